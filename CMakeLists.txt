@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.25)
+
+# The plugin is loaded by this clang, and the runtime needs its calling conventions.
+find_program(FOOTPATH_CLANG clang-19 REQUIRED)
+find_program(FOOTPATH_CLANGXX clang++-19 REQUIRED)
+find_program(FOOTPATH_LLVM_CONFIG llvm-config-19 REQUIRED)
+set(CMAKE_C_COMPILER ${FOOTPATH_CLANG} CACHE FILEPATH "")
+set(CMAKE_CXX_COMPILER ${FOOTPATH_CLANGXX} CACHE FILEPATH "")
+set(CMAKE_BUILD_TYPE Release CACHE STRING "")
+set(CMAKE_C_FLAGS_RELEASE -O2 CACHE STRING "")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "")
+
+project(footpath VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FOOTPATH_SANITIZE "Build the commands and unit tests with AddressSanitizer and UBSan" OFF)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the layout of an installation, so the wrappers find their files the same way in both.
+set(FOOTPATH_LIBRARY_DIR lib/footpath)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${FOOTPATH_LIBRARY_DIR})
+
+add_compile_options(-Wall -Wextra -Wconversion -Werror -Wshadow
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+add_compile_definitions(_GNU_SOURCE FOOTPATH_VERSION="${PROJECT_VERSION}")
+add_link_options(-Wl,--as-needed)
+include_directories(src)
+
+add_subdirectory(runtime)
+
+if(FOOTPATH_SANITIZE)
+    add_compile_options(-g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fno-sanitize=function)
+    add_link_options(-fsanitize=address,undefined,fuzzer-no-link)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
+foreach(package gmp json-c libxxhash libzstd smartcols)
+    pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
+endforeach()
+
+add_subdirectory(src)
+
+enable_testing()
+add_subdirectory(tests)

@@ -1,0 +1,230 @@
+#include "folder.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/utsname.h>
+
+extern char **environ;
+extern void *__libc_stack_end;
+extern unsigned long __getauxval(unsigned long type);
+
+static struct {
+    bool prepared;
+    bool usable;
+    bool reported;
+    bool privileged;
+    uint64_t run;
+    struct stat root;
+    Text path;
+    Text slots;
+} folder;
+
+static const char *variable(const char *name)
+{
+    /* A sanitizer's start-up calls the program's hooks before libc has set `environ`. */
+    const long *arguments = __libc_stack_end;
+    char *const *entry = environ ? environ : (char *const *)(arguments + arguments[0] + 2);
+    for (; *entry && !folder.privileged; entry++) {
+        size_t i = 0;
+        while (name[i] && name[i] == (*entry)[i])
+            i++;
+        if (!name[i] && (*entry)[i] == '=' && (*entry)[i + 1])
+            return *entry + i + 1;
+    }
+    return NULL;
+}
+
+/* A set-user-id program touches files with the rights of the user who ran it, who chose the directory. */
+static long path_call(long number, const Text *path, long second, long third)
+{
+    if (!folder.privileged)
+        return system_call(number, (long)path->bytes, second, third, 0, 0, 0);
+    const long group = SYSTEM(setfsgid, SYSTEM(getgid, 0));
+    const long user = SYSTEM(setfsuid, SYSTEM(getuid, 0));
+    const long result = system_call(number, (long)path->bytes, second, third, 0, 0, 0);
+    SYSTEM(setfsuid, user);
+    SYSTEM(setfsgid, group);
+    return result;
+}
+
+void make_absolute(Text *result, const char *path)
+{
+    text_set(result, "");
+    while (path[0] == '.' && path[1] == '/')
+        path += 2;
+    const long length = path[0] == '/' ? 0 : SYSTEM(getcwd, result->bytes, PATH_MAX);
+    if (length > 0) {
+        result->length = (size_t)length - 1;
+        text_add_char(result, '/');
+    }
+    text_add(result, path);
+}
+
+static void expand_pattern(Text *result, const char *pattern)
+{
+    static struct utsname machine;
+    for (text_set(result, ""); *pattern; pattern++) {
+        if (pattern[0] == '%' && pattern[1] == 'p') {
+            text_add_decimal(result, (uint64_t)SYSTEM(getpid, 0));
+            pattern++;
+        } else if (pattern[0] == '%' && pattern[1] == 'h') {
+            SYSTEM(uname, &machine);
+            text_add(result, machine.nodename);
+            pattern++;
+        } else {
+            text_add_char(result, *pattern);
+            pattern += pattern[0] == '%' && pattern[1] == '%';
+        }
+    }
+}
+
+static Text *path_of(Text *path, const char *subfolder, uint64_t id)
+{
+    text_set(path, folder.path.bytes);
+    text_add_char(path, '/');
+    text_add(path, subfolder);
+    if (id) {
+        text_add_char(path, '/');
+        text_add_id(path, id);
+    }
+    return path;
+}
+
+/* Creates `path` and those of its parents that end after `kept` characters. */
+static long make_directories(Text *path, size_t kept)
+{
+    long result = path_call(SYS_mkdir, path, 0777, 0);
+    for (size_t end = kept + 1; result == -ENOENT && end < path->length; end++) {
+        if (path->bytes[end] != '/')
+            continue;
+        path->bytes[end] = '\0';
+        const long parent = path_call(SYS_mkdir, path, 0777, 0);
+        path->bytes[end] = '/';
+        result = parent && parent != -EEXIST ? parent : path_call(SYS_mkdir, path, 0777, 0);
+    }
+    return result == -EEXIST ? 0 : result;
+}
+
+bool folder_prepare(void)
+{
+    static Text expanded;
+    if (folder.prepared)
+        return folder.usable;
+    folder.prepared = true;
+    folder.privileged = __getauxval(AT_SECURE);
+    SYSTEM(stat, "/", &folder.root);
+
+    const char *pattern = variable(DATA_VARIABLE);
+    expand_pattern(&expanded, pattern ? pattern : DATA_DEFAULT);
+    make_absolute(&folder.path, expanded.bytes);
+
+    const char *run = variable(RUN_VARIABLE);
+    folder.run = run ? parse_id(run) : 0;
+    text_set(&folder.slots, SLOTS_FOLDER);
+    if (folder.run && run[ID_DIGITS] == RUN_APART) {
+        text_add_char(&folder.slots, '/');
+        text_add_id(&folder.slots, folder.run);
+    }
+
+    const long result = make_directories(&folder.path, 0);
+    if (result)
+        folder_report(result);
+    return folder.usable = !result;
+}
+
+uint64_t folder_run(void)
+{
+    return folder.run;
+}
+
+const char *folder_slots(void)
+{
+    return folder.slots.bytes;
+}
+
+long folder_open(const char *subfolder, uint64_t id, int flags)
+{
+    static Text path;
+    return path_call(SYS_open, path_of(&path, subfolder, id), flags | O_CLOEXEC | O_NONBLOCK, 0);
+}
+
+long folder_stat(const char *subfolder, uint64_t id, struct stat *status)
+{
+    static Text path;
+    return path_call(SYS_stat, path_of(&path, subfolder, id), (long)status, 0);
+}
+
+static Text unfinished_file;
+
+long folder_begin_file(const char *subfolder)
+{
+    /* The folder itself is not made again: if it was deleted, so were the maps that new counts would need. */
+    const long result = make_directories(path_of(&unfinished_file, subfolder, 0), folder.path.length);
+    if (result)
+        return result;
+    text_add(&unfinished_file, "/.");
+    text_add_id(&unfinished_file, now_ns());
+    text_add_decimal(&unfinished_file, (uint64_t)SYSTEM(gettid, 0));
+    return path_call(SYS_open, &unfinished_file, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+long folder_finish_file(const char *subfolder, uint64_t id, long result)
+{
+    static Text path;
+    if (!result)
+        result = path_call(SYS_rename, &unfinished_file, (long)path_of(&path, subfolder, id)->bytes, 0);
+    if (result)
+        path_call(SYS_unlink, &unfinished_file, 0, 0);
+    return result;
+}
+
+static long write_header(long file, FileKind kind, const Piece *pieces, size_t count)
+{
+    FileHeader header = {FILE_MAGIC, FORMAT_VERSION, kind, 0, FILE_CHECK_SEED};
+    for (size_t i = 0; i < count; i++) {
+        header.body_bytes += pieces[i].bytes;
+        header.body_check = file_check(header.body_check, pieces[i].data, pieces[i].bytes);
+    }
+    return write_all(file, &header, sizeof header, 0);
+}
+
+long folder_write(const char *subfolder, uint64_t id, FileKind kind, const Piece *pieces, size_t count)
+{
+    const long file = folder_begin_file(subfolder);
+    if (file < 0)
+        return file;
+    long result = kind ? write_header(file, kind, pieces, count) : 0;
+    uint64_t offset = kind ? sizeof(FileHeader) : 0;
+    for (size_t i = 0; i < count && !result; offset += pieces[i++].bytes)
+        result = write_all(file, pieces[i].data, pieces[i].bytes, offset);
+    SYSTEM(close, file);
+    return folder_finish_file(subfolder, id, result);
+}
+
+extern const char *strerrordesc_np(int error);
+
+void folder_report(long error)
+{
+    static Text message;
+    if (folder.reported)
+        return;
+    folder.reported = true;
+    const char *cause = strerrordesc_np((int)-error);
+    text_set(&message, "footpath: the profile is not being kept in ");
+    text_add(&message, folder.path.bytes);
+    text_add(&message, ": ");
+    text_add(&message, cause ? cause : "Unknown error");
+    text_add_char(&message, '\n');
+    write_to_stderr(message.bytes, message.length);
+}
+
+void folder_check_kept(uint64_t id)
+{
+    static struct stat status;
+    if (folder_stat(folder_slots(), id, &status) != -ENOENT)
+        return;
+    /* After chroot the file is out of sight, but still there. */
+    if (!SYSTEM(stat, "/", &status) && status.st_ino == folder.root.st_ino && status.st_dev == folder.root.st_dev)
+        folder_report(-ENOENT);
+}

@@ -1,0 +1,121 @@
+#include "modules.h"
+
+#include "folder.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+
+KnownUnit known_units[MAX_UNITS];
+uint32_t known_unit_count;
+
+uint32_t unit_index(const ProbeUnit *unit)
+{
+    return (uint32_t)((unit->entry_offset - offsetof(ProbeThread, entries)) / sizeof(ProbeEntry));
+}
+
+static bool is_known_at(uint32_t first, const ProbeUnit *units, uint32_t count)
+{
+    if (known_units[first].module_end - first != count)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (known_units[first + i].id != units[i].id)
+            return false;
+    return true;
+}
+
+/* A library that is opened again, or a copy of it, gets the entries that it had. */
+static uint32_t find_or_add(const ProbeUnit *units, uint32_t count)
+{
+    uint32_t first = 0;
+    for (; first < known_unit_count; first = known_units[first].module_end)
+        if (is_known_at(first, units, count))
+            return first;
+    if (count > SURPLUS_UNIT - first)
+        return SURPLUS_UNIT;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint64_t bytes = (units[i].counter_bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+        known_units[first + i] = (KnownUnit){units[i].id, bytes, first, first + count};
+    }
+    known_unit_count += count;
+    return first;
+}
+
+static long save_maps(const ProbeUnit *units, uint32_t count)
+{
+    static struct stat status;
+    long result = 0;
+    for (const ProbeUnit *unit = units; unit < units + count && !result; unit++)
+        if (folder_stat(MAPS_FOLDER, unit->id, &status) || (uint64_t)status.st_size != unit->map_bytes)
+            result = folder_write(MAPS_FOLDER, unit->id, 0, &(Piece){unit->map, unit->map_bytes}, 1);
+    return result;
+}
+
+static void find_module_path(Text *path, ProbeUnit *unit)
+{
+    static struct dl_find_object object;
+    if (!_dl_find_object(unit, &object) && object.dlfo_link_map->l_name[0]) {
+        make_absolute(path, object.dlfo_link_map->l_name);
+        return;
+    }
+    const long length = SYSTEM(readlink, "/proc/self/exe", path->bytes, PATH_MAX);
+    path->length = length > 0 ? (size_t)length : 0;
+    path->bytes[path->length] = '\0';
+}
+
+static uint64_t linked_time(const Text *path)
+{
+    static struct stat status;
+    if (SYSTEM(stat, path->bytes, &status))
+        return now_ns();
+    return (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+}
+
+static bool is_saved(uint64_t id, const BuildRecord *build)
+{
+    BuildRecord saved = {0, 0};
+    const long file = folder_open(BUILDS_FOLDER, id, O_RDONLY);
+    if (file < 0)
+        return false;
+    SYSTEM(pread64, file, &saved, sizeof saved, sizeof(FileHeader));
+    SYSTEM(close, file);
+    return saved.unit_count == build->unit_count && saved.linked_ns == build->linked_ns;
+}
+
+static uint64_t save_build(ProbeUnit *units, uint32_t count)
+{
+    static uint64_t ids[MAX_UNITS];
+    static Text path;
+    for (uint32_t i = 0; i < count; i++)
+        ids[i] = units[i].id;
+    find_module_path(&path, units);
+
+    const BuildRecord build = {linked_time(&path), count};
+    const Piece pieces[] = {{&build, sizeof build}, {ids, count * sizeof *ids}, {path.bytes, path.length}};
+    const uint64_t id = file_check(file_check(FILE_CHECK_SEED, ids, pieces[1].bytes), path.bytes, path.length) << 2;
+
+    long result = save_maps(units, count);
+    if (!result && !is_saved(id, &build))
+        result = folder_write(BUILDS_FOLDER, id, FILE_BUILD, pieces, 3);
+    if (result)
+        folder_report(result);
+    return result ? 0 : id;
+}
+
+uint64_t module_register(ProbeUnit *unit)
+{
+    ProbeUnit *units = unit->first;
+    const uint32_t count = (uint32_t)(unit->end - units);
+    const bool usable = folder_prepare();
+    const uint32_t first = find_or_add(units, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t index = first == SURPLUS_UNIT ? first : first + i;
+        units[i].entry_offset = offsetof(ProbeThread, entries) + index * sizeof(ProbeEntry);
+    }
+    if (first == SURPLUS_UNIT) {
+        folder_report(-E2BIG);
+        return 0;
+    }
+    return usable ? save_build(units, count) : 0;
+}

@@ -1,0 +1,191 @@
+#include "pool.h"
+
+#include "folder.h"
+#include "frames.h"
+#include "modules.h"
+#include "tallies.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+Slot *pool_slots;
+
+/* What every slot of this process says of its owner. */
+static SlotOwner process;
+
+static void describe_process(void)
+{
+    process.started_ns = now_ns();
+    process.process = (uint32_t)SYSTEM(getpid, 0);
+    process.run = folder_run();
+    const long file = process.command[0] ? -1 : SYSTEM(open, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    const long bytes = SYSTEM(read, file, process.command, sizeof process.command - 1);
+    SYSTEM(close, file);
+    for (long i = 0; i + 1 < bytes; i++)
+        if (!process.command[i])
+            process.command[i] = ' ';
+}
+
+static void give_to_caller(Slot *slot)
+{
+    slot->state = SLOT_RUNNING;
+    slot->thread_id = process.thread = (uint32_t)SYSTEM(gettid, 0);
+    copy_bytes(&slot->header->owner, &process, sizeof process);
+    slot->header->frame_bytes = slot->frame_bytes;
+}
+
+/* Puts a file behind the slot's frames and tallies, and clears away the last owner's frames. */
+static bool move_in(Slot *slot, uint32_t frame_bytes)
+{
+    if (!slot_file_claim(slot))
+        return false;
+    const uint32_t left_bytes = slot->header->frame_bytes;
+    SlotFile file;
+    slot_file_open(&file, slot, MAX_FRAME_EXTENTS + 1);
+    slot->frame_bytes = 0;
+    frames_map(&file, left_bytes > frame_bytes ? left_bytes : frame_bytes);
+    tallies_map(&file);
+    if (!slot_file_close(&file))
+        return false;
+    if (left_bytes)
+        frames_inherit_from_owner(slot);
+    slot->frame_bytes = frame_bytes;
+    return true;
+}
+
+static Slot *new_slot(void)
+{
+    Slot *slot = map_private(NULL, sizeof *slot);
+    if (!slot)
+        return NULL;
+    slot->frames = reserve_aligned(FRAME_STORE_BYTES);
+    if (!slot->frames || !move_in(slot, FIRST_FRAME_BYTES)) {
+        if (slot->frames)
+            SYSTEM(munmap, slot->frames, FRAME_STORE_BYTES);
+        SYSTEM(munmap, slot, sizeof *slot);
+        return NULL;
+    }
+    slot->probes.top = slot->frames;
+    slot->next = pool_slots;
+    return pool_slots = slot;
+}
+
+/* An exiting thread may run code with probes after its last destructor, so only the kernel knows when it is done. */
+static bool is_reusable(const Slot *slot)
+{
+    return slot->state == SLOT_FREE ||
+           (slot->state == SLOT_EXITING && SYSTEM(tgkill, process.process, slot->thread_id, 0) == -ESRCH);
+}
+
+Slot *pool_take(void)
+{
+    if (!process.process)
+        describe_process();
+    Slot *slot = pool_slots;
+    while (slot && !is_reusable(slot))
+        slot = slot->next;
+    if (slot) {
+        frames_abandon(slot, slot->frames, slot->probes.top, true);
+        slot->probes.top = slot->frames;
+    } else {
+        slot = new_slot();
+    }
+    if (slot)
+        give_to_caller(slot);
+    return slot;
+}
+
+static bool map_counters(Slot *slot, uint32_t first, uint32_t end, uint8_t *address)
+{
+    SlotFile file;
+    slot_file_open(&file, slot, end - first);
+    for (uint32_t i = first; i < end; address += known_units[i++].bytes)
+        slot_file_map(&file, EXTENT_COUNTERS, known_units[i].id, address, known_units[i].bytes);
+    return slot_file_close(&file);
+}
+
+bool pool_attach(Slot *slot, uint32_t index)
+{
+    const uint32_t first = known_units[index].module_first, end = known_units[index].module_end;
+    uint64_t bytes = 0;
+    for (uint32_t i = first; i < end; i++)
+        bytes += known_units[i].bytes;
+    uint8_t *address = reserve_addresses(bytes);
+    if (!address || !map_counters(slot, first, end, address))
+        return false;
+    for (uint32_t i = first; i < end; address += known_units[i++].bytes)
+        slot->probes.entries[i].counters = address;
+    return true;
+}
+
+void pool_set_ending(bool on_purpose)
+{
+    /* A child of vfork shares this memory with a process that goes on. */
+    if (SYSTEM(getpid, 0) != process.process)
+        return;
+    process.ending_on_purpose = on_purpose;
+    for (Slot *slot = pool_slots; slot; slot = slot->next)
+        slot->header->owner.ending_on_purpose = on_purpose;
+    if (on_purpose && pool_slots && pool_slots->id)
+        folder_check_kept(pool_slots->id);
+}
+
+/* The parent runs on while the child moves in, so the child needs the frames as they were. */
+void pool_before_fork(const Slot *own)
+{
+    for (Slot *slot = pool_slots; slot; slot = slot->next) {
+        if (slot != own && slot->state != SLOT_PARKED)
+            continue;
+        slot->frames_at_fork = map_private(NULL, slot->frame_bytes);
+        if (slot->frames_at_fork)
+            copy_bytes(slot->frames_at_fork, slot->frames, (size_t)(slot->probes.top - slot->frames) * sizeof(Cell));
+        else
+            slot->header->owner.frames_tangled = true;
+    }
+}
+
+static void drop_copy(Slot *slot)
+{
+    if (slot->frames_at_fork)
+        SYSTEM(munmap, slot->frames_at_fork, slot->frame_bytes);
+    slot->frames_at_fork = NULL;
+}
+
+void pool_after_fork_in_parent(void)
+{
+    for (Slot *slot = pool_slots; slot; slot = slot->next)
+        drop_copy(slot);
+}
+
+static void move_to_child(Slot *slot)
+{
+    const SlotState state = slot->state;
+    const uint32_t tangled = slot->header->owner.frames_tangled;
+    SYSTEM(munmap, slot->header, PAGE_BYTES);
+    move_in(slot, slot->frame_bytes);
+    give_to_caller(slot);
+    slot->state = state;
+    slot->header->owner.frames_tangled = tangled;
+    frames_inherit_from_parent(slot, slot->frames_at_fork, (size_t)(slot->probes.top - slot->frames));
+    drop_copy(slot);
+
+    for (uint32_t first = 0; first < known_unit_count; first = known_units[first].module_end)
+        if (slot->probes.entries[first].counters)
+            map_counters(slot, first, known_units[first].module_end, slot->probes.entries[first].counters);
+}
+
+void pool_after_fork_in_child(void)
+{
+    slot_file_forget_search();
+    describe_process();
+    for (Slot **link = &pool_slots; *link;) {
+        if ((*link)->frames_at_fork) {
+            move_to_child(*link);
+            link = &(*link)->next;
+        } else {
+            *link = (*link)->next;
+        }
+    }
+}

@@ -1,0 +1,20 @@
+/* The slots of this process, and who has them. Every function here needs the runtime's lock. */
+#pragma once
+
+#include "slot.h"
+
+extern Slot *pool_slots;
+
+/* Gives the calling thread a slot: one that an earlier thread is done with, or a new one. Null if out of memory. */
+Slot *pool_take(void);
+
+/* Maps the counters of the module that holds unit `index`. Returns false if out of memory. */
+bool pool_attach(Slot *slot, uint32_t index);
+
+/* Marks the end of the process, in every slot, as meant or not. */
+void pool_set_ending(bool on_purpose);
+
+/* Around fork. The child's slots get files of their own, at the same addresses, since frames hold pointers to them. */
+void pool_before_fork(const Slot *own);
+void pool_after_fork_in_parent(void);
+void pool_after_fork_in_child(void);

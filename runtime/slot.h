@@ -1,0 +1,39 @@
+/* A slot: the counters, frames and tallies that one thread or context adds to. */
+#pragma once
+
+#include "abi/files.h"
+#include "abi/probe.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    SLOT_RUNNING,
+    SLOT_PARKED,  /* Its context has been switched out. */
+    SLOT_EXITING, /* Its thread is running destructors, or is gone. */
+    SLOT_FREE,
+} SlotState;
+
+enum { FIRST_TALLY_BYTES = 8 << 10, MAX_TALLY_TABLES = 12 };
+
+/* Sizes and addresses live here and not in the file, which anyone may write to. */
+typedef struct Slot {
+    struct Slot *next;
+    SlotState state;
+    uint32_t thread_id;
+    uint64_t id; /* Of its file; 0 if it lives in memory alone. */
+    SlotHeader *header;
+
+    Cell *frames; /* FRAME_STORE_BYTES of addresses, so that frames never move. */
+    uint32_t frame_bytes;
+    Cell *frames_at_fork;
+
+    Tally *tallies[MAX_TALLY_TABLES]; /* Each four times the last. Only the newest is added to. */
+    volatile uint32_t tally_level;
+
+    ProbeThread probes; /* Last, since only its start is ever touched. */
+} Slot;
+
+static inline Slot *slot_of(ProbeThread *probes)
+{
+    return (Slot *)((char *)probes - offsetof(Slot, probes));
+}

@@ -1,0 +1,37 @@
+/* Gives a slot's memory a file behind it. Every function here needs the runtime's lock. */
+#pragma once
+
+#include "slot.h"
+
+/* Takes a slot file that no process holds, or makes one, and maps its header. Returns false if out of memory. */
+bool slot_file_claim(Slot *slot);
+
+/* A forked child looks for free files again, though its parent found none. */
+void slot_file_forget_search(void);
+
+/* An open slot file. When it cannot be read or grown, the user is told and memory stands in. */
+typedef struct {
+    Slot *slot;
+    long descriptor;
+    uint64_t end;
+    Extent *extents;
+    size_t extents_bytes;
+    uint32_t count;
+    uint32_t cursor; /* Extents are mostly asked for in the order in which they were made. */
+    struct {
+        uint8_t *address;
+        uint64_t offset, bytes;
+    } pending; /* Neighbours are mapped in one call. */
+    bool out_of_memory;
+} SlotFile;
+
+/* At most `new_extents` may be added before it is closed. */
+void slot_file_open(SlotFile *file, Slot *slot, uint32_t new_extents);
+
+bool slot_file_has(SlotFile *file, ExtentKind kind, uint64_t key);
+
+/* Maps an extent over `address`, adding it to the file if it is new. It can be used once the file is closed. */
+void slot_file_map(SlotFile *file, ExtentKind kind, uint64_t key, void *address, uint64_t bytes);
+
+/* Returns false if some extent got neither file nor memory. */
+bool slot_file_close(SlotFile *file);

@@ -1,0 +1,141 @@
+#include "system.h"
+
+#include "abi/files.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { SIGNAL_SET_BYTES = 8 };
+
+long system_call(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d;
+    register long r8 __asm__("r8") = e;
+    register long r9 __asm__("r9") = f;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+static void *map(void *address, size_t bytes, int protection, int flags, long file, uint64_t offset)
+{
+    const long result = SYSTEM(mmap, address, bytes, protection, flags | (address ? MAP_FIXED : 0), file, offset);
+    return result < 0 ? NULL : (void *)result;
+}
+
+void *map_private(void *address, size_t bytes)
+{
+    return map(address, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+void *map_shared(void *address, size_t bytes, long file, uint64_t offset)
+{
+    void *mapped = map(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
+    /* Most counters stay zero, and reading ahead would fill the page cache with them. */
+    if (mapped && bytes > FIRST_FRAME_BYTES)
+        SYSTEM(madvise, mapped, bytes, MADV_RANDOM);
+    return mapped;
+}
+
+void *reserve_addresses(size_t bytes)
+{
+    return map(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+void *reserve_aligned(size_t bytes)
+{
+    char *start = reserve_addresses(2 * bytes);
+    if (!start)
+        return NULL;
+    const size_t before = bytes - (uintptr_t)start % bytes;
+    SYSTEM(munmap, start, before);
+    SYSTEM(munmap, start + before + bytes, bytes - before);
+    return start + before;
+}
+
+/* Takes back the signal that comes with a failed write, which would otherwise end the program. */
+static long without_signal(long result)
+{
+    if (result == -EFBIG || result == -EPIPE) {
+        const uint64_t set = UINT64_C(1) << ((result == -EFBIG ? SIGXFSZ : SIGPIPE) - 1);
+        const struct timespec no_wait = {0, 0};
+        SYSTEM(rt_sigtimedwait, &set, NULL, &no_wait, SIGNAL_SET_BYTES);
+    }
+    return result;
+}
+
+long write_all(long file, const void *data, size_t bytes, uint64_t offset)
+{
+    for (size_t done = 0; done < bytes;) {
+        const long written = without_signal(SYSTEM(pwrite64, file, (const char *)data + done, bytes - done, offset + done));
+        if (written <= 0)
+            return written ? written : -EIO;
+        done += (size_t)written;
+    }
+    return 0;
+}
+
+long allocate_blocks(long file, uint64_t offset, uint64_t bytes)
+{
+    static char zeros[PAGE_BYTES];
+    long result = without_signal(SYSTEM(fallocate, file, 0, offset, bytes));
+    if (result != -EOPNOTSUPP)
+        return result;
+    result = 0;
+    for (uint64_t done = 0; done < bytes && !result; done += sizeof zeros)
+        result = write_all(file, zeros, sizeof zeros, offset + done);
+    return result;
+}
+
+void write_to_stderr(const char *text, size_t bytes)
+{
+    without_signal(SYSTEM(write, STDERR_FILENO, text, bytes));
+}
+
+void copy_bytes(void *to, const void *from, size_t bytes)
+{
+    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
+}
+
+void zero_bytes(void *to, size_t bytes)
+{
+    __asm__ volatile("rep stosb" : "+D"(to), "+c"(bytes) : "a"(0) : "memory");
+}
+
+uint64_t now_ns(void)
+{
+    struct timespec now = {0, 0};
+    SYSTEM(clock_gettime, CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+enum { UNLOCKED, LOCKED, CONTENDED };
+static atomic_int lock_state;
+static uint64_t holder_signals;
+
+void runtime_lock(void)
+{
+    const uint64_t all = UINT64_MAX;
+    uint64_t before = 0;
+    SYSTEM(rt_sigprocmask, SIG_SETMASK, &all, &before, SIGNAL_SET_BYTES);
+    int expected = UNLOCKED;
+    if (!atomic_compare_exchange_strong(&lock_state, &expected, LOCKED))
+        while (atomic_exchange(&lock_state, CONTENDED) != UNLOCKED)
+            SYSTEM(futex, &lock_state, FUTEX_WAIT_PRIVATE, CONTENDED);
+    holder_signals = before;
+}
+
+void runtime_unlock(void)
+{
+    const uint64_t before = holder_signals;
+    if (atomic_exchange(&lock_state, UNLOCKED) == CONTENDED)
+        SYSTEM(futex, &lock_state, FUTEX_WAKE_PRIVATE, 1);
+    SYSTEM(rt_sigprocmask, SIG_SETMASK, &before, NULL, SIGNAL_SET_BYTES);
+}

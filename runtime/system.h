@@ -1,0 +1,36 @@
+/*
+ * The kernel, without libc in between. The program or a sanitizer may have replaced any libc function with code that
+ * has probes or is not ready yet, and libc would change errno. Results are negative error numbers on failure.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+long system_call(long number, long a, long b, long c, long d, long e, long f);
+
+#define SYSTEM_CALL_6(number, a, b, c, d, e, f, ...)                                                                   \
+    system_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define SYSTEM(name, ...) SYSTEM_CALL_6(SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
+
+/* These take the address to replace, or null for any. They return null on failure. */
+void *map_private(void *address, size_t bytes);
+void *map_shared(void *address, size_t bytes, long file, uint64_t offset);
+void *reserve_addresses(size_t bytes);
+void *reserve_aligned(size_t bytes);
+
+/* Past a file size limit or into a closed pipe, these fail and leave no signal. Signals must be blocked. */
+long write_all(long file, const void *data, size_t bytes, uint64_t offset);
+long allocate_blocks(long file, uint64_t offset, uint64_t bytes);
+void write_to_stderr(const char *text, size_t bytes);
+
+void copy_bytes(void *to, const void *from, size_t bytes);
+void zero_bytes(void *to, size_t bytes);
+uint64_t now_ns(void);
+
+/* Blocks signals and takes the one lock that guards all of the runtime's shared state. Not recursive. */
+void runtime_lock(void);
+void runtime_unlock(void);

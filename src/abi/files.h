@@ -1,0 +1,140 @@
+/* What the runtime writes in a data folder, and readers find there. docs/format.md describes it in full. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define DATA_VARIABLE "FOOTPATH_DATA"
+#define DATA_DEFAULT "footpath.data"
+/* Set by `footpath run`: the run's id as a file name, followed by RUN_APART if it has slots of its own. */
+#define RUN_VARIABLE "FOOTPATH_RUN"
+#define RUN_APART '+'
+
+#define MAPS_FOLDER "maps"
+#define BUILDS_FOLDER "builds"
+#define SLOTS_FOLDER "slots"
+#define DEATHS_FOLDER "deaths"
+#define RUNS_FOLDER "runs"
+
+enum {
+    FORMAT_VERSION = 1,
+    ID_DIGITS = 16, /* Files are named by an id in hexadecimal. A name that starts with a dot is being written. */
+};
+
+typedef enum {
+    FILE_MAP = 'M',
+    FILE_BUILD = 'B',
+    FILE_SLOT = 'S',
+    FILE_DEATH = 'D',
+    FILE_ARCHIVE = 'A',
+} FileKind;
+
+#define FILE_MAGIC UINT64_C(0x68746170746f6f66) /* "footpath" */
+
+typedef struct {
+    uint64_t magic;
+    uint32_t version;
+    uint32_t kind;
+    uint64_t body_bytes; /* Both 0 in a slot, which changes in place. */
+    uint64_t body_check;
+} FileHeader;
+
+/* A checksum that the runtime can afford without a library. Chain it to cover several pieces. */
+static inline uint64_t file_check(uint64_t check, const void *data, size_t bytes)
+{
+    for (const uint8_t *byte = data; bytes--; byte++)
+        check = (check ^ *byte) * UINT64_C(0x100000001b3);
+    return check;
+}
+
+#define FILE_CHECK_SEED UINT64_C(0xcbf29ce484222325)
+
+/* The body of a build file: this, then the ids of its units, then the path of the program or library. */
+typedef struct {
+    uint64_t linked_ns;
+    uint64_t unit_count;
+} BuildRecord;
+
+/* The thread that last used a slot. The body of a death file is this, then the cells that it left. */
+typedef struct {
+    uint64_t started_ns; /* With `process`, this names the process. */
+    uint64_t run;        /* 0 outside `footpath run`. */
+    uint32_t process;
+    uint32_t thread;
+    uint32_t ending_on_purpose;
+    uint32_t frames_tangled; /* Several contexts have shared the cells, so they cannot be read. */
+    char command[224];
+} SlotOwner;
+
+/* Names the file that holds what `owner` left in the slot `slot`. */
+static inline uint64_t death_id(uint64_t slot, const SlotOwner *owner)
+{
+    return file_check(slot, owner, offsetof(SlotOwner, thread));
+}
+
+typedef enum {
+    LOSS_NO_ROOM = 1,  /* The file could not grow. */
+    LOSS_TOO_DEEP = 2, /* Frames past FRAME_STORE_BYTES were abandoned. */
+    LOSS_TANGLED = 4,  /* Frames of contexts past the limit were abandoned. */
+} Loss;
+
+/* A slot holds the counts of one thread at a time. The thread's process holds a flock on it. */
+typedef struct {
+    FileHeader file;
+    uint64_t directory; /* The offset of the Extent array. */
+    uint32_t directory_capacity;
+    uint32_t extent_count;
+    uint32_t frame_bytes; /* How much of the frame store the owner has used. */
+    uint32_t losses;
+    SlotOwner owner;
+} SlotHeader;
+
+typedef enum {
+    EXTENT_COUNTERS = 1, /* Keyed by unit id. */
+    EXTENT_FRAMES,       /* Keyed by its offset in the frame store. */
+    EXTENT_TALLIES,      /* Keyed by its size. */
+} ExtentKind;
+
+typedef struct {
+    uint64_t key;
+    uint64_t offset;
+    uint64_t bytes;
+    uint32_t kind;
+    uint32_t check;
+} Extent;
+
+static inline uint32_t extent_check(const Extent *extent)
+{
+    return (uint32_t)(file_check(FILE_CHECK_SEED, extent, offsetof(Extent, check)) >> 32);
+}
+
+enum {
+    PAGE_BYTES = 4096,
+    FIRST_DIRECTORY = 512,
+    FIRST_FRAME_BYTES = 16 << 10, /* Each later extent doubles the store. */
+    FRAME_STORE_BYTES = 32 << 20,  /* In memory it is aligned to its size, so that an address tells a depth. */
+    DEEP_FRAME_BYTES = 16 << 10,
+    FRAME_SLACK_BYTES = PAGE_BYTES, /* Frames that start in the last page of a full store overwrite each other. */
+};
+
+typedef enum {
+    TALLY_PATH,       /* first: the function's offset in the counters; second: the path. */
+    TALLY_UNFINISHED, /* first: a site cell; second: its sum cell, or 0. */
+    TALLY_INHERITED,  /* The same, for a frame that fork copied. */
+    TALLY_START,      /* A process loaded the build whose id stands in place of a unit's. */
+    TALLY_KIND_MASK = 3,
+} TallyKind;
+
+/* An entry of an open-addressed table. A key may appear more than once: readers add them up. */
+typedef struct {
+    uint64_t tag; /* A unit id plus a TallyKind; 0 when free, TALLY_BUSY while being filled in. */
+    uint64_t first;
+    uint64_t second;
+    uint64_t count;
+} Tally;
+
+enum { TALLY_BUSY = 1 };
+
+_Static_assert(sizeof(FileHeader) == 32 && sizeof(BuildRecord) == 16, "stored on disk");
+_Static_assert(sizeof(SlotOwner) == 256 && sizeof(SlotHeader) == 312, "stored on disk");
+_Static_assert(sizeof(Extent) == 32 && sizeof(Tally) == 32, "stored on disk");

@@ -1,0 +1,95 @@
+/* What probes and the runtime agree on, in memory. The plugin generates code against these layouts. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The linker gathers every ProbeUnit of a program or library here, and every unit's map here. */
+#define PROBE_UNIT_SECTION "footpath_units"
+#define PROBE_MAP_SECTION "footpath_maps"
+
+/* One translation unit. All of its functions' counters form one block, which each thread has a copy of. */
+typedef struct ProbeUnit {
+    uint64_t entry_offset; /* Of its ProbeEntry, from the start of a ProbeThread; 0 until it is registered. */
+    uint64_t id;           /* The hash of its map, with the low bits clear so that it is also a CELL_UNIT. */
+    uint64_t counter_bytes;
+    const uint8_t *map; /* The bytes of its map file. */
+    uint64_t map_bytes;
+    struct ProbeUnit *first, *end; /* The units that it was linked with. */
+} ProbeUnit;
+
+/*
+ * A thread's frames are a stack of cells. A machine frame pushes one CELL_UNIT, and then has a cell for each source
+ * function that is inlined in it. One store changes a cell, so whatever stops the thread leaves them readable.
+ * A function empties its cell before it counts its path: no site is ever left above the top of the stack.
+ */
+typedef uint64_t Cell;
+
+typedef enum {
+    CELL_UNIT,      /* The id of the unit that the sites above it belong to. Zero is an empty cell. */
+    CELL_SITE,      /* A place in a function and the path to it, as a number in the unit's site space. */
+    CELL_SUM,       /* The low bits of the path sum of the CELL_WIDE_SITE below it. */
+    CELL_WIDE_SITE, /* A site in a function with too many paths for one cell. */
+} CellKind;
+
+enum {
+    CELL_KIND_BITS = 2,
+    CELL_KIND_MASK = 3,
+    CELL_HOLDS_SITE = 1, /* The bit that both kinds of site have. */
+    CELL_PAYLOAD_BITS = 62,
+    MAX_FRAME_CELLS = 508, /* The runtime keeps room for one such frame past every limit. */
+};
+
+typedef struct {
+    uint8_t *counters;
+    Cell *limit; /* A frame may start below this. Null until the thread has counters, so one test covers both. */
+} ProbeEntry;
+
+enum { MAX_UNITS = 65535 };
+
+/* The runtime's one thread-local word points at this. */
+typedef struct {
+    Cell *top;
+    Cell *no_limit; /* Always null: it is what an unregistered unit finds as its limit. */
+    ProbeEntry entries[MAX_UNITS];
+} ProbeThread;
+
+/*
+ * A function with many paths has a direct-mapped table of these. Path 0 owns the first bucket, so any other bucket
+ * whose path is 0 is free. A bucket never changes hands; paths that collide go to the slot's tally table.
+ */
+typedef struct {
+    uint64_t path;
+    uint64_t count;
+} Bucket;
+
+#define BUCKET_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
+_Static_assert(sizeof(ProbeUnit) == 56, "the plugin emits seven words");
+_Static_assert(sizeof(ProbeEntry) == 16 && offsetof(ProbeThread, entries) == 16, "offset 0 reads as an entry");
+_Static_assert(sizeof(Bucket) == 16, "buckets are stored on disk");
+
+/* The runtime's entry points. Those marked PROBE_COLD keep the caller's registers, so that probes stay small. */
+#define PROBE_EXPORT __attribute__((visibility("default")))
+#define PROBE_COLD PROBE_EXPORT __attribute__((preserve_most))
+
+extern PROBE_EXPORT _Thread_local ProbeThread *footpath_thread __attribute__((tls_model("initial-exec")));
+
+/* Gives the calling thread counters for `unit` and room for a frame. Never fails. */
+PROBE_COLD void footpath_enter(ProbeUnit *unit);
+
+/* Counts a path whose bucket holds another. `table` is the function's offset in the unit's counters. */
+PROBE_COLD void footpath_count_miss(const ProbeUnit *unit, uint64_t table, Bucket *bucket, uint64_t path);
+
+/* Control is back in the frame that ends at `top`: the sites from `abandoned` up will never finish. */
+PROBE_COLD void footpath_regain(Cell *abandoned, Cell *top);
+
+/* Precedes swapcontext, which footpath_regain follows. */
+PROBE_EXPORT void footpath_leave_context(void);
+
+/* Brackets _exit and exec, so that they are not taken for deaths. */
+PROBE_EXPORT void footpath_set_ending(uint32_t on_purpose);
+
+/* Bracket an ifunc resolver, which may run before there is thread-local storage. */
+PROBE_EXPORT void footpath_resolver_begin(void);
+PROBE_EXPORT void footpath_resolver_end(void);

@@ -1,0 +1,101 @@
+#include "analysis/backtrace/backtrace.h"
+
+#include <inttypes.h>
+
+enum { SHORTEST_ID = 8 };
+
+static const Function *function_of(const Profile *profile, const Frame *frame, GHashTable *known)
+{
+    const Unit *unit = g_hash_table_lookup(profile->units, &frame->unit);
+    if (!unit)
+        return NULL;
+    GHashTable *functions = g_hash_table_lookup(known, unit);
+    if (!functions) {
+        functions = g_hash_table_new(g_int64_hash, g_int64_equal);
+        for (guint i = 0; i < unit->functions->len; i++)
+            g_hash_table_insert(functions, &((Function *)unit->functions->pdata[i])->key, unit->functions->pdata[i]);
+        g_hash_table_insert(known, (void *)unit, functions);
+    }
+    return g_hash_table_lookup(functions, &frame->function);
+}
+
+static void activation_clear(void *activation)
+{
+    path_clear(&((Activation *)activation)->path);
+}
+
+static ThreadTrace trace_thread(const Profile *profile, const Thread *thread, GHashTable *known)
+{
+    ThreadTrace trace = {thread->id, thread->truncated, g_array_new(false, false, sizeof(Activation))};
+    g_array_set_clear_func(trace.activations, activation_clear);
+    for (guint i = thread->frames->len; i--;) {
+        const Frame *frame = &g_array_index(thread->frames, Frame, i);
+        Activation activation = {.function = function_of(profile, frame, known)};
+        if (!activation.function || frame->site >= activation.function->graph->node_count)
+            continue;
+        activation.step = &activation.function->steps[frame->site];
+        if (frame->has_path && !path_init(&activation.path, activation.function, frame->path, frame->site))
+            path_clear(&activation.path);
+        g_array_append_val(trace.activations, activation);
+    }
+    return trace;
+}
+
+static void thread_trace_clear(void *trace)
+{
+    g_array_unref(((ThreadTrace *)trace)->activations);
+}
+
+static int main_thread_first(const void *left, const void *right, void *pid)
+{
+    const uint32_t main_id = GPOINTER_TO_UINT(pid);
+    return COMPARE(((const ThreadTrace *)left)->id - main_id, ((const ThreadTrace *)right)->id - main_id);
+}
+
+Backtrace *backtrace_new(const Profile *profile, const Process *process)
+{
+    Backtrace *backtrace = g_new(Backtrace, 1);
+    *backtrace = (Backtrace){process, profile_signal_of(profile, process), g_array_new(false, false, sizeof(ThreadTrace))};
+    g_array_set_clear_func(backtrace->threads, thread_trace_clear);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    for (guint i = 0; i < process->threads->len; i++) {
+        const ThreadTrace trace = trace_thread(profile, process->threads->pdata[i], known);
+        g_array_append_val(backtrace->threads, trace);
+    }
+    g_array_sort_with_data(backtrace->threads, main_thread_first, GUINT_TO_POINTER(process->pid));
+    return backtrace;
+}
+
+void backtrace_free(Backtrace *backtrace)
+{
+    g_array_unref(backtrace->threads);
+    g_free(backtrace);
+}
+
+static int most_wanted_first(const void *left, const void *right)
+{
+    const Process *first = *(Process *const *)left, *second = *(Process *const *)right;
+    const int order = COMPARE(first->fate == PROCESS_EXITED, second->fate == PROCESS_EXITED);
+    return order ? order : COMPARE(second->started_ns, first->started_ns);
+}
+
+GPtrArray *processes_by_interest(const Profile *profile)
+{
+    GPtrArray *processes = values_by_id(profile->processes);
+    g_ptr_array_sort(processes, most_wanted_first);
+    return processes;
+}
+
+static bool is_id(uint64_t id, const char *name)
+{
+    g_autofree char *text = g_strdup_printf("%016" PRIx64, id);
+    return strlen(name) >= SHORTEST_ID && g_str_has_prefix(text, name);
+}
+
+bool process_has_name(const Profile *profile, const Process *process, const char *name)
+{
+    const Run *run = g_hash_table_lookup(profile->runs, &process->run);
+    g_autofree char *pid = g_strdup_printf("%u", process->pid);
+    return is_id(process->id, name) || g_str_equal(pid, name) || (process->run && is_id(process->run, name)) ||
+           (run && *run->label && g_str_equal(run->label, name));
+}

@@ -1,0 +1,33 @@
+/* How did a process get to where it is? */
+#pragma once
+
+#include "model/path.h"
+#include "model/profile.h"
+
+typedef struct {
+    const Function *function; /* Of the build that ran, whatever has been built since. */
+    const Step *step;         /* Where it was last seen. */
+    Path path;                /* How it got there. Its `edges` are null if its next path had not begun. */
+} Activation;
+
+typedef struct {
+    uint32_t id;
+    bool truncated;
+    GArray *activations; /* Innermost first. */
+} ThreadTrace;
+
+typedef struct {
+    const Process *process;
+    uint32_t signal; /* 0 if nobody saw one. */
+    GArray *threads; /* Of ThreadTrace; the main thread first. */
+} Backtrace;
+
+Backtrace *backtrace_new(const Profile *profile, const Process *process);
+void backtrace_free(Backtrace *backtrace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Backtrace, backtrace_free)
+
+/* The processes that have frames, most wanted first: the running and the dead, newest first, then those that exited. */
+GPtrArray *processes_by_interest(const Profile *profile);
+
+/* Whether `name` is the process's id or the start of it, its pid, or its run's id or label. */
+bool process_has_name(const Profile *profile, const Process *process, const char *name);

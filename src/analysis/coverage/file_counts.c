@@ -1,0 +1,137 @@
+#include "analysis/coverage/file_counts.h"
+
+#include "analysis/coverage/traffic.h"
+
+typedef enum { ITEM_FUNCTION, ITEM_STATEMENT, ITEM_CONDITION, ITEM_OUTCOME } ItemKind;
+
+/* Something in the source that has a count. Equal items are the same text, compiled more than once. */
+typedef struct {
+    Position at;
+    ItemKind kind;
+    uint32_t outcome;
+    const char *text;
+    uint64_t count;
+} Item;
+
+static int compare_texts(const char *left, const char *right)
+{
+    return left == right ? 0 : strcmp(left, right);
+}
+
+static int compare_but_outcomes(const Item *left, const Item *right)
+{
+    int order = compare_texts(left->at.file, right->at.file);
+    order = order ? order : COMPARE(left->at.line, right->at.line);
+    order = order ? order : COMPARE(left->at.column, right->at.column);
+    order = order ? order : COMPARE(left->kind, right->kind);
+    return order ? order : compare_texts(left->text, right->text);
+}
+
+static int compare_items(const void *left, const void *right)
+{
+    const int order = compare_but_outcomes(left, right);
+    return order ? order : COMPARE(((const Item *)left)->outcome, ((const Item *)right)->outcome);
+}
+
+static void add_item(GArray *items, Item item)
+{
+    g_array_append_val(items, item);
+}
+
+static void add_step(GArray *items, const Function *function, const Traffic *traffic, NodeId node)
+{
+    const Step *step = &function->steps[node];
+    if (step->kind == STEP_STATEMENT)
+        add_item(items, (Item){step->at, ITEM_STATEMENT, 0, "", traffic->steps[node]});
+    if (!step_has_decision(step->kind))
+        return;
+    const Decision *decision = &function->decisions[step->decision];
+    if (!decision->in_macro)
+        add_item(items, (Item){step->at, ITEM_CONDITION, 0, decision->text, traffic->steps[node]});
+    for (EdgeId edge = function->graph->first_edge[node]; edge < function->graph->first_edge[node + 1]; edge++)
+        add_item(items, (Item){step->at, ITEM_OUTCOME, function_outcome(function, edge), decision->text, traffic->edges[edge]});
+}
+
+static void add_subject(GArray *items, const Subject *subject)
+{
+    const Function *function = subject->function;
+    g_auto(Traffic) traffic = traffic_of(subject);
+    add_item(items, (Item){function->at, ITEM_FUNCTION, 0, function->symbol, subject->calls});
+    for (NodeId node = 0; node < function->graph->node_count; node++)
+        add_step(items, function, &traffic, node);
+}
+
+static void add_line(FileCounts *file, uint32_t line, uint64_t count)
+{
+    if (!file->lines->len || g_array_index(file->lines, LineCount, file->lines->len - 1).line != line)
+        g_array_append_vals(file->lines, &(LineCount){line, 0}, 1);
+    LineCount *last = &g_array_index(file->lines, LineCount, file->lines->len - 1);
+    last->count = MAX(last->count, count);
+}
+
+/* `items` are the outcomes of one decision. */
+static void add_branches(FileCounts *file, const Item *items, guint count)
+{
+    const BranchCount *last = file->branches->len ? &g_array_index(file->branches, BranchCount, file->branches->len - 1) : NULL;
+    const uint32_t decision = last && last->line == items->at.line ? last->decision + 1 : 0;
+    bool reached = false;
+    for (guint i = 0; i < count; i++)
+        reached |= items[i].count != 0;
+    for (guint i = 0; i < count; i++)
+        g_array_append_vals(file->branches, &(BranchCount){items->at.line, decision, items[i].outcome, reached, items[i].count}, 1);
+}
+
+static void file_counts_clear(void *data)
+{
+    FileCounts *file = data;
+    g_array_unref(file->functions);
+    g_array_unref(file->lines);
+    g_array_unref(file->branches);
+}
+
+static FileCounts *file_for(GArray *files, const char *path)
+{
+    if (!files->len || g_array_index(files, FileCounts, files->len - 1).path != path) {
+        const FileCounts file = {path, g_array_new(false, false, sizeof(FunctionCount)),
+                                 g_array_new(false, false, sizeof(LineCount)), g_array_new(false, false, sizeof(BranchCount))};
+        g_array_append_val(files, file);
+    }
+    return &g_array_index(files, FileCounts, files->len - 1);
+}
+
+static GArray *summed_items(const GPtrArray *subjects)
+{
+    GArray *items = g_array_new(false, false, sizeof(Item));
+    for (guint i = 0; i < subjects->len; i++)
+        add_subject(items, subjects->pdata[i]);
+    g_array_sort(items, compare_items);
+    Item *all = (Item *)items->data;
+    guint kept = 0;
+    for (guint i = 0; i < items->len; i++) {
+        if (kept && !compare_items(&all[kept - 1], &all[i]))
+            all[kept - 1].count += all[i].count;
+        else
+            all[kept++] = all[i];
+    }
+    return g_array_set_size(items, kept);
+}
+
+GArray *file_counts_of(const GPtrArray *subjects)
+{
+    g_autoptr(GArray) items = summed_items(subjects);
+    const Item *all = (const Item *)items->data;
+    GArray *files = g_array_new(false, false, sizeof(FileCounts));
+    g_array_set_clear_func(files, file_counts_clear);
+    for (guint i = 0, end = 0; i < items->len; i = end) {
+        while (end < items->len && !compare_but_outcomes(&all[i], &all[end]))
+            end++;
+        FileCounts *file = file_for(files, all[i].at.file);
+        if (all[i].kind == ITEM_FUNCTION)
+            g_array_append_vals(file->functions, &(FunctionCount){all[i].text, all[i].at.line, all[i].count}, 1);
+        if (all[i].kind == ITEM_OUTCOME)
+            add_branches(file, &all[i], end - i);
+        else
+            add_line(file, all[i].at.line, all[i].count);
+    }
+    return files;
+}

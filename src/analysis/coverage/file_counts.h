@@ -1,0 +1,35 @@
+/* Function, line and branch counts by source file. A template's instantiations, and a function's variants, add up. */
+#pragma once
+
+#include "model/project.h"
+
+typedef struct {
+    const char *symbol;
+    uint32_t line;
+    uint64_t calls;
+} FunctionCount;
+
+/* The count of whatever starts most often on the line: a function, a statement, or a condition outside macros. */
+typedef struct {
+    uint32_t line;
+    uint64_t count;
+} LineCount;
+
+typedef struct {
+    uint32_t line;
+    uint32_t decision; /* Which of the line's decisions, from 0. */
+    uint32_t outcome;
+    bool reached; /* Whether the decision was ever made. */
+    uint64_t count;
+} BranchCount;
+
+/* Each array is ordered by line. */
+typedef struct {
+    const char *path;
+    GArray *functions;
+    GArray *lines;
+    GArray *branches;
+} FileCounts;
+
+/* Returns an array of FileCounts, ordered by path. */
+GArray *file_counts_of(const GPtrArray *subjects);

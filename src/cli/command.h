@@ -1,0 +1,39 @@
+/* What every command of `footpath` is, and shares. */
+#pragma once
+
+#include "model/error.h"
+#include "render/text.h"
+
+enum { EXIT_DONE = 0, EXIT_BAD_INPUT = 2 };
+
+typedef struct {
+    char **operands; /* Null-terminated. */
+    guint operand_count;
+    bool json;
+    Page page;  /* Standard output. */
+    int status; /* The exit status, if the command does not fail. */
+} Invocation;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* As the usage line has them. */
+    const char *summary;
+    const char *details; /* Ends with examples. */
+    guint fewest_operands, most_operands;
+    bool takes_command; /* Its options end at the first operand. */
+    const GOptionEntry *options;
+    bool (*run)(Invocation *invocation, GError **error);
+} Command;
+
+extern const Command report_command, show_command, where_command, run_command, runs_command, reset_command,
+    merge_command, export_command;
+
+/* Writes "footpath: " and the message to standard error. Further lines are indented. */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* With colour only on a terminal, and only if NO_COLOR is not set. */
+Page page_for(FILE *stream);
+
+/* Shows what is going on, on a terminal, once it has taken a while. `say` and progress_end take the line away. */
+void progress_begin(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void progress_end(void);

@@ -1,0 +1,103 @@
+#include "cli/input.h"
+
+#include "abi/files.h"
+#include "format/folder.h"
+#include "format/source.h"
+#include "model/file_names.h"
+#include "model/newest.h"
+
+enum { MOST_EDITS_NAMED = 5 };
+
+#define HOW_TO_RECORD "Build with CC=footpath-cc, then run the program."
+
+const char *input_name(const Invocation *invocation, guint index)
+{
+    return index < invocation->operand_count ? invocation->operands[index] : DATA_DEFAULT;
+}
+
+static Profile *read_one(const char *name, GError **error)
+{
+    if (g_file_test(name, G_FILE_TEST_EXISTS))
+        return data_read(name, error);
+    const char *elsewhere = g_getenv(DATA_VARIABLE);
+    if (elsewhere && g_strcmp0(elsewhere, name))
+        fail(error, "%s does not exist\n" DATA_VARIABLE " sends programs' data to %s: name that folder.", name, elsewhere);
+    else
+        fail(error, "%s does not exist\n" HOW_TO_RECORD, name);
+    return NULL;
+}
+
+Profile *input_read(Invocation *invocation, guint first, GError **error)
+{
+    const guint count = invocation->operand_count > first ? invocation->operand_count - first : 1;
+    g_autoptr(Profile) profile = profile_new();
+    guint failures = 0;
+    for (guint i = 0; i < count; i++) {
+        const char *name = input_name(invocation, first + i);
+        progress_begin("reading %s (%u of %u)", name, i + 1, count);
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(Profile) part = read_one(name, &problem);
+        if (part) {
+            profile_absorb(profile, part);
+            counts_tidy(profile->counts);
+        } else if (++failures < count) {
+            g_ptr_array_add(profile->problems, g_strdup(problem->message));
+        } else {
+            g_propagate_error(error, g_steal_pointer(&problem));
+        }
+    }
+    for (guint i = 0; i < profile->problems->len; i++) {
+        say("%s", (const char *)profile->problems->pdata[i]);
+        invocation->status = EXIT_BAD_INPUT;
+    }
+    return failures == count ? NULL : g_steal_pointer(&profile);
+}
+
+Profile *input_read_runs(Invocation *invocation, guint first, GError **error)
+{
+    g_autoptr(Profile) profile = input_read(invocation, first, error);
+    if (!profile)
+        return NULL;
+    const char *name = invocation->operand_count > first + 1 ? "the data" : input_name(invocation, first);
+    if (g_hash_table_size(profile->units)) {
+        if (profile->problems->len)
+            say("what follows leaves out whatever %s held", profile->problems->len == 1 ? "that file" : "those files");
+        return g_steal_pointer(&profile);
+    }
+    if (profile->problems->len)
+        fail(error, "%s holds no run that can be read", name);
+    else if (g_hash_table_size(profile->runs))
+        fail(error, "%s holds no counts: its runs started no program with probes\n" HOW_TO_RECORD, name);
+    else
+        fail(error, "%s holds no runs\n" HOW_TO_RECORD, name);
+    return NULL;
+}
+
+Project *input_project(const Profile *profile)
+{
+    Project *project = project_new(profile);
+    progress_end();
+    if (profile->losses & LOSS_NO_ROOM)
+        say("some counts are missing: a program could not make room for them, and said why as it ran");
+    if (profile->losses & LOSS_TOO_DEEP)
+        say("some unfinished paths are missing: a thread stopped deeper than its %d MiB of frames", FRAME_STORE_BYTES >> 20);
+    if (profile->losses & LOSS_TANGLED || project->unreadable)
+        say("some unfinished paths are missing: a thread switched stacks in a way that footpath could not follow");
+    return project;
+}
+
+void input_warn_of_edits(const Profile *profile, const GPtrArray *subjects)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    guint edits = 0;
+    for (guint i = 0; i < subjects->len; i++) {
+        const Subject *subject = subjects->pdata[i];
+        const char *path = subject->function->at.file;
+        if (g_hash_table_add(seen, (void *)path) &&
+            source_read(profile, (SourceFile){path, unit_source_hash(subject->unit, path)}, NULL) == SOURCE_CHANGED &&
+            ++edits <= MOST_EDITS_NAMED)
+            say("%s has changed since it was built; line numbers are those of the build", file_for_display(path));
+    }
+    if (edits > MOST_EDITS_NAMED)
+        say("so have %u more files", edits - MOST_EDITS_NAMED);
+}

@@ -1,0 +1,23 @@
+/* Reads the DATA operands of a command, and tells the user what is wrong with them. */
+#pragma once
+
+#include "cli/command.h"
+#include "model/project.h"
+
+/* The operand at `index`, or the default. */
+const char *input_name(const Invocation *invocation, guint index);
+
+/*
+ * Merges the operands from `first` on. What cannot be read is reported and left out, and makes the exit status
+ * EXIT_BAD_INPUT. Fails only if nothing can be read.
+ */
+Profile *input_read(Invocation *invocation, guint first, GError **error);
+
+/* The same, and fails too if no program has run. */
+Profile *input_read_runs(Invocation *invocation, guint first, GError **error);
+
+/* Ends the progress line, and says so if some counts are known to be missing. */
+Project *input_project(const Profile *profile);
+
+/* Says which of these Subjects' files are no longer what was compiled. */
+void input_warn_of_edits(const Profile *profile, const GPtrArray *subjects);

@@ -1,0 +1,29 @@
+#include "cli/input.h"
+#include "format/run_records.h"
+#include "render/json.h"
+
+static bool reset(Invocation *invocation, GError **error)
+{
+    const char *name = input_name(invocation, 0);
+    unsigned in_use = 0;
+    if (!data_reset(name, &in_use, error))
+        return false;
+    if (in_use)
+        say("a program is still running on %s, and what it counts from now on is not kept\n"
+            "To measure an interval, use footpath merge --subtract.", name);
+    if (invocation->json) {
+        Json *result = json_object_new_object();
+        json_set(result, "emptied", json_text(name));
+        json_write_line(stdout, result);
+    }
+    return true;
+}
+
+const Command reset_command = {
+    .name = "reset",
+    .operands = "[DATA]",
+    .summary = "Empty the data",
+    .details = "Only files that footpath wrote are removed.\n\nExample:\n  footpath reset\n",
+    .most_operands = 1,
+    .run = reset,
+};

@@ -1,0 +1,108 @@
+#include "abi/files.h"
+#include "cli/child.h"
+#include "cli/command.h"
+#include "format/folder.h"
+#include "format/run_records.h"
+#include "render/inventory.h"
+#include "render/where.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+enum { SHELL_SIGNAL_STATUS = 128 };
+
+static char *output, *label;
+static gboolean fresh;
+
+/* One folder serves the whole run, so %p is this process's id. */
+static char *choose_folder(void)
+{
+    const char *variable = g_getenv(DATA_VARIABLE);
+    g_autoptr(GString) path = g_string_new(output ? output : variable && *variable ? variable : DATA_DEFAULT);
+    g_autofree char *pid = g_strdup_printf("%d", getpid());
+    if (!output) {
+        g_string_replace(path, "%p", pid, 0);
+        g_string_replace(path, "%h", g_get_host_name(), 0);
+        g_string_replace(path, "%%", "%", 0);
+    }
+    g_autofree char *here = g_get_current_dir();
+    return g_path_is_absolute(path->str) ? g_strdup(path->str) : g_build_filename(here, path->str, NULL);
+}
+
+static void set_environment(const char *folder, const Run *run)
+{
+    g_autoptr(GString) pattern = g_string_new(folder);
+    g_string_replace(pattern, "%", "%%", 0);
+    g_autofree char *variable = run_record_variable(run);
+    g_setenv(DATA_VARIABLE, pattern->str, true);
+    g_setenv(RUN_VARIABLE, variable, true);
+}
+
+/* The command itself if it has frames; otherwise the last of its descendants to die, as when it is a shell. */
+static void print_death(const char *folder, const Run *run)
+{
+    g_autoptr(Profile) profile = data_read(folder, NULL);
+    g_autoptr(GPtrArray) processes = profile ? processes_by_interest(profile) : g_ptr_array_new();
+    const Process *chosen = NULL;
+    for (guint i = 0; i < processes->len; i++) {
+        const Process *process = processes->pdata[i];
+        if (process->run == run->id && process->fate == PROCESS_DIED && (!chosen || process->pid == run->process))
+            chosen = process;
+    }
+    if (!chosen)
+        return;
+    g_autoptr(Backtrace) backtrace = backtrace_new(profile, chosen);
+    const Page page = page_for(stderr);
+    fputs("footpath: ", stderr);
+    where_print(&page, backtrace, false);
+}
+
+static bool run_and_record(Invocation *invocation, GError **error)
+{
+    if (label && !*label)
+        return fail(error, "--label must not be empty");
+    g_autofree char *folder = choose_folder(), *command = g_strjoinv(" ", invocation->operands);
+    g_autoptr(Run) run = run_new((uint64_t)g_random_int() << 32 | g_random_int() | 1, label ? label : "", command);
+    run->started_ns = (uint64_t)g_get_real_time() * 1000;
+    run->times = 1;
+    unsigned in_use = 0;
+    if ((fresh && g_file_test(folder, G_FILE_TEST_IS_DIR) && !data_reset(folder, &in_use, error)) || !run_record_begin(folder, run, error))
+        return false;
+
+    set_environment(folder, run);
+    child_run(invocation->operands, invocation->json, run);
+    g_autoptr(GError) problem = NULL;
+    if (!run_record_end(folder, run, invocation->operands[0], &problem))
+        say("%s", problem->message);
+    if (invocation->json)
+        json_write_line(stdout, json_run(run));
+
+    const bool by_signal = run->ending == ENDED_BY_SIGNAL;
+    invocation->status = (int)run->status + (by_signal ? SHELL_SIGNAL_STATUS : 0);
+    /* A closed pipe is how `program | head` is meant to end. */
+    if (invocation->status > SHELL_SIGNAL_STATUS && invocation->status != SHELL_SIGNAL_STATUS + SIGPIPE)
+        print_death(folder, run);
+    if (by_signal)
+        child_share_fate(run->status);
+    return true;
+}
+
+const Command run_command = {
+    .name = "run",
+    .operands = "-- COMMAND...",
+    .summary = "Run a command, and record all that it starts in one folder",
+    .details = "Every program with probes that COMMAND starts adds to DATA, whichever directory it runs in. The label\n"
+               "and exit status are recorded. It exits as COMMAND did, and shows where that was if a signal ended it.\n\n"
+               "Examples:\n  footpath run -- make check\n  footpath run --fresh -o nightly --label parser -- ./tests/parser\n",
+    .fewest_operands = 1,
+    .most_operands = G_MAXUINT,
+    .takes_command = true,
+    .options =
+        (const GOptionEntry[]){
+            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The data folder ($" DATA_VARIABLE ", or " DATA_DEFAULT ")", "DATA"},
+            {"label", 0, 0, G_OPTION_ARG_FILENAME, &label, "Name the run, and keep its counts apart", "NAME"},
+            {"fresh", 0, 0, G_OPTION_ARG_NONE, &fresh, "Empty DATA first", NULL},
+            {0},
+        },
+    .run = run_and_record,
+};

@@ -1,0 +1,134 @@
+#include "cli/input.h"
+#include "format/container.h"
+#include "format/source.h"
+#include "model/file_names.h"
+#include "model/newest.h"
+#include "model/select.h"
+#include "render/dot.h"
+#include "render/listing.h"
+#include "render/report.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+static char *path_wanted, *svg_file;
+static gboolean all;
+
+/* A path that never ran is spelled out in `unrun`. */
+static bool choose_path(Listing *listing, CountedPath *unrun, GError **error)
+{
+    const Function *function = listing->subject->function;
+    if (!path_wanted) {
+        listing->shown = listing->hot->ranked->len ? g_array_index(listing->hot->ranked, HotPath, 0).counted : NULL;
+        return true;
+    }
+    if (!path_init_from_id(&unrun->path, function, path_wanted + (*path_wanted == '#')))
+        return fail(error, "%s has no path %s\nIts paths are numbered from 0 to %" G_GUINT64_FORMAT ".", function->name,
+                    path_wanted, function->numbering->last_id);
+    listing->shown = unrun;
+    for (guint i = 0; i < listing->subject->paths->len; i++) {
+        const CountedPath *counted = &g_array_index(listing->subject->paths, CountedPath, i);
+        if (counted->path.number == unrun->path.number && counted->path.site == unrun->path.site)
+            listing->shown = counted;
+    }
+    return true;
+}
+
+static GPtrArray *read_lines(const Profile *profile, const Subject *subject)
+{
+    const char *path = subject->function->at.file;
+    g_autoptr(GBytes) text = NULL;
+    const SourceState state = source_read(profile, (SourceFile){path, unit_source_hash(subject->unit, path)}, &text);
+    if (state != SOURCE_FOUND)
+        say("%s %s; showing line numbers without source", file_for_display(path),
+            state == SOURCE_CHANGED ? "has changed since it was built" : "cannot be read");
+    return text ? source_lines(text) : NULL;
+}
+
+static GBytes *run_dot(const char *graph, GError **error)
+{
+    g_autofree char *dot = g_find_program_in_path("dot");
+    if (!dot) {
+        fail(error, "--svg needs Graphviz's dot, which is not on the PATH\nOn Debian: apt install graphviz");
+        return NULL;
+    }
+    const int input = memfd_create("graph", 0);
+    dprintf(input, "%s", graph);
+    g_autofree char *input_path = g_strdup_printf("/dev/fd/%d", input), *svg = NULL, *complaint = NULL;
+    int status = 0;
+    const bool ran = g_spawn_sync(NULL, (char *[]){dot, "-Tsvg", input_path, NULL}, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
+                                  NULL, &svg, &complaint, &status, error);
+    close(input);
+    if (ran && status)
+        fail(error, "%s failed\n%s", dot, g_strchomp(complaint));
+    return ran && !status ? g_bytes_new(svg, strlen(svg)) : NULL;
+}
+
+static bool write_svg(const Listing *listing, GError **error)
+{
+    const Function *function = listing->subject->function;
+    g_auto(Traffic) traffic = traffic_of(listing->subject);
+    g_autofree char *graph = dot_of_function(function, &traffic, listing->shown ? &listing->shown->path : NULL, listing->lines);
+    if (!graph)
+        return fail(error, "%s is too large to draw: the limit is %d boxes\nWith --path, only that path is drawn.", function->name, MOST_BOXES);
+    progress_begin("drawing %s", function->short_name);
+    g_autoptr(GBytes) svg = run_dot(graph, error);
+    progress_end();
+    return svg && file_write(svg_file, svg, error);
+}
+
+static void write_json(const Project *project, const Listing *listing, HotPaths *hot, const GPtrArray *subjects)
+{
+    if (path_wanted) {
+        const HotPath only = {listing->subject, listing->shown, 0};
+        g_array_prepend_val(hot->ranked, only);
+    }
+    report_write_json(stdout, project, hot, path_wanted ? 1 : G_MAXUINT, subjects);
+}
+
+static bool show_subject(const Invocation *invocation, const Project *project, const Subject *subject, GError **error)
+{
+    g_autoptr(GPtrArray) subjects = g_ptr_array_new();
+    g_ptr_array_add(subjects, (void *)subject);
+    g_autoptr(HotPaths) hot = hot_paths_new(subjects);
+    g_autoptr(GArray) files = file_counts_of(subjects);
+    g_autoptr(GPtrArray) lines = read_lines(project->profile, subject);
+    Listing listing = {subject, hot, NULL, (const FileCounts *)files->data, lines, all};
+    while (listing.counts->path != subject->function->at.file)
+        listing.counts++;
+
+    CountedPath unrun = {0};
+    const bool ready = choose_path(&listing, &unrun, error) && (!svg_file || write_svg(&listing, error));
+    if (ready && invocation->json)
+        write_json(project, &listing, hot, subjects);
+    else if (ready)
+        listing_print(&invocation->page, &listing);
+    path_clear(&unrun.path);
+    return ready;
+}
+
+static bool show(Invocation *invocation, GError **error)
+{
+    g_autoptr(Profile) profile = input_read_runs(invocation, 1, error);
+    g_autoptr(Project) project = profile ? input_project(profile) : NULL;
+    const Subject *subject = project ? select_one(project, invocation->operands[0], error) : NULL;
+    return subject && show_subject(invocation, project, subject, error);
+}
+
+const Command show_command = {
+    .name = "show",
+    .operands = "FUNCTION [DATA...]",
+    .summary = "What does this function do, on its source?",
+    .details = "FUNCTION is a name, FILE:NAME, a C++ signature or a mangled name.\n\n"
+               "Examples:\n  footpath show scan_string\n  footpath show lexer.c:next --path 12 --svg next.svg\n",
+    .fewest_operands = 1,
+    .most_operands = G_MAXUINT,
+    .options =
+        (const GOptionEntry[]){
+            {"path", 0, 0, G_OPTION_ARG_FILENAME, &path_wanted, "Mark this path, whether it ran or not (the hottest)", "ID"},
+            {"svg", 0, 0, G_OPTION_ARG_FILENAME, &svg_file, "Also draw the graph, with Graphviz", "FILE"},
+            {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every line of a long function, and every path", NULL},
+            {0},
+        },
+    .run = show,
+};

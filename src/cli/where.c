@@ -1,0 +1,59 @@
+#include "render/where.h"
+#include "cli/input.h"
+
+static char *run_wanted;
+static gboolean all;
+
+static void print_others(const Invocation *invocation, const GPtrArray *processes, const Process *shown)
+{
+    guint others = 0;
+    for (guint i = 0; i < processes->len; i++)
+        others += processes->pdata[i] != shown && ((const Process *)processes->pdata[i])->fate != PROCESS_EXITED;
+    if (others)
+        fprintf(invocation->page.stream, "\n%u more died or %s running: footpath runs lists them, and --run picks one.\n", others,
+                others == 1 ? "is" : "are");
+}
+
+static bool where(Invocation *invocation, GError **error)
+{
+    g_autoptr(Profile) profile = input_read_runs(invocation, 0, error);
+    if (!profile)
+        return false;
+    progress_end();
+    g_autoptr(GPtrArray) processes = processes_by_interest(profile);
+    const Process *process = NULL;
+    for (guint i = 0; i < processes->len && !process; i++)
+        if (!run_wanted || process_has_name(profile, processes->pdata[i], run_wanted))
+            process = processes->pdata[i];
+    if (run_wanted && !process)
+        return fail(error, "no process that died or is running goes by %s\nfootpath runs lists them.", run_wanted);
+
+    g_autoptr(Backtrace) backtrace = process ? backtrace_new(profile, process) : NULL;
+    if (invocation->json) {
+        where_write_json(stdout, backtrace);
+        return true;
+    }
+    if (!run_wanted && (!process || process->fate == PROCESS_EXITED))
+        printf("No process has died, and none is running.\n%s", process ? "\n" : "");
+    if (backtrace)
+        where_print(&invocation->page, backtrace, all);
+    print_others(invocation, processes, process);
+    return true;
+}
+
+const Command where_command = {
+    .name = "where",
+    .operands = "[DATA...]",
+    .summary = "How did it get to where it died, or to where it hangs?",
+    .details = "Shows each thread's frames, with the decisions that each took on its current path. It needs no core\n"
+               "file and no debugger. Without --run, it takes the newest process that died or is still running.\n\n"
+               "Examples:\n  footpath where\n  footpath where --run 4242\n",
+    .most_operands = G_MAXUINT,
+    .options =
+        (const GOptionEntry[]){
+            {"run", 0, 0, G_OPTION_ARG_FILENAME, &run_wanted, "An id from footpath runs, a process id or a label", "ID"},
+            {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every frame and every decision", NULL},
+            {0},
+        },
+    .run = where,
+};

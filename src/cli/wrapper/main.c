@@ -1,0 +1,121 @@
+/* footpath-cc and footpath-c++: clang, with the plugin when it compiles and the runtime when it links. */
+#include "cli/wrapper/request.h"
+#include "cli/wrapper/response_files.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { EXIT_BAD_USAGE = 2, EXIT_CANNOT_RUN = 127 };
+
+static const char help[] =
+    WRAPPER_NAME " takes every argument that clang takes, and builds programs that count their paths.\n\n"
+    "  --footpath-include=GLOB  Probe only source files that match; system headers too, if they do. May repeat.\n"
+    "  --footpath-exclude=GLOB  Leave source files that match without probes. May repeat.\n"
+    "  --footpath-mode=paths    An exact count of every acyclic path. This is the default.\n"
+    "  --footpath-help          Show this.\n\n"
+    "A GLOB matches a whole path, its tail after a slash, or a folder above the file.\n\n"
+    "Example:\n  make CC=footpath-cc CXX=footpath-c++ CFLAGS='-O2 --footpath-exclude=third_party'\n";
+
+static char *library_folder(void)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
+    return g_canonicalize_filename(LIBRARY_FROM_BINARY, folder);
+}
+
+#define ADD(arguments, ...) g_ptr_array_add(arguments, g_strconcat(__VA_ARGS__, NULL))
+
+static void add_plugin(GPtrArray *arguments, const Request *request, const char *folder)
+{
+    ADD(arguments, "-fplugin=", folder, "/" PLUGIN_FILE);
+    ADD(arguments, "-fpass-plugin=", folder, "/" PLUGIN_FILE);
+    ADD(arguments, "-fno-discard-value-names");
+    for (guint i = 0; i < request->for_plugin->len; i++)
+        ADD(arguments, "-fplugin-arg-footpath-", request->for_plugin->pdata[i]);
+    if (!request->has_debug_info) {
+        /* Straight to the compiler proper, so that the assembler does not hear of it. */
+        ADD(arguments, "-Xclang");
+        ADD(arguments, "-debug-info-kind=line-tables-only");
+        ADD(arguments, "-fplugin-arg-footpath-strip");
+    }
+}
+
+static void add_for_linker(GPtrArray *arguments, const char *const *words)
+{
+    for (; *words; words++) {
+        ADD(arguments, "-Xlinker");
+        ADD(arguments, *words);
+    }
+}
+
+static void add_runtime(GPtrArray *arguments, const Request *request, const char *folder)
+{
+    g_autofree char *library = g_build_filename(folder, request->links_statically ? ARCHIVE_FILE : RUNTIME_FILE, NULL);
+    if (request->links_statically)
+        add_for_linker(arguments, (const char *const[]){library, NULL});
+    else
+        add_for_linker(arguments, (const char *const[]){"--push-state", "-Bdynamic", "--as-needed", library, "--pop-state",
+                                                        "-rpath", folder, NULL});
+}
+
+static GPtrArray *clang_arguments(const Request *request)
+{
+    GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < request->for_clang->len; i++)
+        ADD(arguments, request->for_clang->pdata[i]);
+    if (!request->has_inputs || !request->makes_code)
+        return arguments;
+    g_autofree char *folder = library_folder();
+    ADD(arguments, "--start-no-unused-arguments");
+    if (!request->is_feature_test)
+        add_plugin(arguments, request, folder);
+    if (request->links)
+        add_runtime(arguments, request, folder);
+    ADD(arguments, "--end-no-unused-arguments");
+    return arguments;
+}
+
+static void note_dropped(const GPtrArray *dropped)
+{
+    g_autoptr(GString) note = g_string_new(WRAPPER_NAME ": note: ignoring what only GCC takes:");
+    for (guint i = 0; i < dropped->len; i++)
+        g_string_append_printf(note, " %s", (const char *)dropped->pdata[i]);
+    fprintf(stderr, "%s\n", note->str);
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GPtrArray) given = g_ptr_array_new_with_free_func(g_free);
+    bool from_files = false;
+    for (int i = 1; i < argc; i++)
+        from_files |= response_expand(given, argv[i]);
+    g_auto(Request) request;
+    g_autoptr(GError) error = NULL;
+    if (!request_read(&request, given, &error)) {
+        fprintf(stderr, WRAPPER_NAME ": error: %s\n", error->message);
+        return EXIT_BAD_USAGE;
+    }
+    if (request.wants_help || (argc == 2 && g_str_equal(argv[1], "--help"))) {
+        fputs(help, stdout);
+        if (request.wants_help)
+            return 0;
+        puts("\nclang's own options follow.\n");
+        fflush(stdout);
+    }
+    if (request.dropped->len)
+        note_dropped(request.dropped);
+
+    g_autoptr(GPtrArray) arguments = clang_arguments(&request);
+    if (from_files) {
+        /* They may be too long for a command line. */
+        char *response = response_create((char **)arguments->pdata, arguments->len);
+        g_ptr_array_set_size(arguments, 0);
+        g_ptr_array_add(arguments, response);
+    }
+    g_ptr_array_insert(arguments, 0, g_strdup(CLANG_PATH));
+    g_ptr_array_add(arguments, NULL);
+    execv(CLANG_PATH, (char **)arguments->pdata);
+    fprintf(stderr, WRAPPER_NAME ": error: cannot run " CLANG_PATH ": %s\n", g_strerror(errno));
+    return EXIT_CANNOT_RUN;
+}

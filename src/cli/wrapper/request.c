@@ -1,0 +1,151 @@
+#include "cli/wrapper/request.h"
+
+#include "cli/wrapper/gcc_flags.h"
+#include "model/error.h"
+
+#include <fnmatch.h>
+
+#define OWN_PREFIX "--footpath-"
+#define IS_ONE_OF(word, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, word)
+
+static bool takes_next_argument(const char *flag)
+{
+    return IS_ONE_OF(flag, "-o", "-x", "-D", "-U", "-I", "-L", "-l", "-B", "-F", "-T", "-u", "-e", "-z", "-A", "-MF", "-MT", "-MQ",
+                     "-MJ", "-include", "-include-pch", "-imacros", "-isystem", "-iquote", "-idirafter", "-iprefix", "-iwithprefix",
+                     "-iwithprefixbefore", "-isysroot", "-imultilib", "-ivfsoverlay", "--sysroot", "-Xlinker", "-Xclang",
+                     "-Xassembler", "-Xpreprocessor", "-Xanalyzer", "-mllvm", "-target", "--param", "--config", "--output",
+                     "-resource-dir", "-dumpdir", "-rpath", "--serialize-diagnostics", "-working-directory");
+}
+
+static bool names_feature_test(const char *path)
+{
+    static const char *const patterns[] = {
+        "*/conftest.[cC]*", "*/CMakeFiles/CMakeTmp/*", "*/CMakeFiles/CMakeScratch/*", "*/CMakeFiles/cmTC_*",
+        "*/CMakeFiles/*/CompilerId*", "*/meson-private/*",
+    };
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
+        if (!fnmatch(patterns[i], absolute, 0))
+            return true;
+    return false;
+}
+
+static bool read_own_flag(Request *request, const char *flag, GError **error)
+{
+    const char *option = flag + strlen(OWN_PREFIX), *equals = strchr(option, '=');
+    if (g_str_equal(option, "help"))
+        request->wants_help = true;
+    else if ((g_str_has_prefix(option, "include=") || g_str_has_prefix(option, "exclude=")) && equals[1])
+        g_ptr_array_add(request->for_plugin, (void *)option);
+    else if (g_str_has_prefix(option, "mode=") && !g_str_equal(equals + 1, "paths"))
+        return fail(error, "%s: this version has only the mode 'paths'", flag);
+    else if (g_str_has_prefix(option, "profile="))
+        return fail(error, "%s: the mode 'paths' is not guided by a profile", flag);
+    else if (!g_str_has_prefix(option, "mode="))
+        return fail(error, "%s is not an option, or lacks its value; see --footpath-help", flag);
+    return true;
+}
+
+static bool is_supported_target(const char *triple)
+{
+    return g_str_has_prefix(triple, "x86_64-") && (g_str_has_suffix(triple, "-linux") || g_str_has_suffix(triple, "-linux-gnu"));
+}
+
+/* The last of several wins, as it does for clang. */
+typedef struct {
+    const char *width, *triple;
+} Target;
+
+static void read_flag(Request *request, Target *target, const char *flag, const char *value)
+{
+    if (IS_ONE_OF(flag, "-E", "-M", "-MM", "-fsyntax-only", "--preprocess", "--precompile", "--analyze"))
+        request->makes_code = request->links = false;
+    else if (IS_ONE_OF(flag, "-c", "-S", "-r", "--compile", "--assemble", "--emit-static-lib"))
+        request->links = false;
+    else if (IS_ONE_OF(flag, "-static", "--static", "-static-pie"))
+        request->links_statically = true;
+    else if (IS_ONE_OF(flag, "-g0", "-ggdb0"))
+        request->has_debug_info = false;
+    else if (IS_ONE_OF(flag, "-g", "-g1", "-g2", "-g3", "-gfull", "-gused", "-gmlt", "-glldb", "-gsce", "-gdbx", "-gmodules", "--debug") ||
+             g_str_has_prefix(flag, "-ggdb") || g_str_has_prefix(flag, "-gline-") || g_str_equal(flag, "-gdwarf") ||
+             g_str_has_prefix(flag, "-gdwarf-"))
+        request->has_debug_info = true;
+    else if (IS_ONE_OF(flag, "-m16", "-m32", "-mx32", "-m64"))
+        target->width = flag;
+    else if (g_str_equal(flag, "-target") || g_str_has_prefix(flag, "--target="))
+        target->triple = value ? value : flag + strlen("--target=");
+    else if (g_str_has_prefix(flag, "-l"))
+        request->has_inputs = true;
+    else if (g_str_equal(flag, "-o") && value)
+        request->is_feature_test |= names_feature_test(value);
+}
+
+/* These need lines in the IR without asking for debug info, and clang's own setting for them serves us too. */
+static bool tracks_lines(const char *flag)
+{
+    return g_str_has_prefix(flag, "-Rpass") || g_str_has_prefix(flag, "-fsave-optimization-record") ||
+           g_str_has_prefix(flag, "-fprofile-sample-use") || IS_ONE_OF(flag, "--coverage", "-coverage", "-ftest-coverage", "-fprofile-arcs");
+}
+
+static bool is_header(const char *path, const char *language)
+{
+    const char *dot = strrchr(path, '.');
+    if (language && !g_str_equal(language, "none"))
+        return g_str_has_suffix(language, "-header");
+    return dot && IS_ONE_OF(dot, ".h", ".hh", ".hpp", ".hxx", ".H");
+}
+
+static bool check_target(const Request *request, Target target, GError **error)
+{
+    if (!request->has_inputs || !request->makes_code)
+        return true;
+    if (target.width && !g_str_equal(target.width, "-m64"))
+        return fail(error, "%s is not supported: footpath builds only for x86-64 Linux", target.width);
+    if (target.triple && !is_supported_target(target.triple))
+        return fail(error, "the target %s is not supported: footpath builds only for x86-64 Linux with glibc", target.triple);
+    return true;
+}
+
+/* GCC takes a number of jobs here. */
+static const char *for_clang(const char *flag)
+{
+    return g_str_has_prefix(flag, "-flto=") && g_ascii_isdigit(flag[strlen("-flto=")]) ? "-flto" : flag;
+}
+
+bool request_read(Request *request, const GPtrArray *arguments, GError **error)
+{
+    *request = (Request){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), .makes_code = true, .links = true};
+    Target target = {0};
+    const char *language = NULL;
+    bool needs_lines = false;
+    for (guint i = 0; i < arguments->len; i++) {
+        const char *word = arguments->pdata[i];
+        const char *value = takes_next_argument(word) && i + 1 < arguments->len ? arguments->pdata[++i] : NULL;
+        if (g_str_has_prefix(word, OWN_PREFIX)) {
+            if (!read_own_flag(request, word, error))
+                return false;
+        } else if (!g_str_equal(word, "--")) {
+            GPtrArray *list = is_gcc_only(word) || g_str_equal(word, "--param") ? request->dropped : request->for_clang;
+            g_ptr_array_add(list, (void *)for_clang(word));
+            if (value)
+                g_ptr_array_add(list, (void *)value);
+        }
+        if (word[0] == '-' && word[1]) {
+            read_flag(request, &target, word, value);
+            needs_lines |= tracks_lines(word);
+            language = g_str_has_prefix(word, "-x") ? (value ? value : word + 2) : language;
+        } else {
+            request->has_inputs |= !is_header(word, language);
+            request->is_feature_test |= names_feature_test(word);
+        }
+    }
+    request->has_debug_info |= needs_lines;
+    return check_target(request, target, error);
+}
+
+void request_clear(Request *request)
+{
+    g_ptr_array_unref(request->for_clang);
+    g_ptr_array_unref(request->for_plugin);
+    g_ptr_array_unref(request->dropped);
+}

@@ -1,0 +1,23 @@
+/* What a compiler's command line asks for. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    GPtrArray *for_clang;  /* The arguments that are passed on. Neither this nor the next two owns its strings. */
+    GPtrArray *for_plugin; /* "include=GLOB" and "exclude=GLOB". */
+    GPtrArray *dropped;    /* GCC's flags. */
+    bool wants_help;
+    bool has_inputs;
+    bool makes_code; /* It gets past the preprocessor and the parser. */
+    bool links;
+    bool links_statically;
+    bool has_debug_info;
+    bool is_feature_test; /* It comes from configure, CMake or Meson, and is not the user's code. */
+} Request;
+
+/* `arguments` must outlive the request, which must be cleared whatever this returns. */
+bool request_read(Request *request, const GPtrArray *arguments, GError **error);
+void request_clear(Request *request);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)

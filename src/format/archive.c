@@ -1,0 +1,194 @@
+#include "format/archive.h"
+
+#include "format/container.h"
+#include "format/map_file.h"
+
+#define COUNT_TYPE "(ttuut)"
+#define FRAME_TYPE "(tttuu)"
+#define BUILD_TYPE "(tayttat)"
+#define RUN_TYPE "(tayayttuuua" COUNT_TYPE ")"
+#define THREAD_TYPE "(uba" FRAME_TYPE ")"
+#define PROCESS_TYPE "(uttayua" THREAD_TYPE ")"
+
+typedef enum { MAPS, BUILDS, RUNS, PROCESSES, SOURCES, COUNTS, ABSORBED, LOSSES, EXTRAS, PART_COUNT } Part;
+#define ARCHIVE_TYPE "(aaya" BUILD_TYPE "a" RUN_TYPE "a" PROCESS_TYPE "aaya" COUNT_TYPE "atua{sv})"
+
+_Static_assert(sizeof(Count) == 32 && sizeof(Frame) == 32, "stored as they are");
+
+static GVariant *put_array(const char *element, const GArray *array)
+{
+    return variant_of_records(element, array->data, array->len, g_array_get_element_size((GArray *)array));
+}
+
+static GVariant *put_counts(Counts *counts)
+{
+    counts_tidy(counts);
+    return put_array(COUNT_TYPE, counts);
+}
+
+static GVariant *put_bytes(void *bytes)
+{
+    return g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, bytes, true);
+}
+
+static GVariant *put_unit(void *unit)
+{
+    return put_bytes(((Unit *)unit)->encoded);
+}
+
+static GVariant *put_build(void *value)
+{
+    const Build *build = value;
+    return g_variant_new("(t^aytt@at)", build->id, build->path, build->linked_ns, build->starts,
+                         put_array("t", build->units));
+}
+
+static GVariant *put_run(void *value)
+{
+    Run *run = value;
+    return g_variant_new("(t^ay^ayttuuu@a" COUNT_TYPE ")", run->id, run->label, run->command, run->started_ns,
+                         run->times, run->ending, run->status, run->process, put_counts(run->counts));
+}
+
+static GVariant *put_process(void *value)
+{
+    const Process *process = value;
+    GVariantBuilder threads = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" THREAD_TYPE));
+    for (guint i = 0; i < process->threads->len; i++) {
+        const Thread *thread = process->threads->pdata[i];
+        g_variant_builder_add(&threads, "(ub@a" FRAME_TYPE ")", thread->id, thread->truncated,
+                              put_array(FRAME_TYPE, thread->frames));
+    }
+    return g_variant_new("(utt^ayua" THREAD_TYPE ")", process->pid, process->started_ns, process->run,
+                         process->command, process->fate, &threads);
+}
+
+static GVariant *put_table(const char *element, GHashTable *table, GVariant *(*put)(void *value))
+{
+    g_autoptr(GPtrArray) values = values_by_id(table);
+    g_autofree GVariant **children = g_new(GVariant *, values->len);
+    for (guint i = 0; i < values->len; i++)
+        children[i] = put(values->pdata[i]);
+    return g_variant_new_array(G_VARIANT_TYPE(element), children, values->len);
+}
+
+GBytes *archive_encode(Profile *profile, const GArray *absorbed)
+{
+    GVariant *parts[PART_COUNT] = {
+        [MAPS] = put_table("ay", profile->units, put_unit),
+        [BUILDS] = put_table(BUILD_TYPE, profile->builds, put_build),
+        [RUNS] = put_table(RUN_TYPE, profile->runs, put_run),
+        [PROCESSES] = put_table(PROCESS_TYPE, profile->processes, put_process),
+        [SOURCES] = put_table("ay", profile->sources, put_bytes),
+        [COUNTS] = put_counts(profile->counts),
+        [ABSORBED] = absorbed ? put_array("t", absorbed) : g_variant_new_array(G_VARIANT_TYPE_UINT64, NULL, 0),
+        [LOSSES] = g_variant_new_uint32(profile->losses),
+        [EXTRAS] = g_variant_new_array(G_VARIANT_TYPE("{sv}"), NULL, 0),
+    };
+    return container_pack(FILE_ARCHIVE, g_variant_new_tuple(parts, PART_COUNT));
+}
+
+/* Appends the records that are child `index` of `parent`. */
+static void get_array(GVariant *parent, gsize index, GArray *array)
+{
+    g_autoptr(GVariant) child = g_variant_get_child_value(parent, index);
+    gsize count = 0;
+    const void *records = g_variant_get_fixed_array(child, &count, g_array_get_element_size(array));
+    g_array_append_vals(array, records, (guint)count);
+}
+
+static bool get_counts(GVariant *parent, gsize index, Counts *counts, GError **error)
+{
+    get_array(parent, index, counts);
+    for (guint i = 0; i < counts->len; i++)
+        if (g_array_index(counts, Count, i).kind >= COUNT_KIND_COUNT)
+            return fail(error, "corrupt: a count is of no known kind");
+    return true;
+}
+
+static bool get_unit(Profile *profile, GVariant *value, GError **error)
+{
+    g_autoptr(GBytes) file = g_variant_get_data_as_bytes(value);
+    Unit *unit = map_file_decode(file, error);
+    if (unit)
+        profile_add_unit(profile, unit);
+    return unit;
+}
+
+static bool get_build(Profile *profile, GVariant *value, GError **error G_GNUC_UNUSED)
+{
+    Build *build = build_new(0);
+    g_variant_get(value, "(t^&ayttat)", &build->id, &build->path, &build->linked_ns, &build->starts, NULL);
+    build->path = g_intern_string(build->path);
+    get_array(value, 4, build->units);
+    profile_add_build(profile, build);
+    return true;
+}
+
+static bool get_run(Profile *profile, GVariant *value, GError **error)
+{
+    g_autoptr(Run) run = run_new(0, NULL, NULL);
+    uint32_t ending = 0;
+    g_variant_get(value, "(t^ay^ayttuuua" COUNT_TYPE ")", &run->id, &run->label, &run->command, &run->started_ns,
+                  &run->times, &ending, &run->status, &run->process, NULL);
+    if (ending > ENDED_BY_SIGNAL)
+        return fail(error, "corrupt: a run ended in no known way");
+    run->ending = (Ending)ending;
+    if (!get_counts(value, 8, run->counts, error))
+        return false;
+    profile_add_run(profile, g_steal_pointer(&run));
+    return true;
+}
+
+static bool get_process(Profile *profile, GVariant *value, GError **error)
+{
+    uint32_t pid = 0, fate = 0;
+    uint64_t started_ns = 0, run = 0;
+    const char *command = NULL;
+    g_autoptr(GVariant) threads = NULL;
+    g_variant_get(value, "(utt^&ayu@a" THREAD_TYPE ")", &pid, &started_ns, &run, &command, &fate, &threads);
+    if (fate > PROCESS_DIED)
+        return fail(error, "corrupt: a process ended in no known way");
+    Process *process = process_new(pid, started_ns, command);
+    process->run = run;
+    process->fate = (Fate)fate;
+    for (gsize i = 0; i < g_variant_n_children(threads); i++) {
+        g_autoptr(GVariant) stored = g_variant_get_child_value(threads, i);
+        gboolean truncated = false;
+        Thread *thread = process_add_thread(process, 0);
+        g_variant_get(stored, THREAD_TYPE, &thread->id, &truncated, NULL);
+        thread->truncated = truncated;
+        get_array(stored, 2, thread->frames);
+    }
+    profile_add_process(profile, process);
+    return true;
+}
+
+static bool get_source(Profile *profile, GVariant *value, GError **error G_GNUC_UNUSED)
+{
+    profile_add_source(profile, g_variant_get_data_as_bytes(value));
+    return true;
+}
+
+Profile *archive_decode(GBytes *file, GArray *absorbed, GError **error)
+{
+    static bool (*const getters[])(Profile *, GVariant *, GError **) = {
+        [MAPS] = get_unit, [BUILDS] = get_build, [RUNS] = get_run, [PROCESSES] = get_process, [SOURCES] = get_source,
+    };
+    g_autoptr(GVariant) archive = container_unpack(file, FILE_ARCHIVE, ARCHIVE_TYPE, error);
+    g_autoptr(Profile) profile = profile_new();
+    if (!archive || !get_counts(archive, COUNTS, profile->counts, error))
+        return NULL;
+    for (gsize part = 0; part < G_N_ELEMENTS(getters); part++) {
+        g_autoptr(GVariant) values = g_variant_get_child_value(archive, part);
+        for (gsize i = 0; i < g_variant_n_children(values); i++) {
+            g_autoptr(GVariant) value = g_variant_get_child_value(values, i);
+            if (!getters[part](profile, value, error))
+                return NULL;
+        }
+    }
+    g_variant_get_child(archive, LOSSES, "u", &profile->losses);
+    if (absorbed)
+        get_array(archive, ABSORBED, absorbed);
+    return g_steal_pointer(&profile);
+}

@@ -1,0 +1,29 @@
+/* The header that every file has, and the compressed GVariant that maps and archives hold. */
+#pragma once
+
+#include "abi/files.h"
+#include "model/error.h"
+
+/* Errors here give the cause alone. Whoever knows the file's name adds it. */
+
+/* Maps a whole file. */
+GBytes *file_read(const char *path, GError **error);
+
+/* Checks the magic, version and kind, and that at least `needed` bytes are there. */
+bool file_check_header(GBytes *file, FileKind kind, size_t needed, GError **error);
+
+/* Also checks the size and checksum, and returns what follows the header. */
+GBytes *file_body(GBytes *file, FileKind kind, GError **error);
+
+/* Takes a floating `value`. */
+GBytes *container_pack(FileKind kind, GVariant *value);
+GVariant *container_unpack(GBytes *file, FileKind kind, const char *type, GError **error);
+
+/* Replaces `path` in one step, so that a failure leaves the old file. Its errors name the file. */
+bool file_write(const char *path, GBytes *contents, GError **error);
+
+/* An array of fixed-size records, as a floating value of type "a<element>". */
+GVariant *variant_of_records(const char *element, const void *records, size_t count, size_t size);
+
+/* "folder/subfolder/id". */
+char *id_path(const char *folder, const char *subfolder, uint64_t id);

@@ -1,0 +1,303 @@
+#include "format/folder.h"
+
+#include "format/archive.h"
+#include "format/container.h"
+#include "format/map_file.h"
+#include "format/runtime_files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *folder;
+    Profile *profile;
+    GHashTable *bad_maps;  /* Sets of ids. */
+    GHashTable *passed_by; /* Files whose contents have been read from elsewhere. */
+} FolderReader;
+
+static FolderReader reader_of(const char *folder)
+{
+    return (FolderReader){folder, profile_new(), g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+}
+
+static Profile *reader_finish(FolderReader *reader)
+{
+    g_hash_table_unref(reader->bad_maps);
+    g_hash_table_unref(reader->passed_by);
+    return reader->profile;
+}
+
+static void note_problem(FolderReader *reader, const char *path, const GError *error)
+{
+    g_ptr_array_add(reader->profile->problems, g_strdup_printf("%s: %s", path, error->message));
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+GArray *folder_list(const char *folder, const char *subfolder, bool want_folders, GError **error)
+{
+    GArray *ids = g_array_new(false, false, sizeof(uint64_t));
+    g_autofree char *path = g_build_filename(folder, subfolder, NULL);
+    DIR *directory = opendir(path);
+    if (!directory) {
+        if (errno != ENOENT)
+            fail(error, "%s", g_strerror(errno));
+        return ids;
+    }
+    for (const struct dirent *entry = NULL; (entry = readdir(directory));) {
+        uint64_t id = 0;
+        struct stat status;
+        if (strlen(entry->d_name) == ID_DIGITS && g_ascii_string_to_unsigned(entry->d_name, 16, 0, UINT64_MAX, &id, NULL) &&
+            !fstatat(dirfd(directory), entry->d_name, &status, 0) && S_ISDIR(status.st_mode) == want_folders)
+            g_array_append_val(ids, id);
+    }
+    closedir(directory);
+    g_array_sort(ids, compare_ids);
+    return ids;
+}
+
+char *folder_slots_of(uint64_t run)
+{
+    return g_strdup_printf(SLOTS_FOLDER "/%0*" G_GINT64_MODIFIER "x", ID_DIGITS, run);
+}
+
+int folder_lock(const char *folder, int operation)
+{
+    const int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0)
+        flock(descriptor, operation);
+    return descriptor;
+}
+
+static GArray *list_files(FolderReader *reader, const char *subfolder)
+{
+    g_autoptr(GError) error = NULL;
+    GArray *ids = folder_list(reader->folder, subfolder, false, &error);
+    if (error) {
+        g_autofree char *path = g_build_filename(reader->folder, subfolder, NULL);
+        note_problem(reader, path, error);
+    }
+    return ids;
+}
+
+typedef bool FileDecoder(FolderReader *reader, uint64_t id, GBytes *file, GError **error);
+
+static bool read_file(FolderReader *reader, const char *subfolder, uint64_t id, FileDecoder *decode)
+{
+    g_autofree char *path = id_path(reader->folder, subfolder, id);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) file = file_read(path, &error);
+    if (file && decode(reader, id, file, &error))
+        return true;
+    note_problem(reader, path, error);
+    return false;
+}
+
+static void read_files(FolderReader *reader, const char *subfolder, FileDecoder *decode)
+{
+    g_autoptr(GArray) ids = list_files(reader, subfolder);
+    for (guint i = 0; i < ids->len; i++)
+        if (!g_hash_table_contains(reader->passed_by, GSIZE_TO_POINTER(g_array_index(ids, uint64_t, i))))
+            read_file(reader, subfolder, g_array_index(ids, uint64_t, i), decode);
+}
+
+static bool decode_map(FolderReader *reader, uint64_t id, GBytes *file, GError **error)
+{
+    g_autoptr(Unit) unit = map_file_decode(file, error);
+    if (unit && unit->id != id)
+        return fail(error, "it is the map of some other build");
+    if (!unit)
+        return false;
+    profile_add_unit(reader->profile, g_steal_pointer(&unit));
+    return true;
+}
+
+static const Unit *find_unit(uint64_t id, void *context)
+{
+    FolderReader *reader = context;
+    if (!g_hash_table_contains(reader->profile->units, &id) &&
+        !g_hash_table_contains(reader->bad_maps, GSIZE_TO_POINTER(id)) && !read_file(reader, MAPS_FOLDER, id, decode_map))
+        g_hash_table_add(reader->bad_maps, GSIZE_TO_POINTER(id));
+    return g_hash_table_lookup(reader->profile->units, &id);
+}
+
+static bool decode_build(FolderReader *reader, uint64_t id, GBytes *file, GError **error)
+{
+    Build *build = build_file_decode(file, id, error);
+    if (!build)
+        return false;
+    for (guint i = 0; i < build->units->len; i++)
+        find_unit(g_array_index(build->units, uint64_t, i), reader);
+    profile_add_build(reader->profile, build);
+    return true;
+}
+
+static bool decode_run(FolderReader *reader, uint64_t id G_GNUC_UNUSED, GBytes *file, GError **error)
+{
+    g_autoptr(GArray) absorbed = g_array_new(false, false, sizeof(uint64_t));
+    g_autoptr(Profile) record = archive_decode(file, absorbed, error);
+    if (!record)
+        return false;
+    profile_absorb(reader->profile, record);
+    for (guint i = 0; i < absorbed->len; i++)
+        g_hash_table_add(reader->passed_by, GSIZE_TO_POINTER(g_array_index(absorbed, uint64_t, i)));
+    return true;
+}
+
+static void add_counts(Profile *profile, uint64_t run_id, const Counts *more)
+{
+    const Run *run = g_hash_table_lookup(profile->runs, &run_id);
+    g_array_append_vals(run && *run->label ? run->counts : profile->counts, more->data, more->len);
+}
+
+static void add_thread(Profile *profile, const Recording *recording, Fate fate)
+{
+    const SlotOwner *owner = &recording->owner;
+    add_counts(profile, owner->run, recording->frame_counts);
+    if (!recording->frames->len && !recording->truncated)
+        return;
+    g_autofree char *command = g_strndup(owner->command, sizeof owner->command);
+    const uint64_t id = process_id(owner->process, owner->started_ns);
+    if (!g_hash_table_contains(profile->processes, &id))
+        profile_add_process(profile, process_new(owner->process, owner->started_ns, command));
+    Process *process = g_hash_table_lookup(profile->processes, &id);
+    process->run = owner->run;
+    process->fate = MAX(process->fate, fate);
+    Thread *thread = process_add_thread(process, owner->thread);
+    thread->truncated = recording->truncated;
+    g_array_append_vals(thread->frames, recording->frames->data, recording->frames->len);
+}
+
+static bool decode_death(FolderReader *reader, uint64_t id G_GNUC_UNUSED, GBytes *file, GError **error)
+{
+    g_auto(Recording) recording;
+    recording_init(&recording, find_unit, reader);
+    if (!death_file_decode(file, &recording, error))
+        return false;
+    add_thread(reader->profile, &recording, PROCESS_DIED);
+    reader->profile->losses |= recording.losses;
+    return true;
+}
+
+static void add_slot(FolderReader *reader, uint64_t id, const Recording *recording, bool held)
+{
+    Profile *profile = reader->profile;
+    add_counts(profile, recording->owner.run, recording->counts);
+    profile->losses |= recording->losses;
+    for (guint i = 0; i < recording->starts->len; i++) {
+        const Tally *tally = &g_array_index(recording->starts, Tally, i);
+        Build *build = build_new(tally->tag - TALLY_START);
+        build->starts = tally->count;
+        profile_add_build(profile, build);
+    }
+
+    /* The slot's next owner may be moving these frames to a death file right now. They are read from one of the two. */
+    const uint64_t death = death_id(id, &recording->owner);
+    g_autofree char *death_path = id_path(reader->folder, DEATHS_FOLDER, death);
+    if (!access(death_path, F_OK))
+        return;
+    g_hash_table_add(reader->passed_by, GSIZE_TO_POINTER(death));
+    add_thread(profile, recording, held ? PROCESS_RUNNING : recording->owner.ending_on_purpose ? PROCESS_EXITED : PROCESS_DIED);
+}
+
+/* With `locks`, reads a slot only if it can have it alone, and keeps it. Returns whether it was read. */
+static bool read_slot(FolderReader *reader, const char *subfolder, uint64_t id, GArray *locks)
+{
+    g_autofree char *path = id_path(reader->folder, subfolder, id);
+    g_autoptr(GError) error = NULL;
+    g_auto(Recording) recording;
+    recording_init(&recording, find_unit, reader);
+
+    const int descriptor = open(path, (locks ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        fail(&error, "%s", g_strerror(errno));
+    const bool held = !error && flock(descriptor, (locks ? LOCK_EX : LOCK_SH) | LOCK_NB) && errno == EWOULDBLOCK;
+    const bool was_read = !error && !(locks && held) && slot_file_read(descriptor, &recording, &error);
+    if (was_read)
+        add_slot(reader, id, &recording, held);
+    if (error)
+        note_problem(reader, path, error);
+    if (was_read && locks)
+        g_array_append_val(locks, descriptor);
+    else if (descriptor >= 0)
+        close(descriptor);
+    return was_read;
+}
+
+static void read_slots(FolderReader *reader, const char *subfolder, GArray *taken, GArray *locks)
+{
+    g_autoptr(GArray) ids = list_files(reader, subfolder);
+    for (guint i = 0; i < ids->len; i++) {
+        const uint64_t id = g_array_index(ids, uint64_t, i);
+        if (!g_hash_table_contains(reader->passed_by, GSIZE_TO_POINTER(id)) && read_slot(reader, subfolder, id, locks) &&
+            taken)
+            g_array_append_val(taken, id);
+        /* Every slot repeats the same keys. */
+        if (i % 16 == 15)
+            counts_tidy(reader->profile->counts);
+    }
+}
+
+/* A build that has started and has no description: its file came after the listing, or is gone. */
+static void read_missing_builds(FolderReader *reader, const GArray *listed)
+{
+    g_autoptr(GPtrArray) builds = values_by_id(reader->profile->builds);
+    for (guint i = 0; i < builds->len; i++) {
+        const uint64_t id = ((const Build *)builds->pdata[i])->id;
+        if (!g_array_binary_search((GArray *)listed, &id, compare_ids, NULL))
+            read_file(reader, BUILDS_FOLDER, id, decode_build);
+    }
+}
+
+static Profile *read_folder(const char *folder, GError **error)
+{
+    const int lock = folder_lock(folder, LOCK_SH);
+    if (lock < 0) {
+        fail(error, "%s", g_strerror(errno));
+        return NULL;
+    }
+    FolderReader reader = reader_of(folder);
+    g_autoptr(GArray) builds = list_files(&reader, BUILDS_FOLDER);
+    for (guint i = 0; i < builds->len; i++)
+        read_file(&reader, BUILDS_FOLDER, g_array_index(builds, uint64_t, i), decode_build);
+    read_files(&reader, RUNS_FOLDER, decode_run);
+    read_slots(&reader, SLOTS_FOLDER, NULL, NULL);
+    g_autoptr(GArray) runs = folder_list(folder, SLOTS_FOLDER, true, NULL);
+    for (guint i = 0; i < runs->len; i++) {
+        g_autofree char *subfolder = folder_slots_of(g_array_index(runs, uint64_t, i));
+        read_slots(&reader, subfolder, NULL, NULL);
+    }
+    read_files(&reader, DEATHS_FOLDER, decode_death);
+    read_missing_builds(&reader, builds);
+    close(lock);
+    return reader_finish(&reader);
+}
+
+Profile *data_read(const char *path, GError **error)
+{
+    Profile *profile = NULL;
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        profile = read_folder(path, error);
+    } else {
+        g_autoptr(GBytes) file = file_read(path, error);
+        profile = file ? archive_decode(file, NULL, error) : NULL;
+    }
+    g_prefix_error(error, "%s: ", path);
+    return profile;
+}
+
+Profile *folder_take_slots(const char *folder, const Run *run, GArray *ids, GArray *locks)
+{
+    FolderReader reader = reader_of(folder);
+    profile_add_run(reader.profile, run_copy(run));
+    g_autofree char *subfolder = folder_slots_of(run->id);
+    read_slots(&reader, subfolder, ids, locks);
+    return reader_finish(&reader);
+}

@@ -1,0 +1,328 @@
+#include "format/map_file.h"
+
+#include "abi/probe.h"
+#include "format/container.h"
+
+#include <xxhash.h>
+
+/* Records name strings by their index in the map's one table of them. */
+typedef struct {
+    uint32_t file, line, column;
+} StoredPosition;
+
+typedef struct {
+    uint64_t hash;
+    uint64_t path;
+} StoredFile;
+
+typedef struct {
+    uint64_t key, counter_offset, first_site;
+    StoredPosition at;
+    uint32_t bucket_bits, name, short_name, symbol, end_line, step_count, decision_count;
+} StoredFunction;
+
+/* Nodes are stored as distances, which repeat and so compress. */
+typedef struct {
+    StoredPosition at;
+    uint32_t kind, back_to_site, next, decision, outcome, callee, edge_count;
+} StoredStep;
+
+typedef struct {
+    uint32_t distance, cost;
+} StoredEdge;
+
+typedef struct {
+    StoredPosition at;
+    uint32_t text, in_macro, outcome_count;
+} StoredDecision;
+
+typedef struct {
+    uint32_t value, label;
+} StoredOutcome;
+
+typedef enum { FILES, FUNCTIONS, STEPS, EDGES, DECISIONS, OUTCOMES, TABLE_COUNT } TableId;
+
+static const struct {
+    const char *type;
+    guint size;
+} tables[TABLE_COUNT] = {
+    [FILES] = {"(tt)", sizeof(StoredFile)},
+    [FUNCTIONS] = {"(tttuuuuuuuuuu)", sizeof(StoredFunction)},
+    [STEPS] = {"(uuuuuuuuuu)", sizeof(StoredStep)},
+    [EDGES] = {"(uu)", sizeof(StoredEdge)},
+    [DECISIONS] = {"(uuuuuu)", sizeof(StoredDecision)},
+    [OUTCOMES] = {"(uu)", sizeof(StoredOutcome)},
+};
+
+/* The tables, then the strings, then named parts that a reader may ignore. */
+#define MAP_TYPE "(a(tt)a(tttuuuuuuuuuu)a(uuuuuuuuuu)a(uu)a(uuuuuu)a(uu)aya{sv})"
+
+static uint64_t id_of(GBytes *file)
+{
+    return XXH3_64bits(g_bytes_get_data(file, NULL), g_bytes_get_size(file)) << CELL_KIND_BITS;
+}
+
+typedef struct {
+    GArray *tables[TABLE_COUNT];
+    GByteArray *strings;
+    GHashTable *string_indexes;
+} Writer;
+
+static uint32_t put_string(Writer *writer, const char *string)
+{
+    void *index = NULL;
+    if (!g_hash_table_lookup_extended(writer->string_indexes, string, NULL, &index)) {
+        index = GUINT_TO_POINTER(g_hash_table_size(writer->string_indexes));
+        g_hash_table_insert(writer->string_indexes, (void *)string, index);
+        g_byte_array_append(writer->strings, (const guint8 *)string, (guint)strlen(string) + 1);
+    }
+    return GPOINTER_TO_UINT(index);
+}
+
+static StoredPosition put_position(Writer *writer, Position at)
+{
+    return (StoredPosition){put_string(writer, at.file), at.line, at.column};
+}
+
+static void put_step(Writer *writer, const Function *function, NodeId node)
+{
+    const Graph *graph = function->graph;
+    const Step *step = &function->steps[node];
+    StoredStep stored = {.kind = step->kind, .back_to_site = node - step->site, .next = step->next};
+    stored.at = put_position(writer, step->at);
+    stored.decision = step->decision;
+    stored.outcome = step->outcome;
+    stored.callee = put_string(writer, step->callee);
+    stored.edge_count = graph_out_degree(graph, node);
+    g_array_append_val(writer->tables[STEPS], stored);
+    for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+        const StoredEdge stored_edge = {graph->edges[edge].to - node, function->costs[edge]};
+        g_array_append_val(writer->tables[EDGES], stored_edge);
+    }
+}
+
+static void put_decision(Writer *writer, const Decision *decision)
+{
+    StoredDecision stored = {put_position(writer, decision->at), 0, decision->in_macro, decision->outcome_count};
+    stored.text = put_string(writer, decision->text);
+    g_array_append_val(writer->tables[DECISIONS], stored);
+    for (uint32_t i = 0; i < decision->outcome_count; i++) {
+        StoredOutcome outcome = {put_string(writer, decision->outcomes[i].value), 0};
+        outcome.label = put_string(writer, decision->outcomes[i].label);
+        g_array_append_val(writer->tables[OUTCOMES], outcome);
+    }
+}
+
+static void put_function(Writer *writer, const Function *function)
+{
+    StoredFunction stored = {
+        .key = function->key,
+        .counter_offset = function->layout.counter_offset,
+        .first_site = function->layout.first_site,
+        .bucket_bits = function->layout.bucket_bits,
+        .end_line = function->end_line,
+        .step_count = function->graph->node_count,
+        .decision_count = function->decision_count,
+    };
+    stored.at = put_position(writer, function->at);
+    stored.name = put_string(writer, function->name);
+    stored.short_name = put_string(writer, function->short_name);
+    stored.symbol = put_string(writer, function->symbol);
+    g_array_append_val(writer->tables[FUNCTIONS], stored);
+    for (NodeId node = 0; node < function->graph->node_count; node++)
+        put_step(writer, function, node);
+    for (uint32_t i = 0; i < function->decision_count; i++)
+        put_decision(writer, &function->decisions[i]);
+}
+
+void map_file_encode(Unit *unit)
+{
+    g_autoptr(GByteArray) strings = g_byte_array_new();
+    g_autoptr(GHashTable) string_indexes = g_hash_table_new(NULL, NULL);
+    Writer writer = {.strings = strings, .string_indexes = string_indexes};
+    for (TableId id = 0; id < TABLE_COUNT; id++)
+        writer.tables[id] = g_array_new(false, false, tables[id].size);
+    for (guint i = 0; i < unit->files->len; i++) {
+        const SourceFile *file = &g_array_index(unit->files, SourceFile, i);
+        const StoredFile stored = {file->hash, put_string(&writer, file->path)};
+        g_array_append_val(writer.tables[FILES], stored);
+    }
+    for (guint i = 0; i < unit->functions->len; i++)
+        put_function(&writer, unit->functions->pdata[i]);
+
+    GVariant *parts[TABLE_COUNT + 2];
+    for (TableId id = 0; id < TABLE_COUNT; id++) {
+        g_autoptr(GArray) table = writer.tables[id];
+        parts[id] = variant_of_records(tables[id].type, table->data, table->len, tables[id].size);
+    }
+    parts[TABLE_COUNT] = variant_of_records("y", strings->data, strings->len, 1);
+    parts[TABLE_COUNT + 1] = g_variant_new_array(G_VARIANT_TYPE("{sv}"), NULL, 0);
+    unit->encoded = container_pack(FILE_MAP, g_variant_new_tuple(parts, G_N_ELEMENTS(parts)));
+    unit->id = id_of(unit->encoded);
+}
+
+/* Once anything is out of range, `damaged` is set and harmless values stand in. */
+typedef struct {
+    struct {
+        const uint8_t *next;
+        gsize left;
+    } tables[TABLE_COUNT];
+    GPtrArray *strings;
+    uint32_t file_count; /* Paths of files are the first strings. */
+    bool damaged;
+} Reader;
+
+static const void *take(Reader *reader, TableId id, gsize count)
+{
+    reader->damaged |= count > reader->tables[id].left;
+    if (reader->damaged || !count)
+        return NULL;
+    const void *records = reader->tables[id].next;
+    reader->tables[id].next += count * tables[id].size;
+    reader->tables[id].left -= count;
+    return records;
+}
+
+static const char *get_string(Reader *reader, uint64_t index)
+{
+    reader->damaged |= index >= reader->strings->len;
+    return reader->damaged ? "" : reader->strings->pdata[index];
+}
+
+static Position get_position(Reader *reader, StoredPosition at)
+{
+    reader->damaged |= at.file >= reader->file_count;
+    return (Position){get_string(reader, at.file), at.line, at.column};
+}
+
+static void get_decisions(Reader *reader, Function *function, uint32_t count)
+{
+    const StoredDecision *stored = take(reader, DECISIONS, count);
+    function->decision_count = stored ? count : 0;
+    function->decisions = g_new0(Decision, function->decision_count);
+    for (uint32_t i = 0; i < function->decision_count; i++) {
+        const StoredOutcome *outcomes = take(reader, OUTCOMES, stored[i].outcome_count);
+        Decision *decision = &function->decisions[i];
+        *decision = (Decision){get_position(reader, stored[i].at), get_string(reader, stored[i].text),
+                               stored[i].in_macro, outcomes ? stored[i].outcome_count : 0, NULL};
+        decision->outcomes = g_new(Outcome, decision->outcome_count);
+        for (uint32_t j = 0; j < decision->outcome_count; j++)
+            decision->outcomes[j] = (Outcome){get_string(reader, outcomes[j].value), get_string(reader, outcomes[j].label)};
+    }
+}
+
+static void get_graph(Reader *reader, Function *function, uint32_t count)
+{
+    const StoredStep *stored = take(reader, STEPS, count);
+    reader->damaged |= !stored;
+    if (!stored)
+        return;
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
+    GArray *costs = g_array_new(false, false, sizeof(uint32_t));
+    function->steps = g_new(Step, count);
+    for (NodeId node = 0; node < count; node++) {
+        const StoredStep *step = &stored[node];
+        reader->damaged |= step->kind >= STEP_KIND_COUNT || step->back_to_site > node;
+        function->steps[node] = (Step){reader->damaged ? STEP_ENTRY : (StepKind)step->kind,
+                                       get_position(reader, step->at),
+                                       node - step->back_to_site,
+                                       step->next,
+                                       step->decision,
+                                       step->outcome,
+                                       get_string(reader, step->callee)};
+        const StoredEdge *out = take(reader, EDGES, step->edge_count);
+        for (uint32_t i = 0; out && i < step->edge_count; i++) {
+            reader->damaged |= !out[i].distance || out[i].distance >= count - node;
+            const Edge edge = {node, node + out[i].distance};
+            g_array_append_val(edges, edge);
+            g_array_append_val(costs, out[i].cost);
+        }
+    }
+    function->costs = (uint32_t *)g_array_free(costs, false);
+    if (!reader->damaged)
+        function->graph = graph_new(count, (const Edge *)edges->data, edges->len);
+}
+
+static bool is_sound_step(const Function *function, NodeId node)
+{
+    const Step *step = &function->steps[node];
+    const uint32_t degree = graph_out_degree(function->graph, node);
+    if (step_is_start(step->kind) != !function->graph->in_degree[node] || step_is_end(step->kind) != !degree ||
+        (step->kind == STEP_ENTRY) != !node)
+        return false;
+    if (step_has_decision(step->kind) && step->decision >= function->decision_count)
+        return false;
+    switch (step->kind) {
+    case STEP_DECISION:
+        return degree == function->decisions[step->decision].outcome_count;
+    case STEP_IMPLIED:
+        return step->outcome < function->decisions[step->decision].outcome_count;
+    case STEP_CUT_END:
+        return step->next > node && step->next < function->graph->node_count;
+    case STEP_LOOP_END:
+        return step->next < function->graph->node_count;
+    default:
+        return true;
+    }
+}
+
+static Function *get_function(Reader *reader, const StoredFunction *stored)
+{
+    Function *function = g_new(Function, 1);
+    *function = (Function){
+        .name = get_string(reader, stored->name),
+        .short_name = get_string(reader, stored->short_name),
+        .symbol = get_string(reader, stored->symbol),
+        .at = get_position(reader, stored->at),
+        .end_line = stored->end_line,
+        .key = stored->key,
+        .layout = {stored->counter_offset, stored->first_site, stored->bucket_bits},
+    };
+    get_graph(reader, function, stored->step_count);
+    get_decisions(reader, function, stored->decision_count);
+    for (NodeId node = 0; !reader->damaged && node < stored->step_count; node++)
+        reader->damaged = !is_sound_step(function, node);
+    function->numbering = reader->damaged ? NULL : numbering_new(function->graph);
+    reader->damaged = !function->numbering || stored->bucket_bits >= 32 ||
+                      (!stored->bucket_bits && function->numbering->last_id > UINT32_MAX);
+    return function;
+}
+
+static const void *records_in(GVariant *map, gsize part, gsize size, gsize *count)
+{
+    g_autoptr(GVariant) array = g_variant_get_child_value(map, part);
+    return g_variant_get_fixed_array(array, count, size); /* The map keeps the bytes. */
+}
+
+Unit *map_file_decode(GBytes *file, GError **error)
+{
+    g_autoptr(GVariant) map = container_unpack(file, FILE_MAP, MAP_TYPE, error);
+    if (!map)
+        return NULL;
+    g_autoptr(GPtrArray) strings = g_ptr_array_new();
+    Reader reader = {.strings = strings};
+    for (TableId id = 0; id < TABLE_COUNT; id++)
+        reader.tables[id].next = records_in(map, id, tables[id].size, &reader.tables[id].left);
+    gsize size = 0;
+    const char *text = records_in(map, TABLE_COUNT, 1, &size);
+    reader.damaged = !size || text[size - 1];
+    for (gsize at = 0; !reader.damaged && at < size; at += strlen(text + at) + 1)
+        g_ptr_array_add(strings, (void *)g_intern_string(text + at));
+
+    g_autoptr(Unit) unit = unit_new();
+    for (; reader.tables[FILES].left && !reader.damaged; reader.file_count++) {
+        const StoredFile *stored = take(&reader, FILES, 1);
+        reader.damaged |= stored->path != reader.file_count;
+        const SourceFile source = {get_string(&reader, stored->path), stored->hash};
+        g_array_append_val(unit->files, source);
+    }
+    while (reader.tables[FUNCTIONS].left && !reader.damaged)
+        g_ptr_array_add(unit->functions, get_function(&reader, take(&reader, FUNCTIONS, 1)));
+    if (reader.damaged) {
+        fail(error, "corrupt: the map contradicts itself");
+        return NULL;
+    }
+    unit->encoded = g_bytes_new(g_bytes_get_data(file, NULL), g_bytes_get_size(file));
+    unit->id = id_of(file);
+    return g_steal_pointer(&unit);
+}

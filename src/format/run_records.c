@@ -1,0 +1,161 @@
+#include "format/run_records.h"
+
+#include "format/archive.h"
+#include "format/container.h"
+#include "format/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static bool write_record(const char *folder, uint64_t id, Profile *record, const GArray *absorbed, GError **error)
+{
+    g_autofree char *runs = g_build_filename(folder, RUNS_FOLDER, NULL);
+    g_mkdir_with_parents(runs, 0777);
+    g_autofree char *path = id_path(folder, RUNS_FOLDER, id);
+    g_autoptr(GBytes) file = archive_encode(record, absorbed);
+    return file_write(path, file, error);
+}
+
+static bool write_run_alone(const char *folder, const Run *run, GError **error)
+{
+    g_autoptr(Profile) record = profile_new();
+    profile_add_run(record, run_copy(run));
+    return write_record(folder, run->id, record, NULL, error);
+}
+
+bool run_record_begin(const char *folder, const Run *run, GError **error)
+{
+    if (g_mkdir_with_parents(folder, 0777) || access(folder, W_OK))
+        return fail(error, "cannot keep data in %s: %s", folder, g_strerror(errno));
+    return !*run->label || write_run_alone(folder, run, error);
+}
+
+char *run_record_variable(const Run *run)
+{
+    return g_strdup_printf("%0*" G_GINT64_MODIFIER "x%c", ID_DIGITS, run->id, *run->label ? RUN_APART : '\0');
+}
+
+static bool add_to_shared_record(const char *folder, const Run *run, const char *program, GError **error)
+{
+    Run *shared = run_new(file_check(FILE_CHECK_SEED + run->status, program, strlen(program)), "", program);
+    shared->started_ns = run->started_ns;
+    shared->times = 1;
+    shared->ending = run->ending;
+    shared->status = run->status;
+    const uint64_t id = shared->id;
+
+    g_autofree char *path = id_path(folder, RUNS_FOLDER, id);
+    g_autoptr(Profile) record = access(path, F_OK) ? profile_new() : data_read(path, error);
+    if (!record) {
+        run_free(shared);
+        return false;
+    }
+    profile_add_run(record, shared);
+    return write_record(folder, id, record, NULL, error);
+}
+
+static gboolean has_not_died(void *id G_GNUC_UNUSED, void *process, void *unused G_GNUC_UNUSED)
+{
+    return ((const Process *)process)->fate != PROCESS_DIED;
+}
+
+static void close_descriptor(void *descriptor)
+{
+    close(*(int *)descriptor);
+}
+
+/* The record names the slots that it has absorbed, so it does not matter if we stop before they are removed. */
+static bool fold_slots(const char *folder, const Run *run, GError **error)
+{
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint64_t));
+    g_autoptr(GArray) locks = g_array_new(false, false, sizeof(int));
+    g_array_set_clear_func(locks, close_descriptor);
+    g_autoptr(Profile) record = folder_take_slots(folder, run, ids, locks);
+    if (record->problems->len)
+        return write_run_alone(folder, run, error);
+
+    g_hash_table_remove_all(record->units);
+    g_hash_table_foreach_remove(record->processes, has_not_died, NULL);
+    if (!write_record(folder, run->id, record, ids, error))
+        return false;
+    g_autofree char *subfolder = folder_slots_of(run->id);
+    for (guint i = 0; i < ids->len; i++) {
+        g_autofree char *path = id_path(folder, subfolder, g_array_index(ids, uint64_t, i));
+        unlink(path);
+    }
+    g_autofree char *emptied = g_build_filename(folder, subfolder, NULL);
+    rmdir(emptied);
+    return true;
+}
+
+bool run_record_end(const char *folder, const Run *run, const char *program, GError **error)
+{
+    const int lock = folder_lock(folder, LOCK_EX);
+    if (lock < 0)
+        return fail(error, "cannot record the run in %s: %s", folder, g_strerror(errno));
+    const bool recorded = *run->label                      ? fold_slots(folder, run, error)
+                          : run->ending == ENDED_BY_SIGNAL ? write_run_alone(folder, run, error)
+                                                           : add_to_shared_record(folder, run, program, error);
+    close(lock);
+    return recorded;
+}
+
+static bool is_in_use(const char *path)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    const bool held = flock(descriptor, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+    close(descriptor);
+    return held;
+}
+
+static bool empty_subfolder(const char *folder, const char *subfolder, unsigned *in_use, GError **error)
+{
+    g_autoptr(GArray) ids = folder_list(folder, subfolder, false, NULL);
+    for (guint i = 0; i < ids->len; i++) {
+        g_autofree char *path = id_path(folder, subfolder, g_array_index(ids, uint64_t, i));
+        *in_use += is_in_use(path);
+        if (unlink(path) && errno != ENOENT)
+            return fail(error, "cannot remove %s: %s", path, g_strerror(errno));
+    }
+    g_autofree char *path = g_build_filename(folder, subfolder, NULL);
+    if (ids->len)
+        rmdir(path);
+    return true;
+}
+
+static bool reset_folder(const char *folder, unsigned *in_use, GError **error)
+{
+    g_autoptr(GPtrArray) subfolders = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) runs = folder_list(folder, SLOTS_FOLDER, true, NULL);
+    for (guint i = 0; i < runs->len; i++)
+        g_ptr_array_add(subfolders, folder_slots_of(g_array_index(runs, uint64_t, i)));
+    /* Maps go last: if this stops half way, what is left can still be read. */
+    const char *const fixed[] = {SLOTS_FOLDER, DEATHS_FOLDER, RUNS_FOLDER, BUILDS_FOLDER, MAPS_FOLDER};
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
+        g_ptr_array_add(subfolders, g_strdup(fixed[i]));
+    for (guint i = 0; i < subfolders->len; i++)
+        if (!empty_subfolder(folder, subfolders->pdata[i], in_use, error))
+            return false;
+    return true;
+}
+
+bool data_reset(const char *path, unsigned *slots_in_use, GError **error)
+{
+    *slots_in_use = 0;
+    const int lock = folder_lock(path, LOCK_EX);
+    if (lock >= 0) {
+        const bool emptied = reset_folder(path, slots_in_use, error);
+        close(lock);
+        return emptied;
+    }
+    if (errno == ENOENT)
+        return true;
+    g_autoptr(Profile) old = data_read(path, error);
+    g_autoptr(Profile) nothing = profile_new();
+    g_autoptr(GBytes) file = archive_encode(nothing, NULL);
+    return old && file_write(path, file, error);
+}

@@ -1,0 +1,19 @@
+/* Changes a data folder: the records of `footpath run`, and emptying it. */
+#pragma once
+
+#include "model/profile.h"
+
+/* Creates the folder. A labelled run is recorded at once, so that its counts have their label even if we are killed. */
+bool run_record_begin(const char *folder, const Run *run, GError **error);
+
+/* The value of RUN_VARIABLE for the run's processes. */
+char *run_record_variable(const Run *run);
+
+/*
+ * Records how the run ended. A labelled run's slots are replaced by their counts. A run without a label adds one to the
+ * record for `program` and its exit status, unless a signal ended it.
+ */
+bool run_record_end(const char *folder, const Run *run, const char *program, GError **error);
+
+/* Removes what footpath wrote in a folder or archive, and nothing else. Counts the slots that were in use. */
+bool data_reset(const char *path, unsigned *slots_in_use, GError **error);

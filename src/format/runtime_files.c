@@ -1,0 +1,241 @@
+#include "format/runtime_files.h"
+
+#include "abi/cells.h"
+#include "format/container.h"
+#include "format/layout.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A year of one increment a nanosecond stays below this. Live counters have no checksum, so it stands in for one. */
+static const uint64_t most_plausible_count = UINT64_C(1) << 55;
+
+void recording_init(Recording *recording, UnitFinder *find_unit, void *context)
+{
+    *recording = (Recording){
+        .find_unit = find_unit,
+        .context = context,
+        .counts = counts_new(),
+        .frame_counts = counts_new(),
+        .frames = g_array_new(false, false, sizeof(Frame)),
+        .starts = g_array_new(false, false, sizeof(Tally)),
+    };
+}
+
+void recording_clear(Recording *recording)
+{
+    g_array_unref(recording->counts);
+    g_array_unref(recording->frame_counts);
+    g_array_unref(recording->frames);
+    g_array_unref(recording->starts);
+}
+
+static bool add_path(Recording *recording, const Function *function, PathId path, uint64_t count)
+{
+    if (!count)
+        return true;
+    const Count entry = {function->key, path, 0, COUNT_FINISHED, count};
+    g_array_append_val(recording->counts, entry);
+    return count < most_plausible_count && path <= function->numbering->last_id;
+}
+
+static void add_prefix(Counts *counts, const Frame *frame, CountKind kind, uint64_t count)
+{
+    const Count entry = {frame->function, frame->path, frame->site, kind, count};
+    if (frame->has_path)
+        g_array_append_val(counts, entry);
+}
+
+static bool read_function_counters(Recording *recording, const Function *function, const uint8_t *counters)
+{
+    const uint32_t bits = function->layout.bucket_bits;
+    bool sound = true;
+    for (PathId path = 0; !bits && path <= function->numbering->last_id; path++)
+        sound &= add_path(recording, function, path, ((const uint64_t *)counters)[path]);
+    for (uint64_t i = 0; bits && i < UINT64_C(1) << bits; i++) {
+        const Bucket *bucket = (const Bucket *)counters + i;
+        sound &= !bucket->count || bucket->path * BUCKET_MULTIPLIER >> (64 - bits) == i;
+        sound &= add_path(recording, function, bucket->path, bucket->count);
+    }
+    return sound;
+}
+
+static bool read_counters(Recording *recording, const Unit *unit, const uint8_t *counters, uint64_t bytes)
+{
+    uint64_t used = 0;
+    for (guint i = 0; i < unit->functions->len; i++) {
+        const Function *function = unit->functions->pdata[i];
+        const uint64_t offset = function->layout.counter_offset, size = layout_counter_bytes(function);
+        if (offset % sizeof(uint64_t) || offset > bytes || size > bytes - offset ||
+            !read_function_counters(recording, function, counters + offset))
+            return false;
+        used = offset + size;
+    }
+    while (used < bytes && !counters[used])
+        used++;
+    return used == bytes;
+}
+
+static bool read_tally(Recording *recording, const Tally *tally)
+{
+    const TallyKind kind = (TallyKind)(tally->tag & TALLY_KIND_MASK);
+    if (!tally->count)
+        return true;
+    if (tally->count >= most_plausible_count || tally->tag <= TALLY_KIND_MASK)
+        return false;
+    if (kind == TALLY_START) {
+        g_array_append_val(recording->starts, *tally);
+        return true;
+    }
+    const Unit *unit = recording->find_unit(tally->tag - kind, recording->context);
+    if (!unit)
+        return true;
+    if (kind == TALLY_PATH) {
+        const Function *function = layout_function_at(unit, tally->first);
+        return function && add_path(recording, function, tally->second, tally->count);
+    }
+    Frame frame;
+    if (layout_read_frame(unit, tally->first, tally->second, &frame))
+        add_prefix(recording->counts, &frame, kind == TALLY_UNFINISHED ? COUNT_UNFINISHED : COUNT_INHERITED, tally->count);
+    else
+        recording->losses |= LOSS_TANGLED;
+    return true;
+}
+
+static void read_frames(Recording *recording, const Cell *cells, size_t count)
+{
+    const size_t last_start = (FRAME_STORE_BYTES - FRAME_SLACK_BYTES) / sizeof(Cell);
+    for (CellCursor cursor = {.cells = cells, .count = count}; cell_cursor_next(&cursor);) {
+        if (recording->owner.frames_tangled || cursor.next > last_start) {
+            recording->truncated = true;
+            recording->losses |= recording->owner.frames_tangled ? LOSS_TANGLED : LOSS_TOO_DEEP;
+            return;
+        }
+        const Unit *unit = cursor.unit ? recording->find_unit(cursor.unit, recording->context) : NULL;
+        Frame frame;
+        if (unit && layout_read_frame(unit, cursor.site, cursor.sum, &frame)) {
+            g_array_append_val(recording->frames, frame);
+            add_prefix(recording->frame_counts, &frame, COUNT_UNFINISHED, 1);
+        } else if (unit || !cursor.unit) {
+            recording->losses |= LOSS_TANGLED;
+        }
+    }
+}
+
+static bool read_at(int descriptor, void *data, uint64_t bytes, uint64_t offset, GError **error)
+{
+    for (uint64_t done = 0; done < bytes;) {
+        const ssize_t got = pread(descriptor, (uint8_t *)data + done, bytes - done, (off_t)(offset + done));
+        if (got <= 0)
+            return fail(error, "%s", got ? g_strerror(errno) : "truncated");
+        done += (uint64_t)got;
+    }
+    return true;
+}
+
+static bool read_table(int descriptor, const Extent *extent, Recording *recording, GError **error)
+{
+    const Unit *unit = extent->kind == EXTENT_COUNTERS ? recording->find_unit(extent->key, recording->context) : NULL;
+    if (!unit && extent->kind != EXTENT_TALLIES)
+        return true;
+    g_autofree uint8_t *data = g_malloc(extent->bytes);
+    if (!read_at(descriptor, data, extent->bytes, extent->offset, error))
+        return false;
+    bool sound = !unit || read_counters(recording, unit, data, extent->bytes);
+    for (size_t i = 0; !unit && sound && i < extent->bytes / sizeof(Tally); i++)
+        sound = read_tally(recording, (const Tally *)data + i);
+    return sound || fail(error, "corrupt: it holds counts that no program could have made");
+}
+
+static bool read_extents(int descriptor, const SlotHeader *header, const Extent *extents, Recording *recording,
+                         GError **error)
+{
+    g_autofree uint8_t *cells = g_malloc0(header->frame_bytes);
+    for (const Extent *extent = extents; extent < extents + header->extent_count; extent++) {
+        if (extent->kind == EXTENT_FRAMES && extent->key < header->frame_bytes &&
+            !read_at(descriptor, cells + extent->key, MIN(extent->bytes, header->frame_bytes - extent->key),
+                     extent->offset, error))
+            return false;
+        if (!read_table(descriptor, extent, recording, error))
+            return false;
+    }
+    read_frames(recording, (const Cell *)cells, header->frame_bytes / sizeof(Cell));
+    return true;
+}
+
+static bool read_header(int descriptor, SlotHeader *header, uint64_t *size, GError **error)
+{
+    const ssize_t got = pread(descriptor, header, sizeof *header, 0);
+    struct stat status;
+    if (got < 0 || fstat(descriptor, &status))
+        return fail(error, "%s", g_strerror(errno));
+    *size = (uint64_t)status.st_size;
+    g_autoptr(GBytes) start = g_bytes_new_static(header, (size_t)got);
+    if (!file_check_header(start, FILE_SLOT, sizeof *header, error))
+        return false;
+    if (header->extent_count > header->directory_capacity || header->frame_bytes > FRAME_STORE_BYTES ||
+        header->losses > (LOSS_NO_ROOM | LOSS_TOO_DEEP | LOSS_TANGLED) || header->owner.frames_tangled > 1)
+        return fail(error, "corrupt: its header contradicts itself");
+    if (header->directory > *size || header->extent_count * sizeof(Extent) > *size - header->directory)
+        return fail(error, "truncated to %" G_GUINT64_FORMAT " bytes", *size);
+    return true;
+}
+
+bool slot_file_read(int descriptor, Recording *recording, GError **error)
+{
+    SlotHeader header = {0};
+    uint64_t size = 0, total = 0;
+    if (!read_header(descriptor, &header, &size, error))
+        return false;
+    g_autofree Extent *extents = g_new0(Extent, header.extent_count);
+    if (!read_at(descriptor, extents, header.extent_count * sizeof *extents, header.directory, error))
+        return false;
+    for (const Extent *extent = extents; extent < extents + header.extent_count; extent++) {
+        if (extent->check != extent_check(extent))
+            return fail(error, "corrupt: its directory's checksum does not match");
+        total += MIN(extent->bytes, size);
+        if (extent->offset > size || extent->bytes > size - extent->offset || total > size)
+            return fail(error, "truncated to %" G_GUINT64_FORMAT " bytes", size);
+    }
+    recording->owner = header.owner;
+    recording->losses = header.losses;
+    return read_extents(descriptor, &header, extents, recording, error);
+}
+
+bool death_file_decode(GBytes *file, Recording *recording, GError **error)
+{
+    g_autoptr(GBytes) body = file_body(file, FILE_DEATH, error);
+    if (!body)
+        return false;
+    size_t size = 0;
+    const SlotOwner *owner = g_bytes_get_data(body, &size);
+    if (size < sizeof *owner)
+        return fail(error, "corrupt: it names no process");
+    recording->owner = *owner;
+    read_frames(recording, (const Cell *)(owner + 1), (size - sizeof *owner) / sizeof(Cell));
+    return true;
+}
+
+Build *build_file_decode(GBytes *file, uint64_t id, GError **error)
+{
+    g_autoptr(GBytes) body = file_body(file, FILE_BUILD, error);
+    if (!body)
+        return NULL;
+    size_t size = 0;
+    const BuildRecord *record = g_bytes_get_data(body, &size);
+    if (size < sizeof *record || record->unit_count > (size - sizeof *record) / sizeof(uint64_t)) {
+        fail(error, "corrupt: its list of units does not fit in it");
+        return NULL;
+    }
+    const uint64_t *units = (const uint64_t *)(record + 1);
+    const size_t path_bytes = size - sizeof *record - record->unit_count * sizeof *units;
+    g_autofree char *recorded = g_strndup((const char *)(units + record->unit_count), path_bytes);
+    g_autofree char *path = g_canonicalize_filename(recorded, "/");
+
+    Build *build = build_new(id);
+    build->path = g_intern_string(path);
+    build->linked_ns = record->linked_ns;
+    g_array_append_vals(build->units, units, (guint)record->unit_count);
+    return build;
+}

@@ -1,0 +1,31 @@
+/* Reads the files that the runtime writes: builds, slots and deaths. Errors give the cause alone. */
+#pragma once
+
+#include "abi/files.h"
+#include "model/profile.h"
+
+/* Returns the unit with this id, or null if its map is missing or damaged. What it counted is then left out. */
+typedef const Unit *UnitFinder(uint64_t id, void *context);
+
+/* What one slot or death file holds. */
+typedef struct {
+    UnitFinder *find_unit;
+    void *context;
+
+    Counts *counts;
+    Counts *frame_counts; /* The frames, as unfinished paths. */
+    GArray *frames;       /* Of Frame, outermost first. */
+    GArray *starts;       /* Of Tally. */
+    SlotOwner owner;
+    bool truncated;
+    uint32_t losses;
+} Recording;
+
+void recording_init(Recording *recording, UnitFinder *find_unit, void *context);
+void recording_clear(Recording *recording);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)
+
+/* The slot may be in use. It is read with pread, so that nothing done to the file meanwhile can crash the reader. */
+bool slot_file_read(int descriptor, Recording *recording, GError **error);
+bool death_file_decode(GBytes *file, Recording *recording, GError **error);
+Build *build_file_decode(GBytes *file, uint64_t id, GError **error);

@@ -1,0 +1,99 @@
+#include "graph/numbering.h"
+
+__extension__ typedef unsigned __int128 WideCount;
+
+static const WideCount most_paths = (WideCount)UINT64_MAX + 1;
+
+static bool value_edges(Numbering *numbering, WideCount *paths)
+{
+    const Graph *graph = numbering->graph;
+    for (NodeId node = graph->node_count; node--;) {
+        paths[node] = graph_out_degree(graph, node) ? 0 : 1;
+        for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+            numbering->edge_value[edge] = (PathId)paths[node];
+            paths[node] += paths[graph->edges[edge].to];
+        }
+        if (paths[node] > most_paths)
+            return false;
+    }
+    return true;
+}
+
+Numbering *numbering_new(const Graph *graph)
+{
+    g_autoptr(Numbering) numbering = g_new0(Numbering, 1);
+    numbering->graph = graph;
+    numbering->edge_value = g_new(PathId, graph->edge_count);
+    numbering->source_value = g_new0(PathId, graph->node_count);
+    numbering->sources = g_array_new(false, false, sizeof(NodeId));
+
+    g_autofree WideCount *paths = g_new0(WideCount, graph->node_count);
+    if (!value_edges(numbering, paths))
+        return NULL;
+    WideCount total = 0;
+    for (NodeId node = 0; node < graph->node_count; node++) {
+        if (graph->in_degree[node])
+            continue;
+        g_array_append_val(numbering->sources, node);
+        numbering->source_value[node] = (PathId)total;
+        total += paths[node];
+    }
+    numbering->last_id = (PathId)(total - 1);
+    return total > most_paths ? NULL : g_steal_pointer(&numbering);
+}
+
+void numbering_free(Numbering *numbering)
+{
+    if (!numbering)
+        return;
+    g_free(numbering->edge_value);
+    g_free(numbering->source_value);
+    g_array_unref(numbering->sources);
+    g_free(numbering);
+}
+
+/* The last index in [first, end) whose value is at most `id`. `order` maps indexes to `values`, if it is given. */
+static uint32_t last_not_above(const PathId *values, const NodeId *order, uint32_t first, uint32_t end, PathId id)
+{
+    while (end - first > 1) {
+        const uint32_t middle = first + (end - first) / 2;
+        if (values[order ? order[middle] : middle] <= id)
+            first = middle;
+        else
+            end = middle;
+    }
+    return order ? order[first] : first;
+}
+
+NodeId numbering_decode(const Numbering *numbering, PathId id, GArray *edges)
+{
+    const Graph *graph = numbering->graph;
+    const NodeId *sources = (const NodeId *)numbering->sources->data;
+    const NodeId source = last_not_above(numbering->source_value, sources, 0, numbering->sources->len, id);
+    id -= numbering->source_value[source];
+    for (NodeId node = source; graph_out_degree(graph, node);) {
+        const EdgeId edge =
+            last_not_above(numbering->edge_value, NULL, graph->first_edge[node], graph->first_edge[node + 1], id);
+        g_array_append_val(edges, edge);
+        id -= numbering->edge_value[edge];
+        node = graph->edges[edge].to;
+    }
+    return source;
+}
+
+GArray *numbering_choose_cuts(const Graph *graph)
+{
+    /* Each source and each edge of a cut then starts at most this many paths, so that all of them fit. */
+    const uint64_t limit = UINT64_MAX / ((uint64_t)graph->node_count + graph->edge_count);
+    GArray *cuts = g_array_new(false, false, sizeof(NodeId));
+    g_autofree uint64_t *paths = g_new0(uint64_t, graph->node_count);
+    for (NodeId node = graph->node_count; node--;) {
+        for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+            paths[node] += paths[graph->edges[edge].to];
+        if (paths[node] > limit)
+            g_array_append_val(cuts, node);
+        if (paths[node] > limit || !paths[node])
+            paths[node] = 1;
+    }
+    return cuts;
+}

@@ -1,0 +1,29 @@
+/* Ball-Larus numbering: every path of a path graph gets its own id in [0, last_id]. */
+#pragma once
+
+#include "graph/graph.h"
+
+typedef uint64_t PathId;
+
+/* A path's id is its source's value plus the values of its edges. Each node's first edge has the value 0. */
+typedef struct {
+    const Graph *graph;
+    PathId last_id;
+    PathId *edge_value;
+    PathId *source_value; /* By node. */
+    GArray *sources;      /* Of NodeId, in order. */
+} Numbering;
+
+/* Returns null if the graph has more than 2^64 paths. The graph must outlive the result. */
+Numbering *numbering_new(const Graph *graph);
+void numbering_free(Numbering *numbering);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Numbering, numbering_free)
+
+/* Appends the edges of path `id` to `edges`, in order, and returns its source. `id` must not be above last_id. */
+NodeId numbering_decode(const Numbering *numbering, PathId id, GArray *edges);
+
+/*
+ * Returns the NodeIds at which to cut a graph that is too large to number: paths that reach such a node end there,
+ * and new ones start from it. Only nodes with several edges are chosen.
+ */
+GArray *numbering_choose_cuts(const Graph *graph);

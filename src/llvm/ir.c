@@ -1,0 +1,164 @@
+#include "llvm/ir.h"
+
+guint ir_edge_hash(const void *edge)
+{
+    return g_direct_hash(((const IrEdge *)edge)->from) * 31 + g_direct_hash(((const IrEdge *)edge)->to);
+}
+
+gboolean ir_edge_equal(const void *left, const void *right)
+{
+    return !memcmp(left, right, sizeof(IrEdge));
+}
+
+const char *name_of(LLVMValueRef value)
+{
+    size_t length = 0;
+    return value ? LLVMGetValueName2(value, &length) : "";
+}
+
+bool block_is_named(LLVMBasicBlockRef block, const char *prefix)
+{
+    return g_str_has_prefix(LLVMGetBasicBlockName(block), prefix);
+}
+
+bool is_call(LLVMValueRef instruction)
+{
+    return LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction);
+}
+
+bool is_musttail(LLVMValueRef instruction)
+{
+    return LLVMIsACallInst(instruction) && LLVMGetTailCallKind(instruction) == LLVMTailCallKindMustTail;
+}
+
+LLVMValueRef callee_of(LLVMValueRef instruction)
+{
+    return is_call(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+}
+
+const char *callee_name(LLVMValueRef instruction)
+{
+    return is_call(instruction) ? name_of(LLVMIsAGlobalValue(LLVMGetCalledValue(instruction))) : "";
+}
+
+bool is_real_call(LLVMValueRef instruction)
+{
+    return is_call(instruction) && !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) &&
+           !g_str_has_prefix(callee_name(instruction), "llvm.");
+}
+
+LLVMValueRef after_call(LLVMValueRef call)
+{
+    if (!LLVMIsAInvokeInst(call))
+        return LLVMGetNextInstruction(call);
+    return LLVMGetBasicBlockTerminator(shim_split_edge(LLVMGetInstructionParent(call), LLVMGetNormalDest(call)));
+}
+
+GPtrArray *calls_in(LLVMValueRef function)
+{
+    GPtrArray *calls = g_ptr_array_new();
+    for (EACH_BLOCK(block, function))
+        for (EACH_INSTRUCTION(instruction, block))
+            if (is_call(instruction))
+                g_ptr_array_add(calls, instruction);
+    return calls;
+}
+
+static unsigned metadata_kind(LLVMValueRef instruction, const char *kind)
+{
+    return LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(instruction)), kind, (unsigned)strlen(kind));
+}
+
+bool has_metadata(LLVMValueRef instruction, const char *kind)
+{
+    return LLVMHasMetadata(instruction) && LLVMGetMetadata(instruction, metadata_kind(instruction, kind));
+}
+
+LLVMValueRef add_flag_metadata(LLVMValueRef instruction, const char *kind)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(instruction));
+    LLVMSetMetadata(instruction, metadata_kind(instruction, kind),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+    return instruction;
+}
+
+void add_attribute(LLVMValueRef function, const char *name)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    const unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(context, kind, 0));
+}
+
+Ir ir_of(LLVMModuleRef module)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    return (Ir){
+        .module = module,
+        .context = context,
+        .builder = LLVMCreateBuilderInContext(context),
+        .nothing = LLVMVoidTypeInContext(context),
+        .flag = LLVMInt1TypeInContext(context),
+        .byte = LLVMInt8TypeInContext(context),
+        .word = LLVMInt64TypeInContext(context),
+        .pointer = LLVMPointerTypeInContext(context, 0),
+    };
+}
+
+void ir_clear(Ir *ir)
+{
+    LLVMDisposeBuilder(ir->builder);
+}
+
+LLVMValueRef ir_word(const Ir *ir, uint64_t value)
+{
+    return LLVMConstInt(ir->word, value, false);
+}
+
+void ir_before(const Ir *ir, LLVMValueRef instruction)
+{
+    LLVMPositionBuilderBefore(ir->builder, instruction);
+}
+
+LLVMValueRef ir_variable(const Ir *ir, LLVMValueRef function, LLVMTypeRef type)
+{
+    ir_before(ir, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+    return LLVMBuildAlloca(ir->builder, type, "");
+}
+
+LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
+    if (!function) {
+        LLVMTypeRef parameters[4];
+        g_assert(count <= G_N_ELEMENTS(parameters));
+        for (unsigned i = 0; i < count; i++)
+            parameters[i] = LLVMTypeOf(arguments[i]);
+        function = LLVMAddFunction(ir->module, name, LLVMFunctionType(result, parameters, count, false));
+        add_attribute(function, "nounwind");
+        add_attribute(function, "willreturn");
+        /* Lazy binding would overwrite registers that the runtime's functions promise to keep. */
+        add_attribute(function, "nonlazybind");
+    }
+    return LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
+}
+
+LLVMValueRef ir_if(const Ir *ir, LLVMValueRef condition, LLVMValueRef instruction)
+{
+    LLVMBasicBlockRef head = LLVMGetInstructionParent(instruction), rest = shim_split_block(instruction);
+    LLVMBasicBlockRef then = LLVMInsertBasicBlockInContext(ir->context, rest, "");
+    LLVMValueRef jump = LLVMGetBasicBlockTerminator(head);
+    ir_before(ir, jump);
+    LLVMValueRef branch = LLVMBuildCondBr(ir->builder, condition, then, rest);
+    LLVMInstructionEraseFromParent(jump);
+    LLVMPositionBuilderAtEnd(ir->builder, then);
+    ir_before(ir, LLVMBuildBr(ir->builder, rest));
+    return branch;
+}
+
+LLVMValueRef ir_if_rare(const Ir *ir, LLVMValueRef condition, LLVMValueRef instruction)
+{
+    LLVMValueRef branch = ir_if(ir, condition, instruction);
+    shim_set_branch_weights(branch, 1, 100000);
+    return branch;
+}

@@ -1,0 +1,71 @@
+/* Small words for LLVM's C API. */
+#pragma once
+
+#include "llvm/shim/shim.h"
+
+#include <glib.h>
+
+#define EACH_FUNCTION(function, module)                                                                                \
+    LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)
+#define EACH_BLOCK(block, function)                                                                                    \
+    LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block)
+#define EACH_INSTRUCTION(instruction, block)                                                                           \
+    LLVMValueRef instruction = LLVMGetFirstInstruction(block); instruction;                                           \
+     instruction = LLVMGetNextInstruction(instruction)
+
+typedef struct {
+    LLVMBasicBlockRef from, to;
+} IrEdge;
+
+guint ir_edge_hash(const void *edge);
+gboolean ir_edge_equal(const void *left, const void *right);
+
+const char *name_of(LLVMValueRef value);
+bool block_is_named(LLVMBasicBlockRef block, const char *prefix);
+
+/* A call or an invoke. */
+bool is_call(LLVMValueRef instruction);
+bool is_musttail(LLVMValueRef instruction);
+
+/* Null for anything but a direct call. */
+LLVMValueRef callee_of(LLVMValueRef instruction);
+const char *callee_name(LLVMValueRef instruction);
+
+/* A call that is neither an intrinsic nor inline assembly. */
+bool is_real_call(LLVMValueRef instruction);
+
+/* The first instruction that runs when a call returns. */
+LLVMValueRef after_call(LLVMValueRef call);
+
+/* Every call and invoke in a function. */
+GPtrArray *calls_in(LLVMValueRef function);
+
+bool has_metadata(LLVMValueRef instruction, const char *kind);
+LLVMValueRef add_flag_metadata(LLVMValueRef instruction, const char *kind);
+void add_attribute(LLVMValueRef function, const char *name);
+
+/* A builder, and the types that probes use. */
+typedef struct {
+    LLVMModuleRef module;
+    LLVMContextRef context;
+    LLVMBuilderRef builder;
+    LLVMTypeRef nothing, flag, byte, word, pointer;
+} Ir;
+
+Ir ir_of(LLVMModuleRef module);
+void ir_clear(Ir *ir);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ir, ir_clear)
+
+LLVMValueRef ir_word(const Ir *ir, uint64_t value);
+void ir_before(const Ir *ir, LLVMValueRef instruction);
+LLVMValueRef ir_variable(const Ir *ir, LLVMValueRef function, LLVMTypeRef type);
+
+/* Calls a function by name, and declares it if need be. */
+LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
+
+/*
+ * Makes a branch before `instruction`, and leaves the builder in the block that runs if `condition` holds. That block
+ * then goes on to `instruction`. Returns the branch.
+ */
+LLVMValueRef ir_if(const Ir *ir, LLVMValueRef condition, LLVMValueRef instruction);
+LLVMValueRef ir_if_rare(const Ir *ir, LLVMValueRef condition, LLVMValueRef instruction);

@@ -1,0 +1,14 @@
+/* What the wrapper and the front end have told the plugin about this compilation. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* The user asked for no debug info, and has line tables only so that calls have lines. */
+bool options_strip_debug_info(void);
+
+/* Interned and absolute, so that every object agrees on it. */
+const char *source_path(const char *as_compiled);
+
+/* The source_path of each of the user's files that the front end read. */
+const GPtrArray *options_source_files(void);

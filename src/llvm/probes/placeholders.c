@@ -1,0 +1,84 @@
+#include "llvm/probes/placeholders.h"
+
+/* The prefix makes LLVM cost them as intrinsics. Loops with calls in them are otherwise never unrolled. */
+#define PREFIX "llvm.footpath."
+static const char *const names[PLACEHOLDER_NONE] = {
+    PREFIX "entry", PREFIX "mark", PREFIX "count", PREFIX "hash", PREFIX "regain", PREFIX "switch_back", PREFIX "is_deep",
+};
+
+static const char probed[] = "footpath-probed";
+static const LLVMAttributeIndex whole_function = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
+
+Placeholder placeholder_of(LLVMValueRef instruction)
+{
+    const char *name = callee_name(instruction);
+    Placeholder kind = g_str_has_prefix(name, PREFIX) ? PLACEHOLDER_ENTRY : PLACEHOLDER_NONE;
+    while (kind < PLACEHOLDER_NONE && !g_str_equal(name, names[kind]))
+        kind++;
+    return kind;
+}
+
+bool placeholders_are_declared(LLVMModuleRef module)
+{
+    for (Placeholder kind = 0; kind < PLACEHOLDER_NONE; kind++)
+        if (LLVMGetNamedFunction(module, names[kind]))
+            return true;
+    return false;
+}
+
+void placeholders_undeclare(LLVMModuleRef module)
+{
+    for (Placeholder kind = 0; kind < PLACEHOLDER_NONE; kind++)
+        if (LLVMGetNamedFunction(module, names[kind]))
+            LLVMDeleteFunction(LLVMGetNamedFunction(module, names[kind]));
+}
+
+static LLVMAttributeRef string_attribute(LLVMValueRef owner, const char *key, const char *value)
+{
+    return LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(owner)), key, (unsigned)strlen(key), value,
+                                     (unsigned)strlen(value));
+}
+
+LLVMValueRef placeholder_insert(const Ir *ir, Placeholder kind, LLVMValueRef *arguments, unsigned count)
+{
+    LLVMValueRef call = ir_call(ir, names[kind], kind == PLACEHOLDER_IS_DEEP ? ir->flag : ir->nothing, arguments, count);
+    /* On the call, since a bundle would overrule what the declaration says. */
+    shim_set_hidden_effects_only(call);
+    LLVMAddCallSiteAttribute(call, whole_function, string_attribute(call, "call-inline-cost", "0"));
+    return call;
+}
+
+LLVMValueRef levels_attach(const Ir *ir, LLVMValueRef call, const Level *levels, unsigned count)
+{
+    g_autofree LLVMValueRef *operands = g_new(LLVMValueRef, 2 * count + 1);
+    for (size_t i = 0; i < count; i++) {
+        operands[2 * i] = ir_word(ir, levels[i].cell);
+        operands[2 * i + 1] = levels[i].sum ? levels[i].sum : ir_word(ir, 0);
+    }
+    return shim_set_bundle(call, operands, 2 * count);
+}
+
+GArray *levels_of(LLVMValueRef instruction)
+{
+    unsigned first = 0;
+    const int count = is_call(instruction) ? shim_get_bundle(instruction, &first) : -1;
+    if (count < 0)
+        return NULL;
+    GArray *levels = g_array_sized_new(false, false, sizeof(Level), (guint)count / 2);
+    for (unsigned i = first; i < first + (unsigned)count; i += 2) {
+        /* LLVM keeps a bundle's constants constant, and does not merge calls that differ in them. */
+        const Level level = {LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, i)), LLVMGetOperand(instruction, i + 1)};
+        g_array_append_val(levels, level);
+    }
+    return levels;
+}
+
+void function_set_probed(LLVMValueRef function)
+{
+    LLVMAddAttributeAtIndex(function, whole_function, string_attribute(function, probed, ""));
+}
+
+bool function_is_probed(LLVMValueRef function)
+{
+    return LLVMGetStringAttributeAtIndex(function, whole_function, probed, sizeof probed - 1);
+}

@@ -1,0 +1,48 @@
+/*
+ * Probes as the optimiser sees them: calls that touch no memory of the program's, cost nothing to inline, and can be
+ * neither dropped nor reordered. They become real code only when inlining is over.
+ *
+ * A placeholder or a call carries its function's Level in a "deopt" bundle. The inliner puts the caller's bundle in
+ * front of it, so in the end it lists every source frame that is live there, outermost first.
+ */
+#pragma once
+
+#include "abi/probe.h"
+#include "llvm/ir.h"
+
+typedef enum {
+    PLACEHOLDER_ENTRY,  /* A function has been entered. */
+    PLACEHOLDER_MARK,   /* Control is at a site. */
+    PLACEHOLDER_COUNT,  /* Adds argument 2 to the counter whose index is argument 0 plus argument 1. */
+    PLACEHOLDER_HASH,   /* Counts path 2 in the table at offset 0, which has argument 1 bits. */
+    PLACEHOLDER_REGAIN, /* After longjmp or an exception: this function's path, and its callees', are unfinished. */
+    PLACEHOLDER_SWITCH_BACK, /* After swapcontext. */
+    PLACEHOLDER_IS_DEEP,     /* Returns whether the stack of frames is deep. */
+    PLACEHOLDER_NONE,
+} Placeholder;
+
+/* What a source frame's cells should hold: `cell` with `sum` added to its payload. A `cell` of 0 means no frame. */
+typedef struct {
+    Cell cell;
+    LLVMValueRef sum;
+} Level;
+
+Placeholder placeholder_of(LLVMValueRef instruction);
+bool placeholders_are_declared(LLVMModuleRef module);
+void placeholders_undeclare(LLVMModuleRef module);
+
+/* Inserts one at the builder's position, with no bundle. */
+LLVMValueRef placeholder_insert(const Ir *ir, Placeholder kind, LLVMValueRef *arguments, unsigned count);
+
+/* Gives a call a bundle, and returns the call that replaces it. */
+LLVMValueRef levels_attach(const Ir *ir, LLVMValueRef call, const Level *levels, unsigned count);
+
+/* An array of Level; null if the instruction has no bundle. */
+GArray *levels_of(LLVMValueRef instruction);
+
+/* Functions with probes of their own are flagged, since after inlining nothing else tells them apart. */
+void function_set_probed(LLVMValueRef function);
+bool function_is_probed(LLVMValueRef function);
+
+/* Flags a call that leaves the frame before it is made, as a musttail call does. */
+#define LEAVES_FRAME "footpath.leaves"

@@ -1,0 +1,127 @@
+#include "llvm/probes/tail_calls.h"
+
+#include "llvm/probes/placeholders.h"
+
+enum { LONGEST_TAIL = 32 };
+
+/* The instructions between a call and the return, with what the phis on the way stand for. */
+typedef struct {
+    GPtrArray *instructions;
+    GHashTable *values;
+} Tail;
+
+static void tail_clear(Tail *tail)
+{
+    g_ptr_array_unref(tail->instructions);
+    g_hash_table_unref(tail->values);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tail, tail_clear)
+
+static LLVMValueRef translate(const Tail *tail, LLVMValueRef value)
+{
+    LLVMValueRef replacement = g_hash_table_lookup(tail->values, value);
+    return replacement ? replacement : value;
+}
+
+static LLVMValueRef enter_block(Tail *tail, LLVMValueRef jump)
+{
+    LLVMValueRef phi = LLVMGetFirstInstruction(LLVMGetSuccessor(jump, 0));
+    for (; LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi))
+        for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+            if (LLVMGetIncomingBlock(phi, i) == LLVMGetInstructionParent(jump))
+                g_hash_table_insert(tail->values, phi, translate(tail, LLVMGetIncomingValue(phi, i)));
+    return phi;
+}
+
+static bool can_precede(const Tail *tail, LLVMValueRef instruction, LLVMValueRef call)
+{
+    const Placeholder kind = placeholder_of(instruction);
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (kind != PLACEHOLDER_COUNT && kind != PLACEHOLDER_HASH && opcode != LLVMAdd && opcode != LLVMOr)
+        return false;
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+        if (translate(tail, LLVMGetOperand(instruction, (unsigned)i)) == call)
+            return false;
+    return true;
+}
+
+/* Returns whether nothing but counting lies between the call and the return of its value. */
+static bool read_tail(Tail *tail, LLVMValueRef call)
+{
+    *tail = (Tail){g_ptr_array_new(), g_hash_table_new(NULL, NULL)};
+    if (!LLVMIsACallInst(call) || !is_real_call(call) || is_musttail(call))
+        return false;
+    LLVMValueRef at = LLVMGetNextInstruction(call);
+    for (int steps = 0; steps < LONGEST_TAIL && !LLVMIsAReturnInst(at); steps++) {
+        if (LLVMIsABranchInst(at) && !LLVMIsConditional(at)) {
+            at = enter_block(tail, at);
+        } else if (can_precede(tail, at, call)) {
+            g_ptr_array_add(tail->instructions, at);
+            at = LLVMGetNextInstruction(at);
+        } else {
+            return false;
+        }
+    }
+    return LLVMIsAReturnInst(at) && (!LLVMGetNumOperands(at) || translate(tail, LLVMGetOperand(at, 0)) == call);
+}
+
+static void add_jump(const Ir *ir, Tail *tail, LLVMValueRef call)
+{
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
+    ir_before(ir, call);
+    ir_if_rare(ir, placeholder_insert(ir, PLACEHOLDER_IS_DEEP, NULL, 0), call);
+    LLVMValueRef rejoin = LLVMGetBasicBlockTerminator(LLVMGetInsertBlock(ir->builder));
+    for (guint i = 0; i < tail->instructions->len; i++) {
+        LLVMValueRef copy = LLVMInstructionClone(tail->instructions->pdata[i]);
+        for (unsigned j = 0; j < (unsigned)LLVMGetNumOperands(copy); j++)
+            LLVMSetOperand(copy, j, translate(tail, translate(tail, LLVMGetOperand(copy, j))));
+        LLVMInsertIntoBuilder(ir->builder, copy);
+        g_hash_table_insert(tail->values, tail->instructions->pdata[i], copy);
+    }
+    LLVMValueRef jump = LLVMInstructionClone(call);
+    LLVMInsertIntoBuilder(ir->builder, jump);
+    jump = add_flag_metadata(shim_set_bundle(jump, NULL, 0), LEAVES_FRAME);
+    const bool returns_value = LLVMGetReturnType(LLVMGlobalGetValueType(function)) != ir->nothing;
+    LLVMBuildRet(ir->builder, returns_value ? jump : NULL);
+    LLVMInstructionEraseFromParent(rejoin);
+}
+
+/* With variables on the stack, LLVM would seldom have made a jump either. */
+static GPtrArray *tail_calls_in(LLVMValueRef function)
+{
+    GPtrArray *calls = calls_in(function);
+    if (calls->len && LLVMIsAAllocaInst(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function))))
+        g_ptr_array_set_size(calls, 0);
+    for (guint i = calls->len; i--;) {
+        g_auto(Tail) tail;
+        if (!read_tail(&tail, calls->pdata[i]))
+            g_ptr_array_remove_index_fast(calls, i);
+    }
+    return calls;
+}
+
+/* Out of this unit nothing is known. Chains that go on for long are nearly always among functions of one type. */
+static bool may_chain(LLVMValueRef function, LLVMValueRef call, GHashTable *tail_calls)
+{
+    LLVMValueRef callee = callee_of(call);
+    if (callee && !LLVMIsDeclaration(callee))
+        return ((const GPtrArray *)g_hash_table_lookup(tail_calls, callee))->len;
+    return LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(function) && !(callee && shim_is_library_function(callee));
+}
+
+void keep_deep_tail_calls(const Ir *ir)
+{
+    g_autoptr(GHashTable) tail_calls = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (EACH_FUNCTION(function, ir->module))
+        g_hash_table_insert(tail_calls, function, tail_calls_in(function));
+    for (EACH_FUNCTION(function, ir->module)) {
+        const GPtrArray *calls = g_hash_table_lookup(tail_calls, function);
+        for (guint i = 0; calls && i < calls->len; i++) {
+            g_auto(Tail) tail;
+            if (read_tail(&tail, calls->pdata[i]) && may_chain(function, calls->pdata[i], tail_calls) &&
+                (tail.instructions->len || function_is_probed(function)))
+                add_jump(ir, &tail, calls->pdata[i]);
+        }
+    }
+}

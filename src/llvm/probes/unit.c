@@ -1,0 +1,130 @@
+#include "llvm/probes/unit.h"
+
+#include "abi/probe.h"
+#include "format/map_file.h"
+#include "llvm/options.h"
+#include "llvm/probes/placeholders.h"
+
+#define UNIT_NAME "footpath.unit"
+
+static void add_file(Unit *unit, GHashTable *seen, const char *path)
+{
+    if (!g_hash_table_add(seen, (void *)path))
+        return;
+    g_autoptr(GMappedFile) text = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    const SourceFile file = {path, text ? source_hash(g_mapped_file_get_contents(text), g_mapped_file_get_length(text)) : 0};
+    g_array_append_val(unit->files, file);
+}
+
+static void add_files(Unit *unit)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < unit->functions->len; i++) {
+        const Function *function = unit->functions->pdata[i];
+        for (NodeId node = 0; node < function->graph->node_count; node++)
+            add_file(unit, seen, function->steps[node].at.file);
+    }
+    /* An edit to a header without functions still makes this unit out of date. */
+    for (guint i = 0; i < options_source_files()->len; i++)
+        add_file(unit, seen, options_source_files()->pdata[i]);
+}
+
+static LLVMValueRef add_global(const Ir *ir, const char *name, LLVMValueRef value, const char *section)
+{
+    LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(value), name);
+    LLVMSetInitializer(global, value);
+    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    LLVMSetSection(global, section);
+    LLVMSetAlignment(global, sizeof(uint64_t));
+    shim_keep_global(ir->module, global);
+    return global;
+}
+
+static LLVMValueRef section_bound(const Ir *ir, const char *name)
+{
+    LLVMValueRef bound = LLVMAddGlobal(ir->module, ir->byte, name);
+    LLVMSetVisibility(bound, LLVMHiddenVisibility);
+    return bound;
+}
+
+/* Probes would register the unit too, but this way the data knows of code that never ran. */
+static void add_constructor(const Ir *ir, LLVMValueRef unit)
+{
+    LLVMValueRef function = LLVMAddFunction(ir->module, "footpath.register", LLVMFunctionType(ir->nothing, NULL, 0, false));
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    add_attribute(function, "nounwind");
+    LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, function, ""));
+    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    call_runtime(ir, "footpath_enter", &unit, 1);
+    LLVMBuildRetVoid(ir->builder);
+    shim_add_constructor(ir->module, function, 1);
+}
+
+void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes)
+{
+    add_files(unit);
+    map_file_encode(unit);
+    size_t map_bytes = 0;
+    const char *bytes = g_bytes_get_data(unit->encoded, &map_bytes);
+    LLVMValueRef map = add_global(ir, "footpath.map", LLVMConstStringInContext2(ir->context, bytes, map_bytes, true),
+                                  PROBE_MAP_SECTION);
+    LLVMSetGlobalConstant(map, true);
+
+    LLVMValueRef fields[sizeof(ProbeUnit) / sizeof(uint64_t)] = {
+        ir_word(ir, 0),
+        ir_word(ir, unit->id),
+        ir_word(ir, counter_bytes),
+        map,
+        ir_word(ir, map_bytes),
+        section_bound(ir, "__start_" PROBE_UNIT_SECTION),
+        section_bound(ir, "__stop_" PROBE_UNIT_SECTION),
+    };
+    LLVMValueRef value = LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false);
+    add_constructor(ir, add_global(ir, UNIT_NAME, value, PROBE_UNIT_SECTION));
+}
+
+LLVMValueRef unit_global(LLVMModuleRef module)
+{
+    return LLVMGetNamedGlobal(module, UNIT_NAME);
+}
+
+LLVMValueRef unit_id(LLVMModuleRef module)
+{
+    return LLVMGetAggregateElement(LLVMGetInitializer(unit_global(module)), offsetof(ProbeUnit, id) / sizeof(uint64_t));
+}
+
+void call_runtime(const Ir *ir, const char *name, LLVMValueRef *arguments, unsigned count)
+{
+    LLVMValueRef call = ir_call(ir, name, ir->nothing, arguments, count);
+    LLVMSetFunctionCallConv(LLVMGetCalledValue(call), LLVMPreserveMostCallConv);
+    LLVMSetInstructionCallConv(call, LLVMPreserveMostCallConv);
+}
+
+/* The resolver gets a wrapper, which has no probes and no stack protector: both need thread-local storage. */
+static LLVMValueRef bracketed(const Ir *ir, LLVMValueRef resolver)
+{
+    LLVMTypeRef type = LLVMGlobalGetValueType(resolver);
+    LLVMValueRef wrapper = LLVMAddFunction(ir->module, "footpath.resolve", type);
+    LLVMSetLinkage(wrapper, LLVMInternalLinkage);
+    add_attribute(wrapper, "nounwind");
+    add_attribute(resolver, "noinline");
+    g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, LLVMCountParams(wrapper));
+    LLVMGetParams(wrapper, arguments);
+
+    LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, wrapper, ""));
+    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    ir_call(ir, "footpath_resolver_begin", ir->nothing, NULL, 0);
+    LLVMValueRef chosen = LLVMBuildCall2(ir->builder, type, resolver, arguments, LLVMCountParams(wrapper), "");
+    ir_call(ir, "footpath_resolver_end", ir->nothing, NULL, 0);
+    LLVMBuildRet(ir->builder, chosen);
+    return wrapper;
+}
+
+void bracket_resolvers(const Ir *ir)
+{
+    for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(ir->module); ifunc; ifunc = LLVMGetNextGlobalIFunc(ifunc)) {
+        LLVMValueRef resolver = LLVMIsAFunction(LLVMGetGlobalIFuncResolver(ifunc));
+        if (resolver && function_is_probed(resolver))
+            LLVMSetGlobalIFuncResolver(ifunc, bracketed(ir, resolver));
+    }
+}

@@ -1,0 +1,18 @@
+/* What a translation unit carries for the runtime: its ProbeUnit, its map, and a constructor. */
+#pragma once
+
+#include "llvm/ir.h"
+#include "model/map.h"
+
+/* Completes the unit with its source files, and adds it to the module. */
+void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes);
+
+/* The module's ProbeUnit, or null if it has no probes. */
+LLVMValueRef unit_global(LLVMModuleRef module);
+LLVMValueRef unit_id(LLVMModuleRef module);
+
+/* Calls one of the runtime's PROBE_COLD functions. */
+void call_runtime(const Ir *ir, const char *name, LLVMValueRef *arguments, unsigned count);
+
+/* Makes it safe for ifunc resolvers to run, and to call, code with probes. */
+void bracket_resolvers(const Ir *ir);

@@ -1,0 +1,208 @@
+#include "llvm/shim/shim.h"
+
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/BranchProbabilityInfo.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
+#include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+using namespace llvm;
+
+LLVMBasicBlockRef shim_split_block(LLVMValueRef instruction)
+{
+    auto *first = unwrap<Instruction>(instruction);
+    return wrap(first->getParent()->splitBasicBlock(first));
+}
+
+// An indirectbr jumps to an address, so the address has to move to the new block.
+static void move_address(BasicBlock *from, BasicBlock *to)
+{
+    if (BlockAddress *address = BlockAddress::lookup(from)) {
+        address->replaceAllUsesWith(BlockAddress::get(to));
+        address->destroyConstant();
+    }
+}
+
+LLVMBasicBlockRef shim_split_edge(LLVMBasicBlockRef from_block, LLVMBasicBlockRef to_block)
+{
+    BasicBlock *from = unwrap(from_block), *to = unwrap(to_block);
+    Instruction *terminator = from->getTerminator();
+    BasicBlock *between = BasicBlock::Create(from->getContext(), "", from->getParent(), to);
+    BranchInst::Create(to, between)->setDebugLoc(terminator->getDebugLoc());
+    terminator->replaceSuccessorWith(to, between);
+    if (isa<IndirectBrInst>(terminator))
+        move_address(to, between);
+    for (PHINode &phi : to->phis()) {
+        Value *value = phi.getIncomingValueForBlock(from);
+        phi.removeIncomingValueIf([&](unsigned i) { return phi.getIncomingBlock(i) == from; }, false);
+        phi.addIncoming(value, between);
+    }
+    return wrap(between);
+}
+
+LLVMValueRef shim_after_allocas(LLVMValueRef function)
+{
+    BasicBlock &entry = unwrap<Function>(function)->getEntryBlock();
+    Instruction *first = nullptr;
+    for (Instruction &instruction : make_early_inc_range(entry)) {
+        const auto *alloca = dyn_cast<AllocaInst>(&instruction);
+        if (!alloca || !alloca->isStaticAlloca())
+            first = first ? first : &instruction;
+        else if (first)
+            instruction.moveBefore(first);
+    }
+    return wrap(first);
+}
+
+LLVMValueRef shim_first_insertion_point(LLVMBasicBlockRef block)
+{
+    return wrap(&*unwrap(block)->getFirstInsertionPt());
+}
+
+LLVMValueRef shim_set_bundle(LLVMValueRef call, LLVMValueRef *operands, unsigned count)
+{
+    auto *old = unwrap<CallBase>(call);
+    CallBase *replacement = nullptr;
+    if (operands) {
+        const OperandBundleDef bundle("deopt", ArrayRef(unwrap(operands), count));
+        replacement = CallBase::addOperandBundle(old, LLVMContext::OB_deopt, bundle, old->getIterator());
+    } else {
+        replacement = CallBase::removeOperandBundle(old, LLVMContext::OB_deopt, old->getIterator());
+    }
+    if (replacement != old) {
+        replacement->copyMetadata(*old);
+        replacement->adoptDbgRecords(old->getParent(), old->getIterator(), false);
+        old->replaceAllUsesWith(replacement);
+        old->eraseFromParent();
+    }
+    return wrap(replacement);
+}
+
+int shim_get_bundle(LLVMValueRef call, unsigned *first_operand)
+{
+    const std::optional<OperandBundleUse> bundle = unwrap<CallBase>(call)->getOperandBundle(LLVMContext::OB_deopt);
+    if (!bundle)
+        return -1;
+    *first_operand = bundle->Inputs.empty() ? 0 : bundle->Inputs.front().getOperandNo();
+    return static_cast<int>(bundle->Inputs.size());
+}
+
+bool shim_call_has(LLVMValueRef call, const char *attribute)
+{
+    return unwrap<CallBase>(call)->hasFnAttr(Attribute::getAttrKindFromName(attribute));
+}
+
+bool shim_only_reads_memory(LLVMValueRef call)
+{
+    return unwrap<CallBase>(call)->onlyReadsMemory();
+}
+
+bool shim_ignores_memory(LLVMValueRef call)
+{
+    return unwrap<CallBase>(call)->doesNotAccessMemory();
+}
+
+bool shim_is_library_function(LLVMValueRef function)
+{
+    static const TargetLibraryInfoImpl library(Triple(unwrap<Function>(function)->getParent()->getTargetTriple()));
+    LibFunc known = NotLibFunc;
+    return library.getLibFunc(unwrap(function)->getName(), known);
+}
+
+void shim_admit_effects(LLVMValueRef function_or_call, bool on_any_memory)
+{
+    const MemoryEffects added = on_any_memory ? MemoryEffects::unknown() : MemoryEffects::inaccessibleMemOnly();
+    if (auto *function = dyn_cast<Function>(unwrap(function_or_call))) {
+        if (function->hasFnAttribute(Attribute::Memory))
+            function->setMemoryEffects(function->getMemoryEffects() | added);
+        return;
+    }
+    auto *call = unwrap<CallBase>(function_or_call);
+    if (call->getAttributes().hasFnAttr(Attribute::Memory))
+        call->setMemoryEffects(call->getAttributes().getMemoryEffects() | added);
+}
+
+void shim_set_hidden_effects_only(LLVMValueRef call)
+{
+    unwrap<CallBase>(call)->setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
+}
+
+void shim_keep_global(LLVMModuleRef module, LLVMValueRef global)
+{
+    appendToUsed(*unwrap(module), unwrap<GlobalValue>(global));
+}
+
+void shim_add_constructor(LLVMModuleRef module, LLVMValueRef function, int priority)
+{
+    appendToGlobalCtors(*unwrap(module), unwrap<Function>(function), priority);
+}
+
+void shim_set_dso_local(LLVMValueRef global)
+{
+    unwrap<GlobalValue>(global)->setDSOLocal(true);
+}
+
+void shim_set_branch_weights(LLVMValueRef branch, uint32_t if_true, uint32_t if_false)
+{
+    auto *instruction = unwrap<Instruction>(branch);
+    instruction->setMetadata(LLVMContext::MD_prof, MDBuilder(instruction->getContext()).createBranchWeights(if_true, if_false));
+}
+
+char *shim_demangle(const char *symbol, bool with_parameters)
+{
+    ItaniumPartialDemangler demangler;
+    if (!StringRef(symbol).starts_with("_Z") || demangler.partialDemangle(symbol) || !demangler.isFunction())
+        return strdup(symbol);
+    char *name = demangler.getFunctionName(nullptr, nullptr);
+    if (!with_parameters)
+        return name;
+    char *whole = demangler.finishDemangle(nullptr, nullptr);
+    const char *start = strstr(whole, (std::string(name) + "(").c_str());
+    char *result = strdup(start ? start : whole);
+    free(whole);
+    free(name);
+    return result;
+}
+
+void shim_lower_expect(LLVMValueRef function)
+{
+    FunctionAnalysisManager unused;
+    LowerExpectIntrinsicPass().run(*unwrap<Function>(function), unused);
+}
+
+struct Frequencies {
+    explicit Frequencies(Function &function)
+        : dominators(function), loops(dominators), probabilities(function, loops, nullptr, &dominators),
+          blocks(function, probabilities, loops)
+    {
+    }
+
+    DominatorTree dominators;
+    LoopInfo loops;
+    BranchProbabilityInfo probabilities;
+    BlockFrequencyInfo blocks;
+};
+
+Frequencies *shim_frequencies_new(LLVMValueRef function)
+{
+    return new Frequencies(*unwrap<Function>(function));
+}
+
+uint64_t shim_edge_frequency(const Frequencies *frequencies, LLVMBasicBlockRef from, LLVMBasicBlockRef to)
+{
+    const BranchProbability probability = frequencies->probabilities.getEdgeProbability(unwrap(from), unwrap(to));
+    return (frequencies->blocks.getBlockFreq(unwrap(from)) * probability).getFrequency();
+}
+
+void shim_frequencies_free(Frequencies *frequencies)
+{
+    delete frequencies;
+}

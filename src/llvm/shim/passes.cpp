@@ -1,0 +1,70 @@
+// Registers the plugin's three passes with LLVM's pipeline.
+#include "llvm/shim/hooks.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/PassPlugin.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Scalar/TailRecursionElimination.h>
+#include <llvm/Transforms/Utils/Mem2Reg.h>
+
+using namespace llvm;
+
+namespace
+{
+
+struct ProbePass : PassInfoMixin<ProbePass> {
+    ProbePass(bool (*hook)(LLVMModuleRef, bool), OptimizationLevel level)
+        : hook(hook), optimizing(level != OptimizationLevel::O0)
+    {
+    }
+
+    PreservedAnalyses run(Module &module, ModuleAnalysisManager & /*analyses*/) const
+    {
+        return hook(wrap(&module), optimizing) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+    }
+
+    static bool isRequired() { return true; }
+
+    bool (*hook)(LLVMModuleRef, bool);
+    bool optimizing;
+};
+
+struct PromoteCountsPass : PassInfoMixin<PromoteCountsPass> {
+    static PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses)
+    {
+        if (!hook_promote_counts(wrap(&function), &analyses))
+            return PreservedAnalyses::none();
+        analyses.invalidate(function, PreservedAnalyses::none());
+        FunctionPassManager cleanup;
+        cleanup.addPass(PromotePass());
+        cleanup.addPass(InstCombinePass());
+        cleanup.addPass(SimplifyCFGPass());
+        cleanup.run(function, analyses);
+        return PreservedAnalyses::none();
+    }
+};
+
+void register_passes(PassBuilder &builder)
+{
+    builder.registerPipelineStartEPCallback(
+        [](ModulePassManager &passes, OptimizationLevel level) { passes.addPass(ProbePass(hook_insert_probes, level)); });
+    builder.registerVectorizerStartEPCallback([](FunctionPassManager &passes, OptimizationLevel level) {
+        if (level != OptimizationLevel::O0)
+            passes.addPass(PromoteCountsPass());
+    });
+    builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
+        passes.addPass(ProbePass(hook_lower_probes, level));
+        // Calls that had bundles could not be marked as tail calls.
+        if (level != OptimizationLevel::O0)
+            passes.addPass(createModuleToFunctionPassAdaptor(TailCallElimPass()));
+    });
+}
+
+} // namespace
+
+extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetPassPluginInfo()
+{
+    return {LLVM_PLUGIN_API_VERSION, "footpath", FOOTPATH_VERSION, register_passes};
+}

@@ -1,0 +1,75 @@
+/* What LLVM's C API lacks. */
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Moves `instruction` and all after it to a new block, which the old one jumps to and which is returned. */
+LLVMBasicBlockRef shim_split_block(LLVMValueRef instruction);
+
+/* Puts a new block on every edge from `from` to `to`, and returns it. Edges out of indirectbr are allowed. */
+LLVMBasicBlockRef shim_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
+
+/* Gathers the entry block's fixed allocas at its start, and returns the first instruction after them. */
+LLVMValueRef shim_after_allocas(LLVMValueRef function);
+LLVMValueRef shim_first_insertion_point(LLVMBasicBlockRef block);
+
+/* Replaces a call by one with this "deopt" bundle, or with none if `operands` is null. Returns the new call. */
+LLVMValueRef shim_set_bundle(LLVMValueRef call, LLVMValueRef *operands, unsigned count);
+
+/* Returns the number of operands in a call's "deopt" bundle, or -1, and sets the index of the first. */
+int shim_get_bundle(LLVMValueRef call, unsigned *first_operand);
+
+/* Whether the call or its callee has the attribute. */
+bool shim_call_has(LLVMValueRef call, const char *attribute);
+bool shim_only_reads_memory(LLVMValueRef call);
+bool shim_ignores_memory(LLVMValueRef call);
+bool shim_is_library_function(LLVMValueRef function);
+
+/* Admits, in a function's or call's attributes, that it writes memory which the program cannot see; or any memory. */
+void shim_admit_effects(LLVMValueRef function_or_call, bool on_any_memory);
+void shim_set_hidden_effects_only(LLVMValueRef call);
+
+void shim_keep_global(LLVMModuleRef module, LLVMValueRef global);
+void shim_add_constructor(LLVMModuleRef module, LLVMValueRef function, int priority);
+void shim_set_dso_local(LLVMValueRef global);
+void shim_set_branch_weights(LLVMValueRef branch, uint32_t if_true, uint32_t if_false);
+
+/* A C++ symbol's name without its return type, and with or without its parameters. Free it with free(). */
+char *shim_demangle(const char *symbol, bool with_parameters);
+
+/* Turns __builtin_expect into branch weights. */
+void shim_lower_expect(LLVMValueRef function);
+
+/* LLVM's static estimate of how often edges run. It holds until the function's blocks change. */
+typedef struct Frequencies Frequencies;
+Frequencies *shim_frequencies_new(LLVMValueRef function);
+uint64_t shim_edge_frequency(const Frequencies *frequencies, LLVMBasicBlockRef from, LLVMBasicBlockRef to);
+void shim_frequencies_free(Frequencies *frequencies);
+
+/* An innermost loop with one way in, one back edge and one way out, whose number of turns is known on entry. */
+typedef struct {
+    LLVMBasicBlockRef preheader, header, latch, exit;
+    LLVMBasicBlockRef *blocks;
+    unsigned block_count;
+    bool turns_fit_32_bits;
+    void *loop;
+} CountedLoop;
+
+typedef void CountedLoopVisitor(const CountedLoop *loop, void *context);
+
+/* `analyses` is what hook_promote_counts was given. The visitor may add instructions, but must leave blocks alone. */
+void shim_visit_counted_loops(LLVMValueRef function, void *analyses, CountedLoopVisitor *visit, void *context);
+bool shim_runs_every_turn(const CountedLoop *loop, void *analyses, LLVMValueRef instruction);
+
+/* Copies a loop's first turn out in front of it. This one may be called from a visitor, which must then return. */
+bool shim_peel_first_turn(const CountedLoop *loop, void *analyses);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,43 @@
+// Where a piece of the AST is written, and how.
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
+
+#include <string>
+
+namespace footpath
+{
+
+struct Spelled {
+    clang::SourceLocation at; // In a file, never in a macro.
+    std::string text;
+};
+
+class Spelling
+{
+  public:
+    explicit Spelling(const clang::ASTContext &context);
+
+    // Where the range starts if it is written out in a file, and otherwise the use of the macro that holds it.
+    clang::SourceLocation place(clang::SourceRange range) const;
+    unsigned column(clang::SourceLocation at) const;
+
+    // On one line and without comments. Inside a macro, it is the macro's use, a colon, and the macro's own words.
+    Spelled of(clang::SourceRange range) const;
+    Spelled of_condition(const clang::Expr *condition) const;
+
+    // Whether the user wrote this token, or it is part of assert or of a header that is included on request.
+    bool is_users(clang::SourceLocation token) const;
+    bool is_wanted_file(clang::SourceLocation at) const;
+
+  private:
+    clang::CharSourceRange in_file(clang::SourceRange range) const;
+    clang::CharSourceRange in_macro(clang::SourceRange range) const;
+    std::string text(clang::CharSourceRange range) const;
+
+    const clang::SourceManager &sources;
+    const clang::LangOptions &language;
+};
+
+} // namespace footpath

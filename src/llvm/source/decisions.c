@@ -1,0 +1,61 @@
+#include "llvm/source/decisions.h"
+
+static Outcome outcome_of(const Marks *marks, const Mark *decision, LLVMBasicBlockRef target, guint index, guint count)
+{
+    const char *none = g_intern_static_string("");
+    if (decision->kind == NOTE_CONDITION)
+        return (Outcome){g_intern_static_string(index ? "false" : "true"), none};
+    if (decision->kind == NOTE_SWITCH && index + 1 == count)
+        return (Outcome){g_intern_static_string("default"), none};
+    /* A case or a label opens its block. */
+    const Mark *label = NULL;
+    for (LLVMValueRef at = LLVMGetFirstInstruction(target); at && !label; at = LLVMGetNextInstruction(at))
+        label = g_hash_table_lookup(marks->by_instruction, at);
+    if (!label || (label->kind != NOTE_CASE && label->kind != NOTE_LABEL))
+        return (Outcome){g_intern_string(LLVMGetBasicBlockName(target)), none};
+    return (Outcome){label->first, label->second == label->first ? none : label->second};
+}
+
+static Decision describe(const Marks *marks, LLVMBasicBlockRef block)
+{
+    const Mark *mark = g_hash_table_lookup(marks->decisions, block);
+    g_autoptr(GArray) ways = flow_ways_out(block);
+    const Decision decision = {mark->at, mark->second, *mark->first, ways->len, g_new(Outcome, ways->len)};
+    for (guint i = 0; i < ways->len; i++)
+        decision.outcomes[i] = outcome_of(marks, mark, g_array_index(ways, IrEdge, i).to, i, ways->len);
+    return decision;
+}
+
+/* One use of a macro may make the same test several times. */
+static void number_repeats(Decision *decision, GHashTable *seen)
+{
+    char *identity = g_strdup_printf("%u:%u:%s", decision->at.line, decision->at.column, decision->text);
+    const guint times = GPOINTER_TO_UINT(g_hash_table_lookup(seen, identity)) + 1;
+    g_hash_table_insert(seen, identity, GUINT_TO_POINTER(times));
+    if (times > 1) {
+        g_autofree char *text = g_strdup_printf("%s #%u", decision->text, times);
+        decision->text = g_intern_string(text);
+    }
+}
+
+void decisions_describe(Function *function, Vertex *const *vertices, const Marks *marks)
+{
+    GArray *decisions = g_array_new(false, false, sizeof(Decision));
+    g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (NodeId node = 0; node < function->graph->node_count; node++) {
+        if (!step_has_decision(function->steps[node].kind))
+            continue;
+        LLVMBasicBlockRef block = LLVMGetInstructionParent(vertices[node]->anchor);
+        if (!g_hash_table_contains(indexes, block)) {
+            g_hash_table_insert(indexes, block, GUINT_TO_POINTER(decisions->len));
+            Decision decision = describe(marks, block);
+            if (decision.in_macro)
+                number_repeats(&decision, seen);
+            g_array_append_val(decisions, decision);
+        }
+        function->steps[node].decision = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, block));
+    }
+    function->decision_count = decisions->len;
+    function->decisions = (Decision *)g_array_free(decisions, false);
+}

@@ -1,0 +1,145 @@
+#include "llvm/source/marks.h"
+
+#include "llvm/options.h"
+
+#include <stdlib.h>
+
+enum { VALUE_OPERAND, NOTE_OPERAND, FILE_OPERAND, LINE_OPERAND };
+
+static const char *string_in(LLVMValueRef global)
+{
+    LLVMValueRef text = LLVMIsAGlobalVariable(global) ? LLVMGetInitializer(global) : NULL;
+    size_t length = 0;
+    return LLVMIsAConstantDataArray(text) && LLVMIsConstantString(text) ? LLVMGetAsString(text, &length) : "";
+}
+
+static const char *intern_part(const char *start, const char *end)
+{
+    g_autofree char *part = g_strndup(start, (gsize)(end - start));
+    return g_intern_string(part);
+}
+
+static Mark *read_mark(LLVMValueRef call)
+{
+    if (!g_str_has_prefix(callee_name(call), "llvm.annotation."))
+        return NULL;
+    const char *note = string_in(LLVMGetOperand(call, NOTE_OPERAND));
+    const char *first = strstr(note, NOTE_SEPARATOR), *second = first ? strstr(first + 1, NOTE_SEPARATOR) : NULL;
+    if (!g_str_has_prefix(note, NOTE_PREFIX) || !second)
+        return NULL;
+    note += strlen(NOTE_PREFIX);
+    Mark *mark = g_new(Mark, 1);
+    *mark = (Mark){
+        .kind = (NoteKind)note[0],
+        .at = {source_path(string_in(LLVMGetOperand(call, FILE_OPERAND))),
+               (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(call, LINE_OPERAND)), (uint32_t)strtoul(note + 1, NULL, 10)},
+        .first = intern_part(first + 1, second),
+        .second = g_intern_string(second + 1),
+    };
+    return mark;
+}
+
+static bool is_branched_on_at_once(LLVMValueRef call)
+{
+    LLVMValueRef next = LLVMGetNextInstruction(call);
+    LLVMUseRef use = LLVMGetFirstUse(call);
+    return LLVMIsABranchInst(next) && use && LLVMGetUser(use) == next && !LLVMGetNextUse(use) &&
+           LLVMGetSuccessor(next, 0) != LLVMGetSuccessor(next, 1);
+}
+
+/* The last operand of `a && b`, and the condition of a select, are decisions too. The optimiser undoes this. */
+static void add_branch(const Ir *ir, LLVMValueRef call)
+{
+    LLVMValueRef next = LLVMGetNextInstruction(call);
+    LLVMValueRef branch = ir_if(ir, LLVMGetOperand(call, VALUE_OPERAND), next);
+    LLVMBasicBlockRef arms[] = {LLVMGetSuccessor(branch, 0), LLVMGetInstructionParent(branch)};
+    LLVMValueRef values[] = {LLVMConstInt(ir->flag, 1, false), LLVMConstInt(ir->flag, 0, false)};
+    ir_before(ir, next);
+    LLVMValueRef outcome = LLVMBuildPhi(ir->builder, ir->flag, "");
+    LLVMAddIncoming(outcome, values, arms, 2);
+    LLVMReplaceAllUsesWith(call, outcome);
+}
+
+static LLVMValueRef switch_on(LLVMValueRef value)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+        if (LLVMIsASwitchInst(LLVMGetUser(use)))
+            return LLVMGetUser(use);
+    return NULL;
+}
+
+static void detach(const Ir *ir, Marks *marks, LLVMValueRef call, Mark *mark)
+{
+    LLVMValueRef value = LLVMGetOperand(call, VALUE_OPERAND);
+    if (mark->kind == NOTE_CONDITION && !LLVMIsAConstantInt(value)) {
+        if (!is_branched_on_at_once(call))
+            add_branch(ir, call);
+        g_hash_table_insert(marks->decisions, LLVMGetInstructionParent(call), mark);
+    } else if (mark->kind == NOTE_SWITCH && !LLVMIsAConstantInt(value) && switch_on(call)) {
+        g_hash_table_insert(marks->decisions, LLVMGetInstructionParent(switch_on(call)), mark);
+    } else if (mark->kind != NOTE_CONDITION && mark->kind != NOTE_SWITCH && LLVMGetFirstUse(call)) {
+        LLVMInstructionEraseFromParent(LLVMGetUser(LLVMGetFirstUse(call))); /* The llvm.assume that holds it. */
+    }
+    LLVMReplaceAllUsesWith(call, value);
+    LLVMSetOperand(call, VALUE_OPERAND, LLVMGetPoison(LLVMTypeOf(value)));
+}
+
+/* clang sends every computed goto of a function through one indirectbr, which the first of them stands for. */
+static void attach_computed_goto(Marks *marks, LLVMValueRef function, Mark *mark)
+{
+    for (EACH_BLOCK(block, function))
+        if (LLVMIsAIndirectBrInst(LLVMGetBasicBlockTerminator(block)))
+            g_hash_table_insert(marks->decisions, block, mark);
+}
+
+Marks *marks_read(const Ir *ir, LLVMValueRef function)
+{
+    g_autoptr(GPtrArray) calls = calls_in(function);
+    g_autoptr(GPtrArray) marked = g_ptr_array_new();
+    g_autoptr(GHashTable) by_instruction = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < calls->len; i++) {
+        Mark *mark = read_mark(calls->pdata[i]);
+        if (mark) {
+            g_hash_table_insert(by_instruction, calls->pdata[i], mark);
+            g_ptr_array_add(marked, calls->pdata[i]);
+        }
+    }
+    if (!marked->len)
+        return NULL;
+
+    Marks *marks = g_new(Marks, 1);
+    *marks = (Marks){g_steal_pointer(&by_instruction), g_hash_table_new(NULL, NULL), NULL};
+    Mark *first_goto = NULL;
+    for (guint i = 0; i < marked->len; i++) {
+        Mark *mark = g_hash_table_lookup(marks->by_instruction, marked->pdata[i]);
+        detach(ir, marks, marked->pdata[i], mark);
+        if (!marks->function || mark->kind == NOTE_FUNCTION)
+            marks->function = mark;
+        if (!first_goto && mark->kind == NOTE_GOTO)
+            first_goto = mark;
+    }
+    if (first_goto)
+        attach_computed_goto(marks, function, first_goto);
+    return marks;
+}
+
+void marks_free(Marks *marks)
+{
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, marks->by_instruction);
+    for (void *call = NULL; g_hash_table_iter_next(&iterator, &call, NULL);)
+        LLVMInstructionEraseFromParent(call);
+    g_hash_table_unref(marks->by_instruction);
+    g_hash_table_unref(marks->decisions);
+    g_free(marks);
+}
+
+void marks_remove_notes(LLVMModuleRef module)
+{
+    for (LLVMValueRef global = LLVMGetFirstGlobal(module), next = NULL; global; global = next) {
+        next = LLVMGetNextGlobal(global);
+        if (LLVMGetLinkage(global) == LLVMPrivateLinkage && !LLVMGetFirstUse(global) &&
+            !g_strcmp0(LLVMGetSection(global), "llvm.metadata"))
+            LLVMDeleteGlobal(global);
+    }
+}

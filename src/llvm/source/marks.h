@@ -1,0 +1,30 @@
+/* The marks that the front end left in a function's IR. */
+#pragma once
+
+#include "llvm/ir.h"
+#include "llvm/shim/hooks.h"
+#include "model/map.h"
+
+typedef struct {
+    NoteKind kind;
+    Position at;
+    const char *first, *second; /* The note's fields, interned. */
+} Mark;
+
+typedef struct {
+    GHashTable *by_instruction; /* Mark by the call that carries it. */
+    GHashTable *decisions;      /* Mark by the block whose terminator makes the decision. */
+    const Mark *function;       /* Its NOTE_FUNCTION; for a part that clang has outlined, its first mark. */
+} Marks;
+
+/*
+ * Returns null if the function has no marks. Otherwise nothing uses their values any more, and every decision has a
+ * branch of its own, also where clang had only computed a value.
+ */
+Marks *marks_read(const Ir *ir, LLVMValueRef function);
+
+/* Removes the marks from the IR as well. */
+void marks_free(Marks *marks);
+
+/* Removes the strings that the marks of a module used. */
+void marks_remove_notes(LLVMModuleRef module);

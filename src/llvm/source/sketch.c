@@ -1,0 +1,246 @@
+#include "llvm/source/sketch.h"
+
+#include "llvm/source/idioms.h"
+
+typedef struct {
+    Sketch *sketch;
+    const Marks *marks;
+    const Flow *flow;
+    Vertex **joints;       /* By state. */
+    Vertex **loop_starts;  /* By state. */
+    Position *last_places; /* By state: its last statement, or the last on the way to it. */
+    GHashTable *loop_ends; /* By IrEdge. */
+
+    /* The pen. */
+    Vertex *last;
+    uint32_t cost;
+    Position at;
+} Artist;
+
+static void vertex_free(Vertex *vertex)
+{
+    g_clear_pointer(&vertex->companions, g_ptr_array_unref);
+    g_array_unref(vertex->links);
+    g_free(vertex);
+}
+
+static Vertex *add_vertex(Sketch *sketch, StepKind kind, Position at, LLVMValueRef anchor)
+{
+    Vertex *vertex = g_new(Vertex, 1);
+    *vertex = (Vertex){
+        .step = {.kind = kind, .at = at, .callee = g_intern_static_string("")},
+        .anchor = anchor,
+        .links = g_array_new(false, false, sizeof(Link)),
+        .id = sketch->len,
+    };
+    g_ptr_array_add(sketch, vertex);
+    return vertex;
+}
+
+static void add_link(Vertex *from, Vertex *to, uint32_t cost, IrEdge edge)
+{
+    const Link link = {to, cost, edge};
+    g_array_append_val(from->links, link);
+}
+
+static Vertex *draw(Artist *artist, StepKind kind, Position at, LLVMValueRef anchor)
+{
+    Vertex *vertex = add_vertex(artist->sketch, kind, at, anchor);
+    add_link(artist->last, vertex, artist->cost, (IrEdge){0});
+    artist->cost = 0;
+    return artist->last = vertex;
+}
+
+static Position place_of_call(const Artist *artist, LLVMValueRef call)
+{
+    const uint32_t line = LLVMGetDebugLocLine(call);
+    return line ? (Position){artist->at.file, line, 0} : artist->at;
+}
+
+static Vertex *draw_call(Artist *artist, LLVMValueRef call)
+{
+    Vertex *vertex = draw(artist, STEP_CALL, place_of_call(artist, call), call);
+    vertex->step.callee = g_intern_string(callee_name(call));
+    return vertex;
+}
+
+static void draw_instruction(Artist *artist, LLVMValueRef instruction)
+{
+    const Mark *mark = g_hash_table_lookup(artist->marks->by_instruction, instruction);
+    if (mark && mark->kind != NOTE_FUNCTION && mark->kind != NOTE_CONDITION && mark->kind != NOTE_SWITCH) {
+        artist->at = mark->at;
+        draw(artist, STEP_STATEMENT, mark->at, instruction);
+        return;
+    }
+    artist->cost += has_cost(instruction);
+    if (flow_is_cut(instruction)) {
+        Vertex *end = draw(artist, STEP_CUT_END, artist->at, instruction);
+        artist->last = end->next = add_vertex(artist->sketch, STEP_CUT_START, artist->at, instruction);
+    } else if (is_call_site(instruction)) {
+        draw_call(artist, instruction);
+    }
+}
+
+static void draw_skipped_calls(Artist *artist, const State *state)
+{
+    Vertex *shared = NULL;
+    for (guint i = 0; i < state->skipped->len; i++) {
+        const State *arm = artist->flow->states->pdata[g_array_index(state->skipped, NodeId, i)];
+        for (EACH_INSTRUCTION(instruction, arm->block)) {
+            if (!is_call_site(instruction))
+                continue;
+            if (!shared) {
+                shared = draw_call(artist, instruction);
+                shared->companions = g_ptr_array_new();
+            } else {
+                g_ptr_array_add(shared->companions, instruction);
+            }
+        }
+    }
+}
+
+static Vertex *joint_of(Artist *artist, NodeId state)
+{
+    if (!artist->joints[state]) {
+        artist->joints[state] = add_vertex(artist->sketch, STEP_STATEMENT, artist->at, NULL);
+        artist->joints[state]->is_joint = true;
+    }
+    return artist->joints[state];
+}
+
+/* A loop is known by its label or its computed goto, and otherwise by the statement that led into it. */
+static Position place_of_loop(const Artist *artist, NodeId head)
+{
+    const State *state = artist->flow->states->pdata[head];
+    const Mark *label = g_hash_table_lookup(artist->marks->by_instruction, LLVMGetFirstInstruction(state->block));
+    const Mark *jump = g_hash_table_lookup(artist->marks->decisions, state->block);
+    if (label && label->kind == NOTE_LABEL)
+        return label->at;
+    if (jump && jump->kind == NOTE_GOTO)
+        return jump->at;
+    const NodeId parent = artist->flow->search->parent[head];
+    return parent == NO_NODE ? artist->marks->function->at : artist->last_places[parent];
+}
+
+static Vertex *target_of(Artist *artist, const Exit *exit)
+{
+    if (!exit->is_back_edge)
+        return joint_of(artist, exit->to);
+    Vertex **start = &artist->loop_starts[exit->to];
+    if (!*start) {
+        *start = add_vertex(artist->sketch, STEP_LOOP_START, place_of_loop(artist, exit->to), NULL);
+        add_link(*start, joint_of(artist, exit->to), 0, (IrEdge){0});
+    }
+    Vertex *end = g_hash_table_lookup(artist->loop_ends, &exit->edge);
+    if (!end) {
+        end = add_vertex(artist->sketch, STEP_LOOP_END, (*start)->step.at, NULL);
+        end->back_edge = exit->edge;
+        end->next = *start;
+        g_hash_table_insert(artist->loop_ends, &end->back_edge, end);
+    }
+    return end;
+}
+
+static void draw_terminator(Artist *artist, const State *state)
+{
+    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(state->block);
+    const Mark *decision = g_hash_table_lookup(artist->marks->decisions, state->block);
+    switch (state->kind) {
+    case FLOW_DECISION:
+    case FLOW_IMPLIED:
+        artist->cost++;
+        draw(artist, state->kind == FLOW_IMPLIED ? STEP_IMPLIED : STEP_DECISION, decision->at, terminator);
+        artist->last->step.outcome = state->kind == FLOW_IMPLIED ? state->outcome : 0;
+        break;
+    case FLOW_HIDDEN:
+        draw(artist, STEP_HIDDEN, artist->at, terminator);
+        break;
+    case FLOW_SKIPS:
+        draw_skipped_calls(artist, state);
+        break;
+    case FLOW_RETURN:
+        draw(artist, STEP_RETURN, artist->marks->function->at, terminator);
+        break;
+    case FLOW_DEAD_END:
+        draw(artist, STEP_DEAD_END, artist->at, NULL);
+        break;
+    case FLOW_ON:
+        break;
+    }
+    for (guint i = 0; i < state->exits->len; i++) {
+        const Exit *exit = &g_array_index(state->exits, Exit, i);
+        add_link(artist->last, target_of(artist, exit), artist->cost, exit->edge);
+    }
+}
+
+static void draw_state(Artist *artist, const State *state)
+{
+    const NodeId parent = artist->flow->search->parent[state->id];
+    artist->at = parent == NO_NODE ? artist->last_places[state->id] : artist->last_places[parent];
+    artist->last = joint_of(artist, state->id);
+    artist->cost = 0;
+    if (is_coroutine_end(state->block)) {
+        draw(artist, STEP_RETURN, artist->marks->function->at, shim_first_insertion_point(state->block));
+        return;
+    }
+    for (EACH_INSTRUCTION(instruction, state->block))
+        draw_instruction(artist, instruction);
+    artist->last_places[state->id] = artist->at;
+    draw_terminator(artist, state);
+}
+
+static void draw_roots(Artist *artist, LLVMValueRef function)
+{
+    for (guint i = 0; i < artist->flow->roots->len; i++) {
+        const State *root = artist->flow->states->pdata[g_array_index(artist->flow->roots, NodeId, i)];
+        LLVMValueRef first = i ? LLVMGetFirstInstruction(root->block) : shim_after_allocas(function);
+        artist->at = artist->marks->function->at;
+        artist->at = artist->last_places[root->id] = i ? place_of_call(artist, first) : artist->at;
+        Vertex *start = add_vertex(artist->sketch, i ? STEP_CATCH : STEP_ENTRY, artist->at, first);
+        add_link(start, joint_of(artist, root->id), 0, (IrEdge){0});
+    }
+}
+
+static void bypass_joints(Vertex *vertex)
+{
+    for (guint i = 0; i < vertex->links->len; i++) {
+        Link *link = &g_array_index(vertex->links, Link, i);
+        while (link->to->is_joint) {
+            const Link *onward = &g_array_index(link->to->links, Link, 0);
+            link->cost += onward->cost;
+            link->to = onward->to;
+        }
+    }
+}
+
+Sketch *sketch_new(LLVMValueRef function, const Marks *marks, const Flow *flow)
+{
+    g_autofree Vertex **joints = g_new0(Vertex *, flow->states->len);
+    g_autofree Vertex **loop_starts = g_new0(Vertex *, flow->states->len);
+    g_autofree Position *last_places = g_new0(Position, flow->states->len);
+    g_autoptr(GHashTable) loop_ends = g_hash_table_new(ir_edge_hash, ir_edge_equal);
+    Sketch *sketch = g_ptr_array_new_with_free_func((GDestroyNotify)vertex_free);
+    Artist artist = {sketch, marks, flow, joints, loop_starts, last_places, loop_ends, NULL, 0, marks->function->at};
+
+    draw_roots(&artist, function);
+    const GArray *order = flow->search->postorder;
+    for (guint i = order->len; i--;)
+        draw_state(&artist, flow->states->pdata[g_array_index(order, NodeId, i)]);
+    /* Later joints first, so that no chain of them is walked twice. */
+    for (guint i = 0; i < order->len; i++)
+        bypass_joints(joints[g_array_index(order, NodeId, i)]);
+    for (guint i = 0; i < sketch->len; i++)
+        bypass_joints(sketch->pdata[i]);
+    return sketch;
+}
+
+void sketch_cut(Sketch *sketch, Vertex *branch)
+{
+    Vertex *start = add_vertex(sketch, STEP_CUT_START, branch->step.at, branch->anchor);
+    Vertex *moved = add_vertex(sketch, branch->step.kind, branch->step.at, branch->anchor);
+    add_link(start, moved, 0, (IrEdge){0});
+    g_array_append_vals(moved->links, branch->links->data, branch->links->len);
+    g_array_set_size(branch->links, 0);
+    branch->step.kind = STEP_CUT_END;
+    branch->next = start;
+}

@@ -1,0 +1,31 @@
+/* A function's steps in the order in which they were found, each still tied to its place in the IR. */
+#pragma once
+
+#include "llvm/source/flow.h"
+
+typedef struct Vertex Vertex;
+
+typedef struct {
+    Vertex *to;
+    uint32_t cost;
+    IrEdge edge; /* Out of a branch. */
+} Link;
+
+struct Vertex {
+    Step step;            /* Without its `site`, `next` and `decision`. */
+    bool is_joint;        /* It is no step, but the start of a block: links to it lead on through it. */
+    LLVMValueRef anchor;  /* The instruction that it is, or that it comes just before. */
+    IrEdge back_edge;     /* Of STEP_LOOP_END. */
+    Vertex *next;         /* As in Step. */
+    GPtrArray *companions; /* Further calls that share its site, in the arms of a skipped branch. */
+    GArray *links;        /* Of Link. None of them leads to a joint. */
+    NodeId id;            /* Its index in the sketch. */
+};
+
+/* An array of Vertex. The entry is the first. */
+typedef GPtrArray Sketch;
+
+Sketch *sketch_new(LLVMValueRef function, const Marks *marks, const Flow *flow);
+
+/* Ends the paths that reach a branch, and starts new ones there. */
+void sketch_cut(Sketch *sketch, Vertex *branch);

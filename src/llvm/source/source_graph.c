@@ -1,0 +1,186 @@
+#include "llvm/source/source_graph.h"
+
+#include "llvm/source/decisions.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+/* Returns the vertices in an order in which all links lead forwards, and so does every cut. The entry is first. */
+static GPtrArray *sort_vertices(const Sketch *sketch)
+{
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
+    g_autoptr(GArray) roots = g_array_new(false, false, sizeof(NodeId));
+    for (NodeId id = 0; id < sketch->len; id++) {
+        const Vertex *vertex = sketch->pdata[id], *reverse = sketch->pdata[sketch->len - 1 - id];
+        for (guint i = vertex->links->len; i--;) {
+            const Edge edge = {id, g_array_index(vertex->links, Link, i).to->id};
+            g_array_append_val(edges, edge);
+        }
+        if (vertex->step.kind == STEP_CUT_END) {
+            const Edge edge = {id, vertex->next->id};
+            g_array_append_val(edges, edge);
+        }
+        if (step_is_start(reverse->step.kind) && reverse->step.kind != STEP_CUT_START)
+            g_array_append_val(roots, reverse->id);
+    }
+    g_autoptr(Graph) graph = graph_new(sketch->len, (const Edge *)edges->data, edges->len);
+    g_autoptr(Search) search = search_new(graph, (const NodeId *)roots->data, roots->len);
+    GPtrArray *sorted = g_ptr_array_sized_new(search->postorder->len);
+    for (guint i = search->postorder->len; i--;)
+        g_ptr_array_add(sorted, sketch->pdata[g_array_index(search->postorder, NodeId, i)]);
+    return sorted;
+}
+
+static void set_graph(SourceGraph *source)
+{
+    g_autoptr(GPtrArray) sorted = sort_vertices(source->sketch);
+    g_autofree NodeId *nodes = g_new0(NodeId, source->sketch->len);
+    for (NodeId node = 0; node < sorted->len; node++)
+        nodes[((const Vertex *)sorted->pdata[node])->id] = node;
+
+    Function *function = source->function;
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
+    GArray *costs = g_array_new(false, false, sizeof(uint32_t));
+    function->steps = g_new(Step, sorted->len);
+    for (NodeId node = 0; node < sorted->len; node++) {
+        const Vertex *vertex = sorted->pdata[node];
+        function->steps[node] = vertex->step;
+        function->steps[node].site = node;
+        function->steps[node].next = vertex->next ? nodes[vertex->next->id] : 0;
+        for (guint i = 0; i < vertex->links->len; i++) {
+            const Link *link = &g_array_index(vertex->links, Link, i);
+            const Edge edge = {node, nodes[link->to->id]};
+            g_array_append_val(edges, edge);
+            g_array_append_val(costs, link->cost);
+        }
+    }
+    function->costs = (uint32_t *)g_array_free(costs, false);
+    function->graph = graph_new(sorted->len, (const Edge *)edges->data, edges->len);
+    function->numbering = numbering_new(function->graph);
+    source->vertices = (Vertex **)g_ptr_array_steal(sorted, NULL);
+}
+
+static void cut_to_size(SourceGraph *source)
+{
+    Function *function = source->function;
+    g_autoptr(GArray) cuts = numbering_choose_cuts(function->graph);
+    for (guint i = 0; i < cuts->len; i++)
+        sketch_cut(source->sketch, source->vertices[g_array_index(cuts, NodeId, i)]);
+    graph_free(function->graph);
+    g_free(function->steps);
+    g_free(function->costs);
+    g_free(source->vertices);
+    set_graph(source);
+}
+
+NodeId source_graph_site(const SourceGraph *source, LLVMValueRef instruction)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(source->sites, instruction)) - 1;
+}
+
+static void add_site(SourceGraph *source, LLVMValueRef instruction, NodeId site)
+{
+    if (source_graph_site(source, instruction) == NO_NODE)
+        g_hash_table_insert(source->sites, instruction, GUINT_TO_POINTER(site + 1));
+}
+
+static void set_sites(SourceGraph *source)
+{
+    for (NodeId node = 0; node < source->function->graph->node_count; node++) {
+        const Vertex *vertex = source->vertices[node];
+        Step *step = &source->function->steps[node];
+        if (step->kind != STEP_CALL && step->kind != STEP_STATEMENT)
+            continue;
+        add_site(source, vertex->anchor, node);
+        step->site = source_graph_site(source, vertex->anchor);
+        for (guint i = 0; vertex->companions && i < vertex->companions->len; i++)
+            add_site(source, vertex->companions->pdata[i], step->site);
+        const Edge tie = {step->site, node};
+        if (step->site != node)
+            g_array_append_val(source->ties, tie);
+    }
+}
+
+static void set_frequencies(SourceGraph *source, LLVMValueRef function)
+{
+    const Graph *graph = source->function->graph;
+    Frequencies *estimate = NULL;
+    for (EdgeId edge = 0; edge < graph->edge_count; edge++) {
+        const NodeId node = graph->edges[edge].from;
+        if (graph_out_degree(graph, node) == 1)
+            continue;
+        estimate = estimate ? estimate : shim_frequencies_new(function);
+        const Link *link = &g_array_index(source->vertices[node]->links, Link, edge - graph->first_edge[node]);
+        source->frequencies[edge] = shim_edge_frequency(estimate, link->edge.from, link->edge.to);
+    }
+    shim_frequencies_free(estimate);
+}
+
+static const char *demangled(const char *symbol, bool with_parameters)
+{
+    g_autofree char *name = shim_demangle(symbol, with_parameters);
+    return g_intern_string(name);
+}
+
+/* Lines are left out, so that a function keeps its counts when an edit elsewhere moves it. */
+static uint64_t key_of(const Function *function, const char *body_hash)
+{
+    g_autofree char *identity = g_strjoin("\n", function->at.file, function->symbol, body_hash, NULL);
+    uint64_t key = XXH3_64bits(identity, strlen(identity));
+    for (NodeId node = 0; node < function->graph->node_count; node++) {
+        const uint32_t shape[] = {function->steps[node].kind, function->steps[node].site};
+        key = XXH3_64bits_withSeed(shape, sizeof shape, key);
+    }
+    return XXH3_64bits_withSeed(function->graph->edges, function->graph->edge_count * sizeof(Edge), key);
+}
+
+static void set_identity(Function *function, const char *symbol, const Mark *mark)
+{
+    function->symbol = g_intern_string(symbol + (*symbol == '\1'));
+    function->name = demangled(function->symbol, true);
+    function->short_name = demangled(function->symbol, false);
+    function->at = mark->at;
+    function->end_line = mark->kind == NOTE_FUNCTION ? (uint32_t)strtoul(mark->first, NULL, 10) : mark->at.line;
+    for (NodeId node = 0; mark->kind != NOTE_FUNCTION && node < function->graph->node_count; node++)
+        function->end_line = MAX(function->end_line, function->steps[node].at.line);
+    function->key = key_of(function, mark->second);
+}
+
+SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimizing)
+{
+    Marks *marks = marks_read(ir, function);
+    if (!marks)
+        return NULL;
+    shim_lower_expect(function);
+    g_autoptr(Flow) flow = flow_new(function, marks);
+
+    SourceGraph *source = g_new(SourceGraph, 1);
+    *source = (SourceGraph){
+        .function = g_new0(Function, 1),
+        .ties = g_array_new(false, false, sizeof(Edge)),
+        .sites = g_hash_table_new(NULL, NULL),
+        .marks = marks,
+        .sketch = sketch_new(function, marks, flow),
+    };
+    set_graph(source);
+    if (!source->function->numbering)
+        cut_to_size(source);
+    set_sites(source);
+    decisions_describe(source->function, source->vertices, marks);
+    set_identity(source->function, name_of(function), marks->function);
+    source->frequencies = g_new0(uint64_t, source->function->graph->edge_count);
+    if (optimizing)
+        set_frequencies(source, function);
+    return source;
+}
+
+void source_graph_free(SourceGraph *source)
+{
+    g_free(source->vertices);
+    g_free(source->frequencies);
+    g_array_unref(source->ties);
+    g_hash_table_unref(source->sites);
+    g_ptr_array_unref(source->sketch);
+    marks_free(source->marks);
+    g_free(source);
+}

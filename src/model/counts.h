@@ -1,0 +1,29 @@
+/* How often each path of each function ran. */
+#pragma once
+
+#include "graph/numbering.h"
+
+/* The values are stored in archives. */
+typedef enum {
+    COUNT_FINISHED,
+    COUNT_UNFINISHED, /* The path got as far as a site, and no further. */
+    COUNT_INHERITED,  /* A prefix that other counts hold once too often: fork copied it, or it began before an interval. */
+    COUNT_KIND_COUNT,
+} CountKind;
+
+typedef struct {
+    uint64_t function; /* Its key. */
+    PathId path;       /* Of a prefix: the first path that begins with it. */
+    NodeId site;       /* Of a prefix: where it stops. Otherwise 0. */
+    uint32_t kind;
+    uint64_t count;
+} Count;
+
+/* An array of Count. It is tidy when it is sorted, has each key once and holds no zero. */
+typedef GArray Counts;
+
+Counts *counts_new(void);
+void counts_tidy(Counts *counts);
+
+/* Both must be tidy, and `counts` stays so. Returns false, and changes nothing, if `earlier` has a path more often. */
+bool counts_subtract(Counts *counts, const Counts *earlier);

@@ -1,0 +1,16 @@
+/* Source files' names, as users give them and as they want to read them. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Absolute and without links, as maps have it. Free it with g_free. */
+char *file_resolve(const char *path);
+
+/*
+ * Whether a glob matches an absolute path: all of it, a tail that follows a slash, or a folder above the file.
+ * `*` matches slashes too. A pattern that starts with ./ or ../ is taken from the current directory.
+ */
+bool file_matches(const char *pattern, const char *path);
+
+/* The part of `path` below the current directory, or all of it. */
+const char *file_for_display(const char *path);

@@ -1,0 +1,125 @@
+/* The map: each function's control flow in its source's terms. Its strings are interned, and never freed. */
+#pragma once
+
+#include "graph/numbering.h"
+
+typedef struct {
+    const char *file; /* Absolute. */
+    uint32_t line;
+    uint32_t column; /* In bytes, from 1; 0 when it is not known. */
+} Position;
+
+/* The values are stored in maps. */
+typedef enum {
+    /* Where paths start. */
+    STEP_ENTRY,
+    STEP_LOOP_START,
+    STEP_CUT_START,
+    STEP_CATCH,
+    /* What they pass. */
+    STEP_STATEMENT,
+    STEP_CALL,
+    STEP_DECISION, /* Its edges are its decision's outcomes, in order. */
+    STEP_IMPLIED,  /* A decision that the earlier ones have settled, as in `if (likely(a && b))`. */
+    STEP_HIDDEN,   /* A branch that the user did not write, but that chooses between things that the user did. */
+    /* Where they end. */
+    STEP_RETURN,
+    STEP_LOOP_END,
+    STEP_CUT_END,
+    STEP_DEAD_END, /* After a call that cannot return. */
+    STEP_KIND_COUNT,
+} StepKind;
+
+/* What happens at one node of a function's path graph. */
+typedef struct {
+    StepKind kind;
+    Position at;
+    NodeId site; /* The first node for the same code. A destructor's call has a node for each way out of its scope. */
+    NodeId next; /* At the end of a loop turn or at a cut: where the next path starts. */
+    uint32_t decision;
+    uint32_t outcome;   /* Of STEP_IMPLIED. */
+    const char *callee; /* A symbol; empty for a call through a pointer and for other steps. */
+} Step;
+
+typedef struct {
+    const char *value; /* "true", "false", a case's value, "default" or a label. */
+    const char *label; /* A case as it is written, if that says more than its value; otherwise empty. */
+} Outcome;
+
+typedef struct {
+    Position at;
+    const char *text;
+    bool in_macro;
+    uint32_t outcome_count;
+    Outcome *outcomes;
+} Decision;
+
+/* Where a function's counts are among its unit's. */
+typedef struct {
+    uint64_t counter_offset; /* In bytes. */
+    uint64_t first_site;     /* In the unit's site space. */
+    uint32_t bucket_bits;    /* 0 if it has a counter for each path. */
+} Layout;
+
+typedef struct {
+    const char *name;       /* With its parameters, in C++. */
+    const char *short_name; /* Without them. */
+    const char *symbol;
+    Position at;
+    uint32_t end_line;
+    uint64_t key; /* The same for two functions exactly when their counts may be added, wherever their lines are. */
+
+    Graph *graph; /* A path graph. Node 0 is the entry. */
+    Numbering *numbering;
+    Step *steps;     /* By node. */
+    uint32_t *costs; /* By edge: the instructions between its two steps. */
+    uint32_t decision_count;
+    Decision *decisions;
+    Layout layout;
+} Function;
+
+void function_free(Function *function);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Function, function_free)
+
+typedef struct {
+    const char *path;
+    uint64_t hash; /* Of its bytes; 0 if it could not be read. */
+} SourceFile;
+
+uint64_t source_hash(const void *bytes, size_t size);
+
+/* A translation unit. */
+typedef struct {
+    uint64_t id;
+    GArray *files;        /* Of SourceFile: the user's files that it was compiled from. */
+    GPtrArray *functions; /* Of Function, in the order of their layouts. */
+    GBytes *encoded;      /* Its map file, once it has been read or written. */
+} Unit;
+
+Unit *unit_new(void);
+void unit_free(Unit *unit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unit, unit_free)
+
+static inline bool step_is_start(StepKind kind)
+{
+    return kind <= STEP_CATCH;
+}
+
+static inline bool step_is_end(StepKind kind)
+{
+    return kind >= STEP_RETURN;
+}
+
+static inline bool step_has_decision(StepKind kind)
+{
+    return kind == STEP_DECISION || kind == STEP_IMPLIED;
+}
+
+/* The outcome that a path takes when it follows `edge` out of a step that has a decision. */
+uint32_t function_outcome(const Function *function, EdgeId edge);
+
+/* Orders by file, line and name. */
+int function_compare(const Function *left, const Function *right);
+
+/* Negative, zero or positive, for sorting. */
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))

@@ -1,0 +1,130 @@
+#include "model/path.h"
+
+/* An unfinished call that leads only to a dead end did all that its path could do. */
+static bool is_last_before_dead_end(const Function *function, NodeId node)
+{
+    const Graph *graph = function->graph;
+    return graph_out_degree(graph, node) == 1 &&
+           function->steps[graph->edges[graph->first_edge[node]].to].kind == STEP_DEAD_END;
+}
+
+/* Drops the edges after `site`. They must all be first edges, or `number` names some other prefix. */
+static bool stop_at(Path *path, NodeId site)
+{
+    const Function *function = path->function;
+    const EdgeId *edges = (const EdgeId *)path->edges->data;
+    guint length = 0;
+    NodeId node = path->first;
+    while (function->steps[node].site != site) {
+        if (length == path->edges->len)
+            return false;
+        node = function->graph->edges[edges[length++]].to;
+    }
+    for (guint i = length; i < path->edges->len; i++)
+        if (function->numbering->edge_value[edges[i]])
+            return false;
+    if (!is_last_before_dead_end(function, node)) {
+        path->site = site;
+        g_array_set_size(path->edges, length);
+    }
+    return true;
+}
+
+bool path_init(Path *path, const Function *function, PathId number, NodeId site)
+{
+    *path = (Path){function, number, NO_NODE, 0, 0, g_array_new(false, false, sizeof(EdgeId)), 0};
+    if (number > function->numbering->last_id)
+        return false;
+    path->first = path->last = numbering_decode(function->numbering, number, path->edges);
+    if (site != NO_NODE && !stop_at(path, site))
+        return false;
+    for (guint i = 0; i < path->edges->len; i++) {
+        const EdgeId edge = g_array_index(path->edges, EdgeId, i);
+        path->cost += function->costs[edge];
+        path->last = function->graph->edges[edge].to;
+    }
+    return true;
+}
+
+void path_clear(Path *path)
+{
+    g_clear_pointer(&path->edges, g_array_unref);
+}
+
+char *decimal_of(const mpz_t number)
+{
+    return mpz_get_str(g_malloc(mpz_sizeinbase(number, 10) + 2), 10, number);
+}
+
+static void init_id_count(mpz_t count, const Function *function)
+{
+    mpz_init_set_ui(count, function->numbering->last_id);
+    mpz_add_ui(count, count, 1);
+}
+
+char *path_id(const Path *path)
+{
+    mpz_t id;
+    init_id_count(id, path->function);
+    mpz_mul_ui(id, id, path->site == NO_NODE ? 0 : (unsigned long)path->site + 1);
+    mpz_add_ui(id, id, path->number);
+    char *text = decimal_of(id);
+    mpz_clear(id);
+    return text;
+}
+
+bool path_init_from_id(Path *path, const Function *function, const char *id)
+{
+    mpz_t count, site, number;
+    init_id_count(count, function);
+    mpz_inits(site, number, NULL);
+    bool valid = g_ascii_isdigit(*id) && !mpz_set_str(number, id, 10);
+    mpz_fdiv_qr(site, number, number, count);
+    valid = valid && mpz_cmp_ui(site, function->graph->node_count) <= 0;
+    valid &= path_init(path, function, mpz_get_ui(number), (NodeId)mpz_get_ui(site) - 1);
+    mpz_clears(count, site, number, NULL);
+    return valid;
+}
+
+bool path_is_unfinished(const Path *path)
+{
+    return path->site != NO_NODE || path->function->steps[path->last].kind == STEP_DEAD_END;
+}
+
+GArray *path_choices(const Path *path)
+{
+    const Function *function = path->function;
+    GArray *choices = g_array_new(false, false, sizeof(Choice));
+    for (guint i = 0; i < path->edges->len; i++) {
+        const EdgeId edge = g_array_index(path->edges, EdgeId, i);
+        const Step *step = &function->steps[function->graph->edges[edge].from];
+        if (!step_has_decision(step->kind))
+            continue;
+        const Decision *decision = &function->decisions[step->decision];
+        const Choice choice = {decision, &decision->outcomes[function_outcome(function, edge)]};
+        g_array_append_val(choices, choice);
+    }
+    return choices;
+}
+
+/* Counts the ways to reach each node. A count is dropped once passed on, so that memory follows the graph's width. */
+void function_potential_paths(const Function *function, mpz_t count)
+{
+    const Graph *graph = function->graph;
+    g_autofree mpz_t *ways = g_new(mpz_t, graph->node_count);
+    for (NodeId node = 0; node < graph->node_count; node++)
+        mpz_init(ways[node]);
+    mpz_set_ui(count, 0);
+    for (NodeId node = 0; node < graph->node_count; node++) {
+        const Step *step = &function->steps[node];
+        if (step_is_start(step->kind) && step->kind != STEP_CUT_START)
+            mpz_set_ui(ways[node], 1);
+        if (step->kind == STEP_CUT_END)
+            mpz_add(ways[step->next], ways[step->next], ways[node]);
+        else if (step_is_end(step->kind))
+            mpz_add(count, count, ways[node]);
+        for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+            mpz_add(ways[graph->edges[edge].to], ways[graph->edges[edge].to], ways[node]);
+        mpz_clear(ways[node]);
+    }
+}

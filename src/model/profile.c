@@ -1,0 +1,272 @@
+#include "model/profile.h"
+
+#include <xxhash.h>
+
+Build *build_new(uint64_t id)
+{
+    Build *build = g_new(Build, 1);
+    *build = (Build){id, g_intern_static_string(""), 0, 0, g_array_new(false, false, sizeof(uint64_t))};
+    return build;
+}
+
+static void build_free(Build *build)
+{
+    g_array_unref(build->units);
+    g_free(build);
+}
+
+Run *run_new(uint64_t id, const char *label, const char *command)
+{
+    Run *run = g_new(Run, 1);
+    *run = (Run){.id = id, .label = g_strdup(label), .command = g_strdup(command), .counts = counts_new()};
+    return run;
+}
+
+Run *run_copy(const Run *run)
+{
+    Run *copy = g_memdup2(run, sizeof *run);
+    copy->label = g_strdup(run->label);
+    copy->command = g_strdup(run->command);
+    copy->counts = g_array_copy(run->counts);
+    return copy;
+}
+
+void run_free(Run *run)
+{
+    g_free(run->label);
+    g_free(run->command);
+    g_array_unref(run->counts);
+    g_free(run);
+}
+
+static void thread_free(Thread *thread)
+{
+    g_array_unref(thread->frames);
+    g_free(thread);
+}
+
+uint64_t process_id(uint32_t pid, uint64_t started_ns)
+{
+    return XXH3_64bits_withSeed(&started_ns, sizeof started_ns, pid);
+}
+
+Process *process_new(uint32_t pid, uint64_t started_ns, const char *command)
+{
+    Process *process = g_new(Process, 1);
+    *process = (Process){
+        .id = process_id(pid, started_ns),
+        .pid = pid,
+        .started_ns = started_ns,
+        .command = g_strdup(command),
+        .threads = g_ptr_array_new_with_free_func((GDestroyNotify)thread_free),
+    };
+    return process;
+}
+
+static void process_free(Process *process)
+{
+    g_free(process->command);
+    g_ptr_array_unref(process->threads);
+    g_free(process);
+}
+
+Thread *process_add_thread(Process *process, uint32_t id)
+{
+    Thread *thread = g_new(Thread, 1);
+    *thread = (Thread){id, false, g_array_new(false, false, sizeof(Frame))};
+    g_ptr_array_add(process->threads, thread);
+    return thread;
+}
+
+static GHashTable *id_table_new(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, free_value);
+}
+
+static void insert(GHashTable *table, uint64_t id, void *value)
+{
+    g_hash_table_insert(table, g_memdup2(&id, sizeof id), value);
+}
+
+Profile *profile_new(void)
+{
+    Profile *profile = g_new(Profile, 1);
+    *profile = (Profile){
+        .units = id_table_new((GDestroyNotify)unit_free),
+        .builds = id_table_new((GDestroyNotify)build_free),
+        .runs = id_table_new((GDestroyNotify)run_free),
+        .processes = id_table_new((GDestroyNotify)process_free),
+        .sources = id_table_new((GDestroyNotify)g_bytes_unref),
+        .counts = counts_new(),
+        .problems = g_ptr_array_new_with_free_func(g_free),
+    };
+    return profile;
+}
+
+void profile_free(Profile *profile)
+{
+    g_hash_table_unref(profile->units);
+    g_hash_table_unref(profile->builds);
+    g_hash_table_unref(profile->runs);
+    g_hash_table_unref(profile->processes);
+    g_hash_table_unref(profile->sources);
+    g_array_unref(profile->counts);
+    g_ptr_array_unref(profile->problems);
+    g_free(profile);
+}
+
+void profile_add_unit(Profile *profile, Unit *unit)
+{
+    insert(profile->units, unit->id, unit);
+}
+
+void profile_add_build(Profile *profile, Build *build)
+{
+    Build *known = g_hash_table_lookup(profile->builds, &build->id);
+    if (known) {
+        build->linked_ns = MAX(build->linked_ns, known->linked_ns);
+        build->starts += known->starts;
+        if (!build->units->len) {
+            build->path = known->path;
+            g_array_append_vals(build->units, known->units->data, known->units->len);
+        }
+    }
+    insert(profile->builds, build->id, build);
+}
+
+void profile_add_run(Profile *profile, Run *run)
+{
+    const Run *known = g_hash_table_lookup(profile->runs, &run->id);
+    if (known) {
+        run->times += known->times;
+        run->started_ns = MAX(run->started_ns, known->started_ns);
+        run->process = MAX(run->process, known->process);
+        run->ending = MAX(run->ending, known->ending);
+        run->status = MAX(run->status, known->status);
+        g_array_append_vals(run->counts, known->counts->data, known->counts->len);
+    }
+    insert(profile->runs, run->id, run);
+}
+
+/* Two records of one process are two snapshots of it: the one that knows its end wins. */
+void profile_add_process(Profile *profile, Process *process)
+{
+    const Process *known = g_hash_table_lookup(profile->processes, &process->id);
+    if (known && known->fate >= process->fate)
+        process_free(process);
+    else
+        insert(profile->processes, process->id, process);
+}
+
+void profile_add_source(Profile *profile, GBytes *text)
+{
+    insert(profile->sources, source_hash(g_bytes_get_data(text, NULL), g_bytes_get_size(text)), text);
+}
+
+/* Empties a table, and returns its values. */
+static GPtrArray *take_values(GHashTable *table)
+{
+    GPtrArray *values = values_by_id(table);
+    g_autoptr(GList) keys = g_hash_table_get_keys(table);
+    g_hash_table_steal_all(table);
+    for (GList *key = keys; key; key = key->next)
+        g_free(key->data);
+    return values;
+}
+
+#define MOVE_ALL(table, add)                                                                                           \
+    do {                                                                                                               \
+        g_autoptr(GPtrArray) values = take_values(other->table);                                                       \
+        for (guint i = 0; i < values->len; i++)                                                                        \
+            add(profile, values->pdata[i]);                                                                            \
+    } while (0)
+
+void profile_absorb(Profile *profile, Profile *other)
+{
+    MOVE_ALL(units, profile_add_unit);
+    MOVE_ALL(builds, profile_add_build);
+    MOVE_ALL(runs, profile_add_run);
+    MOVE_ALL(processes, profile_add_process);
+    MOVE_ALL(sources, profile_add_source);
+    g_array_append_vals(profile->counts, other->counts->data, other->counts->len);
+    g_array_set_size(other->counts, 0);
+    profile->losses |= other->losses;
+    for (guint i = 0; i < other->problems->len; i++)
+        g_ptr_array_add(profile->problems, g_strdup(other->problems->pdata[i]));
+}
+
+static bool subtract_tidily(Counts *counts, Counts *earlier)
+{
+    counts_tidy(counts);
+    counts_tidy(earlier);
+    return counts_subtract(counts, earlier);
+}
+
+static bool subtract_runs(Profile *profile, const Profile *earlier)
+{
+    g_autoptr(GPtrArray) runs = values_by_id(earlier->runs);
+    for (guint i = 0; i < runs->len; i++) {
+        const Run *before = runs->pdata[i];
+        Run *run = g_hash_table_lookup(profile->runs, &before->id);
+        if (!run || run->times < before->times || !subtract_tidily(run->counts, before->counts))
+            return false;
+        run->times -= before->times;
+        if (!run->times && !run->counts->len)
+            g_hash_table_remove(profile->runs, &before->id);
+    }
+    return true;
+}
+
+bool profile_subtract(Profile *profile, Profile *earlier)
+{
+    if (!subtract_tidily(profile->counts, earlier->counts) || !subtract_runs(profile, earlier))
+        return false;
+    g_autoptr(GPtrArray) builds = values_by_id(earlier->builds);
+    for (guint i = 0; i < builds->len; i++) {
+        const Build *before = builds->pdata[i];
+        Build *build = g_hash_table_lookup(profile->builds, &before->id);
+        if (!build || build->starts < before->starts)
+            return false;
+        build->starts -= before->starts;
+    }
+    g_autoptr(GPtrArray) processes = values_by_id(earlier->processes);
+    for (guint i = 0; i < processes->len; i++) {
+        const Process *before = processes->pdata[i];
+        if (before->fate == PROCESS_DIED)
+            g_hash_table_remove(profile->processes, &before->id);
+    }
+    return true;
+}
+
+Counts *profile_total_counts(const Profile *profile)
+{
+    Counts *total = g_array_copy(profile->counts);
+    g_autoptr(GPtrArray) runs = values_by_id(profile->runs);
+    for (guint i = 0; i < runs->len; i++) {
+        const Run *run = runs->pdata[i];
+        g_array_append_vals(total, run->counts->data, run->counts->len);
+    }
+    counts_tidy(total);
+    return total;
+}
+
+uint32_t profile_signal_of(const Profile *profile, const Process *process)
+{
+    const Run *run = g_hash_table_lookup(profile->runs, &process->run);
+    const bool seen = run && run->ending == ENDED_BY_SIGNAL && run->process == process->pid;
+    return seen && process->fate == PROCESS_DIED ? run->status : 0;
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+GPtrArray *values_by_id(GHashTable *table)
+{
+    g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(table), compare_ids);
+    GPtrArray *values = g_ptr_array_sized_new(g_hash_table_size(table));
+    for (GList *key = keys; key; key = key->next)
+        g_ptr_array_add(values, g_hash_table_lookup(table, key->data));
+    return values;
+}

@@ -1,0 +1,204 @@
+#include "model/select.h"
+
+#include "model/error.h"
+#include "model/file_names.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+enum { MOST_LISTED = 20, KEY_DIGITS = 6 };
+
+static char *without_spaces(const char *text)
+{
+    GString *result = g_string_new(text);
+    g_string_replace(result, " ", "", 0);
+    return g_string_free(result, false);
+}
+
+static char *without_template_arguments(const char *name)
+{
+    GString *result = g_string_new("");
+    for (int depth = 0; *name; name++) {
+        if (!depth && g_str_has_prefix(name, "operator<"))
+            return g_string_free(g_string_append(result, name), false);
+        depth += *name == '<';
+        if (!depth)
+            g_string_append_c(result, *name);
+        depth -= depth && *name == '>';
+    }
+    return g_string_free(result, false);
+}
+
+static bool is_qualified_as(const char *name, const char *query)
+{
+    if (!g_str_has_suffix(name, query))
+        return false;
+    const size_t rest = strlen(name) - strlen(query);
+    return !rest || name[rest - 1] == ':';
+}
+
+static bool has_exact_name(const Function *function, const char *query)
+{
+    return g_str_equal(function->name, query) || g_str_equal(function->symbol, query) ||
+           g_str_equal(function->short_name, query);
+}
+
+/* Scopes and template arguments may be left out, and a return type put in front. */
+static bool has_plain_name(const Function *function, const char *query)
+{
+    if (has_exact_name(function, query))
+        return true;
+    if (function->name == function->symbol)
+        return false;
+    g_autofree char *wanted = without_spaces(query), *signature = without_spaces(function->name);
+    g_autofree char *name = without_spaces(function->short_name), *bare = without_template_arguments(name);
+    g_autofree char *after_type = g_strconcat(" ", function->name, NULL);
+    return is_qualified_as(signature, wanted) || is_qualified_as(name, wanted) || is_qualified_as(bare, wanted) ||
+           g_str_has_suffix(query, after_type);
+}
+
+static char *key_text(const Function *function)
+{
+    return g_strdup_printf("%0*x", KEY_DIGITS, (unsigned)(function->key >> (64 - 4 * KEY_DIGITS)));
+}
+
+static bool matches(const Function *function, const char *query, bool (*has_name)(const Function *, const char *))
+{
+    /* NAME@KEY tells variants apart. */
+    const char *at = strrchr(query, '@');
+    g_autofree char *key = at ? key_text(function) : NULL;
+    g_autofree char *rest = at && g_str_equal(at + 1, key) ? g_strndup(query, (gsize)(at - query)) : g_strdup(query);
+    if (has_name(function, rest))
+        return true;
+    for (char *colon = strchr(rest, ':'); colon; colon = strchr(colon + 1, ':')) {
+        *colon = '\0';
+        if (colon[1] != ':' && has_name(function, colon + 1) && file_matches(rest, function->at.file))
+            return true;
+        *colon = ':';
+    }
+    return false;
+}
+
+bool function_has_name(const Function *function, const char *query)
+{
+    return matches(function, query, has_plain_name);
+}
+
+/* `parse` means ::parse, if there is one, and not also Lexer::parse. */
+static GPtrArray *find_all(const Project *project, const char *query)
+{
+    GPtrArray *found = g_ptr_array_new();
+    for (int loosely = 0; loosely < 2 && !found->len; loosely++)
+        for (guint i = 0; i < project->subjects->len; i++)
+            if (matches(((Subject *)project->subjects->pdata[i])->function, query, loosely ? has_plain_name : has_exact_name))
+                g_ptr_array_add(found, project->subjects->pdata[i]);
+    return found;
+}
+
+char *select_query_for(const Project *project, const Subject *subject)
+{
+    const Function *function = subject->function;
+    g_autofree char *key = key_text(function);
+    const char *file = file_for_display(function->at.file);
+    char *queries[] = {g_strdup(function->short_name), g_strdup(function->name), g_strconcat(file, ":", function->name, NULL),
+                       g_strconcat(file, ":", function->name, "@", key, NULL)};
+    char *chosen = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(queries); i++) {
+        g_autoptr(GPtrArray) found = chosen ? NULL : find_all(project, queries[i]);
+        if (found && (found->len == 1 || i + 1 == G_N_ELEMENTS(queries)))
+            chosen = queries[i];
+        else
+            g_free(queries[i]);
+    }
+    return chosen;
+}
+
+static char *list_of(const Project *project, const GPtrArray *subjects)
+{
+    GString *list = g_string_new("");
+    for (guint i = 0; i < MIN(subjects->len, MOST_LISTED); i++) {
+        const Subject *subject = subjects->pdata[i];
+        g_autofree char *query = select_query_for(project, subject);
+        g_string_append_printf(list, "\n  %s   at %s:%u", query, file_for_display(subject->function->at.file),
+                               subject->function->at.line);
+    }
+    if (subjects->len > MOST_LISTED)
+        g_string_append_printf(list, "\n  and %u more", subjects->len - MOST_LISTED);
+    return g_string_free(list, false);
+}
+
+static bool fail_unknown(const Project *project, const char *query, GError **error)
+{
+    g_autoptr(GPtrArray) similar = g_ptr_array_new();
+    const char *colon = strrchr(query, ':');
+    g_autofree char *wanted = g_ascii_strdown(colon ? colon + 1 : query, -1);
+    for (guint i = 0; i < project->subjects->len; i++) {
+        g_autofree char *name = g_ascii_strdown(((Subject *)project->subjects->pdata[i])->function->short_name, -1);
+        if (strstr(name, wanted))
+            g_ptr_array_add(similar, project->subjects->pdata[i]);
+    }
+    g_autofree char *list = list_of(project, similar);
+    return fail(error, "no function is named %s\n%s%s", query,
+                similar->len ? "These are close:" : "footpath report --all --json lists them all.", list);
+}
+
+const Subject *select_one(const Project *project, const char *query, GError **error)
+{
+    g_autoptr(GPtrArray) found = find_all(project, query);
+    if (found->len == 1)
+        return found->pdata[0];
+    g_autofree char *list = list_of(project, found);
+    if (found->len)
+        fail(error, "%u functions are named %s\nName one of these:%s", found->len, query, list);
+    else
+        fail_unknown(project, query, error);
+    return NULL;
+}
+
+static bool matches_function(const char *pattern, const Function *function)
+{
+    return function_has_name(function, pattern) || !fnmatch(pattern, function->short_name, 0) ||
+           !fnmatch(pattern, function->name, 0);
+}
+
+static bool matches_file(const char *pattern, const Function *function)
+{
+    return file_matches(pattern, function->at.file);
+}
+
+/* Keeps the subjects that match any pattern. Returns one that matches none of them, if there is one. */
+static const char *keep_matching(GPtrArray *subjects, char *const *patterns, bool (*test)(const char *, const Function *))
+{
+    g_autofree bool *wanted = g_new0(bool, subjects->len + 1);
+    for (char *const *pattern = patterns; *pattern; pattern++) {
+        bool any = false;
+        for (guint i = 0; i < subjects->len; i++)
+            if (test(*pattern, ((Subject *)subjects->pdata[i])->function))
+                any = wanted[i] = true;
+        if (!any)
+            return *pattern;
+    }
+    guint kept = 0;
+    for (guint i = 0; i < subjects->len; i++)
+        if (wanted[i])
+            subjects->pdata[kept++] = subjects->pdata[i];
+    g_ptr_array_set_size(subjects, (gint)kept);
+    return NULL;
+}
+
+GPtrArray *select_many(const Project *project, char *const *functions, char *const *files, GError **error)
+{
+    g_autoptr(GPtrArray) subjects = g_ptr_array_new();
+    g_ptr_array_extend(subjects, project->subjects, NULL, NULL);
+    const char *unmatched = functions ? keep_matching(subjects, functions, matches_function) : NULL;
+    if (unmatched) {
+        fail_unknown(project, unmatched, error);
+        return NULL;
+    }
+    unmatched = files ? keep_matching(subjects, files, matches_file) : NULL;
+    if (unmatched) {
+        fail(error, "no %sfunction is in a file that matches %s", functions ? "such " : "", unmatched);
+        return NULL;
+    }
+    return g_steal_pointer(&subjects);
+}

@@ -1,0 +1,19 @@
+/* Finds functions by the names that users give them. */
+#pragma once
+
+#include "model/project.h"
+
+/* `query` is a name, FILE:NAME, a C++ signature or a mangled name. */
+bool function_has_name(const Function *function, const char *query);
+
+/* Fails, listing the candidates or suggesting some, unless exactly one function has the name. */
+const Subject *select_one(const Project *project, const char *query, GError **error);
+
+/*
+ * The Subjects that match one of `functions`, each a name or a glob, and one of `files`. Either list may be null.
+ * Fails if some name or pattern matches nothing. The array does not own its elements.
+ */
+GPtrArray *select_many(const Project *project, char *const *functions, char *const *files, GError **error);
+
+/* The shortest query that select_one resolves to `subject`. */
+char *select_query_for(const Project *project, const Subject *subject);

@@ -1,0 +1,164 @@
+#include "render/inventory.h"
+
+#include "model/file_names.h"
+#include "render/where.h"
+
+#include <libsmartcols.h>
+
+enum { WIDEST_COMMAND = 70 };
+
+typedef struct libscols_table Table;
+
+static Table *table_new(const char *const *headings)
+{
+    Table *table = scols_new_table();
+    scols_table_enable_noencoding(table, true);
+    scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
+    scols_table_set_column_separator(table, "  ");
+    for (; *headings; headings++)
+        scols_table_new_column(table, *headings + (**headings == '>'), 0, **headings == '>' ? SCOLS_FL_RIGHT : 0);
+    return table;
+}
+
+/* Takes one string for each column. */
+static void table_add(Table *table, char **cells)
+{
+    struct libscols_line *line = scols_table_new_line(table, NULL);
+    for (size_t i = 0; i < scols_table_get_ncols(table); i++)
+        scols_line_refer_data(line, i, cells[i]);
+}
+
+static void table_finish(const Page *page, Table *table, const char *title)
+{
+    if (!scols_table_is_empty(table)) {
+        fprintf(page->stream, "\n%s%s%s\n", page->strong, title, page->plain);
+        scols_table_set_stream(table, page->stream);
+        scols_print_table(table);
+    }
+    scols_unref_table(table);
+}
+
+static int compare_builds(const void *left, const void *right)
+{
+    const Build *first = *(Build *const *)left, *second = *(Build *const *)right;
+    const int order = strcmp(first->path, second->path);
+    return order ? order : COMPARE(first->linked_ns, second->linked_ns);
+}
+
+static int compare_runs(const void *left, const void *right)
+{
+    return COMPARE((*(Run *const *)left)->started_ns, (*(Run *const *)right)->started_ns);
+}
+
+static GPtrArray *sorted_values(GHashTable *table, GCompareFunc compare)
+{
+    GPtrArray *values = values_by_id(table);
+    g_ptr_array_sort(values, compare);
+    return values;
+}
+
+static bool is_replaced(const GPtrArray *builds, guint i)
+{
+    return i + 1 < builds->len && ((Build *)builds->pdata[i + 1])->path == ((Build *)builds->pdata[i])->path;
+}
+
+static void print_builds(const Page *page, const Profile *profile)
+{
+    g_autoptr(GPtrArray) builds = sorted_values(profile->builds, compare_builds);
+    Table *table = table_new((const char *const[]){"linked", ">starts", "state", "program", NULL});
+    for (guint i = 0; i < builds->len; i++) {
+        const Build *build = builds->pdata[i];
+        table_add(table, (char *[]){local_time(build->linked_ns), grouped(build->starts),
+                                    g_strdup(is_replaced(builds, i) ? "rebuilt" : "newest"), printable(file_for_display(build->path))});
+    }
+    table_finish(page, table, "Builds");
+}
+
+static char *ending_text(const Run *run)
+{
+    if (run->ending == ENDED_BY_SIGNAL)
+        return signal_name(run->status);
+    return run->ending == ENDED_BY_EXIT ? g_strdup_printf("exit %u", run->status) : g_strdup("not yet");
+}
+
+static void print_runs(const Page *page, const Profile *profile)
+{
+    g_autoptr(GPtrArray) runs = sorted_values(profile->runs, compare_runs);
+    Table *table = table_new((const char *const[]){"id", "started", ">times", "ended", "label", "command", NULL});
+    for (guint i = 0; i < runs->len; i++) {
+        const Run *run = runs->pdata[i];
+        table_add(table, (char *[]){short_id(run->id), local_time(run->started_ns), grouped(run->times), ending_text(run),
+                                    printable(*run->label ? run->label : "-"), printable_within(run->command, WIDEST_COMMAND)});
+    }
+    table_finish(page, table, "Runs of footpath run");
+}
+
+static void print_processes(const Page *page, const Profile *profile)
+{
+    g_autoptr(GPtrArray) processes = processes_by_interest(profile);
+    Table *table = table_new((const char *const[]){"id", "started", ">process", "state", "command", NULL});
+    for (guint i = processes->len; i--;) {
+        const Process *process = processes->pdata[i];
+        if (process->fate != PROCESS_EXITED)
+            table_add(table, (char *[]){short_id(process->id), local_time(process->started_ns), g_strdup_printf("%u", process->pid),
+                                        fate_text(process, profile_signal_of(profile, process)),
+                                        printable_within(process->command, WIDEST_COMMAND)});
+    }
+    table_finish(page, table, "Processes that died or are running (see footpath where --run ID)");
+}
+
+void inventory_print(const Page *page, const Profile *profile)
+{
+    print_builds(page, profile);
+    print_runs(page, profile);
+    print_processes(page, profile);
+}
+
+Json *json_run(const Run *run)
+{
+    Json *object = json_object_new_object();
+    json_set(object, "id", json_id(run->id));
+    json_set(object, "label", *run->label ? json_text(run->label) : NULL);
+    json_set(object, "command", json_text(run->command));
+    json_set(object, "started", json_time(run->started_ns));
+    json_set_number(object, "times", run->times);
+    json_set(object, "status", run->ending == ENDED_BY_EXIT ? json_object_new_uint64(run->status) : NULL);
+    json_set(object, "signal", run->ending == ENDED_BY_SIGNAL ? json_object_new_uint64(run->status) : NULL);
+    return object;
+}
+
+static Json *json_builds(const Profile *profile)
+{
+    g_autoptr(GPtrArray) builds = sorted_values(profile->builds, compare_builds);
+    Json *array = json_object_new_array();
+    for (guint i = 0; i < builds->len; i++) {
+        const Build *build = builds->pdata[i];
+        Json *object = json_object_new_object();
+        json_set(object, "program", json_text(build->path));
+        json_set(object, "linked", json_time(build->linked_ns));
+        json_set_number(object, "starts", build->starts);
+        json_set(object, "newest", json_object_new_boolean(!is_replaced(builds, i)));
+        json_object_array_add(array, object);
+    }
+    return array;
+}
+
+Json *json_inventory(const Profile *profile)
+{
+    g_autoptr(GPtrArray) runs = sorted_values(profile->runs, compare_runs);
+    g_autoptr(GPtrArray) processes = processes_by_interest(profile);
+    Json *run_array = json_object_new_array(), *deaths = json_object_new_array(), *running = json_object_new_array();
+    for (guint i = 0; i < runs->len; i++)
+        json_object_array_add(run_array, json_run(runs->pdata[i]));
+    for (guint i = processes->len; i--;) {
+        const Process *process = processes->pdata[i];
+        if (process->fate != PROCESS_EXITED)
+            json_object_array_add(process->fate == PROCESS_DIED ? deaths : running, json_process(process, profile_signal_of(profile, process)));
+    }
+    Json *object = json_object_new_object();
+    json_set(object, "builds", json_builds(profile));
+    json_set(object, "runs", run_array);
+    json_set(object, "deaths", deaths);
+    json_set(object, "running", running);
+    return object;
+}

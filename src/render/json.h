@@ -1,0 +1,36 @@
+/* What all JSON output shares. Large results are written a piece at a time, so that memory stays small. */
+#pragma once
+
+#include "model/path.h"
+
+#include <json-c/json_object.h>
+#include <stdio.h>
+
+typedef json_object Json;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Json, json_object_put)
+
+/* Bytes that are not UTF-8 become U+FFFD. */
+Json *json_text(const char *text);
+
+/* Takes a string that g_free frees. */
+Json *json_take_text(char *text);
+
+Json *json_id(uint64_t id);
+
+/* ISO 8601, in UTC. */
+Json *json_time(uint64_t ns);
+
+void json_set(Json *object, const char *key, Json *value);
+void json_set_number(Json *object, const char *key, uint64_t number);
+
+Json *json_decisions(const Path *path);
+
+/* The result of a command that writes a file. */
+Json *json_written(const char *path, GBytes *contents);
+
+/* These take the value. */
+void json_write(FILE *stream, Json *value);
+void json_write_line(FILE *stream, Json *value);
+
+/* Writes an object's members and then `"key":[`. The caller writes the elements, and then "]}". */
+void json_open_with_array(FILE *stream, Json *object, const char *key);

@@ -1,0 +1,81 @@
+#include "render/report.h"
+
+#include "model/file_names.h"
+#include "model/select.h"
+
+enum { WIDEST_NAME = 100, MOST_SET_ASIDE = 8 };
+
+static void print_summary(const Page *page, const HotPaths *hot)
+{
+    g_autofree char *executed = counted(hot->ranked->len, "executed path");
+    g_autofree char *half = grouped(hot->paths_for_share[0]), *most = grouped(hot->paths_for_share[1]);
+    g_autofree char *nearly_all = grouped(hot->paths_for_share[2]);
+    fprintf(page->stream, "%s%s of %s account%s for %u%% of the work%s; %s for %u%%, and %s for %u%%.\n", page->strong, most,
+            executed, hot->paths_for_share[1] == 1 ? "s" : "", hot_percents[1], page->plain, half, hot_percents[0],
+            nearly_all, hot_percents[2]);
+
+    g_autofree char *run = grouped(hot->functions_run), *functions = counted(hot->functions, "function");
+    g_autofree char *whole = grouped(hot->whole_paths), *potential = grouped_big(hot->potential_paths);
+    fprintf(page->stream, "%s of %s ran, and took %s of %s %s potential paths", run, functions, whole,
+            hot->functions_run == 1 ? "its" : "their", potential);
+    if (hot->whole_paths < hot->ranked->len)
+        fprintf(page->stream, "; %u more stopped part way", hot->ranked->len - hot->whole_paths);
+    fputs(".\n", page->stream);
+}
+
+static void print_path(const Page *page, const HotPaths *hot, const HotPath *ranked, int count_width, guint most_decisions)
+{
+    const Path *path = &ranked->counted->path;
+    g_autofree char *count = grouped(ranked->counted->count), *id = path_id(path), *summary = path_summary(path);
+    g_autofree char *name = printable_within(path->function->name, WIDEST_NAME);
+    g_autofree char *file = printable(file_for_display(path->function->at.file));
+    fprintf(page->stream, " %5.1f%%  %*s  %s%s #%s%s   %s%s:%u%s   %s\n", 100 * hot_share(hot, ranked->work), count_width,
+            count, page->strong, name, id, page->plain, page->accent, file, path->function->at.line, page->plain, summary);
+    print_decisions(page, path, count_width + 9, most_decisions);
+}
+
+static void print_next_step(const Page *page, const Project *project, const HotPath *hottest)
+{
+    g_autofree char *query = select_query_for(project, hottest->subject), *id = path_id(&hottest->counted->path);
+    const bool is_plain = !query[strspn(query, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:./@-")];
+    g_autofree char *word = is_plain ? g_strdup(query) : g_shell_quote(query), *shown = printable(word);
+    fprintf(page->stream, "\nSee it on the source: footpath show %s --path %s\n", shown, id);
+}
+
+void report_print(const Page *page, const Project *project, const HotPaths *hot, guint top, guint most_decisions)
+{
+    if (!hot->ranked->len) {
+        g_autofree char *functions = counted(hot->functions, "function");
+        fprintf(page->stream, "No path has run in %s.\n", functions);
+        report_print_set_aside(page, project);
+        return;
+    }
+    print_summary(page, hot);
+    report_print_set_aside(page, project);
+    top = MIN(top, hot->ranked->len);
+    int count_width = (int)strlen("count");
+    for (guint i = 0; i < top; i++) {
+        g_autofree char *count = grouped(g_array_index(hot->ranked, HotPath, i).counted->count);
+        count_width = MAX(count_width, (int)strlen(count));
+    }
+    fprintf(page->stream, "\n%s  share  %*s  path%s\n", page->faint, count_width, "count", page->plain);
+    for (guint i = 0; i < top; i++)
+        print_path(page, hot, &g_array_index(hot->ranked, HotPath, i), count_width, most_decisions);
+    print_next_step(page, project, &g_array_index(hot->ranked, HotPath, 0));
+}
+
+void report_print_set_aside(const Page *page, const Project *project)
+{
+    const GPtrArray *old = project->set_aside;
+    if (!old->len)
+        return;
+    g_autofree char *versions = counted(old->len, "older version");
+    fprintf(page->stream, "Set aside: the counts of %s, of code that has changed since:", versions);
+    for (guint i = 0; i < MIN(old->len, MOST_SET_ASIDE); i++) {
+        g_autofree char *name = printable_within(((const Function *)old->pdata[i])->short_name, WIDEST_NAME);
+        fprintf(page->stream, "%s %s", i ? "," : "", name);
+    }
+    if (old->len > MOST_SET_ASIDE)
+        fprintf(page->stream, " and %u more", old->len - MOST_SET_ASIDE);
+    fputs(".\n", page->stream);
+}

@@ -1,0 +1,141 @@
+#include "render/text.h"
+
+#include "model/file_names.h"
+
+#include <inttypes.h>
+
+enum { TAB_WIDTH = 4, WIDEST_CONDITION = 64, MOST_DIGITS = 15 };
+
+Page page_on(FILE *stream, bool colour)
+{
+    if (!colour)
+        return (Page){stream, "", "", "", "", "", ""};
+    return (Page){stream, "\033[1m", "\033[2m", "\033[32m", "\033[31m", "\033[36m", "\033[0m"};
+}
+
+char *printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *result = g_string_new("");
+    unsigned column = 0;
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        const gunichar character = g_utf8_get_char(at);
+        do
+            g_string_append_unichar(result, g_unichar_isspace(character) ? ' ' : g_unichar_iscntrl(character) ? '?' : character);
+        while (++column % TAB_WIDTH && character == '\t');
+    }
+    return g_string_free(result, false);
+}
+
+char *printable_within(const char *text, unsigned width)
+{
+    g_autofree char *whole = printable(text);
+    if (g_utf8_strlen(whole, -1) <= width)
+        return g_steal_pointer(&whole);
+    *g_utf8_offset_to_pointer(whole, width - 1) = '\0';
+    return g_strconcat(whole, "…", NULL);
+}
+
+char *grouped(uint64_t number)
+{
+    GString *text = g_string_new("");
+    g_string_printf(text, "%" PRIu64, number);
+    for (gssize at = (gssize)text->len - 3; at > 0; at -= 3)
+        g_string_insert_c(text, at, ',');
+    return g_string_free(text, false);
+}
+
+char *grouped_big(const mpz_t number)
+{
+    g_autofree char *digits = decimal_of(number);
+    if (strlen(digits) <= MOST_DIGITS)
+        return grouped(mpz_get_ui(number));
+    return g_strdup_printf("about %c.%ce%zu", digits[0], digits[1], strlen(digits) - 1);
+}
+
+char *counted(uint64_t number, const char *noun)
+{
+    g_autofree char *digits = grouped(number);
+    return g_strconcat(digits, " ", noun, number == 1 ? "" : "s", NULL);
+}
+
+char *local_time(uint64_t ns)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_local((gint64)(ns / 1000000000));
+    return g_date_time_format(time, "%Y-%m-%d %H:%M:%S");
+}
+
+char *signal_name(uint32_t number)
+{
+    const char *name = sigabbrev_np((int)number);
+    return name ? g_strconcat("SIG", name, NULL) : g_strdup_printf("signal %u", number);
+}
+
+char *short_id(uint64_t id)
+{
+    return g_strdup_printf("%08" PRIx64, id >> 32);
+}
+
+static char *place_of(const Step *step)
+{
+    static const char *const places[STEP_KIND_COUNT] = {
+        [STEP_ENTRY] = "entry",
+        [STEP_LOOP_START] = "the loop at line",
+        [STEP_CUT_START] = "the cut at line",
+        [STEP_CATCH] = "the catch at line",
+        [STEP_RETURN] = "return",
+        [STEP_LOOP_END] = "the next turn of the loop at line",
+        [STEP_CUT_END] = "the cut at line",
+    };
+    const char *place = places[step->kind] ? places[step->kind] : "line";
+    return g_str_has_suffix(place, "line") ? g_strdup_printf("%s %u", place, step->at.line) : g_strdup(place);
+}
+
+char *path_summary(const Path *path)
+{
+    const Step *first = &path->function->steps[path->first], *last = &path->function->steps[path->last];
+    if (last->kind == STEP_LOOP_END && last->next == path->first)
+        return g_strdup_printf("one turn of the loop at line %u", first->at.line);
+    g_autofree char *from = place_of(first), *to = place_of(last);
+    if (path->first == path->last)
+        return g_strdup_printf("at %s, unfinished", from);
+    return g_strdup_printf("from %s to %s%s", from, to, path_is_unfinished(path) ? ", unfinished" : "");
+}
+
+char *outcome_text(const Outcome *outcome)
+{
+    g_autofree char *text = *outcome->label ? g_strdup_printf("%s (%s)", outcome->value, outcome->label) : g_strdup(outcome->value);
+    return printable(text);
+}
+
+static void print_decision(const Page *page, const Function *function, Choice choice, int indent, glong width)
+{
+    const Position at = choice.decision->at;
+    g_autofree char *text = printable_within(choice.decision->text, WIDEST_CONDITION), *outcome = outcome_text(choice.outcome);
+    const char *colour = g_str_equal(outcome, "true") ? page->good : g_str_equal(outcome, "false") ? page->bad : page->accent;
+    fprintf(page->stream, "%*s%s%6u%s  %s%*s  %s%s%s", indent, "", page->faint, at.line, page->plain, text,
+            (int)(width - g_utf8_strlen(text, -1)), "", colour, outcome, page->plain);
+    if (at.file != function->at.file) {
+        g_autofree char *file = printable(file_for_display(at.file));
+        fprintf(page->stream, "  in %s", file);
+    }
+    fputc('\n', page->stream);
+}
+
+void print_decisions(const Page *page, const Path *path, int indent, guint most)
+{
+    g_autoptr(GArray) choices = path_choices(path);
+    const guint gap = choices->len > most ? most / 2 : choices->len;
+    const guint left_out = choices->len > most ? choices->len - most + 1 : 0;
+    g_array_remove_range(choices, gap, left_out);
+    glong width = 0;
+    for (guint i = 0; i < choices->len; i++) {
+        g_autofree char *text = printable_within(g_array_index(choices, Choice, i).decision->text, WIDEST_CONDITION);
+        width = MAX(width, g_utf8_strlen(text, -1));
+    }
+    for (guint i = 0; i < choices->len; i++) {
+        if (i == gap)
+            fprintf(page->stream, "%*s%s        … %u more%s\n", indent, "", page->faint, left_out, page->plain);
+        print_decision(page, path->function, g_array_index(choices, Choice, i), indent, width);
+    }
+}

@@ -1,0 +1,48 @@
+/* The words, numbers and colours that all text for people shares. */
+#pragma once
+
+#include "model/path.h"
+
+#include <stdio.h>
+
+/* Escape sequences, or empty strings where there is to be no colour. */
+typedef struct {
+    FILE *stream;
+    const char *strong, *faint, *good, *bad, *accent, *plain;
+} Page;
+
+Page page_on(FILE *stream, bool colour);
+
+/* Each of these returns a string for g_free. */
+
+/* Valid UTF-8 with no control characters, so that users' text cannot drive a terminal. Tabs become spaces. */
+char *printable(const char *text);
+
+/* The same, cut to `width` characters. */
+char *printable_within(const char *text, unsigned width);
+
+/* 1,234,567 */
+char *grouped(uint64_t number);
+
+/* As above, or "about 1.2e21" if it is long. */
+char *grouped_big(const mpz_t number);
+
+/* "1 path", "2,000 paths" */
+char *counted(uint64_t number, const char *noun);
+
+char *local_time(uint64_t ns);
+
+/* "SIGSEGV" */
+char *signal_name(uint32_t number);
+
+/* The first digits of an id, as --run takes it. */
+char *short_id(uint64_t id);
+
+/* "one turn of the loop at line 91" */
+char *path_summary(const Path *path);
+
+/* "true", or "3 (OP_LOAD)" */
+char *outcome_text(const Outcome *outcome);
+
+/* A line for each decision, after `indent` spaces. Past `most` lines, those in the middle are left out. */
+void print_decisions(const Page *page, const Path *path, int indent, guint most);
