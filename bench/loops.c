@@ -73,7 +73,8 @@ static void run(Work *work)
         for (int pass = 0; pass < 16; pass++) {
             blur(work->image, work->blurred);
             amplify(work->samples, work->image, AREA);
-            work->check += difference(work->image, work->blurred, AREA) + (uint64_t)count_above(work->samples, AREA, round);
+            work->check +=
+                difference(work->image, work->blurred, AREA) + (uint64_t)count_above(work->samples, AREA, round);
             work->image[round * 16 + pass] += 3;
         }
         work->check += (uint64_t)work->product[round];

@@ -1,6 +1,7 @@
-add_library(runtime_objects OBJECT entry.c folder.c frames.c modules.c pool.c slot_file.c spare.c system.c tallies.c text.c)
+add_library(runtime_objects OBJECT entry.c folder.c frames.c modules.c pool.c registers.c slot_file.c spare.c system.c
+                                   tallies.c text.c)
 # It may run before libc is ready, and the program may have replaced memcpy: the compiler must call nothing by itself.
-target_compile_options(runtime_objects PRIVATE -O2 -fno-builtin -fno-stack-protector -fno-plt -fno-sanitize=all)
+target_compile_options(runtime_objects PRIVATE -O2 -fno-builtin -fno-stack-protector -fno-plt -mgeneral-regs-only -fno-sanitize=all)
 
 add_library(runtime SHARED $<TARGET_OBJECTS:runtime_objects>)
 set_target_properties(runtime PROPERTIES OUTPUT_NAME footpath SOVERSION 1)

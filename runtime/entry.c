@@ -3,6 +3,7 @@
 #include "frames.h"
 #include "modules.h"
 #include "pool.h"
+#include "registers.h"
 #include "spare.h"
 #include "tallies.h"
 
@@ -52,8 +53,10 @@ static void open_entry(Slot *slot, const ProbeUnit *unit)
     slot->probes.entries[unit_index(unit)].limit = limit;
 }
 
-static void enter_slowly(ProbeUnit *unit)
+__attribute__((noinline)) static void enter_slowly(ProbeUnit *unit)
 {
+    Vectors vectors;
+    vectors_save(&vectors);
     runtime_lock();
     const uint64_t build = unit->entry_offset ? 0 : register_module(unit);
     const bool is_new = footpath_thread == &no_slot;
@@ -72,6 +75,7 @@ static void enter_slowly(ProbeUnit *unit)
     runtime_unlock();
     if (is_new && has_exit_key)
         pthread_setspecific(exit_key, &exit_key);
+    vectors_restore(&vectors);
 }
 
 void footpath_enter(ProbeUnit *unit)
@@ -131,7 +135,8 @@ void footpath_regain(Cell *abandoned, Cell *top)
         slot = switch_to_context_of(top);
     if (!slot)
         return;
-    frames_abandon(slot, abandoned, slot->probes.top > top ? slot->probes.top : top, false);
+    /* A leaf's frame lies above the top, and a signal handler may have left it there. */
+    frames_abandon(slot, abandoned, (slot->probes.top > top ? slot->probes.top : top) + LEAF_CELLS, false);
     slot->probes.top = top;
 }
 

@@ -74,7 +74,8 @@ static long without_signal(long result)
 long write_all(long file, const void *data, size_t bytes, uint64_t offset)
 {
     for (size_t done = 0; done < bytes;) {
-        const long written = without_signal(SYSTEM(pwrite64, file, (const char *)data + done, bytes - done, offset + done));
+        const long written =
+            without_signal(SYSTEM(pwrite64, file, (const char *)data + done, bytes - done, offset + done));
         if (written <= 0)
             return written ? written : -EIO;
         done += (size_t)written;

@@ -50,15 +50,15 @@ static bool grow_past(Slot *slot, uint32_t level)
 
 static uint64_t *find_in(Tally *table, uint64_t size, uint64_t tag, uint64_t first, uint64_t second)
 {
-    uint64_t hash = ((tag + first) * BUCKET_MULTIPLIER + second) * BUCKET_MULTIPLIER;
-    hash = (hash ^ hash >> 32) * BUCKET_MULTIPLIER >> 28;
+    uint64_t hash = ((tag + first) * WIDE_MULTIPLIER + second) * WIDE_MULTIPLIER;
+    hash = (hash ^ hash >> 32) * WIDE_MULTIPLIER >> 28;
     for (uint64_t probe = 0; probe < MAX_PROBES; probe++) {
         Tally *tally = &table[(hash + probe) & (size - 1)];
         uint64_t seen = __atomic_load_n(&tally->tag, __ATOMIC_ACQUIRE);
         if (seen == tag && tally->first == first && tally->second == second)
             return &tally->count;
-        if (!seen && __atomic_compare_exchange_n(&tally->tag, &seen, TALLY_BUSY, false, __ATOMIC_ACQUIRE,
-                                                 __ATOMIC_RELAXED)) {
+        if (!seen &&
+            __atomic_compare_exchange_n(&tally->tag, &seen, TALLY_BUSY, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
             tally->first = first;
             tally->second = second;
             __atomic_store_n(&tally->tag, tag, __ATOMIC_RELEASE);

@@ -112,7 +112,7 @@ enum {
     PAGE_BYTES = 4096,
     FIRST_DIRECTORY = 512,
     FIRST_FRAME_BYTES = 16 << 10, /* Each later extent doubles the store. */
-    FRAME_STORE_BYTES = 32 << 20,  /* In memory it is aligned to its size, so that an address tells a depth. */
+    FRAME_STORE_BYTES = 32 << 20, /* In memory it is aligned to its size, so that an address tells a depth. */
     DEEP_FRAME_BYTES = 16 << 10,
     FRAME_SLACK_BYTES = PAGE_BYTES, /* Frames that start in the last page of a full store overwrite each other. */
 };

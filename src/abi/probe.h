@@ -1,6 +1,7 @@
 /* What probes and the runtime agree on, in memory. The plugin generates code against these layouts. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,7 +22,7 @@ typedef struct ProbeUnit {
 /*
  * A thread's frames are a stack of cells. A machine frame pushes one CELL_UNIT, and then has a cell for each source
  * function that is inlined in it. One store changes a cell, so whatever stops the thread leaves them readable.
- * A function empties its cell before it counts its path: no site is ever left above the top of the stack.
+ * A function empties its cell before it counts its path: a frame that has returned leaves no site behind.
  */
 typedef uint64_t Cell;
 
@@ -37,7 +38,8 @@ enum {
     CELL_KIND_MASK = 3,
     CELL_HOLDS_SITE = 1, /* The bit that both kinds of site have. */
     CELL_PAYLOAD_BITS = 62,
-    MAX_FRAME_CELLS = 508, /* The runtime keeps room for one such frame past every limit. */
+    LEAF_CELLS = 3,        /* A leaf without loops writes its frame above the top, and does not move the top. */
+    MAX_FRAME_CELLS = 504, /* The runtime keeps room for one such frame past every limit. */
 };
 
 typedef struct {
@@ -63,7 +65,14 @@ typedef struct {
     uint64_t count;
 } Bucket;
 
-#define BUCKET_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+#define WIDE_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+#define NARROW_MULTIPLIER UINT32_C(0x9e3779b1)
+
+/* Fibonacci hashing. Where ids fit in 32 bits, so does the multiplier, and it can be part of the instruction. */
+static inline uint64_t bucket_of(uint64_t path, uint32_t bits, bool wide)
+{
+    return wide ? path * WIDE_MULTIPLIER >> (64 - bits) : (uint32_t)path * NARROW_MULTIPLIER >> (32 - bits);
+}
 
 _Static_assert(sizeof(ProbeUnit) == 56, "the plugin emits seven words");
 _Static_assert(sizeof(ProbeEntry) == 16 && offsetof(ProbeThread, entries) == 16, "offset 0 reads as an entry");
@@ -75,7 +84,10 @@ _Static_assert(sizeof(Bucket) == 16, "buckets are stored on disk");
 
 extern PROBE_EXPORT _Thread_local ProbeThread *footpath_thread __attribute__((tls_model("initial-exec")));
 
-/* Gives the calling thread counters for `unit` and room for a frame. Never fails. */
+/*
+ * Gives the calling thread counters for `unit` and room for a frame. Never fails.
+ * Probes reach it through footpath_enter_from_probe, which takes `unit` on the stack and changes only the flags.
+ */
 PROBE_COLD void footpath_enter(ProbeUnit *unit);
 
 /* Counts a path whose bucket holds another. `table` is the function's offset in the unit's counters. */

@@ -34,7 +34,8 @@ const Command export_command = {
     .name = "export",
     .operands = "lcov -o FILE [DATA...]",
     .summary = "Write function, line and branch counts for other tools",
-    .details = "All three are derived from the paths.\n\nExample:\n  footpath export lcov -o app.info && genhtml --branch-coverage -o html app.info\n",
+    .details = "All three are derived from the paths.\n\nExample:\n  footpath export lcov -o app.info && genhtml "
+               "--branch-coverage -o html app.info\n",
     .fewest_operands = 1,
     .most_operands = G_MAXUINT,
     .options =

@@ -21,7 +21,8 @@ static Profile *read_one(const char *name, GError **error)
         return data_read(name, error);
     const char *elsewhere = g_getenv(DATA_VARIABLE);
     if (elsewhere && g_strcmp0(elsewhere, name))
-        fail(error, "%s does not exist\n" DATA_VARIABLE " sends programs' data to %s: name that folder.", name, elsewhere);
+        fail(error, "%s does not exist\n" DATA_VARIABLE " sends programs' data to %s: name that folder.", name,
+             elsewhere);
     else
         fail(error, "%s does not exist\n" HOW_TO_RECORD, name);
     return NULL;
@@ -80,7 +81,8 @@ Project *input_project(const Profile *profile)
     if (profile->losses & LOSS_NO_ROOM)
         say("some counts are missing: a program could not make room for them, and said why as it ran");
     if (profile->losses & LOSS_TOO_DEEP)
-        say("some unfinished paths are missing: a thread stopped deeper than its %d MiB of frames", FRAME_STORE_BYTES >> 20);
+        say("some unfinished paths are missing: a thread stopped deeper than its %d MiB of frames",
+            FRAME_STORE_BYTES >> 20);
     if (profile->losses & LOSS_TANGLED || project->unreadable)
         say("some unfinished paths are missing: a thread switched stacks in a way that footpath could not follow");
     return project;

@@ -13,7 +13,9 @@ static void print_overview(FILE *stream)
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
-    fputs("\nfootpath COMMAND --help has each one's options and an example; footpath-cc --footpath-help has the compiler's.\n", stream);
+    fputs("\nfootpath COMMAND --help has each one's options and an example; footpath-cc --footpath-help has the "
+          "compiler's.\n",
+          stream);
 }
 
 static const Command *find_command(const char *name)
@@ -27,7 +29,8 @@ static const Command *find_command(const char *name)
 static bool parse(const Command *command, char ***arguments, Invocation *invocation, GError **error)
 {
     gboolean json = false;
-    const GOptionEntry shared[] = {{"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON alone on standard output", NULL}, {0}};
+    const GOptionEntry shared[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON alone on standard output", NULL}, {0}};
     g_autofree char *program = g_strconcat("footpath ", command->name, NULL);
     g_set_prgname(program);
     g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
@@ -45,7 +48,8 @@ static bool parse(const Command *command, char ***arguments, Invocation *invocat
     operands += *operands && g_str_equal(*operands, "--");
     *invocation = (Invocation){operands, g_strv_length(operands), json, page_for(stdout), EXIT_DONE};
     if (invocation->operand_count < command->fewest_operands || invocation->operand_count > command->most_operands)
-        return fail(error, "usage: footpath %s [OPTION...] %s\nSee footpath %s --help.", command->name, command->operands, command->name);
+        return fail(error, "usage: footpath %s [OPTION...] %s\nSee footpath %s --help.", command->name,
+                    command->operands, command->name);
     return true;
 }
 
@@ -54,7 +58,8 @@ static int invoke(const Command *command, char **arguments)
     g_auto(GStrv) copy = g_strdupv(arguments);
     g_autoptr(GError) error = NULL;
     Invocation invocation = {0};
-    if (parse(command, &copy, &invocation, &error) && command->run(&invocation, &error) && (fflush(stdout) || ferror(stdout)))
+    if (parse(command, &copy, &invocation, &error) && command->run(&invocation, &error) &&
+        (fflush(stdout) || ferror(stdout)))
         fail(&error, "cannot write to standard output: %s", g_strerror(errno));
     progress_end();
     if (error)

@@ -14,7 +14,8 @@ static gboolean with_source, skip_damaged;
 static bool check_output(const char *input, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(output), *target_folder = file_resolve(folder);
-    g_autofree char *target = file_resolve(output), *source = file_resolve(input), *inside = g_strconcat(source, "/", NULL);
+    g_autofree char *target = file_resolve(output), *source = file_resolve(input),
+                    *inside = g_strconcat(source, "/", NULL);
     if (g_str_has_prefix(target_folder, inside) && g_file_test(target, G_FILE_TEST_EXISTS))
         return fail(error, "%s is part of the input %s, and would be lost", output, input);
     if (g_str_equal(target, source) && (earlier_name || skip_damaged || g_file_test(source, G_FILE_TEST_IS_DIR)))
@@ -44,7 +45,8 @@ static void add_sources(Profile *profile)
             if (!g_hash_table_add(seen, (void *)path))
                 continue;
             GBytes *text = NULL;
-            const SourceState state = source_read(profile, (SourceFile){path, unit_source_hash(version->unit, path)}, &text);
+            const SourceState state =
+                source_read(profile, (SourceFile){path, unit_source_hash(version->unit, path)}, &text);
             if (state == SOURCE_FOUND)
                 profile_add_source(profile, text);
             else
@@ -90,14 +92,18 @@ const Command merge_command = {
     .summary = "Make one compact file from many runs, or from an interval",
     .details = "The order and grouping of merges do not matter. A program may still be running.\n\n"
                "Examples:\n  footpath merge -o all.footpath shard-*.footpath\n"
-               "  footpath merge -o before.footpath; sleep 60\n  footpath merge -o minute.footpath --subtract before.footpath\n",
+               "  footpath merge -o before.footpath; sleep 60\n  footpath merge -o minute.footpath --subtract "
+               "before.footpath\n",
     .most_operands = G_MAXUINT,
     .options =
         (const GOptionEntry[]){
             {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The file to write", "FILE"},
-            {"subtract", 0, 0, G_OPTION_ARG_FILENAME, &earlier_name, "Keep only what has run since this snapshot", "DATA"},
-            {"with-source", 0, 0, G_OPTION_ARG_NONE, &with_source, "Carry the source files, for use on another machine", NULL},
-            {"skip-damaged", 0, 0, G_OPTION_ARG_NONE, &skip_damaged, "Leave out files that cannot be read, and go on", NULL},
+            {"subtract", 0, 0, G_OPTION_ARG_FILENAME, &earlier_name, "Keep only what has run since this snapshot",
+             "DATA"},
+            {"with-source", 0, 0, G_OPTION_ARG_NONE, &with_source, "Carry the source files, for use on another machine",
+             NULL},
+            {"skip-damaged", 0, 0, G_OPTION_ARG_NONE, &skip_damaged, "Leave out files that cannot be read, and go on",
+             NULL},
             {0},
         },
     .run = merge,

@@ -38,10 +38,13 @@ const Command report_command = {
     .most_operands = G_MAXUINT,
     .options =
         (const GOptionEntry[]){
-            {"function", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &functions, "Only functions with this name or glob; may repeat", "NAME"},
-            {"file", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, "Only functions in files that match; may repeat", "GLOB"},
+            {"function", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &functions,
+             "Only functions with this name or glob; may repeat", "NAME"},
+            {"file", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, "Only functions in files that match; may repeat",
+             "GLOB"},
             {"top", 0, 0, G_OPTION_ARG_INT, &top, "List this many paths (10; in JSON, all)", "N"},
-            {"all", 0, 0, G_OPTION_ARG_NONE, &all, "List every path and decision; in JSON, functions that never ran too", NULL},
+            {"all", 0, 0, G_OPTION_ARG_NONE, &all,
+             "List every path and decision; in JSON, functions that never ran too", NULL},
             {0},
         },
     .run = report,

@@ -10,7 +10,8 @@ static bool reset(Invocation *invocation, GError **error)
         return false;
     if (in_use)
         say("a program is still running on %s, and what it counts from now on is not kept\n"
-            "To measure an interval, use footpath merge --subtract.", name);
+            "To measure an interval, use footpath merge --subtract.",
+            name);
     if (invocation->json) {
         Json *result = json_object_new_object();
         json_set(result, "emptied", json_text(name));

@@ -66,7 +66,8 @@ static bool run_and_record(Invocation *invocation, GError **error)
     run->started_ns = (uint64_t)g_get_real_time() * 1000;
     run->times = 1;
     unsigned in_use = 0;
-    if ((fresh && g_file_test(folder, G_FILE_TEST_IS_DIR) && !data_reset(folder, &in_use, error)) || !run_record_begin(folder, run, error))
+    if ((fresh && g_file_test(folder, G_FILE_TEST_IS_DIR) && !data_reset(folder, &in_use, error)) ||
+        !run_record_begin(folder, run, error))
         return false;
 
     set_environment(folder, run);
@@ -91,15 +92,17 @@ const Command run_command = {
     .name = "run",
     .operands = "-- COMMAND...",
     .summary = "Run a command, and record all that it starts in one folder",
-    .details = "Every program with probes that COMMAND starts adds to DATA, whichever directory it runs in. The label\n"
-               "and exit status are recorded. It exits as COMMAND did, and shows where that was if a signal ended it.\n\n"
-               "Examples:\n  footpath run -- make check\n  footpath run --fresh -o nightly --label parser -- ./tests/parser\n",
+    .details =
+        "Every program with probes that COMMAND starts adds to DATA, whichever directory it runs in. The label\n"
+        "and exit status are recorded. It exits as COMMAND did, and shows where that was if a signal ended it.\n\n"
+        "Examples:\n  footpath run -- make check\n  footpath run --fresh -o nightly --label parser -- ./tests/parser\n",
     .fewest_operands = 1,
     .most_operands = G_MAXUINT,
     .takes_command = true,
     .options =
         (const GOptionEntry[]){
-            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The data folder ($" DATA_VARIABLE ", or " DATA_DEFAULT ")", "DATA"},
+            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+             "The data folder ($" DATA_VARIABLE ", or " DATA_DEFAULT ")", "DATA"},
             {"label", 0, 0, G_OPTION_ARG_FILENAME, &label, "Name the run, and keep its counts apart", "NAME"},
             {"fresh", 0, 0, G_OPTION_ARG_NONE, &fresh, "Empty DATA first", NULL},
             {0},

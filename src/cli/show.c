@@ -56,8 +56,8 @@ static GBytes *run_dot(const char *graph, GError **error)
     dprintf(input, "%s", graph);
     g_autofree char *input_path = g_strdup_printf("/dev/fd/%d", input), *svg = NULL, *complaint = NULL;
     int status = 0;
-    const bool ran = g_spawn_sync(NULL, (char *[]){dot, "-Tsvg", input_path, NULL}, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
-                                  NULL, &svg, &complaint, &status, error);
+    const bool ran = g_spawn_sync(NULL, (char *[]){dot, "-Tsvg", input_path, NULL}, NULL,
+                                  G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, &svg, &complaint, &status, error);
     close(input);
     if (ran && status)
         fail(error, "%s failed\n%s", dot, g_strchomp(complaint));
@@ -68,9 +68,11 @@ static bool write_svg(const Listing *listing, GError **error)
 {
     const Function *function = listing->subject->function;
     g_auto(Traffic) traffic = traffic_of(listing->subject);
-    g_autofree char *graph = dot_of_function(function, &traffic, listing->shown ? &listing->shown->path : NULL, listing->lines);
+    g_autofree char *graph =
+        dot_of_function(function, &traffic, listing->shown ? &listing->shown->path : NULL, listing->lines);
     if (!graph)
-        return fail(error, "%s is too large to draw: the limit is %d boxes\nWith --path, only that path is drawn.", function->name, MOST_BOXES);
+        return fail(error, "%s is too large to draw: the limit is %d boxes\nWith --path, only that path is drawn.",
+                    function->name, MOST_BOXES);
     progress_begin("drawing %s", function->short_name);
     g_autoptr(GBytes) svg = run_dot(graph, error);
     progress_end();
@@ -125,7 +127,8 @@ const Command show_command = {
     .most_operands = G_MAXUINT,
     .options =
         (const GOptionEntry[]){
-            {"path", 0, 0, G_OPTION_ARG_FILENAME, &path_wanted, "Mark this path, whether it ran or not (the hottest)", "ID"},
+            {"path", 0, 0, G_OPTION_ARG_FILENAME, &path_wanted, "Mark this path, whether it ran or not (the hottest)",
+             "ID"},
             {"svg", 0, 0, G_OPTION_ARG_FILENAME, &svg_file, "Also draw the graph, with Graphviz", "FILE"},
             {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every line of a long function, and every path", NULL},
             {0},

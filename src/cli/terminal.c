@@ -28,7 +28,8 @@ static void *show_progress(void *unused)
     bool shown = false;
     g_mutex_lock(&progress.lock);
     while (progress.text) {
-        if (g_cond_wait_until(&progress.changed, &progress.lock, g_get_monotonic_time() + PROGRESS_DELAY_US) || !progress.text)
+        if (g_cond_wait_until(&progress.changed, &progress.lock, g_get_monotonic_time() + PROGRESS_DELAY_US) ||
+            !progress.text)
             continue;
         fprintf(stderr, "\r\033[K%s… %.0f s", progress.text, (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
         shown = true;

@@ -10,7 +10,8 @@ static void print_others(const Invocation *invocation, const GPtrArray *processe
     for (guint i = 0; i < processes->len; i++)
         others += processes->pdata[i] != shown && ((const Process *)processes->pdata[i])->fate != PROCESS_EXITED;
     if (others)
-        fprintf(invocation->page.stream, "\n%u more died or %s running: footpath runs lists them, and --run picks one.\n", others,
+        fprintf(invocation->page.stream,
+                "\n%u more died or %s running: footpath runs lists them, and --run picks one.\n", others,
                 others == 1 ? "is" : "are");
 }
 
@@ -51,7 +52,8 @@ const Command where_command = {
     .most_operands = G_MAXUINT,
     .options =
         (const GOptionEntry[]){
-            {"run", 0, 0, G_OPTION_ARG_FILENAME, &run_wanted, "An id from footpath runs, a process id or a label", "ID"},
+            {"run", 0, 0, G_OPTION_ARG_FILENAME, &run_wanted, "An id from footpath runs, a process id or a label",
+             "ID"},
             {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every frame and every decision", NULL},
             {0},
         },

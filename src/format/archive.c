@@ -59,8 +59,8 @@ static GVariant *put_process(void *value)
         g_variant_builder_add(&threads, "(ub@a" FRAME_TYPE ")", thread->id, thread->truncated,
                               put_array(FRAME_TYPE, thread->frames));
     }
-    return g_variant_new("(utt^ayua" THREAD_TYPE ")", process->pid, process->started_ns, process->run,
-                         process->command, process->fate, &threads);
+    return g_variant_new("(utt^ayua" THREAD_TYPE ")", process->pid, process->started_ns, process->run, process->command,
+                         process->fate, &threads);
 }
 
 static GVariant *put_table(const char *element, GHashTable *table, GVariant *(*put)(void *value))

@@ -54,7 +54,8 @@ GArray *folder_list(const char *folder, const char *subfolder, bool want_folders
     for (const struct dirent *entry = NULL; (entry = readdir(directory));) {
         uint64_t id = 0;
         struct stat status;
-        if (strlen(entry->d_name) == ID_DIGITS && g_ascii_string_to_unsigned(entry->d_name, 16, 0, UINT64_MAX, &id, NULL) &&
+        if (strlen(entry->d_name) == ID_DIGITS &&
+            g_ascii_string_to_unsigned(entry->d_name, 16, 0, UINT64_MAX, &id, NULL) &&
             !fstatat(dirfd(directory), entry->d_name, &status, 0) && S_ISDIR(status.st_mode) == want_folders)
             g_array_append_val(ids, id);
     }
@@ -123,7 +124,8 @@ static const Unit *find_unit(uint64_t id, void *context)
 {
     FolderReader *reader = context;
     if (!g_hash_table_contains(reader->profile->units, &id) &&
-        !g_hash_table_contains(reader->bad_maps, GSIZE_TO_POINTER(id)) && !read_file(reader, MAPS_FOLDER, id, decode_map))
+        !g_hash_table_contains(reader->bad_maps, GSIZE_TO_POINTER(id)) &&
+        !read_file(reader, MAPS_FOLDER, id, decode_map))
         g_hash_table_add(reader->bad_maps, GSIZE_TO_POINTER(id));
     return g_hash_table_lookup(reader->profile->units, &id);
 }
@@ -204,7 +206,10 @@ static void add_slot(FolderReader *reader, uint64_t id, const Recording *recordi
     if (!access(death_path, F_OK))
         return;
     g_hash_table_add(reader->passed_by, GSIZE_TO_POINTER(death));
-    add_thread(profile, recording, held ? PROCESS_RUNNING : recording->owner.ending_on_purpose ? PROCESS_EXITED : PROCESS_DIED);
+    add_thread(profile, recording,
+               held                                 ? PROCESS_RUNNING
+               : recording->owner.ending_on_purpose ? PROCESS_EXITED
+                                                    : PROCESS_DIED);
 }
 
 /* With `locks`, reads a slot only if it can have it alone, and keeps it. Returns whether it was read. */
@@ -236,8 +241,8 @@ static void read_slots(FolderReader *reader, const char *subfolder, GArray *take
     g_autoptr(GArray) ids = list_files(reader, subfolder);
     for (guint i = 0; i < ids->len; i++) {
         const uint64_t id = g_array_index(ids, uint64_t, i);
-        if (!g_hash_table_contains(reader->passed_by, GSIZE_TO_POINTER(id)) && read_slot(reader, subfolder, id, locks) &&
-            taken)
+        if (!g_hash_table_contains(reader->passed_by, GSIZE_TO_POINTER(id)) &&
+            read_slot(reader, subfolder, id, locks) && taken)
             g_array_append_val(taken, id);
         /* Every slot repeats the same keys. */
         if (i % 16 == 15)

@@ -207,7 +207,8 @@ static void get_decisions(Reader *reader, Function *function, uint32_t count)
                                stored[i].in_macro, outcomes ? stored[i].outcome_count : 0, NULL};
         decision->outcomes = g_new(Outcome, decision->outcome_count);
         for (uint32_t j = 0; j < decision->outcome_count; j++)
-            decision->outcomes[j] = (Outcome){get_string(reader, outcomes[j].value), get_string(reader, outcomes[j].label)};
+            decision->outcomes[j] =
+                (Outcome){get_string(reader, outcomes[j].value), get_string(reader, outcomes[j].label)};
     }
 }
 

@@ -55,7 +55,7 @@ static bool read_function_counters(Recording *recording, const Function *functio
         sound &= add_path(recording, function, path, ((const uint64_t *)counters)[path]);
     for (uint64_t i = 0; bits && i < UINT64_C(1) << bits; i++) {
         const Bucket *bucket = (const Bucket *)counters + i;
-        sound &= !bucket->count || bucket->path * BUCKET_MULTIPLIER >> (64 - bits) == i;
+        sound &= !bucket->count || bucket_of(bucket->path, bits, layout_is_wide(function)) == i;
         sound &= add_path(recording, function, bucket->path, bucket->count);
     }
     return sound;
@@ -97,7 +97,8 @@ static bool read_tally(Recording *recording, const Tally *tally)
     }
     Frame frame;
     if (layout_read_frame(unit, tally->first, tally->second, &frame))
-        add_prefix(recording->counts, &frame, kind == TALLY_UNFINISHED ? COUNT_UNFINISHED : COUNT_INHERITED, tally->count);
+        add_prefix(recording->counts, &frame, kind == TALLY_UNFINISHED ? COUNT_UNFINISHED : COUNT_INHERITED,
+                   tally->count);
     else
         recording->losses |= LOSS_TANGLED;
     return true;

@@ -20,7 +20,9 @@ GPtrArray *source_lines(GBytes *text)
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     size_t size = 0;
     const char *bytes = g_bytes_get_data(text, &size);
-    size_t start = size >= strlen(byte_order_mark) && !memcmp(bytes, byte_order_mark, strlen(byte_order_mark)) ? strlen(byte_order_mark) : 0;
+    size_t start = size >= strlen(byte_order_mark) && !memcmp(bytes, byte_order_mark, strlen(byte_order_mark))
+                       ? strlen(byte_order_mark)
+                       : 0;
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     while (start < size) {
         size_t end = start;

@@ -6,12 +6,17 @@
 #include <glib.h>
 
 #define EACH_FUNCTION(function, module)                                                                                \
-    LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)
+    LLVMValueRef function = LLVMGetFirstFunction(module);                                                              \
+    function;                                                                                                          \
+    function = LLVMGetNextFunction(function)
 #define EACH_BLOCK(block, function)                                                                                    \
-    LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block)
+    LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function);                                                        \
+    block;                                                                                                             \
+    block = LLVMGetNextBasicBlock(block)
 #define EACH_INSTRUCTION(instruction, block)                                                                           \
-    LLVMValueRef instruction = LLVMGetFirstInstruction(block); instruction;                                           \
-     instruction = LLVMGetNextInstruction(instruction)
+    LLVMValueRef instruction = LLVMGetFirstInstruction(block);                                                         \
+    instruction;                                                                                                       \
+    instruction = LLVMGetNextInstruction(instruction)
 
 typedef struct {
     LLVMBasicBlockRef from, to;

@@ -1,7 +1,7 @@
 #include "llvm/options.h"
 
-#include "llvm/shim/hooks.h"
 #include "model/file_names.h"
+#include "llvm/shim/hooks.h"
 
 static GSList *includes, *excludes;
 static bool strip_debug_info;

@@ -7,7 +7,8 @@
 typedef enum {
     COUNT_FINISHED,
     COUNT_UNFINISHED, /* The path got as far as a site, and no further. */
-    COUNT_INHERITED,  /* A prefix that other counts hold once too often: fork copied it, or it began before an interval. */
+    COUNT_INHERITED,  /* A prefix that other counts hold once too often: fork copied it, or it began before an interval.
+                       */
     COUNT_KIND_COUNT,
 } CountKind;
 

@@ -90,7 +90,8 @@ static GPtrArray *find_all(const Project *project, const char *query)
     GPtrArray *found = g_ptr_array_new();
     for (int loosely = 0; loosely < 2 && !found->len; loosely++)
         for (guint i = 0; i < project->subjects->len; i++)
-            if (matches(((Subject *)project->subjects->pdata[i])->function, query, loosely ? has_plain_name : has_exact_name))
+            if (matches(((Subject *)project->subjects->pdata[i])->function, query,
+                        loosely ? has_plain_name : has_exact_name))
                 g_ptr_array_add(found, project->subjects->pdata[i]);
     return found;
 }
@@ -100,7 +101,8 @@ char *select_query_for(const Project *project, const Subject *subject)
     const Function *function = subject->function;
     g_autofree char *key = key_text(function);
     const char *file = file_for_display(function->at.file);
-    char *queries[] = {g_strdup(function->short_name), g_strdup(function->name), g_strconcat(file, ":", function->name, NULL),
+    char *queries[] = {g_strdup(function->short_name), g_strdup(function->name),
+                       g_strconcat(file, ":", function->name, NULL),
                        g_strconcat(file, ":", function->name, "@", key, NULL)};
     char *chosen = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(queries); i++) {
@@ -167,7 +169,8 @@ static bool matches_file(const char *pattern, const Function *function)
 }
 
 /* Keeps the subjects that match any pattern. Returns one that matches none of them, if there is one. */
-static const char *keep_matching(GPtrArray *subjects, char *const *patterns, bool (*test)(const char *, const Function *))
+static const char *keep_matching(GPtrArray *subjects, char *const *patterns,
+                                 bool (*test)(const char *, const Function *))
 {
     g_autofree bool *wanted = g_new0(bool, subjects->len + 1);
     for (char *const *pattern = patterns; *pattern; pattern++) {

@@ -10,7 +10,7 @@ typedef struct {
     const Function *function;
     const Traffic *traffic;
     const GPtrArray *lines;
-    NodeId *box;        /* By node: the first node of its box. */
+    NodeId *box; /* By node: the first node of its box. */
     bool *edge_on_path;
     bool *box_on_path;
     bool *drawn; /* By box. */
@@ -69,13 +69,16 @@ static guint assign_boxes(const Drawing *drawing)
 static void append_step(const Drawing *drawing, const Step *step, GString *label)
 {
     if (step->kind == STEP_ENTRY || step->kind == STEP_RETURN || step->kind == STEP_DEAD_END) {
-        append_escaped(label, step->kind == STEP_ENTRY ? drawing->function->name : step->kind == STEP_RETURN ? "(returns)" : "(does not return)");
+        append_escaped(label, step->kind == STEP_ENTRY    ? drawing->function->name
+                              : step->kind == STEP_RETURN ? "(returns)"
+                                                          : "(does not return)");
     } else if (step_has_decision(step->kind)) {
         g_string_append_printf(label, "%u  ", step->at.line);
         append_escaped(label, drawing->function->decisions[step->decision].text);
         g_string_append(label, " ?");
     } else {
-        const bool has_text = drawing->lines && step->at.file == drawing->function->at.file && step->at.line - 1 < drawing->lines->len;
+        const bool has_text =
+            drawing->lines && step->at.file == drawing->function->at.file && step->at.line - 1 < drawing->lines->len;
         const char *line = has_text ? drawing->lines->pdata[step->at.line - 1] : "";
         g_string_append_printf(label, "%u  ", step->at.line);
         append_escaped(label, line + strspn(line, " \t"));
@@ -93,7 +96,8 @@ static NodeId append_label(const Drawing *drawing, NodeId box, GString *label)
         last = successor(graph, last);
     uint32_t line = 0, shown = 0;
     for (NodeId node = box; node != last; node = successor(graph, node)) {
-        const bool repeats = steps[node].at.line == line || (step_has_decision(steps[last].kind) && steps[node].at.line == steps[last].at.line);
+        const bool repeats = steps[node].at.line == line ||
+                             (step_has_decision(steps[last].kind) && steps[node].at.line == steps[last].at.line);
         if (node && repeats)
             continue;
         line = node ? steps[node].at.line : 0;
@@ -117,19 +121,23 @@ static const char *style_of(bool on_path, uint64_t count)
 static void draw_edge(const Drawing *drawing, NodeId box, EdgeId edge)
 {
     const Function *function = drawing->function;
-    const Step *from = &function->steps[function->graph->edges[edge].from], *to = &function->steps[function->graph->edges[edge].to];
+    const Step *from = &function->steps[function->graph->edges[edge].from],
+               *to = &function->steps[function->graph->edges[edge].to];
     const NodeId target = drawing->box[target_of(function, edge)];
     if (!drawing->drawn[target])
         return;
     g_string_append_printf(drawing->text, "  n%u -> n%u [label=\" ", box, target);
     if (step_has_decision(from->kind)) {
-        g_autofree char *outcome = outcome_text(&function->decisions[from->decision].outcomes[function_outcome(function, edge)]);
+        g_autofree char *outcome =
+            outcome_text(&function->decisions[from->decision].outcomes[function_outcome(function, edge)]);
         append_escaped(drawing->text, outcome);
         g_string_append(drawing->text, ": ");
     }
     g_autofree char *count = grouped(drawing->traffic->edges[edge]);
     g_string_append_printf(drawing->text, "%s%s\"%s];\n", count,
-                           to->kind == STEP_LOOP_END ? " (next turn)" : to->kind == STEP_CUT_END ? " (cut)" : "",
+                           to->kind == STEP_LOOP_END  ? " (next turn)"
+                           : to->kind == STEP_CUT_END ? " (cut)"
+                                                      : "",
                            style_of(drawing->edge_on_path[edge], drawing->traffic->edges[edge]));
 }
 
@@ -137,9 +145,11 @@ static void draw_box(const Drawing *drawing, NodeId box)
 {
     g_string_append_printf(drawing->text, "  n%u [label=\"", box);
     const NodeId last = append_label(drawing, box, drawing->text);
-    g_string_append_printf(drawing->text, "\"%s%s];\n", drawing->box_on_path[box] ? ", style=filled, fillcolor=\"#ffedd5\"" : "",
+    g_string_append_printf(drawing->text, "\"%s%s];\n",
+                           drawing->box_on_path[box] ? ", style=filled, fillcolor=\"#ffedd5\"" : "",
                            style_of(drawing->box_on_path[box], drawing->traffic->steps[box]));
-    for (EdgeId edge = drawing->function->graph->first_edge[last]; edge < drawing->function->graph->first_edge[last + 1]; edge++)
+    for (EdgeId edge = drawing->function->graph->first_edge[last];
+         edge < drawing->function->graph->first_edge[last + 1]; edge++)
         draw_edge(drawing, box, edge);
 }
 
@@ -161,7 +171,8 @@ static guint keep_near_path(const Drawing *drawing)
         drawing->drawn[node] &= drawing->box_on_path[node];
     for (EdgeId edge = 0; edge < graph->edge_count; edge++) {
         const NodeId from = graph->edges[edge].from;
-        if (drawing->box_on_path[drawing->box[from]] && (drawing->edge_on_path[edge] || graph_out_degree(graph, from) == 2))
+        if (drawing->box_on_path[drawing->box[from]] &&
+            (drawing->edge_on_path[edge] || graph_out_degree(graph, from) == 2))
             drawing->drawn[drawing->box[target_of(drawing->function, edge)]] = true;
     }
     guint count = 0;
@@ -183,10 +194,12 @@ char *dot_of_function(const Function *function, const Traffic *traffic, const Pa
     if (is_partial && (!shown || keep_near_path(&drawing) > MOST_BOXES))
         return NULL;
 
-    drawing.text = g_string_new("digraph paths {\n  graph [fontname=sans, labelloc=t];\n"
-                                "  node [shape=box, fontname=monospace, fontsize=11];\n  edge [fontname=sans, fontsize=10];\n");
+    drawing.text =
+        g_string_new("digraph paths {\n  graph [fontname=sans, labelloc=t];\n"
+                     "  node [shape=box, fontname=monospace, fontsize=11];\n  edge [fontname=sans, fontsize=10];\n");
     if (is_partial)
-        g_string_append(drawing.text, "  label=\"The function is large: only this path and the branches off it are drawn.\";\n");
+        g_string_append(drawing.text,
+                        "  label=\"The function is large: only this path and the branches off it are drawn.\";\n");
     for (NodeId node = 0; node < graph->node_count; node++)
         if (drawn[node])
             draw_box(&drawing, node);

@@ -69,7 +69,8 @@ static void print_builds(const Page *page, const Profile *profile)
     for (guint i = 0; i < builds->len; i++) {
         const Build *build = builds->pdata[i];
         table_add(table, (char *[]){local_time(build->linked_ns), grouped(build->starts),
-                                    g_strdup(is_replaced(builds, i) ? "rebuilt" : "newest"), printable(file_for_display(build->path))});
+                                    g_strdup(is_replaced(builds, i) ? "rebuilt" : "newest"),
+                                    printable(file_for_display(build->path))});
     }
     table_finish(page, table, "Builds");
 }
@@ -87,8 +88,9 @@ static void print_runs(const Page *page, const Profile *profile)
     Table *table = table_new((const char *const[]){"id", "started", ">times", "ended", "label", "command", NULL});
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = runs->pdata[i];
-        table_add(table, (char *[]){short_id(run->id), local_time(run->started_ns), grouped(run->times), ending_text(run),
-                                    printable(*run->label ? run->label : "-"), printable_within(run->command, WIDEST_COMMAND)});
+        table_add(table, (char *[]){short_id(run->id), local_time(run->started_ns), grouped(run->times),
+                                    ending_text(run), printable(*run->label ? run->label : "-"),
+                                    printable_within(run->command, WIDEST_COMMAND)});
     }
     table_finish(page, table, "Runs of footpath run");
 }
@@ -100,7 +102,8 @@ static void print_processes(const Page *page, const Profile *profile)
     for (guint i = processes->len; i--;) {
         const Process *process = processes->pdata[i];
         if (process->fate != PROCESS_EXITED)
-            table_add(table, (char *[]){short_id(process->id), local_time(process->started_ns), g_strdup_printf("%u", process->pid),
+            table_add(table, (char *[]){short_id(process->id), local_time(process->started_ns),
+                                        g_strdup_printf("%u", process->pid),
                                         fate_text(process, profile_signal_of(profile, process)),
                                         printable_within(process->command, WIDEST_COMMAND)});
     }
@@ -153,7 +156,8 @@ Json *json_inventory(const Profile *profile)
     for (guint i = processes->len; i--;) {
         const Process *process = processes->pdata[i];
         if (process->fate != PROCESS_EXITED)
-            json_object_array_add(process->fate == PROCESS_DIED ? deaths : running, json_process(process, profile_signal_of(profile, process)));
+            json_object_array_add(process->fate == PROCESS_DIED ? deaths : running,
+                                  json_process(process, profile_signal_of(profile, process)));
     }
     Json *object = json_object_new_object();
     json_set(object, "builds", json_builds(profile));

@@ -56,8 +56,10 @@ static void print_choices(const Page *page, const Row *row, int indent)
 {
     for (guint i = 0; row->choices && i < row->choices->len; i++) {
         const Choice *choice = &g_array_index(row->choices, Choice, i);
-        g_autofree char *text = printable_within(choice->decision->text, WIDEST_TEXT), *outcome = outcome_text(choice->outcome);
-        fprintf(page->stream, "%*s > %*s%s└ %s → %s%s\n", COUNT_WIDTH + 7, "", indent, "", page->accent, text, outcome, page->plain);
+        g_autofree char *text = printable_within(choice->decision->text, WIDEST_TEXT),
+                        *outcome = outcome_text(choice->outcome);
+        fprintf(page->stream, "%*s > %*s%s└ %s → %s%s\n", COUNT_WIDTH + 7, "", indent, "", page->accent, text, outcome,
+                page->plain);
     }
 }
 
@@ -66,9 +68,9 @@ static void print_row(const Page *page, const Listing *listing, const Row *row, 
     const bool has_text = listing->lines && line - 1 < listing->lines->len;
     g_autofree char *text = printable(has_text ? listing->lines->pdata[line - 1] : "");
     g_autofree char *count = row->count ? grouped(row->count->count) : g_strdup("");
-    fprintf(page->stream, "%s%*s%s %s%6u%s %s%c %s%s\n", row->count && !row->count->count ? page->bad : "", COUNT_WIDTH, count,
-            page->plain, page->faint, line, page->plain, row->on_path ? page->strong : "", row->on_path ? '>' : ' ',
-            g_strchomp(text), page->plain);
+    fprintf(page->stream, "%s%*s%s %s%6u%s %s%c %s%s\n", row->count && !row->count->count ? page->bad : "", COUNT_WIDTH,
+            count, page->plain, page->faint, line, page->plain, row->on_path ? page->strong : "",
+            row->on_path ? '>' : ' ', g_strchomp(text), page->plain);
     print_choices(page, row, (int)strspn(text, " "));
 }
 
@@ -77,7 +79,8 @@ static void print_source(const Page *page, const Listing *listing)
     const Function *function = listing->subject->function;
     const GArray *counts = listing->counts->lines;
     /* #line can put the closing brace anywhere. */
-    const uint32_t last_known = listing->lines ? listing->lines->len : g_array_index(counts, LineCount, counts->len - 1).line;
+    const uint32_t last_known =
+        listing->lines ? listing->lines->len : g_array_index(counts, LineCount, counts->len - 1).line;
     const uint32_t last_line = MAX(function->at.line, MIN(function->end_line, last_known));
     Rows rows = {function->at.line, last_line - function->at.line + 1, NULL};
     g_autofree Row *storage = rows.rows = g_new0(Row, rows.count);
@@ -129,7 +132,8 @@ static void print_heading(const Page *page, const Listing *listing)
     if (!listing->shown)
         return;
     g_autofree char *id = path_id(&listing->shown->path), *summary = path_summary(&listing->shown->path);
-    g_autofree char *times = counted(listing->shown->count, "time"), *cost = counted(listing->shown->path.cost, "instruction");
+    g_autofree char *times = counted(listing->shown->count, "time"),
+                    *cost = counted(listing->shown->path.cost, "instruction");
     fprintf(page->stream, "%sPath #%s%s, marked >: %s; %s; %s%s\n", page->strong, id, page->plain, summary, cost,
             listing->shown->count ? "ran " : "never ran", listing->shown->count ? times : "");
 }

@@ -10,9 +10,9 @@ static void print_summary(const Page *page, const HotPaths *hot)
     g_autofree char *executed = counted(hot->ranked->len, "executed path");
     g_autofree char *half = grouped(hot->paths_for_share[0]), *most = grouped(hot->paths_for_share[1]);
     g_autofree char *nearly_all = grouped(hot->paths_for_share[2]);
-    fprintf(page->stream, "%s%s of %s account%s for %u%% of the work%s; %s for %u%%, and %s for %u%%.\n", page->strong, most,
-            executed, hot->paths_for_share[1] == 1 ? "s" : "", hot_percents[1], page->plain, half, hot_percents[0],
-            nearly_all, hot_percents[2]);
+    fprintf(page->stream, "%s%s of %s account%s for %u%% of the work%s; %s for %u%%, and %s for %u%%.\n", page->strong,
+            most, executed, hot->paths_for_share[1] == 1 ? "s" : "", hot_percents[1], page->plain, half,
+            hot_percents[0], nearly_all, hot_percents[2]);
 
     g_autofree char *run = grouped(hot->functions_run), *functions = counted(hot->functions, "function");
     g_autofree char *whole = grouped(hot->whole_paths), *potential = grouped_big(hot->potential_paths);
@@ -23,14 +23,16 @@ static void print_summary(const Page *page, const HotPaths *hot)
     fputs(".\n", page->stream);
 }
 
-static void print_path(const Page *page, const HotPaths *hot, const HotPath *ranked, int count_width, guint most_decisions)
+static void print_path(const Page *page, const HotPaths *hot, const HotPath *ranked, int count_width,
+                       guint most_decisions)
 {
     const Path *path = &ranked->counted->path;
     g_autofree char *count = grouped(ranked->counted->count), *id = path_id(path), *summary = path_summary(path);
     g_autofree char *name = printable_within(path->function->name, WIDEST_NAME);
     g_autofree char *file = printable(file_for_display(path->function->at.file));
-    fprintf(page->stream, " %5.1f%%  %*s  %s%s #%s%s   %s%s:%u%s   %s\n", 100 * hot_share(hot, ranked->work), count_width,
-            count, page->strong, name, id, page->plain, page->accent, file, path->function->at.line, page->plain, summary);
+    fprintf(page->stream, " %5.1f%%  %*s  %s%s #%s%s   %s%s:%u%s   %s\n", 100 * hot_share(hot, ranked->work),
+            count_width, count, page->strong, name, id, page->plain, page->accent, file, path->function->at.line,
+            page->plain, summary);
     print_decisions(page, path, count_width + 9, most_decisions);
 }
 

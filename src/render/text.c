@@ -21,7 +21,9 @@ char *printable(const char *text)
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         const gunichar character = g_utf8_get_char(at);
         do
-            g_string_append_unichar(result, g_unichar_isspace(character) ? ' ' : g_unichar_iscntrl(character) ? '?' : character);
+            g_string_append_unichar(result, g_unichar_isspace(character)   ? ' '
+                                            : g_unichar_iscntrl(character) ? '?'
+                                                                           : character);
         while (++column % TAB_WIDTH && character == '\t');
     }
     return g_string_free(result, false);
@@ -104,15 +106,19 @@ char *path_summary(const Path *path)
 
 char *outcome_text(const Outcome *outcome)
 {
-    g_autofree char *text = *outcome->label ? g_strdup_printf("%s (%s)", outcome->value, outcome->label) : g_strdup(outcome->value);
+    g_autofree char *text =
+        *outcome->label ? g_strdup_printf("%s (%s)", outcome->value, outcome->label) : g_strdup(outcome->value);
     return printable(text);
 }
 
 static void print_decision(const Page *page, const Function *function, Choice choice, int indent, glong width)
 {
     const Position at = choice.decision->at;
-    g_autofree char *text = printable_within(choice.decision->text, WIDEST_CONDITION), *outcome = outcome_text(choice.outcome);
-    const char *colour = g_str_equal(outcome, "true") ? page->good : g_str_equal(outcome, "false") ? page->bad : page->accent;
+    g_autofree char *text = printable_within(choice.decision->text, WIDEST_CONDITION),
+                    *outcome = outcome_text(choice.outcome);
+    const char *colour = g_str_equal(outcome, "true")    ? page->good
+                         : g_str_equal(outcome, "false") ? page->bad
+                                                         : page->accent;
     fprintf(page->stream, "%*s%s%6u%s  %s%*s  %s%s%s", indent, "", page->faint, at.line, page->plain, text,
             (int)(width - g_utf8_strlen(text, -1)), "", colour, outcome, page->plain);
     if (at.file != function->at.file) {

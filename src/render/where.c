@@ -21,23 +21,26 @@ static char *note_on_innermost(const Step *step)
     if (step->kind != STEP_CALL)
         return g_strdup("last seen here");
     const bool is_plain = *step->callee && !g_str_has_prefix(step->callee, "_Z");
-    return g_strconcat("last seen here, in or after a call", is_plain ? " to " : "", is_plain ? step->callee : "", NULL);
+    return g_strconcat("last seen here, in or after a call", is_plain ? " to " : "", is_plain ? step->callee : "",
+                       NULL);
 }
 
-static void print_activation(const Page *page, const Activation *activation, guint depth, bool is_innermost, bool in_full)
+static void print_activation(const Page *page, const Activation *activation, guint depth, bool is_innermost,
+                             bool in_full)
 {
     const Step *step = activation->step;
     g_autofree char *name = printable_within(activation->function->name, WIDEST_NAME);
     g_autofree char *file = printable(file_for_display(step->at.file));
-    fprintf(page->stream, "  #%-3u %s%s%s   %s%s:%u%s", depth, page->strong, name, page->plain, page->accent, file, step->at.line,
-            page->plain);
+    fprintf(page->stream, "  #%-3u %s%s%s   %s%s:%u%s", depth, page->strong, name, page->plain, page->accent, file,
+            step->at.line, page->plain);
     if (is_innermost) {
         g_autofree char *note = note_on_innermost(step), *safe = printable(note);
         fprintf(page->stream, "   %s%s%s", page->bad, safe, page->plain);
     }
     const Step *start = activation->path.edges ? &activation->function->steps[activation->path.first] : NULL;
     if (start && start->kind == STEP_LOOP_START)
-        fprintf(page->stream, "   %s(decisions since the loop at line %u last turned)%s", page->faint, start->at.line, page->plain);
+        fprintf(page->stream, "   %s(decisions since the loop at line %u last turned)%s", page->faint, start->at.line,
+                page->plain);
     fputc('\n', page->stream);
     if (start)
         print_decisions(page, &activation->path, 7, in_full ? G_MAXUINT : MOST_DECISIONS);
@@ -55,7 +58,8 @@ static void print_thread(const Page *page, const ThreadTrace *thread, bool in_fu
             fprintf(page->stream, "       … %s more frames; --all shows them\n", left_out);
             depth = count - OUTER_FRAMES;
         }
-        print_activation(page, &g_array_index(thread->activations, Activation, depth), depth, !depth && !thread->truncated, in_full);
+        print_activation(page, &g_array_index(thread->activations, Activation, depth), depth,
+                         !depth && !thread->truncated, in_full);
     }
 }
 
@@ -64,15 +68,16 @@ void where_print(const Page *page, const Backtrace *backtrace, bool in_full)
     const Process *process = backtrace->process;
     g_autofree char *command = printable(process->command), *fate = fate_text(process, backtrace->signal);
     g_autofree char *started = local_time(process->started_ns), *id = short_id(process->id);
-    fprintf(page->stream, "%sProcess %u %s%s: %s\nIt started at %s, and its id is %s.\n", page->strong, process->pid, fate,
-            page->plain, command, started, id);
+    fprintf(page->stream, "%sProcess %u %s%s: %s\nIt started at %s, and its id is %s.\n", page->strong, process->pid,
+            fate, page->plain, command, started, id);
     for (guint i = 0; i < backtrace->threads->len; i++)
         print_thread(page, &g_array_index(backtrace->threads, ThreadTrace, i), in_full);
 }
 
 Json *json_process(const Process *process, uint32_t signal)
 {
-    static const char *const states[] = {[PROCESS_RUNNING] = "running", [PROCESS_EXITED] = "exited", [PROCESS_DIED] = "died"};
+    static const char *const states[] = {
+        [PROCESS_RUNNING] = "running", [PROCESS_EXITED] = "exited", [PROCESS_DIED] = "died"};
     Json *object = json_object_new_object();
     json_set(object, "id", json_id(process->id));
     json_set_number(object, "pid", process->pid);
@@ -99,7 +104,8 @@ static Json *json_activation(const Activation *activation, bool is_innermost)
 
 void where_write_json(FILE *stream, const Backtrace *backtrace)
 {
-    json_open_with_array(stream, backtrace ? json_process(backtrace->process, backtrace->signal) : json_object_new_object(), "threads");
+    json_open_with_array(
+        stream, backtrace ? json_process(backtrace->process, backtrace->signal) : json_object_new_object(), "threads");
     for (guint i = 0; backtrace && i < backtrace->threads->len; i++) {
         const ThreadTrace *thread = &g_array_index(backtrace->threads, ThreadTrace, i);
         Json *object = json_object_new_object();
@@ -109,7 +115,8 @@ void where_write_json(FILE *stream, const Backtrace *backtrace)
         json_open_with_array(stream, object, "frames");
         for (guint depth = 0; depth < thread->activations->len; depth++) {
             fputs(depth ? ",\n" : "\n", stream);
-            json_write(stream, json_activation(&g_array_index(thread->activations, Activation, depth), !depth && !thread->truncated));
+            json_write(stream, json_activation(&g_array_index(thread->activations, Activation, depth),
+                                               !depth && !thread->truncated));
         }
         fputs("]}", stream);
     }

@@ -55,7 +55,8 @@ static int main_thread_first(const void *left, const void *right, void *pid)
 Backtrace *backtrace_new(const Profile *profile, const Process *process)
 {
     Backtrace *backtrace = g_new(Backtrace, 1);
-    *backtrace = (Backtrace){process, profile_signal_of(profile, process), g_array_new(false, false, sizeof(ThreadTrace))};
+    *backtrace =
+        (Backtrace){process, profile_signal_of(profile, process), g_array_new(false, false, sizeof(ThreadTrace))};
     g_array_set_clear_func(backtrace->threads, thread_trace_clear);
     g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     for (guint i = 0; i < process->threads->len; i++) {

@@ -49,7 +49,8 @@ static void add_step(GArray *items, const Function *function, const Traffic *tra
     if (!decision->in_macro)
         add_item(items, (Item){step->at, ITEM_CONDITION, 0, decision->text, traffic->steps[node]});
     for (EdgeId edge = function->graph->first_edge[node]; edge < function->graph->first_edge[node + 1]; edge++)
-        add_item(items, (Item){step->at, ITEM_OUTCOME, function_outcome(function, edge), decision->text, traffic->edges[edge]});
+        add_item(items, (Item){step->at, ITEM_OUTCOME, function_outcome(function, edge), decision->text,
+                               traffic->edges[edge]});
 }
 
 static void add_subject(GArray *items, const Subject *subject)
@@ -72,13 +73,15 @@ static void add_line(FileCounts *file, uint32_t line, uint64_t count)
 /* `items` are the outcomes of one decision. */
 static void add_branches(FileCounts *file, const Item *items, guint count)
 {
-    const BranchCount *last = file->branches->len ? &g_array_index(file->branches, BranchCount, file->branches->len - 1) : NULL;
+    const BranchCount *last =
+        file->branches->len ? &g_array_index(file->branches, BranchCount, file->branches->len - 1) : NULL;
     const uint32_t decision = last && last->line == items->at.line ? last->decision + 1 : 0;
     bool reached = false;
     for (guint i = 0; i < count; i++)
         reached |= items[i].count != 0;
     for (guint i = 0; i < count; i++)
-        g_array_append_vals(file->branches, &(BranchCount){items->at.line, decision, items[i].outcome, reached, items[i].count}, 1);
+        g_array_append_vals(file->branches,
+                            &(BranchCount){items->at.line, decision, items[i].outcome, reached, items[i].count}, 1);
 }
 
 static void file_counts_clear(void *data)
@@ -93,7 +96,8 @@ static FileCounts *file_for(GArray *files, const char *path)
 {
     if (!files->len || g_array_index(files, FileCounts, files->len - 1).path != path) {
         const FileCounts file = {path, g_array_new(false, false, sizeof(FunctionCount)),
-                                 g_array_new(false, false, sizeof(LineCount)), g_array_new(false, false, sizeof(BranchCount))};
+                                 g_array_new(false, false, sizeof(LineCount)),
+                                 g_array_new(false, false, sizeof(BranchCount))};
         g_array_append_val(files, file);
     }
     return &g_array_index(files, FileCounts, files->len - 1);

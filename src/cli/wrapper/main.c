@@ -8,8 +8,8 @@
 
 enum { EXIT_BAD_USAGE = 2, EXIT_CANNOT_RUN = 127 };
 
-static const char help[] =
-    WRAPPER_NAME " takes every argument that clang takes, and builds programs that count their paths.\n\n"
+static const char help[] = WRAPPER_NAME
+    " takes every argument that clang takes, and builds programs that count their paths.\n\n"
     "  --footpath-include=GLOB  Probe only source files that match; system headers too, if they do. May repeat.\n"
     "  --footpath-exclude=GLOB  Leave source files that match without probes. May repeat.\n"
     "  --footpath-mode=paths    An exact count of every acyclic path. This is the default.\n"
@@ -55,8 +55,8 @@ static void add_runtime(GPtrArray *arguments, const Request *request, const char
     if (request->links_statically)
         add_for_linker(arguments, (const char *const[]){library, NULL});
     else
-        add_for_linker(arguments, (const char *const[]){"--push-state", "-Bdynamic", "--as-needed", library, "--pop-state",
-                                                        "-rpath", folder, NULL});
+        add_for_linker(arguments, (const char *const[]){"--push-state", "-Bdynamic", "--as-needed", library,
+                                                        "--pop-state", "-rpath", folder, NULL});
 }
 
 static GPtrArray *clang_arguments(const Request *request)

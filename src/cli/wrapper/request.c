@@ -10,18 +10,19 @@
 
 static bool takes_next_argument(const char *flag)
 {
-    return IS_ONE_OF(flag, "-o", "-x", "-D", "-U", "-I", "-L", "-l", "-B", "-F", "-T", "-u", "-e", "-z", "-A", "-MF", "-MT", "-MQ",
-                     "-MJ", "-include", "-include-pch", "-imacros", "-isystem", "-iquote", "-idirafter", "-iprefix", "-iwithprefix",
-                     "-iwithprefixbefore", "-isysroot", "-imultilib", "-ivfsoverlay", "--sysroot", "-Xlinker", "-Xclang",
-                     "-Xassembler", "-Xpreprocessor", "-Xanalyzer", "-mllvm", "-target", "--param", "--config", "--output",
-                     "-resource-dir", "-dumpdir", "-rpath", "--serialize-diagnostics", "-working-directory");
+    return IS_ONE_OF(flag, "-o", "-x", "-D", "-U", "-I", "-L", "-l", "-B", "-F", "-T", "-u", "-e", "-z", "-A", "-MF",
+                     "-MT", "-MQ", "-MJ", "-include", "-include-pch", "-imacros", "-isystem", "-iquote", "-idirafter",
+                     "-iprefix", "-iwithprefix", "-iwithprefixbefore", "-isysroot", "-imultilib", "-ivfsoverlay",
+                     "--sysroot", "-Xlinker", "-Xclang", "-Xassembler", "-Xpreprocessor", "-Xanalyzer", "-mllvm",
+                     "-target", "--param", "--config", "--output", "-resource-dir", "-dumpdir", "-rpath",
+                     "--serialize-diagnostics", "-working-directory");
 }
 
 static bool names_feature_test(const char *path)
 {
     static const char *const patterns[] = {
-        "*/conftest.[cC]*", "*/CMakeFiles/CMakeTmp/*", "*/CMakeFiles/CMakeScratch/*", "*/CMakeFiles/cmTC_*",
-        "*/CMakeFiles/*/CompilerId*", "*/meson-private/*",
+        "*/conftest.[cC]*",    "*/CMakeFiles/CMakeTmp/*",    "*/CMakeFiles/CMakeScratch/*",
+        "*/CMakeFiles/cmTC_*", "*/CMakeFiles/*/CompilerId*", "*/meson-private/*",
     };
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
@@ -48,7 +49,8 @@ static bool read_own_flag(Request *request, const char *flag, GError **error)
 
 static bool is_supported_target(const char *triple)
 {
-    return g_str_has_prefix(triple, "x86_64-") && (g_str_has_suffix(triple, "-linux") || g_str_has_suffix(triple, "-linux-gnu"));
+    return g_str_has_prefix(triple, "x86_64-") &&
+           (g_str_has_suffix(triple, "-linux") || g_str_has_suffix(triple, "-linux-gnu"));
 }
 
 /* The last of several wins, as it does for clang. */
@@ -66,7 +68,8 @@ static void read_flag(Request *request, Target *target, const char *flag, const 
         request->links_statically = true;
     else if (IS_ONE_OF(flag, "-g0", "-ggdb0"))
         request->has_debug_info = false;
-    else if (IS_ONE_OF(flag, "-g", "-g1", "-g2", "-g3", "-gfull", "-gused", "-gmlt", "-glldb", "-gsce", "-gdbx", "-gmodules", "--debug") ||
+    else if (IS_ONE_OF(flag, "-g", "-g1", "-g2", "-g3", "-gfull", "-gused", "-gmlt", "-glldb", "-gsce", "-gdbx",
+                       "-gmodules", "--debug") ||
              g_str_has_prefix(flag, "-ggdb") || g_str_has_prefix(flag, "-gline-") || g_str_equal(flag, "-gdwarf") ||
              g_str_has_prefix(flag, "-gdwarf-"))
         request->has_debug_info = true;
@@ -84,7 +87,8 @@ static void read_flag(Request *request, Target *target, const char *flag, const 
 static bool tracks_lines(const char *flag)
 {
     return g_str_has_prefix(flag, "-Rpass") || g_str_has_prefix(flag, "-fsave-optimization-record") ||
-           g_str_has_prefix(flag, "-fprofile-sample-use") || IS_ONE_OF(flag, "--coverage", "-coverage", "-ftest-coverage", "-fprofile-arcs");
+           g_str_has_prefix(flag, "-fprofile-sample-use") ||
+           IS_ONE_OF(flag, "--coverage", "-coverage", "-ftest-coverage", "-fprofile-arcs");
 }
 
 static bool is_header(const char *path, const char *language)
@@ -102,7 +106,8 @@ static bool check_target(const Request *request, Target target, GError **error)
     if (target.width && !g_str_equal(target.width, "-m64"))
         return fail(error, "%s is not supported: footpath builds only for x86-64 Linux", target.width);
     if (target.triple && !is_supported_target(target.triple))
-        return fail(error, "the target %s is not supported: footpath builds only for x86-64 Linux with glibc", target.triple);
+        return fail(error, "the target %s is not supported: footpath builds only for x86-64 Linux with glibc",
+                    target.triple);
     return true;
 }
 

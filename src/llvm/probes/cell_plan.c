@@ -33,7 +33,8 @@ static bool is_tail_call(LLVMValueRef instruction)
 
 bool leaves_frame(LLVMValueRef instruction)
 {
-    return LLVMIsAReturnInst(instruction) ? !is_tail_call(LLVMGetPreviousInstruction(instruction)) : is_tail_call(instruction);
+    return LLVMIsAReturnInst(instruction) ? !is_tail_call(LLVMGetPreviousInstruction(instruction))
+                                          : is_tail_call(instruction);
 }
 
 static void event_clear(void *event)
@@ -59,7 +60,10 @@ static bool read_event(LLVMValueRef instruction, bool *entered, Event *event)
     while (cells_of_levels(levels) > MAX_FRAME_CELLS)
         g_array_set_size(levels, levels->len - 1);
     const bool counts = kind == PLACEHOLDER_COUNT || kind == PLACEHOLDER_HASH;
-    *event = (Event){instruction, g_steal_pointer(&levels), kind == PLACEHOLDER_REGAIN ? REGAINS : counts && returns ? RETIRES : SHOWS};
+    *event = (Event){instruction, g_steal_pointer(&levels),
+                     kind == PLACEHOLDER_REGAIN ? REGAINS
+                     : counts && returns        ? RETIRES
+                                                : SHOWS};
     return true;
 }
 
@@ -77,7 +81,7 @@ static void block_facts_free(BlockFacts *facts)
     g_free(facts);
 }
 
-static GHashTable *gather_events(LLVMValueRef function, unsigned *cell_count)
+static GHashTable *gather_events(LLVMValueRef function, CellPlan *plan)
 {
     GHashTable *blocks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)block_facts_free);
     bool entered = !function_is_probed(function);
@@ -87,11 +91,13 @@ static GHashTable *gather_events(LLVMValueRef function, unsigned *cell_count)
         g_array_set_clear_func(facts->events, event_clear);
         for (EACH_INSTRUCTION(instruction, block)) {
             Event event;
+            plan->only_entry &= !is_real_call(instruction);
             if (!read_event(instruction, &entered, &event))
                 continue;
             g_array_append_val(facts->events, event);
             if (event.need == SHOWS)
-                *cell_count = MAX(*cell_count, cells_of_levels(event.levels));
+                plan->cell_count = MAX(plan->cell_count, cells_of_levels(event.levels));
+            plan->only_entry &= event.need == RETIRES || placeholder_of(instruction) == PLACEHOLDER_ENTRY;
         }
         g_hash_table_insert(blocks, block, facts);
     }
@@ -166,8 +172,8 @@ static void solve(GHashTable *blocks, LLVMValueRef function, unsigned cell_count
 
 CellPlan cell_plan_of(LLVMValueRef function)
 {
-    CellPlan plan = {0, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
-    g_autoptr(GHashTable) blocks = gather_events(function, &plan.cell_count);
+    CellPlan plan = {0, true, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
+    g_autoptr(GHashTable) blocks = gather_events(function, &plan);
     if (!plan.cell_count)
         return plan;
     solve(blocks, function, plan.cell_count);

@@ -4,13 +4,14 @@
 #include "llvm/probes/placeholders.h"
 
 typedef struct {
-    unsigned cell; /* From the first cell after the frame's CELL_UNIT. */
-    Level level;   /* A `cell` of 0 empties it. */
+    unsigned cell;    /* From the first cell after the frame's CELL_UNIT. */
+    Level level;      /* A `cell` of 0 empties it. */
     bool empty_first; /* A wide level is two stores, between which the cell must not name some other sum. */
 } CellStore;
 
 typedef struct {
     unsigned cell_count; /* 0 if the function needs no frame. */
+    bool only_entry;     /* It makes no call, and its one site is its entry. */
     GHashTable *stores;  /* By instruction: an array of the CellStores that go before it, in order. */
 } CellPlan;
 

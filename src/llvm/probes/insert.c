@@ -66,8 +66,8 @@ static void count_path(const Inserter *inserter, NodeId end, Level after)
     LLVMValueRef count = NULL;
     if (layout->bucket_bits) {
         LLVMValueRef arguments[] = {ir_word(ir, layout->counter_offset), ir_word(ir, layout->bucket_bits),
-                                    sum_plus(inserter, offset)};
-        count = placeholder_insert(ir, PLACEHOLDER_HASH, arguments, 3);
+                                    sum_plus(inserter, offset), ir_word(ir, layout_is_wide(inserter->function))};
+        count = placeholder_insert(ir, PLACEHOLDER_HASH, arguments, 4);
     } else {
         LLVMValueRef arguments[] = {ir_word(ir, layout->counter_offset / sizeof(uint64_t) + offset), load_sum(inserter),
                                     ir_word(ir, 1)};
@@ -117,9 +117,14 @@ static void insert_loop_end(Inserter *inserter, NodeId end)
     move_to_edge(inserter, edge);
     count_path(inserter, end, place_alone(inserter, start));
     start_path(inserter, start);
-    LLVMValueRef branch = LLVMGetBasicBlockTerminator(edge->from), latch = g_hash_table_lookup(inserter->edge_points, edge);
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(edge->from),
+                 latch = g_hash_table_lookup(inserter->edge_points, edge);
     if (branch != latch)
         move_loop_hints(inserter->ir, branch, latch);
+    if (g_getenv("FPX_NOPEEL"))
+        shim_add_loop_hint(latch, "llvm.loop.peeled.count", 7);
+    if (g_getenv("FPX_NOUNROLL"))
+        shim_add_loop_hint(latch, "llvm.loop.unroll.runtime.disable", -1);
 }
 
 static void insert_cut(Inserter *inserter, NodeId end)
@@ -154,8 +159,9 @@ static void insert_recursive_tail_calls(Inserter *inserter)
     for (EdgeId id = 0; id < graph->edge_count && !inserter->source->ties->len; id++) {
         const Edge edge = graph->edges[id];
         const Vertex *call = inserter->source->vertices[edge.from];
-        if (inserter->function->steps[edge.to].kind != STEP_RETURN || call->step.kind != STEP_CALL || call->companions ||
-            !LLVMIsACallInst(call->anchor) || callee_of(call->anchor) != inserter->self || is_musttail(call->anchor))
+        if (inserter->function->steps[edge.to].kind != STEP_RETURN || call->step.kind != STEP_CALL ||
+            call->companions || !LLVMIsACallInst(call->anchor) || callee_of(call->anchor) != inserter->self ||
+            is_musttail(call->anchor))
             continue;
         if (!inserter->counted_early) {
             inserter->counted_early = ir_variable(ir, inserter->self, ir->flag);
@@ -177,7 +183,8 @@ static void insert_return(Inserter *inserter, NodeId end)
     }
     ir_before(ir, anchor);
     if (inserter->counted_early)
-        ir_if(ir, LLVMBuildNot(ir->builder, LLVMBuildLoad2(ir->builder, ir->flag, inserter->counted_early, ""), ""), anchor);
+        ir_if(ir, LLVMBuildNot(ir->builder, LLVMBuildLoad2(ir->builder, ir->flag, inserter->counted_early, ""), ""),
+              anchor);
     count_path(inserter, end, no_frame);
 }
 
@@ -187,7 +194,8 @@ static bool starts_risky_intrinsic(const Inserter *inserter, LLVMValueRef statem
     for (LLVMValueRef at = LLVMGetNextInstruction(statement); at; at = LLVMGetNextInstruction(at)) {
         if (source_graph_site(inserter->source, at) != NO_NODE)
             return false;
-        if ((LLVMIsAMemIntrinsic(at) && !LLVMIsAConstant(LLVMGetOperand(at, 2))) || g_str_equal(callee_name(at), "llvm.trap"))
+        if ((LLVMIsAMemIntrinsic(at) && !LLVMIsAConstant(LLVMGetOperand(at, 2))) ||
+            g_str_equal(callee_name(at), "llvm.trap"))
             return true;
     }
     return false;
@@ -230,8 +238,8 @@ static void insert_at_node(Inserter *inserter, NodeId node)
 
 static bool ends_process_on_purpose(const char *name)
 {
-    static const char *const names[] = {"_exit",  "_Exit",   "quick_exit", "execl",   "execle",   "execlp", "execv",
-                                        "execve", "execvp",  "execvpe",    "fexecve", "execveat", "daemon", NULL};
+    static const char *const names[] = {"_exit",  "_Exit",  "quick_exit", "execl",   "execle",   "execlp", "execv",
+                                        "execve", "execvp", "execvpe",    "fexecve", "execveat", "daemon", NULL};
     return g_strv_contains(names, name);
 }
 
@@ -291,13 +299,15 @@ static void insert_at_calls_and_pads(const Inserter *inserter, const GPtrArray *
     }
 }
 
-void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const ProbePlan *plan, bool optimizing)
+void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const ProbePlan *plan,
+                   bool optimizing)
 {
     g_autoptr(GPtrArray) calls = calls_in(function);
     g_autoptr(GHashTable) edge_points = g_hash_table_new(ir_edge_hash, ir_edge_equal);
     g_autoptr(GHashTable) settled_calls = g_hash_table_new(NULL, NULL);
-    Inserter inserter = {ir, function, source, source->function, plan, optimizing, ir_variable(ir, function, ir->word),
-                         NULL, edge_points, settled_calls};
+    Inserter inserter = {
+        ir,   function,    source,       source->function, plan, optimizing, ir_variable(ir, function, ir->word),
+        NULL, edge_points, settled_calls};
     const NodeId node_count = source->function->graph->node_count;
 
     function_set_probed(function);

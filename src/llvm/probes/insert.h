@@ -9,7 +9,8 @@
 void probes_admit_effects(LLVMModuleRef module, GHashTable *probed);
 
 /* The function's layout must be set. Without `optimizing`, every statement is a site, so a fault is placed exactly. */
-void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const ProbePlan *plan, bool optimizing);
+void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const ProbePlan *plan,
+                   bool optimizing);
 
 /* Lets the frames of its callers through a function without probes, in case it is inlined in them. */
 void probes_pass_through(const Ir *ir, LLVMValueRef function);

@@ -9,7 +9,12 @@ typedef struct {
     LLVMValueRef function;
     const CellPlan *plan;
     LLVMValueRef counters; /* Loaded once, on entry. */
-    LLVMValueRef frame;    /* Null if the function pushes none. */
+    LLVMValueRef frame;    /* Null if the function has none. */
+    /*
+     * A leaf whose frame only says that it was entered writes it above the top, and leaves the top alone. A signal
+     * handler may overwrite that, which loses no more than the place of a fault.
+     */
+    bool is_pushed;
 } Lowerer;
 
 static LLVMValueRef byte_offset(const Ir *ir, LLVMValueRef base, LLVMValueRef offset)
@@ -39,11 +44,17 @@ static void store(const Ir *ir, LLVMValueRef value, LLVMValueRef address)
     keep_in_order(LLVMBuildStore(ir->builder, value, address));
 }
 
-static LLVMValueRef assemble(const Ir *ir, LLVMTypeRef type, const char *code, const char *constraints, LLVMValueRef *arguments)
+static LLVMValueRef assemble(const Ir *ir, LLVMTypeRef type, const char *code, const char *constraints,
+                             LLVMValueRef *arguments)
 {
     LLVMValueRef assembly = LLVMGetInlineAsm(type, code, strlen(code), constraints, strlen(constraints), true, false,
                                              LLVMInlineAsmDialectATT, false);
     LLVMValueRef call = LLVMBuildCall2(ir->builder, type, assembly, arguments, LLVMCountParamTypes(type), "");
+    static const char name[] = "elementtype";
+    if (strchr(constraints, '*'))
+        LLVMAddCallSiteAttribute(
+            call, 1,
+            LLVMCreateTypeAttribute(ir->context, LLVMGetEnumAttributeKindForName(name, sizeof name - 1), ir->word));
     return add_flag_metadata(call, "nosanitize");
 }
 
@@ -55,15 +66,12 @@ static LLVMValueRef load_thread(const Ir *ir)
 }
 
 /* One instruction at every -O level, so that a signal handler cannot come between the load and the store. */
-static void add_to_counter(const Ir *ir, LLVMValueRef counter, LLVMValueRef amount)
+static void add_in_memory(const Ir *ir, LLVMValueRef counter, LLVMValueRef amount)
 {
     const bool is_one = amount == ir_word(ir, 1);
     LLVMTypeRef parameters[] = {ir->pointer, ir->word};
-    LLVMValueRef call = assemble(ir, LLVMFunctionType(ir->nothing, parameters, is_one ? 1 : 2, false),
-                                 is_one ? "incq $0" : "addq $1, $0", is_one ? "=*m,~{flags}" : "=*m,er,~{flags}",
-                                 (LLVMValueRef[]){counter, amount});
-    static const char name[] = "elementtype";
-    LLVMAddCallSiteAttribute(call, 1, LLVMCreateTypeAttribute(ir->context, LLVMGetEnumAttributeKindForName(name, sizeof name - 1), ir->word));
+    assemble(ir, LLVMFunctionType(ir->nothing, parameters, is_one ? 1 : 2, false), is_one ? "incq $0" : "addq $1, $0",
+             is_one ? "=*m,~{flags}" : "=*m,er,~{flags}", (LLVMValueRef[]){counter, amount});
 }
 
 static LLVMValueRef cell_address(const Lowerer *lowerer, unsigned cell)
@@ -76,35 +84,54 @@ static LLVMValueRef frame_end(const Lowerer *lowerer)
     return cell_address(lowerer, lowerer->plan->cell_count);
 }
 
+/*
+ * Finds the thread, its top and the unit's entry, and tests them. The slow path is out of line and keeps every
+ * register, so that the function is compiled as if it were not there: a leaf stays a leaf.
+ */
+static const char prologue[] = "1:\n\t"
+                               "movq footpath_thread@gottpoff(%rip), $0\n\t"
+                               "movq %fs:($0), $0\n\t"
+                               "movq $3, $2\n\t"
+                               "movq ($0), $1\n\t"
+                               "cmpq 8($0,$2), $1\n\t"
+                               "jae 2f\n\t"
+                               "movq ($0,$2), $2\n\t"
+                               ".subsection 1\n"
+                               "2:\n\t"
+                               "leaq -128(%rsp), %rsp\n\t"
+                               "leaq $3, $2\n\t"
+                               "pushq $2\n\t"
+                               "call *footpath_enter_from_probe@GOTPCREL(%rip)\n\t"
+                               "leaq 136(%rsp), %rsp\n\t"
+                               "jmp 1b\n\t"
+                               ".previous";
+
 static void insert_prologue(Lowerer *lowerer)
 {
     const Ir *ir = lowerer->ir;
-    LLVMValueRef body = shim_after_allocas(lowerer->function), unit = unit_global(ir->module);
-    LLVMBasicBlockRef again = shim_split_block(body);
-    ir_before(ir, body);
+    LLVMValueRef unit = unit_global(ir->module);
+    ir_before(ir, shim_after_allocas(lowerer->function));
     LLVMSetCurrentDebugLocation2(ir->builder, NULL);
-    LLVMValueRef thread = load_thread(ir);
-    LLVMValueRef entry = byte_offset(ir, thread, load(ir, ir->word, unit));
-    LLVMValueRef top = load(ir, ir->pointer, thread);
-    LLVMValueRef limit = load(ir, ir->pointer, field(ir, entry, offsetof(ProbeEntry, limit)));
-    LLVMValueRef branch = ir_if_rare(ir, LLVMBuildICmp(ir->builder, LLVMIntUGE, top, limit, ""), body);
-    call_runtime(ir, "footpath_enter", &unit, 1);
-    LLVMSetSuccessor(LLVMGetBasicBlockTerminator(LLVMGetSuccessor(branch, 0)), 0, again);
-
-    ir_before(ir, body);
-    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
-    lowerer->counters = load(ir, ir->pointer, entry);
+    LLVMTypeRef results =
+        LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->pointer, ir->pointer}, 3, false);
+    LLVMValueRef found = assemble(ir, LLVMFunctionType(results, (LLVMTypeRef[]){ir->pointer}, 1, false), prologue,
+                                  "=&r,=&r,=&r,*m,~{flags}", &unit);
+    LLVMValueRef thread = LLVMBuildExtractValue(ir->builder, found, 0, ""),
+                 top = LLVMBuildExtractValue(ir->builder, found, 1, "");
+    lowerer->counters = LLVMBuildExtractValue(ir->builder, found, 2, "");
     if (!lowerer->plan->cell_count)
         return;
     /* The top moves first, so that a signal handler's frames go above this one. */
     lowerer->frame = top;
-    store(ir, frame_end(lowerer), thread);
+    if (lowerer->is_pushed)
+        add_in_memory(ir, thread, ir_word(ir, (1 + (uint64_t)lowerer->plan->cell_count) * sizeof(Cell)));
     store(ir, unit_id(ir->module), top);
 }
 
 static void regain(const Lowerer *lowerer, unsigned first_abandoned)
 {
-    LLVMValueRef arguments[] = {cell_address(lowerer, MIN(first_abandoned, lowerer->plan->cell_count)), frame_end(lowerer)};
+    LLVMValueRef arguments[] = {cell_address(lowerer, MIN(first_abandoned, lowerer->plan->cell_count)),
+                                frame_end(lowerer)};
     call_runtime(lowerer->ir, "footpath_regain", arguments, 2);
 }
 
@@ -115,20 +142,23 @@ static bool may_leave_frames(LLVMValueRef call)
     return is_real_call(call) && (!callee || !(function_is_probed(callee) || shim_is_library_function(callee)));
 }
 
+static void abandon_frame(const Lowerer *lowerer)
+{
+    call_runtime(lowerer->ir, "footpath_regain", (LLVMValueRef[]){lowerer->frame, lowerer->frame}, 2);
+}
+
+/* A frame that was left just above this one still has its first site. */
 static void insert_epilogue(const Lowerer *lowerer, LLVMValueRef exit, bool looks_for_strays)
 {
     const Ir *ir = lowerer->ir;
-    LLVMValueRef thread = load_thread(ir);
     if (looks_for_strays) {
-        LLVMValueRef top = load(ir, ir->pointer, thread);
-        ir_if_rare(ir, LLVMBuildICmp(ir->builder, LLVMIntNE, top, frame_end(lowerer), ""), exit);
-        LLVMBasicBlockRef slow = LLVMGetInsertBlock(ir->builder);
-        LLVMValueRef arguments[] = {lowerer->frame, lowerer->frame};
-        call_runtime(ir, "footpath_regain", arguments, 2);
-        /* The runtime has popped the frame, from whichever stack it was on. */
-        ir_before(ir, LLVMGetBasicBlockTerminator(shim_split_edge(LLVMGetPreviousBasicBlock(slow), LLVMGetInstructionParent(exit))));
+        LLVMValueRef above = load(ir, ir->byte, cell_address(lowerer, lowerer->plan->cell_count + 1));
+        LLVMValueRef site = LLVMBuildAnd(ir->builder, above, LLVMConstInt(ir->byte, CELL_HOLDS_SITE, false), "");
+        ir_if_rare(ir, LLVMBuildIsNotNull(ir->builder, site, ""), exit);
+        abandon_frame(lowerer);
+        ir_before(ir, exit);
     }
-    store(ir, lowerer->frame, thread);
+    store(ir, lowerer->frame, load_thread(ir));
 }
 
 static void store_cell(const Lowerer *lowerer, const CellStore *needed)
@@ -139,7 +169,8 @@ static void store_cell(const Lowerer *lowerer, const CellStore *needed)
     if (needed->empty_first)
         store(ir, ir_word(ir, 0), cell_address(lowerer, needed->cell));
     if (level_is_wide(needed->level)) {
-        LLVMValueRef low = LLVMBuildOr(ir->builder, LLVMBuildShl(ir->builder, added, kind_bits, ""), ir_word(ir, CELL_SUM), "");
+        LLVMValueRef low =
+            LLVMBuildOr(ir->builder, LLVMBuildShl(ir->builder, added, kind_bits, ""), ir_word(ir, CELL_SUM), "");
         store(ir, low, cell_address(lowerer, needed->cell + 1));
         added = LLVMBuildLShr(ir->builder, added, ir_word(ir, CELL_PAYLOAD_BITS), "");
     }
@@ -155,7 +186,19 @@ static void lower_count(const Lowerer *lowerer, LLVMValueRef call)
     if (LLVMIsNull(LLVMGetOperand(call, 2)))
         return;
     LLVMValueRef counter = LLVMBuildGEP2(ir->builder, ir->word, lowerer->counters, &sum, 1, "");
-    add_to_counter(ir, LLVMBuildGEP2(ir->builder, ir->word, counter, &first, 1, ""), LLVMGetOperand(call, 2));
+    add_in_memory(ir, LLVMBuildGEP2(ir->builder, ir->word, counter, &first, 1, ""), LLVMGetOperand(call, 2));
+}
+
+/* As bucket_of. */
+static LLVMValueRef bucket_index(const Ir *ir, LLVMValueRef path, LLVMValueRef bits, bool wide)
+{
+    LLVMBuilderRef builder = ir->builder;
+    const unsigned width = wide ? 64 : 32;
+    LLVMTypeRef type = LLVMIntTypeInContext(ir->context, width);
+    LLVMValueRef multiplier = LLVMConstInt(type, wide ? WIDE_MULTIPLIER : NARROW_MULTIPLIER, false);
+    LLVMValueRef hash = LLVMBuildMul(builder, LLVMBuildTrunc(builder, path, type, ""), multiplier, "");
+    LLVMValueRef shift = LLVMBuildTrunc(builder, LLVMBuildSub(builder, ir_word(ir, width), bits, ""), type, "");
+    return LLVMBuildZExt(builder, LLVMBuildLShr(builder, hash, shift, ""), ir->word, "");
 }
 
 static void lower_hash(const Lowerer *lowerer, LLVMValueRef call)
@@ -163,16 +206,17 @@ static void lower_hash(const Lowerer *lowerer, LLVMValueRef call)
     const Ir *ir = lowerer->ir;
     LLVMBuilderRef builder = ir->builder;
     LLVMValueRef table = LLVMGetOperand(call, 0), path = LLVMGetOperand(call, 2);
-    LLVMValueRef hash = LLVMBuildMul(builder, path, ir_word(ir, BUCKET_MULTIPLIER), "");
-    LLVMValueRef index = LLVMBuildLShr(builder, hash, LLVMBuildSub(builder, ir_word(ir, 64), LLVMGetOperand(call, 1), ""), "");
-    LLVMValueRef bucket = byte_offset(ir, lowerer->counters, LLVMBuildMul(builder, index, ir_word(ir, sizeof(Bucket)), ""));
+    LLVMValueRef index = bucket_index(ir, path, LLVMGetOperand(call, 1), !LLVMIsNull(LLVMGetOperand(call, 3)));
+    LLVMValueRef bucket =
+        byte_offset(ir, lowerer->counters, LLVMBuildMul(builder, index, ir_word(ir, sizeof(Bucket)), ""));
     bucket = byte_offset(ir, bucket, table);
 
     LLVMValueRef misses = LLVMBuildICmp(builder, LLVMIntNE, load(ir, ir->word, bucket), path, "");
     LLVMValueRef branch = ir_if_rare(ir, misses, call);
     call_runtime(ir, "footpath_count_miss", (LLVMValueRef[]){unit_global(ir->module), table, bucket, path}, 4);
-    ir_before(ir, LLVMGetBasicBlockTerminator(shim_split_edge(LLVMGetInstructionParent(branch), LLVMGetSuccessor(branch, 1))));
-    add_to_counter(ir, field(ir, bucket, offsetof(Bucket, count)), ir_word(ir, 1));
+    ir_before(ir, LLVMGetBasicBlockTerminator(
+                      shim_split_edge(LLVMGetInstructionParent(branch), LLVMGetSuccessor(branch, 1))));
+    add_in_memory(ir, field(ir, bucket, offsetof(Bucket, count)), ir_word(ir, 1));
 }
 
 static LLVMValueRef is_deep(const Lowerer *lowerer)
@@ -207,8 +251,10 @@ static void lower_instruction(const Lowerer *lowerer, LLVMValueRef instruction, 
     const GArray *stores = g_hash_table_lookup(lowerer->plan->stores, instruction);
     for (guint i = 0; stores && i < stores->len; i++)
         store_cell(lowerer, &g_array_index(stores, CellStore, i));
-    if (lowerer->frame && leaves_frame(instruction))
+    if (lowerer->is_pushed && leaves_frame(instruction))
         insert_epilogue(lowerer, instruction, looks_for_strays);
+    else if (lowerer->is_pushed && LLVMIsAResumeInst(instruction))
+        abandon_frame(lowerer);
 
     const Placeholder kind = placeholder_of(instruction);
     if (kind != PLACEHOLDER_NONE) {
@@ -228,12 +274,12 @@ static void lower_function(const Ir *ir, LLVMValueRef function)
             const Placeholder kind = placeholder_of(instruction);
             counts |= kind == PLACEHOLDER_COUNT || kind == PLACEHOLDER_HASH;
             looks_for_strays |= may_leave_frames(instruction) && !leaves_frame(instruction);
-            if (is_call(instruction) || leaves_frame(instruction))
+            if (is_call(instruction) || leaves_frame(instruction) || LLVMIsAResumeInst(instruction))
                 g_ptr_array_add(work, instruction);
         }
     }
     g_auto(CellPlan) plan = cell_plan_of(function);
-    Lowerer lowerer = {ir, function, &plan, NULL, NULL};
+    Lowerer lowerer = {ir, function, &plan, NULL, NULL, plan.cell_count && !plan.only_entry};
     if (counts || plan.cell_count) {
         insert_prologue(&lowerer);
         /* Link-time optimisation may look at it again. */

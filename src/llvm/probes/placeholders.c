@@ -3,7 +3,8 @@
 /* The prefix makes LLVM cost them as intrinsics. Loops with calls in them are otherwise never unrolled. */
 #define PREFIX "llvm.footpath."
 static const char *const names[PLACEHOLDER_NONE] = {
-    PREFIX "entry", PREFIX "mark", PREFIX "count", PREFIX "hash", PREFIX "regain", PREFIX "switch_back", PREFIX "is_deep",
+    PREFIX "entry",  PREFIX "mark",        PREFIX "count",   PREFIX "hash",
+    PREFIX "regain", PREFIX "switch_back", PREFIX "is_deep",
 };
 
 static const char probed[] = "footpath-probed";
@@ -41,10 +42,13 @@ static LLVMAttributeRef string_attribute(LLVMValueRef owner, const char *key, co
 
 LLVMValueRef placeholder_insert(const Ir *ir, Placeholder kind, LLVMValueRef *arguments, unsigned count)
 {
-    LLVMValueRef call = ir_call(ir, names[kind], kind == PLACEHOLDER_IS_DEEP ? ir->flag : ir->nothing, arguments, count);
+    LLVMValueRef call =
+        ir_call(ir, names[kind], kind == PLACEHOLDER_IS_DEEP ? ir->flag : ir->nothing, arguments, count);
     /* On the call, since a bundle would overrule what the declaration says. */
     shim_set_hidden_effects_only(call);
-    LLVMAddCallSiteAttribute(call, whole_function, string_attribute(call, "call-inline-cost", "0"));
+    LLVMAddCallSiteAttribute(
+        call, whole_function,
+        string_attribute(call, "call-inline-cost", g_getenv("FPX_COST") && kind == PLACEHOLDER_COUNT ? "15" : "0"));
     return call;
 }
 
@@ -67,7 +71,8 @@ GArray *levels_of(LLVMValueRef instruction)
     GArray *levels = g_array_sized_new(false, false, sizeof(Level), (guint)count / 2);
     for (unsigned i = first; i < first + (unsigned)count; i += 2) {
         /* LLVM keeps a bundle's constants constant, and does not merge calls that differ in them. */
-        const Level level = {LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, i)), LLVMGetOperand(instruction, i + 1)};
+        const Level level = {LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, i)),
+                             LLVMGetOperand(instruction, i + 1)};
         g_array_append_val(levels, level);
     }
     return levels;

@@ -14,7 +14,7 @@ typedef enum {
     PLACEHOLDER_ENTRY,  /* A function has been entered. */
     PLACEHOLDER_MARK,   /* Control is at a site. */
     PLACEHOLDER_COUNT,  /* Adds argument 2 to the counter whose index is argument 0 plus argument 1. */
-    PLACEHOLDER_HASH,   /* Counts path 2 in the table at offset 0, which has argument 1 bits. */
+    PLACEHOLDER_HASH,   /* Counts path 2 in the table at offset 0, which has argument 1 bits and is wide if 3 is. */
     PLACEHOLDER_REGAIN, /* After longjmp or an exception: this function's path, and its callees', are unfinished. */
     PLACEHOLDER_SWITCH_BACK, /* After swapcontext. */
     PLACEHOLDER_IS_DEEP,     /* Returns whether the stack of frames is deep. */

@@ -61,7 +61,8 @@ static bool find_sums(const CountedLoop *loop, LLVMValueRef value, Sums *sums, u
 static bool find_combined_sums(const CountedLoop *loop, LLVMValueRef operation, Sums *sums, unsigned depth)
 {
     Sums left = {0}, right = {0};
-    if (!find_sums(loop, LLVMGetOperand(operation, 0), &left, depth) || !find_sums(loop, LLVMGetOperand(operation, 1), &right, depth))
+    if (!find_sums(loop, LLVMGetOperand(operation, 0), &left, depth) ||
+        !find_sums(loop, LLVMGetOperand(operation, 1), &right, depth))
         return false;
     sums->first_turn_differs |= left.first_turn_differs || right.first_turn_differs;
     const bool is_or = LLVMGetInstructionOpcode(operation) == LLVMOr;
@@ -81,7 +82,8 @@ static bool find_sums(const CountedLoop *loop, LLVMValueRef value, Sums *sums, u
         return false;
     if (is_header_phi(loop, value)) {
         sums->first_turn_differs |= incoming(value, loop->preheader) != incoming(value, loop->latch);
-        return LLVMIsAConstantInt(incoming(value, loop->latch)) && find_sums(loop, incoming(value, loop->latch), sums, depth);
+        return LLVMIsAConstantInt(incoming(value, loop->latch)) &&
+               find_sums(loop, incoming(value, loop->latch), sums, depth);
     }
     switch (LLVMGetInstructionOpcode(value)) {
     case LLVMPHI:
@@ -90,7 +92,8 @@ static bool find_sums(const CountedLoop *loop, LLVMValueRef value, Sums *sums, u
                 return false;
         return true;
     case LLVMSelect:
-        return find_sums(loop, LLVMGetOperand(value, 1), sums, depth) && find_sums(loop, LLVMGetOperand(value, 2), sums, depth);
+        return find_sums(loop, LLVMGetOperand(value, 1), sums, depth) &&
+               find_sums(loop, LLVMGetOperand(value, 2), sums, depth);
     case LLVMZExt:
     case LLVMSExt:
         return LLVMGetIntTypeWidth(LLVMTypeOf(LLVMGetOperand(value, 0))) == 1 && add_value(sums, 0) &&
@@ -136,7 +139,8 @@ static LLVMValueRef tally(const Promoter *promoter, LLVMValueRef count, LLVMValu
     LLVMBuildStore(ir->builder, LLVMConstNull(type), variable);
     ir_before(ir, count);
     LLVMValueRef before = LLVMBuildLoad2(ir->builder, type, variable, "");
-    LLVMBuildStore(ir->builder, LLVMBuildAdd(ir->builder, before, LLVMBuildZExt(ir->builder, condition, type, ""), ""), variable);
+    LLVMBuildStore(ir->builder, LLVMBuildAdd(ir->builder, before, LLVMBuildZExt(ir->builder, condition, type, ""), ""),
+                   variable);
     ir_before(ir, exit);
     return LLVMBuildZExt(ir->builder, LLVMBuildLoad2(ir->builder, type, variable, ""), ir->word, "");
 }
@@ -156,7 +160,8 @@ static void promote(Promoter *promoter, LLVMValueRef count, LLVMValueRef exit, b
     LLVMValueRef rest = tally(promoter, count, LLVMConstInt(ir->flag, 1, false), exit);
     if (outermost) {
         g_autoptr(GArray) levels = levels_of(count);
-        const Guard guard = {rest, levels_attach(ir, flush(ir, count, ir_word(ir, 0), ir_word(ir, 0)), (Level *)levels->data, levels->len)};
+        const Guard guard = {rest, levels_attach(ir, flush(ir, count, ir_word(ir, 0), ir_word(ir, 0)),
+                                                 (Level *)levels->data, levels->len)};
         g_array_append_val(promoter->guards, guard);
     }
     if (shape == SUM_FIRST_APART) {

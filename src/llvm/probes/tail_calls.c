@@ -107,7 +107,8 @@ static bool may_chain(LLVMValueRef function, LLVMValueRef call, GHashTable *tail
     LLVMValueRef callee = callee_of(call);
     if (callee && !LLVMIsDeclaration(callee))
         return ((const GPtrArray *)g_hash_table_lookup(tail_calls, callee))->len;
-    return LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(function) && !(callee && shim_is_library_function(callee));
+    return LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(function) &&
+           !(callee && shim_is_library_function(callee));
 }
 
 void keep_deep_tail_calls(const Ir *ir)

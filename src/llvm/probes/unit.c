@@ -11,8 +11,10 @@ static void add_file(Unit *unit, GHashTable *seen, const char *path)
 {
     if (!g_hash_table_add(seen, (void *)path))
         return;
-    g_autoptr(GMappedFile) text = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
-    const SourceFile file = {path, text ? source_hash(g_mapped_file_get_contents(text), g_mapped_file_get_length(text)) : 0};
+    g_autoptr(GMappedFile) text =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    const SourceFile file = {path,
+                             text ? source_hash(g_mapped_file_get_contents(text), g_mapped_file_get_length(text)) : 0};
     g_array_append_val(unit->files, file);
 }
 
@@ -50,7 +52,8 @@ static LLVMValueRef section_bound(const Ir *ir, const char *name)
 /* Probes would register the unit too, but this way the data knows of code that never ran. */
 static void add_constructor(const Ir *ir, LLVMValueRef unit)
 {
-    LLVMValueRef function = LLVMAddFunction(ir->module, "footpath.register", LLVMFunctionType(ir->nothing, NULL, 0, false));
+    LLVMValueRef function =
+        LLVMAddFunction(ir->module, "footpath.register", LLVMFunctionType(ir->nothing, NULL, 0, false));
     LLVMSetLinkage(function, LLVMInternalLinkage);
     add_attribute(function, "nounwind");
     LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, function, ""));

@@ -1,8 +1,8 @@
 /* What a translation unit carries for the runtime: its ProbeUnit, its map, and a constructor. */
 #pragma once
 
-#include "llvm/ir.h"
 #include "model/map.h"
+#include "llvm/ir.h"
 
 /* Completes the unit with its source files, and adds it to the module. */
 void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes);

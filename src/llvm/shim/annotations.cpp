@@ -13,11 +13,12 @@ FunctionDecl *Annotations::declare(unsigned builtin, QualType result, ArrayRef<Q
 {
     const DeclarationName name(&context.Idents.get(context.BuiltinInfo.getName(builtin)));
     const QualType type = context.getFunctionType(result, parameters, FunctionProtoType::ExtProtoInfo());
-    auto *function = FunctionDecl::Create(context, context.getTranslationUnitDecl(), {}, {}, name, type, nullptr, SC_Extern,
-                                          false, false, true, ConstexprSpecKind::Constexpr);
+    auto *function = FunctionDecl::Create(context, context.getTranslationUnitDecl(), {}, {}, name, type, nullptr,
+                                          SC_Extern, false, false, true, ConstexprSpecKind::Constexpr);
     SmallVector<ParmVarDecl *, 2> variables;
     for (const QualType parameter : parameters) {
-        variables.push_back(ParmVarDecl::Create(context, function, {}, {}, nullptr, parameter, nullptr, SC_None, nullptr));
+        variables.push_back(
+            ParmVarDecl::Create(context, function, {}, {}, nullptr, parameter, nullptr, SC_None, nullptr));
         variables.back()->setScopeInfo(0, static_cast<unsigned>(variables.size()) - 1);
     }
     function->setParams(variables);
@@ -39,7 +40,8 @@ FunctionDecl *Annotations::annotation_of(QualType type)
     if (function)
         return function;
     function = declare_annotation(type);
-    Expr *name = DeclRefExpr::Create(context, {}, {}, function->getParamDecl(0), false, SourceLocation(), type, VK_LValue);
+    Expr *name =
+        DeclRefExpr::Create(context, {}, {}, function->getParamDecl(0), false, SourceLocation(), type, VK_LValue);
     Expr *value = ImplicitCastExpr::Create(context, type, CK_LValueToRValue, name, nullptr, VK_PRValue, {});
     Stmt *result = ReturnStmt::Create(context, {}, value, nullptr);
     function->setBody(CompoundStmt::Create(context, result, {}, {}, {}));
@@ -49,8 +51,8 @@ FunctionDecl *Annotations::annotation_of(QualType type)
 Expr *Annotations::call(FunctionDecl *callee, ArrayRef<Expr *> arguments, SourceLocation at)
 {
     Expr *name = DeclRefExpr::Create(context, {}, {}, callee, false, at, callee->getType(), VK_LValue);
-    Expr *pointer = ImplicitCastExpr::Create(context, context.getPointerType(callee->getType()), CK_FunctionToPointerDecay,
-                                             name, nullptr, VK_PRValue, {});
+    Expr *pointer = ImplicitCastExpr::Create(context, context.getPointerType(callee->getType()),
+                                             CK_FunctionToPointerDecay, name, nullptr, VK_PRValue, {});
     return CallExpr::Create(context, pointer, arguments, callee->getReturnType(), VK_PRValue, at, {});
 }
 

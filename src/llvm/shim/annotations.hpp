@@ -10,7 +10,7 @@ namespace footpath
 
 class Annotations
 {
-  public:
+public:
     explicit Annotations(clang::ASTContext &context) : context(context) {}
 
     // An expression with the value of `value`, which must be an integer.
@@ -21,11 +21,12 @@ class Annotations
     bool is_around(const clang::Stmt *node) const;
     bool is_statement(const clang::Stmt *node) const;
 
-  private:
+private:
     clang::FunctionDecl *declare(unsigned builtin, clang::QualType result, llvm::ArrayRef<clang::QualType> parameters);
     clang::FunctionDecl *declare_annotation(clang::QualType type);
     clang::FunctionDecl *annotation_of(clang::QualType type);
-    clang::Expr *annotate(clang::FunctionDecl *callee, clang::Expr *value, clang::SourceLocation at, llvm::StringRef note);
+    clang::Expr *annotate(clang::FunctionDecl *callee, clang::Expr *value, clang::SourceLocation at,
+                          llvm::StringRef note);
     clang::Expr *call(clang::FunctionDecl *callee, llvm::ArrayRef<clang::Expr *> arguments, clang::SourceLocation at);
 
     clang::ASTContext &context;

@@ -16,7 +16,7 @@ namespace
 
 class Hasher
 {
-  public:
+public:
     Hasher(const ASTContext &context, const Annotations &annotations) : context(context), annotations(annotations) {}
 
     void add_tree(const Stmt *node)
@@ -36,7 +36,7 @@ class Hasher
 
     uint64_t result() const { return llvm::xxh3_64bits(llvm::arrayRefFromStringRef(bytes)); }
 
-  private:
+private:
     void add(uint64_t number) { bytes.append(reinterpret_cast<const char *>(&number), sizeof number); }
 
     // The preprocessor makes these up: __LINE__, __FILE__, __DATE__, and names that are pasted from them.

@@ -14,7 +14,7 @@ namespace
 
 class MarkingConsumer : public ASTConsumer
 {
-  public:
+public:
     explicit MarkingConsumer(CompilerInstance &compiler) : compiler(compiler), marker(compiler.getASTContext()) {}
 
     // Code for these is generated at once. All others wait for the end, when no more templates are instantiated.
@@ -28,7 +28,8 @@ class MarkingConsumer : public ASTConsumer
     void HandleTranslationUnit(ASTContext &context) override
     {
         // A mark is a step and a call to the constant evaluator.
-        compiler.getLangOpts().ConstexprStepLimit = llvm::SaturatingMultiply(context.getLangOpts().ConstexprStepLimit, 4U);
+        compiler.getLangOpts().ConstexprStepLimit =
+            llvm::SaturatingMultiply(context.getLangOpts().ConstexprStepLimit, 4U);
         compiler.getLangOpts().ConstexprCallDepth = 2 * context.getLangOpts().ConstexprCallDepth;
         at_end = true;
         visit(context.getTranslationUnitDecl());
@@ -42,7 +43,7 @@ class MarkingConsumer : public ASTConsumer
         }
     }
 
-  private:
+private:
     void visit(Decl *declaration)
     {
         if (!declaration || compiler.getDiagnostics().hasErrorOccurred())
@@ -85,7 +86,7 @@ class MarkingConsumer : public ASTConsumer
 
 class MarkingAction : public PluginASTAction
 {
-  protected:
+protected:
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef /*file*/) override
     {
         switch (compiler.getFrontendOpts().ProgramAction) {

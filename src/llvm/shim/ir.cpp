@@ -153,7 +153,21 @@ void shim_set_dso_local(LLVMValueRef global)
 void shim_set_branch_weights(LLVMValueRef branch, uint32_t if_true, uint32_t if_false)
 {
     auto *instruction = unwrap<Instruction>(branch);
-    instruction->setMetadata(LLVMContext::MD_prof, MDBuilder(instruction->getContext()).createBranchWeights(if_true, if_false));
+    instruction->setMetadata(LLVMContext::MD_prof,
+                             MDBuilder(instruction->getContext()).createBranchWeights(if_true, if_false));
+}
+
+void shim_add_loop_hint(LLVMValueRef latch, const char *name, int value)
+{
+    auto *branch = unwrap<Instruction>(latch);
+    LLVMContext &context = branch->getContext();
+    SmallVector<Metadata *, 2> hint = {MDString::get(context, name)};
+    if (value >= 0)
+        hint.push_back(
+            ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), static_cast<uint64_t>(value))));
+    MDNode *hints = branch->getMetadata(LLVMContext::MD_loop);
+    branch->setMetadata(LLVMContext::MD_loop,
+                        makePostTransformationMetadata(context, hints, {}, MDNode::get(context, hint)));
 }
 
 char *shim_demangle(const char *symbol, bool with_parameters)

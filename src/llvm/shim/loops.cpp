@@ -15,8 +15,7 @@ namespace
 {
 
 struct Analyses {
-    Analyses(Function &function, void *manager)
-        : Analyses(function, *static_cast<FunctionAnalysisManager *>(manager))
+    Analyses(Function &function, void *manager) : Analyses(function, *static_cast<FunctionAnalysisManager *>(manager))
     {
     }
 

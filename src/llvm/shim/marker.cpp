@@ -253,7 +253,8 @@ void Marker::descend_into_children(Stmt *node)
 {
     const Control control = control_of(node);
     const auto *choice = dyn_cast<SwitchStmt>(node);
-    const llvm::SaveAndRestore switch_scope(in_users_switch, choice ? spelling.is_users(control.token) : in_users_switch);
+    const llvm::SaveAndRestore switch_scope(in_users_switch,
+                                            choice ? spelling.is_users(control.token) : in_users_switch);
     const BinaryOperator *logical = as_logical(node);
     for (Stmt *&child : node->children()) {
         if (!child)
@@ -307,14 +308,16 @@ void Marker::mark_condition(Stmt *&node, const Stmt *owner, SourceLocation token
 {
     auto *condition = cast<Expr>(node);
     const bool is_decision = !annotations.is_around(condition) && !as_logical(without_negation(condition)) &&
-                             condition->getType()->isScalarType() && spelling.is_users(token) && !is_constant(condition);
+                             condition->getType()->isScalarType() && spelling.is_users(token) &&
+                             !is_constant(condition);
     const Spelled spelled = is_decision ? spell_condition(spelling, condition, owner) : Spelled();
     descend(node);
     if (spelled.at.isInvalid())
         return;
     if (!condition->getType()->isBooleanType())
-        condition = ImplicitCastExpr::Create(context, context.BoolTy, Sema::ScalarTypeToBooleanCastKind(condition->getType()),
-                                             condition, nullptr, VK_PRValue, {});
+        condition =
+            ImplicitCastExpr::Create(context, context.BoolTy, Sema::ScalarTypeToBooleanCastKind(condition->getType()),
+                                     condition, nullptr, VK_PRValue, {});
     node = annotations.around(condition, spelled.at,
                               note(NOTE_CONDITION, spelled.at, token.isMacroID() ? "1" : "", spelled.text));
 }
@@ -326,8 +329,9 @@ void Marker::mark_switch(Stmt *&node, const SwitchStmt *owner)
     const Spelled spelled = is_decision ? spelling.of_condition(condition) : Spelled();
     descend(node);
     if (spelled.at.isValid())
-        node = annotations.around(condition, spelled.at,
-                                  note(NOTE_SWITCH, spelled.at, owner->getSwitchLoc().isMacroID() ? "1" : "", spelled.text));
+        node = annotations.around(
+            condition, spelled.at,
+            note(NOTE_SWITCH, spelled.at, owner->getSwitchLoc().isMacroID() ? "1" : "", spelled.text));
 }
 
 } // namespace footpath

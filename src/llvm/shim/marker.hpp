@@ -12,13 +12,13 @@ namespace footpath
 
 class Marker
 {
-  public:
+public:
     explicit Marker(clang::ASTContext &context) : context(context), spelling(context), annotations(context) {}
 
     bool wants(const clang::FunctionDecl *function) const;
     void mark_function(clang::FunctionDecl *function);
 
-  private:
+private:
     using Statements = llvm::SmallVector<clang::Stmt *, 16>;
 
     std::string note(NoteKind kind, clang::SourceLocation at, const llvm::Twine &first = "",

@@ -48,8 +48,9 @@ struct PromoteCountsPass : PassInfoMixin<PromoteCountsPass> {
 
 void register_passes(PassBuilder &builder)
 {
-    builder.registerPipelineStartEPCallback(
-        [](ModulePassManager &passes, OptimizationLevel level) { passes.addPass(ProbePass(hook_insert_probes, level)); });
+    builder.registerPipelineStartEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
+        passes.addPass(ProbePass(hook_insert_probes, level));
+    });
     builder.registerVectorizerStartEPCallback([](FunctionPassManager &passes, OptimizationLevel level) {
         if (level != OptimizationLevel::O0)
             passes.addPass(PromoteCountsPass());

@@ -61,7 +61,8 @@ CharSourceRange Spelling::in_macro(SourceRange range) const
 {
     for (SourceLocation begin = range.getBegin(); begin.isMacroID();
          begin = sources.getImmediateExpansionRange(begin).getBegin()) {
-        for (SourceLocation end = range.getEnd(); end.isMacroID(); end = sources.getImmediateExpansionRange(end).getEnd()) {
+        for (SourceLocation end = range.getEnd(); end.isMacroID();
+             end = sources.getImmediateExpansionRange(end).getEnd()) {
             if (sources.getFileID(begin) != sources.getFileID(end))
                 continue;
             if (sources.isMacroArgExpansion(begin))
@@ -87,7 +88,8 @@ Spelled Spelling::of_condition(const Expr *condition) const
     for (const Expr *inner = condition;;) {
         if (const auto *parentheses = dyn_cast<ParenExpr>(inner))
             inner = parentheses->getSubExpr()->IgnoreImplicit();
-        else if (const auto *cast = dyn_cast<ExplicitCastExpr>(inner); cast && sources.isInSystemMacro(cast->getBeginLoc()))
+        else if (const auto *cast = dyn_cast<ExplicitCastExpr>(inner);
+                 cast && sources.isInSystemMacro(cast->getBeginLoc()))
             inner = cast->getSubExprAsWritten();
         else
             return of(condition->getSourceRange());

@@ -16,7 +16,7 @@ struct Spelled {
 
 class Spelling
 {
-  public:
+public:
     explicit Spelling(const clang::ASTContext &context);
 
     // Where the range starts if it is written out in a file, and otherwise the use of the macro that holds it.
@@ -31,7 +31,7 @@ class Spelling
     bool is_users(clang::SourceLocation token) const;
     bool is_wanted_file(clang::SourceLocation at) const;
 
-  private:
+private:
     clang::CharSourceRange in_file(clang::SourceRange range) const;
     clang::CharSourceRange in_macro(clang::SourceRange range) const;
     std::string text(clang::CharSourceRange range) const;

@@ -80,7 +80,8 @@ static State *state_at(const Explorer *explorer, NodeId id)
 
 static NodeId find_state(Explorer *explorer, LLVMBasicBlockRef block, Knowledge known)
 {
-    const State key = {.block = block, .known = g_hash_table_contains(explorer->forgetful, block) ? (Knowledge){0} : known};
+    const State key = {.block = block,
+                       .known = g_hash_table_contains(explorer->forgetful, block) ? (Knowledge){0} : known};
     State *state = g_hash_table_lookup(explorer->states, &key);
     if (!state) {
         state = g_memdup2(&key, sizeof key);
@@ -107,7 +108,8 @@ static void add_exits(Explorer *explorer, State *state)
         const IrEdge edge = g_array_index(ways, IrEdge, i);
         if (settled && edge.to != settled)
             continue;
-        const Exit exit = {edge, find_state(explorer, edge.to, knowledge_across(explorer->tracker, state->known, edge)), false};
+        const Exit exit = {edge, find_state(explorer, edge.to, knowledge_across(explorer->tracker, state->known, edge)),
+                           false};
         g_array_append_val(state->exits, exit);
         state->outcome = i;
     }
@@ -146,7 +148,8 @@ static GArray *states_between(const Explorer *explorer, const State *branch, Nod
     GArray *between = g_array_new(false, false, sizeof(NodeId));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     const State *state = branch;
-    for (guint next = 0; state; state = next < between->len ? state_at(explorer, g_array_index(between, NodeId, next++)) : NULL) {
+    for (guint next = 0; state;
+         state = next < between->len ? state_at(explorer, g_array_index(between, NodeId, next++)) : NULL) {
         for (guint i = 0; i < state->exits->len; i++) {
             const NodeId to = g_array_index(state->exits, Exit, i).to;
             if (to != meeting && to != branch->id && g_hash_table_add(seen, GUINT_TO_POINTER(to)))
@@ -302,7 +305,8 @@ Flow *flow_new(LLVMValueRef function, const Marks *marks)
     g_autoptr(GHashTable) forgetful = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) unskipped = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) states = g_hash_table_new(state_hash, state_equal);
-    Explorer explorer = {marks, NULL, is_coroutine(function), root_blocks, with_cuts, visible, forgetful, unskipped, NULL, states};
+    Explorer explorer = {marks, NULL,  is_coroutine(function), root_blocks, with_cuts, visible, forgetful, unskipped,
+                         NULL,  states};
     survey(&explorer, function);
     g_autoptr(Tracker) tracker = tracker_new(function);
     explorer.tracker = tracker;

@@ -22,8 +22,8 @@ static bool is_bookkeeping(LLVMValueRef address)
 bool has_cost(LLVMValueRef instruction)
 {
     static const char *const hints[] = {
-        "llvm.lifetime.", "llvm.annotation.", "llvm.assume", "llvm.invariant.", "llvm.expect.", "llvm.dbg.",
-        "llvm.is.constant.", "llvm.objectsize.", "llvm.coro.", "llvm.instrprof.", "llvm.trap", NULL,
+        "llvm.lifetime.",    "llvm.annotation.", "llvm.assume", "llvm.invariant.", "llvm.expect.", "llvm.dbg.",
+        "llvm.is.constant.", "llvm.objectsize.", "llvm.coro.",  "llvm.instrprof.", "llvm.trap",    NULL,
     };
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMAlloca:
@@ -54,8 +54,8 @@ bool is_call_site(LLVMValueRef instruction)
 
 bool returns_twice(LLVMValueRef instruction)
 {
-    return is_call(instruction) &&
-           (shim_call_has(instruction, "returns_twice") || g_str_equal(callee_name(instruction), "llvm.eh.sjlj.setjmp"));
+    return is_call(instruction) && (shim_call_has(instruction, "returns_twice") ||
+                                    g_str_equal(callee_name(instruction), "llvm.eh.sjlj.setjmp"));
 }
 
 bool begins_catch(LLVMValueRef instruction)
@@ -77,7 +77,8 @@ bool is_coroutine(LLVMValueRef function)
 
 bool is_suspend_switch(LLVMValueRef terminator)
 {
-    return LLVMIsASwitchInst(terminator) && g_str_equal(callee_name(LLVMGetOperand(terminator, 0)), "llvm.coro.suspend");
+    return LLVMIsASwitchInst(terminator) &&
+           g_str_equal(callee_name(LLVMGetOperand(terminator, 0)), "llvm.coro.suspend");
 }
 
 bool is_await_branch(LLVMValueRef instruction)

@@ -170,7 +170,8 @@ Knowledge knowledge_across(const Tracker *tracker, Knowledge known, IrEdge edge)
     while (LLVMIsAPHINode(phi) && !g_hash_table_contains(tracker->phis, phi))
         phi = LLVMGetNextInstruction(phi);
     if (!LLVMIsAPHINode(phi))
-        return known.phi && outlives(known.phi, edge) ? (Knowledge){next.destination, known.phi, known.phi_value} : next;
+        return known.phi && outlives(known.phi, edge) ? (Knowledge){next.destination, known.phi, known.phi_value}
+                                                      : next;
 
     uint64_t value = 0;
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)

@@ -32,7 +32,8 @@ static Mark *read_mark(LLVMValueRef call)
     *mark = (Mark){
         .kind = (NoteKind)note[0],
         .at = {source_path(string_in(LLVMGetOperand(call, FILE_OPERAND))),
-               (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(call, LINE_OPERAND)), (uint32_t)strtoul(note + 1, NULL, 10)},
+               (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(call, LINE_OPERAND)),
+               (uint32_t)strtoul(note + 1, NULL, 10)},
         .first = intern_part(first + 1, second),
         .second = g_intern_string(second + 1),
     };

@@ -1,9 +1,9 @@
 /* The marks that the front end left in a function's IR. */
 #pragma once
 
+#include "model/map.h"
 #include "llvm/ir.h"
 #include "llvm/shim/hooks.h"
-#include "model/map.h"
 
 typedef struct {
     NoteKind kind;

@@ -12,14 +12,14 @@ typedef struct {
 } Link;
 
 struct Vertex {
-    Step step;            /* Without its `site`, `next` and `decision`. */
-    bool is_joint;        /* It is no step, but the start of a block: links to it lead on through it. */
-    LLVMValueRef anchor;  /* The instruction that it is, or that it comes just before. */
-    IrEdge back_edge;     /* Of STEP_LOOP_END. */
-    Vertex *next;         /* As in Step. */
+    Step step;             /* Without its `site`, `next` and `decision`. */
+    bool is_joint;         /* It is no step, but the start of a block: links to it lead on through it. */
+    LLVMValueRef anchor;   /* The instruction that it is, or that it comes just before. */
+    IrEdge back_edge;      /* Of STEP_LOOP_END. */
+    Vertex *next;          /* As in Step. */
     GPtrArray *companions; /* Further calls that share its site, in the arms of a skipped branch. */
-    GArray *links;        /* Of Link. None of them leads to a joint. */
-    NodeId id;            /* Its index in the sketch. */
+    GArray *links;         /* Of Link. None of them leads to a joint. */
+    NodeId id;             /* Its index in the sketch. */
 };
 
 /* An array of Vertex. The entry is the first. */

@@ -4,11 +4,11 @@
 #include "llvm/source/sketch.h"
 
 typedef struct {
-    Function *function; /* Not owned: whoever reads the graph takes it. Its layout is not set. */
-    Vertex **vertices;  /* By node. */
+    Function *function;    /* Not owned: whoever reads the graph takes it. Its layout is not set. */
+    Vertex **vertices;     /* By node. */
     uint64_t *frequencies; /* By edge. */
-    GArray *ties;       /* Of Edge: nodes that are the same code. */
-    GHashTable *sites;  /* By call or statement mark: its site, plus 1. */
+    GArray *ties;          /* Of Edge: nodes that are the same code. */
+    GHashTable *sites;     /* By call or statement mark: its site, plus 1. */
     Marks *marks;
     Sketch *sketch;
 } SourceGraph;
