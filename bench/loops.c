@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SIDE = 192, AREA = SIDE * SIDE, ROUNDS = 500 };
+enum { SIDE = 192, AREA = SIDE * SIDE, ROUNDS = 200 };
 
 typedef struct {
     float left[AREA], right[AREA], product[AREA];

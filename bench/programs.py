@@ -104,11 +104,11 @@ def _amalgamation(sqlite: Path) -> Path:
 
 
 def _corpus(sqlite: Path) -> Path:
-    """Some 30 MB of C and Tcl, for the compressors."""
+    """8 MB of C and Tcl, for the compressors."""
     corpus = WORK / "corpus"
     if not corpus.exists():
         files = sorted(path for pattern in ("src/*.c", "ext/**/*.c", "test/*.test") for path in sqlite.glob(pattern))
-        corpus.write_bytes(b"".join(path.read_bytes() for path in files))
+        corpus.write_bytes(b"".join(path.read_bytes() for path in files)[: 8 << 20])
     return corpus
 
 
@@ -121,7 +121,7 @@ def programs() -> list[Program]:
             "lua",
             sorted(path for path in (lua / "src").glob("*.c") if path.name != "luac.c"),
             ["-DLUA_USE_LINUX", f"-I{_lua_headers()}", "-lm", "-ldl"],
-            [[HERE / "mixed.lua", "4"]],
+            [[HERE / "mixed.lua", "2"]],
         ),
         Program("bzip2", [bzip2 / f"{part}.c" for part in bzip2_parts], [], [["-c", corpus], ["-dc", "out0"]]),
         Program(
@@ -134,7 +134,7 @@ def programs() -> list[Program]:
             "sqlite",
             [amalgamation / "sqlite3.c", sqlite / "test" / "speedtest1.c"],
             [f"-I{amalgamation}", "-lm"],
-            [["--memdb", "--size", "50", "--verify"]],
+            [["--memdb", "--size", "30", "--verify"]],
         ),
         Program("loops", [HERE / "loops.c"], [], [[]]),
     ]

@@ -6,25 +6,16 @@
 #include "registers.h"
 #include "spare.h"
 #include "tallies.h"
+#include "thread.h"
 
 #include <errno.h>
 #include <pthread.h>
 
-/* Past this, contexts share their thread's slot: each slot costs a file and several mappings. */
-enum { MAX_PARKED_CONTEXTS = 256 };
-
-/* All of its limits are null, so a thread's first probe calls footpath_enter. */
-static ProbeThread no_slot;
+ProbeThread no_slot;
 _Thread_local ProbeThread *footpath_thread = &no_slot;
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
-
-static Slot *own_slot(void)
-{
-    ProbeThread *probes = footpath_thread;
-    return probes == &no_slot || probes == &spare_thread ? NULL : slot_of(probes);
-}
 
 static uint64_t register_module(ProbeUnit *unit)
 {
@@ -91,71 +82,20 @@ void footpath_enter(ProbeUnit *unit)
         enter_slowly(unit);
 }
 
-void footpath_count_miss(const ProbeUnit *unit, uint64_t table, Bucket *bucket, uint64_t path)
+void footpath_count_miss(const ProbeUnit *unit, uint64_t table_offset, uint64_t path, uint64_t bits, uint64_t wide)
 {
     Slot *slot = own_slot();
     if (!slot)
         return;
-    const bool is_first = (uint8_t *)bucket == slot->probes.entries[unit_index(unit)].counters + table;
+    uint8_t *counters = slot->probes.entries[unit_index(unit)].counters;
+    const uint64_t index = counters ? bucket_of(path, (uint32_t)bits, wide) : 0;
+    Bucket *bucket = index ? (Bucket *)(counters + table_offset) + index : NULL;
     uint64_t free = 0;
-    if (!is_first && !bucket->path &&
+    if (bucket && !bucket->path &&
         __atomic_compare_exchange_n(&bucket->path, &free, path, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         count_once(&bucket->count);
     else
-        count_once(tally_find(slot, unit->id | TALLY_PATH, table, path, false));
-}
-
-static bool holds(const Slot *slot, const Cell *cell)
-{
-    return (uintptr_t)cell - (uintptr_t)slot->frames < FRAME_STORE_BYTES;
-}
-
-/* Each context keeps its own slot, on whichever thread it resumes: its frames have pointers into it. */
-static Slot *switch_to_context_of(const Cell *cell)
-{
-    runtime_lock();
-    Slot *left = own_slot(), *slot = pool_slots;
-    while (slot && !holds(slot, cell))
-        slot = slot->next;
-    if (slot) {
-        if (left)
-            left->state = left->probes.top == left->frames ? SLOT_FREE : SLOT_PARKED;
-        slot->state = SLOT_RUNNING;
-        slot->thread_id = slot->header->owner.thread = (uint32_t)SYSTEM(gettid, 0);
-        footpath_thread = &slot->probes;
-    }
-    runtime_unlock();
-    return slot;
-}
-
-void footpath_regain(Cell *abandoned, Cell *top)
-{
-    Slot *slot = own_slot();
-    if (footpath_thread != &spare_thread && (!slot || !holds(slot, top)))
-        slot = switch_to_context_of(top);
-    if (!slot)
-        return;
-    /* A leaf's frame lies above the top, and a signal handler may have left it there. */
-    frames_abandon(slot, abandoned, (slot->probes.top > top ? slot->probes.top : top) + LEAF_CELLS, false);
-    slot->probes.top = top;
-}
-
-void footpath_leave_context(void)
-{
-    Slot *slot = own_slot();
-    if (!slot)
-        return;
-    runtime_lock();
-    uint32_t parked = 0;
-    for (const Slot *other = pool_slots; other; other = other->next)
-        parked += other->state == SLOT_PARKED;
-    if (parked < MAX_PARKED_CONTEXTS && !slot->header->owner.frames_tangled) {
-        slot->state = SLOT_PARKED;
-        footpath_thread = &no_slot;
-    } else {
-        slot->header->owner.frames_tangled = true;
-    }
-    runtime_unlock();
+        count_once(tally_find(slot, unit->id | TALLY_PATH, table_offset, path, false));
 }
 
 void footpath_set_ending(uint32_t on_purpose)
@@ -176,22 +116,33 @@ static void on_thread_exit(void *unused)
     __atomic_store_n(&slot->state, SLOT_EXITING, __ATOMIC_RELEASE);
 }
 
+/*
+ * The runtime's lock is not held across fork, which takes libc's locks: their holders may be waiting for ours. The
+ * child can live with whatever another thread had half done.
+ */
+static Lock fork_lock;
+
 static void before_fork(void)
 {
+    lock_take(&fork_lock);
     runtime_lock();
     pool_before_fork(own_slot());
+    runtime_unlock();
 }
 
 static void after_fork_in_parent(void)
 {
+    runtime_lock();
     pool_after_fork_in_parent();
     runtime_unlock();
+    lock_release(&fork_lock);
 }
 
 static void after_fork_in_child(void)
 {
+    runtime_reset_lock();
     pool_after_fork_in_child();
-    runtime_unlock();
+    lock_release(&fork_lock);
 }
 
 /* Priority 0 matters in a static program: these hooks must come before, and after, all of the program's own. */

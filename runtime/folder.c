@@ -3,9 +3,10 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
-extern char **environ;
 extern void *__libc_stack_end;
 extern unsigned long __getauxval(unsigned long type);
 
@@ -15,7 +16,7 @@ static struct {
     bool reported;
     bool privileged;
     uint64_t run;
-    struct stat root;
+    struct stat root, standard_error; /* As they were at the start. */
     Text path;
     Text slots;
 } folder;
@@ -114,6 +115,7 @@ bool folder_prepare(void)
     folder.prepared = true;
     folder.privileged = __getauxval(AT_SECURE);
     SYSTEM(stat, "/", &folder.root);
+    SYSTEM(fstat, STDERR_FILENO, &folder.standard_error);
 
     const char *pattern = variable(DATA_VARIABLE);
     expand_pattern(&expanded, pattern ? pattern : DATA_DEFAULT);
@@ -202,12 +204,17 @@ long folder_write(const char *subfolder, uint64_t id, FileKind kind, const Piece
     return folder_finish_file(subfolder, id, result);
 }
 
-extern const char *strerrordesc_np(int error);
+static bool is_same_file(const struct stat *left, const struct stat *right)
+{
+    return left->st_ino == right->st_ino && left->st_dev == right->st_dev;
+}
 
 void folder_report(long error)
 {
     static Text message;
-    if (folder.reported)
+    static struct stat status;
+    /* A program that has closed descriptor 2 may have opened its own data there. */
+    if (folder.reported || SYSTEM(fstat, STDERR_FILENO, &status) || !is_same_file(&status, &folder.standard_error))
         return;
     folder.reported = true;
     const char *cause = strerrordesc_np((int)-error);
@@ -225,6 +232,6 @@ void folder_check_kept(uint64_t id)
     if (folder_stat(folder_slots(), id, &status) != -ENOENT)
         return;
     /* After chroot the file is out of sight, but still there. */
-    if (!SYSTEM(stat, "/", &status) && status.st_ino == folder.root.st_ino && status.st_dev == folder.root.st_dev)
+    if (!SYSTEM(stat, "/", &status) && is_same_file(&status, &folder.root))
         folder_report(-ENOENT);
 }

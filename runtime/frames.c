@@ -60,7 +60,7 @@ static bool is_readable(Slot *slot, const CellCursor *cursor)
     return !loss && cursor->unit;
 }
 
-void frames_abandon(Slot *slot, Cell *from, Cell *end, bool locked)
+void frames_abandon(Slot *slot, const Cell *from, const Cell *end, bool locked)
 {
     for (CellCursor cursor = cursor_at(slot, from, end); cell_cursor_next(&cursor);) {
         uint64_t *count = NULL;

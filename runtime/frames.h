@@ -18,7 +18,7 @@ bool frames_are_full(const Slot *slot);
 bool frames_grow(Slot *slot);
 
 /* Counts the sites in [from, end) as unfinished, and empties their cells. */
-void frames_abandon(Slot *slot, Cell *from, Cell *end, bool locked);
+void frames_abandon(Slot *slot, const Cell *from, const Cell *end, bool locked);
 
 /* Empties what the slot's last owner left. If it died, its backtrace is saved in the folder. Needs the lock. */
 void frames_inherit_from_owner(Slot *slot);

@@ -41,6 +41,8 @@ static bool move_in(Slot *slot, uint32_t frame_bytes)
 {
     if (!slot_file_claim(slot))
         return false;
+    for (Slot *other = pool_slots; other && !slot->id; other = other->next)
+        other->header->losses |= LOSS_NO_ROOM;
     const uint32_t left_bytes = slot->header->frame_bytes;
     SlotFile file;
     slot_file_open(&file, slot, MAX_FRAME_EXTENTS + 1);
@@ -75,6 +77,8 @@ static Slot *new_slot(void)
 /* An exiting thread may run code with probes after its last destructor, so only the kernel knows when it is done. */
 static bool is_reusable(const Slot *slot)
 {
+    if (slot->header->owner.frames_tangled)
+        return false;
     return slot->state == SLOT_FREE ||
            (slot->state == SLOT_EXITING && SYSTEM(tgkill, process.process, slot->thread_id, 0) == -ESRCH);
 }
@@ -163,8 +167,10 @@ static void move_to_child(Slot *slot)
 {
     const SlotState state = slot->state;
     const uint32_t tangled = slot->header->owner.frames_tangled;
-    SYSTEM(munmap, slot->header, PAGE_BYTES);
+    SlotHeader *parents = slot->header;
     move_in(slot, slot->frame_bytes);
+    parents->losses |= slot->id ? 0 : LOSS_NO_ROOM;
+    SYSTEM(munmap, parents, PAGE_BYTES);
     give_to_caller(slot);
     slot->state = state;
     slot->header->owner.frames_tangled = tangled;

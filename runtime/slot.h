@@ -26,6 +26,7 @@ typedef struct Slot {
     Cell *frames; /* FRAME_STORE_BYTES of addresses, so that frames never move. */
     uint32_t frame_bytes;
     Cell *frames_at_fork;
+    uintptr_t parked_stack; /* An address in the machine stack of a parked context, or 0. */
 
     Tally *tallies[MAX_TALLY_TABLES]; /* Each four times the last. Only the newest is added to. */
     volatile uint32_t tally_level;

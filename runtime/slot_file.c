@@ -1,6 +1,7 @@
 #include "slot_file.h"
 
 #include "folder.h"
+#include "modules.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -108,6 +109,10 @@ static long hold_lock(long file)
 
 static long claim(Slot *slot)
 {
+    /* If the folder has been emptied since the program started, nobody could read new counts. */
+    static struct stat status;
+    if (known_unit_count && folder_stat(MAPS_FOLDER, known_units[0].id, &status))
+        return -ENOENT;
     long file = none_was_free ? -EAGAIN : lock_free_file(&slot->id);
     none_was_free = file < 0;
     file = file < 0 ? lock_new_file(&slot->id) : file;

@@ -118,25 +118,40 @@ uint64_t now_ns(void)
 }
 
 enum { UNLOCKED, LOCKED, CONTENDED };
-static atomic_int lock_state;
-static uint64_t holder_signals;
 
-void runtime_lock(void)
+void lock_take(Lock *lock)
 {
     const uint64_t all = UINT64_MAX;
     uint64_t before = 0;
     SYSTEM(rt_sigprocmask, SIG_SETMASK, &all, &before, SIGNAL_SET_BYTES);
     int expected = UNLOCKED;
-    if (!atomic_compare_exchange_strong(&lock_state, &expected, LOCKED))
-        while (atomic_exchange(&lock_state, CONTENDED) != UNLOCKED)
-            SYSTEM(futex, &lock_state, FUTEX_WAIT_PRIVATE, CONTENDED);
-    holder_signals = before;
+    if (!atomic_compare_exchange_strong(&lock->state, &expected, LOCKED))
+        while (atomic_exchange(&lock->state, CONTENDED) != UNLOCKED)
+            SYSTEM(futex, &lock->state, FUTEX_WAIT_PRIVATE, CONTENDED);
+    lock->holder_signals = before;
+}
+
+void lock_release(Lock *lock)
+{
+    const uint64_t before = lock->holder_signals;
+    if (atomic_exchange(&lock->state, UNLOCKED) == CONTENDED)
+        SYSTEM(futex, &lock->state, FUTEX_WAKE_PRIVATE, 1);
+    SYSTEM(rt_sigprocmask, SIG_SETMASK, &before, NULL, SIGNAL_SET_BYTES);
+}
+
+static Lock shared_state;
+
+void runtime_lock(void)
+{
+    lock_take(&shared_state);
 }
 
 void runtime_unlock(void)
 {
-    const uint64_t before = holder_signals;
-    if (atomic_exchange(&lock_state, UNLOCKED) == CONTENDED)
-        SYSTEM(futex, &lock_state, FUTEX_WAKE_PRIVATE, 1);
-    SYSTEM(rt_sigprocmask, SIG_SETMASK, &before, NULL, SIGNAL_SET_BYTES);
+    lock_release(&shared_state);
+}
+
+void runtime_reset_lock(void)
+{
+    atomic_store(&shared_state.state, UNLOCKED);
 }

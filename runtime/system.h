@@ -31,6 +31,16 @@ void copy_bytes(void *to, const void *from, size_t bytes);
 void zero_bytes(void *to, size_t bytes);
 uint64_t now_ns(void);
 
-/* Blocks signals and takes the one lock that guards all of the runtime's shared state. Not recursive. */
+/* Signals are blocked for as long as it is held. Not recursive. */
+typedef struct {
+    _Atomic int state;
+    uint64_t holder_signals;
+} Lock;
+
+void lock_take(Lock *lock);
+void lock_release(Lock *lock);
+
+/* The one lock that guards the runtime's shared state. A forked child resets it, since its holder is gone. */
 void runtime_lock(void);
 void runtime_unlock(void);
+void runtime_reset_lock(void);

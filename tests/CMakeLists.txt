@@ -1,0 +1,33 @@
+foreach(name graphs formats)
+    add_executable(test-${name} unit/${name}.c)
+    set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(test-${name} PRIVATE format)
+    target_compile_definitions(test-${name} PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+    add_test(NAME unit-${name} COMMAND test-${name})
+endforeach()
+
+add_library(fuzz_readers OBJECT fuzz/readers.c)
+target_link_libraries(fuzz_readers PRIVATE format analysis)
+
+find_program(FOOTPATH_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH)
+function(add_command_tests name)
+    add_test(NAME ${name} COMMAND ${FOOTPATH_PYTHON} -B -m pytest -q -n 2 -p no:cacheprovider ${ARGN}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/commands)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT FOOTPATH_UNDER_TEST=$<TARGET_FILE:footpath> TIMEOUT 1800)
+endfunction()
+
+if(FOOTPATH_SANITIZE)
+    add_executable(fuzz-readers)
+    target_link_libraries(fuzz-readers PRIVATE fuzz_readers format analysis -fsanitize=fuzzer)
+    add_test(NAME fuzz-readers COMMAND fuzz-readers -seed=1 -runs=20000 ${CMAKE_CURRENT_BINARY_DIR}/corpus
+                                       ${CMAKE_CURRENT_SOURCE_DIR}/samples/format-1)
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus)
+    add_command_tests(sanitized-commands test_data.py test_report.py test_where.py test_rebuilds.py)
+else()
+    add_command_tests(commands)
+    add_test(NAME exact COMMAND ${FOOTPATH_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check-exact
+                                --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_CURRENT_SOURCE_DIR}/exact)
+endif()
+
+# Not built by default: it is here so that the linters know how to compile these.
+add_library(programs OBJECT EXCLUDE_FROM_ALL ../bench/loops.c ../bench/threads.c ../examples/words.c)

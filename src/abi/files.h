@@ -75,7 +75,7 @@ static inline uint64_t death_id(uint64_t slot, const SlotOwner *owner)
 typedef enum {
     LOSS_NO_ROOM = 1,  /* The file could not grow. */
     LOSS_TOO_DEEP = 2, /* Frames past FRAME_STORE_BYTES were abandoned. */
-    LOSS_TANGLED = 4,  /* Frames of contexts past the limit were abandoned. */
+    LOSS_TANGLED = 4,  /* Contexts shared a slot, past the limit or unannounced. */
 } Loss;
 
 /* A slot holds the counts of one thread at a time. The thread's process holds a flock on it. */

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* The linker gathers every ProbeUnit of a program or library here, and every unit's map here. */
-#define PROBE_UNIT_SECTION "footpath_units"
+#define PROBE_UNIT_SECTION "footpath_units_1" /* A new layout needs a new name: it is walked as an array. */
 #define PROBE_MAP_SECTION "footpath_maps"
 
 /* One translation unit. All of its functions' counters form one block, which each thread has a copy of. */
@@ -90,14 +90,21 @@ extern PROBE_EXPORT _Thread_local ProbeThread *footpath_thread __attribute__((tl
  */
 PROBE_COLD void footpath_enter(ProbeUnit *unit);
 
-/* Counts a path whose bucket holds another. `table` is the function's offset in the unit's counters. */
-PROBE_COLD void footpath_count_miss(const ProbeUnit *unit, uint64_t table, Bucket *bucket, uint64_t path);
+/* Counts a path that its bucket does not hold. The table's shape is as bucket_of takes it. */
+PROBE_COLD void footpath_count_miss(const ProbeUnit *unit, uint64_t table_offset, uint64_t path, uint64_t bits,
+                                    uint64_t wide);
 
 /* Control is back in the frame that ends at `top`: the sites from `abandoned` up will never finish. */
 PROBE_COLD void footpath_regain(Cell *abandoned, Cell *top);
 
-/* Precedes swapcontext, which footpath_regain follows. */
+/* Pops a frame that is not on top: code without probes has caught a longjmp or an exception. */
+PROBE_COLD void footpath_leave(Cell *frame, Cell *end);
+
+/* Precedes swapcontext and setcontext, which footpath_regain follows. */
 PROBE_EXPORT void footpath_leave_context(void);
+
+/* Precedes makecontext, and takes its ucontext_t. */
+PROBE_EXPORT void footpath_make_context(const void *context);
 
 /* Brackets _exit and exec, so that they are not taken for deaths. */
 PROBE_EXPORT void footpath_set_ending(uint32_t on_purpose);

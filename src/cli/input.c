@@ -84,7 +84,7 @@ Project *input_project(const Profile *profile)
         say("some unfinished paths are missing: a thread stopped deeper than its %d MiB of frames",
             FRAME_STORE_BYTES >> 20);
     if (profile->losses & LOSS_TANGLED || project->unreadable)
-        say("some unfinished paths are missing: a thread switched stacks in a way that footpath could not follow");
+        say("some counts may be wrong: a program switched stacks in a way that footpath cannot follow");
     return project;
 }
 

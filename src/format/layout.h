@@ -12,7 +12,7 @@ uint64_t layout_counter_bytes(const Function *function);
 /* The function whose counters start at `offset`, or null. */
 const Function *layout_function_at(const Unit *unit, uint64_t offset);
 
-/* A wide function's path ids do not fit in a site's cell, so it has a CELL_SUM as well. */
+/* A wide function's path ids do not fit in a site's cell, so its sites with a path have a CELL_SUM as well. */
 bool layout_is_wide(const Function *function);
 
 /*

@@ -16,7 +16,7 @@ typedef struct {
 } StoredFile;
 
 typedef struct {
-    uint64_t key, counter_offset, first_site;
+    uint64_t key, fingerprint, counter_offset, first_place, first_site;
     StoredPosition at;
     uint32_t bucket_bits, name, short_name, symbol, end_line, step_count, decision_count;
 } StoredFunction;
@@ -47,7 +47,7 @@ static const struct {
     guint size;
 } tables[TABLE_COUNT] = {
     [FILES] = {"(tt)", sizeof(StoredFile)},
-    [FUNCTIONS] = {"(tttuuuuuuuuuu)", sizeof(StoredFunction)},
+    [FUNCTIONS] = {"(tttttuuuuuuuuuu)", sizeof(StoredFunction)},
     [STEPS] = {"(uuuuuuuuuu)", sizeof(StoredStep)},
     [EDGES] = {"(uu)", sizeof(StoredEdge)},
     [DECISIONS] = {"(uuuuuu)", sizeof(StoredDecision)},
@@ -55,7 +55,7 @@ static const struct {
 };
 
 /* The tables, then the strings, then named parts that a reader may ignore. */
-#define MAP_TYPE "(a(tt)a(tttuuuuuuuuuu)a(uuuuuuuuuu)a(uu)a(uuuuuu)a(uu)aya{sv})"
+#define MAP_TYPE "(a(tt)a(tttttuuuuuuuuuu)a(uuuuuuuuuu)a(uu)a(uuuuuu)a(uu)aya{sv})"
 
 static uint64_t id_of(GBytes *file)
 {
@@ -117,7 +117,9 @@ static void put_function(Writer *writer, const Function *function)
 {
     StoredFunction stored = {
         .key = function->key,
+        .fingerprint = function->fingerprint,
         .counter_offset = function->layout.counter_offset,
+        .first_place = function->layout.first_place,
         .first_site = function->layout.first_site,
         .bucket_bits = function->layout.bucket_bits,
         .end_line = function->end_line,
@@ -277,7 +279,8 @@ static Function *get_function(Reader *reader, const StoredFunction *stored)
         .at = get_position(reader, stored->at),
         .end_line = stored->end_line,
         .key = stored->key,
-        .layout = {stored->counter_offset, stored->first_site, stored->bucket_bits},
+        .fingerprint = stored->fingerprint,
+        .layout = {stored->counter_offset, stored->first_place, stored->first_site, stored->bucket_bits},
     };
     get_graph(reader, function, stored->step_count);
     get_decisions(reader, function, stored->decision_count);

@@ -176,7 +176,7 @@ static bool read_header(int descriptor, SlotHeader *header, uint64_t *size, GErr
     if (!file_check_header(start, FILE_SLOT, sizeof *header, error))
         return false;
     if (header->extent_count > header->directory_capacity || header->frame_bytes > FRAME_STORE_BYTES ||
-        header->losses > (LOSS_NO_ROOM | LOSS_TOO_DEEP | LOSS_TANGLED) || header->owner.frames_tangled > 1)
+        header->losses > UINT8_MAX || header->owner.frames_tangled > 1)
         return fail(error, "corrupt: its header contradicts itself");
     if (header->directory > *size || header->extent_count * sizeof(Extent) > *size - header->directory)
         return fail(error, "truncated to %" G_GUINT64_FORMAT " bytes", *size);

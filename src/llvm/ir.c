@@ -43,8 +43,10 @@ const char *callee_name(LLVMValueRef instruction)
 
 bool is_real_call(LLVMValueRef instruction)
 {
-    return is_call(instruction) && !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) &&
-           !g_str_has_prefix(callee_name(instruction), "llvm.");
+    const char *name = callee_name(instruction);
+    if (g_str_has_prefix(name, "llvm."))
+        return g_str_equal(name, "llvm.coro.resume") || g_str_equal(name, "llvm.coro.destroy");
+    return is_call(instruction) && !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
 }
 
 LLVMValueRef after_call(LLVMValueRef call)
@@ -130,7 +132,7 @@ LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMVal
 {
     LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
     if (!function) {
-        LLVMTypeRef parameters[4];
+        LLVMTypeRef parameters[5];
         g_assert(count <= G_N_ELEMENTS(parameters));
         for (unsigned i = 0; i < count; i++)
             parameters[i] = LLVMTypeOf(arguments[i]);
@@ -161,4 +163,10 @@ LLVMValueRef ir_if_rare(const Ir *ir, LLVMValueRef condition, LLVMValueRef instr
     LLVMValueRef branch = ir_if(ir, condition, instruction);
     shim_set_branch_weights(branch, 1, 100000);
     return branch;
+}
+
+void ir_otherwise(const Ir *ir, LLVMValueRef branch)
+{
+    LLVMBasicBlockRef block = shim_split_edge(LLVMGetInstructionParent(branch), LLVMGetSuccessor(branch, 1));
+    ir_before(ir, LLVMGetBasicBlockTerminator(block));
 }

@@ -36,7 +36,7 @@ bool is_musttail(LLVMValueRef instruction);
 LLVMValueRef callee_of(LLVMValueRef instruction);
 const char *callee_name(LLVMValueRef instruction);
 
-/* A call that is neither an intrinsic nor inline assembly. */
+/* A call that is neither an intrinsic nor inline assembly, or an intrinsic that LLVM turns into one in place. */
 bool is_real_call(LLVMValueRef instruction);
 
 /* The first instruction that runs when a call returns. */
@@ -74,3 +74,6 @@ LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMVal
  */
 LLVMValueRef ir_if(const Ir *ir, LLVMValueRef condition, LLVMValueRef instruction);
 LLVMValueRef ir_if_rare(const Ir *ir, LLVMValueRef condition, LLVMValueRef instruction);
+
+/* Leaves the builder in a block that runs only if the condition of such a branch does not hold. */
+void ir_otherwise(const Ir *ir, LLVMValueRef branch);

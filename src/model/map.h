@@ -57,8 +57,9 @@ typedef struct {
 /* Where a function's counts are among its unit's. */
 typedef struct {
     uint64_t counter_offset; /* In bytes. */
-    uint64_t first_site;     /* In the unit's site space. */
-    uint32_t bucket_bits;    /* 0 if it has a counter for each path. */
+    uint64_t first_place;    /* In the unit's site space: that of its sites without a path, and of those with one. */
+    uint64_t first_site;
+    uint32_t bucket_bits; /* 0 if it has a counter for each path. */
 } Layout;
 
 typedef struct {
@@ -67,7 +68,8 @@ typedef struct {
     const char *symbol;
     Position at;
     uint32_t end_line;
-    uint64_t key; /* The same for two functions exactly when their counts may be added, wherever their lines are. */
+    uint64_t fingerprint; /* Of its symbol, its code and its graph; not of its file or its lines. */
+    uint64_t key; /* Of that and its file. Two functions have the same one exactly when their counts may be added. */
 
     Graph *graph; /* A path graph. Node 0 is the entry. */
     Numbering *numbering;

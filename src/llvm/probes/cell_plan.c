@@ -42,6 +42,17 @@ static void event_clear(void *event)
     g_array_unref(((Event *)event)->levels);
 }
 
+/* Whether the next site is reached before anything can fault. */
+static bool is_followed_by_site(LLVMValueRef entry)
+{
+    LLVMValueRef next = LLVMGetNextInstruction(entry);
+    while (LLVMIsACastInst(next) || LLVMIsAGetElementPtrInst(next) || LLVMIsACmpInst(next) ||
+           placeholder_of(next) == PLACEHOLDER_ENTRY)
+        next = LLVMGetNextInstruction(next);
+    g_autoptr(GArray) levels = is_real_call(next) || placeholder_of(next) == PLACEHOLDER_MARK ? levels_of(next) : NULL;
+    return levels && levels->len;
+}
+
 /* Entering an inlined function is not worth a store; its first call or loop shows it. */
 static bool read_event(LLVMValueRef instruction, bool *entered, Event *event)
 {
@@ -54,6 +65,8 @@ static bool read_event(LLVMValueRef instruction, bool *entered, Event *event)
     if (!levels || (kind == PLACEHOLDER_ENTRY && (*entered || levels->len > 1)))
         return false;
     *entered |= kind == PLACEHOLDER_ENTRY;
+    if (kind == PLACEHOLDER_ENTRY && is_followed_by_site(instruction))
+        return false;
     const bool returns = levels->len && !g_array_index(levels, Level, levels->len - 1).cell;
     g_array_set_size(levels, levels->len - returns);
     /* Inlining this deep does not happen by accident; those frames are left out of backtraces. */

@@ -121,10 +121,8 @@ static void insert_loop_end(Inserter *inserter, NodeId end)
                  latch = g_hash_table_lookup(inserter->edge_points, edge);
     if (branch != latch)
         move_loop_hints(inserter->ir, branch, latch);
-    if (g_getenv("FPX_NOPEEL"))
-        shim_add_loop_hint(latch, "llvm.loop.peeled.count", 7);
-    if (g_getenv("FPX_NOUNROLL"))
-        shim_add_loop_hint(latch, "llvm.loop.unroll.runtime.disable", -1);
+    /* LLVM would peel every small loop, only because the path sum is constant after the first turn. */
+    shim_forbid_peeling(latch);
 }
 
 static void insert_cut(Inserter *inserter, NodeId end)
@@ -151,24 +149,70 @@ static void count_before_tail_call(Inserter *inserter, LLVMValueRef call, NodeId
     put(inserter->ir, PLACEHOLDER_MARK, no_frame);
 }
 
-/* The optimiser makes a loop of these, so they may be far deeper than a stack. */
+typedef enum { RESULT_RETURNED, RESULT_ACCUMULATED, RESULT_USED } ResultUse;
+
+static ResultUse use_of_result(LLVMValueRef call)
+{
+    LLVMUseRef use = LLVMGetFirstUse(call);
+    if (!use)
+        return RESULT_RETURNED;
+    LLVMValueRef user = LLVMGetUser(use);
+    switch (LLVMGetInstructionOpcode(user)) {
+    case LLVMRet:
+    case LLVMPHI:
+        return RESULT_RETURNED;
+    case LLVMStore:
+        return has_cost(user) ? RESULT_USED : RESULT_RETURNED;
+    case LLVMAdd:
+    case LLVMMul:
+    case LLVMAnd:
+    case LLVMOr:
+    case LLVMXor:
+        return RESULT_ACCUMULATED;
+    default:
+        return RESULT_USED;
+    }
+}
+
+/* Returns a copy of the call that is made in its place once the stack is deep. */
+static LLVMValueRef copy_for_deep_stacks(const Ir *ir, LLVMValueRef call)
+{
+    LLVMValueRef next = LLVMGetNextInstruction(call), copy = LLVMInstructionClone(call);
+    ir_before(ir, call);
+    LLVMValueRef branch = ir_if_rare(ir, placeholder_insert(ir, PLACEHOLDER_IS_DEEP, NULL, 0), call);
+    LLVMInsertIntoBuilder(ir->builder, copy);
+    LLVMBasicBlockRef arms[] = {LLVMGetSuccessor(branch, 0), LLVMGetSuccessor(branch, 1)};
+    LLVMSetSuccessor(LLVMGetBasicBlockTerminator(arms[0]), 0, shim_split_block(next));
+    ir_before(ir, next);
+    LLVMValueRef result = LLVMBuildPhi(ir->builder, LLVMTypeOf(call), "");
+    LLVMReplaceAllUsesWith(call, result);
+    LLVMAddIncoming(result, (LLVMValueRef[]){copy, call}, arms, 2);
+    return copy;
+}
+
+/*
+ * The optimiser makes a loop of a function that ends by calling itself, so it may go far deeper than a stack. That
+ * holds for `return n + f(n - 1)` too, but users do not think of it as a tail call, so its first frames are kept.
+ */
 static void insert_recursive_tail_calls(Inserter *inserter)
 {
     const Graph *graph = inserter->function->graph;
     const Ir *ir = inserter->ir;
     for (EdgeId id = 0; id < graph->edge_count && !inserter->source->ties->len; id++) {
         const Edge edge = graph->edges[id];
-        const Vertex *call = inserter->source->vertices[edge.from];
-        if (inserter->function->steps[edge.to].kind != STEP_RETURN || call->step.kind != STEP_CALL ||
-            call->companions || !LLVMIsACallInst(call->anchor) || callee_of(call->anchor) != inserter->self ||
-            is_musttail(call->anchor))
+        const Vertex *vertex = inserter->source->vertices[edge.from];
+        LLVMValueRef call = vertex->anchor;
+        if (inserter->function->steps[edge.to].kind != STEP_RETURN || vertex->step.kind != STEP_CALL ||
+            vertex->companions || !LLVMIsACallInst(call) || callee_of(call) != inserter->self || is_musttail(call) ||
+            use_of_result(call) == RESULT_USED)
             continue;
         if (!inserter->counted_early) {
             inserter->counted_early = ir_variable(ir, inserter->self, ir->flag);
             ir_before(ir, shim_after_allocas(inserter->self));
             LLVMBuildStore(ir->builder, LLVMConstInt(ir->flag, 0, false), inserter->counted_early);
         }
-        count_before_tail_call(inserter, call->anchor, edge.to);
+        count_before_tail_call(
+            inserter, use_of_result(call) == RESULT_ACCUMULATED ? copy_for_deep_stacks(ir, call) : call, edge.to);
         LLVMBuildStore(ir->builder, LLVMConstInt(ir->flag, 1, false), inserter->counted_early);
     }
 }
@@ -257,10 +301,13 @@ static void announce_call(const Inserter *inserter, LLVMValueRef call)
         set_ending(ir, true);
         ir_before(ir, after_call(call));
         set_ending(ir, false);
-    } else if (inserter->source && g_str_equal(callee_name(call), "swapcontext")) {
+    } else if (inserter->source &&
+               (g_str_equal(callee_name(call), "swapcontext") || g_str_equal(callee_name(call), "setcontext"))) {
         ir_call(ir, "footpath_leave_context", ir->nothing, NULL, 0);
         ir_before(ir, after_call(call));
         placeholder_insert(ir, PLACEHOLDER_SWITCH_BACK, NULL, 0);
+    } else if (inserter->source && g_str_equal(callee_name(call), "makecontext")) {
+        ir_call(ir, "footpath_make_context", ir->nothing, (LLVMValueRef[]){LLVMGetOperand(call, 0)}, 1);
     }
 }
 

@@ -27,21 +27,15 @@ static LLVMValueRef field(const Ir *ir, LLVMValueRef base, uint64_t offset)
     return byte_offset(ir, base, ir_word(ir, offset));
 }
 
-/* Volatile, since a reader or a signal handler may look at any moment. */
-static LLVMValueRef keep_in_order(LLVMValueRef access)
-{
-    LLVMSetVolatile(access, true);
-    return add_flag_metadata(access, "nosanitize");
-}
-
 static LLVMValueRef load(const Ir *ir, LLVMTypeRef type, LLVMValueRef address)
 {
-    return keep_in_order(LLVMBuildLoad2(ir->builder, type, address, ""));
+    return add_flag_metadata(LLVMBuildLoad2(ir->builder, type, address, ""), "nosanitize");
 }
 
+/* Volatile, since a reader or a signal handler may look at any moment. */
 static void store(const Ir *ir, LLVMValueRef value, LLVMValueRef address)
 {
-    keep_in_order(LLVMBuildStore(ir->builder, value, address));
+    LLVMSetVolatile(add_flag_metadata(LLVMBuildStore(ir->builder, value, address), "nosanitize"), true);
 }
 
 static LLVMValueRef assemble(const Ir *ir, LLVMTypeRef type, const char *code, const char *constraints,
@@ -142,23 +136,17 @@ static bool may_leave_frames(LLVMValueRef call)
     return is_real_call(call) && (!callee || !(function_is_probed(callee) || shim_is_library_function(callee)));
 }
 
-static void abandon_frame(const Lowerer *lowerer)
-{
-    call_runtime(lowerer->ir, "footpath_regain", (LLVMValueRef[]){lowerer->frame, lowerer->frame}, 2);
-}
-
-/* A frame that was left just above this one still has its first site. */
 static void insert_epilogue(const Lowerer *lowerer, LLVMValueRef exit, bool looks_for_strays)
 {
     const Ir *ir = lowerer->ir;
+    LLVMValueRef thread = load_thread(ir);
     if (looks_for_strays) {
-        LLVMValueRef above = load(ir, ir->byte, cell_address(lowerer, lowerer->plan->cell_count + 1));
-        LLVMValueRef site = LLVMBuildAnd(ir->builder, above, LLVMConstInt(ir->byte, CELL_HOLDS_SITE, false), "");
-        ir_if_rare(ir, LLVMBuildIsNotNull(ir->builder, site, ""), exit);
-        abandon_frame(lowerer);
-        ir_before(ir, exit);
+        LLVMValueRef top = load(ir, ir->pointer, thread);
+        LLVMValueRef branch = ir_if_rare(ir, LLVMBuildICmp(ir->builder, LLVMIntNE, top, frame_end(lowerer), ""), exit);
+        call_runtime(ir, "footpath_leave", (LLVMValueRef[]){lowerer->frame, frame_end(lowerer)}, 2);
+        ir_otherwise(ir, branch);
     }
-    store(ir, lowerer->frame, load_thread(ir));
+    store(ir, lowerer->frame, thread);
 }
 
 static void store_cell(const Lowerer *lowerer, const CellStore *needed)
@@ -213,9 +201,10 @@ static void lower_hash(const Lowerer *lowerer, LLVMValueRef call)
 
     LLVMValueRef misses = LLVMBuildICmp(builder, LLVMIntNE, load(ir, ir->word, bucket), path, "");
     LLVMValueRef branch = ir_if_rare(ir, misses, call);
-    call_runtime(ir, "footpath_count_miss", (LLVMValueRef[]){unit_global(ir->module), table, bucket, path}, 4);
-    ir_before(ir, LLVMGetBasicBlockTerminator(
-                      shim_split_edge(LLVMGetInstructionParent(branch), LLVMGetSuccessor(branch, 1))));
+    call_runtime(
+        ir, "footpath_count_miss",
+        (LLVMValueRef[]){unit_global(ir->module), table, path, LLVMGetOperand(call, 1), LLVMGetOperand(call, 3)}, 5);
+    ir_otherwise(ir, branch);
     add_in_memory(ir, field(ir, bucket, offsetof(Bucket, count)), ir_word(ir, 1));
 }
 
@@ -253,8 +242,6 @@ static void lower_instruction(const Lowerer *lowerer, LLVMValueRef instruction, 
         store_cell(lowerer, &g_array_index(stores, CellStore, i));
     if (lowerer->is_pushed && leaves_frame(instruction))
         insert_epilogue(lowerer, instruction, looks_for_strays);
-    else if (lowerer->is_pushed && LLVMIsAResumeInst(instruction))
-        abandon_frame(lowerer);
 
     const Placeholder kind = placeholder_of(instruction);
     if (kind != PLACEHOLDER_NONE) {
@@ -274,7 +261,7 @@ static void lower_function(const Ir *ir, LLVMValueRef function)
             const Placeholder kind = placeholder_of(instruction);
             counts |= kind == PLACEHOLDER_COUNT || kind == PLACEHOLDER_HASH;
             looks_for_strays |= may_leave_frames(instruction) && !leaves_frame(instruction);
-            if (is_call(instruction) || leaves_frame(instruction) || LLVMIsAResumeInst(instruction))
+            if (is_call(instruction) || leaves_frame(instruction))
                 g_ptr_array_add(work, instruction);
         }
     }

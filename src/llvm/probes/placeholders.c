@@ -46,9 +46,7 @@ LLVMValueRef placeholder_insert(const Ir *ir, Placeholder kind, LLVMValueRef *ar
         ir_call(ir, names[kind], kind == PLACEHOLDER_IS_DEEP ? ir->flag : ir->nothing, arguments, count);
     /* On the call, since a bundle would overrule what the declaration says. */
     shim_set_hidden_effects_only(call);
-    LLVMAddCallSiteAttribute(
-        call, whole_function,
-        string_attribute(call, "call-inline-cost", g_getenv("FPX_COST") && kind == PLACEHOLDER_COUNT ? "15" : "0"));
+    LLVMAddCallSiteAttribute(call, whole_function, string_attribute(call, "call-inline-cost", "0"));
     return call;
 }
 

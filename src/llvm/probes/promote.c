@@ -180,6 +180,14 @@ static void promote(Promoter *promoter, LLVMValueRef count, LLVMValueRef exit, b
     flush(ir, count, sums.count ? ir_word(ir, sums.values[0]) : sum, rest);
 }
 
+/* A loop with these is not vectorised, and is likely to meet a signal handler. */
+static bool is_shared_access(LLVMValueRef instruction)
+{
+    if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
+        return LLVMGetVolatile(instruction) || LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic;
+    return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction);
+}
+
 /* Returns false if the loop has anything but dense counts and marks. */
 static bool gather(const CountedLoop *loop, GPtrArray *counts, GPtrArray *marks)
 {
@@ -190,7 +198,7 @@ static bool gather(const CountedLoop *loop, GPtrArray *counts, GPtrArray *marks)
                 g_ptr_array_add(counts, instruction);
             else if (kind == PLACEHOLDER_ENTRY || kind == PLACEHOLDER_MARK)
                 g_ptr_array_add(marks, instruction);
-            else if (kind != PLACEHOLDER_NONE || is_real_call(instruction))
+            else if (kind != PLACEHOLDER_NONE || is_real_call(instruction) || is_shared_access(instruction))
                 return false;
         }
     }

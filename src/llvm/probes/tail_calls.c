@@ -101,14 +101,12 @@ static GPtrArray *tail_calls_in(LLVMValueRef function)
     return calls;
 }
 
-/* Out of this unit nothing is known. Chains that go on for long are nearly always among functions of one type. */
-static bool may_chain(LLVMValueRef function, LLVMValueRef call, GHashTable *tail_calls)
+static bool may_chain(LLVMValueRef call, GHashTable *tail_calls)
 {
     LLVMValueRef callee = callee_of(call);
     if (callee && !LLVMIsDeclaration(callee))
         return ((const GPtrArray *)g_hash_table_lookup(tail_calls, callee))->len;
-    return LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(function) &&
-           !(callee && shim_is_library_function(callee));
+    return !callee || !shim_is_library_function(callee);
 }
 
 void keep_deep_tail_calls(const Ir *ir)
@@ -120,7 +118,7 @@ void keep_deep_tail_calls(const Ir *ir)
         const GPtrArray *calls = g_hash_table_lookup(tail_calls, function);
         for (guint i = 0; calls && i < calls->len; i++) {
             g_auto(Tail) tail;
-            if (read_tail(&tail, calls->pdata[i]) && may_chain(function, calls->pdata[i], tail_calls) &&
+            if (read_tail(&tail, calls->pdata[i]) && may_chain(calls->pdata[i], tail_calls) &&
                 (tail.instructions->len || function_is_probed(function)))
                 add_jump(ir, &tail, calls->pdata[i]);
         }

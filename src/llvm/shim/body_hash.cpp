@@ -70,12 +70,15 @@ private:
 
     void add_node(const Stmt *node)
     {
-        add(node->getStmtClass());
+        bytes += node->getStmtClassName();
+        if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(node))
+            if (Expr::EvalResult result; !size->isValueDependent() && size->EvaluateAsInt(result, context))
+                add(result.Val.getInt().getLimitedValue());
         if (const auto *expression = dyn_cast<Expr>(node); expression && !expression->getType().isNull())
             if (const auto *builtin = expression->getType()->getAs<BuiltinType>())
-                add(builtin->getKind());
+                bytes += builtin->getName(context.getPrintingPolicy());
         if (const auto *binary = dyn_cast<BinaryOperator>(node))
-            add(binary->getOpcode());
+            bytes += binary->getOpcodeStr();
         else if (const auto *unary = dyn_cast<UnaryOperator>(node))
             add(unary->getOpcode());
         else if (const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(node))

@@ -14,6 +14,8 @@
 #include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include <cxxabi.h>
+
 using namespace llvm;
 
 LLVMBasicBlockRef shim_split_block(LLVMValueRef instruction)
@@ -157,14 +159,13 @@ void shim_set_branch_weights(LLVMValueRef branch, uint32_t if_true, uint32_t if_
                              MDBuilder(instruction->getContext()).createBranchWeights(if_true, if_false));
 }
 
-void shim_add_loop_hint(LLVMValueRef latch, const char *name, int value)
+void shim_forbid_peeling(LLVMValueRef latch)
 {
+    constexpr uint64_t most_peeled_turns = 7;
     auto *branch = unwrap<Instruction>(latch);
     LLVMContext &context = branch->getContext();
-    SmallVector<Metadata *, 2> hint = {MDString::get(context, name)};
-    if (value >= 0)
-        hint.push_back(
-            ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), static_cast<uint64_t>(value))));
+    Metadata *hint[] = {MDString::get(context, "llvm.loop.peeled.count"),
+                        ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), most_peeled_turns))};
     MDNode *hints = branch->getMetadata(LLVMContext::MD_loop);
     branch->setMetadata(LLVMContext::MD_loop,
                         makePostTransformationMetadata(context, hints, {}, MDNode::get(context, hint)));
@@ -173,8 +174,13 @@ void shim_add_loop_hint(LLVMValueRef latch, const char *name, int value)
 char *shim_demangle(const char *symbol, bool with_parameters)
 {
     ItaniumPartialDemangler demangler;
-    if (!StringRef(symbol).starts_with("_Z") || demangler.partialDemangle(symbol) || !demangler.isFunction())
+    if (!StringRef(symbol).starts_with("_Z"))
         return strdup(symbol);
+    // LLVM 19 cannot read the names of generic lambdas.
+    if (demangler.partialDemangle(symbol) || !demangler.isFunction()) {
+        char *whole = abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
+        return whole ? whole : strdup(symbol);
+    }
     char *name = demangler.getFunctionName(nullptr, nullptr);
     if (!with_parameters)
         return name;

@@ -256,6 +256,7 @@ void Marker::descend_into_children(Stmt *node)
     const llvm::SaveAndRestore switch_scope(in_users_switch,
                                             choice ? spelling.is_users(control.token) : in_users_switch);
     const BinaryOperator *logical = as_logical(node);
+    bool is_tested = false; // In `a ?: b`, the condition comes again as the value.
     for (Stmt *&child : node->children()) {
         if (!child)
             continue;
@@ -263,8 +264,10 @@ void Marker::descend_into_children(Stmt *node)
             mark_body(child, is_loop(node));
         else if (child == control.condition && choice)
             mark_switch(child, choice);
-        else if (child == control.condition || logical)
-            mark_condition(child, node, logical ? logical->getOperatorLoc() : control.token);
+        else if (logical)
+            mark_condition(child, node, logical->getOperatorLoc());
+        else if (child == control.condition && !std::exchange(is_tested, true))
+            mark_condition(child, node, control.token);
         else
             descend(child);
     }

@@ -40,8 +40,8 @@ void shim_add_constructor(LLVMModuleRef module, LLVMValueRef function, int prior
 void shim_set_dso_local(LLVMValueRef global);
 void shim_set_branch_weights(LLVMValueRef branch, uint32_t if_true, uint32_t if_false);
 
-/* Adds to the hints on the branch that closes a loop. A negative `value` is left out. */
-void shim_add_loop_hint(LLVMValueRef latch, const char *name, int value);
+/* `latch` is the branch that closes the loop. shim_peel_first_turn still works. */
+void shim_forbid_peeling(LLVMValueRef latch);
 
 /* A C++ symbol's name without its return type, and with or without its parameters. Free it with free(). */
 char *shim_demangle(const char *symbol, bool with_parameters);

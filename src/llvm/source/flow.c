@@ -280,11 +280,9 @@ static Flow *explore(Explorer *explorer)
 static void survey(Explorer *explorer, LLVMValueRef function)
 {
     g_ptr_array_add(explorer->root_blocks, LLVMGetEntryBasicBlock(function));
-    g_autoptr(GPtrArray) calls = calls_in(function);
-    for (guint i = 0; i < calls->len; i++)
-        if (begins_catch(calls->pdata[i]))
-            g_ptr_array_add(explorer->root_blocks, shim_split_block(calls->pdata[i]));
     for (EACH_BLOCK(block, function)) {
+        if (begins_catch(LLVMGetFirstInstruction(block)))
+            g_ptr_array_add(explorer->root_blocks, block);
         for (EACH_INSTRUCTION(instruction, block)) {
             const bool is_cut = flow_is_cut(instruction);
             if (is_cut)

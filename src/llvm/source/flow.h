@@ -40,7 +40,6 @@ typedef struct {
     Search *search;    /* From the roots. States that it did not reach have been skipped. */
 } Flow;
 
-/* Splits blocks so that each catch handler starts one, and changes nothing else. */
 Flow *flow_new(LLVMValueRef function, const Marks *marks);
 void flow_free(Flow *flow);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flow, flow_free)

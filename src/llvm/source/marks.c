@@ -1,6 +1,7 @@
 #include "llvm/source/marks.h"
 
 #include "llvm/options.h"
+#include "llvm/source/idioms.h"
 
 #include <stdlib.h>
 
@@ -108,6 +109,9 @@ Marks *marks_read(const Ir *ir, LLVMValueRef function)
     if (!marked->len)
         return NULL;
 
+    for (guint i = 0; i < calls->len; i++)
+        if (begins_catch(calls->pdata[i]))
+            shim_split_block(calls->pdata[i]);
     Marks *marks = g_new(Marks, 1);
     *marks = (Marks){g_steal_pointer(&by_instruction), g_hash_table_new(NULL, NULL), NULL};
     Mark *first_goto = NULL;

@@ -19,7 +19,7 @@ typedef struct {
 
 /*
  * Returns null if the function has no marks. Otherwise nothing uses their values any more, and every decision has a
- * branch of its own, also where clang had only computed a value.
+ * branch of its own, also where clang had only computed a value. Each catch handler starts a block.
  */
 Marks *marks_read(const Ir *ir, LLVMValueRef function);
 

@@ -119,13 +119,16 @@ static void set_frequencies(SourceGraph *source, LLVMValueRef function)
 static const char *demangled(const char *symbol, bool with_parameters)
 {
     g_autofree char *name = shim_demangle(symbol, with_parameters);
+    /* These tags are in the symbol, but not in the source. */
+    for (char *tag = NULL; (tag = strstr(name, "[abi:")) && strchr(tag, ']');)
+        memmove(tag, strchr(tag, ']') + 1, strlen(strchr(tag, ']')));
     return g_intern_string(name);
 }
 
 /* Lines are left out, so that a function keeps its counts when an edit elsewhere moves it. */
-static uint64_t key_of(const Function *function, const char *body_hash)
+static uint64_t fingerprint_of(const Function *function, const char *body_hash)
 {
-    g_autofree char *identity = g_strjoin("\n", function->at.file, function->symbol, body_hash, NULL);
+    g_autofree char *identity = g_strjoin("\n", function->symbol, body_hash, NULL);
     uint64_t key = XXH3_64bits(identity, strlen(identity));
     for (NodeId node = 0; node < function->graph->node_count; node++) {
         const uint32_t shape[] = {function->steps[node].kind, function->steps[node].site};
@@ -143,7 +146,8 @@ static void set_identity(Function *function, const char *symbol, const Mark *mar
     function->end_line = mark->kind == NOTE_FUNCTION ? (uint32_t)strtoul(mark->first, NULL, 10) : mark->at.line;
     for (NodeId node = 0; mark->kind != NOTE_FUNCTION && node < function->graph->node_count; node++)
         function->end_line = MAX(function->end_line, function->steps[node].at.line);
-    function->key = key_of(function, mark->second);
+    function->fingerprint = fingerprint_of(function, mark->second);
+    function->key = XXH3_64bits_withSeed(function->at.file, strlen(function->at.file), function->fingerprint);
 }
 
 SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimizing)

@@ -1,0 +1,30 @@
+"""The source tree's dependencies point one way."""
+
+import re
+
+from conftest import ROOT
+
+MAY_USE = {
+    "src/abi": set(),
+    "runtime": {"abi"},
+    "src/graph": set(),
+    "src/model": {"graph"},
+    "src/format": {"model", "graph", "abi"},
+    "src/llvm": {"format", "model", "graph", "abi"},
+    "src/analysis": {"model", "graph"},
+    "src/render": {"analysis", "model", "graph"},
+    "src/cli": {"render", "analysis", "format", "model", "graph", "abi"},
+}
+
+
+def test_each_folder_includes_only_the_folders_below_it():
+    assert {f"src/{path.name}" for path in (ROOT / "src").iterdir() if path.is_dir()} | {"runtime"} == set(MAY_USE)
+    for folder, allowed in MAY_USE.items():
+        for path in (ROOT / folder).rglob("*.[ch]*"):
+            used = set(re.findall(r'#include "(\w+)/', path.read_text()))
+            assert used <= allowed | {folder.rpartition("/")[2]}, path
+
+
+def test_reading_a_profile_loads_no_compiler(here):
+    libraries = here.run("ldd", ROOT / "build/bin/footpath").stdout
+    assert "libglib" in libraries and "LLVM" not in libraries

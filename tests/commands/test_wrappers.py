@@ -1,0 +1,125 @@
+"""footpath-cc in place of clang and of GCC."""
+
+import pytest
+from conftest import ROOT
+
+MAIN = "int twice(int); int main(int argc, char **argv) { (void)argv; return argc > 5 ? 1 : twice(0); }\n"
+TWICE = "int twice(int n) { return 2 * n; }\n"
+
+
+@pytest.fixture
+def project(here):
+    here.write("main.c", MAIN)
+    here.write("lib/twice.c", TWICE)
+    return here
+
+
+@pytest.mark.parametrize("arguments", ["-E main.c", "-MM main.c", "--version", "-v", "-dumpmachine", ""])
+def test_what_makes_no_code_is_just_as_with_clang(project, arguments):
+    ours, theirs = (project.run(cc, *arguments.split(), status=None) for cc in ("footpath-cc", "/usr/bin/clang-19"))
+    assert (ours.returncode, ours.stdout, ours.stderr) == (theirs.returncode, theirs.stdout, theirs.stderr)
+
+
+def test_every_stage_works_without_a_warning(project):
+    project.write("seven.S", '#define N 7\n.globl seven\nseven: mov $N, %eax\nret\n.section .note.GNU-stack,""\n')
+    project.write("the flags", "-Werror -Wall 'lib/twice.c' -DNAME=\"a b\" --footpath-mode=paths\r\n-c -MD\r\n")
+    project.write("all.h", "static inline int three(void) { return 3; }\n")
+    for command in (
+        "-x c-header all.h -o all.pch", "-S -include-pch all.pch main.c", "-c main.s", "-c seven.S",
+        "-r -o joined.o main.o seven.o",
+    ):
+        assert project.run("footpath-cc", "-Werror", *command.split()).stderr == ""
+    assert project.run("footpath-cc", "@the flags").stderr == ""
+    assert "lib/twice.c" in (project.path / "twice.d").read_text()
+    project.run("ar", "rcs", "libtwice.a", "twice.o")
+    assert project.run("footpath-cc", "-Werror", "-o", "prog", "joined.o", "-L.", "-ltwice").stderr == ""
+    project.run("./prog")
+    assert set(project.functions()) == {"main", "twice"}
+
+
+@pytest.mark.parametrize("flags", ["-O2 -flto=thin -fuse-ld=lld", "-O2 -flto=4", "-O2 -static-pie", "-save-temps",
+                                   "-O2 -no-pie -g", "-O1 -fsanitize=thread", "-O1 -fsanitize=memory",
+                                   "-O2 -masm=intel", "-O2 -fno-integrated-as"])
+def test_other_ways_to_build_count_the_same(project, flags):
+    project.run("footpath-cc", *flags.split(), "-o", "prog", "main.c", "lib/twice.c")
+    project.run("setarch", "-R", "./prog")
+    assert {name: function["calls"] for name, function in project.functions().items()} == {"main": 1, "twice": 1}
+
+
+def test_objects_have_debug_info_only_on_request_and_are_reproducible(project):
+    def compiled(*flags):
+        project.run("footpath-cc", "-O2", "-c", "main.c", *flags)
+        return (project.path / "main.o").read_bytes()
+
+    assert b".debug_line" not in compiled() and b".debug_line" not in compiled("-g", "-g0")
+    assert b".debug_info" in compiled("-g")
+    assert compiled() == compiled()
+
+
+def test_gcc_flags_go_with_one_note_and_gcc_objects_link_uncounted(project):
+    flags = "-Wlogical-op -Wno-error=maybe-uninitialized -Wformat-overflow=2 -fno-tree-pre --param max-unroll-times=2"
+    project.run("gcc", *flags.split(), "-c", "lib/twice.c")
+    done = project.run("footpath-cc", "-Werror", *flags.split(), "-o", "prog", "main.c", "twice.o")
+    assert done.stderr == f"footpath-cc: note: ignoring what only GCC takes: {flags}\n"
+    project.run("./prog")
+    assert set(project.functions()) == {"main"}
+
+
+@pytest.mark.parametrize("flag, named", [("-m32", "-m32"), ("--target=aarch64-linux-gnu", "aarch64-linux-gnu"),
+                                         ("--footpath-mode=x", "mode=x"), ("--footpath-exclude", "exclude")])
+def test_what_is_not_supported_is_refused_by_name(project, flag, named):
+    assert named in project.run("footpath-cc", flag, "-c", "main.c", status=2).stderr
+
+
+@pytest.mark.parametrize("flag, probed", [("exclude=lib", {"main"}), ("exclude=*/main.c", {"twice"}),
+                                          ("include=./lib/*.c", {"twice"}), ("exclude=ib", {"main", "twice"})])
+def test_files_can_be_included_and_excluded(project, flag, probed):
+    project.run("footpath-cc", f"--footpath-{flag}", "-o", "prog", "main.c", "lib/twice.c")
+    project.run("./prog")
+    assert set(project.functions()) == probed
+
+
+def test_system_headers_are_probed_when_included(here):
+    source = "#include <algorithm>\nint main(int n, char **) { return std::min(n, 0); }"
+    names = here.profile(source, "--footpath-include=*/stl_algobase.h", name="main.cpp")
+    assert [name.split("(")[0] for name in names] == ["std::min<int>"]
+
+
+BUILDS = {
+    "autoconf": (
+        {"configure.ac": "AC_INIT([p], [1])\nAC_PROG_CC\nAC_CHECK_SIZEOF([long])\nAC_OUTPUT\n"},
+        "autoconf && ./configure && make main LDLIBS=lib/twice.c && ./main",
+    ),
+    "cmake": (
+        {"CMakeLists.txt": """cmake_minimum_required(VERSION 3.25)\nproject(p C)\ninclude(CheckCSourceRuns)
+            check_c_source_runs("int main(void) { return 0; }" RUNS)
+            add_library(twice SHARED lib/twice.c)\nadd_executable(p main.c)\ntarget_link_libraries(p twice)"""},
+        "cmake -S . -B out -G Ninja && ninja -C out && out/p",
+    ),
+    "meson": (
+        {"meson.build": """project('p', 'c')\nmeson.get_compiler('c').run('int main(void) { return 0; }')
+            executable('p', 'main.c', link_with: shared_library('twice', 'lib/twice.c'))"""},
+        "meson setup out && ninja -C out && out/p",
+    ),
+    "ccache": ({}, "for i in 1 2; do ccache $CC -c main.c lib/twice.c; done; $CC main.o twice.o && ./a.out"),
+}
+
+
+@pytest.mark.parametrize("system", BUILDS)
+def test_build_systems_work_and_their_test_programs_never_count(project, system):
+    files, script = BUILDS[system]
+    for name, text in files.items():
+        project.write(name, text)
+    env = {"CC": "footpath-cc", "FOOTPATH_DATA": str(project.data), "CCACHE_DIR": str(project.path / "cache")}
+    project.run("sh", "-ec", script, env=env)
+    files = sorted(function["file"] for function in project.json("report", "--all")["functions"])
+    assert files == [str(project.path / "lib/twice.c"), str(project.path / "main.c")]
+
+
+def test_an_installation_works_from_any_folder(project):
+    project.run("cmake", "--install", ROOT / "build", "--prefix", project.path / "first")
+    prefix = (project.path / "first").rename(project.path / "some, where")
+    project.run(prefix / "bin/footpath-cc", "-o", "prog", "main.c", "lib/twice.c")
+    assert str(prefix) in project.run("ldd", "prog").stdout
+    project.run("./prog")
+    assert "twice" in project.run(prefix / "bin/footpath", "report").stdout

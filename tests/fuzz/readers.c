@@ -1,0 +1,95 @@
+/* A libFuzzer target for every kind of data file. The header's kind picks the reader. */
+#include "analysis/backtrace/backtrace.h"
+#include "analysis/coverage/file_counts.h"
+#include "analysis/hot/hot_paths.h"
+#include "format/archive.h"
+#include "format/container.h"
+#include "format/map_file.h"
+#include "format/runtime_files.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed);
+
+/* Slots and deaths are read against the last map that was sound. */
+static Unit *last_unit;
+
+static const Unit *any_unit(uint64_t id G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
+{
+    return last_unit;
+}
+
+static void analyse(const Profile *profile)
+{
+    g_autoptr(Project) project = project_new(profile);
+    hot_paths_free(hot_paths_new(project->subjects));
+    g_array_unref(file_counts_of(project->subjects));
+    g_autoptr(GPtrArray) processes = processes_by_interest(profile);
+    for (guint i = 0; i < processes->len; i++)
+        backtrace_free(backtrace_new(profile, processes->pdata[i]));
+}
+
+static void read_slot(const uint8_t *data, size_t size, Recording *recording)
+{
+    const int descriptor = memfd_create("slot", 0);
+    if (write(descriptor, data, size) == (ssize_t)size)
+        slot_file_read(descriptor, recording, NULL);
+    close(descriptor);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(GBytes) file = g_bytes_new(data, size);
+    g_auto(Recording) recording;
+    recording_init(&recording, any_unit, NULL);
+    read_slot(data, size, &recording);
+    death_file_decode(file, &recording, NULL);
+
+    g_autoptr(Profile) profile = archive_decode(file, NULL, NULL);
+    profile = profile ? profile : profile_new();
+    Build *build = build_file_decode(file, 1, NULL);
+    if (build)
+        profile_add_build(profile, build);
+    Unit *unit = map_file_decode(file, NULL);
+    if (unit) {
+        profile_add_unit(profile, unit);
+        g_clear_pointer(&last_unit, unit_free);
+        last_unit = map_file_decode(file, NULL);
+    }
+    analyse(profile);
+    return 0;
+}
+
+/* Mutates what is inside the compression and the checksum, which would otherwise stop nearly every input. */
+static GBytes *mutate_inside(GBytes *file, FileKind kind)
+{
+    g_autoptr(GVariant) inside = container_unpack(file, kind, "ay", NULL);
+    const size_t size = inside ? g_variant_get_size(inside) : 0;
+    if (!size)
+        return NULL;
+    g_autofree uint8_t *bytes = g_memdup2(g_variant_get_data(inside), size);
+    return container_pack(kind, variant_of_records("y", bytes, LLVMFuzzerMutate(bytes, size, size), 1));
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed G_GNUC_UNUSED)
+{
+    FileHeader header = {0};
+    memcpy(&header, data, MIN(size, sizeof header));
+    g_autoptr(GBytes) file = g_bytes_new(data, size);
+    const bool is_packed = header.kind == FILE_MAP || header.kind == FILE_ARCHIVE;
+    g_autoptr(GBytes) mutated = is_packed ? mutate_inside(file, (FileKind)header.kind) : NULL;
+    if (mutated && g_bytes_get_size(mutated) <= capacity) {
+        memcpy(data, g_bytes_get_data(mutated, NULL), g_bytes_get_size(mutated));
+        return g_bytes_get_size(mutated);
+    }
+    size = LLVMFuzzerMutate(data, size, capacity);
+    if (size >= sizeof header && header.body_bytes) {
+        header.body_bytes = size - sizeof header;
+        header.body_check = file_check(FILE_CHECK_SEED, data + sizeof header, header.body_bytes);
+        memcpy(data, &header, sizeof header);
+    }
+    return size;
+}

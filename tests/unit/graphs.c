@@ -1,0 +1,136 @@
+/* The graph algorithms, against brute force on seeded random graphs. */
+#include "graph/dominators.h"
+#include "graph/plan.h"
+
+enum { TRIALS = 300 };
+
+static Graph *random_graph(GRand *random, bool acyclic)
+{
+    const int nodes = g_rand_int_range(random, 1, 13);
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
+    for (int from = 0; from < nodes - acyclic; from++) {
+        for (int left = g_rand_int_range(random, 0, 4); left; left--) {
+            const Edge edge = {(NodeId)from, (NodeId)g_rand_int_range(random, acyclic ? from + 1 : 0, nodes)};
+            g_array_append_val(edges, edge);
+        }
+    }
+    return graph_new((uint32_t)nodes, (const Edge *)edges->data, edges->len);
+}
+
+/* Walks every path in order, doing what the probes would do. */
+typedef struct {
+    const ProbePlan *plan;
+    NodeId source;
+    GArray *edges;
+    PathId next_id;
+} Walk;
+
+static void walk_from(Walk *walk, NodeId node, uint64_t sum)
+{
+    const Numbering *numbering = walk->plan->numbering;
+    const Graph *graph = numbering->graph;
+    g_assert_cmpuint(sum + walk->plan->offset[node], ==, walk->next_id);
+    for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+        g_array_append_val(walk->edges, edge);
+        walk_from(walk, graph->edges[edge].to, sum + walk->plan->increment[edge]);
+        g_array_set_size(walk->edges, walk->edges->len - 1);
+    }
+    if (graph_out_degree(graph, node))
+        return;
+    g_autoptr(GArray) decoded = g_array_new(false, false, sizeof(EdgeId));
+    g_assert_cmpuint(numbering_decode(numbering, walk->next_id++, decoded), ==, walk->source);
+    g_assert_cmpmem(decoded->data, decoded->len * sizeof(EdgeId), walk->edges->data, walk->edges->len * sizeof(EdgeId));
+}
+
+static void probes_give_every_path_and_prefix_its_id(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        g_autoptr(Graph) graph = random_graph(random, true);
+        g_autoptr(Numbering) numbering = numbering_new(graph);
+        g_autofree uint64_t *frequency = g_new0(uint64_t, graph->edge_count + 1);
+        for (EdgeId edge = 0; edge < graph->edge_count; edge++)
+            frequency[edge] = g_rand_int(random);
+        const Edge tie = {g_rand_int(random) % graph->node_count, g_rand_int(random) % graph->node_count};
+        g_autoptr(ProbePlan) plan = plan_on_chords(numbering, frequency, &tie, 1);
+
+        g_assert_cmpuint(plan->offset[tie.from], ==, plan->offset[tie.to]);
+        for (EdgeId edge = 0; edge < graph->edge_count; edge++)
+            g_assert_true(graph_out_degree(graph, graph->edges[edge].from) > 1 || !plan->increment[edge]);
+        g_autoptr(GArray) edges = g_array_new(false, false, sizeof(EdgeId));
+        Walk walk = {plan, 0, edges, 0};
+        for (; walk.source < graph->node_count; walk.source++)
+            if (!graph->in_degree[walk.source])
+                walk_from(&walk, walk.source, plan_start(plan, walk.source));
+        g_assert_cmpuint(walk.next_id, ==, numbering->last_id + 1);
+    }
+}
+
+static Graph *chain_of_choices(uint32_t choices)
+{
+    g_autofree Edge *edges = g_new0(Edge, (gsize)2 * choices);
+    for (uint32_t i = 0; i < 2 * choices; i++)
+        edges[i] = (Edge){i / 2, i / 2 + 1};
+    return graph_new(choices + 1, edges, 2 * choices);
+}
+
+static void the_hotter_edge_of_a_choice_is_free(void)
+{
+    g_autoptr(Graph) graph = chain_of_choices(2);
+    g_autoptr(Numbering) numbering = numbering_new(graph);
+    g_autoptr(ProbePlan) plan = plan_on_chords(numbering, (const uint64_t[]){9, 1, 1, 9}, NULL, 0);
+    g_assert_true(!plan->increment[0] && plan->increment[1] && plan->increment[2] && !plan->increment[3]);
+}
+
+static void only_graphs_past_64_bits_need_cuts(void)
+{
+    g_autoptr(Graph) largest = chain_of_choices(64);
+    g_autoptr(Numbering) numbering = numbering_new(largest);
+    g_assert_cmpuint(numbering->last_id, ==, UINT64_MAX);
+
+    g_autoptr(Graph) too_large = chain_of_choices(200);
+    g_assert_null(numbering_new(too_large));
+    g_autoptr(GArray) cuts = numbering_choose_cuts(too_large);
+    g_assert_cmpuint(cuts->len, ==, 3);
+    for (NodeId i = 0, previous = 200; i < cuts->len; previous = g_array_index(cuts, NodeId, i++))
+        g_assert_cmpuint(previous - g_array_index(cuts, NodeId, i), <, 62);
+}
+
+static void reach(const Graph *graph, NodeId node, NodeId removed, bool *reached)
+{
+    if (node == removed || reached[node])
+        return;
+    reached[node] = true;
+    for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+        reach(graph, graph->edges[edge].to, removed, reached);
+}
+
+static void a_dominator_is_a_node_that_cannot_be_avoided(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        g_autoptr(Graph) graph = random_graph(random, false);
+        g_autoptr(Dominators) dominators = dominators_new(graph, 0);
+        g_autofree bool *reached = g_new0(bool, graph->node_count);
+        reach(graph, 0, NO_NODE, reached);
+        for (NodeId removed = 0; removed < graph->node_count; removed++) {
+            g_assert_cmpint(dominators->parent[removed] != NO_NODE, ==, reached[removed]);
+            g_autofree bool *avoiding = g_new0(bool, graph->node_count);
+            reach(graph, 0, removed, avoiding);
+            for (NodeId node = 0; reached[removed] && node < graph->node_count; node++)
+                g_assert_true(!reached[node] ||
+                              (dominators_meet(dominators, removed, node) == removed) == !avoiding[node]);
+        }
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/plan/probes-give-every-path-and-prefix-its-id", probes_give_every_path_and_prefix_its_id);
+    g_test_add_func("/plan/the-hotter-edge-of-a-choice-is-free", the_hotter_edge_of_a_choice_is_free);
+    g_test_add_func("/numbering/only-graphs-past-64-bits-need-cuts", only_graphs_past_64_bits_need_cuts);
+    g_test_add_func("/dominators/a-dominator-is-a-node-that-cannot-be-avoided",
+                    a_dominator_is_a_node_that_cannot_be_avoided);
+    return g_test_run();
+}
