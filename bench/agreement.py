@@ -1,16 +1,18 @@
-"""Compares footpath's counts with those of clang's source coverage, from one process that has both."""
+"""Compares footpath's counts with those of clang's source coverage."""
 
 import bisect
 import json
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from programs import BIN, Program, Tool, build, run
 
-# In one process, since a program's paths can depend on addresses and on the time.
-BOTH = Tool("both", "", [BIN / "footpath-cc", "-fprofile-instr-generate=%m.profraw", "-fcoverage-mapping"])
+COVERAGE = ["-fprofile-instr-generate=%m.profraw", "-fcoverage-mapping"]
+OURS = Tool("counted", "", [BIN / "footpath-cc"])
+THEIRS = Tool("covered", "", ["clang-19", *COVERAGE])
+# Lua's paths depend on its addresses and on the time, so only one process that has both can be compared with itself.
+BOTH = Tool("both", "", [BIN / "footpath-cc", *COVERAGE])
 
 Place = tuple[str, int]
 
@@ -29,23 +31,24 @@ def _our_counts(folder: Path) -> tuple[dict[tuple[str, str], int], dict[Place, i
     return functions, lines
 
 
-def _is_one_statement(line: str) -> bool:
-    return line.endswith(";") and line.count(";") == 1 and not set(line) & set("{}:") and line[0] not in "&|("
-
-
-def _starts_with_keyword(line: str) -> bool:
-    return line.replace("(", " ").split()[0] in ("if", "else", "for", "while", "do")
+def _is_one_statement(line: str, previous: str) -> bool:
+    if not line.endswith(";") or line.count(";") > 1 or set(line) & set("{}:") or line[0] in "&|(":
+        return False
+    is_continued = previous.endswith(("&&", "||", ",", "(", "?", "="))
+    return not is_continued and line.replace("(", " ").split()[0] not in ("if", "else", "for", "while", "do")
 
 
 def compare_with_source_coverage(program: Program) -> tuple[int, int, int]:
     """Returns how many functions and lines of one statement were compared, and how many of them differ."""
-    build(program, BOTH, "-O0")
-    run(replace(program, runs=program.runs[:2]), BOTH)
-    folder = BOTH.folder(program)
+    ours, peer = (BOTH, BOTH) if program.name == "lua" else (OURS, THEIRS)
+    for tool in {ours.name: ours, peer.name: peer}.values():
+        build(program, tool, "-O0")
+        run(program, tool)
+    folder = peer.folder(program)
     subprocess.run(["llvm-profdata-19", "merge", "-o", "merged", *folder.glob("*.profraw")], cwd=folder, check=True)
     export = ["llvm-cov-19", "export", "-skip-expansions", "-instr-profile=merged", program.name]
     theirs = json.loads(subprocess.check_output(export, cwd=folder))["data"][0]
-    functions, lines = _our_counts(folder)
+    functions, lines = _our_counts(ours.folder(program))
 
     calls: dict[tuple[str, str], int] = {}
     for function in theirs["functions"]:
@@ -55,14 +58,16 @@ def compare_with_source_coverage(program: Program) -> tuple[int, int, int]:
 
     for file in theirs["files"]:
         path, segments = str(Path(file["filename"]).resolve()), file["segments"]
-        for number, line in enumerate(Path(path).read_text(errors="replace").splitlines(), 1):
-            if (path, number) in lines and _is_one_statement(line.strip()) and not _starts_with_keyword(line):
+        starts = [segment[:2] for segment in segments]
+        text = Path(path).read_text(errors="replace").split("\n")
+        for number, line in enumerate(text, 1):
+            if (path, number) in lines and _is_one_statement(line.strip(), text[number - 2].strip()):
                 start = [number, len(line) - len(line.lstrip()) + 1]
-                segment = segments[bisect.bisect_right(segments, start, key=lambda segment: segment[:2]) - 1]
+                segment = segments[bisect.bisect_right(starts, start) - 1]
                 compared.append((f"{path}:{number}", lines[path, number], segment[2]))
 
     differing = [entry for entry in compared if entry[1] != entry[2]]
-    (folder / "differences.txt").write_text("".join(f"{place} {ours} {clangs}\n" for place, ours, clangs in differing))
+    (folder / "differences.txt").write_text("".join(f"{place} {our} {their}\n" for place, our, their in differing))
     if differing:
         print(f"the differences are in {folder / 'differences.txt'}", file=sys.stderr)
     return len(calls), len(compared) - len(calls), len(differing)

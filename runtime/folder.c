@@ -124,7 +124,7 @@ bool folder_prepare(void)
     const char *run = variable(RUN_VARIABLE);
     folder.run = run ? parse_id(run) : 0;
     text_set(&folder.slots, SLOTS_FOLDER);
-    if (folder.run && run[ID_DIGITS] == RUN_APART) {
+    if (run && folder.run && run[ID_DIGITS] == RUN_APART) {
         text_add_char(&folder.slots, '/');
         text_add_id(&folder.slots, folder.run);
     }

@@ -83,7 +83,10 @@ void footpath_resolver_begin(void)
 
 void footpath_resolver_end(void)
 {
-    if (!resolving.depth || --resolving.depth)
+    if (!resolving.depth)
+        return;
+    resolving.depth--;
+    if (resolving.depth)
         return;
     while (resolving.borrower_count) {
         ProbeUnit *unit = resolving.borrowers[--resolving.borrower_count];

@@ -13,7 +13,7 @@ void tallies_map(SlotFile *file);
 uint64_t *tally_find(Slot *slot, uint64_t tag, uint64_t first, uint64_t second, bool locked);
 
 /* One instruction, so that a signal handler cannot lose the increment. `count` may be null. */
-static inline void count_once(uint64_t *count)
+static inline void count_once(uint64_t *count) /* NOLINT(readability-non-const-parameter): the assembly writes it. */
 {
     if (count)
         __asm__ volatile("incq %0" : "+m"(*count) : : "memory");

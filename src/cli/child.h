@@ -7,4 +7,4 @@
 void child_run(char **command, bool output_to_stderr, Run *run);
 
 /* Ends this process by the signal that ended the child, with no core file. */
-void child_share_fate(uint32_t signal);
+void child_share_fate(uint32_t number);

@@ -7,8 +7,10 @@ static gboolean all;
 static void print_others(const Invocation *invocation, const GPtrArray *processes, const Process *shown)
 {
     guint others = 0;
-    for (guint i = 0; i < processes->len; i++)
-        others += processes->pdata[i] != shown && ((const Process *)processes->pdata[i])->fate != PROCESS_EXITED;
+    for (guint i = 0; i < processes->len; i++) {
+        const Process *process = processes->pdata[i];
+        others += process->fate != PROCESS_EXITED && process != shown;
+    }
     if (others)
         fprintf(invocation->page.stream,
                 "\n%u more died or %s running: footpath runs lists them, and --run picks one.\n", others,
@@ -23,7 +25,7 @@ static bool where(Invocation *invocation, GError **error)
     progress_end();
     g_autoptr(GPtrArray) processes = processes_by_interest(profile);
     const Process *process = NULL;
-    for (guint i = 0; i < processes->len && !process; i++)
+    for (guint i = processes->len; i--;)
         if (!run_wanted || process_has_name(profile, processes->pdata[i], run_wanted))
             process = processes->pdata[i];
     if (run_wanted && !process)
@@ -38,7 +40,8 @@ static bool where(Invocation *invocation, GError **error)
         printf("No process has died, and none is running.\n%s", process ? "\n" : "");
     if (backtrace)
         where_print(&invocation->page, backtrace, all);
-    print_others(invocation, processes, process);
+    if (process)
+        print_others(invocation, processes, process);
     return true;
 }
 

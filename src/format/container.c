@@ -97,6 +97,8 @@ GVariant *container_unpack(GBytes *file, FileKind kind, const char *type, GError
 static bool write_and_close(int descriptor, GBytes *contents)
 {
     FILE *stream = fdopen(descriptor, "w");
+    if (!stream)
+        return false;
     const size_t size = g_bytes_get_size(contents);
     const bool written = !size || fwrite(g_bytes_get_data(contents, NULL), size, 1, stream) == 1;
     return !fclose(stream) && written;

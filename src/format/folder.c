@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -53,10 +52,10 @@ GArray *folder_list(const char *folder, const char *subfolder, bool want_folders
     }
     for (const struct dirent *entry = NULL; (entry = readdir(directory));) {
         uint64_t id = 0;
-        struct stat status;
+        g_autofree char *file = g_build_filename(path, entry->d_name, NULL);
         if (strlen(entry->d_name) == ID_DIGITS &&
             g_ascii_string_to_unsigned(entry->d_name, 16, 0, UINT64_MAX, &id, NULL) &&
-            !fstatat(dirfd(directory), entry->d_name, &status, 0) && S_ISDIR(status.st_mode) == want_folders)
+            g_file_test(file, G_FILE_TEST_IS_DIR) == want_folders)
             g_array_append_val(ids, id);
     }
     closedir(directory);

@@ -5,6 +5,7 @@
 
 #include <glib.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared. */
 #define EACH_FUNCTION(function, module)                                                                                \
     LLVMValueRef function = LLVMGetFirstFunction(module);                                                              \
     function;                                                                                                          \
@@ -17,6 +18,7 @@
     LLVMValueRef instruction = LLVMGetFirstInstruction(block);                                                         \
     instruction;                                                                                                       \
     instruction = LLVMGetNextInstruction(instruction)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
     LLVMBasicBlockRef from, to;

@@ -36,7 +36,7 @@ void counts_tidy(Counts *counts)
     guint kept = 0;
     for (guint i = 0; i < counts->len;) {
         Count total = all[i];
-        while (++i < counts->len && !compare_places(&total, &all[i]))
+        for (i++; i < counts->len && !compare_places(&total, &all[i]); i++)
             combine(&total, &all[i]);
         if (total.count)
             all[kept++] = total;

@@ -10,6 +10,12 @@ char *file_resolve(const char *path)
     return g_canonicalize_filename(real ? real : path, NULL);
 }
 
+/* A name may hold brackets without meaning a glob. */
+static bool is_at_or_below(const char *glob, const char *path)
+{
+    return !strcmp(glob, path) || !fnmatch(glob, path, FNM_LEADING_DIR);
+}
+
 bool file_matches(const char *pattern, const char *path)
 {
     const bool is_anchored = *pattern == '/' || g_str_has_prefix(pattern, "./") || g_str_has_prefix(pattern, "../") ||
@@ -17,12 +23,10 @@ bool file_matches(const char *pattern, const char *path)
     g_autofree char *glob = is_anchored ? file_resolve(pattern) : g_strdup(pattern);
     if (g_str_has_suffix(glob, "/"))
         glob[strlen(glob) - 1] = '\0';
-    for (const char *tail = path; tail; tail = is_anchored ? NULL : strchr(tail, '/')) {
-        tail += tail != path || !is_anchored;
-        if (g_str_equal(glob, tail) || !fnmatch(glob, tail, FNM_LEADING_DIR))
+    for (const char *slash = is_anchored ? NULL : strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (is_at_or_below(glob, slash + 1))
             return true;
-    }
-    return !fnmatch(glob, path, FNM_LEADING_DIR);
+    return is_at_or_below(glob, path);
 }
 
 const char *file_for_display(const char *path)

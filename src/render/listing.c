@@ -84,6 +84,7 @@ static void print_source(const Page *page, const Listing *listing)
     const uint32_t last_line = MAX(function->at.line, MIN(function->end_line, last_known));
     Rows rows = {function->at.line, last_line - function->at.line + 1, NULL};
     g_autofree Row *storage = rows.rows = g_new0(Row, rows.count);
+    g_assert(storage);
     for (guint i = 0; i < counts->len; i++)
         if (row_at(&rows, g_array_index(counts, LineCount, i).line))
             row_at(&rows, g_array_index(counts, LineCount, i).line)->count = &g_array_index(counts, LineCount, i);

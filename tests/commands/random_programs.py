@@ -7,7 +7,7 @@ PRELUDE = """\
 #include <stdio.h>
 static unsigned state = 1, fuel = 20000;
 static int roll(int sides) { state = state * 1103515245 + 12345; return fuel && fuel-- ? state / 65536 % sides : 0; }
-static int D(int id) { int outcome = roll(5) > 1; printf("D(%d) %s\\n", id, outcome ? "true" : "false"); return outcome; }
+static int D(int id) { int yes = roll(5) > 1; printf("D(%d) %s\\n", id, yes ? "true" : "false"); return yes; }
 static int S(int id) { int n = roll(5); printf(n < 3 ? "S(%d) %d\\n" : "S(%d) default\\n", id, n); return n; }
 static void say(const char *what) { puts(what); }
 static void leave(int *unused) { puts("return"); }

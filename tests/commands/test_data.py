@@ -38,7 +38,8 @@ def test_the_folder_stands_alone_and_its_name_expands(built):
 
 def test_run_gathers_from_every_directory_and_ends_as_its_command_did(built):
     script = "mkdir sub; cd sub; ../prog; ../prog 3"
-    assert built.footpath("run", "-o", "100%p", "--label", "a b", "--", "sh", "-c", script, status=3).stdout == "done\n" * 2
+    done = built.footpath("run", "-o", "100%p", "--label", "a b", "--", "sh", "-c", script, status=3)
+    assert done.stdout == "done\n" * 2
     built.footpath("run", "-o", "100%p", "./prog", "-1", status=-signal.SIGABRT)
     for _ in range(3):
         done = built.footpath("run", "-o", "100%p", "--json", "--", "./prog")

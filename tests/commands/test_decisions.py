@@ -60,10 +60,12 @@ def test_only_the_users_decisions_multiply_paths_in_c(here, level):
     int variadic(int n, ...) { va_list v; va_start(v, n); n = va_arg(v, int); va_end(v); return n; }
     int system_macros(int a, int b) { fd_set s; FD_ZERO(&s); return MAX(a, b) + tolower(a) + isspace(b); }
     int asserted(int a) { assert(a > 0); return a; }
-    int scopes(int a) { { int x __attribute__((cleanup(release))) = a; if (x) return 1; } { int y = a; if (y) return 2; } return 3; }
+    int scopes(int a) { { int x __attribute__((cleanup(release))) = a; if (x) return 1; }
+      { int y = a; if (y) return 2; } return 3; }
     """
     assert potential_paths(here, source, level) == {
-        "operands": 7, "counting": 16, "as_value": 3, "in_loop": 6, "selected": 2, "elvis": 2, "hinted": 3, "constant": 1,
+        "operands": 7, "counting": 16, "as_value": 3, "in_loop": 6,
+        "selected": 2, "elvis": 2, "hinted": 3, "constant": 1,
         "variadic": 1, "system_macros": 1, "asserted": 2, "scopes": 3, "release": 1, "main": 1,
     }
 
@@ -146,6 +148,26 @@ def test_a_function_in_many_objects_is_reported_once_and_namesakes_stay_apart(he
     here.run("./prog")
     calls = sorted((f["name"], f["calls"]) for f in here.json("report")["functions"] if f["name"][0] in "tvo")
     assert calls == [("own()", 1), ("own()", 2), ("twice<int>(int)", 3), ("variant()", 1), ("variant()", 2)]
+
+
+def test_one_use_of_a_macro_is_one_statement(here, level):
+    here.profile("""
+    #define BLOCKS(n) { { n++; } { n++; } if (n) n--; }
+    #define STAGE(k, n) case k: case k + 10: n++; n++
+    #define AGAIN(n) n = 3; again: if (n--) goto *(n ? &&again : &&again)
+    #define CLEAR(a) for (int i = 0; i < 4; i++) a[i] = 0
+    int main(int n, char **argv) {
+      int a[4];
+      BLOCKS(n); //=1
+      if (n)
+        BLOCKS(n) //=1
+      CLEAR(a); //=1
+      AGAIN(n); //=1
+      switch (n * 0) {
+        STAGE(0, n); //=1
+      }
+    }""", level)
+    here.assert_marked_counts()
 
 
 def test_pure_functions_and_openmp_bodies_are_counted(here, level):

@@ -65,7 +65,8 @@ int main() {
   stbi_write_png("a.png", 96, 96, 3, pixels, 0);
   stbi_write_jpg("a.jpg", 96, 96, 3, pixels, 80);
   int width, height, parts;
-  printf("%d %d\\n", stbi_load("a.png", &width, &height, &parts, 4)[999], stbi_load("a.jpg", &width, &height, &parts, 1)[999]);
+  printf("%d %d\\n", stbi_load("a.png", &width, &height, &parts, 4)[999],
+         stbi_load("a.jpg", &width, &height, &parts, 1)[999]);
 }
 """
 

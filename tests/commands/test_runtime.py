@@ -48,7 +48,9 @@ CASES = {
     "code without probes catches a longjmp": """
         #include <setjmp.h>
         jmp_buf back;
-        __attribute__((no_profile_instrument_function)) void protect(void (*call)(int), int n) { if (!setjmp(back)) call(n); }
+        __attribute__((no_profile_instrument_function)) void protect(void (*call)(int), int n) {
+          if (!setjmp(back)) call(n);
+        }
         void fail(int n) {
           if (n % 2) {
             longjmp(back, 1); //=50
@@ -81,7 +83,7 @@ CASES = {
           task.uc_stack = (stack_t){stack, 0, sizeof stack};
           makecontext(&task, body, 0);
           resume(0);
-          for (int i = 0; i < 10; i++) { pthread_t thread; pthread_create(&thread, 0, resume, 0); pthread_join(thread, 0); }
+          for (int i = 0; i < 10; i++) { pthread_t t; pthread_create(&t, 0, resume, 0); pthread_join(t, 0); }
         }""",
     "generators are dropped by the hundred and their stack is used again": """
         #include <ucontext.h>
@@ -110,7 +112,8 @@ CASES = {
         volatile int sink;
         #define BIT(n) if (bits >> n & 1) sink++;
         void f(int bits) {
-          BIT(0) BIT(1) BIT(2) BIT(3) BIT(4) BIT(5) BIT(6) BIT(7) BIT(8) BIT(9) BIT(10) BIT(11) BIT(12) BIT(13) BIT(14) BIT(15)
+          BIT(0) BIT(1) BIT(2) BIT(3) BIT(4) BIT(5) BIT(6) BIT(7)
+          BIT(8) BIT(9) BIT(10) BIT(11) BIT(12) BIT(13) BIT(14) BIT(15)
           if (bits >> 16 & 1)
             sink++; //=131072
           sink++; //=262144
@@ -121,8 +124,13 @@ CASES = {
         __attribute__((noinline)) double sum(double a, double b, long c, long d, long e, long f, long g, long h) {
           return a + b + c + d + e + f + g + h; //=1
         }
-        __attribute__((no_profile_instrument_function)) void *start(void *p) { return (void *)(long)sum(1, 2, 3, 4, 5, 6, 7, 8); }
-        int main(void) { pthread_t t; void *result; pthread_create(&t, 0, start, 0); pthread_join(t, &result); return (long)result != 36; }""",
+        __attribute__((no_profile_instrument_function)) void *start(void *p) {
+          return (void *)(long)sum(1, 2, 3, 4, 5, 6, 7, 8);
+        }
+        int main(void) {
+          pthread_t t; void *result; pthread_create(&t, 0, start, 0); pthread_join(t, &result);
+          return (long)result != 36;
+        }""",
 }
 
 
@@ -333,7 +341,8 @@ def test_a_set_user_id_program_ignores_the_variable_and_writes_as_its_caller(her
 
 def test_the_folder_does_not_grow_with_the_number_of_runs(here):
     def size_after(runs):
-        here.run("sh", "-c", f"for i in $(seq {runs}); do ./prog; done; for i in $(seq 20); do footpath run ./prog $i; done")
+        here.run("sh", "-c", f"for i in $(seq {runs}); do ./prog; done")
+        here.run("sh", "-c", "for i in $(seq 20); do footpath run ./prog $i; done")
         return sum(path.stat().st_size for path in here.data.rglob("*"))
 
     here.build("#include <stdlib.h>\nvoid leave(void) { exit(0); }\nint main(void) { leave(); }")

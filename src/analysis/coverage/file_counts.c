@@ -42,7 +42,7 @@ static void add_step(GArray *items, const Function *function, const Traffic *tra
 {
     const Step *step = &function->steps[node];
     if (step->kind == STEP_STATEMENT)
-        add_item(items, (Item){step->at, ITEM_STATEMENT, 0, "", traffic->steps[node]});
+        add_item(items, (Item){step->at, ITEM_STATEMENT, step->outcome, "", traffic->steps[node]});
     if (!step_has_decision(step->kind))
         return;
     const Decision *decision = &function->decisions[step->decision];
@@ -127,7 +127,10 @@ GArray *file_counts_of(const GPtrArray *subjects)
     GArray *files = g_array_new(false, false, sizeof(FileCounts));
     g_array_set_clear_func(files, file_counts_clear);
     for (guint i = 0, end = 0; i < items->len; i = end) {
-        while (end < items->len && !compare_but_outcomes(&all[i], &all[end]))
+        /* Labels that share a statement's place are inside a macro, and the statement speaks for them. */
+        const bool gathers = all[i].kind == ITEM_OUTCOME || !all[i].outcome;
+        end++;
+        while (gathers && end < items->len && !compare_but_outcomes(&all[i], &all[end]))
             end++;
         FileCounts *file = file_for(files, all[i].at.file);
         if (all[i].kind == ITEM_FUNCTION)

@@ -117,6 +117,20 @@ static const char *for_clang(const char *flag)
     return g_str_has_prefix(flag, "-flto=") && g_ascii_isdigit(flag[strlen("-flto=")]) ? "-flto" : flag;
 }
 
+static bool route(Request *request, const char *word, const char *value, GError **error)
+{
+    if (g_str_has_prefix(word, OWN_PREFIX))
+        return read_own_flag(request, word, error);
+    /* Our own flags must follow the user's, and clang could not open a file whose name starts with a dash anyway. */
+    if (g_str_equal(word, "--"))
+        return true;
+    GPtrArray *list = is_gcc_only(word) || g_str_equal(word, "--param") ? request->dropped : request->for_clang;
+    g_ptr_array_add(list, (void *)for_clang(word));
+    if (value)
+        g_ptr_array_add(list, (void *)value);
+    return true;
+}
+
 bool request_read(Request *request, const GPtrArray *arguments, GError **error)
 {
     *request = (Request){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), .makes_code = true, .links = true};
@@ -126,15 +140,8 @@ bool request_read(Request *request, const GPtrArray *arguments, GError **error)
     for (guint i = 0; i < arguments->len; i++) {
         const char *word = arguments->pdata[i];
         const char *value = takes_next_argument(word) && i + 1 < arguments->len ? arguments->pdata[++i] : NULL;
-        if (g_str_has_prefix(word, OWN_PREFIX)) {
-            if (!read_own_flag(request, word, error))
-                return false;
-        } else if (!g_str_equal(word, "--")) {
-            GPtrArray *list = is_gcc_only(word) || g_str_equal(word, "--param") ? request->dropped : request->for_clang;
-            g_ptr_array_add(list, (void *)for_clang(word));
-            if (value)
-                g_ptr_array_add(list, (void *)value);
-        }
+        if (!route(request, word, value, error))
+            return false;
         if (word[0] == '-' && word[1]) {
             read_flag(request, &target, word, value);
             needs_lines |= tracks_lines(word);

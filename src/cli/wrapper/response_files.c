@@ -17,7 +17,7 @@ static char *next_word(const char **text)
         if (*at == '\\' && at[1])
             g_string_append_c(word, *++at);
         else if (quote ? *at == quote : *at == '"' || *at == '\'')
-            quote = quote ? '\0' : *at;
+            quote = (char)(quote ? '\0' : *at);
         else
             g_string_append_c(word, *at);
     }

@@ -48,26 +48,27 @@ FunctionDecl *Annotations::annotation_of(QualType type)
     return function;
 }
 
-Expr *Annotations::call(FunctionDecl *callee, ArrayRef<Expr *> arguments, SourceLocation at)
+Expr *Annotations::call(FunctionDecl *callee, ArrayRef<Expr *> arguments, SourceRange at)
 {
-    Expr *name = DeclRefExpr::Create(context, {}, {}, callee, false, at, callee->getType(), VK_LValue);
+    Expr *name = DeclRefExpr::Create(context, {}, {}, callee, false, at.getBegin(), callee->getType(), VK_LValue);
     Expr *pointer = ImplicitCastExpr::Create(context, context.getPointerType(callee->getType()),
                                              CK_FunctionToPointerDecay, name, nullptr, VK_PRValue, {});
-    return CallExpr::Create(context, pointer, arguments, callee->getReturnType(), VK_PRValue, at, {});
+    return CallExpr::Create(context, pointer, arguments, callee->getReturnType(), VK_PRValue, at.getEnd(), {});
 }
 
-Expr *Annotations::annotate(FunctionDecl *callee, Expr *value, SourceLocation at, StringRef note)
+Expr *Annotations::annotate(FunctionDecl *callee, Expr *value, SourceRange at, StringRef note)
 {
     const QualType array = context.getStringLiteralArrayType(context.CharTy, static_cast<unsigned>(note.size()));
-    Expr *literal = StringLiteral::Create(context, note, StringLiteralKind::Ordinary, false, array, at);
+    Expr *literal = StringLiteral::Create(context, note, StringLiteralKind::Ordinary, false, array, at.getBegin());
     Expr *text = ImplicitCastExpr::Create(context, callee->getParamDecl(1)->getType(), CK_ArrayToPointerDecay, literal,
                                           nullptr, VK_PRValue, {});
     return call(callee, {value, text}, at);
 }
 
-Expr *Annotations::around(Expr *value, SourceLocation at, StringRef note)
+Expr *Annotations::around(Expr *value, StringRef note)
 {
-    return annotate(annotation_of(value->getType().getCanonicalType().getUnqualifiedType()), value, at, note);
+    return annotate(annotation_of(value->getType().getCanonicalType().getUnqualifiedType()), value,
+                    value->getSourceRange(), note);
 }
 
 // An annotation without a body is not folded away, and the constant evaluator never looks inside __builtin_assume.

@@ -13,8 +13,8 @@ class Annotations
 public:
     explicit Annotations(clang::ASTContext &context) : context(context) {}
 
-    // An expression with the value of `value`, which must be an integer.
-    clang::Expr *around(clang::Expr *value, clang::SourceLocation at, llvm::StringRef note);
+    // An expression with the value and the source range of `value`, which must be an integer.
+    clang::Expr *around(clang::Expr *value, llvm::StringRef note);
     clang::Stmt *statement(clang::SourceLocation at, llvm::StringRef note);
 
     // Instantiations share parts with their template, so marks can turn up in a function that has not been marked.
@@ -25,9 +25,8 @@ private:
     clang::FunctionDecl *declare(unsigned builtin, clang::QualType result, llvm::ArrayRef<clang::QualType> parameters);
     clang::FunctionDecl *declare_annotation(clang::QualType type);
     clang::FunctionDecl *annotation_of(clang::QualType type);
-    clang::Expr *annotate(clang::FunctionDecl *callee, clang::Expr *value, clang::SourceLocation at,
-                          llvm::StringRef note);
-    clang::Expr *call(clang::FunctionDecl *callee, llvm::ArrayRef<clang::Expr *> arguments, clang::SourceLocation at);
+    clang::Expr *annotate(clang::FunctionDecl *callee, clang::Expr *value, clang::SourceRange at, llvm::StringRef note);
+    clang::Expr *call(clang::FunctionDecl *callee, llvm::ArrayRef<clang::Expr *> arguments, clang::SourceRange at);
 
     clang::ASTContext &context;
     llvm::DenseMap<clang::QualType, clang::FunctionDecl *> annotations;

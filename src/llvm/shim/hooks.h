@@ -11,7 +11,7 @@ extern "C" {
 
 /*
  * The shim marks each statement and decision in clang's AST with a call to __builtin_annotation, which reaches the IR
- * with its file, its line and a note. A note is a kind, a column, and the kind's fields, with NOTE_SEPARATOR between.
+ * with its file and a note. A note is a kind, LINE:COLUMN, and the kind's fields, with NOTE_SEPARATOR between.
  */
 typedef enum {
     NOTE_FUNCTION = 'F', /* The last line, and a hash of the body. */

@@ -7,7 +7,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/TargetParser/Triple.h>
@@ -38,7 +38,7 @@ LLVMBasicBlockRef shim_split_edge(LLVMBasicBlockRef from_block, LLVMBasicBlockRe
     BasicBlock *from = unwrap(from_block), *to = unwrap(to_block);
     Instruction *terminator = from->getTerminator();
     BasicBlock *between = BasicBlock::Create(from->getContext(), "", from->getParent(), to);
-    BranchInst::Create(to, between)->setDebugLoc(terminator->getDebugLoc());
+    IRBuilder<>(between).CreateBr(to)->setDebugLoc(terminator->getDebugLoc());
     terminator->replaceSuccessorWith(to, between);
     if (isa<IndirectBrInst>(terminator))
         move_address(to, between);

@@ -112,8 +112,9 @@ bool Marker::wants(const FunctionDecl *function) const
 
 std::string Marker::note(NoteKind kind, SourceLocation at, const Twine &first, const Twine &second) const
 {
-    return (NOTE_PREFIX + Twine(static_cast<char>(kind)) + Twine(spelling.column(at)) + NOTE_SEPARATOR + first +
-            NOTE_SEPARATOR + second)
+    const unsigned line = context.getSourceManager().getPresumedLineNumber(at);
+    return (NOTE_PREFIX + Twine(static_cast<char>(kind)) + Twine(line) + ":" + Twine(spelling.column(at)) +
+            NOTE_SEPARATOR + first + NOTE_SEPARATOR + second)
         .str();
 }
 
@@ -174,8 +175,10 @@ void Marker::mark_body(Stmt *&body, bool of_loop)
     }
     // The line of `do {` or `for (;;) {` has no condition to count its turns.
     const SourceLocation brace = body->getBeginLoc();
-    const bool counts_turns = of_loop && isa<CompoundStmt>(body) && brace.isFileID();
-    body = mark_block(body, counts_turns ? new_mark(NOTE_STATEMENT, brace) : nullptr);
+    Stmt *opening = nullptr;
+    if (isa<CompoundStmt>(body))
+        opening = of_loop && brace.isFileID() ? new_mark(NOTE_STATEMENT, brace) : mark_start(body);
+    body = mark_block(body, opening);
 }
 
 void Marker::add_statement(Statements &statements, Stmt *statement)
@@ -214,7 +217,8 @@ Stmt *Marker::mark_label(Stmt *label)
 Stmt *Marker::mark_start(const Stmt *statement)
 {
     statement = without_attributes(statement);
-    if (isa<CompoundStmt, NullStmt>(statement) || statement->getBeginLoc().isInvalid())
+    const SourceLocation begin = statement->getBeginLoc();
+    if (isa<NullStmt>(statement) || begin.isInvalid() || (isa<CompoundStmt>(statement) && begin.isFileID()))
         return nullptr;
     if (const auto *declaration = dyn_cast<DeclStmt>(statement);
         declaration && llvm::none_of(declaration->decls(), [](const Decl *one) { return isa<VarDecl>(one); }))
@@ -321,8 +325,7 @@ void Marker::mark_condition(Stmt *&node, const Stmt *owner, SourceLocation token
         condition =
             ImplicitCastExpr::Create(context, context.BoolTy, Sema::ScalarTypeToBooleanCastKind(condition->getType()),
                                      condition, nullptr, VK_PRValue, {});
-    node = annotations.around(condition, spelled.at,
-                              note(NOTE_CONDITION, spelled.at, token.isMacroID() ? "1" : "", spelled.text));
+    node = annotations.around(condition, note(NOTE_CONDITION, spelled.at, token.isMacroID() ? "1" : "", spelled.text));
 }
 
 void Marker::mark_switch(Stmt *&node, const SwitchStmt *owner)
@@ -333,8 +336,7 @@ void Marker::mark_switch(Stmt *&node, const SwitchStmt *owner)
     descend(node);
     if (spelled.at.isValid())
         node = annotations.around(
-            condition, spelled.at,
-            note(NOTE_SWITCH, spelled.at, owner->getSwitchLoc().isMacroID() ? "1" : "", spelled.text));
+            condition, note(NOTE_SWITCH, spelled.at, owner->getSwitchLoc().isMacroID() ? "1" : "", spelled.text));
 }
 
 } // namespace footpath

@@ -34,9 +34,9 @@ private:
 
     void descend(clang::Stmt *&node);
     void descend_into_children(clang::Stmt *node);
-    void descend_into_directive(clang::Stmt *directive);
-    void mark_condition(clang::Stmt *&condition, const clang::Stmt *owner, clang::SourceLocation token);
-    void mark_switch(clang::Stmt *&condition, const clang::SwitchStmt *owner);
+    void descend_into_directive(clang::Stmt *node);
+    void mark_condition(clang::Stmt *&node, const clang::Stmt *owner, clang::SourceLocation token);
+    void mark_switch(clang::Stmt *&node, const clang::SwitchStmt *owner);
     bool is_constant(const clang::Expr *condition) const;
 
     clang::ASTContext &context;

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { VALUE_OPERAND, NOTE_OPERAND, FILE_OPERAND, LINE_OPERAND };
+enum { VALUE_OPERAND, NOTE_OPERAND, FILE_OPERAND };
 
 static const char *string_in(LLVMValueRef global)
 {
@@ -29,12 +29,13 @@ static Mark *read_mark(LLVMValueRef call)
     if (!g_str_has_prefix(note, NOTE_PREFIX) || !second)
         return NULL;
     note += strlen(NOTE_PREFIX);
+    char *colon = NULL;
+    const uint32_t line = (uint32_t)strtoul(note + 1, &colon, 10);
     Mark *mark = g_new(Mark, 1);
     *mark = (Mark){
         .kind = (NoteKind)note[0],
-        .at = {source_path(string_in(LLVMGetOperand(call, FILE_OPERAND))),
-               (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(call, LINE_OPERAND)),
-               (uint32_t)strtoul(note + 1, NULL, 10)},
+        .at = {source_path(string_in(LLVMGetOperand(call, FILE_OPERAND))), line,
+               (uint32_t)strtoul(colon + 1, NULL, 10)},
         .first = intern_part(first + 1, second),
         .second = g_intern_string(second + 1),
     };

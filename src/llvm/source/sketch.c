@@ -10,6 +10,7 @@ typedef struct {
     Vertex **loop_starts;  /* By state. */
     Position *last_places; /* By state: its last statement, or the last on the way to it. */
     GHashTable *loop_ends; /* By IrEdge. */
+    GHashTable *labels;    /* By line and column: how many there are. */
 
     /* The pen. */
     Vertex *last;
@@ -64,12 +65,22 @@ static Vertex *draw_call(Artist *artist, LLVMValueRef call)
     return vertex;
 }
 
+static uint32_t number_label(const Artist *artist, Position at)
+{
+    void *place = GSIZE_TO_POINTER((gsize)at.line << 32 | at.column);
+    const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(artist->labels, place)) + 1;
+    g_hash_table_insert(artist->labels, place, GUINT_TO_POINTER(number));
+    return number;
+}
+
 static void draw_instruction(Artist *artist, LLVMValueRef instruction)
 {
     const Mark *mark = g_hash_table_lookup(artist->marks->by_instruction, instruction);
     if (mark && mark->kind != NOTE_FUNCTION && mark->kind != NOTE_CONDITION && mark->kind != NOTE_SWITCH) {
         artist->at = mark->at;
         draw(artist, STEP_STATEMENT, mark->at, instruction);
+        if (mark->kind == NOTE_LABEL || mark->kind == NOTE_CASE || mark->kind == NOTE_GOTO)
+            artist->last->step.outcome = number_label(artist, mark->at);
         return;
     }
     artist->cost += has_cost(instruction);
@@ -219,8 +230,10 @@ Sketch *sketch_new(LLVMValueRef function, const Marks *marks, const Flow *flow)
     g_autofree Vertex **loop_starts = g_new0(Vertex *, flow->states->len);
     g_autofree Position *last_places = g_new0(Position, flow->states->len);
     g_autoptr(GHashTable) loop_ends = g_hash_table_new(ir_edge_hash, ir_edge_equal);
+    g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL);
     Sketch *sketch = g_ptr_array_new_with_free_func((GDestroyNotify)vertex_free);
-    Artist artist = {sketch, marks, flow, joints, loop_starts, last_places, loop_ends, NULL, 0, marks->function->at};
+    Artist artist = {sketch,    marks,  flow, joints, loop_starts,        last_places,
+                     loop_ends, labels, NULL, 0,      marks->function->at};
 
     draw_roots(&artist, function);
     const GArray *order = flow->search->postorder;
