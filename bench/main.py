@@ -79,13 +79,13 @@ def measure_reading(program: Program) -> None:
 
 def measure_threads(rounds: int) -> None:
     ratios = []
-    for threads in "1", "2":
-        program = Program("threads", [HERE / "threads.c"], ["-pthread"], [[threads]])
+    for arguments in ["1"], ["2"], ["1", "apart"]:
+        program = Program("threads", [HERE / "threads.c"], ["-pthread"], [arguments])
         build(program, PLAIN)
         build(program, FOOTPATH)
         best = fastest_runs(program, [PLAIN, FOOTPATH], rounds)
-        ratios.append(best["footpath"].seconds / best["plain"].seconds)
-    print(f"| run time with one thread, and with two in the same function | {ratios[0]:.2f}, {ratios[1]:.2f} |")
+        ratios.append(f"{best['footpath'].seconds / best['plain'].seconds:.2f}")
+    print(f"| run time of one hot function: one thread, two threads, two processes | {', '.join(ratios)} |")
 
 
 def seconds_of(action: Callable[[], object]) -> float:

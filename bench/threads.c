@@ -1,8 +1,13 @@
-/* As many threads as the argument says, all in one hot function with branches and calls. */
+/*
+ * As many threads as the argument says, all in one hot function with branches and calls.
+ * With a second argument, two processes do that: they compete for the processor in the same way, and share nothing.
+ */
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { TOKENS = 4096, ROUNDS = 30000, MOST_THREADS = 8 };
 
@@ -47,6 +52,8 @@ int main(int argc, char **argv)
         random = random * 1664525 + 1013904223;
         tokens[i] = (uint8_t)(random >> 29 ? 'a' + (random >> 16) % 26 : ' ');
     }
+    if (argc > 2 && fork() < 0)
+        return 1;
     pthread_t threads[MOST_THREADS];
     uint64_t results[MOST_THREADS];
     for (long i = 0; i < count; i++)
@@ -56,5 +63,6 @@ int main(int argc, char **argv)
         pthread_join(threads[i], NULL);
         printf("%llx\n", (unsigned long long)results[i]);
     }
+    wait(NULL);
     return 0;
 }

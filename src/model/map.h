@@ -37,8 +37,7 @@ typedef struct {
     NodeId site; /* The first node for the same code. A destructor's call has a node for each way out of its scope. */
     NodeId next; /* At the end of a loop turn or at a cut: where the next path starts. */
     uint32_t decision;
-    uint32_t
-        outcome; /* Of STEP_IMPLIED. For a label or computed goto: which of those at its place, from 1. */
+    uint32_t outcome;   /* Of STEP_IMPLIED. For a label or computed goto: which of those at its place, from 1. */
     const char *callee; /* A symbol; empty for a call through a pointer and for other steps. */
 } Step;
 

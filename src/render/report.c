@@ -3,7 +3,7 @@
 #include "model/file_names.h"
 #include "model/select.h"
 
-enum { WIDEST_NAME = 100, MOST_SET_ASIDE = 8 };
+enum { MOST_SET_ASIDE = 8 };
 
 static void print_summary(const Page *page, const HotPaths *hot)
 {
@@ -28,7 +28,7 @@ static void print_path(const Page *page, const HotPaths *hot, const HotPath *ran
 {
     const Path *path = &ranked->counted->path;
     g_autofree char *count = grouped(ranked->counted->count), *id = path_id(path), *summary = path_summary(path);
-    g_autofree char *name = printable_within(path->function->name, WIDEST_NAME);
+    g_autofree char *name = function_title(path->function);
     g_autofree char *file = printable(file_for_display(path->function->at.file));
     fprintf(page->stream, " %5.1f%%  %*s  %s%s #%s%s   %s%s:%u%s   %s\n", 100 * hot_share(hot, ranked->work),
             count_width, count, page->strong, name, id, page->plain, page->accent, file, path->function->at.line,
@@ -74,7 +74,7 @@ void report_print_set_aside(const Page *page, const Project *project)
     g_autofree char *versions = counted(old->len, "older version");
     fprintf(page->stream, "Set aside: the counts of %s, of code that has changed since:", versions);
     for (guint i = 0; i < MIN(old->len, MOST_SET_ASIDE); i++) {
-        g_autofree char *name = printable_within(((const Function *)old->pdata[i])->short_name, WIDEST_NAME);
+        g_autofree char *name = function_title(old->pdata[i]);
         fprintf(page->stream, "%s %s", i ? "," : "", name);
     }
     if (old->len > MOST_SET_ASIDE)

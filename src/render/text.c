@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { TAB_WIDTH = 4, WIDEST_CONDITION = 64, MOST_DIGITS = 15 };
+enum { TAB_WIDTH = 4, WIDEST_CONDITION = 64, WIDEST_SIGNATURE = 60, WIDEST_NAME = 100, MOST_DIGITS = 15 };
 
 Page page_on(FILE *stream, bool colour)
 {
@@ -36,6 +36,13 @@ char *printable_within(const char *text, unsigned width)
         return g_steal_pointer(&whole);
     *g_utf8_offset_to_pointer(whole, width - 1) = '\0';
     return g_strconcat(whole, "…", NULL);
+}
+
+char *function_title(const Function *function)
+{
+    const bool is_long = strlen(function->name) > WIDEST_SIGNATURE && function->name != function->short_name;
+    g_autofree char *name = is_long ? g_strconcat(function->short_name, "(…)", NULL) : g_strdup(function->name);
+    return printable_within(name, WIDEST_NAME);
 }
 
 char *grouped(uint64_t number)

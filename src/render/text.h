@@ -21,6 +21,9 @@ char *printable(const char *text);
 /* The same, cut to `width` characters. */
 char *printable_within(const char *text, unsigned width);
 
+/* With its parameters, unless they make it long. */
+char *function_title(const Function *function);
+
 /* 1,234,567 */
 char *grouped(uint64_t number);
 

@@ -2,7 +2,7 @@
 
 #include "model/file_names.h"
 
-enum { INNER_FRAMES = 24, OUTER_FRAMES = 8, MOST_DECISIONS = 12, WIDEST_NAME = 100 };
+enum { INNER_FRAMES = 24, OUTER_FRAMES = 8, MOST_DECISIONS = 12 };
 
 char *fate_text(const Process *process, uint32_t signal)
 {
@@ -29,7 +29,7 @@ static void print_activation(const Page *page, const Activation *activation, gui
                              bool in_full)
 {
     const Step *step = activation->step;
-    g_autofree char *name = printable_within(activation->function->name, WIDEST_NAME);
+    g_autofree char *name = function_title(activation->function);
     g_autofree char *file = printable(file_for_display(step->at.file));
     fprintf(page->stream, "  #%-3u %s%s%s   %s%s:%u%s", depth, page->strong, name, page->plain, page->accent, file,
             step->at.line, page->plain);
