@@ -189,7 +189,7 @@ bool slot_file_read(int descriptor, Recording *recording, GError **error)
     uint64_t size = 0, total = 0;
     if (!read_header(descriptor, &header, &size, error))
         return false;
-    g_autofree Extent *extents = g_new0(Extent, header.extent_count);
+    g_autofree Extent *extents = g_new0(Extent, (gsize)header.extent_count + 1); /* Never null. */
     if (!read_at(descriptor, extents, header.extent_count * sizeof *extents, header.directory, error))
         return false;
     for (const Extent *extent = extents; extent < extents + header.extent_count; extent++) {
