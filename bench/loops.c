@@ -12,14 +12,19 @@ typedef struct {
     uint64_t check;
 } Work;
 
+static void add_scaled(float *restrict to, const float *restrict from, float factor)
+{
+    for (int column = 0; column < SIDE; column++)
+        to[column] += factor * from[column];
+}
+
 static void multiply(Work *work)
 {
     for (int i = 0; i < AREA; i++)
         work->product[i] = 0;
-    for (int row = 0; row < SIDE; row++)
-        for (int k = 0; k < SIDE; k++)
-            for (int column = 0; column < SIDE; column++)
-                work->product[row * SIDE + column] += work->left[row * SIDE + k] * work->right[k * SIDE + column];
+    for (size_t row = 0; row < SIDE; row++)
+        for (size_t k = 0; k < SIDE; k++)
+            add_scaled(&work->product[row * SIDE], &work->right[k * SIDE], work->left[row * SIDE + k]);
 }
 
 static void blur(const uint8_t *restrict from, uint8_t *restrict to)

@@ -11,13 +11,18 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from agreement import compare_with_source_coverage
 from programs import BIN, HERE, TOOLS, WORK, Program, Tool, Usage, build, measure, programs, run
 
 PLAIN, FOOTPATH = TOOLS[:2]
 Figures = dict[tuple[str, str], float]  # By tool and program.
+Result = TypeVar("Result")
 
 
 def progress(text: str) -> None:
@@ -37,34 +42,34 @@ def loaded_bytes(program: Path) -> int:
     return int(subprocess.check_output(["size", program], text=True).splitlines()[1].split()[0])
 
 
-def fastest_runs(program: Program, tools: Sequence[Tool], rounds: int) -> dict[str, Usage]:
-    """The tools take turns, so that a slow spell of the machine falls on all of them."""
-    best: dict[str, Usage] = {}
-    outputs = set()
-    for turn in range(rounds):
-        for tool in tools:
-            if turn >= 2 and tool.name == "atomic":
-                continue
-            usage, output = run(program, tool)
-            outputs.add(output)
-            if tool.name not in best or usage.seconds < best[tool.name].seconds:
-                best[tool.name] = usage
-    if len(outputs) > 1:
+def on_one_core(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    """The jobs take turns every few milliseconds, so a slow spell of the machine falls on all of them alike."""
+    core = {max(os.sched_getaffinity(0))}
+    with ThreadPoolExecutor(len(jobs), initializer=os.sched_setaffinity, initargs=(0, core)) as pool:
+        return list(pool.map(lambda job: job(), jobs))
+
+
+def run_together(program: Program, tools: Sequence[Tool]) -> dict[str, Usage]:
+    results = on_one_core([partial(run, program, tool) for tool in tools])
+    if len({output for _, output in results}) > 1:
         raise SystemExit(f"bench: {program.name} does not print the same under every tool")
-    return best
+    return {tool.name: usage for tool, (usage, _) in zip(tools, results)}
 
 
 def compare_tools(chosen: Sequence[Program], tools: Sequence[Tool], rounds: int) -> None:
     tables: dict[str, Figures] = {"run time": {}, "compile time": {}, "code size": {}, "peak memory": {}}
     for program in chosen:
-        for tool in tools:
-            progress(f"building {program.name}: {tool.name}")
-            tables["compile time"][tool.name, program.name] = build(program, tool).processor_seconds
+        progress(f"building {program.name}")
+        for tool, usage in zip(tools, on_one_core([partial(build, program, tool) for tool in tools])):
+            tables["compile time"][tool.name, program.name] = usage.processor_seconds
             tables["code size"][tool.name, program.name] = loaded_bytes(tool.folder(program) / program.name)
         progress(f"running {program.name}")
-        for name, usage in fastest_runs(program, tools, rounds).items():
-            tables["run time"][name, program.name] = usage.seconds
-            tables["peak memory"][name, program.name] = usage.kilobytes
+        results = [run_together(program, tools) for _ in range(rounds)]
+        for tool in tools:
+            tables["run time"][tool.name, program.name] = statistics.median(
+                usages[tool.name].processor_seconds / usages[tool.baseline].processor_seconds for usages in results
+            )
+            tables["peak memory"][tool.name, program.name] = max(usages[tool.name].kilobytes for usages in results)
     for title, figures in tables.items():
         print_table(title, figures, tools, [program.name for program in chosen])
 
@@ -78,13 +83,17 @@ def measure_reading(program: Program) -> None:
 
 
 def measure_threads(rounds: int) -> None:
+    """These need two cores, so the builds run one after the other."""
+    program = Program("threads", [HERE / "threads.c"], ["-pthread"], [])
+    build(program, PLAIN)
+    build(program, FOOTPATH)
     ratios = []
     for arguments in ["1"], ["2"], ["1", "apart"]:
-        program = Program("threads", [HERE / "threads.c"], ["-pthread"], [arguments])
-        build(program, PLAIN)
-        build(program, FOOTPATH)
-        best = fastest_runs(program, [PLAIN, FOOTPATH], rounds)
-        ratios.append(f"{best['footpath'].seconds / best['plain'].seconds:.2f}")
+        variant = replace(program, runs=[arguments])
+        ratio = statistics.median(
+            run(variant, FOOTPATH)[0].seconds / run(variant, PLAIN)[0].seconds for _ in range(3 * rounds)
+        )
+        ratios.append(f"{ratio:.2f}")
     print(f"| run time of one hot function: one thread, two threads, two processes | {', '.join(ratios)} |")
 
 
@@ -142,7 +151,7 @@ def processor() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("programs", nargs="*", help="lua, bzip2, lz4, sqlite or loops (default: all)")
-    parser.add_argument("--rounds", type=int, default=9, help="runs of each build; the fastest counts (default: 9)")
+    parser.add_argument("--rounds", type=int, default=7, help="runs of each build; the median counts (default: 7)")
     parser.add_argument("--no-peers", action="store_true", help="measure only footpath and plain clang")
     options = parser.parse_args()
     os.environ.pop("FOOTPATH_DATA", None)
@@ -152,7 +161,7 @@ def main() -> None:
         parser.error(f"there is no program {unknown.pop()}")
     chosen = [known[name] for name in options.programs or known]
 
-    print(f"{processor()}, {os.cpu_count()} cores; the fastest of {options.rounds} runs.")
+    print(f"{processor()}, {os.cpu_count()} cores; the median of {options.rounds} runs.")
     compare_tools(chosen, TOOLS[:2] if options.no_peers else TOOLS, options.rounds)
     print("\n| measure | result |\n|---|---|")
     measure_reading(next((program for program in chosen if program.name == "sqlite"), chosen[0]))

@@ -60,10 +60,12 @@ def measure(command: Command, cwd: Path, output: Path) -> Usage:
     report = cwd / "usage.txt"
     with output.open("wb") as stdout:
         start = time.perf_counter()
-        subprocess.run(["/usr/bin/time", "-f", "%U %S %M", "-o", report, *command], cwd=cwd, stdout=stdout, check=True)
+        child = subprocess.Popen(["/usr/bin/time", "-f", "%M", "-o", report, *command], cwd=cwd, stdout=stdout)
+        _, child.returncode, used = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start
-    user, system, kilobytes = report.read_text().split()
-    return Usage(seconds, float(user) + float(system), int(kilobytes))
+    if child.returncode:
+        raise SystemExit(f"bench: {command[0]} failed in {cwd}")
+    return Usage(seconds, used.ru_utime + used.ru_stime, int(report.read_text()))
 
 
 def build(program: Program, tool: Tool, level: str = "-O2") -> Usage:

@@ -4,8 +4,6 @@
 #include "folder.h"
 #include "tallies.h"
 
-enum { LAST_START = (FRAME_STORE_BYTES - FRAME_SLACK_BYTES) / sizeof(Cell) };
-
 _Static_assert((MAX_FRAME_CELLS + 2 + LEAF_CELLS) * sizeof(Cell) <= FRAME_SLACK_BYTES, "a frame fits past the limit");
 _Static_assert(FIRST_FRAME_BYTES << (MAX_FRAME_EXTENTS - 1) == FRAME_STORE_BYTES, "each extent doubles the store");
 
@@ -54,7 +52,7 @@ static CellCursor cursor_at(const Slot *slot, const Cell *from, const Cell *end)
 static bool is_readable(Slot *slot, const CellCursor *cursor)
 {
     const uint32_t loss = slot->header->owner.frames_tangled ? LOSS_TANGLED
-                          : cursor->next > LAST_START        ? LOSS_TOO_DEEP
+                          : cursor->next > LAST_FRAME_START  ? LOSS_TOO_DEEP
                                                              : 0;
     slot->header->losses |= loss;
     return !loss && cursor->unit;

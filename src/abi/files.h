@@ -115,6 +115,7 @@ enum {
     FRAME_STORE_BYTES = 32 << 20, /* In memory it is aligned to its size, so that an address tells a depth. */
     DEEP_FRAME_BYTES = 16 << 10,
     FRAME_SLACK_BYTES = PAGE_BYTES, /* Frames that start in the last page of a full store overwrite each other. */
+    LAST_FRAME_START = (FRAME_STORE_BYTES - FRAME_SLACK_BYTES) / sizeof(uint64_t), /* In cells. */
 };
 
 typedef enum {

@@ -35,11 +35,6 @@ static void note_problem(FolderReader *reader, const char *path, const GError *e
     g_ptr_array_add(reader->profile->problems, g_strdup_printf("%s: %s", path, error->message));
 }
 
-static int compare_ids(const void *left, const void *right)
-{
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 GArray *folder_list(const char *folder, const char *subfolder, bool want_folders, GError **error)
 {
     GArray *ids = g_array_new(false, false, sizeof(uint64_t));

@@ -106,9 +106,8 @@ static bool read_tally(Recording *recording, const Tally *tally)
 
 static void read_frames(Recording *recording, const Cell *cells, size_t count)
 {
-    const size_t last_start = (FRAME_STORE_BYTES - FRAME_SLACK_BYTES) / sizeof(Cell);
     for (CellCursor cursor = {.cells = cells, .count = count}; cell_cursor_next(&cursor);) {
-        if (recording->owner.frames_tangled || cursor.next > last_start) {
+        if (recording->owner.frames_tangled || cursor.next > LAST_FRAME_START) {
             recording->truncated = true;
             recording->losses |= recording->owner.frames_tangled ? LOSS_TANGLED : LOSS_TOO_DEEP;
             return;

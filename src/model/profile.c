@@ -257,7 +257,7 @@ uint32_t profile_signal_of(const Profile *profile, const Process *process)
     return seen && process->fate == PROCESS_DIED ? run->status : 0;
 }
 
-static int compare_ids(const void *left, const void *right)
+int compare_ids(const void *left, const void *right)
 {
     return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }

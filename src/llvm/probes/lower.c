@@ -2,6 +2,7 @@
 
 #include "abi/files.h"
 #include "llvm/probes/cell_plan.h"
+#include "llvm/probes/combine.h"
 #include "llvm/probes/unit.h"
 
 typedef struct {
@@ -265,6 +266,7 @@ static void lower_function(const Ir *ir, LLVMValueRef function)
                 g_ptr_array_add(work, instruction);
         }
     }
+    combine_counts(ir, function);
     g_auto(CellPlan) plan = cell_plan_of(function);
     Lowerer lowerer = {ir, function, &plan, NULL, NULL, plan.cell_count && !plan.only_entry};
     if (counts || plan.cell_count) {

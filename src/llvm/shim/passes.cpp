@@ -5,6 +5,8 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/IndVarSimplify.h>
+#include <llvm/Transforms/Scalar/LoopPassManager.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 #include <llvm/Transforms/Scalar/TailRecursionElimination.h>
 #include <llvm/Transforms/Utils/Mem2Reg.h>
@@ -39,6 +41,8 @@ struct PromoteCountsPass : PassInfoMixin<PromoteCountsPass> {
         analyses.invalidate(function, PreservedAnalyses::none());
         FunctionPassManager cleanup;
         cleanup.addPass(PromotePass());
+        // A tally of every turn follows from the trip count.
+        cleanup.addPass(createFunctionToLoopPassAdaptor(IndVarSimplifyPass()));
         cleanup.addPass(InstCombinePass());
         cleanup.addPass(SimplifyCFGPass());
         cleanup.run(function, analyses);

@@ -1,0 +1,46 @@
+#include "llvm/probes/combine.h"
+
+#include "llvm/probes/placeholders.h"
+
+enum { AMOUNT = 2, MOST_WAITING = 16 };
+
+/* Nobody can tell that a count has been put off past these, unless they fault. */
+static bool is_unseen(LLVMValueRef instruction)
+{
+    if (LLVMIsALoadInst(instruction))
+        return !LLVMGetVolatile(instruction) && LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
+    return LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction) || LLVMIsACmpInst(instruction) ||
+           LLVMIsAGetElementPtrInst(instruction) || LLVMIsASelectInst(instruction) ||
+           placeholder_of(instruction) == PLACEHOLDER_ENTRY;
+}
+
+static gboolean have_same_counter(const void *left, const void *right)
+{
+    LLVMValueRef first = (LLVMValueRef)left, second = (LLVMValueRef)right;
+    return LLVMGetOperand(first, 0) == LLVMGetOperand(second, 0) &&
+           LLVMGetOperand(first, 1) == LLVMGetOperand(second, 1);
+}
+
+static void take_over(const Ir *ir, LLVMValueRef count, LLVMValueRef earlier)
+{
+    LLVMSetOperand(count, AMOUNT, LLVMConstAdd(LLVMGetOperand(count, AMOUNT), LLVMGetOperand(earlier, AMOUNT)));
+    LLVMSetOperand(earlier, AMOUNT, ir_word(ir, 0));
+}
+
+void combine_counts(const Ir *ir, LLVMValueRef function)
+{
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    for (EACH_BLOCK(block, function)) {
+        for (EACH_INSTRUCTION(instruction, block)) {
+            if (placeholder_of(instruction) != PLACEHOLDER_COUNT) {
+                g_ptr_array_set_size(waiting, is_unseen(instruction) ? (gint)waiting->len : 0);
+            } else if (LLVMIsAConstantInt(LLVMGetOperand(instruction, AMOUNT))) {
+                guint index = 0;
+                if (g_ptr_array_find_with_equal_func(waiting, instruction, have_same_counter, &index))
+                    take_over(ir, instruction, g_ptr_array_steal_index(waiting, index));
+                if (waiting->len < MOST_WAITING)
+                    g_ptr_array_add(waiting, instruction);
+            }
+        }
+    }
+}
