@@ -76,10 +76,24 @@ def compare_tools(chosen: Sequence[Program], tools: Sequence[Tool], rounds: int)
 
 def measure_reading(program: Program) -> None:
     folder = FOOTPATH.folder(program)
-    for arguments in ["report"], ["report", "--json"], ["export", "lcov", "-o", "all.info"]:
+    for arguments in ["report"], ["report", "--json"], ["export", "lcov", "-o", "all.info"], ["cover"], ["cover", "--json"]:
         usage = measure([BIN / "footpath", *arguments], folder, Path(os.devnull))
         command = " ".join(arguments[:2])
         print(f"| `{command}` on {program.name} | {usage.seconds:.2f} s, {usage.kilobytes / 1000:.0f} MB |")
+
+
+def measure_growth(sqlite: Program) -> None:
+    """Ten copies of the data, each moved to a folder of its own, have ten times the functions and paths."""
+    folder = FOOTPATH.folder(sqlite)
+    copies = [f"copy{number}.footpath" for number in range(10)]
+    for copy in copies:
+        moved = f"{WORK / 'sources'}={folder / copy}.sources"
+        subprocess.run([BIN / "footpath", "merge", "-o", copy, "--remap", moved], cwd=folder, check=True)
+    one, ten = (measure([BIN / "footpath", "cover", *data], folder, Path(os.devnull)) for data in (copies[:1], copies))
+    print(
+        f"| `cover` on ten times sqlite's functions | {ten.processor_seconds / one.processor_seconds:.1f}× the time,"
+        f" {ten.kilobytes / one.kilobytes:.1f}× the memory |"
+    )
 
 
 def measure_threads(rounds: int) -> None:
@@ -165,6 +179,8 @@ def main() -> None:
     compare_tools(chosen, TOOLS[:2] if options.no_peers else TOOLS, options.rounds)
     print("\n| measure | result |\n|---|---|")
     measure_reading(next((program for program in chosen if program.name == "sqlite"), chosen[0]))
+    if known["sqlite"] in chosen:
+        measure_growth(known["sqlite"])
     measure_threads(options.rounds)
     measure_short_lives()
     measure_an_edit(known["lua"])

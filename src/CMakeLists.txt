@@ -7,9 +7,9 @@ endfunction()
 
 add_layer(graph PkgConfig::glib)
 add_layer(model graph PkgConfig::gmp PkgConfig::libxxhash)
-add_layer(format model PkgConfig::libzstd)
+add_layer(format model PkgConfig::libelf PkgConfig::libzstd)
 add_layer(analysis model)
-add_layer(render analysis PkgConfig::json-c PkgConfig::smartcols)
+add_layer(render analysis PkgConfig::json-c PkgConfig::smartcols m)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(footpath ${command_sources})

@@ -22,7 +22,8 @@ if(FOOTPATH_SANITIZE)
     add_test(NAME fuzz-readers COMMAND fuzz-readers -seed=1 -runs=20000 ${CMAKE_CURRENT_BINARY_DIR}/corpus
                                        ${CMAKE_CURRENT_SOURCE_DIR}/samples/format-1)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus)
-    add_command_tests(sanitized-commands test_data.py test_report.py test_where.py test_rebuilds.py)
+    add_command_tests(sanitized-commands test_data.py test_report.py test_where.py test_rebuilds.py test_cover.py
+                      test_cover_in_ci.py)
 else()
     add_command_tests(commands)
     add_test(NAME exact COMMAND ${FOOTPATH_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check-exact

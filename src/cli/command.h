@@ -4,7 +4,7 @@
 #include "model/error.h"
 #include "render/text.h"
 
-enum { EXIT_DONE = 0, EXIT_BAD_INPUT = 2 };
+enum { EXIT_DONE = 0, EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
 typedef struct {
     char **operands; /* Null-terminated. */
@@ -22,14 +22,18 @@ typedef struct {
     guint fewest_operands, most_operands;
     bool takes_command; /* Its options end at the first operand. */
     const GOptionEntry *options;
+    const GOptionEntry *shared_options[4]; /* Lists that other commands have too. */
     bool (*run)(Invocation *invocation, GError **error);
 } Command;
 
-extern const Command report_command, show_command, where_command, run_command, runs_command, reset_command,
-    merge_command, export_command;
+extern const Command report_command, show_command, cover_command, complexity_command, where_command, run_command,
+    runs_command, reset_command, merge_command, export_command;
 
 /* Writes "footpath: " and the message to standard error. Further lines are indented. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Says so, and sets the exit status unless bad input has. */
+void check_failed(Invocation *invocation, const char *message);
 
 /* With colour only on a terminal, and only if NO_COLOR is not set. */
 Page page_for(FILE *stream);

@@ -1,28 +1,27 @@
 #include "cli/input.h"
+#include "cli/measured.h"
+#include "cli/selection.h"
 #include "format/container.h"
+#include "render/cobertura.h"
 #include "render/json.h"
 #include "render/lcov.h"
-#include "render/report.h"
 
 static char *output;
 
 static bool export_data(Invocation *invocation, GError **error)
 {
-    if (!g_str_equal(invocation->operands[0], "lcov"))
-        return fail(error, "there is no format %s\nThe formats are: lcov.", invocation->operands[0]);
+    const char *format = invocation->operands[0];
+    if (!g_str_equal(format, "lcov") && !g_str_equal(format, "cobertura"))
+        return fail(error, "there is no format %s\nThe formats are lcov and cobertura.", format);
     const bool to_stdout = !g_strcmp0(output, "-");
     if (!output || (to_stdout && invocation->json))
         return fail(error, "export needs -o FILE");
-    g_autoptr(Profile) profile = input_read_runs(invocation, 1, error);
-    if (!profile)
+    g_auto(Measured) measured;
+    if (!measured_read(&measured, invocation, 1, error))
         return false;
-    g_autoptr(Project) project = input_project(profile);
-    const Page notes = page_for(stderr);
-    report_print_set_aside(&notes, project);
-    input_warn_of_edits(profile, project->subjects);
 
-    g_autoptr(GArray) files = file_counts_of(project->subjects);
-    g_autoptr(GBytes) text = lcov_of(files, error);
+    g_autoptr(GArray) files = file_counts_of(measured.subjects, measured.scope);
+    g_autoptr(GBytes) text = g_str_equal(format, "lcov") ? lcov_of(files, error) : cobertura_of(files);
     if (!text || !file_write(to_stdout ? "/dev/stdout" : output, text, error))
         return false;
     if (invocation->json)
@@ -32,10 +31,11 @@ static bool export_data(Invocation *invocation, GError **error)
 
 const Command export_command = {
     .name = "export",
-    .operands = "lcov -o FILE [DATA...]",
+    .operands = "lcov|cobertura -o FILE [DATA...]",
     .summary = "Write function, line and branch counts for other tools",
-    .details = "All three are derived from the paths.\n\nExample:\n  footpath export lcov -o app.info && genhtml "
-               "--branch-coverage -o html app.info\n",
+    .details = "All three are derived from the paths, and are those that cover counts.\n\n"
+               "Examples:\n  footpath export lcov -o app.info && genhtml --branch-coverage -o html app.info\n"
+               "  footpath export cobertura -o coverage.xml --exclude tests\n",
     .fewest_operands = 1,
     .most_operands = G_MAXUINT,
     .options =
@@ -43,5 +43,6 @@ const Command export_command = {
             {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The file to write, or - for standard output", "FILE"},
             {0},
         },
+    .shared_options = {selection_options, measured_options, input_options},
     .run = export_data,
 };

@@ -2,6 +2,7 @@
 
 #include "abi/files.h"
 #include "format/folder.h"
+#include "format/remap.h"
 #include "format/source.h"
 #include "model/file_names.h"
 #include "model/newest.h"
@@ -9,6 +10,51 @@
 enum { MOST_EDITS_NAMED = 5 };
 
 #define HOW_TO_RECORD "Build with CC=footpath-cc, then run the program."
+
+static Renames *renames;
+
+static gboolean add_rename(const char *option, const char *rule, void *data G_GNUC_UNUSED, GError **error)
+{
+    g_auto(GStrv) folders = g_strsplit(rule, "=", 2);
+    if (g_strv_length(folders) < 2 || !*folders[0] || !*folders[1])
+        return fail(error, "%s %s: give OLD=NEW, as in /builds/app=.", option, rule);
+    g_autofree char *to = file_resolve(folders[1]);
+    renames = renames ? renames : renames_new();
+    renames_add(renames, folders[0], to);
+    return true;
+}
+
+const GOptionEntry input_options[] = {
+    {"remap", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, add_rename,
+     "Take sources that were built in OLD to be in NEW; may repeat", "OLD=NEW"},
+    {0},
+};
+
+void input_remap(Profile *profile)
+{
+    if (renames)
+        profile_remap(profile, renames);
+}
+
+static void warn_of_idle_renames(const Profile *profile)
+{
+    g_autoptr(GPtrArray) units = values_by_id(profile->units);
+    const GArray *files = units->len ? ((const Unit *)units->pdata[0])->files : NULL;
+    for (guint i = 0; renames && files && files->len && i < renames->len; i++) {
+        const Rename *rule = &g_array_index(renames, Rename, i);
+        if (!rule->used)
+            say("--remap: nothing was built in %s\nThe data has paths such as %s.", *rule->from ? rule->from : ".",
+                g_array_index(files, SourceFile, 0).path);
+    }
+}
+
+void input_tell_problems(Invocation *invocation, const Profile *profile)
+{
+    for (guint i = 0; i < profile->problems->len; i++) {
+        say("%s", (const char *)profile->problems->pdata[i]);
+        invocation->status = EXIT_BAD_INPUT;
+    }
+}
 
 const char *input_name(const Invocation *invocation, guint index)
 {
@@ -47,10 +93,9 @@ Profile *input_read(Invocation *invocation, guint first, GError **error)
             g_propagate_error(error, g_steal_pointer(&problem));
         }
     }
-    for (guint i = 0; i < profile->problems->len; i++) {
-        say("%s", (const char *)profile->problems->pdata[i]);
-        invocation->status = EXIT_BAD_INPUT;
-    }
+    input_tell_problems(invocation, profile);
+    input_remap(profile);
+    warn_of_idle_renames(profile);
     return failures == count ? NULL : g_steal_pointer(&profile);
 }
 

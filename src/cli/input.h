@@ -4,6 +4,14 @@
 #include "cli/command.h"
 #include "model/project.h"
 
+extern const GOptionEntry input_options[];
+
+/* Applies --remap. The functions that read DATA do so themselves. */
+void input_remap(Profile *profile);
+
+/* Reports each of the profile's problems, and makes the exit status EXIT_BAD_INPUT if it has one. */
+void input_tell_problems(Invocation *invocation, const Profile *profile);
+
 /* The operand at `index`, or the default. */
 const char *input_name(const Invocation *invocation, guint index);
 

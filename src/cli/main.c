@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <locale.h>
 
-static const Command *const commands[] = {&report_command, &show_command,  &where_command, &run_command,
-                                          &runs_command,   &reset_command, &merge_command, &export_command};
+static const Command *const commands[] = {&report_command, &show_command,  &cover_command, &complexity_command,
+                                          &where_command,  &run_command,   &runs_command,  &reset_command,
+                                          &merge_command,  &export_command};
 
 static void print_overview(FILE *stream)
 {
@@ -12,7 +13,7 @@ static void print_overview(FILE *stream)
           "  make CC=footpath-cc CXX=footpath-c++\n  ./program\n  footpath report\n\nCommands:\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-11s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nfootpath COMMAND --help has each one's options and an example; footpath-cc --footpath-help has the "
           "compiler's.\n",
           stream);
@@ -39,6 +40,8 @@ static bool parse(const Command *command, char ***arguments, Invocation *invocat
     g_option_context_set_strict_posix(context, command->takes_command);
     if (command->options)
         g_option_context_add_main_entries(context, command->options, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(command->shared_options) && command->shared_options[i]; i++)
+        g_option_context_add_main_entries(context, command->shared_options[i], NULL);
     g_option_context_add_main_entries(context, shared, NULL);
     g_autoptr(GError) problem = NULL;
     if (!g_option_context_parse_strv(context, arguments, &problem))

@@ -30,6 +30,7 @@ static bool subtract_earlier(Profile *profile, GError **error)
         return false;
     if (earlier->problems->len)
         return fail(error, "%s", (const char *)earlier->problems->pdata[0]);
+    input_remap(earlier);
     return profile_subtract(profile, earlier) ||
            fail(error, "%s is not an earlier snapshot of this data: it has counts that the data lacks", earlier_name);
 }
@@ -106,5 +107,6 @@ const Command merge_command = {
              NULL},
             {0},
         },
+    .shared_options = {input_options},
     .run = merge,
 };

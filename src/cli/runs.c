@@ -31,5 +31,6 @@ const Command runs_command = {
     .summary = "What does the data hold? Builds, runs, labels and deaths",
     .details = "Runs without a label that ended alike share one line.\n\nExample:\n  footpath runs nightly\n",
     .most_operands = 1,
+    .shared_options = {input_options},
     .run = list_runs,
 };

@@ -22,9 +22,8 @@ static bool choose_path(Listing *listing, CountedPath *unrun, GError **error)
         listing->shown = listing->hot->ranked->len ? g_array_index(listing->hot->ranked, HotPath, 0).counted : NULL;
         return true;
     }
-    if (!path_init_from_id(&unrun->path, function, path_wanted + (*path_wanted == '#')))
-        return fail(error, "%s has no path %s\nIts paths are numbered from 0 to %" G_GUINT64_FORMAT ".", function->name,
-                    path_wanted, function->numbering->last_id);
+    if (!path_init_from_id(&unrun->path, function, path_wanted, error))
+        return false;
     listing->shown = unrun;
     for (guint i = 0; i < listing->subject->paths->len; i++) {
         const CountedPath *counted = &g_array_index(listing->subject->paths, CountedPath, i);
@@ -42,7 +41,7 @@ static GPtrArray *read_lines(const Profile *profile, const Subject *subject)
     if (state != SOURCE_FOUND)
         say("%s %s; showing line numbers without source", file_for_display(path),
             state == SOURCE_CHANGED ? "has changed since it was built" : "cannot be read");
-    return text ? source_lines(text) : NULL;
+    return text ? text_lines(text, true) : NULL;
 }
 
 static GBytes *run_dot(const char *graph, GError **error)
@@ -93,7 +92,7 @@ static bool show_subject(const Invocation *invocation, const Project *project, c
     g_autoptr(GPtrArray) subjects = g_ptr_array_new();
     g_ptr_array_add(subjects, (void *)subject);
     g_autoptr(HotPaths) hot = hot_paths_new(subjects);
-    g_autoptr(GArray) files = file_counts_of(subjects);
+    g_autoptr(GArray) files = file_counts_of(subjects, NULL);
     g_autoptr(GPtrArray) lines = read_lines(project->profile, subject);
     Listing listing = {subject, hot, NULL, (const FileCounts *)files->data, lines, all};
     while (listing.counts->path != subject->function->at.file)
@@ -133,5 +132,6 @@ const Command show_command = {
             {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every line of a long function, and every path", NULL},
             {0},
         },
+    .shared_options = {input_options},
     .run = show,
 };

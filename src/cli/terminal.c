@@ -81,3 +81,10 @@ void say(const char *format, ...)
         fprintf(stderr, "%s%s\n", line == lines ? "footpath: " : "  ", text);
     }
 }
+
+void check_failed(Invocation *invocation, const char *message)
+{
+    fflush(stdout);
+    say("%s", message);
+    invocation->status = MAX(invocation->status, EXIT_CHECK_FAILED);
+}

@@ -60,5 +60,6 @@ const Command where_command = {
             {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every frame and every decision", NULL},
             {0},
         },
+    .shared_options = {input_options},
     .run = where,
 };

@@ -18,18 +18,26 @@ typedef struct {
 typedef struct {
     uint64_t key, fingerprint, counter_offset, first_place, first_site;
     StoredPosition at;
-    uint32_t bucket_bits, name, short_name, symbol, end_line, step_count, decision_count;
+    uint32_t bucket_bits, name, short_name, symbol, end_line, step_count, decision_count, variable_count, unused;
 } StoredFunction;
 
 /* Nodes are stored as distances, which repeat and so compress. */
 typedef struct {
     StoredPosition at;
-    uint32_t kind, back_to_site, next, decision, outcome, callee, edge_count;
+    uint32_t kind, back_to_site, next, decision, outcome, label, callee, edge_count;
 } StoredStep;
 
 typedef struct {
-    uint32_t distance, cost;
+    uint32_t distance, cost, access_count;
 } StoredEdge;
+
+typedef struct {
+    uint32_t variable, kind, lines_after_step, column;
+} StoredAccess;
+
+typedef struct {
+    uint32_t file, line, kind, extent;
+} StoredExclusion;
 
 typedef struct {
     StoredPosition at;
@@ -40,24 +48,38 @@ typedef struct {
     uint32_t value, label;
 } StoredOutcome;
 
-typedef enum { FILES, FUNCTIONS, STEPS, EDGES, DECISIONS, OUTCOMES, TABLE_COUNT } TableId;
+typedef enum {
+    FILES,
+    FUNCTIONS,
+    STEPS,
+    EDGES,
+    DECISIONS,
+    OUTCOMES,
+    VARIABLES,
+    ACCESSES,
+    EXCLUSIONS,
+    TABLE_COUNT
+} TableId;
 
 static const struct {
     const char *type;
     guint size;
 } tables[TABLE_COUNT] = {
     [FILES] = {"(tt)", sizeof(StoredFile)},
-    [FUNCTIONS] = {"(tttttuuuuuuuuuu)", sizeof(StoredFunction)},
-    [STEPS] = {"(uuuuuuuuuu)", sizeof(StoredStep)},
-    [EDGES] = {"(uu)", sizeof(StoredEdge)},
+    [FUNCTIONS] = {"(tttttuuuuuuuuuuuu)", sizeof(StoredFunction)},
+    [STEPS] = {"(uuuuuuuuuuu)", sizeof(StoredStep)},
+    [EDGES] = {"(uuu)", sizeof(StoredEdge)},
     [DECISIONS] = {"(uuuuuu)", sizeof(StoredDecision)},
     [OUTCOMES] = {"(uu)", sizeof(StoredOutcome)},
+    [VARIABLES] = {"u", sizeof(uint32_t)},
+    [ACCESSES] = {"(uuuu)", sizeof(StoredAccess)},
+    [EXCLUSIONS] = {"(uuuu)", sizeof(StoredExclusion)},
 };
 
 /* The tables, then the strings, then named parts that a reader may ignore. */
-#define MAP_TYPE "(a(tt)a(tttttuuuuuuuuuu)a(uuuuuuuuuu)a(uu)a(uuuuuu)a(uu)aya{sv})"
+#define MAP_TYPE "(a(tt)a(tttttuuuuuuuuuuuu)a(uuuuuuuuuuu)a(uuu)a(uuuuuu)a(uu)aua(uuuu)a(uuuu)aya{sv})"
 
-static uint64_t id_of(GBytes *file)
+uint64_t map_file_id(GBytes *file)
 {
     return XXH3_64bits(g_bytes_get_data(file, NULL), g_bytes_get_size(file)) << CELL_KIND_BITS;
 }
@@ -84,6 +106,19 @@ static StoredPosition put_position(Writer *writer, Position at)
     return (StoredPosition){put_string(writer, at.file), at.line, at.column};
 }
 
+static void put_edge(Writer *writer, const Function *function, EdgeId id)
+{
+    const Edge edge = function->graph->edges[id];
+    const uint32_t first = function->first_access[id], end = function->first_access[id + 1];
+    const StoredEdge stored = {edge.to - edge.from, function->costs[id], end - first};
+    g_array_append_val(writer->tables[EDGES], stored);
+    for (const Access *access = &function->accesses[first]; access < &function->accesses[end]; access++) {
+        const StoredAccess record = {access->variable, access->kind, access->line - function->steps[edge.from].at.line,
+                                     access->column};
+        g_array_append_val(writer->tables[ACCESSES], record);
+    }
+}
+
 static void put_step(Writer *writer, const Function *function, NodeId node)
 {
     const Graph *graph = function->graph;
@@ -92,13 +127,12 @@ static void put_step(Writer *writer, const Function *function, NodeId node)
     stored.at = put_position(writer, step->at);
     stored.decision = step->decision;
     stored.outcome = step->outcome;
+    stored.label = step->label;
     stored.callee = put_string(writer, step->callee);
     stored.edge_count = graph_out_degree(graph, node);
     g_array_append_val(writer->tables[STEPS], stored);
-    for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
-        const StoredEdge stored_edge = {graph->edges[edge].to - node, function->costs[edge]};
-        g_array_append_val(writer->tables[EDGES], stored_edge);
-    }
+    for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+        put_edge(writer, function, edge);
 }
 
 static void put_decision(Writer *writer, const Decision *decision)
@@ -125,6 +159,7 @@ static void put_function(Writer *writer, const Function *function)
         .end_line = function->end_line,
         .step_count = function->graph->node_count,
         .decision_count = function->decision_count,
+        .variable_count = function->variable_count,
     };
     stored.at = put_position(writer, function->at);
     stored.name = put_string(writer, function->name);
@@ -135,6 +170,22 @@ static void put_function(Writer *writer, const Function *function)
         put_step(writer, function, node);
     for (uint32_t i = 0; i < function->decision_count; i++)
         put_decision(writer, &function->decisions[i]);
+    for (uint32_t i = 0; i < function->variable_count; i++)
+        g_array_append_vals(writer->tables[VARIABLES], &(uint32_t){put_string(writer, function->variables[i])}, 1);
+}
+
+static void put_files(Writer *writer, const Unit *unit)
+{
+    for (guint i = 0; i < unit->files->len; i++) {
+        const SourceFile *file = &g_array_index(unit->files, SourceFile, i);
+        const StoredFile stored = {file->hash, put_string(writer, file->path)};
+        g_array_append_val(writer->tables[FILES], stored);
+    }
+    for (guint i = 0; i < unit->exclusions->len; i++) {
+        const Exclusion *marker = &g_array_index(unit->exclusions, Exclusion, i);
+        const StoredExclusion stored = {put_string(writer, marker->file), marker->line, marker->kind, marker->extent};
+        g_array_append_val(writer->tables[EXCLUSIONS], stored);
+    }
 }
 
 void map_file_encode(Unit *unit)
@@ -144,11 +195,7 @@ void map_file_encode(Unit *unit)
     Writer writer = {.strings = strings, .string_indexes = string_indexes};
     for (TableId id = 0; id < TABLE_COUNT; id++)
         writer.tables[id] = g_array_new(false, false, tables[id].size);
-    for (guint i = 0; i < unit->files->len; i++) {
-        const SourceFile *file = &g_array_index(unit->files, SourceFile, i);
-        const StoredFile stored = {file->hash, put_string(&writer, file->path)};
-        g_array_append_val(writer.tables[FILES], stored);
-    }
+    put_files(&writer, unit);
     for (guint i = 0; i < unit->functions->len; i++)
         put_function(&writer, unit->functions->pdata[i]);
 
@@ -160,7 +207,7 @@ void map_file_encode(Unit *unit)
     parts[TABLE_COUNT] = variant_of_records("y", strings->data, strings->len, 1);
     parts[TABLE_COUNT + 1] = g_variant_new_array(G_VARIANT_TYPE("{sv}"), NULL, 0);
     unit->encoded = container_pack(FILE_MAP, g_variant_new_tuple(parts, G_N_ELEMENTS(parts)));
-    unit->id = id_of(unit->encoded);
+    unit->id = map_file_id(unit->encoded);
 }
 
 /* Once anything is out of range, `damaged` is set and harmless values stand in. */
@@ -214,36 +261,59 @@ static void get_decisions(Reader *reader, Function *function, uint32_t count)
     }
 }
 
+static void get_variables(Reader *reader, Function *function, uint32_t count)
+{
+    const uint32_t *names = take(reader, VARIABLES, count);
+    function->variable_count = names ? count : 0;
+    function->variables = g_new(const char *, function->variable_count);
+    for (uint32_t i = 0; i < function->variable_count; i++)
+        function->variables[i] = get_string(reader, names[i]);
+}
+
+static void get_accesses(Reader *reader, const Function *function, Position after, uint32_t count, GArray *accesses)
+{
+    const StoredAccess *stored = take(reader, ACCESSES, count);
+    for (uint32_t i = 0; stored && i < count; i++) {
+        reader->damaged |= stored[i].variable >= function->variable_count || stored[i].kind >= ACCESS_KIND_COUNT;
+        const Access access = {stored[i].variable, reader->damaged ? ACCESS_USE : (AccessKind)stored[i].kind,
+                               after.line + stored[i].lines_after_step, stored[i].column};
+        g_array_append_val(accesses, access);
+    }
+}
+
+static Step get_step(Reader *reader, const StoredStep *stored, NodeId node)
+{
+    reader->damaged |= stored->kind >= STEP_KIND_COUNT || stored->back_to_site > node;
+    return (Step){
+        .kind = reader->damaged ? STEP_ENTRY : (StepKind)stored->kind,
+        .at = get_position(reader, stored->at),
+        .site = node - stored->back_to_site,
+        .next = stored->next,
+        .decision = stored->decision,
+        .outcome = stored->outcome,
+        .label = stored->label,
+        .callee = get_string(reader, stored->callee),
+    };
+}
+
 static void get_graph(Reader *reader, Function *function, uint32_t count)
 {
     const StoredStep *stored = take(reader, STEPS, count);
     reader->damaged |= !stored;
     if (!stored)
         return;
-    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
-    GArray *costs = g_array_new(false, false, sizeof(uint32_t));
+    EdgeList list = edge_list_new();
     function->steps = g_new(Step, count);
     for (NodeId node = 0; node < count; node++) {
-        const StoredStep *step = &stored[node];
-        reader->damaged |= step->kind >= STEP_KIND_COUNT || step->back_to_site > node;
-        function->steps[node] = (Step){reader->damaged ? STEP_ENTRY : (StepKind)step->kind,
-                                       get_position(reader, step->at),
-                                       node - step->back_to_site,
-                                       step->next,
-                                       step->decision,
-                                       step->outcome,
-                                       get_string(reader, step->callee)};
-        const StoredEdge *out = take(reader, EDGES, step->edge_count);
-        for (uint32_t i = 0; out && i < step->edge_count; i++) {
+        function->steps[node] = get_step(reader, &stored[node], node);
+        const StoredEdge *out = take(reader, EDGES, stored[node].edge_count);
+        for (uint32_t i = 0; out && i < stored[node].edge_count; i++) {
             reader->damaged |= !out[i].distance || out[i].distance >= count - node;
-            const Edge edge = {node, node + out[i].distance};
-            g_array_append_val(edges, edge);
-            g_array_append_val(costs, out[i].cost);
+            get_accesses(reader, function, function->steps[node].at, out[i].access_count, list.accesses);
+            edge_list_add(&list, (Edge){node, reader->damaged ? node : node + out[i].distance}, out[i].cost);
         }
     }
-    function->costs = (uint32_t *)g_array_free(costs, false);
-    if (!reader->damaged)
-        function->graph = graph_new(count, (const Edge *)edges->data, edges->len);
+    function_take_edges(function, count, &list);
 }
 
 static bool is_sound_step(const Function *function, NodeId node)
@@ -282,6 +352,7 @@ static Function *get_function(Reader *reader, const StoredFunction *stored)
         .fingerprint = stored->fingerprint,
         .layout = {stored->counter_offset, stored->first_place, stored->first_site, stored->bucket_bits},
     };
+    get_variables(reader, function, stored->variable_count);
     get_graph(reader, function, stored->step_count);
     get_decisions(reader, function, stored->decision_count);
     for (NodeId node = 0; !reader->damaged && node < stored->step_count; node++)
@@ -290,6 +361,25 @@ static Function *get_function(Reader *reader, const StoredFunction *stored)
     reader->damaged = !function->numbering || stored->bucket_bits >= 32 ||
                       (!stored->bucket_bits && function->numbering->last_id > UINT32_MAX);
     return function;
+}
+
+static void get_files(Reader *reader, Unit *unit)
+{
+    for (; reader->tables[FILES].left && !reader->damaged; reader->file_count++) {
+        const StoredFile *stored = take(reader, FILES, 1);
+        reader->damaged |= stored->path != reader->file_count;
+        const SourceFile source = {get_string(reader, stored->path), stored->hash};
+        g_array_append_val(unit->files, source);
+    }
+    while (reader->tables[EXCLUSIONS].left && !reader->damaged) {
+        const StoredExclusion *stored = take(reader, EXCLUSIONS, 1);
+        const Position at = get_position(reader, (StoredPosition){stored->file, stored->line, 0});
+        reader->damaged |= stored->kind >= EXCLUDED_KIND_COUNT || stored->extent >= EXCLUDED_EXTENT_COUNT;
+        if (!reader->damaged)
+            g_array_append_vals(
+                unit->exclusions,
+                &(Exclusion){at.file, at.line, (ExcludedKind)stored->kind, (ExcludedExtent)stored->extent}, 1);
+    }
 }
 
 static const void *records_in(GVariant *map, gsize part, gsize size, gsize *count)
@@ -314,12 +404,7 @@ Unit *map_file_decode(GBytes *file, GError **error)
         g_ptr_array_add(strings, (void *)g_intern_string(text + at));
 
     g_autoptr(Unit) unit = unit_new();
-    for (; reader.tables[FILES].left && !reader.damaged; reader.file_count++) {
-        const StoredFile *stored = take(&reader, FILES, 1);
-        reader.damaged |= stored->path != reader.file_count;
-        const SourceFile source = {get_string(&reader, stored->path), stored->hash};
-        g_array_append_val(unit->files, source);
-    }
+    get_files(&reader, unit);
     while (reader.tables[FUNCTIONS].left && !reader.damaged)
         g_ptr_array_add(unit->functions, get_function(&reader, take(&reader, FUNCTIONS, 1)));
     if (reader.damaged) {
@@ -327,6 +412,6 @@ Unit *map_file_decode(GBytes *file, GError **error)
         return NULL;
     }
     unit->encoded = g_bytes_new(g_bytes_get_data(file, NULL), g_bytes_get_size(file));
-    unit->id = id_of(file);
+    unit->id = map_file_id(file);
     return g_steal_pointer(&unit);
 }

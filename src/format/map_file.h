@@ -8,3 +8,6 @@ void map_file_encode(Unit *unit);
 
 /* Returns null, with the cause in `error`, unless the map is whole and all that it says is consistent. */
 Unit *map_file_decode(GBytes *file, GError **error);
+
+/* The id that its unit has. */
+uint64_t map_file_id(GBytes *file);

@@ -15,7 +15,7 @@ SourceState source_read(const Profile *profile, SourceFile file, GBytes **text)
     return SOURCE_FOUND;
 }
 
-GPtrArray *source_lines(GBytes *text)
+GPtrArray *text_lines(GBytes *text, bool return_ends_line)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     size_t size = 0;
@@ -26,9 +26,12 @@ GPtrArray *source_lines(GBytes *text)
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     while (start < size) {
         size_t end = start;
-        while (end < size && bytes[end] != '\n' && bytes[end] != '\r')
+        while (end < size && bytes[end] != '\n' && !(return_ends_line && bytes[end] == '\r'))
             end++;
-        g_ptr_array_add(lines, g_strndup(bytes + start, end - start));
+        size_t length = end - start;
+        while (length && bytes[start + length - 1] == '\r')
+            length--;
+        g_ptr_array_add(lines, g_strndup(bytes + start, length));
         start = end + 1 + (end + 1 < size && bytes[end] == '\r' && bytes[end + 1] == '\n');
     }
     return lines;

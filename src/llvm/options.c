@@ -3,16 +3,35 @@
 #include "model/file_names.h"
 #include "llvm/shim/hooks.h"
 
-static GSList *includes, *excludes;
+static char **includes, **excludes;
 static bool strip_debug_info;
+
+Renames *options_renames(void)
+{
+    static Renames *renames;
+    if (!renames)
+        renames = renames_new();
+    return renames;
+}
+
+static void add_rename(const char *rule)
+{
+    g_auto(GStrv) folders = g_strsplit(rule, "=", 2);
+    if (g_strv_length(folders) < 2 || !*folders[0])
+        return;
+    g_autofree char *from = file_resolve(folders[0]);
+    renames_add(options_renames(), from, folders[1]);
+}
 
 void hook_option(const char *argument)
 {
     const char *equals = strchr(argument, '=');
     if (g_str_has_prefix(argument, "include="))
-        includes = g_slist_prepend(includes, g_strdup(equals + 1));
+        patterns_add(&includes, equals + 1);
     else if (g_str_has_prefix(argument, "exclude="))
-        excludes = g_slist_prepend(excludes, g_strdup(equals + 1));
+        patterns_add(&excludes, equals + 1);
+    else if (g_str_has_prefix(argument, "prefix-map="))
+        add_rename(equals + 1);
     else
         strip_debug_info |= g_str_equal(argument, "strip");
 }
@@ -36,19 +55,11 @@ const char *source_path(const char *as_compiled)
     return path;
 }
 
-static bool matches_any(const GSList *patterns, const char *path)
-{
-    while (patterns && !file_matches(patterns->data, path))
-        patterns = patterns->next;
-    return patterns;
-}
-
 bool hook_wants_file(const char *path, bool is_system)
 {
     if (!includes && (is_system || !excludes))
         return !is_system;
-    path = source_path(path);
-    return (!includes || matches_any(includes, path)) && !matches_any(excludes, path);
+    return file_filter_passes((FileFilter){includes, excludes}, source_path(path));
 }
 
 const GPtrArray *options_source_files(void)

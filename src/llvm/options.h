@@ -1,8 +1,7 @@
 /* What the wrapper and the front end have told the plugin about this compilation. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "model/renames.h"
 
 /* The user asked for no debug info, and has line tables only so that calls have lines. */
 bool options_strip_debug_info(void);
@@ -12,3 +11,6 @@ const char *source_path(const char *as_compiled);
 
 /* The source_path of each of the user's files that the front end read. */
 const GPtrArray *options_source_files(void);
+
+/* What -ffile-prefix-map and -fcoverage-prefix-map ask for. */
+Renames *options_renames(void);

@@ -18,6 +18,8 @@ static bool is_at_or_below(const char *glob, const char *path)
 
 bool file_matches(const char *pattern, const char *path)
 {
+    g_autofree char *absolute = *path == '/' ? NULL : file_resolve(path);
+    path = absolute ? absolute : path;
     const bool is_anchored = *pattern == '/' || g_str_has_prefix(pattern, "./") || g_str_has_prefix(pattern, "../") ||
                              g_str_equal(pattern, ".") || g_str_equal(pattern, "..");
     g_autofree char *glob = is_anchored ? file_resolve(pattern) : g_strdup(pattern);
@@ -27,6 +29,26 @@ bool file_matches(const char *pattern, const char *path)
         if (is_at_or_below(glob, slash + 1))
             return true;
     return is_at_or_below(glob, path);
+}
+
+void patterns_add(char ***patterns, const char *pattern)
+{
+    const guint count = *patterns ? g_strv_length(*patterns) : 0;
+    *patterns = g_renew(char *, *patterns, count + 2);
+    (*patterns)[count] = g_strdup(pattern);
+    (*patterns)[count + 1] = NULL;
+}
+
+static bool matches_any(char *const *patterns, const char *path)
+{
+    while (patterns && *patterns && !file_matches(*patterns, path))
+        patterns++;
+    return patterns && *patterns;
+}
+
+bool file_filter_passes(FileFilter filter, const char *path)
+{
+    return (!filter.includes || matches_any(filter.includes, path)) && !matches_any(filter.excludes, path);
 }
 
 const char *file_for_display(const char *path)

@@ -7,10 +7,20 @@
 char *file_resolve(const char *path);
 
 /*
- * Whether a glob matches an absolute path: all of it, a tail that follows a slash, or a folder above the file.
+ * Whether a glob matches a path: all of it, a tail that follows a slash, or a folder above the file.
  * `*` matches slashes too. A pattern that starts with ./ or ../ is taken from the current directory.
  */
 bool file_matches(const char *pattern, const char *path);
+
+/* Null-terminated lists of globs. Either may be null; with no `includes`, every file is included. */
+typedef struct {
+    char *const *includes, *const *excludes;
+} FileFilter;
+
+/* Appends to such a list. */
+void patterns_add(char ***patterns, const char *pattern);
+
+bool file_filter_passes(FileFilter filter, const char *path);
 
 /* The part of `path` below the current directory, or all of it. */
 const char *file_for_display(const char *path);

@@ -2,16 +2,56 @@
 
 #include <xxhash.h>
 
+static void free_edges(Function *function)
+{
+    graph_free(function->graph);
+    g_free(function->costs);
+    g_free(function->first_access);
+    g_free(function->accesses);
+}
+
 void function_free(Function *function)
 {
     for (uint32_t i = 0; i < function->decision_count; i++)
         g_free(function->decisions[i].outcomes);
     g_free(function->decisions);
-    g_free(function->costs);
+    g_free(function->variables);
+
     g_free(function->steps);
     numbering_free(function->numbering);
-    graph_free(function->graph);
+    free_edges(function);
     g_free(function);
+}
+
+EdgeList edge_list_new(void)
+{
+    const EdgeList list = {g_array_new(false, false, sizeof(Edge)), g_array_new(false, false, sizeof(uint32_t)),
+                           g_array_new(false, true, sizeof(uint32_t)),
+                           g_array_sized_new(false, false, sizeof(Access), 1)};
+    g_array_set_size(list.first_access, 1);
+    return list;
+}
+
+void edge_list_add(EdgeList *list, Edge edge, uint32_t cost)
+{
+    g_array_append_val(list->edges, edge);
+    g_array_append_val(list->costs, cost);
+    g_array_append_val(list->first_access, list->accesses->len);
+}
+
+void function_take_edges(Function *function, uint32_t node_count, EdgeList *list)
+{
+    free_edges(function);
+    function->graph = graph_new(node_count, (const Edge *)list->edges->data, list->edges->len);
+    function->costs = (uint32_t *)g_array_free(list->costs, false);
+    function->first_access = (uint32_t *)g_array_free(list->first_access, false);
+    function->accesses = (Access *)g_array_free(list->accesses, false);
+    g_array_unref(list->edges);
+}
+
+uint64_t function_key(const Function *function)
+{
+    return XXH3_64bits_withSeed(function->at.file, strlen(function->at.file), function->fingerprint);
 }
 
 uint64_t source_hash(const void *bytes, size_t size)
@@ -23,6 +63,7 @@ Unit *unit_new(void)
 {
     Unit *unit = g_new0(Unit, 1);
     unit->files = g_array_new(false, false, sizeof(SourceFile));
+    unit->exclusions = g_array_new(false, false, sizeof(Exclusion));
     unit->functions = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
     return unit;
 }
@@ -30,9 +71,18 @@ Unit *unit_new(void)
 void unit_free(Unit *unit)
 {
     g_array_unref(unit->files);
+    g_array_unref(unit->exclusions);
     g_ptr_array_unref(unit->functions);
     g_bytes_unref(unit->encoded);
     g_free(unit);
+}
+
+bool function_has_cuts(const Function *function)
+{
+    for (NodeId node = 0; node < function->graph->node_count; node++)
+        if (function->steps[node].kind == STEP_CUT_END)
+            return true;
+    return false;
 }
 
 uint32_t function_outcome(const Function *function, EdgeId edge)
@@ -48,4 +98,15 @@ int function_compare(const Function *left, const Function *right)
     order = order ? order : COMPARE(left->at.line, right->at.line);
     order = order ? order : strcmp(left->name, right->name);
     return order ? order : COMPARE(left->key, right->key);
+}
+
+guint function_hash_name(const void *function)
+{
+    return g_direct_hash(((const Function *)function)->symbol) ^ g_direct_hash(((const Function *)function)->at.file);
+}
+
+gboolean functions_share_name(const void *left, const void *right)
+{
+    const Function *first = left, *second = right;
+    return first->symbol == second->symbol && first->at.file == second->at.file;
 }

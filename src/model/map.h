@@ -2,9 +2,10 @@
 #pragma once
 
 #include "graph/numbering.h"
+#include "model/exclusions.h"
 
 typedef struct {
-    const char *file; /* Absolute. */
+    const char *file; /* Absolute, unless -ffile-prefix-map has made it relative. */
     uint32_t line;
     uint32_t column; /* In bytes, from 1; 0 when it is not known. */
 } Position;
@@ -37,7 +38,8 @@ typedef struct {
     NodeId site; /* The first node for the same code. A destructor's call has a node for each way out of its scope. */
     NodeId next; /* At the end of a loop turn or at a cut: where the next path starts. */
     uint32_t decision;
-    uint32_t outcome;   /* Of STEP_IMPLIED. For a label or computed goto: which of those at its place, from 1. */
+    uint32_t outcome;   /* Of STEP_IMPLIED. */
+    uint32_t label;     /* Of a label or computed goto: which of those at its place, from 1. */
     const char *callee; /* A symbol; empty for a call through a pointer and for other steps. */
 } Step;
 
@@ -53,6 +55,21 @@ typedef struct {
     uint32_t outcome_count;
     Outcome *outcomes;
 } Decision;
+
+/* The values are stored in maps. */
+typedef enum {
+    ACCESS_USE,
+    ACCESS_DEFINITION,
+    ACCESS_UNSET, /* A declaration without a value. */
+    ACCESS_KIND_COUNT,
+} AccessKind;
+
+/* What is done to a local variable or a parameter. Equal accesses are one place in the source. */
+typedef struct {
+    uint32_t variable;
+    AccessKind kind;
+    uint32_t line, column;
+} Access;
 
 /* Where a function's counts are among its unit's. */
 typedef struct {
@@ -77,11 +94,29 @@ typedef struct {
     uint32_t *costs; /* By edge: the instructions between its two steps. */
     uint32_t decision_count;
     Decision *decisions;
+    uint32_t variable_count;
+    const char **variables; /* Their names. */
+    uint32_t *first_access; /* Those on edge e are [first_access[e], first_access[e + 1]), in order. */
+    Access *accesses;
     Layout layout;
 } Function;
 
 void function_free(Function *function);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Function, function_free)
+
+/* A function's edges while they are being gathered. Append an edge's accesses, and then add the edge. */
+typedef struct {
+    GArray *edges, *costs, *first_access, *accesses;
+} EdgeList;
+
+EdgeList edge_list_new(void);
+void edge_list_add(EdgeList *list, Edge edge, uint32_t cost);
+
+/* Replaces the function's graph, costs and accesses, and frees the list. */
+void function_take_edges(Function *function, uint32_t node_count, EdgeList *list);
+
+/* What its `key` must be, given its fingerprint and its file. */
+uint64_t function_key(const Function *function);
 
 typedef struct {
     const char *path;
@@ -94,6 +129,7 @@ uint64_t source_hash(const void *bytes, size_t size);
 typedef struct {
     uint64_t id;
     GArray *files;        /* Of SourceFile: the user's files that it was compiled from. */
+    GArray *exclusions;   /* Of Exclusion: the markers in those files, in order. */
     GPtrArray *functions; /* Of Function, in the order of their layouts. */
     GBytes *encoded;      /* Its map file, once it has been read or written. */
 } Unit;
@@ -117,11 +153,23 @@ static inline bool step_has_decision(StepKind kind)
     return kind == STEP_DECISION || kind == STEP_IMPLIED;
 }
 
+/* Whether the step's position is that of code which runs there. */
+static inline bool step_is_code(StepKind kind)
+{
+    return kind == STEP_ENTRY || kind == STEP_STATEMENT || kind == STEP_CALL || step_has_decision(kind);
+}
+
+bool function_has_cuts(const Function *function);
+
 /* The outcome that a path takes when it follows `edge` out of a step that has a decision. */
 uint32_t function_outcome(const Function *function, EdgeId edge);
 
 /* Orders by file, line and name. */
 int function_compare(const Function *left, const Function *right);
+
+/* For tables of Functions by symbol and file. */
+guint function_hash_name(const void *function);
+gboolean functions_share_name(const void *left, const void *right);
 
 /* Negative, zero or positive, for sorting. */
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))

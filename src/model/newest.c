@@ -72,17 +72,6 @@ static GHashTable *find_newest_files(GArray *dated)
     return newest;
 }
 
-static guint hash_name(const void *function)
-{
-    return g_direct_hash(((const Function *)function)->symbol) ^ g_direct_hash(((const Function *)function)->at.file);
-}
-
-static gboolean have_same_name(const void *left, const void *right)
-{
-    const Function *first = left, *second = right;
-    return first->symbol == second->symbol && first->at.file == second->at.file;
-}
-
 /* A function of an outdated unit stands only if its own file is unchanged and nothing has taken its name. */
 static void add_versions(GArray *versions, const DatedUnit *dated, GHashTable *newest_files, GHashTable *names)
 {
@@ -103,7 +92,7 @@ GArray *newest_versions(const Profile *profile)
 {
     g_autoptr(GArray) dated = date_units(profile);
     g_autoptr(GHashTable) newest_files = find_newest_files(dated);
-    g_autoptr(GHashTable) names = g_hash_table_new(hash_name, have_same_name);
+    g_autoptr(GHashTable) names = g_hash_table_new(function_hash_name, functions_share_name);
     GArray *versions = g_array_new(false, false, sizeof(Version));
     for (int up_to_date = 1; up_to_date >= 0; up_to_date--)
         for (guint i = 0; i < dated->len; i++)

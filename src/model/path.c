@@ -73,8 +73,9 @@ char *path_id(const Path *path)
     return text;
 }
 
-bool path_init_from_id(Path *path, const Function *function, const char *id)
+bool path_init_from_id(Path *path, const Function *function, const char *id, GError **error)
 {
+    id += *id == '#';
     mpz_t count, site, number;
     init_id_count(count, function);
     mpz_inits(site, number, NULL);
@@ -83,7 +84,8 @@ bool path_init_from_id(Path *path, const Function *function, const char *id)
     valid = valid && mpz_cmp_ui(site, function->graph->node_count) <= 0;
     valid &= path_init(path, function, mpz_get_ui(number), (NodeId)mpz_get_ui(site) - 1);
     mpz_clears(count, site, number, NULL);
-    return valid;
+    return valid || fail(error, "%s has no path %s\nIts paths are numbered from 0 to %" G_GUINT64_FORMAT ".",
+                         function->name, id, function->numbering->last_id);
 }
 
 bool path_is_unfinished(const Path *path)
@@ -108,7 +110,7 @@ GArray *path_choices(const Path *path)
 }
 
 /* Counts the ways to reach each node. A count is dropped once passed on, so that memory follows the graph's width. */
-void function_potential_paths(const Function *function, mpz_t count)
+void function_count_paths(const Function *function, const bool *edges, mpz_t count)
 {
     const Graph *graph = function->graph;
     g_autofree mpz_t *ways = g_new(mpz_t, graph->node_count);
@@ -124,7 +126,13 @@ void function_potential_paths(const Function *function, mpz_t count)
         else if (step_is_end(step->kind))
             mpz_add(count, count, ways[node]);
         for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
-            mpz_add(ways[graph->edges[edge].to], ways[graph->edges[edge].to], ways[node]);
+            if (!edges || edges[edge])
+                mpz_add(ways[graph->edges[edge].to], ways[graph->edges[edge].to], ways[node]);
         mpz_clear(ways[node]);
     }
+}
+
+void function_potential_paths(const Function *function, mpz_t count)
+{
+    function_count_paths(function, NULL, count);
 }

@@ -1,6 +1,7 @@
 /* A path, or the part of one that ran, spelled out as steps. */
 #pragma once
 
+#include "model/error.h"
 #include "model/map.h"
 
 #include <gmp.h>
@@ -26,8 +27,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Path, path_clear)
 /* In decimal. Prefixes have the ids above those of whole paths. */
 char *path_id(const Path *path);
 
-/* The inverse of path_id. */
-bool path_init_from_id(Path *path, const Function *function, const char *id);
+/* The inverse of path_id. The id may start with #. */
+bool path_init_from_id(Path *path, const Function *function, const char *id, GError **error);
 
 /* Whether control left through a call that never came back, or the thread stopped. */
 bool path_is_unfinished(const Path *path);
@@ -42,6 +43,9 @@ GArray *path_choices(const Path *path);
 
 /* Sets `count`, which must be initialised, to the number of paths that the function would have without its cuts. */
 void function_potential_paths(const Function *function, mpz_t count);
+
+/* The same, for the paths that keep to `edges`, which is by edge. */
+void function_count_paths(const Function *function, const bool *edges, mpz_t count);
 
 /* A string that g_free frees. */
 char *decimal_of(const mpz_t number);

@@ -163,8 +163,7 @@ void profile_add_source(Profile *profile, GBytes *text)
     insert(profile->sources, source_hash(g_bytes_get_data(text, NULL), g_bytes_get_size(text)), text);
 }
 
-/* Empties a table, and returns its values. */
-static GPtrArray *take_values(GHashTable *table)
+GPtrArray *take_values(GHashTable *table)
 {
     GPtrArray *values = values_by_id(table);
     g_autoptr(GList) keys = g_hash_table_get_keys(table);

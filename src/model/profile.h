@@ -106,3 +106,6 @@ int compare_ids(const void *left, const void *right);
 
 /* The values of one of a profile's tables, ordered by id. The array does not own them. */
 GPtrArray *values_by_id(GHashTable *table);
+
+/* The same, and empties the table: the caller then owns them. */
+GPtrArray *take_values(GHashTable *table);

@@ -67,6 +67,17 @@ static void add_counts(Project *project, GHashTable *subjects, GHashTable *outda
     }
 }
 
+static void find_variants(const GPtrArray *subjects)
+{
+    g_autoptr(GHashTable) by_name = g_hash_table_new(function_hash_name, functions_share_name);
+    for (guint i = 0; i < subjects->len; i++) {
+        Subject *subject = subjects->pdata[i], *other = g_hash_table_lookup(by_name, subject->function);
+        if (other)
+            subject->is_variant = other->is_variant = true;
+        g_hash_table_insert(by_name, (void *)subject->function, subject);
+    }
+}
+
 Project *project_new(const Profile *profile)
 {
     Project *project = g_new(Project, 1);
@@ -82,12 +93,13 @@ Project *project_new(const Profile *profile)
             g_hash_table_insert(outdated, key, (void *)version->function);
         } else if (!g_hash_table_contains(subjects, key)) {
             Subject *subject = g_new(Subject, 1);
-            *subject = (Subject){version->function, version->unit, 0, counted_paths_new(), counted_paths_new()};
+            *subject = (Subject){version->function, version->unit, 0, false, counted_paths_new(), counted_paths_new()};
             g_hash_table_insert(subjects, key, subject);
             g_ptr_array_add(project->subjects, subject);
         }
     }
     add_counts(project, subjects, outdated);
+    find_variants(project->subjects);
     g_ptr_array_sort(project->subjects, compare_subjects);
     g_ptr_array_sort(project->set_aside, compare_functions);
     return project;

@@ -13,6 +13,7 @@ typedef struct {
     const Function *function;
     const Unit *unit;
     uint64_t calls;
+    bool is_variant;   /* Another Subject has the same name and file. */
     GArray *paths;     /* Of CountedPath: those that ran, finished or not. */
     GArray *inherited; /* Of CountedPath: prefixes that `paths` holds too often, as after fork. */
 } Subject;

@@ -57,7 +57,7 @@ static bool has_plain_name(const Function *function, const char *query)
            g_str_has_suffix(query, after_type);
 }
 
-static char *key_text(const Function *function)
+char *variant_name(const Function *function)
 {
     return g_strdup_printf("%0*x", KEY_DIGITS, (unsigned)(function->key >> (64 - 4 * KEY_DIGITS)));
 }
@@ -66,7 +66,7 @@ static bool matches(const Function *function, const char *query, bool (*has_name
 {
     /* NAME@KEY tells variants apart. */
     const char *at = strrchr(query, '@');
-    g_autofree char *key = at ? key_text(function) : NULL;
+    g_autofree char *key = at ? variant_name(function) : NULL;
     g_autofree char *rest = at && g_str_equal(at + 1, key) ? g_strndup(query, (gsize)(at - query)) : g_strdup(query);
     if (has_name(function, rest))
         return true;
@@ -99,7 +99,7 @@ static GPtrArray *find_all(const Project *project, const char *query)
 char *select_query_for(const Project *project, const Subject *subject)
 {
     const Function *function = subject->function;
-    g_autofree char *key = key_text(function);
+    g_autofree char *key = variant_name(function);
     const char *file = file_for_display(function->at.file);
     char *queries[] = {g_strdup(function->short_name), g_strdup(function->name),
                        g_strconcat(file, ":", function->name, NULL),
@@ -189,7 +189,7 @@ static const char *keep_matching(GPtrArray *subjects, char *const *patterns,
     return NULL;
 }
 
-GPtrArray *select_many(const Project *project, char *const *functions, char *const *files, GError **error)
+GPtrArray *select_many(const Project *project, char *const *functions, FileFilter files, GError **error)
 {
     g_autoptr(GPtrArray) subjects = g_ptr_array_new();
     g_ptr_array_extend(subjects, project->subjects, NULL, NULL);
@@ -198,10 +198,14 @@ GPtrArray *select_many(const Project *project, char *const *functions, char *con
         fail_unknown(project, unmatched, error);
         return NULL;
     }
-    unmatched = files ? keep_matching(subjects, files, matches_file) : NULL;
+    unmatched = files.includes ? keep_matching(subjects, files.includes, matches_file) : NULL;
     if (unmatched) {
         fail(error, "no %sfunction is in a file that matches %s", functions ? "such " : "", unmatched);
         return NULL;
     }
-    return g_steal_pointer(&subjects);
+    GPtrArray *kept = g_ptr_array_new();
+    for (guint i = 0; i < subjects->len; i++)
+        if (file_filter_passes((FileFilter){NULL, files.excludes}, ((Subject *)subjects->pdata[i])->function->at.file))
+            g_ptr_array_add(kept, subjects->pdata[i]);
+    return kept;
 }

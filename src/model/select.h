@@ -1,6 +1,7 @@
 /* Finds functions by the names that users give them. */
 #pragma once
 
+#include "model/file_names.h"
 #include "model/project.h"
 
 /* `query` is a name, FILE:NAME, a C++ signature or a mangled name. */
@@ -10,10 +11,13 @@ bool function_has_name(const Function *function, const char *query);
 const Subject *select_one(const Project *project, const char *query, GError **error);
 
 /*
- * The Subjects that match one of `functions`, each a name or a glob, and one of `files`. Either list may be null.
- * Fails if some name or pattern matches nothing. The array does not own its elements.
+ * The Subjects that pass `files` and match one of `functions`, each a name or a glob, unless that is null.
+ * Fails if a name, or a pattern to include, matches nothing. The array does not own its elements.
  */
-GPtrArray *select_many(const Project *project, char *const *functions, char *const *files, GError **error);
+GPtrArray *select_many(const Project *project, char *const *functions, FileFilter files, GError **error);
 
 /* The shortest query that select_one resolves to `subject`. */
 char *select_query_for(const Project *project, const Subject *subject);
+
+/* What follows the @ in a query for one variant. */
+char *variant_name(const Function *function);

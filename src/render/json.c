@@ -35,12 +35,9 @@ void json_set_number(Json *object, const char *key, uint64_t number)
     json_set(object, key, json_object_new_uint64(number));
 }
 
-Json *json_decisions(const Path *path)
+Json *json_choices(const Function *function, const GArray *choices)
 {
     Json *array = json_object_new_array();
-    if (!path->edges)
-        return array;
-    g_autoptr(GArray) choices = path_choices(path);
     for (guint i = 0; i < choices->len; i++) {
         const Choice choice = g_array_index(choices, Choice, i);
         Json *object = json_object_new_object();
@@ -50,11 +47,57 @@ Json *json_decisions(const Path *path)
         json_set(object, "outcome", json_text(choice.outcome->value));
         if (*choice.outcome->label)
             json_set(object, "label", json_text(choice.outcome->label));
-        if (choice.decision->at.file != path->function->at.file)
+        if (choice.decision->at.file != function->at.file)
             json_set(object, "file", json_text(choice.decision->at.file));
         json_object_array_add(array, object);
     }
     return array;
+}
+
+Json *json_decisions(const Path *path)
+{
+    g_autoptr(GArray) choices = path->edges ? path_choices(path) : NULL;
+    return choices ? json_choices(path->function, choices) : json_object_new_array();
+}
+
+static const char *start_of(const Path *path)
+{
+    const StepKind kind = path->function->steps[path->first].kind;
+    return kind == STEP_ENTRY ? "entry" : kind == STEP_LOOP_START ? "loop" : "cut";
+}
+
+static const char *end_of(const Path *path)
+{
+    const StepKind kind = path->function->steps[path->last].kind;
+    if (path_is_unfinished(path))
+        return "unfinished";
+    return kind == STEP_RETURN ? "return" : kind == STEP_LOOP_END ? "loop" : "cut";
+}
+
+Json *json_path(const Path *path, uint64_t count)
+{
+    const Step *last = &path->function->steps[path->last];
+    Json *object = json_object_new_object();
+    json_set(object, "id", json_take_text(path_id(path)));
+    json_set_number(object, "count", count);
+    json_set_number(object, "cost", path->cost);
+    json_set(object, "start", json_text(start_of(path)));
+    json_set(object, "end", json_text(end_of(path)));
+    json_set_number(object, "start_line", path->function->steps[path->first].at.line);
+    if (last->kind != STEP_RETURN)
+        json_set_number(object, "end_line", last->at.line);
+    json_set(object, "decisions", json_decisions(path));
+    return object;
+}
+
+Json *json_name_and_place(const Function *function)
+{
+    Json *object = json_object_new_object();
+    json_set(object, "name", json_text(function->name));
+    json_set(object, "symbol", json_text(function->symbol));
+    json_set(object, "file", json_text(function->at.file));
+    json_set_number(object, "line", function->at.line);
+    return object;
 }
 
 Json *json_written(const char *path, GBytes *contents)

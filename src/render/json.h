@@ -23,7 +23,10 @@ Json *json_time(uint64_t ns);
 void json_set(Json *object, const char *key, Json *value);
 void json_set_number(Json *object, const char *key, uint64_t number);
 
+Json *json_choices(const Function *function, const GArray *choices);
 Json *json_decisions(const Path *path);
+Json *json_path(const Path *path, uint64_t count);
+Json *json_name_and_place(const Function *function);
 
 /* The result of a command that writes a file. */
 Json *json_written(const char *path, GBytes *contents);

@@ -1,7 +1,6 @@
 #include "render/report.h"
 
 #include "model/file_names.h"
-#include "model/select.h"
 
 enum { MOST_SET_ASIDE = 8 };
 
@@ -28,20 +27,12 @@ static void print_path(const Page *page, const HotPaths *hot, const HotPath *ran
 {
     const Path *path = &ranked->counted->path;
     g_autofree char *count = grouped(ranked->counted->count), *id = path_id(path), *summary = path_summary(path);
-    g_autofree char *name = function_title(path->function);
+    g_autofree char *name = subject_title(ranked->subject);
     g_autofree char *file = printable(file_for_display(path->function->at.file));
     fprintf(page->stream, " %5.1f%%  %*s  %s%s #%s%s   %s%s:%u%s   %s\n", 100 * hot_share(hot, ranked->work),
             count_width, count, page->strong, name, id, page->plain, page->accent, file, path->function->at.line,
             page->plain, summary);
     print_decisions(page, path, count_width + 9, most_decisions);
-}
-
-static void print_next_step(const Page *page, const Project *project, const HotPath *hottest)
-{
-    g_autofree char *query = select_query_for(project, hottest->subject), *id = path_id(&hottest->counted->path);
-    const bool is_plain = !query[strspn(query, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:./@-")];
-    g_autofree char *word = is_plain ? g_strdup(query) : g_shell_quote(query), *shown = printable(word);
-    fprintf(page->stream, "\nSee it on the source: footpath show %s --path %s\n", shown, id);
 }
 
 void report_print(const Page *page, const Project *project, const HotPaths *hot, guint top, guint most_decisions)
@@ -63,7 +54,8 @@ void report_print(const Page *page, const Project *project, const HotPaths *hot,
     fprintf(page->stream, "\n%s  share  %*s  path%s\n", page->faint, count_width, "count", page->plain);
     for (guint i = 0; i < top; i++)
         print_path(page, hot, &g_array_index(hot->ranked, HotPath, i), count_width, most_decisions);
-    print_next_step(page, project, &g_array_index(hot->ranked, HotPath, 0));
+    const HotPath *hottest = &g_array_index(hot->ranked, HotPath, 0);
+    print_how_to_show(page, project, hottest->subject, &hottest->counted->path);
 }
 
 void report_print_set_aside(const Page *page, const Project *project)

@@ -1,47 +1,6 @@
 #include "render/json.h"
 #include "render/report.h"
 
-static const char *start_of(const Path *path)
-{
-    const StepKind kind = path->function->steps[path->first].kind;
-    return kind == STEP_ENTRY ? "entry" : kind == STEP_LOOP_START ? "loop" : "cut";
-}
-
-static const char *end_of(const Path *path)
-{
-    const StepKind kind = path->function->steps[path->last].kind;
-    if (path_is_unfinished(path))
-        return "unfinished";
-    return kind == STEP_RETURN ? "return" : kind == STEP_LOOP_END ? "loop" : "cut";
-}
-
-static Json *json_path(const CountedPath *counted)
-{
-    const Path *path = &counted->path;
-    const Step *last = &path->function->steps[path->last];
-    Json *object = json_object_new_object();
-    json_set(object, "id", json_take_text(path_id(path)));
-    json_set_number(object, "count", counted->count);
-    json_set_number(object, "cost", path->cost);
-    json_set(object, "start", json_text(start_of(path)));
-    json_set(object, "end", json_text(end_of(path)));
-    json_set_number(object, "start_line", path->function->steps[path->first].at.line);
-    if (last->kind != STEP_RETURN)
-        json_set_number(object, "end_line", last->at.line);
-    json_set(object, "decisions", json_decisions(path));
-    return object;
-}
-
-static Json *json_name_and_place(const Function *function)
-{
-    Json *object = json_object_new_object();
-    json_set(object, "name", json_text(function->name));
-    json_set(object, "symbol", json_text(function->symbol));
-    json_set(object, "file", json_text(function->at.file));
-    json_set_number(object, "line", function->at.line);
-    return object;
-}
-
 static void write_function(FILE *stream, const Subject *subject, const GPtrArray *paths)
 {
     mpz_t potential;
@@ -55,7 +14,8 @@ static void write_function(FILE *stream, const Subject *subject, const GPtrArray
     json_open_with_array(stream, object, "paths");
     for (guint i = 0; i < paths->len; i++) {
         fputs(i ? "," : "", stream);
-        json_write(stream, json_path(paths->pdata[i]));
+        const CountedPath *counted = paths->pdata[i];
+        json_write(stream, json_path(&counted->path, counted->count));
     }
     fputs("]}", stream);
 }

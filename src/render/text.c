@@ -1,6 +1,7 @@
 #include "render/text.h"
 
 #include "model/file_names.h"
+#include "model/select.h"
 
 #include <inttypes.h>
 
@@ -45,6 +46,12 @@ char *function_title(const Function *function)
     return printable_within(name, WIDEST_NAME);
 }
 
+char *subject_title(const Subject *subject)
+{
+    g_autofree char *title = function_title(subject->function), *variant = variant_name(subject->function);
+    return g_strconcat(title, subject->is_variant ? "@" : NULL, variant, NULL);
+}
+
 char *grouped(uint64_t number)
 {
     GString *text = g_string_new("");
@@ -85,7 +92,13 @@ char *short_id(uint64_t id)
     return g_strdup_printf("%08" PRIx64, id >> 32);
 }
 
-static char *place_of(const Step *step)
+char *place_text(Position at)
+{
+    g_autofree char *file = printable(file_for_display(at.file));
+    return g_strdup_printf("%s:%u", file, at.line);
+}
+
+char *step_text(const Step *step)
 {
     static const char *const places[STEP_KIND_COUNT] = {
         [STEP_ENTRY] = "entry",
@@ -105,7 +118,7 @@ char *path_summary(const Path *path)
     const Step *first = &path->function->steps[path->first], *last = &path->function->steps[path->last];
     if (last->kind == STEP_LOOP_END && last->next == path->first)
         return g_strdup_printf("one turn of the loop at line %u", first->at.line);
-    g_autofree char *from = place_of(first), *to = place_of(last);
+    g_autofree char *from = step_text(first), *to = step_text(last);
     if (path->first == path->last)
         return g_strdup_printf("at %s, unfinished", from);
     return g_strdup_printf("from %s to %s%s", from, to, path_is_unfinished(path) ? ", unfinished" : "");
@@ -151,4 +164,18 @@ void print_decisions(const Page *page, const Path *path, int indent, guint most)
             fprintf(page->stream, "%*s%s        … %u more%s\n", indent, "", page->faint, left_out, page->plain);
         print_decision(page, path->function, g_array_index(choices, Choice, i), indent, width);
     }
+}
+
+void print_rest(const Page *page, guint count, guint shown, const char *option)
+{
+    if (count > shown)
+        fprintf(page->stream, "%s  … %u more; %s lists them%s\n", page->faint, count - shown, option, page->plain);
+}
+
+void print_how_to_show(const Page *page, const Project *project, const Subject *subject, const Path *path)
+{
+    g_autofree char *query = select_query_for(project, subject), *id = path_id(path);
+    const bool is_plain = !query[strspn(query, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:./@-")];
+    g_autofree char *word = is_plain ? g_strdup(query) : g_shell_quote(query), *shown = printable(word);
+    fprintf(page->stream, "\nSee it on the source: footpath show %s --path %s\n", shown, id);
 }

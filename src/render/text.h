@@ -1,7 +1,7 @@
 /* The words, numbers and colours that all text for people shares. */
 #pragma once
 
-#include "model/path.h"
+#include "model/project.h"
 
 #include <stdio.h>
 
@@ -24,6 +24,9 @@ char *printable_within(const char *text, unsigned width);
 /* With its parameters, unless they make it long. */
 char *function_title(const Function *function);
 
+/* The same, and which variant it is if there are several. */
+char *subject_title(const Subject *subject);
+
 /* 1,234,567 */
 char *grouped(uint64_t number);
 
@@ -41,6 +44,12 @@ char *signal_name(uint32_t number);
 /* The first digits of an id, as --run takes it. */
 char *short_id(uint64_t id);
 
+/* "src/lexer.c:88" */
+char *place_text(Position at);
+
+/* "the loop at line 91" */
+char *step_text(const Step *step);
+
 /* "one turn of the loop at line 91" */
 char *path_summary(const Path *path);
 
@@ -49,3 +58,9 @@ char *outcome_text(const Outcome *outcome);
 
 /* A line for each decision, after `indent` spaces. Past `most` lines, those in the middle are left out. */
 void print_decisions(const Page *page, const Path *path, int indent, guint most);
+
+/* Says how many of `count` things were not shown, if any, and which option shows them. */
+void print_rest(const Page *page, guint count, guint shown, const char *option);
+
+/* The command that marks a path on its source. */
+void print_how_to_show(const Page *page, const Project *project, const Subject *subject, const Path *path);

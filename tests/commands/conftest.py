@@ -31,7 +31,7 @@ class Workspace:
 
     def run(self, *command, status=0, env=None, **options):
         done = subprocess.run(
-            command, cwd=self.path, env=self.env | (env or {}), capture_output=True, timeout=600, **options
+            command, cwd=self.path, env=self.env | (env or {}), capture_output=True, timeout=300, **options
         )
         done.stdout, done.stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
         assert status is None or done.returncode == status, done.stdout[-2000:] + done.stderr[-2000:]

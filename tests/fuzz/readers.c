@@ -1,9 +1,10 @@
 /* A libFuzzer target for every kind of data file. The header's kind picks the reader. */
 #include "analysis/backtrace/backtrace.h"
-#include "analysis/coverage/file_counts.h"
+#include "analysis/coverage/advice.h"
 #include "analysis/hot/hot_paths.h"
 #include "format/archive.h"
 #include "format/container.h"
+#include "format/diff_file.h"
 #include "format/map_file.h"
 #include "format/runtime_files.h"
 
@@ -26,7 +27,9 @@ static void analyse(const Profile *profile)
 {
     g_autoptr(Project) project = project_new(profile);
     hot_paths_free(hot_paths_new(project->subjects));
-    g_array_unref(file_counts_of(project->subjects));
+    g_autoptr(Scope) scope = scope_new(project->subjects, (ScopeOptions){.wants_exceptions = true}, NULL);
+    if (scope)
+        coverage_free(coverage_new(project->subjects, scope, (CoverageDetail){2, false}));
     g_autoptr(GPtrArray) processes = processes_by_interest(profile);
     for (guint i = 0; i < processes->len; i++)
         backtrace_free(backtrace_new(profile, processes->pdata[i]));
@@ -47,6 +50,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     recording_init(&recording, any_unit, NULL);
     read_slot(data, size, &recording);
     death_file_decode(file, &recording, NULL);
+    g_autoptr(GPtrArray) changes G_GNUC_UNUSED = diff_file_decode(file, "diff", NULL);
+    g_autoptr(GArray) exclusions = g_array_new(false, false, sizeof(Exclusion));
+    exclusions_find(exclusions, "source", (const char *)data, size);
 
     g_autoptr(Profile) profile = archive_decode(file, NULL, NULL);
     profile = profile ? profile : profile_new();

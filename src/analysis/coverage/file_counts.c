@@ -11,6 +11,7 @@ typedef struct {
     uint32_t outcome;
     const char *text;
     uint64_t count;
+    const char *name; /* Of a function. */
 } Item;
 
 static int compare_texts(const char *left, const char *right)
@@ -33,33 +34,46 @@ static int compare_items(const void *left, const void *right)
     return order ? order : COMPARE(((const Item *)left)->outcome, ((const Item *)right)->outcome);
 }
 
-static void add_item(GArray *items, Item item)
+typedef struct {
+    GArray *items;
+    const Scope *scope;
+} Gatherer;
+
+static void add_item(const Gatherer *gatherer, ExcludedKind kind, Item item)
 {
-    g_array_append_val(items, item);
+    if (gatherer->scope ? scope_has(gatherer->scope, item.at, kind) : kind != EXCLUDED_EXCEPTIONS)
+        g_array_append_val(gatherer->items, item);
 }
 
-static void add_step(GArray *items, const Function *function, const Traffic *traffic, NodeId node)
+static void add_step(const Gatherer *gatherer, const Function *function, const Traffic *traffic, NodeId node)
 {
     const Step *step = &function->steps[node];
+    const uint64_t count = traffic->steps[node];
     if (step->kind == STEP_STATEMENT)
-        add_item(items, (Item){step->at, ITEM_STATEMENT, step->outcome, "", traffic->steps[node]});
+        add_item(gatherer, EXCLUDED_LINES, (Item){step->at, ITEM_STATEMENT, step->label, "", count, NULL});
+    if (step->kind == STEP_CATCH)
+        add_item(gatherer, EXCLUDED_EXCEPTIONS, (Item){step->at, ITEM_OUTCOME, 0, "catch", count, NULL});
     if (!step_has_decision(step->kind))
         return;
     const Decision *decision = &function->decisions[step->decision];
     if (!decision->in_macro)
-        add_item(items, (Item){step->at, ITEM_CONDITION, 0, decision->text, traffic->steps[node]});
+        add_item(gatherer, EXCLUDED_LINES, (Item){step->at, ITEM_CONDITION, 0, decision->text, count, NULL});
     for (EdgeId edge = function->graph->first_edge[node]; edge < function->graph->first_edge[node + 1]; edge++)
-        add_item(items, (Item){step->at, ITEM_OUTCOME, function_outcome(function, edge), decision->text,
-                               traffic->edges[edge]});
+        add_item(gatherer, EXCLUDED_BRANCHES,
+                 (Item){step->at, ITEM_OUTCOME, function_outcome(function, edge), decision->text, traffic->edges[edge],
+                        NULL});
 }
 
-static void add_subject(GArray *items, const Subject *subject)
+static void add_subject(const Gatherer *gatherer, const Subject *subject)
 {
     const Function *function = subject->function;
+    if (gatherer->scope && !scope_has_function(gatherer->scope, function))
+        return;
     g_auto(Traffic) traffic = traffic_of(subject);
-    add_item(items, (Item){function->at, ITEM_FUNCTION, 0, function->symbol, subject->calls});
+    add_item(gatherer, EXCLUDED_LINES,
+             (Item){function->at, ITEM_FUNCTION, 0, function->symbol, subject->calls, function->name});
     for (NodeId node = 0; node < function->graph->node_count; node++)
-        add_step(items, function, &traffic, node);
+        add_step(gatherer, function, &traffic, node);
 }
 
 static void add_line(FileCounts *file, uint32_t line, uint64_t count)
@@ -103,11 +117,11 @@ static FileCounts *file_for(GArray *files, const char *path)
     return &g_array_index(files, FileCounts, files->len - 1);
 }
 
-static GArray *summed_items(const GPtrArray *subjects)
+static GArray *summed_items(const GPtrArray *subjects, const Scope *scope)
 {
     GArray *items = g_array_new(false, false, sizeof(Item));
     for (guint i = 0; i < subjects->len; i++)
-        add_subject(items, subjects->pdata[i]);
+        add_subject(&(Gatherer){items, scope}, subjects->pdata[i]);
     g_array_sort(items, compare_items);
     Item *all = (Item *)items->data;
     guint kept = 0;
@@ -120,9 +134,9 @@ static GArray *summed_items(const GPtrArray *subjects)
     return g_array_set_size(items, kept);
 }
 
-GArray *file_counts_of(const GPtrArray *subjects)
+GArray *file_counts_of(const GPtrArray *subjects, const Scope *scope)
 {
-    g_autoptr(GArray) items = summed_items(subjects);
+    g_autoptr(GArray) items = summed_items(subjects, scope);
     const Item *all = (const Item *)items->data;
     GArray *files = g_array_new(false, false, sizeof(FileCounts));
     g_array_set_clear_func(files, file_counts_clear);
@@ -134,7 +148,8 @@ GArray *file_counts_of(const GPtrArray *subjects)
             end++;
         FileCounts *file = file_for(files, all[i].at.file);
         if (all[i].kind == ITEM_FUNCTION)
-            g_array_append_vals(file->functions, &(FunctionCount){all[i].text, all[i].at.line, all[i].count}, 1);
+            g_array_append_vals(file->functions,
+                                &(FunctionCount){all[i].text, all[i].name, all[i].at.line, all[i].count}, 1);
         if (all[i].kind == ITEM_OUTCOME)
             add_branches(file, &all[i], end - i);
         else

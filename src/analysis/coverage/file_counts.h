@@ -1,10 +1,10 @@
 /* Function, line and branch counts by source file. A template's instantiations, and a function's variants, add up. */
 #pragma once
 
-#include "model/project.h"
+#include "analysis/coverage/scope.h"
 
 typedef struct {
-    const char *symbol;
+    const char *symbol, *name;
     uint32_t line;
     uint64_t calls;
 } FunctionCount;
@@ -31,5 +31,5 @@ typedef struct {
     GArray *branches;
 } FileCounts;
 
-/* Returns an array of FileCounts, ordered by path. */
-GArray *file_counts_of(const GPtrArray *subjects);
+/* Returns an array of FileCounts, ordered by path. With a null `scope`, nothing is left out. */
+GArray *file_counts_of(const GPtrArray *subjects, const Scope *scope);

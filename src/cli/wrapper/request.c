@@ -77,6 +77,8 @@ static void read_flag(Request *request, Target *target, const char *flag, const 
         target->width = flag;
     else if (g_str_equal(flag, "-target") || g_str_has_prefix(flag, "--target="))
         target->triple = value ? value : flag + strlen("--target=");
+    else if (g_str_has_prefix(flag, "-ffile-prefix-map=") || g_str_has_prefix(flag, "-fcoverage-prefix-map="))
+        g_ptr_array_add(request->for_plugin, strstr(flag, "prefix-map="));
     else if (g_str_has_prefix(flag, "-l"))
         request->has_inputs = true;
     else if (g_str_equal(flag, "-o") && value)

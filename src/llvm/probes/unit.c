@@ -13,8 +13,11 @@ static void add_file(Unit *unit, GHashTable *seen, const char *path)
         return;
     g_autoptr(GMappedFile) text =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
-    const SourceFile file = {path,
-                             text ? source_hash(g_mapped_file_get_contents(text), g_mapped_file_get_length(text)) : 0};
+    SourceFile file = {path, 0};
+    if (text && g_mapped_file_get_length(text)) {
+        file.hash = source_hash(g_mapped_file_get_contents(text), g_mapped_file_get_length(text));
+        exclusions_find(unit->exclusions, path, g_mapped_file_get_contents(text), g_mapped_file_get_length(text));
+    }
     g_array_append_val(unit->files, file);
 }
 
@@ -66,6 +69,7 @@ static void add_constructor(const Ir *ir, LLVMValueRef unit)
 void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes)
 {
     add_files(unit);
+    unit_rename_files(unit, options_renames());
     map_file_encode(unit);
     size_t map_bytes = 0;
     const char *bytes = g_bytes_get_data(unit->encoded, &map_bytes);

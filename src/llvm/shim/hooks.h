@@ -22,6 +22,7 @@ typedef enum {
     NOTE_CONDITION = '?', /* Whether a macro holds it, and its text. It annotates the condition's value. */
     NOTE_SWITCH = 'W',    /* The same. */
     NOTE_GOTO = 'G',      /* The same, before a computed goto. */
+    NOTE_VARIABLE = 'V',  /* Its name, and whether it starts with a value. It is an attribute of the declaration. */
 } NoteKind;
 
 #define NOTE_PREFIX "footpath"

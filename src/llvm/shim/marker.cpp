@@ -130,6 +130,8 @@ void Marker::mark_function(FunctionDecl *function)
     const unsigned end_line = sources.getPresumedLineNumber(sources.getExpansionRange(body->getEndLoc()).getEnd());
     Stmt *opening = new_mark(NOTE_FUNCTION, sources.getFileLoc(function->getLocation()), Twine(end_line),
                              Twine(body_hash(function, annotations)));
+    for (ParmVarDecl *parameter : function->parameters())
+        mark_variable(parameter);
     if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function))
         for (const CXXCtorInitializer *initializer : constructor->inits())
             if (Stmt *value = initializer->getInit(); initializer->isWritten())
@@ -197,6 +199,18 @@ void Marker::add_statement(Statements &statements, Stmt *statement)
     statements.push_back(statement);
 }
 
+void Marker::mark_variable(Decl *declaration)
+{
+    auto *variable = dyn_cast<VarDecl>(declaration);
+    if (!variable || !variable->hasLocalStorage() || variable->isImplicit() || !variable->getIdentifier() ||
+        !spelling.is_users(variable->getLocation()))
+        return;
+    const SourceLocation at = context.getSourceManager().getFileLoc(variable->getLocation());
+    const bool has_value = isa<ParmVarDecl>(variable) || variable->hasInit();
+    variable->addAttr(AnnotateAttr::CreateImplicit(
+        context, note(NOTE_VARIABLE, at, variable->getName(), has_value ? "1" : ""), nullptr, 0));
+}
+
 Stmt *Marker::mark_label(Stmt *label)
 {
     const SourceLocation at = context.getSourceManager().getFileLoc(label->getBeginLoc());
@@ -238,6 +252,9 @@ void Marker::descend(Stmt *&node)
 {
     if (!node || isa<ConstantExpr, BlockExpr, PseudoObjectExpr, CapturedStmt>(node))
         return;
+    if (auto *declarations = dyn_cast<DeclStmt>(node))
+        for (Decl *declaration : declarations->decls())
+            mark_variable(declaration);
     if (isa<CompoundStmt>(node)) {
         node = mark_block(node);
     } else if (auto *lambda = dyn_cast<LambdaExpr>(node)) {

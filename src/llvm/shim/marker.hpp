@@ -29,6 +29,7 @@ private:
     clang::Stmt *mark_block(clang::Stmt *block, clang::Stmt *opening = nullptr);
     void mark_body(clang::Stmt *&body, bool of_loop);
     void add_statement(Statements &statements, clang::Stmt *statement);
+    void mark_variable(clang::Decl *declaration);
     clang::Stmt *mark_label(clang::Stmt *label);
     clang::Stmt *mark_start(const clang::Stmt *statement);
 

@@ -22,8 +22,19 @@ static bool is_bookkeeping(LLVMValueRef address)
 bool has_cost(LLVMValueRef instruction)
 {
     static const char *const hints[] = {
-        "llvm.lifetime.",    "llvm.annotation.", "llvm.assume", "llvm.invariant.", "llvm.expect.", "llvm.dbg.",
-        "llvm.is.constant.", "llvm.objectsize.", "llvm.coro.",  "llvm.instrprof.", "llvm.trap",    NULL,
+        "llvm.lifetime.",
+        "llvm.annotation.",
+        "llvm.var.annotation.",
+        "llvm.assume",
+        "llvm.invariant.",
+        "llvm.expect.",
+        "llvm.dbg.",
+        "llvm.is.constant.",
+        "llvm.objectsize.",
+        "llvm.coro.",
+        "llvm.instrprof.",
+        "llvm.trap",
+        NULL,
     };
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMAlloca:

@@ -20,9 +20,9 @@ static const char *intern_part(const char *start, const char *end)
     return g_intern_string(part);
 }
 
-static Mark *read_mark(LLVMValueRef call)
+static Mark *read_mark(LLVMValueRef call, const char *intrinsic)
 {
-    if (!g_str_has_prefix(callee_name(call), "llvm.annotation."))
+    if (!g_str_has_prefix(callee_name(call), intrinsic))
         return NULL;
     const char *note = string_in(LLVMGetOperand(call, NOTE_OPERAND));
     const char *first = strstr(note, NOTE_SEPARATOR), *second = first ? strstr(first + 1, NOTE_SEPARATOR) : NULL;
@@ -95,26 +95,47 @@ static void attach_computed_goto(Marks *marks, LLVMValueRef function, Mark *mark
             g_hash_table_insert(marks->decisions, block, mark);
 }
 
+static GArray *read_declarations(const GPtrArray *calls)
+{
+    GArray *declarations = g_array_new(false, false, sizeof(Declaration));
+    for (guint i = 0; i < calls->len; i++) {
+        g_autofree Mark *mark = read_mark(calls->pdata[i], "llvm.var.annotation.");
+        if (mark)
+            g_array_append_vals(declarations, &(Declaration){calls->pdata[i], *mark}, 1);
+    }
+    return declarations;
+}
+
+static void remove_declarations(GArray *declarations)
+{
+    for (guint i = 0; i < declarations->len; i++)
+        LLVMInstructionEraseFromParent(g_array_index(declarations, Declaration, i).call);
+    g_array_unref(declarations);
+}
+
 Marks *marks_read(const Ir *ir, LLVMValueRef function)
 {
     g_autoptr(GPtrArray) calls = calls_in(function);
     g_autoptr(GPtrArray) marked = g_ptr_array_new();
     g_autoptr(GHashTable) by_instruction = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < calls->len; i++) {
-        Mark *mark = read_mark(calls->pdata[i]);
+        Mark *mark = read_mark(calls->pdata[i], "llvm.annotation.");
         if (mark) {
             g_hash_table_insert(by_instruction, calls->pdata[i], mark);
             g_ptr_array_add(marked, calls->pdata[i]);
         }
     }
-    if (!marked->len)
+    GArray *declarations = read_declarations(calls);
+    if (!marked->len) {
+        remove_declarations(declarations);
         return NULL;
+    }
 
     for (guint i = 0; i < calls->len; i++)
         if (begins_catch(calls->pdata[i]))
             shim_split_block(calls->pdata[i]);
     Marks *marks = g_new(Marks, 1);
-    *marks = (Marks){g_steal_pointer(&by_instruction), g_hash_table_new(NULL, NULL), NULL};
+    *marks = (Marks){g_steal_pointer(&by_instruction), g_hash_table_new(NULL, NULL), declarations, NULL};
     Mark *first_goto = NULL;
     for (guint i = 0; i < marked->len; i++) {
         Mark *mark = g_hash_table_lookup(marks->by_instruction, marked->pdata[i]);
@@ -135,6 +156,7 @@ void marks_free(Marks *marks)
     g_hash_table_iter_init(&iterator, marks->by_instruction);
     for (void *call = NULL; g_hash_table_iter_next(&iterator, &call, NULL);)
         LLVMInstructionEraseFromParent(call);
+    remove_declarations(marks->declarations);
     g_hash_table_unref(marks->by_instruction);
     g_hash_table_unref(marks->decisions);
     g_free(marks);

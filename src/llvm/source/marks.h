@@ -12,8 +12,14 @@ typedef struct {
 } Mark;
 
 typedef struct {
+    LLVMValueRef call; /* Its first operand is the variable's address. */
+    Mark mark;
+} Declaration;
+
+typedef struct {
     GHashTable *by_instruction; /* Mark by the call that carries it. */
     GHashTable *decisions;      /* Mark by the block whose terminator makes the decision. */
+    GArray *declarations;       /* Of Declaration. */
     const Mark *function;       /* Its NOTE_FUNCTION; for a part that clang has outlined, its first mark. */
 } Marks;
 

@@ -6,6 +6,7 @@ typedef struct {
     Sketch *sketch;
     const Marks *marks;
     const Flow *flow;
+    const Variables *variables;
     Vertex **joints;       /* By state. */
     Vertex **loop_starts;  /* By state. */
     Position *last_places; /* By state: its last statement, or the last on the way to it. */
@@ -15,12 +16,15 @@ typedef struct {
     /* The pen. */
     Vertex *last;
     uint32_t cost;
+    GArray *accesses;
     Position at;
 } Artist;
 
 static void vertex_free(Vertex *vertex)
 {
     g_clear_pointer(&vertex->companions, g_ptr_array_unref);
+    for (guint i = 0; i < vertex->links->len; i++)
+        g_clear_pointer(&g_array_index(vertex->links, Link, i).accesses, g_array_unref);
     g_array_unref(vertex->links);
     g_free(vertex);
 }
@@ -38,17 +42,27 @@ static Vertex *add_vertex(Sketch *sketch, StepKind kind, Position at, LLVMValueR
     return vertex;
 }
 
-static void add_link(Vertex *from, Vertex *to, uint32_t cost, IrEdge edge)
+static void add_link(Vertex *from, Link link)
 {
-    const Link link = {to, cost, edge};
     g_array_append_val(from->links, link);
+}
+
+static void append_accesses(GArray **accesses, const void *more, guint count)
+{
+    *accesses = g_array_append_vals(*accesses ? *accesses : g_array_new(false, false, sizeof(Access)), more, count);
+}
+
+/* Links the last vertex to `to`, with all that has been passed since. */
+static void draw_link(Artist *artist, Vertex *to, IrEdge edge)
+{
+    add_link(artist->last, (Link){to, artist->cost, edge, g_steal_pointer(&artist->accesses)});
+    artist->cost = 0;
 }
 
 static Vertex *draw(Artist *artist, StepKind kind, Position at, LLVMValueRef anchor)
 {
     Vertex *vertex = add_vertex(artist->sketch, kind, at, anchor);
-    add_link(artist->last, vertex, artist->cost, (IrEdge){0});
-    artist->cost = 0;
+    draw_link(artist, vertex, (IrEdge){0});
     return artist->last = vertex;
 }
 
@@ -80,10 +94,13 @@ static void draw_instruction(Artist *artist, LLVMValueRef instruction)
         artist->at = mark->at;
         draw(artist, STEP_STATEMENT, mark->at, instruction);
         if (mark->kind == NOTE_LABEL || mark->kind == NOTE_CASE || mark->kind == NOTE_GOTO)
-            artist->last->step.outcome = number_label(artist, mark->at);
+            artist->last->step.label = number_label(artist, mark->at);
         return;
     }
     artist->cost += has_cost(instruction);
+    const Access *access = g_hash_table_lookup(artist->variables->accesses, instruction);
+    if (access)
+        append_accesses(&artist->accesses, access, 1);
     if (flow_is_cut(instruction)) {
         Vertex *end = draw(artist, STEP_CUT_END, artist->at, instruction);
         artist->last = end->next = add_vertex(artist->sketch, STEP_CUT_START, artist->at, instruction);
@@ -140,7 +157,7 @@ static Vertex *target_of(Artist *artist, const Exit *exit)
     Vertex **start = &artist->loop_starts[exit->to];
     if (!*start) {
         *start = add_vertex(artist->sketch, STEP_LOOP_START, place_of_loop(artist, exit->to), NULL);
-        add_link(*start, joint_of(artist, exit->to), 0, (IrEdge){0});
+        add_link(*start, (Link){.to = joint_of(artist, exit->to)});
     }
     Vertex *end = g_hash_table_lookup(artist->loop_ends, &exit->edge);
     if (!end) {
@@ -180,7 +197,7 @@ static void draw_terminator(Artist *artist, const State *state)
     }
     for (guint i = 0; i < state->exits->len; i++) {
         const Exit *exit = &g_array_index(state->exits, Exit, i);
-        add_link(artist->last, target_of(artist, exit), artist->cost, exit->edge);
+        draw_link(artist, target_of(artist, exit), exit->edge);
     }
 }
 
@@ -189,7 +206,6 @@ static void draw_state(Artist *artist, const State *state)
     const NodeId parent = artist->flow->search->parent[state->id];
     artist->at = parent == NO_NODE ? artist->last_places[state->id] : artist->last_places[parent];
     artist->last = joint_of(artist, state->id);
-    artist->cost = 0;
     if (is_coroutine_end(state->block)) {
         draw(artist, STEP_RETURN, artist->marks->function->at, shim_first_insertion_point(state->block));
         return;
@@ -208,7 +224,7 @@ static void draw_roots(Artist *artist, LLVMValueRef function)
         artist->at = artist->marks->function->at;
         artist->at = artist->last_places[root->id] = i ? place_of_call(artist, first) : artist->at;
         Vertex *start = add_vertex(artist->sketch, i ? STEP_CATCH : STEP_ENTRY, artist->at, first);
-        add_link(start, joint_of(artist, root->id), 0, (IrEdge){0});
+        add_link(start, (Link){.to = joint_of(artist, root->id)});
     }
 }
 
@@ -219,12 +235,14 @@ static void bypass_joints(Vertex *vertex)
         while (link->to->is_joint) {
             const Link *onward = &g_array_index(link->to->links, Link, 0);
             link->cost += onward->cost;
+            if (onward->accesses)
+                append_accesses(&link->accesses, onward->accesses->data, onward->accesses->len);
             link->to = onward->to;
         }
     }
 }
 
-Sketch *sketch_new(LLVMValueRef function, const Marks *marks, const Flow *flow)
+Sketch *sketch_new(LLVMValueRef function, const Marks *marks, const Flow *flow, const Variables *variables)
 {
     g_autofree Vertex **joints = g_new0(Vertex *, flow->states->len);
     g_autofree Vertex **loop_starts = g_new0(Vertex *, flow->states->len);
@@ -232,8 +250,8 @@ Sketch *sketch_new(LLVMValueRef function, const Marks *marks, const Flow *flow)
     g_autoptr(GHashTable) loop_ends = g_hash_table_new(ir_edge_hash, ir_edge_equal);
     g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL);
     Sketch *sketch = g_ptr_array_new_with_free_func((GDestroyNotify)vertex_free);
-    Artist artist = {sketch,    marks,  flow, joints, loop_starts,        last_places,
-                     loop_ends, labels, NULL, 0,      marks->function->at};
+    Artist artist = {sketch,      marks,       flow,      variables, joints,
+                     loop_starts, last_places, loop_ends, labels,    .at = marks->function->at};
 
     draw_roots(&artist, function);
     const GArray *order = flow->search->postorder;
@@ -251,7 +269,7 @@ void sketch_cut(Sketch *sketch, Vertex *branch)
 {
     Vertex *start = add_vertex(sketch, STEP_CUT_START, branch->step.at, branch->anchor);
     Vertex *moved = add_vertex(sketch, branch->step.kind, branch->step.at, branch->anchor);
-    add_link(start, moved, 0, (IrEdge){0});
+    add_link(start, (Link){.to = moved});
     g_array_append_vals(moved->links, branch->links->data, branch->links->len);
     g_array_set_size(branch->links, 0);
     branch->step.kind = STEP_CUT_END;

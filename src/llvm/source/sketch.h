@@ -1,14 +1,15 @@
 /* A function's steps in the order in which they were found, each still tied to its place in the IR. */
 #pragma once
 
-#include "llvm/source/flow.h"
+#include "llvm/source/variables.h"
 
 typedef struct Vertex Vertex;
 
 typedef struct {
     Vertex *to;
     uint32_t cost;
-    IrEdge edge; /* Out of a branch. */
+    IrEdge edge;      /* Out of a branch. */
+    GArray *accesses; /* Of Access; null if it has none. */
 } Link;
 
 struct Vertex {
@@ -25,7 +26,7 @@ struct Vertex {
 /* An array of Vertex. The entry is the first. */
 typedef GPtrArray Sketch;
 
-Sketch *sketch_new(LLVMValueRef function, const Marks *marks, const Flow *flow);
+Sketch *sketch_new(LLVMValueRef function, const Marks *marks, const Flow *flow, const Variables *variables);
 
 /* Ends the paths that reach a branch, and starts new ones there. */
 void sketch_cut(Sketch *sketch, Vertex *branch);

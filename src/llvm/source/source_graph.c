@@ -39,8 +39,7 @@ static void set_graph(SourceGraph *source)
         nodes[((const Vertex *)sorted->pdata[node])->id] = node;
 
     Function *function = source->function;
-    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
-    GArray *costs = g_array_new(false, false, sizeof(uint32_t));
+    EdgeList list = edge_list_new();
     function->steps = g_new(Step, sorted->len);
     for (NodeId node = 0; node < sorted->len; node++) {
         const Vertex *vertex = sorted->pdata[node];
@@ -49,13 +48,12 @@ static void set_graph(SourceGraph *source)
         function->steps[node].next = vertex->next ? nodes[vertex->next->id] : 0;
         for (guint i = 0; i < vertex->links->len; i++) {
             const Link *link = &g_array_index(vertex->links, Link, i);
-            const Edge edge = {node, nodes[link->to->id]};
-            g_array_append_val(edges, edge);
-            g_array_append_val(costs, link->cost);
+            if (link->accesses)
+                g_array_append_vals(list.accesses, link->accesses->data, link->accesses->len);
+            edge_list_add(&list, (Edge){node, nodes[link->to->id]}, link->cost);
         }
     }
-    function->costs = (uint32_t *)g_array_free(costs, false);
-    function->graph = graph_new(sorted->len, (const Edge *)edges->data, edges->len);
+    function_take_edges(function, sorted->len, &list);
     function->numbering = numbering_new(function->graph);
     source->vertices = (Vertex **)g_ptr_array_steal(sorted, NULL);
 }
@@ -66,9 +64,7 @@ static void cut_to_size(SourceGraph *source)
     g_autoptr(GArray) cuts = numbering_choose_cuts(function->graph);
     for (guint i = 0; i < cuts->len; i++)
         sketch_cut(source->sketch, source->vertices[g_array_index(cuts, NodeId, i)]);
-    graph_free(function->graph);
     g_free(function->steps);
-    g_free(function->costs);
     g_free(source->vertices);
     set_graph(source);
 }
@@ -147,7 +143,7 @@ static void set_identity(Function *function, const char *symbol, const Mark *mar
     for (NodeId node = 0; mark->kind != NOTE_FUNCTION && node < function->graph->node_count; node++)
         function->end_line = MAX(function->end_line, function->steps[node].at.line);
     function->fingerprint = fingerprint_of(function, mark->second);
-    function->key = XXH3_64bits_withSeed(function->at.file, strlen(function->at.file), function->fingerprint);
+    function->key = function_key(function);
 }
 
 SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimizing)
@@ -157,6 +153,7 @@ SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimiz
         return NULL;
     shim_lower_expect(function);
     g_autoptr(Flow) flow = flow_new(function, marks);
+    g_auto(Variables) variables = variables_of(marks, flow);
 
     SourceGraph *source = g_new(SourceGraph, 1);
     *source = (SourceGraph){
@@ -164,8 +161,10 @@ SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimiz
         .ties = g_array_new(false, false, sizeof(Edge)),
         .sites = g_hash_table_new(NULL, NULL),
         .marks = marks,
-        .sketch = sketch_new(function, marks, flow),
+        .sketch = sketch_new(function, marks, flow, &variables),
     };
+    source->function->variable_count = variables.names->len;
+    source->function->variables = (const char **)g_ptr_array_steal(variables.names, NULL);
     set_graph(source);
     if (!source->function->numbering)
         cut_to_size(source);

@@ -1,0 +1,108 @@
+#include "analysis/coverage/advice.h"
+
+/* The length of the folder that all the files share: a project may well lie in one that is called tests. */
+static size_t shared_length(const GArray *files)
+{
+    if (!files->len)
+        return 0;
+    const char *first = g_array_index(files, FileCoverage, 0).path;
+    const char *last = g_array_index(files, FileCoverage, files->len - 1).path;
+    size_t length = 0;
+    for (size_t i = 0; first[i] && first[i] == last[i]; i++)
+        length = first[i] == '/' ? i + 1 : length;
+    return length;
+}
+
+static GHashTable *find_tests(const GArray *files)
+{
+    g_autoptr(GRegex) pattern = g_regex_new("(^|[/_.-])((unit)?test(s|ing|suite)?|fuzz(ing|er)?)[/_.-]",
+                                            G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    GHashTable *tests = g_hash_table_new(NULL, NULL);
+    const size_t shared = shared_length(files);
+    for (guint i = 0; i < files->len; i++) {
+        const char *path = g_array_index(files, FileCoverage, i).path;
+        if (g_regex_match(pattern, path + shared, 0, NULL))
+            g_hash_table_add(tests, (void *)path);
+    }
+    return tests;
+}
+
+static uint64_t lacking(const Totals *totals)
+{
+    const Ratio lines = totals->kinds[KIND_LINES], branches = totals->kinds[KIND_BRANCHES];
+    return lines.total - lines.covered + branches.total - branches.covered;
+}
+
+static bool lacks_something(const Totals *totals)
+{
+    bool lacks = false;
+    for (CoverageKind kind = 0; kind < KIND_COUNT; kind++)
+        lacks |= totals_percent(totals, kind) < 100;
+    return lacks;
+}
+
+static int tests_last(GHashTable *tests, const char *left, const char *right)
+{
+    return COMPARE(g_hash_table_contains(tests, left), g_hash_table_contains(tests, right));
+}
+
+static int compare_files(const void *left, const void *right, void *tests)
+{
+    const FileCoverage *first = *(FileCoverage *const *)left, *second = *(FileCoverage *const *)right;
+    const int order = tests_last(tests, first->path, second->path);
+    return order ? order : COMPARE(lacking(&second->totals), lacking(&first->totals));
+}
+
+static int compare_functions(const void *left, const void *right, void *tests)
+{
+    const FunctionCoverage *first = *(FunctionCoverage *const *)left, *second = *(FunctionCoverage *const *)right;
+    const int order = tests_last(tests, first->subject->function->at.file, second->subject->function->at.file);
+    return order ? order : COMPARE(lacking(&second->totals), lacking(&first->totals));
+}
+
+static ptrdiff_t place_in_function(const Suggestion *suggestion)
+{
+    return suggestion->missing - (const MissingPath *)suggestion->function->missing->data;
+}
+
+static int compare_suggestions(const void *left, const void *right, void *tests)
+{
+    const Suggestion *first = left, *second = right;
+    int order = tests_last(tests, first->missing->path.function->at.file, second->missing->path.function->at.file);
+    order = order ? order : COMPARE(place_in_function(first), place_in_function(second));
+    return order ? order : COMPARE(second->missing->worth, first->missing->worth);
+}
+
+Advice advice_on(const Coverage *coverage)
+{
+    Advice advice = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
+                     g_array_new(false, false, sizeof(Suggestion))};
+    for (guint i = 0; i < coverage->files->len; i++)
+        if (lacks_something(&g_array_index(coverage->files, FileCoverage, i).totals))
+            g_ptr_array_add(advice.files, &g_array_index(coverage->files, FileCoverage, i));
+    for (guint i = 0; i < coverage->functions->len; i++) {
+        FunctionCoverage *function = &g_array_index(coverage->functions, FunctionCoverage, i);
+        if (lacks_something(&function->totals))
+            g_ptr_array_add(advice.functions, function);
+        if (!function->subject->calls)
+            g_ptr_array_add(advice.never_called, function);
+        const bool is_offered = function->subject->calls || !coverage->totals.kinds[KIND_FUNCTIONS].covered;
+        for (guint j = 0; is_offered && j < function->missing->len; j++)
+            g_array_append_vals(advice.suggestions,
+                                &(Suggestion){function, &g_array_index(function->missing, MissingPath, j)}, 1);
+    }
+    g_autoptr(GHashTable) tests = find_tests(coverage->files);
+    g_ptr_array_sort_with_data(advice.files, compare_files, tests);
+    g_ptr_array_sort_with_data(advice.functions, compare_functions, tests);
+    g_ptr_array_sort_with_data(advice.never_called, compare_functions, tests);
+    g_array_sort_with_data(advice.suggestions, compare_suggestions, tests);
+    return advice;
+}
+
+void advice_clear(Advice *advice)
+{
+    g_ptr_array_unref(advice->files);
+    g_ptr_array_unref(advice->functions);
+    g_ptr_array_unref(advice->never_called);
+    g_array_unref(advice->suggestions);
+}

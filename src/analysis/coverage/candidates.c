@@ -1,0 +1,174 @@
+#include "analysis/coverage/candidates.h"
+
+enum { MOST_TO_NEW_EDGES = 1024, MOST_TO_OLD_EDGES = 128 };
+
+typedef struct {
+    const Survey *survey;
+    const Graph *graph;
+    const Numbering *numbering;
+    GHashTable *known; /* The ids of paths that ran, and of candidates. */
+    GArray *found;
+    EdgeId *usual; /* By node: the edge to take where nothing else decides. */
+} Finder;
+
+static void offer(Finder *finder, PathId id, const Path *neighbour)
+{
+    if (!g_hash_table_add(finder->known, GSIZE_TO_POINTER(id)))
+        return;
+    g_auto(Path) path;
+    path_init(&path, finder->survey->subject->function, id, NO_NODE);
+    if (demand_has(finder->survey->demand, &path))
+        g_array_append_vals(finder->found, &(Candidate){id, neighbour, G_MAXDOUBLE}, 1);
+}
+
+static NodeId after_lone_edges(const Graph *graph, NodeId node)
+{
+    while (graph_out_degree(graph, node) == 1)
+        node = graph->edges[graph->first_edge[node]].to;
+    return node;
+}
+
+static void offer_all_from(Finder *finder, NodeId node, PathId id)
+{
+    const Graph *graph = finder->graph;
+    node = after_lone_edges(graph, node);
+    if (!graph_out_degree(graph, node))
+        offer(finder, id, NULL);
+    for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+        if (finder->survey->demand->edges[edge])
+            offer_all_from(finder, graph->edges[edge].to, id + finder->numbering->edge_value[edge]);
+}
+
+/* The most travelled edge; in code that never ran, the one with the most paths, which is seldom an early way out. */
+static void find_usual_edges(Finder *finder)
+{
+    const Graph *graph = finder->graph;
+    const uint64_t *traffic = finder->survey->traffic->edges;
+    g_autofree double *paths = g_new0(double, graph->node_count);
+    for (NodeId node = graph->node_count; node--;) {
+        const StepKind kind = finder->survey->subject->function->steps[node].kind;
+        double most = -1;
+        paths[node] = step_is_end(kind) && kind != STEP_DEAD_END;
+        for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+            if (!finder->survey->demand->edges[edge])
+                continue;
+            const double onward = paths[graph->edges[edge].to];
+            const uint64_t best = most < 0 ? 0 : traffic[finder->usual[node]];
+            if (traffic[edge] > best || (traffic[edge] == best && onward > most)) {
+                finder->usual[node] = edge;
+                most = onward;
+            }
+            paths[node] += onward;
+        }
+    }
+}
+
+/* Walks from `node` to an end, as `guide` does wherever it passes too. Returns what that adds to the id. */
+static PathId walk_on(const Finder *finder, NodeId node, const GArray *guide)
+{
+    const Graph *graph = finder->graph;
+    PathId id = 0;
+    for (guint i = 0; graph_out_degree(graph, node);) {
+        while (guide && i < guide->len && g_array_index(guide, EdgeId, i) < graph->first_edge[node])
+            i++;
+        const bool is_guided = guide && i < guide->len && g_array_index(guide, EdgeId, i) < graph->first_edge[node + 1];
+        const EdgeId edge = is_guided ? g_array_index(guide, EdgeId, i) : finder->usual[node];
+        id += finder->numbering->edge_value[edge];
+        node = graph->edges[edge].to;
+    }
+    return id;
+}
+
+/* Each edge that no path has taken is tried once. `budget` is for those that some have, and then for those. */
+static void offer_neighbours(Finder *finder, const Path *path, bool *tried, guint budget[2])
+{
+    const Graph *graph = finder->graph;
+    PathId id = finder->numbering->source_value[path->first];
+    for (guint i = 0; i < path->edges->len; i++) {
+        const EdgeId taken = g_array_index(path->edges, EdgeId, i);
+        const NodeId node = graph->edges[taken].from;
+        for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+            const bool is_new = !finder->survey->traffic->edges[edge];
+            if (edge == taken || tried[edge] || !budget[is_new] || !finder->survey->demand->edges[edge])
+                continue;
+            const guint before = finder->found->len;
+            offer(finder,
+                  id + finder->numbering->edge_value[edge] + walk_on(finder, graph->edges[edge].to, path->edges), path);
+            tried[edge] = finder->found->len > before;
+            budget[is_new] -= tried[edge];
+        }
+        id += finder->numbering->edge_value[taken];
+    }
+}
+
+static void offer_all_neighbours(Finder *finder)
+{
+    const GArray *paths = finder->survey->subject->paths;
+    g_autofree bool *tried = g_new0(bool, finder->graph->edge_count);
+    guint budget[] = {MOST_TO_OLD_EDGES, MOST_TO_NEW_EDGES};
+    for (guint i = 0; i < paths->len; i++) {
+        const Path *path = &g_array_index(paths, CountedPath, i).path;
+        if (demand_allows(finder->survey->demand, path))
+            offer_neighbours(finder, path, tried, budget);
+    }
+}
+
+static bool is_demanded_start(const Survey *survey, NodeId source)
+{
+    return survey->demand->edges[survey->subject->function->graph->first_edge[source]];
+}
+
+GArray *candidates_of(const Survey *survey)
+{
+    const Function *function = survey->subject->function;
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    g_autofree EdgeId *usual = g_new0(EdgeId, function->graph->node_count);
+    Finder finder = {survey, function->graph, function->numbering, known, g_array_new(false, false, sizeof(Candidate)),
+                     usual};
+    for (guint i = 0; i < survey->subject->paths->len; i++) {
+        const Path *path = &g_array_index(survey->subject->paths, CountedPath, i).path;
+        if (path->site == NO_NODE)
+            g_hash_table_add(known, GSIZE_TO_POINTER(path->number));
+    }
+    if (!survey->is_small) {
+        find_usual_edges(&finder);
+        offer_all_neighbours(&finder);
+    }
+    for (guint i = 0; i < function->numbering->sources->len; i++) {
+        const NodeId source = g_array_index(function->numbering->sources, NodeId, i);
+        const PathId first = function->numbering->source_value[source];
+        if (is_demanded_start(survey, source) && survey->is_small)
+            offer_all_from(&finder, source, first);
+        else if (is_demanded_start(survey, source))
+            offer(&finder, first + walk_on(&finder, source, NULL), NULL);
+    }
+    return finder.found;
+}
+
+typedef struct {
+    int64_t riches;
+    PathId id;
+} Onward;
+
+bool richest_path(const Survey *survey, const bool *wanted, PathId *id)
+{
+    const Numbering *numbering = survey->subject->function->numbering;
+    const Graph *graph = numbering->graph;
+    g_autofree Onward *onward = g_new0(Onward, graph->node_count);
+    int64_t most = 0;
+    for (NodeId node = graph->node_count; node--;) {
+        onward[node].riches = graph_out_degree(graph, node) ? INT32_MIN : 0;
+        for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+            const Onward after = onward[graph->edges[edge].to];
+            const int64_t riches =
+                after.riches + (wanted[edge] ? graph->node_count : -(int64_t)!survey->traffic->edges[edge]);
+            if (survey->demand->edges[edge] && riches > onward[node].riches)
+                onward[node] = (Onward){riches, after.id + numbering->edge_value[edge]};
+        }
+        if (!graph->in_degree[node] && onward[node].riches > most) {
+            most = onward[node].riches;
+            *id = numbering->source_value[node] + onward[node].id;
+        }
+    }
+    return most > 0;
+}

@@ -1,0 +1,58 @@
+/* What have the tests not done? Each kind of coverage, by function, by file and in all. */
+#pragma once
+
+#include "analysis/coverage/file_counts.h"
+#include "analysis/coverage/missing.h"
+
+typedef enum { KIND_FUNCTIONS, KIND_LINES, KIND_BRANCHES, KIND_PATHS, KIND_DEF_USE, KIND_COUNT } CoverageKind;
+
+/* As JSON and --fail-under have them. */
+extern const char *const coverage_kind_names[KIND_COUNT];
+
+/* A function with more paths than this, or with cuts, is asked only for a basis of them. */
+enum { MOST_PATHS_DEMANDED = 64 };
+
+typedef struct {
+    uint64_t covered, total;
+} Ratio;
+
+typedef struct {
+    Ratio kinds[KIND_COUNT]; /* The total of paths is not here, but below. */
+    mpz_t paths;
+    bool is_lower_bound; /* Of the covered paths: some ran in pieces, between cuts. */
+    double path_scores;  /* The sum of its functions' scores. */
+    uint64_t scored;     /* How many that is. */
+} Totals;
+
+/* From 0 to 100, or NAN if there is nothing to measure. For paths it is the mean of the functions' scores. */
+double totals_percent(const Totals *totals, CoverageKind kind);
+
+typedef struct {
+    const Subject *subject;
+    Totals totals;
+    bool by_basis;
+    Ratio score;           /* Paths that ran out of all; or, by basis, independent ones out of the most there can be. */
+    GArray *missing;       /* Of MissingPath, best first. */
+    GArray *completing;    /* Of MissingPath; null unless it is asked for. */
+    GArray *missing_pairs; /* Of Pair. */
+} FunctionCoverage;
+
+typedef struct {
+    const char *path;
+    Totals totals;
+} FileCoverage;
+
+typedef struct {
+    Totals totals;
+    GArray *files;     /* Of FileCoverage, by path. */
+    GArray *functions; /* Of FunctionCoverage, in the order of the subjects. */
+} Coverage;
+
+typedef struct {
+    guint most_missing; /* Paths, and pairs, for each function. */
+    bool wants_completing;
+} CoverageDetail;
+
+Coverage *coverage_new(const GPtrArray *subjects, const Scope *scope, CoverageDetail detail);
+void coverage_free(Coverage *coverage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)

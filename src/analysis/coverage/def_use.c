@@ -1,0 +1,306 @@
+#include "analysis/coverage/def_use.h"
+
+#include <xxhash.h>
+
+/* Where a value comes from: the index of a definition, or the number of accesses plus a starting node, or these. */
+typedef uint32_t Origin;
+#define NO_VALUE UINT32_MAX
+#define UNKNOWN (UINT32_MAX - 1)
+
+#define KEY(high, low) GSIZE_TO_POINTER((gsize)(high) << 32 | (low))
+
+/* Marks that are all wiped by starting a new round. */
+typedef struct {
+    uint32_t *rounds;
+    uint32_t round;
+} Stamps;
+
+struct DefUse {
+    const Function *function;
+    uint32_t access_count;
+    uint32_t *places; /* By access: the first that equals it. */
+    uint32_t *twins;  /* By access: the next that equals it, or 0. */
+    EdgeId *edges;    /* By access. */
+    Origin *sole;     /* By variable: its only definition, NO_VALUE, or UNKNOWN if it has several. */
+    uint32_t opening; /* The accesses below this come before the function's first branch or loop. */
+    Graph *ways_in;   /* From each node to the EdgeIds that enter it; from a loop's start, to its ends. */
+    GHashTable *carried, *covered;
+    Origin *values; /* By variable, along a path. */
+    Stamps valued, searched, traced, offered;
+};
+
+static bool stamp(Stamps *stamps, uint32_t index)
+{
+    const bool is_new = stamps->rounds[index] != stamps->round;
+    stamps->rounds[index] = stamps->round;
+    return is_new;
+}
+
+static guint hash_key(const void *key)
+{
+    return (guint)XXH3_64bits((const void *)&key, sizeof key);
+}
+
+static guint hash_access(const void *access)
+{
+    return (guint)XXH3_64bits(access, sizeof(Access));
+}
+
+static gboolean are_same_access(const void *left, const void *right)
+{
+    return !memcmp(left, right, sizeof(Access));
+}
+
+static void index_accesses(DefUse *analysis)
+{
+    const Function *function = analysis->function;
+    g_autoptr(GHashTable) latest = g_hash_table_new(hash_access, are_same_access);
+    memset(analysis->sole, 0xff, (function->variable_count + 1) * sizeof(Origin));
+    for (uint32_t index = 0, edge = 0; index < analysis->access_count; index++) {
+        while (function->first_access[edge + 1] <= index)
+            edge++;
+        Access *access = &function->accesses[index];
+        const Access *twin = g_hash_table_lookup(latest, access);
+        g_hash_table_add(latest, access);
+        analysis->edges[index] = edge;
+        analysis->places[index] = twin ? analysis->places[twin - function->accesses] : index;
+        if (twin)
+            analysis->twins[twin - function->accesses] = index;
+        else if (access->kind == ACCESS_DEFINITION)
+            analysis->sole[access->variable] = analysis->sole[access->variable] == NO_VALUE ? index : UNKNOWN;
+    }
+    const Graph *graph = function->graph;
+    for (NodeId node = 0; graph_out_degree(graph, node) == 1 && graph->in_degree[node] <= 1 &&
+                          graph->edges[graph->first_edge[node]].to == node + 1;
+         node++)
+        analysis->opening = function->first_access[graph->first_edge[node + 1]];
+}
+
+static int compare_ways(const void *left, const void *right)
+{
+    return COMPARE(((const Edge *)left)->from, ((const Edge *)right)->from);
+}
+
+static Graph *find_ways_in(const Function *function)
+{
+    const Graph *graph = function->graph;
+    g_autoptr(GArray) ways = g_array_new(false, false, sizeof(Edge));
+    for (EdgeId edge = 0; edge < graph->edge_count; edge++)
+        g_array_append_vals(ways, &(Edge){graph->edges[edge].to, edge}, 1);
+    for (NodeId node = 0; node < graph->node_count; node++)
+        if (function->steps[node].kind == STEP_LOOP_END)
+            g_array_append_vals(ways, &(Edge){function->steps[node].next, node}, 1);
+    g_array_sort(ways, compare_ways);
+    return graph_new(MAX(graph->node_count, graph->edge_count), (const Edge *)ways->data, ways->len);
+}
+
+/* What the last of an edge's accesses before `end` leaves in a variable; UNKNOWN if they leave it alone. */
+static Origin value_on_edge(const DefUse *analysis, EdgeId edge, uint32_t end, uint32_t variable)
+{
+    for (uint32_t index = end; index-- > analysis->function->first_access[edge];) {
+        const Access *access = &analysis->function->accesses[index];
+        if (access->variable == variable && access->kind != ACCESS_USE)
+            return access->kind == ACCESS_DEFINITION ? analysis->places[index] : NO_VALUE;
+    }
+    return UNKNOWN;
+}
+
+/* A search against the flow, for what a variable may hold. */
+typedef struct {
+    uint32_t variable;
+    const bool *edges; /* Null to use all, back edges too. */
+    Stamps *seen;
+    GArray *waiting; /* Of NodeId. */
+    GArray *origins; /* What it has found, perhaps more than once. */
+} Trace;
+
+static void trace_node(Trace *trace, NodeId node)
+{
+    if (stamp(trace->seen, node))
+        g_array_append_val(trace->waiting, node);
+}
+
+static void trace_edge(const DefUse *analysis, Trace *trace, EdgeId edge, uint32_t end)
+{
+    if (trace->edges && !trace->edges[edge])
+        return;
+    const Origin origin = value_on_edge(analysis, edge, end, trace->variable);
+    if (origin == UNKNOWN)
+        trace_node(trace, analysis->function->graph->edges[edge].from);
+    else if (origin != NO_VALUE)
+        g_array_append_val(trace->origins, origin);
+}
+
+static void trace_back(const DefUse *analysis, Trace *trace)
+{
+    const Graph *ways = analysis->ways_in;
+    for (guint i = 0; i < trace->waiting->len; i++) {
+        const NodeId node = g_array_index(trace->waiting, NodeId, i);
+        const StepKind kind = analysis->function->steps[node].kind;
+        if (step_is_start(kind) && (trace->edges || kind != STEP_LOOP_START)) {
+            if (kind != STEP_ENTRY)
+                g_array_append_vals(trace->origins, &(Origin){analysis->access_count + node}, 1);
+            continue;
+        }
+        for (EdgeId way = ways->first_edge[node]; way < ways->first_edge[node + 1]; way++) {
+            const uint32_t before = ways->edges[way].to;
+            if (kind == STEP_LOOP_START)
+                trace_node(trace, before);
+            else
+                trace_edge(analysis, trace, before, analysis->function->first_access[before + 1]);
+        }
+    }
+}
+
+static Trace trace_begin(uint32_t variable, const bool *edges, Stamps *seen)
+{
+    seen->round++;
+    return (Trace){variable, edges, seen, g_array_new(false, false, sizeof(NodeId)),
+                   g_array_new(false, false, sizeof(Origin))};
+}
+
+static void trace_clear(Trace *trace)
+{
+    g_array_unref(trace->waiting);
+    g_array_unref(trace->origins);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trace, trace_clear)
+
+/* A cut may be a setjmp, and so like a catch it can be reached from anywhere. */
+static Origin find_carried(DefUse *analysis, uint32_t variable, NodeId start)
+{
+    const Origin any = analysis->sole[variable] == UNKNOWN ? analysis->access_count + start : analysis->sole[variable];
+    g_auto(Trace) trace = trace_begin(variable, NULL, &analysis->searched);
+    trace_node(&trace, start);
+    trace_back(analysis, &trace);
+    Origin found = NO_VALUE;
+    for (guint i = 0; i < trace.origins->len; i++) {
+        const Origin origin = g_array_index(trace.origins, Origin, i);
+        if (origin >= analysis->access_count || (found != NO_VALUE && found != origin))
+            return any;
+        found = origin;
+    }
+    return found;
+}
+
+static Origin carried_into(DefUse *analysis, uint32_t variable, NodeId start)
+{
+    void *origin = NULL;
+    if (!g_hash_table_lookup_extended(analysis->carried, KEY(variable, start), NULL, &origin)) {
+        origin = GUINT_TO_POINTER(find_carried(analysis, variable, start));
+        g_hash_table_insert(analysis->carried, KEY(variable, start), origin);
+    }
+    return GPOINTER_TO_UINT(origin);
+}
+
+/* Returns how many of the path's pairs had not been covered. */
+static guint follow(DefUse *analysis, const Path *path, bool covers)
+{
+    const Function *function = analysis->function;
+    guint gain = 0;
+    analysis->valued.round++;
+    for (guint i = 0; i < path->edges->len; i++) {
+        const EdgeId edge = g_array_index(path->edges, EdgeId, i);
+        for (uint32_t index = function->first_access[edge]; index < function->first_access[edge + 1]; index++) {
+            const Access *access = &function->accesses[index];
+            Origin *value = &analysis->values[access->variable];
+            const bool is_first = stamp(&analysis->valued, access->variable);
+            if (access->kind != ACCESS_USE)
+                *value = access->kind == ACCESS_DEFINITION ? analysis->places[index] : NO_VALUE;
+            else if (is_first)
+                *value = carried_into(analysis, access->variable, path->first);
+            void *pair = KEY(*value, analysis->places[index]);
+            if (access->kind == ACCESS_USE && *value != NO_VALUE)
+                gain += covers ? g_hash_table_add(analysis->covered, pair) != 0
+                               : !g_hash_table_contains(analysis->covered, pair);
+        }
+    }
+    return gain;
+}
+
+DefUse *def_use_new(const Subject *subject)
+{
+    const Function *function = subject->function;
+    const uint32_t accesses = function->first_access[function->graph->edge_count], nodes = function->graph->node_count;
+    DefUse *analysis = g_new(DefUse, 1);
+    *analysis = (DefUse){
+        .function = function,
+        .access_count = accesses,
+        .places = g_new0(uint32_t, accesses),
+        .twins = g_new0(uint32_t, accesses),
+        .edges = g_new0(EdgeId, accesses),
+        .sole = g_new(Origin, function->variable_count + 1),
+        .ways_in = find_ways_in(function),
+        .carried = g_hash_table_new(hash_key, NULL),
+        .covered = g_hash_table_new(hash_key, NULL),
+        .values = g_new0(Origin, function->variable_count),
+        .valued = {g_new0(uint32_t, function->variable_count), 0},
+        .searched = {g_new0(uint32_t, nodes), 0},
+        .traced = {g_new0(uint32_t, nodes), 0},
+        .offered = {g_new0(uint32_t, accesses + nodes), 0},
+    };
+    index_accesses(analysis);
+    for (guint i = 0; i < subject->paths->len; i++)
+        follow(analysis, &g_array_index(subject->paths, CountedPath, i).path, true);
+    return analysis;
+}
+
+void def_use_free(DefUse *analysis)
+{
+    void *arrays[] = {
+        analysis->places,        analysis->twins,         analysis->edges,           analysis->sole,
+        analysis->values,        analysis->valued.rounds, analysis->searched.rounds, analysis->traced.rounds,
+        analysis->offered.rounds};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_free(arrays[i]);
+    graph_free(analysis->ways_in);
+    g_hash_table_unref(analysis->carried);
+    g_hash_table_unref(analysis->covered);
+    g_free(analysis);
+}
+
+/* Most variables are set once, as the function opens, and then need no search. */
+static void trace_use(const DefUse *analysis, Trace *trace, uint32_t use)
+{
+    const Origin sole = analysis->sole[trace->variable];
+    if (sole >= MIN(use, analysis->opening))
+        trace_edge(analysis, trace, analysis->edges[use], use);
+    else if (trace->edges[analysis->edges[use]])
+        g_array_append_val(trace->origins, sole);
+}
+
+static void visit_use(DefUse *analysis, uint32_t use, const bool *edges, PairVisitor *visit, void *context)
+{
+    const Access *accesses = analysis->function->accesses;
+    g_auto(Trace) trace = trace_begin(accesses[use].variable, edges, &analysis->traced);
+    trace_use(analysis, &trace, use);
+    for (uint32_t twin = analysis->twins[use]; twin; twin = analysis->twins[twin])
+        trace_use(analysis, &trace, twin);
+    trace_back(analysis, &trace);
+
+    analysis->offered.round++;
+    for (guint i = 0; i < trace.origins->len; i++) {
+        Origin origin = g_array_index(trace.origins, Origin, i);
+        if (origin >= analysis->access_count)
+            origin = carried_into(analysis, trace.variable, origin - analysis->access_count);
+        if (origin == NO_VALUE || !stamp(&analysis->offered, origin))
+            continue;
+        const bool is_carried = origin >= analysis->access_count;
+        visit(&(Pair){is_carried ? NULL : &accesses[origin], is_carried ? origin - analysis->access_count : NO_NODE,
+                      &accesses[use], g_hash_table_contains(analysis->covered, KEY(origin, use))},
+              context);
+    }
+}
+
+void def_use_visit(DefUse *analysis, const bool *edges, PairVisitor *visit, void *context)
+{
+    for (uint32_t index = 0; index < analysis->access_count; index++)
+        if (analysis->function->accesses[index].kind == ACCESS_USE && analysis->places[index] == index)
+            visit_use(analysis, index, edges, visit, context);
+}
+
+guint def_use_gain(DefUse *analysis, const Path *path)
+{
+    return follow(analysis, path, false);
+}

@@ -1,0 +1,156 @@
+#include "analysis/coverage/missing.h"
+
+#include "analysis/coverage/candidates.h"
+
+/* How a path's worth is reckoned: a branch or a statement that has never run is worth 1. */
+static const double pair_worth = 0.1, path_worth = 0.05, dead_end_discount = 0.25;
+enum { FLIPS_WITHOUT_NEAREST = 2 };
+
+static GArray *missing_paths_new(void)
+{
+    GArray *paths = g_array_new(false, false, sizeof(MissingPath));
+    g_array_set_clear_func(paths, (GDestroyNotify)path_clear);
+    return paths;
+}
+
+/* Both lists of edges rise, so they are compared by merging. Appends the edges that only `path` has to `own`. */
+static guint count_flips(const Path *path, const Path *other, GArray *own)
+{
+    const Edge *edges = path->function->graph->edges;
+    const EdgeId *theirs = (const EdgeId *)other->edges->data;
+    guint flips = 0;
+    for (guint i = 0, j = 0; i < path->edges->len; i++) {
+        const EdgeId edge = g_array_index(path->edges, EdgeId, i);
+        while (j < other->edges->len && edges[theirs[j]].from < edges[edge].from)
+            j++;
+        if (j < other->edges->len && theirs[j] == edge)
+            continue;
+        flips += j < other->edges->len && edges[theirs[j]].from == edges[edge].from;
+        g_array_append_val(own, edge);
+    }
+    return flips;
+}
+
+static void find_nearest(const Survey *survey, MissingPath *missing)
+{
+    g_autoptr(GArray) own = g_array_new(false, false, sizeof(EdgeId));
+    guint fewest_own = 0;
+    missing->nearest = NULL;
+    for (guint i = 0; i < survey->subject->paths->len; i++) {
+        const Path *ran = &g_array_index(survey->subject->paths, CountedPath, i).path;
+        if (ran->first != missing->path.first || ran->site != NO_NODE)
+            continue;
+        const guint flips = count_flips(&missing->path, ran, g_array_set_size(own, 0));
+        if (!missing->nearest || flips < missing->flips || (flips == missing->flips && own->len < fewest_own)) {
+            missing->nearest = ran;
+            missing->flips = flips;
+            fewest_own = own->len;
+        }
+    }
+}
+
+static bool is_new_branch(const Survey *survey, EdgeId edge)
+{
+    const Function *function = survey->subject->function;
+    const Step *step = &function->steps[function->graph->edges[edge].from];
+    if (survey->traffic->edges[edge] || (!step_has_decision(step->kind) && step->kind != STEP_CATCH))
+        return false;
+    return scope_has(survey->scope, step->at, step->kind == STEP_CATCH ? EXCLUDED_EXCEPTIONS : EXCLUDED_BRANCHES);
+}
+
+static bool is_new_statement(const Survey *survey, NodeId node)
+{
+    const Step *step = &survey->subject->function->steps[node];
+    return !survey->traffic->steps[node] && step->kind == STEP_STATEMENT &&
+           scope_has(survey->scope, step->at, EXCLUDED_LINES);
+}
+
+/* `planned` is by edge: paths that have been chosen already take these. */
+static MissingPath appraise(const Survey *survey, const Candidate *candidate, const bool *planned)
+{
+    const Function *function = survey->subject->function;
+    MissingPath missing = {.flips = FLIPS_WITHOUT_NEAREST, .nearest = candidate->neighbour};
+    path_init(&missing.path, function, candidate->id, NO_NODE);
+    if (candidate->neighbour)
+        missing.flips = 1;
+    else
+        find_nearest(survey, &missing);
+    guint unplanned = 0;
+    for (guint i = 0; i < missing.path.edges->len; i++) {
+        const EdgeId edge = g_array_index(missing.path.edges, EdgeId, i);
+        const bool branch = is_new_branch(survey, edge);
+        const bool statement = is_new_statement(survey, function->graph->edges[edge].from);
+        missing.new_branches += branch;
+        missing.new_statements += statement;
+        unplanned += planned[edge] ? 0 : (guint)(branch + statement);
+    }
+    missing.new_pairs = def_use_gain(survey->def_use, &missing.path);
+    const bool repeats = !unplanned && (missing.new_branches || missing.new_statements);
+    missing.worth = unplanned + (repeats ? 0 : pair_worth * missing.new_pairs) + path_worth;
+    missing.worth *= (path_is_unfinished(&missing.path) ? dead_end_discount : 1) / (missing.flips * missing.flips);
+    return missing;
+}
+
+static void choose(const Survey *survey, MissingPath missing, bool *planned, GArray *chosen)
+{
+    for (guint i = 0; i < missing.path.edges->len; i++)
+        planned[g_array_index(missing.path.edges, EdgeId, i)] = true;
+    find_nearest(survey, &missing);
+    g_array_append_val(chosen, missing);
+}
+
+static int worthiest_first(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+{
+    const Candidate *first = left, *second = right;
+    return first->worth != second->worth ? COMPARE(second->worth, first->worth) : COMPARE(first->id, second->id);
+}
+
+/* A path's worth only falls as others are chosen, so the best is the first whose worth holds when reckoned again. */
+GArray *missing_paths(const Survey *survey, guint most)
+{
+    GArray *chosen = missing_paths_new();
+    g_autofree bool *planned = g_new0(bool, survey->subject->function->graph->edge_count);
+    g_autoptr(GArray) candidates = candidates_of(survey);
+    g_autoptr(GSequence) queue = g_sequence_new(NULL);
+    for (guint i = 0; i < candidates->len; i++)
+        g_sequence_insert_sorted(queue, &g_array_index(candidates, Candidate, i), worthiest_first, NULL);
+    while (chosen->len < most && !g_sequence_is_empty(queue)) {
+        GSequenceIter *top = g_sequence_get_begin_iter(queue);
+        Candidate *candidate = g_sequence_get(top);
+        MissingPath missing = appraise(survey, candidate, planned);
+        if (missing.worth < candidate->worth) {
+            candidate->worth = missing.worth;
+            g_sequence_sort_changed(top, worthiest_first, NULL);
+            path_clear(&missing.path);
+        } else {
+            g_sequence_remove(top);
+            choose(survey, missing, planned, chosen);
+        }
+    }
+    return chosen;
+}
+
+GArray *completing_paths(const Survey *survey)
+{
+    const Graph *graph = survey->subject->function->graph;
+    GArray *chosen = missing_paths_new();
+    g_autofree bool *planned = g_new0(bool, graph->edge_count), *wanted = g_new0(bool, graph->edge_count);
+    for (EdgeId edge = 0; edge < graph->edge_count; edge++)
+        wanted[edge] = is_new_branch(survey, edge);
+    for (Candidate candidate = {0}; richest_path(survey, wanted, &candidate.id);) {
+        const MissingPath missing = appraise(survey, &candidate, planned);
+        for (guint i = 0; i < missing.path.edges->len; i++)
+            wanted[g_array_index(missing.path.edges, EdgeId, i)] = false;
+        choose(survey, missing, planned, chosen);
+    }
+    return chosen;
+}
+
+GArray *missing_path_differences(const MissingPath *missing)
+{
+    if (!missing->nearest)
+        return path_choices(&missing->path);
+    g_auto(Path) own = {.function = missing->path.function, .edges = g_array_new(false, false, sizeof(EdgeId))};
+    count_flips(&missing->path, missing->nearest, own.edges);
+    return path_choices(&own);
+}

@@ -1,0 +1,157 @@
+#include "analysis/coverage/scope.h"
+
+typedef struct {
+    uint32_t first, last;
+} LineRange;
+
+typedef struct {
+    bool is_left_out;
+    const ChangedFile *changes;
+    GArray *excluded[EXCLUDED_KIND_COUNT]; /* Of LineRange, in order and apart. */
+    GHashTable *excluded_functions;        /* By the line that names them. */
+} FileScope;
+
+struct Scope {
+    ScopeOptions options;
+    GHashTable *files; /* FileScope by interned path. */
+};
+
+static void file_scope_free(FileScope *file)
+{
+    for (ExcludedKind kind = 0; kind < EXCLUDED_KIND_COUNT; kind++)
+        g_array_unref(file->excluded[kind]);
+    g_hash_table_unref(file->excluded_functions);
+    g_free(file);
+}
+
+static bool fail_unpaired(const Exclusion *marker, ExcludedExtent lacking, GError **error)
+{
+    g_autofree char *name = exclusion_name(marker->kind, marker->extent),
+                    *other = exclusion_name(marker->kind, lacking);
+    return fail(error, "%s:%u: this %s %s %s\nMend it and rebuild, or use --no-markers.",
+                file_for_display(marker->file), marker->line, name,
+                lacking == EXCL_STOP ? "is never closed by an" : "follows no", other);
+}
+
+static void add_range(GArray *ranges, uint32_t first, uint32_t last)
+{
+    g_array_append_vals(ranges, &(LineRange){first, last}, 1);
+}
+
+/* As in lcov, the line that starts a region is in it, and the line that stops it is not. */
+static bool add_marker(FileScope *file, const Exclusion *marker, const Exclusion **open, GError **error)
+{
+    if (marker->extent == EXCL_START && *open)
+        return fail_unpaired(*open, EXCL_STOP, error);
+    if (marker->extent == EXCL_STOP && !*open)
+        return fail_unpaired(marker, EXCL_START, error);
+    if (marker->extent == EXCL_STOP)
+        add_range(file->excluded[marker->kind], (*open)->line, MAX((*open)->line, marker->line - 1));
+    else if (marker->extent == EXCL_LINE && !*open)
+        add_range(file->excluded[marker->kind], marker->line, marker->line);
+    else if (marker->extent == EXCL_FUNCTION)
+        g_hash_table_add(file->excluded_functions, GUINT_TO_POINTER(marker->line));
+    *open = marker->extent == EXCL_START ? marker : marker->extent == EXCL_STOP ? NULL : *open;
+    return true;
+}
+
+static bool add_markers(FileScope *file, const Unit *unit, const char *path, GError **error)
+{
+    const Exclusion *open[EXCLUDED_KIND_COUNT] = {0};
+    for (guint i = 0; i < unit->exclusions->len; i++) {
+        const Exclusion *marker = &g_array_index(unit->exclusions, Exclusion, i);
+        if (marker->file == path && !add_marker(file, marker, &open[marker->kind], error))
+            return false;
+    }
+    for (ExcludedKind kind = 0; kind < EXCLUDED_KIND_COUNT; kind++)
+        if (open[kind])
+            return fail_unpaired(open[kind], EXCL_STOP, error);
+    return true;
+}
+
+static bool add_file(Scope *scope, const Unit *unit, const char *path, GError **error)
+{
+    FileScope *file = g_new0(FileScope, 1);
+    g_hash_table_insert(scope->files, (void *)path, file);
+    file->is_left_out = !file_filter_passes(scope->options.files, path);
+    file->excluded_functions = g_hash_table_new(NULL, NULL);
+    for (ExcludedKind kind = 0; kind < EXCLUDED_KIND_COUNT; kind++)
+        file->excluded[kind] = g_array_new(false, false, sizeof(LineRange));
+    const Changes *changes = scope->options.changes;
+    for (guint i = 0; changes && i < changes->len; i++)
+        if (((const ChangedFile *)changes->pdata[i])->path == path)
+            file->changes = changes->pdata[i];
+    return file->is_left_out || scope->options.ignores_markers || add_markers(file, unit, path, error);
+}
+
+Scope *scope_new(const GPtrArray *subjects, ScopeOptions options, GError **error)
+{
+    g_autoptr(Scope) scope = g_new(Scope, 1);
+    *scope = (Scope){options, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)file_scope_free)};
+    for (guint i = 0; i < subjects->len; i++) {
+        const Subject *subject = subjects->pdata[i];
+        for (NodeId node = 0; node < subject->function->graph->node_count; node++) {
+            const char *path = subject->function->steps[node].at.file;
+            if (!g_hash_table_contains(scope->files, path) && !add_file(scope, subject->unit, path, error))
+                return NULL;
+        }
+    }
+    return g_steal_pointer(&scope);
+}
+
+void scope_free(Scope *scope)
+{
+    g_hash_table_unref(scope->files);
+    g_free(scope);
+}
+
+static int compare_ranges(const void *left, const void *right)
+{
+    const LineRange *first = left, *second = right;
+    return (first->first > second->last) - (first->last < second->first);
+}
+
+static bool has_line(GArray *ranges, uint32_t line)
+{
+    return g_array_binary_search(ranges, &(LineRange){line, line}, compare_ranges, NULL);
+}
+
+bool scope_excludes(const Scope *scope, Position at, ExcludedKind kind)
+{
+    const FileScope *file = g_hash_table_lookup(scope->files, at.file);
+    if (!file || file->is_left_out || (kind == EXCLUDED_EXCEPTIONS && !scope->options.wants_exceptions))
+        return true;
+    for (ExcludedKind wider = 0; wider <= kind; wider++)
+        if (has_line(file->excluded[wider], at.line))
+            return true;
+    return false;
+}
+
+bool scope_has_diff(const Scope *scope)
+{
+    return scope->options.changes;
+}
+
+bool scope_is_changed(const Scope *scope, Position at)
+{
+    if (!scope_has_diff(scope))
+        return true;
+    const FileScope *file = g_hash_table_lookup(scope->files, at.file);
+    return file && file->changes && changed_file_has_line(file->changes, at.line);
+}
+
+bool scope_has(const Scope *scope, Position at, ExcludedKind kind)
+{
+    return scope_is_changed(scope, at) && !scope_excludes(scope, at, kind);
+}
+
+bool scope_has_function(const Scope *scope, const Function *function)
+{
+    const FileScope *file = g_hash_table_lookup(scope->files, function->at.file);
+    if (!file || g_hash_table_contains(file->excluded_functions, GUINT_TO_POINTER(function->at.line)))
+        return false;
+    for (NodeId node = 0; node < function->graph->node_count; node++)
+        if (step_is_code(function->steps[node].kind) && scope_has(scope, function->steps[node].at, EXCLUDED_LINES))
+            return true;
+    return false;
+}

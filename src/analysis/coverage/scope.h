@@ -1,0 +1,34 @@
+/* What coverage is asked about: the files that patterns choose, less what markers exclude, or the lines of a diff. */
+#pragma once
+
+#include "model/changes.h"
+#include "model/file_names.h"
+#include "model/project.h"
+
+typedef struct {
+    FileFilter files;
+    const Changes *changes; /* Null to take every line. Its files must have been found. */
+    bool ignores_markers;
+    bool wants_exceptions; /* Whether each catch handler is a branch, and the paths from it are demanded. */
+} ScopeOptions;
+
+typedef struct Scope Scope;
+
+/* Fails on markers that do not pair up. What the options point at must outlive the result. */
+Scope *scope_new(const GPtrArray *subjects, ScopeOptions options, GError **error);
+void scope_free(Scope *scope);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scope, scope_free)
+
+/* A line that is excluded has all its kinds excluded. */
+bool scope_excludes(const Scope *scope, Position at, ExcludedKind kind);
+
+bool scope_has_diff(const Scope *scope);
+
+/* True of every line if there is no diff. */
+bool scope_is_changed(const Scope *scope, Position at);
+
+/* Whether something of this kind counts there. */
+bool scope_has(const Scope *scope, Position at, ExcludedKind kind);
+
+/* Whether anything of the function is left. */
+bool scope_has_function(const Scope *scope, const Function *function);

@@ -1,0 +1,93 @@
+#include "render/complexity.h"
+#include "cli/input.h"
+#include "cli/selection.h"
+#include "format/program.h"
+
+enum { USUAL_LENGTH = 20, MOST_NAMED = 20 };
+
+static char **limits;
+
+static bool is_limit(const char *text)
+{
+    return g_regex_match_simple("^(paths|mccabe)=[1-9]\\d*$", text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+}
+
+static void check_limit(Invocation *invocation, const GArray *complexities, const char *text)
+{
+    const bool of_paths = g_str_has_prefix(text, "paths");
+    mpz_t limit;
+    mpz_init_set_str(limit, strchr(text, '=') + 1, 10);
+    g_autoptr(GString) names = g_string_new("");
+    guint over = 0;
+    for (guint i = 0; i < complexities->len; i++) {
+        const Complexity *one = &g_array_index(complexities, Complexity, i);
+        if ((of_paths ? mpz_cmp(limit, one->paths) : mpz_cmp_ui(limit, one->mccabe)) >= 0 || ++over > MOST_NAMED)
+            continue;
+        g_autofree char *place = place_text(one->function->at), *title = function_title(one->function);
+        g_autofree char *figure = of_paths ? grouped_big(one->paths) : grouped(one->mccabe);
+        g_string_append_printf(names, "\n%s: %s has %s", place, title, figure);
+    }
+    mpz_clear(limit);
+    g_autofree char *functions = counted(over, "function");
+    g_autofree char *message =
+        g_strdup_printf("--fail-over %s fails for %s%s%s", text, functions, names->str, over > MOST_NAMED ? "\n…" : "");
+    if (over)
+        check_failed(invocation, message);
+}
+
+static Profile *read_programs(Invocation *invocation, GError **error)
+{
+    g_autoptr(Profile) profile = profile_new();
+    for (guint i = 0; i < invocation->operand_count; i++) {
+        progress_begin("reading %s", invocation->operands[i]);
+        g_autoptr(Profile) built = programs_read(invocation->operands[i], error);
+        if (!built)
+            return NULL;
+        profile_absorb(profile, built);
+    }
+    input_tell_problems(invocation, profile);
+    input_remap(profile);
+    return g_steal_pointer(&profile);
+}
+
+static bool complexity(Invocation *invocation, GError **error)
+{
+    for (char **limit = limits; limit && *limit; limit++)
+        if (!is_limit(*limit))
+            return fail(error, "--fail-over %s: give paths=N or mccabe=N, with a whole number from 1", *limit);
+    g_autoptr(Profile) profile = read_programs(invocation, error);
+    g_autoptr(Project) project = profile ? input_project(profile) : NULL;
+    g_autoptr(GPtrArray) subjects = project ? selection_of(project, error) : NULL;
+    if (!subjects)
+        return false;
+    if (!subjects->len)
+        return fail(error, "there is no function to measure");
+
+    g_autoptr(GArray) complexities = complexities_of(subjects);
+    if (invocation->json)
+        complexity_write_json(stdout, complexities, length_asked(G_MAXUINT));
+    else
+        complexity_print(&invocation->page, complexities, length_asked(USUAL_LENGTH));
+    for (char **limit = limits; limit && *limit; limit++)
+        check_limit(invocation, complexities, *limit);
+    return true;
+}
+
+const Command complexity_command = {
+    .name = "complexity",
+    .operands = "PROGRAM...",
+    .summary = "How many ways are there through each function?",
+    .details = "PROGRAM is an executable, a library, an object file or a folder of them. It is not run.\n\n"
+               "Examples:\n  footpath complexity ./app\n"
+               "  footpath complexity build --exclude third_party --fail-over paths=100000\n",
+    .fewest_operands = 1,
+    .most_operands = G_MAXUINT,
+    .options =
+        (const GOptionEntry[]){
+            {"fail-over", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits, "Exit with 1 if a function has more; may repeat",
+             "paths=N|mccabe=N"},
+            {0},
+        },
+    .shared_options = {length_options, selection_options, input_options},
+    .run = complexity,
+};

@@ -1,0 +1,165 @@
+#include "render/cover.h"
+#include "cli/input.h"
+#include "cli/measured.h"
+#include "cli/selection.h"
+
+#include <math.h>
+
+enum { USUAL_LENGTH = 5, LONGER_LENGTH = 10 };
+
+/* Far below one line in a billion, and above the rounding of a percentage. */
+static const double slack = 1e-9;
+
+static char **thresholds, *by, *path_wanted;
+static gboolean complete, allow_empty;
+
+static bool read_check(const char *text, Check *check, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "=", 2);
+    if (g_strv_length(parts) < 2)
+        return fail(error, "--fail-under %s: give KIND=PERCENT, as in lines=80", text);
+    g_strdelimit(parts[0], "-", '_');
+    while (check->kind < KIND_COUNT && !g_str_equal(parts[0], coverage_kind_names[check->kind]))
+        check->kind++;
+    if (check->kind == KIND_COUNT)
+        return fail(
+            error,
+            "--fail-under %s: there is no such kind\nThe kinds are lines, branches, paths, def_use and functions.",
+            text);
+    check->percent = g_ascii_strtod(parts[1], NULL);
+    if (!g_regex_match_simple("^(\\d+\\.?\\d*|\\.\\d+)(e-\\d+)?%?$", parts[1], G_REGEX_RAW, 0) || check->percent > 100)
+        return fail(error, "--fail-under %s: the percentage must be a number from 0 to 100", text);
+    return true;
+}
+
+static bool read_checks(GArray *checks, GError **error)
+{
+    g_autofree char *joined = thresholds ? g_strjoinv(",", thresholds) : NULL;
+    g_auto(GStrv) texts = joined ? g_strsplit(*joined ? joined : "\"\"", ",", -1) : NULL;
+    for (char **text = texts; text && *text; text++) {
+        Check check = {0};
+        if (!read_check(*text, &check, error))
+            return false;
+        g_array_append_val(checks, check);
+    }
+    return true;
+}
+
+static bool has_run(const Project *project)
+{
+    for (guint i = 0; i < project->subjects->len; i++)
+        if (((const Subject *)project->subjects->pdata[i])->paths->len)
+            return true;
+    return false;
+}
+
+/* Returns why the check fails, or null. */
+static char *failure_of(const Check *check, const Measured *measured, const Totals *totals)
+{
+    const double percent = totals_percent(totals, check->kind);
+    if (!has_run(measured->project))
+        return g_strdup("nothing has run");
+    if (isnan(percent))
+        return allow_empty
+                   ? NULL
+                   : g_strconcat("there is nothing to measure",
+                                 measured->changes ? "\n--allow-empty passes a diff that has nothing of a kind." : "",
+                                 NULL);
+    return percent + slack < check->percent ? g_strdup_printf("it is %g%%", floor(percent * 1000) / 1000) : NULL;
+}
+
+static bool choose_view(CoverView *view, GError **error)
+{
+    if (by && !g_str_equal(by, "file") && !g_str_equal(by, "function"))
+        return fail(error, "--by takes file or function, not %s", by);
+    if ((by != NULL) + (complete != 0) + (path_wanted != NULL) > 1 || (path_wanted && thresholds))
+        return fail(error,
+                    "--by, --complete and --path are different views: choose one\n--path takes no --fail-under.");
+    *view = by                            ? g_str_equal(by, "file") ? COVER_BY_FILE : COVER_BY_FUNCTION
+            : complete                    ? COVER_COMPLETING
+            : selection_names_functions() ? COVER_DETAIL
+                                          : COVER_OVERVIEW;
+    return true;
+}
+
+static bool tell_witnesses(const Invocation *invocation, const Measured *measured, GError **error)
+{
+    const Subject *subject = selection_of_one(measured->project, "--path", error);
+    g_auto(Path) path = {0};
+    if (!subject || !path_init_from_id(&path, subject->function, path_wanted, error))
+        return false;
+    g_autoptr(GArray) witnesses = witnesses_of(measured->profile, &path);
+    if (invocation->json)
+        witnesses_write_json(stdout, &path, witnesses);
+    else
+        witnesses_print(&invocation->page, &path, witnesses);
+    return true;
+}
+
+static void tell_coverage(Invocation *invocation, const Measured *measured, CoverView view, GArray *checks)
+{
+    const guint most = length_asked(view == COVER_OVERVIEW ? USUAL_LENGTH : LONGER_LENGTH);
+    const bool lists_paths = invocation->json || view == COVER_OVERVIEW || view == COVER_DETAIL;
+    progress_begin("measuring coverage");
+    g_autoptr(Coverage) coverage =
+        coverage_new(measured->subjects, measured->scope, (CoverageDetail){lists_paths ? most : 0, complete});
+    progress_end();
+
+    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < checks->len; i++) {
+        Check *check = &g_array_index(checks, Check, i);
+        g_autofree char *failure = failure_of(check, measured, &coverage->totals);
+        check->passed = !failure;
+        if (failure)
+            g_ptr_array_add(failures, g_strdup_printf("--fail-under %s=%g fails: %s", coverage_kind_names[check->kind],
+                                                      check->percent, failure));
+    }
+    if (invocation->json)
+        cover_write_json(stdout, coverage, checks);
+    else
+        cover_print(&invocation->page, measured->project, coverage, view, most);
+    for (guint i = 0; i < failures->len; i++)
+        check_failed(invocation, failures->pdata[i]);
+}
+
+static bool cover(Invocation *invocation, GError **error)
+{
+    g_autoptr(GArray) checks = g_array_new(false, false, sizeof(Check));
+    CoverView view = COVER_OVERVIEW;
+    g_auto(Measured) measured = {0};
+    if (!read_checks(checks, error) || !choose_view(&view, error) || !measured_read(&measured, invocation, 0, error))
+        return false;
+    if (allow_empty && !measured.changes)
+        return fail(error, "--allow-empty needs --diff");
+    if (path_wanted)
+        return tell_witnesses(invocation, &measured, error);
+    tell_coverage(invocation, &measured, view, checks);
+    return true;
+}
+
+const Command cover_command = {
+    .name = "cover",
+    .operands = "[DATA...]",
+    .summary = "What have the tests not done?",
+    .details = "KIND is lines, branches, paths, def_use or functions. The figure for paths is the mean of the\n"
+               "functions' own; one with more than 64 paths is asked only for a basis of them.\n\n"
+               "Examples:\n  footpath cover --exclude tests --objects build --fail-under lines=90,paths=60\n"
+               "  footpath cover --function parse_string\n"
+               "  git diff origin/main... | footpath cover --diff - --fail-under branches=100 --allow-empty\n",
+    .most_operands = G_MAXUINT,
+    .options =
+        (const GOptionEntry[]){
+            {"fail-under", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &thresholds, "Exit with 1 below this; may repeat",
+             "KIND=PERCENT"},
+            {"allow-empty", 0, 0, G_OPTION_ARG_NONE, &allow_empty,
+             "Pass a threshold if --diff leaves nothing of its kind", NULL},
+            {"by", 0, 0, G_OPTION_ARG_FILENAME, &by, "List every file, or every function", "file|function"},
+            {"complete", 0, 0, G_OPTION_ARG_NONE, &complete, "List a few paths that would complete branch coverage",
+             NULL},
+            {"path", 0, 0, G_OPTION_ARG_FILENAME, &path_wanted, "List the runs that took this path of the --function",
+             "ID"},
+            {0},
+        },
+    .shared_options = {length_options, selection_options, measured_options, input_options},
+    .run = cover,
+};

@@ -1,0 +1,20 @@
+/* What `cover` and `export` share: the data, the code that never started, and the part of it all that counts. */
+#pragma once
+
+#include "analysis/coverage/scope.h"
+#include "cli/command.h"
+
+extern const GOptionEntry measured_options[];
+
+typedef struct {
+    Profile *profile;
+    Project *project;
+    GPtrArray *subjects;
+    Changes *changes;
+    Scope *scope;
+} Measured;
+
+/* Reads the DATA operands from `first` on. `measured` must be cleared either way. */
+bool measured_read(Measured *measured, Invocation *invocation, guint first, GError **error);
+void measured_clear(Measured *measured);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measured, measured_clear)

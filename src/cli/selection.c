@@ -1,0 +1,72 @@
+#include "cli/selection.h"
+
+#include "model/select.h"
+
+static char **functions, **includes, **excludes;
+static guint top;
+static gboolean all;
+
+static gboolean add_include(const char *option G_GNUC_UNUSED, const char *pattern, void *data G_GNUC_UNUSED,
+                            GError **error G_GNUC_UNUSED)
+{
+    patterns_add(&includes, pattern);
+    return true;
+}
+
+const GOptionEntry selection_options[] = {
+    {"function", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &functions, "Only functions with this name or glob; may repeat",
+     "NAME"},
+    {"include", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, add_include, "Only files that match; may repeat",
+     "GLOB"},
+    {"file", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, add_include, "The same as --include", "GLOB"},
+    {"exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &excludes, "Leave out files that match; may repeat", "GLOB"},
+    {0},
+};
+
+GPtrArray *selection_of(const Project *project, GError **error)
+{
+    return select_many(project, functions, selection_files(), error);
+}
+
+const Subject *selection_of_one(const Project *project, const char *option, GError **error)
+{
+    if (functions && !functions[1])
+        return select_one(project, functions[0], error);
+    fail(error, "%s needs one --function", option);
+    return NULL;
+}
+
+FileFilter selection_files(void)
+{
+    return (FileFilter){includes, excludes};
+}
+
+bool selection_names_functions(void)
+{
+    return functions;
+}
+
+static gboolean set_top(const char *option G_GNUC_UNUSED, const char *value, void *data G_GNUC_UNUSED, GError **error)
+{
+    guint64 number = 0;
+    if (!g_ascii_string_to_unsigned(value, 10, 1, G_MAXINT, &number, NULL))
+        return fail(error, "--top must be at least 1, and a whole number");
+    top = (guint)number;
+    return true;
+}
+
+const GOptionEntry length_options[] = {
+    {"top", 0, 0, G_OPTION_ARG_CALLBACK, set_top, "List this many", "N"},
+    {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Cut no list short", NULL},
+    {0},
+};
+
+guint length_asked(guint usual)
+{
+    return top ? top : all ? G_MAXUINT : usual;
+}
+
+bool length_is_all(void)
+{
+    return all;
+}

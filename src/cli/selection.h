@@ -1,0 +1,23 @@
+/* The options with which commands choose functions and files, and how many things to list. */
+#pragma once
+
+#include "cli/command.h"
+#include "model/file_names.h"
+#include "model/project.h"
+
+extern const GOptionEntry selection_options[];
+
+/* The Subjects that they choose. Fails if a name or a pattern to include matches nothing. */
+GPtrArray *selection_of(const Project *project, GError **error);
+
+/* The one function that is named, as `option` needs. */
+const Subject *selection_of_one(const Project *project, const char *option, GError **error);
+
+FileFilter selection_files(void);
+bool selection_names_functions(void);
+
+extern const GOptionEntry length_options[];
+
+/* What --top or --all ask for, and otherwise `usual`. G_MAXUINT stands for all. */
+guint length_asked(guint usual);
+bool length_is_all(void);

@@ -1,0 +1,130 @@
+#include "format/diff_file.h"
+
+#include "format/source.h"
+
+typedef struct {
+    Changes *changes;
+    GHashTable *names;
+    ChangedFile *file;
+    uint32_t next_line;
+    uint32_t old_left, new_left; /* Of the hunk in progress. */
+    bool after_hunk;
+    bool is_diff;
+} DiffReader;
+
+/* git quotes a name that has unusual bytes as C would. A tab ends any other. */
+static char *file_name_in(const char *text)
+{
+    const char *close = *text == '"' ? strrchr(text + 1, '"') : NULL;
+    if (!close || close[-1] == '\\')
+        return g_strndup(text, strcspn(text, "\t"));
+    g_autofree char *quoted = g_strndup(text + 1, (gsize)(close - text - 1));
+    return g_strcompress(quoted);
+}
+
+static bool read_file_header(DiffReader *reader, const char *text, GError **error)
+{
+    g_autofree char *name = file_name_in(text);
+    reader->file = changes_add_file(reader->changes, name);
+    reader->next_line = 0;
+    reader->is_diff = true;
+    return g_str_equal(name, "/dev/null") || g_hash_table_add(reader->names, reader->file->name) ||
+           fail(error, "%s is changed a second time\nGive one diff, and not a series of patches.", name);
+}
+
+static bool read_number(const char **text, uint32_t *number)
+{
+    char *end = NULL;
+    const bool has_digit = g_ascii_isdigit(**text);
+    const guint64 value = g_ascii_strtoull(*text, &end, 10);
+    *text = end;
+    *number = (uint32_t)value;
+    return has_digit && value <= G_MAXINT32;
+}
+
+static bool skip(const char **text, const char *expected)
+{
+    const bool found = g_str_has_prefix(*text, expected);
+    *text += found ? strlen(expected) : 0;
+    return found;
+}
+
+static bool read_range(const char **text, uint32_t *first, uint32_t *count)
+{
+    *count = 1;
+    return read_number(text, first) && (!skip(text, ",") || read_number(text, count));
+}
+
+static bool read_hunk_header(DiffReader *reader, const char *text, GError **error)
+{
+    uint32_t old_first = 0, first = 0;
+    if (g_str_has_prefix(text, "@@@"))
+        return fail(error, "this is a combined diff of a merge\nGive the diff against one parent.");
+    if (!skip(&text, "@@ -") || !read_range(&text, &old_first, &reader->old_left) || !skip(&text, " +") ||
+        !read_range(&text, &first, &reader->new_left) || !skip(&text, " @@") || (!first && reader->new_left))
+        return fail(error, "a hunk's header should look like @@ -1,5 +1,6 @@");
+    if (!reader->file)
+        return fail(error, "a hunk comes before any +++ line has named its file");
+    if (reader->new_left && first < reader->next_line)
+        return fail(error, "this hunk starts before the last one has ended");
+    reader->next_line = first;
+    return true;
+}
+
+/* Editors and mailers strip the one space of an empty line of context. */
+static bool read_hunk_line(DiffReader *reader, const char *text, GError **error)
+{
+    const bool in_old = *text != '+', in_new = *text != '-';
+    if (*text == '\\')
+        return true;
+    if (!strchr(" +-", *text) || (in_old && !reader->old_left) || (in_new && !reader->new_left))
+        return fail(error, "the hunk does not have the lines that its header counts");
+    if (!in_old)
+        g_array_append_vals(reader->file->lines, &(ChangedLine){reader->next_line, g_strdup(text + 1)}, 1);
+    reader->old_left -= in_old;
+    reader->new_left -= in_new;
+    reader->next_line += in_new;
+    reader->after_hunk = true;
+    return true;
+}
+
+static bool read_line(DiffReader *reader, const char *text, GError **error)
+{
+    if (reader->old_left || reader->new_left)
+        return read_hunk_line(reader, text, error);
+    if (reader->after_hunk && *text == '+' && !g_str_has_prefix(text, "+++ "))
+        return fail(error, "the hunk has more lines than its header counts");
+    reader->after_hunk = false;
+    if (*text == '\033')
+        return fail(error, "the diff has colours in it\nUse git diff --no-color.");
+    if (skip(&text, "+++ "))
+        return read_file_header(reader, text, error);
+    if (g_str_has_prefix(text, "diff --git ")) {
+        reader->file = NULL;
+        reader->is_diff = true;
+    }
+    return !g_str_has_prefix(text, "@@") || read_hunk_header(reader, text, error);
+}
+
+Changes *diff_file_decode(GBytes *text, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) changes = changes_new();
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) lines = text_lines(text, false);
+    DiffReader reader = {.changes = changes, .names = names, .is_diff = true};
+    for (guint i = 0; i < lines->len; i++)
+        reader.is_diff &= !*(const char *)lines->pdata[i];
+    for (guint i = 0; i < lines->len; i++) {
+        if (!read_line(&reader, lines->pdata[i], error)) {
+            g_prefix_error(error, "%s:%u: ", name, i + 1);
+            return NULL;
+        }
+    }
+    if (reader.old_left || reader.new_left)
+        fail(error, "%s:%u: the diff ends in the middle of a hunk", name, lines->len);
+    else if (!reader.is_diff)
+        fail(error, "%s:1: not a unified diff in ASCII or UTF-8\nMake one with git diff, or diff -u.", name);
+    else
+        return g_steal_pointer(&changes);
+    return NULL;
+}

@@ -1,0 +1,93 @@
+#include "format/program.h"
+
+#include "abi/probe.h"
+#include "format/container.h"
+#include "format/map_file.h"
+#include "format/sections.h"
+#include "model/file_names.h"
+
+#include <fts.h>
+#include <sys/stat.h>
+
+/* The linker has put the maps end to end, with zeros between. */
+static bool add_maps(Profile *profile, Build *build, GBytes *section, GError **error)
+{
+    size_t size = 0;
+    const uint8_t *bytes = g_bytes_get_data(section, &size);
+    for (size_t at = 0, length = 1; at < size; at += length, length = 1) {
+        if (!bytes[at])
+            continue;
+        FileHeader header = {0};
+        memcpy(&header, bytes + at, MIN(size - at, sizeof header));
+        length = MIN(size - at, sizeof header + MIN(header.body_bytes, size));
+        g_autoptr(GBytes) file = g_bytes_new(bytes + at, length);
+        uint64_t id = map_file_id(file);
+        if (!g_hash_table_contains(profile->units, &id)) {
+            Unit *unit = map_file_decode(file, error);
+            if (!unit)
+                return false;
+            profile_add_unit(profile, unit);
+        }
+        g_array_append_val(build->units, id);
+    }
+    return true;
+}
+
+static bool add_program(Profile *profile, const char *path, const GPtrArray *sections, GError **error)
+{
+    g_autofree char *absolute = file_resolve(path);
+    struct stat status = {0};
+    stat(path, &status);
+    Build *build = build_new(source_hash(absolute, strlen(absolute)));
+    build->path = g_intern_string(absolute);
+    build->linked_ns = (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    bool whole = true;
+    for (guint i = 0; whole && i < sections->len; i++)
+        whole = add_maps(profile, build, sections->pdata[i], error);
+    profile_add_build(profile, build);
+    return whole;
+}
+
+Profile *program_read(const char *path, GError **error)
+{
+    g_autoptr(Profile) profile = profile_new();
+    g_autoptr(GBytes) file = file_read(path, error);
+    g_autoptr(GPtrArray) sections = file ? sections_named(file, PROBE_MAP_SECTION, error) : NULL;
+    if (sections && !sections->len)
+        fail(error, "footpath did not build it, or it has no function\nBuild it with CC=footpath-cc.");
+    else if (sections && add_program(profile, path, sections, error))
+        return g_steal_pointer(&profile);
+    g_prefix_error(error, "%s: ", path);
+    return NULL;
+}
+
+static void add_if_built(Profile *profile, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) file = file_read(path, &error);
+    g_autoptr(GPtrArray) sections = file && is_linkable(file) ? sections_named(file, PROBE_MAP_SECTION, &error) : NULL;
+    if (sections && sections->len)
+        add_program(profile, path, sections, &error);
+    if (error)
+        g_ptr_array_add(profile->problems, g_strdup_printf("%s: %s", path, error->message));
+}
+
+Profile *programs_read(const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        return program_read(path, error);
+    g_autoptr(Profile) profile = profile_new();
+    FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    for (const FTSENT *entry = NULL; (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_F)
+            add_if_built(profile, entry->fts_path);
+        else if (entry->fts_info == FTS_DNR)
+            g_ptr_array_add(profile->problems,
+                            g_strdup_printf("%s: %s", entry->fts_path, g_strerror(entry->fts_errno)));
+    }
+    fts_close(walk);
+    if (g_hash_table_size(profile->units) || profile->problems->len)
+        return g_steal_pointer(&profile);
+    fail(error, "%s holds no program, library or object that footpath built\nBuild with CC=footpath-cc.", path);
+    return NULL;
+}

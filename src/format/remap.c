@@ -1,0 +1,75 @@
+#include "format/remap.h"
+
+#include "format/map_file.h"
+
+static void note_move(GHashTable *moves, uint64_t old, uint64_t new)
+{
+    g_hash_table_insert(moves, GSIZE_TO_POINTER(old), GSIZE_TO_POINTER(new));
+}
+
+static void follow(GHashTable *moves, uint64_t *id)
+{
+    void *moved = NULL;
+    if (g_hash_table_lookup_extended(moves, GSIZE_TO_POINTER(*id), NULL, &moved))
+        *id = GPOINTER_TO_SIZE(moved);
+}
+
+static void remap_unit(Unit *unit, Renames *renames, GHashTable *moves)
+{
+    const uint64_t old_id = unit->id;
+    g_autofree uint64_t *old_keys = g_new0(uint64_t, unit->functions->len);
+    for (guint i = 0; i < unit->functions->len; i++)
+        old_keys[i] = ((const Function *)unit->functions->pdata[i])->key;
+    if (!unit_rename_files(unit, renames))
+        return;
+    g_bytes_unref(unit->encoded);
+    map_file_encode(unit);
+    note_move(moves, old_id, unit->id);
+    for (guint i = 0; i < unit->functions->len; i++)
+        note_move(moves, old_keys[i], ((const Function *)unit->functions->pdata[i])->key);
+}
+
+static void remap_counts(Counts *counts, GHashTable *moves)
+{
+    for (guint i = 0; i < counts->len; i++)
+        follow(moves, &g_array_index(counts, Count, i).function);
+    counts_tidy(counts);
+}
+
+static void remap_build(Build *build, Renames *renames, GHashTable *moves)
+{
+    build->path = *build->path ? renames_apply(renames, build->path) : build->path;
+    for (guint i = 0; i < build->units->len; i++)
+        follow(moves, &g_array_index(build->units, uint64_t, i));
+}
+
+static void remap_process(const Process *process, GHashTable *moves)
+{
+    for (guint i = 0; i < process->threads->len; i++) {
+        const GArray *frames = ((const Thread *)process->threads->pdata[i])->frames;
+        for (guint j = 0; j < frames->len; j++) {
+            follow(moves, &g_array_index(frames, Frame, j).unit);
+            follow(moves, &g_array_index(frames, Frame, j).function);
+        }
+    }
+}
+
+void profile_remap(Profile *profile, Renames *renames)
+{
+    g_autoptr(GHashTable) moves = g_hash_table_new(NULL, NULL); /* Of unit ids and function keys alike. */
+    g_autoptr(GPtrArray) units = take_values(profile->units);
+    for (guint i = 0; i < units->len; i++) {
+        remap_unit(units->pdata[i], renames, moves);
+        profile_add_unit(profile, units->pdata[i]);
+    }
+    g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
+    for (guint i = 0; i < builds->len; i++)
+        remap_build(builds->pdata[i], renames, moves);
+    g_autoptr(GPtrArray) runs = values_by_id(profile->runs);
+    for (guint i = 0; i < runs->len; i++)
+        remap_counts(((Run *)runs->pdata[i])->counts, moves);
+    g_autoptr(GPtrArray) processes = values_by_id(profile->processes);
+    for (guint i = 0; i < processes->len; i++)
+        remap_process(processes->pdata[i], moves);
+    remap_counts(profile->counts, moves);
+}

@@ -1,0 +1,10 @@
+/* Sections of ELF files, and of the objects in static libraries. */
+#pragma once
+
+#include "model/error.h"
+
+/* Whether the file starts as an ELF file or a static library does. */
+bool is_linkable(GBytes *file);
+
+/* Returns the GBytes of every section with this name. Errors give the cause alone. */
+GPtrArray *sections_named(GBytes *file, const char *name, GError **error);

@@ -1,0 +1,126 @@
+#include "render/cobertura.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    uint64_t lines_hit, lines, branches_hit, branches;
+} Sums;
+
+/* XML has no way to write most control characters, nor bytes that are not UTF-8. */
+static char *as_xml(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    for (char *at = valid; *at; at++)
+        *at = g_ascii_iscntrl(*at) ? '?' : *at;
+    return g_markup_escape_text(valid, -1);
+}
+
+static void append_rates(GString *xml, Sums sums)
+{
+    g_string_append_printf(xml, " line-rate=\"%.6g\" branch-rate=\"%.6g\" complexity=\"0\"",
+                           sums.lines ? (double)sums.lines_hit / (double)sums.lines : 1,
+                           sums.branches ? (double)sums.branches_hit / (double)sums.branches : 1);
+}
+
+static void add_sums(Sums *sums, Sums more)
+{
+    *sums = (Sums){sums->lines_hit + more.lines_hit, sums->lines + more.lines, sums->branches_hit + more.branches_hit,
+                   sums->branches + more.branches};
+}
+
+static Sums append_line(GString *xml, const FileCounts *file, guint index, guint *next_branch)
+{
+    const LineCount *line = &g_array_index(file->lines, LineCount, index);
+    const uint32_t end = index + 1 < file->lines->len ? line[1].line : UINT32_MAX;
+    Sums sums = {line->count != 0, 1, 0, 0};
+    /* A branch needs a line here. One on a line that has no count of its own goes with the line before. */
+    for (; *next_branch < file->branches->len && g_array_index(file->branches, BranchCount, *next_branch).line < end;
+         ++*next_branch, sums.branches++)
+        sums.branches_hit += g_array_index(file->branches, BranchCount, *next_branch).count != 0;
+    g_string_append_printf(xml, "<line number=\"%u\" hits=\"%" PRIu64 "\" branch=\"%s\"", line->line, line->count,
+                           sums.branches ? "true" : "false");
+    if (sums.branches)
+        g_string_append_printf(xml, " condition-coverage=\"%" PRIu64 "%% (%" PRIu64 "/%" PRIu64 ")\"",
+                               100 * sums.branches_hit / sums.branches, sums.branches_hit, sums.branches);
+    g_string_append(xml, "/>\n");
+    return sums;
+}
+
+/* A method is given its first line, which counts its calls. */
+static void append_methods(GString *xml, const GArray *functions)
+{
+    for (guint i = 0; i < functions->len; i++) {
+        const FunctionCount *function = &g_array_index(functions, FunctionCount, i);
+        g_autofree char *name = as_xml(function->name);
+        g_string_append_printf(xml, "<method name=\"%s\" signature=\"\"", name);
+        append_rates(xml, (Sums){function->calls != 0, 1, 0, 0});
+        g_string_append_printf(xml,
+                               "><lines><line number=\"%u\" hits=\"%" PRIu64 "\" branch=\"false\"/></lines></method>\n",
+                               function->line, function->calls);
+    }
+}
+
+static Sums append_class(GString *xml, const FileCounts *file)
+{
+    g_autoptr(GString) lines = g_string_new("");
+    Sums sums = {0};
+    for (guint i = 0, next_branch = 0; i < file->lines->len; i++)
+        add_sums(&sums, append_line(lines, file, i, &next_branch));
+    g_autofree char *path = as_xml(file_for_display(file->path));
+    g_string_append_printf(xml, "<class name=\"%s\" filename=\"%s\"", path, path);
+    append_rates(xml, sums);
+    g_string_append(xml, ">\n<methods>\n");
+    append_methods(xml, file->functions);
+    g_string_append_printf(xml, "</methods>\n<lines>\n%s</lines>\n</class>\n", lines->str);
+    return sums;
+}
+
+static char *folder_of(const FileCounts *file)
+{
+    return g_path_get_dirname(file_for_display(file->path));
+}
+
+static int compare_folders(const void *left, const void *right)
+{
+    g_autofree char *first = folder_of(left), *second = folder_of(right);
+    return strcmp(first, second);
+}
+
+static Sums append_package(GString *xml, const FileCounts *files, guint count)
+{
+    g_autoptr(GString) classes = g_string_new("");
+    Sums sums = {0};
+    for (guint i = 0; i < count; i++)
+        add_sums(&sums, append_class(classes, &files[i]));
+    g_autofree char *folder = folder_of(files), *name = as_xml(folder);
+    g_string_append_printf(xml, "<package name=\"%s\"", name);
+    append_rates(xml, sums);
+    g_string_append_printf(xml, ">\n<classes>\n%s</classes>\n</package>\n", classes->str);
+    return sums;
+}
+
+GBytes *cobertura_of(const GArray *files)
+{
+    g_autoptr(GArray) sorted =
+        g_array_append_vals(g_array_new(false, false, sizeof(FileCounts)), files->data, files->len);
+    g_array_sort(sorted, compare_folders);
+    const FileCounts *all = (const FileCounts *)sorted->data;
+    g_autoptr(GString) packages = g_string_new("");
+    Sums sums = {0};
+    for (guint i = 0, end = 0; i < sorted->len; i = end) {
+        while (end < sorted->len && !compare_folders(&all[i], &all[end]))
+            end++;
+        add_sums(&sums, append_package(packages, &all[i], end - i));
+    }
+    g_autofree char *here = file_resolve("."), *source = as_xml(here);
+    GString *xml = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<coverage");
+    append_rates(xml, sums);
+    g_string_append_printf(xml,
+                           " lines-covered=\"%" PRIu64 "\" lines-valid=\"%" PRIu64 "\" branches-covered=\"%" PRIu64
+                           "\" branches-valid=\"%" PRIu64 "\" version=\"footpath " FOOTPATH_VERSION
+                           "\" timestamp=\"%" PRId64 "\">\n<sources><source>%s</source></sources>\n"
+                           "<packages>\n%s</packages>\n</coverage>\n",
+                           sums.lines_hit, sums.lines, sums.branches_hit, sums.branches, g_get_real_time() / 1000,
+                           source, packages->str);
+    return g_string_free_to_bytes(xml);
+}

@@ -1,0 +1,32 @@
+/* Coverage, for people and as JSON. */
+#pragma once
+
+#include "analysis/coverage/advice.h"
+#include "analysis/coverage/witnesses.h"
+#include "render/text.h"
+
+typedef enum {
+    COVER_OVERVIEW,
+    COVER_DETAIL, /* Of a few chosen functions: their missing pairs too. */
+    COVER_BY_FILE,
+    COVER_BY_FUNCTION,
+    COVER_COMPLETING,
+} CoverView;
+
+/* No list is longer than `most`. */
+void cover_print(const Page *page, const Project *project, const Coverage *coverage, CoverView view, guint most);
+
+/* A threshold that the user has set, and what came of it. */
+typedef struct {
+    CoverageKind kind;
+    double percent;
+    bool passed;
+} Check;
+
+void cover_write_json(FILE *stream, const Coverage *coverage, const GArray *checks);
+
+void witnesses_print(const Page *page, const Path *path, const GArray *witnesses);
+void witnesses_write_json(FILE *stream, const Path *path, const GArray *witnesses);
+
+/* "87.5%", rounded down so that 100% means all; or "-". For g_free. */
+char *percent_text(double percent);

@@ -1,0 +1,33 @@
+#include "render/table.h"
+
+#include <libsmartcols.h>
+
+Table *table_new(const char *const *headings)
+{
+    Table *table = scols_new_table();
+    scols_table_enable_noencoding(table, true);
+    scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
+    scols_table_set_column_separator(table, "  ");
+    for (; *headings; headings++)
+        scols_table_new_column(table, *headings + (**headings == '>'), 0, **headings == '>' ? SCOLS_FL_RIGHT : 0);
+    return table;
+}
+
+void table_add(Table *table, char **cells)
+{
+    struct libscols_line *line = scols_table_new_line(table, NULL);
+    for (size_t i = 0; i < scols_table_get_ncols(table); i++)
+        scols_line_refer_data(line, i, cells[i]);
+}
+
+void table_finish(const Page *page, Table *table, const char *title)
+{
+    if (!scols_table_is_empty(table)) {
+        fputc('\n', page->stream);
+        if (title)
+            fprintf(page->stream, "%s%s%s\n", page->strong, title, page->plain);
+        scols_table_set_stream(table, page->stream);
+        scols_print_table(table);
+    }
+    scols_unref_table(table);
+}
