@@ -19,6 +19,7 @@ from typing import TypeVar
 
 from agreement import compare_with_source_coverage
 from programs import BIN, HERE, TOOLS, WORK, Program, Tool, Usage, build, measure, programs, run
+from solving import audit, solve_cjson
 
 PLAIN, FOOTPATH = TOOLS[:2]
 Figures = dict[tuple[str, str], float]  # By tool and program.
@@ -184,6 +185,8 @@ def main() -> None:
     measure_threads(options.rounds)
     measure_short_lives()
     measure_an_edit(known["lua"])
+    solve_cjson()
+    audit(chosen)
     print("\n| against clang's source coverage | functions | statements | differ |\n|---|---:|---:|---:|")
     for program in chosen:
         progress(f"comparing counts: {program.name}")

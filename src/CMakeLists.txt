@@ -12,8 +12,11 @@ add_layer(analysis model)
 add_layer(render analysis PkgConfig::json-c PkgConfig::smartcols m)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(footpath ${command_sources})
-target_link_libraries(footpath PRIVATE render format)
+add_library(commands OBJECT ${command_sources})
+target_link_libraries(commands PUBLIC render format)
+add_executable(footpath cli/solver/hand_over.c)
+target_link_libraries(footpath PRIVATE commands)
+target_compile_definitions(footpath PRIVATE SOLVER_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}/footpath-solve")
 install(TARGETS footpath)
 
 # clang cannot load a sanitized plugin.
@@ -21,15 +24,27 @@ if(FOOTPATH_SANITIZE)
     return()
 endif()
 
-# LLVM's and clang's symbols come from the compiler that loads it.
 execute_process(COMMAND ${FOOTPATH_LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_headers OUTPUT_STRIP_TRAILING_WHITESPACE)
-file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS llvm/*.c llvm/*.cpp)
+execute_process(COMMAND ${FOOTPATH_LLVM_CONFIG} --libfiles OUTPUT_VARIABLE llvm_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+set(ir_sources llvm/ir.c llvm/shim/ir.cpp)
+add_library(ir STATIC ${ir_sources})
+target_link_libraries(ir PUBLIC format)
+target_include_directories(ir SYSTEM PUBLIC ${llvm_headers})
+target_compile_options(ir PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-Wno-shadow>")
+
+# LLVM's and clang's symbols come from the compiler that loads it.
+file(GLOB_RECURSE plugin_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS llvm/*.c llvm/*.cpp)
+list(REMOVE_ITEM plugin_sources ${ir_sources})
 add_library(plugin MODULE ${plugin_sources})
 set_target_properties(plugin PROPERTIES PREFIX footpath-)
-target_include_directories(plugin SYSTEM PRIVATE ${llvm_headers})
-target_compile_options(plugin PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-Wno-shadow>")
-target_link_libraries(plugin PRIVATE format)
+target_link_libraries(plugin PRIVATE ir)
 install(TARGETS plugin LIBRARY DESTINATION ${FOOTPATH_LIBRARY_DIR})
+
+add_layer(solve ir ${llvm_library} PkgConfig::z3)
+add_executable(footpath-solve cli/solver/run.c cli/solver/session.c)
+set_target_properties(footpath-solve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+target_link_libraries(footpath-solve PRIVATE commands solve ir ${llvm_library})
+install(TARGETS footpath-solve DESTINATION ${FOOTPATH_LIBRARY_DIR})
 
 function(add_wrapper name clang)
     file(GLOB sources CONFIGURE_DEPENDS cli/wrapper/*.c)

@@ -15,6 +15,7 @@
 #define SLOTS_FOLDER "slots"
 #define DEATHS_FOLDER "deaths"
 #define RUNS_FOLDER "runs"
+#define VERDICTS_FOLDER "verdicts"
 
 enum {
     FORMAT_VERSION = 1,
@@ -27,6 +28,7 @@ typedef enum {
     FILE_SLOT = 'S',
     FILE_DEATH = 'D',
     FILE_ARCHIVE = 'A',
+    FILE_BITCODE = 'C',
 } FileKind;
 
 #define FILE_MAGIC UINT64_C(0x68746170746f6f66) /* "footpath" */

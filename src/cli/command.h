@@ -7,7 +7,8 @@
 enum { EXIT_DONE = 0, EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
 typedef struct {
-    char **operands; /* Null-terminated. */
+    char **command_line; /* As main was given it. */
+    char **operands;     /* Null-terminated. */
     guint operand_count;
     bool json;
     Page page;  /* Standard output. */
@@ -26,8 +27,8 @@ typedef struct {
     bool (*run)(Invocation *invocation, GError **error);
 } Command;
 
-extern const Command report_command, show_command, cover_command, complexity_command, where_command, run_command,
-    runs_command, reset_command, merge_command, export_command;
+extern const Command report_command, show_command, cover_command, complexity_command, solve_command, where_command,
+    run_command, runs_command, reset_command, merge_command, export_command;
 
 /* Writes "footpath: " and the message to standard error. Further lines are indented. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);

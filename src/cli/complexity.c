@@ -1,11 +1,11 @@
 #include "render/complexity.h"
+#include "abi/files.h"
 #include "cli/input.h"
 #include "cli/selection.h"
-#include "format/program.h"
 
 enum { USUAL_LENGTH = 20, MOST_NAMED = 20 };
 
-static char **limits;
+static char **limits, *data;
 
 static bool is_limit(const char *text)
 {
@@ -40,14 +40,18 @@ static Profile *read_programs(Invocation *invocation, GError **error)
     g_autoptr(Profile) profile = profile_new();
     for (guint i = 0; i < invocation->operand_count; i++) {
         progress_begin("reading %s", invocation->operands[i]);
-        g_autoptr(Profile) built = programs_read(invocation->operands[i], error);
+        g_autoptr(Profile) built = input_find_programs(invocation->operands[i], error);
         if (!built)
             return NULL;
         profile_absorb(profile, built);
     }
     input_tell_problems(invocation, profile);
     input_remap(profile);
-    return g_steal_pointer(&profile);
+    if (data && !g_file_test(data, G_FILE_TEST_EXISTS))
+        fail(error, "%s does not exist", data);
+    else if (input_add_knowledge(invocation, profile, data ? data : DATA_DEFAULT, error))
+        return g_steal_pointer(&profile);
+    return NULL;
 }
 
 static bool complexity(Invocation *invocation, GError **error)
@@ -86,6 +90,8 @@ const Command complexity_command = {
         (const GOptionEntry[]){
             {"fail-over", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits, "Exit with 1 if a function has more; may repeat",
              "paths=N|mccabe=N"},
+            {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "Take the verdicts of solve from here (footpath.data)",
+             "DATA"},
             {0},
         },
     .shared_options = {length_options, selection_options, input_options},

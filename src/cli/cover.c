@@ -11,7 +11,7 @@ enum { USUAL_LENGTH = 5, LONGER_LENGTH = 10 };
 static const double slack = 1e-9;
 
 static char **thresholds, *by, *path_wanted;
-static gboolean complete, allow_empty;
+static gboolean complete, allow_empty, use_verdicts;
 
 static bool read_check(const char *text, Check *check, GError **error)
 {
@@ -101,8 +101,8 @@ static void tell_coverage(Invocation *invocation, const Measured *measured, Cove
     const guint most = length_asked(view == COVER_OVERVIEW ? USUAL_LENGTH : LONGER_LENGTH);
     const bool lists_paths = invocation->json || view == COVER_OVERVIEW || view == COVER_DETAIL;
     progress_begin("measuring coverage");
-    g_autoptr(Coverage) coverage =
-        coverage_new(measured->subjects, measured->scope, (CoverageDetail){lists_paths ? most : 0, complete});
+    g_autoptr(Coverage) coverage = coverage_new(measured->subjects, measured->scope,
+                                                (CoverageDetail){lists_paths ? most : 0, complete, use_verdicts});
     progress_end();
 
     g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(g_free);
@@ -153,6 +153,8 @@ const Command cover_command = {
              "KIND=PERCENT"},
             {"allow-empty", 0, 0, G_OPTION_ARG_NONE, &allow_empty,
              "Pass a threshold if --diff leaves nothing of its kind", NULL},
+            {"use-verdicts", 0, 0, G_OPTION_ARG_NONE, &use_verdicts,
+             "Let paths that solve has proved impossible raise the figure for paths", NULL},
             {"by", 0, 0, G_OPTION_ARG_FILENAME, &by, "List every file, or every function", "file|function"},
             {"complete", 0, 0, G_OPTION_ARG_NONE, &complete, "List a few paths that would complete branch coverage",
              NULL},

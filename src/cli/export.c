@@ -15,7 +15,7 @@ static bool export_data(Invocation *invocation, GError **error)
         return fail(error, "there is no format %s\nThe formats are lcov and cobertura.", format);
     const bool to_stdout = !g_strcmp0(output, "-");
     if (!output || (to_stdout && invocation->json))
-        return fail(error, "export needs -o FILE");
+        return fail(error, output ? "-o - and --json both need standard output" : "export needs -o FILE");
     g_auto(Measured) measured;
     if (!measured_read(&measured, invocation, 1, error))
         return false;

@@ -2,6 +2,7 @@
 
 #include "abi/files.h"
 #include "format/folder.h"
+#include "format/program.h"
 #include "format/remap.h"
 #include "format/source.h"
 #include "model/file_names.h"
@@ -36,7 +37,7 @@ void input_remap(Profile *profile)
         profile_remap(profile, renames);
 }
 
-static void warn_of_idle_renames(const Profile *profile)
+void input_warn_of_idle_renames(const Profile *profile)
 {
     g_autoptr(GPtrArray) units = values_by_id(profile->units);
     const GArray *files = units->len ? ((const Unit *)units->pdata[0])->files : NULL;
@@ -79,8 +80,11 @@ Profile *input_read(Invocation *invocation, guint first, GError **error)
     const guint count = invocation->operand_count > first ? invocation->operand_count - first : 1;
     g_autoptr(Profile) profile = profile_new();
     guint failures = 0;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < count; i++) {
         const char *name = input_name(invocation, first + i);
+        if (!g_hash_table_add(seen, file_resolve(name)))
+            say("%s is named twice, and so counts twice", name);
         progress_begin("reading %s (%u of %u)", name, i + 1, count);
         g_autoptr(GError) problem = NULL;
         g_autoptr(Profile) part = read_one(name, &problem);
@@ -95,7 +99,6 @@ Profile *input_read(Invocation *invocation, guint first, GError **error)
     }
     input_tell_problems(invocation, profile);
     input_remap(profile);
-    warn_of_idle_renames(profile);
     return failures == count ? NULL : g_steal_pointer(&profile);
 }
 
@@ -119,10 +122,38 @@ Profile *input_read_runs(Invocation *invocation, guint first, GError **error)
     return NULL;
 }
 
+Profile *input_find_programs(const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) unreadable = g_ptr_array_new_with_free_func(g_free);
+    Profile *profile = programs_find(path, unreadable, error);
+    g_autofree char *objects = counted(unreadable->len, "object");
+    if (unreadable->len)
+        say("what -flto has left as bitcode counts only through the programs that it is linked into: %s, such as %s",
+            objects, (const char *)unreadable->pdata[0]);
+    return profile;
+}
+
+bool input_add_knowledge(Invocation *invocation, Profile *program, const char *name, GError **error)
+{
+    if (!g_file_test(name, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(Profile) data = data_read(name, error);
+    if (!data)
+        return false;
+    input_tell_problems(invocation, data);
+    g_autoptr(GArray) counts = profile_total_counts(data);
+    g_array_append_vals(program->counts, counts->data, counts->len);
+    g_autoptr(GPtrArray) verdicts = take_values(data->verdicts);
+    for (guint i = 0; i < verdicts->len; i++)
+        profile_add_verdicts(program, verdicts->pdata[i]);
+    return true;
+}
+
 Project *input_project(const Profile *profile)
 {
     Project *project = project_new(profile);
     progress_end();
+    input_warn_of_idle_renames(profile);
     if (profile->losses & LOSS_NO_ROOM)
         say("some counts are missing: a program could not make room for them, and said why as it ran");
     if (profile->losses & LOSS_TOO_DEEP)

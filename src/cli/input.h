@@ -24,6 +24,15 @@ Profile *input_read(Invocation *invocation, guint first, GError **error);
 /* The same, and fails too if no program has run. */
 Profile *input_read_runs(Invocation *invocation, guint first, GError **error);
 
+/* Reads a program, or all those in a folder. */
+Profile *input_find_programs(const char *path, GError **error);
+
+/* Says which --remap rules have moved nothing. input_project does so itself. */
+void input_warn_of_idle_renames(const Profile *profile);
+
+/* Gives a program the counts and verdicts in the data `name`, if that exists, and none of its maps. */
+bool input_add_knowledge(Invocation *invocation, Profile *program, const char *name, GError **error);
+
 /* Ends the progress line, and says so if some counts are known to be missing. */
 Project *input_project(const Profile *profile);
 

@@ -4,8 +4,8 @@
 #include <locale.h>
 
 static const Command *const commands[] = {&report_command, &show_command,  &cover_command, &complexity_command,
-                                          &where_command,  &run_command,   &runs_command,  &reset_command,
-                                          &merge_command,  &export_command};
+                                          &solve_command,  &where_command, &run_command,   &runs_command,
+                                          &reset_command,  &merge_command, &export_command};
 
 static void print_overview(FILE *stream)
 {
@@ -49,18 +49,19 @@ static bool parse(const Command *command, char ***arguments, Invocation *invocat
 
     char **operands = *arguments + 1;
     operands += *operands && g_str_equal(*operands, "--");
-    *invocation = (Invocation){operands, g_strv_length(operands), json, page_for(stdout), EXIT_DONE};
+    *invocation =
+        (Invocation){invocation->command_line, operands, g_strv_length(operands), json, page_for(stdout), EXIT_DONE};
     if (invocation->operand_count < command->fewest_operands || invocation->operand_count > command->most_operands)
         return fail(error, "usage: footpath %s [OPTION...] %s\nSee footpath %s --help.", command->name,
                     command->operands, command->name);
     return true;
 }
 
-static int invoke(const Command *command, char **arguments)
+static int invoke(const Command *command, char **command_line)
 {
-    g_auto(GStrv) copy = g_strdupv(arguments);
+    g_auto(GStrv) copy = g_strdupv(command_line + 1);
     g_autoptr(GError) error = NULL;
-    Invocation invocation = {0};
+    Invocation invocation = {.command_line = command_line};
     if (parse(command, &copy, &invocation, &error) && command->run(&invocation, &error) &&
         (fflush(stdout) || ferror(stdout)))
         fail(&error, "cannot write to standard output: %s", g_strerror(errno));
@@ -74,7 +75,7 @@ int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
     if (argc > 2 && g_str_equal(argv[1], "help") && find_command(argv[2]))
-        return invoke(find_command(argv[2]), (char *[]){argv[2], "--help", NULL});
+        return invoke(find_command(argv[2]), (char *[]){argv[0], argv[2], "--help", NULL});
     if (argc < 2 || g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1])) {
         print_overview(argc < 2 ? stderr : stdout);
         return argc < 2 ? EXIT_BAD_INPUT : EXIT_DONE;
@@ -88,5 +89,5 @@ int main(int argc, char **argv)
         say("there is no command %s\nfootpath --help lists them.", argv[1]);
         return EXIT_BAD_INPUT;
     }
-    return invoke(command, argv + 1);
+    return invoke(command, argv);
 }

@@ -3,8 +3,8 @@
 #include "cli/input.h"
 #include "cli/selection.h"
 #include "format/diff_file.h"
-#include "format/program.h"
 #include "format/source.h"
+#include "model/changed_files.h"
 #include "model/newest.h"
 #include "render/report.h"
 
@@ -37,7 +37,7 @@ static bool add_objects(Profile *profile, Invocation *invocation, GError **error
 {
     for (char **folder = object_folders; folder && *folder; folder++) {
         progress_begin("reading %s", *folder);
-        g_autoptr(Profile) built = programs_read(*folder, error);
+        g_autoptr(Profile) built = input_find_programs(*folder, error);
         if (!built)
             return false;
         input_tell_problems(invocation, built);
@@ -82,7 +82,7 @@ static bool find_changed_files(const Measured *measured, GError **error)
         else if (file->lines->len &&
                  g_regex_match_simple("\\.(c|cc|cpp|cxx|c\\+\\+)$", file->name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
             say("the diff changes %s, but the data has no code from it\n--objects adds code that never started.",
-                file->name);
+                changed_file_title(file));
     }
     return true;
 }
@@ -106,6 +106,8 @@ bool measured_read(Measured *measured, Invocation *invocation, guint first, GErr
         return false;
     measured->project = input_project(measured->profile);
     measured->subjects = selection_of(measured->project, error);
+    if (measured->subjects && !measured->subjects->len)
+        return fail(error, "--exclude leaves no function");
     if (!measured->subjects || (diff_name && !read_diff(measured, error)))
         return false;
     const Page notes = page_for(stderr);

@@ -74,6 +74,7 @@ static bool merge(Invocation *invocation, GError **error)
     invocation->status = EXIT_DONE;
     if (earlier_name && !subtract_earlier(profile, error))
         return false;
+    input_warn_of_idle_renames(profile);
     if (with_source)
         add_sources(profile);
 

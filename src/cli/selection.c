@@ -6,6 +6,18 @@ static char **functions, **includes, **excludes;
 static guint top;
 static gboolean all;
 
+/* A project may well lie below a folder that is called tests. */
+static gboolean add_exclude(const char *option G_GNUC_UNUSED, const char *pattern, void *data G_GNUC_UNUSED,
+                            GError **error G_GNUC_UNUSED)
+{
+    const bool is_above = *pattern != '/' && *pattern != '.' && file_matches(pattern, ".");
+    g_autofree char *here = g_strconcat("./", pattern, NULL), *below = g_strconcat("./*/", pattern, NULL);
+    patterns_add(&excludes, is_above ? here : pattern);
+    if (is_above)
+        patterns_add(&excludes, below);
+    return true;
+}
+
 static gboolean add_include(const char *option G_GNUC_UNUSED, const char *pattern, void *data G_GNUC_UNUSED,
                             GError **error G_GNUC_UNUSED)
 {
@@ -19,7 +31,8 @@ const GOptionEntry selection_options[] = {
     {"include", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, add_include, "Only files that match; may repeat",
      "GLOB"},
     {"file", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, add_include, "The same as --include", "GLOB"},
-    {"exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &excludes, "Leave out files that match; may repeat", "GLOB"},
+    {"exclude", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, add_exclude, "Leave out files that match; may repeat",
+     "GLOB"},
     {0},
 };
 

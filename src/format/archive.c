@@ -2,6 +2,7 @@
 
 #include "format/container.h"
 #include "format/map_file.h"
+#include "format/verdict_records.h"
 
 #define COUNT_TYPE "(ttuut)"
 #define FRAME_TYPE "(tttuu)"
@@ -72,6 +73,19 @@ static GVariant *put_table(const char *element, GHashTable *table, GVariant *(*p
     return g_variant_new_array(G_VARIANT_TYPE(element), children, values->len);
 }
 
+static GVariant *put_verdicts(void *verdicts)
+{
+    return verdicts_encode(verdicts);
+}
+
+static GVariant *put_extras(const Profile *profile)
+{
+    GVariantDict extras = G_VARIANT_DICT_INIT(NULL);
+    if (g_hash_table_size(profile->verdicts))
+        g_variant_dict_insert_value(&extras, "verdicts", put_table(VERDICTS_TYPE, profile->verdicts, put_verdicts));
+    return g_variant_dict_end(&extras);
+}
+
 GBytes *archive_encode(Profile *profile, const GArray *absorbed)
 {
     GVariant *parts[PART_COUNT] = {
@@ -83,23 +97,14 @@ GBytes *archive_encode(Profile *profile, const GArray *absorbed)
         [COUNTS] = put_counts(profile->counts),
         [ABSORBED] = absorbed ? put_array("t", absorbed) : g_variant_new_array(G_VARIANT_TYPE_UINT64, NULL, 0),
         [LOSSES] = g_variant_new_uint32(profile->losses),
-        [EXTRAS] = g_variant_new_array(G_VARIANT_TYPE("{sv}"), NULL, 0),
+        [EXTRAS] = put_extras(profile),
     };
     return container_pack(FILE_ARCHIVE, g_variant_new_tuple(parts, PART_COUNT));
 }
 
-/* Appends the records that are child `index` of `parent`. */
-static void get_array(GVariant *parent, gsize index, GArray *array)
-{
-    g_autoptr(GVariant) child = g_variant_get_child_value(parent, index);
-    gsize count = 0;
-    const void *records = g_variant_get_fixed_array(child, &count, g_array_get_element_size(array));
-    g_array_append_vals(array, records, (guint)count);
-}
-
 static bool get_counts(GVariant *parent, gsize index, Counts *counts, GError **error)
 {
-    get_array(parent, index, counts);
+    append_records(counts, parent, index);
     for (guint i = 0; i < counts->len; i++)
         if (g_array_index(counts, Count, i).kind >= COUNT_KIND_COUNT)
             return fail(error, "corrupt: a count is of no known kind");
@@ -120,7 +125,7 @@ static bool get_build(Profile *profile, GVariant *value, GError **error G_GNUC_U
     Build *build = build_new(0);
     g_variant_get(value, "(t^&ayttat)", &build->id, &build->path, &build->linked_ns, &build->starts, NULL);
     build->path = g_intern_string(build->path);
-    get_array(value, 4, build->units);
+    append_records(build->units, value, 4);
     profile_add_build(profile, build);
     return true;
 }
@@ -158,7 +163,7 @@ static bool get_process(Profile *profile, GVariant *value, GError **error)
         Thread *thread = process_add_thread(process, 0);
         g_variant_get(stored, THREAD_TYPE, &thread->id, &truncated, NULL);
         thread->truncated = truncated;
-        get_array(stored, 2, thread->frames);
+        append_records(thread->frames, stored, 2);
     }
     profile_add_process(profile, process);
     return true;
@@ -168,6 +173,16 @@ static bool get_source(Profile *profile, GVariant *value, GError **error G_GNUC_
 {
     profile_add_source(profile, g_variant_get_data_as_bytes(value));
     return true;
+}
+
+static void get_extras(Profile *profile, GVariant *archive)
+{
+    g_autoptr(GVariant) extras = g_variant_get_child_value(archive, EXTRAS);
+    g_autoptr(GVariant) all = g_variant_lookup_value(extras, "verdicts", G_VARIANT_TYPE("a" VERDICTS_TYPE));
+    for (gsize i = 0; all && i < g_variant_n_children(all); i++) {
+        g_autoptr(GVariant) verdicts = g_variant_get_child_value(all, i);
+        profile_add_verdicts(profile, verdicts_decode(verdicts));
+    }
 }
 
 Profile *archive_decode(GBytes *file, GArray *absorbed, GError **error)
@@ -187,8 +202,9 @@ Profile *archive_decode(GBytes *file, GArray *absorbed, GError **error)
                 return NULL;
         }
     }
+    get_extras(profile, archive);
     g_variant_get_child(archive, LOSSES, "u", &profile->losses);
     if (absorbed)
-        get_array(archive, ABSORBED, absorbed);
+        append_records(absorbed, archive, ABSORBED);
     return g_steal_pointer(&profile);
 }

@@ -131,3 +131,11 @@ char *id_path(const char *folder, const char *subfolder, uint64_t id)
 {
     return g_strdup_printf("%s/%s/%0*" PRIx64, folder, subfolder, ID_DIGITS, id);
 }
+
+void append_records(GArray *array, GVariant *parent, gsize index)
+{
+    g_autoptr(GVariant) child = g_variant_get_child_value(parent, index);
+    gsize count = 0;
+    const void *records = g_variant_get_fixed_array(child, &count, g_array_get_element_size(array));
+    g_array_append_vals(array, records, (guint)count);
+}

@@ -25,5 +25,8 @@ bool file_write(const char *path, GBytes *contents, GError **error);
 /* An array of fixed-size records, as a floating value of type "a<element>". */
 GVariant *variant_of_records(const char *element, const void *records, size_t count, size_t size);
 
+/* The inverse, for the array that is child `index` of `parent`. */
+void append_records(GArray *array, GVariant *parent, gsize index);
+
 /* "folder/subfolder/id". */
 char *id_path(const char *folder, const char *subfolder, uint64_t id);

@@ -8,7 +8,7 @@ typedef struct {
     ChangedFile *file;
     uint32_t next_line;
     uint32_t old_left, new_left; /* Of the hunk in progress. */
-    bool after_hunk;
+    bool after_hunk, needs_hunk;
     bool is_diff;
 } DiffReader;
 
@@ -17,7 +17,7 @@ static char *file_name_in(const char *text)
 {
     const char *close = *text == '"' ? strrchr(text + 1, '"') : NULL;
     if (!close || close[-1] == '\\')
-        return g_strndup(text, strcspn(text, "\t"));
+        return g_strchomp(g_strndup(text, strcspn(text, "\t")));
     g_autofree char *quoted = g_strndup(text + 1, (gsize)(close - text - 1));
     return g_strcompress(quoted);
 }
@@ -97,7 +97,12 @@ static bool read_line(DiffReader *reader, const char *text, GError **error)
     reader->after_hunk = false;
     if (*text == '\033')
         return fail(error, "the diff has colours in it\nUse git diff --no-color.");
-    if (skip(&text, "+++ "))
+    if (strchr(text, '\r') && (g_str_has_prefix(text, "diff ") || g_str_has_prefix(text, "--- ")))
+        return fail(error, "the diff's lines end in carriage returns alone");
+    if (reader->needs_hunk && !g_str_has_prefix(text, "@@"))
+        return fail(error, "a hunk should follow the +++ line");
+    reader->needs_hunk = skip(&text, "+++ ");
+    if (reader->needs_hunk)
         return read_file_header(reader, text, error);
     if (g_str_has_prefix(text, "diff --git ")) {
         reader->file = NULL;
@@ -120,7 +125,7 @@ Changes *diff_file_decode(GBytes *text, const char *name, GError **error)
             return NULL;
         }
     }
-    if (reader.old_left || reader.new_left)
+    if (reader.old_left || reader.new_left || reader.needs_hunk)
         fail(error, "%s:%u: the diff ends in the middle of a hunk", name, lines->len);
     else if (!reader.is_diff)
         fail(error, "%s:1: not a unified diff in ASCII or UTF-8\nMake one with git diff, or diff -u.", name);

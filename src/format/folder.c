@@ -135,7 +135,7 @@ static bool decode_build(FolderReader *reader, uint64_t id, GBytes *file, GError
     return true;
 }
 
-static bool decode_run(FolderReader *reader, uint64_t id G_GNUC_UNUSED, GBytes *file, GError **error)
+static bool decode_archive(FolderReader *reader, uint64_t id G_GNUC_UNUSED, GBytes *file, GError **error)
 {
     g_autoptr(GArray) absorbed = g_array_new(false, false, sizeof(uint64_t));
     g_autoptr(Profile) record = archive_decode(file, absorbed, error);
@@ -266,7 +266,8 @@ static Profile *read_folder(const char *folder, GError **error)
     g_autoptr(GArray) builds = list_files(&reader, BUILDS_FOLDER);
     for (guint i = 0; i < builds->len; i++)
         read_file(&reader, BUILDS_FOLDER, g_array_index(builds, uint64_t, i), decode_build);
-    read_files(&reader, RUNS_FOLDER, decode_run);
+    read_files(&reader, RUNS_FOLDER, decode_archive);
+    read_files(&reader, VERDICTS_FOLDER, decode_archive);
     read_slots(&reader, SLOTS_FOLDER, NULL, NULL);
     g_autoptr(GArray) runs = folder_list(folder, SLOTS_FOLDER, true, NULL);
     for (guint i = 0; i < runs->len; i++) {

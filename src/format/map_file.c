@@ -24,7 +24,7 @@ typedef struct {
 /* Nodes are stored as distances, which repeat and so compress. */
 typedef struct {
     StoredPosition at;
-    uint32_t kind, back_to_site, next, decision, outcome, label, callee, edge_count;
+    uint32_t more_lines, kind, back_to_site, next, decision, outcome, label, callee, edge_count;
 } StoredStep;
 
 typedef struct {
@@ -67,7 +67,7 @@ static const struct {
 } tables[TABLE_COUNT] = {
     [FILES] = {"(tt)", sizeof(StoredFile)},
     [FUNCTIONS] = {"(tttttuuuuuuuuuuuu)", sizeof(StoredFunction)},
-    [STEPS] = {"(uuuuuuuuuuu)", sizeof(StoredStep)},
+    [STEPS] = {"(uuuuuuuuuuuu)", sizeof(StoredStep)},
     [EDGES] = {"(uuu)", sizeof(StoredEdge)},
     [DECISIONS] = {"(uuuuuu)", sizeof(StoredDecision)},
     [OUTCOMES] = {"(uu)", sizeof(StoredOutcome)},
@@ -77,7 +77,7 @@ static const struct {
 };
 
 /* The tables, then the strings, then named parts that a reader may ignore. */
-#define MAP_TYPE "(a(tt)a(tttttuuuuuuuuuuuu)a(uuuuuuuuuuu)a(uuu)a(uuuuuu)a(uu)aua(uuuu)a(uuuu)aya{sv})"
+#define MAP_TYPE "(a(tt)a(tttttuuuuuuuuuuuu)a(uuuuuuuuuuuu)a(uuu)a(uuuuuu)a(uu)aua(uuuu)a(uuuu)aya{sv})"
 
 uint64_t map_file_id(GBytes *file)
 {
@@ -128,6 +128,7 @@ static void put_step(Writer *writer, const Function *function, NodeId node)
     stored.decision = step->decision;
     stored.outcome = step->outcome;
     stored.label = step->label;
+    stored.more_lines = step->more_lines;
     stored.callee = put_string(writer, step->callee);
     stored.edge_count = graph_out_degree(graph, node);
     g_array_append_val(writer->tables[STEPS], stored);
@@ -292,6 +293,7 @@ static Step get_step(Reader *reader, const StoredStep *stored, NodeId node)
         .decision = stored->decision,
         .outcome = stored->outcome,
         .label = stored->label,
+        .more_lines = stored->more_lines,
         .callee = get_string(reader, stored->callee),
     };
 }

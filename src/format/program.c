@@ -1,6 +1,7 @@
 #include "format/program.h"
 
 #include "abi/probe.h"
+#include "format/bitcode_file.h"
 #include "format/container.h"
 #include "format/map_file.h"
 #include "format/sections.h"
@@ -9,27 +10,35 @@
 #include <fts.h>
 #include <sys/stat.h>
 
-/* The linker has put the maps end to end, with zeros between. */
-static bool add_maps(Profile *profile, Build *build, GBytes *section, GError **error)
+/* The linker has put the files of all objects end to end, with zeros between. */
+static GPtrArray *files_in(const GPtrArray *sections)
 {
-    size_t size = 0;
-    const uint8_t *bytes = g_bytes_get_data(section, &size);
-    for (size_t at = 0, length = 1; at < size; at += length, length = 1) {
-        if (!bytes[at])
-            continue;
-        FileHeader header = {0};
-        memcpy(&header, bytes + at, MIN(size - at, sizeof header));
-        length = MIN(size - at, sizeof header + MIN(header.body_bytes, size));
-        g_autoptr(GBytes) file = g_bytes_new(bytes + at, length);
-        uint64_t id = map_file_id(file);
-        if (!g_hash_table_contains(profile->units, &id)) {
-            Unit *unit = map_file_decode(file, error);
-            if (!unit)
-                return false;
-            profile_add_unit(profile, unit);
+    GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (guint i = 0; i < sections->len; i++) {
+        size_t size = 0;
+        const uint8_t *bytes = g_bytes_get_data(sections->pdata[i], &size);
+        for (size_t at = 0, length = 1; at < size; at += length, length = 1) {
+            if (!bytes[at])
+                continue;
+            FileHeader header = {0};
+            memcpy(&header, bytes + at, MIN(size - at, sizeof header));
+            length = MIN(size - at, sizeof header + MIN(header.body_bytes, size));
+            g_ptr_array_add(files, g_bytes_new(bytes + at, length));
         }
-        g_array_append_val(build->units, id);
     }
+    return files;
+}
+
+static bool add_map(Profile *profile, Build *build, GBytes *file, GError **error)
+{
+    uint64_t id = map_file_id(file);
+    if (!g_hash_table_contains(profile->units, &id)) {
+        Unit *unit = map_file_decode(file, error);
+        if (!unit)
+            return false;
+        profile_add_unit(profile, unit);
+    }
+    g_array_append_val(build->units, id);
     return true;
 }
 
@@ -42,8 +51,9 @@ static bool add_program(Profile *profile, const char *path, const GPtrArray *sec
     build->path = g_intern_string(absolute);
     build->linked_ns = (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
     bool whole = true;
-    for (guint i = 0; whole && i < sections->len; i++)
-        whole = add_maps(profile, build, sections->pdata[i], error);
+    g_autoptr(GPtrArray) maps = files_in(sections);
+    for (guint i = 0; whole && i < maps->len; i++)
+        whole = add_map(profile, build, maps->pdata[i], error);
     profile_add_build(profile, build);
     return whole;
 }
@@ -61,18 +71,28 @@ Profile *program_read(const char *path, GError **error)
     return NULL;
 }
 
-static void add_if_built(Profile *profile, const char *path)
+GPtrArray *program_read_bitcode(const char *path, GError **error)
+{
+    g_autoptr(GBytes) file = file_read(path, error);
+    g_autoptr(GPtrArray) sections = file ? sections_named(file, BITCODE_SECTION, error) : NULL;
+    g_prefix_error(error, "%s: ", path);
+    return sections ? files_in(sections) : NULL;
+}
+
+static void add_if_built(Profile *profile, const char *path, GPtrArray *unreadable)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) file = file_read(path, &error);
     g_autoptr(GPtrArray) sections = file && is_linkable(file) ? sections_named(file, PROBE_MAP_SECTION, &error) : NULL;
+    if (file && is_llvm_bitcode(file))
+        g_ptr_array_add(unreadable, g_strdup(path));
     if (sections && sections->len)
         add_program(profile, path, sections, &error);
     if (error)
         g_ptr_array_add(profile->problems, g_strdup_printf("%s: %s", path, error->message));
 }
 
-Profile *programs_read(const char *path, GError **error)
+Profile *programs_find(const char *path, GPtrArray *unreadable, GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
         return program_read(path, error);
@@ -80,7 +100,7 @@ Profile *programs_read(const char *path, GError **error)
     FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
     for (const FTSENT *entry = NULL; (entry = fts_read(walk));) {
         if (entry->fts_info == FTS_F)
-            add_if_built(profile, entry->fts_path);
+            add_if_built(profile, entry->fts_path, unreadable);
         else if (entry->fts_info == FTS_DNR)
             g_ptr_array_add(profile->problems,
                             g_strdup_printf("%s: %s", entry->fts_path, g_strerror(entry->fts_errno)));

@@ -8,6 +8,10 @@ Profile *program_read(const char *path, GError **error);
 
 /*
  * The same for everything in a folder and below it; files that footpath did not build are passed by, and damaged ones
- * are among the profile's `problems`. Fails if there is none. `path` may be one program too.
+ * are among the profile's `problems`. Fails if there is none. `path` may be one program too. The paths of objects
+ * that -flto has left as bitcode are appended to `unreadable`.
  */
-Profile *programs_read(const char *path, GError **error);
+Profile *programs_find(const char *path, GPtrArray *unreadable, GError **error);
+
+/* The GBytes of each bitcode file that it carries, if any. */
+GPtrArray *program_read_bitcode(const char *path, GError **error);

@@ -71,5 +71,11 @@ void profile_remap(Profile *profile, Renames *renames)
     g_autoptr(GPtrArray) processes = values_by_id(profile->processes);
     for (guint i = 0; i < processes->len; i++)
         remap_process(processes->pdata[i], moves);
+    g_autoptr(GPtrArray) verdicts = take_values(profile->verdicts);
+    for (guint i = 0; i < verdicts->len; i++) {
+        follow(moves, &((Verdicts *)verdicts->pdata[i])->unit);
+        follow(moves, &((Verdicts *)verdicts->pdata[i])->function);
+        profile_add_verdicts(profile, verdicts->pdata[i]);
+    }
     remap_counts(profile->counts, moves);
 }

@@ -15,6 +15,11 @@ bool is_linkable(GBytes *file)
     return starts_with(file, ELFMAG) || starts_with(file, ARMAG);
 }
 
+bool is_llvm_bitcode(GBytes *file)
+{
+    return starts_with(file, "BC\xc0\xde");
+}
+
 static bool add_sections(Elf *elf, const char *name, GPtrArray *sections)
 {
     GElf_Ehdr file;
@@ -52,8 +57,8 @@ static bool add_members(Elf *library, const char *name, GPtrArray *sections)
 GPtrArray *sections_named(GBytes *file, const char *name, GError **error)
 {
     if (!is_linkable(file)) {
-        fail(error, starts_with(file, "BC\xc0\xde") ? "it is LLVM bitcode, as -flto makes\nName the linked program."
-                                                    : "not a program, library or object file");
+        fail(error, is_llvm_bitcode(file) ? "it is LLVM bitcode, as -flto makes\nName the linked program."
+                                          : "not a program, library or object file");
         return NULL;
     }
     g_autoptr(GPtrArray) sections = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);

@@ -4,7 +4,7 @@
 #include "llvm/shim/hooks.h"
 
 static char **includes, **excludes;
-static bool strip_debug_info;
+static bool strip_debug_info, omit_bitcode;
 
 Renames *options_renames(void)
 {
@@ -32,8 +32,15 @@ void hook_option(const char *argument)
         patterns_add(&excludes, equals + 1);
     else if (g_str_has_prefix(argument, "prefix-map="))
         add_rename(equals + 1);
+    else if (g_str_equal(argument, "no-bitcode"))
+        omit_bitcode = true;
     else
         strip_debug_info |= g_str_equal(argument, "strip");
+}
+
+bool hook_wants_bitcode(void)
+{
+    return !omit_bitcode;
 }
 
 bool options_strip_debug_info(void)

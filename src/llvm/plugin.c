@@ -1,5 +1,6 @@
 /* The plugin's three passes: at the start of the pipeline, before the vectoriser, and at the end. */
 #include "format/layout.h"
+#include "llvm/bitcode.h"
 #include "llvm/options.h"
 #include "llvm/probes/insert.h"
 #include "llvm/probes/lower.h"
@@ -40,6 +41,7 @@ bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
     if (!unit->functions->len)
         return true;
 
+    g_autoptr(Bitcode) bitcode = bitcode_take(module, graphs);
     /* Names were kept to tell clang's own code from the user's. From here on they only cost time. */
     LLVMContextSetDiscardValueNames(ir.context, true);
     const uint64_t counter_bytes = layout_assign(unit);
@@ -54,6 +56,8 @@ bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
     g_hash_table_remove_all(graphs);
     marks_remove_notes(module);
     unit_emit(&ir, unit, counter_bytes);
+    if (bitcode)
+        bitcode_emit(module, bitcode, unit->id);
     return true;
 }
 

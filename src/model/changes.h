@@ -22,10 +22,5 @@ typedef GPtrArray Changes;
 Changes *changes_new(void);
 ChangedFile *changes_add_file(Changes *changes, const char *name);
 
-/*
- * Sets each file's `path` to one of `paths`, a set of interned strings. Names are taken from the current directory or
- * one above it, and failing that as the end of a path. Fails if a name fits several.
- */
-bool changes_find_files(Changes *changes, GHashTable *paths, GError **error);
-
-bool changed_file_has_line(const ChangedFile *file, uint32_t line);
+/* Whether any line from `first` to `last` is changed. */
+bool changed_file_has_lines(const ChangedFile *file, uint32_t first, uint32_t last);

@@ -59,3 +59,10 @@ const char *file_for_display(const char *path)
     const size_t length = strlen(here);
     return !strncmp(path, here, length) && path[length] == '/' ? path + length + 1 : path;
 }
+
+char *file_beside_program(const char *path)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
+    return g_canonicalize_filename(path, folder);
+}

@@ -24,3 +24,6 @@ bool file_filter_passes(FileFilter filter, const char *path);
 
 /* The part of `path` below the current directory, or all of it. */
 const char *file_for_display(const char *path);
+
+/* Resolves a path from the folder of the running executable. Free it with g_free. */
+char *file_beside_program(const char *path);

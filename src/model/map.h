@@ -35,6 +35,7 @@ typedef enum {
 typedef struct {
     StepKind kind;
     Position at;
+    uint32_t more_lines; /* Of a statement or a condition that goes on past its line. */
     NodeId site; /* The first node for the same code. A destructor's call has a node for each way out of its scope. */
     NodeId next; /* At the end of a loop turn or at a cut: where the next path starts. */
     uint32_t decision;
@@ -170,6 +171,8 @@ int function_compare(const Function *left, const Function *right);
 /* For tables of Functions by symbol and file. */
 guint function_hash_name(const void *function);
 gboolean functions_share_name(const void *left, const void *right);
+
+#define IS_ONE_OF(word, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, word)
 
 /* Negative, zero or positive, for sorting. */
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))

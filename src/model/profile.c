@@ -96,6 +96,7 @@ Profile *profile_new(void)
         .builds = id_table_new((GDestroyNotify)build_free),
         .runs = id_table_new((GDestroyNotify)run_free),
         .processes = id_table_new((GDestroyNotify)process_free),
+        .verdicts = id_table_new((GDestroyNotify)verdicts_free),
         .sources = id_table_new((GDestroyNotify)g_bytes_unref),
         .counts = counts_new(),
         .problems = g_ptr_array_new_with_free_func(g_free),
@@ -109,6 +110,7 @@ void profile_free(Profile *profile)
     g_hash_table_unref(profile->builds);
     g_hash_table_unref(profile->runs);
     g_hash_table_unref(profile->processes);
+    g_hash_table_unref(profile->verdicts);
     g_hash_table_unref(profile->sources);
     g_array_unref(profile->counts);
     g_ptr_array_unref(profile->problems);
@@ -158,6 +160,16 @@ void profile_add_process(Profile *profile, Process *process)
         insert(profile->processes, process->id, process);
 }
 
+void profile_add_verdicts(Profile *profile, Verdicts *verdicts)
+{
+    const uint64_t id = verdicts_id(verdicts->unit, verdicts->function);
+    const Verdicts *known = g_hash_table_lookup(profile->verdicts, &id);
+    if (known && verdicts_compare(known, verdicts) >= 0)
+        verdicts_free(verdicts);
+    else
+        insert(profile->verdicts, id, verdicts);
+}
+
 void profile_add_source(Profile *profile, GBytes *text)
 {
     insert(profile->sources, source_hash(g_bytes_get_data(text, NULL), g_bytes_get_size(text)), text);
@@ -186,6 +198,7 @@ void profile_absorb(Profile *profile, Profile *other)
     MOVE_ALL(builds, profile_add_build);
     MOVE_ALL(runs, profile_add_run);
     MOVE_ALL(processes, profile_add_process);
+    MOVE_ALL(verdicts, profile_add_verdicts);
     MOVE_ALL(sources, profile_add_source);
     g_array_append_vals(profile->counts, other->counts->data, other->counts->len);
     g_array_set_size(other->counts, 0);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/counts.h"
-#include "model/map.h"
+#include "model/verdicts.h"
 
 /* A program or shared library that has run. */
 typedef struct {
@@ -62,6 +62,7 @@ typedef struct {
     GHashTable *builds;
     GHashTable *runs;
     GHashTable *processes;
+    GHashTable *verdicts;
     GHashTable *sources; /* GBytes by source hash, from `merge --with-source`. */
     Counts *counts;      /* Those that belong to no labelled run. */
     uint32_t losses;     /* The Loss flags of its slots. */
@@ -87,6 +88,7 @@ void profile_add_unit(Profile *profile, Unit *unit);
 void profile_add_build(Profile *profile, Build *build);
 void profile_add_run(Profile *profile, Run *run);
 void profile_add_process(Profile *profile, Process *process);
+void profile_add_verdicts(Profile *profile, Verdicts *verdicts);
 void profile_add_source(Profile *profile, GBytes *text);
 
 /* Moves everything in `other` to `profile`. */

@@ -78,6 +78,14 @@ static void find_variants(const GPtrArray *subjects)
     }
 }
 
+static void offer_verdicts(Subject *subject, const Profile *profile, const Unit *unit)
+{
+    const uint64_t id = verdicts_id(unit->id, subject->function->key);
+    const Verdicts *verdicts = g_hash_table_lookup(profile->verdicts, &id);
+    if (verdicts && (!subject->verdicts || verdicts_compare(verdicts, subject->verdicts) > 0))
+        subject->verdicts = verdicts;
+}
+
 Project *project_new(const Profile *profile)
 {
     Project *project = g_new(Project, 1);
@@ -93,10 +101,13 @@ Project *project_new(const Profile *profile)
             g_hash_table_insert(outdated, key, (void *)version->function);
         } else if (!g_hash_table_contains(subjects, key)) {
             Subject *subject = g_new(Subject, 1);
-            *subject = (Subject){version->function, version->unit, 0, false, counted_paths_new(), counted_paths_new()};
+            *subject =
+                (Subject){version->function, version->unit, 0, false, counted_paths_new(), counted_paths_new(), NULL};
             g_hash_table_insert(subjects, key, subject);
             g_ptr_array_add(project->subjects, subject);
         }
+        if (version->current)
+            offer_verdicts(g_hash_table_lookup(subjects, key), profile, version->unit);
     }
     add_counts(project, subjects, outdated);
     find_variants(project->subjects);

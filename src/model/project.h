@@ -13,9 +13,10 @@ typedef struct {
     const Function *function;
     const Unit *unit;
     uint64_t calls;
-    bool is_variant;   /* Another Subject has the same name and file. */
-    GArray *paths;     /* Of CountedPath: those that ran, finished or not. */
-    GArray *inherited; /* Of CountedPath: prefixes that `paths` holds too often, as after fork. */
+    bool is_variant;          /* Another Subject has the same name and file. */
+    GArray *paths;            /* Of CountedPath: those that ran, finished or not. */
+    GArray *inherited;        /* Of CountedPath: prefixes that `paths` holds too often, as after fork. */
+    const Verdicts *verdicts; /* Those of a unit that is up to date; or null. */
 } Subject;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "render/cover.h"
 
+#include "render/solve.h"
 #include "render/table.h"
 
 #include <math.h>
@@ -32,7 +33,11 @@ static void print_totals(const Page *page, const Coverage *coverage)
         else if (kind == KIND_PATHS && first->by_basis)
             fprintf(page->stream, "%" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " independent paths; in all, ",
                     first->score.covered, first->score.total);
-        fprintf(page->stream, "%s\n", ratio);
+        g_autofree char *impossible = grouped(coverage->totals.impossible);
+        if (kind == KIND_PATHS && coverage->totals.impossible)
+            fprintf(page->stream, "%s, besides %s impossible\n", ratio, impossible);
+        else
+            fprintf(page->stream, "%s\n", ratio);
     }
 }
 
@@ -115,7 +120,8 @@ static void print_differences(const Page *page, const MissingPath *missing, guin
     g_autofree char *opening =
         !nearest       ? g_strconcat(summary, choices->len ? ", with" : "", NULL)
         : choices->len ? g_strdup_printf("as in #%s, but with", nearest)
-                       : g_strdup_printf("as in #%s, but by a branch that a macro or the compiler made", nearest);
+                       : g_strdup_printf("as in #%s, but by a branch that a macro or the compiler made, at line %u",
+                                         nearest, missing_path_parting(missing)->at.line);
     fprintf(page->stream, "      %s%s", opening, nearest && choices->len ? "" : "\n");
     for (guint i = 0; i < shown; i++) {
         const Choice choice = g_array_index(choices, Choice, i);
@@ -137,12 +143,13 @@ static void print_missing(const Page *page, Suggestion suggestion, guint most_di
     const Function *function = missing->path.function;
     g_autofree char *title = subject_title(suggestion.function->subject), *id = path_id(&missing->path),
                     *place = place_text(function->at);
+    static const char *const marks[VERDICT_COUNT] = {"", "; solve has an input", "; impossible"};
     g_autoptr(GString) gain = g_string_new("");
     append_gain(gain, missing->new_statements, "statement", "statements");
     append_gain(gain, missing->new_branches, "branch", "branches");
     append_gain(gain, missing->new_pairs, "def-use pair", "def-use pairs");
-    fprintf(page->stream, "  %s%s #%s%s   %s%s%s   %s\n", page->strong, title, id, page->plain, page->accent, place,
-            page->plain, gain->len ? gain->str : "a new combination of branches");
+    fprintf(page->stream, "  %s%s #%s%s   %s%s%s   %s%s\n", page->strong, title, id, page->plain, page->accent, place,
+            page->plain, gain->len ? gain->str : "a new combination of branches", marks[missing->verdict]);
     print_differences(page, missing, most_differences);
 }
 
@@ -198,6 +205,16 @@ static void print_completing(const Page *page, const Advice *advice, guint most)
     print_rest(page, count, shown, "--all");
 }
 
+static void print_likely_bugs(const Page *page, const Coverage *coverage, guint most)
+{
+    g_autoptr(GArray) dead = g_array_new(false, false, sizeof(DeadOutcome));
+    for (guint i = 0; i < coverage->functions->len; i++) {
+        const GArray *own = g_array_index(coverage->functions, FunctionCoverage, i).dead;
+        g_array_append_vals(dead, own->data, own->len);
+    }
+    print_dead_outcomes(page, dead, most);
+}
+
 void cover_print(const Page *page, const Project *project, const Coverage *coverage, CoverView view, guint most)
 {
     if (!coverage->functions->len) {
@@ -216,6 +233,7 @@ void cover_print(const Page *page, const Project *project, const Coverage *cover
         if (coverage->files->len > 1)
             print_files_that_lack(page, &advice, MIN(most, MOST_FILES));
         print_never_called(page, advice.never_called, most);
+        print_likely_bugs(page, coverage, most);
         for (guint i = 0; view == COVER_DETAIL && i < advice.functions->len; i++)
             print_missing_pairs(page, advice.functions->pdata[i]);
         print_suggestions(page, project, advice.suggestions, most);

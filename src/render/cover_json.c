@@ -1,6 +1,6 @@
 #include "model/select.h"
 #include "render/cover.h"
-#include "render/json.h"
+#include "render/solve.h"
 
 #include <math.h>
 
@@ -24,6 +24,7 @@ static Json *with_totals(Json *object, const Totals *totals)
         json_set(figures, "percent", json_percent(totals_percent(totals, kind)));
         if (kind == KIND_PATHS) {
             json_set(figures, "total", json_take_text(decimal_of(totals->paths)));
+            json_set_number(figures, "infeasible", totals->impossible);
             json_set(figures, "covered_is_lower_bound", json_object_new_boolean(totals->is_lower_bound));
         }
         json_set(object, coverage_kind_names[kind], figures);
@@ -40,6 +41,7 @@ static Json *json_missing_paths(const GArray *paths)
         Json *object = json_path(&missing->path, 0);
         json_set(object, "nearest", missing->nearest ? json_take_text(path_id(missing->nearest)) : NULL);
         json_set(object, "differences", json_choices(missing->path.function, differences));
+        json_set(object, "verdict", json_text(verdict_names[missing->verdict]));
         json_set_number(object, "new_statements", missing->new_statements);
         json_set_number(object, "new_branches", missing->new_branches);
         json_set_number(object, "new_def_use", missing->new_pairs);
@@ -83,6 +85,7 @@ static Json *json_function(const FunctionCoverage *function)
         json_set(json_object_object_get(object, coverage_kind_names[KIND_PATHS]), "basis", json_ratio(function->score));
     json_set(object, "missing_paths", json_missing_paths(function->missing));
     json_set(object, "missing_def_use", json_pairs(function->subject->function, function->missing_pairs));
+    json_set(object, "impossible_outcomes", json_dead_outcomes(function->subject->function, function->dead));
     if (function->completing)
         json_set(object, "completing_paths", json_missing_paths(function->completing));
     return object;

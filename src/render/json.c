@@ -100,6 +100,16 @@ Json *json_name_and_place(const Function *function)
     return object;
 }
 
+Json *json_potential_paths(const Function *function)
+{
+    mpz_t count;
+    mpz_init(count);
+    function_potential_paths(function, count);
+    Json *text = json_take_text(decimal_of(count));
+    mpz_clear(count);
+    return text;
+}
+
 Json *json_written(const char *path, GBytes *contents)
 {
     Json *object = json_object_new_object();

@@ -26,6 +26,7 @@ void json_set_number(Json *object, const char *key, uint64_t number);
 Json *json_choices(const Function *function, const GArray *choices);
 Json *json_decisions(const Path *path);
 Json *json_path(const Path *path, uint64_t count);
+Json *json_potential_paths(const Function *function);
 Json *json_name_and_place(const Function *function);
 
 /* The result of a command that writes a file. */

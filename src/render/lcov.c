@@ -4,29 +4,19 @@
 
 #include <inttypes.h>
 
-/* lcov knows a function by its name alone, so variants that start on different lines become one. */
 static void append_functions(GString *text, const GArray *functions)
 {
-    g_autoptr(GArray) named = g_array_sized_new(false, false, sizeof(FunctionCount), functions->len);
-    g_autoptr(GHashTable) by_symbol = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < functions->len; i++) {
         const FunctionCount *function = &g_array_index(functions, FunctionCount, i);
-        void *index = NULL;
-        if (g_hash_table_lookup_extended(by_symbol, function->symbol, NULL, &index)) {
-            g_array_index(named, FunctionCount, GPOINTER_TO_UINT(index)).calls += function->calls;
-            continue;
-        }
-        g_hash_table_insert(by_symbol, (void *)function->symbol, GUINT_TO_POINTER(named->len));
-        g_array_append_val(named, *function);
         g_string_append_printf(text, "FN:%u,%s\n", function->line, function->symbol);
     }
     guint hit = 0;
-    for (guint i = 0; i < named->len; i++) {
-        const FunctionCount *function = &g_array_index(named, FunctionCount, i);
+    for (guint i = 0; i < functions->len; i++) {
+        const FunctionCount *function = &g_array_index(functions, FunctionCount, i);
         g_string_append_printf(text, "FNDA:%" PRIu64 ",%s\n", function->calls, function->symbol);
         hit += function->calls != 0;
     }
-    g_string_append_printf(text, "FNF:%u\nFNH:%u\n", named->len, hit);
+    g_string_append_printf(text, "FNF:%u\nFNH:%u\n", functions->len, hit);
 }
 
 static void append_branches(GString *text, const GArray *branches)

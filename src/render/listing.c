@@ -1,6 +1,7 @@
 #include "render/listing.h"
 
 #include "model/file_names.h"
+#include "render/solve.h"
 
 enum { LONGEST_IN_FULL = 80, CONTEXT_LINES = 2, MOST_PATHS = 10, COUNT_WIDTH = 13, WIDEST_TEXT = 100 };
 
@@ -106,17 +107,7 @@ static void print_source(const Page *page, const Listing *listing)
     }
 }
 
-static bool has_size_cuts(const Function *function)
-{
-    mpz_t potential;
-    mpz_init(potential);
-    function_potential_paths(function, potential);
-    const bool is_cut = mpz_sizeinbase(potential, 2) > 64 && function->numbering->last_id != UINT64_MAX;
-    mpz_clear(potential);
-    return is_cut;
-}
-
-static void print_heading(const Page *page, const Listing *listing)
+static void print_heading(const Page *page, const Listing *listing, const Feasibility *feasibility)
 {
     const Function *function = listing->subject->function;
     g_autofree char *name = printable(function->name), *file = printable(file_for_display(function->at.file));
@@ -124,11 +115,15 @@ static void print_heading(const Page *page, const Listing *listing)
     mpz_t count;
     mpz_init(count);
     function_potential_paths(function, count);
-    g_autofree char *potential = grouped_big(count);
+    const bool has_size_cuts = mpz_sizeinbase(count, 2) > 64 && function->numbering->last_id != UINT64_MAX;
+    mpz_sub_ui(count, count, feasibility->counts[VERDICT_INFEASIBLE]);
+    g_autofree char *potential = grouped_big(count), *impossible = grouped(feasibility->counts[VERDICT_INFEASIBLE]);
     mpz_clear(count);
     fprintf(page->stream, "%s%s%s   %s%s:%u%s   %s; %s of %s potential paths ran\n", page->strong, name, page->plain,
             page->accent, file, function->at.line, page->plain, calls, ran, potential);
-    if (has_size_cuts(function))
+    if (feasibility->counts[VERDICT_INFEASIBLE])
+        fprintf(page->stream, "It has %s more, which are impossible.\n", impossible);
+    if (has_size_cuts)
         fputs("It has more than 2^64 paths, so they are counted in pieces, between cuts.\n", page->stream);
     if (!listing->shown)
         return;
@@ -137,6 +132,11 @@ static void print_heading(const Page *page, const Listing *listing)
                     *cost = counted(listing->shown->path.cost, "instruction");
     fprintf(page->stream, "%sPath #%s%s, marked >: %s; %s; %s%s\n", page->strong, id, page->plain, summary, cost,
             listing->shown->count ? "ran " : "never ran", listing->shown->count ? times : "");
+    const Path *shown = &listing->shown->path;
+    const Ruling *ruling =
+        shown->site == NO_NODE && !listing->shown->count ? feasibility_find(feasibility, shown->number) : NULL;
+    if (ruling)
+        print_ruling(page, function, ruling);
 }
 
 static void print_paths(const Page *page, const Listing *listing)
@@ -158,7 +158,10 @@ static void print_paths(const Page *page, const Listing *listing)
 
 void listing_print(const Page *page, const Listing *listing)
 {
-    print_heading(page, listing);
+    g_auto(Feasibility) feasibility = feasibility_of(listing->subject);
+    g_autoptr(GArray) dead = dead_outcomes(&feasibility);
+    print_heading(page, listing, &feasibility);
     print_source(page, listing);
     print_paths(page, listing);
+    print_dead_outcomes(page, dead, G_MAXUINT);
 }

@@ -3,13 +3,10 @@
 
 static void write_function(FILE *stream, const Subject *subject, const GPtrArray *paths)
 {
-    mpz_t potential;
-    mpz_init(potential);
-    function_potential_paths(subject->function, potential);
+
     Json *object = json_name_and_place(subject->function);
     json_set_number(object, "calls", subject->calls);
-    json_set(object, "potential_paths", json_take_text(decimal_of(potential)));
-    mpz_clear(potential);
+    json_set(object, "potential_paths", json_potential_paths(subject->function));
 
     json_open_with_array(stream, object, "paths");
     for (guint i = 0; i < paths->len; i++) {

@@ -38,7 +38,7 @@ def test_full_branch_coverage_still_misses_three_paths(here, level):
         assert differences == [step for step in steps(path) if step not in ran[path["nearest"]]]
         assert sum(text in dict(ran[path["nearest"]]) for text, _ in differences) == 1
     text = here.footpath("cover").stdout
-    assert text.count("but with") == 3 and "but with `D` true" in text
+    assert text.count("but with") == 3 and "but with `A` false" in text
 
 
 def test_complexity_needs_no_run_and_tells_sequence_from_nesting(here):
@@ -200,6 +200,22 @@ def test_variants_of_a_function_are_told_apart(here):
         here.build("int main(int n, char **v) { return n > LIMIT; }", f"-DLIMIT={number}", output=f"prog{number}")
         here.run(f"./prog{number}")
     variants = [function["variant"] for function in here.json("cover")["functions"]]
-    assert len(set(variants)) == 2
+    assert len(set(variants)) == 2 and ratio(here.json("cover")["totals"]["functions"]) == (1, 1)
     assert all(f"main@{variant}" in here.footpath("cover", "--by", "function").stdout for variant in variants)
     assert len(here.json("cover", "--function", f"main@{variants[0]}")["functions"]) == 1
+
+
+def test_completing_paths_take_a_branch_into_excluded_lines(here):
+    here.profile("int main(int n, char **v) {\n if (n < 0)\n return 1; // LCOV_EXCL_LINE\n return 0;\n}")
+    assert [steps(path) for path in covered(here, "--complete")["main"]["completing_paths"]] == [[("n < 0", "true")]]
+
+
+def test_objects_left_as_bitcode_are_named(here):
+    here.profile("int main(void) {}")
+    here.build("int other(void) { return 1; }", "-c", "-flto", name="other.c", output="other.o")
+    assert "other.o" in here.footpath("cover", "--objects", ".").stderr
+
+
+def test_a_folder_above_the_project_is_not_excluded(here):
+    here.profile("int main(void) {}")
+    assert set(covered(here, "--exclude", here.path.name)) == {"main"}

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from conftest import ROOT, read_lcov
-from test_cover import covered, ratio
+from test_cover import covered, ratio, sequence
 
 MARKED = """\
 #include <stdlib.h>
@@ -94,6 +94,36 @@ def test_a_diff_limits_coverage_to_its_lines(here, name, options):
         assert "no code from it" in done.stderr and "not what the diff says" not in done.stderr
 
 
+def changed_line(name, number, text):
+    return f"+++ b/{name}\n@@ -0,0 +{number} @@\n+{text}\n"
+
+
+def test_a_change_counts_for_the_whole_of_its_statement(here):
+    lines = ["int f(int a) {", "do", "a--;", "while (a >", "9);", "return a +", "2;", "}", "int main(void) {}"]
+    here.profile("\n".join(lines))
+    for number, expected in (5, [(0, 1), (0, 2)]), (7, [(0, 1), (0, 0)]):
+        here.write("one.diff", changed_line("main.c", number, lines[number - 1]))
+        assert [ratio(covered(here, "--diff", "one.diff")["f"][kind]) for kind in ("lines", "branches")] == expected
+
+
+@pytest.mark.parametrize("count", [20, 70])
+def test_paths_that_miss_a_change_earn_nothing(here, count):
+    here.profile(sequence(count) + "int main(void) { for (int n = 1; n < 900; n += 6) f(n); }")
+    here.write("two.diff", changed_line("main.c", 4, "        found++;") + "@@ -0,0 +6 @@\n+        found++;\n")
+    paths = covered(here, "--diff", "two.diff")["f"]["paths"]
+    assert (paths["covered"], paths["percent"], int(paths["total"])) == (0, 0, 2**count // 4 * 3)
+
+
+def test_a_name_in_a_diff_is_taken_from_the_root_of_the_repository(here):
+    git(here, "init", "-q")
+    here.profile(EDITED, name="src/util.c")
+    here.write("root.diff", changed_line("util.c", 3, "    if (a)"))
+    assert not covered(here, "--diff", "root.diff")
+    here.write("util.c", EDITED)
+    done = here.run("sh", "-c", "cd src && footpath cover --diff ../root.diff ../footpath.data")
+    assert "no code to measure" in done.stdout and "changes util.c" in done.stderr
+
+
 def test_a_diff_without_code_passes_only_on_request(here):
     here.profile(EDITED)
     here.write("docs.diff", "--- a/README\n+++ b/README\n@@ -1 +1 @@\n--- old\n+++ new\n")
@@ -114,7 +144,9 @@ def test_a_diff_without_code_passes_only_on_request(here):
         ("+++ b/x\n@@ -1 +1,2 @@\n a\n-b\n", "4: the hunk does not have"),
         ("+++ b/x\n@@ -1 +1 @@\n a\n+b\n", "4: the hunk has more"),
         ("+++ b/x\n@@@ -1 -1 +1 @@@\n", "2: this is a combined"),
-        ("+++ b/x\n+++ b/x\n", "2: b/x is changed a second time"),
+        ("+++ b/x\n@@ -1 +0,0 @@\n-a\n+++ b/x\n", "4: b/x is changed a second time"),
+        ("--- a/x\n+++ b/x\n", "2: the diff ends"),
+        ("diff --git a/x b/x\r--- a/x\r+++ b/x\r", "1: the diff's lines end in carriage returns"),
         ("\033[1mdiff --git a/x b/x\n", "1: the diff has colours"),
     ],
 )

@@ -11,9 +11,10 @@ MAY_USE = {
     "src/model": {"graph"},
     "src/format": {"model", "graph", "abi"},
     "src/llvm": {"format", "model", "graph", "abi"},
+    "src/solve": {"llvm", "format", "model", "graph"},
     "src/analysis": {"model", "graph"},
     "src/render": {"analysis", "model", "graph"},
-    "src/cli": {"render", "analysis", "format", "model", "graph", "abi"},
+    "src/cli": {"render", "analysis", "solve", "format", "model", "graph", "abi"},
 }
 
 
@@ -27,4 +28,4 @@ def test_each_folder_includes_only_the_folders_below_it():
 
 def test_reading_a_profile_loads_no_compiler(here):
     libraries = here.run("ldd", ROOT / "build/bin/footpath").stdout
-    assert "libglib" in libraries and "LLVM" not in libraries
+    assert "libglib" in libraries and "LLVM" not in libraries and "z3" not in libraries

@@ -3,10 +3,12 @@
 #include "analysis/coverage/advice.h"
 #include "analysis/hot/hot_paths.h"
 #include "format/archive.h"
+#include "format/bitcode_file.h"
 #include "format/container.h"
 #include "format/diff_file.h"
 #include "format/map_file.h"
 #include "format/runtime_files.h"
+#include "format/sections.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -29,7 +31,7 @@ static void analyse(const Profile *profile)
     hot_paths_free(hot_paths_new(project->subjects));
     g_autoptr(Scope) scope = scope_new(project->subjects, (ScopeOptions){.wants_exceptions = true}, NULL);
     if (scope)
-        coverage_free(coverage_new(project->subjects, scope, (CoverageDetail){2, false}));
+        coverage_free(coverage_new(project->subjects, scope, (CoverageDetail){2, false, true}));
     g_autoptr(GPtrArray) processes = processes_by_interest(profile);
     for (guint i = 0; i < processes->len; i++)
         backtrace_free(backtrace_new(profile, processes->pdata[i]));
@@ -52,6 +54,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     death_file_decode(file, &recording, NULL);
     g_autoptr(GPtrArray) changes G_GNUC_UNUSED = diff_file_decode(file, "diff", NULL);
     g_autoptr(GArray) exclusions = g_array_new(false, false, sizeof(Exclusion));
+    g_autoptr(GPtrArray) sections G_GNUC_UNUSED = sections_named(file, BITCODE_SECTION, NULL);
+    g_autoptr(Bitcode) bitcode G_GNUC_UNUSED = bitcode_file_decode(file, NULL);
     exclusions_find(exclusions, "source", (const char *)data, size);
 
     g_autoptr(Profile) profile = archive_decode(file, NULL, NULL);

@@ -1,5 +1,7 @@
 #include "analysis/complexity/complexity.h"
 
+#include "analysis/feasibility/feasibility.h"
+
 static uint64_t mccabe_number(const Function *function)
 {
     uint64_t number = 1;
@@ -29,6 +31,8 @@ GArray *complexities_of(const GPtrArray *subjects)
     for (guint i = 0; i < subjects->len; i++) {
         const Function *function = ((const Subject *)subjects->pdata[i])->function;
         Complexity complexity = {.function = function, .mccabe = mccabe_number(function)};
+        g_auto(Feasibility) feasibility = feasibility_of(subjects->pdata[i]);
+        complexity.impossible = feasibility.counts[VERDICT_INFEASIBLE];
         mpz_init(complexity.paths);
         function_potential_paths(function, complexity.paths);
         g_array_append_val(all, complexity);

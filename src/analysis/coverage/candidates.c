@@ -1,6 +1,6 @@
 #include "analysis/coverage/candidates.h"
 
-enum { MOST_TO_NEW_EDGES = 1024, MOST_TO_OLD_EDGES = 128 };
+enum { MOST_TO_NEW_EDGES = 1024, MOST_TO_OLD_EDGES = 128, MOST_NEIGHBOURHOODS = 4096 };
 
 typedef struct {
     const Survey *survey;
@@ -17,7 +17,7 @@ static void offer(Finder *finder, PathId id, const Path *neighbour)
         return;
     g_auto(Path) path;
     path_init(&path, finder->survey->subject->function, id, NO_NODE);
-    if (demand_has(finder->survey->demand, &path))
+    if (demand_has(finder->survey->demand, &path) && !feasibility_rules_out(finder->survey->feasibility, id))
         g_array_append_vals(finder->found, &(Candidate){id, neighbour, G_MAXDOUBLE}, 1);
 }
 
@@ -79,38 +79,59 @@ static PathId walk_on(const Finder *finder, NodeId node, const GArray *guide)
     return id;
 }
 
-/* Each edge that no path has taken is tried once. `budget` is for those that some have, and then for those. */
-static void offer_neighbours(Finder *finder, const Path *path, bool *tried, guint budget[2])
+/* What is left of the search for neighbours. Each edge is tried until it gives one. */
+typedef struct {
+    bool *tried;
+    bool *is_done; /* By node. */
+    guint to_new_edges, to_old_edges;
+} Budget;
+
+/* `id` is what `path` has summed up before `node`. */
+static void offer_flips_at(Finder *finder, const Path *path, NodeId node, PathId id, Budget *budget)
 {
     const Graph *graph = finder->graph;
-    PathId id = finder->numbering->source_value[path->first];
-    for (guint i = 0; i < path->edges->len; i++) {
-        const EdgeId taken = g_array_index(path->edges, EdgeId, i);
-        const NodeId node = graph->edges[taken].from;
-        for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
-            const bool is_new = !finder->survey->traffic->edges[edge];
-            if (edge == taken || tried[edge] || !budget[is_new] || !finder->survey->demand->edges[edge])
-                continue;
-            const guint before = finder->found->len;
-            offer(finder,
-                  id + finder->numbering->edge_value[edge] + walk_on(finder, graph->edges[edge].to, path->edges), path);
-            tried[edge] = finder->found->len > before;
-            budget[is_new] -= tried[edge];
-        }
-        id += finder->numbering->edge_value[taken];
+    for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+        guint *left = finder->survey->traffic->edges[edge] ? &budget->to_old_edges : &budget->to_new_edges;
+        if (budget->tried[edge] || !*left || !finder->survey->demand->edges[edge])
+            continue;
+        const guint before = finder->found->len;
+        offer(finder, id + finder->numbering->edge_value[edge] + walk_on(finder, graph->edges[edge].to, path->edges),
+              path);
+        budget->tried[edge] = finder->found->len > before;
+        *left -= budget->tried[edge];
     }
+    /* A switch is tried from one path only, or the work would be its cases squared. */
+    budget->is_done[node] = graph_out_degree(graph, node) != 2;
 }
 
 static void offer_all_neighbours(Finder *finder)
 {
     const GArray *paths = finder->survey->subject->paths;
-    g_autofree bool *tried = g_new0(bool, finder->graph->edge_count);
-    guint budget[] = {MOST_TO_OLD_EDGES, MOST_TO_NEW_EDGES};
-    for (guint i = 0; i < paths->len; i++) {
+    g_autofree bool *tried = g_new0(bool, finder->graph->edge_count),
+                    *is_done = g_new0(bool, finder->graph->node_count);
+    Budget budget = {tried, is_done, MOST_TO_NEW_EDGES, MOST_TO_OLD_EDGES};
+    for (guint i = 0; i < MIN(paths->len, MOST_NEIGHBOURHOODS); i++) {
         const Path *path = &g_array_index(paths, CountedPath, i).path;
-        if (demand_allows(finder->survey->demand, path))
-            offer_neighbours(finder, path, tried, budget);
+        const guint length = demand_allows(finder->survey->demand, path) ? path->edges->len : 0;
+        PathId id = finder->numbering->source_value[path->first];
+        for (guint j = 0; j < length; j++) {
+            const EdgeId taken = g_array_index(path->edges, EdgeId, j);
+            const bool was_tried = tried[taken];
+            tried[taken] = true;
+            if (!is_done[finder->graph->edges[taken].from])
+                offer_flips_at(finder, path, finder->graph->edges[taken].from, id, &budget);
+            tried[taken] = was_tried;
+            id += finder->numbering->edge_value[taken];
+        }
     }
+}
+
+static void offer_feasible(Finder *finder)
+{
+    const GArray *rulings = finder->survey->feasibility->rulings;
+    for (guint i = 0; i < rulings->len && finder->found->len < MOST_TO_NEW_EDGES; i++)
+        if (g_array_index(rulings, Ruling, i).verdict == VERDICT_FEASIBLE)
+            offer(finder, g_array_index(rulings, Ruling, i).path, NULL);
 }
 
 static bool is_demanded_start(const Survey *survey, NodeId source)
@@ -132,6 +153,7 @@ GArray *candidates_of(const Survey *survey)
     }
     if (!survey->is_small) {
         find_usual_edges(&finder);
+        offer_feasible(&finder);
         offer_all_neighbours(&finder);
     }
     for (guint i = 0; i < function->numbering->sources->len; i++) {
@@ -162,7 +184,7 @@ bool richest_path(const Survey *survey, const bool *wanted, PathId *id)
             const Onward after = onward[graph->edges[edge].to];
             const int64_t riches =
                 after.riches + (wanted[edge] ? graph->node_count : -(int64_t)!survey->traffic->edges[edge]);
-            if (survey->demand->edges[edge] && riches > onward[node].riches)
+            if (riches > onward[node].riches)
                 onward[node] = (Onward){riches, after.id + numbering->edge_value[edge]};
         }
         if (!graph->in_degree[node] && onward[node].riches > most) {

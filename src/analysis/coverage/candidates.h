@@ -1,7 +1,7 @@
 /* Finds demanded paths that have not run, by walking a function's graph. */
 #pragma once
 
-#include "analysis/coverage/missing.h"
+#include "analysis/coverage/survey.h"
 
 typedef struct {
     PathId id;
@@ -9,8 +9,11 @@ typedef struct {
     double worth;          /* An upper bound. */
 } Candidate;
 
-/* An array of Candidate: all of them in a small function, and at most a few thousand in a large one. */
+/*
+ * An array of Candidate. In a small function it has them all. In a large one it has those known to be feasible, those
+ * one flip away from a path that ran, and one from each start; a few thousand at most.
+ */
 GArray *candidates_of(const Survey *survey);
 
-/* Finds a demanded path with the most `wanted` edges, and otherwise the fewest untaken ones. False if none has any. */
+/* Finds a path with the most `wanted` edges, and otherwise the fewest untaken ones. False if none has any. */
 bool richest_path(const Survey *survey, const bool *wanted, PathId *id);

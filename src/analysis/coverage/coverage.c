@@ -20,23 +20,26 @@ static void count_one(Ratio *ratio, bool covered)
     ratio->total++;
 }
 
-static void add_lines_and_branches(Totals *totals, const FileCounts *file)
+static void add_file_counts(Totals *totals, const FileCounts *file)
 {
+    for (guint i = 0; i < file->functions->len; i++)
+        count_one(&totals->kinds[KIND_FUNCTIONS], g_array_index(file->functions, FunctionCount, i).calls);
     for (guint i = 0; i < file->lines->len; i++)
         count_one(&totals->kinds[KIND_LINES], g_array_index(file->lines, LineCount, i).count);
     for (guint i = 0; i < file->branches->len; i++)
         count_one(&totals->kinds[KIND_BRANCHES], g_array_index(file->branches, BranchCount, i).count);
 }
 
-/* Lines and branches do not add up like this, since several functions can share them. */
+/* The other kinds do not add up like this, since variants and instantiations share them. */
 static void add_function(Totals *totals, const Totals *function)
 {
-    static const CoverageKind kinds[] = {KIND_FUNCTIONS, KIND_PATHS, KIND_DEF_USE};
+    static const CoverageKind kinds[] = {KIND_PATHS, KIND_DEF_USE};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         totals->kinds[kinds[i]].covered += function->kinds[kinds[i]].covered;
         totals->kinds[kinds[i]].total += function->kinds[kinds[i]].total;
     }
     mpz_add(totals->paths, totals->paths, function->paths);
+    totals->impossible += function->impossible;
     totals->is_lower_bound |= function->is_lower_bound;
     totals->path_scores += function->path_scores;
     totals->scored += function->scored;
@@ -64,18 +67,40 @@ static uint64_t count_from_pieces(const Survey *survey)
     return MAX(ending, most_starting - MIN(most_starting, unfinished));
 }
 
-static Ratio basis_score(const Survey *survey)
+static Ratio basis_score(const Survey *survey, bool by_verdicts)
 {
     g_autoptr(Basis) basis = basis_new(survey->subject->function->graph, survey->demand->edges);
     for (guint i = 0; i < survey->subject->paths->len; i++) {
         const Path *path = &g_array_index(survey->subject->paths, CountedPath, i).path;
-        if (demand_allows(survey->demand, path))
+        if (demand_has(survey->demand, path))
             basis_add(basis, path->edges);
     }
-    return (Ratio){basis_rank(basis), basis_dimension(basis)};
+    const uint32_t covered = basis_rank(basis);
+    if (!by_verdicts || !survey->feasibility->is_complete)
+        return (Ratio){covered, basis_dimension(basis)};
+    for (PathId id = 0; id < survey->feasibility->rulings->len; id++) {
+        g_auto(Path) path = {0};
+        if (!feasibility_rules_out(survey->feasibility, id) &&
+            path_init(&path, survey->subject->function, id, NO_NODE) && demand_has(survey->demand, &path))
+            basis_add(basis, path.edges);
+    }
+    return (Ratio){covered, basis_rank(basis)};
 }
 
-static void measure_paths(FunctionCoverage *result, const Survey *survey)
+static uint64_t count_impossible(const Survey *survey)
+{
+    uint64_t count = 0;
+    for (guint i = 0; i < survey->feasibility->rulings->len; i++) {
+        const Ruling *ruling = &g_array_index(survey->feasibility->rulings, Ruling, i);
+        g_auto(Path) path = {0};
+        count += ruling->verdict == VERDICT_INFEASIBLE &&
+                 path_init(&path, survey->subject->function, ruling->path, NO_NODE) &&
+                 demand_has(survey->demand, &path);
+    }
+    return count;
+}
+
+static void measure_paths(FunctionCoverage *result, const Survey *survey, bool by_verdicts)
 {
     Totals *totals = &result->totals;
     uint64_t *covered = &totals->kinds[KIND_PATHS].covered;
@@ -86,7 +111,13 @@ static void measure_paths(FunctionCoverage *result, const Survey *survey)
         for (guint i = 0; i < survey->subject->paths->len; i++)
             *covered += demand_has(survey->demand, &g_array_index(survey->subject->paths, CountedPath, i).path);
     }
-    result->score = result->by_basis ? basis_score(survey) : (Ratio){*covered, mpz_get_ui(totals->paths)};
+    totals->impossible = count_impossible(survey);
+    const uint64_t forgiven = by_verdicts ? totals->impossible : 0;
+    result->by_basis =
+        mpz_cmp_ui(totals->paths, MOST_PATHS_DEMANDED + forgiven) > 0 || function_has_cuts(survey->subject->function);
+    result->score =
+        result->by_basis ? basis_score(survey, by_verdicts) : (Ratio){*covered, mpz_get_ui(totals->paths) - forgiven};
+    mpz_sub_ui(totals->paths, totals->paths, totals->impossible);
     totals->scored = result->score.total != 0;
     totals->path_scores = totals->scored ? (double)result->score.covered / (double)result->score.total : 0;
 }
@@ -118,8 +149,7 @@ static void measure_source(FunctionCoverage *result, const Scope *scope)
     g_ptr_array_add(alone, (void *)result->subject);
     g_autoptr(GArray) files = file_counts_of(alone, scope);
     for (guint i = 0; i < files->len; i++)
-        add_lines_and_branches(&result->totals, &g_array_index(files, FileCounts, i));
-    count_one(&result->totals.kinds[KIND_FUNCTIONS], result->subject->calls);
+        add_file_counts(&result->totals, &g_array_index(files, FileCounts, i));
 }
 
 static FunctionCoverage measure_function(const Subject *subject, const Scope *scope, CoverageDetail detail)
@@ -131,14 +161,18 @@ static FunctionCoverage measure_function(const Subject *subject, const Scope *sc
     mpz_init(result.totals.paths);
     demand_count(&demand, result.totals.paths);
     const bool is_small = mpz_cmp_ui(result.totals.paths, MOST_PATHS_DEMANDED) <= 0;
-    const Survey survey = {subject, scope, &traffic, &demand, def_use, is_small};
-    result.by_basis = !is_small || function_has_cuts(subject->function);
+    g_auto(Feasibility) feasibility = feasibility_of(subject);
+    const Survey survey = {subject, scope, &traffic, &demand, def_use, &feasibility, is_small};
 
     measure_source(&result, scope);
-    measure_paths(&result, &survey);
+    measure_paths(&result, &survey, detail.scores_by_verdicts);
     def_use_visit(def_use, demand.unwaived, count_pair, &(PairCounter){&result, scope, detail.most_missing});
     result.missing = missing_paths(&survey, detail.most_missing);
     result.completing = detail.wants_completing ? completing_paths(&survey) : NULL;
+    result.dead = dead_outcomes(&feasibility);
+    for (guint i = result.dead->len; i--;)
+        if (!scope_has(scope, g_array_index(result.dead, DeadOutcome, i).decision->at, EXCLUDED_BRANCHES))
+            g_array_remove_index(result.dead, i);
     return result;
 }
 
@@ -149,6 +183,7 @@ static void function_coverage_clear(void *data)
     g_array_unref(function->missing);
     g_clear_pointer(&function->completing, g_array_unref);
     g_array_unref(function->missing_pairs);
+    g_array_unref(function->dead);
 }
 
 static void file_coverage_clear(void *file)
@@ -165,8 +200,8 @@ static void add_files(Coverage *coverage, const GPtrArray *subjects, const Scope
         FileCoverage *file = &g_array_index(coverage->files, FileCoverage, i);
         file->path = g_array_index(counts, FileCounts, i).path;
         mpz_init(file->totals.paths);
-        add_lines_and_branches(&file->totals, &g_array_index(counts, FileCounts, i));
-        add_lines_and_branches(&coverage->totals, &g_array_index(counts, FileCounts, i));
+        add_file_counts(&file->totals, &g_array_index(counts, FileCounts, i));
+        add_file_counts(&coverage->totals, &g_array_index(counts, FileCounts, i));
         g_hash_table_insert(by_path, (void *)file->path, file);
     }
     for (guint i = 0; i < coverage->functions->len; i++) {

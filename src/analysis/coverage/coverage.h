@@ -18,7 +18,8 @@ typedef struct {
 
 typedef struct {
     Ratio kinds[KIND_COUNT]; /* The total of paths is not here, but below. */
-    mpz_t paths;
+    mpz_t paths;             /* Without the impossible ones. */
+    uint64_t impossible;
     bool is_lower_bound; /* Of the covered paths: some ran in pieces, between cuts. */
     double path_scores;  /* The sum of its functions' scores. */
     uint64_t scored;     /* How many that is. */
@@ -35,6 +36,7 @@ typedef struct {
     GArray *missing;       /* Of MissingPath, best first. */
     GArray *completing;    /* Of MissingPath; null unless it is asked for. */
     GArray *missing_pairs; /* Of Pair. */
+    GArray *dead;          /* Of DeadOutcome. */
 } FunctionCoverage;
 
 typedef struct {
@@ -51,6 +53,7 @@ typedef struct {
 typedef struct {
     guint most_missing; /* Paths, and pairs, for each function. */
     bool wants_completing;
+    bool scores_by_verdicts; /* Impossible paths leave the scores, and not only the totals. */
 } CoverageDetail;
 
 Coverage *coverage_new(const GPtrArray *subjects, const Scope *scope, CoverageDetail detail);

@@ -134,16 +134,14 @@ static bool *unwaived_edges(const Function *function, const Traffic *traffic, co
     return open;
 }
 
-/* Flags, along unwaived edges and across cuts, all that comes after a flagged node, or all that comes before one. */
+/* Flags, along unwaived edges, all that comes after a flagged node, or all that comes before one. */
 static bool *spread(const Demand *demand, bool forwards)
 {
     const Graph *graph = demand->function->graph;
     bool *flags = g_memdup2(demand->changed, graph->node_count * sizeof(bool));
     for (NodeId i = 0; i < graph->node_count; i++) {
         const NodeId node = forwards ? i : graph->node_count - 1 - i;
-        const Step *step = &demand->function->steps[node];
-        if (step->kind == STEP_CUT_END)
-            flags[forwards ? step->next : node] |= flags[forwards ? node : step->next];
+
         for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
             const NodeId to = graph->edges[edge].to;
             flags[forwards ? to : node] |= demand->unwaived[edge] && flags[forwards ? node : to];
@@ -163,9 +161,6 @@ static void narrow_to_changes(Demand *demand, const Scope *scope)
     g_autofree bool *after = spread(demand, true), *before = spread(demand, false);
     for (EdgeId edge = 0; edge < graph->edge_count; edge++)
         demand->edges[edge] &= after[graph->edges[edge].from] || before[graph->edges[edge].to];
-    /* A piece cannot tell whether the rest of its path passes a change. */
-    if (function_has_cuts(function))
-        g_clear_pointer(&demand->changed, g_free);
 }
 
 Demand demand_of(const Function *function, const Traffic *traffic, const Scope *scope)
@@ -187,12 +182,12 @@ void demand_clear(Demand *demand)
 void demand_count(const Demand *demand, mpz_t count)
 {
     const Graph *graph = demand->function->graph;
-    function_count_paths(demand->function, demand->edges, count);
+    function_count_paths(demand->function, demand->unwaived, count);
     if (!demand->changed)
         return;
     g_autofree bool *unchanged = g_new0(bool, graph->edge_count);
     for (EdgeId edge = 0; edge < graph->edge_count; edge++)
-        unchanged[edge] = demand->edges[edge] && !demand->changed[graph->edges[edge].from];
+        unchanged[edge] = demand->unwaived[edge] && !demand->changed[graph->edges[edge].from];
     mpz_t avoiding;
     mpz_init(avoiding);
     function_count_paths(demand->function, unchanged, avoiding);

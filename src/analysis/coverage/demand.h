@@ -13,7 +13,7 @@ typedef struct {
     const Function *function;
     bool *unwaived; /* By edge. */
     bool *edges;    /* Those of them that also lead to or from a changed line, if there is a diff. */
-    bool *changed;  /* By node; null if a path need not pass a changed line. */
+    bool *changed;  /* By node; null if there is no diff. */
 } Demand;
 
 Demand demand_of(const Function *function, const Traffic *traffic, const Scope *scope);

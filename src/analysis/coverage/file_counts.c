@@ -2,7 +2,7 @@
 
 #include "analysis/coverage/traffic.h"
 
-typedef enum { ITEM_FUNCTION, ITEM_STATEMENT, ITEM_CONDITION, ITEM_OUTCOME } ItemKind;
+typedef enum { ITEM_FUNCTION, ITEM_HEADER, ITEM_STATEMENT, ITEM_CONDITION, ITEM_OUTCOME } ItemKind;
 
 /* Something in the source that has a count. Equal items are the same text, compiled more than once. */
 typedef struct {
@@ -70,10 +70,24 @@ static void add_subject(const Gatherer *gatherer, const Subject *subject)
     if (gatherer->scope && !scope_has_function(gatherer->scope, function))
         return;
     g_auto(Traffic) traffic = traffic_of(subject);
-    add_item(gatherer, EXCLUDED_LINES,
-             (Item){function->at, ITEM_FUNCTION, 0, function->symbol, subject->calls, function->name});
+    g_array_append_vals(gatherer->items,
+                        &(Item){function->at, ITEM_FUNCTION, 0, function->symbol, subject->calls, function->name}, 1);
+    add_item(gatherer, EXCLUDED_LINES, (Item){function->at, ITEM_HEADER, 0, function->symbol, subject->calls, NULL});
     for (NodeId node = 0; node < function->graph->node_count; node++)
         add_step(gatherer, function, &traffic, node);
+}
+
+/* Other tools know a function by its name alone, so variants that start on different lines become one. */
+static void add_function(FileCounts *file, const Item *item, GHashTable *by_symbol)
+{
+    if (!file->functions->len)
+        g_hash_table_remove_all(by_symbol);
+    if (!g_hash_table_contains(by_symbol, item->text)) {
+        g_hash_table_insert(by_symbol, (void *)item->text, GUINT_TO_POINTER(file->functions->len));
+        g_array_append_vals(file->functions, &(FunctionCount){item->text, item->name, item->at.line, 0}, 1);
+    }
+    g_array_index(file->functions, FunctionCount, GPOINTER_TO_UINT(g_hash_table_lookup(by_symbol, item->text))).calls +=
+        item->count;
 }
 
 static void add_line(FileCounts *file, uint32_t line, uint64_t count)
@@ -140,6 +154,7 @@ GArray *file_counts_of(const GPtrArray *subjects, const Scope *scope)
     const Item *all = (const Item *)items->data;
     GArray *files = g_array_new(false, false, sizeof(FileCounts));
     g_array_set_clear_func(files, file_counts_clear);
+    g_autoptr(GHashTable) by_symbol = g_hash_table_new(NULL, NULL);
     for (guint i = 0, end = 0; i < items->len; i = end) {
         /* Labels that share a statement's place are inside a macro, and the statement speaks for them. */
         const bool gathers = all[i].kind == ITEM_OUTCOME || !all[i].outcome;
@@ -148,9 +163,8 @@ GArray *file_counts_of(const GPtrArray *subjects, const Scope *scope)
             end++;
         FileCounts *file = file_for(files, all[i].at.file);
         if (all[i].kind == ITEM_FUNCTION)
-            g_array_append_vals(file->functions,
-                                &(FunctionCount){all[i].text, all[i].name, all[i].at.line, all[i].count}, 1);
-        if (all[i].kind == ITEM_OUTCOME)
+            add_function(file, &all[i], by_symbol);
+        else if (all[i].kind == ITEM_OUTCOME)
             add_branches(file, &all[i], end - i);
         else
             add_line(file, all[i].at.line, all[i].count);

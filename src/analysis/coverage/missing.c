@@ -3,7 +3,7 @@
 #include "analysis/coverage/candidates.h"
 
 /* How a path's worth is reckoned: a branch or a statement that has never run is worth 1. */
-static const double pair_worth = 0.1, path_worth = 0.05, dead_end_discount = 0.25;
+static const double pair_worth = 0.1, path_worth = 0.05, dead_end_discount = 0.25, feasible_bonus = 2;
 enum { FLIPS_WITHOUT_NEAREST = 2 };
 
 static GArray *missing_paths_new(void)
@@ -88,6 +88,9 @@ static MissingPath appraise(const Survey *survey, const Candidate *candidate, co
     const bool repeats = !unplanned && (missing.new_branches || missing.new_statements);
     missing.worth = unplanned + (repeats ? 0 : pair_worth * missing.new_pairs) + path_worth;
     missing.worth *= (path_is_unfinished(&missing.path) ? dead_end_discount : 1) / (missing.flips * missing.flips);
+    const Ruling *ruling = feasibility_find(survey->feasibility, candidate->id);
+    missing.verdict = ruling ? ruling->verdict : VERDICT_UNKNOWN;
+    missing.worth *= missing.verdict == VERDICT_FEASIBLE ? feasible_bonus : 1;
     return missing;
 }
 
@@ -109,6 +112,8 @@ static int worthiest_first(const void *left, const void *right, void *unused G_G
 GArray *missing_paths(const Survey *survey, guint most)
 {
     GArray *chosen = missing_paths_new();
+    if (!most)
+        return chosen;
     g_autofree bool *planned = g_new0(bool, survey->subject->function->graph->edge_count);
     g_autoptr(GArray) candidates = candidates_of(survey);
     g_autoptr(GSequence) queue = g_sequence_new(NULL);
@@ -153,4 +158,12 @@ GArray *missing_path_differences(const MissingPath *missing)
     g_auto(Path) own = {.function = missing->path.function, .edges = g_array_new(false, false, sizeof(EdgeId))};
     count_flips(&missing->path, missing->nearest, own.edges);
     return path_choices(&own);
+}
+
+const Step *missing_path_parting(const MissingPath *missing)
+{
+    const Function *function = missing->path.function;
+    g_autoptr(GArray) own = g_array_new(false, false, sizeof(EdgeId));
+    count_flips(&missing->path, missing->nearest, own);
+    return &function->steps[own->len ? function->graph->edges[g_array_index(own, EdgeId, 0)].from : 0];
 }

@@ -1,5 +1,7 @@
 #include "analysis/coverage/scope.h"
 
+enum { LONGEST_STATEMENT = 10000 }; /* #line can put its end anywhere. */
+
 typedef struct {
     uint32_t first, last;
 } LineRange;
@@ -7,6 +9,7 @@ typedef struct {
 typedef struct {
     bool is_left_out;
     const ChangedFile *changes;
+    GHashTable *also_changed;              /* The other lines of statements that are changed. */
     GArray *excluded[EXCLUDED_KIND_COUNT]; /* Of LineRange, in order and apart. */
     GHashTable *excluded_functions;        /* By the line that names them. */
 } FileScope;
@@ -20,6 +23,7 @@ static void file_scope_free(FileScope *file)
 {
     for (ExcludedKind kind = 0; kind < EXCLUDED_KIND_COUNT; kind++)
         g_array_unref(file->excluded[kind]);
+    g_hash_table_unref(file->also_changed);
     g_hash_table_unref(file->excluded_functions);
     g_free(file);
 }
@@ -74,6 +78,7 @@ static bool add_file(Scope *scope, const Unit *unit, const char *path, GError **
     FileScope *file = g_new0(FileScope, 1);
     g_hash_table_insert(scope->files, (void *)path, file);
     file->is_left_out = !file_filter_passes(scope->options.files, path);
+    file->also_changed = g_hash_table_new(NULL, NULL);
     file->excluded_functions = g_hash_table_new(NULL, NULL);
     for (ExcludedKind kind = 0; kind < EXCLUDED_KIND_COUNT; kind++)
         file->excluded[kind] = g_array_new(false, false, sizeof(LineRange));
@@ -82,6 +87,14 @@ static bool add_file(Scope *scope, const Unit *unit, const char *path, GError **
         if (((const ChangedFile *)changes->pdata[i])->path == path)
             file->changes = changes->pdata[i];
     return file->is_left_out || scope->options.ignores_markers || add_markers(file, unit, path, error);
+}
+
+static void spread_change(const FileScope *file, const Step *step)
+{
+    const uint32_t last = step->at.line + MIN(step->more_lines, LONGEST_STATEMENT);
+    if (file->changes && step->more_lines && changed_file_has_lines(file->changes, step->at.line, last))
+        for (uint32_t line = step->at.line; line != last + 1; line++)
+            g_hash_table_add(file->also_changed, GUINT_TO_POINTER(line));
 }
 
 Scope *scope_new(const GPtrArray *subjects, ScopeOptions options, GError **error)
@@ -94,6 +107,7 @@ Scope *scope_new(const GPtrArray *subjects, ScopeOptions options, GError **error
             const char *path = subject->function->steps[node].at.file;
             if (!g_hash_table_contains(scope->files, path) && !add_file(scope, subject->unit, path, error))
                 return NULL;
+            spread_change(g_hash_table_lookup(scope->files, path), &subject->function->steps[node]);
         }
     }
     return g_steal_pointer(&scope);
@@ -137,7 +151,9 @@ bool scope_is_changed(const Scope *scope, Position at)
     if (!scope_has_diff(scope))
         return true;
     const FileScope *file = g_hash_table_lookup(scope->files, at.file);
-    return file && file->changes && changed_file_has_line(file->changes, at.line);
+    return file && file->changes &&
+           (changed_file_has_lines(file->changes, at.line, at.line) ||
+            g_hash_table_contains(file->also_changed, GUINT_TO_POINTER(at.line)));
 }
 
 bool scope_has(const Scope *scope, Position at, ExcludedKind kind)

@@ -1,6 +1,7 @@
 /* footpath-cc and footpath-c++: clang, with the plugin when it compiles and the runtime when it links. */
 #include "cli/wrapper/request.h"
 #include "cli/wrapper/response_files.h"
+#include "model/file_names.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -13,16 +14,10 @@ static const char help[] = WRAPPER_NAME
     "  --footpath-include=GLOB  Probe only source files that match; system headers too, if they do. May repeat.\n"
     "  --footpath-exclude=GLOB  Leave source files that match without probes. May repeat.\n"
     "  --footpath-mode=paths    An exact count of every acyclic path. This is the default.\n"
+    "  --footpath-no-bitcode    Leave out the copy of the code that footpath solve needs.\n"
     "  --footpath-help          Show this.\n\n"
     "A GLOB matches a whole path, its tail after a slash, or a folder above the file.\n\n"
     "Example:\n  make CC=footpath-cc CXX=footpath-c++ CFLAGS='-O2 --footpath-exclude=third_party'\n";
-
-static char *library_folder(void)
-{
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
-    return g_canonicalize_filename(LIBRARY_FROM_BINARY, folder);
-}
 
 #define ADD(arguments, ...) g_ptr_array_add(arguments, g_strconcat(__VA_ARGS__, NULL))
 
@@ -66,7 +61,7 @@ static GPtrArray *clang_arguments(const Request *request)
         ADD(arguments, request->for_clang->pdata[i]);
     if (!request->has_inputs || !request->makes_code)
         return arguments;
-    g_autofree char *folder = library_folder();
+    g_autofree char *folder = file_beside_program(LIBRARY_FROM_BINARY);
     ADD(arguments, "--start-no-unused-arguments");
     if (!request->is_feature_test)
         add_plugin(arguments, request, folder);

@@ -2,11 +2,11 @@
 
 #include "cli/wrapper/gcc_flags.h"
 #include "model/error.h"
+#include "model/map.h"
 
 #include <fnmatch.h>
 
 #define OWN_PREFIX "--footpath-"
-#define IS_ONE_OF(word, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, word)
 
 static bool takes_next_argument(const char *flag)
 {
@@ -36,7 +36,8 @@ static bool read_own_flag(Request *request, const char *flag, GError **error)
     const char *option = flag + strlen(OWN_PREFIX), *equals = strchr(option, '=');
     if (g_str_equal(option, "help"))
         request->wants_help = true;
-    else if ((g_str_has_prefix(option, "include=") || g_str_has_prefix(option, "exclude=")) && equals[1])
+    else if (((g_str_has_prefix(option, "include=") || g_str_has_prefix(option, "exclude=")) && equals[1]) ||
+             g_str_equal(option, "no-bitcode"))
         g_ptr_array_add(request->for_plugin, (void *)option);
     else if (g_str_has_prefix(option, "mode=") && !g_str_equal(equals + 1, "paths"))
         return fail(error, "%s: this version has only the mode 'paths'", flag);

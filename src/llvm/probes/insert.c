@@ -112,7 +112,7 @@ static void insert_increments(Inserter *inserter)
 
 static void insert_loop_end(Inserter *inserter, NodeId end)
 {
-    const IrEdge *edge = &inserter->source->vertices[end]->back_edge;
+    const IrEdge *edge = &inserter->source->vertices[end]->last_edge;
     const NodeId start = inserter->function->steps[end].next;
     move_to_edge(inserter, edge);
     count_path(inserter, end, place_alone(inserter, start));

@@ -1,4 +1,5 @@
 // The clang plugin. It finds each function that will be compiled, and has it marked before code is generated.
+#include "llvm/shim/declarations.hpp"
 #include "llvm/shim/marker.hpp"
 
 #include <clang/AST/ASTConsumer.h>
@@ -33,6 +34,8 @@ public:
         compiler.getLangOpts().ConstexprCallDepth = 2 * context.getLangOpts().ConstexprCallDepth;
         at_end = true;
         visit(context.getTranslationUnitDecl());
+        if (hook_wants_bitcode() && !compiler.getDiagnostics().hasErrorOccurred())
+            footpath::describe_declarations(compiler, declarations.getArrayRef());
 
         const SourceManager &sources = context.getSourceManager();
         for (unsigned i = 0; i < sources.local_sloc_entry_size(); i++) {
@@ -50,6 +53,10 @@ private:
             return;
         if (auto *function = dyn_cast<FunctionDecl>(declaration)) {
             visit_function(function);
+        } else if (const auto *variable = dyn_cast<VarDecl>(declaration)) {
+            if (at_end && variable->isFileVarDecl() && !variable->isTemplated() &&
+                variable->isThisDeclarationADefinition())
+                declarations.insert(variable);
         } else if (const auto *befriended = dyn_cast<FriendDecl>(declaration)) {
             visit(befriended->getFriendDecl());
         } else if (const auto *pattern = dyn_cast<FunctionTemplateDecl>(declaration)) {
@@ -74,13 +81,14 @@ private:
     void visit_function(FunctionDecl *function)
     {
         if (marker.wants(function) && (at_end || compiler.getASTContext().DeclMustBeEmitted(function)) &&
-            marked.insert(function).second)
+            declarations.insert(function))
             marker.mark_function(function);
     }
 
     CompilerInstance &compiler;
     footpath::Marker marker;
-    llvm::DenseSet<const Decl *> marked, visited;
+    llvm::SetVector<const ValueDecl *> declarations; // Marked functions, and global variables.
+    llvm::DenseSet<const Decl *> visited;
     bool at_end = false;
 };
 

@@ -1,6 +1,8 @@
 /* What the C++ shim calls in the C side of the plugin. */
 #pragma once
 
+#include "model/type_kinds.h"
+
 #include <llvm-c/Types.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,7 +13,8 @@ extern "C" {
 
 /*
  * The shim marks each statement and decision in clang's AST with a call to __builtin_annotation, which reaches the IR
- * with its file and a note. A note is a kind, LINE:COLUMN, and the kind's fields, with NOTE_SEPARATOR between.
+ * with its file and a note. A note is a kind, LINE:COLUMN:LAST_LINE, and the kind's fields, with NOTE_SEPARATOR
+ * between.
  */
 typedef enum {
     NOTE_FUNCTION = 'F', /* The last line, and a hash of the body. */
@@ -35,6 +38,14 @@ bool hook_wants_file(const char *path, bool is_system);
 
 /* A file that was compiled, and is no system header. */
 void hook_source_file(const char *path);
+
+/* What is kept with the bitcode, if that is wanted. Types are numbered as they come; a field belongs to the last. */
+bool hook_wants_bitcode(void);
+void hook_type(TypeKind kind, uint64_t size, const char *spelling, uint32_t element);
+void hook_field(const char *name, uint64_t offset, uint32_t type);
+void hook_symbol(const char *symbol, const char *name, uint32_t type);
+void hook_main_file(const char *path, bool is_cxx);
+void hook_flag(const char *flag, const char *value);
 
 /* The three passes. Each returns whether it changed anything. */
 bool hook_insert_probes(LLVMModuleRef module, bool optimizing);

@@ -85,6 +85,28 @@ const BinaryOperator *as_logical(const Stmt *node)
     return binary && binary->isLogicalOp() ? binary : nullptr;
 }
 
+const Stmt *first_block_in(const Stmt *node)
+{
+    if (!node || isa<CompoundStmt>(node))
+        return node;
+    for (const Stmt *child : node->children())
+        if (const Stmt *block = first_block_in(child))
+            return block;
+    return nullptr;
+}
+
+// Where it ends, or gives way to the statements inside it.
+SourceLocation end_of_own_text(const Stmt *node)
+{
+    if (const auto *loop = dyn_cast<ForStmt>(node))
+        return loop->getRParenLoc();
+    if (const Control control = control_of(node); control.body)
+        return isa<DoStmt>(node) || !control.condition ? node->getBeginLoc() : end_of_own_text(control.condition);
+    const Stmt *block = first_block_in(node);
+    const SourceLocation end = block ? block->getBeginLoc() : node->getEndLoc();
+    return end.isValid() ? end : node->getBeginLoc();
+}
+
 // Some conditions are made up by clang, and what the user wrote lies next to them.
 Spelled spell_condition(const Spelling &spelling, const Expr *condition, const Stmt *owner)
 {
@@ -110,17 +132,20 @@ bool Marker::wants(const FunctionDecl *function) const
            spelling.is_wanted_file(context.getSourceManager().getExpansionLoc(function->getLocation()));
 }
 
-std::string Marker::note(NoteKind kind, SourceLocation at, const Twine &first, const Twine &second) const
+std::string Marker::note(NoteKind kind, SourceRange range, const Twine &first, const Twine &second) const
 {
-    const unsigned line = context.getSourceManager().getPresumedLineNumber(at);
-    return (NOTE_PREFIX + Twine(static_cast<char>(kind)) + Twine(line) + ":" + Twine(spelling.column(at)) +
-            NOTE_SEPARATOR + first + NOTE_SEPARATOR + second)
+    const SourceManager &sources = context.getSourceManager();
+    const SourceLocation at = range.getBegin();
+    const unsigned line = sources.getPresumedLineNumber(at);
+    const unsigned last_line = sources.getPresumedLineNumber(sources.getExpansionRange(range.getEnd()).getEnd());
+    return (NOTE_PREFIX + Twine(static_cast<char>(kind)) + Twine(line) + ":" + Twine(spelling.column(at)) + ":" +
+            Twine(last_line) + NOTE_SEPARATOR + first + NOTE_SEPARATOR + second)
         .str();
 }
 
-Stmt *Marker::new_mark(NoteKind kind, SourceLocation at, const Twine &first, const Twine &second)
+Stmt *Marker::new_mark(NoteKind kind, SourceRange range, const Twine &first, const Twine &second)
 {
-    return annotations.statement(at, note(kind, at, first, second));
+    return annotations.statement(range.getBegin(), note(kind, range, first, second));
 }
 
 void Marker::mark_function(FunctionDecl *function)
@@ -245,7 +270,7 @@ Stmt *Marker::mark_start(const Stmt *statement)
     const SourceLocation at = spelling.place(statement->getSourceRange());
     if (!open_places.insert(at))
         return nullptr;
-    return new_mark(is_loop(statement) ? NOTE_LOOP : NOTE_STATEMENT, at);
+    return new_mark(is_loop(statement) ? NOTE_LOOP : NOTE_STATEMENT, {at, end_of_own_text(statement)});
 }
 
 void Marker::descend(Stmt *&node)
@@ -342,7 +367,8 @@ void Marker::mark_condition(Stmt *&node, const Stmt *owner, SourceLocation token
         condition =
             ImplicitCastExpr::Create(context, context.BoolTy, Sema::ScalarTypeToBooleanCastKind(condition->getType()),
                                      condition, nullptr, VK_PRValue, {});
-    node = annotations.around(condition, note(NOTE_CONDITION, spelled.at, token.isMacroID() ? "1" : "", spelled.text));
+    node = annotations.around(condition, note(NOTE_CONDITION, {spelled.at, end_of_own_text(condition)},
+                                              token.isMacroID() ? "1" : "", spelled.text));
 }
 
 void Marker::mark_switch(Stmt *&node, const SwitchStmt *owner)

@@ -21,9 +21,9 @@ public:
 private:
     using Statements = llvm::SmallVector<clang::Stmt *, 16>;
 
-    std::string note(NoteKind kind, clang::SourceLocation at, const llvm::Twine &first = "",
+    std::string note(NoteKind kind, clang::SourceRange range, const llvm::Twine &first = "",
                      const llvm::Twine &second = "") const;
-    clang::Stmt *new_mark(NoteKind kind, clang::SourceLocation at, const llvm::Twine &first = "",
+    clang::Stmt *new_mark(NoteKind kind, clang::SourceRange range, const llvm::Twine &first = "",
                           const llvm::Twine &second = "");
 
     clang::Stmt *mark_block(clang::Stmt *block, clang::Stmt *opening = nullptr);

@@ -31,11 +31,12 @@ static Mark *read_mark(LLVMValueRef call, const char *intrinsic)
     note += strlen(NOTE_PREFIX);
     char *colon = NULL;
     const uint32_t line = (uint32_t)strtoul(note + 1, &colon, 10);
+    const uint32_t column = (uint32_t)strtoul(colon + 1, &colon, 10);
     Mark *mark = g_new(Mark, 1);
     *mark = (Mark){
         .kind = (NoteKind)note[0],
-        .at = {source_path(string_in(LLVMGetOperand(call, FILE_OPERAND))), line,
-               (uint32_t)strtoul(colon + 1, NULL, 10)},
+        .at = {source_path(string_in(LLVMGetOperand(call, FILE_OPERAND))), line, column},
+        .last_line = (uint32_t)strtoul(colon + 1, NULL, 10),
         .first = intern_part(first + 1, second),
         .second = g_intern_string(second + 1),
     };
@@ -170,4 +171,18 @@ void marks_remove_notes(LLVMModuleRef module)
             !g_strcmp0(LLVMGetSection(global), "llvm.metadata"))
             LLVMDeleteGlobal(global);
     }
+}
+
+void marks_remove_all(LLVMModuleRef module)
+{
+    for (EACH_FUNCTION(function, module)) {
+        if (!g_str_has_prefix(name_of(function), "llvm.") || !strstr(name_of(function), ".annotation."))
+            continue;
+        for (LLVMUseRef use = LLVMGetFirstUse(function), next = NULL; use; use = next) {
+            next = LLVMGetNextUse(use);
+            if (!LLVMGetFirstUse(LLVMGetUser(use)))
+                LLVMInstructionEraseFromParent(LLVMGetUser(use));
+        }
+    }
+    marks_remove_notes(module);
 }

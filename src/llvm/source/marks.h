@@ -8,6 +8,7 @@
 typedef struct {
     NoteKind kind;
     Position at;
+    uint32_t last_line;
     const char *first, *second; /* The note's fields, interned. */
 } Mark;
 
@@ -34,3 +35,6 @@ void marks_free(Marks *marks);
 
 /* Removes the strings that the marks of a module used. */
 void marks_remove_notes(LLVMModuleRef module);
+
+/* Removes the marks too, from a copy of a module whose marks have been read. */
+void marks_remove_all(LLVMModuleRef module);

@@ -87,12 +87,17 @@ static uint32_t number_label(const Artist *artist, Position at)
     return number;
 }
 
+static uint32_t more_lines(const Mark *mark)
+{
+    return mark->last_line - MIN(mark->at.line, mark->last_line);
+}
+
 static void draw_instruction(Artist *artist, LLVMValueRef instruction)
 {
     const Mark *mark = g_hash_table_lookup(artist->marks->by_instruction, instruction);
     if (mark && mark->kind != NOTE_FUNCTION && mark->kind != NOTE_CONDITION && mark->kind != NOTE_SWITCH) {
         artist->at = mark->at;
-        draw(artist, STEP_STATEMENT, mark->at, instruction);
+        draw(artist, STEP_STATEMENT, mark->at, instruction)->step.more_lines = more_lines(mark);
         if (mark->kind == NOTE_LABEL || mark->kind == NOTE_CASE || mark->kind == NOTE_GOTO)
             artist->last->step.label = number_label(artist, mark->at);
         return;
@@ -162,9 +167,9 @@ static Vertex *target_of(Artist *artist, const Exit *exit)
     Vertex *end = g_hash_table_lookup(artist->loop_ends, &exit->edge);
     if (!end) {
         end = add_vertex(artist->sketch, STEP_LOOP_END, (*start)->step.at, NULL);
-        end->back_edge = exit->edge;
+        end->last_edge = exit->edge;
         end->next = *start;
-        g_hash_table_insert(artist->loop_ends, &end->back_edge, end);
+        g_hash_table_insert(artist->loop_ends, &end->last_edge, end);
     }
     return end;
 }
@@ -178,6 +183,7 @@ static void draw_terminator(Artist *artist, const State *state)
     case FLOW_IMPLIED:
         artist->cost++;
         draw(artist, state->kind == FLOW_IMPLIED ? STEP_IMPLIED : STEP_DECISION, decision->at, terminator);
+        artist->last->step.more_lines = more_lines(decision);
         artist->last->step.outcome = state->kind == FLOW_IMPLIED ? state->outcome : 0;
         break;
     case FLOW_HIDDEN:
@@ -190,7 +196,7 @@ static void draw_terminator(Artist *artist, const State *state)
         draw(artist, STEP_RETURN, artist->marks->function->at, terminator);
         break;
     case FLOW_DEAD_END:
-        draw(artist, STEP_DEAD_END, artist->at, NULL);
+        draw(artist, STEP_DEAD_END, artist->at, NULL)->last_edge.from = state->block;
         break;
     case FLOW_ON:
         break;

@@ -1,0 +1,15 @@
+/* `solve` needs LLVM and Z3, which only a second executable loads. Each executable has its own solve_run. */
+#pragma once
+
+#include "cli/command.h"
+
+typedef struct {
+    char *tests, *reach;
+    char **inputs;
+    gboolean audits;
+    guint shard, shard_count; /* From 0. */
+    int jobs, turns, megabytes;
+    double query_seconds, function_seconds;
+} SolveOptions;
+
+bool solve_run(Invocation *invocation, const SolveOptions *options, GError **error);

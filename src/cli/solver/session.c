@@ -1,0 +1,199 @@
+#include "cli/solver/session.h"
+
+#include "cli/input.h"
+#include "format/program.h"
+#include "format/verdict_records.h"
+#include "model/file_names.h"
+#include "solve/workers.h"
+
+#include <xxhash.h>
+
+#define HOW_TO_REBUILD                                                                                                 \
+    "Rebuild it with footpath-cc, without --footpath-no-bitcode, and keep its " BITCODE_SECTION " section."
+
+static bool read_bitcode(Session *session, GError **error)
+{
+    g_autoptr(GPtrArray) files = program_read_bitcode(session->program, error);
+    for (guint i = 0; files && i < files->len; i++) {
+        g_autoptr(Bitcode) bitcode = bitcode_file_decode(files->pdata[i], error);
+        g_prefix_error(error, "%s: its bitcode is ", session->program);
+        if (!bitcode)
+            return false;
+        g_hash_table_insert(session->files, GSIZE_TO_POINTER(bitcode->unit), g_bytes_ref(files->pdata[i]));
+    }
+    return files && (files->len || fail(error, "%s has no bitcode\n" HOW_TO_REBUILD, session->program));
+}
+
+bool session_open(Session *session, Invocation *invocation, const SolveOptions *options, GError **error)
+{
+    *session = (Session){
+        .options = options,
+        .program = invocation->operands[0],
+        .data = input_name(invocation, 1),
+        .files = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref),
+        .wanted = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .subjects = g_ptr_array_new(),
+        .can_save = !options->audits,
+    };
+    session->profile = program_read(session->program, error);
+    if (!session->profile || !read_bitcode(session, error) ||
+        !input_add_knowledge(invocation, session->profile, session->data, error))
+        return false;
+    session->project = input_project(session->profile);
+    return true;
+}
+
+void session_clear(Session *session)
+{
+    g_clear_pointer(&session->project, project_free);
+    g_clear_pointer(&session->profile, profile_free);
+    g_hash_table_unref(session->files);
+    g_hash_table_unref(session->wanted);
+    g_ptr_array_unref(session->subjects);
+}
+
+void session_want(Session *session, const Subject *subject, GArray *paths)
+{
+    g_hash_table_insert(session->wanted, (void *)subject, paths);
+    g_ptr_array_add(session->subjects, (void *)subject);
+}
+
+Bitcode *session_bitcode(const Session *session, const Unit *unit, GError **error)
+{
+    GBytes *file = g_hash_table_lookup(session->files, GSIZE_TO_POINTER(unit->id));
+    if (!file)
+        fail(error, "%s has no bitcode for %s\n" HOW_TO_REBUILD, session->program,
+             file_for_display(((const Function *)unit->functions->pdata[0])->at.file));
+    return file ? bitcode_file_decode(file, error) : NULL;
+}
+
+GPtrArray *session_by_unit(const Session *session)
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_unit = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < session->subjects->len; i++) {
+        Subject *subject = session->subjects->pdata[i];
+        if (!g_hash_table_contains(by_unit, subject->unit)) {
+            g_ptr_array_add(groups, g_ptr_array_new());
+            g_hash_table_insert(by_unit, (void *)subject->unit, groups->pdata[groups->len - 1]);
+        }
+        g_ptr_array_add(g_hash_table_lookup(by_unit, subject->unit), subject);
+    }
+    return groups;
+}
+
+static Goal goal_of(const SolveOptions *options)
+{
+    return options->audits ? GOAL_PROOFS : options->reach ? GOAL_ONE_INPUT : GOAL_VERDICTS;
+}
+
+static uint64_t effort_of(const SolveOptions *options)
+{
+    const double limits[] = {options->turns, options->megabytes, options->query_seconds, options->function_seconds};
+    return goal_of(options) == GOAL_VERDICTS ? XXH3_64bits(limits, sizeof limits) : 0;
+}
+
+/* Verdicts rest on the code, on what counts as an input, and on the solver that gave them. */
+static uint64_t basis_of(const Session *session, const Unit *unit)
+{
+    GBytes *file = g_hash_table_lookup(session->files, GSIZE_TO_POINTER(unit->id));
+    g_autofree char *inputs = session->options->inputs ? g_strjoinv(" ", session->options->inputs) : NULL;
+    g_autofree char *rest = g_strconcat(FOOTPATH_VERSION " ", inputs, NULL);
+    return file ? XXH3_64bits_withSeed(g_bytes_get_data(file, NULL), g_bytes_get_size(file), g_str_hash(rest)) : 0;
+}
+
+static Verdicts *verdicts_for(const Session *session, Subject *subject, uint64_t basis)
+{
+    const uint64_t id = verdicts_id(subject->unit->id, subject->function->key);
+    Verdicts *verdicts = g_hash_table_lookup(session->profile->verdicts, &id);
+    if (!verdicts || verdicts->code != basis || session->options->audits) {
+        g_hash_table_remove(session->profile->verdicts, &id);
+        verdicts = verdicts_new(subject->unit->id, subject->function->key);
+        verdicts->code = basis;
+        profile_add_verdicts(session->profile, verdicts);
+    }
+    subject->verdicts = verdicts;
+    return verdicts;
+}
+
+/* An unknown path is tried again only under other limits. */
+static GArray *open_paths(const Session *session, const Subject *subject)
+{
+    const GArray *wanted = g_hash_table_lookup(session->wanted, subject);
+    const uint64_t effort = effort_of(session->options);
+    GArray *open = g_array_new(false, false, sizeof(PathId));
+    for (guint i = 0; i < wanted->len; i++) {
+        const Finding *finding = verdicts_find(subject->verdicts, g_array_index(wanted, PathId, i));
+        if (!finding || (finding->verdict == VERDICT_UNKNOWN && (!effort || subject->verdicts->effort != effort)))
+            g_array_append_val(open, g_array_index(wanted, PathId, i));
+    }
+    return open;
+}
+
+static void on_task_done(const Task *task, bool was_interrupted, void *context)
+{
+    Session *session = context;
+    g_autoptr(GError) error = NULL;
+    task->verdicts->effort = was_interrupted ? 0 : effort_of(session->options);
+    if (session->can_save && !verdicts_save(session->data, task->verdicts, &error)) {
+        say("the verdicts are not being kept: %s", error->message);
+        session->can_save = false;
+    }
+    g_array_unref(task->paths);
+    progress_begin("solving: %u of %u functions done", ++session->answered, session->subjects->len);
+}
+
+static int most_paths_first(const void *left, const void *right)
+{
+    return COMPARE((*(Subject *const *)right)->function->numbering->last_id,
+                   (*(Subject *const *)left)->function->numbering->last_id);
+}
+
+static void give_up(Task task, const char *reason)
+{
+    for (guint i = 0; i < task.paths->len; i++)
+        verdicts_add(task.verdicts, finding_new(g_array_index(task.paths, PathId, i), VERDICT_UNKNOWN, reason));
+    g_array_unref(task.paths);
+}
+
+static void solve_unit(Session *session, Workers *workers, GPtrArray *subjects)
+{
+    const Unit *unit = ((const Subject *)subjects->pdata[0])->unit;
+    const uint64_t basis = basis_of(session, unit);
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Bitcode) bitcode = NULL;
+    g_autoptr(Code) code = NULL;
+    g_ptr_array_sort(subjects, most_paths_first);
+    for (guint i = 0; i < subjects->len; i++) {
+        Subject *subject = subjects->pdata[i];
+        Verdicts *verdicts = verdicts_for(session, subject, basis);
+        Task task = {NULL, subject->function, open_paths(session, subject), goal_of(session->options), verdicts};
+        if (task.paths->len && !code && !problem) {
+            bitcode = session_bitcode(session, unit, &problem);
+            code = bitcode ? code_new(bitcode, &problem) : NULL;
+        }
+        task.code = code;
+        session->answered += !code || !task.paths->len;
+        if (!code || !task.paths->len)
+            give_up(task, "its file has no bitcode");
+        else if (!workers_start(workers, task))
+            give_up(task, "the search was interrupted");
+    }
+    if (problem)
+        say("%s", problem->message);
+}
+
+void session_solve(Session *session)
+{
+    const SolveOptions *options = session->options;
+    const Limits limits = {(unsigned)(options->query_seconds * 1000), (unsigned)(options->function_seconds * 1000),
+                           (unsigned)options->turns, options->inputs};
+    Workers *workers =
+        workers_new((unsigned)options->jobs, (unsigned)options->megabytes, &limits, on_task_done, session);
+    g_autoptr(GPtrArray) groups = session_by_unit(session);
+    progress_begin("solving %u functions", session->subjects->len);
+    for (guint i = 0; i < groups->len; i++)
+        solve_unit(session, workers, groups->pdata[i]);
+    session->interruption = workers_finish(workers);
+    progress_end();
+}

@@ -1,0 +1,36 @@
+/* What an object keeps for `solve`: its code before optimisation, and how that answers to its map and its source. */
+#pragma once
+
+#include "model/declarations.h"
+#include "model/map.h"
+
+#define BITCODE_SECTION ".footpath.bitcode"
+
+/* The values are stored. */
+typedef enum {
+    SIGN_CHOICE,    /* The jump is the EdgeId `value`, out of a step that has several. */
+    SIGN_BACK_EDGE, /* It ends a path, and starts one at the NodeId `value`. */
+    SIGN_DEAD_END,  /* The block `from` ends a path. */
+} SignKind;
+
+/* Blocks are numbered in the order in which their function has them. */
+typedef struct {
+    uint64_t function; /* Its fingerprint. */
+    uint32_t kind, from, to, value;
+} Signpost;
+
+typedef struct {
+    uint64_t unit;
+    GBytes *module;
+    GArray *signposts;
+    Declarations *declarations;
+    char *main_file;
+    bool is_cxx;
+    char **flags; /* Those of -D, -U, -I and -std that it was compiled with. */
+} Bitcode;
+
+void bitcode_free(Bitcode *bitcode);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bitcode, bitcode_free)
+
+GBytes *bitcode_file_encode(const Bitcode *bitcode);
+Bitcode *bitcode_file_decode(GBytes *file, GError **error);

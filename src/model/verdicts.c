@@ -1,0 +1,98 @@
+#include "model/verdicts.h"
+
+#include "model/profile.h"
+
+#include <xxhash.h>
+
+const char *const verdict_names[VERDICT_COUNT] = {"unknown", "feasible", "infeasible"};
+
+Finding *finding_new(PathId path, Verdict verdict, const char *reason)
+{
+    Finding *finding = g_new(Finding, 1);
+    *finding = (Finding){path,
+                         verdict,
+                         g_intern_string(reason),
+                         "",
+                         g_array_new(false, false, sizeof(EdgeId)),
+                         g_array_new(false, false, sizeof(Input))};
+    return finding;
+}
+
+void finding_free(Finding *finding)
+{
+    g_array_unref(finding->conflict);
+    g_array_unref(finding->inputs);
+    g_free(finding);
+}
+
+static int compare_paths(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+{
+    return compare_ids(left, right);
+}
+
+Verdicts *verdicts_new(uint64_t unit, uint64_t function)
+{
+    Verdicts *verdicts = g_new(Verdicts, 1);
+    *verdicts =
+        (Verdicts){unit, function, 0, 0, g_tree_new_full(compare_paths, NULL, NULL, (GDestroyNotify)finding_free)};
+    return verdicts;
+}
+
+void verdicts_free(Verdicts *verdicts)
+{
+    g_tree_unref(verdicts->findings);
+    g_free(verdicts);
+}
+
+uint64_t verdicts_id(uint64_t unit, uint64_t function)
+{
+    return XXH3_64bits_withSeed(&function, sizeof function, unit);
+}
+
+void verdicts_add(Verdicts *verdicts, Finding *finding)
+{
+    g_tree_replace(verdicts->findings, &finding->path, finding);
+}
+
+const Finding *verdicts_find(const Verdicts *verdicts, PathId path)
+{
+    return verdicts ? g_tree_lookup(verdicts->findings, &path) : NULL;
+}
+
+GPtrArray *verdicts_list(const Verdicts *verdicts)
+{
+    GPtrArray *list = g_ptr_array_new();
+    for (GTreeNode *node = verdicts ? g_tree_node_first(verdicts->findings) : NULL; node; node = g_tree_node_next(node))
+        g_ptr_array_add(list, g_tree_node_value(node));
+    return list;
+}
+
+/* Returns how many paths are decided, and sets a hash that settles a tie. */
+static guint weigh(const Verdicts *verdicts, uint64_t *hash)
+{
+    g_autoptr(GPtrArray) findings = verdicts_list(verdicts);
+    guint decided = 0;
+    *hash = verdicts->code ^ verdicts->effort;
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        decided += finding->verdict != VERDICT_UNKNOWN;
+        *hash = XXH3_64bits_withSeed(finding->test, strlen(finding->test), *hash + finding->path + finding->verdict);
+    }
+    return decided;
+}
+
+int verdicts_compare(const Verdicts *left, const Verdicts *right)
+{
+    uint64_t left_hash = 0, right_hash = 0;
+    const guint first = weigh(left, &left_hash), second = weigh(right, &right_hash);
+    return first != second ? COMPARE(first, second) : COMPARE(left_hash, right_hash);
+}
+
+GArray *finding_conflict(const Finding *finding, const Function *function)
+{
+    g_auto(Path) part = {.function = function, .edges = g_array_new(false, false, sizeof(EdgeId))};
+    for (guint i = 0; i < finding->conflict->len; i++)
+        if (g_array_index(finding->conflict, EdgeId, i) < function->graph->edge_count)
+            g_array_append_val(part.edges, g_array_index(finding->conflict, EdgeId, i));
+    return path_choices(&part);
+}

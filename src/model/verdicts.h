@@ -1,0 +1,57 @@
+/* What `solve` has found out about one function's paths. Strings are interned. */
+#pragma once
+
+#include "model/path.h"
+
+/* The values of both are stored. */
+typedef enum { VERDICT_UNKNOWN, VERDICT_FEASIBLE, VERDICT_INFEASIBLE, VERDICT_COUNT } Verdict;
+typedef enum { INPUT_NUMBER, INPUT_STRING, INPUT_NULL, INPUT_OTHER, INPUT_KIND_COUNT } InputKind;
+
+extern const char *const verdict_names[VERDICT_COUNT];
+
+typedef struct {
+    const char *name; /* An expression, such as item->next->type. */
+    InputKind kind;
+    const char *value; /* A string has C's escapes, and no quotes. */
+} Input;
+
+typedef struct {
+    PathId path;
+    Verdict verdict;
+    const char *reason; /* Why it is unknown, or why a feasible path has no test; otherwise empty. */
+    const char *test;   /* The statements of a test; or empty. */
+    GArray *conflict;   /* The EdgeIds that no path from its start can all take. */
+    GArray *inputs;     /* Of Input. */
+} Finding;
+
+Finding *finding_new(PathId path, Verdict verdict, const char *reason);
+void finding_free(Finding *finding);
+
+/* They hold for one build of the function's unit, since they rest on its callees and tables too. */
+typedef struct {
+    uint64_t unit, function;
+    uint64_t code;   /* A hash of the unit's bitcode. */
+    uint64_t effort; /* A hash of the limits under which the unknown paths stayed so; 0 after an interrupt. */
+    GTree *findings; /* Finding by a pointer to its path. */
+} Verdicts;
+
+Verdicts *verdicts_new(uint64_t unit, uint64_t function);
+void verdicts_free(Verdicts *verdicts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verdicts, verdicts_free)
+
+uint64_t verdicts_id(uint64_t unit, uint64_t function);
+
+/* Takes the finding, in place of any for its path. */
+void verdicts_add(Verdicts *verdicts, Finding *finding);
+
+/* Null if there is none, or if `verdicts` is null. */
+const Finding *verdicts_find(const Verdicts *verdicts, PathId path);
+
+/* The Findings, by path. The array does not own them. */
+GPtrArray *verdicts_list(const Verdicts *verdicts);
+
+/* Positive if `left` knows more. Merging keeps that one. */
+int verdicts_compare(const Verdicts *left, const Verdicts *right);
+
+/* The Choices of a finding's conflict. */
+GArray *finding_conflict(const Finding *finding, const Function *function);

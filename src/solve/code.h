@@ -1,0 +1,21 @@
+/* A unit's bitcode, parsed. */
+#pragma once
+
+#include "format/bitcode_file.h"
+#include "llvm/ir.h"
+
+#include <llvm-c/Target.h>
+
+typedef struct {
+    const Bitcode *bitcode;
+    LLVMModuleRef module;
+    LLVMTargetDataRef layout;
+} Code;
+
+/* The bitcode must outlive the result. */
+Code *code_new(const Bitcode *bitcode, GError **error);
+void code_free(Code *code);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Code, code_free)
+
+/* Null unless it has a body for the symbol. */
+LLVMValueRef code_function(const Code *code, const char *symbol);

@@ -1,0 +1,16 @@
+/* A source file of tests for one unit. It includes that unit's source, and so can call static functions. */
+#pragma once
+
+#include "model/verdicts.h"
+#include "solve/code.h"
+
+typedef struct {
+    const Function *function;
+    const Finding *finding;
+} Test;
+
+/* `tests` is an array of Test. Returns null if C cannot name the unit's source in an #include. */
+GBytes *test_file_of(const Code *code, const GArray *tests, char *const *input_functions, GError **error);
+
+/* Whether test_file_of wrote this, so that it may be replaced. */
+bool is_test_file(GBytes *text);
