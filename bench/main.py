@@ -77,7 +77,8 @@ def compare_tools(chosen: Sequence[Program], tools: Sequence[Tool], rounds: int)
 
 def measure_reading(program: Program) -> None:
     folder = FOOTPATH.folder(program)
-    for arguments in ["report"], ["report", "--json"], ["export", "lcov", "-o", "all.info"], ["cover"], ["cover", "--json"]:
+    for line in "report", "report --json", "export lcov -o all.info", "cover", "cover --json":
+        arguments = line.split()
         usage = measure([BIN / "footpath", *arguments], folder, Path(os.devnull))
         command = " ".join(arguments[:2])
         print(f"| `{command}` on {program.name} | {usage.seconds:.2f} s, {usage.kilobytes / 1000:.0f} MB |")

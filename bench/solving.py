@@ -13,13 +13,15 @@ from programs import BIN, TOOLS, WORK, Program, measure
 
 
 def _ask(folder: Path, *arguments: str) -> Any:
-    return json.loads(subprocess.run([BIN / "footpath", *arguments, "--json"], cwd=folder, stdout=subprocess.PIPE).stdout)
+    done = subprocess.run([BIN / "footpath", *arguments, "--json"], cwd=folder, stdout=subprocess.PIPE)
+    return json.loads(done.stdout)
 
 
 def audit(programs: Sequence[Program]) -> None:
     for program in programs:
-        result = _ask(TOOLS[1].folder(program), "solve", program.name, "--audit")
-        print(f"| paths that ran in {program.name} and can be proved impossible | {result['refuted']} of {result['examined']:,} |")
+        result = _ask(TOOLS[1].folder(program), "solve", program.name, "--audit", "--timeout=1")
+        share = f"{result['refuted']} of {result['examined']:,}"
+        print(f"| paths that ran in {program.name} and can be proved impossible | {share} |")
 
 
 def _tested_cjson() -> Path:
@@ -43,17 +45,19 @@ def _path_coverage(folder: Path, *options: str) -> str:
 def solve_cjson() -> None:
     folder = _tested_cjson()
     before = _path_coverage(folder)
-    command: list[str | Path] = [BIN / "footpath", "solve", "build/libcjson.so", "--tests", "more.c", "--jobs=2", "--json"]
-    seconds = measure(command, folder, folder / "solved.json").seconds
+    arguments = "solve build/libcjson.so --tests more.c --jobs=2 --json".split()
+    seconds = measure([BIN / "footpath", *arguments], folder, folder / "solved.json").seconds
     result = json.loads((folder / "solved.json").read_text())
     found, impossible = result["totals"]["feasible"] - result["totals"]["ran"], result["totals"]["infeasible"]
     missed = found + impossible + result["totals"]["unknown"]
-    subprocess.run([BIN / "footpath-cc", "-std=c89", "-w", "-fsanitize=address", "more.c", "-lm"], cwd=folder, check=True)
+    measure([BIN / "footpath-cc", "-std=c89", "-w", "-fsanitize=address", "more.c", "-lm"], folder, Path(os.devnull))
     measure(["./a.out"], folder, Path(os.devnull))
     ran = _ask(folder, "solve", "build/libcjson.so")["totals"]["ran"] - result["totals"]["ran"]
     print(f"| `solve` on cJSON, two jobs | {seconds:.0f} s |")
-    print(f"| the {missed:,} paths that its tests miss | {impossible:,} impossible, {found:,} feasible: {(found + impossible) / missed:.0%} |")
-    print(f"| tests written, and clean under AddressSanitizer | {result['tests'][0]['tests']}, which take {ran} new paths |")
+    verdicts = f"{impossible:,} impossible, {found:,} feasible: {(found + impossible) / missed:.0%}"
+    print(f"| the {missed:,} paths that its tests miss | {verdicts} |")
+    tests = f"{result['tests'][0]['tests']}, which take {ran} new paths"
+    print(f"| tests written, and clean under AddressSanitizer | {tests} |")
     print(f"| `cJSON.c`'s paths, and the mean score, before | {before} |")
     print(f"| after those tests | {_path_coverage(folder)} |")
     print(f"| the same, with `--use-verdicts` | {_path_coverage(folder, '--use-verdicts')} |")

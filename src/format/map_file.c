@@ -16,7 +16,7 @@ typedef struct {
 } StoredFile;
 
 typedef struct {
-    uint64_t key, fingerprint, counter_offset, first_place, first_site;
+    uint64_t key, fingerprint, context, counter_offset, first_place, first_site;
     StoredPosition at;
     uint32_t bucket_bits, name, short_name, symbol, end_line, step_count, decision_count, variable_count, unused;
 } StoredFunction;
@@ -66,7 +66,7 @@ static const struct {
     guint size;
 } tables[TABLE_COUNT] = {
     [FILES] = {"(tt)", sizeof(StoredFile)},
-    [FUNCTIONS] = {"(tttttuuuuuuuuuuuu)", sizeof(StoredFunction)},
+    [FUNCTIONS] = {"(ttttttuuuuuuuuuuuu)", sizeof(StoredFunction)},
     [STEPS] = {"(uuuuuuuuuuuu)", sizeof(StoredStep)},
     [EDGES] = {"(uuu)", sizeof(StoredEdge)},
     [DECISIONS] = {"(uuuuuu)", sizeof(StoredDecision)},
@@ -77,7 +77,7 @@ static const struct {
 };
 
 /* The tables, then the strings, then named parts that a reader may ignore. */
-#define MAP_TYPE "(a(tt)a(tttttuuuuuuuuuuuu)a(uuuuuuuuuuuu)a(uuu)a(uuuuuu)a(uu)aua(uuuu)a(uuuu)aya{sv})"
+#define MAP_TYPE "(a(tt)a(ttttttuuuuuuuuuuuu)a(uuuuuuuuuuuu)a(uuu)a(uuuuuu)a(uu)aua(uuuu)a(uuuu)aya{sv})"
 
 uint64_t map_file_id(GBytes *file)
 {
@@ -153,6 +153,7 @@ static void put_function(Writer *writer, const Function *function)
     StoredFunction stored = {
         .key = function->key,
         .fingerprint = function->fingerprint,
+        .context = function->context,
         .counter_offset = function->layout.counter_offset,
         .first_place = function->layout.first_place,
         .first_site = function->layout.first_site,
@@ -352,6 +353,7 @@ static Function *get_function(Reader *reader, const StoredFunction *stored)
         .end_line = stored->end_line,
         .key = stored->key,
         .fingerprint = stored->fingerprint,
+        .context = stored->context,
         .layout = {stored->counter_offset, stored->first_place, stored->first_site, stored->bucket_bits},
     };
     get_variables(reader, function, stored->variable_count);

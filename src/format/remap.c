@@ -73,7 +73,7 @@ void profile_remap(Profile *profile, Renames *renames)
         remap_process(processes->pdata[i], moves);
     g_autoptr(GPtrArray) verdicts = take_values(profile->verdicts);
     for (guint i = 0; i < verdicts->len; i++) {
-        follow(moves, &((Verdicts *)verdicts->pdata[i])->unit);
+
         follow(moves, &((Verdicts *)verdicts->pdata[i])->function);
         profile_add_verdicts(profile, verdicts->pdata[i]);
     }

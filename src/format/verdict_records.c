@@ -39,14 +39,15 @@ GVariant *verdicts_encode(const Verdicts *verdicts)
     g_autoptr(GPtrArray) findings = verdicts_list(verdicts);
     for (guint i = 0; i < findings->len; i++)
         g_variant_builder_add_value(&all, finding_encode(findings->pdata[i]));
-    return g_variant_new(VERDICTS_TYPE, verdicts->unit, verdicts->function, verdicts->code, verdicts->effort, &all);
+    return g_variant_new(VERDICTS_TYPE, verdicts->context, verdicts->function, verdicts->solver, verdicts->effort,
+                         &all);
 }
 
 Verdicts *verdicts_decode(GVariant *value)
 {
     Verdicts *verdicts = verdicts_new(0, 0);
     g_autoptr(GVariantIter) findings = NULL;
-    g_variant_get(value, VERDICTS_TYPE, &verdicts->unit, &verdicts->function, &verdicts->code, &verdicts->effort,
+    g_variant_get(value, VERDICTS_TYPE, &verdicts->context, &verdicts->function, &verdicts->solver, &verdicts->effort,
                   &findings);
     for (GVariant *finding = NULL; g_variant_iter_loop(findings, "@" FINDING_TYPE, &finding);)
         verdicts_add(verdicts, finding_decode(finding));
@@ -55,7 +56,7 @@ Verdicts *verdicts_decode(GVariant *value)
 
 bool verdicts_save(const char *folder, Verdicts *verdicts, GError **error)
 {
-    uint64_t id = verdicts_id(verdicts->unit, verdicts->function);
+    uint64_t id = verdicts_id(verdicts->context, verdicts->function);
     g_autofree char *path = id_path(folder, VERDICTS_FOLDER, id), *subfolder = g_path_get_dirname(path);
     g_autoptr(Profile) holder = profile_new();
     profile_add_verdicts(holder, verdicts);

@@ -170,3 +170,31 @@ void ir_otherwise(const Ir *ir, LLVMValueRef branch)
     LLVMBasicBlockRef block = shim_split_edge(LLVMGetInstructionParent(branch), LLVMGetSuccessor(branch, 1));
     ir_before(ir, LLVMGetBasicBlockTerminator(block));
 }
+
+LLVMOpcode opcode_of(LLVMValueRef value)
+{
+    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
+}
+
+bool is_final(LLVMValueRef global)
+{
+    const LLVMLinkage linkage = LLVMGetLinkage(global);
+    return !LLVMIsDeclaration(global) && linkage != LLVMWeakAnyLinkage && linkage != LLVMLinkOnceAnyLinkage &&
+           linkage != LLVMCommonLinkage;
+}
+
+static bool is_only_read(LLVMValueRef address)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(address); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsALoadInst(user) ? LLVMGetVolatile(user) : opcode_of(user) != LLVMGetElementPtr || !is_only_read(user))
+            return false;
+    }
+    return true;
+}
+
+bool is_constant_variable(LLVMValueRef global)
+{
+    return is_final(global) && !LLVMIsExternallyInitialized(global) &&
+           (LLVMIsGlobalConstant(global) || (LLVMGetLinkage(global) == LLVMInternalLinkage && is_only_read(global)));
+}

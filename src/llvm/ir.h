@@ -47,6 +47,15 @@ LLVMValueRef after_call(LLVMValueRef call);
 /* Every call and invoke in a function. */
 GPtrArray *calls_in(LLVMValueRef function);
 
+/* Of an instruction or a constant expression; 0 for anything else. */
+LLVMOpcode opcode_of(LLVMValueRef value);
+
+/* Whether this definition of a function or variable is the one that the program has. */
+bool is_final(LLVMValueRef global);
+
+/* Whether a global variable keeps its first value: it is constant, or it is static and never written. */
+bool is_constant_variable(LLVMValueRef global);
+
 bool has_metadata(LLVMValueRef instruction, const char *kind);
 LLVMValueRef add_flag_metadata(LLVMValueRef instruction, const char *kind);
 void add_attribute(LLVMValueRef function, const char *name);

@@ -1,6 +1,7 @@
 /* The plugin's three passes: at the start of the pipeline, before the vectoriser, and at the end. */
 #include "format/layout.h"
 #include "llvm/bitcode.h"
+#include "llvm/context.h"
 #include "llvm/options.h"
 #include "llvm/probes/insert.h"
 #include "llvm/probes/lower.h"
@@ -41,6 +42,7 @@ bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
     if (!unit->functions->len)
         return true;
 
+    contexts_set(module, graphs);
     g_autoptr(Bitcode) bitcode = bitcode_take(module, graphs);
     /* Names were kept to tell clang's own code from the user's. From here on they only cost time. */
     LLVMContextSetDiscardValueNames(ir.context, true);

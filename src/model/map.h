@@ -88,6 +88,7 @@ typedef struct {
     uint32_t end_line;
     uint64_t fingerprint; /* Of its symbol, its code and its graph; not of its file or its lines. */
     uint64_t key; /* Of that and its file. Two functions have the same one exactly when their counts may be added. */
+    uint64_t context; /* Of its fingerprint, and of the callees and constants that it reaches in its unit. */
 
     Graph *graph; /* A path graph. Node 0 is the entry. */
     Numbering *numbering;

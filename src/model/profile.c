@@ -162,7 +162,7 @@ void profile_add_process(Profile *profile, Process *process)
 
 void profile_add_verdicts(Profile *profile, Verdicts *verdicts)
 {
-    const uint64_t id = verdicts_id(verdicts->unit, verdicts->function);
+    const uint64_t id = verdicts_id(verdicts->context, verdicts->function);
     const Verdicts *known = g_hash_table_lookup(profile->verdicts, &id);
     if (known && verdicts_compare(known, verdicts) >= 0)
         verdicts_free(verdicts);

@@ -78,14 +78,6 @@ static void find_variants(const GPtrArray *subjects)
     }
 }
 
-static void offer_verdicts(Subject *subject, const Profile *profile, const Unit *unit)
-{
-    const uint64_t id = verdicts_id(unit->id, subject->function->key);
-    const Verdicts *verdicts = g_hash_table_lookup(profile->verdicts, &id);
-    if (verdicts && (!subject->verdicts || verdicts_compare(verdicts, subject->verdicts) > 0))
-        subject->verdicts = verdicts;
-}
-
 Project *project_new(const Profile *profile)
 {
     Project *project = g_new(Project, 1);
@@ -101,13 +93,21 @@ Project *project_new(const Profile *profile)
             g_hash_table_insert(outdated, key, (void *)version->function);
         } else if (!g_hash_table_contains(subjects, key)) {
             Subject *subject = g_new(Subject, 1);
-            *subject =
-                (Subject){version->function, version->unit, 0, false, counted_paths_new(), counted_paths_new(), NULL};
+            const uint64_t id = verdicts_id(version->function->context, version->function->key);
+            *subject = (Subject){version->function,
+                                 version->unit,
+                                 0,
+                                 false,
+                                 counted_paths_new(),
+                                 counted_paths_new(),
+                                 g_hash_table_lookup(profile->verdicts, &id),
+                                 false};
             g_hash_table_insert(subjects, key, subject);
             g_ptr_array_add(project->subjects, subject);
+        } else {
+            Subject *subject = g_hash_table_lookup(subjects, key);
+            subject->copies_differ |= subject->function->context != version->function->context;
         }
-        if (version->current)
-            offer_verdicts(g_hash_table_lookup(subjects, key), profile, version->unit);
     }
     add_counts(project, subjects, outdated);
     find_variants(project->subjects);

@@ -16,7 +16,8 @@ typedef struct {
     bool is_variant;          /* Another Subject has the same name and file. */
     GArray *paths;            /* Of CountedPath: those that ran, finished or not. */
     GArray *inherited;        /* Of CountedPath: prefixes that `paths` holds too often, as after fork. */
-    const Verdicts *verdicts; /* Those of a unit that is up to date; or null. */
+    const Verdicts *verdicts; /* Or null. */
+    bool copies_differ; /* Its units give it different callees or constants, so a proof about one is not about all. */
 } Subject;
 
 typedef struct {

@@ -30,11 +30,11 @@ static int compare_paths(const void *left, const void *right, void *unused G_GNU
     return compare_ids(left, right);
 }
 
-Verdicts *verdicts_new(uint64_t unit, uint64_t function)
+Verdicts *verdicts_new(uint64_t context, uint64_t function)
 {
     Verdicts *verdicts = g_new(Verdicts, 1);
     *verdicts =
-        (Verdicts){unit, function, 0, 0, g_tree_new_full(compare_paths, NULL, NULL, (GDestroyNotify)finding_free)};
+        (Verdicts){context, function, 0, 0, g_tree_new_full(compare_paths, NULL, NULL, (GDestroyNotify)finding_free)};
     return verdicts;
 }
 
@@ -44,9 +44,9 @@ void verdicts_free(Verdicts *verdicts)
     g_free(verdicts);
 }
 
-uint64_t verdicts_id(uint64_t unit, uint64_t function)
+uint64_t verdicts_id(uint64_t context, uint64_t function)
 {
-    return XXH3_64bits_withSeed(&function, sizeof function, unit);
+    return XXH3_64bits_withSeed(&function, sizeof function, context);
 }
 
 void verdicts_add(Verdicts *verdicts, Finding *finding)
@@ -72,7 +72,7 @@ static guint weigh(const Verdicts *verdicts, uint64_t *hash)
 {
     g_autoptr(GPtrArray) findings = verdicts_list(verdicts);
     guint decided = 0;
-    *hash = verdicts->code ^ verdicts->effort;
+    *hash = verdicts->solver ^ verdicts->effort;
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
         decided += finding->verdict != VERDICT_UNKNOWN;
@@ -95,4 +95,17 @@ GArray *finding_conflict(const Finding *finding, const Function *function)
         if (g_array_index(finding->conflict, EdgeId, i) < function->graph->edge_count)
             g_array_append_val(part.edges, g_array_index(finding->conflict, EdgeId, i));
     return path_choices(&part);
+}
+
+bool edges_contain(const GArray *edges, const GArray *conflict)
+{
+    guint found = 0;
+    for (guint i = 0; i < edges->len && found < conflict->len; i++)
+        found += g_array_index(edges, EdgeId, i) == g_array_index(conflict, EdgeId, found);
+    return found == conflict->len;
+}
+
+EdgeId conflict_end(const GArray *conflict)
+{
+    return conflict->len ? g_array_index(conflict, EdgeId, conflict->len - 1) : 0;
 }

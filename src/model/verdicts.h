@@ -27,19 +27,19 @@ typedef struct {
 Finding *finding_new(PathId path, Verdict verdict, const char *reason);
 void finding_free(Finding *finding);
 
-/* They hold for one build of the function's unit, since they rest on its callees and tables too. */
+/* They hold for a function in one context, since they rest on its callees and tables too. */
 typedef struct {
-    uint64_t unit, function;
-    uint64_t code;   /* A hash of the unit's bitcode. */
+    uint64_t context, function;
+    uint64_t solver; /* A hash of the version that gave them, and of what it took for inputs. */
     uint64_t effort; /* A hash of the limits under which the unknown paths stayed so; 0 after an interrupt. */
     GTree *findings; /* Finding by a pointer to its path. */
 } Verdicts;
 
-Verdicts *verdicts_new(uint64_t unit, uint64_t function);
+Verdicts *verdicts_new(uint64_t context, uint64_t function);
 void verdicts_free(Verdicts *verdicts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verdicts, verdicts_free)
 
-uint64_t verdicts_id(uint64_t unit, uint64_t function);
+uint64_t verdicts_id(uint64_t context, uint64_t function);
 
 /* Takes the finding, in place of any for its path. */
 void verdicts_add(Verdicts *verdicts, Finding *finding);
@@ -55,3 +55,9 @@ int verdicts_compare(const Verdicts *left, const Verdicts *right);
 
 /* The Choices of a finding's conflict. */
 GArray *finding_conflict(const Finding *finding, const Function *function);
+
+/* Both are rising lists of EdgeIds. */
+bool edges_contain(const GArray *edges, const GArray *conflict);
+
+/* The edge that a path which has the conflict cannot take, though it may get that far. */
+EdgeId conflict_end(const GArray *conflict);

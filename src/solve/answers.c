@@ -2,7 +2,7 @@
 #include "solve/calls.h"
 #include "solve/constants.h"
 
-enum { LONGEST_READ = 32, LARGEST_BLOCK = 1 << 12, MOST_FILLINGS = 4 };
+enum { LONGEST_READ = 32, LARGEST_STUB_BLOCK = 1 << 12, MOST_FILLINGS = 4 };
 
 static bool is_reader(const char *name)
 {
@@ -31,7 +31,7 @@ bool is_input_function(LLVMValueRef function, char *const *extra)
 static Answer *answer(Call *call)
 {
     Machine *machine = call->machine;
-    const bool is_small = !machine->proves && machine->bounds.is_rough && call->width > 9;
+    const bool is_small = machine->bounds.has_small_inputs && call->width > 9;
     machine->was_cut_short |= is_small;
     call->result = value_plain(is_small ? resize(fresh(9), call->width, true) : fresh(call->width));
     const bool has_result = LLVMGetTypeKind(LLVMTypeOf(call->instruction)) != LLVMVoidTypeKind;
@@ -60,7 +60,7 @@ void model_stub_call(Call *call)
         LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(call->instruction, call->count - 1))) == LLVMIntegerTypeKind;
     given->block_bytes =
         has_size ? resize(value_known(call->machine, call->arguments[call->count - 1]), 64, false) : word(LONGEST_READ);
-    Term succeeds = both(fresh_flag(), at_most(given->block_bytes, word(LARGEST_BLOCK)));
+    Term succeeds = both(fresh_flag(), at_most(given->block_bytes, word(LARGEST_STUB_BLOCK)));
     const Value block = memory_allocate(call->machine, given->block_bytes, false);
     g_array_index(block.targets, Target, 0).object->may_be_freed = true;
     call->result = value_choice(call->machine, succeeds, block, value_plain(word(0)));
@@ -84,7 +84,9 @@ static void model_reader(Call *call)
     Term item = by_items ? resize(value_known(machine, call->arguments[1]), 64, false) : word(1);
     Answer *given = answer(call);
     Term result = resize(call->result.bits, 64, true), failed = by_items ? no : equal(result, word(UINT64_MAX));
-    machine_assume(machine, either(failed, at_most(result, most)));
+    /* With MSG_TRUNC, recv returns more than it stores. */
+    if (!machine->proves || !g_str_equal(call->name, "recv"))
+        machine_assume(machine, either(failed, at_most(result, most)));
     if (machine->proves) {
         memory_forget_shared(machine);
         return;
@@ -137,6 +139,8 @@ bool model_input_call(Call *call)
     } else if (is_libcs && call->width >= 32) {
         answer(call);
         const bool is_character = gives_character(call->name);
+        if (is_character && machine->proves)
+            memory_forget_shared(machine); /* glibc's headers look inside a FILE. */
         machine_assume(machine, at_most(plus(call->result.bits, number(is_character, call->width)),
                                         number(is_character ? 256 : INT32_MAX, call->width)));
     } else if (!is_scanner(call->name)) {

@@ -73,6 +73,9 @@ static void call_outside(Call *call, LLVMValueRef callee)
     if (is_intrinsic || is_from_library(call->name))
         machine_discourage(call->machine, yes, g_strdup_printf("it calls %s", name));
     call_unknown(call, g_strdup_printf("calls %s, which is not in this file", name));
+    for (unsigned i = 0; is_from_library(call->name) && i < call->count; i++)
+        if (call->arguments[i].targets)
+            machine_require(call->machine, negation(is_zero(call->arguments[i].bits)));
     /* An intrinsic, unlike a function, can reach a variable whose address goes nowhere else. */
     for (unsigned i = 0; is_intrinsic && i < call->count; i++)
         if (call->arguments[i].targets)
@@ -85,9 +88,9 @@ static bool may_follow(Machine *machine, const Call *call, LLVMValueRef callee)
         LLVMIsFunctionVarArg(LLVMGlobalGetValueType(callee)))
         return false;
     const Shape *shape = shape_of_callee(callee);
-    if (shape->is_cut)
+    if (shape->can_resume)
         return false;
-    if (machine->proves && (!shape->is_tame || shape->instruction_count > LARGEST_PROVED_CALLEE ||
+    if (machine->proves && (!shape->is_structured || shape->instruction_count > LARGEST_PROVED_CALLEE ||
                             g_ptr_array_find(machine->callers, callee, NULL)))
         return false;
     const bool is_within =
@@ -126,7 +129,8 @@ static void call_function(Call *call, LLVMValueRef callee)
         call->result = result.bits ? result : call->result;
     } else {
         machine_require(machine, no);
-        call_unknown(call, g_strdup_printf("calls %s, which is too large or too deep to follow", readable(call->name)));
+        call_unknown(call,
+                     g_strdup_printf("calls %s, which is too large, too deep, weak or variadic", readable(call->name)));
     }
 }
 

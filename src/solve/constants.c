@@ -108,30 +108,18 @@ const char *constant_string(Value pointer)
     return (const char *)target->object->bytes + offset;
 }
 
-static bool is_only_read(LLVMValueRef address)
-{
-    for (LLVMUseRef use = LLVMGetFirstUse(address); use; use = LLVMGetNextUse(use)) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (LLVMIsALoadInst(user) ? LLVMGetVolatile(user) : opcode_of(user) != LLVMGetElementPtr || !is_only_read(user))
-            return false;
-    }
-    return true;
-}
-
 static Value global_variable(Machine *machine, LLVMValueRef global)
 {
-    LLVMValueRef first = is_final(global) && !LLVMIsExternallyInitialized(global) ? LLVMGetInitializer(global) : NULL;
     const uint64_t size = bits_of_type(machine, LLVMGlobalGetValueType(global)) / 8;
-    const bool is_static = LLVMGetLinkage(global) == LLVMInternalLinkage;
-    if (first && size <= LARGEST_CONSTANT && (LLVMIsGlobalConstant(global) || (is_static && is_only_read(global)))) {
+    if (size <= LARGEST_CONSTANT && is_constant_variable(global)) {
         Object *object = constant_object_new(machine, g_malloc0(size + 1), size);
-        lay_out(machine, object, first, 0);
+        lay_out(machine, object, LLVMGetInitializer(global), 0);
         return object_pointer(object);
     }
     if (!machine->proves)
         return object_pointer(input_for_global(machine, global, size));
     Term address = fresh(64);
-    if (first)
+    if (is_final(global))
         g_hash_table_add(machine->distinct, address);
     return value_plain(address);
 }

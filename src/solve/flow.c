@@ -266,14 +266,14 @@ static guint rank_of_start(const Shape *shape, NodeId start)
 Term *flow_once(Machine *machine, const Shape *shape, const Function *function, NodeId start)
 {
     const guint rank = start ? rank_of_start(shape, start) : 0;
-    if (rank == G_MAXUINT || shape->is_murky)
+    if (rank == G_MAXUINT || shape->hides_decisions)
         return NULL;
     Flow flow = flow_new(machine, shape, input_arguments(machine, shape->function, g_ptr_array_new()), false);
     flow.function = function;
     flow.taken = g_new0(Term, function->graph->edge_count);
     /* Where there is no telling how a loop is reached, its paths begin with nothing known. */
-    flow.start = start && shape->is_tame ? start : NO_NODE;
-    run_from(&flow, shape->is_tame ? 0 : rank);
+    flow.start = start && shape->is_structured ? start : NO_NODE;
+    run_from(&flow, shape->is_structured ? 0 : rank);
     return flow.taken;
 }
 

@@ -1,7 +1,7 @@
 /* Runs a function's blocks in order, and relates the ways through them to the paths of its map. */
 #pragma once
 
-#include "solve/frame.h"
+#include "solve/activation.h"
 
 /* Returns the result, which has null bits if there is none. The machine's guard becomes that of its returning. */
 Value flow_call(Machine *machine, LLVMValueRef function, const Value *arguments);

@@ -82,8 +82,6 @@ Object *input_for_global(Machine *machine, LLVMValueRef global, uint64_t size)
     const Field *declared = g_hash_table_lookup(machine->code->bitcode->declarations->symbols, name_of(global));
     if (declared && *declared->name && type_of(machine, declared->type)->size && !LLVMIsGlobalConstant(global))
         return catching_up(machine, variable_new(machine, type_of(machine, declared->type), declared->name));
-    machine_discourage(machine, LLVMIsDeclaration(global) && !g_str_has_prefix(name_of(global), "std") ? yes : no,
-                       "it uses a variable from another file");
     return object_new(machine, OBJECT_BLANK, word(size));
 }
 
@@ -138,7 +136,7 @@ static Value byte_at(Machine *machine, Object *object, uint64_t offset)
     const Type *type = leaf.type;
     if (is_pointer(type) || (type && type->kind == TYPE_OPAQUE))
         return value_unknown(machine, 8);
-    if (machine->bounds.is_rough && type && type->kind <= TYPE_UNSIGNED && offset > leaf.offset) {
+    if (machine->bounds.has_small_inputs && type && type->kind <= TYPE_UNSIGNED && offset > leaf.offset) {
         machine->was_cut_short = true;
         Term sign = type->kind == TYPE_SIGNED ? slice(byte_at(machine, object, leaf.offset).bits, 7, 1) : number(0, 1);
         return set_cell(object, offset, value_plain(resize(sign, 8, true)));
@@ -193,14 +191,16 @@ Value input_contents(Machine *machine, Object *object, Term offset, unsigned siz
 /* A pointer may also be the last one of its type, or lie in the same buffer, as an end does. */
 static void allow_alias(Machine *machine, Object *parameter, const GPtrArray *earlier)
 {
-    for (guint i = earlier->len; parameter->type->kind == TYPE_POINTER && i--;) {
+    for (guint i = earlier->len; is_pointer(parameter->type) && i--;) {
         const Object *other = earlier->pdata[i];
-        if (other->type->kind != TYPE_POINTER || other->type->element != parameter->type->element)
+        if (!is_pointer(other->type) || other->type->element != parameter->type->element)
             continue;
         const Value own = input_contents(machine, parameter, word(0), 8),
                     shared = input_contents(machine, (Object *)other, word(0), 8);
         const uint64_t size = type_of(machine, other->type->element)->size;
-        Term distance = size == 1 ? resize(fresh(g_bit_storage(BUFFER_BYTES - 1)), 64, false) : word(0);
+        Term distance = size == 1 && parameter->type->kind == TYPE_POINTER
+                            ? resize(fresh(g_bit_storage(BUFFER_BYTES - 1)), 64, false)
+                            : word(0);
         Term is_plain = shared.targets->len ? g_array_index(shared.targets, Target, 0).when : no;
         const Value moved = pointer_moved(shared, distance);
         Term aliases = both(both(fresh_flag(), is_plain), memory_is_valid(machine, moved, word(0), false));

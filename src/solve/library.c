@@ -1,11 +1,8 @@
-/* libc's functions on memory, strings and characters. */
+/* libc's functions on memory and strings. */
 #include "solve/calls.h"
 #include "solve/constants.h"
 
-#include <ctype.h>
-#include <locale.h>
-
-enum { LONGEST_SCAN = 24, LARGEST_BLOCK = 1 << 16, TABLE_ENTRIES = 384, TABLE_ZERO = 128, ASCII = 128 };
+enum { LONGEST_SCAN = 24, LARGEST_BLOCK = 1 << 16 };
 
 typedef struct {
     Term stops;
@@ -84,6 +81,22 @@ static Stop look_for_difference(const Scan *scan, unsigned index G_GNUC_UNUSED, 
                   value_plain(sign)};
 }
 
+/* Whether a comparison's result is only tested against 0, at once or by way of a variable. */
+static bool only_sign_matters(LLVMValueRef value, bool through_variables)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAICmpInst(user) && !LLVMIsNull(LLVMGetOperand(user, 0)) && !LLVMIsNull(LLVMGetOperand(user, 1)))
+            return false;
+        const bool is_stored = through_variables && LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == value;
+        if (LLVMIsABinaryOperator(user) || LLVMIsASwitchInst(user) ||
+            (LLVMIsALoadInst(user) && !only_sign_matters(user, false)) ||
+            (is_stored && !only_sign_matters(LLVMGetOperand(user, 1), false)))
+            return false;
+    }
+    return true;
+}
+
 static Value compared(const Call *call, Term limit, bool are_strings)
 {
     Machine *machine = call->machine;
@@ -99,7 +112,8 @@ static Value compared(const Call *call, Term limit, bool are_strings)
         machine_require(machine, memory_is_valid(machine, call->arguments[i], limit, false));
     Term sign = run_scan(&scan, value_unknown(machine, 2)).bits;
     if (!machine->proves)
-        return value_plain(resize(sign, 32, true));
+        return (Value){resize(sign, 32, true),
+                       only_sign_matters(call->instruction, true) ? no : negation(is_zero(sign)), NULL};
     Term rest = fresh(31);
     machine->facts = both(machine->facts, either(negation(is_zero(rest)), as_condition(slice(sign, 1, 1))));
     return value_plain(choice(is_zero(sign), number(0, 32), Z3_mk_concat(z3, slice(sign, 1, 1), rest)));
@@ -146,6 +160,12 @@ static Value allocated(Machine *machine, Term size, bool is_cleared)
     return value_choice(machine, succeeds, block, value_plain(word(0)));
 }
 
+static Value surely_allocated(Machine *machine, Term size)
+{
+    machine_require(machine, at_most(size, word(LARGEST_BLOCK)));
+    return memory_allocate(machine, size, false);
+}
+
 static void release(Machine *machine, Value pointer)
 {
     Term is_valid = is_zero(value_known(machine, pointer));
@@ -165,7 +185,7 @@ static Term size_argument(const Call *call, unsigned index)
 }
 
 /* A function of one of these names that is declared in some other way is not libc's. */
-static bool is(const Call *call, const char *name, unsigned count)
+static bool is_named(const Call *call, const char *name, unsigned count)
 {
     return g_str_equal(call->name, name) && call->count >= count &&
            (width_of(call->arguments[0].bits) == 64 || LLVMIsAIntrinsicInst(call->instruction));
@@ -176,94 +196,37 @@ bool model_memory_call(Call *call)
     Machine *machine = call->machine;
     const Value *arguments = call->arguments;
     Value result = call->count ? arguments[0] : call->result;
-    if (is(call, "memcpy", 3))
+    /* Any call may set errno, so it is never known. */
+    if (g_str_equal(call->name, "__errno_location"))
+        result = machine->proves ? object_pointer(constant_object_new(machine, "", 0))
+                                 : memory_allocate(machine, word(sizeof(int)), false);
+    else if (is_named(call, "memcpy", 3))
         copy_apart(machine, arguments[0], arguments[1], size_argument(call, 2));
-    else if (is(call, "memmove", 3))
+    else if (is_named(call, "memmove", 3))
         memory_copy(machine, arguments[0], arguments[1], size_argument(call, 2));
-    else if (is(call, "memset", 3))
+    else if (is_named(call, "memset", 3))
         memory_fill(machine, arguments[0], value_slice(arguments[1], 0, 8), size_argument(call, 2));
-    else if (is(call, "strcpy", 2))
+    else if (is_named(call, "strcpy", 2))
         copy_apart(machine, arguments[0], arguments[1], plus(string_length(machine, arguments[1]).bits, word(1)));
-    else if (is(call, "strlen", 1) || is(call, "strnlen", 2))
+    else if (is_named(call, "strlen", 1) || is_named(call, "strnlen", 2))
         result = call->count == 1 ? string_length(machine, arguments[0])
                                   : bounded_length(machine, arguments[0], size_argument(call, 1));
-    else if (is(call, "strcmp", 2) || is(call, "strncmp", 3) || is(call, "memcmp", 3))
+    else if (is_named(call, "strcmp", 2) || is_named(call, "strncmp", 3) || is_named(call, "memcmp", 3))
         result = compared(call, call->count > 2 ? size_argument(call, 2) : NULL, *call->name == 's');
-    else if (is(call, "strchr", 2) || is(call, "memchr", 3))
+    else if (is_named(call, "strchr", 2) || is_named(call, "memchr", 3))
         result = searched(call, call->count > 2 ? size_argument(call, 2) : NULL);
-    else if (is(call, "__cxa_allocate_exception", 1))
-        result = memory_allocate(machine, size_argument(call, 0), false);
-    else if (is(call, "malloc", 1))
+    else if (is_named(call, "__cxa_allocate_exception", 1) || is_named(call, "_Znwm", 1) || is_named(call, "_Znam", 1))
+        result = surely_allocated(machine, size_argument(call, 0));
+    else if (is_named(call, "malloc", 1))
         result = allocated(machine, size_argument(call, 0), false);
-    else if (is(call, "calloc", 2)) {
+    else if (is_named(call, "calloc", 2)) {
         machine_require(machine, both(below(size_argument(call, 0), word(UINT32_MAX)),
                                       below(size_argument(call, 1), word(UINT32_MAX))));
         result = allocated(machine, fold(Z3_mk_bvmul(z3, size_argument(call, 0), size_argument(call, 1))), true);
-    } else if (is(call, "free", 1))
+    } else if (is_named(call, "free", 1))
         release(machine, arguments[0]);
     else
         return false;
     call->result = result;
     return true;
-}
-
-/* glibc's table for the C locale. A proof trusts only its entries for ASCII and EOF, on which locales agree. */
-static Value character_table(Machine *machine, const void *zero, unsigned entry_bytes)
-{
-    Object *table = constant_object_new(machine, (const char *)zero - (size_t)TABLE_ZERO * entry_bytes,
-                                        (uint64_t)TABLE_ENTRIES * entry_bytes);
-    if (machine->proves) {
-        table->known_from = (uint64_t)(TABLE_ZERO - 1) * entry_bytes;
-        table->known_to = (uint64_t)(TABLE_ZERO + ASCII) * entry_bytes;
-    }
-    return pointer_moved(object_pointer(table), word((uint64_t)TABLE_ZERO * entry_bytes));
-}
-
-static Value table_lookup(const Call *call, Value table, unsigned entry_bytes)
-{
-    Term index = resize(value_known(call->machine, call->arguments[0]), 64, true);
-    return memory_load(call->machine, pointer_moved(table, fold(Z3_mk_bvmul(z3, index, word(entry_bytes)))),
-                       entry_bytes);
-}
-
-static bool model_class_test(Call *call, Value table)
-{
-    static const struct {
-        const char *name;
-        uint16_t mask;
-    } classes[] = {{"isalnum", _ISalnum}, {"isalpha", _ISalpha}, {"isblank", _ISblank}, {"iscntrl", _IScntrl},
-                   {"isdigit", _ISdigit}, {"isgraph", _ISgraph}, {"islower", _ISlower}, {"isprint", _ISprint},
-                   {"ispunct", _ISpunct}, {"isspace", _ISspace}, {"isupper", _ISupper}, {"isxdigit", _ISxdigit}};
-    for (size_t i = 0; i < G_N_ELEMENTS(classes); i++) {
-        if (!g_str_equal(call->name, classes[i].name))
-            continue;
-        Term bits = Z3_mk_bvand(z3, table_lookup(call, table, 2).bits, number(classes[i].mask, 16));
-        /* The compiler may give 1 in place of glibc's bit. */
-        Term other = choice(call->machine->proves ? fresh_flag() : no, number(1, 16), bits);
-        call->result = value_plain(resize(choice(is_zero(bits), bits, other), 32, false));
-        return true;
-    }
-    return false;
-}
-
-bool model_character_call(Call *call)
-{
-    Machine *machine = call->machine;
-    const bool is_table = IS_ONE_OF(call->name, "__ctype_b_loc", "__ctype_tolower_loc", "__ctype_toupper_loc");
-    const bool is_case = strstr(call->name, "tolower") || strstr(call->name, "toupper");
-    if (!is_table &&
-        (call->count != 1 || !(IS_ONE_OF(call->name, "tolower", "toupper") || g_str_has_prefix(call->name, "is"))))
-        return false;
-    setlocale(LC_CTYPE, "C");
-    const Value table =
-        !is_case ? character_table(machine, *__ctype_b_loc(), 2)
-                 : character_table(machine,
-                                   strstr(call->name, "lower") ? *__ctype_tolower_loc() : *__ctype_toupper_loc(), 4);
-    if (is_table) {
-        call->result = memory_allocate(machine, word(sizeof(void *)), true);
-        memory_store(machine, call->result, table);
-    } else if (is_case) {
-        call->result = table_lookup(call, table, 4);
-    }
-    return is_table || is_case || model_class_test(call, table);
 }

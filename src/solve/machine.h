@@ -47,9 +47,9 @@ typedef struct {
 
 typedef struct {
     unsigned turns, call_depth;
-    unsigned instructions; /* Past this many, no more calls are followed and no more loops turn. */
-    bool is_rough; /* A proof then compares addresses only by their form, and leaves out floating point. A witness has
-                      small integers. */
+    unsigned instructions;        /* Past this many, no more calls are followed and no more loops turn. */
+    bool is_rough;                /* A proof compares addresses only by their form, and leaves out floating point. */
+    bool has_small_inputs;        /* A witness keeps integers within a byte or so. */
     char *const *input_functions; /* Besides those of libc; may be null. */
 } Bounds;
 

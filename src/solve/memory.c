@@ -145,8 +145,8 @@ typedef struct {
 } Layer;
 
 /* Sets what a write has left of these bytes, and when. Returns false if they must be read one at a time. */
-static bool read_write(Machine *machine, const Object *object, const Write *write, Term offset, unsigned size,
-                       Layer *layer)
+static bool layer_of_write(Machine *machine, const Object *object, const Write *write, Term offset, unsigned size,
+                           Layer *layer)
 {
     layer->when = no;
     if (are_apart(machine, offset, write->offset))
@@ -158,7 +158,7 @@ static bool read_write(Machine *machine, const Object *object, const Write *writ
                         : both(at_most(word(size), write->count), at_most(distance, minus(write->count, word(size))));
     if (overlaps == no)
         return true;
-    if (machine->proves && machine->bounds.is_rough && overlaps != yes && contains != yes) {
+    if (machine->bounds.is_rough && overlaps != yes && contains != yes) {
         *layer = (Layer){yes, blank(machine, object, write->time, offset, size)};
         return true;
     }
@@ -198,7 +198,7 @@ static Value read_object(Machine *machine, Object *object, Term offset, unsigned
             continue;
         if (write->kind == WRITE_UNKNOWN)
             layer = (Layer){yes, blank(machine, object, write->time, offset, size)};
-        else if (!read_write(machine, object, write, offset, size, &layer))
+        else if (!layer_of_write(machine, object, write, offset, size, &layer))
             return read_bytes(machine, object, offset, size, time);
         if (layer.when == no)
             continue;

@@ -4,18 +4,6 @@
 
 typedef Term Binary(Z3_context, Term, Term);
 
-LLVMOpcode opcode_of(LLVMValueRef value)
-{
-    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
-}
-
-bool is_final(LLVMValueRef global)
-{
-    const LLVMLinkage linkage = LLVMGetLinkage(global);
-    return !LLVMIsDeclaration(global) && linkage != LLVMWeakAnyLinkage && linkage != LLVMLinkOnceAnyLinkage &&
-           linkage != LLVMCommonLinkage;
-}
-
 static Term in_one_object(Value left, Value right)
 {
     Term same = no;
@@ -50,7 +38,13 @@ static Value comparison(const Machine *machine, LLVMIntPredicate predicate, Valu
         return (Value){as_bit(fold(orders[predicate](z3, left.bits, right.bits))), doubt_between(machine, left, right),
                        NULL};
     Term same = equal(left.bits, right.bits);
-    return (Value){as_bit(predicate == LLVMIntEQ ? same : negation(same)), either(left.doubt, right.doubt), NULL};
+    /* Whether an address equals a number is not for a witness to choose. */
+    Term doubt =
+        !left.targets == !right.targets
+            ? either(left.doubt, right.doubt)
+            : either(either(left.doubt, right.doubt),
+                     both(doubt_of_numbers(left, right), negation(is_zero(left.targets ? right.bits : left.bits))));
+    return (Value){as_bit(predicate == LLVMIntEQ ? same : negation(same)), doubt, NULL};
 }
 
 static Term overflows(LLVMOpcode opcode, Term left, Term right, bool is_signed)

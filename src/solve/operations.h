@@ -3,12 +3,6 @@
 
 #include "solve/machine.h"
 
-/* Of an instruction or a constant expression; 0 for anything else. */
-LLVMOpcode opcode_of(LLVMValueRef value);
-
-/* Whether this definition of a function or variable is the one that the program has. */
-bool is_final(LLVMValueRef global);
-
 /* What it does not support is noted, and gives an unknown value. */
 Value operation_value(Machine *machine, LLVMValueRef operation, const Value *operands);
 

@@ -1,4 +1,5 @@
 /* float and double, as IEEE 754 has them when it rounds to nearest. Values stay bits between operations. */
+#include "solve/memory.h"
 #include "solve/operations.h"
 
 static Z3_sort sort_of(LLVMTypeRef type)
@@ -8,16 +9,30 @@ static Z3_sort sort_of(LLVMTypeRef type)
     return LLVMGetTypeKind(type) == LLVMDoubleTypeKind ? Z3_mk_fpa_sort_64(z3) : NULL;
 }
 
-static Term as_real(Term bits)
+/* The float that some bits were made from, so that a chain of operations needs no conversions. */
+static GHashTable *sources(void)
 {
-    if (is_application(bits, Z3_OP_FPA_TO_IEEE_BV))
-        return argument_of(bits, 0);
-    return Z3_mk_fpa_to_fp_bv(z3, bits, width_of(bits) == 32 ? Z3_mk_fpa_sort_32(z3) : Z3_mk_fpa_sort_64(z3));
+    static GHashTable *table;
+    if (!table)
+        table = g_hash_table_new(NULL, NULL);
+    return table;
 }
 
-static Term as_bits(Term real)
+static Term as_real(Term bits)
 {
-    return Z3_mk_fpa_to_ieee_bv(z3, real);
+    Term source = g_hash_table_lookup(sources(), bits);
+    return source ? source
+                  : Z3_mk_fpa_to_fp_bv(z3, bits, width_of(bits) == 32 ? Z3_mk_fpa_sort_32(z3) : Z3_mk_fpa_sort_64(z3));
+}
+
+/* Z3 has one NaN and the machine has many. A proof allows any bits for one, and a witness computes none. */
+static Term as_bits(Machine *machine, Term real)
+{
+    Term is_nan = Z3_mk_fpa_is_nan(z3, real), bits = Z3_mk_fpa_to_ieee_bv(z3, real);
+    machine_require(machine, negation(is_nan));
+    bits = machine->proves ? choice(is_nan, fresh(width_of(bits)), bits) : bits;
+    g_hash_table_insert(sources(), bits, real);
+    return bits;
 }
 
 /* A predicate's bits say which of equal, greater, less and unordered it accepts. */
@@ -42,15 +57,16 @@ static Value truncated(const Machine *machine, Value value, unsigned width, bool
     return value_if_defined(machine, fits, value);
 }
 
-static Term from_two_reals(LLVMValueRef operation, Term left, Term right)
+static Term from_two_reals(Machine *machine, LLVMValueRef operation, Term left, Term right)
 {
     static Term (*const operations[])(Z3_context, Term, Term, Term) = {
         [LLVMFAdd] = Z3_mk_fpa_add, [LLVMFSub] = Z3_mk_fpa_sub, [LLVMFMul] = Z3_mk_fpa_mul, [LLVMFDiv] = Z3_mk_fpa_div};
     const LLVMOpcode opcode = opcode_of(operation);
     if (opcode == LLVMFCmp)
         return comparison(LLVMGetFCmpPredicate(operation), left, right);
-    return opcode <= LLVMFDiv && operations[opcode] ? as_bits(operations[opcode](z3, Z3_mk_fpa_rne(z3), left, right))
-                                                    : NULL;
+    return opcode <= LLVMFDiv && operations[opcode]
+               ? as_bits(machine, operations[opcode](z3, Z3_mk_fpa_rne(z3), left, right))
+               : NULL;
 }
 
 static Term sign_bit(Term bits)
@@ -67,7 +83,7 @@ static bool is_loose(LLVMValueRef operation)
 /* Floating point is dear, so it is left out where nothing can come of it. */
 static bool is_worth_computing(Machine *machine, LLVMValueRef operation, const Value *operands, unsigned count)
 {
-    bool is_worth = count && !(machine->proves && machine->bounds.is_rough) && !is_loose(operation);
+    bool is_worth = count && !machine->bounds.is_rough && !is_loose(operation);
     for (unsigned i = 0; i < count; i++)
         is_worth &= operands[i].doubt != yes;
     machine->needs_theories |= is_worth;
@@ -83,18 +99,18 @@ Value real_operation(Machine *machine, LLVMValueRef operation, const Value *oper
     Z3_sort from = sort_of(LLVMTypeOf(LLVMGetOperand(operation, 0))), to = sort_of(LLVMTypeOf(operation));
     const unsigned width = bits_of_type(machine, LLVMTypeOf(operation));
     Term first = operands[0].bits, rounding = Z3_mk_fpa_rne(z3);
-    Value value = {NULL, operands[0].doubt, NULL};
+    Value value = {NULL, object_address_doubt(operands[0]), NULL};
     if (to && (opcode == LLVMSIToFP || opcode == LLVMUIToFP))
-        value.bits = as_bits(
-            (opcode == LLVMSIToFP ? Z3_mk_fpa_to_fp_signed : Z3_mk_fpa_to_fp_unsigned)(z3, rounding, first, to));
+        value.bits = as_bits(machine, (opcode == LLVMSIToFP ? Z3_mk_fpa_to_fp_signed
+                                                            : Z3_mk_fpa_to_fp_unsigned)(z3, rounding, first, to));
     else if (from && (opcode == LLVMFPToSI || opcode == LLVMFPToUI) && width <= 64)
         return truncated(machine, operands[0], width, opcode == LLVMFPToSI);
     else if (from && to && (opcode == LLVMFPExt || opcode == LLVMFPTrunc))
-        value.bits = as_bits(Z3_mk_fpa_to_fp_float(z3, rounding, as_real(first), to));
+        value.bits = as_bits(machine, Z3_mk_fpa_to_fp_float(z3, rounding, as_real(first), to));
     else if (from && opcode == LLVMFNeg)
         value.bits = fold(Z3_mk_bvxor(z3, first, sign_bit(first)));
     else if (from && LLVMGetNumOperands(operation) == 2 && width_of(operands[1].bits) == width_of(first))
-        value = (Value){from_two_reals(operation, as_real(first), as_real(operands[1].bits)),
+        value = (Value){from_two_reals(machine, operation, as_real(first), as_real(operands[1].bits)),
                         either(value.doubt, operands[1].doubt), NULL};
     return value;
 }
@@ -131,19 +147,19 @@ Term real_intrinsic(Machine *machine, LLVMValueRef call, const char *name, const
     Term real = as_real(arguments[0].bits), nearest = Z3_mk_fpa_rne(z3);
     uint64_t mask = 0;
     if (IS_ONE_OF(name, "fabs", "fabsf"))
-        return as_bits(Z3_mk_fpa_abs(z3, real));
+        return fold(Z3_mk_bvand(z3, arguments[0].bits, fold(Z3_mk_bvnot(z3, sign_bit(arguments[0].bits)))));
     if (IS_ONE_OF(name, "sqrt", "sqrtf"))
-        return as_bits(Z3_mk_fpa_sqrt(z3, nearest, real));
+        return as_bits(machine, Z3_mk_fpa_sqrt(z3, nearest, real));
     if (IS_ONE_OF(name, "floor", "ceil", "trunc", "round"))
-        return as_bits(Z3_mk_fpa_round_to_integral(z3,
-                                                   (*name == 'f'   ? Z3_mk_fpa_rtn
-                                                    : *name == 'c' ? Z3_mk_fpa_rtp
-                                                    : *name == 't' ? Z3_mk_fpa_rtz
-                                                                   : Z3_mk_fpa_rna)(z3),
-                                                   real));
+        return as_bits(machine, Z3_mk_fpa_round_to_integral(z3,
+                                                            (*name == 'f'   ? Z3_mk_fpa_rtn
+                                                             : *name == 'c' ? Z3_mk_fpa_rtp
+                                                             : *name == 't' ? Z3_mk_fpa_rtz
+                                                                            : Z3_mk_fpa_rna)(z3),
+                                                            real));
     if (g_str_equal(name, "fmuladd") && !may_fuse(call))
-        return as_bits(Z3_mk_fpa_add(z3, nearest, Z3_mk_fpa_mul(z3, nearest, real, as_real(arguments[1].bits)),
-                                     as_real(arguments[2].bits)));
+        return as_bits(machine, Z3_mk_fpa_add(z3, nearest, Z3_mk_fpa_mul(z3, nearest, real, as_real(arguments[1].bits)),
+                                              as_real(arguments[2].bits)));
     if (g_str_has_prefix(callee_name(call), "llvm.is.fpclass.") && is_number(arguments[1].bits, &mask))
         return is_in_class(real, mask);
     return NULL;

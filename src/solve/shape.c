@@ -32,18 +32,24 @@ static GPtrArray *read_blocks(LLVMValueRef function)
     return blocks;
 }
 
-static void read_signposts(const GPtrArray *blocks, const GArray *signposts, uint64_t fingerprint)
+/* Returns whether each has a jump of its own. */
+static bool read_signposts(const GPtrArray *blocks, const GArray *signposts, uint64_t fingerprint)
 {
+    bool all_fit = true;
     for (guint i = 0; signposts && i < signposts->len; i++) {
         const Signpost *sign = &g_array_index(signposts, Signpost, i);
-        if (sign->function != fingerprint || sign->from >= blocks->len || sign->to >= blocks->len)
+        if (sign->function != fingerprint)
             continue;
+        if (sign->from >= blocks->len || sign->to >= blocks->len)
+            return false;
         Block *from = blocks->pdata[sign->from];
         Jump *jump = jump_to(from, blocks->pdata[sign->to]);
         from->is_dead_end |= sign->kind == SIGN_DEAD_END;
+        all_fit &= sign->kind == SIGN_DEAD_END || (jump && (sign->kind != SIGN_CHOICE || jump->choice == NO_NODE));
         if (jump && sign->kind != SIGN_DEAD_END)
             *(sign->kind == SIGN_CHOICE ? &jump->choice : &jump->start) = sign->value;
     }
+    return all_fit;
 }
 
 /* The map's back edges are kept as such. Any cycle that is left without them is a hidden loop. */
@@ -133,9 +139,9 @@ static void find_loop(Shape *shape, Block *head, GPtrArray *const *sources)
     g_ptr_array_insert(last->closes, 0, head);
     for (guint i = 0; i < body->len; i++) {
         const Block *block = body->pdata[i];
-        shape->is_tame &= block->rank != 0;
+        shape->is_structured &= block->rank != 0;
         for (guint j = 0; j < block->jumps->len; j++)
-            shape->is_murky |=
+            shape->hides_decisions |=
                 head->is_hidden && (!block->rank || g_array_index(block->jumps, Jump, j).choice != NO_NODE);
     }
 }
@@ -184,9 +190,15 @@ bool is_private_address(LLVMValueRef address)
     return true;
 }
 
-static bool needs_slot(LLVMValueRef instruction, bool is_in_entry)
+bool is_fixed_variable(LLVMValueRef value)
 {
-    if (is_in_entry && LLVMIsAAllocaInst(instruction) && LLVMIsAConstant(LLVMGetOperand(instruction, 0)))
+    return LLVMIsAAllocaInst(value) && LLVMIsAConstant(LLVMGetOperand(value, 0)) &&
+           !LLVMGetPreviousBasicBlock(LLVMGetInstructionParent(value));
+}
+
+static bool needs_slot(LLVMValueRef instruction)
+{
+    if (is_fixed_variable(instruction))
         return is_plain_variable(instruction);
     for (LLVMUseRef use = LLVMGetFirstUse(instruction); use; use = LLVMGetNextUse(use))
         if (LLVMGetInstructionParent(LLVMGetUser(use)) != LLVMGetInstructionParent(instruction))
@@ -199,11 +211,11 @@ static void survey_instructions(Shape *shape)
     for (EACH_BLOCK(block, shape->function)) {
         for (EACH_INSTRUCTION(instruction, block)) {
             shape->instruction_count++;
-            shape->is_tame &= !g_str_equal(callee_name(instruction), "__cxa_begin_catch");
-            shape->is_cut |= is_call(instruction) && (shim_call_has(instruction, "returns_twice") ||
-                                                      g_str_has_prefix(callee_name(instruction), "llvm.coro.") ||
-                                                      g_str_has_prefix(callee_name(instruction), "llvm.eh.sjlj."));
-            if (needs_slot(instruction, block == LLVMGetEntryBasicBlock(shape->function)))
+            shape->is_structured &= !g_str_equal(callee_name(instruction), "__cxa_begin_catch");
+            shape->can_resume |= is_call(instruction) && (shim_call_has(instruction, "returns_twice") ||
+                                                          g_str_has_prefix(callee_name(instruction), "llvm.coro.") ||
+                                                          g_str_has_prefix(callee_name(instruction), "llvm.eh.sjlj."));
+            if (needs_slot(instruction))
                 g_hash_table_insert(shape->slots, instruction, GUINT_TO_POINTER(g_hash_table_size(shape->slots) + 1));
         }
     }
@@ -212,10 +224,11 @@ static void survey_instructions(Shape *shape)
 Shape *shape_new(LLVMValueRef function, const GArray *signposts, uint64_t fingerprint)
 {
     g_autoptr(GPtrArray) blocks = read_blocks(function);
-    read_signposts(blocks, signposts, fingerprint);
+    const bool all_fit = read_signposts(blocks, signposts, fingerprint);
     g_autoptr(Search) search = find_back_edges(blocks);
     Shape *shape = g_new(Shape, 1);
-    *shape = (Shape){function, sort_blocks(blocks, search->postorder), g_hash_table_new(NULL, NULL), .is_tame = true};
+    *shape = (Shape){function, sort_blocks(blocks, search->postorder), g_hash_table_new(NULL, NULL),
+                     .is_structured = true, .misses_signposts = !all_fit};
     find_loops(shape);
     survey_instructions(shape);
     return shape;

@@ -30,9 +30,10 @@ typedef struct {
     GPtrArray *blocks; /* By rank: only back edges lead to a lower one. */
     GHashTable *slots; /* Its slot, plus 1, by each plain variable and each value that outlives its block. */
     guint instruction_count;
-    bool is_tame;  /* Each loop has one way in, and nothing is caught. */
-    bool is_cut;   /* It calls setjmp or the like, or is a coroutine. */
-    bool is_murky; /* A hidden loop holds the user's decisions, so one pass over the blocks is not one path. */
+    bool is_structured;   /* Each loop has one way in, and nothing is caught. */
+    bool can_resume;      /* It calls setjmp or the like, or is a coroutine. */
+    bool hides_decisions; /* A hidden loop holds the user's decisions, so one pass over the blocks is not one path. */
+    bool misses_signposts;
 } Shape;
 
 /* `signposts` are those of the whole unit, or null. */
@@ -46,3 +47,6 @@ bool shape_slot(const Shape *shape, LLVMValueRef value, guint *slot);
 bool is_private_address(LLVMValueRef address);
 
 bool is_lifetime_marker(LLVMValueRef user);
+
+/* One that is allocated once, on entry. */
+bool is_fixed_variable(LLVMValueRef value);

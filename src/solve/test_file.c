@@ -65,6 +65,21 @@ static void append_heading(GString *file, const Bitcode *bitcode)
     }
 }
 
+static bool is_plain_symbol(const char *name)
+{
+    return !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")];
+}
+
+static void append_variable(GString *lines, const Code *code, LLVMValueRef global)
+{
+    LLVMTypeRef type = LLVMGlobalGetValueType(global);
+    if (is_plain_symbol(name_of(global)) && LLVMGetLinkage(global) != LLVMExternalWeakLinkage)
+        g_string_append_printf(lines,
+                               "    \".pushsection %s\\n.balign 64\\n.weak %s\\n%s: .zero %llu\\n.popsection\\n\"\n",
+                               LLVMIsThreadLocal(global) ? ".tbss" : ".bss", name_of(global), name_of(global),
+                               LLVMTypeIsSized(type) ? LLVMABISizeOfType(code->layout, type) : 0);
+}
+
 /* Calls to other files do nothing, unless those are linked in: no test depends on what they do. */
 static void append_stand_ins(GString *file, const Code *code, char *const *input_functions, bool has_answers)
 {
@@ -73,7 +88,7 @@ static void append_stand_ins(GString *file, const Code *code, char *const *input
         const char *name = name_of(function);
         const bool is_input = has_answers && is_input_function(function, input_functions);
         if (!LLVMIsDeclaration(function) || !LLVMGetFirstUse(function) || (!is_input && is_from_library(name)) ||
-            name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")])
+            !is_plain_symbol(name))
             continue;
         if (is_input)
             g_string_append_printf(lines, "    \"%s: jmp footpath_answer\\n\"\n", name);
@@ -82,7 +97,7 @@ static void append_stand_ins(GString *file, const Code *code, char *const *input
     }
     for (LLVMValueRef global = LLVMGetFirstGlobal(code->module); global; global = LLVMGetNextGlobal(global))
         if (LLVMIsDeclaration(global) && !is_from_library(name_of(global)))
-            g_string_append_printf(lines, "    \".weak %s\\n\"\n", name_of(global));
+            append_variable(lines, code, global);
     if (lines->len)
         g_string_append_printf(file,
                                "\n/* Stand-ins for input, and for the rest of the program. */\n__asm__(\".pushsection "

@@ -21,7 +21,7 @@ class Function:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.bits = "".join(self.random.choice("01") for _ in range(self.random.choice([5, 30, 200])))
-        self.lines = [f'static const char *bits = "{self.bits}";', "static int D(void) { return *bits && *bits++ & 1; }"]
+        self.lines = [f'const char *bits = "{self.bits}";', "static int D(void) { return *bits && *bits++ & 1; }"]
         self.heads = []
         self.entry = self.add("unsigned f(unsigned a, unsigned b) {", [], sets="ab")
         opening = self.add("unsigned c = 0;", [self.entry], sets="c")

@@ -61,8 +61,8 @@ def test_a_program_that_footpath_did_not_build_is_named(here):
     here.run("gcc", "main.c", "-o", "plain")
     here.run("footpath-cc", "-flto", "-c", "main.c")
     here.write("cut", (here.path / "prog").read_bytes()[:5000])
-    causes = {"plain": "did not build", "main.c": "not a program", "main.o": "bitcode", "cut": "truncated", "no": "No such"}
-    for name, cause in causes.items():
+    causes = {"plain": "did not build", "main.c": "not a program", "main.o": "bitcode", "cut": "truncated"}
+    for name, cause in (causes | {"absent": "No such"}).items():
         complaint = here.footpath("complexity", name, status=2).stderr
         assert f"{name}: " in complaint and cause in complaint
 
@@ -91,8 +91,8 @@ def test_random_functions_agree_with_brute_force(here, seed):
     pairs = {pair for path in paths for pair in model.pairs(path)}
     assert ratio(f["def_use"]) == (len(pairs_run), len(pairs))
     missing = {
-        (pair["variable"], pair["definition"]["line"] if pair["definition"] else -pair["carried_at"], pair["use"]["line"])
-        for pair in f["missing_def_use"]
+        (one["variable"], one["definition"]["line"] if one["definition"] else -one["carried_at"], one["use"]["line"])
+        for one in f["missing_def_use"]
     }
     assert missing == pairs - pairs_run
 
@@ -142,7 +142,8 @@ def test_code_that_never_ran_or_never_started_is_uncovered(here):
     here.footpath("cover", "--fail-under", "lines=0", status=2)
     here.run("./prog")
     assert {name: ratio(f["lines"]) for name, f in covered(here).items()} == {"idle": (0, 1), "main": (1, 1)}
-    assert {name: f["calls"] for name, f in covered(here, "--objects", ".").items()} == {"idle": 0, "main": 1, "other": 0}
+    everything = covered(here, "--objects", ".")
+    assert {name: f["calls"] for name, f in everything.items()} == {"idle": 0, "main": 1, "other": 0}
     assert "Never called: idle, other" in here.footpath("cover", "--objects", ".").stdout
     (here.path / "empty").mkdir()
     assert "empty holds no program" in here.footpath("cover", "--objects", "empty", status=2).stderr

@@ -90,7 +90,8 @@ def test_a_diff_limits_coverage_to_its_lines(here, name, options):
     for text in diff, "\ufeff" + diff.replace("\n", "\r\n"):
         done = here.footpath("cover", "--json", "--diff", "-", input=text.encode())
         (f,) = json.loads(done.stdout)["functions"]
-        assert [ratio(f[kind]) for kind in ("lines", "branches", "paths", "def_use")] == [(1, 2), (1, 2), (1, 4), (1, 4)]
+        kinds = "lines", "branches", "paths", "def_use"
+        assert [ratio(f[kind]) for kind in kinds] == [(1, 2), (1, 2), (1, 4), (1, 4)]
         assert "no code from it" in done.stderr and "not what the diff says" not in done.stderr
 
 
@@ -177,7 +178,7 @@ def test_shards_from_other_folders_merge_once_remapped(here):
 def test_a_prefix_map_keeps_the_build_folder_out_of_the_object(here):
     for shard in "one", "two":
         here.write(f"{shard}/src/a.c", SHARD)
-        here.run("sh", "-c", f'cd {shard} && footpath-cc -ffile-prefix-map="$PWD"=. "$PWD/src/a.c" -c && footpath-cc a.o')
+        here.run("sh", "-ec", f'cd {shard}; footpath-cc -ffile-prefix-map="$PWD"=. "$PWD/src/a.c" -c; footpath-cc a.o')
         here.run(f"{shard}/a.out")
     assert (here.path / "one/a.o").read_bytes() == (here.path / "two/a.o").read_bytes()
     assert [(f["file"], f["calls"]) for f in covered(here).values()] == [("src/a.c", 2)]
@@ -223,7 +224,7 @@ def test_diff_cover_reads_the_cobertura_export(here, mixed):
 
 def test_the_recipe_in_the_guide_works(here):
     shard, gate = re.findall(r"```sh\n(# (?:In each|After).*?)```", (ROOT / "docs/coverage.md").read_text(), re.S)
-    here.write("Makefile", "tests/t: tests/t.c src/a.c\n\t$(CC) $(CFLAGS) -o $@ $^\ncheck: tests/t\n\ttests/t $(SHARD)\n")
+    here.write("Makefile", "tests/t: tests/t.c src/a.c\n\t$(CC) $(CFLAGS) -o $@ $^\ncheck: tests/t\n\t$< $(SHARD)\n")
     here.write("tests/t.c", "int f(int); int main(int n, char **v) { f(*v[1] - '1'); }")
     git(here, "init", "-q")
     git(here, "commit", "-qm", "start", "--allow-empty")

@@ -90,7 +90,8 @@ class RandomFunction:
 
     def text(self, name):
         body = "".join(self.statement(depth) for depth in (0, 2, 1, 1))
-        return f"int {name}(unsigned char a, signed char b) {{ int x = a, y = 3, box[2] = {{1, b}};\n{body}return x; }}\n"
+        variables = "int x = a, y = 3, box[2] = {1, b};"
+        return f"int {name}(unsigned char a, signed char b) {{ {variables}\n{body}return x; }}\n"
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -126,7 +127,7 @@ struct node { int kind; unsigned flag : 3; struct node *next; const char *name; 
 struct pair { int low, high; };
 struct big { long a, b, c; };
 static const char *const words[] = {"zero", "one"};
-int limit;
+extern int limit;
 void elsewhere(int *);
 int unknown(void);
 #define F(name, ...) static __attribute__((used)) int name(__VA_ARGS__)
@@ -193,14 +194,17 @@ def test_cxx_functions_methods_and_overloads_get_tests(here):
     int size(const char *s) { return s && *s ? 1 : 0; }
     template <class T> T twice(T n) { return n > 3 ? n : n + n; }
     template short twice(short);
+    int seed() { return 3; }
+    const int fixed = seed();
+    int constant() { return fixed == 3 ? 1 : 0; }
     int text(const std::string &s) { if (s.empty()) return 1; return 0; }
     int guarded(int n) { try { if (n) throw n; } catch (int) { return 1; } return 0; }
     }"""
     solved = solve(here, source, "--tests", "tests.cpp", name="main.cpp")
-    assert verdicts(solved["shapes::guarded(int)"]) == "ffu"
+    assert verdicts(solved["shapes::guarded(int)"]) == "ffu" and verdicts(solved["shapes::constant()"]) == "uu"
     assert "cannot call" in solved["shapes::Box::secret() const"]["paths"][0]["reason"]
     tested = {name.partition("(")[0] for name, _ in run_tests(here, "tests.cpp")[0]}
-    assert tested == {f"shapes::{name}" for name in ("Box::holds", "size", "twice<short>", "guarded")}
+    assert tested == {f"shapes::{name}" for name in ("Box::holds", "size", "twice<short>", "guarded", "seed")}
 
 
 def test_other_commands_use_the_verdicts_until_the_code_changes(here):
@@ -215,7 +219,7 @@ def test_other_commands_use_the_verdicts_until_the_code_changes(here):
     assert "always false" in here.footpath("cover", "--fail-under", "paths=100", "--use-verdicts").stdout
     assert here.json("complexity", "prog")["functions"][0]["infeasible_paths"] == 1
     assert "cannot all hold" in here.footpath("show", "f", "--path", "0").stdout
-    assert "every path through it is impossible" in here.footpath("solve", "prog", "--reach", "main.c:4", status=1).stderr
+    assert "every path through it" in here.footpath("solve", "prog", "--reach", "main.c:4", status=1).stderr
     here.profile(source.replace("return 9", "return 2"))
     assert here.json("cover")["totals"]["paths"]["infeasible"] == 0
     assert here.json("solve", "prog")["totals"]["infeasible"] == 0
@@ -225,7 +229,8 @@ def test_an_audit_finds_a_proof_that_undefined_behaviour_breaks(here):
     source = """#include <sys/mman.h>
     static const int fixed = 1;
     int f(void) { const int *p = &fixed; if (*p == 2) return 1; return 0; }
-    int main(int n, char **v) { mprotect((void *)((long)&fixed & -4096), 4096, 3); *(volatile int *)&fixed = n; f(); }"""
+    int main(int n, char **v) { mprotect((void *)((long)&fixed & -4096), 4096, 3);
+        *(volatile int *)&fixed = n; f(); }"""
     here.profile(source)
     assert here.json("solve", "prog", "--audit") == {"examined": 2, "refuted": 0}
     here.run("./prog", "x")
@@ -260,10 +265,10 @@ def test_an_interrupt_keeps_the_verdicts_so_far(here):
     wait_until(lambda: list(here.data.glob("verdicts/[0-9a-f]*")))
     solver.send_signal(signal.SIGINT)
     assert b"are kept" in solver.communicate()[1] and solver.returncode == -signal.SIGINT
-    (kept,) = [path.stat().st_mtime_ns for path in here.data.glob("verdicts/*")][:1]
+    kept = {path: path.stat().st_ino for path in here.data.glob("verdicts/*")}
     assert [f["infeasible_paths"] for f in here.json("complexity", "a.o")["functions"]] == [0, 1]
     assert here.json("solve", "a.o", "--function", "easy", "--memory", "1")["totals"]["unknown"] == 0
-    assert kept in [path.stat().st_mtime_ns for path in here.data.glob("verdicts/*")]
+    assert kept == {path: path.stat().st_ino for path in here.data.glob("verdicts/*")}
 
 
 def test_the_recipe_for_shards_works(here):
@@ -292,3 +297,49 @@ def test_bitcode_reaches_the_program_and_is_not_loaded(here, flags):
     here.build("int main(int n, char **v) { return n > 1 && n < 0; }", "-O2", *flags)
     assert here.json("solve", "prog")["totals"]["infeasible"] == 1
     assert ".footpath.bitcode" not in here.run("readelf", "-lW", "prog").stdout
+
+
+def test_a_proof_rests_on_the_callees_and_tables_of_every_copy(here):
+    here.write("h.h", "static int f(unsigned char x) { if (x > limit[0]) return 1; return 0; }")
+    user = 'static const int limit[] = {LIMIT};\n#include "h.h"\nint NAME(int n) { return f(n); }'
+    here.build(user, "-c", "-DLIMIT=300", "-DNAME=main", output="main.o")
+    here.run("footpath-cc", "main.o", "-o", "prog")
+    here.run("./prog")
+    here.footpath("solve", "prog")
+    assert here.json("cover")["totals"]["paths"]["infeasible"] == 1
+    here.build(user, "-DLIMIT=100", "-DNAME=other", "main.o", name="other.c", output="both")
+    assert here.json("solve", "both")["totals"]["infeasible"] == 0
+    here.profile(user, "-DLIMIT=100", "-DNAME=main")
+    assert here.json("cover")["totals"]["paths"]["infeasible"] == 0
+
+
+def test_verdicts_outlive_an_edit_elsewhere_and_another_level(here):
+    source = "int f(unsigned n) { return n > 5 && n < 3; }\nint main(void) { return 0; }"
+    here.profile(source)
+    here.footpath("solve", "prog")
+    here.profile("\n" + source.replace("return 0", "return f(1)"), "-O2")
+    assert here.json("cover")["totals"]["paths"]["infeasible"] == 1
+
+
+def test_a_call_that_exits_makes_no_condition_constant(here):
+    source = "#include <stdlib.h>\nstatic void die(void) { exit(1); }\n"
+    f = solve(here, source + "int f(int x, int y) {\n if (x < 0)\n die();\n return y ? 1 : 2;\n}")["f"]
+    assert verdicts(f) == "iiff" and not f["impossible_outcomes"]
+    assert "no input was found" in here.footpath("solve", "a.o", "--reach", "main.c:5", status=1).stderr
+
+
+def test_what_the_models_leave_open_is_neither_proved_nor_witnessed(here):
+    source = """
+    #include <errno.h>
+    #include <stdlib.h>
+    #include <string.h>
+    int is_tolower_safe(int);
+    int sets_errno(void) { int *e = &errno; *e = 0; free(malloc(-1)); if (*e) return 1; return 0; }
+    int like_libc(void) { if (is_tolower_safe('a') == 7) return 1; return 0; }
+    int address(char *p, long n) { if ((long)p == (n | 8)) return 1; return 0; }
+    int size_of_sign(const char *s) { int order = strcmp(s, "a"); if (order == 1) return 1; return 0; }
+    int two_nans(float a, float b) {
+        if (__builtin_signbit((double)a) != __builtin_signbit((double)b) && a != a && b != b) return 1;
+        return 0;
+    }"""
+    assert {verdicts(function)[0] for function in solve(here, source).values()} == {"u"}

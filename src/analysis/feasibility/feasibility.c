@@ -1,5 +1,7 @@
 #include "analysis/feasibility/feasibility.h"
 
+#include <xxhash.h>
+
 _Static_assert(offsetof(Ruling, path) == 0, "a Ruling is ordered as an id is");
 
 static Ruling *find(const Feasibility *feasibility, PathId path)
@@ -31,6 +33,15 @@ static void add_paths_that_ran(Feasibility *feasibility)
     g_array_sort(g_array_append_vals(feasibility->rulings, more->data, more->len), compare_ids);
 }
 
+static const Finding *unproved(void)
+{
+    static const Finding *finding;
+    if (!finding)
+        finding =
+            finding_new(0, VERDICT_UNKNOWN, "it is impossible in one file, but others give its function other callees");
+    return finding;
+}
+
 Feasibility feasibility_of(const Subject *subject)
 {
     const PathId last = subject->function->numbering->last_id;
@@ -38,7 +49,10 @@ Feasibility feasibility_of(const Subject *subject)
     g_autoptr(GPtrArray) findings = verdicts_list(subject->verdicts);
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
-        if (finding->path <= last)
+        if (finding->verdict == VERDICT_INFEASIBLE && subject->copies_differ)
+            g_array_append_vals(feasibility.rulings, &(Ruling){finding->path, 0, VERDICT_UNKNOWN, unproved()},
+                                finding->path <= last);
+        else if (finding->path <= last)
             g_array_append_vals(feasibility.rulings, &(Ruling){finding->path, 0, finding->verdict, finding}, 1);
     }
     add_paths_that_ran(&feasibility);
@@ -70,6 +84,50 @@ static void mark_edges(bool *possible, const GArray *edges)
         possible[g_array_index(edges, EdgeId, i)] = true;
 }
 
+static guint hash_conflict(const void *conflict)
+{
+    const GArray *edges = conflict;
+    return (guint)XXH3_64bits(edges->data, edges->len * sizeof(EdgeId));
+}
+
+static gboolean are_same_conflict(const void *left, const void *right)
+{
+    return ((const GArray *)left)->len == ((const GArray *)right)->len && edges_contain(left, right);
+}
+
+/* Returns the distinct conflicts of the paths that start where `first` does, and moves `end` past those paths. */
+static GList *conflicts_from(const Feasibility *feasibility, PathId first, PathId *end)
+{
+    const Numbering *numbering = feasibility->subject->function->numbering;
+    *end = numbering->last_id + 1;
+    for (guint i = numbering->sources->len; i--;)
+        if (numbering->source_value[g_array_index(numbering->sources, NodeId, i)] > first)
+            *end = numbering->source_value[g_array_index(numbering->sources, NodeId, i)];
+    g_autoptr(GHashTable) conflicts = g_hash_table_new(hash_conflict, are_same_conflict);
+    for (PathId id = first; id < *end; id++)
+        if (feasibility_rules_out(feasibility, id))
+            g_hash_table_add(conflicts, find(feasibility, id)->finding->conflict);
+    return g_hash_table_get_keys(conflicts);
+}
+
+/* An impossible path may still get some way, as when it calls a function that exits. It stops at its first conflict. */
+static void mark_possible_edges(const Feasibility *feasibility, bool *possible)
+{
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(EdgeId));
+    for (PathId id = 0, end = 0; id < feasibility->rulings->len;) {
+        g_autoptr(GList) conflicts = conflicts_from(feasibility, id, &end);
+        for (; id < end; id++) {
+            numbering_decode(feasibility->subject->function->numbering, id, g_array_set_size(edges, 0));
+            EdgeId stop = UINT32_MAX;
+            for (const GList *link = feasibility_rules_out(feasibility, id) ? conflicts : NULL; link; link = link->next)
+                if (conflict_end(link->data) < stop && edges_contain(edges, link->data))
+                    stop = conflict_end(link->data);
+            for (guint i = 0; i < edges->len && g_array_index(edges, EdgeId, i) < stop; i++)
+                possible[g_array_index(edges, EdgeId, i)] = true;
+        }
+    }
+}
+
 GArray *dead_outcomes(const Feasibility *feasibility)
 {
     const Subject *subject = feasibility->subject;
@@ -79,13 +137,7 @@ GArray *dead_outcomes(const Feasibility *feasibility)
     if (!feasibility->is_complete || !feasibility->counts[VERDICT_INFEASIBLE])
         return dead;
     g_autofree bool *possible = g_new0(bool, graph->edge_count);
-    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(EdgeId));
-    for (PathId id = 0; id < feasibility->rulings->len; id++) {
-        if (feasibility_rules_out(feasibility, id))
-            continue;
-        numbering_decode(function->numbering, id, g_array_set_size(edges, 0));
-        mark_edges(possible, edges);
-    }
+    mark_possible_edges(feasibility, possible);
     for (guint i = 0; i < subject->paths->len; i++)
         mark_edges(possible, g_array_index(subject->paths, CountedPath, i).path.edges);
     for (NodeId node = 0; node < graph->node_count; node++) {
@@ -99,42 +151,4 @@ GArray *dead_outcomes(const Feasibility *feasibility)
                 g_array_append_vals(dead, &(DeadOutcome){decision, &decision->outcomes[i]}, 1);
     }
     return dead;
-}
-
-typedef struct {
-    NodeId node;
-    PathId id;
-    bool has_passed;
-} Prefix;
-
-GArray *paths_through_line(const Function *function, Position at, guint most, bool *is_all)
-{
-    const Graph *graph = function->graph;
-    g_autofree bool *is_there = g_new0(bool, graph->node_count), *leads_there = g_new0(bool, graph->node_count);
-    g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(Prefix));
-    for (NodeId node = graph->node_count; node--;) {
-        const Step *step = &function->steps[node];
-        leads_there[node] = is_there[node] =
-            step_is_code(step->kind) && step->at.file == at.file && step->at.line == at.line;
-        for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
-            leads_there[node] |= leads_there[graph->edges[edge].to];
-        if (!graph->in_degree[node])
-            g_array_append_vals(waiting, &(Prefix){node, function->numbering->source_value[node], false}, 1);
-    }
-    GArray *ids = g_array_new(false, false, sizeof(PathId));
-    while (waiting->len && ids->len < most) {
-        const Prefix prefix = g_array_index(waiting, Prefix, waiting->len - 1);
-        g_array_set_size(waiting, waiting->len - 1);
-        if (!prefix.has_passed && !leads_there[prefix.node])
-            continue;
-        if (!graph_out_degree(graph, prefix.node))
-            g_array_append_val(ids, prefix.id);
-        for (EdgeId edge = graph->first_edge[prefix.node + 1]; edge-- > graph->first_edge[prefix.node];) {
-            const Prefix longer = {graph->edges[edge].to, prefix.id + function->numbering->edge_value[edge],
-                                   prefix.has_passed || is_there[prefix.node]};
-            g_array_append_val(waiting, longer);
-        }
-    }
-    *is_all = !waiting->len;
-    return ids;
 }

@@ -35,6 +35,3 @@ bool feasibility_rules_out(const Feasibility *feasibility, PathId path);
 
 /* An array of DeadOutcome. Decisions inside macros are left out, since a macro must suit all its uses. */
 GArray *dead_outcomes(const Feasibility *feasibility);
-
-/* The PathIds of at most `most` paths that run code on a line. Sets `is_all` if there are no more. */
-GArray *paths_through_line(const Function *function, Position at, guint most, bool *is_all);

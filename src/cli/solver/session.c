@@ -93,23 +93,21 @@ static uint64_t effort_of(const SolveOptions *options)
     return goal_of(options) == GOAL_VERDICTS ? XXH3_64bits(limits, sizeof limits) : 0;
 }
 
-/* Verdicts rest on the code, on what counts as an input, and on the solver that gave them. */
-static uint64_t basis_of(const Session *session, const Unit *unit)
+static uint64_t solver_hash(const SolveOptions *options)
 {
-    GBytes *file = g_hash_table_lookup(session->files, GSIZE_TO_POINTER(unit->id));
-    g_autofree char *inputs = session->options->inputs ? g_strjoinv(" ", session->options->inputs) : NULL;
-    g_autofree char *rest = g_strconcat(FOOTPATH_VERSION " ", inputs, NULL);
-    return file ? XXH3_64bits_withSeed(g_bytes_get_data(file, NULL), g_bytes_get_size(file), g_str_hash(rest)) : 0;
+    g_autofree char *inputs = options->inputs ? g_strjoinv(" ", options->inputs) : NULL;
+    g_autofree char *text = g_strconcat(FOOTPATH_VERSION " ", inputs, NULL);
+    return XXH3_64bits(text, strlen(text));
 }
 
-static Verdicts *verdicts_for(const Session *session, Subject *subject, uint64_t basis)
+static Verdicts *verdicts_for(const Session *session, Subject *subject)
 {
-    const uint64_t id = verdicts_id(subject->unit->id, subject->function->key);
+    const uint64_t id = verdicts_id(subject->function->context, subject->function->key);
     Verdicts *verdicts = g_hash_table_lookup(session->profile->verdicts, &id);
-    if (!verdicts || verdicts->code != basis || session->options->audits) {
+    if (!verdicts || verdicts->solver != solver_hash(session->options) || session->options->audits) {
         g_hash_table_remove(session->profile->verdicts, &id);
-        verdicts = verdicts_new(subject->unit->id, subject->function->key);
-        verdicts->code = basis;
+        verdicts = verdicts_new(subject->function->context, subject->function->key);
+        verdicts->solver = solver_hash(session->options);
         profile_add_verdicts(session->profile, verdicts);
     }
     subject->verdicts = verdicts;
@@ -159,14 +157,13 @@ static void give_up(Task task, const char *reason)
 static void solve_unit(Session *session, Workers *workers, GPtrArray *subjects)
 {
     const Unit *unit = ((const Subject *)subjects->pdata[0])->unit;
-    const uint64_t basis = basis_of(session, unit);
     g_autoptr(GError) problem = NULL;
     g_autoptr(Bitcode) bitcode = NULL;
     g_autoptr(Code) code = NULL;
     g_ptr_array_sort(subjects, most_paths_first);
     for (guint i = 0; i < subjects->len; i++) {
         Subject *subject = subjects->pdata[i];
-        Verdicts *verdicts = verdicts_for(session, subject, basis);
+        Verdicts *verdicts = verdicts_for(session, subject);
         Task task = {NULL, subject->function, open_paths(session, subject), goal_of(session->options), verdicts};
         if (task.paths->len && !code && !problem) {
             bitcode = session_bitcode(session, unit, &problem);

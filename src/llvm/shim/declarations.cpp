@@ -92,7 +92,7 @@ private:
             return TYPE_CODE;
         if (type->isIncompleteType() || !type->isConstantSizeType())
             return TYPE_OPAQUE;
-        if (type->isPointerType() || type->isLValueReferenceType())
+        if (type->isPointerType() || type->isReferenceType())
             return type->isPointerType() ? TYPE_POINTER : TYPE_REFERENCE;
         if (type->isConstantArrayType())
             return TYPE_ARRAY;

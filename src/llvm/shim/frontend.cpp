@@ -55,7 +55,8 @@ private:
             visit_function(function);
         } else if (const auto *variable = dyn_cast<VarDecl>(declaration)) {
             if (at_end && variable->isFileVarDecl() && !variable->isTemplated() &&
-                variable->isThisDeclarationADefinition())
+                !variable->getType().isConstant(compiler.getASTContext()) &&
+                !compiler.getSourceManager().isInSystemHeader(variable->getLocation()))
                 declarations.insert(variable);
         } else if (const auto *befriended = dyn_cast<FriendDecl>(declaration)) {
             visit(befriended->getFriendDecl());

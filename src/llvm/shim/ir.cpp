@@ -10,6 +10,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/xxhash.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -190,6 +191,16 @@ char *shim_demangle(const char *symbol, bool with_parameters)
     free(whole);
     free(name);
     return result;
+}
+
+uint64_t shim_literal_hash(LLVMValueRef constant)
+{
+    if (const auto *data = dyn_cast<ConstantDataSequential>(unwrap(constant)))
+        return xxh3_64bits(data->getRawDataValues());
+    if (const auto *real = dyn_cast<ConstantFP>(unwrap(constant)))
+        return real->getValueAPF().bitcastToAPInt().zextOrTrunc(64).getZExtValue();
+    const auto *integer = dyn_cast<ConstantInt>(unwrap(constant));
+    return integer ? integer->getValue().zextOrTrunc(64).getZExtValue() : 0;
 }
 
 void shim_lower_expect(LLVMValueRef function)

@@ -46,6 +46,9 @@ void shim_forbid_peeling(LLVMValueRef latch);
 /* A C++ symbol's name without its return type, and with or without its parameters. Free it with free(). */
 char *shim_demangle(const char *symbol, bool with_parameters);
 
+/* Of a number, or of an array of them; 0 for any other constant. */
+uint64_t shim_literal_hash(LLVMValueRef constant);
+
 /* Turns __builtin_expect into branch weights. */
 void shim_lower_expect(LLVMValueRef function);
 

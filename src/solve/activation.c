@@ -1,4 +1,4 @@
-#include "solve/frame.h"
+#include "solve/activation.h"
 
 #include "solve/calls.h"
 #include "solve/constants.h"
@@ -46,16 +46,10 @@ static Value allocate(Activation *activation, LLVMValueRef variable, Term count,
     return address;
 }
 
-static bool is_fixed_variable(const Activation *activation, LLVMValueRef value)
-{
-    return LLVMIsAAllocaInst(value) && LLVMIsAConstant(LLVMGetOperand(value, 0)) &&
-           LLVMGetInstructionParent(value) == LLVMGetEntryBasicBlock(activation->shape->function);
-}
-
 /* Whether the address is that of a variable which is kept in a slot. */
 static bool is_slot(const Activation *activation, LLVMValueRef address, guint *slot)
 {
-    return is_fixed_variable(activation, address) && shape_slot(activation->shape, address, slot);
+    return is_fixed_variable(address) && shape_slot(activation->shape, address, slot);
 }
 
 Activation *activation_new(Machine *machine, const Shape *shape, const Value *arguments)
@@ -68,7 +62,7 @@ Activation *activation_new(Machine *machine, const Shape *shape, const Value *ar
         set_value(activation, LLVMGetParam(shape->function, i), arguments[i]);
     guint slot = 0;
     for (EACH_INSTRUCTION(instruction, LLVMGetEntryBasicBlock(shape->function)))
-        if (is_fixed_variable(activation, instruction) && !is_slot(activation, instruction, &slot))
+        if (is_fixed_variable(instruction) && !is_slot(activation, instruction, &slot))
             set_value(
                 activation, instruction,
                 allocate(activation, instruction, constant_value(machine, LLVMGetOperand(instruction, 0)).bits, true));
@@ -145,7 +139,7 @@ bool activation_run(Activation *activation, LLVMBasicBlockRef block)
         activation->machine->instructions++;
         const bool only_jumps =
             LLVMIsATerminatorInst(instruction) && !LLVMIsAInvokeInst(instruction) && !LLVMIsACallBrInst(instruction);
-        if (only_jumps || LLVMIsAPHINode(instruction) || is_fixed_variable(activation, instruction) ||
+        if (only_jumps || LLVMIsAPHINode(instruction) || is_fixed_variable(instruction) ||
             is_lifetime_marker(instruction))
             continue;
         if (LLVMIsAStoreInst(instruction))

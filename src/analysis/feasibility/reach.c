@@ -1,0 +1,58 @@
+#include "analysis/feasibility/reach.h"
+
+static bool is_on_line(const Step *step, Position at)
+{
+    return step_is_code(step->kind) && step->at.file == at.file && step->at.line == at.line;
+}
+
+typedef struct {
+    NodeId node;
+    PathId id;
+    bool has_passed;
+} Prefix;
+
+GArray *paths_through_line(const Function *function, Position at, guint most, bool *is_all)
+{
+    const Graph *graph = function->graph;
+    g_autofree bool *is_there = g_new0(bool, graph->node_count), *leads_there = g_new0(bool, graph->node_count);
+    g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(Prefix));
+    for (NodeId node = graph->node_count; node--;) {
+        const Step *step = &function->steps[node];
+        leads_there[node] = is_there[node] = is_on_line(step, at);
+        for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+            leads_there[node] |= leads_there[graph->edges[edge].to];
+        if (!graph->in_degree[node])
+            g_array_append_vals(waiting, &(Prefix){node, function->numbering->source_value[node], false}, 1);
+    }
+    GArray *ids = g_array_new(false, false, sizeof(PathId));
+    while (waiting->len && ids->len < most) {
+        const Prefix prefix = g_array_index(waiting, Prefix, waiting->len - 1);
+        g_array_set_size(waiting, waiting->len - 1);
+        if (!prefix.has_passed && !leads_there[prefix.node])
+            continue;
+        if (!graph_out_degree(graph, prefix.node))
+            g_array_append_val(ids, prefix.id);
+        for (EdgeId edge = graph->first_edge[prefix.node + 1]; edge-- > graph->first_edge[prefix.node];) {
+            const Prefix longer = {graph->edges[edge].to, prefix.id + function->numbering->edge_value[edge],
+                                   prefix.has_passed || is_there[prefix.node]};
+            g_array_append_val(waiting, longer);
+        }
+    }
+    *is_all = !waiting->len;
+    return ids;
+}
+
+Verdict verdict_on_line(const Function *function, const Ruling *ruling, Position at)
+{
+    if (ruling->verdict != VERDICT_INFEASIBLE)
+        return ruling->verdict;
+    g_auto(Path) path;
+    path_init(&path, function, ruling->path, NO_NODE);
+    for (guint i = 0; i < path.edges->len; i++) {
+        const EdgeId edge = g_array_index(path.edges, EdgeId, i);
+        if (edge <= conflict_end(ruling->finding->conflict) &&
+            is_on_line(&function->steps[function->graph->edges[edge].from], at))
+            return VERDICT_UNKNOWN;
+    }
+    return VERDICT_INFEASIBLE;
+}

@@ -1,0 +1,10 @@
+/* Can a line be reached? */
+#pragma once
+
+#include "analysis/feasibility/feasibility.h"
+
+/* The PathIds of at most `most` paths that run code on a line. Sets `is_all` if there are no more. */
+GArray *paths_through_line(const Function *function, Position at, guint most, bool *is_all);
+
+/* What a ruling on such a path says of the line. A conflict that comes after the line says nothing. */
+Verdict verdict_on_line(const Function *function, const Ruling *ruling, Position at);

@@ -1,0 +1,81 @@
+#include "cli/solver/line.h"
+
+#include "analysis/feasibility/reach.h"
+#include "model/file_names.h"
+
+enum { MOST_TO_A_LINE = 1 << 13 };
+
+bool want_paths_to_line(Session *session, const GPtrArray *subjects, LineGoal *goal, GError **error)
+{
+    const char *place = session->options->reach, *colon = strrchr(place, ':');
+    guint64 line = 0;
+    if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT32_MAX, &line, NULL))
+        return fail(error, "--reach %s: give FILE:LINE", place);
+    *goal = (LineGoal){(uint32_t)line, true, VERDICT_UNKNOWN};
+    g_autofree char *file = g_strndup(place, (gsize)(colon - place));
+    for (guint i = 0; i < subjects->len; i++) {
+        const Function *function = ((const Subject *)subjects->pdata[i])->function;
+        if (line < function->at.line || line > function->end_line || !file_matches(file, function->at.file))
+            continue;
+        bool has_all = true;
+        g_autoptr(GArray) paths =
+            paths_through_line(function, (Position){function->at.file, goal->line, 0}, MOST_TO_A_LINE, &has_all);
+        goal->has_all_paths &= has_all;
+        if (paths->len)
+            session_want(session, subjects->pdata[i], g_steal_pointer(&paths));
+    }
+    return session->subjects->len ||
+           fail(error, "--reach %s: %s has no code that starts on that line", place, session->program);
+}
+
+/* A path that gets there is best, and with a test better still. One that might comes before one that cannot. */
+static int merit_of(const Ruling *ruling, Verdict verdict)
+{
+    static const int merits[VERDICT_COUNT] = {[VERDICT_INFEASIBLE] = 1, [VERDICT_UNKNOWN] = 2, [VERDICT_FEASIBLE] = 4};
+    return merits[verdict] + (ruling->finding ? *ruling->finding->test != 0 : -1);
+}
+
+Feasibility best_to_line(const Session *session, LineGoal *goal)
+{
+    Feasibility best = {.rulings = g_array_new(false, false, sizeof(Ruling))};
+    Ruling chosen = {0};
+    int most = 0;
+    for (guint i = 0; i < session->subjects->len; i++) {
+        const Subject *subject = session->subjects->pdata[i];
+        const GArray *paths = g_hash_table_lookup(session->wanted, subject);
+        g_auto(Feasibility) known = feasibility_of(subject);
+        for (guint j = 0; j < paths->len; j++) {
+            const Ruling *ruling = feasibility_find(&known, g_array_index(paths, PathId, j));
+            const Verdict verdict =
+                verdict_on_line(subject->function, ruling, (Position){subject->function->at.file, goal->line, 0});
+            if (merit_of(ruling, verdict) <= most)
+                continue;
+            most = merit_of(ruling, verdict);
+            best.subject = subject;
+            chosen = *ruling;
+            goal->verdict = verdict == VERDICT_INFEASIBLE && !goal->has_all_paths ? VERDICT_UNKNOWN : verdict;
+        }
+    }
+    g_array_append_val(best.rulings, chosen);
+    best.counts[chosen.verdict]++;
+    return best;
+}
+
+void tell_of_line(Invocation *invocation, const Session *session, const Feasibility *best, Verdict verdict)
+{
+    const Ruling *ruling = &g_array_index(best->rulings, Ruling, 0);
+    if (!invocation->json) {
+        g_auto(Path) path;
+        path_init(&path, best->subject->function, ruling->path, NO_NODE);
+        g_autofree char *title = subject_title(best->subject), *id = path_id(&path), *summary = path_summary(&path);
+        printf("%s #%s   %s\n", title, id, summary);
+        print_decisions(&invocation->page, &path, 4, G_MAXUINT);
+        print_ruling(&invocation->page, path.function, ruling);
+    }
+    g_autofree char *message =
+        g_strdup_printf(verdict == VERDICT_INFEASIBLE ? "no input gets to %s: every path through it is impossible"
+                                                      : "no input was found that gets to %s",
+                        session->options->reach);
+    if (verdict != VERDICT_FEASIBLE)
+        check_failed(invocation, message);
+}

@@ -1,0 +1,51 @@
+/* What the search for proofs and the search for witnesses share. */
+#pragma once
+
+#include "solve/flow.h"
+#include "solve/search.h"
+
+typedef struct {
+    Path path;
+    Verdict verdict;
+    const char *obstacle; /* What the proof knew nothing about. */
+    bool timed_out, has_test;
+} Question;
+
+typedef struct {
+    const Task *task;
+    const Limits *limits;
+    const Shape *shape;
+    FindingSink *sink;
+    void *context;
+    GArray *questions;
+    GHashTable *by_id;
+    bool has_found_one;
+} Searcher;
+
+/* Z3's SAT solver answers many questions about one formula far sooner than its general one, but knows only bits. */
+Z3_solver solver_new(const Searcher *searcher, const Machine *machine);
+
+/* Returns a flag which, if it is assumed, makes the condition hold. */
+Term flag_for(Z3_solver solver, Term condition);
+
+Z3_lbool check(Z3_solver solver, const GPtrArray *assumptions);
+
+Z3_model model_of(Z3_solver solver);
+
+void tell(Searcher *searcher, Question *question, Finding *finding);
+
+Machine *machine_for(const Searcher *searcher, bool proves, Bounds bounds);
+
+bool is_in_core(Z3_solver solver, Term flag);
+
+/* Every way off the path is avoided: other starts, and the other edges of its decisions. */
+GPtrArray *keeping_to(const Unrolled *unrolled, const Path *path);
+
+/* Returns whether wider bounds could prove more. */
+bool prove_each(Searcher *searcher, Bounds bounds);
+
+/* Where loops always end within the bounds, unrolling them misses nothing. */
+void prove_by_unrolling(Searcher *searcher, Bounds bounds);
+
+/* Returns whether wider bounds could find more. */
+bool witness_each(Searcher *searcher, Bounds bounds);
