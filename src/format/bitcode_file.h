@@ -6,6 +6,9 @@
 
 #define BITCODE_SECTION ".footpath.bitcode"
 
+/* The symbol that generated tests give to a program's own main. Its counts are still those of main. */
+#define MOVED_MAIN "footpath_main"
+
 /* The values are stored. */
 typedef enum {
     SIGN_CHOICE,    /* The jump is the EdgeId `value`, out of a step that has several. */

@@ -191,6 +191,24 @@ static bool is_named(const Call *call, const char *name, unsigned count)
            (width_of(call->arguments[0].bits) == 64 || LLVMIsAIntrinsicInst(call->instruction));
 }
 
+static bool model_allocation(Call *call)
+{
+    Machine *machine = call->machine;
+    if (is_named(call, "__cxa_allocate_exception", 1) || is_named(call, "_Znwm", 1) || is_named(call, "_Znam", 1))
+        call->result = surely_allocated(machine, size_argument(call, 0));
+    else if (is_named(call, "malloc", 1))
+        call->result = allocated(machine, size_argument(call, 0), false);
+    else if (is_named(call, "calloc", 2)) {
+        machine_require(machine, both(below(size_argument(call, 0), word(UINT32_MAX)),
+                                      below(size_argument(call, 1), word(UINT32_MAX))));
+        call->result = allocated(machine, fold(Z3_mk_bvmul(z3, size_argument(call, 0), size_argument(call, 1))), true);
+    } else if (is_named(call, "free", 1))
+        release(machine, call->arguments[0]);
+    else
+        return false;
+    return true;
+}
+
 bool model_memory_call(Call *call)
 {
     Machine *machine = call->machine;
@@ -215,18 +233,8 @@ bool model_memory_call(Call *call)
         result = compared(call, call->count > 2 ? size_argument(call, 2) : NULL, *call->name == 's');
     else if (is_named(call, "strchr", 2) || is_named(call, "memchr", 3))
         result = searched(call, call->count > 2 ? size_argument(call, 2) : NULL);
-    else if (is_named(call, "__cxa_allocate_exception", 1) || is_named(call, "_Znwm", 1) || is_named(call, "_Znam", 1))
-        result = surely_allocated(machine, size_argument(call, 0));
-    else if (is_named(call, "malloc", 1))
-        result = allocated(machine, size_argument(call, 0), false);
-    else if (is_named(call, "calloc", 2)) {
-        machine_require(machine, both(below(size_argument(call, 0), word(UINT32_MAX)),
-                                      below(size_argument(call, 1), word(UINT32_MAX))));
-        result = allocated(machine, fold(Z3_mk_bvmul(z3, size_argument(call, 0), size_argument(call, 1))), true);
-    } else if (is_named(call, "free", 1))
-        release(machine, arguments[0]);
     else
-        return false;
+        return model_allocation(call);
     call->result = result;
     return true;
 }

@@ -35,7 +35,7 @@ static char *escaped(const uint8_t *bytes, size_t count)
 
 static int64_t as_signed(uint64_t bits, uint64_t size)
 {
-    return size < 8 && bits >> (8 * size - 1) ? (int64_t)bits - ((int64_t)1 << 8 * size) : (int64_t)bits;
+    return size && size < 8 && bits >> (8 * size - 1) ? (int64_t)bits - ((int64_t)1 << 8 * size) : (int64_t)bits;
 }
 
 typedef struct {
@@ -258,7 +258,7 @@ static char *call_of(Writer *writer, LLVMValueRef function, const GPtrArray *par
     const Field *declared =
         g_hash_table_lookup(writer->machine->code->bitcode->declarations->symbols, name_of(function));
     bool is_callable = declared && *declared->name;
-    const char *name = !is_callable ? "" : g_str_equal(declared->name, "main") ? "FOOTPATH_MAIN" : declared->name;
+    const char *name = !is_callable ? "" : declared->name;
     GString *call = g_string_append(g_string_new(name), "(");
     for (guint i = 0; i < parameters->len; i++) {
         const char *argument = argument_for(writer, parameters->pdata[i]);

@@ -105,6 +105,20 @@ static void append_stand_ins(GString *file, const Code *code, char *const *input
                                lines->str);
 }
 
+/* It keeps its name, since only a function called main may end without a return. */
+static void append_moved_main(GString *file, const Code *code)
+{
+    const Declarations *declarations = code->bitcode->declarations;
+    const Field *declared = g_hash_table_lookup(declarations->symbols, "main");
+    const GArray *parameters = declared ? declared_type(declarations, declared->type)->fields : NULL;
+    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(code_function(code, "main")));
+    g_string_append_printf(file, "%s main(", LLVMGetTypeKind(result) == LLVMVoidTypeKind ? "void" : "int");
+    for (guint i = 0; parameters && i < parameters->len; i++)
+        g_string_append_printf(file, "%s%s", i ? ", " : "",
+                               declared_type(declarations, g_array_index(parameters, Field, i).type)->spelling);
+    g_string_append(file, ") __asm__(\"" MOVED_MAIN "\");\n");
+}
+
 static void append_test(GString *file, const Test *test, guint number)
 {
     g_auto(Path) path;
@@ -133,14 +147,17 @@ GBytes *test_file_of(const Code *code, const GArray *tests, char *const *input_f
         has_answers |= strstr(g_array_index(tests, Test, i).finding->test, "footpath_") != NULL;
     GString *file = g_string_new("");
     append_heading(file, code->bitcode);
+    const bool has_main = code_function(code, "main");
+    if (has_main)
+        append_moved_main(file, code);
     g_string_append_printf(
-        file,
-        "#define FOOTPATH_MAIN footpath_main\n#define main FOOTPATH_MAIN\n#include \"%s\"\n#undef main\n\n"
-        "#define FOOTPATH_TEST __attribute__((no_profile_instrument_function)) static\n%s%s",
+        file, "#include \"%s\"\n\n#define FOOTPATH_TEST __attribute__((no_profile_instrument_function)) static\n%s%s",
         source, support, has_answers ? answers : "");
     append_stand_ins(file, code, input_functions, has_answers);
     for (guint i = 0; i < tests->len; i++)
         append_test(file, &g_array_index(tests, Test, i), i + 1);
+    if (has_main)
+        g_string_append(file, "\n#define main footpath_tests\nint main(void) __asm__(\"main\");");
     g_string_append(file, "\n__attribute__((no_profile_instrument_function)) int main(void)\n{\n");
     for (guint i = 0; i < tests->len; i++)
         g_string_append_printf(file, "    footpath_test_%u();\n", i + 1);

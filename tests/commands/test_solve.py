@@ -343,3 +343,11 @@ def test_what_the_models_leave_open_is_neither_proved_nor_witnessed(here):
         return 0;
     }"""
     assert {verdicts(function)[0] for function in solve(here, source).values()} == {"u"}
+
+
+@pytest.mark.parametrize("suffix", [".c", ".cpp"])
+def test_the_tests_of_main_count_as_main(here, suffix):
+    source = "#include <stdio.h>\nint main(int n, char **v) { if (n > 1 && getchar() == v[1][0]) puts(v[1]); }"
+    solve(here, source, "--tests", "tests" + suffix, name="main" + suffix)
+    claimed, ran = run_tests(here, "tests" + suffix)
+    assert claimed == ran == {("main", id) for id in "012"}

@@ -1,5 +1,6 @@
 #include "llvm/source/source_graph.h"
 
+#include "format/bitcode_file.h"
 #include "llvm/source/decisions.h"
 
 #include <stdlib.h>
@@ -135,7 +136,8 @@ static uint64_t fingerprint_of(const Function *function, const char *body_hash)
 
 static void set_identity(Function *function, const char *symbol, const Mark *mark)
 {
-    function->symbol = g_intern_string(symbol + (*symbol == '\1'));
+    symbol += *symbol == '\1';
+    function->symbol = g_intern_string(g_str_equal(symbol, MOVED_MAIN) ? "main" : symbol);
     function->name = demangled(function->symbol, true);
     function->short_name = demangled(function->symbol, false);
     function->at = mark->at;
