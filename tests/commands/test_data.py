@@ -138,7 +138,7 @@ def test_missing_data_is_named(here):
 def test_data_of_format_1_opens_whole(here, name):
     sample = ROOT / "tests/samples/format-1"
     wanted = json.loads((sample / "answers.json").read_text())
-    for command in "report", "runs", "where":
+    for command in "report", "runs", "where", "cover":
         assert contains(here.json(command, sample / name), wanted[command])
 
 

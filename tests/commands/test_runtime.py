@@ -355,3 +355,27 @@ def test_the_runtime_calls_nothing_that_a_program_may_have_replaced(here):
         "__getauxval", "__libc_stack_end", "_dl_find_object", "environ", "pthread_atfork", "pthread_key_create",
         "pthread_setspecific", "strerrordesc_np",
     }
+
+
+def test_the_warning_never_lands_in_a_file_that_took_standard_errors_place(here):
+    source = r"""
+        #include <fcntl.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        int main(void) {
+          close(2);
+          write(open("own", O_WRONLY | O_CREAT, 0666), "mine\n", 5);
+          return system("rm -r footpath.data");
+        }"""
+    here.build(source)
+    here.run("./prog")
+    assert (here.path / "own").read_text() == "mine\n" and not here.data.exists()
+
+
+def test_a_function_that_is_inlined_twice_in_one_expression_counts_twice(here):
+    source = """
+        static int at(const int *p) { return *p; }
+        __attribute__((noinline)) int same(const int *a, const int *b) { return at(a) == at(b); }
+        int main(int argc, char **argv) { return same(&argc, &argc) - 1; }"""
+    assert here.profile(source, "-O2")["at"]["calls"] == 2
+    assert "addq\t$2" in here.run("footpath-cc", "-O2", "-S", "-o", "-", "main.c").stdout
