@@ -27,10 +27,12 @@ static Value run_scan(const Scan *scan, Value beyond)
     Stop stops[2 * LONGEST_SCAN];
     unsigned count = 0;
     Term goes_on = yes, is_safe = yes;
+    const Guard *before = machine->guard;
     for (unsigned i = 0; i < LONGEST_SCAN && goes_on != no; i++) {
         stops[count] = (Stop){scan->limit ? equal(scan->limit, word(i)) : no, scan->at_limit};
         goes_on = both(goes_on, negation(stops[count++].stops));
         Term bytes[2] = {0};
+        machine->guard = guard_and(before, goes_on); /* Bytes past the end are then no inputs. */
         for (unsigned j = 0; j < scan->string_count && goes_on != no; j++) {
             const Value at = pointer_moved(scan->strings[j], word(i)), byte = memory_peek(machine, at, 1);
             is_safe = both(is_safe, either(negation(goes_on),
@@ -42,6 +44,7 @@ static Value run_scan(const Scan *scan, Value beyond)
             goes_on = both(goes_on, negation(stops[count++].stops));
         }
     }
+    machine->guard = before;
     machine->instructions += 4 * count;
     machine_require(machine, both(is_safe, negation(goes_on)));
     Value result = machine->proves ? beyond : scan->at_limit;
