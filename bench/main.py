@@ -47,7 +47,7 @@ def on_one_core(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
     """The jobs take turns every few milliseconds, so a slow spell of the machine falls on all of them alike."""
     core = {max(os.sched_getaffinity(0))}
     with ThreadPoolExecutor(len(jobs), initializer=os.sched_setaffinity, initargs=(0, core)) as pool:
-        return list(pool.map(lambda job: job(), jobs))
+        return [future.result() for future in [pool.submit(job) for job in jobs]]
 
 
 def run_together(program: Program, tools: Sequence[Tool]) -> dict[str, Usage]:
