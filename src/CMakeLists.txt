@@ -41,7 +41,7 @@ target_link_libraries(plugin PRIVATE ir)
 install(TARGETS plugin LIBRARY DESTINATION ${FOOTPATH_LIBRARY_DIR})
 
 add_layer(solve ir ${llvm_library} PkgConfig::z3)
-add_executable(footpath-solve cli/solver/line.c cli/solver/run.c cli/solver/session.c cli/solver/tests.c)
+add_executable(footpath-solve cli/solver/line.c cli/solver/run.c cli/solver/inquiry.c cli/solver/tests.c)
 set_target_properties(footpath-solve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 target_link_libraries(footpath-solve PRIVATE commands solve ir ${llvm_library})
 install(TARGETS footpath-solve DESTINATION ${FOOTPATH_LIBRARY_DIR})

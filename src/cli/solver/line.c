@@ -5,9 +5,9 @@
 
 enum { MOST_TO_A_LINE = 1 << 13 };
 
-bool want_paths_to_line(Session *session, const GPtrArray *subjects, LineGoal *goal, GError **error)
+bool want_paths_to_line(Inquiry *inquiry, const GPtrArray *subjects, LineGoal *goal, GError **error)
 {
-    const char *place = session->options->reach, *colon = strrchr(place, ':');
+    const char *place = inquiry->options->reach, *colon = strrchr(place, ':');
     guint64 line = 0;
     if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT32_MAX, &line, NULL))
         return fail(error, "--reach %s: give FILE:LINE", place);
@@ -22,10 +22,10 @@ bool want_paths_to_line(Session *session, const GPtrArray *subjects, LineGoal *g
             paths_through_line(function, (Position){function->at.file, goal->line, 0}, MOST_TO_A_LINE, &has_all);
         goal->has_all_paths &= has_all;
         if (paths->len)
-            session_want(session, subjects->pdata[i], g_steal_pointer(&paths));
+            inquiry_want(inquiry, subjects->pdata[i], g_steal_pointer(&paths));
     }
-    return session->subjects->len ||
-           fail(error, "--reach %s: %s has no code that starts on that line", place, session->program);
+    return inquiry->subjects->len ||
+           fail(error, "--reach %s: %s has no code that starts on that line", place, inquiry->program);
 }
 
 /* A path that gets there is best, and with a test better still. One that might comes before one that cannot. */
@@ -35,14 +35,14 @@ static int merit_of(const Ruling *ruling, Verdict verdict)
     return merits[verdict] + (ruling->finding ? *ruling->finding->test != 0 : -1);
 }
 
-Feasibility best_to_line(const Session *session, LineGoal *goal)
+Feasibility best_to_line(const Inquiry *inquiry, LineGoal *goal)
 {
     Feasibility best = {.rulings = g_array_new(false, false, sizeof(Ruling))};
     Ruling chosen = {0};
     int most = 0;
-    for (guint i = 0; i < session->subjects->len; i++) {
-        const Subject *subject = session->subjects->pdata[i];
-        const GArray *paths = g_hash_table_lookup(session->wanted, subject);
+    for (guint i = 0; i < inquiry->subjects->len; i++) {
+        const Subject *subject = inquiry->subjects->pdata[i];
+        const GArray *paths = g_hash_table_lookup(inquiry->wanted, subject);
         g_auto(Feasibility) known = feasibility_of(subject);
         for (guint j = 0; j < paths->len; j++) {
             const Ruling *ruling = feasibility_find(&known, g_array_index(paths, PathId, j));
@@ -61,7 +61,7 @@ Feasibility best_to_line(const Session *session, LineGoal *goal)
     return best;
 }
 
-void tell_of_line(Invocation *invocation, const Session *session, const Feasibility *best, Verdict verdict)
+void tell_of_line(Invocation *invocation, const Inquiry *inquiry, const Feasibility *best, Verdict verdict)
 {
     const Ruling *ruling = &g_array_index(best->rulings, Ruling, 0);
     if (!invocation->json) {
@@ -75,7 +75,7 @@ void tell_of_line(Invocation *invocation, const Session *session, const Feasibil
     g_autofree char *message =
         g_strdup_printf(verdict == VERDICT_INFEASIBLE ? "no input gets to %s: every path through it is impossible"
                                                       : "no input was found that gets to %s",
-                        session->options->reach);
+                        inquiry->options->reach);
     if (verdict != VERDICT_FEASIBLE)
         check_failed(invocation, message);
 }

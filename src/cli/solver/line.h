@@ -1,7 +1,7 @@
 /* --reach */
 #pragma once
 
-#include "cli/solver/session.h"
+#include "cli/solver/inquiry.h"
 #include "render/solve.h"
 
 typedef struct {
@@ -10,9 +10,9 @@ typedef struct {
     Verdict verdict;
 } LineGoal;
 
-bool want_paths_to_line(Session *session, const GPtrArray *subjects, LineGoal *goal, GError **error);
+bool want_paths_to_line(Inquiry *inquiry, const GPtrArray *subjects, LineGoal *goal, GError **error);
 
 /* Sets the goal's verdict, and returns the one path that says most about it. */
-Feasibility best_to_line(const Session *session, LineGoal *goal);
+Feasibility best_to_line(const Inquiry *inquiry, LineGoal *goal);
 
-void tell_of_line(Invocation *invocation, const Session *session, const Feasibility *best, Verdict verdict);
+void tell_of_line(Invocation *invocation, const Inquiry *inquiry, const Feasibility *best, Verdict verdict);

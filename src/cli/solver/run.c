@@ -52,12 +52,12 @@ static GArray *feasibilities_new(void)
     return all;
 }
 
-static GArray *results_of(const Session *session, LineGoal *goal)
+static GArray *results_of(const Inquiry *inquiry, LineGoal *goal)
 {
     GArray *all = feasibilities_new();
-    for (guint i = 0; i < (session->options->reach ? 1 : session->subjects->len); i++) {
+    for (guint i = 0; i < (inquiry->options->reach ? 1 : inquiry->subjects->len); i++) {
         const Feasibility one =
-            session->options->reach ? best_to_line(session, goal) : feasibility_of(session->subjects->pdata[i]);
+            inquiry->options->reach ? best_to_line(inquiry, goal) : feasibility_of(inquiry->subjects->pdata[i]);
         g_array_append_val(all, one);
         if (one.refuted)
             say("%u of the paths of %s were proved impossible, and yet ran\nThe program has undefined behaviour, or "
@@ -88,33 +88,33 @@ static void tell_of_audit(Invocation *invocation, const GArray *all)
 
 bool solve_run(Invocation *invocation, const SolveOptions *options, GError **error)
 {
-    g_auto(Session) session;
+    g_auto(Inquiry) inquiry;
     g_autoptr(GPtrArray) subjects =
-        session_open(&session, invocation, options, error) ? selection_of(session.project, error) : NULL;
+        inquiry_open(&inquiry, invocation, options, error) ? selection_of(inquiry.project, error) : NULL;
     LineGoal goal = {0};
-    if (!subjects || (options->reach && !want_paths_to_line(&session, subjects, &goal, error)))
+    if (!subjects || (options->reach && !want_paths_to_line(&inquiry, subjects, &goal, error)))
         return false;
     for (guint i = 0; !options->reach && i < subjects->len; i++)
         if (((const Subject *)subjects->pdata[i])->function->fingerprint % options->shard_count == options->shard)
-            session_want(&session, subjects->pdata[i],
+            inquiry_want(&inquiry, subjects->pdata[i],
                          (options->audits ? paths_run : paths_not_run)(subjects->pdata[i]));
-    session_solve(&session);
-    if (session.interruption) {
-        say("interrupted; the verdicts so far are kept in %s", session.data);
-        raise(session.interruption);
+    inquiry_solve(&inquiry);
+    if (inquiry.interruption) {
+        say("interrupted; the verdicts so far are kept in %s", inquiry.data);
+        raise(inquiry.interruption);
     }
 
-    g_autoptr(GArray) all = results_of(&session, &goal);
+    g_autoptr(GArray) all = results_of(&inquiry, &goal);
     if (options->audits) {
         tell_of_audit(invocation, all);
         return true;
     }
     g_autoptr(Json) overview = json_object_new_object();
-    if (options->tests && !write_tests(&session, all, overview, error))
+    if (options->tests && !write_tests(&inquiry, all, overview, error))
         return false;
     if (options->reach) {
         json_set(overview, "reach", json_text(verdict_names[goal.verdict]));
-        tell_of_line(invocation, &session, &g_array_index(all, Feasibility, 0), goal.verdict);
+        tell_of_line(invocation, &inquiry, &g_array_index(all, Feasibility, 0), goal.verdict);
     }
     if (invocation->json)
         solve_write_json(stdout, g_steal_pointer(&overview), all);

@@ -28,12 +28,12 @@ static char *test_file_name(const char *first, guint index)
     return index ? g_strdup_printf("%.*s-%u%s", (int)(dot - first), first, index + 1, dot) : g_strdup(first);
 }
 
-static bool write_test_file(const Session *session, const Unit *unit, const GArray *tests, const char *name,
+static bool write_test_file(const Inquiry *inquiry, const Unit *unit, const GArray *tests, const char *name,
                             Json *written, GError **error)
 {
-    g_autoptr(Bitcode) bitcode = session_bitcode(session, unit, error);
+    g_autoptr(Bitcode) bitcode = inquiry_bitcode(inquiry, unit, error);
     g_autoptr(Code) code = bitcode ? code_new(bitcode, error) : NULL;
-    g_autoptr(GBytes) text = code ? test_file_of(code, tests, session->options->inputs, error) : NULL;
+    g_autoptr(GBytes) text = code ? test_file_of(code, tests, inquiry->options->inputs, error) : NULL;
     g_autoptr(GBytes) old = g_file_test(name, G_FILE_TEST_IS_REGULAR) ? file_read(name, NULL) : NULL;
     if (text && old && g_bytes_get_size(old) && !is_test_file(old))
         return fail(error, "%s exists, and solve did not write it\nRemove it, or name another file.", name);
@@ -48,12 +48,12 @@ static bool write_test_file(const Session *session, const Unit *unit, const GArr
     return true;
 }
 
-bool write_tests(const Session *session, const GArray *all, Json *overview, GError **error)
+bool write_tests(const Inquiry *inquiry, const GArray *all, Json *overview, GError **error)
 {
     g_autoptr(GHashTable) by_unit = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GPtrArray) units = g_ptr_array_new();
     for (guint i = 0; i < all->len; i++)
-        add_tests(by_unit, units, &g_array_index(all, Feasibility, i), session->options->reach);
+        add_tests(by_unit, units, &g_array_index(all, Feasibility, i), inquiry->options->reach);
     if (!units->len && all->len) {
         g_ptr_array_add(units, (void *)g_array_index(all, Feasibility, 0).subject->unit);
         g_hash_table_insert(by_unit, units->pdata[0], g_array_new(false, false, sizeof(Test)));
@@ -61,8 +61,8 @@ bool write_tests(const Session *session, const GArray *all, Json *overview, GErr
     Json *written = json_object_new_array();
     json_set(overview, "tests", written);
     for (guint i = 0; i < units->len; i++) {
-        g_autofree char *name = test_file_name(session->options->tests, i);
-        if (!write_test_file(session, units->pdata[i], g_hash_table_lookup(by_unit, units->pdata[i]), name, written,
+        g_autofree char *name = test_file_name(inquiry->options->tests, i);
+        if (!write_test_file(inquiry, units->pdata[i], g_hash_table_lookup(by_unit, units->pdata[i]), name, written,
                              error))
             return false;
     }

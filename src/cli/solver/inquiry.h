@@ -15,21 +15,21 @@ typedef struct {
     guint answered;
     bool can_save;
     int interruption;
-} Session;
+} Inquiry;
 
-/* `session` must be cleared either way. */
-bool session_open(Session *session, Invocation *invocation, const SolveOptions *options, GError **error);
-void session_clear(Session *session);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
+/* `inquiry` must be cleared either way. */
+bool inquiry_open(Inquiry *inquiry, Invocation *invocation, const SolveOptions *options, GError **error);
+void inquiry_clear(Inquiry *inquiry);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inquiry, inquiry_clear)
 
 /* Takes `paths`. */
-void session_want(Session *session, const Subject *subject, GArray *paths);
+void inquiry_want(Inquiry *inquiry, const Subject *subject, GArray *paths);
 
 /* Solves what is wanted and not cached, and gives each Subject its verdicts. */
-void session_solve(Session *session);
+void inquiry_solve(Inquiry *inquiry);
 
 /* Fails, saying how to rebuild, if the program has none for this unit. */
-Bitcode *session_bitcode(const Session *session, const Unit *unit, GError **error);
+Bitcode *inquiry_bitcode(const Inquiry *inquiry, const Unit *unit, GError **error);
 
 /* The GPtrArray of each unit's wanted Subjects. */
-GPtrArray *session_by_unit(const Session *session);
+GPtrArray *inquiry_by_unit(const Inquiry *inquiry);

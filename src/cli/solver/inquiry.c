@@ -1,4 +1,4 @@
-#include "cli/solver/session.h"
+#include "cli/solver/inquiry.h"
 
 #include "cli/input.h"
 #include "format/program.h"
@@ -11,22 +11,22 @@
 #define HOW_TO_REBUILD                                                                                                 \
     "Rebuild it with footpath-cc, without --footpath-no-bitcode, and keep its " BITCODE_SECTION " section."
 
-static bool read_bitcode(Session *session, GError **error)
+static bool read_bitcode(Inquiry *inquiry, GError **error)
 {
-    g_autoptr(GPtrArray) files = program_read_bitcode(session->program, error);
+    g_autoptr(GPtrArray) files = program_read_bitcode(inquiry->program, error);
     for (guint i = 0; files && i < files->len; i++) {
         g_autoptr(Bitcode) bitcode = bitcode_file_decode(files->pdata[i], error);
-        g_prefix_error(error, "%s: its bitcode is ", session->program);
+        g_prefix_error(error, "%s: its bitcode is ", inquiry->program);
         if (!bitcode)
             return false;
-        g_hash_table_insert(session->files, GSIZE_TO_POINTER(bitcode->unit), g_bytes_ref(files->pdata[i]));
+        g_hash_table_insert(inquiry->files, GSIZE_TO_POINTER(bitcode->unit), g_bytes_ref(files->pdata[i]));
     }
-    return files && (files->len || fail(error, "%s has no bitcode\n" HOW_TO_REBUILD, session->program));
+    return files && (files->len || fail(error, "%s has no bitcode\n" HOW_TO_REBUILD, inquiry->program));
 }
 
-bool session_open(Session *session, Invocation *invocation, const SolveOptions *options, GError **error)
+bool inquiry_open(Inquiry *inquiry, Invocation *invocation, const SolveOptions *options, GError **error)
 {
-    *session = (Session){
+    *inquiry = (Inquiry){
         .options = options,
         .program = invocation->operands[0],
         .data = input_name(invocation, 1),
@@ -35,44 +35,44 @@ bool session_open(Session *session, Invocation *invocation, const SolveOptions *
         .subjects = g_ptr_array_new(),
         .can_save = !options->audits,
     };
-    session->profile = program_read(session->program, error);
-    if (!session->profile || !read_bitcode(session, error) ||
-        !input_add_knowledge(invocation, session->profile, session->data, error))
+    inquiry->profile = program_read(inquiry->program, error);
+    if (!inquiry->profile || !read_bitcode(inquiry, error) ||
+        !input_add_knowledge(invocation, inquiry->profile, inquiry->data, error))
         return false;
-    session->project = input_project(session->profile);
+    inquiry->project = input_project(inquiry->profile);
     return true;
 }
 
-void session_clear(Session *session)
+void inquiry_clear(Inquiry *inquiry)
 {
-    g_clear_pointer(&session->project, project_free);
-    g_clear_pointer(&session->profile, profile_free);
-    g_hash_table_unref(session->files);
-    g_hash_table_unref(session->wanted);
-    g_ptr_array_unref(session->subjects);
+    g_clear_pointer(&inquiry->project, project_free);
+    g_clear_pointer(&inquiry->profile, profile_free);
+    g_hash_table_unref(inquiry->files);
+    g_hash_table_unref(inquiry->wanted);
+    g_ptr_array_unref(inquiry->subjects);
 }
 
-void session_want(Session *session, const Subject *subject, GArray *paths)
+void inquiry_want(Inquiry *inquiry, const Subject *subject, GArray *paths)
 {
-    g_hash_table_insert(session->wanted, (void *)subject, paths);
-    g_ptr_array_add(session->subjects, (void *)subject);
+    g_hash_table_insert(inquiry->wanted, (void *)subject, paths);
+    g_ptr_array_add(inquiry->subjects, (void *)subject);
 }
 
-Bitcode *session_bitcode(const Session *session, const Unit *unit, GError **error)
+Bitcode *inquiry_bitcode(const Inquiry *inquiry, const Unit *unit, GError **error)
 {
-    GBytes *file = g_hash_table_lookup(session->files, GSIZE_TO_POINTER(unit->id));
+    GBytes *file = g_hash_table_lookup(inquiry->files, GSIZE_TO_POINTER(unit->id));
     if (!file)
-        fail(error, "%s has no bitcode for %s\n" HOW_TO_REBUILD, session->program,
+        fail(error, "%s has no bitcode for %s\n" HOW_TO_REBUILD, inquiry->program,
              file_for_display(((const Function *)unit->functions->pdata[0])->at.file));
     return file ? bitcode_file_decode(file, error) : NULL;
 }
 
-GPtrArray *session_by_unit(const Session *session)
+GPtrArray *inquiry_by_unit(const Inquiry *inquiry)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_unit = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < session->subjects->len; i++) {
-        Subject *subject = session->subjects->pdata[i];
+    for (guint i = 0; i < inquiry->subjects->len; i++) {
+        Subject *subject = inquiry->subjects->pdata[i];
         if (!g_hash_table_contains(by_unit, subject->unit)) {
             g_ptr_array_add(groups, g_ptr_array_new());
             g_hash_table_insert(by_unit, (void *)subject->unit, groups->pdata[groups->len - 1]);
@@ -100,25 +100,25 @@ static uint64_t solver_hash(const SolveOptions *options)
     return XXH3_64bits(text, strlen(text));
 }
 
-static Verdicts *verdicts_for(const Session *session, Subject *subject)
+static Verdicts *verdicts_for(const Inquiry *inquiry, Subject *subject)
 {
     const uint64_t id = verdicts_id(subject->function->context, subject->function->key);
-    Verdicts *verdicts = g_hash_table_lookup(session->profile->verdicts, &id);
-    if (!verdicts || verdicts->solver != solver_hash(session->options) || session->options->audits) {
-        g_hash_table_remove(session->profile->verdicts, &id);
+    Verdicts *verdicts = g_hash_table_lookup(inquiry->profile->verdicts, &id);
+    if (!verdicts || verdicts->solver != solver_hash(inquiry->options) || inquiry->options->audits) {
+        g_hash_table_remove(inquiry->profile->verdicts, &id);
         verdicts = verdicts_new(subject->function->context, subject->function->key);
-        verdicts->solver = solver_hash(session->options);
-        profile_add_verdicts(session->profile, verdicts);
+        verdicts->solver = solver_hash(inquiry->options);
+        profile_add_verdicts(inquiry->profile, verdicts);
     }
     subject->verdicts = verdicts;
     return verdicts;
 }
 
 /* An unknown path is tried again only under other limits. */
-static GArray *open_paths(const Session *session, const Subject *subject)
+static GArray *open_paths(const Inquiry *inquiry, const Subject *subject)
 {
-    const GArray *wanted = g_hash_table_lookup(session->wanted, subject);
-    const uint64_t effort = effort_of(session->options);
+    const GArray *wanted = g_hash_table_lookup(inquiry->wanted, subject);
+    const uint64_t effort = effort_of(inquiry->options);
     GArray *open = g_array_new(false, false, sizeof(PathId));
     for (guint i = 0; i < wanted->len; i++) {
         const Finding *finding = verdicts_find(subject->verdicts, g_array_index(wanted, PathId, i));
@@ -130,15 +130,15 @@ static GArray *open_paths(const Session *session, const Subject *subject)
 
 static void on_task_done(const Task *task, bool was_interrupted, void *context)
 {
-    Session *session = context;
+    Inquiry *inquiry = context;
     g_autoptr(GError) error = NULL;
-    task->verdicts->effort = was_interrupted ? 0 : effort_of(session->options);
-    if (session->can_save && !verdicts_save(session->data, task->verdicts, &error)) {
+    task->verdicts->effort = was_interrupted ? 0 : effort_of(inquiry->options);
+    if (inquiry->can_save && !verdicts_save(inquiry->data, task->verdicts, &error)) {
         say("the verdicts are not being kept: %s", error->message);
-        session->can_save = false;
+        inquiry->can_save = false;
     }
     g_array_unref(task->paths);
-    progress_begin("solving: %u of %u functions done", ++session->answered, session->subjects->len);
+    progress_begin("solving: %u of %u functions done", ++inquiry->answered, inquiry->subjects->len);
 }
 
 static int most_paths_first(const void *left, const void *right)
@@ -154,7 +154,7 @@ static void give_up(Task task, const char *reason)
     g_array_unref(task.paths);
 }
 
-static void solve_unit(Session *session, Workers *workers, GPtrArray *subjects)
+static void solve_unit(Inquiry *inquiry, Workers *workers, GPtrArray *subjects)
 {
     const Unit *unit = ((const Subject *)subjects->pdata[0])->unit;
     g_autoptr(GError) problem = NULL;
@@ -163,14 +163,14 @@ static void solve_unit(Session *session, Workers *workers, GPtrArray *subjects)
     g_ptr_array_sort(subjects, most_paths_first);
     for (guint i = 0; i < subjects->len; i++) {
         Subject *subject = subjects->pdata[i];
-        Verdicts *verdicts = verdicts_for(session, subject);
-        Task task = {NULL, subject->function, open_paths(session, subject), goal_of(session->options), verdicts};
+        Verdicts *verdicts = verdicts_for(inquiry, subject);
+        Task task = {NULL, subject->function, open_paths(inquiry, subject), goal_of(inquiry->options), verdicts};
         if (task.paths->len && !code && !problem) {
-            bitcode = session_bitcode(session, unit, &problem);
+            bitcode = inquiry_bitcode(inquiry, unit, &problem);
             code = bitcode ? code_new(bitcode, &problem) : NULL;
         }
         task.code = code;
-        session->answered += !code || !task.paths->len;
+        inquiry->answered += !code || !task.paths->len;
         if (!code || !task.paths->len)
             give_up(task, "its file has no bitcode");
         else if (!workers_start(workers, task))
@@ -180,17 +180,17 @@ static void solve_unit(Session *session, Workers *workers, GPtrArray *subjects)
         say("%s", problem->message);
 }
 
-void session_solve(Session *session)
+void inquiry_solve(Inquiry *inquiry)
 {
-    const SolveOptions *options = session->options;
+    const SolveOptions *options = inquiry->options;
     const Limits limits = {(unsigned)(options->query_seconds * 1000), (unsigned)(options->function_seconds * 1000),
                            (unsigned)options->turns, options->inputs};
     Workers *workers =
-        workers_new((unsigned)options->jobs, (unsigned)options->megabytes, &limits, on_task_done, session);
-    g_autoptr(GPtrArray) groups = session_by_unit(session);
-    progress_begin("solving %u functions", session->subjects->len);
+        workers_new((unsigned)options->jobs, (unsigned)options->megabytes, &limits, on_task_done, inquiry);
+    g_autoptr(GPtrArray) groups = inquiry_by_unit(inquiry);
+    progress_begin("solving %u functions", inquiry->subjects->len);
     for (guint i = 0; i < groups->len; i++)
-        solve_unit(session, workers, groups->pdata[i]);
-    session->interruption = workers_finish(workers);
+        solve_unit(inquiry, workers, groups->pdata[i]);
+    inquiry->interruption = workers_finish(workers);
     progress_end();
 }
