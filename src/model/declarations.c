@@ -1,7 +1,5 @@
 #include "model/declarations.h"
 
-#include <stdbool.h>
-
 static void type_clear(void *type)
 {
     g_array_unref(((Type *)type)->fields);

@@ -4,6 +4,7 @@
 #include "model/type_kinds.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -36,3 +37,9 @@ void declarations_add_symbol(Declarations *declarations, const char *symbol, con
 
 /* An index out of range gives an opaque type. */
 const Type *declared_type(const Declarations *declarations, uint32_t index);
+
+/* Or a reference. False of null. */
+static inline bool type_is_pointer(const Type *type)
+{
+    return type && (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE);
+}

@@ -7,11 +7,6 @@ static const Type *type_of(const Machine *machine, uint32_t index)
     return declared_type(machine->code->bitcode->declarations, index);
 }
 
-static bool is_pointer(const Type *type)
-{
-    return type && (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE);
-}
-
 /* `outer` is a part of the object, and `offset` lies in it. Among a union's members a pointer wins. */
 static Leaf leaf_within(const Machine *machine, Leaf outer, uint64_t offset)
 {
@@ -25,7 +20,7 @@ static Leaf leaf_within(const Machine *machine, Leaf outer, uint64_t offset)
     if (outer.type->kind != TYPE_RECORD)
         return outer;
     Leaf best = {NULL, offset, outer.path, false};
-    for (guint i = 0; i < outer.type->fields->len && !is_pointer(best.type); i++) {
+    for (guint i = 0; i < outer.type->fields->len && !type_is_pointer(best.type); i++) {
         const Field *field = &g_array_index(outer.type->fields, Field, i);
         const Type *type = type_of(machine, field->type);
         if (offset - outer.offset - field->offset >= type->size)
@@ -33,7 +28,7 @@ static Leaf leaf_within(const Machine *machine, Leaf outer, uint64_t offset)
         char *path = *field->name ? g_strconcat(outer.path, ".", field->name, NULL) : outer.path;
         const Leaf leaf = leaf_within(
             machine, (Leaf){type, outer.offset + field->offset, path, outer.is_named && *field->name}, offset);
-        if (leaf.type && (!best.type || is_pointer(leaf.type) || leaf.type->size > best.type->size))
+        if (leaf.type && (!best.type || type_is_pointer(leaf.type) || leaf.type->size > best.type->size))
             best = leaf;
     }
     return best;
@@ -134,7 +129,7 @@ static Value byte_at(Machine *machine, Object *object, uint64_t offset)
         return value_unknown(machine, 8);
     const Leaf leaf = leaf_at(machine, object, offset);
     const Type *type = leaf.type;
-    if (is_pointer(type) || (type && type->kind == TYPE_OPAQUE))
+    if (type_is_pointer(type) || (type && type->kind == TYPE_OPAQUE))
         return value_unknown(machine, 8);
     if (machine->bounds.has_small_inputs && type && type->kind <= TYPE_UNSIGNED && offset > leaf.offset) {
         machine->was_cut_short = true;
@@ -176,7 +171,7 @@ Value input_contents(Machine *machine, Object *object, Term offset, unsigned siz
     uint64_t fixed = 0;
     if (size == sizeof(void *) && is_number(offset, &fixed) && below(offset, object->size) == yes) {
         const Leaf leaf = leaf_at(machine, object, fixed);
-        if (is_pointer(leaf.type) && leaf.offset == fixed)
+        if (type_is_pointer(leaf.type) && leaf.offset == fixed)
             return input_cell(object, fixed) ? *input_cell(object, fixed)
                                              : set_cell(object, fixed, pointer_new(machine, object, leaf));
     }
@@ -191,9 +186,9 @@ Value input_contents(Machine *machine, Object *object, Term offset, unsigned siz
 /* A pointer may also be the last one of its type, or lie in the same buffer, as an end does. */
 static void allow_alias(Machine *machine, Object *parameter, const GPtrArray *earlier)
 {
-    for (guint i = earlier->len; is_pointer(parameter->type) && i--;) {
+    for (guint i = earlier->len; type_is_pointer(parameter->type) && i--;) {
         const Object *other = earlier->pdata[i];
-        if (!is_pointer(other->type) || other->type->element != parameter->type->element)
+        if (!type_is_pointer(other->type) || other->type->element != parameter->type->element)
             continue;
         const Value own = input_contents(machine, parameter, word(0), 8),
                     shared = input_contents(machine, (Object *)other, word(0), 8);

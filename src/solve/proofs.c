@@ -18,15 +18,26 @@ typedef struct {
     GPtrArray *conflicts; /* The Findings of those so far. */
 } Prover;
 
+/* Every flag is made now: adding them between queries makes those many times slower. */
+static Prover prover_for(const Searcher *searcher, NodeId start, Bounds bounds)
+{
+    const Graph *graph = searcher->task->function->graph;
+    Machine *machine = machine_for(searcher, true, bounds);
+    Term *taken = flow_once(machine, searcher->shape, searcher->task->function, start);
+    const Prover prover = {machine, solver_new(searcher, machine), taken, g_new0(Term, graph->edge_count),
+                           g_ptr_array_new()};
+    for (EdgeId edge = 0; taken && edge < graph->edge_count; edge++)
+        if (graph_out_degree(graph, graph->edges[edge].from) > 1)
+            prover.flags[edge] = flag_for(prover.solver, taken[edge] ? taken[edge] : no);
+    return prover;
+}
+
 static Z3_lbool check_edges(const Prover *prover, const GArray *edges, guint left_out)
 {
     g_autoptr(GPtrArray) assumptions = g_ptr_array_new();
-    for (guint i = 0; i < edges->len; i++) {
-        const EdgeId edge = g_array_index(edges, EdgeId, i);
-
+    for (guint i = 0; i < edges->len; i++)
         if (i != left_out)
-            g_ptr_array_add(assumptions, prover->flags[edge]);
-    }
+            g_ptr_array_add(assumptions, prover->flags[g_array_index(edges, EdgeId, i)]);
     return check(prover->solver, assumptions);
 }
 
@@ -79,14 +90,8 @@ bool prove_each(Searcher *searcher, Bounds bounds)
             continue;
         if (question->path.first != start) {
             start = question->path.first;
-            Machine *machine = machine_for(searcher, true, bounds);
-            Term *taken = flow_once(machine, searcher->shape, function, start);
-            was_cut_short |= machine->was_cut_short;
-            prover = (Prover){machine, solver_new(searcher, machine), taken, g_new0(Term, function->graph->edge_count),
-                              g_ptr_array_new()};
-            for (EdgeId edge = 0; taken && edge < function->graph->edge_count; edge++)
-                if (graph_out_degree(function->graph, function->graph->edges[edge].from) > 1)
-                    prover.flags[edge] = flag_for(prover.solver, taken[edge] ? taken[edge] : no);
+            prover = prover_for(searcher, start, bounds);
+            was_cut_short |= prover.machine->was_cut_short;
         }
         if (prover.taken)
             try_to_prove(searcher, &prover, question);
@@ -109,8 +114,10 @@ void prove_by_unrolling(Searcher *searcher, Bounds bounds)
     Z3_solver_assert(z3, solver, unrolled->completes);
     for (guint i = 0; i < searcher->questions->len; i++) {
         Question *question = &g_array_index(searcher->questions, Question, i);
+        if (question->verdict != VERDICT_UNKNOWN)
+            continue;
         g_autoptr(GPtrArray) assumptions = keeping_to(unrolled, &question->path);
-        if (question->verdict != VERDICT_UNKNOWN || check(solver, assumptions) != Z3_L_FALSE)
+        if (check(solver, assumptions) != Z3_L_FALSE)
             continue;
         Finding *finding = finding_new(0, VERDICT_INFEASIBLE, "");
         g_array_append_vals(finding->conflict, question->path.edges->data, question->path.edges->len);

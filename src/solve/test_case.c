@@ -128,17 +128,12 @@ static Literal pointer_literal(Writer *writer, const Value *pointer, const char 
     return (Literal){"null", "0", INPUT_NULL};
 }
 
-static bool is_pointer(const Type *type)
-{
-    return type && (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE);
-}
-
 /* Adds the leaf to the inputs, and returns the code for its value. */
 static const char *leaf_value(Writer *writer, const Object *object, Leaf leaf)
 {
     char *name = leaf_expression(object, object->name, leaf);
     const Literal literal =
-        is_pointer(leaf.type)
+        type_is_pointer(leaf.type)
             ? pointer_literal(writer, input_cell(object, leaf.offset), name)
             : literal_of(leaf.type, bits_at(writer, object, leaf.offset, leaf.type ? leaf.type->size : 1));
     if (literal.kind != INPUT_KIND_COUNT)
@@ -162,12 +157,12 @@ static void set_leaf(Writer *writer, const Object *object, const char *variable,
         const char *place = leaf_expression(&shown, variable, leaf);
         const bool needs_cast =
             g_str_equal(value, "footpath_answer") ||
-            (is_pointer(leaf.type) && !g_str_equal(value, "0") && writer->machine->code->bitcode->is_cxx) ||
+            (type_is_pointer(leaf.type) && !g_str_equal(value, "0") && writer->machine->code->bitcode->is_cxx) ||
             (writer->machine->code->bitcode->is_cxx && leaf.type->kind <= TYPE_UNSIGNED &&
              !g_str_equal(leaf.type->spelling, "int"));
         g_string_append_printf(writer->statements, "    %s = %s%s;\n", place,
                                needs_cast ? g_strdup_printf("(__typeof__(%s))", place) : "", value);
-    } else if (is_pointer(leaf.type)) {
+    } else if (type_is_pointer(leaf.type)) {
         g_string_append_printf(writer->statements, "    *(void **)((char *)%s%s + %" PRIu64 ") = (void *)(%s);\n",
                                is_global ? "&" : "", variable, leaf.offset, value);
     } else {
@@ -325,7 +320,7 @@ void describe_witness(Finding *finding, const Machine *machine, LLVMValueRef fun
                      g_hash_table_new(g_str_hash, g_str_equal),
                      g_ptr_array_new()};
     for (guint i = 0; i < parameters->len; i++)
-        if (is_pointer(((const Object *)parameters->pdata[i])->type))
+        if (type_is_pointer(((const Object *)parameters->pdata[i])->type))
             g_hash_table_add(writer.names, (void *)((const Object *)parameters->pdata[i])->name);
     const char *call = call_of(&writer, function, parameters);
     for (guint i = 0; i < machine->objects->len; i++) {

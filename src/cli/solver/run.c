@@ -29,9 +29,11 @@ static GArray *paths_not_run(const Subject *subject)
         return sample_of(subject);
     g_auto(Feasibility) known = feasibility_of(subject);
     GArray *ids = g_array_new(false, false, sizeof(PathId));
-    for (PathId id = 0; id <= subject->function->numbering->last_id; id++)
-        if (!feasibility_find(&known, id) || !feasibility_find(&known, id)->count)
+    for (PathId id = 0; id <= subject->function->numbering->last_id; id++) {
+        const Ruling *ruling = feasibility_find(&known, id);
+        if (!ruling || !ruling->count)
             g_array_append_val(ids, id);
+    }
     return ids;
 }
 
@@ -45,24 +47,17 @@ static GArray *paths_run(const Subject *subject)
     return ids;
 }
 
-static GArray *feasibilities_new(void)
+static GArray *results_of(const Inquiry *inquiry, LineGoal *goal)
 {
     GArray *all = g_array_new(false, false, sizeof(Feasibility));
     g_array_set_clear_func(all, (GDestroyNotify)feasibility_clear);
-    return all;
-}
-
-static GArray *results_of(const Inquiry *inquiry, LineGoal *goal)
-{
-    GArray *all = feasibilities_new();
     for (guint i = 0; i < (inquiry->options->reach ? 1 : inquiry->subjects->len); i++) {
         const Feasibility one =
             inquiry->options->reach ? best_to_line(inquiry, goal) : feasibility_of(inquiry->subjects->pdata[i]);
         g_array_append_val(all, one);
         if (one.refuted)
-            say("%u of the paths of %s were proved impossible, and yet ran\nThe program has undefined behaviour, or "
-                "footpath "
-                "a bug.",
+            say("%u of the paths of %s were proved impossible, and yet ran\n"
+                "The program has undefined behaviour, or footpath a bug.",
                 one.refuted, one.subject->function->name);
     }
     return all;

@@ -148,11 +148,6 @@ void shim_add_constructor(LLVMModuleRef module, LLVMValueRef function, int prior
     appendToGlobalCtors(*unwrap(module), unwrap<Function>(function), priority);
 }
 
-void shim_set_dso_local(LLVMValueRef global)
-{
-    unwrap<GlobalValue>(global)->setDSOLocal(true);
-}
-
 void shim_set_branch_weights(LLVMValueRef branch, uint32_t if_true, uint32_t if_false)
 {
     auto *instruction = unwrap<Instruction>(branch);

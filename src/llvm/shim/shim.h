@@ -37,7 +37,6 @@ void shim_set_hidden_effects_only(LLVMValueRef call);
 
 void shim_keep_global(LLVMModuleRef module, LLVMValueRef global);
 void shim_add_constructor(LLVMModuleRef module, LLVMValueRef function, int priority);
-void shim_set_dso_local(LLVMValueRef global);
 void shim_set_branch_weights(LLVMValueRef branch, uint32_t if_true, uint32_t if_false);
 
 /* `latch` is the branch that closes the loop. shim_peel_first_turn still works. */
