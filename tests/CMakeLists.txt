@@ -19,9 +19,9 @@ endfunction()
 if(FOOTPATH_SANITIZE)
     add_executable(fuzz-readers)
     target_link_libraries(fuzz-readers PRIVATE fuzz_readers format analysis -fsanitize=fuzzer)
-    add_test(NAME fuzz-readers COMMAND fuzz-readers -seed=1 -runs=20000 ${CMAKE_CURRENT_BINARY_DIR}/corpus
-                                       ${CMAKE_CURRENT_SOURCE_DIR}/samples/format-1)
-    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus)
+    # A search takes another course on each machine, so the tests only replay inputs. scripts/fuzz searches.
+    file(GLOB_RECURSE fuzz_inputs CONFIGURE_DEPENDS samples/* fuzz/findings/*)
+    add_test(NAME fuzz-findings COMMAND fuzz-readers -timeout=20 ${fuzz_inputs})
     add_command_tests(sanitized-commands test_data.py test_report.py test_where.py test_rebuilds.py test_cover.py
                       test_cover_in_ci.py)
 else()

@@ -319,6 +319,11 @@ static void get_graph(Reader *reader, Function *function, uint32_t count)
     function_take_edges(function, count, &list);
 }
 
+static bool leads_to(const Function *function, const Step *end, StepKind kind)
+{
+    return end->next < function->graph->node_count && function->steps[end->next].kind == kind;
+}
+
 static bool is_sound_step(const Function *function, NodeId node)
 {
     const Step *step = &function->steps[node];
@@ -334,9 +339,9 @@ static bool is_sound_step(const Function *function, NodeId node)
     case STEP_IMPLIED:
         return step->outcome < function->decisions[step->decision].outcome_count;
     case STEP_CUT_END:
-        return step->next > node && step->next < function->graph->node_count;
+        return step->next > node && leads_to(function, step, STEP_CUT_START);
     case STEP_LOOP_END:
-        return step->next < function->graph->node_count;
+        return leads_to(function, step, STEP_LOOP_START);
     default:
         return true;
     }

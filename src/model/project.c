@@ -29,8 +29,10 @@ static int compare_functions(const void *left, const void *right)
 static void add_count(Project *project, Subject *subject, const Count *count)
 {
     CountedPath counted = {.count = count->count};
-    const NodeId site = count->kind == COUNT_FINISHED ? NO_NODE : count->site;
-    if (!path_init(&counted.path, subject->function, count->path, site)) {
+    const bool is_finished = count->kind == COUNT_FINISHED;
+    /* Each path has one way to be stored, so that no Subject lists it twice. */
+    if (!path_init(&counted.path, subject->function, count->path, is_finished ? NO_NODE : count->site) ||
+        is_finished == path_is_unfinished(&counted.path) || (is_finished ? count->site != 0 : count->site == NO_NODE)) {
         path_clear(&counted.path);
         project->unreadable += count->count;
         return;

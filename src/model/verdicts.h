@@ -27,6 +27,9 @@ typedef struct {
 Finding *finding_new(PathId path, Verdict verdict, const char *reason);
 void finding_free(Finding *finding);
 
+/* The reason for an unknown path has this in it if wider limits on time or memory might decide it. */
+#define RAN_OUT " ran out of "
+
 /* They hold for a function in one context, since they rest on its callees and tables too. */
 typedef struct {
     uint64_t context, function;

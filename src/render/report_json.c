@@ -1,18 +1,28 @@
 #include "render/json.h"
 #include "render/report.h"
+#include "render/solve.h"
 
 static void write_function(FILE *stream, const Subject *subject, const GPtrArray *paths)
 {
-
-    Json *object = json_name_and_place(subject->function);
+    const Function *function = subject->function;
+    g_auto(Feasibility) feasibility = feasibility_of(subject);
+    Json *object = json_name_and_place(function);
     json_set_number(object, "calls", subject->calls);
-    json_set(object, "potential_paths", json_potential_paths(subject->function));
+    json_set(object, "potential_paths", json_potential_paths(function));
+    if (subject->verdicts) {
+        g_autoptr(GArray) dead = dead_outcomes(&feasibility);
+        json_set_number(object, "infeasible_paths", feasibility.counts[VERDICT_INFEASIBLE]);
+        json_set(object, "impossible_outcomes", json_dead_outcomes(function, dead));
+    }
 
     json_open_with_array(stream, object, "paths");
     for (guint i = 0; i < paths->len; i++) {
         fputs(i ? "," : "", stream);
         const CountedPath *counted = paths->pdata[i];
-        json_write(stream, json_path(&counted->path, counted->count));
+        const bool is_in_doubt = !counted->count && counted->path.site == NO_NODE;
+        const Ruling *ruling = is_in_doubt ? feasibility_find(&feasibility, counted->path.number) : NULL;
+        Json *path = json_path(&counted->path, counted->count);
+        json_write(stream, ruling ? json_with_ruling(path, function, ruling) : path);
     }
     fputs("]}", stream);
 }

@@ -9,15 +9,18 @@ typedef struct {
     Value result;
 } Stop;
 
+typedef Term Bytes[2]; /* What each string has at one index. */
+
 typedef struct Scan {
     Machine *machine;
     Value strings[2];
     unsigned string_count;
     Term limit;  /* Null if there is none. */
     Term wanted; /* The byte that is looked for. */
+    const char *needle;
     bool ends_at_zero;
     Value at_limit;
-    Stop (*look)(const struct Scan *scan, unsigned index, const Term *bytes);
+    Stop (*look)(const struct Scan *scan, unsigned index, const Bytes *seen);
 } Scan;
 
 /* Looks at one byte after another. Past LONGEST_SCAN a proof knows only `beyond`, and a witness does not go. */
@@ -25,22 +28,22 @@ static Value run_scan(const Scan *scan, Value beyond)
 {
     Machine *machine = scan->machine;
     Stop stops[2 * LONGEST_SCAN];
+    Bytes seen[LONGEST_SCAN] = {0};
     unsigned count = 0;
     Term goes_on = yes, is_safe = yes;
     const Guard *before = machine->guard;
     for (unsigned i = 0; i < LONGEST_SCAN && goes_on != no; i++) {
         stops[count] = (Stop){scan->limit ? equal(scan->limit, word(i)) : no, scan->at_limit};
         goes_on = both(goes_on, negation(stops[count++].stops));
-        Term bytes[2] = {0};
         machine->guard = guard_and(before, goes_on); /* Bytes past the end are then no inputs. */
         for (unsigned j = 0; j < scan->string_count && goes_on != no; j++) {
             const Value at = pointer_moved(scan->strings[j], word(i)), byte = memory_peek(machine, at, 1);
             is_safe = both(is_safe, either(negation(goes_on),
                                            both(memory_is_valid(machine, at, word(1), false), negation(byte.doubt))));
-            bytes[j] = byte.bits;
+            seen[i][j] = byte.bits;
         }
         if (goes_on != no) {
-            stops[count] = scan->look(scan, i, bytes);
+            stops[count] = scan->look(scan, i, seen);
             goes_on = both(goes_on, negation(stops[count++].stops));
         }
     }
@@ -53,16 +56,17 @@ static Value run_scan(const Scan *scan, Value beyond)
     return result;
 }
 
-static Stop look_for_end(const Scan *scan G_GNUC_UNUSED, unsigned index, const Term *bytes)
+static Stop look_for_end(const Scan *scan G_GNUC_UNUSED, unsigned index, const Bytes *seen)
 {
-    return (Stop){is_zero(bytes[0]), value_plain(word(index))};
+    return (Stop){is_zero(seen[index][0]), value_plain(word(index))};
 }
 
 static Value bounded_length(Machine *machine, Value string, Term limit)
 {
     Term longer = fresh(64);
     machine->facts = machine->proves ? both(machine->facts, at_most(word(LONGEST_SCAN), longer)) : machine->facts;
-    const Scan scan = {machine, {string}, 1, limit, NULL, true, value_plain(limit ? limit : word(0)), look_for_end};
+    const Scan scan = {machine,     {string}, 1, limit, NULL, NULL, true, value_plain(limit ? limit : word(0)),
+                       look_for_end};
     return run_scan(&scan, value_plain(longer));
 }
 
@@ -76,8 +80,9 @@ Value string_length(Machine *machine, Value string)
 }
 
 /* Only the sign of a difference is defined. */
-static Stop look_for_difference(const Scan *scan, unsigned index G_GNUC_UNUSED, const Term *bytes)
+static Stop look_for_difference(const Scan *scan, unsigned index, const Bytes *seen)
 {
+    const Term *bytes = seen[index];
     Term differs = negation(equal(bytes[0], bytes[1]));
     Term sign = choice(below(bytes[0], bytes[1]), number(3, 2), resize(as_bit(differs), 2, false));
     return (Stop){either(differs, scan->ends_at_zero ? either(is_zero(bytes[0]), is_zero(bytes[1])) : no),
@@ -108,6 +113,7 @@ static Value compared(const Call *call, Term limit, bool are_strings)
                        2,
                        limit,
                        NULL,
+                       NULL,
                        are_strings,
                        value_plain(number(0, 2)),
                        look_for_difference};
@@ -122,18 +128,45 @@ static Value compared(const Call *call, Term limit, bool are_strings)
     return value_plain(choice(is_zero(sign), number(0, 32), Z3_mk_concat(z3, slice(sign, 1, 1), rest)));
 }
 
-static Stop look_for_byte(const Scan *scan, unsigned index, const Term *bytes)
+static Stop look_for_byte(const Scan *scan, unsigned index, const Bytes *seen)
 {
-    Term found = equal(bytes[0], scan->wanted);
-    return (Stop){either(found, scan->ends_at_zero ? is_zero(bytes[0]) : no),
+    Term found = equal(seen[index][0], scan->wanted);
+    return (Stop){either(found, scan->ends_at_zero ? is_zero(seen[index][0]) : no),
                   value_choice(scan->machine, found, pointer_moved(scan->strings[0], word(index)), scan->at_limit)};
+}
+
+static Stop look_for_last_byte(const Scan *scan, unsigned index, const Bytes *seen)
+{
+    Term found = no, offset = word(0);
+    for (unsigned i = 0; i <= index; i++) {
+        found = either(found, equal(seen[i][0], scan->wanted));
+        offset = choice(equal(seen[i][0], scan->wanted), word(i), offset);
+    }
+    return (Stop){is_zero(seen[index][0]),
+                  value_choice(scan->machine, found, pointer_moved(scan->strings[0], offset), scan->at_limit)};
+}
+
+static Stop look_for_needle(const Scan *scan, unsigned index, const Bytes *seen)
+{
+    const size_t length = strlen(scan->needle), start = index + 1 - MIN(length, index + 1);
+    Term found = length <= index + 1 ? yes : no;
+    for (size_t i = 0; found != no && i < length; i++)
+        found = both(found, equal(seen[start + i][0], number((uint8_t)scan->needle[i], 8)));
+    return (Stop){either(found, is_zero(seen[index][0])),
+                  value_choice(scan->machine, found, pointer_moved(scan->strings[0], word(start)), scan->at_limit)};
 }
 
 static Value searched(const Call *call, Term limit)
 {
-    Term wanted = slice(value_known(call->machine, call->arguments[1]), 0, 8);
-    const Scan scan = {call->machine,        {call->arguments[0]}, 1, limit, wanted, !limit,
-                       value_plain(word(0)), look_for_byte};
+    Scan scan = {call->machine,        {call->arguments[0]}, 1, limit, NULL, NULL, !limit,
+                 value_plain(word(0)), look_for_byte};
+    if (g_str_equal(call->name, "strstr")) {
+        scan.needle = constant_string(call->arguments[1]);
+        scan.look = look_for_needle;
+    } else {
+        scan.wanted = slice(value_known(call->machine, call->arguments[1]), 0, 8);
+        scan.look = g_str_equal(call->name, "strrchr") ? look_for_last_byte : look_for_byte;
+    }
     return run_scan(&scan, call->result);
 }
 
@@ -145,7 +178,15 @@ static void copy_apart(Machine *machine, Value to, Value from, Term count)
     memory_copy(machine, to, from, count);
 }
 
-static Value allocated(Machine *machine, Term size, bool is_cleared)
+/* Writes `length` bytes of a string, and then `zeros` zeros. */
+static void copy_string(Machine *machine, Value to, Value from, Term length, Term zeros)
+{
+    copy_apart(machine, to, from, length);
+    memory_fill(machine, pointer_moved(to, length), value_plain(number(0, 8)), zeros);
+}
+
+/* The block is cleared, or filled from `original` if that is given. */
+static Value allocated(Machine *machine, Term size, bool is_cleared, const Value *original)
 {
     Term succeeds = fresh_flag();
     const Value block = memory_allocate(machine, size, false);
@@ -159,6 +200,8 @@ static Value allocated(Machine *machine, Term size, bool is_cleared)
     machine_assume(machine, machine->proves ? succeeds : yes);
     if (is_cleared)
         memory_fill(machine, block, value_plain(number(0, 8)), size);
+    else if (original)
+        memory_copy(machine, block, *original, size);
     machine->guard = before;
     return value_choice(machine, succeeds, block, value_plain(word(0)));
 }
@@ -200,15 +243,38 @@ static bool model_allocation(Call *call)
     if (is_named(call, "__cxa_allocate_exception", 1) || is_named(call, "_Znwm", 1) || is_named(call, "_Znam", 1))
         call->result = surely_allocated(machine, size_argument(call, 0));
     else if (is_named(call, "malloc", 1))
-        call->result = allocated(machine, size_argument(call, 0), false);
+        call->result = allocated(machine, size_argument(call, 0), false, NULL);
+    else if (is_named(call, "strdup", 1))
+        call->result =
+            allocated(machine, plus(string_length(machine, call->arguments[0]).bits, word(1)), false, call->arguments);
     else if (is_named(call, "calloc", 2)) {
         machine_require(machine, both(below(size_argument(call, 0), word(UINT32_MAX)),
                                       below(size_argument(call, 1), word(UINT32_MAX))));
-        call->result = allocated(machine, fold(Z3_mk_bvmul(z3, size_argument(call, 0), size_argument(call, 1))), true);
+        call->result =
+            allocated(machine, fold(Z3_mk_bvmul(z3, size_argument(call, 0), size_argument(call, 1))), true, NULL);
     } else if (is_named(call, "free", 1))
         release(machine, call->arguments[0]);
     else
         return false;
+    return true;
+}
+
+static bool model_string_copy(Call *call)
+{
+    Machine *machine = call->machine;
+    const bool is_bounded = is_named(call, "strncpy", 3) || is_named(call, "strncat", 3);
+    if (!is_bounded && !is_named(call, "strcpy", 2) && !is_named(call, "strcat", 2))
+        return false;
+    const Value to = call->arguments[0], from = call->arguments[1];
+    Term length =
+        (is_bounded ? bounded_length(machine, from, size_argument(call, 2)) : string_length(machine, from)).bits;
+    if (g_str_has_suffix(call->name, "cat"))
+        copy_string(machine, pointer_moved(to, string_length(machine, to).bits), from, length, word(1));
+    else if (is_bounded)
+        copy_string(machine, to, from, length, minus(size_argument(call, 2), length));
+    else
+        copy_apart(machine, to, from, plus(length, word(1)));
+    call->result = to;
     return true;
 }
 
@@ -227,17 +293,16 @@ bool model_memory_call(Call *call)
         memory_copy(machine, arguments[0], arguments[1], size_argument(call, 2));
     else if (is_named(call, "memset", 3))
         memory_fill(machine, arguments[0], value_slice(arguments[1], 0, 8), size_argument(call, 2));
-    else if (is_named(call, "strcpy", 2))
-        copy_apart(machine, arguments[0], arguments[1], plus(string_length(machine, arguments[1]).bits, word(1)));
     else if (is_named(call, "strlen", 1) || is_named(call, "strnlen", 2))
         result = call->count == 1 ? string_length(machine, arguments[0])
                                   : bounded_length(machine, arguments[0], size_argument(call, 1));
     else if (is_named(call, "strcmp", 2) || is_named(call, "strncmp", 3) || is_named(call, "memcmp", 3))
         result = compared(call, call->count > 2 ? size_argument(call, 2) : NULL, *call->name == 's');
-    else if (is_named(call, "strchr", 2) || is_named(call, "memchr", 3))
+    else if (is_named(call, "strchr", 2) || is_named(call, "strrchr", 2) || is_named(call, "memchr", 3) ||
+             (is_named(call, "strstr", 2) && constant_string(arguments[1])))
         result = searched(call, call->count > 2 ? size_argument(call, 2) : NULL);
     else
-        return model_allocation(call);
+        return model_string_copy(call) || model_allocation(call);
     call->result = result;
     return true;
 }

@@ -19,7 +19,7 @@ static void tell_the_unknown(Searcher *searcher, const char *otherwise)
 {
     for (guint i = 0; i < searcher->questions->len; i++) {
         Question *question = &g_array_index(searcher->questions, Question, i);
-        const char *reason = question->timed_out  ? "a query ran out of time"
+        const char *reason = question->timed_out  ? "a query" RAN_OUT "time"
                              : question->obstacle ? question->obstacle
                                                   : otherwise;
         if (question->verdict == VERDICT_UNKNOWN && reason)

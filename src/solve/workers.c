@@ -102,11 +102,12 @@ static const char *reason_for(int status)
     if (interruption)
         return "the search was interrupted";
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF)
-        return "its function ran out of time";
+        return "its function" RAN_OUT "time";
     if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SUCCESS)
         return "the search stopped at the first input";
-    return WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NO_MEMORY ? "the solver ran out of memory"
-                                                                      : "the solver failed, perhaps for lack of memory";
+    return WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NO_MEMORY ? "the solver" RAN_OUT "memory"
+                                                                      : "the solver failed; perhaps it" RAN_OUT
+                                                                        "memory";
 }
 
 static void conclude(const Workers *workers, const Worker *worker, int status)

@@ -1,5 +1,6 @@
 """Verdicts, and the tests that come of them."""
 
+import json
 import random
 import re
 import signal
@@ -141,6 +142,12 @@ F(list, const struct node *n) { if (n && n->next && n->next->kind == 77 && n->fl
 F(by_value, struct pair p, struct big b) { if (p.high == 4 && b.c == -9) return 1; return 0; }
 F(named, struct node *n) { if (!strcmp(n->name, words[1])) return 1; return 0; }
 F(lengths, const char *s) { if (strlen(s) == 3 && s[1] == 0) return 1; return 0; }
+F(suffix, const char *s) { const char *dot = strrchr(s, '.'); if (dot && dot != strchr(s, '.')) return 1; return 0; }
+F(last_dot, const char *s) { const char *dot = strrchr(s, '.'); if (dot && !strchr(s, '.')) return 1; return 0; }
+F(finds, const char *s) { if (strstr(s, "://") == s + 3) return 1; return 0; }
+F(pads, const char *s) { char b[4]; strncpy(b, s, 4); if (!b[1] && b[3]) return 1; return 0; }
+F(joins, const char *s) { char b[40] = "a"; strncat(strcat(b, "b"), s, 2); if (!strcmp(b, "abxy")) return 1; return 0; }
+F(twin, void) { char *t = strdup("ab"); if (t && t[1] != 'b') return 1; free(t); return 0; }
 F(classes, char c) { if (c > 0 && isdigit(c) && isalpha(c)) return 1; return 0; }
 F(cases, unsigned char c) { if (toupper(c) == 'Q' && c != 'Q') return 1; return 0; }
 F(copied, const char *s) { int n; memcpy(&n, s, 4); if (n == 0x64636261) return 1; return 0; }
@@ -165,6 +172,7 @@ F(fifth_turn, const char *s) { for (int i = 0; s[i]; i++) if (i == 5) return 1; 
 def test_the_machine_has_exact_semantics(here, level):
     solved = solve(here, SEMANTICS, "--tests", "tests.c", "--timeout", "30", "--query-timeout", "10", flags=[level])
     expected = {"narrow": "if", "square": "if", "lengths": "iff", "classes": "ifff", "gets_one": "if"}
+    expected |= {"last_dot": "uff", "pads": "iff", "twin": "iff"}
     expected |= {"clobbered": "uu", "opaque": "uu", "assembly": "uu", "shaky": "uf", "fifth_turn": "ifffff"}
     found = {name: verdicts(function) for name, function in solved.items()}
     assert found == {name: expected.get(name, "f" * len(found[name])) for name in found}
@@ -174,7 +182,7 @@ def test_the_machine_has_exact_semantics(here, level):
     assert "inline assembly" in first["assembly"]["reason"] and "calls unknown" in first["opaque"]["reason"]
     untested = {name for name, path in first.items() if path["verdict"] == "feasible" and "reason" in path}
     assert untested == {"allocates", "dies"}
-    assert len(run_tests(here, "tests.c", level)[0]) == "".join(found.values()).count("f") - 2
+    assert len(run_tests(here, "tests.c", level)[0]) == "".join(found.values()).count("f") - 3
     assert verdicts(solve(here, SEMANTICS, "--function", "opaque", "--input", "unknown")["opaque"]) == "ff"
 
 
@@ -220,6 +228,9 @@ def test_other_commands_use_the_verdicts_until_the_code_changes(here):
     assert here.json("complexity", "prog")["functions"][0]["infeasible_paths"] == 1
     assert "cannot all hold" in here.footpath("show", "f", "--path", "0").stdout
     assert "every path through it" in here.footpath("solve", "prog", "--reach", "main.c:4", status=1).stderr
+    (shown,) = here.json("show", "f", "--path", "0")["functions"]
+    assert (shown["infeasible_paths"], shown["paths"][0]["verdict"]) == (1, "infeasible")
+    assert steps({"decisions": shown["impossible_outcomes"]}) == [("n > top()", "true")]
     here.profile(source.replace("return 9", "return 2"))
     assert here.json("cover")["totals"]["paths"]["infeasible"] == 0
     assert here.json("solve", "prog")["totals"]["infeasible"] == 0
@@ -232,9 +243,15 @@ def test_an_audit_finds_a_proof_that_undefined_behaviour_breaks(here):
     int main(int n, char **v) { mprotect((void *)((long)&fixed & -4096), 4096, 3);
         *(volatile int *)&fixed = n; f(); }"""
     here.profile(source)
-    assert here.json("solve", "prog", "--audit") == {"examined": 2, "refuted": 0}
+    assert here.json("solve", "prog", "--audit") == {"examined": 2, "refuted": 0, "cut_short": 0}
     here.run("./prog", "x")
     assert "of f were proved impossible" in here.footpath("solve", "prog", "--audit", status=1).stderr
+
+
+def test_an_audit_counts_apart_the_paths_that_it_could_not_finish(here):
+    here.profile(HARD + "int main(void) { return !hard(4294967291, 4294967279); }")
+    audit = here.footpath("solve", "prog", "--audit", "--function=hard", "--query-timeout=0.01", "--json", status=1)
+    assert json.loads(audit.stdout) == {"examined": 0, "refuted": 0, "cut_short": 1}
 
 
 def test_a_huge_function_is_sampled(here):

@@ -63,22 +63,39 @@ static GArray *results_of(const Inquiry *inquiry, LineGoal *goal)
     return all;
 }
 
-static void tell_of_audit(Invocation *invocation, const GArray *all)
+typedef struct {
+    guint examined, refuted, cut_short;
+} Audit;
+
+/* It reads the findings themselves: a Feasibility overrules those about paths that ran. */
+static void add_to_audit(Audit *audit, const Subject *subject)
 {
-    guint examined = 0, refuted = 0;
-    for (guint i = 0; i < all->len; i++) {
-        examined += g_array_index(all, Feasibility, i).ran;
-        refuted += g_array_index(all, Feasibility, i).refuted;
+    g_autoptr(GPtrArray) findings = verdicts_list(subject->verdicts);
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        const bool is_cut_short = strstr(finding->reason, RAN_OUT);
+        audit->cut_short += is_cut_short;
+        audit->examined += !is_cut_short;
+        audit->refuted += finding->verdict == VERDICT_INFEASIBLE;
     }
+}
+
+static void tell_of_audit(Invocation *invocation, const GPtrArray *subjects)
+{
+    Audit audit = {0};
+    for (guint i = 0; i < subjects->len; i++)
+        add_to_audit(&audit, subjects->pdata[i]);
     g_autoptr(Json) result = json_object_new_object();
-    json_set_number(result, "examined", examined);
-    json_set_number(result, "refuted", refuted);
+    json_set_number(result, "examined", audit.examined);
+    json_set_number(result, "refuted", audit.refuted);
+    json_set_number(result, "cut_short", audit.cut_short);
     if (invocation->json)
         json_write_line(stdout, g_steal_pointer(&result));
     else
-        printf("%u of the %u paths that have run can be proved impossible.\n", refuted, examined);
-    if (refuted || !examined)
-        check_failed(invocation, examined ? "--audit fails" : "--audit fails: nothing has run");
+        printf("%u of %u paths that have run can be proved impossible. On %u more, the search met a limit.\n",
+               audit.refuted, audit.examined, audit.cut_short);
+    if (audit.refuted || !audit.examined)
+        check_failed(invocation, audit.examined ? "--audit fails" : "--audit fails: no path was examined");
 }
 
 bool solve_run(Invocation *invocation, const SolveOptions *options, GError **error)
@@ -101,7 +118,7 @@ bool solve_run(Invocation *invocation, const SolveOptions *options, GError **err
 
     g_autoptr(GArray) all = results_of(&inquiry, &goal);
     if (options->audits) {
-        tell_of_audit(invocation, all);
+        tell_of_audit(invocation, inquiry.subjects);
         return true;
     }
     g_autoptr(Json) overview = json_object_new_object();
