@@ -41,7 +41,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
-foreach(package gmp json-c libelf libxxhash libzstd smartcols z3)
+foreach(package gmp json-c libelf libprotobuf-c libxxhash libzstd smartcols z3 zlib)
     pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 

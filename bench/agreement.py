@@ -6,13 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-from programs import BIN, Program, Tool, build, run
+from programs import BIN, CLANG, WRAPPERS, Program, Tool, build, run
 
 COVERAGE = ["-fprofile-instr-generate=%m.profraw", "-fcoverage-mapping"]
-OURS = Tool("counted", "", [BIN / "footpath-cc"])
-THEIRS = Tool("covered", "", ["clang-19", *COVERAGE])
+OURS = Tool("counted", "", WRAPPERS)
+THEIRS = Tool("covered", "", CLANG, COVERAGE)
 # Lua's paths depend on its addresses and on the time, so only one process that has both can be compared with itself.
-BOTH = Tool("both", "", [BIN / "footpath-cc", *COVERAGE])
+BOTH = Tool("both", "", WRAPPERS, COVERAGE)
 
 Place = tuple[str, int]
 

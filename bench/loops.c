@@ -63,9 +63,8 @@ static int count_above(const int32_t *samples, int count, int32_t threshold)
     return above;
 }
 
-static void run(Work *work)
+static void run(Work *work, uint32_t random)
 {
-    uint32_t random = 1;
     for (int i = 0; i < AREA; i++) {
         random = random * 1664525 + 1013904223;
         work->image[i] = (uint8_t)(random >> 24);
@@ -86,10 +85,10 @@ static void run(Work *work)
     }
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     static Work work;
-    run(&work);
+    run(&work, argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : 1);
     printf("%llu\n", (unsigned long long)work.check);
     return 0;
 }

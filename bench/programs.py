@@ -1,13 +1,16 @@
 """The benchmark's programs, the tools that build them, and how to build and run one with another."""
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from debian import source_of
 
@@ -16,28 +19,7 @@ BIN = HERE.parent / "build" / "bin"
 WORK = HERE.parent / "build" / "bench"
 
 Command = Sequence[str | Path]
-
-
-@dataclass(frozen=True)
-class Tool:
-    name: str
-    title: str
-    compiler: Command
-    baseline: str = "plain"
-
-    def folder(self, program: "Program") -> Path:
-        return WORK / self.name / program.name
-
-
-TOOLS = [
-    Tool("plain", "clang", ["clang-19"]),
-    Tool("footpath", "**footpath**", [BIN / "footpath-cc"]),
-    Tool("edges", "clang `-fprofile-generate`", ["clang-19", "-fprofile-generate"]),
-    Tool("atomic", "the same, atomic", ["clang-19", "-fprofile-generate", "-fprofile-update=atomic"]),
-    Tool("source", "clang source coverage", ["clang-19", "-fprofile-instr-generate", "-fcoverage-mapping"]),
-    Tool("gcc", "gcc", ["gcc"], baseline="gcc"),
-    Tool("gcov", "gcov, over plain gcc", ["gcc", "--coverage"], baseline="gcc"),
-]
+_recorded: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -46,6 +28,30 @@ class Program:
     sources: Sequence[Path]
     flags: Sequence[str]
     runs: Sequence[Command]  # Each run's arguments. What run N prints is in the file outN.
+    training: Sequence[Command] = ()  # The same, on other inputs, for builds that a profile guides.
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    title: str
+    compilers: tuple[str | Path, str | Path]  # For C and for C++.
+    flags: Sequence[str] = ()  # In these, {program} stands for the program's name.
+    baseline: str = "plain"
+
+    def folder(self, program: Program) -> Path:
+        return WORK / self.name / program.name
+
+    def command(self, program: Program) -> Command:
+        is_cxx = any(source.suffix == ".cpp" for source in program.sources)
+        return [self.compilers[is_cxx], *(flag.replace("{program}", program.name) for flag in self.flags)]
+
+
+CLANG = "clang-19", "clang++-19"
+WRAPPERS = BIN / "footpath-cc", BIN / "footpath-c++"
+PLAIN = Tool("plain", "clang", CLANG)
+FOOTPATH = Tool("footpath", "**footpath**", WRAPPERS)
+SOURCE_COVERAGE = Tool("source", "clang source coverage", CLANG, ["-fprofile-instr-generate", "-fcoverage-mapping"])
 
 
 @dataclass(frozen=True)
@@ -72,7 +78,7 @@ def build(program: Program, tool: Tool, level: str = "-O2") -> Usage:
     folder = tool.folder(program)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    command = [*tool.compiler, level, "-w", "-o", program.name, *program.sources, *program.flags]
+    command = [*tool.command(program), level, "-w", "-o", program.name, *program.sources, *program.flags]
     return measure(command, folder, Path(os.devnull))
 
 
@@ -92,6 +98,25 @@ def run(program: Program, tool: Tool) -> tuple[Usage, str]:
     return total, digest.hexdigest()
 
 
+def record(program: Program) -> Program:
+    """Leaves a build in the default mode, and its data, in FOOTPATH's folder. This is done once in a run."""
+    if program.name not in _recorded:
+        progress(f"recording {program.name}")
+        build(program, FOOTPATH)
+        run(program, FOOTPATH)
+        _recorded.add(program.name)
+    return program
+
+
+def ask(folder: Path, *arguments: str | Path) -> Any:
+    done = subprocess.run([BIN / "footpath", *arguments, "--json"], cwd=folder, stdout=subprocess.PIPE)
+    return json.loads(done.stdout)
+
+
+def progress(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
 def _without_timings(report: bytes) -> bytes:
     return b"\n".join(line.split(b"...")[0] for line in report.splitlines())
 
@@ -105,40 +130,72 @@ def _amalgamation(sqlite: Path) -> Path:
     return folder
 
 
-def _corpus(sqlite: Path) -> Path:
-    """8 MB of C and Tcl, for the compressors."""
-    corpus = WORK / "corpus"
+def _corpus(name: str, folder: Path, patterns: Sequence[str]) -> Path:
+    """Up to 8 MB of files, for the compressors."""
+    corpus = WORK / name
     if not corpus.exists():
-        files = sorted(path for pattern in ("src/*.c", "ext/**/*.c", "test/*.test") for path in sqlite.glob(pattern))
+        files = sorted(path for pattern in patterns for path in folder.glob(pattern) if path.is_file())
         corpus.write_bytes(b"".join(path.read_bytes() for path in files)[: 8 << 20])
     return corpus
 
 
-def programs() -> list[Program]:
-    lua, bzip2, lz4, sqlite = (source_of(name, WORK / "sources") for name in ("lua5.4", "bzip2", "lz4", "sqlite3"))
-    amalgamation, corpus = _amalgamation(sqlite), _corpus(sqlite)
+def _compressors(sqlite: Path, box2d: Path) -> list[Program]:
+    bzip2, lz4 = (source_of(name, WORK / "sources") for name in ("bzip2", "lz4"))
+    corpus = _corpus("corpus", sqlite, ["src/*.c", "ext/**/*.c", "test/*.test"])
+    lesson = _corpus("lesson", box2d, ["docs/**/*", "src/**/*", "testbed/**/*"])
     bzip2_parts = "blocksort huffman crctable randtable compress decompress bzlib bzip2".split()
     return [
         Program(
-            "lua",
-            sorted(path for path in (lua / "src").glob("*.c") if path.name != "luac.c"),
-            ["-DLUA_USE_LINUX", f"-I{_lua_headers()}", "-lm", "-ldl"],
-            [[HERE / "mixed.lua", "2"]],
+            "bzip2",
+            [bzip2 / f"{part}.c" for part in bzip2_parts],
+            [],
+            [["-c", corpus], ["-dc", "out0"]],
+            [["-c", lesson], ["-dc", "out0"]],
         ),
-        Program("bzip2", [bzip2 / f"{part}.c" for part in bzip2_parts], [], [["-c", corpus], ["-dc", "out0"]]),
         Program(
             "lz4",
             sorted([*(lz4 / "lib").glob("*.c"), *(lz4 / "programs").glob("*.c")]),
             [f"-I{lz4 / 'lib'}"],
             [["-qc9", corpus], ["-qc1", "-m", *[corpus] * 4], ["-qdcm", *["out1"] * 3]],
+            [["-qc9", lesson], ["-qc1", lesson], ["-qdc", "out0"]],
         ),
+    ]
+
+
+def programs() -> list[Program]:
+    lua, sqlite, box2d, fft = (source_of(name, WORK / "sources") for name in ("lua5.4", "sqlite3", "box2d", "kissfft"))
+    amalgamation = _amalgamation(sqlite)
+    return [
+        Program(
+            "lua",
+            sorted(path for path in (lua / "src").glob("*.c") if path.name != "luac.c"),
+            ["-DLUA_USE_LINUX", "-Dluai_makeseed(L)=0", f"-I{_lua_headers()}", "-lm", "-ldl"],
+            [[HERE / "mixed.lua", "2"]],
+            [[HERE / "training.lua"]],
+        ),
+        *_compressors(sqlite, box2d),
         Program(
             "sqlite",
             [amalgamation / "sqlite3.c", sqlite / "test" / "speedtest1.c"],
             [f"-I{amalgamation}", "-lm"],
             [["--memdb", "--size", "30", "--verify"]],
+            [["--memdb", "--size", "5", "--pagesize", "2048"], ["--memdb", "--size", "5", "--testset", "orm"]],
         ),
-        Program("loops", [HERE / "loops.c"], [], [[]]),
+        Program(
+            "box2d",
+            [HERE / "physics.cpp", *sorted((box2d / "src").rglob("*.cpp"))],
+            ["-DNDEBUG", f"-I{box2d / 'include'}", f"-I{box2d / 'src'}"],
+            [["pyramid", "1200"]],
+            [["mixer", "600"]],
+        ),
+        Program(
+            "kissfft",
+            [HERE / "spectrum.c", fft / "kiss_fft.c"],
+            [f"-I{fft}", "-lm"],
+            [["3000", "4096", "3600", "1001"]],
+            [["300", "512", "1350", "154"]],
+        ),
+        Program("loops", [HERE / "loops.c"], [], [["1"]], [["2"]]),
     ]
 
 

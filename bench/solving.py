@@ -4,24 +4,16 @@ import json
 import os
 import shutil
 import subprocess
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from debian import source_of
-from programs import BIN, TOOLS, WORK, Program, measure
+from programs import BIN, FOOTPATH, WORK, Program, ask, measure
 
 
-def _ask(folder: Path, *arguments: str) -> Any:
-    done = subprocess.run([BIN / "footpath", *arguments, "--json"], cwd=folder, stdout=subprocess.PIPE)
-    return json.loads(done.stdout)
-
-
-def audit(programs: Sequence[Program]) -> None:
-    for program in programs:
-        result = _ask(TOOLS[1].folder(program), "solve", program.name, "--audit", "--timeout=1")
-        share = f"{result['refuted']} of {result['examined']:,}"
-        print(f"| paths that ran in {program.name} and can be proved impossible | {share} |")
+def audit(program: Program) -> None:
+    result = ask(FOOTPATH.folder(program), "solve", program.name, "--audit")
+    share = f"{result['refuted']} of {result['examined']:,}; on {result['cut_short']:,} more it met a limit"
+    print(f"| paths that ran in {program.name} and can be proved impossible | {share} |")
 
 
 def _tested_cjson() -> Path:
@@ -38,7 +30,7 @@ def _tested_cjson() -> Path:
 
 
 def _path_coverage(folder: Path, *options: str) -> str:
-    paths = _ask(folder, "cover", "--include", "cJSON.c", *options)["totals"]["paths"]
+    paths = ask(folder, "cover", "--include", "cJSON.c", *options)["totals"]["paths"]
     return f"{paths['covered']:,} of {int(paths['total']):,}; {paths['percent']:.1f}%"
 
 
@@ -52,7 +44,7 @@ def solve_cjson() -> None:
     missed = found + impossible + result["totals"]["unknown"]
     measure([BIN / "footpath-cc", "-std=c89", "-w", "-fsanitize=address", "more.c", "-lm"], folder, Path(os.devnull))
     measure(["./a.out"], folder, Path(os.devnull))
-    ran = _ask(folder, "solve", "build/libcjson.so")["totals"]["ran"] - result["totals"]["ran"]
+    ran = ask(folder, "solve", "build/libcjson.so")["totals"]["ran"] - result["totals"]["ran"]
     print(f"| `solve` on cJSON, two jobs | {seconds:.0f} s |")
     verdicts = f"{impossible:,} impossible, {found:,} feasible: {(found + impossible) / missed:.0%}"
     print(f"| the {missed:,} paths that its tests miss | {verdicts} |")

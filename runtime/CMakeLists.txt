@@ -1,5 +1,5 @@
-add_library(runtime_objects OBJECT entry.c folder.c frames.c modules.c pool.c registers.c slot_file.c spare.c system.c
-                                   tallies.c text.c transfers.c)
+add_library(runtime_objects OBJECT costs.c entry.c folder.c frames.c meters.c modules.c pool.c registers.c slot_file.c
+                                   spare.c system.c tallies.c text.c transfers.c)
 # It may run before libc is ready, and the program may have replaced memcpy: the compiler must call nothing by itself.
 target_compile_options(runtime_objects PRIVATE -O2 -fno-builtin -fno-stack-protector -fno-plt -mgeneral-regs-only -fno-sanitize=all)
 

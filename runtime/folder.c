@@ -209,21 +209,28 @@ static bool is_same_file(const struct stat *left, const struct stat *right)
     return left->st_ino == right->st_ino && left->st_dev == right->st_dev;
 }
 
+bool folder_say(const Text *message)
+{
+    static struct stat status;
+    /* A program that has closed descriptor 2 may have opened its own data there. */
+    if (SYSTEM(fstat, STDERR_FILENO, &status) || !is_same_file(&status, &folder.standard_error))
+        return false;
+    write_to_stderr(message->bytes, message->length);
+    return true;
+}
+
 void folder_report(long error)
 {
     static Text message;
-    static struct stat status;
-    /* A program that has closed descriptor 2 may have opened its own data there. */
-    if (folder.reported || SYSTEM(fstat, STDERR_FILENO, &status) || !is_same_file(&status, &folder.standard_error))
+    if (folder.reported)
         return;
-    folder.reported = true;
     const char *cause = strerrordesc_np((int)-error);
     text_set(&message, "footpath: the profile is not being kept in ");
     text_add(&message, folder.path.bytes);
     text_add(&message, ": ");
     text_add(&message, cause ? cause : "Unknown error");
     text_add_char(&message, '\n');
-    write_to_stderr(message.bytes, message.length);
+    folder.reported = folder_say(&message);
 }
 
 void folder_check_kept(uint64_t id)

@@ -30,6 +30,9 @@ typedef struct {
 /* Writes a whole file at once. With a `kind`, a header for the pieces goes first. */
 long folder_write(const char *subfolder, uint64_t id, FileKind kind, const Piece *pieces, size_t count);
 
+/* Writes to standard error, unless the program has replaced it. Returns whether it did. */
+bool folder_say(const Text *message);
+
 /* Says on standard error, once in the life of the program, that counts are being lost and why. */
 void folder_report(long error);
 

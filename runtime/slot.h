@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/files.h"
+#include "abi/metrics.h"
 #include "abi/probe.h"
 
 #include <stdbool.h>
@@ -14,6 +15,14 @@ typedef enum {
 } SlotState;
 
 enum { FIRST_TALLY_BYTES = 8 << 10, MAX_TALLY_TABLES = 12 };
+
+typedef struct {
+    uint32_t thread_id; /* For which it was opened. */
+    bool works;
+    void *event;     /* Its perf_event_mmap_page; null for time. */
+    uint64_t last;   /* The reading when the current path last went on. */
+    int64_t carried; /* What that path had cost before. */
+} Meter;
 
 /* Sizes and addresses live here and not in the file, which anyone may write to. */
 typedef struct Slot {
@@ -31,7 +40,9 @@ typedef struct Slot {
     Tally *tallies[MAX_TALLY_TABLES]; /* Each four times the last. Only the newest is added to. */
     volatile uint32_t tally_level;
 
-    ProbeThread probes; /* Last, since only its start is ever touched. */
+    Meter *meters; /* By Metric; null until a cost is measured. */
+
+ ProbeThread probes; /* Last, since only its start is ever touched. */
 } Slot;
 
 static inline Slot *slot_of(ProbeThread *probes)

@@ -6,10 +6,20 @@ function(add_layer name)
 endfunction()
 
 add_layer(graph PkgConfig::glib)
-add_layer(model graph PkgConfig::gmp PkgConfig::libxxhash)
+add_layer(model graph PkgConfig::gmp PkgConfig::libxxhash m)
 add_layer(format model PkgConfig::libelf PkgConfig::libzstd)
 add_layer(analysis model)
-add_layer(render analysis PkgConfig::json-c PkgConfig::smartcols m)
+add_layer(render analysis pprof_messages PkgConfig::json-c PkgConfig::smartcols PkgConfig::zlib m)
+
+find_program(FOOTPATH_PROTOC protoc-c REQUIRED)
+add_custom_command(
+    OUTPUT pprof.pb-c.c pprof.pb-c.h
+    COMMAND ${FOOTPATH_PROTOC} --c_out=. -I ${CMAKE_CURRENT_SOURCE_DIR}/render pprof.proto
+    DEPENDS render/pprof.proto
+    VERBATIM)
+add_library(pprof_messages STATIC pprof.pb-c.c)
+target_include_directories(pprof_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(pprof_messages PUBLIC PkgConfig::libprotobuf-c)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_library(commands OBJECT ${command_sources})

@@ -23,7 +23,7 @@ if(FOOTPATH_SANITIZE)
     file(GLOB_RECURSE fuzz_inputs CONFIGURE_DEPENDS samples/* fuzz/findings/*)
     add_test(NAME fuzz-findings COMMAND fuzz-readers -timeout=20 ${fuzz_inputs})
     add_command_tests(sanitized-commands test_data.py test_report.py test_where.py test_rebuilds.py test_cover.py
-                      test_cover_in_ci.py)
+                      test_cover_in_ci.py test_costs.py)
 else()
     add_command_tests(commands)
     add_test(NAME exact COMMAND ${FOOTPATH_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check-exact
@@ -31,4 +31,6 @@ else()
 endif()
 
 # Not built by default: it is here so that the linters know how to compile these.
-add_library(programs OBJECT EXCLUDE_FROM_ALL ../bench/loops.c ../bench/threads.c ../examples/words.c)
+add_library(programs OBJECT EXCLUDE_FROM_ALL ../bench/chase.c ../bench/loops.c ../bench/physics.cpp ../bench/spectrum.c ../bench/threads.c
+                                             ../examples/words.c)
+target_include_directories(programs SYSTEM PRIVATE /usr/include/kissfft)

@@ -38,8 +38,8 @@ enum {
     CELL_KIND_MASK = 3,
     CELL_HOLDS_SITE = 1, /* The bit that both kinds of site have. */
     CELL_PAYLOAD_BITS = 62,
-    LEAF_CELLS = 3,        /* A leaf without loops writes its frame above the top, and does not move the top. */
-    MAX_FRAME_CELLS = 504, /* The runtime keeps room for one such frame past every limit. */
+    LEAF_CELLS = 6, /* A leaf writes a frame of up to this size above the top, and does not move the top. */
+    MAX_FRAME_CELLS = 496, /* The runtime keeps room for one such frame past every limit. */
 };
 
 typedef struct {
@@ -99,6 +99,13 @@ PROBE_COLD void footpath_regain(Cell *abandoned, Cell *top);
 
 /* Pops a frame that is not on top: code without probes has caught a longjmp or an exception. */
 PROBE_COLD void footpath_leave(Cell *frame, Cell *end);
+
+/* A function that measures a Metric has been entered. Returns what its caller's path has cost so far. */
+PROBE_COLD int64_t footpath_cost_enter(uint64_t metric);
+
+/* A path has ended. `carried` is what footpath_cost_enter gave if the function now returns, and otherwise 0. */
+PROBE_COLD void footpath_cost_charge(const ProbeUnit *unit, uint64_t metric, uint64_t table_offset, uint64_t path,
+                                     int64_t carried);
 
 /* Precedes swapcontext and setcontext, which footpath_regain follows. */
 PROBE_EXPORT void footpath_leave_context(void);

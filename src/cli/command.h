@@ -28,7 +28,7 @@ typedef struct {
 } Command;
 
 extern const Command report_command, show_command, cover_command, complexity_command, solve_command, where_command,
-    run_command, runs_command, reset_command, merge_command, export_command;
+    run_command, runs_command, reset_command, merge_command, export_command, diff_command;
 
 /* Writes "footpath: " and the message to standard error. Further lines are indented. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);

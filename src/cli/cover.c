@@ -48,7 +48,7 @@ static bool read_checks(GArray *checks, GError **error)
 static bool has_run(const Project *project)
 {
     for (guint i = 0; i < project->subjects->len; i++)
-        if (((const Subject *)project->subjects->pdata[i])->paths->len)
+        if (subject_has_run(project->subjects->pdata[i]))
             return true;
     return false;
 }
@@ -59,6 +59,8 @@ static char *failure_of(const Check *check, const Measured *measured, const Tota
     const double percent = totals_percent(totals, check->kind);
     if (!has_run(measured->project))
         return g_strdup("nothing has run");
+    if (check->kind >= KIND_PATHS && totals->without_paths)
+        return g_strdup("an edge profile holds no paths");
     if (isnan(percent))
         return allow_empty
                    ? NULL
@@ -131,6 +133,8 @@ static bool cover(Invocation *invocation, GError **error)
         return false;
     if (allow_empty && !measured.changes)
         return fail(error, "--allow-empty needs --diff");
+    if ((path_wanted || complete) && !input_needs_paths(measured.project, "the data", error))
+        return false;
     if (path_wanted)
         return tell_witnesses(invocation, &measured, error);
     tell_coverage(invocation, &measured, view, checks);

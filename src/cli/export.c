@@ -5,23 +5,45 @@
 #include "render/cobertura.h"
 #include "render/json.h"
 #include "render/lcov.h"
+#include "render/pprof.h"
 
 static char *output;
 
+typedef enum { FORMAT_LCOV, FORMAT_COBERTURA, FORMAT_PPROF, FORMAT_COUNT } Format;
+
+static GBytes *paths_as_pprof(Invocation *invocation, GError **error)
+{
+    if (measured_is_narrowed()) {
+        fail(error, "pprof takes none of --objects, --diff, --exceptions and --no-markers");
+        return NULL;
+    }
+    g_autoptr(Profile) profile = input_read_runs(invocation, 1, error);
+    g_autoptr(Project) project = profile ? input_project(profile) : NULL;
+    g_autoptr(GPtrArray) subjects = project && input_needs_paths(project, "the data", error) ? selection_of(project, error) : NULL;
+    g_autoptr(HotPaths) hot = subjects ? hot_paths_new(subjects, BY_WORK) : NULL;
+    return hot ? pprof_of(project, hot) : NULL;
+}
+
+static GBytes *coverage_as(Format format, Invocation *invocation, GError **error)
+{
+    g_auto(Measured) measured;
+    if (!measured_read(&measured, invocation, 1, error))
+        return NULL;
+    g_autoptr(GArray) files = file_counts_of(measured.subjects, measured.scope);
+    return format == FORMAT_LCOV ? lcov_of(files, error) : cobertura_of(files);
+}
+
 static bool export_data(Invocation *invocation, GError **error)
 {
-    const char *format = invocation->operands[0];
-    if (!g_str_equal(format, "lcov") && !g_str_equal(format, "cobertura"))
-        return fail(error, "there is no format %s\nThe formats are lcov and cobertura.", format);
+    unsigned format = 0;
+    if (!choose_name(invocation->operands[0], (const char *const[]){"lcov", "cobertura", "pprof"}, FORMAT_COUNT, &format, error)) {
+        g_prefix_error(error, "there is no format %s: ", invocation->operands[0]);
+        return false;
+    }
     const bool to_stdout = !g_strcmp0(output, "-");
     if (!output || (to_stdout && invocation->json))
         return fail(error, output ? "-o - and --json both need standard output" : "export needs -o FILE");
-    g_auto(Measured) measured;
-    if (!measured_read(&measured, invocation, 1, error))
-        return false;
-
-    g_autoptr(GArray) files = file_counts_of(measured.subjects, measured.scope);
-    g_autoptr(GBytes) text = g_str_equal(format, "lcov") ? lcov_of(files, error) : cobertura_of(files);
+    g_autoptr(GBytes) text = format == FORMAT_PPROF ? paths_as_pprof(invocation, error) : coverage_as((Format)format, invocation, error);
     if (!text || !file_write(to_stdout ? "/dev/stdout" : output, text, error))
         return false;
     if (invocation->json)
@@ -31,11 +53,12 @@ static bool export_data(Invocation *invocation, GError **error)
 
 const Command export_command = {
     .name = "export",
-    .operands = "lcov|cobertura -o FILE [DATA...]",
-    .summary = "Write function, line and branch counts for other tools",
-    .details = "All three are derived from the paths, and are those that cover counts.\n\n"
+    .operands = "lcov|cobertura|pprof -o FILE [DATA...]",
+    .summary = "Write the same data for other tools",
+    .details = "lcov and cobertura get the functions, lines and branches that cover counts. pprof gets paths.\n\n"
                "Examples:\n  footpath export lcov -o app.info && genhtml --branch-coverage -o html app.info\n"
-               "  footpath export cobertura -o coverage.xml --exclude tests\n",
+               "  footpath export cobertura -o coverage.xml --exclude tests\n"
+ "  footpath export pprof -o app.pb.gz && pprof -http=: app.pb.gz\n",
     .fewest_operands = 1,
     .most_operands = G_MAXUINT,
     .options =

@@ -8,7 +8,7 @@
 #include "model/file_names.h"
 #include "model/newest.h"
 
-enum { MOST_EDITS_NAMED = 5 };
+enum { MOST_EDITS_NAMED = 5, MOST_PATHS_FOR_ONE_COLD = 100 };
 
 #define HOW_TO_RECORD "Build with CC=footpath-cc, then run the program."
 
@@ -149,6 +149,59 @@ bool input_add_knowledge(Invocation *invocation, Profile *program, const char *n
     return true;
 }
 
+static uint64_t count_paths(const Subject *subject)
+{
+    uint64_t count = subject->cold;
+    for (guint i = 0; i < subject->paths->len; i++)
+        count += g_array_index(subject->paths, CountedPath, i).count;
+    return count;
+}
+
+static void warn_of_cold_paths(const Project *project)
+{
+    const Subject *worst = NULL;
+    uint64_t all = 0, cold = 0;
+    for (guint i = 0; i < project->subjects->len; i++) {
+        const Subject *subject = project->subjects->pdata[i];
+        all += count_paths(subject);
+        cold += subject->cold;
+        worst = !worst || subject->cold > worst->cold ? subject : worst;
+    }
+    if (cold <= all / MOST_PATHS_FOR_ONE_COLD)
+        return;
+    g_autofree char *title = subject_title(worst);
+    say("the guide no longer fits: %.1f%% of the paths that ran were cold, and %.1f%% of those of %s\n"
+        "Record a new one on inputs like these, and rebuild.",
+        100 * (double)cold / (double)all, 100 * (double)worst->cold / (double)count_paths(worst), title);
+}
+
+bool input_needs_paths(const Project *project, const char *name, GError **error)
+{
+    if (!project->has_mode[MODE_EDGES])
+        return true;
+    for (guint i = 0; i < project->subjects->len; i++) {
+        if (count_paths(project->subjects->pdata[i])) {
+            say("what ran in builds with --footpath-mode=edges is left out, since an edge profile holds no paths");
+            return true;
+        }
+    }
+    return fail(error, "%s is an edge profile, which holds no paths\n"
+                "cover and export lcov read it. For paths, build with --footpath-mode=paths or targeted.", name);
+}
+
+bool input_choose_weight(const Project *project, const char *name, Metric *by, GError **error)
+{
+    unsigned index = BY_WORK;
+    if (name && !choose_name(name, (const char *const[]){METRIC_NAMES, "work"}, BY_WORK + 1, &index, error)) {
+        g_prefix_error(error, "--by %s: ", name);
+        return false;
+    }
+    *by = (Metric)index;
+    return *by == BY_WORK || project->has_metric[*by] ||
+           fail(error, "the data has no measured %s\nBuild with --footpath-cost=%s%s.", name, name,
+                *by == METRIC_TIME ? "" : "; on a machine without hardware events, use --footpath-cost=time and --by time");
+}
+
 Project *input_project(const Profile *profile)
 {
     Project *project = project_new(profile);
@@ -161,7 +214,8 @@ Project *input_project(const Profile *profile)
             FRAME_STORE_BYTES >> 20);
     if (profile->losses & LOSS_TANGLED || project->unreadable)
         say("some counts may be wrong: a program switched stacks in a way that footpath cannot follow");
-    return project;
+ warn_of_cold_paths(project);
+ return project;
 }
 
 void input_warn_of_edits(const Profile *profile, const GPtrArray *subjects)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "model/project.h"
+#include "analysis/hot/hot_paths.h"
 
 extern const GOptionEntry input_options[];
 
@@ -35,6 +35,12 @@ bool input_add_knowledge(Invocation *invocation, Profile *program, const char *n
 
 /* Ends the progress line, and says so if some counts are known to be missing. */
 Project *input_project(const Profile *profile);
+
+/* Fails if the data, which is called `name`, is only an edge profile. Says so if a part of it is. */
+bool input_needs_paths(const Project *project, const char *name, GError **error);
+
+/* Reads the value of --by, which may be null. Fails unless the project has that measure. */
+bool input_choose_weight(const Project *project, const char *name, Metric *by, GError **error);
 
 /* Says which of these Subjects' files are no longer what was compiled. */
 void input_warn_of_edits(const Profile *profile, const GPtrArray *subjects);

@@ -4,7 +4,7 @@
 #include <locale.h>
 
 static const Command *const commands[] = {&report_command, &show_command,  &cover_command, &complexity_command,
-                                          &solve_command,  &where_command, &run_command,   &runs_command,
+                                          &solve_command, &diff_command, &where_command, &run_command,   &runs_command,
                                           &reset_command,  &merge_command, &export_command};
 
 static void print_overview(FILE *stream)

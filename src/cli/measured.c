@@ -99,6 +99,15 @@ static bool read_diff(Measured *measured, GError **error)
     return measured->changes && find_changed_files(measured, error);
 }
 
+static void tell_of_modes(const Project *project)
+{
+    if (project->has_mode[MODE_EDGES])
+        say("an edge profile holds no paths, only lines and branches\n"
+            "After a fault or a kill, the counts of the function that was running may be off by one.");
+    if (project->has_mode[MODE_TARGETED])
+        say("these figures are estimates: a targeted profile infers some paths, and lacks cold and unfinished ones");
+}
+
 bool measured_read(Measured *measured, Invocation *invocation, guint first, GError **error)
 {
     *measured = (Measured){.profile = read_data(invocation, first, error)};
@@ -110,7 +119,8 @@ bool measured_read(Measured *measured, Invocation *invocation, guint first, GErr
         return fail(error, "--exclude leaves no function");
     if (!measured->subjects || (diff_name && !read_diff(measured, error)))
         return false;
-    const Page notes = page_for(stderr);
+    tell_of_modes(measured->project);
+ const Page notes = page_for(stderr);
     report_print_set_aside(&notes, measured->project);
     input_warn_of_edits(measured->profile, measured->subjects);
     const ScopeOptions options = {selection_files(), measured->changes, ignores_markers, wants_exceptions};
@@ -125,4 +135,9 @@ void measured_clear(Measured *measured)
     g_clear_pointer(&measured->subjects, g_ptr_array_unref);
     g_clear_pointer(&measured->project, project_free);
     g_clear_pointer(&measured->profile, profile_free);
+}
+
+bool measured_is_narrowed(void)
+{
+    return object_folders || diff_name || wants_exceptions || ignores_markers;
 }

@@ -18,3 +18,6 @@ typedef struct {
 bool measured_read(Measured *measured, Invocation *invocation, guint first, GError **error);
 void measured_clear(Measured *measured);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measured, measured_clear)
+
+/* Whether any of measured_options was given. */
+bool measured_is_narrowed(void);

@@ -24,12 +24,8 @@ static bool choose_path(Listing *listing, CountedPath *unrun, GError **error)
     }
     if (!path_init_from_id(&unrun->path, function, path_wanted, error))
         return false;
-    listing->shown = unrun;
-    for (guint i = 0; i < listing->subject->paths->len; i++) {
-        const CountedPath *counted = &g_array_index(listing->subject->paths, CountedPath, i);
-        if (counted->path.number == unrun->path.number && counted->path.site == unrun->path.site)
-            listing->shown = counted;
-    }
+    const CountedPath *counted = subject_find_path(listing->subject, &unrun->path);
+    listing->shown = counted ? counted : unrun;
     return true;
 }
 
@@ -91,7 +87,7 @@ static bool show_subject(const Invocation *invocation, const Project *project, c
 {
     g_autoptr(GPtrArray) subjects = g_ptr_array_new();
     g_ptr_array_add(subjects, (void *)subject);
-    g_autoptr(HotPaths) hot = hot_paths_new(subjects);
+    g_autoptr(HotPaths) hot = hot_paths_new(subjects, BY_WORK);
     g_autoptr(GArray) files = file_counts_of(subjects, NULL);
     g_autoptr(GPtrArray) lines = read_lines(project->profile, subject);
     Listing listing = {subject, hot, NULL, (const FileCounts *)files->data, lines, all};

@@ -17,6 +17,12 @@ static void print_others(const Invocation *invocation, const GPtrArray *processe
                 others == 1 ? "is" : "are");
 }
 
+static bool keeps_frames(const Profile *profile)
+{
+    g_autoptr(Project) project = project_new(profile);
+    return !project->has_mode[MODE_EDGES] && !project->has_mode[MODE_TARGETED];
+}
+
 static bool where(Invocation *invocation, GError **error)
 {
     g_autoptr(Profile) profile = input_read_runs(invocation, 0, error);
@@ -30,6 +36,9 @@ static bool where(Invocation *invocation, GError **error)
             process = processes->pdata[i];
     if (run_wanted && !process)
         return fail(error, "no process that died or is running goes by %s\nfootpath runs lists them.", run_wanted);
+
+    if (!process && !keeps_frames(profile))
+        return fail(error, "builds in the edges and targeted modes keep no backtraces\nBuild with --footpath-mode=paths.");
 
     g_autoptr(Backtrace) backtrace = process ? backtrace_new(profile, process) : NULL;
     if (invocation->json) {

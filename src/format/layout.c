@@ -1,7 +1,6 @@
 #include "format/layout.h"
 
 enum {
-    MOST_DENSE_PATHS = 1 << 16,
     FEWEST_BUCKET_BITS = 8,
     MOST_BUCKET_BITS = 14,
     BUCKETS_PER_EDGE = 4,
@@ -18,17 +17,42 @@ static uint64_t site_span(const Function *function)
     return (layout_is_wide(function) ? UINT64_MAX >> CELL_PAYLOAD_BITS : function->numbering->last_id) + 1;
 }
 
+/* Of the counters that it would have with no hash table. */
+static uint64_t last_index(const Function *function)
+{
+    const Scheme *scheme = &function->scheme;
+    if (scheme->mode == MODE_EDGES)
+        return MAX(scheme->chords->len, 1) - 1;
+    return scheme->warm ? 2 * MIN(scheme->warm->last_id, UINT32_MAX) + 1 : function->numbering->last_id;
+}
+
 uint64_t layout_counter_bytes(const Function *function)
 {
     if (function->layout.bucket_bits)
         return sizeof(Bucket) << function->layout.bucket_bits;
-    return sizeof(uint64_t) * (function->numbering->last_id + 1);
+    return sizeof(uint64_t) * (last_index(function) + 1);
+}
+
+static bool may_hash(const Function *function)
+{
+    return function->scheme.mode != MODE_EDGES && !function->scheme.warm;
+}
+
+bool layout_is_sound(const Unit *unit)
+{
+    for (guint i = 0; i < unit->functions->len; i++) {
+        const Function *function = unit->functions->pdata[i];
+        const uint32_t bits = function->layout.bucket_bits;
+        if (bits ? bits >= 32 || !may_hash(function) : last_index(function) > UINT32_MAX)
+            return false;
+    }
+    return true;
 }
 
 /* The paths that run grow with a function's size, and not with the paths that it has. */
 static uint32_t choose_bucket_bits(const Function *function)
 {
-    if (function->numbering->last_id < MOST_DENSE_PATHS)
+    if (function->numbering->last_id < MOST_DENSE_PATHS || !may_hash(function))
         return 0;
     const uint32_t bits = g_bit_storage((gulong)function->graph->edge_count * BUCKETS_PER_EDGE);
     return CLAMP(bits, FEWEST_BUCKET_BITS, MOST_BUCKET_BITS);

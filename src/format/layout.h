@@ -4,10 +4,15 @@
 #include "abi/probe.h"
 #include "model/profile.h"
 
+enum { MOST_DENSE_PATHS = 1 << 16 };
+
 /* Orders the unit's functions and sets their layouts. Returns the size of its counters in bytes. */
 uint64_t layout_assign(Unit *unit);
 
 uint64_t layout_counter_bytes(const Function *function);
+
+/* Whether those sizes can be reckoned, for a unit that was read from a file. */
+bool layout_is_sound(const Unit *unit);
 
 /* The function whose counters start at `offset`, or null. */
 const Function *layout_function_at(const Unit *unit, uint64_t offset);

@@ -2,6 +2,8 @@
 
 #include "abi/probe.h"
 #include "format/container.h"
+#include "format/layout.h"
+#include "format/scheme_records.h"
 
 #include <xxhash.h>
 
@@ -18,7 +20,7 @@ typedef struct {
 typedef struct {
     uint64_t key, fingerprint, context, counter_offset, first_place, first_site;
     StoredPosition at;
-    uint32_t bucket_bits, name, short_name, symbol, end_line, step_count, decision_count, variable_count, unused;
+    uint32_t bucket_bits, name, short_name, symbol, end_line, step_count, decision_count, variable_count, is_local;
 } StoredFunction;
 
 /* Nodes are stored as distances, which repeat and so compress. */
@@ -76,7 +78,7 @@ static const struct {
     [EXCLUSIONS] = {"(uuuu)", sizeof(StoredExclusion)},
 };
 
-/* The tables, then the strings, then named parts that a reader may ignore. */
+/* The tables, then the strings, then named parts. */
 #define MAP_TYPE "(a(tt)a(ttttttuuuuuuuuuuuu)a(uuuuuuuuuuuu)a(uuu)a(uuuuuu)a(uu)aua(uuuu)a(uuuu)aya{sv})"
 
 uint64_t map_file_id(GBytes *file)
@@ -159,6 +161,7 @@ static void put_function(Writer *writer, const Function *function)
         .first_site = function->layout.first_site,
         .bucket_bits = function->layout.bucket_bits,
         .end_line = function->end_line,
+ .is_local = function->is_local,
         .step_count = function->graph->node_count,
         .decision_count = function->decision_count,
         .variable_count = function->variable_count,
@@ -207,7 +210,7 @@ void map_file_encode(Unit *unit)
         parts[id] = variant_of_records(tables[id].type, table->data, table->len, tables[id].size);
     }
     parts[TABLE_COUNT] = variant_of_records("y", strings->data, strings->len, 1);
-    parts[TABLE_COUNT + 1] = g_variant_new_array(G_VARIANT_TYPE("{sv}"), NULL, 0);
+    parts[TABLE_COUNT + 1] = schemes_encode(unit);
     unit->encoded = container_pack(FILE_MAP, g_variant_new_tuple(parts, G_N_ELEMENTS(parts)));
     unit->id = map_file_id(unit->encoded);
 }
@@ -356,6 +359,7 @@ static Function *get_function(Reader *reader, const StoredFunction *stored)
         .symbol = get_string(reader, stored->symbol),
         .at = get_position(reader, stored->at),
         .end_line = stored->end_line,
+ .is_local = stored->is_local,
         .key = stored->key,
         .fingerprint = stored->fingerprint,
         .context = stored->context,
@@ -367,8 +371,7 @@ static Function *get_function(Reader *reader, const StoredFunction *stored)
     for (NodeId node = 0; !reader->damaged && node < stored->step_count; node++)
         reader->damaged = !is_sound_step(function, node);
     function->numbering = reader->damaged ? NULL : numbering_new(function->graph);
-    reader->damaged = !function->numbering || stored->bucket_bits >= 32 ||
-                      (!stored->bucket_bits && function->numbering->last_id > UINT32_MAX);
+    reader->damaged = !function->numbering;
     return function;
 }
 
@@ -416,7 +419,8 @@ Unit *map_file_decode(GBytes *file, GError **error)
     get_files(&reader, unit);
     while (reader.tables[FUNCTIONS].left && !reader.damaged)
         g_ptr_array_add(unit->functions, get_function(&reader, take(&reader, FUNCTIONS, 1)));
-    if (reader.damaged) {
+    g_autoptr(GVariant) parts = g_variant_get_child_value(map, TABLE_COUNT + 1);
+    if (reader.damaged || !schemes_decode(parts, unit) || !layout_is_sound(unit)) {
         fail(error, "corrupt: the map contradicts itself");
         return NULL;
     }

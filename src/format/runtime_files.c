@@ -2,14 +2,14 @@
 
 #include "abi/cells.h"
 #include "format/container.h"
+#include "format/counters.h"
 #include "format/layout.h"
+#include "model/inference.h"
+#include "abi/metrics.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* A year of one increment a nanosecond stays below this. Live counters have no checksum, so it stands in for one. */
-static const uint64_t most_plausible_count = UINT64_C(1) << 55;
 
 void recording_init(Recording *recording, UnitFinder *find_unit, void *context)
 {
@@ -18,6 +18,8 @@ void recording_init(Recording *recording, UnitFinder *find_unit, void *context)
         .context = context,
         .counts = counts_new(),
         .frame_counts = counts_new(),
+.targeted_counts = counts_new(),
+.targeted_units = g_ptr_array_new(),
         .frames = g_array_new(false, false, sizeof(Frame)),
         .starts = g_array_new(false, false, sizeof(Tally)),
     };
@@ -27,17 +29,10 @@ void recording_clear(Recording *recording)
 {
     g_array_unref(recording->counts);
     g_array_unref(recording->frame_counts);
+g_array_unref(recording->targeted_counts);
+g_ptr_array_unref(recording->targeted_units);
     g_array_unref(recording->frames);
     g_array_unref(recording->starts);
-}
-
-static bool add_path(Recording *recording, const Function *function, PathId path, uint64_t count)
-{
-    if (!count)
-        return true;
-    const Count entry = {function->key, path, 0, COUNT_FINISHED, count};
-    g_array_append_val(recording->counts, entry);
-    return count < most_plausible_count && path <= function->numbering->last_id;
 }
 
 static void add_prefix(Counts *counts, const Frame *frame, CountKind kind, uint64_t count)
@@ -47,34 +42,22 @@ static void add_prefix(Counts *counts, const Frame *frame, CountKind kind, uint6
         g_array_append_val(counts, entry);
 }
 
-static bool read_function_counters(Recording *recording, const Function *function, const uint8_t *counters)
+/* Those of targeted units are kept apart until more has been inferred from them. */
+static Counts *counts_for(const Recording *recording, const Unit *unit)
 {
-    const uint32_t bits = function->layout.bucket_bits;
-    bool sound = true;
-    for (PathId path = 0; !bits && path <= function->numbering->last_id; path++)
-        sound &= add_path(recording, function, path, ((const uint64_t *)counters)[path]);
-    for (uint64_t i = 0; bits && i < UINT64_C(1) << bits; i++) {
-        const Bucket *bucket = (const Bucket *)counters + i;
-        sound &= !bucket->count || bucket_of(bucket->path, bits, layout_is_wide(function)) == i;
-        sound &= add_path(recording, function, bucket->path, bucket->count);
-    }
-    return sound;
+    return unit_mode(unit) == MODE_TARGETED ? recording->targeted_counts : recording->counts;
 }
 
-static bool read_counters(Recording *recording, const Unit *unit, const uint8_t *counters, uint64_t bytes)
+/* What a probe costs has been taken out, which can leave a quick path with less than nothing. */
+static bool read_path_tally(const Recording *recording, const Unit *unit, const Tally *tally)
 {
-    uint64_t used = 0;
-    for (guint i = 0; i < unit->functions->len; i++) {
-        const Function *function = unit->functions->pdata[i];
-        const uint64_t offset = function->layout.counter_offset, size = layout_counter_bytes(function);
-        if (offset % sizeof(uint64_t) || offset > bytes || size > bytes - offset ||
-            !read_function_counters(recording, function, counters + offset))
-            return false;
-        used = offset + size;
-    }
-    while (used < bytes && !counters[used])
-        used++;
-    return used == bytes;
+    const uint64_t tag = tally->first % sizeof(uint64_t);
+    const Function *function = layout_function_at(unit, tally->first - tag);
+    if (!function || !tag)
+        return function && counters_add_path(function, tally->second, tally->count, counts_for(recording, unit));
+    const Count cost = {function->key, tally->second, (NodeId)tag - 1, COUNT_COST, (uint64_t)MAX((int64_t)tally->count, 1)};
+    g_array_append_val(recording->counts, cost);
+    return tag <= METRIC_COUNT;
 }
 
 static bool read_tally(Recording *recording, const Tally *tally)
@@ -82,7 +65,7 @@ static bool read_tally(Recording *recording, const Tally *tally)
     const TallyKind kind = (TallyKind)(tally->tag & TALLY_KIND_MASK);
     if (!tally->count)
         return true;
-    if (tally->count >= most_plausible_count || tally->tag <= TALLY_KIND_MASK)
+    if ((kind != TALLY_PATH && !count_is_plausible(tally->count)) || tally->tag <= TALLY_KIND_MASK)
         return false;
     if (kind == TALLY_START) {
         g_array_append_val(recording->starts, *tally);
@@ -91,10 +74,8 @@ static bool read_tally(Recording *recording, const Tally *tally)
     const Unit *unit = recording->find_unit(tally->tag - kind, recording->context);
     if (!unit)
         return true;
-    if (kind == TALLY_PATH) {
-        const Function *function = layout_function_at(unit, tally->first);
-        return function && add_path(recording, function, tally->second, tally->count);
-    }
+    if (kind == TALLY_PATH)
+        return read_path_tally(recording, unit, tally);
     Frame frame;
     if (layout_read_frame(unit, tally->first, tally->second, &frame))
         add_prefix(recording->counts, &frame, kind == TALLY_UNFINISHED ? COUNT_UNFINISHED : COUNT_INHERITED,
@@ -139,10 +120,12 @@ static bool read_table(int descriptor, const Extent *extent, Recording *recordin
     const Unit *unit = extent->kind == EXTENT_COUNTERS ? recording->find_unit(extent->key, recording->context) : NULL;
     if (!unit && extent->kind != EXTENT_TALLIES)
         return true;
-    g_autofree uint8_t *data = g_malloc(extent->bytes);
+    g_autofree void *data = g_malloc(extent->bytes);
     if (!read_at(descriptor, data, extent->bytes, extent->offset, error))
         return false;
-    bool sound = !unit || read_counters(recording, unit, data, extent->bytes);
+    if (unit && unit_mode(unit) == MODE_TARGETED)
+        g_ptr_array_add(recording->targeted_units, (void *)unit);
+    bool sound = !unit || counters_read(unit, data, extent->bytes, counts_for(recording, unit));
     for (size_t i = 0; !unit && sound && i < extent->bytes / sizeof(Tally); i++)
         sound = read_tally(recording, (const Tally *)data + i);
     return sound || fail(error, "corrupt: it holds counts that no program could have made");
@@ -161,6 +144,8 @@ static bool read_extents(int descriptor, const SlotHeader *header, const Extent 
             return false;
     }
     read_frames(recording, (const Cell *)cells, header->frame_bytes / sizeof(Cell));
+    infer_obvious_paths(recording->targeted_units, recording->targeted_counts);
+    g_array_append_vals(recording->counts, recording->targeted_counts->data, recording->targeted_counts->len);
     return true;
 }
 

@@ -88,3 +88,28 @@ void search_free(Search *search)
     g_free(search->retreating);
     g_free(search);
 }
+
+static int heaviest_first(const void *left, const void *right, void *weights)
+{
+    const uint64_t *weight = weights;
+    const uint64_t first = weight[*(const uint32_t *)left], second = weight[*(const uint32_t *)right];
+    return (first < second) - (first > second);
+}
+
+GArray *indexes_by_weight(const uint64_t *weights, uint32_t count)
+{
+    GArray *indexes = g_array_sized_new(false, false, sizeof(uint32_t), count);
+    for (uint32_t index = 0; index < count; index++)
+        g_array_append_val(indexes, index);
+    g_array_sort_with_data(indexes, heaviest_first, (void *)weights);
+    return indexes;
+}
+
+GArray *indexes_of_flags(const bool *flags, uint32_t count)
+{
+    GArray *indexes = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t index = 0; index < count; index++)
+        if (flags[index])
+            g_array_append_val(indexes, index);
+    return indexes;
+}

@@ -51,3 +51,7 @@ typedef struct {
 Search *search_new(const Graph *graph, const NodeId *roots, uint32_t root_count);
 void search_free(Search *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
+
+/* Arrays of uint32_t: all indexes below `count`, heaviest first and ties in order; and those that are flagged. */
+GArray *indexes_by_weight(const uint64_t *weights, uint32_t count);
+GArray *indexes_of_flags(const bool *flags, uint32_t count);

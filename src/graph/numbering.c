@@ -11,21 +11,24 @@ static bool value_edges(Numbering *numbering, WideCount *paths)
         paths[node] = graph_out_degree(graph, node) ? 0 : 1;
         for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
             numbering->edge_value[edge] = (PathId)paths[node];
-            paths[node] += paths[graph->edges[edge].to];
+            paths[node] += numbering->is_cold[edge] ? 0 : paths[graph->edges[edge].to];
         }
-        if (paths[node] > most_paths)
+        if (!paths[node] || paths[node] > most_paths)
             return false;
     }
     return true;
 }
 
-Numbering *numbering_new(const Graph *graph)
+Numbering *numbering_without(const Graph *graph, const GArray *cold)
 {
     g_autoptr(Numbering) numbering = g_new0(Numbering, 1);
     numbering->graph = graph;
     numbering->edge_value = g_new(PathId, graph->edge_count);
     numbering->source_value = g_new0(PathId, graph->node_count);
     numbering->sources = g_array_new(false, false, sizeof(NodeId));
+    numbering->is_cold = g_new0(bool, graph->edge_count);
+    for (guint i = 0; cold && i < cold->len; i++)
+        numbering->is_cold[g_array_index(cold, EdgeId, i)] = true;
 
     g_autofree WideCount *paths = g_new0(WideCount, graph->node_count);
     if (!value_edges(numbering, paths))
@@ -42,12 +45,18 @@ Numbering *numbering_new(const Graph *graph)
     return total > most_paths ? NULL : g_steal_pointer(&numbering);
 }
 
+Numbering *numbering_new(const Graph *graph)
+{
+    return numbering_without(graph, NULL);
+}
+
 void numbering_free(Numbering *numbering)
 {
     if (!numbering)
         return;
     g_free(numbering->edge_value);
     g_free(numbering->source_value);
+ g_free(numbering->is_cold);
     g_array_unref(numbering->sources);
     g_free(numbering);
 }
@@ -79,6 +88,14 @@ NodeId numbering_decode(const Numbering *numbering, PathId id, GArray *edges)
         node = graph->edges[edge].to;
     }
     return source;
+}
+
+PathId numbering_encode(const Numbering *numbering, const GArray *edges)
+{
+    PathId id = numbering->source_value[numbering->graph->edges[g_array_index(edges, EdgeId, 0)].from];
+    for (guint i = 0; i < edges->len; i++)
+        id += numbering->edge_value[g_array_index(edges, EdgeId, i)];
+    return id;
 }
 
 GArray *numbering_choose_cuts(const Graph *graph)

@@ -11,16 +11,24 @@ typedef struct {
     PathId last_id;
     PathId *edge_value;
     PathId *source_value; /* By node. */
-    GArray *sources;      /* Of NodeId, in order. */
+    GArray *sources; /* Of NodeId, in order. */
+ bool *is_cold; /* By edge: no path takes it. */
 } Numbering;
 
 /* Returns null if the graph has more than 2^64 paths. The graph must outlive the result. */
 Numbering *numbering_new(const Graph *graph);
+
+/* The same for the paths that avoid the `cold` EdgeIds. Null too if that leaves some node with no way out. */
+Numbering *numbering_without(const Graph *graph, const GArray *cold);
+
 void numbering_free(Numbering *numbering);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Numbering, numbering_free)
 
 /* Appends the edges of path `id` to `edges`, in order, and returns its source. `id` must not be above last_id. */
 NodeId numbering_decode(const Numbering *numbering, PathId id, GArray *edges);
+
+/* The inverse, for a path that has an edge. */
+PathId numbering_encode(const Numbering *numbering, const GArray *edges);
 
 /*
  * Returns the NodeIds at which to cut a graph that is too large to number: paths that reach such a node end there,

@@ -31,13 +31,6 @@ static void join(Member *members, Edge edge, uint64_t value)
         members[from] = (Member){to, to_offset - value - from_offset};
 }
 
-static int most_frequent_first(const void *left, const void *right, void *frequencies)
-{
-    const uint64_t *frequency = frequencies;
-    const uint64_t first = frequency[*(const EdgeId *)left], second = frequency[*(const EdgeId *)right];
-    return (first < second) - (first > second);
-}
-
 ProbePlan *plan_on_chords(const Numbering *numbering, const uint64_t *frequency, const Edge *ties, uint32_t tie_count)
 {
     const Graph *graph = numbering->graph;
@@ -46,19 +39,16 @@ ProbePlan *plan_on_chords(const Numbering *numbering, const uint64_t *frequency,
         members[node].parent = node;
 
     /* Ties and lone edges all ask for equal offsets, so they cannot contradict each other. */
-    g_autoptr(GArray) choices = g_array_new(false, false, sizeof(EdgeId));
     for (uint32_t i = 0; i < tie_count; i++)
         join(members, ties[i], 0);
-    for (EdgeId edge = 0; edge < graph->edge_count; edge++) {
+    for (EdgeId edge = 0; edge < graph->edge_count; edge++)
         if (graph_out_degree(graph, graph->edges[edge].from) == 1)
             join(members, graph->edges[edge], 0);
-        else
-            g_array_append_val(choices, edge);
-    }
-    g_array_sort_with_data(choices, most_frequent_first, (void *)frequency);
-    for (guint i = 0; i < choices->len; i++) {
-        const EdgeId edge = g_array_index(choices, EdgeId, i);
-        join(members, graph->edges[edge], numbering->edge_value[edge]);
+    g_autoptr(GArray) order = indexes_by_weight(frequency, graph->edge_count);
+    for (guint i = 0; i < order->len; i++) {
+        const EdgeId edge = g_array_index(order, EdgeId, i);
+        if (!numbering->is_cold[edge])
+            join(members, graph->edges[edge], numbering->edge_value[edge]);
     }
 
     ProbePlan *plan = g_new(ProbePlan, 1);

@@ -25,3 +25,9 @@ static inline uint64_t plan_start(const ProbePlan *plan, NodeId source)
 {
     return plan->numbering->source_value[source] - plan->offset[source];
 }
+
+/* What a cold edge sets the sum to. The path then ends above the last id, and within as many again. */
+static inline uint64_t plan_poison(const ProbePlan *plan, EdgeId edge)
+{
+    return plan->numbering->last_id + 1 - plan->offset[plan->numbering->graph->edges[edge].to];
+}

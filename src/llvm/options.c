@@ -34,8 +34,18 @@ void hook_option(const char *argument)
         add_rename(equals + 1);
     else if (g_str_equal(argument, "no-bitcode"))
         omit_bitcode = true;
+    else if (g_str_equal(argument, "strip"))
+        strip_debug_info = true;
     else
-        strip_debug_info |= g_str_equal(argument, "strip");
+        settings_read((Settings *)options_settings(), argument, NULL);
+}
+
+const Settings *options_settings(void)
+{
+    static Settings *settings;
+    if (!settings)
+        settings = g_memdup2(&default_settings, sizeof *settings);
+    return settings;
 }
 
 bool hook_wants_bitcode(void)

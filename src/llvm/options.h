@@ -2,6 +2,15 @@
 #pragma once
 
 #include "model/renames.h"
+#include "model/settings.h"
+
+const Settings *options_settings(void);
+
+/* Whether paths that never finish are counted, and backtraces kept. */
+static inline bool options_keep_frames(void)
+{
+    return options_settings()->mode == MODE_PATHS;
+}
 
 /* The user asked for no debug info, and has line tables only so that calls have lines. */
 bool options_strip_debug_info(void);

@@ -2,7 +2,12 @@
 #include "format/layout.h"
 #include "llvm/bitcode.h"
 #include "llvm/context.h"
+#include "llvm/guidance.h"
 #include "llvm/options.h"
+#include "llvm/probes/combine.h"
+#include "llvm/probes/edges.h"
+#include "llvm/probes/fuse.h"
+#include "llvm/probes/targets.h"
 #include "llvm/probes/insert.h"
 #include "llvm/probes/lower.h"
 #include "llvm/probes/promote.h"
@@ -11,6 +16,13 @@
 #include "llvm/shim/hooks.h"
 
 #include <llvm-c/DebugInfo.h>
+
+/* What the first pass leaves for the last, which adds to the map before it writes it. */
+static struct {
+    Unit *unit;
+    Bitcode *bitcode;
+    uint64_t counter_bytes;
+} pending;
 
 static GHashTable *read_source_graphs(const Ir *ir, Unit *unit, bool optimizing)
 {
@@ -25,11 +37,32 @@ static GHashTable *read_source_graphs(const Ir *ir, Unit *unit, bool optimizing)
     return graphs;
 }
 
-static void probe_function(const Ir *ir, LLVMValueRef function, const SourceGraph *source, bool optimizing)
+static void choose_schemes(LLVMModuleRef module, GHashTable *graphs, const Guide *guide)
 {
-    g_autoptr(ProbePlan) plan = plan_on_chords(source->function->numbering, source->frequencies,
-                                               (const Edge *)source->ties->data, source->ties->len);
-    probes_insert(ir, function, source, plan, optimizing);
+    for (EACH_FUNCTION(function, module)) {
+        SourceGraph *source = g_hash_table_lookup(graphs, function);
+        if (source && options_settings()->mode == MODE_EDGES)
+            edges_choose_scheme(source);
+        else if (source && options_settings()->mode == MODE_TARGETED)
+            target_function(source, guide);
+    }
+}
+
+static void insert_probes(const Ir *ir, GHashTable *graphs, const Guide *guide, bool optimizing)
+{
+    g_autoptr(CallTable) calls = call_table_new();
+    call_table_add(calls, pending.unit);
+    probes_admit_effects(ir->module, graphs);
+    for (EACH_FUNCTION(function, ir->module)) {
+        const SourceGraph *source = g_hash_table_lookup(graphs, function);
+        g_autoptr(GArray) loops = source ? find_obvious_loops(source, guide, calls) : NULL;
+        if (source && options_settings()->mode == MODE_EDGES)
+            edges_insert(ir, function, source);
+        else if (source)
+            probes_insert(ir, function, source, loops, optimizing);
+        else if (options_keep_frames())
+            probes_pass_through(ir, function);
+    }
 }
 
 bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
@@ -42,40 +75,51 @@ bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
     if (!unit->functions->len)
         return true;
 
+    pending.unit = g_steal_pointer(&unit);
     contexts_set(module, graphs);
-    g_autoptr(Bitcode) bitcode = bitcode_take(module, graphs);
+    pending.bitcode = bitcode_take(module, graphs);
     /* Names were kept to tell clang's own code from the user's. From here on they only cost time. */
     LLVMContextSetDiscardValueNames(ir.context, true);
-    const uint64_t counter_bytes = layout_assign(unit);
-    probes_admit_effects(module, graphs);
-    for (EACH_FUNCTION(function, module)) {
-        const SourceGraph *source = g_hash_table_lookup(graphs, function);
-        if (source)
-            probe_function(&ir, function, source, optimizing);
-        else
-            probes_pass_through(&ir, function);
-    }
+    g_autoptr(Guide) guide = guidance_read(module);
+    if (guide)
+        guidance_name_strangers(module, guide, pending.unit, "gets full probes");
+    choose_schemes(module, graphs, guide);
+    pending.counter_bytes = layout_assign(pending.unit);
+    insert_probes(&ir, graphs, guide, optimizing);
     g_hash_table_remove_all(graphs);
     marks_remove_notes(module);
-    unit_emit(&ir, unit, counter_bytes);
-    if (bitcode)
-        bitcode_emit(module, bitcode, unit->id);
     return true;
 }
 
 bool hook_promote_counts(LLVMValueRef function, void *analyses)
 {
     g_auto(Ir) ir = ir_of(LLVMGetGlobalParent(function));
-    return unit_global(ir.module) && promote_counts(&ir, function, analyses);
+    return pending.unit && promote_counts(&ir, function, analyses);
+}
+
+/* Returns the size of the unit's counters, with those that it adds. */
+static uint64_t merge_counts(const Ir *ir, Unit *unit, uint64_t counter_bytes)
+{
+    g_auto(Fuser) fuser = fuser_new(unit, counter_bytes);
+    for (EACH_FUNCTION(function, ir->module)) {
+        combine_counts(ir, function);
+        fuse_counts(&fuser, ir, function);
+    }
+    return fuser.counter_bytes;
 }
 
 bool hook_lower_probes(LLVMModuleRef module, bool optimizing)
 {
     g_auto(Ir) ir = ir_of(module);
-    if (!placeholders_are_declared(module))
+    g_autoptr(Unit) unit = g_steal_pointer(&pending.unit);
+    g_autoptr(Bitcode) bitcode = g_steal_pointer(&pending.bitcode);
+    if (!unit)
         return false;
     if (optimizing)
         keep_deep_tail_calls(&ir);
+    unit_emit(&ir, unit, optimizing ? merge_counts(&ir, unit, pending.counter_bytes) : pending.counter_bytes);
+    if (bitcode)
+        bitcode_emit(module, bitcode, unit->id);
     lower_probes(&ir);
     bracket_resolvers(&ir);
     return true;

@@ -7,12 +7,22 @@ Counts *counts_new(void)
     return g_array_new(false, false, sizeof(Count));
 }
 
+static bool is_prefix(const Count *count)
+{
+    return count->kind == COUNT_UNFINISHED || count->kind == COUNT_INHERITED;
+}
+
+static uint32_t family_of(const Count *count)
+{
+    return is_prefix(count) ? COUNT_UNFINISHED : count->kind;
+}
+
 /* Orders by everything but the kind of prefix, so that the two kinds meet and cancel. */
 static int compare_places(const void *left, const void *right)
 {
     const Count *first = left, *second = right;
     int order = COMPARE(first->function, second->function);
-    order = order ? order : COMPARE(first->kind != COUNT_FINISHED, second->kind != COUNT_FINISHED);
+    order = order ? order : COMPARE(family_of(first), family_of(second));
     order = order ? order : COMPARE(first->path, second->path);
     return order ? order : COMPARE(first->site, second->site);
 }
@@ -61,8 +71,10 @@ bool counts_subtract(Counts *counts, const Counts *earlier)
     g_autoptr(GArray) opposites = counts_new();
     for (guint i = 0; i < earlier->len; i++) {
         Count opposite = taken[i];
-        if (opposite.kind == COUNT_FINISHED) {
-            find(counts, &opposite)->count -= opposite.count;
+        if (!is_prefix(&opposite)) {
+            Count *later = find(counts, &opposite);
+            if (later)
+                later->count -= MIN(later->count, opposite.count);
             continue;
         }
         opposite.kind = opposite.kind == COUNT_UNFINISHED ? COUNT_INHERITED : COUNT_UNFINISHED;

@@ -7,8 +7,11 @@
 typedef enum {
     COUNT_FINISHED,
     COUNT_UNFINISHED, /* The path got as far as a site, and no further. */
-    COUNT_INHERITED,  /* A prefix that other counts hold once too often: fork copied it, or it began before an interval.
-                       */
+    COUNT_INHERITED,  /* A prefix that others hold once too often: fork copied it, or it began before an interval. */
+    COUNT_ESTIMATED,  /* Of a whole path. */
+    COUNT_COLD,       /* Paths that crossed a cold edge, and are not told apart. */
+    COUNT_EDGE,       /* `path` is an EdgeId. */
+    COUNT_COST,       /* What a whole path cost in all, times COST_SCALE. `site` is a Metric. */
     COUNT_KIND_COUNT,
 } CountKind;
 

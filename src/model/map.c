@@ -16,8 +16,8 @@ void function_free(Function *function)
         g_free(function->decisions[i].outcomes);
     g_free(function->decisions);
     g_free(function->variables);
-
-    g_free(function->steps);
+ g_free(function->steps);
+ scheme_clear(&function->scheme);
     numbering_free(function->numbering);
     free_edges(function);
     g_free(function);
@@ -65,6 +65,7 @@ Unit *unit_new(void)
     unit->files = g_array_new(false, false, sizeof(SourceFile));
     unit->exclusions = g_array_new(false, false, sizeof(Exclusion));
     unit->functions = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
+    unit->fusions = g_array_new(false, false, sizeof(Fusion));
     return unit;
 }
 
@@ -73,8 +74,31 @@ void unit_free(Unit *unit)
     g_array_unref(unit->files);
     g_array_unref(unit->exclusions);
     g_ptr_array_unref(unit->functions);
+    g_array_unref(unit->fusions);
     g_bytes_unref(unit->encoded);
     g_free(unit);
+}
+
+Mode unit_mode(const Unit *unit)
+{
+    return unit->functions->len ? ((const Function *)unit->functions->pdata[0])->scheme.mode : MODE_PATHS;
+}
+
+GArray *function_arcs(const Function *function)
+{
+    const Graph *graph = function->graph;
+    const NodeId outside = graph->node_count;
+    GArray *arcs = g_array_append_vals(g_array_new(false, false, sizeof(Edge)), graph->edges, graph->edge_count);
+    for (NodeId node = 0; node < graph->node_count; node++) {
+        const Step *step = &function->steps[node];
+        if (step_is_end(step->kind))
+            g_array_append_vals(arcs, &(Edge){node, step->kind == STEP_LOOP_END ? step->next : outside}, 1);
+        else if (step_is_start(step->kind) && step->kind != STEP_LOOP_START)
+            g_array_append_vals(arcs, &(Edge){outside, node}, 1);
+    }
+    for (guint i = 0; i < function->scheme.leaks->len; i++)
+        g_array_append_vals(arcs, &(Edge){g_array_index(function->scheme.leaks, NodeId, i), outside}, 1);
+    return arcs;
 }
 
 bool function_has_cuts(const Function *function)

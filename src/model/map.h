@@ -1,8 +1,8 @@
 /* The map: each function's control flow in its source's terms. Its strings are interned, and never freed. */
 #pragma once
 
-#include "graph/numbering.h"
 #include "model/exclusions.h"
+#include "model/scheme.h"
 
 typedef struct {
     const char *file; /* Absolute, unless -ffile-prefix-map has made it relative. */
@@ -86,7 +86,8 @@ typedef struct {
     const char *symbol;
     Position at;
     uint32_t end_line;
-    uint64_t fingerprint; /* Of its symbol, its code and its graph; not of its file or its lines. */
+ bool is_local; /* Other units cannot call it by name. */
+ uint64_t fingerprint; /* Of its symbol, its code and its graph; not of its file or its lines. */
     uint64_t key; /* Of that and its file. Two functions have the same one exactly when their counts may be added. */
     uint64_t context; /* Of its fingerprint, and of the callees and constants that it reaches in its unit. */
 
@@ -100,7 +101,8 @@ typedef struct {
     const char **variables; /* Their names. */
     uint32_t *first_access; /* Those on edge e are [first_access[e], first_access[e + 1]), in order. */
     Access *accesses;
-    Layout layout;
+    Scheme scheme;
+ Layout layout;
 } Function;
 
 void function_free(Function *function);
@@ -127,18 +129,27 @@ typedef struct {
 
 uint64_t source_hash(const void *bytes, size_t size);
 
+/* One increment that stands for several. Each part is a record: `part` gains `amount` for each count of `counter`. */
+typedef struct {
+    uint64_t counter, part; /* In words, from the start of the unit's counters. */
+    uint64_t amount;
+} Fusion;
+
 /* A translation unit. */
 typedef struct {
     uint64_t id;
     GArray *files;        /* Of SourceFile: the user's files that it was compiled from. */
     GArray *exclusions;   /* Of Exclusion: the markers in those files, in order. */
     GPtrArray *functions; /* Of Function, in the order of their layouts. */
-    GBytes *encoded;      /* Its map file, once it has been read or written. */
+    GArray *fusions; /* Of Fusion. */
+ GBytes *encoded;      /* Its map file, once it has been read or written. */
 } Unit;
 
 Unit *unit_new(void);
 void unit_free(Unit *unit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unit, unit_free)
+
+Mode unit_mode(const Unit *unit);
 
 static inline bool step_is_start(StepKind kind)
 {
@@ -162,6 +173,12 @@ static inline bool step_is_code(StepKind kind)
 }
 
 bool function_has_cuts(const Function *function);
+
+/*
+ * The Edges of a circulation, in which one more node stands for the rest of the program. First come the graph's own,
+ * then one for each start and end but a loop's start, in order, and then one for each of the scheme's leaks.
+ */
+GArray *function_arcs(const Function *function);
 
 /* The outcome that a path takes when it follows `edge` out of a step that has a decision. */
 uint32_t function_outcome(const Function *function, EdgeId edge);

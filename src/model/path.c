@@ -51,6 +51,13 @@ void path_clear(Path *path)
     g_clear_pointer(&path->edges, g_array_unref);
 }
 
+int path_compare(const Path *left, const Path *right)
+{
+    int order = COMPARE(left->site != NO_NODE, right->site != NO_NODE);
+    order = order ? order : COMPARE(left->number, right->number);
+    return order ? order : COMPARE(left->site, right->site);
+}
+
 char *decimal_of(const mpz_t number)
 {
     return mpz_get_str(g_malloc(mpz_sizeinbase(number, 10) + 2), 10, number);

@@ -24,6 +24,9 @@ bool path_init(Path *path, const Function *function, PathId number, NodeId site)
 void path_clear(Path *path);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Path, path_clear)
 
+/* Orders the paths of one function: whole ones first, and each kind by number. */
+int path_compare(const Path *left, const Path *right);
+
 /* In decimal. Prefixes have the ids above those of whole paths. */
 char *path_id(const Path *path);
 

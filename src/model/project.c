@@ -13,7 +13,8 @@ static void subject_free(Subject *subject)
 {
     g_array_unref(subject->paths);
     g_array_unref(subject->inherited);
-    g_free(subject);
+    g_free(subject->edge_counts);
+ g_free(subject);
 }
 
 static int compare_subjects(const void *left, const void *right)
@@ -26,18 +27,70 @@ static int compare_functions(const void *left, const void *right)
     return function_compare(*(Function *const *)left, *(Function *const *)right);
 }
 
-static void add_count(Project *project, Subject *subject, const Count *count)
+static bool add_edge_count(Subject *subject, const Count *count)
 {
-    CountedPath counted = {.count = count->count};
-    const bool is_finished = count->kind == COUNT_FINISHED;
-    /* Each path has one way to be stored, so that no Subject lists it twice. */
-    if (!path_init(&counted.path, subject->function, count->path, is_finished ? NO_NODE : count->site) ||
-        is_finished == path_is_unfinished(&counted.path) || (is_finished ? count->site != 0 : count->site == NO_NODE)) {
+    const uint32_t edge_count = subject->function->graph->edge_count;
+    if (count->path >= edge_count)
+        return false;
+    subject->edge_counts = subject->edge_counts ? subject->edge_counts : g_new0(uint64_t, edge_count);
+    subject->edge_counts[count->path] += count->count;
+    return true;
+}
+
+static bool add_path_count(Subject *subject, const Count *count)
+{
+    const bool is_prefix = count->kind == COUNT_UNFINISHED || count->kind == COUNT_INHERITED;
+    CountedPath counted = {.is_estimate = count->kind == COUNT_ESTIMATED};
+    if (count->kind == COUNT_COST && count->site >= METRIC_COUNT)
+        return false;
+    *(count->kind == COUNT_COST ? &counted.costs[count->site] : &counted.count) = count->count;
+    if (!path_init(&counted.path, subject->function, count->path, is_prefix ? count->site : NO_NODE)) {
         path_clear(&counted.path);
-        project->unreadable += count->count;
-        return;
+        return false;
     }
     g_array_append_val(count->kind == COUNT_INHERITED ? subject->inherited : subject->paths, counted);
+    return true;
+}
+
+static void add_count(Project *project, Subject *subject, const Count *count)
+{
+    if (count->kind == COUNT_COLD)
+        subject->cold += count->count;
+    else if (!(count->kind == COUNT_EDGE ? add_edge_count : add_path_count)(subject, count))
+        project->unreadable += count->count;
+    else if (count->kind == COUNT_COST)
+        project->has_metric[count->site] = true;
+    project->has_mode[MODE_EDGES] |= count->kind == COUNT_EDGE;
+    project->has_mode[MODE_TARGETED] |= count->kind == COUNT_COLD || count->kind == COUNT_ESTIMATED;
+}
+
+static int compare_counted(const void *left, const void *right)
+{
+    return path_compare(&((const CountedPath *)left)->path, &((const CountedPath *)right)->path);
+}
+
+/* Leaves each path once, with all that is known of it. A snapshot may have a path's cost just before its count. */
+static void gather_paths(GArray *paths)
+{
+    g_array_sort(paths, compare_counted);
+    CountedPath *all = (CountedPath *)paths->data;
+    guint kept = 0;
+    for (guint i = 0; i < paths->len;) {
+        CountedPath sum = all[i];
+        all[i].path.edges = NULL;
+        for (i++; i < paths->len && !compare_counted(&sum, &all[i]); i++) {
+            sum.count += all[i].count;
+            sum.is_estimate |= all[i].is_estimate;
+            for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+                sum.costs[metric] += all[i].costs[metric];
+            path_clear(&all[i].path);
+        }
+        if (sum.count)
+            all[kept++] = sum;
+        else
+            path_clear(&sum.path);
+    }
+    g_array_set_size(paths, kept);
 }
 
 static uint64_t count_entries(const GArray *paths)
@@ -64,8 +117,10 @@ static void add_counts(Project *project, GHashTable *subjects, GHashTable *outda
     }
     for (guint i = 0; i < project->subjects->len; i++) {
         Subject *subject = project->subjects->pdata[i];
+        gather_paths(subject->paths);
         const uint64_t entries = count_entries(subject->paths), inherited = count_entries(subject->inherited);
-        subject->calls = entries - MIN(entries, inherited);
+        subject->calls = entries - MIN(entries, inherited) + (subject->edge_counts ? subject->edge_counts[0] : 0);
+        project->has_mode[subject->function->scheme.mode] = true;
     }
 }
 
@@ -83,7 +138,7 @@ static void find_variants(const GPtrArray *subjects)
 Project *project_new(const Profile *profile)
 {
     Project *project = g_new(Project, 1);
-    *project = (Project){profile, g_ptr_array_new_with_free_func((GDestroyNotify)subject_free), g_ptr_array_new(), 0};
+    *project = (Project){.profile = profile, .subjects = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free), .set_aside = g_ptr_array_new()};
     g_autoptr(GHashTable) subjects = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GHashTable) outdated = g_hash_table_new(g_int64_hash, g_int64_equal);
 
@@ -96,14 +151,8 @@ Project *project_new(const Profile *profile)
         } else if (!g_hash_table_contains(subjects, key)) {
             Subject *subject = g_new(Subject, 1);
             const uint64_t id = verdicts_id(version->function->context, version->function->key);
-            *subject = (Subject){version->function,
-                                 version->unit,
-                                 0,
-                                 false,
-                                 counted_paths_new(),
-                                 counted_paths_new(),
-                                 g_hash_table_lookup(profile->verdicts, &id),
-                                 false};
+            *subject = (Subject){.function = version->function, .unit = version->unit, .paths = counted_paths_new(),
+              .inherited = counted_paths_new(), .verdicts = g_hash_table_lookup(profile->verdicts, &id)};
             g_hash_table_insert(subjects, key, subject);
             g_ptr_array_add(project->subjects, subject);
         } else {
@@ -123,4 +172,17 @@ void project_free(Project *project)
     g_ptr_array_unref(project->subjects);
     g_ptr_array_unref(project->set_aside);
     g_free(project);
+}
+
+bool subject_lacks_paths(const Subject *subject)
+{
+    return !subject->paths->len && (subject->edge_counts || subject->function->scheme.mode == MODE_EDGES);
+}
+
+const CountedPath *subject_find_path(const Subject *subject, const Path *path)
+{
+    guint index = 0;
+    return g_array_binary_search(subject->paths, &(CountedPath){.path = *path}, compare_counted, &index)
+               ? &g_array_index(subject->paths, CountedPath, index)
+               : NULL;
 }

@@ -1,12 +1,15 @@
 /* A profile as its user sees it: each function once, from its newest build, with all the counts that it has made. */
 #pragma once
 
+#include "abi/metrics.h"
 #include "model/path.h"
 #include "model/profile.h"
 
 typedef struct {
     Path path;
     uint64_t count;
+    bool is_estimate;
+    uint64_t costs[METRIC_COUNT]; /* Of all its runs that were measured, times COST_SCALE. */
 } CountedPath;
 
 typedef struct {
@@ -14,17 +17,32 @@ typedef struct {
     const Unit *unit;
     uint64_t calls;
     bool is_variant;          /* Another Subject has the same name and file. */
-    GArray *paths;            /* Of CountedPath: those that ran, finished or not. */
+    GArray *paths;            /* Of CountedPath: those that ran, finished or not, in order. */
     GArray *inherited;        /* Of CountedPath: prefixes that `paths` holds too often, as after fork. */
     const Verdicts *verdicts; /* Or null. */
     bool copies_differ; /* Its units give it different callees or constants, so a proof about one is not about all. */
+    uint64_t *edge_counts; /* By edge: what runs in the edges mode add to `paths`. Null if there were none. */
+    uint64_t cold;         /* Paths that runs in the targeted mode did not tell apart. */
 } Subject;
+
+/* The one of its `paths` that equals this path, which may be of a twin of its function; or null. */
+const CountedPath *subject_find_path(const Subject *subject, const Path *path);
+
+static inline bool subject_has_run(const Subject *subject)
+{
+    return subject->paths->len || subject->edge_counts || subject->cold;
+}
+
+/* Whether nothing is known of its paths, since it was built in the edges mode. */
+bool subject_lacks_paths(const Subject *subject);
 
 typedef struct {
     const Profile *profile;
     GPtrArray *subjects;  /* Of Subject, by file and line. Functions that never ran are here too. */
     GPtrArray *set_aside; /* Of Function: versions that have counts, but have since been edited or deleted. */
     uint64_t unreadable;  /* Counts that fit no path of their function. */
+    bool has_mode[MODE_COUNT];     /* Some function was last built in it, or has counts that only it makes. */
+    bool has_metric[METRIC_COUNT];
 } Project;
 
 /* The profile must outlive the result. */

@@ -28,6 +28,10 @@ static void print_totals(const Page *page, const Coverage *coverage)
         g_autofree char *ratio = ratio_text(&coverage->totals, kind);
         fprintf(page->stream, "%-9s  %s%6s%s  ", kind_titles[kind], page->strong, percent, page->plain);
         const FunctionCoverage *first = (const FunctionCoverage *)coverage->functions->data;
+        if (kind >= KIND_PATHS && coverage->totals.without_paths == coverage->functions->len) {
+            fputs("an edge profile holds no paths\n", page->stream);
+            continue;
+        }
         if (kind == KIND_PATHS && coverage->functions->len > 1)
             fputs("the mean over functions; in all, ", page->stream);
         else if (kind == KIND_PATHS && first->by_basis)

@@ -25,7 +25,8 @@ static Json *with_totals(Json *object, const Totals *totals)
         if (kind == KIND_PATHS) {
             json_set(figures, "total", json_take_text(decimal_of(totals->paths)));
             json_set_number(figures, "infeasible", totals->impossible);
-            json_set(figures, "covered_is_lower_bound", json_object_new_boolean(totals->is_lower_bound));
+            json_set_number(figures, "functions_without_paths", totals->without_paths);
+ json_set(figures, "covered_is_lower_bound", json_object_new_boolean(totals->is_lower_bound));
         }
         json_set(object, coverage_kind_names[kind], figures);
     }

@@ -1,7 +1,7 @@
 /* A function's graph in Graphviz's language: a box for each run of statements, with counts on the edges. */
 #pragma once
 
-#include "analysis/coverage/traffic.h"
+#include "model/traffic.h"
 
 /* Past this, Graphviz is slow and the picture useless, so only the path and the branches off it are drawn. */
 enum { MOST_BOXES = 400 };

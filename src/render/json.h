@@ -1,7 +1,7 @@
 /* What all JSON output shares. Large results are written a piece at a time, so that memory stays small. */
 #pragma once
 
-#include "model/path.h"
+#include "model/project.h"
 
 #include <json-c/json_object.h>
 #include <stdio.h>
@@ -26,6 +26,10 @@ void json_set_number(Json *object, const char *key, uint64_t number);
 Json *json_choices(const Function *function, const GArray *choices);
 Json *json_decisions(const Path *path);
 Json *json_path(const Path *path, uint64_t count);
+
+/* The same, with whether its count is an estimate and what was measured on it. */
+Json *json_counted_path(const CountedPath *counted);
+
 Json *json_potential_paths(const Function *function);
 Json *json_name_and_place(const Function *function);
 

@@ -1,6 +1,7 @@
 #include "render/listing.h"
 
 #include "model/file_names.h"
+#include "render/report.h"
 #include "render/solve.h"
 
 enum { LONGEST_IN_FULL = 80, CONTEXT_LINES = 2, MOST_PATHS = 10, COUNT_WIDTH = 13, WIDEST_TEXT = 100 };
@@ -119,8 +120,14 @@ static void print_heading(const Page *page, const Listing *listing, const Feasib
     mpz_sub_ui(count, count, feasibility->counts[VERDICT_INFEASIBLE]);
     g_autofree char *potential = grouped_big(count), *impossible = grouped(feasibility->counts[VERDICT_INFEASIBLE]);
     mpz_clear(count);
-    fprintf(page->stream, "%s%s%s   %s%s:%u%s   %s; %s of %s potential paths ran\n", page->strong, name, page->plain,
-            page->accent, file, function->at.line, page->plain, calls, ran, potential);
+    fprintf(page->stream, "%s%s%s   %s%s:%u%s   %s; ", page->strong, name, page->plain, page->accent, file,
+            function->at.line, page->plain, calls);
+    if (subject_lacks_paths(listing->subject))
+        fprintf(page->stream, "an edge profile does not say which of its %s potential paths ran\n", potential);
+    else
+        fprintf(page->stream, "%s of %s potential paths ran\n", ran, potential);
+    if (function->scheme.mode == MODE_TARGETED || listing->hot->estimated || listing->hot->cold)
+        print_targeting(page, listing->hot);
     if (feasibility->counts[VERDICT_INFEASIBLE])
         fprintf(page->stream, "It has %s more, which are impossible.\n", impossible);
     if (has_size_cuts)
@@ -131,7 +138,7 @@ static void print_heading(const Page *page, const Listing *listing, const Feasib
     g_autofree char *times = counted(listing->shown->count, "time"),
                     *cost = counted(listing->shown->path.cost, "instruction");
     fprintf(page->stream, "%sPath #%s%s, marked >: %s; %s; %s%s\n", page->strong, id, page->plain, summary, cost,
-            listing->shown->count ? "ran " : "never ran", listing->shown->count ? times : "");
+            listing->shown->is_estimate ? "ran about " : listing->shown->count ? "ran " : listing->subject->cold || listing->subject->edge_counts ? "not seen to run" : "never ran", listing->shown->count ? times : "");
     const Path *shown = &listing->shown->path;
     const Ruling *ruling =
         shown->site == NO_NODE && !listing->shown->count ? feasibility_find(feasibility, shown->number) : NULL;
@@ -147,9 +154,9 @@ static void print_paths(const Page *page, const Listing *listing)
         fprintf(page->stream, "\n%s%*s  share   path%s\n", page->faint, COUNT_WIDTH, "count", page->plain);
     for (guint i = 0; i < listed; i++) {
         const HotPath *hot = &g_array_index(ranked, HotPath, i);
-        g_autofree char *count = grouped(hot->counted->count), *id = path_id(&hot->counted->path);
+        g_autofree char *count = count_text(hot->counted), *id = path_id(&hot->counted->path);
         g_autofree char *summary = path_summary(&hot->counted->path);
-        fprintf(page->stream, "%*s %5.1f%% %c #%s  %s\n", COUNT_WIDTH, count, 100 * hot_share(listing->hot, hot->work),
+        fprintf(page->stream, "%*s %5.1f%% %c #%s  %s\n", COUNT_WIDTH, count, 100 * hot_share(listing->hot, hot->weight),
                 hot->counted == listing->shown ? '>' : ' ', id, summary);
     }
     if (listed < ranked->len)

@@ -9,8 +9,8 @@ static void print_summary(const Page *page, const HotPaths *hot)
     g_autofree char *executed = counted(hot->ranked->len, "executed path");
     g_autofree char *half = grouped(hot->paths_for_share[0]), *most = grouped(hot->paths_for_share[1]);
     g_autofree char *nearly_all = grouped(hot->paths_for_share[2]);
-    fprintf(page->stream, "%s%s of %s account%s for %u%% of the work%s; %s for %u%%, and %s for %u%%.\n", page->strong,
-            most, executed, hot->paths_for_share[1] == 1 ? "s" : "", hot_percents[1], page->plain, half,
+    fprintf(page->stream, "%s%s of %s account%s for %u%% of the %s%s; %s for %u%%, and %s for %u%%.\n", page->strong,
+            most, executed, hot->paths_for_share[1] == 1 ? "s" : "", hot_percents[1], hot->by == BY_WORK ? "work" : metric_names[hot->by], page->plain, half,
             hot_percents[0], nearly_all, hot_percents[2]);
 
     g_autofree char *run = grouped(hot->functions_run), *functions = counted(hot->functions, "function");
@@ -22,33 +22,55 @@ static void print_summary(const Page *page, const HotPaths *hot)
     fputs(".\n", page->stream);
 }
 
+static char *share_text(uint64_t part, uint64_t whole)
+{
+    const double percent = 100 * (double)part / (double)MAX(whole, 1);
+    return !part ? g_strdup("none") : percent < 0.01 ? g_strdup("under 0.01%") : g_strdup_printf("%.2f%%", percent);
+}
+
+void print_targeting(const Page *page, const HotPaths *hot)
+{
+    g_autofree char *estimated = share_text(hot->estimated, hot->count), *cold = share_text(hot->cold, hot->count);
+    fprintf(page->stream, "Targeted counts: %s are estimates, marked ~, and %s are of cold paths, which are not listed.\n", estimated, cold);
+}
+
+static void print_measured(const Page *page, const HotPaths *hot, const HotPath *ranked, int indent)
+{
+    g_autofree char *all = amount_text(ranked->weight, hot->by), *each = amount_text(ranked->weight / ranked->counted->count, hot->by);
+    fprintf(page->stream, "%*s%s in all, %s each\n", indent, "", all, each);
+}
+
 static void print_path(const Page *page, const HotPaths *hot, const HotPath *ranked, int count_width,
                        guint most_decisions)
 {
     const Path *path = &ranked->counted->path;
-    g_autofree char *count = grouped(ranked->counted->count), *id = path_id(path), *summary = path_summary(path);
+    g_autofree char *count = count_text(ranked->counted), *id = path_id(path), *summary = path_summary(path);
     g_autofree char *name = subject_title(ranked->subject);
     g_autofree char *file = printable(file_for_display(path->function->at.file));
-    fprintf(page->stream, " %5.1f%%  %*s  %s%s #%s%s   %s%s:%u%s   %s\n", 100 * hot_share(hot, ranked->work),
+    fprintf(page->stream, " %5.1f%%  %*s  %s%s #%s%s   %s%s:%u%s   %s\n", 100 * hot_share(hot, ranked->weight),
             count_width, count, page->strong, name, id, page->plain, page->accent, file, path->function->at.line,
             page->plain, summary);
-    print_decisions(page, path, count_width + 9, most_decisions);
+    if (hot->by != BY_WORK)
+ print_measured(page, hot, ranked, count_width + 11);
+ print_decisions(page, path, count_width + 9, most_decisions);
 }
 
 void report_print(const Page *page, const Project *project, const HotPaths *hot, guint top, guint most_decisions)
 {
     if (!hot->ranked->len) {
         g_autofree char *functions = counted(hot->functions, "function");
-        fprintf(page->stream, "No path has run in %s.\n", functions);
+        fprintf(page->stream, hot->cold ? "Only cold paths have run in %s.\n" : "No path has run in %s.\n", functions);
         report_print_set_aside(page, project);
         return;
     }
     print_summary(page, hot);
+ if (project->has_mode[MODE_TARGETED])
+ print_targeting(page, hot);
     report_print_set_aside(page, project);
     top = MIN(top, hot->ranked->len);
     int count_width = (int)strlen("count");
     for (guint i = 0; i < top; i++) {
-        g_autofree char *count = grouped(g_array_index(hot->ranked, HotPath, i).counted->count);
+        g_autofree char *count = count_text(g_array_index(hot->ranked, HotPath, i).counted);
         count_width = MAX(count_width, (int)strlen(count));
     }
     fprintf(page->stream, "\n%s  share  %*s  path%s\n", page->faint, count_width, "count", page->plain);

@@ -9,7 +9,9 @@ static void write_function(FILE *stream, const Subject *subject, const GPtrArray
     Json *object = json_name_and_place(function);
     json_set_number(object, "calls", subject->calls);
     json_set(object, "potential_paths", json_potential_paths(function));
-    if (subject->verdicts) {
+    if (subject->cold)
+ json_set_number(object, "cold", subject->cold);
+ if (subject->verdicts) {
         g_autoptr(GArray) dead = dead_outcomes(&feasibility);
         json_set_number(object, "infeasible_paths", feasibility.counts[VERDICT_INFEASIBLE]);
         json_set(object, "impossible_outcomes", json_dead_outcomes(function, dead));
@@ -21,7 +23,7 @@ static void write_function(FILE *stream, const Subject *subject, const GPtrArray
         const CountedPath *counted = paths->pdata[i];
         const bool is_in_doubt = !counted->count && counted->path.site == NO_NODE;
         const Ruling *ruling = is_in_doubt ? feasibility_find(&feasibility, counted->path.number) : NULL;
-        Json *path = json_path(&counted->path, counted->count);
+        Json *path = json_counted_path(counted);
         json_write(stream, ruling ? json_with_ruling(path, function, ruling) : path);
     }
     fputs("]}", stream);
@@ -36,6 +38,11 @@ static Json *json_overview(const Project *project, const HotPaths *hot)
     json_set(totals, "potential_paths", json_take_text(decimal_of(hot->potential_paths)));
     for (int share = 0; share < SHARE_COUNT; share++)
         json_set_number(totals, share_keys[share], hot->paths_for_share[share]);
+
+    if (project->has_mode[MODE_TARGETED]) {
+        json_set(totals, "estimated_share", json_object_new_double((double)hot->estimated / (double)MAX(hot->count, 1)));
+        json_set(totals, "cold_share", json_object_new_double((double)hot->cold / (double)MAX(hot->count, 1)));
+    }
 
     Json *set_aside = json_object_new_array();
     for (guint i = 0; i < project->set_aside->len; i++)

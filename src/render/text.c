@@ -61,6 +61,22 @@ char *grouped(uint64_t number)
     return g_string_free(text, false);
 }
 
+char *count_text(const CountedPath *counted)
+{
+    g_autofree char *digits = grouped(counted->count);
+    return g_strconcat(counted->is_estimate ? "~" : "", digits, NULL);
+}
+
+char *amount_text(long double amount, Metric metric)
+{
+    static const char *const units[] = {"ns", "µs", "ms", "s"};
+    size_t unit = 0;
+    for (; metric == METRIC_TIME && amount >= 999.5L && unit + 1 < G_N_ELEMENTS(units); unit++)
+        amount /= 1000;
+    g_autofree char *digits = amount < 99.95L ? g_strdup_printf("%.1Lf", amount) : grouped((uint64_t)MIN(amount + 0.5L, (long double)UINT64_MAX));
+    return g_strconcat(digits, metric == METRIC_TIME ? " " : NULL, units[unit], NULL);
+}
+
 char *grouped_big(const mpz_t number)
 {
     g_autofree char *digits = decimal_of(number);

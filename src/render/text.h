@@ -30,7 +30,13 @@ char *subject_title(const Subject *subject);
 /* 1,234,567 */
 char *grouped(uint64_t number);
 
-/* As above, or "about 1.2e21" if it is long. */
+/* The same, after a ~ if it is an estimate. */
+char *count_text(const CountedPath *counted);
+
+/* "1.25 ms" for time, and otherwise a number of events. */
+char *amount_text(long double amount, Metric metric);
+
+/* As `grouped`, or "about 1.2e21" if it is long. */
 char *grouped_big(const mpz_t number);
 
 /* "1 path", "2,000 paths" */

@@ -8,7 +8,7 @@ MAY_USE = {
     "src/abi": set(),
     "runtime": {"abi"},
     "src/graph": set(),
-    "src/model": {"graph"},
+    "src/model": {"graph", "abi"},
     "src/format": {"model", "graph", "abi"},
     "src/llvm": {"format", "model", "graph", "abi"},
     "src/solve": {"llvm", "format", "model", "graph"},

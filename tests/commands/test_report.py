@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import xml.etree.ElementTree as xml
 
 import pytest
@@ -104,7 +105,7 @@ def test_every_command_has_help_with_an_example_and_is_in_the_manual(here):
     overview = here.footpath("--help").stdout
     commands = [line.split()[0] for line in overview.split("Commands:\n")[1].split("\n\n")[0].splitlines()]
     manual = (ROOT / "docs/commands.md").read_text()
-    assert len(commands) == 11
+    assert len(commands) == len(re.findall(r"^## [a-z]+$", manual, re.M)) > 10
     for command in commands:
         text = here.footpath(command, "--help").stdout
         assert f"  footpath {command}" in text.partition("Example")[2]

@@ -372,10 +372,33 @@ def test_the_warning_never_lands_in_a_file_that_took_standard_errors_place(here)
     assert (here.path / "own").read_text() == "mine\n" and not here.data.exists()
 
 
+def test_a_fault_loses_no_inlined_call_that_had_returned(here):
+    source = """
+        static void set(int *p) { *p = 1; }
+        static int get(const int *p) { return *p; }
+        __attribute__((noinline)) int f(int *a, int *b) { set(a); set(a + 1); *b = 2; return get(a); }
+        int main(int argc, char **argv) { int two[2]; return f(two, (int *)argv[1]); }"""
+    functions = here.profile(source, "-O2", status=-11)
+    assert functions["set"]["calls"] == 2 and "get" not in functions
+
+
+def test_a_signal_handler_leaves_the_frame_of_a_leaf_alone(here):
+    source = """
+        #include <signal.h>
+        #include <unistd.h>
+        static void on_fault(int number) { kill(getpid(), SIGKILL); }
+        __attribute__((noinline)) int length(int **list) { int n = 0; for (; list != (int **)1; n++) list = (int **)*list;
+            return n; }
+        int main(int argc, char **argv) { signal(SIGSEGV, on_fault); return length((int **)(argv + 1)); }"""
+    here.profile(source, "-O2", status=-9)
+    assert [frame["function"] for frame in here.json("where")["threads"][0]["frames"]] == ["on_fault", "length", "main"]
+
+
 def test_a_function_that_is_inlined_twice_in_one_expression_counts_twice(here):
     source = """
         static int at(const int *p) { return *p; }
         __attribute__((noinline)) int same(const int *a, const int *b) { return at(a) == at(b); }
         int main(int argc, char **argv) { return same(&argc, &argc) - 1; }"""
     assert here.profile(source, "-O2")["at"]["calls"] == 2
-    assert "addq\t$2" in here.run("footpath-cc", "-O2", "-S", "-o", "-", "main.c").stdout
+    code = here.run("footpath-cc", "-O2", "-S", "-o", "-", "main.c").stdout
+    assert code.partition("\nsame:")[2].partition("retq")[0].count("incq") == 1

@@ -28,7 +28,7 @@ static const Unit *any_unit(uint64_t id G_GNUC_UNUSED, void *context G_GNUC_UNUS
 static void analyse(const Profile *profile)
 {
     g_autoptr(Project) project = project_new(profile);
-    hot_paths_free(hot_paths_new(project->subjects));
+    hot_paths_free(hot_paths_new(project->subjects, BY_WORK));
     g_autoptr(Scope) scope = scope_new(project->subjects, (ScopeOptions){.wants_exceptions = true}, NULL);
     if (scope)
         coverage_free(coverage_new(project->subjects, scope, (CoverageDetail){2, false, true}));

@@ -1,6 +1,8 @@
 /* The graph algorithms, against brute force on seeded random graphs. */
 #include "graph/dominators.h"
+#include "graph/circulation.h"
 #include "graph/plan.h"
+#include "graph/targeting.h"
 
 enum { TRIALS = 300 };
 
@@ -124,6 +126,73 @@ static void a_dominator_is_a_node_that_cannot_be_avoided(void)
     }
 }
 
+static void chords_settle_every_flow(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        const uint32_t nodes = g_rand_int(random) % 8 + 1;
+        g_autoptr(GArray) arcs = g_array_new(false, false, sizeof(Edge));
+        uint64_t truth[32] = {0}, flows[32] = {0}, weights[32] = {0};
+        /* Closed walks, each with a flow of its own. */
+        for (int walk = 0; walk < 5; walk++) {
+            const NodeId first = g_rand_int(random) % nodes;
+            const uint64_t flow = g_rand_int(random);
+            for (NodeId at = first, left = g_rand_int(random) % 6 + 1; left--;) {
+                const Edge arc = {at, left ? g_rand_int(random) % nodes : first};
+                truth[arcs->len] = flow;
+                weights[arcs->len] = g_rand_int(random);
+                g_array_append_val(arcs, arc);
+                at = arc.to;
+            }
+        }
+        g_autoptr(GArray) chords = circulation_choose_chords(nodes, arcs, weights);
+        for (guint i = 0; i < chords->len; i++)
+            flows[g_array_index(chords, uint32_t, i)] = truth[g_array_index(chords, uint32_t, i)];
+        circulation_solve(nodes, arcs, chords, flows);
+        g_assert_cmpmem(flows, sizeof flows, truth, sizeof truth);
+    }
+}
+
+static void walk_past_cold_edges(const ProbePlan *plan, NodeId node, uint64_t sum, bool is_cold, PathId *next_id)
+{
+    const Numbering *warm = plan->numbering;
+    const Graph *graph = warm->graph;
+    for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+        walk_past_cold_edges(plan, graph->edges[edge].to,
+                             warm->is_cold[edge] ? plan_poison(plan, edge) : sum + plan->increment[edge],
+                             is_cold || warm->is_cold[edge], next_id);
+    if (!graph_out_degree(graph, node) && is_cold)
+        g_assert_cmpuint(sum + plan->offset[node] - warm->last_id - 1, <=, warm->last_id);
+    else if (!graph_out_degree(graph, node))
+        g_assert_cmpuint(sum + plan->offset[node], ==, (*next_id)++);
+}
+
+static void cold_paths_land_in_the_spare_counters(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(6);
+    int pruned = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        g_autoptr(Graph) graph = random_graph(random, true);
+        g_autofree uint64_t *counts = g_new0(uint64_t, graph->edge_count + 1);
+        for (EdgeId edge = 0; edge < graph->edge_count; edge++)
+            counts[edge] = g_rand_boolean(random) ? 1000 : g_rand_int(random) % 4;
+        g_autoptr(GArray) cold = choose_cold_edges(graph, counts, (ColdLimits){0.05, 2, 10});
+        if (!cold)
+            continue;
+        g_autoptr(Numbering) warm = numbering_without(graph, cold);
+        g_autoptr(ProbePlan) plan = plan_on_chords(warm, counts, NULL, 0);
+        PathId next_id = 0;
+        for (guint i = 0; i < warm->sources->len; i++) {
+            const NodeId source = g_array_index(warm->sources, NodeId, i);
+            walk_past_cold_edges(plan, source, plan_start(plan, source), false, &next_id);
+        }
+        g_assert_cmpuint(next_id, ==, warm->last_id + 1);
+        g_assert_cmpuint(next_id, <=, 10);
+        pruned += cold->len > 0;
+    }
+    g_assert_cmpint(pruned, >, TRIALS / 20);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -132,5 +201,7 @@ int main(int argc, char **argv)
     g_test_add_func("/numbering/only-graphs-past-64-bits-need-cuts", only_graphs_past_64_bits_need_cuts);
     g_test_add_func("/dominators/a-dominator-is-a-node-that-cannot-be-avoided",
                     a_dominator_is_a_node_that_cannot_be_avoided);
+    g_test_add_func("/circulation/chords-settle-every-flow", chords_settle_every_flow);
+    g_test_add_func("/targeting/cold-paths-land-in-the-spare-counters", cold_paths_land_in_the_spare_counters);
     return g_test_run();
 }

@@ -40,6 +40,7 @@ static void add_function(Totals *totals, const Totals *function)
     }
     mpz_add(totals->paths, totals->paths, function->paths);
     totals->impossible += function->impossible;
+ totals->without_paths += function->without_paths;
     totals->is_lower_bound |= function->is_lower_bound;
     totals->path_scores += function->path_scores;
     totals->scored += function->scored;
@@ -111,7 +112,8 @@ static void measure_paths(FunctionCoverage *result, const Survey *survey, bool b
         for (guint i = 0; i < survey->subject->paths->len; i++)
             *covered += demand_has(survey->demand, &g_array_index(survey->subject->paths, CountedPath, i).path);
     }
-    totals->impossible = count_impossible(survey);
+    totals->is_lower_bound |= survey->subject->cold || survey->subject->edge_counts;
+ totals->impossible = count_impossible(survey);
     const uint64_t forgiven = by_verdicts ? totals->impossible : 0;
     result->by_basis =
         mpz_cmp_ui(totals->paths, MOST_PATHS_DEMANDED + forgiven) > 0 || function_has_cuts(survey->subject->function);
@@ -159,15 +161,19 @@ static FunctionCoverage measure_function(const Subject *subject, const Scope *sc
     g_auto(Demand) demand = demand_of(subject->function, &traffic, scope);
     g_autoptr(DefUse) def_use = def_use_new(subject);
     mpz_init(result.totals.paths);
-    demand_count(&demand, result.totals.paths);
+    result.totals.without_paths = subject_lacks_paths(subject);
+    if (!result.totals.without_paths)
+        demand_count(&demand, result.totals.paths);
     const bool is_small = mpz_cmp_ui(result.totals.paths, MOST_PATHS_DEMANDED) <= 0;
     g_auto(Feasibility) feasibility = feasibility_of(subject);
     const Survey survey = {subject, scope, &traffic, &demand, def_use, &feasibility, is_small};
 
     measure_source(&result, scope);
-    measure_paths(&result, &survey, detail.scores_by_verdicts);
-    def_use_visit(def_use, demand.unwaived, count_pair, &(PairCounter){&result, scope, detail.most_missing});
-    result.missing = missing_paths(&survey, detail.most_missing);
+    if (!result.totals.without_paths) {
+        measure_paths(&result, &survey, detail.scores_by_verdicts);
+        def_use_visit(def_use, demand.unwaived, count_pair, &(PairCounter){&result, scope, detail.most_missing});
+    }
+    result.missing = missing_paths(&survey, result.totals.without_paths ? 0 : detail.most_missing);
     result.completing = detail.wants_completing ? completing_paths(&survey) : NULL;
     result.dead = dead_outcomes(&feasibility);
     for (guint i = result.dead->len; i--;)

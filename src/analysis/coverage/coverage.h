@@ -20,7 +20,8 @@ typedef struct {
     Ratio kinds[KIND_COUNT]; /* The total of paths is not here, but below. */
     mpz_t paths;             /* Without the impossible ones. */
     uint64_t impossible;
-    bool is_lower_bound; /* Of the covered paths: some ran in pieces, between cuts. */
+    uint64_t without_paths; /* Functions that have only an edge profile. */
+ bool is_lower_bound; /* Of the covered paths: some ran in pieces between cuts, or were not told apart. */
     double path_scores;  /* The sum of its functions' scores. */
     uint64_t scored;     /* How many that is. */
 } Totals;

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "analysis/coverage/scope.h"
-#include "analysis/coverage/traffic.h"
+#include "model/traffic.h"
 
 typedef struct {
     const Function *function;

@@ -1,6 +1,6 @@
 #include "analysis/coverage/file_counts.h"
 
-#include "analysis/coverage/traffic.h"
+#include "model/traffic.h"
 
 typedef enum { ITEM_FUNCTION, ITEM_HEADER, ITEM_STATEMENT, ITEM_CONDITION, ITEM_OUTCOME } ItemKind;
 

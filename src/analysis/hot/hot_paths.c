@@ -2,19 +2,29 @@
 
 const unsigned hot_percents[SHARE_COUNT] = {50, 90, 99};
 
-/* The sort is stable, so ties stay in the order of their files, lines and ids. */
-static int most_work_first(const void *left, const void *right)
+long double path_weight(const CountedPath *counted, Metric by)
 {
-    return COMPARE(((const HotPath *)right)->work, ((const HotPath *)left)->work);
+    if (by == BY_WORK)
+        return (long double)counted->count * (long double)counted->path.cost;
+    return (long double)counted->costs[by] / (unsigned)COST_SCALE;
+}
+
+/* The sort is stable, so ties stay in the order of their files, lines and ids. */
+static int heaviest_first(const void *left, const void *right)
+{
+    return COMPARE(((const HotPath *)right)->weight, ((const HotPath *)left)->weight);
 }
 
 static void add_subject(HotPaths *hot, const Subject *subject)
 {
     for (guint i = 0; i < subject->paths->len; i++) {
         const CountedPath *counted = &g_array_index(subject->paths, CountedPath, i);
-        const HotPath path = {subject, counted, (long double)counted->count * (long double)counted->path.cost};
+        const HotPath path = {subject, counted, path_weight(counted, hot->by)};
         g_array_append_val(hot->ranked, path);
-        hot->work += path.work;
+        hot->weight += path.weight;
+ hot->work += path_weight(counted, BY_WORK);
+ hot->count += counted->count;
+ hot->estimated += counted->is_estimate ? counted->count : 0;
         hot->whole_paths += counted->path.site == NO_NODE;
     }
     mpz_t potential;
@@ -23,24 +33,27 @@ static void add_subject(HotPaths *hot, const Subject *subject)
     mpz_add(hot->potential_paths, hot->potential_paths, potential);
     mpz_clear(potential);
     hot->functions_run++;
+ hot->cold += subject->cold;
+ hot->count += subject->cold;
 }
 
-HotPaths *hot_paths_new(const GPtrArray *subjects)
+HotPaths *hot_paths_new(const GPtrArray *subjects, Metric by)
 {
-    HotPaths *hot = g_new0(HotPaths, 1);
+ HotPaths *hot = g_new0(HotPaths, 1);
+ hot->by = by;
     hot->ranked = g_array_new(false, false, sizeof(HotPath));
     hot->functions = subjects->len;
     mpz_init(hot->potential_paths);
     for (guint i = 0; i < subjects->len; i++)
-        if (((const Subject *)subjects->pdata[i])->paths->len)
+        if (subject_has_run(subjects->pdata[i]))
             add_subject(hot, subjects->pdata[i]);
-    g_array_sort(hot->ranked, most_work_first);
+    g_array_sort(hot->ranked, heaviest_first);
 
-    long double work = 0;
+    long double weight = 0;
     guint paths = 0;
     for (int share = 0; share < SHARE_COUNT; share++) {
-        while (paths < hot->ranked->len && work * 100 < hot->work * hot_percents[share])
-            work += g_array_index(hot->ranked, HotPath, paths++).work;
+        while (paths < hot->ranked->len && weight * 100 < hot->weight * hot_percents[share])
+ weight += g_array_index(hot->ranked, HotPath, paths++).weight;
         hot->paths_for_share[share] = paths;
     }
     return hot;

@@ -10,9 +10,10 @@ enum { MOST_LISTED = 1 << 16, MOST_SAMPLED = 64, USUAL_LENGTH = 10 };
 /* Those that `cover` would suggest. */
 static GArray *sample_of(const Subject *subject)
 {
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, &(Subject){subject->function, subject->unit, subject->calls, false, subject->paths,
-                                      subject->inherited, NULL, false});
+    Subject unsolved = *subject;
+ unsolved.verdicts = NULL;
+ g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, &unsolved);
     g_autoptr(Scope) scope = scope_new(alone, (ScopeOptions){.ignores_markers = true}, NULL);
     g_autoptr(Coverage) coverage = coverage_new(alone, scope, (CoverageDetail){.most_missing = MOST_SAMPLED});
     const GArray *missing = g_array_index(coverage->functions, FunctionCoverage, 0).missing;

@@ -34,18 +34,28 @@ static bool names_feature_test(const char *path)
 static bool read_own_flag(Request *request, const char *flag, GError **error)
 {
     const char *option = flag + strlen(OWN_PREFIX), *equals = strchr(option, '=');
-    if (g_str_equal(option, "help"))
+    const bool is_filter = (g_str_has_prefix(option, "include=") || g_str_has_prefix(option, "exclude=")) && equals[1];
+    if (g_str_equal(option, "help")) {
         request->wants_help = true;
-    else if (((g_str_has_prefix(option, "include=") || g_str_has_prefix(option, "exclude=")) && equals[1]) ||
-             g_str_equal(option, "no-bitcode"))
+    } else if (is_filter || g_str_equal(option, "no-bitcode") || settings_read(&request->settings, option, error)) {
         g_ptr_array_add(request->for_plugin, (void *)option);
-    else if (g_str_has_prefix(option, "mode=") && !g_str_equal(equals + 1, "paths"))
-        return fail(error, "%s: this version has only the mode 'paths'", flag);
-    else if (g_str_has_prefix(option, "profile="))
-        return fail(error, "%s: the mode 'paths' is not guided by a profile", flag);
-    else if (!g_str_has_prefix(option, "mode="))
-        return fail(error, "%s is not an option, or lacks its value; see --footpath-help", flag);
+    } else {
+        g_prefix_error(error, "%s: ", flag);
+        return false;
+    }
     return true;
+}
+
+static bool check_settings(const Request *request, GError **error)
+{
+    const char *profile = request->settings.profile;
+    if (!settings_check(&request->settings, error))
+        return false;
+    if (!profile || !request->has_inputs || !request->makes_code || g_file_test(profile, G_FILE_TEST_EXISTS))
+        return true;
+    g_autofree char *absolute = g_canonicalize_filename(profile, NULL);
+    return fail(error, "--footpath-profile: %s does not exist%s", absolute,
+                g_path_is_absolute(profile) ? "" : "\nA build that changes directory needs an absolute path.");
 }
 
 static bool is_supported_target(const char *triple)
@@ -136,7 +146,7 @@ static bool route(Request *request, const char *word, const char *value, GError 
 
 bool request_read(Request *request, const GPtrArray *arguments, GError **error)
 {
-    *request = (Request){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), .makes_code = true, .links = true};
+    *request = (Request){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), default_settings, .makes_code = true, .links = true};
     Target target = {0};
     const char *language = NULL;
     bool needs_lines = false;
@@ -155,7 +165,7 @@ bool request_read(Request *request, const GPtrArray *arguments, GError **error)
         }
     }
     request->has_debug_info |= needs_lines;
-    return check_target(request, target, error);
+    return check_target(request, target, error) && check_settings(request, error);
 }
 
 void request_clear(Request *request)

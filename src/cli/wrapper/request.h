@@ -1,14 +1,14 @@
 /* What a compiler's command line asks for. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "model/settings.h"
 
 typedef struct {
     GPtrArray *for_clang;  /* The arguments that are passed on. Neither this nor the next two owns its strings. */
-    GPtrArray *for_plugin; /* "include=GLOB" and "exclude=GLOB". */
+    GPtrArray *for_plugin; /* Such as "include=GLOB". */
     GPtrArray *dropped;    /* GCC's flags. */
-    bool wants_help;
+    Settings settings;
+ bool wants_help;
     bool has_inputs;
     bool makes_code; /* It gets past the preprocessor and the parser. */
     bool links;

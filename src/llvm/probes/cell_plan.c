@@ -104,13 +104,12 @@ static GHashTable *gather_events(LLVMValueRef function, CellPlan *plan)
         g_array_set_clear_func(facts->events, event_clear);
         for (EACH_INSTRUCTION(instruction, block)) {
             Event event;
-            plan->only_entry &= !is_real_call(instruction);
+            plan->is_leaf &= !is_real_call(instruction) && !LLVMIsALandingPadInst(instruction);
             if (!read_event(instruction, &entered, &event))
                 continue;
             g_array_append_val(facts->events, event);
             if (event.need == SHOWS)
                 plan->cell_count = MAX(plan->cell_count, cells_of_levels(event.levels));
-            plan->only_entry &= event.need == RETIRES || placeholder_of(instruction) == PLACEHOLDER_ENTRY;
         }
         g_hash_table_insert(blocks, block, facts);
     }

@@ -2,7 +2,7 @@
 
 #include "llvm/probes/placeholders.h"
 
-enum { AMOUNT = 2, MOST_WAITING = 16 };
+enum { MOST_WAITING = 16 };
 
 /* Nobody can tell that a count has been put off past these, unless they fault. */
 static bool is_unseen(LLVMValueRef instruction)
@@ -23,8 +23,8 @@ static gboolean have_same_counter(const void *left, const void *right)
 
 static void take_over(const Ir *ir, LLVMValueRef count, LLVMValueRef earlier)
 {
-    LLVMSetOperand(count, AMOUNT, LLVMConstAdd(LLVMGetOperand(count, AMOUNT), LLVMGetOperand(earlier, AMOUNT)));
-    LLVMSetOperand(earlier, AMOUNT, ir_word(ir, 0));
+    LLVMSetOperand(count, COUNT_AMOUNT, LLVMConstAdd(LLVMGetOperand(count, COUNT_AMOUNT), LLVMGetOperand(earlier, COUNT_AMOUNT)));
+    LLVMSetOperand(earlier, COUNT_AMOUNT, ir_word(ir, 0));
 }
 
 void combine_counts(const Ir *ir, LLVMValueRef function)
@@ -34,7 +34,7 @@ void combine_counts(const Ir *ir, LLVMValueRef function)
         for (EACH_INSTRUCTION(instruction, block)) {
             if (placeholder_of(instruction) != PLACEHOLDER_COUNT) {
                 g_ptr_array_set_size(waiting, is_unseen(instruction) ? (gint)waiting->len : 0);
-            } else if (LLVMIsAConstantInt(LLVMGetOperand(instruction, AMOUNT))) {
+            } else if (LLVMIsAConstantInt(LLVMGetOperand(instruction, COUNT_AMOUNT))) {
                 guint index = 0;
                 if (g_ptr_array_find_with_equal_func(waiting, instruction, have_same_counter, &index))
                     take_over(ir, instruction, g_ptr_array_steal_index(waiting, index));

@@ -1,6 +1,8 @@
 #include "llvm/probes/insert.h"
 
 #include "format/layout.h"
+#include "llvm/options.h"
+#include "llvm/probes/shortcuts.h"
 #include "llvm/source/idioms.h"
 
 typedef struct {
@@ -12,7 +14,9 @@ typedef struct {
     bool optimizing;
     LLVMValueRef sum;           /* The variable that holds the path sum. */
     LLVMValueRef counted_early; /* A variable that is set once the path has been counted before a recursive call. */
-    GHashTable *edge_points;    /* By IrEdge: the instruction before which its probes go. */
+    LLVMValueRef callers_cost; /* What footpath_cost_enter gave; null if no cost is measured. */
+    Shortcuts *shortcuts;
+    Places *places;
     GHashTable *settled_calls;  /* Those that must not be given a site. */
 } Inserter;
 
@@ -49,88 +53,86 @@ static Level place_and_path(const Inserter *inserter, NodeId site)
 
 static void put(const Ir *ir, Placeholder kind, Level level)
 {
-    levels_attach(ir, placeholder_insert(ir, kind, NULL, 0), &level, 1);
+ if (options_keep_frames())
+ levels_attach(ir, placeholder_insert(ir, kind, NULL, 0), &level, 1);
 }
 
 static void put_regain(const Ir *ir)
 {
-    levels_attach(ir, placeholder_insert(ir, PLACEHOLDER_REGAIN, NULL, 0), NULL, 0);
+ if (options_keep_frames())
+ levels_attach(ir, placeholder_insert(ir, PLACEHOLDER_REGAIN, NULL, 0), NULL, 0);
 }
 
-/* `after` replaces the function's frame first, so that the path is never both counted and in progress. */
-static void count_path(const Inserter *inserter, NodeId end, Level after)
+static LLVMValueRef metric_of(const Ir *ir)
+{
+    return ir_word(ir, options_settings()->metric);
+}
+
+static void charge_path(const Inserter *inserter, NodeId end)
+{
+    const Ir *ir = inserter->ir;
+    LLVMValueRef arguments[] = {metric_of(ir), ir_word(ir, inserter->function->layout.counter_offset),
+                                sum_plus(inserter, inserter->plan->offset[end]),
+                                inserter->function->steps[end].kind == STEP_RETURN ? inserter->callers_cost : ir_word(ir, 0)};
+    placeholder_insert(ir, PLACEHOLDER_COST_CHARGE, arguments, G_N_ELEMENTS(arguments));
+}
+
+/*
+ * Counts the path before `instruction`, and leaves the builder there. `after` replaces the function's frame first, so
+ * that the path is never both counted and in progress.
+ */
+static void count_path(const Inserter *inserter, NodeId end, Level after, LLVMValueRef instruction)
 {
     const Ir *ir = inserter->ir;
     const Layout *layout = &inserter->function->layout;
     const uint64_t offset = inserter->plan->offset[end];
+    ir_before(ir, instruction);
+    if (inserter->callers_cost)
+        charge_path(inserter, end);
+    shortcuts_divert(inserter->shortcuts, end, load_sum(inserter), instruction);
     LLVMValueRef count = NULL;
     if (layout->bucket_bits) {
         LLVMValueRef arguments[] = {ir_word(ir, layout->counter_offset), ir_word(ir, layout->bucket_bits),
                                     sum_plus(inserter, offset), ir_word(ir, layout_is_wide(inserter->function))};
         count = placeholder_insert(ir, PLACEHOLDER_HASH, arguments, 4);
     } else {
-        LLVMValueRef arguments[] = {ir_word(ir, layout->counter_offset / sizeof(uint64_t) + offset), load_sum(inserter),
-                                    ir_word(ir, 1)};
-        count = placeholder_insert(ir, PLACEHOLDER_COUNT, arguments, 3);
+        count = placeholder_count(ir, layout, offset, load_sum(inserter), ir_word(ir, 1));
     }
-    levels_attach(ir, count, &after, 1);
+    if (options_keep_frames())
+        levels_attach(ir, count, &after, 1);
+    ir_before(ir, instruction);
 }
 
-/* Loop hints belong to the branch that closes the loop. */
-static void move_loop_hints(const Ir *ir, LLVMValueRef from, LLVMValueRef to)
+static void insert_increments(const Inserter *inserter)
 {
-    static const char name[] = "llvm.loop";
-    const unsigned kind = LLVMGetMDKindIDInContext(ir->context, name, sizeof name - 1);
-    LLVMSetMetadata(to, kind, LLVMGetMetadata(from, kind));
-    LLVMSetMetadata(from, kind, NULL);
-}
-
-static void move_to_edge(Inserter *inserter, const IrEdge *edge)
-{
-    LLVMValueRef point = g_hash_table_lookup(inserter->edge_points, edge);
-    if (!point) {
-        point = LLVMGetBasicBlockTerminator(edge->from);
-        if (!LLVMIsABranchInst(point) || LLVMIsConditional(point))
-            point = LLVMGetBasicBlockTerminator(shim_split_edge(edge->from, edge->to));
-        g_hash_table_insert(inserter->edge_points, (void *)edge, point);
-    }
-    ir_before(inserter->ir, point);
-}
-
-static void insert_increments(Inserter *inserter)
-{
-    const Graph *graph = inserter->function->graph;
-    for (EdgeId edge = 0; edge < graph->edge_count; edge++) {
-        if (!inserter->plan->increment[edge])
+    const ProbePlan *plan = inserter->plan;
+    for (EdgeId edge = 0; edge < inserter->function->graph->edge_count; edge++) {
+        const bool is_cold = plan->numbering->is_cold[edge];
+        if (!is_cold && !plan->increment[edge])
             continue;
-        const NodeId node = graph->edges[edge].from;
-        const GArray *links = inserter->source->vertices[node]->links;
-        move_to_edge(inserter, &g_array_index(links, Link, edge - graph->first_edge[node]).edge);
-        LLVMBuildStore(inserter->ir->builder, sum_plus(inserter, inserter->plan->increment[edge]), inserter->sum);
+        place_on_choice(inserter->places, inserter->ir, inserter->source, edge);
+        LLVMBuildStore(inserter->ir->builder,
+                       is_cold ? ir_word(inserter->ir, plan_poison(plan, edge)) : sum_plus(inserter, plan->increment[edge]),
+                       inserter->sum);
     }
 }
 
-static void insert_loop_end(Inserter *inserter, NodeId end)
+static void insert_loop_end(const Inserter *inserter, NodeId end)
 {
-    const IrEdge *edge = &inserter->source->vertices[end]->last_edge;
     const NodeId start = inserter->function->steps[end].next;
-    move_to_edge(inserter, edge);
-    count_path(inserter, end, place_alone(inserter, start));
+    LLVMValueRef latch = place_on_back_edge(inserter->places, inserter->ir, &inserter->source->vertices[end]->last_edge);
+    count_path(inserter, end, place_alone(inserter, start), latch);
     start_path(inserter, start);
-    LLVMValueRef branch = LLVMGetBasicBlockTerminator(edge->from),
-                 latch = g_hash_table_lookup(inserter->edge_points, edge);
-    if (branch != latch)
-        move_loop_hints(inserter->ir, branch, latch);
     /* LLVM would peel every small loop, only because the path sum is constant after the first turn. */
-    shim_forbid_peeling(latch);
+    if (!shortcuts_end_at(inserter->shortcuts, end))
+        shim_forbid_peeling(latch);
 }
 
 static void insert_cut(Inserter *inserter, NodeId end)
 {
     LLVMValueRef anchor = inserter->source->vertices[end]->anchor;
     const NodeId start = inserter->function->steps[end].next;
-    ir_before(inserter->ir, anchor);
-    count_path(inserter, end, place_alone(inserter, start));
+    count_path(inserter, end, place_alone(inserter, start), anchor);
     if (returns_twice(anchor)) {
         g_hash_table_add(inserter->settled_calls, anchor);
         ir_before(inserter->ir, after_call(anchor));
@@ -144,8 +146,7 @@ static void insert_cut(Inserter *inserter, NodeId end)
 static void count_before_tail_call(Inserter *inserter, LLVMValueRef call, NodeId end)
 {
     g_hash_table_add(inserter->settled_calls, call);
-    ir_before(inserter->ir, call);
-    count_path(inserter, end, no_frame);
+    count_path(inserter, end, no_frame, call);
     put(inserter->ir, PLACEHOLDER_MARK, no_frame);
 }
 
@@ -226,10 +227,25 @@ static void insert_return(Inserter *inserter, NodeId end)
         return;
     }
     ir_before(ir, anchor);
-    if (inserter->counted_early)
+    if (inserter->counted_early) {
         ir_if(ir, LLVMBuildNot(ir->builder, LLVMBuildLoad2(ir->builder, ir->flag, inserter->counted_early, ""), ""),
               anchor);
-    count_path(inserter, end, no_frame);
+        anchor = LLVMGetBasicBlockTerminator(LLVMGetInsertBlock(ir->builder));
+    }
+    count_path(inserter, end, no_frame, anchor);
+}
+
+/* With no frame to show them, paths that end in the likes of exit are counted before they do. */
+static void insert_dead_ends(const Inserter *inserter)
+{
+    const Graph *graph = inserter->function->graph;
+    g_autofree bool *is_tied = source_graph_tied_nodes(inserter->source);
+    for (EdgeId id = 0; id < graph->edge_count; id++) {
+        const Edge edge = graph->edges[id];
+        const Vertex *last = inserter->source->vertices[edge.from];
+        if (inserter->function->steps[edge.to].kind == STEP_DEAD_END && last->step.kind == STEP_CALL && !is_tied[edge.from])
+            count_path(inserter, edge.to, no_frame, last->anchor);
+    }
 }
 
 /* These become calls, or stop the program, but can carry no bundle. */
@@ -346,18 +362,23 @@ static void insert_at_calls_and_pads(const Inserter *inserter, const GPtrArray *
     }
 }
 
-void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const ProbePlan *plan,
+void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const GArray *obvious_loops,
                    bool optimizing)
 {
+    const Numbering *warm = source->function->scheme.warm;
+    g_autoptr(ProbePlan) plan = plan_on_chords(warm ? warm : source->function->numbering, source->frequencies,
+                                               (const Edge *)source->ties->data, source->ties->len);
     g_autoptr(GPtrArray) calls = calls_in(function);
-    g_autoptr(GHashTable) edge_points = g_hash_table_new(ir_edge_hash, ir_edge_equal);
-    g_autoptr(GHashTable) settled_calls = g_hash_table_new(NULL, NULL);
-    Inserter inserter = {
-        ir,   function,    source,       source->function, plan, optimizing, ir_variable(ir, function, ir->word),
-        NULL, edge_points, settled_calls};
+    g_autoptr(GHashTable) places = places_new(), settled_calls = g_hash_table_new(NULL, NULL);
+    g_autoptr(Shortcuts) shortcuts = shortcuts_new(ir, function, source, plan, obvious_loops, places);
+    Inserter inserter = {ir,   function, source,    source->function, plan,         optimizing, ir_variable(ir, function, ir->word),
+                         NULL, NULL,     shortcuts, places,           settled_calls};
     const NodeId node_count = source->function->graph->node_count;
 
     function_set_probed(function);
+    ir_before(ir, shim_after_allocas(function));
+    if (options_settings()->metric != METRIC_COUNT)
+        inserter.callers_cost = placeholder_insert(ir, PLACEHOLDER_COST_ENTER, (LLVMValueRef[]){metric_of(ir)}, 1);
     insert_increments(&inserter);
     for (NodeId node = 0; node < node_count; node++)
         insert_at_node(&inserter, node);
@@ -366,7 +387,10 @@ void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *sourc
     for (NodeId node = 0; node < node_count; node++)
         if (source->function->steps[node].kind == STEP_RETURN)
             insert_return(&inserter, node);
-    insert_at_calls_and_pads(&inserter, calls);
+    if (options_keep_frames())
+        insert_at_calls_and_pads(&inserter, calls);
+    else
+        insert_dead_ends(&inserter);
 }
 
 void probes_pass_through(const Ir *ir, LLVMValueRef function)

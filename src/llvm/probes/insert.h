@@ -1,15 +1,17 @@
-/* Turns a probe plan into placeholders and arithmetic on the path sum. */
+/* Gives a function placeholders, and arithmetic on its path sum. */
 #pragma once
 
-#include "graph/plan.h"
 #include "llvm/probes/placeholders.h"
 #include "llvm/source/source_graph.h"
 
 /* A `const` or `pure` function with probes has effects after all. `probed` has the module's own as its keys. */
 void probes_admit_effects(LLVMModuleRef module, GHashTable *probed);
 
-/* The function's layout must be set. Without `optimizing`, every statement is a site, so a fault is placed exactly. */
-void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const ProbePlan *plan,
+/*
+ * The function's layout must be set. `obvious_loops` has ObviousLoops. Without `optimizing`, every statement is a site,
+ * so a fault is placed exactly.
+ */
+void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const GArray *obvious_loops,
                    bool optimizing);
 
 /* Lets the frames of its callers through a function without probes, in case it is inlined in them. */

@@ -2,20 +2,17 @@
 
 #include "abi/files.h"
 #include "llvm/probes/cell_plan.h"
-#include "llvm/probes/combine.h"
+#include "llvm/probes/homes.h"
 #include "llvm/probes/unit.h"
 
 typedef struct {
     const Ir *ir;
     LLVMValueRef function;
     const CellPlan *plan;
-    LLVMValueRef counters; /* Loaded once, on entry. */
+    LLVMValueRef counters; /* For the instruction in hand. */
     LLVMValueRef frame;    /* Null if the function has none. */
-    /*
-     * A leaf whose frame only says that it was entered writes it above the top, and leaves the top alone. A signal
-     * handler may overwrite that, which loses no more than the place of a fault.
-     */
-    bool is_pushed;
+    bool is_pushed;        /* A leaf writes its frame above the top, and leaves the top alone. */
+    uint64_t gap;          /* The bytes above the top that a signal handler leaves to such a leaf. */
 } Lowerer;
 
 static LLVMValueRef byte_offset(const Ir *ir, LLVMValueRef base, LLVMValueRef offset)
@@ -25,7 +22,7 @@ static LLVMValueRef byte_offset(const Ir *ir, LLVMValueRef base, LLVMValueRef of
 
 static LLVMValueRef field(const Ir *ir, LLVMValueRef base, uint64_t offset)
 {
-    return byte_offset(ir, base, ir_word(ir, offset));
+    return offset ? byte_offset(ir, base, ir_word(ir, offset)) : base;
 }
 
 static LLVMValueRef load(const Ir *ir, LLVMTypeRef type, LLVMValueRef address)
@@ -83,44 +80,61 @@ static LLVMValueRef frame_end(const Lowerer *lowerer)
  * Finds the thread, its top and the unit's entry, and tests them. The slow path is out of line and keeps every
  * register, so that the function is compiled as if it were not there: a leaf stays a leaf.
  */
-static const char prologue[] = "1:\n\t"
-                               "movq footpath_thread@gottpoff(%rip), $0\n\t"
-                               "movq %fs:($0), $0\n\t"
-                               "movq $3, $2\n\t"
-                               "movq ($0), $1\n\t"
-                               "cmpq 8($0,$2), $1\n\t"
-                               "jae 2f\n\t"
-                               "movq ($0,$2), $2\n\t"
-                               ".subsection 1\n"
-                               "2:\n\t"
-                               "leaq -128(%rsp), %rsp\n\t"
-                               "leaq $3, $2\n\t"
-                               "pushq $2\n\t"
-                               "call *footpath_enter_from_probe@GOTPCREL(%rip)\n\t"
-                               "leaq 136(%rsp), %rsp\n\t"
-                               "jmp 1b\n\t"
-                               ".previous";
+#define PROLOGUE(test)                                                                                                 \
+    "1:\n\t"                                                                                                           \
+    "movq footpath_thread@gottpoff(%rip), $0\n\t"                                                                      \
+    "movq %fs:($0), $0\n\t"                                                                                            \
+    "movq $3, $2\n\t" test "movq ($0,$2), $2\n\t"                                                                      \
+    ".subsection 1\n"                                                                                                  \
+    "2:\n\t"                                                                                                           \
+    "leaq -128(%rsp), %rsp\n\t"                                                                                        \
+    "leaq $3, $2\n\t"                                                                                                  \
+    "pushq $2\n\t"                                                                                                     \
+    "call *footpath_enter_from_probe@GOTPCREL(%rip)\n\t"                                                               \
+    "leaq 136(%rsp), %rsp\n\t"                                                                                         \
+    "jmp 1b\n\t"                                                                                                       \
+    ".previous"
+
+enum { FOUND_THREAD, FOUND_TOP, FOUND_COUNTERS };
+
+static LLVMValueRef look_up(const Ir *ir, LLVMBasicBlockRef block, bool needs_top)
+{
+    LLVMValueRef unit = unit_global(ir->module), function = LLVMGetBasicBlockParent(block);
+    ir_before(ir, block == LLVMGetEntryBasicBlock(function) ? shim_after_allocas(function) : shim_first_insertion_point(block));
+    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    LLVMTypeRef results =
+        LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->pointer, ir->pointer}, 3, false);
+    return assemble(ir, LLVMFunctionType(results, (LLVMTypeRef[]){ir->pointer}, 1, false),
+                    needs_top ? PROLOGUE("movq ($0), $1\n\tcmpq 8($0,$2), $1\n\tjae 2f\n\t")
+                              : PROLOGUE("cmpq $$0, 8($0,$2)\n\tje 2f\n\t"),
+                    "=&r,=&r,=&r,*m,~{flags}", &unit);
+}
 
 static void insert_prologue(Lowerer *lowerer)
 {
     const Ir *ir = lowerer->ir;
-    LLVMValueRef unit = unit_global(ir->module);
-    ir_before(ir, shim_after_allocas(lowerer->function));
-    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
-    LLVMTypeRef results =
-        LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->pointer, ir->pointer}, 3, false);
-    LLVMValueRef found = assemble(ir, LLVMFunctionType(results, (LLVMTypeRef[]){ir->pointer}, 1, false), prologue,
-                                  "=&r,=&r,=&r,*m,~{flags}", &unit);
-    LLVMValueRef thread = LLVMBuildExtractValue(ir->builder, found, 0, ""),
-                 top = LLVMBuildExtractValue(ir->builder, found, 1, "");
-    lowerer->counters = LLVMBuildExtractValue(ir->builder, found, 2, "");
-    if (!lowerer->plan->cell_count)
-        return;
+    LLVMValueRef found = look_up(ir, LLVMGetEntryBasicBlock(lowerer->function), true);
+    lowerer->counters = LLVMBuildExtractValue(ir->builder, found, FOUND_COUNTERS, "");
+    lowerer->frame = field(ir, LLVMBuildExtractValue(ir->builder, found, FOUND_TOP, ""), lowerer->gap);
     /* The top moves first, so that a signal handler's frames go above this one. */
-    lowerer->frame = top;
     if (lowerer->is_pushed)
-        add_in_memory(ir, thread, ir_word(ir, (1 + (uint64_t)lowerer->plan->cell_count) * sizeof(Cell)));
-    store(ir, unit_id(ir->module), top);
+        add_in_memory(ir, LLVMBuildExtractValue(ir->builder, found, FOUND_THREAD, ""),
+                      ir_word(ir, lowerer->gap + (1 + (uint64_t)lowerer->plan->cell_count) * sizeof(Cell)));
+    store(ir, unit_id(ir->module), lowerer->frame);
+}
+
+/* Returns the counters for each of `counts`, in a function that has no frame. */
+static GHashTable *insert_lookups(const Ir *ir, LLVMValueRef function, const GPtrArray *counts)
+{
+    GHashTable *homes = homes_of(function, counts);
+    g_autoptr(GHashTable) by_home = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < counts->len; i++) {
+        LLVMBasicBlockRef home = g_hash_table_lookup(homes, counts->pdata[i]);
+        if (!g_hash_table_contains(by_home, home))
+            g_hash_table_insert(by_home, home, LLVMBuildExtractValue(ir->builder, look_up(ir, home, false), FOUND_COUNTERS, ""));
+        g_hash_table_insert(homes, counts->pdata[i], g_hash_table_lookup(by_home, home));
+    }
+    return homes;
 }
 
 static void regain(const Lowerer *lowerer, unsigned first_abandoned)
@@ -144,10 +158,10 @@ static void insert_epilogue(const Lowerer *lowerer, LLVMValueRef exit, bool look
     if (looks_for_strays) {
         LLVMValueRef top = load(ir, ir->pointer, thread);
         LLVMValueRef branch = ir_if_rare(ir, LLVMBuildICmp(ir->builder, LLVMIntNE, top, frame_end(lowerer), ""), exit);
-        call_runtime(ir, "footpath_leave", (LLVMValueRef[]){lowerer->frame, frame_end(lowerer)}, 2);
+        call_runtime(ir, "footpath_leave", (LLVMValueRef[]){field(ir, lowerer->frame, -lowerer->gap), frame_end(lowerer)}, 2);
         ir_otherwise(ir, branch);
     }
-    store(ir, lowerer->frame, thread);
+    store(ir, field(ir, lowerer->frame, -lowerer->gap), thread);
 }
 
 static void store_cell(const Lowerer *lowerer, const CellStore *needed)
@@ -171,11 +185,11 @@ static void store_cell(const Lowerer *lowerer, const CellStore *needed)
 static void lower_count(const Lowerer *lowerer, LLVMValueRef call)
 {
     const Ir *ir = lowerer->ir;
-    LLVMValueRef first = LLVMGetOperand(call, 0), sum = LLVMGetOperand(call, 1);
-    if (LLVMIsNull(LLVMGetOperand(call, 2)))
+    LLVMValueRef first = LLVMGetOperand(call, COUNT_FIRST), sum = LLVMGetOperand(call, COUNT_SUM);
+    if (LLVMIsNull(LLVMGetOperand(call, COUNT_AMOUNT)))
         return;
     LLVMValueRef counter = LLVMBuildGEP2(ir->builder, ir->word, lowerer->counters, &sum, 1, "");
-    add_in_memory(ir, LLVMBuildGEP2(ir->builder, ir->word, counter, &first, 1, ""), LLVMGetOperand(call, 2));
+    add_in_memory(ir, LLVMBuildGEP2(ir->builder, ir->word, counter, &first, 1, ""), LLVMGetOperand(call, COUNT_AMOUNT));
 }
 
 /* As bucket_of. */
@@ -219,6 +233,17 @@ static LLVMValueRef is_deep(const Lowerer *lowerer)
     return LLVMBuildIsNotNull(ir->builder, depth, "");
 }
 
+static void lower_cost(const Ir *ir, LLVMValueRef call, Placeholder kind)
+{
+    LLVMValueRef arguments[5] = {unit_global(ir->module)};
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        arguments[i + 1] = LLVMGetOperand(call, i);
+    if (kind == PLACEHOLDER_COST_ENTER)
+        LLVMReplaceAllUsesWith(call, ask_runtime(ir, "footpath_cost_enter", ir->word, arguments + 1, 1));
+    else
+        call_runtime(ir, "footpath_cost_charge", arguments, G_N_ELEMENTS(arguments));
+}
+
 static void lower_placeholder(const Lowerer *lowerer, LLVMValueRef call, Placeholder kind)
 {
     if (kind == PLACEHOLDER_COUNT) {
@@ -227,6 +252,8 @@ static void lower_placeholder(const Lowerer *lowerer, LLVMValueRef call, Placeho
         lower_hash(lowerer, call);
     } else if (kind == PLACEHOLDER_IS_DEEP) {
         LLVMReplaceAllUsesWith(call, is_deep(lowerer));
+    } else if (kind == PLACEHOLDER_COST_ENTER || kind == PLACEHOLDER_COST_CHARGE) {
+        lower_cost(lowerer->ir, call, kind);
     } else if (kind == PLACEHOLDER_SWITCH_BACK && lowerer->frame) {
         regain(lowerer, lowerer->plan->cell_count);
     } else if (kind == PLACEHOLDER_REGAIN && lowerer->frame) {
@@ -253,29 +280,50 @@ static void lower_instruction(const Lowerer *lowerer, LLVMValueRef instruction, 
     }
 }
 
+static bool is_only_called(LLVMValueRef function)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
+        if (callee_of(LLVMGetUser(use)) != function)
+            return false;
+    return LLVMGetFirstUse(function);
+}
+
+/* It has the type of one, and its unit takes its address or leaves it to other units. */
+static bool may_handle_signals(const Ir *ir, LLVMValueRef function)
+{
+    LLVMTypeRef parameters[] = {LLVMInt32TypeInContext(ir->context), ir->pointer, ir->pointer};
+    LLVMTypeRef type = LLVMGlobalGetValueType(function);
+    return (type == LLVMFunctionType(ir->nothing, parameters, 1, false) || type == LLVMFunctionType(ir->nothing, parameters, 3, false)) && !is_only_called(function);
+}
+
 static void lower_function(const Ir *ir, LLVMValueRef function)
 {
-    g_autoptr(GPtrArray) work = g_ptr_array_new();
-    bool counts = false, looks_for_strays = false;
+    g_autoptr(GPtrArray) work = g_ptr_array_new(), counts = g_ptr_array_new();
+    bool looks_for_strays = false;
     for (EACH_BLOCK(block, function)) {
         for (EACH_INSTRUCTION(instruction, block)) {
             const Placeholder kind = placeholder_of(instruction);
-            counts |= kind == PLACEHOLDER_COUNT || kind == PLACEHOLDER_HASH;
+            if (kind == PLACEHOLDER_HASH || (kind == PLACEHOLDER_COUNT && !LLVMIsNull(LLVMGetOperand(instruction, COUNT_AMOUNT))))
+                g_ptr_array_add(counts, instruction);
             looks_for_strays |= may_leave_frames(instruction) && !leaves_frame(instruction);
             if (is_call(instruction) || leaves_frame(instruction))
                 g_ptr_array_add(work, instruction);
         }
     }
-    combine_counts(ir, function);
     g_auto(CellPlan) plan = cell_plan_of(function);
-    Lowerer lowerer = {ir, function, &plan, NULL, NULL, plan.cell_count && !plan.only_entry};
-    if (counts || plan.cell_count) {
+    const uint64_t gap = may_handle_signals(ir, function) ? LEAF_CELLS * sizeof(Cell) : 0;
+    const bool is_pushed = plan.cell_count && (gap || !plan.is_leaf || plan.cell_count >= LEAF_CELLS);
+    Lowerer lowerer = {ir, function, &plan, NULL, NULL, is_pushed, gap};
+    g_autoptr(GHashTable) lookups = !plan.cell_count && counts->len ? insert_lookups(ir, function, counts) : NULL;
+    if (plan.cell_count)
         insert_prologue(&lowerer);
-        /* Link-time optimisation may look at it again. */
+    /* Link-time optimisation may look at it again. */
+    if (counts->len || plan.cell_count)
         shim_admit_effects(function, true);
-    }
-    for (guint i = 0; i < work->len; i++)
+    for (guint i = 0; i < work->len; i++) {
+        lowerer.counters = lookups ? g_hash_table_lookup(lookups, work->pdata[i]) : lowerer.counters;
         lower_instruction(&lowerer, work->pdata[i], looks_for_strays);
+    }
 }
 
 void lower_probes(const Ir *ir)

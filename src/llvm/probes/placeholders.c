@@ -4,7 +4,7 @@
 #define PREFIX "llvm.footpath."
 static const char *const names[PLACEHOLDER_NONE] = {
     PREFIX "entry",  PREFIX "mark",        PREFIX "count",   PREFIX "hash",
-    PREFIX "regain", PREFIX "switch_back", PREFIX "is_deep",
+    PREFIX "regain", PREFIX "switch_back", PREFIX "is_deep", PREFIX "cost_enter", PREFIX "cost_charge",
 };
 
 static const char probed[] = "footpath-probed";
@@ -17,14 +17,6 @@ Placeholder placeholder_of(LLVMValueRef instruction)
     while (kind < PLACEHOLDER_NONE && !g_str_equal(name, names[kind]))
         kind++;
     return kind;
-}
-
-bool placeholders_are_declared(LLVMModuleRef module)
-{
-    for (Placeholder kind = 0; kind < PLACEHOLDER_NONE; kind++)
-        if (LLVMGetNamedFunction(module, names[kind]))
-            return true;
-    return false;
 }
 
 void placeholders_undeclare(LLVMModuleRef module)
@@ -42,12 +34,18 @@ static LLVMAttributeRef string_attribute(LLVMValueRef owner, const char *key, co
 
 LLVMValueRef placeholder_insert(const Ir *ir, Placeholder kind, LLVMValueRef *arguments, unsigned count)
 {
-    LLVMValueRef call =
-        ir_call(ir, names[kind], kind == PLACEHOLDER_IS_DEEP ? ir->flag : ir->nothing, arguments, count);
+    LLVMTypeRef result = kind == PLACEHOLDER_IS_DEEP ? ir->flag : kind == PLACEHOLDER_COST_ENTER ? ir->word : ir->nothing;
+    LLVMValueRef call = ir_call(ir, names[kind], result, arguments, count);
     /* On the call, since a bundle would overrule what the declaration says. */
     shim_set_hidden_effects_only(call);
     LLVMAddCallSiteAttribute(call, whole_function, string_attribute(call, "call-inline-cost", "0"));
     return call;
+}
+
+LLVMValueRef placeholder_count(const Ir *ir, const Layout *layout, uint64_t index, LLVMValueRef sum, LLVMValueRef amount)
+{
+    LLVMValueRef arguments[] = {ir_word(ir, layout->counter_offset / sizeof(uint64_t) + index), sum, amount};
+    return placeholder_insert(ir, PLACEHOLDER_COUNT, arguments, G_N_ELEMENTS(arguments));
 }
 
 LLVMValueRef levels_attach(const Ir *ir, LLVMValueRef call, const Level *levels, unsigned count)

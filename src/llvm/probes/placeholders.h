@@ -8,18 +8,23 @@
 #pragma once
 
 #include "abi/probe.h"
+#include "model/map.h"
 #include "llvm/ir.h"
 
 typedef enum {
     PLACEHOLDER_ENTRY,  /* A function has been entered. */
     PLACEHOLDER_MARK,   /* Control is at a site. */
-    PLACEHOLDER_COUNT,  /* Adds argument 2 to the counter whose index is argument 0 plus argument 1. */
+    PLACEHOLDER_COUNT,  /* Adds COUNT_AMOUNT to the counter whose index is COUNT_FIRST plus COUNT_SUM. */
     PLACEHOLDER_HASH,   /* Counts path 2 in the table at offset 0, which has argument 1 bits and is wide if 3 is. */
     PLACEHOLDER_REGAIN, /* After longjmp or an exception: this function's path, and its callees', are unfinished. */
     PLACEHOLDER_SWITCH_BACK, /* After swapcontext. */
     PLACEHOLDER_IS_DEEP,     /* Returns whether the stack of frames is deep. */
+    PLACEHOLDER_COST_ENTER, /* As footpath_cost_enter. */
+    PLACEHOLDER_COST_CHARGE, /* As footpath_cost_charge, without its first argument. */
     PLACEHOLDER_NONE,
 } Placeholder;
+
+enum { COUNT_FIRST, COUNT_SUM, COUNT_AMOUNT };
 
 /* What a source frame's cells should hold: `cell` with `sum` added to its payload. A `cell` of 0 means no frame. */
 typedef struct {
@@ -28,11 +33,13 @@ typedef struct {
 } Level;
 
 Placeholder placeholder_of(LLVMValueRef instruction);
-bool placeholders_are_declared(LLVMModuleRef module);
 void placeholders_undeclare(LLVMModuleRef module);
 
 /* Inserts one at the builder's position, with no bundle. */
 LLVMValueRef placeholder_insert(const Ir *ir, Placeholder kind, LLVMValueRef *arguments, unsigned count);
+
+/* The same, for a function's counter number `index` plus `sum`. */
+LLVMValueRef placeholder_count(const Ir *ir, const Layout *layout, uint64_t index, LLVMValueRef sum, LLVMValueRef amount);
 
 /* Gives a call a bundle, and returns the call that replaces it. */
 LLVMValueRef levels_attach(const Ir *ir, LLVMValueRef call, const Level *levels, unsigned count);

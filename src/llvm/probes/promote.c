@@ -1,5 +1,6 @@
 #include "llvm/probes/promote.h"
 
+#include "llvm/options.h"
 #include "llvm/probes/placeholders.h"
 
 enum { MOST_SUMS = 4, MOST_TALLIES = 12, DEEPEST_SUM = 8 };
@@ -158,7 +159,7 @@ static void promote(Promoter *promoter, LLVMValueRef count, LLVMValueRef exit, b
     Sums sums;
     const SumShape shape = shape_of(promoter, count, &sums);
     LLVMValueRef rest = tally(promoter, count, LLVMConstInt(ir->flag, 1, false), exit);
-    if (outermost) {
+    if (outermost && options_keep_frames()) {
         g_autoptr(GArray) levels = levels_of(count);
         const Guard guard = {rest, levels_attach(ir, flush(ir, count, ir_word(ir, 0), ir_word(ir, 0)),
                                                  (Level *)levels->data, levels->len)};
@@ -231,7 +232,7 @@ static void visit_loop(const CountedLoop *loop, void *context)
     promoter->loop = loop;
     g_autoptr(GPtrArray) counts = g_ptr_array_new();
     g_autoptr(GPtrArray) marks = g_ptr_array_new();
-    if (!gather(loop, counts, marks) || !put_outermost_first(loop, counts))
+    if (!gather(loop, counts, marks) || (options_keep_frames() && !put_outermost_first(loop, counts)))
         return;
     unsigned tallies = 0;
     bool needs_peeling = false;

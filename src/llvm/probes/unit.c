@@ -100,11 +100,17 @@ LLVMValueRef unit_id(LLVMModuleRef module)
     return LLVMGetAggregateElement(LLVMGetInitializer(unit_global(module)), offsetof(ProbeUnit, id) / sizeof(uint64_t));
 }
 
-void call_runtime(const Ir *ir, const char *name, LLVMValueRef *arguments, unsigned count)
+LLVMValueRef ask_runtime(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
 {
-    LLVMValueRef call = ir_call(ir, name, ir->nothing, arguments, count);
+    LLVMValueRef call = ir_call(ir, name, result, arguments, count);
     LLVMSetFunctionCallConv(LLVMGetCalledValue(call), LLVMPreserveMostCallConv);
     LLVMSetInstructionCallConv(call, LLVMPreserveMostCallConv);
+    return call;
+}
+
+void call_runtime(const Ir *ir, const char *name, LLVMValueRef *arguments, unsigned count)
+{
+    ask_runtime(ir, name, ir->nothing, arguments, count);
 }
 
 /* The resolver gets a wrapper, which has no probes and no stack protector: both need thread-local storage. */

@@ -198,6 +198,16 @@ uint64_t shim_literal_hash(LLVMValueRef constant)
     return integer ? integer->getValue().zextOrTrunc(64).getZExtValue() : 0;
 }
 
+void shim_fail(LLVMModuleRef module, const char *message)
+{
+    unwrap(module)->getContext().emitError(message);
+}
+
+void shim_note(const char *message)
+{
+    errs() << "footpath: note: " + std::string(message) + "\n";
+}
+
 void shim_lower_expect(LLVMValueRef function)
 {
     FunctionAnalysisManager unused;
@@ -226,6 +236,17 @@ uint64_t shim_edge_frequency(const Frequencies *frequencies, LLVMBasicBlockRef f
 {
     const BranchProbability probability = frequencies->probabilities.getEdgeProbability(unwrap(from), unwrap(to));
     return (frequencies->blocks.getBlockFreq(unwrap(from)) * probability).getFrequency();
+}
+
+uint64_t shim_block_frequency(const Frequencies *frequencies, LLVMBasicBlockRef block)
+{
+    return frequencies->blocks.getBlockFreq(unwrap(block)).getFrequency();
+}
+
+LLVMBasicBlockRef shim_dominator(const Frequencies *frequencies, LLVMBasicBlockRef block)
+{
+    const DomTreeNode *node = frequencies->dominators.getNode(unwrap(block));
+    return node && node->getIDom() ? wrap(node->getIDom()->getBlock()) : nullptr;
 }
 
 void shim_frequencies_free(Frequencies *frequencies)

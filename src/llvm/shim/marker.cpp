@@ -51,6 +51,18 @@ bool is_loop(const Stmt *node)
     return isa<WhileStmt, DoStmt, ForStmt, CXXForRangeStmt>(node);
 }
 
+// `do ... while (0)` is only how a macro makes one statement.
+bool may_repeat(const Stmt *node)
+{
+    const auto *loop = dyn_cast<DoStmt>(node);
+    const Expr *condition = loop ? loop->getCond()->IgnoreParenImpCasts() : nullptr;
+    if (const auto *number = dyn_cast_or_null<IntegerLiteral>(condition))
+        return !number->getValue().isZero();
+    if (const auto *truth = dyn_cast_or_null<CXXBoolLiteralExpr>(condition))
+        return truth->getValue();
+    return is_loop(node);
+}
+
 const Stmt *without_attributes(const Stmt *statement)
 {
     while (const auto *attributed = dyn_cast<AttributedStmt>(statement))
@@ -270,7 +282,7 @@ Stmt *Marker::mark_start(const Stmt *statement)
     const SourceLocation at = spelling.place(statement->getSourceRange());
     if (!open_places.insert(at))
         return nullptr;
-    return new_mark(is_loop(statement) ? NOTE_LOOP : NOTE_STATEMENT, {at, end_of_own_text(statement)});
+    return new_mark(may_repeat(statement) ? NOTE_LOOP : NOTE_STATEMENT, {at, end_of_own_text(statement)});
 }
 
 void Marker::descend(Stmt *&node)

@@ -48,6 +48,10 @@ char *shim_demangle(const char *symbol, bool with_parameters);
 /* Of a number, or of an array of them; 0 for any other constant. */
 uint64_t shim_literal_hash(LLVMValueRef constant);
 
+/* The first fails the compilation. The second is no warning, so -Werror leaves it alone. */
+void shim_fail(LLVMModuleRef module, const char *message);
+void shim_note(const char *message);
+
 /* Turns __builtin_expect into branch weights. */
 void shim_lower_expect(LLVMValueRef function);
 
@@ -55,6 +59,10 @@ void shim_lower_expect(LLVMValueRef function);
 typedef struct Frequencies Frequencies;
 Frequencies *shim_frequencies_new(LLVMValueRef function);
 uint64_t shim_edge_frequency(const Frequencies *frequencies, LLVMBasicBlockRef from, LLVMBasicBlockRef to);
+uint64_t shim_block_frequency(const Frequencies *frequencies, LLVMBasicBlockRef block);
+
+/* The immediate dominator; null for the entry and for a block that cannot be reached. */
+LLVMBasicBlockRef shim_dominator(const Frequencies *frequencies, LLVMBasicBlockRef block);
 void shim_frequencies_free(Frequencies *frequencies);
 
 /* An innermost loop with one way in, one back edge and one way out, whose number of turns is known on entry. */

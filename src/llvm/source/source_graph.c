@@ -75,6 +75,18 @@ NodeId source_graph_site(const SourceGraph *source, LLVMValueRef instruction)
     return GPOINTER_TO_UINT(g_hash_table_lookup(source->sites, instruction)) - 1;
 }
 
+bool *source_graph_tied_nodes(const SourceGraph *source)
+{
+    bool *is_tied = g_new0(bool, source->function->graph->node_count);
+    for (NodeId node = 0; node < source->function->graph->node_count; node++)
+        is_tied[node] = source->vertices[node]->companions;
+    for (guint i = 0; i < source->ties->len; i++) {
+        const Edge tie = g_array_index(source->ties, Edge, i);
+        is_tied[tie.from] = is_tied[tie.to] = true;
+    }
+    return is_tied;
+}
+
 static void add_site(SourceGraph *source, LLVMValueRef instruction, NodeId site)
 {
     if (source_graph_site(source, instruction) == NO_NODE)
@@ -173,6 +185,7 @@ SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimiz
     set_sites(source);
     decisions_describe(source->function, source->vertices, marks);
     set_identity(source->function, name_of(function), marks->function);
+ source->function->is_local = LLVMGetLinkage(function) == LLVMInternalLinkage;
     source->frequencies = g_new0(uint64_t, source->function->graph->edge_count);
     if (optimizing)
         set_frequencies(source, function);

@@ -19,5 +19,8 @@ SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimiz
 /* Removes the marks from the IR as well. */
 void source_graph_free(SourceGraph *source);
 
+/* Flags the nodes that do not have their anchor to themselves, or that may be passed without it. For g_free. */
+bool *source_graph_tied_nodes(const SourceGraph *source);
+
 /* NO_NODE if the instruction lies on no path. */
 NodeId source_graph_site(const SourceGraph *source, LLVMValueRef instruction);

@@ -1,4 +1,4 @@
-/* How often each step and edge of a function ran, derived from its paths. */
+/* How often each step and edge of a function ran. */
 #pragma once
 
 #include "model/project.h"

@@ -1,4 +1,4 @@
-#include "analysis/coverage/traffic.h"
+#include "model/traffic.h"
 
 /* A snapshot of a running program may hold an inherited prefix without the path that it belongs to. */
 static void adjust(uint64_t *total, uint64_t count, bool subtract)
@@ -26,6 +26,12 @@ Traffic traffic_of(const Subject *subject)
     Traffic traffic = {g_new0(uint64_t, graph->node_count), g_new0(uint64_t, graph->edge_count)};
     add_paths(&traffic, subject->paths, false);
     add_paths(&traffic, subject->inherited, true);
+    for (EdgeId id = 0; subject->edge_counts && id < graph->edge_count; id++) {
+        const Edge edge = graph->edges[id];
+        traffic.edges[id] += subject->edge_counts[id];
+        traffic.steps[edge.from] += graph->in_degree[edge.from] ? 0 : subject->edge_counts[id];
+        traffic.steps[edge.to] += subject->edge_counts[id];
+    }
     return traffic;
 }
 

@@ -1,0 +1,97 @@
+"""What footpath costs in ordinary use: reading data, threads, short runs and rebuilds."""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from programs import BIN, FOOTPATH, HERE, PLAIN, WORK, Program, build, measure, run
+
+
+def measure_reading(program: Program) -> None:
+    folder = FOOTPATH.folder(program)
+    for line in "report", "report --json", "export lcov -o all.info", "cover", "cover --json":
+        arguments = line.split()
+        usage = measure([BIN / "footpath", *arguments], folder, Path(os.devnull))
+        command = " ".join(arguments[:2])
+        print(f"| `{command}` on {program.name} | {usage.seconds:.2f} s, {usage.kilobytes / 1000:.0f} MB |")
+
+
+def measure_growth(sqlite: Program) -> None:
+    """Ten copies of the data, each moved to a folder of its own, have ten times the functions and paths."""
+    folder = FOOTPATH.folder(sqlite)
+    copies = [f"copy{number}.footpath" for number in range(10)]
+    for copy in copies:
+        moved = f"{WORK / 'sources'}={folder / copy}.sources"
+        subprocess.run([BIN / "footpath", "merge", "-o", copy, "--remap", moved], cwd=folder, check=True)
+    one, ten = (measure([BIN / "footpath", "cover", *data], folder, Path(os.devnull)) for data in (copies[:1], copies))
+    print(
+        f"| `cover` on ten times sqlite's functions | {ten.processor_seconds / one.processor_seconds:.1f}× the time,"
+        f" {ten.kilobytes / one.kilobytes:.1f}× the memory |"
+    )
+
+
+def measure_threads(rounds: int) -> None:
+    """These need two cores, so the builds run one after the other."""
+    program = Program("threads", [HERE / "threads.c"], ["-pthread"], [])
+    build(program, PLAIN)
+    build(program, FOOTPATH)
+    ratios = []
+    for arguments in ["1"], ["2"], ["1", "apart"]:
+        variant = replace(program, runs=[arguments])
+        ratio = statistics.median(
+            run(variant, FOOTPATH)[0].seconds / run(variant, PLAIN)[0].seconds for _ in range(3 * rounds)
+        )
+        ratios.append(f"{ratio:.2f}")
+    print(f"| run time of one hot function: one thread, two threads, two processes | {', '.join(ratios)} |")
+
+
+def seconds_of(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def measure_short_lives() -> None:
+    program = Program("words", [HERE.parent / "examples" / "words.c"], [], [])
+    build(program, PLAIN)
+    build(program, FOOTPATH)
+    data = FOOTPATH.folder(program) / "footpath.data"
+    times: dict[str, list[float]] = {PLAIN.name: [], FOOTPATH.name: []}
+    sizes = []
+    for number in range(1, 2001):
+        for tool in PLAIN, FOOTPATH:
+            command, folder = ["./words", os.devnull], tool.folder(program)
+            times[tool.name].append(seconds_of(lambda: subprocess.check_output(command, cwd=folder)))
+        if number in (10, 2000):
+            sizes.append(sum(path.stat().st_size for path in data.rglob("*") if path.is_file()))
+    added = statistics.median(times[FOOTPATH.name]) - statistics.median(times[PLAIN.name])
+    print(f"| added to a small program's life | {added * 1000:.2f} ms |")
+    print(f"| data folder after 10 runs, and after 2,000 | {sizes[0]:,} and {sizes[1]:,} bytes |")
+
+
+def measure_an_edit(lua: Program) -> None:
+    """Changes one function of Lua, and checks what a report then holds."""
+    folder = WORK / "edit"
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(lua.sources[0].parent, folder)
+    calls = []
+    for _ in range(2):
+        sources = [source.name for source in lua.sources]
+        subprocess.run([*FOOTPATH.command(lua), "-w", "-o", "lua", *sources, *lua.flags], cwd=folder, check=True)
+        subprocess.run(["./lua", "-e", "for i = 1, 100 do math.abs(i) math.floor(i) end"], cwd=folder, check=True)
+        report = json.loads(subprocess.check_output([BIN / "footpath", "report", "--json"], cwd=folder))
+        calls.append({function["name"]: function["calls"] for function in report["functions"]})
+        start = "static int math_abs (lua_State *L) {\n"
+        source = folder / "lmathlib.c"
+        source.write_text(source.read_text().replace(start, start + "  if (!L) return 0;\n"))
+    set_aside = ", ".join(function["name"] for function in report["set_aside"])
+    print(
+        f"| two runs of 100 calls each, with `math_abs` edited between | `math_abs` {calls[1]['math_abs']},"
+        f" `math_floor` {calls[1]['math_floor']}; set aside: `{set_aside}` |"
+    )

@@ -1,0 +1,127 @@
+"""What each mode costs, beside the peers."""
+
+import math
+import os
+import shutil
+import statistics
+import subprocess
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from programs import CLANG, FOOTPATH, PLAIN, SOURCE_COVERAGE, WORK, WRAPPERS, Program, Tool, Usage
+from programs import ask, build, progress, run
+
+Figures = dict[tuple[str, str], float]  # By tool and program.
+Result = TypeVar("Result")
+
+TRAINER = Tool("trainer", "", WRAPPERS, ["--footpath-mode=edges"])
+EDGES = replace(TRAINER, name="footpath-edges", title="footpath, edges")
+TECHNIQUES = "cold", "routines", "loops", "placement"
+
+
+def _targeted(name: str, title: str, *flags: str) -> Tool:
+    guide = WORK / TRAINER.name / "{program}" / "footpath.data"
+    return Tool(name, title, WRAPPERS, ["--footpath-mode=targeted", f"--footpath-profile={guide}", *flags])
+
+
+TARGETED = _targeted("targeted", "**footpath, targeted**")
+PARTLY_TARGETED = [
+    *(_targeted(f"no-{name}", f"targeted, without `{name}`", f"--footpath-without={name}") for name in TECHNIQUES),
+    _targeted("no-technique", "targeted, without all four", f"--footpath-without={','.join(TECHNIQUES)}"),
+]
+PEERS = [
+    Tool("edges", "clang `-fprofile-generate`", CLANG, ["-fprofile-generate"]),
+    Tool("atomic", "the same, atomic", CLANG, ["-fprofile-generate", "-fprofile-update=atomic"]),
+    SOURCE_COVERAGE,
+    Tool("gcc", "gcc", ("gcc", "g++"), baseline="gcc"),
+    Tool("gcov", "gcov, over plain gcc", ("gcc", "g++"), ["--coverage"], "gcc"),
+]
+
+
+def _path_coverage_tools() -> list[Tool]:
+    """Debian 12's GCC is too old for -fpath-coverage, so conda-forge's is used if micromamba is there to fetch it."""
+    prefix = WORK / "new-gcc"
+    if not prefix.exists() and shutil.which("micromamba"):
+        subprocess.run(["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "gcc", "gxx"], check=True)
+    if not prefix.exists():
+        progress("leaving out GCC's -fpath-coverage: there is no micromamba to install a GCC that has it")
+        return []
+    compilers = prefix / "bin" / "gcc", prefix / "bin" / "g++"
+    version = subprocess.check_output([compilers[0], "-dumpversion"], text=True).split(".")[0].strip()
+    title = f"GCC {version} `-fpath-coverage`, over plain GCC {version}"
+    return [
+        Tool("gcc-new", "", compilers, ["-static-libstdc++"], "gcc-new"),
+        Tool("gcc-paths", title, compilers, ["-static-libstdc++", "-fpath-coverage"], "gcc-new"),
+    ]
+
+
+def train(program: Program, tool: Tool = TRAINER) -> None:
+    build(program, tool)
+    run(replace(program, runs=program.training), tool)
+
+
+def print_table(title: str, figures: Figures, tools: Sequence[Tool], names: Sequence[str]) -> None:
+    print(f"\n| {title} | {' | '.join(names)} | geometric mean |\n|---{'|---:' * (len(names) + 1)}|")
+    for tool in tools:
+        if tool.name != tool.baseline:
+            ratios = [figures[tool.name, name] / figures[tool.baseline, name] for name in names]
+            mean = math.prod(ratios) ** (1 / len(ratios))
+            print(f"| {tool.title} | {' | '.join(f'{ratio:.2f}' for ratio in ratios)} | {mean:.2f} |")
+
+
+def loaded_bytes(program: Path) -> int:
+    return int(subprocess.check_output(["size", program], text=True).splitlines()[1].split()[0])
+
+
+def on_one_core(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    """The jobs take turns every few milliseconds, so a slow spell of the machine falls on all of them alike."""
+    core = {max(os.sched_getaffinity(0))}
+    with ThreadPoolExecutor(len(jobs), initializer=os.sched_setaffinity, initargs=(0, core)) as pool:
+        return [future.result() for future in [pool.submit(job) for job in jobs]]
+
+
+def run_together(program: Program, tools: Sequence[Tool]) -> dict[str, Usage]:
+    results = on_one_core([partial(run, program, tool) for tool in tools])
+    if len({output for _, output in results}) > 1:
+        raise SystemExit(f"bench: {program.name} does not print the same under every tool")
+    return {tool.name: usage for tool, (usage, _) in zip(tools, results)}
+
+
+def _print_accuracy(chosen: Sequence[Program]) -> None:
+    rows: dict[str, list[str]] = {"accuracy": [], "counts that are estimates": [], "counts that are cold": []}
+    for program in chosen:
+        folder = TARGETED.folder(program)
+        accuracy = ask(folder, "diff", "--accuracy", FOOTPATH.folder(program) / "footpath.data", "footpath.data")
+        totals = ask(folder, "report", "--top=1")["totals"]
+        for row, share in zip(rows.values(), (accuracy["accuracy"], totals["estimated_share"], totals["cold_share"])):
+            row.append(f"{share:.2%}")
+    print(f"\n| targeted | {' | '.join(program.name for program in chosen)} |\n|---{'|---:' * len(chosen)}|")
+    for title, row in rows.items():
+        print(f"| {title} | {' | '.join(row)} |")
+
+
+def compare_tools(chosen: Sequence[Program], rounds: int, with_peers: bool) -> None:
+    peers = [*PEERS, *_path_coverage_tools()] if with_peers else []
+    tools = [PLAIN, FOOTPATH, TARGETED, EDGES, *peers, *(PARTLY_TARGETED if with_peers else [])]
+    tables: dict[str, Figures] = {"run time": {}, "compile time": {}, "code size": {}, "peak memory": {}}
+    for program in chosen:
+        progress(f"building {program.name}")
+        train(program)
+        for tool, usage in zip(tools, on_one_core([partial(build, program, tool) for tool in tools])):
+            tables["compile time"][tool.name, program.name] = usage.processor_seconds
+            tables["code size"][tool.name, program.name] = loaded_bytes(tool.folder(program) / program.name)
+        progress(f"running {program.name}")
+        results = [run_together(program, tools) for _ in range(rounds)]
+        for tool in tools:
+            tables["run time"][tool.name, program.name] = statistics.median(
+                usages[tool.name].processor_seconds / usages[tool.baseline].processor_seconds for usages in results
+            )
+            tables["peak memory"][tool.name, program.name] = max(usages[tool.name].kilobytes for usages in results)
+    for title, figures in tables.items():
+        listed = [tool for tool in tools if title == "run time" or tool not in PARTLY_TARGETED]
+        print_table(title, figures, listed, [program.name for program in chosen])
+    _print_accuracy(chosen)

@@ -1,0 +1,45 @@
+/* Charges to each path what was spent on it. The meter is read on the way in and out, so this code costs paths nothing. */
+#include "meters.h"
+#include "tallies.h"
+#include "thread.h"
+
+static Meter *own_meter(uint64_t metric)
+{
+    Slot *slot = own_slot();
+    return slot && meter_prepare(slot, (Metric)metric) ? &slot->meters[metric] : NULL;
+}
+
+static int64_t spent_on_path(const Meter *meter)
+{
+    const uint64_t last = meter->last;
+    const int64_t carried = meter->carried;
+    return carried + meter_cost(meter, last, meter_read(meter));
+}
+
+static void restart(Meter *meter, int64_t carried)
+{
+    meter->carried = carried;
+    meter->last = meter_read(meter);
+}
+
+int64_t footpath_cost_enter(uint64_t metric)
+{
+    Meter *meter = own_meter(metric);
+    if (!meter)
+        return 0;
+    const int64_t callers = spent_on_path(meter);
+    restart(meter, 0);
+    return callers;
+}
+
+void footpath_cost_charge(const ProbeUnit *unit, uint64_t metric, uint64_t table_offset, uint64_t path, int64_t carried)
+{
+    Meter *meter = own_meter(metric);
+    if (!meter)
+        return;
+    const int64_t spent = spent_on_path(meter);
+    uint64_t *total = tally_find(own_slot(), unit->id | TALLY_PATH, table_offset + 1 + metric, path, false);
+    if (total)
+        __asm__ volatile("addq %1, %0" : "+m"(*total) : "r"(spent));
+    restart(meter, carried);
+}

@@ -1,0 +1,87 @@
+#include "format/scheme_records.h"
+
+#include "format/container.h"
+
+/* Mode, leaks, chords, cold edges, whether a path is inferred, and which. */
+#define SCHEME_TYPE "(uauauaubt)"
+#define FUSION_TYPE "(ttt)"
+
+static GVariant *put_indexes(const GArray *indexes)
+{
+    return variant_of_records("u", indexes ? indexes->data : NULL, indexes ? indexes->len : 0, sizeof(uint32_t));
+}
+
+static GVariant *put_scheme(const Function *function)
+{
+    const Scheme *scheme = &function->scheme;
+    g_autoptr(GArray) cold = scheme->warm ? indexes_of_flags(scheme->warm->is_cold, function->graph->edge_count) : NULL;
+    return g_variant_new("(u@au@au@aubt)", scheme->mode, put_indexes(scheme->leaks), put_indexes(scheme->chords),
+                         put_indexes(cold), scheme->infers, scheme->inferred);
+}
+
+GVariant *schemes_encode(const Unit *unit)
+{
+    GVariantDict parts = G_VARIANT_DICT_INIT(NULL);
+    if (unit_mode(unit) != MODE_PATHS) {
+        GVariantBuilder schemes = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" SCHEME_TYPE));
+        for (guint i = 0; i < unit->functions->len; i++)
+            g_variant_builder_add_value(&schemes, put_scheme(unit->functions->pdata[i]));
+        g_variant_dict_insert_value(&parts, "schemes", g_variant_builder_end(&schemes));
+    }
+    if (unit->fusions->len)
+        g_variant_dict_insert_value(
+            &parts, "fusions", variant_of_records(FUSION_TYPE, unit->fusions->data, unit->fusions->len, sizeof(Fusion)));
+    return g_variant_dict_end(&parts);
+}
+
+static GArray *get_indexes(GVariant *scheme, gsize child)
+{
+    GArray *indexes = g_array_new(false, false, sizeof(uint32_t));
+    append_records(indexes, scheme, child);
+    return indexes;
+}
+
+static bool rise_below(const GArray *indexes, uint32_t limit)
+{
+    for (guint i = indexes->len; i--; limit = g_array_index(indexes, uint32_t, i))
+        if (g_array_index(indexes, uint32_t, i) >= limit)
+            return false;
+    return true;
+}
+
+static bool get_scheme(GVariant *value, Function *function)
+{
+    uint32_t mode = 0;
+    gboolean infers = false;
+    PathId inferred = 0;
+    g_variant_get(value, SCHEME_TYPE, &mode, NULL, NULL, NULL, &infers, &inferred);
+    if (mode >= MODE_COUNT)
+        return false;
+    Scheme *scheme = &function->scheme;
+    *scheme = (Scheme){(Mode)mode, get_indexes(value, 1), get_indexes(value, 2), NULL, infers, inferred};
+    g_autoptr(GArray) cold = get_indexes(value, 3);
+    if (!rise_below(scheme->leaks, function->graph->node_count) || !rise_below(cold, function->graph->edge_count))
+        return false;
+    g_autoptr(GArray) arcs = function_arcs(function);
+    scheme->warm = cold->len ? numbering_without(function->graph, cold) : NULL;
+    return rise_below(scheme->chords, arcs->len) && inferred <= function->numbering->last_id &&
+           (!cold->len || scheme->warm);
+}
+
+bool schemes_decode(GVariant *parts, Unit *unit)
+{
+    g_autoptr(GVariant) fusions = g_variant_lookup_value(parts, "fusions", G_VARIANT_TYPE("a" FUSION_TYPE));
+    gsize count = 0;
+    const void *records = fusions ? g_variant_get_fixed_array(fusions, &count, sizeof(Fusion)) : NULL;
+    g_array_append_vals(unit->fusions, records, (guint)count);
+
+    g_autoptr(GVariant) schemes = g_variant_lookup_value(parts, "schemes", G_VARIANT_TYPE("a" SCHEME_TYPE));
+    if (schemes && g_variant_n_children(schemes) != unit->functions->len)
+        return false;
+    for (guint i = 0; schemes && i < unit->functions->len; i++) {
+        g_autoptr(GVariant) scheme = g_variant_get_child_value(schemes, i);
+        if (!get_scheme(scheme, unit->functions->pdata[i]))
+            return false;
+    }
+    return true;
+}

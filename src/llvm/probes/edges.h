@@ -1,0 +1,9 @@
+/* The edges mode: counters on the chords of a spanning tree, and neither a path sum nor a frame. */
+#pragma once
+
+#include "llvm/source/source_graph.h"
+
+void edges_choose_scheme(const SourceGraph *source);
+
+/* The function's layout must be set. */
+void edges_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source);

@@ -1,0 +1,16 @@
+/* Where code goes that is to run on an edge. Each edge is split once at most. */
+#pragma once
+
+#include "llvm/source/source_graph.h"
+
+typedef GHashTable Places;
+
+Places *places_new(void);
+
+/* Each moves the builder there. */
+
+/* Returns the branch that closes the loop. */
+LLVMValueRef place_on_back_edge(Places *places, const Ir *ir, const IrEdge *edge);
+
+/* `edge` must leave a node that has several. */
+void place_on_choice(Places *places, const Ir *ir, const SourceGraph *source, EdgeId edge);

@@ -1,0 +1,151 @@
+#include "llvm/probes/targets.h"
+
+#include "format/layout.h"
+#include "llvm/options.h"
+
+#include <math.h>
+
+enum { FEWEST_RUNS = 1000, DEEPEST_CALLEE = 4 };
+
+/* How far a function's calls in the guide may be from those that its callers are seen to make. */
+static const double most_unexplained = 0.001;
+
+static uint64_t cold_count(const Guide *guide)
+{
+    return (uint64_t)(options_settings()->cold_limit * (double)guide_total(guide));
+}
+
+/* What runs less often than this is counted as usual, since nothing would be gained. */
+static bool is_hot(const Guide *guide, uint64_t count)
+{
+    return count >= MAX(FEWEST_RUNS, cold_count(guide));
+}
+
+static void remove_cold_edges(Function *function, const Guide *guide, const Record *record)
+{
+    if (function->numbering->last_id < MOST_DENSE_PATHS || !is_hot(guide, record->paths))
+        return;
+    const ColdLimits limits = {options_settings()->cold_share, cold_count(guide), MOST_DENSE_PATHS / 2};
+    g_autoptr(GArray) cold = choose_cold_edges(function->graph, record->traffic.edges, limits);
+    function->scheme.warm = cold ? numbering_without(function->graph, cold) : NULL;
+}
+
+static void infer_if_obvious(Function *function, const Guide *guide, const Record *record)
+{
+    const double calls = (double)record->subject->calls;
+    if (!is_hot(guide, record->subject->calls) || fabs(calls - (double)record->direct_calls) > most_unexplained * calls)
+        return;
+    g_auto(HottestPath) path = hottest_path_from(function->graph, record->traffic.edges, 0);
+    /* A cold path would be taken for this one. */
+    function->scheme.infers = function->steps[path.sink].kind == STEP_RETURN && !function->scheme.warm &&
+                              path.share >= options_settings()->obvious_share && !guide_finds_recursion(guide, record);
+    function->scheme.inferred = function->scheme.infers ? numbering_encode(function->numbering, path.edges) : 0;
+}
+
+void target_function(SourceGraph *source, const Guide *guide)
+{
+    const bool *is_off = options_settings()->is_off;
+    Function *function = source->function;
+    function->scheme.mode = MODE_TARGETED;
+    const Record *record = guide ? guide_find(guide, function) : NULL;
+    if (!record || !record->paths)
+        return;
+    if (!is_off[TECHNIQUE_PLACEMENT])
+        memcpy(source->frequencies, record->traffic.edges, function->graph->edge_count * sizeof(uint64_t));
+    if (!is_off[TECHNIQUE_COLD])
+        remove_cold_edges(function, guide, record);
+    if (!is_off[TECHNIQUE_ROUTINES])
+        infer_if_obvious(function, guide, record);
+}
+
+/* Whether a step is no call, or calls only code of this unit, which therefore neither exits nor throws. */
+static bool comes_back(const CallTable *calls, const Function *function, NodeId node, unsigned depth)
+{
+    if (function->steps[node].kind != STEP_CALL)
+        return true;
+    const Function *callee = depth < DEEPEST_CALLEE ? call_table_callee(calls, function, node) : NULL;
+    for (NodeId inner = 0; callee && inner < callee->graph->node_count; inner++)
+        if (!comes_back(calls, callee, inner, depth + 1))
+            return false;
+    return callee;
+}
+
+/* Flags the nodes on the paths that start at `start` and end by going back to it. */
+static bool *find_body(const Function *function, NodeId start)
+{
+    const Graph *graph = function->graph;
+    g_autofree bool *reached = g_new0(bool, graph->node_count);
+    bool *body = g_new0(bool, graph->node_count);
+    reached[start] = true;
+    for (EdgeId edge = 0; edge < graph->edge_count; edge++)
+        reached[graph->edges[edge].to] |= reached[graph->edges[edge].from];
+    for (NodeId node = 0; node < graph->node_count; node++)
+        body[node] = reached[node] && function->steps[node].kind == STEP_LOOP_END && function->steps[node].next == start;
+    for (EdgeId edge = graph->edge_count; edge--;)
+        body[graph->edges[edge].from] |= reached[graph->edges[edge].from] && body[graph->edges[edge].to];
+    return body;
+}
+
+/* Null if a call might leave the loop too, and lose its tally. */
+static GArray *exits_of(const Function *function, const bool *body, const CallTable *calls)
+{
+    const Graph *graph = function->graph;
+    g_autofree bool *leaves = g_new0(bool, graph->edge_count);
+    for (EdgeId id = 0; id < graph->edge_count; id++) {
+        const Edge edge = graph->edges[id];
+        if (body[edge.from] && !comes_back(calls, function, edge.from, 0))
+            return NULL;
+        leaves[id] = body[edge.from] && !body[edge.to];
+    }
+    return indexes_of_flags(leaves, graph->edge_count);
+}
+
+/* Its one exit tests only variables, as `i < n` does. promote.c does better by such a loop, with no first turn apart. */
+static bool seems_counted(const SourceGraph *source, const GArray *exits)
+{
+    if (exits->len != 1)
+        return false;
+    const Vertex *branch = source->vertices[source->function->graph->edges[g_array_index(exits, EdgeId, 0)].from];
+    for (EACH_INSTRUCTION(instruction, LLVMGetInstructionParent(branch->anchor)))
+        if (LLVMIsALoadInst(instruction) && !LLVMIsAAllocaInst(LLVMGetOperand(instruction, 0)))
+            return false;
+    return true;
+}
+
+static void obvious_loop_clear(void *data)
+{
+    ObviousLoop *loop = data;
+    hottest_path_clear(&loop->turn);
+    g_clear_pointer(&loop->exits, g_array_unref);
+}
+
+static void add_if_obvious(GArray *loops, const SourceGraph *source, const Record *record, const CallTable *calls, NodeId start)
+{
+    const Function *function = source->function;
+    const Graph *graph = function->graph;
+    const double heads = (double)record->traffic.steps[graph->edges[graph->first_edge[start]].to];
+    const double going_on = (double)record->traffic.steps[start] / heads;
+    ObviousLoop loop = {hottest_path_from(graph, record->traffic.edges, start), NULL};
+    g_autofree bool *body = find_body(function, start);
+    if (body[loop.turn.sink] && 1 >= options_settings()->loop_turns * (1 - going_on) &&
+        loop.turn.share >= options_settings()->obvious_share * going_on)
+        loop.exits = exits_of(function, body, calls);
+    if (loop.exits && !seems_counted(source, loop.exits))
+        g_array_append_val(loops, loop);
+    else
+        obvious_loop_clear(&loop);
+}
+
+GArray *find_obvious_loops(const SourceGraph *source, const Guide *guide, const CallTable *calls)
+{
+    const Function *function = source->function;
+    GArray *loops = g_array_new(false, false, sizeof(ObviousLoop));
+    g_array_set_clear_func(loops, obvious_loop_clear);
+    const Record *record = guide ? guide_find(guide, function) : NULL;
+    if (!record || options_settings()->is_off[TECHNIQUE_LOOPS] || function->layout.bucket_bits)
+        return loops;
+    for (NodeId node = 0; node < function->graph->node_count; node++)
+        if (function->steps[node].kind == STEP_LOOP_START && is_hot(guide, record->traffic.steps[node]))
+            add_if_obvious(loops, source, record, calls, node);
+    return loops;
+}

@@ -1,0 +1,95 @@
+#include "model/guide.h"
+
+#include "graph/targeting.h"
+#include "model/call_table.h"
+#include "model/twins.h"
+
+struct Guide {
+    Profile *profile;
+    Project *project;
+    CallTable *calls;
+    Twins *twins;
+ GHashTable *by_key; /* Of Record. */
+    uint64_t total;
+};
+
+static void record_free(Record *record)
+{
+    traffic_clear(&record->traffic);
+    g_free(record);
+}
+
+static Record *record_of(const Guide *guide, const Function *function)
+{
+    return function ? g_hash_table_lookup(guide->by_key, &function->key) : NULL;
+}
+
+static void add_steps(Guide *guide, Record *record)
+{
+    const Function *function = record->subject->function;
+    for (NodeId node = 0; node < function->graph->node_count; node++) {
+        const uint64_t count = record->traffic.steps[node];
+        Record *callee = count ? record_of(guide, call_table_callee(guide->calls, function, node)) : NULL;
+        if (callee)
+            callee->direct_calls += count;
+        record->paths += step_is_start(function->steps[node].kind) ? count : 0;
+}
+ guide->total += record->paths;
+}
+
+Guide *guide_new(Profile *profile)
+{
+    Guide *guide = g_new(Guide, 1);
+    Project *project = project_new(profile);
+    *guide = (Guide){profile, project, call_table_new(), twins_new(project->subjects),
+                     g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)record_free), 0};
+    const GPtrArray *subjects = guide->project->subjects;
+    for (guint i = 0; i < subjects->len; i++) {
+        const Subject *subject = subjects->pdata[i];
+        Record *record = g_memdup2(&(Record){subject, traffic_of(subject), 0, 0}, sizeof *record);
+        g_hash_table_insert(guide->by_key, (void *)&subject->function->key, record);
+        call_table_add(guide->calls, subject->unit);
+    }
+    for (guint i = 0; i < subjects->len; i++)
+        add_steps(guide, record_of(guide, ((const Subject *)subjects->pdata[i])->function));
+    return guide;
+}
+
+void guide_free(Guide *guide)
+{
+    twins_free(guide->twins);
+    g_hash_table_unref(guide->by_key);
+    call_table_free(guide->calls);
+    project_free(guide->project);
+    profile_free(guide->profile);
+    g_free(guide);
+}
+
+uint64_t guide_total(const Guide *guide)
+{
+    return guide->total;
+}
+
+const Record *guide_find(const Guide *guide, const Function *function)
+{
+    const Subject *twin = twins_find(guide->twins, function);
+    return twin ? record_of(guide, twin->function) : NULL;
+}
+
+bool guide_finds_recursion(const Guide *guide, const Record *record)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    for (g_ptr_array_add(waiting, (void *)record); waiting->len;) {
+        const Record *caller = g_ptr_array_steal_index(waiting, waiting->len - 1);
+        const Function *function = caller->subject->function;
+        g_auto(HottestPath) path = hottest_path_from(function->graph, caller->traffic.edges, 0);
+        g_autoptr(GPtrArray) callees = call_table_callees(guide->calls, function, path.edges);
+        for (guint i = 0; i < callees->len; i++) {
+            Record *callee = record_of(guide, callees->pdata[i]);
+            if (callee && g_hash_table_add(seen, callee))
+                g_ptr_array_add(waiting, callee);
+        }
+    }
+    return g_hash_table_contains(seen, record);
+}

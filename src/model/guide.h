@@ -1,0 +1,28 @@
+/* Recorded data, as a later build asks about it. */
+#pragma once
+
+#include "model/traffic.h"
+
+typedef struct Guide Guide;
+
+/* Takes the profile. */
+Guide *guide_new(Profile *profile);
+void guide_free(Guide *guide);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guide, guide_free)
+
+/* How many paths ran in all. */
+uint64_t guide_total(const Guide *guide);
+
+/* What is known of a function. */
+typedef struct {
+    const Subject *subject;
+    Traffic traffic;
+    uint64_t paths; /* That began in it. */
+ uint64_t direct_calls; /* That it got by name, from code with probes. */
+} Record;
+
+/* The record of the same code, in whatever folder it was built; or null. */
+const Record *guide_find(const Guide *guide, const Function *function);
+
+/* Whether the most travelled path from the function's entry leads, through those of its callees, to itself. */
+bool guide_finds_recursion(const Guide *guide, const Record *record);

@@ -1,0 +1,10 @@
+#include "model/scheme.h"
+
+const char *const mode_names[MODE_COUNT] = {"paths", "edges", "targeted"};
+
+void scheme_clear(Scheme *scheme)
+{
+    g_clear_pointer(&scheme->leaks, g_array_unref);
+    g_clear_pointer(&scheme->chords, g_array_unref);
+    g_clear_pointer(&scheme->warm, numbering_free);
+}

@@ -1,0 +1,90 @@
+#include "model/settings.h"
+
+const Settings default_settings = {
+    .metric = METRIC_COUNT, .cold_share = 0.05, .cold_limit = 0.0001, .obvious_share = 0.9, .loop_turns = 8};
+
+const char *const metric_names[METRIC_COUNT] = {METRIC_NAMES};
+static const char *const technique_names[TECHNIQUE_COUNT] = {"cold", "routines", "loops", "placement"};
+
+bool choose_name(const char *word, const char *const *names, unsigned count, unsigned *index, GError **error)
+{
+    g_autoptr(GString) all = g_string_new("");
+    for (*index = 0; *index < count; ++*index) {
+        if (g_str_equal(word, names[*index]))
+            return true;
+        g_string_append_printf(all, "%s%s", !*index ? "" : *index + 1 < count ? ", " : " or ", names[*index]);
+    }
+    return fail(error, "choose %s", all->str);
+}
+
+static bool read_techniques(Settings *settings, const char *list, GError **error)
+{
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    for (char **name = names; *name; name++) {
+        unsigned technique = 0;
+        if (!choose_name(*name, technique_names, TECHNIQUE_COUNT, &technique, error))
+            return false;
+        settings->is_off[technique] = true;
+    }
+    return true;
+}
+
+static bool read_number(const char *text, double *number, bool is_percent, GError **error)
+{
+    char *end = NULL;
+    *number = g_ascii_strtod(text, &end) / (is_percent ? 100 : 1);
+    end += is_percent && *end == '%';
+    return (g_ascii_isdigit(*text) && !*end && (!is_percent || *number <= 1)) ||
+           fail(error, is_percent ? "give a percentage from 0 to 100" : "give a number");
+}
+
+static bool read_tuning(Settings *settings, const char *name, const char *value, GError **error)
+{
+    settings->tuned = g_intern_string(name);
+    if (g_str_equal(name, "without"))
+        return read_techniques(settings, value, error);
+    if (g_str_equal(name, "loop-turns"))
+        return read_number(value, &settings->loop_turns, false, error);
+    double *share = g_str_equal(name, "cold-share")      ? &settings->cold_share
+                    : g_str_equal(name, "cold-limit")    ? &settings->cold_limit
+                    : g_str_equal(name, "obvious-share") ? &settings->obvious_share
+                                                         : NULL;
+    return share ? read_number(value, share, true, error) : fail(error, "there is no such option; see --footpath-help");
+}
+
+bool settings_read(Settings *settings, const char *option, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(option, "=", 2);
+    if (g_strv_length(parts) < 2 || !*parts[1])
+        return fail(error, "it is not an option, or lacks its value; see --footpath-help");
+    unsigned index = 0;
+    if (g_str_equal(parts[0], "profile")) {
+        settings->profile = g_intern_string(parts[1]);
+    } else if (g_str_equal(parts[0], "mode")) {
+        if (!choose_name(parts[1], mode_names, MODE_COUNT, &index, error))
+            return false;
+        settings->mode = (Mode)index;
+    } else if (g_str_equal(parts[0], "cost")) {
+        if (!choose_name(parts[1], metric_names, METRIC_COUNT, &index, error))
+            return false;
+        settings->metric = (Metric)index;
+    } else {
+        return read_tuning(settings, parts[0], parts[1], error);
+    }
+    return true;
+}
+
+bool settings_check(const Settings *settings, GError **error)
+{
+    const bool is_guided = settings->mode == MODE_TARGETED;
+    if (is_guided && !settings->profile)
+        return fail(error, "--footpath-mode=%s needs --footpath-profile=DATA\n"
+                           "Record it from a build with --footpath-mode=edges.", mode_names[settings->mode]);
+    if (!is_guided && settings->profile)
+        return fail(error, "--footpath-profile: the mode '%s' is not guided by a profile", mode_names[settings->mode]);
+    if (settings->tuned && settings->mode != MODE_TARGETED)
+        return fail(error, "--footpath-%s needs --footpath-mode=targeted", settings->tuned);
+    if (settings->metric != METRIC_COUNT && settings->mode != MODE_PATHS)
+        return fail(error, "--footpath-cost needs --footpath-mode=paths");
+    return true;
+}

@@ -1,0 +1,33 @@
+/* The --footpath- options that choose what kind of probes a build gets. The wrappers check them; the plugin obeys. */
+#pragma once
+
+#include "abi/metrics.h"
+#include "model/error.h"
+#include "model/scheme.h"
+
+typedef enum { TECHNIQUE_COLD, TECHNIQUE_ROUTINES, TECHNIQUE_LOOPS, TECHNIQUE_PLACEMENT, TECHNIQUE_COUNT } Technique;
+
+typedef struct {
+    Mode mode;
+    const char *profile; /* Interned; or null. */
+    Metric metric;       /* METRIC_COUNT if no cost is measured. */
+
+    bool is_off[TECHNIQUE_COUNT];
+    double cold_share;    /* Of an edge in its branch. */
+    double cold_limit;    /* Of an edge in all the paths that ran. */
+    double obvious_share; /* Of a routine's or a loop's hottest path. */
+    double loop_turns;
+    const char *tuned; /* An option that only the targeted mode takes; or null. */
+} Settings;
+
+extern const Settings default_settings;
+extern const char *const metric_names[METRIC_COUNT];
+
+/* `option` is as in "mode=edges". Errors give the cause alone. */
+bool settings_read(Settings *settings, const char *option, GError **error);
+
+/* Whether they make sense together. */
+bool settings_check(const Settings *settings, GError **error);
+
+/* Sets the index of `word` among `names`. Fails with a message that lists them. */
+bool choose_name(const char *word, const char *const *names, unsigned count, unsigned *index, GError **error);

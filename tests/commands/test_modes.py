@@ -1,0 +1,162 @@
+"""Edge profiles and targeted ones, against the default mode's exact counts."""
+
+import json
+import re
+
+import pytest
+from conftest import BIN, FOOTPATH, ROOT
+from random_programs import program
+
+EDGES = "--footpath-mode=edges"
+TARGETED = "--footpath-mode=targeted", "--footpath-profile=guide"
+
+BITS = "".join(f"    if (n >> {bit} & 1) found += {bit};\n" for bit in range(20))
+WORKLOAD = f"""\
+#include <stdio.h>
+#include <stdlib.h>
+static int wide(unsigned n) {{
+    int found = 0;
+{BITS}    return found;
+}}
+static int twice(int n) {{ return 2 * n; }}
+static int usual(int n) {{ if (n % 100 == 99) return 0; return twice(n) + twice(1); }}
+static int by_pointer(int n) {{ return n; }}
+static int deep(int n) {{ if (!n) return 0; return deep(n - 1) ^ n; }}
+static int length(const char *text) {{ int n = 0; while (text[n] && text[n] != '.') n++; return n; }}
+int (*volatile pointer)(int) = by_pointer;
+int main(int argc, char **argv) {{
+    unsigned sum = 0, rounds = atoi(argv[1]), mask = strtoul(argv[2], NULL, 16);
+    for (unsigned i = 0; i < rounds; i++)
+        sum += wide(i * 2654435761u >> 8 & mask) + usual(i) + pointer(i) + deep(i % 50) + length(argv[3] + i % 3);
+    printf("%u\\n", sum);
+    exit(0);
+}}
+"""
+TRAINING = "4000", "ff", "a long enough text to train on. The rest."
+MEASURING = "7000", "7f", "and quite another one, of some other length"
+
+
+def record(here, data, source, flags, arguments=(), name="main.c", status=0):
+    here.build(source, *flags, name=name)
+    return here.run("./prog", *arguments, env={"FOOTPATH_DATA": data}, status=status).stdout
+
+
+def counts(here, data):
+    return {(name, path["id"]): path["count"] for name, found in here.functions(data).items() for path in found["paths"]}
+
+
+def estimated(here, data):
+    return {name for name, found in here.functions(data).items() if any("estimated" in path for path in found["paths"])}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_other_modes_agree_with_exact_paths_on_random_programs(here, seed):
+    level, name = ["-O0", "-O2"][seed % 2], "main.cpp" if seed % 3 == 0 else "main.c"
+    source = program(seed).replace("fuel = 20000", "fuel = 200000").replace("i < 40", "i < 1500")
+    printed = record(here, "exact", source, [level], name=name)
+    assert record(here, "guide", source, [level, EDGES], name=name) == printed
+    assert here.lcov("guide") == here.lcov("exact")
+    eager = "--footpath-obvious-share=10", "--footpath-loop-turns=1"
+    assert record(here, "targeted", source, [level, *TARGETED, *eager], name=name) == printed
+    exact, targeted = counts(here, "exact"), counts(here, "targeted")
+    if here.json("report", "targeted")["totals"]["cold_share"]:
+        assert all(count == exact[path] for path, count in targeted.items() if path[0].startswith("f"))
+    else:
+        assert targeted == exact
+    assert estimated(here, "targeted")
+
+
+def test_an_edge_profile_is_exact_through_exits_forks_and_jumps(here):
+    for wrapper in "footpath-cc", "footpath-c++":
+        here.write(wrapper, f'#!/bin/sh\nexec "{BIN / wrapper}" {EDGES} "$@"\n').chmod(0o755)
+    (here.path / "footpath").symlink_to(FOOTPATH)
+    here.run(ROOT / "tests/check-exact", "--bin", here.path, ROOT / "tests/exact")
+
+
+def test_an_edge_profile_counts_only_chords_and_says_that_it_holds_no_paths(here):
+    source = "int f(int a, int b) { int n = 0; if (a) n++; else n--; if (b) n *= 3; else n /= 3; return n; }"
+    here.write("f.c", source)
+    assert here.run("footpath-cc", EDGES, "-S", "-o", "-", "f.c").stdout.count("incq") == 3
+    record(here, "footpath.data", source + "int main(void) { return f(1, 0); }", [EDGES])
+    totals = here.json("cover")["totals"]
+    assert (totals["branches"]["covered"], totals["branches"]["total"], totals["paths"]["percent"]) == (2, 4, None)
+    assert "holds no paths" in here.footpath("cover", "--fail-under", "lines=100").stdout
+    assert "holds no paths" in here.footpath("cover", "--fail-under", "paths=0", status=1).stderr
+    assert "holds no paths" in here.footpath("export", "lcov", "-o", "-").stderr
+    for refused in ["report"], ["export", "pprof", "-o", "out"], ["cover", "--complete"]:
+        assert "holds no paths" in here.footpath(*refused, status=2).stderr
+    assert "keep no backtraces" in here.footpath("where", status=2).stderr
+    assert "1 call;" in here.footpath("show", "f").stdout
+    here.footpath("merge", "-o", "merged")
+    assert here.lcov("merged") == here.lcov()
+
+
+@pytest.fixture
+def trained(here):
+    record(here, "guide", WORKLOAD, ["-O2", EDGES], TRAINING)
+    return here
+
+
+@pytest.mark.parametrize("guide", [[EDGES], []])
+def test_a_targeted_build_keeps_the_path_ids_and_marks_what_it_infers(here, level, guide):
+    record(here, "guide", WORKLOAD, ["-O2", *guide], TRAINING)
+    printed = record(here, "exact", WORKLOAD, [level], MEASURING)
+    assert record(here, "targeted", WORKLOAD, [level, *TARGETED], MEASURING) == printed
+    assert counts(here, "targeted") == counts(here, "exact")
+    assert estimated(here, "targeted") == {"usual", "twice"}
+    assert re.search(r"~13,860  twice #0", here.footpath("report", "targeted", "--all").stdout)
+    assert here.json("diff", "--accuracy", "exact", "targeted")["accuracy"] == 1
+    here.footpath("merge", "-o", "merged", "targeted")
+    assert here.json("report", "merged") == here.json("report", "targeted")
+
+
+def test_each_technique_can_be_switched_off(trained):
+    def code(*flags):
+        text = trained.run("footpath-cc", "-w", "-O2", *TARGETED, *flags, "-S", "-o", "-", "main.c").stdout
+        return text[text.index("\nmain:") : text.index("footpath.map")]
+
+    variants = {name: code(f"--footpath-without={name}") for name in ("cold", "routines", "loops", "placement")}
+    assert len({code(), *variants.values()}) == 5
+    assert "count_miss" in variants["cold"] and "count_miss" not in code()
+    assert "count_miss" in code("--footpath-cold-share=0")
+    record(trained, "counted", WORKLOAD, ["-O2", *TARGETED, "--footpath-without=routines"], MEASURING)
+    assert not estimated(trained, "counted")
+
+
+def test_cold_paths_are_counted_and_say_when_the_guide_no_longer_fits(trained):
+    other = "7000", "fffff", "x..."
+    record(trained, "exact", WORKLOAD, ["-O2"], other)
+    record(trained, "targeted", WORKLOAD, ["-O2", *TARGETED], other)
+    done = trained.footpath("report", "targeted", "--json")
+    (wide,) = [function for function in json.loads(done.stdout)["functions"] if function["name"] == "wide"]
+    assert wide["cold"] + wide["calls"] == 7000 and wide["cold"] > 6000
+    assert "no longer fits" in done.stderr and "of wide" in done.stderr
+    assert counts(trained, "targeted").items() <= counts(trained, "exact").items()
+    accuracy = trained.json("diff", "--accuracy", "exact", "targeted")
+    assert accuracy["total"] - accuracy["agreed"] == wide["cold"] and accuracy["functions"][0]["name"] == "wide"
+
+
+def test_functions_that_no_longer_match_are_named_once_and_get_full_probes(trained):
+    edited = WORKLOAD.replace("return 2 * n", "return n ? 2 * n : 1")
+    trained.write("elsewhere/main.c", edited)
+    notes = trained.run("footpath-cc", "-O2", "-Werror", *TARGETED, "-o", "prog", "elsewhere/main.c").stderr
+    assert notes.count("\n") == 1 and notes.endswith("gets full probes: twice\n")
+    trained.run("./prog", *MEASURING)
+    assert estimated(trained, "footpath.data") == {"usual"} and trained.functions()["twice"]["calls"] == 13860
+
+
+def test_a_missing_or_corrupt_guide_stops_the_build(trained):
+    def complaint(*flags):
+        done = trained.run("footpath-cc", "-w", *flags, "-c", "main.c", status=None)
+        assert done.returncode and not (trained.path / "main.o").exists()
+        return done.stderr
+
+    assert "needs --footpath-profile" in complaint(TARGETED[0])
+    assert "nowhere does not exist" in complaint(TARGETED[0], "--footpath-profile=nowhere")
+    assert "main.c: " in complaint(TARGETED[0], "--footpath-profile=main.c")
+    assert "a percentage" in complaint(*TARGETED, "--footpath-cold-share=much")
+    assert "cold, routines, loops or placement" in complaint(*TARGETED, "--footpath-without=heat")
+    assert "needs --footpath-mode=targeted" in complaint("--footpath-without=cold")
+    (damaged,) = (trained.path / "guide/maps").iterdir()
+    damaged.write_bytes(damaged.read_bytes()[:-9])
+    assert f"guide/maps/{damaged.name}" in complaint(*TARGETED)
