@@ -49,3 +49,19 @@ add_subdirectory(src)
 
 enable_testing()
 add_subdirectory(tests)
+
+install(DIRECTORY docs/ DESTINATION share/doc/footpath/docs)
+install(FILES README.md DESTINATION share/doc/footpath)
+
+# dpkg-shlibdeps finds the libraries. The wrappers also start clang, which must be the one that the plugin was built for.
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The footpath project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "path profiler for C and C++")
+set(CPACK_PACKAGE_DESCRIPTION "Shows which paths a program takes, and uses them to explain, test and debug it.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-19)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, libclang-rt-19-dev, lld-19")
+include(CPack)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from programs import BIN, FOOTPATH, HERE, PLAIN, WORK, Program, build, measure, run
+from programs import BIN, FOOTPATH, HERE, PLAIN, WORK, Command, Program, build, measure, run
 
 
 def measure_reading(program: Program) -> None:
@@ -95,3 +95,13 @@ def measure_an_edit(lua: Program) -> None:
         f"| two runs of 100 calls each, with `math_abs` edited between | `math_abs` {calls[1]['math_abs']},"
         f" `math_floor` {calls[1]['math_floor']}; set aside: `{set_aside}` |"
     )
+
+
+def measure_page(sqlite: Program, rounds: int) -> None:
+    page = FOOTPATH.folder(sqlite) / "report.html"
+    seconds = measure([BIN / "footpath", "html", "-o", page], page.parent, Path(os.devnull)).seconds
+    print(f"| `html` on sqlite | {seconds:.1f} s, for a page of {page.stat().st_size / 1e6:.1f} MB |")
+    command: Command = ["node", HERE / "open_page.js", page, "sqlite3VdbeExec"]
+    times = [subprocess.check_output(command, text=True).split() for _ in range(rounds)]
+    usable, shown = (statistics.median(map(float, column)) for column in zip(*times))
+    print(f"| from opening it to a search's result; then to `sqlite3VdbeExec` drawn | {usable:.2f} s; {shown:.2f} s |")

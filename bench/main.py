@@ -40,6 +40,7 @@ def use(job: Job) -> None:
     print(MEASURES)
     everyday.measure_reading(sqlite)
     everyday.measure_growth(sqlite)
+    everyday.measure_page(sqlite, job.rounds)
     everyday.measure_threads(job.rounds)
     everyday.measure_short_lives()
     everyday.measure_an_edit(job.known["lua"])

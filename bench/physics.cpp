@@ -49,7 +49,8 @@ void build_mixer(b2World &world)
     ball.m_radius = 0.3F;
     for (int row = 0; row < side; row++) {
         for (int column = 0; column < side; column++) {
-            b2Body *body = add_body(world, b2_dynamicBody, {static_cast<float>(column) - 6, static_cast<float>(row) - 6});
+            b2Body *body =
+                add_body(world, b2_dynamicBody, {static_cast<float>(column) - 6, static_cast<float>(row) - 6});
             if ((row + column) % 3)
                 add_box(body, {0.3F, 0.2F}, {0, 0});
             else

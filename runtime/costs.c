@@ -1,4 +1,5 @@
-/* Charges to each path what was spent on it. The meter is read on the way in and out, so this code costs paths nothing. */
+/* Charges to each path what was spent on it. The meter is read on the way in and out, so this code costs paths nothing.
+ */
 #include "meters.h"
 #include "tallies.h"
 #include "thread.h"

@@ -4,7 +4,8 @@
 #include "folder.h"
 #include "tallies.h"
 
-_Static_assert((MAX_FRAME_CELLS + 2 + 2 * LEAF_CELLS) * sizeof(Cell) <= FRAME_SLACK_BYTES, "a frame fits past the limit");
+_Static_assert((MAX_FRAME_CELLS + 2 + 2 * LEAF_CELLS) * sizeof(Cell) <= FRAME_SLACK_BYTES,
+               "a frame fits past the limit");
 _Static_assert(FIRST_FRAME_BYTES << (MAX_FRAME_EXTENTS - 1) == FRAME_STORE_BYTES, "each extent doubles the store");
 
 void frames_map(SlotFile *file, uint32_t bytes)

@@ -155,3 +155,11 @@ int64_t meter_cost(const Meter *meter, uint64_t from, uint64_t to)
     const int64_t change = (int64_t)(to - from);
     return meter->event ? change * COST_SCALE : scaled_time(change) - cycles.reading_cost;
 }
+
+void meters_restart(Slot *slot)
+{
+    for (Meter *meter = slot->meters; meter && meter < slot->meters + METRIC_COUNT; meter++) {
+        meter->carried = 0;
+        meter->last = meter->works && meter->thread_id == slot->thread_id ? meter_read(meter) : 0;
+    }
+}

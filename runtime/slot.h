@@ -42,7 +42,7 @@ typedef struct Slot {
 
     Meter *meters; /* By Metric; null until a cost is measured. */
 
- ProbeThread probes; /* Last, since only its start is ever touched. */
+    ProbeThread probes; /* Last, since only its start is ever touched. */
 } Slot;
 
 static inline Slot *slot_of(ProbeThread *probes)

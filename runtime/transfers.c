@@ -1,5 +1,6 @@
 /* Control that does not return the way it came: longjmp, exceptions and switches of context. */
 #include "frames.h"
+#include "meters.h"
 #include "pool.h"
 #include "spare.h"
 #include "system.h"
@@ -59,6 +60,7 @@ static void regain(Cell *abandoned, const Cell *end, Cell *new_top)
     if (!slot->header->owner.frames_tangled)
         frames_abandon(slot, abandoned, (is_on_stack ? slot->probes.top : end) + LEAF_CELLS, false);
     slot->probes.top = new_top;
+    meters_restart(slot);
 }
 
 void footpath_regain(Cell *abandoned, Cell *top)

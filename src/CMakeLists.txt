@@ -11,6 +11,17 @@ add_layer(format model PkgConfig::libelf PkgConfig::libzstd)
 add_layer(analysis model)
 add_layer(render analysis pprof_messages PkgConfig::json-c PkgConfig::smartcols PkgConfig::zlib m)
 
+file(GLOB page_modules CONFIGURE_DEPENDS render/page/web/*.js)
+add_custom_command(
+    OUTPUT page.js page.css
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=page.js -P ${CMAKE_CURRENT_SOURCE_DIR}/render/page/bundle.cmake
+    COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/render/page/web/page.css page.css
+    DEPENDS ${page_modules} render/page/web/page.css render/page/bundle.cmake
+    VERBATIM)
+set_source_files_properties(render/page/page.c PROPERTIES
+    INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}
+    OBJECT_DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/page.js;${CMAKE_CURRENT_BINARY_DIR}/page.css")
+
 find_program(FOOTPATH_PROTOC protoc-c REQUIRED)
 add_custom_command(
     OUTPUT pprof.pb-c.c pprof.pb-c.h
@@ -22,11 +33,13 @@ target_include_directories(pprof_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_D
 target_link_libraries(pprof_messages PUBLIC PkgConfig::libprotobuf-c)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+list(FILTER command_sources EXCLUDE REGEX "/main\\.c$")
 add_library(commands OBJECT ${command_sources})
 target_link_libraries(commands PUBLIC render format)
-add_executable(footpath cli/solver/hand_over.c)
+add_executable(footpath cli/main.c cli/solver/hand_over.c)
 target_link_libraries(footpath PRIVATE commands)
-target_compile_definitions(footpath PRIVATE SOLVER_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}/footpath-solve")
+set_source_files_properties(cli/solver/hand_over.c PROPERTIES
+    COMPILE_DEFINITIONS SOLVER_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}/footpath-solve")
 install(TARGETS footpath)
 
 # clang cannot load a sanitized plugin.
@@ -51,7 +64,7 @@ target_link_libraries(plugin PRIVATE ir)
 install(TARGETS plugin LIBRARY DESTINATION ${FOOTPATH_LIBRARY_DIR})
 
 add_layer(solve ir ${llvm_library} PkgConfig::z3)
-add_executable(footpath-solve cli/solver/line.c cli/solver/run.c cli/solver/inquiry.c cli/solver/tests.c)
+add_executable(footpath-solve cli/main.c cli/solver/line.c cli/solver/run.c cli/solver/inquiry.c cli/solver/tests.c)
 set_target_properties(footpath-solve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 target_link_libraries(footpath-solve PRIVATE commands solve ir ${llvm_library})
 install(TARGETS footpath-solve DESTINATION ${FOOTPATH_LIBRARY_DIR})
@@ -69,3 +82,10 @@ endfunction()
 
 add_wrapper(footpath-cc ${FOOTPATH_CLANG})
 add_wrapper(footpath-c++ ${FOOTPATH_CLANGXX})
+
+file(GLOB describe_sources CONFIGURE_DEPENDS cli/describe/*.c)
+add_executable(footpath-describe ${describe_sources} cli/solver/hand_over.c cli/wrapper/options.c)
+set_target_properties(footpath-describe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(footpath-describe PRIVATE commands)
+add_custom_command(TARGET footpath-describe POST_BUILD COMMAND footpath-describe ${PROJECT_BINARY_DIR}/share VERBATIM)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share DESTINATION .)

@@ -26,6 +26,8 @@ if(FOOTPATH_SANITIZE)
                       test_cover_in_ci.py test_costs.py)
 else()
     add_command_tests(commands)
+    add_test(NAME page COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/page/page.test.js)
+    set_tests_properties(page PROPERTIES ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 600)
     add_test(NAME exact COMMAND ${FOOTPATH_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check-exact
                                 --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_CURRENT_SOURCE_DIR}/exact)
 endif()

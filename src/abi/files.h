@@ -121,7 +121,7 @@ enum {
 };
 
 typedef enum {
-    TALLY_PATH,       /* first: the function's offset in the counters, plus 1 + a Metric for a cost; second: the path. */
+    TALLY_PATH, /* first: the function's offset in the counters, plus 1 + a Metric for a cost; second: the path. */
     TALLY_UNFINISHED, /* first: a site cell; second: its sum cell, or 0. */
     TALLY_INHERITED,  /* The same, for a frame that fork copied. */
     TALLY_START,      /* A process loaded the build whose id stands in place of a unit's. */

@@ -2,7 +2,13 @@
 #pragma once
 
 /* The values are stored in slots and archives. Time is in nanoseconds. */
-typedef enum { METRIC_TIME, METRIC_CACHE_MISSES, METRIC_MISPREDICTIONS, METRIC_COUNT } Metric;
+typedef enum {
+    METRIC_TIME,
+    METRIC_CACHE_MISSES,
+    METRIC_MISPREDICTIONS,
+    METRIC_COUNT,
+    METRIC_NONE = METRIC_COUNT
+} Metric;
 
 /* Costs are stored times this, since what a probe itself costs is no whole number. */
 enum { COST_SCALE = 16 };

@@ -38,7 +38,7 @@ enum {
     CELL_KIND_MASK = 3,
     CELL_HOLDS_SITE = 1, /* The bit that both kinds of site have. */
     CELL_PAYLOAD_BITS = 62,
-    LEAF_CELLS = 6, /* A leaf writes a frame of up to this size above the top, and does not move the top. */
+    LEAF_CELLS = 6,        /* A leaf writes a frame of up to this size above the top, and does not move the top. */
     MAX_FRAME_CELLS = 496, /* The runtime keeps room for one such frame past every limit. */
 };
 

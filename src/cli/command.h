@@ -28,10 +28,21 @@ typedef struct {
 } Command;
 
 extern const Command report_command, show_command, cover_command, complexity_command, solve_command, where_command,
-    run_command, runs_command, reset_command, merge_command, export_command, diff_command;
+    run_command, runs_command, reset_command, merge_command, export_command, diff_command, html_command;
+
+/* In the order of --help, and then null. */
+extern const Command *const commands[];
+
+/* All of a command's GOptionEntries, with an empty one after them. --json sets `json`. */
+GArray *command_options(const Command *command, gboolean *json);
+
+#define FIRST_STEPS "  make CC=footpath-cc CXX=footpath-c++\n  ./program\n  footpath report\n"
 
 /* Writes "footpath: " and the message to standard error. Further lines are indented. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Every message so far. */
+const GPtrArray *said_so_far(void);
 
 /* Says so, and sets the exit status unless bad input has. */
 void check_failed(Invocation *invocation, const char *message);

@@ -59,7 +59,8 @@ const Command diff_command = {
     .most_operands = 2,
     .options =
         (const GOptionEntry[]){
-            {"accuracy", 0, 0, G_OPTION_ARG_NONE, &wants_accuracy, "Say how much of the first profile the second has", NULL},
+            {"accuracy", 0, 0, G_OPTION_ARG_NONE, &wants_accuracy, "Say how much of the first profile the second has",
+             NULL},
             {0},
         },
     .shared_options = {length_options, selection_options, input_options},

@@ -19,7 +19,8 @@ static GBytes *paths_as_pprof(Invocation *invocation, GError **error)
     }
     g_autoptr(Profile) profile = input_read_runs(invocation, 1, error);
     g_autoptr(Project) project = profile ? input_project(profile) : NULL;
-    g_autoptr(GPtrArray) subjects = project && input_needs_paths(project, "the data", error) ? selection_of(project, error) : NULL;
+    g_autoptr(GPtrArray) subjects =
+        project && input_needs_paths(project, "the data", error) ? selection_of(project, error) : NULL;
     g_autoptr(HotPaths) hot = subjects ? hot_paths_new(subjects, BY_WORK) : NULL;
     return hot ? pprof_of(project, hot) : NULL;
 }
@@ -36,14 +37,16 @@ static GBytes *coverage_as(Format format, Invocation *invocation, GError **error
 static bool export_data(Invocation *invocation, GError **error)
 {
     unsigned format = 0;
-    if (!choose_name(invocation->operands[0], (const char *const[]){"lcov", "cobertura", "pprof"}, FORMAT_COUNT, &format, error)) {
+    if (!choose_name(invocation->operands[0], (const char *const[]){"lcov", "cobertura", "pprof"}, FORMAT_COUNT,
+                     &format, error)) {
         g_prefix_error(error, "there is no format %s: ", invocation->operands[0]);
         return false;
     }
     const bool to_stdout = !g_strcmp0(output, "-");
     if (!output || (to_stdout && invocation->json))
         return fail(error, output ? "-o - and --json both need standard output" : "export needs -o FILE");
-    g_autoptr(GBytes) text = format == FORMAT_PPROF ? paths_as_pprof(invocation, error) : coverage_as((Format)format, invocation, error);
+    g_autoptr(GBytes) text =
+        format == FORMAT_PPROF ? paths_as_pprof(invocation, error) : coverage_as((Format)format, invocation, error);
     if (!text || !file_write(to_stdout ? "/dev/stdout" : output, text, error))
         return false;
     if (invocation->json)
@@ -58,7 +61,7 @@ const Command export_command = {
     .details = "lcov and cobertura get the functions, lines and branches that cover counts. pprof gets paths.\n\n"
                "Examples:\n  footpath export lcov -o app.info && genhtml --branch-coverage -o html app.info\n"
                "  footpath export cobertura -o coverage.xml --exclude tests\n"
- "  footpath export pprof -o app.pb.gz && pprof -http=: app.pb.gz\n",
+               "  footpath export pprof -o app.pb.gz && pprof -http=: app.pb.gz\n",
     .fewest_operands = 1,
     .most_operands = G_MAXUINT,
     .options =

@@ -59,14 +59,23 @@ void input_tell_problems(Invocation *invocation, const Profile *profile)
 
 const char *input_name(const Invocation *invocation, guint index)
 {
-    return index < invocation->operand_count ? invocation->operands[index] : DATA_DEFAULT;
+    if (index < invocation->operand_count)
+        return invocation->operands[index];
+    static bool has_said;
+    const char *elsewhere = g_getenv(DATA_VARIABLE);
+    g_autofree char *theirs = elsewhere && *elsewhere ? file_resolve(elsewhere) : NULL,
+                    *ours = file_resolve(DATA_DEFAULT);
+    if (theirs && !has_said && !g_str_equal(theirs, ours) && g_file_test(ours, G_FILE_TEST_EXISTS))
+        say("using " DATA_DEFAULT ", though " DATA_VARIABLE " sends programs' data to %s", elsewhere);
+    has_said = true;
+    return DATA_DEFAULT;
 }
 
 static Profile *read_one(const char *name, GError **error)
 {
+    const char *elsewhere = g_getenv(DATA_VARIABLE);
     if (g_file_test(name, G_FILE_TEST_EXISTS))
         return data_read(name, error);
-    const char *elsewhere = g_getenv(DATA_VARIABLE);
     if (elsewhere && g_strcmp0(elsewhere, name))
         fail(error, "%s does not exist\n" DATA_VARIABLE " sends programs' data to %s: name that folder.", name,
              elsewhere);
@@ -149,21 +158,13 @@ bool input_add_knowledge(Invocation *invocation, Profile *program, const char *n
     return true;
 }
 
-static uint64_t count_paths(const Subject *subject)
-{
-    uint64_t count = subject->cold;
-    for (guint i = 0; i < subject->paths->len; i++)
-        count += g_array_index(subject->paths, CountedPath, i).count;
-    return count;
-}
-
 static void warn_of_cold_paths(const Project *project)
 {
     const Subject *worst = NULL;
     uint64_t all = 0, cold = 0;
     for (guint i = 0; i < project->subjects->len; i++) {
         const Subject *subject = project->subjects->pdata[i];
-        all += count_paths(subject);
+        all += subject_count_paths(subject);
         cold += subject->cold;
         worst = !worst || subject->cold > worst->cold ? subject : worst;
     }
@@ -172,7 +173,7 @@ static void warn_of_cold_paths(const Project *project)
     g_autofree char *title = subject_title(worst);
     say("the guide no longer fits: %.1f%% of the paths that ran were cold, and %.1f%% of those of %s\n"
         "Record a new one on inputs like these, and rebuild.",
-        100 * (double)cold / (double)all, 100 * (double)worst->cold / (double)count_paths(worst), title);
+        100 * (double)cold / (double)all, 100 * (double)worst->cold / (double)subject_count_paths(worst), title);
 }
 
 bool input_needs_paths(const Project *project, const char *name, GError **error)
@@ -180,13 +181,15 @@ bool input_needs_paths(const Project *project, const char *name, GError **error)
     if (!project->has_mode[MODE_EDGES])
         return true;
     for (guint i = 0; i < project->subjects->len; i++) {
-        if (count_paths(project->subjects->pdata[i])) {
+        if (subject_count_paths(project->subjects->pdata[i])) {
             say("what ran in builds with --footpath-mode=edges is left out, since an edge profile holds no paths");
             return true;
         }
     }
-    return fail(error, "%s is an edge profile, which holds no paths\n"
-                "cover and export lcov read it. For paths, build with --footpath-mode=paths or targeted.", name);
+    return fail(error,
+                "%s is an edge profile, which holds no paths\n"
+                "cover and export lcov read it. For paths, build with --footpath-mode=paths or targeted.",
+                name);
 }
 
 bool input_choose_weight(const Project *project, const char *name, Metric *by, GError **error)
@@ -199,7 +202,8 @@ bool input_choose_weight(const Project *project, const char *name, Metric *by, G
     *by = (Metric)index;
     return *by == BY_WORK || project->has_metric[*by] ||
            fail(error, "the data has no measured %s\nBuild with --footpath-cost=%s%s.", name, name,
-                *by == METRIC_TIME ? "" : "; on a machine without hardware events, use --footpath-cost=time and --by time");
+                *by == METRIC_TIME ? ""
+                                   : "; on a machine without hardware events, use --footpath-cost=time and --by time");
 }
 
 Project *input_project(const Profile *profile)
@@ -214,8 +218,8 @@ Project *input_project(const Profile *profile)
             FRAME_STORE_BYTES >> 20);
     if (profile->losses & LOSS_TANGLED || project->unreadable)
         say("some counts may be wrong: a program switched stacks in a way that footpath cannot follow");
- warn_of_cold_paths(project);
- return project;
+    warn_of_cold_paths(project);
+    return project;
 }
 
 void input_warn_of_edits(const Profile *profile, const GPtrArray *subjects)

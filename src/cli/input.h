@@ -1,8 +1,8 @@
 /* Reads the DATA operands of a command, and tells the user what is wrong with them. */
 #pragma once
 
-#include "cli/command.h"
 #include "analysis/hot/hot_paths.h"
+#include "cli/command.h"
 
 extern const GOptionEntry input_options[];
 
@@ -38,6 +38,8 @@ Project *input_project(const Profile *profile);
 
 /* Fails if the data, which is called `name`, is only an edge profile. Says so if a part of it is. */
 bool input_needs_paths(const Project *project, const char *name, GError **error);
+
+#define WEIGHT_NAMES "work|time|cache-misses|mispredictions"
 
 /* Reads the value of --by, which may be null. Fails unless the project has that measure. */
 bool input_choose_weight(const Project *project, const char *name, Metric *by, GError **error);

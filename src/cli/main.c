@@ -3,16 +3,10 @@
 #include <errno.h>
 #include <locale.h>
 
-static const Command *const commands[] = {&report_command, &show_command,  &cover_command, &complexity_command,
-                                          &solve_command, &diff_command, &where_command, &run_command,   &runs_command,
-                                          &reset_command,  &merge_command, &export_command};
-
 static void print_overview(FILE *stream)
 {
-    fputs("footpath shows which paths a C or C++ program takes.\n\n"
-          "  make CC=footpath-cc CXX=footpath-c++\n  ./program\n  footpath report\n\nCommands:\n",
-          stream);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    fputs("footpath shows which paths a C or C++ program takes.\n\n" FIRST_STEPS "\nCommands:\n", stream);
+    for (size_t i = 0; commands[i]; i++)
         fprintf(stream, "  %-11s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nfootpath COMMAND --help has each one's options and an example; footpath-cc --footpath-help has the "
           "compiler's.\n",
@@ -21,7 +15,7 @@ static void print_overview(FILE *stream)
 
 static const Command *find_command(const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         if (g_str_equal(commands[i]->name, name))
             return commands[i];
     return NULL;
@@ -30,19 +24,14 @@ static const Command *find_command(const char *name)
 static bool parse(const Command *command, char ***arguments, Invocation *invocation, GError **error)
 {
     gboolean json = false;
-    const GOptionEntry shared[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON alone on standard output", NULL}, {0}};
+    g_autoptr(GArray) options = command_options(command, &json);
     g_autofree char *program = g_strconcat("footpath ", command->name, NULL);
     g_set_prgname(program);
     g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, command->details);
     g_option_context_set_strict_posix(context, command->takes_command);
-    if (command->options)
-        g_option_context_add_main_entries(context, command->options, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(command->shared_options) && command->shared_options[i]; i++)
-        g_option_context_add_main_entries(context, command->shared_options[i], NULL);
-    g_option_context_add_main_entries(context, shared, NULL);
+    g_option_context_add_main_entries(context, (const GOptionEntry *)options->data, NULL);
     g_autoptr(GError) problem = NULL;
     if (!g_option_context_parse_strv(context, arguments, &problem))
         return fail(error, "%s\nSee footpath %s --help.", problem->message, command->name);

@@ -120,7 +120,7 @@ bool measured_read(Measured *measured, Invocation *invocation, guint first, GErr
     if (!measured->subjects || (diff_name && !read_diff(measured, error)))
         return false;
     tell_of_modes(measured->project);
- const Page notes = page_for(stderr);
+    const Page notes = page_for(stderr);
     report_print_set_aside(&notes, measured->project);
     input_warn_of_edits(measured->profile, measured->subjects);
     const ScopeOptions options = {selection_files(), measured->changes, ignores_markers, wants_exceptions};

@@ -12,8 +12,9 @@ static bool report(Invocation *invocation, GError **error)
     g_autoptr(Project) project = profile ? input_project(profile) : NULL;
     g_autoptr(GPtrArray) subjects = project ? selection_of(project, error) : NULL;
     Metric by = BY_WORK;
- if (!subjects || !input_needs_paths(project, "the data", error) || !input_choose_weight(project, weight, &by, error))
- return false;
+    if (!subjects || !input_needs_paths(project, "the data", error) ||
+        !input_choose_weight(project, weight, &by, error))
+        return false;
     input_warn_of_edits(profile, subjects);
 
     g_autoptr(HotPaths) hot = hot_paths_new(subjects, by);
@@ -34,8 +35,10 @@ const Command report_command = {
                "DATA is a data folder or a file from merge; it defaults to footpath.data.\n\n"
                "Examples:\n  footpath report\n  footpath report --file 'src/parse*' --top 20\n",
     .most_operands = G_MAXUINT,
-    .options = (const GOptionEntry[]){
-            {"by", 0, 0, G_OPTION_ARG_FILENAME, &weight, "Rank by work, or by what --footpath-cost has measured", "work|time|cache-misses|mispredictions"},
+    .options =
+        (const GOptionEntry[]){
+            {"by", 0, 0, G_OPTION_ARG_FILENAME, &weight, "Rank by work, or by what --footpath-cost has measured",
+             WEIGHT_NAMES},
             {0},
         },
     .shared_options = {length_options, selection_options, input_options},

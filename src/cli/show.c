@@ -35,8 +35,7 @@ static GPtrArray *read_lines(const Profile *profile, const Subject *subject)
     g_autoptr(GBytes) text = NULL;
     const SourceState state = source_read(profile, (SourceFile){path, unit_source_hash(subject->unit, path)}, &text);
     if (state != SOURCE_FOUND)
-        say("%s %s; showing line numbers without source", file_for_display(path),
-            state == SOURCE_CHANGED ? "has changed since it was built" : "cannot be read");
+        say("%s %s; showing line numbers without source", file_for_display(path), source_problem(state));
     return text ? text_lines(text, true) : NULL;
 }
 

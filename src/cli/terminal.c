@@ -68,11 +68,20 @@ void progress_end(void)
     g_clear_pointer(&progress.thread, g_thread_join);
 }
 
+const GPtrArray *said_so_far(void)
+{
+    static GPtrArray *messages;
+    if (!messages)
+        messages = g_ptr_array_new();
+    return messages;
+}
+
 void say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    char *message = g_strdup_vprintf(format, arguments);
+    g_ptr_array_add((GPtrArray *)said_so_far(), message);
     va_end(arguments);
     progress_end();
     g_auto(GStrv) lines = g_strsplit(message, "\n", -1);

@@ -38,7 +38,8 @@ static bool where(Invocation *invocation, GError **error)
         return fail(error, "no process that died or is running goes by %s\nfootpath runs lists them.", run_wanted);
 
     if (!process && !keeps_frames(profile))
-        return fail(error, "builds in the edges and targeted modes keep no backtraces\nBuild with --footpath-mode=paths.");
+        return fail(error,
+                    "builds in the edges and targeted modes keep no backtraces\nBuild with --footpath-mode=paths.");
 
     g_autoptr(Backtrace) backtrace = process ? backtrace_new(profile, process) : NULL;
     if (invocation->json) {

@@ -71,7 +71,8 @@ static bool share_out_fusions(const Unit *unit, uint64_t *counters, uint64_t len
 {
     const Fusion *fusions = (const Fusion *)unit->fusions->data;
     for (guint i = 0; i < unit->fusions->len; i++) {
-        if (fusions[i].counter >= length || fusions[i].part >= length)
+        if (fusions[i].counter >= length || fusions[i].part >= length ||
+            !count_is_plausible(counters[fusions[i].counter]))
             return false;
         counters[fusions[i].part] += counters[fusions[i].counter] * fusions[i].amount;
     }

@@ -1,11 +1,11 @@
 #include "format/runtime_files.h"
 
 #include "abi/cells.h"
+#include "abi/metrics.h"
 #include "format/container.h"
 #include "format/counters.h"
 #include "format/layout.h"
 #include "model/inference.h"
-#include "abi/metrics.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -18,8 +18,8 @@ void recording_init(Recording *recording, UnitFinder *find_unit, void *context)
         .context = context,
         .counts = counts_new(),
         .frame_counts = counts_new(),
-.targeted_counts = counts_new(),
-.targeted_units = g_ptr_array_new(),
+        .targeted_counts = counts_new(),
+        .targeted_units = g_ptr_array_new(),
         .frames = g_array_new(false, false, sizeof(Frame)),
         .starts = g_array_new(false, false, sizeof(Tally)),
     };
@@ -29,8 +29,8 @@ void recording_clear(Recording *recording)
 {
     g_array_unref(recording->counts);
     g_array_unref(recording->frame_counts);
-g_array_unref(recording->targeted_counts);
-g_ptr_array_unref(recording->targeted_units);
+    g_array_unref(recording->targeted_counts);
+    g_ptr_array_unref(recording->targeted_units);
     g_array_unref(recording->frames);
     g_array_unref(recording->starts);
 }
@@ -55,9 +55,10 @@ static bool read_path_tally(const Recording *recording, const Unit *unit, const 
     const Function *function = layout_function_at(unit, tally->first - tag);
     if (!function || !tag)
         return function && counters_add_path(function, tally->second, tally->count, counts_for(recording, unit));
-    const Count cost = {function->key, tally->second, (NodeId)tag - 1, COUNT_COST, (uint64_t)MAX((int64_t)tally->count, 1)};
+    const Count cost = {function->key, tally->second, (NodeId)tag - 1, COUNT_COST,
+                        (uint64_t)MAX((int64_t)tally->count, 1)};
     g_array_append_val(recording->counts, cost);
-    return tag <= METRIC_COUNT;
+    return tag <= METRIC_COUNT && cost.path <= function->numbering->last_id;
 }
 
 static bool read_tally(Recording *recording, const Tally *tally)

@@ -11,10 +11,10 @@ typedef const Unit *UnitFinder(uint64_t id, void *context);
 typedef struct {
     UnitFinder *find_unit;
     void *context;
- Counts *targeted_counts;
- GPtrArray *targeted_units;
+    Counts *targeted_counts;
+    GPtrArray *targeted_units;
 
- Counts *counts;
+    Counts *counts;
     Counts *frame_counts; /* The frames, as unfinished paths. */
     GArray *frames;       /* Of Frame, outermost first. */
     GArray *starts;       /* Of Tally. */

@@ -30,7 +30,8 @@ GVariant *schemes_encode(const Unit *unit)
     }
     if (unit->fusions->len)
         g_variant_dict_insert_value(
-            &parts, "fusions", variant_of_records(FUSION_TYPE, unit->fusions->data, unit->fusions->len, sizeof(Fusion)));
+            &parts, "fusions",
+            variant_of_records(FUSION_TYPE, unit->fusions->data, unit->fusions->len, sizeof(Fusion)));
     return g_variant_dict_end(&parts);
 }
 

@@ -36,3 +36,8 @@ GPtrArray *text_lines(GBytes *text, bool return_ends_line)
     }
     return lines;
 }
+
+const char *source_problem(SourceState state)
+{
+    return state == SOURCE_CHANGED ? "has changed since it was built" : "cannot be read";
+}

@@ -5,6 +5,9 @@
 
 typedef enum { SOURCE_FOUND, SOURCE_CHANGED, SOURCE_MISSING } SourceState;
 
+/* "cannot be read" */
+const char *source_problem(SourceState state);
+
 /* Looks in the profile, and then on disk. Sets `text`, unless that is null, when it is found. */
 SourceState source_read(const Profile *profile, SourceFile file, GBytes **text);
 

@@ -56,7 +56,7 @@ void numbering_free(Numbering *numbering)
         return;
     g_free(numbering->edge_value);
     g_free(numbering->source_value);
- g_free(numbering->is_cold);
+    g_free(numbering->is_cold);
     g_array_unref(numbering->sources);
     g_free(numbering);
 }

@@ -11,8 +11,8 @@ typedef struct {
     PathId last_id;
     PathId *edge_value;
     PathId *source_value; /* By node. */
-    GArray *sources; /* Of NodeId, in order. */
- bool *is_cold; /* By edge: no path takes it. */
+    GArray *sources;      /* Of NodeId, in order. */
+    bool *is_cold;        /* By edge: no path takes it. */
 } Numbering;
 
 /* Returns null if the graph has more than 2^64 paths. The graph must outlive the result. */

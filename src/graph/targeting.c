@@ -48,7 +48,8 @@ static double count_paths(const Pruning *pruning)
         pruning->before[node] = !graph->in_degree[node];
         pruning->after[node] = !graph_out_degree(graph, node);
     }
-    for (EdgeId forwards = 0, backwards = graph->edge_count - 1; forwards < graph->edge_count; forwards++, backwards--) {
+    for (EdgeId forwards = 0, backwards = graph->edge_count - 1; forwards < graph->edge_count;
+         forwards++, backwards--) {
         if (!pruning->is_cold[forwards])
             pruning->before[graph->edges[forwards].to] += pruning->before[graph->edges[forwards].from];
         if (!pruning->is_cold[backwards])

@@ -44,9 +44,9 @@ void guidance_name_strangers(LLVMModuleRef module, const Guide *guide, const Uni
     if (count > MOST_NAMED)
         g_string_append_printf(names, " and %u more", count - MOST_NAMED);
     size_t length = 0;
-    g_autofree char *note = g_strdup_printf("%s: what does not match the profile %s %s: %s",
-                                            LLVMGetSourceFileName(module, &length), options_settings()->profile,
-                                            becomes, names->str);
+    g_autofree char *note =
+        g_strdup_printf("%s: what does not match the profile %s %s: %s", LLVMGetSourceFileName(module, &length),
+                        options_settings()->profile, becomes, names->str);
     if (count)
         shim_note(note);
 }

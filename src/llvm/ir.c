@@ -183,6 +183,14 @@ bool is_final(LLVMValueRef global)
            linkage != LLVMCommonLinkage;
 }
 
+bool is_address_taken(LLVMValueRef function)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
+        if (callee_of(LLVMGetUser(use)) != function && !LLVMIsABlockAddress(LLVMGetUser(use)))
+            return true;
+    return false;
+}
+
 static bool is_only_read(LLVMValueRef address)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(address); use; use = LLVMGetNextUse(use)) {

@@ -53,6 +53,9 @@ LLVMOpcode opcode_of(LLVMValueRef value);
 /* Whether this definition of a function or variable is the one that the program has. */
 bool is_final(LLVMValueRef global);
 
+/* Whether its module does anything with a function but call it. */
+bool is_address_taken(LLVMValueRef function);
+
 /* Whether a global variable keeps its first value: it is constant, or it is static and never written. */
 bool is_constant_variable(LLVMValueRef global);
 

@@ -7,11 +7,11 @@
 #include "llvm/probes/combine.h"
 #include "llvm/probes/edges.h"
 #include "llvm/probes/fuse.h"
-#include "llvm/probes/targets.h"
 #include "llvm/probes/insert.h"
 #include "llvm/probes/lower.h"
 #include "llvm/probes/promote.h"
 #include "llvm/probes/tail_calls.h"
+#include "llvm/probes/targets.h"
 #include "llvm/probes/unit.h"
 #include "llvm/shim/hooks.h"
 
@@ -44,18 +44,19 @@ static void choose_schemes(LLVMModuleRef module, GHashTable *graphs, const Guide
         if (source && options_settings()->mode == MODE_EDGES)
             edges_choose_scheme(source);
         else if (source && options_settings()->mode == MODE_TARGETED)
-            target_function(source, guide);
+            target_function(function, source, guide);
     }
 }
 
 static void insert_probes(const Ir *ir, GHashTable *graphs, const Guide *guide, bool optimizing)
 {
     g_autoptr(CallTable) calls = call_table_new();
+    g_autoptr(GHashTable) come_back = g_hash_table_new(NULL, NULL);
     call_table_add(calls, pending.unit);
     probes_admit_effects(ir->module, graphs);
     for (EACH_FUNCTION(function, ir->module)) {
         const SourceGraph *source = g_hash_table_lookup(graphs, function);
-        g_autoptr(GArray) loops = source ? find_obvious_loops(source, guide, calls) : NULL;
+        g_autoptr(GArray) loops = source ? find_obvious_loops(source, guide, &(Callees){calls, come_back}) : NULL;
         if (source && options_settings()->mode == MODE_EDGES)
             edges_insert(ir, function, source);
         else if (source)
@@ -120,7 +121,7 @@ bool hook_lower_probes(LLVMModuleRef module, bool optimizing)
     unit_emit(&ir, unit, optimizing ? merge_counts(&ir, unit, pending.counter_bytes) : pending.counter_bytes);
     if (bitcode)
         bitcode_emit(module, bitcode, unit->id);
-    lower_probes(&ir);
+    lower_probes(&ir, optimizing);
     bracket_resolvers(&ir);
     return true;
 }

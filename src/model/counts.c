@@ -7,14 +7,9 @@ Counts *counts_new(void)
     return g_array_new(false, false, sizeof(Count));
 }
 
-static bool is_prefix(const Count *count)
-{
-    return count->kind == COUNT_UNFINISHED || count->kind == COUNT_INHERITED;
-}
-
 static uint32_t family_of(const Count *count)
 {
-    return is_prefix(count) ? COUNT_UNFINISHED : count->kind;
+    return count_is_prefix(count) ? COUNT_UNFINISHED : count->kind;
 }
 
 /* Orders by everything but the kind of prefix, so that the two kinds meet and cancel. */
@@ -71,7 +66,7 @@ bool counts_subtract(Counts *counts, const Counts *earlier)
     g_autoptr(GArray) opposites = counts_new();
     for (guint i = 0; i < earlier->len; i++) {
         Count opposite = taken[i];
-        if (!is_prefix(&opposite)) {
+        if (!count_is_prefix(&opposite)) {
             Count *later = find(counts, &opposite);
             if (later)
                 later->count -= MIN(later->count, opposite.count);

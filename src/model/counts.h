@@ -23,6 +23,11 @@ typedef struct {
     uint64_t count;
 } Count;
 
+static inline bool count_is_prefix(const Count *count)
+{
+    return count->kind == COUNT_UNFINISHED || count->kind == COUNT_INHERITED;
+}
+
 /* An array of Count. It is tidy when it is sorted, has each key once and holds no zero. */
 typedef GArray Counts;
 

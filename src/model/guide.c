@@ -4,12 +4,14 @@
 #include "model/call_table.h"
 #include "model/twins.h"
 
+enum { MOST_PATHS_FOR_ONE_LOST = 1000 };
+
 struct Guide {
     Profile *profile;
     Project *project;
     CallTable *calls;
     Twins *twins;
- GHashTable *by_key; /* Of Record. */
+    GHashTable *by_key; /* Of Record. */
     uint64_t total;
 };
 
@@ -27,22 +29,32 @@ static Record *record_of(const Guide *guide, const Function *function)
 static void add_steps(Guide *guide, Record *record)
 {
     const Function *function = record->subject->function;
+    uint64_t ended = 0;
     for (NodeId node = 0; node < function->graph->node_count; node++) {
-        const uint64_t count = record->traffic.steps[node];
-        Record *callee = count ? record_of(guide, call_table_callee(guide->calls, function, node)) : NULL;
+        const StepKind kind = function->steps[node].kind;
+        record->paths += step_is_start(kind) ? record->traffic.steps[node] : 0;
+        ended += step_is_end(kind) ? record->traffic.steps[node] : 0;
+    }
+    guide->total += record->paths;
+    if (ended + 1 + record->paths / MOST_PATHS_FOR_ONE_LOST < record->paths)
+        return;
+    for (NodeId node = 0; node < function->graph->node_count; node++) {
+        Record *callee = record_of(guide, call_table_callee(guide->calls, function, node));
         if (callee)
-            callee->direct_calls += count;
-        record->paths += step_is_start(function->steps[node].kind) ? count : 0;
-}
- guide->total += record->paths;
+            callee->direct_calls += record->traffic.steps[node];
+    }
 }
 
 Guide *guide_new(Profile *profile)
 {
     Guide *guide = g_new(Guide, 1);
     Project *project = project_new(profile);
-    *guide = (Guide){profile, project, call_table_new(), twins_new(project->subjects),
-                     g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)record_free), 0};
+    *guide = (Guide){profile,
+                     project,
+                     call_table_new(),
+                     twins_new(project->subjects),
+                     g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)record_free),
+                     0};
     const GPtrArray *subjects = guide->project->subjects;
     for (guint i = 0; i < subjects->len; i++) {
         const Subject *subject = subjects->pdata[i];

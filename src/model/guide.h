@@ -17,8 +17,8 @@ uint64_t guide_total(const Guide *guide);
 typedef struct {
     const Subject *subject;
     Traffic traffic;
-    uint64_t paths; /* That began in it. */
- uint64_t direct_calls; /* That it got by name, from code with probes. */
+    uint64_t paths;        /* That began in it. */
+    uint64_t direct_calls; /* That it got by name, from code with probes whose paths nearly all finish. */
 } Record;
 
 /* The record of the same code, in whatever folder it was built; or null. */

@@ -86,14 +86,16 @@ void infer_obvious_paths(const GPtrArray *units, Counts *counts)
     g_autoptr(GHashTable) accounts = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     for (guint i = 0; i < units->len; i++) {
         const Unit *unit = units->pdata[i];
-        call_table_add(table, unit);
         for (guint j = 0; j < unit->functions->len; j++) {
             Function *function = unit->functions->pdata[j];
             if (function->scheme.infers)
-                g_hash_table_insert(accounts, &function->key, g_memdup2(&(Account){.function = function}, sizeof(Account)));
+                g_hash_table_insert(accounts, &function->key,
+                                    g_memdup2(&(Account){.function = function}, sizeof(Account)));
         }
     }
     const Ledger ledger = {table, accounts};
+    for (guint i = 0; g_hash_table_size(accounts) && i < units->len; i++)
+        call_table_add(table, units->pdata[i]);
     for (guint i = 0; g_hash_table_size(accounts) && i < counts->len; i++)
         enter_count(&ledger, &g_array_index(counts, Count, i));
     settle_all(&ledger, counts);

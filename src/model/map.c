@@ -16,8 +16,8 @@ void function_free(Function *function)
         g_free(function->decisions[i].outcomes);
     g_free(function->decisions);
     g_free(function->variables);
- g_free(function->steps);
- scheme_clear(&function->scheme);
+    g_free(function->steps);
+    scheme_clear(&function->scheme);
     numbering_free(function->numbering);
     free_edges(function);
     g_free(function);

@@ -86,8 +86,8 @@ typedef struct {
     const char *symbol;
     Position at;
     uint32_t end_line;
- bool is_local; /* Other units cannot call it by name. */
- uint64_t fingerprint; /* Of its symbol, its code and its graph; not of its file or its lines. */
+    bool is_local;        /* Other units cannot call it by name. */
+    uint64_t fingerprint; /* Of its symbol, its code and its graph; not of its file or its lines. */
     uint64_t key; /* Of that and its file. Two functions have the same one exactly when their counts may be added. */
     uint64_t context; /* Of its fingerprint, and of the callees and constants that it reaches in its unit. */
 
@@ -102,7 +102,7 @@ typedef struct {
     uint32_t *first_access; /* Those on edge e are [first_access[e], first_access[e + 1]), in order. */
     Access *accesses;
     Scheme scheme;
- Layout layout;
+    Layout layout;
 } Function;
 
 void function_free(Function *function);
@@ -141,8 +141,8 @@ typedef struct {
     GArray *files;        /* Of SourceFile: the user's files that it was compiled from. */
     GArray *exclusions;   /* Of Exclusion: the markers in those files, in order. */
     GPtrArray *functions; /* Of Function, in the order of their layouts. */
-    GArray *fusions; /* Of Fusion. */
- GBytes *encoded;      /* Its map file, once it has been read or written. */
+    GArray *fusions;      /* Of Fusion. */
+    GBytes *encoded;      /* Its map file, once it has been read or written. */
 } Unit;
 
 Unit *unit_new(void);

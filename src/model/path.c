@@ -100,6 +100,20 @@ bool path_is_unfinished(const Path *path)
     return path->site != NO_NODE || path->function->steps[path->last].kind == STEP_DEAD_END;
 }
 
+GArray *path_lines(const Path *path)
+{
+    const Function *function = path->function;
+    GArray *lines = g_array_new(false, false, sizeof(uint32_t));
+    for (guint i = 0; i <= path->edges->len; i++) {
+        const Step *step =
+            &function->steps[i ? function->graph->edges[g_array_index(path->edges, EdgeId, i - 1)].to : path->first];
+        const bool repeats = lines->len && g_array_index(lines, uint32_t, lines->len - 1) == step->at.line;
+        if (!step_is_end(step->kind) && step->at.file == function->at.file && !repeats)
+            g_array_append_val(lines, step->at.line);
+    }
+    return lines;
+}
+
 GArray *path_choices(const Path *path)
 {
     const Function *function = path->function;

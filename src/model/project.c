@@ -14,7 +14,7 @@ static void subject_free(Subject *subject)
     g_array_unref(subject->paths);
     g_array_unref(subject->inherited);
     g_free(subject->edge_counts);
- g_free(subject);
+    g_free(subject);
 }
 
 static int compare_subjects(const void *left, const void *right)
@@ -39,12 +39,11 @@ static bool add_edge_count(Subject *subject, const Count *count)
 
 static bool add_path_count(Subject *subject, const Count *count)
 {
-    const bool is_prefix = count->kind == COUNT_UNFINISHED || count->kind == COUNT_INHERITED;
     CountedPath counted = {.is_estimate = count->kind == COUNT_ESTIMATED};
     if (count->kind == COUNT_COST && count->site >= METRIC_COUNT)
         return false;
     *(count->kind == COUNT_COST ? &counted.costs[count->site] : &counted.count) = count->count;
-    if (!path_init(&counted.path, subject->function, count->path, is_prefix ? count->site : NO_NODE)) {
+    if (!path_init(&counted.path, subject->function, count->path, count_is_prefix(count) ? count->site : NO_NODE)) {
         path_clear(&counted.path);
         return false;
     }
@@ -138,7 +137,9 @@ static void find_variants(const GPtrArray *subjects)
 Project *project_new(const Profile *profile)
 {
     Project *project = g_new(Project, 1);
-    *project = (Project){.profile = profile, .subjects = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free), .set_aside = g_ptr_array_new()};
+    *project = (Project){.profile = profile,
+                         .subjects = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free),
+                         .set_aside = g_ptr_array_new()};
     g_autoptr(GHashTable) subjects = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GHashTable) outdated = g_hash_table_new(g_int64_hash, g_int64_equal);
 
@@ -151,8 +152,11 @@ Project *project_new(const Profile *profile)
         } else if (!g_hash_table_contains(subjects, key)) {
             Subject *subject = g_new(Subject, 1);
             const uint64_t id = verdicts_id(version->function->context, version->function->key);
-            *subject = (Subject){.function = version->function, .unit = version->unit, .paths = counted_paths_new(),
-              .inherited = counted_paths_new(), .verdicts = g_hash_table_lookup(profile->verdicts, &id)};
+            *subject = (Subject){.function = version->function,
+                                 .unit = version->unit,
+                                 .paths = counted_paths_new(),
+                                 .inherited = counted_paths_new(),
+                                 .verdicts = g_hash_table_lookup(profile->verdicts, &id)};
             g_hash_table_insert(subjects, key, subject);
             g_ptr_array_add(project->subjects, subject);
         } else {
@@ -185,4 +189,12 @@ const CountedPath *subject_find_path(const Subject *subject, const Path *path)
     return g_array_binary_search(subject->paths, &(CountedPath){.path = *path}, compare_counted, &index)
                ? &g_array_index(subject->paths, CountedPath, index)
                : NULL;
+}
+
+uint64_t subject_count_paths(const Subject *subject)
+{
+    uint64_t count = subject->cold;
+    for (guint i = 0; i < subject->paths->len; i++)
+        count += g_array_index(subject->paths, CountedPath, i).count;
+    return count;
 }

@@ -28,6 +28,15 @@ typedef struct {
 /* The one of its `paths` that equals this path, which may be of a twin of its function; or null. */
 const CountedPath *subject_find_path(const Subject *subject, const Path *path);
 
+/* How many times its paths ran, cold ones too. */
+uint64_t subject_count_paths(const Subject *subject);
+
+/* Whether its calls, and its lines' counts, may be more or fewer than they say. */
+static inline bool subject_is_estimate(const Subject *subject)
+{
+    return subject->function->scheme.infers || subject->cold;
+}
+
 static inline bool subject_has_run(const Subject *subject)
 {
     return subject->paths->len || subject->edge_counts || subject->cold;
@@ -38,10 +47,10 @@ bool subject_lacks_paths(const Subject *subject);
 
 typedef struct {
     const Profile *profile;
-    GPtrArray *subjects;  /* Of Subject, by file and line. Functions that never ran are here too. */
-    GPtrArray *set_aside; /* Of Function: versions that have counts, but have since been edited or deleted. */
-    uint64_t unreadable;  /* Counts that fit no path of their function. */
-    bool has_mode[MODE_COUNT];     /* Some function was last built in it, or has counts that only it makes. */
+    GPtrArray *subjects;       /* Of Subject, by file and line. Functions that never ran are here too. */
+    GPtrArray *set_aside;      /* Of Function: versions that have counts, but have since been edited or deleted. */
+    uint64_t unreadable;       /* Counts that fit no path of their function. */
+    bool has_mode[MODE_COUNT]; /* Some function was last built in it, or has counts that only it makes. */
     bool has_metric[METRIC_COUNT];
 } Project;
 

@@ -1,7 +1,7 @@
 #include "model/settings.h"
 
 const Settings default_settings = {
-    .metric = METRIC_COUNT, .cold_share = 0.05, .cold_limit = 0.0001, .obvious_share = 0.9, .loop_turns = 8};
+    .metric = METRIC_NONE, .cold_share = 0.05, .cold_limit = 0.0001, .obvious_share = 0.9, .loop_turns = 8};
 
 const char *const metric_names[METRIC_COUNT] = {METRIC_NAMES};
 static const char *const technique_names[TECHNIQUE_COUNT] = {"cold", "routines", "loops", "placement"};
@@ -78,13 +78,15 @@ bool settings_check(const Settings *settings, GError **error)
 {
     const bool is_guided = settings->mode == MODE_TARGETED;
     if (is_guided && !settings->profile)
-        return fail(error, "--footpath-mode=%s needs --footpath-profile=DATA\n"
-                           "Record it from a build with --footpath-mode=edges.", mode_names[settings->mode]);
+        return fail(error,
+                    "--footpath-mode=%s needs --footpath-profile=DATA\n"
+                    "Record it from a build with --footpath-mode=edges.",
+                    mode_names[settings->mode]);
     if (!is_guided && settings->profile)
         return fail(error, "--footpath-profile: the mode '%s' is not guided by a profile", mode_names[settings->mode]);
     if (settings->tuned && settings->mode != MODE_TARGETED)
         return fail(error, "--footpath-%s needs --footpath-mode=targeted", settings->tuned);
-    if (settings->metric != METRIC_COUNT && settings->mode != MODE_PATHS)
+    if (settings->metric != METRIC_NONE && settings->mode != MODE_PATHS)
         return fail(error, "--footpath-cost needs --footpath-mode=paths");
     return true;
 }

@@ -10,7 +10,7 @@ typedef enum { TECHNIQUE_COLD, TECHNIQUE_ROUTINES, TECHNIQUE_LOOPS, TECHNIQUE_PL
 typedef struct {
     Mode mode;
     const char *profile; /* Interned; or null. */
-    Metric metric;       /* METRIC_COUNT if no cost is measured. */
+    Metric metric;       /* METRIC_NONE if no cost is measured. */
 
     bool is_off[TECHNIQUE_COUNT];
     double cold_share;    /* Of an edge in its branch. */

@@ -105,6 +105,11 @@ bool edges_contain(const GArray *edges, const GArray *conflict)
     return found == conflict->len;
 }
 
+gboolean conflicts_equal(const void *left, const void *right)
+{
+    return ((const GArray *)left)->len == ((const GArray *)right)->len && edges_contain(left, right);
+}
+
 EdgeId conflict_end(const GArray *conflict)
 {
     return conflict->len ? g_array_index(conflict, EdgeId, conflict->len - 1) : 0;

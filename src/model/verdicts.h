@@ -62,5 +62,7 @@ GArray *finding_conflict(const Finding *finding, const Function *function);
 /* Both are rising lists of EdgeIds. */
 bool edges_contain(const GArray *edges, const GArray *conflict);
 
+gboolean conflicts_equal(const void *left, const void *right);
+
 /* The edge that a path which has the conflict cannot take, though it may get that far. */
 EdgeId conflict_end(const GArray *conflict);

@@ -23,11 +23,12 @@ void accuracy_print(const Page *page, const Accuracy *accuracy, char *const *nam
     g_autofree char *total = grouped(sum.total), *excess = grouped(sum.reported - MIN(sum.agreed, sum.reported));
     fprintf(page->stream, "%sAccuracy %s%s: %s has %s of the %s path counts in %s, and %s that are not there.\n",
             page->strong, percent, page->plain, other, agreed, total, truth, excess);
-    Table *table = table_new((const char *const[]){">lacking", ">accuracy", "function", "place", NULL});
+    Table *table = table_new((const char *const[]){">lacking", ">in excess", ">accuracy", "function", "place", NULL});
     for (guint i = 0; i < MIN(most, accuracy->functions->len); i++) {
         const Agreement *one = &g_array_index(accuracy->functions, Agreement, i);
-        table_add(table, (char *[]){grouped(one->total - one->agreed), share_text(one->agreed, one->total),
-                                    subject_title(one->subject), place_text(one->subject->function->at)});
+        table_add(table, (char *[]){grouped(one->total - one->agreed), grouped(one->reported - one->agreed),
+                                    share_text(one->agreed, one->total), subject_title(one->subject),
+                                    place_text(one->subject->function->at)});
     }
     table_finish(page, table, NULL);
     print_rest(page, accuracy->functions->len, most, "--all");

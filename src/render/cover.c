@@ -14,7 +14,7 @@ char *percent_text(double percent)
     return isnan(percent) ? g_strdup("-") : g_strdup_printf("%.1f%%", floor(percent * 10 + 1e-9) / 10);
 }
 
-static char *ratio_text(const Totals *totals, CoverageKind kind)
+char *ratio_text(const Totals *totals, CoverageKind kind)
 {
     g_autofree char *covered = grouped(totals->kinds[kind].covered);
     g_autofree char *total = kind == KIND_PATHS ? grouped_big(totals->paths) : grouped(totals->kinds[kind].total);

@@ -30,3 +30,6 @@ void witnesses_write_json(FILE *stream, const Path *path, const GArray *witnesse
 
 /* "87.5%", rounded down so that 100% means all; or "-". For g_free. */
 char *percent_text(double percent);
+
+/* "3 of 4". For g_free. */
+char *ratio_text(const Totals *totals, CoverageKind kind);

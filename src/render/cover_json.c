@@ -26,7 +26,7 @@ static Json *with_totals(Json *object, const Totals *totals)
             json_set(figures, "total", json_take_text(decimal_of(totals->paths)));
             json_set_number(figures, "infeasible", totals->impossible);
             json_set_number(figures, "functions_without_paths", totals->without_paths);
- json_set(figures, "covered_is_lower_bound", json_object_new_boolean(totals->is_lower_bound));
+            json_set(figures, "covered_is_lower_bound", json_object_new_boolean(totals->is_lower_bound));
         }
         json_set(object, coverage_kind_names[kind], figures);
     }

@@ -1,4 +1,4 @@
-/* A function's graph in Graphviz's language: a box for each run of statements, with counts on the edges. */
+/* A function's graph in Graphviz's language, with counts on the edges. */
 #pragma once
 
 #include "model/traffic.h"

@@ -130,14 +130,14 @@ Json *json_written(const char *path, GBytes *contents)
     return object;
 }
 
-static const char *serialised(Json *value)
+const char *json_serialised(Json *value)
 {
     return json_object_to_json_string_ext(value, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
 }
 
 void json_write(FILE *stream, Json *value)
 {
-    fputs(serialised(value), stream);
+    fputs(json_serialised(value), stream);
     json_object_put(value);
 }
 
@@ -150,7 +150,7 @@ void json_write_line(FILE *stream, Json *value)
 void json_open_with_array(FILE *stream, Json *object, const char *key)
 {
     json_set(object, key, json_object_new_array());
-    const char *text = serialised(object);
+    const char *text = json_serialised(object);
     fwrite(text, strlen(text) - strlen("]}"), 1, stream);
     json_object_put(object);
 }

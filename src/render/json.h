@@ -36,6 +36,9 @@ Json *json_name_and_place(const Function *function);
 /* The result of a command that writes a file. */
 Json *json_written(const char *path, GBytes *contents);
 
+/* The value owns the result. */
+const char *json_serialised(Json *value);
+
 /* These take the value. */
 void json_write(FILE *stream, Json *value);
 void json_write_line(FILE *stream, Json *value);

@@ -1,7 +1,6 @@
 #include "render/listing.h"
 
 #include "model/file_names.h"
-#include "render/report.h"
 #include "render/solve.h"
 
 enum { LONGEST_IN_FULL = 80, CONTEXT_LINES = 2, MOST_PATHS = 10, COUNT_WIDTH = 13, WIDEST_TEXT = 100 };
@@ -37,12 +36,9 @@ static void mark_line(const Rows *rows, uint32_t line)
 static void mark_path(const Rows *rows, const Path *path)
 {
     const Function *function = path->function;
-    mark_line(rows, function->steps[path->first].at.line);
-    for (guint i = 0; i < path->edges->len; i++) {
-        const Step *step = &function->steps[function->graph->edges[g_array_index(path->edges, EdgeId, i)].to];
-        if (!step_is_end(step->kind) && step->at.file == function->at.file)
-            mark_line(rows, step->at.line);
-    }
+    g_autoptr(GArray) lines = path_lines(path);
+    for (guint i = 0; i < lines->len; i++)
+        mark_line(rows, g_array_index(lines, uint32_t, i));
     g_autoptr(GArray) choices = path_choices(path);
     for (guint i = 0; i < choices->len; i++) {
         const Choice *choice = &g_array_index(choices, Choice, i);
@@ -108,6 +104,20 @@ static void print_source(const Page *page, const Listing *listing)
     }
 }
 
+static void print_caveats(const Page *page, const Listing *listing)
+{
+    const Subject *subject = listing->subject;
+    g_autofree char *cold = counted(subject->cold, "time");
+    if (subject->function->scheme.infers)
+        fprintf(page->stream,
+                "Its counts are estimates: path #%" G_GUINT64_FORMAT " is inferred from its callers' paths.\n",
+                subject->function->scheme.inferred);
+    if (subject->cold)
+        fprintf(page->stream, "Its counts are too low: cold paths ran %s, and are not told apart.\n", cold);
+    if (subject->edge_counts && subject->paths->len)
+        fputs("Its calls and lines include an edge profile's, and its paths do not.\n", page->stream);
+}
+
 static void print_heading(const Page *page, const Listing *listing, const Feasibility *feasibility)
 {
     const Function *function = listing->subject->function;
@@ -120,14 +130,13 @@ static void print_heading(const Page *page, const Listing *listing, const Feasib
     mpz_sub_ui(count, count, feasibility->counts[VERDICT_INFEASIBLE]);
     g_autofree char *potential = grouped_big(count), *impossible = grouped(feasibility->counts[VERDICT_INFEASIBLE]);
     mpz_clear(count);
-    fprintf(page->stream, "%s%s%s   %s%s:%u%s   %s; ", page->strong, name, page->plain, page->accent, file,
-            function->at.line, page->plain, calls);
+    fprintf(page->stream, "%s%s%s   %s%s:%u%s   %s%s; ", page->strong, name, page->plain, page->accent, file,
+            function->at.line, page->plain, subject_is_estimate(listing->subject) ? "~" : "", calls);
     if (subject_lacks_paths(listing->subject))
         fprintf(page->stream, "an edge profile does not say which of its %s potential paths ran\n", potential);
     else
         fprintf(page->stream, "%s of %s potential paths ran\n", ran, potential);
-    if (function->scheme.mode == MODE_TARGETED || listing->hot->estimated || listing->hot->cold)
-        print_targeting(page, listing->hot);
+    print_caveats(page, listing);
     if (feasibility->counts[VERDICT_INFEASIBLE])
         fprintf(page->stream, "It has %s more, which are impossible.\n", impossible);
     if (has_size_cuts)
@@ -138,7 +147,11 @@ static void print_heading(const Page *page, const Listing *listing, const Feasib
     g_autofree char *times = counted(listing->shown->count, "time"),
                     *cost = counted(listing->shown->path.cost, "instruction");
     fprintf(page->stream, "%sPath #%s%s, marked >: %s; %s; %s%s\n", page->strong, id, page->plain, summary, cost,
-            listing->shown->is_estimate ? "ran about " : listing->shown->count ? "ran " : listing->subject->cold || listing->subject->edge_counts ? "not seen to run" : "never ran", listing->shown->count ? times : "");
+            listing->shown->is_estimate                               ? "ran about "
+            : listing->shown->count                                   ? "ran "
+            : listing->subject->cold || listing->subject->edge_counts ? "not seen to run"
+                                                                      : "never ran",
+            listing->shown->count ? times : "");
     const Path *shown = &listing->shown->path;
     const Ruling *ruling =
         shown->site == NO_NODE && !listing->shown->count ? feasibility_find(feasibility, shown->number) : NULL;
@@ -156,8 +169,8 @@ static void print_paths(const Page *page, const Listing *listing)
         const HotPath *hot = &g_array_index(ranked, HotPath, i);
         g_autofree char *count = count_text(hot->counted), *id = path_id(&hot->counted->path);
         g_autofree char *summary = path_summary(&hot->counted->path);
-        fprintf(page->stream, "%*s %5.1f%% %c #%s  %s\n", COUNT_WIDTH, count, 100 * hot_share(listing->hot, hot->weight),
-                hot->counted == listing->shown ? '>' : ' ', id, summary);
+        fprintf(page->stream, "%*s %5.1f%% %c #%s  %s\n", COUNT_WIDTH, count,
+                100 * hot_share(listing->hot, hot->weight), hot->counted == listing->shown ? '>' : ' ', id, summary);
     }
     if (listed < ranked->len)
         fprintf(page->stream, "%*s          … %u more; --all lists them\n", COUNT_WIDTH, "", ranked->len - listed);

@@ -1,11 +1,10 @@
 #include "render/pprof.h"
 
 #include "pprof.pb-c.h"
+#include "render/gzip.h"
 #include "render/text.h"
 
-#include <zlib.h>
-
-enum { GZIP_WINDOW = MAX_WBITS + 16, MEMORY_LEVEL = 8, MOST_VALUES = 2 + METRIC_COUNT };
+enum { MOST_VALUES = 2 + METRIC_COUNT };
 
 /* Each array owns what it points at. */
 typedef struct {
@@ -81,11 +80,13 @@ static void put_sample(Writer *writer, const Project *project, const HotPath *ho
     } *whole = g_malloc(sizeof *whole);
     g_autofree char *title = subject_title(hot->subject), *id = path_id(&counted->path);
     g_autofree char *summary = path_summary(&counted->path);
-    g_autofree char *name = g_strdup_printf("%s #%s: %s%s", title, id, summary, counted->is_estimate ? ", estimated" : "");
+    g_autofree char *name =
+        g_strdup_printf("%s #%s: %s%s", title, id, summary, counted->is_estimate ? ", estimated" : "");
     Pprof__Sample *sample = &whole->sample;
     pprof__sample__init(sample);
     sample->locations = whole->locations;
-    sample->locations[sample->n_locations++] = put_frame(writer, name, counted->path.function->steps[counted->path.first].at);
+    sample->locations[sample->n_locations++] =
+        put_frame(writer, name, counted->path.function->steps[counted->path.first].at);
     sample->locations[sample->n_locations++] = frame_of_subject(writer, hot->subject);
     sample->values = whole->values;
     sample->values[sample->n_values++] = within_int64(counted->count);
@@ -96,24 +97,14 @@ static void put_sample(Writer *writer, const Project *project, const HotPath *ho
     g_ptr_array_add(writer->samples, whole);
 }
 
-static GBytes *gzipped(uint8_t *data, size_t size)
-{
-    z_stream stream = {.next_in = data, .avail_in = (uInt)size};
-    deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
-    stream.avail_out = (uInt)deflateBound(&stream, size);
-    uint8_t *packed = stream.next_out = g_malloc(stream.avail_out);
-    deflate(&stream, Z_FINISH);
-    deflateEnd(&stream);
-    return g_bytes_new_take(packed, stream.total_out);
-}
-
 #define SET_LIST(message, field, array) ((message).field = (void *)(array)->pdata, (message).n_##field = (array)->len)
 
 GBytes *pprof_of(const Project *project, const HotPaths *hot)
 {
-    g_autoptr(GPtrArray) measures = g_ptr_array_new_with_free_func(g_free), samples = g_ptr_array_new_with_free_func(g_free),
-                         locations = g_ptr_array_new_with_free_func(g_free), functions = g_ptr_array_new_with_free_func(g_free),
-                         strings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray)
+        measures = g_ptr_array_new_with_free_func(g_free),
+        samples = g_ptr_array_new_with_free_func(g_free), locations = g_ptr_array_new_with_free_func(g_free),
+        functions = g_ptr_array_new_with_free_func(g_free), strings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) string_indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                           subject_frames = g_hash_table_new(NULL, NULL);
     Writer writer = {measures, samples, locations, functions, strings, string_indexes, subject_frames};
@@ -123,7 +114,8 @@ GBytes *pprof_of(const Project *project, const HotPaths *hot)
     profile.default_measure = put_measure(&writer, "work", "instructions");
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         if (project->has_metric[metric])
-            profile.default_measure = put_measure(&writer, metric_names[metric], metric == METRIC_TIME ? "nanoseconds" : "count");
+            profile.default_measure =
+                put_measure(&writer, metric_names[metric], metric == METRIC_TIME ? "nanoseconds" : "count");
     for (guint i = 0; i < hot->ranked->len; i++)
         put_sample(&writer, project, &g_array_index(hot->ranked, HotPath, i));
 

@@ -10,8 +10,9 @@ static void print_summary(const Page *page, const HotPaths *hot)
     g_autofree char *half = grouped(hot->paths_for_share[0]), *most = grouped(hot->paths_for_share[1]);
     g_autofree char *nearly_all = grouped(hot->paths_for_share[2]);
     fprintf(page->stream, "%s%s of %s account%s for %u%% of the %s%s; %s for %u%%, and %s for %u%%.\n", page->strong,
-            most, executed, hot->paths_for_share[1] == 1 ? "s" : "", hot_percents[1], hot->by == BY_WORK ? "work" : metric_names[hot->by], page->plain, half,
-            hot_percents[0], nearly_all, hot_percents[2]);
+            most, executed, hot->paths_for_share[1] == 1 ? "s" : "", hot_percents[1],
+            hot->by == BY_WORK ? "work" : metric_names[hot->by], page->plain, half, hot_percents[0], nearly_all,
+            hot_percents[2]);
 
     g_autofree char *run = grouped(hot->functions_run), *functions = counted(hot->functions, "function");
     g_autofree char *whole = grouped(hot->whole_paths), *potential = grouped_big(hot->potential_paths);
@@ -28,16 +29,23 @@ static char *share_text(uint64_t part, uint64_t whole)
     return !part ? g_strdup("none") : percent < 0.01 ? g_strdup("under 0.01%") : g_strdup_printf("%.2f%%", percent);
 }
 
-void print_targeting(const Page *page, const HotPaths *hot)
+static void print_targeting(const Page *page, const HotPaths *hot)
 {
     g_autofree char *estimated = share_text(hot->estimated, hot->count), *cold = share_text(hot->cold, hot->count);
-    fprintf(page->stream, "Targeted counts: %s are estimates, marked ~, and %s are of cold paths, which are not listed.\n", estimated, cold);
+    fprintf(page->stream,
+            "Targeted counts: %s are estimates, marked ~, and %s are of cold paths, which are not listed.\n"
+            "Paths that were cut short are missing, and one that spans a fork counts in both processes.\n",
+            estimated, cold);
 }
 
 static void print_measured(const Page *page, const HotPaths *hot, const HotPath *ranked, int indent)
 {
-    g_autofree char *all = amount_text(ranked->weight, hot->by), *each = amount_text(ranked->weight / ranked->counted->count, hot->by);
-    fprintf(page->stream, "%*s%s in all, %s each\n", indent, "", all, each);
+    g_autofree char *all = amount_text(ranked->weight, hot->by),
+                    *each = amount_text(ranked->weight / ranked->counted->count, hot->by);
+    if (ranked->counted->costs[hot->by])
+        fprintf(page->stream, "%*s%s in all, %s each\n", indent, "", all, each);
+    else
+        fprintf(page->stream, "%*snot measured\n", indent, "");
 }
 
 static void print_path(const Page *page, const HotPaths *hot, const HotPath *ranked, int count_width,
@@ -51,8 +59,8 @@ static void print_path(const Page *page, const HotPaths *hot, const HotPath *ran
             count_width, count, page->strong, name, id, page->plain, page->accent, file, path->function->at.line,
             page->plain, summary);
     if (hot->by != BY_WORK)
- print_measured(page, hot, ranked, count_width + 11);
- print_decisions(page, path, count_width + 9, most_decisions);
+        print_measured(page, hot, ranked, count_width + 11);
+    print_decisions(page, path, count_width + 9, most_decisions);
 }
 
 void report_print(const Page *page, const Project *project, const HotPaths *hot, guint top, guint most_decisions)
@@ -64,8 +72,8 @@ void report_print(const Page *page, const Project *project, const HotPaths *hot,
         return;
     }
     print_summary(page, hot);
- if (project->has_mode[MODE_TARGETED])
- print_targeting(page, hot);
+    if (project->has_mode[MODE_TARGETED])
+        print_targeting(page, hot);
     report_print_set_aside(page, project);
     top = MIN(top, hot->ranked->len);
     int count_width = (int)strlen("count");

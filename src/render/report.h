@@ -7,9 +7,6 @@
 /* Lists the first `top` paths, each with at most `most_decisions` lines. */
 void report_print(const Page *page, const Project *project, const HotPaths *hot, guint top, guint most_decisions);
 
-/* Says how much of a targeted profile is estimated, and how much is cold. */
-void print_targeting(const Page *page, const HotPaths *hot);
-
 /* Says which functions' counts were left out because they have been edited since. */
 void report_print_set_aside(const Page *page, const Project *project);
 

@@ -9,9 +9,11 @@ static void write_function(FILE *stream, const Subject *subject, const GPtrArray
     Json *object = json_name_and_place(function);
     json_set_number(object, "calls", subject->calls);
     json_set(object, "potential_paths", json_potential_paths(function));
+    if (subject_is_estimate(subject))
+        json_set(object, "estimated", json_object_new_boolean(true));
     if (subject->cold)
- json_set_number(object, "cold", subject->cold);
- if (subject->verdicts) {
+        json_set_number(object, "cold", subject->cold);
+    if (subject->verdicts) {
         g_autoptr(GArray) dead = dead_outcomes(&feasibility);
         json_set_number(object, "infeasible_paths", feasibility.counts[VERDICT_INFEASIBLE]);
         json_set(object, "impossible_outcomes", json_dead_outcomes(function, dead));
@@ -40,7 +42,8 @@ static Json *json_overview(const Project *project, const HotPaths *hot)
         json_set_number(totals, share_keys[share], hot->paths_for_share[share]);
 
     if (project->has_mode[MODE_TARGETED]) {
-        json_set(totals, "estimated_share", json_object_new_double((double)hot->estimated / (double)MAX(hot->count, 1)));
+        json_set(totals, "estimated_share",
+                 json_object_new_double((double)hot->estimated / (double)MAX(hot->count, 1)));
         json_set(totals, "cold_share", json_object_new_double((double)hot->cold / (double)MAX(hot->count, 1)));
     }
 

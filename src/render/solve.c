@@ -4,14 +4,19 @@
 
 enum { WIDEST_CONDITION = 72, MOST_INPUTS = 12, MOST_DECISIONS = 9 };
 
+char *input_text(const Input *input)
+{
+    const char *quote = input->kind == INPUT_STRING ? "\"" : "";
+    g_autofree char *text = g_strconcat(input->name, " = ", quote, input->value, quote, NULL);
+    return printable(text);
+}
+
 static void print_inputs(const Page *page, const GArray *inputs)
 {
     fputs(inputs->len ? "      feasible with " : "      feasible with any input", page->stream);
     for (guint i = 0; i < MIN(inputs->len, MOST_INPUTS); i++) {
-        const Input *input = &g_array_index(inputs, Input, i);
-        g_autofree char *name = printable(input->name), *value = printable(input->value);
-        const char *quote = input->kind == INPUT_STRING ? "\"" : "";
-        fprintf(page->stream, "%s%s = %s%s%s%s%s", i ? ", " : "", name, page->strong, quote, value, quote, page->plain);
+        g_autofree char *text = input_text(&g_array_index(inputs, Input, i));
+        fprintf(page->stream, "%s%s%s%s", i ? ", " : "", page->strong, text, page->plain);
     }
     fputs(inputs->len > MOST_INPUTS ? ", …\n" : "\n", page->stream);
 }

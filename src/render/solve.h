@@ -11,6 +11,9 @@ void solve_print(const Page *page, const GArray *all, bool in_detail, guint most
 /* Takes `overview`, and adds the totals and the functions to it. */
 void solve_write_json(FILE *stream, Json *overview, const GArray *all);
 
+/* `item->name = "a"`. For g_free. */
+char *input_text(const Input *input);
+
 /* Its inputs, its conflict, or why it has neither. */
 void print_ruling(const Page *page, const Function *function, const Ruling *ruling);
 

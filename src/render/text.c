@@ -73,7 +73,8 @@ char *amount_text(long double amount, Metric metric)
     size_t unit = 0;
     for (; metric == METRIC_TIME && amount >= 999.5L && unit + 1 < G_N_ELEMENTS(units); unit++)
         amount /= 1000;
-    g_autofree char *digits = amount < 99.95L ? g_strdup_printf("%.1Lf", amount) : grouped((uint64_t)MIN(amount + 0.5L, (long double)UINT64_MAX));
+    g_autofree char *digits = amount < 99.95L ? g_strdup_printf("%.1Lf", amount)
+                                              : grouped((uint64_t)MIN(amount + 0.5L, (long double)UINT64_MAX));
     return g_strconcat(digits, metric == METRIC_TIME ? " " : NULL, units[unit], NULL);
 }
 

@@ -89,7 +89,7 @@ Json *json_process(const Process *process, uint32_t signal)
     return object;
 }
 
-static Json *json_activation(const Activation *activation, bool is_innermost)
+Json *json_activation(const Activation *activation, bool is_innermost)
 {
     Json *object = json_object_new_object();
     json_set(object, "function", json_text(activation->function->name));

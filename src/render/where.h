@@ -14,3 +14,4 @@ void where_write_json(FILE *stream, const Backtrace *backtrace);
 /* "died of SIGSEGV" */
 char *fate_text(const Process *process, uint32_t signal);
 Json *json_process(const Process *process, uint32_t signal);
+Json *json_activation(const Activation *activation, bool is_innermost);

@@ -167,22 +167,28 @@ static Value searched(const Call *call, Term limit)
         scan.wanted = slice(value_known(call->machine, call->arguments[1]), 0, 8);
         scan.look = g_str_equal(call->name, "strrchr") ? look_for_last_byte : look_for_byte;
     }
-    return run_scan(&scan, call->result);
+    return scan.needle && !*scan.needle ? call->arguments[0] : run_scan(&scan, call->result);
+}
+
+static void require_apart(Machine *machine, Value left, Term left_size, Value right, Term right_size)
+{
+    if (!machine->proves)
+        machine_require(machine, both(at_most(right_size, minus(left.bits, right.bits)),
+                                      at_most(left_size, minus(right.bits, left.bits))));
 }
 
 static void copy_apart(Machine *machine, Value to, Value from, Term count)
 {
-    if (!machine->proves)
-        machine_require(machine,
-                        both(at_most(count, minus(to.bits, from.bits)), at_most(count, minus(from.bits, to.bits))));
+    require_apart(machine, to, count, from, count);
     memory_copy(machine, to, from, count);
 }
 
-/* Writes `length` bytes of a string, and then `zeros` zeros. */
-static void copy_string(Machine *machine, Value to, Value from, Term length, Term zeros)
+/* Writes `length` bytes of a string after the `kept` that are there, and then `zeros` zeros. */
+static void copy_string(Machine *machine, Value to, Term kept, Value from, Term length, Term zeros)
 {
-    copy_apart(machine, to, from, length);
-    memory_fill(machine, pointer_moved(to, length), value_plain(number(0, 8)), zeros);
+    require_apart(machine, to, plus(plus(kept, length), zeros), from, plus(length, word(1)));
+    memory_copy(machine, pointer_moved(to, kept), from, length);
+    memory_fill(machine, pointer_moved(to, plus(kept, length)), value_plain(number(0, 8)), zeros);
 }
 
 /* The block is cleared, or filled from `original` if that is given. */
@@ -230,10 +236,11 @@ static Term size_argument(const Call *call, unsigned index)
     return resize(value_known(call->machine, call->arguments[index]), 64, false);
 }
 
-/* A function of one of these names that is declared in some other way is not libc's. */
+/* One that is declared in some other way is not libc's. _FORTIFY_SOURCE's forms differ only where these overflow. */
 static bool is_named(const Call *call, const char *name, unsigned count)
 {
-    return g_str_equal(call->name, name) && call->count >= count &&
+    g_autofree char *fortified = g_strconcat("__", name, "_chk", NULL);
+    return (g_str_equal(call->name, name) || g_str_equal(call->name, fortified)) && call->count >= count &&
            (width_of(call->arguments[0].bits) == 64 || LLVMIsAIntrinsicInst(call->instruction));
 }
 
@@ -268,10 +275,10 @@ static bool model_string_copy(Call *call)
     const Value to = call->arguments[0], from = call->arguments[1];
     Term length =
         (is_bounded ? bounded_length(machine, from, size_argument(call, 2)) : string_length(machine, from)).bits;
-    if (g_str_has_suffix(call->name, "cat"))
-        copy_string(machine, pointer_moved(to, string_length(machine, to).bits), from, length, word(1));
+    if (strstr(call->name, "cat"))
+        copy_string(machine, to, string_length(machine, to).bits, from, length, word(1));
     else if (is_bounded)
-        copy_string(machine, to, from, length, minus(size_argument(call, 2), length));
+        copy_string(machine, to, word(0), from, length, minus(size_argument(call, 2), length));
     else
         copy_apart(machine, to, from, plus(length, word(1)));
     call->result = to;

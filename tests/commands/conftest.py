@@ -29,9 +29,9 @@ class Workspace:
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path
 
-    def run(self, *command, status=0, env=None, **options):
+    def run(self, *command, status=0, env=None, timeout=300, **options):
         done = subprocess.run(
-            command, cwd=self.path, env=self.env | (env or {}), capture_output=True, timeout=300, **options
+            command, cwd=self.path, env=self.env | (env or {}), capture_output=True, timeout=timeout, **options
         )
         done.stdout, done.stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
         assert status is None or done.returncode == status, done.stdout[-2000:] + done.stderr[-2000:]

@@ -19,7 +19,8 @@ def test_time_goes_to_the_path_that_spent_it_and_not_to_its_callers(here, level)
     (slept,) = [path for path in functions["wait_if"]["paths"] if steps(path) == [("waits", "true")]]
     assert slept["count"] == 1 and slept["time_ns"] >= 29e6
     assert all(path["time_ns"] < slept["time_ns"] for path in functions["main"]["paths"])
-    assert [here.json("report", "--by", by)["functions"][0]["name"] for by in ("work", "time")] == ["long_way", "wait_if"]
+    hottest = [here.json("report", "--by", by)["functions"][0]["name"] for by in ("work", "time")]
+    assert hottest == ["long_way", "wait_if"]
     assert re.search(r"of the time.* ms in all", here.footpath("report", "--by", "time").stdout, re.S)
     here.footpath("merge", "-o", "merged")
     assert here.json("report", "merged") == here.json("report")
@@ -50,14 +51,29 @@ def test_pprof_has_each_path_as_a_frame_below_its_function(here):
     here.footpath("export", "pprof", "-o", "out.pb.gz")
     schema = "/usr/share/gocode/src/github.com/google/pprof/proto"
     message = gzip.decompress((here.path / "out.pb.gz").read_bytes())
-    text = here.run("protoc", "--decode=perftools.profiles.Profile", "-I", schema, "profile.proto", input=message).stdout
+    decode = "protoc", "--decode=perftools.profiles.Profile", "-I", schema, "profile.proto"
+    text = here.run(*decode, input=message).stdout
     strings = re.findall(r'string_table: "(.*)"', text)
     names = {id: strings[int(name)] for id, name in re.findall(r"function \{\s+id: (\d+)\s+name: (\d+)", text)}
     frames = {id: names[function] for id, function in re.findall(r"id: (\d+)\s+line \{\s+function_id: (\d+)", text)}
     samples = re.findall(r"location_id: (\d+)\s+location_id: (\d+)\s+value: (\d+)\s+value: (\d+)\s+value: (\d+)", text)
     assert [strings[int(index)] for index in re.findall(r"  type: (\d+)", text)] == ["runs", "work", "time"]
-    assert {(frames[outer], frames[inner].partition(":")[0], int(runs), int(work)) for inner, outer, runs, work, _ in samples} == {
+    assert {
+        (frames[outer], frames[inner].partition(":")[0], int(runs), int(work))
+        for inner, outer, runs, work, _ in samples
+    } == {
         (name, f"{name} #{path['id']}", path["count"], path["count"] * path["cost"])
         for name, function in here.functions().items()
         for path in function["paths"]
     }
+
+
+def test_time_before_a_jump_stays_with_the_path_that_jumped(here, level):
+    source = """#include <setjmp.h>
+        #include <unistd.h>
+        static jmp_buf back;
+        static void slow(void) { usleep(30000); longjmp(back, 1); }
+        int main(void) { if (!setjmp(back)) slow(); return 0; }"""
+    functions = here.profile(source, level, "--footpath-cost=time")
+    slept = functions["slow"]["paths"][0]["time_ns"]
+    assert slept >= 29e6 and all(path.get("time_ns", 0) < slept for path in functions["main"]["paths"])

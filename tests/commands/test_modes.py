@@ -42,7 +42,8 @@ def record(here, data, source, flags, arguments=(), name="main.c", status=0):
 
 
 def counts(here, data):
-    return {(name, path["id"]): path["count"] for name, found in here.functions(data).items() for path in found["paths"]}
+    functions = here.functions(data)
+    return {(name, path["id"]): path["count"] for name in functions for path in functions[name]["paths"]}
 
 
 def estimated(here, data):
@@ -113,7 +114,7 @@ def test_a_targeted_build_keeps_the_path_ids_and_marks_what_it_infers(here, leve
 def test_each_technique_can_be_switched_off(trained):
     def code(*flags):
         text = trained.run("footpath-cc", "-w", "-O2", *TARGETED, *flags, "-S", "-o", "-", "main.c").stdout
-        return text[text.index("\nmain:") : text.index("footpath.map")]
+        return text.partition("\nmain:")[2].partition("footpath.map")[0]
 
     variants = {name: code(f"--footpath-without={name}") for name in ("cold", "routines", "loops", "placement")}
     assert len({code(), *variants.values()}) == 5
@@ -160,3 +161,18 @@ def test_a_missing_or_corrupt_guide_stops_the_build(trained):
     (damaged,) = (trained.path / "guide/maps").iterdir()
     damaged.write_bytes(damaged.read_bytes()[:-9])
     assert f"guide/maps/{damaged.name}" in complaint(*TARGETED)
+
+
+def test_a_routine_that_other_code_may_call_or_replace_is_not_inferred(here):
+    source = """__attribute__((weak)) int hook(int n) { return n; }
+        static int shared(int n) { return n; }
+        static int alone(int n) { return n; }
+        int (*volatile pointer)(int) = shared;
+        int main(int argc, char **argv) {
+            for (int i = 0; i < 2000; i++) argc > 1 ? pointer(i) : hook(i) + shared(i) + alone(i);
+        }"""
+    record(here, "guide", source, [EDGES])
+    record(here, "footpath.data", source, TARGETED, ["by pointer"])
+    functions = here.functions("--all")
+    assert {name for name, found in functions.items() if "estimated" in found} == {"alone"}
+    assert functions["shared"]["calls"] == 2000 and "~0 calls" in here.footpath("show", "alone").stdout

@@ -387,8 +387,8 @@ def test_a_signal_handler_leaves_the_frame_of_a_leaf_alone(here):
         #include <signal.h>
         #include <unistd.h>
         static void on_fault(int number) { kill(getpid(), SIGKILL); }
-        __attribute__((noinline)) int length(int **list) { int n = 0; for (; list != (int **)1; n++) list = (int **)*list;
-            return n; }
+        __attribute__((noinline)) int length(int **list) {
+            int n = 0; for (; list != (int **)1; n++) list = (int **)*list; return n; }
         int main(int argc, char **argv) { signal(SIGSEGV, on_fault); return length((int **)(argv + 1)); }"""
     here.profile(source, "-O2", status=-9)
     assert [frame["function"] for frame in here.json("where")["threads"][0]["frames"]] == ["on_fault", "length", "main"]

@@ -145,6 +145,8 @@ F(lengths, const char *s) { if (strlen(s) == 3 && s[1] == 0) return 1; return 0;
 F(suffix, const char *s) { const char *dot = strrchr(s, '.'); if (dot && dot != strchr(s, '.')) return 1; return 0; }
 F(last_dot, const char *s) { const char *dot = strrchr(s, '.'); if (dot && !strchr(s, '.')) return 1; return 0; }
 F(finds, const char *s) { if (strstr(s, "://") == s + 3) return 1; return 0; }
+F(finds_nothing, const char *s) { if (strstr(s, "") != s) return 1; return 0; }
+F(appends, char *to, const char *from) { if (strlen(strcat(to, from)) == 2) return 1; return 0; }
 F(pads, const char *s) { char b[4]; strncpy(b, s, 4); if (!b[1] && b[3]) return 1; return 0; }
 F(joins, const char *s) { char b[40] = "a"; strncat(strcat(b, "b"), s, 2); if (!strcmp(b, "abxy")) return 1; return 0; }
 F(twin, void) { char *t = strdup("ab"); if (t && t[1] != 'b') return 1; free(t); return 0; }
@@ -172,7 +174,7 @@ F(fifth_turn, const char *s) { for (int i = 0; s[i]; i++) if (i == 5) return 1; 
 def test_the_machine_has_exact_semantics(here, level):
     solved = solve(here, SEMANTICS, "--tests", "tests.c", "--timeout", "30", "--query-timeout", "10", flags=[level])
     expected = {"narrow": "if", "square": "if", "lengths": "iff", "classes": "ifff", "gets_one": "if"}
-    expected |= {"last_dot": "uff", "pads": "iff", "twin": "iff"}
+    expected |= {"last_dot": "uff", "pads": "iff", "twin": "iff", "finds_nothing": "if"}
     expected |= {"clobbered": "uu", "opaque": "uu", "assembly": "uu", "shaky": "uf", "fifth_turn": "ifffff"}
     found = {name: verdicts(function) for name, function in solved.items()}
     assert found == {name: expected.get(name, "f" * len(found[name])) for name in found}

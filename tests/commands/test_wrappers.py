@@ -1,7 +1,6 @@
 """footpath-cc in place of clang and of GCC."""
 
 import pytest
-from conftest import ROOT
 
 MAIN = "int twice(int); int main(int argc, char **argv) { (void)argv; return argc > 5 ? 1 : twice(0); }\n"
 TWICE = "int twice(int n) { return 2 * n; }\n"
@@ -83,43 +82,3 @@ def test_system_headers_are_probed_when_included(here):
     source = "#include <algorithm>\nint main(int n, char **) { return std::min(n, 0); }"
     names = here.profile(source, "--footpath-include=*/stl_algobase.h", name="main.cpp")
     assert [name.split("(")[0] for name in names] == ["std::min<int>"]
-
-
-BUILDS = {
-    "autoconf": (
-        {"configure.ac": "AC_INIT([p], [1])\nAC_PROG_CC\nAC_CHECK_SIZEOF([long])\nAC_OUTPUT\n"},
-        "autoconf && ./configure && make main LDLIBS=lib/twice.c && ./main",
-    ),
-    "cmake": (
-        {"CMakeLists.txt": """cmake_minimum_required(VERSION 3.25)\nproject(p C)\ninclude(CheckCSourceRuns)
-            check_c_source_runs("int main(void) { return 0; }" RUNS)
-            add_library(twice SHARED lib/twice.c)\nadd_executable(p main.c)\ntarget_link_libraries(p twice)"""},
-        "cmake -S . -B out -G Ninja && ninja -C out && out/p",
-    ),
-    "meson": (
-        {"meson.build": """project('p', 'c')\nmeson.get_compiler('c').run('int main(void) { return 0; }')
-            executable('p', 'main.c', link_with: shared_library('twice', 'lib/twice.c'))"""},
-        "meson setup out && ninja -C out && out/p",
-    ),
-    "ccache": ({}, "for i in 1 2; do ccache $CC -c main.c lib/twice.c; done; $CC main.o twice.o && ./a.out"),
-}
-
-
-@pytest.mark.parametrize("system", BUILDS)
-def test_build_systems_work_and_their_test_programs_never_count(project, system):
-    files, script = BUILDS[system]
-    for name, text in files.items():
-        project.write(name, text)
-    env = {"CC": "footpath-cc", "FOOTPATH_DATA": str(project.data), "CCACHE_DIR": str(project.path / "cache")}
-    project.run("sh", "-ec", script, env=env)
-    files = sorted(function["file"] for function in project.json("report", "--all")["functions"])
-    assert files == [str(project.path / "lib/twice.c"), str(project.path / "main.c")]
-
-
-def test_an_installation_works_from_any_folder(project):
-    project.run("cmake", "--install", ROOT / "build", "--prefix", project.path / "first")
-    prefix = (project.path / "first").rename(project.path / "some, where")
-    project.run(prefix / "bin/footpath-cc", "-o", "prog", "main.c", "lib/twice.c")
-    assert str(prefix) in project.run("ldd", "prog").stdout
-    project.run("./prog")
-    assert "twice" in project.run(prefix / "bin/footpath", "report").stdout

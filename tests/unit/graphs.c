@@ -1,6 +1,6 @@
 /* The graph algorithms, against brute force on seeded random graphs. */
-#include "graph/dominators.h"
 #include "graph/circulation.h"
+#include "graph/dominators.h"
 #include "graph/plan.h"
 #include "graph/targeting.h"
 

@@ -84,7 +84,7 @@ Advice advice_on(const Coverage *coverage)
         FunctionCoverage *function = &g_array_index(coverage->functions, FunctionCoverage, i);
         if (lacks_something(&function->totals))
             g_ptr_array_add(advice.functions, function);
-        if (!function->subject->calls)
+        if (!function->subject->calls && !function->subject->cold)
             g_ptr_array_add(advice.never_called, function);
         const bool is_offered = function->subject->calls || !coverage->totals.kinds[KIND_FUNCTIONS].covered;
         for (guint j = 0; is_offered && j < function->missing->len; j++)

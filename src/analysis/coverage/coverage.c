@@ -40,7 +40,7 @@ static void add_function(Totals *totals, const Totals *function)
     }
     mpz_add(totals->paths, totals->paths, function->paths);
     totals->impossible += function->impossible;
- totals->without_paths += function->without_paths;
+    totals->without_paths += function->without_paths;
     totals->is_lower_bound |= function->is_lower_bound;
     totals->path_scores += function->path_scores;
     totals->scored += function->scored;
@@ -113,7 +113,7 @@ static void measure_paths(FunctionCoverage *result, const Survey *survey, bool b
             *covered += demand_has(survey->demand, &g_array_index(survey->subject->paths, CountedPath, i).path);
     }
     totals->is_lower_bound |= survey->subject->cold || survey->subject->edge_counts;
- totals->impossible = count_impossible(survey);
+    totals->impossible = count_impossible(survey);
     const uint64_t forgiven = by_verdicts ? totals->impossible : 0;
     result->by_basis =
         mpz_cmp_ui(totals->paths, MOST_PATHS_DEMANDED + forgiven) > 0 || function_has_cuts(survey->subject->function);

@@ -21,9 +21,9 @@ typedef struct {
     mpz_t paths;             /* Without the impossible ones. */
     uint64_t impossible;
     uint64_t without_paths; /* Functions that have only an edge profile. */
- bool is_lower_bound; /* Of the covered paths: some ran in pieces between cuts, or were not told apart. */
-    double path_scores;  /* The sum of its functions' scores. */
-    uint64_t scored;     /* How many that is. */
+    bool is_lower_bound;    /* Of the covered paths: some ran in pieces between cuts, or were not told apart. */
+    double path_scores;     /* The sum of its functions' scores. */
+    uint64_t scored;        /* How many that is. */
 } Totals;
 
 /* From 0 to 100, or NAN if there is nothing to measure. For paths it is the mean of the functions' scores. */

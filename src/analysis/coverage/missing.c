@@ -31,13 +31,13 @@ static guint count_flips(const Path *path, const Path *other, GArray *own)
     return flips;
 }
 
-static void find_nearest(const Survey *survey, MissingPath *missing)
+static void find_nearest(const Subject *subject, MissingPath *missing)
 {
     g_autoptr(GArray) own = g_array_new(false, false, sizeof(EdgeId));
     guint fewest_own = 0;
     missing->nearest = NULL;
-    for (guint i = 0; i < survey->subject->paths->len; i++) {
-        const Path *ran = &g_array_index(survey->subject->paths, CountedPath, i).path;
+    for (guint i = 0; i < subject->paths->len; i++) {
+        const Path *ran = &g_array_index(subject->paths, CountedPath, i).path;
         if (ran->first != missing->path.first || ran->site != NO_NODE)
             continue;
         const guint flips = count_flips(&missing->path, ran, g_array_set_size(own, 0));
@@ -47,6 +47,14 @@ static void find_nearest(const Survey *survey, MissingPath *missing)
             fewest_own = own->len;
         }
     }
+}
+
+MissingPath missing_path_near(const Subject *subject, PathId id)
+{
+    MissingPath missing = {0};
+    path_init(&missing.path, subject->function, id, NO_NODE);
+    find_nearest(subject, &missing);
+    return missing;
 }
 
 static bool is_new_branch(const Survey *survey, EdgeId edge)
@@ -74,7 +82,7 @@ static MissingPath appraise(const Survey *survey, const Candidate *candidate, co
     if (candidate->neighbour)
         missing.flips = 1;
     else
-        find_nearest(survey, &missing);
+        find_nearest(survey->subject, &missing);
     guint unplanned = 0;
     for (guint i = 0; i < missing.path.edges->len; i++) {
         const EdgeId edge = g_array_index(missing.path.edges, EdgeId, i);
@@ -98,7 +106,7 @@ static void choose(const Survey *survey, MissingPath missing, bool *planned, GAr
 {
     for (guint i = 0; i < missing.path.edges->len; i++)
         planned[g_array_index(missing.path.edges, EdgeId, i)] = true;
-    find_nearest(survey, &missing);
+    find_nearest(survey->subject, &missing);
     g_array_append_val(chosen, missing);
 }
 

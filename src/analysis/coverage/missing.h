@@ -18,6 +18,9 @@ GArray *missing_paths(const Survey *survey, guint most);
 /* An array of MissingPath that together take every outcome that counts and has not been taken. It is greedy. */
 GArray *completing_paths(const Survey *survey);
 
+/* Any path that has not run, with only its `nearest` and `flips`. Clear its `path`. */
+MissingPath missing_path_near(const Subject *subject, PathId id);
+
 /* The Choices of a missing path that its nearest does not make. */
 GArray *missing_path_differences(const MissingPath *missing);
 

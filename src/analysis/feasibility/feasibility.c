@@ -90,11 +90,6 @@ static guint hash_conflict(const void *conflict)
     return (guint)XXH3_64bits(edges->data, edges->len * sizeof(EdgeId));
 }
 
-static gboolean are_same_conflict(const void *left, const void *right)
-{
-    return ((const GArray *)left)->len == ((const GArray *)right)->len && edges_contain(left, right);
-}
-
 /* Returns the distinct conflicts of the paths that start where `first` does, and moves `end` past those paths. */
 static GList *conflicts_from(const Feasibility *feasibility, PathId first, PathId *end)
 {
@@ -103,7 +98,7 @@ static GList *conflicts_from(const Feasibility *feasibility, PathId first, PathI
     for (guint i = numbering->sources->len; i--;)
         if (numbering->source_value[g_array_index(numbering->sources, NodeId, i)] > first)
             *end = numbering->source_value[g_array_index(numbering->sources, NodeId, i)];
-    g_autoptr(GHashTable) conflicts = g_hash_table_new(hash_conflict, are_same_conflict);
+    g_autoptr(GHashTable) conflicts = g_hash_table_new(hash_conflict, conflicts_equal);
     for (PathId id = first; id < *end; id++)
         if (feasibility_rules_out(feasibility, id))
             g_hash_table_add(conflicts, find(feasibility, id)->finding->conflict);

@@ -22,9 +22,9 @@ static void add_subject(HotPaths *hot, const Subject *subject)
         const HotPath path = {subject, counted, path_weight(counted, hot->by)};
         g_array_append_val(hot->ranked, path);
         hot->weight += path.weight;
- hot->work += path_weight(counted, BY_WORK);
- hot->count += counted->count;
- hot->estimated += counted->is_estimate ? counted->count : 0;
+        hot->work += path_weight(counted, BY_WORK);
+        hot->count += counted->count;
+        hot->estimated += counted->is_estimate ? counted->count : 0;
         hot->whole_paths += counted->path.site == NO_NODE;
     }
     mpz_t potential;
@@ -33,14 +33,14 @@ static void add_subject(HotPaths *hot, const Subject *subject)
     mpz_add(hot->potential_paths, hot->potential_paths, potential);
     mpz_clear(potential);
     hot->functions_run++;
- hot->cold += subject->cold;
- hot->count += subject->cold;
+    hot->cold += subject->cold;
+    hot->count += subject->cold;
 }
 
 HotPaths *hot_paths_new(const GPtrArray *subjects, Metric by)
 {
- HotPaths *hot = g_new0(HotPaths, 1);
- hot->by = by;
+    HotPaths *hot = g_new0(HotPaths, 1);
+    hot->by = by;
     hot->ranked = g_array_new(false, false, sizeof(HotPath));
     hot->functions = subjects->len;
     mpz_init(hot->potential_paths);
@@ -53,7 +53,7 @@ HotPaths *hot_paths_new(const GPtrArray *subjects, Metric by)
     guint paths = 0;
     for (int share = 0; share < SHARE_COUNT; share++) {
         while (paths < hot->ranked->len && weight * 100 < hot->weight * hot_percents[share])
- weight += g_array_index(hot->ranked, HotPath, paths++).weight;
+            weight += g_array_index(hot->ranked, HotPath, paths++).weight;
         hot->paths_for_share[share] = paths;
     }
     return hot;

@@ -4,7 +4,7 @@
 #include "model/project.h"
 #include "model/settings.h"
 
-#define BY_WORK METRIC_COUNT
+#define BY_WORK METRIC_NONE
 
 /* Exact up to 2^64. */
 long double path_weight(const CountedPath *counted, Metric by);
@@ -22,7 +22,7 @@ typedef struct {
     GArray *ranked; /* Of HotPath: every path that ran, heaviest first. */
     Metric by;
     long double weight, work;
-    uint64_t count, estimated, cold; /* Of paths: all that ran, and two parts of that. */
+    uint64_t count, estimated, cold;    /* Of paths: all that ran, and two parts of that. */
     guint paths_for_share[SHARE_COUNT]; /* The fewest paths that make each of hot_percents. */
     guint whole_paths;                  /* Those of `ranked` that are among the potential paths, and no prefixes. */
     guint functions, functions_run;
@@ -35,5 +35,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HotPaths, hot_paths_free)
 
 static inline double hot_share(const HotPaths *hot, long double weight)
 {
- return hot->weight > 0 ? (double)(weight / hot->weight) : 0;
+    return hot->weight > 0 ? (double)(weight / hot->weight) : 0;
 }

@@ -2,17 +2,14 @@
 
 #include "model/twins.h"
 
-static uint64_t count_all(const Subject *subject)
+static uint64_t count_known(const Subject *subject)
 {
-    uint64_t total = 0;
-    for (guint i = 0; subject && i < subject->paths->len; i++)
-        total += g_array_index(subject->paths, CountedPath, i).count;
-    return total;
+    return subject ? subject_count_paths(subject) - subject->cold : 0;
 }
 
 static Agreement agreement_of(const Subject *truth, const Subject *other)
 {
-    Agreement agreement = {truth, count_all(truth), count_all(other), 0};
+    Agreement agreement = {truth, count_known(truth), count_known(other), 0};
     for (guint i = 0; other && i < truth->paths->len; i++) {
         const CountedPath *counted = &g_array_index(truth->paths, CountedPath, i);
         const CountedPath *theirs = subject_find_path(other, &counted->path);
@@ -21,10 +18,14 @@ static Agreement agreement_of(const Subject *truth, const Subject *other)
     return agreement;
 }
 
-static int most_lacking_first(const void *left, const void *right)
+static uint64_t count_wrong(const Agreement *agreement)
 {
-    const Agreement *first = left, *second = right;
-    return COMPARE(second->total - second->agreed, first->total - first->agreed);
+    return agreement->total + agreement->reported - 2 * agreement->agreed;
+}
+
+static int most_wrong_first(const void *left, const void *right)
+{
+    return COMPARE(count_wrong(right), count_wrong(left));
 }
 
 Accuracy accuracy_of(const GPtrArray *truth, const GPtrArray *other)
@@ -37,12 +38,12 @@ Accuracy accuracy_of(const GPtrArray *truth, const GPtrArray *other)
         accuracy.sum.total += agreement.total;
         accuracy.sum.agreed += agreement.agreed;
         accuracy.matched += twin && agreement.total;
-        if (agreement.agreed < agreement.total)
+        if (count_wrong(&agreement))
             g_array_append_val(accuracy.functions, agreement);
     }
     for (guint i = 0; i < other->len; i++)
-        accuracy.sum.reported += count_all(other->pdata[i]);
-    g_array_sort(accuracy.functions, most_lacking_first);
+        accuracy.sum.reported += count_known(other->pdata[i]);
+    g_array_sort(accuracy.functions, most_wrong_first);
     return accuracy;
 }
 

@@ -11,9 +11,9 @@ typedef struct {
 } Agreement;
 
 typedef struct {
-    Agreement sum;      /* `reported` has the functions that only the other profile ran, too. */
-    GArray *functions;  /* Of Agreement: those that lack something, and most first. */
-    guint matched;      /* Functions that ran in the true profile, and that the other has. */
+    Agreement sum;     /* `reported` has the functions that only the other profile ran, too. */
+    GArray *functions; /* Of Agreement: those that differ, and most first. */
+    guint matched;     /* Functions that ran in the true profile, and that the other has. */
 } Accuracy;
 
 /* Both are arrays of Subject. */

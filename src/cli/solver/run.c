@@ -11,8 +11,8 @@ enum { MOST_LISTED = 1 << 16, MOST_SAMPLED = 64, USUAL_LENGTH = 10 };
 static GArray *sample_of(const Subject *subject)
 {
     Subject unsolved = *subject;
- unsolved.verdicts = NULL;
- g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    unsolved.verdicts = NULL;
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, &unsolved);
     g_autoptr(Scope) scope = scope_new(alone, (ScopeOptions){.ignores_markers = true}, NULL);
     g_autoptr(Coverage) coverage = coverage_new(alone, scope, (CoverageDetail){.most_missing = MOST_SAMPLED});

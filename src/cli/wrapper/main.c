@@ -1,4 +1,5 @@
 /* footpath-cc and footpath-c++: clang, with the plugin when it compiles and the runtime when it links. */
+#include "cli/wrapper/options.h"
 #include "cli/wrapper/request.h"
 #include "cli/wrapper/response_files.h"
 #include "model/file_names.h"
@@ -9,19 +10,14 @@
 
 enum { EXIT_BAD_USAGE = 2, EXIT_CANNOT_RUN = 127 };
 
-static const char help[] = WRAPPER_NAME
-    " takes every argument that clang takes, and builds programs that count their paths.\n\n"
-    "  --footpath-include=GLOB  Probe only source files that match; system headers too, if they do. May repeat.\n"
-    "  --footpath-exclude=GLOB  Leave source files that match without probes. May repeat.\n"
-    "  --footpath-mode=paths    An exact count of every acyclic path. This is the default.\n"
-    "  --footpath-mode=edges    Only lines and branches; the first stage of targeted profiling.\n"
-    "  --footpath-mode=targeted Paths, for less, with some estimates.\n"
-    "  --footpath-profile=DATA  The edge or path profile that guides a targeted build.\n"
-    "  --footpath-cost=METRIC   Also measure time, cache-misses or mispredictions along each path.\n"
-    "  --footpath-no-bitcode    Leave out the copy of the code that footpath solve needs.\n"
-    "  --footpath-help          Show this.\n\n"
-    "A GLOB matches a whole path, its tail after a slash, or a folder above the file.\n\n"
-    "Example:\n  make CC=footpath-cc CXX=footpath-c++ CFLAGS='-O2 --footpath-exclude=third_party'\n";
+static void print_help(void)
+{
+    printf("Usage: " WRAPPER_NAME " [OPTION...] [CLANG'S ARGUMENT...]\n\n%s.\n\n", wrapper_summary);
+    for (const GOptionEntry *option = wrapper_options; option->long_name; option++)
+        printf("  --%s%s%s\n        %s.\n", option->long_name, option->arg_description ? "=" : "",
+               option->arg_description ? option->arg_description : "", option->description);
+    printf("\n%s", wrapper_details);
+}
 
 #define ADD(arguments, ...) g_ptr_array_add(arguments, g_strconcat(__VA_ARGS__, NULL))
 
@@ -95,8 +91,12 @@ int main(int argc, char **argv)
         fprintf(stderr, WRAPPER_NAME ": error: %s\n", error->message);
         return EXIT_BAD_USAGE;
     }
+    if (request.wants_version) {
+        puts("footpath " FOOTPATH_VERSION);
+        return 0;
+    }
     if (request.wants_help || (argc == 2 && g_str_equal(argv[1], "--help"))) {
-        fputs(help, stdout);
+        print_help();
         if (request.wants_help)
             return 0;
         puts("\nclang's own options follow.\n");

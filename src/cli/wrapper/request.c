@@ -37,6 +37,8 @@ static bool read_own_flag(Request *request, const char *flag, GError **error)
     const bool is_filter = (g_str_has_prefix(option, "include=") || g_str_has_prefix(option, "exclude=")) && equals[1];
     if (g_str_equal(option, "help")) {
         request->wants_help = true;
+    } else if (g_str_equal(option, "version")) {
+        request->wants_version = true;
     } else if (is_filter || g_str_equal(option, "no-bitcode") || settings_read(&request->settings, option, error)) {
         g_ptr_array_add(request->for_plugin, (void *)option);
     } else {
@@ -146,7 +148,8 @@ static bool route(Request *request, const char *word, const char *value, GError 
 
 bool request_read(Request *request, const GPtrArray *arguments, GError **error)
 {
-    *request = (Request){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), default_settings, .makes_code = true, .links = true};
+    *request = (Request){g_ptr_array_new(), g_ptr_array_new(),  g_ptr_array_new(),
+                         default_settings,  .makes_code = true, .links = true};
     Target target = {0};
     const char *language = NULL;
     bool needs_lines = false;

@@ -8,7 +8,7 @@ typedef struct {
     GPtrArray *for_plugin; /* Such as "include=GLOB". */
     GPtrArray *dropped;    /* GCC's flags. */
     Settings settings;
- bool wants_help;
+    bool wants_help, wants_version;
     bool has_inputs;
     bool makes_code; /* It gets past the preprocessor and the parser. */
     bool links;

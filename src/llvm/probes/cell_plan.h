@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     unsigned cell_count; /* 0 if the function needs no frame. */
-    bool is_leaf; /* It makes no call. */
+    bool is_leaf;        /* It makes no call. */
     GHashTable *stores;  /* By instruction: an array of the CellStores that go before it, in order. */
 } CellPlan;
 

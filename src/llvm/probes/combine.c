@@ -17,13 +17,14 @@ static bool is_unseen(LLVMValueRef instruction)
 static gboolean have_same_counter(const void *left, const void *right)
 {
     LLVMValueRef first = (LLVMValueRef)left, second = (LLVMValueRef)right;
-    return LLVMGetOperand(first, 0) == LLVMGetOperand(second, 0) &&
-           LLVMGetOperand(first, 1) == LLVMGetOperand(second, 1);
+    return LLVMGetOperand(first, COUNT_FIRST) == LLVMGetOperand(second, COUNT_FIRST) &&
+           LLVMGetOperand(first, COUNT_SUM) == LLVMGetOperand(second, COUNT_SUM);
 }
 
 static void take_over(const Ir *ir, LLVMValueRef count, LLVMValueRef earlier)
 {
-    LLVMSetOperand(count, COUNT_AMOUNT, LLVMConstAdd(LLVMGetOperand(count, COUNT_AMOUNT), LLVMGetOperand(earlier, COUNT_AMOUNT)));
+    LLVMSetOperand(count, COUNT_AMOUNT,
+                   LLVMConstAdd(LLVMGetOperand(count, COUNT_AMOUNT), LLVMGetOperand(earlier, COUNT_AMOUNT)));
     LLVMSetOperand(earlier, COUNT_AMOUNT, ir_word(ir, 0));
 }
 

@@ -14,12 +14,12 @@ static bool *find_leaks(const SourceGraph *source)
     const Function *function = source->function;
     const Graph *graph = function->graph;
     g_autofree bool *is_tied = source_graph_tied_nodes(source);
- bool *leaks = g_new0(bool, graph->node_count);
+    bool *leaks = g_new0(bool, graph->node_count);
     for (EdgeId id = 0; id < graph->edge_count; id++) {
         const Edge edge = graph->edges[id];
         const StepKind next = function->steps[edge.to].kind;
-        leaks[edge.from] = function->steps[edge.from].kind == STEP_CALL && !is_tied[edge.from] &&
-                           next != STEP_RETURN && next != STEP_DEAD_END;
+        leaks[edge.from] = function->steps[edge.from].kind == STEP_CALL && !is_tied[edge.from] && next != STEP_RETURN &&
+                           next != STEP_DEAD_END;
     }
     return leaks;
 }

@@ -57,7 +57,8 @@ GHashTable *homes_of(LLVMValueRef function, const GPtrArray *instructions)
     shim_frequencies_free(frequencies);
     GHashTable *homes = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < instructions->len; i++)
-        g_hash_table_insert(homes, instructions->pdata[i],
-                            ((Node *)g_hash_table_lookup(by_block, LLVMGetInstructionParent(instructions->pdata[i])))->block);
+        g_hash_table_insert(
+            homes, instructions->pdata[i],
+            ((Node *)g_hash_table_lookup(by_block, LLVMGetInstructionParent(instructions->pdata[i])))->block);
     return homes;
 }

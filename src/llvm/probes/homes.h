@@ -1,4 +1,5 @@
-/* Where a function without a frame looks up its counters: as seldom as it can, and not at all on ways that count nothing. */
+/* Where a function without a frame looks up its counters: as seldom as it can, and not at all on ways that count
+ * nothing. */
 #pragma once
 
 #include "llvm/ir.h"

@@ -14,10 +14,10 @@ typedef struct {
     bool optimizing;
     LLVMValueRef sum;           /* The variable that holds the path sum. */
     LLVMValueRef counted_early; /* A variable that is set once the path has been counted before a recursive call. */
-    LLVMValueRef callers_cost; /* What footpath_cost_enter gave; null if no cost is measured. */
+    LLVMValueRef callers_cost;  /* What footpath_cost_enter gave; null if no cost is measured. */
     Shortcuts *shortcuts;
     Places *places;
-    GHashTable *settled_calls;  /* Those that must not be given a site. */
+    GHashTable *settled_calls; /* Those that must not be given a site. */
 } Inserter;
 
 static const Level no_frame = {0, NULL};
@@ -53,14 +53,14 @@ static Level place_and_path(const Inserter *inserter, NodeId site)
 
 static void put(const Ir *ir, Placeholder kind, Level level)
 {
- if (options_keep_frames())
- levels_attach(ir, placeholder_insert(ir, kind, NULL, 0), &level, 1);
+    if (options_keep_frames())
+        levels_attach(ir, placeholder_insert(ir, kind, NULL, 0), &level, 1);
 }
 
 static void put_regain(const Ir *ir)
 {
- if (options_keep_frames())
- levels_attach(ir, placeholder_insert(ir, PLACEHOLDER_REGAIN, NULL, 0), NULL, 0);
+    if (options_keep_frames())
+        levels_attach(ir, placeholder_insert(ir, PLACEHOLDER_REGAIN, NULL, 0), NULL, 0);
 }
 
 static LLVMValueRef metric_of(const Ir *ir)
@@ -73,7 +73,8 @@ static void charge_path(const Inserter *inserter, NodeId end)
     const Ir *ir = inserter->ir;
     LLVMValueRef arguments[] = {metric_of(ir), ir_word(ir, inserter->function->layout.counter_offset),
                                 sum_plus(inserter, inserter->plan->offset[end]),
-                                inserter->function->steps[end].kind == STEP_RETURN ? inserter->callers_cost : ir_word(ir, 0)};
+                                inserter->function->steps[end].kind == STEP_RETURN ? inserter->callers_cost
+                                                                                   : ir_word(ir, 0)};
     placeholder_insert(ir, PLACEHOLDER_COST_CHARGE, arguments, G_N_ELEMENTS(arguments));
 }
 
@@ -112,7 +113,8 @@ static void insert_increments(const Inserter *inserter)
             continue;
         place_on_choice(inserter->places, inserter->ir, inserter->source, edge);
         LLVMBuildStore(inserter->ir->builder,
-                       is_cold ? ir_word(inserter->ir, plan_poison(plan, edge)) : sum_plus(inserter, plan->increment[edge]),
+                       is_cold ? ir_word(inserter->ir, plan_poison(plan, edge))
+                               : sum_plus(inserter, plan->increment[edge]),
                        inserter->sum);
     }
 }
@@ -120,7 +122,8 @@ static void insert_increments(const Inserter *inserter)
 static void insert_loop_end(const Inserter *inserter, NodeId end)
 {
     const NodeId start = inserter->function->steps[end].next;
-    LLVMValueRef latch = place_on_back_edge(inserter->places, inserter->ir, &inserter->source->vertices[end]->last_edge);
+    LLVMValueRef latch =
+        place_on_back_edge(inserter->places, inserter->ir, &inserter->source->vertices[end]->last_edge);
     count_path(inserter, end, place_alone(inserter, start), latch);
     start_path(inserter, start);
     /* LLVM would peel every small loop, only because the path sum is constant after the first turn. */
@@ -235,7 +238,7 @@ static void insert_return(Inserter *inserter, NodeId end)
     count_path(inserter, end, no_frame, anchor);
 }
 
-/* With no frame to show them, paths that end in the likes of exit are counted before they do. */
+/* A path that ends in the likes of exit is charged before it does; and counted, if it has no frame to show it. */
 static void insert_dead_ends(const Inserter *inserter)
 {
     const Graph *graph = inserter->function->graph;
@@ -243,8 +246,14 @@ static void insert_dead_ends(const Inserter *inserter)
     for (EdgeId id = 0; id < graph->edge_count; id++) {
         const Edge edge = graph->edges[id];
         const Vertex *last = inserter->source->vertices[edge.from];
-        if (inserter->function->steps[edge.to].kind == STEP_DEAD_END && last->step.kind == STEP_CALL && !is_tied[edge.from])
+        if (inserter->function->steps[edge.to].kind != STEP_DEAD_END || last->step.kind != STEP_CALL ||
+            is_tied[edge.from])
+            continue;
+        ir_before(inserter->ir, last->anchor);
+        if (!options_keep_frames())
             count_path(inserter, edge.to, no_frame, last->anchor);
+        else if (inserter->callers_cost)
+            charge_path(inserter, edge.to);
     }
 }
 
@@ -371,13 +380,14 @@ void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *sourc
     g_autoptr(GPtrArray) calls = calls_in(function);
     g_autoptr(GHashTable) places = places_new(), settled_calls = g_hash_table_new(NULL, NULL);
     g_autoptr(Shortcuts) shortcuts = shortcuts_new(ir, function, source, plan, obvious_loops, places);
-    Inserter inserter = {ir,   function, source,    source->function, plan,         optimizing, ir_variable(ir, function, ir->word),
-                         NULL, NULL,     shortcuts, places,           settled_calls};
+    Inserter inserter = {
+        ir,   function, source,    source->function, plan,         optimizing, ir_variable(ir, function, ir->word),
+        NULL, NULL,     shortcuts, places,           settled_calls};
     const NodeId node_count = source->function->graph->node_count;
 
     function_set_probed(function);
     ir_before(ir, shim_after_allocas(function));
-    if (options_settings()->metric != METRIC_COUNT)
+    if (options_settings()->metric != METRIC_NONE)
         inserter.callers_cost = placeholder_insert(ir, PLACEHOLDER_COST_ENTER, (LLVMValueRef[]){metric_of(ir)}, 1);
     insert_increments(&inserter);
     for (NodeId node = 0; node < node_count; node++)
@@ -387,10 +397,9 @@ void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *sourc
     for (NodeId node = 0; node < node_count; node++)
         if (source->function->steps[node].kind == STEP_RETURN)
             insert_return(&inserter, node);
+    insert_dead_ends(&inserter);
     if (options_keep_frames())
         insert_at_calls_and_pads(&inserter, calls);
-    else
-        insert_dead_ends(&inserter);
 }
 
 void probes_pass_through(const Ir *ir, LLVMValueRef function)

@@ -100,7 +100,8 @@ enum { FOUND_THREAD, FOUND_TOP, FOUND_COUNTERS };
 static LLVMValueRef look_up(const Ir *ir, LLVMBasicBlockRef block, bool needs_top)
 {
     LLVMValueRef unit = unit_global(ir->module), function = LLVMGetBasicBlockParent(block);
-    ir_before(ir, block == LLVMGetEntryBasicBlock(function) ? shim_after_allocas(function) : shim_first_insertion_point(block));
+    ir_before(ir, block == LLVMGetEntryBasicBlock(function) ? shim_after_allocas(function)
+                                                            : shim_first_insertion_point(block));
     LLVMSetCurrentDebugLocation2(ir->builder, NULL);
     LLVMTypeRef results =
         LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->pointer, ir->pointer}, 3, false);
@@ -126,15 +127,17 @@ static void insert_prologue(Lowerer *lowerer)
 /* Returns the counters for each of `counts`, in a function that has no frame. */
 static GHashTable *insert_lookups(const Ir *ir, LLVMValueRef function, const GPtrArray *counts)
 {
-    GHashTable *homes = homes_of(function, counts);
+    g_autoptr(GHashTable) homes = homes_of(function, counts);
+    GHashTable *counters = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) by_home = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < counts->len; i++) {
         LLVMBasicBlockRef home = g_hash_table_lookup(homes, counts->pdata[i]);
         if (!g_hash_table_contains(by_home, home))
-            g_hash_table_insert(by_home, home, LLVMBuildExtractValue(ir->builder, look_up(ir, home, false), FOUND_COUNTERS, ""));
-        g_hash_table_insert(homes, counts->pdata[i], g_hash_table_lookup(by_home, home));
+            g_hash_table_insert(by_home, home,
+                                LLVMBuildExtractValue(ir->builder, look_up(ir, home, false), FOUND_COUNTERS, ""));
+        g_hash_table_insert(counters, counts->pdata[i], g_hash_table_lookup(by_home, home));
     }
-    return homes;
+    return counters;
 }
 
 static void regain(const Lowerer *lowerer, unsigned first_abandoned)
@@ -158,7 +161,8 @@ static void insert_epilogue(const Lowerer *lowerer, LLVMValueRef exit, bool look
     if (looks_for_strays) {
         LLVMValueRef top = load(ir, ir->pointer, thread);
         LLVMValueRef branch = ir_if_rare(ir, LLVMBuildICmp(ir->builder, LLVMIntNE, top, frame_end(lowerer), ""), exit);
-        call_runtime(ir, "footpath_leave", (LLVMValueRef[]){field(ir, lowerer->frame, -lowerer->gap), frame_end(lowerer)}, 2);
+        call_runtime(ir, "footpath_leave",
+                     (LLVMValueRef[]){field(ir, lowerer->frame, -lowerer->gap), frame_end(lowerer)}, 2);
         ir_otherwise(ir, branch);
     }
     store(ir, field(ir, lowerer->frame, -lowerer->gap), thread);
@@ -280,30 +284,25 @@ static void lower_instruction(const Lowerer *lowerer, LLVMValueRef instruction, 
     }
 }
 
-static bool is_only_called(LLVMValueRef function)
-{
-    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
-        if (callee_of(LLVMGetUser(use)) != function)
-            return false;
-    return LLVMGetFirstUse(function);
-}
-
-/* It has the type of one, and its unit takes its address or leaves it to other units. */
+/* It has much the type of one, and its unit takes its address or leaves it to other units. */
 static bool may_handle_signals(const Ir *ir, LLVMValueRef function)
 {
-    LLVMTypeRef parameters[] = {LLVMInt32TypeInContext(ir->context), ir->pointer, ir->pointer};
-    LLVMTypeRef type = LLVMGlobalGetValueType(function);
-    return (type == LLVMFunctionType(ir->nothing, parameters, 1, false) || type == LLVMFunctionType(ir->nothing, parameters, 3, false)) && !is_only_called(function);
+    const bool may_take_signal =
+        !LLVMCountParams(function) || (LLVMCountParams(function) <= 3 &&
+                                       LLVMTypeOf(LLVMGetParam(function, 0)) == LLVMInt32TypeInContext(ir->context));
+    return LLVMGetReturnType(LLVMGlobalGetValueType(function)) == ir->nothing && may_take_signal &&
+           (!LLVMGetFirstUse(function) || is_address_taken(function));
 }
 
-static void lower_function(const Ir *ir, LLVMValueRef function)
+static void lower_function(const Ir *ir, LLVMValueRef function, bool optimizing)
 {
     g_autoptr(GPtrArray) work = g_ptr_array_new(), counts = g_ptr_array_new();
     bool looks_for_strays = false;
     for (EACH_BLOCK(block, function)) {
         for (EACH_INSTRUCTION(instruction, block)) {
             const Placeholder kind = placeholder_of(instruction);
-            if (kind == PLACEHOLDER_HASH || (kind == PLACEHOLDER_COUNT && !LLVMIsNull(LLVMGetOperand(instruction, COUNT_AMOUNT))))
+            if (kind == PLACEHOLDER_HASH ||
+                (kind == PLACEHOLDER_COUNT && !LLVMIsNull(LLVMGetOperand(instruction, COUNT_AMOUNT))))
                 g_ptr_array_add(counts, instruction);
             looks_for_strays |= may_leave_frames(instruction) && !leaves_frame(instruction);
             if (is_call(instruction) || leaves_frame(instruction))
@@ -312,7 +311,7 @@ static void lower_function(const Ir *ir, LLVMValueRef function)
     }
     g_auto(CellPlan) plan = cell_plan_of(function);
     const uint64_t gap = may_handle_signals(ir, function) ? LEAF_CELLS * sizeof(Cell) : 0;
-    const bool is_pushed = plan.cell_count && (gap || !plan.is_leaf || plan.cell_count >= LEAF_CELLS);
+    const bool is_pushed = plan.cell_count && (gap || !optimizing || !plan.is_leaf || plan.cell_count >= LEAF_CELLS);
     Lowerer lowerer = {ir, function, &plan, NULL, NULL, is_pushed, gap};
     g_autoptr(GHashTable) lookups = !plan.cell_count && counts->len ? insert_lookups(ir, function, counts) : NULL;
     if (plan.cell_count)
@@ -326,10 +325,10 @@ static void lower_function(const Ir *ir, LLVMValueRef function)
     }
 }
 
-void lower_probes(const Ir *ir)
+void lower_probes(const Ir *ir, bool optimizing)
 {
     for (EACH_FUNCTION(function, ir->module))
         if (!LLVMIsDeclaration(function))
-            lower_function(ir, function);
+            lower_function(ir, function, optimizing);
     placeholders_undeclare(ir->module);
 }

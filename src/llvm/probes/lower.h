@@ -3,4 +3,4 @@
 
 #include "llvm/ir.h"
 
-void lower_probes(const Ir *ir);
+void lower_probes(const Ir *ir, bool optimizing);

@@ -3,8 +3,8 @@
 /* The prefix makes LLVM cost them as intrinsics. Loops with calls in them are otherwise never unrolled. */
 #define PREFIX "llvm.footpath."
 static const char *const names[PLACEHOLDER_NONE] = {
-    PREFIX "entry",  PREFIX "mark",        PREFIX "count",   PREFIX "hash",
-    PREFIX "regain", PREFIX "switch_back", PREFIX "is_deep", PREFIX "cost_enter", PREFIX "cost_charge",
+    PREFIX "entry",       PREFIX "mark",    PREFIX "count",      PREFIX "hash",        PREFIX "regain",
+    PREFIX "switch_back", PREFIX "is_deep", PREFIX "cost_enter", PREFIX "cost_charge",
 };
 
 static const char probed[] = "footpath-probed";
@@ -34,7 +34,9 @@ static LLVMAttributeRef string_attribute(LLVMValueRef owner, const char *key, co
 
 LLVMValueRef placeholder_insert(const Ir *ir, Placeholder kind, LLVMValueRef *arguments, unsigned count)
 {
-    LLVMTypeRef result = kind == PLACEHOLDER_IS_DEEP ? ir->flag : kind == PLACEHOLDER_COST_ENTER ? ir->word : ir->nothing;
+    LLVMTypeRef result = kind == PLACEHOLDER_IS_DEEP      ? ir->flag
+                         : kind == PLACEHOLDER_COST_ENTER ? ir->word
+                                                          : ir->nothing;
     LLVMValueRef call = ir_call(ir, names[kind], result, arguments, count);
     /* On the call, since a bundle would overrule what the declaration says. */
     shim_set_hidden_effects_only(call);
@@ -42,7 +44,8 @@ LLVMValueRef placeholder_insert(const Ir *ir, Placeholder kind, LLVMValueRef *ar
     return call;
 }
 
-LLVMValueRef placeholder_count(const Ir *ir, const Layout *layout, uint64_t index, LLVMValueRef sum, LLVMValueRef amount)
+LLVMValueRef placeholder_count(const Ir *ir, const Layout *layout, uint64_t index, LLVMValueRef sum,
+                               LLVMValueRef amount)
 {
     LLVMValueRef arguments[] = {ir_word(ir, layout->counter_offset / sizeof(uint64_t) + index), sum, amount};
     return placeholder_insert(ir, PLACEHOLDER_COUNT, arguments, G_N_ELEMENTS(arguments));

@@ -19,7 +19,7 @@ typedef enum {
     PLACEHOLDER_REGAIN, /* After longjmp or an exception: this function's path, and its callees', are unfinished. */
     PLACEHOLDER_SWITCH_BACK, /* After swapcontext. */
     PLACEHOLDER_IS_DEEP,     /* Returns whether the stack of frames is deep. */
-    PLACEHOLDER_COST_ENTER, /* As footpath_cost_enter. */
+    PLACEHOLDER_COST_ENTER,  /* As footpath_cost_enter. */
     PLACEHOLDER_COST_CHARGE, /* As footpath_cost_charge, without its first argument. */
     PLACEHOLDER_NONE,
 } Placeholder;
@@ -39,7 +39,8 @@ void placeholders_undeclare(LLVMModuleRef module);
 LLVMValueRef placeholder_insert(const Ir *ir, Placeholder kind, LLVMValueRef *arguments, unsigned count);
 
 /* The same, for a function's counter number `index` plus `sum`. */
-LLVMValueRef placeholder_count(const Ir *ir, const Layout *layout, uint64_t index, LLVMValueRef sum, LLVMValueRef amount);
+LLVMValueRef placeholder_count(const Ir *ir, const Layout *layout, uint64_t index, LLVMValueRef sum,
+                               LLVMValueRef amount);
 
 /* Gives a call a bundle, and returns the call that replaces it. */
 LLVMValueRef levels_attach(const Ir *ir, LLVMValueRef call, const Level *levels, unsigned count);

@@ -41,12 +41,14 @@ Shortcuts *shortcuts_new(const Ir *ir, LLVMValueRef function, const SourceGraph 
     Shortcuts *shortcuts = g_new(Shortcuts, 1);
     *shortcuts = (Shortcuts){ir, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     g_auto(Path) inferred = {0};
-    if (source->function->scheme.infers && path_init(&inferred, source->function, source->function->scheme.inferred, NO_NODE))
+    if (source->function->scheme.infers &&
+        path_init(&inferred, source->function, source->function->scheme.inferred, NO_NODE))
         add(shortcuts, plan, inferred.edges, inferred.last, NULL);
     for (guint i = 0; i < loops->len; i++) {
         const ObviousLoop *loop = &g_array_index(loops, ObviousLoop, i);
         const PathId turn = numbering_encode(plan->numbering, loop->turn.edges);
-        add(shortcuts, plan, loop->turn.edges, loop->turn.sink, insert_tally(ir, function, source, turn, loop->exits, places));
+        add(shortcuts, plan, loop->turn.edges, loop->turn.sink,
+            insert_tally(ir, function, source, turn, loop->exits, places));
     }
     return shortcuts;
 }
@@ -69,7 +71,8 @@ void shortcuts_divert(const Shortcuts *shortcuts, NodeId end, LLVMValueRef sum, 
     if (!shortcut)
         return;
     const Ir *ir = shortcuts->ir;
-    LLVMValueRef branch = ir_if(ir, LLVMBuildICmp(ir->builder, LLVMIntNE, sum, ir_word(ir, shortcut->sum), ""), instruction);
+    LLVMValueRef branch =
+        ir_if(ir, LLVMBuildICmp(ir->builder, LLVMIntNE, sum, ir_word(ir, shortcut->sum), ""), instruction);
     if (shortcut->tally) {
         ir_otherwise(ir, branch);
         LLVMValueRef before = LLVMBuildLoad2(ir->builder, ir->word, shortcut->tally, "");

@@ -39,7 +39,8 @@ static bool can_precede(const Tail *tail, LLVMValueRef instruction, LLVMValueRef
 {
     const Placeholder kind = placeholder_of(instruction);
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    if (kind != PLACEHOLDER_COUNT && kind != PLACEHOLDER_HASH && kind != PLACEHOLDER_COST_CHARGE && opcode != LLVMAdd && opcode != LLVMOr)
+    if (kind != PLACEHOLDER_COUNT && kind != PLACEHOLDER_HASH && kind != PLACEHOLDER_COST_CHARGE && opcode != LLVMAdd &&
+        opcode != LLVMOr)
         return false;
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
         if (translate(tail, LLVMGetOperand(instruction, (unsigned)i)) == call)
@@ -119,7 +120,8 @@ void keep_deep_tail_calls(const Ir *ir)
         const GPtrArray *calls = g_hash_table_lookup(tail_calls, function);
         for (guint i = 0; calls && i < calls->len; i++) {
             g_auto(Tail) tail;
-            if (read_tail(&tail, calls->pdata[i]) && (options_settings()->mode == MODE_TARGETED || may_chain(calls->pdata[i], tail_calls)) &&
+            if (read_tail(&tail, calls->pdata[i]) &&
+                (options_settings()->mode == MODE_TARGETED || may_chain(calls->pdata[i], tail_calls)) &&
                 (tail.instructions->len || function_is_probed(function)))
                 add_jump(ir, &tail, calls->pdata[i]);
         }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { FEWEST_RUNS = 1000, DEEPEST_CALLEE = 4 };
+enum { FEWEST_RUNS = 1000 };
 
 /* How far a function's calls in the guide may be from those that its callers are seen to make. */
 static const double most_unexplained = 0.001;
@@ -42,7 +42,7 @@ static void infer_if_obvious(Function *function, const Guide *guide, const Recor
     function->scheme.inferred = function->scheme.infers ? numbering_encode(function->numbering, path.edges) : 0;
 }
 
-void target_function(SourceGraph *source, const Guide *guide)
+void target_function(LLVMValueRef code, SourceGraph *source, const Guide *guide)
 {
     const bool *is_off = options_settings()->is_off;
     Function *function = source->function;
@@ -54,20 +54,24 @@ void target_function(SourceGraph *source, const Guide *guide)
         memcpy(source->frequencies, record->traffic.edges, function->graph->edge_count * sizeof(uint64_t));
     if (!is_off[TECHNIQUE_COLD])
         remove_cold_edges(function, guide, record);
-    if (!is_off[TECHNIQUE_ROUTINES])
+    if (!is_off[TECHNIQUE_ROUTINES] && is_final(code) && !is_address_taken(code))
         infer_if_obvious(function, guide, record);
 }
 
 /* Whether a step is no call, or calls only code of this unit, which therefore neither exits nor throws. */
-static bool comes_back(const CallTable *calls, const Function *function, NodeId node, unsigned depth)
+static bool comes_back(const Callees *calls, const Function *function, NodeId node)
 {
     if (function->steps[node].kind != STEP_CALL)
         return true;
-    const Function *callee = depth < DEEPEST_CALLEE ? call_table_callee(calls, function, node) : NULL;
-    for (NodeId inner = 0; callee && inner < callee->graph->node_count; inner++)
-        if (!comes_back(calls, callee, inner, depth + 1))
-            return false;
-    return callee;
+    const Function *callee = call_table_callee(calls->table, function, node);
+    if (callee && !g_hash_table_contains(calls->come_back, callee)) {
+        g_hash_table_insert(calls->come_back, (void *)callee, NULL);
+        bool all_do = true;
+        for (NodeId inner = 0; all_do && inner < callee->graph->node_count; inner++)
+            all_do = comes_back(calls, callee, inner);
+        g_hash_table_insert(calls->come_back, (void *)callee, GINT_TO_POINTER(all_do));
+    }
+    return g_hash_table_lookup(calls->come_back, callee);
 }
 
 /* Flags the nodes on the paths that start at `start` and end by going back to it. */
@@ -80,27 +84,29 @@ static bool *find_body(const Function *function, NodeId start)
     for (EdgeId edge = 0; edge < graph->edge_count; edge++)
         reached[graph->edges[edge].to] |= reached[graph->edges[edge].from];
     for (NodeId node = 0; node < graph->node_count; node++)
-        body[node] = reached[node] && function->steps[node].kind == STEP_LOOP_END && function->steps[node].next == start;
+        body[node] =
+            reached[node] && function->steps[node].kind == STEP_LOOP_END && function->steps[node].next == start;
     for (EdgeId edge = graph->edge_count; edge--;)
         body[graph->edges[edge].from] |= reached[graph->edges[edge].from] && body[graph->edges[edge].to];
     return body;
 }
 
 /* Null if a call might leave the loop too, and lose its tally. */
-static GArray *exits_of(const Function *function, const bool *body, const CallTable *calls)
+static GArray *exits_of(const Function *function, const bool *body, const Callees *calls)
 {
     const Graph *graph = function->graph;
     g_autofree bool *leaves = g_new0(bool, graph->edge_count);
     for (EdgeId id = 0; id < graph->edge_count; id++) {
         const Edge edge = graph->edges[id];
-        if (body[edge.from] && !comes_back(calls, function, edge.from, 0))
+        if (body[edge.from] && !comes_back(calls, function, edge.from))
             return NULL;
         leaves[id] = body[edge.from] && !body[edge.to];
     }
     return indexes_of_flags(leaves, graph->edge_count);
 }
 
-/* Its one exit tests only variables, as `i < n` does. promote.c does better by such a loop, with no first turn apart. */
+/* Its one exit tests only variables, as `i < n` does. promote.c does better by such a loop, with no first turn apart.
+ */
 static bool seems_counted(const SourceGraph *source, const GArray *exits)
 {
     if (exits->len != 1)
@@ -119,7 +125,8 @@ static void obvious_loop_clear(void *data)
     g_clear_pointer(&loop->exits, g_array_unref);
 }
 
-static void add_if_obvious(GArray *loops, const SourceGraph *source, const Record *record, const CallTable *calls, NodeId start)
+static void add_if_obvious(GArray *loops, const SourceGraph *source, const Record *record, const Callees *calls,
+                           NodeId start)
 {
     const Function *function = source->function;
     const Graph *graph = function->graph;
@@ -136,7 +143,7 @@ static void add_if_obvious(GArray *loops, const SourceGraph *source, const Recor
         obvious_loop_clear(&loop);
 }
 
-GArray *find_obvious_loops(const SourceGraph *source, const Guide *guide, const CallTable *calls)
+GArray *find_obvious_loops(const SourceGraph *source, const Guide *guide, const Callees *calls)
 {
     const Function *function = source->function;
     GArray *loops = g_array_new(false, false, sizeof(ObviousLoop));

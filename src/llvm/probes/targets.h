@@ -13,7 +13,12 @@ typedef struct {
 } ObviousLoop;
 
 /* Sets the function's scheme, and the frequencies that place its increments. */
-void target_function(SourceGraph *source, const Guide *guide);
+void target_function(LLVMValueRef code, SourceGraph *source, const Guide *guide);
 
-/* An array of ObviousLoop, for a function that has its layout. `calls` has the function's unit. */
-GArray *find_obvious_loops(const SourceGraph *source, const Guide *guide, const CallTable *calls);
+typedef struct {
+    const CallTable *table; /* Of the unit. */
+    GHashTable *come_back;  /* By Function: whether it is sure to return. It starts empty. */
+} Callees;
+
+/* An array of ObviousLoop, for a function that has its layout. */
+GArray *find_obvious_loops(const SourceGraph *source, const Guide *guide, const Callees *calls);

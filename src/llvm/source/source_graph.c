@@ -185,7 +185,7 @@ SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimiz
     set_sites(source);
     decisions_describe(source->function, source->vertices, marks);
     set_identity(source->function, name_of(function), marks->function);
- source->function->is_local = LLVMGetLinkage(function) == LLVMInternalLinkage;
+    source->function->is_local = LLVMGetLinkage(function) == LLVMInternalLinkage;
     source->frequencies = g_new0(uint64_t, source->function->graph->edge_count);
     if (optimizing)
         set_frequencies(source, function);

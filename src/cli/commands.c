@@ -1,0 +1,22 @@
+#include "cli/command.h"
+
+const Command *const commands[] = {
+    &report_command, &show_command, &html_command, &cover_command, &complexity_command, &solve_command,  &diff_command,
+    &where_command,  &run_command,  &runs_command, &reset_command, &merge_command,      &export_command, NULL,
+};
+
+static void append_options(GArray *options, const GOptionEntry *list)
+{
+    for (; list && list->long_name; list++)
+        g_array_append_val(options, *list);
+}
+
+GArray *command_options(const Command *command, gboolean *json) /* NOLINT(readability-non-const-parameter) */
+{
+    GArray *options = g_array_new(true, true, sizeof(GOptionEntry));
+    append_options(options, command->options);
+    for (size_t i = 0; i < G_N_ELEMENTS(command->shared_options); i++)
+        append_options(options, command->shared_options[i]);
+    const GOptionEntry shared = {"json", 0, 0, G_OPTION_ARG_NONE, json, "Print JSON alone on standard output", NULL};
+    return g_array_append_val(options, shared);
+}

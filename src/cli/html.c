@@ -1,0 +1,128 @@
+#include "cli/input.h"
+#include "cli/measured.h"
+#include "cli/selection.h"
+#include "format/container.h"
+#include "format/source.h"
+#include "model/file_names.h"
+#include "model/newest.h"
+#include "render/page/page.h"
+
+static char *output, *title, *weight;
+static gboolean use_verdicts;
+
+/* Functions come file by file, so the last file's lines are all that is kept. */
+typedef struct {
+    const Profile *profile;
+    SourceFile file;
+    GPtrArray *lines;
+    SourceState state;
+} LastSource;
+
+static SourceText find_source(const Subject *subject, void *context)
+{
+    LastSource *last = context;
+    const char *path = subject->function->at.file;
+    const SourceFile file = {path, unit_source_hash(subject->unit, path)};
+    if (file.path != last->file.path || file.hash != last->file.hash) {
+        g_autoptr(GBytes) text = NULL;
+        g_clear_pointer(&last->lines, g_ptr_array_unref);
+        last->file = file;
+        last->state = source_read(last->profile, file, &text);
+        last->lines = text ? text_lines(text, true) : NULL;
+    }
+    return (SourceText){last->lines, source_problem(last->state)};
+}
+
+static void warn_of_missing_sources(const Measured *measured)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    const char *first = NULL;
+    guint count = 0;
+    for (guint i = 0; i < measured->subjects->len; i++) {
+        const Subject *subject = measured->subjects->pdata[i];
+        const SourceFile file = {subject->function->at.file,
+                                 unit_source_hash(subject->unit, subject->function->at.file)};
+        if (g_hash_table_add(seen, (void *)file.path) && source_read(measured->profile, file, NULL) == SOURCE_MISSING &&
+            !count++)
+            first = file_for_display(file.path);
+    }
+    g_autofree char *files = counted(count, "file");
+    if (count)
+        say("the page has no source for %s that cannot be read, such as %s\n"
+            "--remap says where sources are now, and merge --with-source keeps them with the data.",
+            files, first);
+}
+
+static char *name_of_programs(const Profile *profile)
+{
+    g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
+    const Build *first = builds->len ? builds->pdata[0] : NULL;
+    g_autofree char *here = g_get_current_dir();
+    for (guint i = 1; first && i < builds->len; i++)
+        first = ((const Build *)builds->pdata[i])->path == first->path ? first : NULL;
+    return g_path_get_basename(first && *first->path ? first->path : here);
+}
+
+/* All that was said on standard error is about these figures, so it goes with them. */
+static Json *json_notes(const GPtrArray *said)
+{
+    Json *notes = json_object_new_array();
+    for (guint i = 0; i < said->len; i++)
+        json_object_array_add(notes, json_text(said->pdata[i]));
+    return notes;
+}
+
+static bool html(Invocation *invocation, GError **error)
+{
+    const bool to_stdout = !g_strcmp0(output, "-");
+    if (!output || (to_stdout && invocation->json))
+        return fail(error, output ? "-o - and --json both need standard output" : "html needs -o FILE");
+    g_auto(Measured) measured;
+    Metric by = BY_WORK;
+    if (!measured_read(&measured, invocation, 0, error) || !input_choose_weight(measured.project, weight, &by, error))
+        return false;
+    warn_of_missing_sources(&measured);
+    Json *views = json_object_new_object();
+    json_set(views, "notes", json_notes(said_so_far()));
+
+    progress_begin("writing %s", output);
+    g_autoptr(Coverage) coverage =
+        coverage_new(measured.subjects, measured.scope, (CoverageDetail){PAGE_PATHS_MISSING, false, use_verdicts});
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    for (guint i = 0; i < coverage->functions->len; i++)
+        g_ptr_array_add(shown, (void *)g_array_index(coverage->functions, FunctionCoverage, i).subject);
+    g_autoptr(HotPaths) hot = hot_paths_new(shown, by);
+    g_autofree char *programs = name_of_programs(measured.profile);
+    LastSource last = {.profile = measured.profile};
+    g_autoptr(GBytes) page =
+        page_of(&(PageContent){title ? title : programs, measured.project, coverage, hot, find_source, &last, views});
+    g_clear_pointer(&last.lines, g_ptr_array_unref);
+    progress_end();
+    if (!file_write(to_stdout ? "/dev/stdout" : output, page, error))
+        return false;
+    if (invocation->json)
+        json_write_line(stdout, json_written(output, page));
+    return true;
+}
+
+const Command html_command = {
+    .name = "html",
+    .operands = "-o FILE [DATA...]",
+    .summary = "Everything, as one page",
+    .details = "The page needs no server, no network and no other file. It holds the source of the functions.\n\n"
+               "Examples:\n  footpath html -o report.html\n"
+               "  footpath html -o coverage.html --exclude tests --objects build --title 'Nightly tests'\n",
+    .most_operands = G_MAXUINT,
+    .options =
+        (const GOptionEntry[]){
+            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The file to write, or - for standard output", "FILE"},
+            {"title", 0, 0, G_OPTION_ARG_FILENAME, &title, "The page's title (the program's name)", "TEXT"},
+            {"by", 0, 0, G_OPTION_ARG_FILENAME, &weight, "Weigh paths by work, or by what --footpath-cost has measured",
+             WEIGHT_NAMES},
+            {"use-verdicts", 0, 0, G_OPTION_ARG_NONE, &use_verdicts,
+             "Let paths that solve has proved impossible raise the figure for paths", NULL},
+            {0},
+        },
+    .shared_options = {selection_options, measured_options, input_options},
+    .run = html,
+};

@@ -1,0 +1,28 @@
+#include "cli/wrapper/options.h"
+
+#define OPTION(name, value, text) {.long_name = "footpath-" name, .description = (text), .arg_description = (value)}
+
+const GOptionEntry wrapper_options[] = {
+    OPTION("include", "GLOB", "Probe only source files that match; system headers too, if they do. May repeat"),
+    OPTION("exclude", "GLOB", "Leave source files that match without probes. May repeat"),
+    OPTION("mode", "paths|edges|targeted",
+           "Every path, exactly (the default); only lines and branches; or paths for less"),
+    OPTION("profile", "DATA", "The edge or path profile that guides a targeted build"),
+    OPTION("cost", "time|cache-misses|mispredictions", "Also measure this along each path"),
+    OPTION("without", "cold|routines|loops|placement",
+           "Switch off these techniques of a targeted build; may be a list"),
+    OPTION("cold-share", "PERCENT", "An edge may be cold below this share of its branch (5)"),
+    OPTION("cold-limit", "PERCENT", "An edge may be cold up to this share of all paths (0.01)"),
+    OPTION("obvious-share", "PERCENT", "A routine or loop is obvious if its usual path has this share (90)"),
+    OPTION("loop-turns", "N", "The fewest turns of an obvious loop (8)"),
+    OPTION("no-bitcode", NULL, "Leave out the copy of the code that footpath solve needs"),
+    OPTION("version", NULL, "Show footpath's version; --version shows clang's"),
+    OPTION("help", NULL, "Show these options"),
+    {0},
+};
+
+const char wrapper_summary[] = "Take every argument that clang takes, and build programs that count their paths";
+
+const char wrapper_details[] =
+    "A GLOB matches a whole path, its tail after a slash, or a folder above the file.\n\n"
+    "Example:\n  make CC=footpath-cc CXX=footpath-c++ CFLAGS='-O2 --footpath-exclude=third_party'\n";

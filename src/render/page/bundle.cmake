@@ -1,0 +1,21 @@
+# Joins the page's modules into OUTPUT, each after those that it imports, so that it can stand inside the page.
+# They share one scope there, so their top-level names must differ.
+function(append_module name)
+    get_property(is_added GLOBAL PROPERTY added_${name})
+    if(is_added)
+        return()
+    endif()
+    set_property(GLOBAL PROPERTY added_${name} TRUE)
+    file(READ ${CMAKE_CURRENT_LIST_DIR}/web/${name} text)
+    string(REGEX MATCHALL "} from \"\\./[a-z]+\\.js" imports "${text}")
+    foreach(import IN LISTS imports)
+        string(REGEX REPLACE ".*/" "" imported "${import}")
+        append_module(${imported})
+    endforeach()
+    string(REGEX REPLACE "\nimport [^;]*;" "" text "\n${text}")
+    string(REPLACE "\nexport " "\n" text "${text}")
+    file(APPEND ${OUTPUT} "${text}")
+endfunction()
+
+file(WRITE ${OUTPUT} "")
+append_module(main.js)

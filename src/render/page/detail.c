@@ -1,0 +1,187 @@
+/* What the page reads when it shows one function. */
+#include "render/page/page.h"
+
+#include "render/diagram.h"
+#include "render/solve.h"
+
+typedef struct {
+    const PageContent *content;
+    const Subject *subject;
+    const Diagram *diagram;
+    const Feasibility *feasibility;
+} Describer;
+
+static Json *json_flagged(const bool *flags, guint count)
+{
+    Json *indexes = json_object_new_array();
+    for (guint i = 0; i < count; i++)
+        if (flags[i])
+            json_object_array_add(indexes, json_object_new_uint64(i));
+    return indexes;
+}
+
+/* Adds to a PATH what it lights up. */
+static Json *with_lights(Json *object, const Describer *describer, const Path *path)
+{
+    g_autofree bool *boxes = diagram_boxes_on(describer->diagram, path),
+                    *arrows = diagram_arrows_on(describer->diagram, path);
+    g_autoptr(GArray) lines = path_lines(path);
+    Json *numbers = json_object_new_array();
+    for (guint i = 0; i < lines->len; i++)
+        json_object_array_add(numbers, json_object_new_uint64(g_array_index(lines, uint32_t, i)));
+    json_set(object, "summary", json_take_text(path_summary(path)));
+    json_set(object, "lines", numbers);
+    json_set(object, "boxes", json_flagged(boxes, describer->diagram->boxes->len));
+    json_set(object, "arrows", json_flagged(arrows, describer->diagram->arrows->len));
+    return object;
+}
+
+/* Those that did not finish are listed whatever their weight, since backtraces link to them. */
+static Json *json_paths_run(const Describer *describer)
+{
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, (void *)describer->subject);
+    g_autoptr(HotPaths) hot = hot_paths_new(alone, describer->content->hot->by);
+    Json *paths = json_object_new_array();
+    for (guint i = 0, unfinished = 0; i < hot->ranked->len; i++) {
+        const HotPath *ranked = &g_array_index(hot->ranked, HotPath, i);
+        if (i >= PAGE_PATHS_RUN && !(path_is_unfinished(&ranked->counted->path) && ++unfinished <= PAGE_PATHS_RUN))
+            continue;
+        Json *path = with_lights(json_counted_path(ranked->counted), describer, &ranked->counted->path);
+        json_set(path, "times", json_take_text(count_text(ranked->counted)));
+        json_set(path, "share", json_object_new_double(hot_share(hot, ranked->weight)));
+        if (hot->by != BY_WORK)
+            json_set(path, "each", json_take_text(amount_text(ranked->weight / ranked->counted->count, hot->by)));
+        json_object_array_add(paths, path);
+    }
+    return paths;
+}
+
+/* As text, since a script's numbers cannot hold all that a C program's can. */
+static Json *json_inputs(const Finding *finding)
+{
+    Json *inputs = json_object_new_array();
+    for (guint i = 0; i < finding->inputs->len; i++)
+        json_object_array_add(inputs, json_take_text(input_text(&g_array_index(finding->inputs, Input, i))));
+    return inputs;
+}
+
+static Json *json_not_run(const Describer *describer, const MissingPath *missing)
+{
+    const Function *function = missing->path.function;
+    const Ruling *ruling = feasibility_find(describer->feasibility, missing->path.number);
+    g_autoptr(GArray) differences = missing_path_differences(missing);
+    Json *path = with_lights(json_path(&missing->path, 0), describer, &missing->path);
+    json_set(path, "nearest", missing->nearest ? json_take_text(path_id(missing->nearest)) : NULL);
+    json_set(path, "differences", json_choices(function, differences));
+    if (ruling && ruling->finding)
+        json_set(json_with_ruling(path, function, ruling), "inputs", json_inputs(ruling->finding));
+    return path;
+}
+
+/* Those worth a test, and then one impossible path for each conflict. */
+static Json *json_paths_not_run(const Describer *describer, const GArray *missing)
+{
+    Json *paths = json_object_new_array();
+    for (guint i = 0; i < missing->len; i++)
+        json_object_array_add(paths, json_not_run(describer, &g_array_index(missing, MissingPath, i)));
+    g_autoptr(GPtrArray) conflicts = g_ptr_array_new();
+    const GArray *rulings = describer->feasibility->rulings;
+    for (guint i = 0; i < rulings->len && conflicts->len < PAGE_PATHS_MISSING; i++) {
+        const Ruling *ruling = &g_array_index(rulings, Ruling, i);
+        if (ruling->verdict != VERDICT_INFEASIBLE ||
+            g_ptr_array_find_with_equal_func(conflicts, ruling->finding->conflict, conflicts_equal, NULL))
+            continue;
+        g_ptr_array_add(conflicts, ruling->finding->conflict);
+        MissingPath impossible = missing_path_near(describer->subject, ruling->path);
+        json_object_array_add(paths, json_not_run(describer, &impossible));
+        path_clear(&impossible.path);
+    }
+    return paths;
+}
+
+static void add_graph(Json *detail, const Describer *describer)
+{
+    g_auto(Traffic) traffic = traffic_of(describer->subject);
+    Json *boxes = json_object_new_array(), *arrows = json_object_new_array();
+    for (guint i = 0; i < describer->diagram->boxes->len; i++) {
+        const Box *box = &g_array_index(describer->diagram->boxes, Box, i);
+        Json *object = json_object_new_object(), *label = json_object_new_array();
+        for (guint j = 0; j < box->label->len; j++)
+            json_object_array_add(label, json_text(box->label->pdata[j]));
+        json_set(object, "label", label);
+        json_set(object, "ran", json_object_new_boolean(traffic.steps[box->first] != 0));
+        json_object_array_add(boxes, object);
+    }
+    for (guint i = 0; i < describer->diagram->arrows->len; i++) {
+        const Arrow *arrow = &g_array_index(describer->diagram->arrows, Arrow, i);
+        Json *object = json_object_new_object();
+        json_set_number(object, "from", arrow->from);
+        json_set_number(object, "to", arrow->to);
+        json_set(object, "outcome", json_text(arrow->outcome ? arrow->outcome : ""));
+        json_set(object, "times", json_take_text(grouped(traffic.edges[arrow->edge])));
+        json_object_array_add(arrows, object);
+    }
+    json_set(detail, "boxes", boxes);
+    json_set(detail, "arrows", arrows);
+}
+
+static Json *json_row(uint32_t line, const char *text, const LineCount *count)
+{
+    Json *row = json_object_new_array();
+    json_object_array_add(row, json_object_new_uint64(line));
+    json_object_array_add(row, json_take_text(printable(text)));
+    if (count)
+        json_object_array_add(row, json_take_text(grouped(count->count)));
+    return row;
+}
+
+/* Without source, only the lines that have a count. */
+static Json *json_rows(const Subject *subject, const GPtrArray *lines)
+{
+    const Function *function = subject->function;
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, (void *)subject);
+    g_autoptr(GArray) files = file_counts_of(alone, NULL);
+    const FileCounts *own = (const FileCounts *)files->data;
+    while (own->path != function->at.file)
+        own++;
+    const uint32_t last_text = lines ? MIN(function->end_line, lines->len) : 0;
+    Json *rows = json_object_new_array();
+    uint32_t line = MAX(function->at.line, 1);
+    for (guint i = 0; i <= own->lines->len; i++) {
+        const LineCount *count = i < own->lines->len ? &g_array_index(own->lines, LineCount, i) : NULL;
+        for (; line <= last_text && (!count || line < count->line); line++)
+            json_object_array_add(rows, json_row(line, lines->pdata[line - 1], NULL));
+        if (!count)
+            break;
+        json_object_array_add(
+            rows,
+            json_row(count->line, lines && count->line - 1 < lines->len ? lines->pdata[count->line - 1] : "", count));
+        line = MAX(line, count->line + 1);
+    }
+    return rows;
+}
+
+Json *page_detail(const PageContent *content, const FunctionCoverage *function)
+{
+    const Subject *subject = function->subject;
+    const SourceText source = content->find_source(subject, content->context);
+    g_auto(Diagram) diagram = diagram_of(subject->function, source.lines);
+    g_auto(Feasibility) feasibility = feasibility_of(subject);
+    const Describer describer = {content, subject, &diagram, &feasibility};
+    Json *detail = json_object_new_object();
+    json_set(detail, "name", json_text(subject->function->name));
+    json_set(detail, "source_problem", source.lines ? NULL : json_text(source.problem));
+    json_set(detail, "rows", json_rows(subject, source.lines));
+    json_set(detail, "holds_paths", json_object_new_boolean(!subject_lacks_paths(subject)));
+    json_set_number(detail, "path_count", subject->paths->len);
+    json_set_number(detail, "impossible", feasibility.counts[VERDICT_INFEASIBLE]);
+    json_set(detail, "is_estimate", json_object_new_boolean(subject_is_estimate(subject)));
+    json_set_number(detail, "cold", subject->cold);
+    json_set(detail, "paths", json_paths_run(&describer));
+    json_set(detail, "missing", json_paths_not_run(&describer, function->missing));
+    json_set(detail, "dead", json_dead_outcomes(subject->function, function->dead));
+    add_graph(detail, &describer);
+    return detail;
+}

@@ -1,0 +1,172 @@
+/* What the page reads at once: all that its overview and its lists show. */
+#include "render/page/page.h"
+
+#include "model/file_names.h"
+#include "render/cover.h"
+#include "render/where.h"
+
+#include <math.h>
+
+enum { HOTTEST = 10, MOST_PROCESSES = 20, MOST_FRAMES = 200 };
+
+static const double curve_step = 1.03;
+
+static Json *json_share(double share)
+{
+    g_autofree char *digits = g_strdup_printf("%.5g", share);
+    return json_object_new_double_s(share, digits);
+}
+
+/* For each kind, as in coverage_kind_names: its percentage or null, and "3 of 4". */
+static Json *json_figures(const Totals *totals)
+{
+    Json *kinds = json_object_new_array();
+    for (CoverageKind kind = 0; kind < KIND_COUNT; kind++) {
+        const double percent = totals_percent(totals, kind);
+        Json *figures = json_object_new_array();
+        json_object_array_add(figures, isnan(percent) ? NULL : json_share(floor(percent * 10 + 1e-9) / 10));
+        json_object_array_add(figures, json_take_text(ratio_text(totals, kind)));
+        json_object_array_add(kinds, figures);
+    }
+    return kinds;
+}
+
+static Json *json_curve(const HotPaths *hot)
+{
+    Json *points = json_object_new_array();
+    long double weight = 0;
+    for (guint count = 1, next = 1; count <= hot->ranked->len; count++) {
+        weight += g_array_index(hot->ranked, HotPath, count - 1).weight;
+        if (count < next && count < hot->ranked->len)
+            continue;
+        next = (guint)(count * curve_step) + 1;
+        Json *point = json_object_new_array();
+        json_object_array_add(point, json_object_new_uint64(count));
+        json_object_array_add(point, json_share(hot_share(hot, weight)));
+        json_object_array_add(points, point);
+    }
+    return points;
+}
+
+static Json *json_hot(const HotPaths *hot)
+{
+    Json *object = json_object_new_object(), *marks = json_object_new_array(), *hottest = json_object_new_array();
+    for (int share = 0; share < SHARE_COUNT; share++) {
+        Json *mark = json_object_new_object();
+        json_set_number(mark, "percent", hot_percents[share]);
+        json_set_number(mark, "paths", hot->paths_for_share[share]);
+        json_object_array_add(marks, mark);
+    }
+    for (guint i = 0; i < MIN(hot->ranked->len, HOTTEST); i++) {
+        const HotPath *ranked = &g_array_index(hot->ranked, HotPath, i);
+        Json *path = json_object_new_object();
+        json_set(path, "link", json_take_text(page_link(ranked->subject)));
+        json_set(path, "id", json_take_text(path_id(&ranked->counted->path)));
+        json_set(path, "summary", json_take_text(path_summary(&ranked->counted->path)));
+        json_set(path, "times", json_take_text(count_text(ranked->counted)));
+        json_set(path, "share", json_share(hot_share(hot, ranked->weight)));
+        json_object_array_add(hottest, path);
+    }
+    json_set(object, "by", json_text(hot->by == BY_WORK ? "work" : metric_names[hot->by]));
+    json_set_number(object, "paths", hot->ranked->len);
+    json_set(object, "marks", marks);
+    json_set(object, "curve", json_curve(hot));
+    json_set(object, "hottest", hottest);
+    return object;
+}
+
+static Json *json_function(const PageContent *content, const FunctionCoverage *function)
+{
+    const Subject *subject = function->subject;
+    long double weight = 0;
+    for (guint i = 0; i < subject->paths->len; i++)
+        weight += path_weight(&g_array_index(subject->paths, CountedPath, i), content->hot->by);
+    Json *object = json_object_new_object();
+    json_set(object, "link", json_take_text(page_link(subject)));
+    json_set(object, "name", json_take_text(subject_title(subject)));
+    json_set(object, "file", json_text(file_for_display(subject->function->at.file)));
+    json_set_number(object, "line", subject->function->at.line);
+    json_set_number(object, "calls", subject->calls);
+    json_set(object, "share", json_share(hot_share(content->hot, weight)));
+    json_set(object, "figures", json_figures(&function->totals));
+    return object;
+}
+
+static void add_tree(Json *index, const PageContent *content)
+{
+    const Coverage *coverage = content->coverage;
+    Json *files = json_object_new_array(), *functions = json_object_new_array();
+    for (guint i = 0; i < coverage->files->len; i++) {
+        const FileCoverage *file = &g_array_index(coverage->files, FileCoverage, i);
+        Json *object = json_object_new_object();
+        json_set(object, "name", json_text(file_for_display(file->path)));
+        json_set(object, "figures", json_figures(&file->totals));
+        json_object_array_add(files, object);
+    }
+    for (guint i = 0; i < coverage->functions->len; i++)
+        json_object_array_add(functions,
+                              json_function(content, &g_array_index(coverage->functions, FunctionCoverage, i)));
+    json_set(index, "files", files);
+    json_set(index, "functions", functions);
+}
+
+static Json *json_frames(const ThreadTrace *thread, GHashTable *subjects)
+{
+    Json *frames = json_object_new_array();
+    for (guint depth = 0; depth < MIN(thread->activations->len, MOST_FRAMES); depth++) {
+        const Activation *activation = &g_array_index(thread->activations, Activation, depth);
+        const Subject *subject = g_hash_table_lookup(subjects, &activation->function->key);
+        Json *frame = json_activation(activation, !depth && !thread->truncated);
+        json_set(frame, "file", json_text(file_for_display(activation->step->at.file)));
+        json_set(frame, "link", subject ? json_take_text(page_link(subject)) : NULL);
+        json_set(frame, "path", activation->path.edges ? json_take_text(path_id(&activation->path)) : NULL);
+        json_object_array_add(frames, frame);
+    }
+    return frames;
+}
+
+static Json *json_death(const Profile *profile, const Process *process, GHashTable *subjects)
+{
+    g_autoptr(Backtrace) backtrace = backtrace_new(profile, process);
+    const Run *run = g_hash_table_lookup(profile->runs, &process->run);
+    Json *object = json_process(process, backtrace->signal), *threads = json_object_new_array();
+    for (guint i = 0; i < backtrace->threads->len; i++) {
+        const ThreadTrace *thread = &g_array_index(backtrace->threads, ThreadTrace, i);
+        Json *one = json_object_new_object();
+        json_set_number(one, "id", thread->id);
+        json_set_number(one, "depth", thread->activations->len);
+        json_set(one, "frames", json_frames(thread, subjects));
+        json_object_array_add(threads, one);
+    }
+    json_set(object, "fate", json_take_text(fate_text(process, backtrace->signal)));
+    json_set(object, "label", json_text(run ? run->label : ""));
+    json_set(object, "threads", threads);
+    return object;
+}
+
+static void add_deaths(Json *index, const Project *project)
+{
+    g_autoptr(GHashTable) subjects = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; i < project->subjects->len; i++)
+        g_hash_table_insert(subjects, (void *)&((Subject *)project->subjects->pdata[i])->function->key,
+                            project->subjects->pdata[i]);
+    g_autoptr(GPtrArray) processes = processes_by_interest(project->profile);
+    Json *deaths = json_object_new_array();
+    guint count = 0;
+    for (guint i = 0; i < processes->len; i++)
+        if (((const Process *)processes->pdata[i])->fate != PROCESS_EXITED && ++count <= MOST_PROCESSES)
+            json_object_array_add(deaths, json_death(project->profile, processes->pdata[i], subjects));
+    json_set(index, "deaths", deaths);
+    json_set_number(index, "death_count", count);
+}
+
+Json *page_index(const PageContent *content)
+{
+    Json *index = content->views;
+    json_set(index, "title", json_text(content->title));
+    json_set(index, "figures", json_figures(&content->coverage->totals));
+    json_set(index, "hot", json_hot(content->hot));
+    add_tree(index, content);
+    add_deaths(index, content->project);
+    return index;
+}

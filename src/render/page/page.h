@@ -1,0 +1,37 @@
+/* One HTML file that needs nothing else. It holds data and the script in web/, which draws all that is seen. */
+#pragma once
+
+#include "analysis/backtrace/backtrace.h"
+#include "analysis/coverage/coverage.h"
+#include "analysis/hot/hot_paths.h"
+#include "render/json.h"
+
+/* Paths of each kind that a function's view lists, at most. */
+enum { PAGE_PATHS_RUN = 500, PAGE_PATHS_MISSING = 12 };
+
+typedef struct {
+    const GPtrArray *lines; /* Null if they cannot be had, */
+    const char *problem;    /* and then why: "cannot be read". */
+} SourceText;
+
+/* The result must last until the next call. */
+typedef SourceText SourceFinder(const Subject *subject, void *context);
+
+typedef struct {
+    const char *title;
+    const Project *project;
+    const Coverage *coverage; /* With PAGE_PATHS_MISSING. */
+    const HotPaths *hot;
+    SourceFinder *find_source;
+    void *context;
+    Json *views; /* More of the index, by the name of the view that reads it. It is taken. */
+} PageContent;
+
+GBytes *page_of(const PageContent *content);
+
+/* What links know a function by. For g_free. */
+char *page_link(const Subject *subject);
+
+/* The two parts of the data, as web/data.js describes them. */
+Json *page_index(const PageContent *content);
+Json *page_detail(const PageContent *content, const FunctionCoverage *function);

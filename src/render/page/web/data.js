@@ -1,0 +1,78 @@
+// What `footpath html` has put in the page. ../index.c and ../detail.c write it.
+
+/** @typedef {[percent: number | null, ratio: string][]} Figures One for each of `kinds`. */
+/** @typedef {{line: number, column: number, text: string, outcome: string, label?: string, file?: string}} Decision */
+/** @typedef {{link: string, name: string, file: string, line: number, calls: number, share: number, figures: Figures}} Subject */
+/** @typedef {{link: string, id: string, summary: string, times: string, share: number}} HotPath */
+/** @typedef {{by: string, paths: number, marks: {percent: number, paths: number}[], curve: [number, number][], hottest: HotPath[]}} Hot */
+/** @typedef {{function: string, file: string, line: number, last_seen: boolean, decisions: Decision[], link: string | null, path: string | null}} Frame */
+/** @typedef {{id: string, pid: number, command: string, started: string, state: string, fate: string, label: string, threads: {id: number, depth: number, frames: Frame[]}[]}} Death */
+
+/**
+ * @typedef {object} Index
+ * @property {string} title
+ * @property {string[]} notes
+ * @property {Figures} figures
+ * @property {Hot} hot
+ * @property {{name: string, figures: Figures}[]} files
+ * @property {Subject[]} functions
+ * @property {Death[]} deaths
+ * @property {number} death_count
+ */
+
+/**
+ * @typedef {object} Path
+ * @property {string} id
+ * @property {string} summary
+ * @property {number} cost
+ * @property {Decision[]} decisions
+ * @property {number[]} lines
+ * @property {number[]} boxes
+ * @property {number[]} arrows
+ * @property {string} [times] This and the next two are for a path that ran.
+ * @property {number} [share]
+ * @property {string} [each]
+ * @property {string | null} [nearest] The rest are for one that did not.
+ * @property {Decision[]} [differences]
+ * @property {"feasible" | "infeasible" | "unknown"} [verdict]
+ * @property {string[]} [inputs]
+ * @property {Decision[]} [conflict]
+ * @property {string} [reason]
+ */
+
+/** @typedef {{label: string[], ran: boolean}} Box */
+/** @typedef {{from: number, to: number, outcome: string, times: string}} Arrow */
+
+/**
+ * @typedef {object} Detail
+ * @property {string} name
+ * @property {string | null} source_problem
+ * @property {[line: number, text: string, times?: string][]} rows
+ * @property {boolean} holds_paths
+ * @property {number} path_count
+ * @property {number} impossible
+ * @property {boolean} is_estimate
+ * @property {number} cold
+ * @property {Path[]} paths
+ * @property {Path[]} missing
+ * @property {Decision[]} dead
+ * @property {Box[]} boxes
+ * @property {Arrow[]} arrows
+ */
+
+export const kinds = ["functions", "lines", "branches", "paths", "def-use"];
+
+/** @type {Index} */
+export const index = JSON.parse(document.getElementById("index")?.textContent ?? "");
+
+export const subjects = new Map(index.functions.map((subject) => [subject.link, subject]));
+
+/** @type {string[] | undefined} */
+let packedDetails;
+
+/** @param {Subject} subject @returns {Promise<Detail>} */
+export function detailOf(subject) {
+    packedDetails ??= (document.getElementById("details")?.textContent ?? "").split("\n");
+    const bytes = Uint8Array.from(atob(packedDetails[index.functions.indexOf(subject)]), (byte) => byte.charCodeAt(0));
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}

@@ -1,0 +1,103 @@
+// One function: its paths, its source and its graph.
+import { detailOf, kinds, subjects } from "./data.js";
+import { html, reveal } from "./dom.js";
+import { drawGraph } from "./graph.js";
+import { counted, note, percentText } from "./parts.js";
+import { drawPathCard, drawPathList } from "./paths.js";
+import { drawSource } from "./source.js";
+
+/** @param {import("./data.js").Subject} subject @param {import("./data.js").Detail} detail */
+function titleOf(subject, detail) {
+    const figures = subject.figures
+        .slice(1)
+        .map(
+            ([percent, ratio], at) =>
+                percent !== null &&
+                html("span", { title: ratio }, html("b", {}, percentText(percent)), ` ${kinds[at + 1]}`),
+        );
+    return html(
+        "div",
+        { class: "heading title" },
+        html(
+            "h2",
+            {},
+            html("code", {}, detail.name),
+            html("span", { class: "faint" }, ` ${subject.file}:${subject.line}`),
+        ),
+        html("p", { class: "figures" }, html("span", {}, counted(subject.calls, "call")), figures),
+    );
+}
+
+/** @param {import("./data.js").Subject} subject @param {import("./data.js").Detail} detail */
+function newScreen(subject, detail) {
+    const list = html("nav", { class: "pane paths", "aria-label": "Paths" }, drawPathList(subject.link, detail));
+    const card = html("div", { class: "chosen", "aria-live": "polite" });
+    const source = html("div", { class: "pane", tabindex: 0, role: "region", "aria-label": "Source" });
+    const graph = html("div", { class: "pane graph", tabindex: 0, role: "region", "aria-label": "Graph" });
+    const notes = [
+        detail.source_problem && note(`The source is not shown: ${subject.file} ${detail.source_problem}.`),
+        detail.is_estimate && note("The counts of this function are estimates, from a targeted build."),
+        ...detail.dead.map((dead) =>
+            note(`A likely bug: at line ${dead.line}, ${dead.text} is never ${dead.label ?? dead.outcome}.`),
+        ),
+    ];
+    const main = html(
+        "main",
+        { class: "function" },
+        titleOf(subject, detail),
+        list,
+        html("div", { class: "middle" }, notes, card, source),
+        graph,
+    );
+    return { subject, detail, main, list, card, source, graph };
+}
+
+/** @type {ReturnType<typeof newScreen> | undefined} Kept while only the path changes, so that its panes stay where they were scrolled. */
+let lastScreen;
+
+/** @param {HTMLElement} pane @param {import("./dom.js").Child[]} children */
+function refill(pane, children) {
+    pane.replaceChildren(html("div", {}, children));
+}
+
+/** @type {import("./links.js").View} */
+export const functionView = {
+    name: "function",
+    tab: false,
+    async draw(place) {
+        const subject = subjects.get(place.name ?? "");
+        if (!subject) return html("main", { class: "column" }, note(`This page has no function ${place.name}.`));
+        const screen = lastScreen?.subject === subject ? lastScreen : newScreen(subject, await detailOf(subject));
+        lastScreen = screen;
+        const all = [...screen.detail.paths, ...screen.detail.missing];
+        const path = place.path ? all.find(({ id }) => id === place.path) : screen.detail.paths[0];
+        for (const item of screen.list.querySelectorAll("a")) item.ariaCurrent = String(item.dataset.path === path?.id);
+        refill(
+            screen.card,
+            path
+                ? drawPathCard(subject.link, path)
+                : [place.path && html("p", {}, `This page does not list path #${place.path}.`)],
+        );
+        refill(screen.source, [drawSource(screen.detail, path, Number(place.line))]);
+        refill(screen.graph, drawGraph(screen.detail, path));
+        return screen.main;
+    },
+    shown() {
+        if (!lastScreen) return;
+        const { list, source, graph } = lastScreen;
+        reveal(list, list.querySelector("[aria-current=true]"));
+        reveal(
+            source,
+            source.querySelector(".target") ?? source.querySelector(".marked") ?? source.querySelector(".lit"),
+        );
+        reveal(graph, graph.querySelector(".box.lit") ?? graph.querySelector(".box"));
+    },
+};
+
+/** @param {number} step 1 for the next path in the list, or -1. */
+export function stepThroughPaths(step) {
+    const items = [...document.querySelectorAll(".paths a")];
+    const next = items[items.findIndex((item) => item.ariaCurrent === "true") + step];
+    if (next instanceof HTMLAnchorElement) location.replace(next.hash);
+    return items.length > 0;
+}

@@ -1,0 +1,168 @@
+// A function's graph, with one path lit. A large one is cut down to that path and the branches off it.
+import { classes, html, svg } from "./dom.js";
+import { layOut } from "./layout.js";
+
+const mostBoxes = 80;
+const mostBoxesNearPath = 1500;
+const letter = { width: 6.65, height: 15, padding: 7, most: 40 };
+
+/** @param {string} line */
+function shortened(line) {
+    return line.length > letter.most ? `${line.slice(0, letter.most - 1)}…` : line;
+}
+
+/** @param {import("./data.js").Box} box */
+function sizeOf(box) {
+    const letters = Math.max(14, ...box.label.map((line) => shortened(line).length));
+    return {
+        width: letters * letter.width + 2 * letter.padding,
+        height: box.label.length * letter.height + letter.padding + 2,
+    };
+}
+
+/** @param {import("./data.js").Detail} detail @param {import("./data.js").Path | undefined} path */
+function boxesToDraw(detail, path) {
+    if (detail.boxes.length <= mostBoxes || !path) return detail.boxes.map((_, box) => box).slice(0, mostBoxes);
+    const lit = new Set(path.boxes);
+    const ways = new Map();
+    for (const { from } of detail.arrows) ways.set(from, (ways.get(from) ?? 0) + 1);
+    const near = detail.arrows.filter(
+        ({ from }, arrow) => lit.has(from) && (ways.get(from) === 2 || path.arrows.includes(arrow)),
+    );
+    return [...new Set([...lit, ...near.map(({ to }) => to)])]
+        .sort((left, right) => left - right)
+        .slice(0, mostBoxesNearPath);
+}
+
+/** @param {import("./layout.js").Spot[]} route @param {number} start Where it leaves its box. */
+function outlineDown(route, start) {
+    let [x, y] = [start, route[0].y + route[0].height];
+    let outline = `M${x},${y}`;
+    for (const spot of route.slice(1)) {
+        const next = spot.x + Math.max(-spot.width / 3, Math.min(spot.width / 3, (x - spot.x) / 3));
+        const middle = (y + spot.top) / 2;
+        outline += `C${x},${middle} ${next},${middle} ${next},${spot.top - 8}V${spot.y}`;
+        [x, y] = [next, spot.y + spot.height];
+        if (!spot.width) outline += `V${y}`;
+    }
+    return outline;
+}
+
+/** @param {import("./layout.js").Spot[]} route @param {number} start @param {number} lane */
+function outlineBack([from, to], start, lane) {
+    const bottom = from.y + from.height;
+    return `M${start},${bottom}V${bottom + 20}H${lane}V${to.top - 14}H${to.x + to.width / 2 - 12}V${to.y}`;
+}
+
+/** @param {import("./data.js").Box} box @param {import("./layout.js").Spot} spot @param {boolean} isLit */
+function drawBox(box, spot, isLit) {
+    const left = spot.x - spot.width / 2;
+    return svg(
+        "g",
+        { class: classes("box", isLit && "lit", !box.ran && "unrun") },
+        svg("title", {}, box.label.join("\n")),
+        svg("rect", { x: left, y: spot.y, width: spot.width, height: spot.height, rx: 5 }),
+        box.label.map((line, at) =>
+            svg("text", { x: left + letter.padding, y: spot.y + (at + 1) * letter.height }, shortened(line)),
+        ),
+    );
+}
+
+/**
+ * Arrows leave a box side by side, in the order in which they fan out.
+ * @param {ReturnType<typeof layOut>} layout @param {number} link
+ */
+function departureOf(layout, link) {
+    const from = layout.routes[link][0];
+    const heading = (/** @type {number} */ other) => layout.lanes[other] ?? layout.routes[other][1].x;
+    const siblings = layout.routes.flatMap((route, other) => (route[0] === from ? [other] : []));
+    const place = siblings.sort((left, right) => heading(left) - heading(right)).indexOf(link);
+    return { x: from.x + ((place + 1) / (siblings.length + 1) - 0.5) * from.width, place, count: siblings.length };
+}
+
+/** @param {import("./data.js").Arrow} arrow @param {ReturnType<typeof layOut>} layout @param {number} link @param {boolean} isLit */
+function drawArrow(arrow, layout, link, isLit) {
+    const route = layout.routes[link];
+    const lane = layout.lanes[link];
+    const { x, place, count } = departureOf(layout, link);
+    const end = route[route.length - 1];
+    const isLeft = count === 2 && place === 0;
+    const at =
+        count > 2 && lane === null
+            ? { x: route[1].x, y: route[1].y - 8, "text-anchor": "middle" }
+            : { x: x + (isLeft ? -6 : 6), y: route[0].y + route[0].height + 13, "text-anchor": isLeft && "end" };
+    const label = arrow.outcome ? `${arrow.outcome} ${arrow.times}×` : "";
+    return svg(
+        "g",
+        { class: classes("arrow", isLit && "lit", arrow.times === "0" && "unrun") },
+        svg("title", {}, label || `${arrow.times}×`),
+        svg("path", {
+            d: lane === null ? outlineDown(route, x) : outlineBack([route[0], end], x, lane),
+            "marker-end": `url(#${isLit ? "lit-head" : "head"})`,
+        }),
+        svg("text", at, label),
+    );
+}
+
+/** @param {string} id */
+function arrowHead(id) {
+    return svg(
+        "marker",
+        {
+            id,
+            viewBox: "0 0 8 8",
+            refX: 7,
+            refY: 4,
+            markerWidth: 9,
+            markerHeight: 9,
+            markerUnits: "userSpaceOnUse",
+            orient: "auto",
+        },
+        svg("path", { d: "M0,0L8,4L0,8z" }),
+    );
+}
+
+/** @param {import("./data.js").Detail} detail @param {import("./data.js").Path | undefined} path */
+export function drawGraph(detail, path) {
+    const drawn = boxesToDraw(detail, path);
+    const places = new Map(drawn.map((box, place) => [box, place]));
+    const [litBoxes, litArrows] = [new Set(path?.boxes), new Set(path?.arrows)];
+    const links = detail.arrows
+        .map((arrow, id) => ({
+            arrow,
+            isLit: litArrows.has(id),
+            from: places.get(arrow.from) ?? -1,
+            to: places.get(arrow.to) ?? -1,
+        }))
+        .filter(({ from, to }) => from >= 0 && to >= 0)
+        .sort((left, right) => left.from - right.from);
+    const layout = layOut(
+        drawn.map((box) => sizeOf(detail.boxes[box])),
+        links,
+    );
+    const arrows = links.map(({ arrow, isLit }, link) => drawArrow(arrow, layout, link, isLit));
+    const [width, height] = [layout.width + 120, layout.height + 36];
+    const picture = svg(
+        "svg",
+        {
+            viewBox: `${layout.left - 60} -24 ${width} ${height}`,
+            style: `max-width: ${width}px; min-width: ${0.72 * width}px`,
+            role: "img",
+            "aria-label": "The function's graph",
+        },
+        svg("defs", {}, arrowHead("head"), arrowHead("lit-head")),
+        arrows.filter((_, link) => !links[link].isLit),
+        arrows.filter((_, link) => links[link].isLit),
+        drawn.map((box, place) => drawBox(detail.boxes[box], layout.spots[place], litBoxes.has(box))),
+    );
+    const part = path ? "this path and the branches off it" : "its start";
+    return [
+        drawn.length < detail.boxes.length &&
+            html(
+                "p",
+                { class: "faint caption" },
+                `The graph has ${detail.boxes.length} boxes, so only ${part} ${path ? "are" : "is"} drawn.`,
+            ),
+        picture,
+    ];
+}

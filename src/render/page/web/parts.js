@@ -1,0 +1,75 @@
+// Small pieces that several views show.
+import { subjects } from "./data.js";
+import { html } from "./dom.js";
+import { linkToFunction } from "./links.js";
+
+/** @param {number} number */
+export function grouped(number) {
+    return number.toLocaleString("en");
+}
+
+/** @param {number} number @param {string} noun */
+export function counted(number, noun) {
+    return `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** @param {number} share From 0 to 1. */
+export function shareText(share) {
+    return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
+}
+
+/** @param {number | null} percent */
+export function percentText(percent) {
+    return percent === null ? "–" : `${percent.toFixed(1)}%`;
+}
+
+/** @param {number} share @param {string} kind */
+export function bar(share, kind = "") {
+    return html(
+        "span",
+        { class: `bar ${kind}`, "aria-hidden": true },
+        html("span", { style: `width: ${100 * share}%` }),
+    );
+}
+
+/** @param {import("./data.js").Decision} decision */
+export function outcomeOf(decision) {
+    return html("b", { class: "outcome" }, decision.label ?? decision.outcome);
+}
+
+/** @param {import("./data.js").Decision} left @param {import("./data.js").Decision} right */
+export function isSameDecision(left, right) {
+    return (
+        left.line === right.line &&
+        left.column === right.column &&
+        left.text === right.text &&
+        left.outcome === right.outcome
+    );
+}
+
+/** @param {import("./data.js").Decision[]} decisions */
+export function decisionList(decisions) {
+    const item = (/** @type {import("./data.js").Decision} */ decision) =>
+        html(
+            "li",
+            {},
+            html("span", { class: "number" }, decision.line),
+            html("span", {}, html("code", {}, decision.text), " ", outcomeOf(decision)),
+        );
+    return decisions.length > 0 && html("ul", { class: "decisions" }, decisions.map(item));
+}
+
+/**
+ * A link, unless the page leaves the function out.
+ * @param {string | null} link @param {string} text @param {{path?: string | null, line?: number}} within
+ */
+export function functionLink(link, text, within = {}) {
+    return link && subjects.has(link)
+        ? html("a", { class: "name", href: linkToFunction(link, within) }, text)
+        : html("span", { class: "name" }, text);
+}
+
+/** @param {string} text */
+export function note(text) {
+    return html("p", { class: "note" }, text[0].toUpperCase() + text.slice(1));
+}

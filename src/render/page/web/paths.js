@@ -1,0 +1,149 @@
+// A function's list of paths, and what is known of the chosen one.
+import { html } from "./dom.js";
+import { linkToFunction } from "./links.js";
+import { bar, counted, decisionList, grouped, isSameDecision, shareText } from "./parts.js";
+
+const verdictTitles = { feasible: "✓ feasible", infeasible: "∅ impossible", unknown: "? unknown" };
+
+/**
+ * What sets a path apart from those before it that have the same start and end, if there are any.
+ * @param {import("./data.js").Path} path @param {import("./data.js").Path[]} before
+ */
+function unlike(path, before) {
+    const like = before.filter(({ summary }) => summary === path.summary).slice(0, 8);
+    const isNewTo = (/** @type {import("./data.js").Path[]} */ others) =>
+        path.decisions.filter(
+            (decision) => !others.some((other) => other.decisions.some((made) => isSameDecision(made, decision))),
+        );
+    const unique = isNewTo(like);
+    return !like.length ? [] : unique.length ? unique : isNewTo(like.slice(0, 1));
+}
+
+/** @param {string} link @param {import("./data.js").Path} path @param {import("./data.js").Path[]} before */
+function pathItem(link, path, before) {
+    const differences = path.nearest ? path.differences : unlike(path, before);
+    const first = differences?.at(path.nearest ? 0 : -1);
+    const figure =
+        path.share === undefined
+            ? html("span", { class: "tag" }, path.verdict ? verdictTitles[path.verdict] : "not run")
+            : html("span", {}, html("span", { class: "faint" }, `${path.times}× `), shareText(path.share));
+    return html(
+        "li",
+        {},
+        html(
+            "a",
+            { href: linkToFunction(link, { path: path.id }), "data-path": path.id },
+            html("span", { class: "heading" }, html("b", {}, `#${path.id}`), figure),
+            path.share !== undefined && bar(path.share, "hot"),
+            html(
+                "span",
+                { class: "faint" },
+                first ? `with ${first.text} → ${first.label ?? first.outcome}` : path.summary,
+            ),
+        ),
+    );
+}
+
+/** @param {string} link @param {import("./data.js").Detail} detail */
+export function drawPathList(link, detail) {
+    if (!detail.holds_paths) return [html("p", { class: "faint caption" }, "An edge profile holds no paths.")];
+    const unlisted = detail.path_count - detail.paths.length;
+    const group = (/** @type {string} */ title, /** @type {import("./data.js").Path[]} */ paths) =>
+        paths.length
+            ? [
+                  html("h3", {}, title),
+                  html(
+                      "ol",
+                      {},
+                      paths.map((path, at) => pathItem(link, path, paths.slice(0, at))),
+                  ),
+              ]
+            : [];
+    const impossible = detail.missing.filter((path) => path.verdict === "infeasible");
+    return [
+        ...group(`${counted(detail.path_count, "path")} ran`, detail.paths),
+        unlisted > 0 && html("p", { class: "faint caption" }, `${grouped(unlisted)} lighter ones are not listed.`),
+        detail.cold > 0 &&
+            html(
+                "p",
+                { class: "faint caption" },
+                `Cold paths ran ${counted(detail.cold, "time")}, and are not told apart.`,
+            ),
+        ...group(
+            "To test next",
+            detail.missing.filter((path) => path.verdict !== "infeasible"),
+        ),
+        ...group(
+            `${grouped(detail.impossible)} impossible${impossible.length < detail.impossible ? ", such as" : ""}`,
+            impossible,
+        ),
+    ];
+}
+
+/** @param {import("./data.js").Path} path */
+function verdictOf(path) {
+    if (path.conflict)
+        return [
+            html(
+                "p",
+                {},
+                html("b", {}, "Impossible. "),
+                path.conflict.length > 1 ? "These cannot all hold:" : "This cannot happen:",
+            ),
+            decisionList(path.conflict),
+        ];
+    if (path.verdict === "feasible") {
+        return [
+            html(
+                "p",
+                {},
+                html("b", {}, "Feasible"),
+                path.inputs?.length ? " with " : " with any input.",
+                (path.inputs ?? []).map((input) => html("code", { class: "choice" }, input)),
+                path.reason && ` It has no test: ${path.reason}.`,
+            ),
+        ];
+    }
+    return [
+        html(
+            "p",
+            { class: "faint" },
+            path.verdict
+                ? `Whether it can run is unknown: ${path.reason}.`
+                : "footpath solve can tell whether it can run.",
+        ),
+    ];
+}
+
+/** @param {string} link @param {import("./data.js").Path} path */
+export function drawPathCard(link, path) {
+    const title = [html("b", {}, `Path #${path.id}`), `: ${path.summary}; ${counted(path.cost, "instruction")}; `];
+    if (path.times)
+        return [
+            html(
+                "p",
+                {},
+                title,
+                `ran ${path.times}×`,
+                path.each && `, ${path.each} each`,
+                path.times.startsWith("~") && ", which is an estimate",
+            ),
+        ];
+    const nearest =
+        path.nearest && html("a", { href: linkToFunction(link, { path: path.nearest }) }, `#${path.nearest}`);
+    return [
+        html(
+            "p",
+            {},
+            title,
+            "has not run.",
+            nearest && [
+                " It is like ",
+                nearest,
+                path.differences?.length ? ", but with:" : ", but for a branch that a macro or the compiler made.",
+            ],
+        ),
+        nearest && decisionList(path.differences ?? []),
+        ...verdictOf(path),
+    ];
+}

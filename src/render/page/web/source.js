@@ -1,0 +1,81 @@
+// A function's source with its counts, and one path lit.
+import { classes, html } from "./dom.js";
+import { counted, isSameDecision, outcomeOf } from "./parts.js";
+
+const longestUnfolded = 150;
+const contextLines = 3;
+
+/** @param {import("./data.js").Decision} decision @param {import("./data.js").Path} path */
+function choiceOf(decision, path) {
+    const isIt = (/** @type {import("./data.js").Decision} */ other) => isSameDecision(other, decision);
+    const remark = path.conflict?.some(isIt)
+        ? "conflicts"
+        : !path.conflict && path.nearest && path.differences?.some(isIt) && "differs";
+    return html(
+        "span",
+        { class: classes("choice", remark && "marked") },
+        decision.text,
+        " → ",
+        outcomeOf(decision),
+        remark && ` (${remark})`,
+    );
+}
+
+/** @param {import("./data.js").Detail["rows"][0]} row @param {import("./data.js").Path | undefined} path @param {boolean} isLit @param {boolean} isTarget */
+function drawRow([line, text, times], path, isLit, isTarget) {
+    const made = isLit && path ? path.decisions.filter((decision) => decision.line === line && !decision.file) : [];
+    return html(
+        "tr",
+        { class: classes(isLit && "lit", times === "0" && "unrun", isTarget && "target"), "data-line": line },
+        html("td", { class: "times" }, times === "0" ? "✗ 0" : times),
+        html("td", { class: "number" }, line),
+        html("td", { class: "pointer" }, isTarget ? "◆" : isLit && "▶"),
+        html(
+            "td",
+            { class: "text" },
+            text,
+            path &&
+                made.length > 0 &&
+                html(
+                    "div",
+                    { style: `margin-left: ${Math.max(0, text.search(/\S/))}ch` },
+                    made.map((decision) => choiceOf(decision, path)),
+                ),
+        ),
+    );
+}
+
+/** @param {number} count @param {() => HTMLElement[]} drawHidden */
+function drawFold(count, drawHidden) {
+    const button = html("button", { class: "more" }, `⋯ ${counted(count, "line")}`);
+    const row = html("tr", { class: "fold" }, html("td", { colspan: 3 }), html("td", {}, button));
+    button.onclick = () => {
+        for (const hidden of drawHidden()) row.before(hidden);
+        row.remove();
+    };
+    return row;
+}
+
+/** A long function is folded away from the path. @param {import("./data.js").Detail} detail @param {import("./data.js").Path | undefined} path @param {number} target A line to mark. */
+export function drawSource(detail, path, target) {
+    const lit = new Set(path?.lines);
+    const draw = (/** @type {import("./data.js").Detail["rows"]} */ rows) =>
+        rows.map((row) => drawRow(row, path, lit.has(row[0]), row[0] === target));
+    const near = new Set(
+        [...lit, target, detail.rows[0][0]].flatMap((line) =>
+            Array.from({ length: 2 * contextLines + 1 }, (_, at) => line - contextLines + at),
+        ),
+    );
+    const isShown = (/** @type {number} */ at) =>
+        !path || detail.rows.length <= longestUnfolded || near.has(detail.rows[at][0]);
+    const body = html("tbody");
+    for (let start = 0, end = 0; start < detail.rows.length; start = end) {
+        while (end < detail.rows.length && isShown(end) === isShown(start)) end++;
+        const rows = detail.rows.slice(start, end);
+        for (const row of isShown(start) || rows.length <= contextLines
+            ? draw(rows)
+            : [drawFold(rows.length, () => draw(rows))])
+            body.append(row);
+    }
+    return html("table", { class: "source" }, body);
+}

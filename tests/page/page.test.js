@@ -1,0 +1,178 @@
+// Drives the page in Chromium. footpath and footpath-cc must be on the PATH.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const root = mkdtempSync(join(tmpdir(), "footpath page é "));
+const browser = await chromium.launch({ executablePath: "/usr/bin/chromium" });
+const faults = [];
+after(async () => {
+    await browser.close();
+    rmSync(root, { recursive: true });
+    assert.deepEqual(faults, []);
+});
+
+const SIGNS = `int sign(int n) {
+    if (n < 0)
+        return -1;
+    if (n > 0)
+        return 1;
+    return 0;
+}
+int odd(int n) {
+    if (n > 9 && n < 5)
+        return 1;
+    return 0;
+}
+int main(int argc, char **argv) {
+    for (int i = 0; i < 5; i++)
+        sign(i < 3 ? 7 : 0);
+    return odd(0) + (argc > 1 ? *argv[argc] : 0);
+}
+`;
+
+/** Runs a shell script beside main.c, which must leave page.html there, and opens that. */
+async function open(source, script, { hash = "", ...options } = {}) {
+    const cwd = mkdtempSync(join(root, "case"));
+    writeFileSync(join(cwd, "main.c"), source);
+    const env = { ...process.env, FOOTPATH_DATA: "" };
+    const done = spawnSync("sh", ["-ec", script], { cwd, env, encoding: "utf8" });
+    assert.equal(done.status, 0, done.stderr);
+    const page = await browser.newPage(options);
+    page.setDefaultTimeout(20000);
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => faults.push(message.text()));
+    page.on("request", (request) => request.isNavigationRequest() || faults.push(`it asked for ${request.url()}`));
+    await page.goto(pathToFileURL(join(cwd, "page.html")).href + hash);
+    await page.waitForSelector("main > *");
+    return { page, stderr: done.stderr, text: readFileSync(join(cwd, "page.html"), "utf8") };
+}
+
+const RUN = "footpath-cc -w main.c -o prog; ./prog;";
+const WRITE = "footpath html -o page.html";
+
+const texts = (page, selector) => page.locator(selector).allTextContents();
+const litLines = async (page) => (await texts(page, ".source .lit .number")).map(Number);
+const chosen = (page, id) => page.waitForSelector(`.paths a[data-path="${id}"][aria-current=true]`);
+
+test("choosing a path lights its lines and its boxes, and the address shares it", async () => {
+    const { page } = await open(SIGNS, RUN + WRITE);
+    await page.locator(".tree").getByRole("link", { name: "sign" }).click();
+    await chosen(page, 1);
+    assert.deepEqual(await litLines(page), [1, 2, 4, 5]);
+    await page.click('.paths a[data-path="2"]');
+    await chosen(page, 2);
+    assert.deepEqual(await litLines(page), [1, 2, 4, 6]);
+    assert.deepEqual(await texts(page, ".source .choice"), ["n < 0 → false", "n > 0 → false"]);
+    assert.deepEqual(await texts(page, ".arrow.lit text"), ["false 5×", "false 2×", ""]);
+    assert.ok((await texts(page, ".box.lit text")).includes("6  return 0;"));
+    assert.deepEqual(await texts(page, ".source .unrun .times"), ["✗ 0"]);
+    assert.ok(page.url().endsWith("#view=function&name=main.c:sign&path=2"));
+    await page.reload();
+    await chosen(page, 2);
+    await page.goBack();
+    await chosen(page, 1);
+});
+
+test("the overview has each kind of coverage, the curve, and a tree to sort and search", async () => {
+    const { page } = await open(SIGNS, RUN + WRITE);
+    assert.deepEqual((await texts(page, ".cards .faint")).slice(0, 3), ["3 of 3", "12 of 14", "9 of 14"]);
+    assert.ok((await page.getAttribute(".curve polyline", "points")).split(" ").length > 3);
+    await page.getByRole("button", { name: "name" }).click();
+    assert.deepEqual(await texts(page, ".tree a"), ["main", "odd", "sign"]);
+    await page.getByRole("button", { name: "calls" }).click();
+    assert.equal((await texts(page, ".tree a"))[0], "sign");
+    await page.fill("#search", "OD");
+    await page.reload();
+    await page.waitForSelector(".tree a");
+    assert.deepEqual(await texts(page, ".tree a"), ["odd"]);
+});
+
+test("the keyboard is enough, and the theme follows the system until it is switched", async () => {
+    const { page } = await open(SIGNS, RUN + WRITE, { colorScheme: "dark" });
+    const ground = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    const dark = await ground();
+    await page.keyboard.press("t");
+    assert.notEqual(await ground(), dark);
+    await page.keyboard.type("/sign\n");
+    await chosen(page, 1);
+    await page.keyboard.press("j");
+    await chosen(page, 2);
+    await page.keyboard.press("k");
+    await chosen(page, 1);
+    await page.keyboard.press("o");
+    await page.waitForSelector(".tree");
+});
+
+test("a missing path shows how it differs, and the solver's input or conflict", async () => {
+    const { page } = await open(SIGNS, `${RUN} footpath solve prog; ${WRITE}`, {
+        hash: "#view=function&name=main.c:sign&path=0",
+    });
+    assert.match(
+        await page.textContent(".chosen"),
+        /has not run. It is like #\d, but with:2n < 0 trueFeasible with n = -\d+/,
+    );
+    assert.deepEqual(await texts(page, ".source .marked"), ["n < 0 → true (differs)"]);
+    await page.goto(page.url().replace("sign&path=0", "odd"));
+    await page.getByText("∅ impossible").click();
+    await page.getByText("These cannot all hold").waitFor();
+    assert.deepEqual(await texts(page, ".source .marked"), ["n > 9 → true (conflicts)", "n < 5 → true (conflicts)"]);
+});
+
+test("a run that died has a backtrace that leads to the line", async () => {
+    const { page } = await open(SIGNS, `footpath-cc main.c -o prog; footpath run ./prog x || true; ${WRITE}`);
+    assert.match(await page.textContent(".alarm"), /prog x died of SIGSEGV/);
+    await page.getByText("See how it got there").click();
+    await page.locator(".frames").getByRole("link", { name: "main" }).click();
+    assert.equal(await page.textContent(".source .target .number"), "16");
+    assert.match(await page.textContent(".chosen"), /unfinished/);
+});
+
+test("the user's text stays text", async () => {
+    const markup = "</script><img src=x onerror=alert(1)><!--'";
+    const source = Buffer.from(
+        `int main(int argc, char **argv) { // \xe9 ${markup}\n    return argc == sizeof "${markup}" ? 0 : *argv[argc];\n}\n`,
+        "latin1",
+    );
+    const script = `x=${JSON.stringify(markup)}; mkdir -p "./$x"; mv main.c "./$x/a&b #1.c"; footpath-cc -w "./$x/a&b #1.c" -o prog
+        footpath run --label "$x$(printf '\\377')" ./prog "$x" || true; ${WRITE} --title "$x"`;
+    const { page, text } = await open(source, script);
+    assert.ok(!text.includes("<img") && (await page.title()).startsWith(markup));
+    await page.getByText("Backtraces").click();
+    await page.getByText(`in the run ${markup}�`).waitFor();
+    await page.locator(".frames a").click();
+    assert.ok((await page.textContent(".source .text")).endsWith(`// � ${markup}`));
+    assert.equal(await page.locator("img").count(), 0);
+});
+
+test("without its source a function keeps its counts and its graph, and says why", async () => {
+    const { page, stderr } = await open(SIGNS, `${RUN} rm main.c; ${WRITE}`, {
+        hash: "#view=function&name=main.c:sign",
+    });
+    assert.match(stderr, /no source for 1 file/);
+    assert.equal(await page.textContent(".note"), "The source is not shown: main.c cannot be read.");
+    assert.deepEqual(await litLines(page), [1, 2, 4, 5]);
+    assert.ok(await page.locator(".box.lit").count());
+});
+
+test("a large function is folded, and drawn, around the chosen path", async () => {
+    const cases = Array.from({ length: 300 }, (_, n) => `    case ${n}:\n        return ${n % 200};\n`).join("");
+    const source = `int main(int argc, char **argv) {\n    switch (199 + argc) {\n${cases}    }\n}\n`;
+    const { page } = await open(source, RUN + WRITE, { hash: "#view=function&name=main.c:main" });
+    assert.deepEqual(await litLines(page), [1, 2, 403, 404]);
+    assert.ok((await page.locator(".box").count()) < 10);
+    await page.getByRole("button", { name: /⋯ 394 lines/ }).click();
+    assert.equal(await page.textContent('[data-line="200"] .text'), "        return 98;");
+});
+
+test("an edge profile gives lines, and says that it holds no paths", async () => {
+    const { page } = await open(SIGNS, RUN.replace("-w", "--footpath-mode=edges") + WRITE);
+    assert.match(await page.textContent(".note"), /holds no paths/);
+    await page.locator(".tree").getByRole("link", { name: "sign" }).click();
+    assert.equal(await page.textContent('[data-line="5"] .times'), "3");
+});
