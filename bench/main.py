@@ -10,6 +10,8 @@ from pathlib import Path
 import everyday
 from agreement import compare_with_source_coverage
 from costs import measure_timing, rank_a_cache_miss
+from differences import compare_runs_of_lua
+from faults import locate_faults, measure_many_runs
 from overhead import compare_tools
 from programs import WORK, Program, programs, progress, record
 from solving import audit, solve_cjson
@@ -53,6 +55,13 @@ def solve(job: Job) -> None:
         audit(record(program))
 
 
+def spectra(job: Job) -> None:
+    print(MEASURES)
+    compare_runs_of_lua(job.known["lua"])
+    measure_many_runs()
+    locate_faults()
+
+
 def agreement(job: Job) -> None:
     print("\n| against clang's source coverage | functions | statements | differ |\n|---|---:|---:|---:|")
     for program in job.chosen:
@@ -60,7 +69,9 @@ def agreement(job: Job) -> None:
         print(f"| {program.name} | {' | '.join(f'{count:,}' for count in compare_with_source_coverage(program))} |")
 
 
-PARTS: dict[str, Callable[[Job], None]] = {part.__name__: part for part in (overhead, costs, use, solve, agreement)}
+PARTS: dict[str, Callable[[Job], None]] = {
+    part.__name__: part for part in (overhead, costs, use, solve, spectra, agreement)
+}
 
 
 def processor() -> str:

@@ -1,68 +1,69 @@
 #include "cli/input.h"
 #include "cli/selection.h"
+#include "cli/sides.h"
 #include "render/accuracy.h"
 
 enum { USUAL_LENGTH = 10 };
 
-static gboolean wants_accuracy;
+static char *weight;
+static gboolean wants_accuracy, sets_exit_code;
 
-typedef struct {
-    Profile *profile;
-    Project *project;
-    GPtrArray *subjects;
-} Side;
-
-static void side_clear(Side *side)
+static bool tell_accuracy(const Invocation *invocation, const Sides *sides, GError **error)
 {
-    g_clear_pointer(&side->subjects, g_ptr_array_unref);
-    g_clear_pointer(&side->project, project_free);
-    g_clear_pointer(&side->profile, profile_free);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_clear)
-
-static bool read_side(Side *side, Invocation *invocation, guint index, GError **error)
-{
-    Invocation alone = *invocation;
-    alone.operand_count = index + 1;
-    side->profile = input_read_runs(&alone, index, error);
-    invocation->status = alone.status;
-    side->project = side->profile ? input_project(side->profile) : NULL;
-    if (side->project && input_needs_paths(side->project, invocation->operands[index], error))
-        side->subjects = selection_of(side->project, error);
-    return side->subjects;
+    g_auto(Accuracy) accuracy = accuracy_of(sides->sides[0].subjects, sides->sides[1].subjects);
+    if (!accuracy.matched)
+        return fail(error, "no function that ran in %s is in %s", sides->diff.names[0], sides->diff.names[1]);
+    if (invocation->json)
+        accuracy_write_json(stdout, &accuracy);
+    else
+        accuracy_print(&invocation->page, &accuracy, sides->diff.names, length_asked(USUAL_LENGTH));
+    return true;
 }
 
 static bool diff(Invocation *invocation, GError **error)
 {
-    g_auto(Side) first = {0}, second = {0};
-    if (!wants_accuracy)
-        return fail(error, "diff needs --accuracy");
-    if (!read_side(&first, invocation, 0, error) || !read_side(&second, invocation, 1, error))
+    if (invocation->operand_count < 2 && !sides_have_labels())
+        return fail(error, "diff needs two DATA, or two --label\nSee footpath diff --help.");
+    if (wants_accuracy && (weight || sets_exit_code))
+        return fail(error, "--accuracy takes neither --by nor --exit-code");
+    const char *data[] = {input_name(invocation, 0), input_name(invocation, invocation->operand_count > 1)};
+    g_auto(Sides) sides;
+    if (!sides_read(&sides, invocation, data, weight, error))
         return false;
-    g_auto(Accuracy) accuracy = accuracy_of(first.subjects, second.subjects);
-    if (!accuracy.matched)
-        return fail(error, "no function that ran in %s is in %s", invocation->operands[0], invocation->operands[1]);
+    if (wants_accuracy)
+        return tell_accuracy(invocation, &sides, error);
+    if (!sides_compare(&sides, weight, error))
+        return false;
     if (invocation->json)
-        accuracy_write_json(stdout, &accuracy);
+        diff_write_json(stdout, &sides.diff);
     else
-        accuracy_print(&invocation->page, &accuracy, invocation->operands, length_asked(USUAL_LENGTH));
+        diff_print(&invocation->page, &sides.diff, length_asked(USUAL_LENGTH));
+    const Comparison *comparison = sides.comparison;
+    const bool differs = comparison->stories->len || comparison->strangers[0]->len || comparison->strangers[1]->len;
+    if (sets_exit_code && differs && invocation->status == EXIT_DONE)
+        invocation->status = EXIT_CHECK_FAILED;
     return true;
 }
 
 const Command diff_command = {
     .name = "diff",
-    .operands = "DATA DATA",
+    .operands = "[DATA [DATA]]",
     .summary = "What did this run do that the other did not, or do more?",
-    .details = "Example:\n  footpath diff --accuracy exact.data targeted.data\n",
-    .fewest_operands = 2,
+    .details =
+        "For each path that only one side ran, it finds the shortest run of decisions that the other never made.\n"
+        "Labelled runs of one command line are repeats, and what differs between them is left out as noise.\n\n"
+        "Examples:\n  footpath diff good.data bad.data\n  footpath diff --label before --label after --by work\n"
+        "  footpath diff --accuracy exact.data targeted.data\n",
     .most_operands = 2,
     .options =
         (const GOptionEntry[]){
+            {"by", 0, 0, G_OPTION_ARG_FILENAME, &weight, "Rank by how much more or less there is of this",
+             WEIGHT_NAMES},
+            {"exit-code", 0, 0, G_OPTION_ARG_NONE, &sets_exit_code, "Exit with 1 if there is a difference", NULL},
             {"accuracy", 0, 0, G_OPTION_ARG_NONE, &wants_accuracy, "Say how much of the first profile the second has",
              NULL},
             {0},
         },
-    .shared_options = {length_options, selection_options, input_options},
+    .shared_options = {side_options, length_options, selection_options, input_options},
     .run = diff,
 };

@@ -1,13 +1,18 @@
 #include "cli/input.h"
+#include "cli/locate.h"
 #include "cli/measured.h"
 #include "cli/selection.h"
+#include "cli/sides.h"
 #include "format/container.h"
 #include "format/source.h"
 #include "model/file_names.h"
 #include "model/newest.h"
+#include "render/locate.h"
 #include "render/page/page.h"
 
-static char *output, *title, *weight;
+enum { MOST_FINDINGS = 200, MOST_SUSPECTS = 100 };
+
+static char *output, *title, *weight, *against;
 static gboolean use_verdicts;
 
 /* Functions come file by file, so the last file's lines are all that is kept. */
@@ -72,6 +77,30 @@ static Json *json_notes(const GPtrArray *said)
     return notes;
 }
 
+static bool add_differences(Json *views, Invocation *invocation, GError **error)
+{
+    if (!against && !sides_have_labels())
+        return true;
+    if (invocation->operand_count > 1)
+        return fail(error, "--against and --label take one DATA\nfootpath merge makes one of several.");
+    const char *data[] = {against ? against : input_name(invocation, 0), input_name(invocation, 0)};
+    g_auto(Sides) sides;
+    if (!sides_read(&sides, invocation, data, weight, error) || !sides_compare(&sides, weight, error))
+        return false;
+    json_set(views, "diff", json_diff_overview(&sides.diff, MOST_FINDINGS, true));
+    return true;
+}
+
+static void add_suspects(Json *views, const Measured *measured)
+{
+    g_autoptr(Spectra) spectra =
+        measured->project->has_mode[MODE_EDGES] ? NULL : spectra_of_tests(measured->project, measured->subjects, NULL);
+    if (!spectra)
+        return;
+    g_auto(Lineup) lineup = lineup_of(measured->subjects, spectra, FORMULA_OCHIAI, CLUE_PATHS);
+    json_set(views, "locate", json_lineup(&lineup, MOST_SUSPECTS, true));
+}
+
 static bool html(Invocation *invocation, GError **error)
 {
     const bool to_stdout = !g_strcmp0(output, "-");
@@ -82,8 +111,11 @@ static bool html(Invocation *invocation, GError **error)
     if (!measured_read(&measured, invocation, 0, error) || !input_choose_weight(measured.project, weight, &by, error))
         return false;
     warn_of_missing_sources(&measured);
-    Json *views = json_object_new_object();
+    g_autoptr(Json) views = json_object_new_object();
     json_set(views, "notes", json_notes(said_so_far()));
+    if (!add_differences(views, invocation, error))
+        return false;
+    add_suspects(views, &measured);
 
     progress_begin("writing %s", output);
     g_autoptr(Coverage) coverage =
@@ -94,8 +126,8 @@ static bool html(Invocation *invocation, GError **error)
     g_autoptr(HotPaths) hot = hot_paths_new(shown, by);
     g_autofree char *programs = name_of_programs(measured.profile);
     LastSource last = {.profile = measured.profile};
-    g_autoptr(GBytes) page =
-        page_of(&(PageContent){title ? title : programs, measured.project, coverage, hot, find_source, &last, views});
+    g_autoptr(GBytes) page = page_of(&(PageContent){title ? title : programs, measured.project, coverage, hot,
+                                                    find_source, &last, g_steal_pointer(&views)});
     g_clear_pointer(&last.lines, g_ptr_array_unref);
     progress_end();
     if (!file_write(to_stdout ? "/dev/stdout" : output, page, error))
@@ -119,10 +151,12 @@ const Command html_command = {
             {"title", 0, 0, G_OPTION_ARG_FILENAME, &title, "The page's title (the program's name)", "TEXT"},
             {"by", 0, 0, G_OPTION_ARG_FILENAME, &weight, "Weigh paths by work, or by what --footpath-cost has measured",
              WEIGHT_NAMES},
+            {"against", 0, 0, G_OPTION_ARG_FILENAME, &against, "Also show what differs from this data, as diff does",
+             "DATA"},
             {"use-verdicts", 0, 0, G_OPTION_ARG_NONE, &use_verdicts,
              "Let paths that solve has proved impossible raise the figure for paths", NULL},
             {0},
         },
-    .shared_options = {selection_options, measured_options, input_options},
+    .shared_options = {side_options, selection_options, measured_options, input_options},
     .run = html,
 };

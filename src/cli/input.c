@@ -131,6 +131,14 @@ Profile *input_read_runs(Invocation *invocation, guint first, GError **error)
     return NULL;
 }
 
+Profile *input_read_named(Invocation *invocation, const char *name, GError **error)
+{
+    Invocation alone = {.operands = (char *[]){(char *)name, NULL}, .operand_count = 1, .status = invocation->status};
+    Profile *profile = input_read_runs(&alone, 0, error);
+    invocation->status = alone.status;
+    return profile;
+}
+
 Profile *input_find_programs(const char *path, GError **error)
 {
     g_autoptr(GPtrArray) unreadable = g_ptr_array_new_with_free_func(g_free);
@@ -206,9 +214,9 @@ bool input_choose_weight(const Project *project, const char *name, Metric *by, G
                                    : "; on a machine without hardware events, use --footpath-cost=time and --by time");
 }
 
-Project *input_project(const Profile *profile)
+void input_warn_of_gaps(const Project *project)
 {
-    Project *project = project_new(profile);
+    const Profile *profile = project->profile;
     progress_end();
     input_warn_of_idle_renames(profile);
     if (profile->losses & LOSS_NO_ROOM)
@@ -219,6 +227,12 @@ Project *input_project(const Profile *profile)
     if (profile->losses & LOSS_TANGLED || project->unreadable)
         say("some counts may be wrong: a program switched stacks in a way that footpath cannot follow");
     warn_of_cold_paths(project);
+}
+
+Project *input_project(const Profile *profile)
+{
+    Project *project = project_new(profile);
+    input_warn_of_gaps(project);
     return project;
 }
 

@@ -23,6 +23,7 @@ Profile *input_read(Invocation *invocation, guint first, GError **error);
 
 /* The same, and fails too if no program has run. */
 Profile *input_read_runs(Invocation *invocation, guint first, GError **error);
+Profile *input_read_named(Invocation *invocation, const char *name, GError **error);
 
 /* Reads a program, or all those in a folder. */
 Profile *input_find_programs(const char *path, GError **error);
@@ -33,7 +34,8 @@ void input_warn_of_idle_renames(const Profile *profile);
 /* Gives a program the counts and verdicts in the data `name`, if that exists, and none of its maps. */
 bool input_add_knowledge(Invocation *invocation, Profile *program, const char *name, GError **error);
 
-/* Ends the progress line, and says so if some counts are known to be missing. */
+/* Ends the progress line, and says so if some counts are known to be missing. The second makes the project first. */
+void input_warn_of_gaps(const Project *project);
 Project *input_project(const Profile *profile);
 
 /* Fails if the data, which is called `name`, is only an edge profile. Says so if a part of it is. */

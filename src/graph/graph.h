@@ -14,6 +14,7 @@ typedef uint32_t NodeId;
 typedef uint32_t EdgeId;
 
 #define NO_NODE UINT32_MAX
+#define NO_EDGE UINT32_MAX
 
 typedef struct {
     NodeId from;

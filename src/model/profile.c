@@ -250,16 +250,27 @@ bool profile_subtract(Profile *profile, Profile *earlier)
     return true;
 }
 
+Counts *runs_total_counts(const GPtrArray *runs)
+{
+    enum { FEWEST_TO_TIDY = 1 << 16 };
+    Counts *total = counts_new();
+    for (guint i = 0, tidy = 0; i < runs->len; i++) {
+        const Counts *more = ((const Run *)runs->pdata[i])->counts;
+        g_array_append_vals(total, more->data, more->len);
+        /* Runs take much the same paths, so this keeps the sum small. */
+        if (total->len > 2 * tidy + FEWEST_TO_TIDY || i + 1 == runs->len) {
+            counts_tidy(total);
+            tidy = total->len;
+        }
+    }
+    return total;
+}
+
 Counts *profile_total_counts(const Profile *profile)
 {
-    Counts *total = g_array_copy(profile->counts);
     g_autoptr(GPtrArray) runs = values_by_id(profile->runs);
-    for (guint i = 0; i < runs->len; i++) {
-        const Run *run = runs->pdata[i];
-        g_array_append_vals(total, run->counts->data, run->counts->len);
-    }
-    counts_tidy(total);
-    return total;
+    g_ptr_array_add(runs, &(Run){.counts = profile->counts});
+    return runs_total_counts(runs);
 }
 
 uint32_t profile_signal_of(const Profile *profile, const Process *process)

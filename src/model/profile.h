@@ -100,6 +100,9 @@ bool profile_subtract(Profile *profile, Profile *earlier);
 /* The tidy sum of all counts, with or without a label. */
 Counts *profile_total_counts(const Profile *profile);
 
+/* The same for an array of Run. */
+Counts *runs_total_counts(const GPtrArray *runs);
+
 /* The signal that ended a process, or 0 if nobody saw it. */
 uint32_t profile_signal_of(const Profile *profile, const Process *process);
 

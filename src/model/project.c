@@ -102,9 +102,8 @@ static uint64_t count_entries(const GArray *paths)
     return entries;
 }
 
-static void add_counts(Project *project, GHashTable *subjects, GHashTable *outdated)
+static void add_counts(Project *project, GHashTable *subjects, GHashTable *outdated, const Counts *counts)
 {
-    g_autoptr(GArray) counts = profile_total_counts(project->profile);
     for (guint i = 0; i < counts->len; i++) {
         const Count *count = &g_array_index(counts, Count, i);
         Subject *subject = g_hash_table_lookup(subjects, &count->function);
@@ -134,7 +133,29 @@ static void find_variants(const GPtrArray *subjects)
     }
 }
 
+/* Where the counts are of some version of a function, no version without any is current. */
+static void prefer_what_ran(GArray *versions, const Counts *counts)
+{
+    g_autoptr(GHashTable) keys = g_hash_table_new(g_int64_hash, g_int64_equal),
+                          names = g_hash_table_new(function_hash_name, functions_share_name);
+    for (guint i = 0; i < counts->len; i++)
+        g_hash_table_add(keys, &g_array_index(counts, Count, i).function);
+    Version *all = (Version *)versions->data;
+    for (guint i = 0; i < versions->len; i++)
+        if (g_hash_table_contains(keys, &all[i].function->key))
+            g_hash_table_add(names, (void *)all[i].function);
+    for (guint i = 0; i < versions->len; i++)
+        if (g_hash_table_contains(names, all[i].function))
+            all[i].current = g_hash_table_contains(keys, &all[i].function->key);
+}
+
 Project *project_new(const Profile *profile)
+{
+    g_autoptr(GArray) counts = profile_total_counts(profile);
+    return project_of_counts(profile, counts, false);
+}
+
+Project *project_of_counts(const Profile *profile, const Counts *counts, bool keeps_old_versions)
 {
     Project *project = g_new(Project, 1);
     *project = (Project){.profile = profile,
@@ -144,6 +165,8 @@ Project *project_new(const Profile *profile)
     g_autoptr(GHashTable) outdated = g_hash_table_new(g_int64_hash, g_int64_equal);
 
     g_autoptr(GArray) versions = newest_versions(profile);
+    if (keeps_old_versions)
+        prefer_what_ran(versions, counts);
     for (guint i = 0; i < versions->len; i++) {
         const Version *version = &g_array_index(versions, Version, i);
         void *key = (void *)&version->function->key;
@@ -164,7 +187,7 @@ Project *project_new(const Profile *profile)
             subject->copies_differ |= subject->function->context != version->function->context;
         }
     }
-    add_counts(project, subjects, outdated);
+    add_counts(project, subjects, outdated, counts);
     find_variants(project->subjects);
     g_ptr_array_sort(project->subjects, compare_subjects);
     g_ptr_array_sort(project->set_aside, compare_functions);

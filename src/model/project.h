@@ -56,5 +56,9 @@ typedef struct {
 
 /* The profile must outlive the result. */
 Project *project_new(const Profile *profile);
+
+/* The same with only these tidy counts. Those of an edited function are set aside, unless it `keeps_old_versions`. */
+Project *project_of_counts(const Profile *profile, const Counts *counts, bool keeps_old_versions);
+
 void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)

@@ -15,7 +15,7 @@ static char *share_text(uint64_t part, uint64_t whole)
     return g_strdup_printf("%.2f%%", floor(10000 * share(part, whole)) / 100);
 }
 
-void accuracy_print(const Page *page, const Accuracy *accuracy, char *const *names, guint most)
+void accuracy_print(const Page *page, const Accuracy *accuracy, const char *const *names, guint most)
 {
     const Agreement sum = accuracy->sum;
     g_autofree char *truth = printable(names[0]), *other = printable(names[1]);

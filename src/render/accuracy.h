@@ -4,5 +4,5 @@
 #include "analysis/spectra/accuracy.h"
 #include "render/text.h"
 
-void accuracy_print(const Page *page, const Accuracy *accuracy, char *const *names, guint most);
+void accuracy_print(const Page *page, const Accuracy *accuracy, const char *const *names, guint most);
 void accuracy_write_json(FILE *stream, const Accuracy *accuracy);

@@ -35,6 +35,14 @@ void json_set_number(Json *object, const char *key, uint64_t number)
     json_set(object, key, json_object_new_uint64(number));
 }
 
+Json *json_lines(const GArray *lines)
+{
+    Json *numbers = json_object_new_array();
+    for (guint i = 0; i < lines->len; i++)
+        json_object_array_add(numbers, json_object_new_uint64(g_array_index(lines, uint32_t, i)));
+    return numbers;
+}
+
 Json *json_choices(const Function *function, const GArray *choices)
 {
     Json *array = json_object_new_array();

@@ -23,6 +23,7 @@ Json *json_time(uint64_t ns);
 void json_set(Json *object, const char *key, Json *value);
 void json_set_number(Json *object, const char *key, uint64_t number);
 
+Json *json_lines(const GArray *lines);
 Json *json_choices(const Function *function, const GArray *choices);
 Json *json_decisions(const Path *path);
 Json *json_path(const Path *path, uint64_t count);

@@ -52,6 +52,13 @@ char *subject_title(const Subject *subject)
     return g_strconcat(title, subject->is_variant ? "@" : NULL, variant, NULL);
 }
 
+char *subject_link(const Subject *subject)
+{
+    g_autofree char *variant = variant_name(subject->function);
+    return g_strconcat(file_for_display(subject->function->at.file), ":", subject->function->name,
+                       subject->is_variant ? "@" : NULL, variant, NULL);
+}
+
 char *grouped(uint64_t number)
 {
     GString *text = g_string_new("");

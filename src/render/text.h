@@ -27,6 +27,9 @@ char *function_title(const Function *function);
 /* The same, and which variant it is if there are several. */
 char *subject_title(const Subject *subject);
 
+/* What the page's links know a function by. */
+char *subject_link(const Subject *subject);
+
 /* 1,234,567 */
 char *grouped(uint64_t number);
 

@@ -163,6 +163,7 @@ static Value searched(const Call *call, Term limit)
     if (g_str_equal(call->name, "strstr")) {
         scan.needle = constant_string(call->arguments[1]);
         scan.look = look_for_needle;
+        string_length(call->machine, call->arguments[0]); /* It may read all of it, which a test must allow. */
     } else {
         scan.wanted = slice(value_known(call->machine, call->arguments[1]), 0, 8);
         scan.look = g_str_equal(call->name, "strrchr") ? look_for_last_byte : look_for_byte;

@@ -1,7 +1,5 @@
 #include "analysis/coverage/demand.h"
 
-#define NO_EDGE UINT32_MAX
-
 static bool leads_into_excluded_lines(const Function *function, const Scope *scope, NodeId node)
 {
     const Graph *graph = function->graph;

@@ -26,11 +26,8 @@ static Json *with_lights(Json *object, const Describer *describer, const Path *p
     g_autofree bool *boxes = diagram_boxes_on(describer->diagram, path),
                     *arrows = diagram_arrows_on(describer->diagram, path);
     g_autoptr(GArray) lines = path_lines(path);
-    Json *numbers = json_object_new_array();
-    for (guint i = 0; i < lines->len; i++)
-        json_object_array_add(numbers, json_object_new_uint64(g_array_index(lines, uint32_t, i)));
     json_set(object, "summary", json_take_text(path_summary(path)));
-    json_set(object, "lines", numbers);
+    json_set(object, "lines", json_lines(lines));
     json_set(object, "boxes", json_flagged(boxes, describer->diagram->boxes->len));
     json_set(object, "arrows", json_flagged(arrows, describer->diagram->arrows->len));
     return object;

@@ -60,7 +60,7 @@ static Json *json_hot(const HotPaths *hot)
     for (guint i = 0; i < MIN(hot->ranked->len, HOTTEST); i++) {
         const HotPath *ranked = &g_array_index(hot->ranked, HotPath, i);
         Json *path = json_object_new_object();
-        json_set(path, "link", json_take_text(page_link(ranked->subject)));
+        json_set(path, "link", json_take_text(subject_link(ranked->subject)));
         json_set(path, "id", json_take_text(path_id(&ranked->counted->path)));
         json_set(path, "summary", json_take_text(path_summary(&ranked->counted->path)));
         json_set(path, "times", json_take_text(count_text(ranked->counted)));
@@ -82,7 +82,7 @@ static Json *json_function(const PageContent *content, const FunctionCoverage *f
     for (guint i = 0; i < subject->paths->len; i++)
         weight += path_weight(&g_array_index(subject->paths, CountedPath, i), content->hot->by);
     Json *object = json_object_new_object();
-    json_set(object, "link", json_take_text(page_link(subject)));
+    json_set(object, "link", json_take_text(subject_link(subject)));
     json_set(object, "name", json_take_text(subject_title(subject)));
     json_set(object, "file", json_text(file_for_display(subject->function->at.file)));
     json_set_number(object, "line", subject->function->at.line);
@@ -118,7 +118,7 @@ static Json *json_frames(const ThreadTrace *thread, GHashTable *subjects)
         const Subject *subject = g_hash_table_lookup(subjects, &activation->function->key);
         Json *frame = json_activation(activation, !depth && !thread->truncated);
         json_set(frame, "file", json_text(file_for_display(activation->step->at.file)));
-        json_set(frame, "link", subject ? json_take_text(page_link(subject)) : NULL);
+        json_set(frame, "link", subject ? json_take_text(subject_link(subject)) : NULL);
         json_set(frame, "path", activation->path.edges ? json_take_text(path_id(&activation->path)) : NULL);
         json_object_array_add(frames, frame);
     }

@@ -1,7 +1,5 @@
 #include "render/page/page.h"
 
-#include "model/file_names.h"
-#include "model/select.h"
 #include "render/gzip.h"
 #include "render/text.h"
 
@@ -18,13 +16,6 @@ static const char head[] =
     "<meta http-equiv=\"Content-Security-Policy\" "
     "content=\"default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">\n"
     "<link rel=\"icon\" href=\"data:,\">\n";
-
-char *page_link(const Subject *subject)
-{
-    g_autofree char *variant = variant_name(subject->function);
-    return g_strconcat(file_for_display(subject->function->at.file), ":", subject->function->name,
-                       subject->is_variant ? "@" : NULL, variant, NULL);
-}
 
 /* In JSON a < can only be in a string, and escaped it cannot end the element. */
 static void append_index(GString *html, Json *index)

@@ -29,9 +29,6 @@ typedef struct {
 
 GBytes *page_of(const PageContent *content);
 
-/* What links know a function by. For g_free. */
-char *page_link(const Subject *subject);
-
 /* The two parts of the data, as web/data.js describes them. */
 Json *page_index(const PageContent *content);
 Json *page_detail(const PageContent *content, const FunctionCoverage *function);

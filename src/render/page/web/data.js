@@ -1,7 +1,7 @@
 // What `footpath html` has put in the page. ../index.c and ../detail.c write it.
 
 /** @typedef {[percent: number | null, ratio: string][]} Figures One for each of `kinds`. */
-/** @typedef {{line: number, column: number, text: string, outcome: string, label?: string, file?: string}} Decision */
+/** @typedef {{line: number, column?: number, text: string, outcome: string, label?: string, file?: string}} Decision */
 /** @typedef {{link: string, name: string, file: string, line: number, calls: number, share: number, figures: Figures}} Subject */
 /** @typedef {{link: string, id: string, summary: string, times: string, share: number}} HotPath */
 /** @typedef {{by: string, paths: number, marks: {percent: number, paths: number}[], curve: [number, number][], hottest: HotPath[]}} Hot */
@@ -18,6 +18,8 @@
  * @property {Subject[]} functions
  * @property {Death[]} deaths
  * @property {number} death_count
+ * @property {Diff} [diff]
+ * @property {Lineup} [locate]
  */
 
 /**
@@ -59,6 +61,15 @@
  * @property {Box[]} boxes
  * @property {Arrow[]} arrows
  */
+
+/** @typedef {{function: string, file: string, line: number, link: string}} Located */
+/** @typedef {{side: "first" | "second", count: number, paths: string[], events: Decision[]}} Novelty */
+/** @typedef {Located & {cause: string | null, edited: boolean, only: Novelty[], changed: {path: string, text: string}[], consequences: string[]}} Finding */
+/** @typedef {{name: string, only_first: Decision[], only_second: Decision[]}} Edit */
+/** @typedef {{edited: Edit[], only_first: {name: string}[], only_second: {name: string}[]}} Unmatched */
+/** @typedef {{first: string, second: string, summary: string, noise: number, finding_count: number, findings: Finding[], unmatched: Unmatched}} Diff */
+/** @typedef {Located & {score: number, failed: number, passed: number, path: string, events: Decision[]}} Suspect */
+/** @typedef {{formula: string, failed: number, passed: number, suspects: Suspect[]}} Lineup */
 
 export const kinds = ["functions", "lines", "branches", "paths", "def-use"];
 

@@ -5,8 +5,9 @@ import { html } from "./dom.js";
 import { functionView, stepThroughPaths } from "./function.js";
 import { currentPlace, linkTo } from "./links.js";
 import { overview } from "./overview.js";
+import { differences, suspects } from "./spectra.js";
 
-const views = [overview, functionView, backtraces];
+const views = [overview, functionView, differences, suspects, backtraces];
 
 const tabs = views
     .filter((view) => view.tab)

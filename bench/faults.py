@@ -1,0 +1,143 @@
+"""How often `locate` finds faults that mutation has put in cJSON and lz4, and what it costs on many runs."""
+
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from debian import source_of
+from mutants import Mutant, mutants_of
+from programs import BIN, HERE, WORK, Command, ask, measure, progress
+
+TESTS, FAULTS_EACH, SEED = 200, 60, 1
+RANKS = "paths", "branches", "lines"
+
+
+@dataclass(frozen=True)
+class Library:
+    name: str
+    source: Path
+    driver: Path
+
+
+@dataclass(frozen=True)
+class Trial:
+    needs_combination: bool
+    places: dict[str, int | None]  # By rank: how many suspects come before the first that names the fault's line.
+    lines_named: dict[str, int]  # By the first five.
+
+
+def libraries() -> list[Library]:
+    cjson, lz4 = (source_of(name, WORK / "sources") for name in ("cjson", "lz4"))
+    return [
+        Library("cJSON", cjson / "cJSON.c", HERE / "json_case.c"),
+        Library("lz4", lz4 / "lib" / "lz4.c", HERE / "lz4_case.c"),
+    ]
+
+
+def _build(library: Library, text: str, folder: Path) -> bool:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    (folder / library.source.name).write_text(text)
+    flags = "-w", f"-I{library.source.parent}", f"--footpath-exclude={HERE}/*", "-o", "case"
+    command: Command = [BIN / "footpath-cc", *flags, library.source.name, library.driver, "-lm"]
+    return not subprocess.run(command, cwd=folder, capture_output=True).returncode
+
+
+def _passes(folder: Path, command: Command) -> bool:
+    """With addresses fixed, a mutant that reads stray memory fails the same tests each time."""
+    return not subprocess.run(["setarch", "-R", *command], cwd=folder, capture_output=True).returncode
+
+
+def _tests(library: Library, folder: Path, count: int) -> list[list[str]]:
+    if not _build(library, library.source.read_text(), folder):
+        raise SystemExit(f"bench: {library.name} does not build")
+    commands = (["./case", str(seed)] for seed in range(count))
+    return [[*command, subprocess.check_output(command, cwd=folder, text=True).strip()] for command in commands]
+
+
+def _record(library: Library, mutant: Mutant, tests: Sequence[Command], folder: Path) -> bool:
+    """Returns false unless the mutant builds, and passes some tests and fails others."""
+    if not _build(library, mutant.apply(library.source.read_text()), folder):
+        return False
+    labels = ["pass" if _passes(folder, test) else "fail" for test in tests]
+    if len(set(labels)) < 2:
+        return False
+    shutil.rmtree(folder / "footpath.data")
+    passed = [_passes(folder, [BIN / "footpath", "run", "--label", label, *test]) for label, test in zip(labels, tests)]
+    return passed == [label == "pass" for label in labels]
+
+
+def _needs_combination(folder: Path, line: int) -> bool:
+    """In the fault's function some path ran only in failing runs, and no single outcome or stop did."""
+    functions = ask(folder, "report")["functions"]
+    name = max((function for function in functions if function["line"] <= line), key=lambda one: one["line"])["name"]
+    findings = ask(folder, "diff", "--label=pass", "--label=fail", "--noise", "--function", name)["findings"]
+    lengths = [len(only["events"]) for finding in findings for only in finding["only"] if only["side"] == "second"]
+    return min(lengths, default=0) > 1
+
+
+def _judge(folder: Path, line: int) -> Trial:
+    named = {rank: [one["lines"] for one in ask(folder, "locate", "--rank", rank)["suspects"]] for rank in RANKS}
+    return Trial(
+        _needs_combination(folder, line),
+        {rank: next((place for place, lines in enumerate(named[rank]) if line in lines), None) for rank in RANKS},
+        {rank: len({line for lines in named[rank][:5] for line in lines}) for rank in RANKS},
+    )
+
+
+def _recorded_faults(library: Library, count: int) -> Iterator[tuple[Path, Mutant]]:
+    home = WORK / "faults" / library.name
+    shutil.rmtree(home, ignore_errors=True)
+    tests = _tests(library, home / "original", count)
+    lcov = subprocess.check_output([BIN / "footpath", "export", "lcov", "-o", "-"], cwd=home / "original", text=True)
+    lines = {int(line) for line in re.findall(r"^DA:(\d+),[1-9]", lcov, re.M)}
+    for number, mutant in enumerate(mutants_of(library.source.read_text(), lines, SEED)):
+        folder = home / f"{number}-line-{mutant.line}"
+        if _record(library, mutant, tests, folder):
+            yield folder, mutant
+        else:
+            shutil.rmtree(folder)
+
+
+def _trials(library: Library) -> list[Trial]:
+    progress(f"seeding faults in {library.name}")
+    return [_judge(folder, mutant.line) for folder, mutant in islice(_recorded_faults(library, TESTS), FAULTS_EACH)]
+
+
+def _share(trials: Sequence[Trial], rank: str, top: int) -> str:
+    return f"{statistics.mean(trial.places[rank] in range(top) for trial in trials):.0%}" if trials else "-"
+
+
+def print_trials(groups: dict[str, list[Trial]]) -> None:
+    every = [trial for trials in groups.values() for trial in trials]
+    rows = {**groups, "all": every, "those that need a combination": [one for one in every if one.needs_combination]}
+    print(f"\n| in the top 1, and the top 5 | faults | {' | '.join(RANKS)} |\n|---{'|---:' * (len(RANKS) + 1)}|")
+    for title, trials in rows.items():
+        cells = (f"{_share(trials, rank, 1)}, {_share(trials, rank, 5)}" for rank in RANKS)
+        print(f"| {title} | {len(trials)} | {' | '.join(cells)} |")
+    named = (f"{statistics.mean(trial.lines_named[rank] for trial in every):.0f}" for rank in RANKS)
+    print(f"| mean lines that the top 5 name | | {' | '.join(named)} |")
+
+
+def locate_faults() -> None:
+    chosen = libraries()
+    with ThreadPoolExecutor() as pool:
+        print_trials(dict(zip((library.name for library in chosen), pool.map(_trials, chosen))))
+
+
+def measure_many_runs(count: int = 1000) -> None:
+    library = libraries()[0]
+    folder, _ = next(_recorded_faults(library, count))
+    usage = measure([BIN / "footpath", "locate", "--json"], folder, folder / "suspects.json")
+    result = json.loads((folder / "suspects.json").read_text())
+    stored = sum(os.path.getsize(path) for path in (folder / "footpath.data").rglob("*") if path.is_file())
+    cost = f"{usage.seconds:.2f} s, {usage.kilobytes / 1000:.0f} MB; {stored / count:,.0f} bytes a run on disk"
+    print(f"| `locate` over {result['failed'] + result['passed']:,} runs of {library.name} | {cost} |")

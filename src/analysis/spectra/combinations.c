@@ -1,0 +1,192 @@
+#include "analysis/spectra/combinations.h"
+
+#include "analysis/spectra/tokens.h"
+
+enum { MOST_SEEDS = 32, MOST_COMBINATIONS = 2 };
+
+/* There are so many combinations that some beat their members by chance, so one must do it by this factor. */
+static const double least_gain = 1.1;
+
+typedef struct {
+    Event event;
+    const Path *example;
+    GArray *paths; /* The rising indexes of those that have it. */
+    Score score;
+} Single;
+
+typedef struct {
+    const Scorer *scorer;
+    const Trail *trails;
+    guint path_count;
+    Spelling *spellings; /* By path. */
+    GArray *singles;     /* By Token. */
+} Finder;
+
+static void combination_clear(void *combination)
+{
+    g_array_unref(((Combination *)combination)->events);
+}
+
+static void single_clear(void *single)
+{
+    g_array_unref(((Single *)single)->paths);
+}
+
+static void add_singles(const Finder *finder, guint path)
+{
+    const Spelling *spelling = &finder->spellings[path];
+    const bool has_failed = score_of(finder->scorer, finder->trails[path].runs).failed;
+    for (guint i = 0; i < spelling->tokens->len; i++) {
+        const Token token = g_array_index(spelling->tokens, Token, i);
+        if (token == finder->singles->len)
+            g_array_append_vals(finder->singles,
+                                &(Single){.event = g_array_index(spelling->events, Event, i),
+                                          .paths = g_array_new(false, false, sizeof(guint))},
+                                1);
+        Single *single = &g_array_index(finder->singles, Single, token);
+        if (!single->paths->len || g_array_index(single->paths, guint, single->paths->len - 1) != path)
+            g_array_append_val(single->paths, path);
+        single->example = !single->example && has_failed ? &finder->trails[path].counted->path : single->example;
+    }
+}
+
+static void score_single(const Finder *finder, Single *single)
+{
+    g_autofree RunSet *runs = g_new0(RunSet, finder->scorer->words);
+    for (guint i = 0; i < single->paths->len; i++)
+        run_set_join(runs, finder->trails[g_array_index(single->paths, guint, i)].runs, finder->scorer->words);
+    single->score = score_of(finder->scorer, runs);
+}
+
+/* A set of a seed path's events, which is made smaller and so holds on more paths. */
+typedef struct {
+    const Finder *finder;
+    const Single **members; /* By the seed's events; null once dropped. */
+    guint size;
+    guint *held; /* By path: how many members it has. */
+    Score score;
+} Conjunction;
+
+/* Drops a member, unless the score would fall. */
+static void try_without(Conjunction *set, guint member)
+{
+    const Finder *finder = set->finder;
+    const GArray *having = set->members[member]->paths;
+    for (guint i = 0; i < having->len; i++)
+        set->held[g_array_index(having, guint, i)]--;
+    g_autofree RunSet *runs = g_new0(RunSet, finder->scorer->words);
+    for (guint path = 0; path < finder->path_count; path++)
+        if (set->held[path] == set->size - 1)
+            run_set_join(runs, finder->trails[path].runs, finder->scorer->words);
+    const Score score = score_of(finder->scorer, runs);
+    if (set->size > 1 && score.value >= set->score.value) {
+        set->members[member] = NULL;
+        set->size--;
+        set->score = score;
+        return;
+    }
+    for (guint i = 0; i < having->len; i++)
+        set->held[g_array_index(having, guint, i)]++;
+}
+
+/* Starts and ends go first, since decisions say more; and then the decisions that say least alone. */
+static int weakest_first(const void *left, const void *right, void *members)
+{
+    const Single *first = ((const Single **)members)[*(const guint *)left],
+                 *second = ((const Single **)members)[*(const guint *)right];
+    const int order = COMPARE(first->event.edge != NO_EDGE, second->event.edge != NO_EDGE);
+    return order ? order : COMPARE(first->score.value, second->score.value);
+}
+
+/* Returns false if what is left of the path is no better than one of its events. */
+static bool generalise(const Finder *finder, guint seed, Combination *result)
+{
+    const GArray *tokens = finder->spellings[seed].tokens;
+    g_autofree const Single **members = g_new0(const Single *, tokens->len);
+    g_autofree guint *held = g_new0(guint, finder->path_count);
+    g_autoptr(GArray) order = g_array_new(false, false, sizeof(guint));
+    for (guint i = 0; i < tokens->len; i++) {
+        members[i] = &g_array_index(finder->singles, Single, g_array_index(tokens, Token, i));
+        g_array_append_val(order, i);
+        for (guint j = 0; j < members[i]->paths->len; j++)
+            held[g_array_index(members[i]->paths, guint, j)]++;
+    }
+    g_array_sort_with_data(order, weakest_first, (void *)members);
+    Conjunction set = {finder, members, tokens->len, held, score_of(finder->scorer, finder->trails[seed].runs)};
+    for (guint i = 0; i < order->len; i++)
+        try_without(&set, g_array_index(order, guint, i));
+
+    *result = (Combination){g_array_new(false, false, sizeof(Event)), &finder->trails[seed].counted->path, set.score};
+    bool is_better = true;
+    for (guint i = 0; i < tokens->len; i++) {
+        if (members[i]) {
+            g_array_append_val(result->events, members[i]->event);
+            is_better &= set.score.value >= least_gain * members[i]->score.value ||
+                         (set.score.value == 1 && members[i]->score.value < 1);
+        }
+    }
+    return is_better;
+}
+
+static int best_first(const void *left, const void *right)
+{
+    const Combination *first = left, *second = right;
+    const int order = COMPARE(second->score.value, first->score.value);
+    return order ? order : COMPARE(first->events->len, second->events->len);
+}
+
+static void add_combinations(const Finder *finder, GArray *all)
+{
+    g_autofree uint64_t *scores = g_new0(uint64_t, finder->path_count);
+    for (guint path = 0; path < finder->path_count; path++)
+        scores[path] = (uint64_t)(score_of(finder->scorer, finder->trails[path].runs).value * UINT32_MAX);
+    g_autoptr(GArray) seeds = indexes_by_weight(scores, finder->path_count);
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(Combination));
+    for (guint i = 0; i < MIN(seeds->len, MOST_SEEDS) && scores[g_array_index(seeds, guint, i)]; i++) {
+        Combination combination;
+        if (generalise(finder, g_array_index(seeds, guint, i), &combination))
+            g_array_append_val(found, combination);
+        else
+            combination_clear(&combination);
+    }
+    g_array_sort(found, best_first);
+    Combination *best = (Combination *)found->data;
+    for (guint i = 0, kept = 0; i < found->len; i++) {
+        const bool repeats =
+            i && best[i].score.failed == best[i - 1].score.failed && best[i].score.passed == best[i - 1].score.passed;
+        if (!repeats && kept++ < MOST_COMBINATIONS)
+            g_array_append_val(all, best[i]);
+        else
+            combination_clear(&best[i]);
+    }
+}
+
+GArray *combinations_of(const Subject *subject, const Trail *trails, const Scorer *scorer, bool combines)
+{
+    GArray *all = g_array_new(false, false, sizeof(Combination));
+    g_array_set_clear_func(all, combination_clear);
+    g_autoptr(Tokens) tokens = tokens_new(subject->function, subject->function, false);
+    g_autofree Spelling *spellings = g_new(Spelling, subject->paths->len);
+    g_autoptr(GArray) singles = g_array_new(false, false, sizeof(Single));
+    g_array_set_clear_func(singles, single_clear);
+    const Finder finder = {scorer, trails, subject->paths->len, spellings, singles};
+    for (guint path = 0; path < finder.path_count; path++) {
+        spellings[path] = tokens_spell(tokens, 0, &trails[path].counted->path);
+        add_singles(&finder, path);
+    }
+    for (guint i = 0; i < singles->len; i++) {
+        Single *single = &g_array_index(singles, Single, i);
+        score_single(&finder, single);
+        if (single->example)
+            g_array_append_vals(
+                all,
+                &(Combination){g_array_append_val(g_array_new(false, false, sizeof(Event)), single->event),
+                               single->example, single->score},
+                1);
+    }
+    if (combines)
+        add_combinations(&finder, all);
+    for (guint path = 0; path < finder.path_count; path++)
+        spelling_clear(&spellings[path]);
+    return all;
+}

@@ -1,0 +1,16 @@
+/* Finds the sets of events, within one function's paths, that go with failure. */
+#pragma once
+
+#include "analysis/spectra/scores.h"
+
+typedef struct {
+    GArray *events;
+    const Path *example;
+    Score score;
+} Combination;
+
+/*
+ * An array of Combination: each event that a failing run had; and, if `combines`, the few sets of several that score
+ * clearly better than any of their members.
+ */
+GArray *combinations_of(const Subject *subject, const Trail *trails, const Scorer *scorer, bool combines);

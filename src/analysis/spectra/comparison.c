@@ -1,0 +1,110 @@
+#include "analysis/spectra/comparison.h"
+
+#include "analysis/spectra/stories.h"
+#include "model/twins.h"
+
+#include <math.h>
+
+static void add_contrast(Comparison *comparison, const Subject *first, const Subject *second, bool is_edited)
+{
+    if (!first->paths->len && !second->paths->len)
+        return;
+    Contrast *contrast = contrast_new(first, second, is_edited, &comparison->criteria);
+    comparison->matched++;
+    comparison->noise += contrast->noise;
+    comparison->changed += contrast->changes->len;
+    for (guint i = 0; i < contrast->novelties->len; i++) {
+        const Novelty *novelty = contrast->novelties->pdata[i];
+        comparison->only[novelty->side] += novelty->trails->len;
+    }
+    if (is_edited || contrast->novelties->len || contrast->changes->len)
+        g_ptr_array_add(comparison->contrasts, contrast);
+    else
+        contrast_free(contrast);
+}
+
+/* Functions with the same code are paired first, so that an edited variant cannot take another's partner. */
+static void pair_functions(Comparison *comparison, const GPtrArray *first, const GPtrArray *second)
+{
+    g_autoptr(Twins) twins = twins_new(second);
+    g_autoptr(GHashTable) paired = g_hash_table_new(NULL, NULL), taken = g_hash_table_new(NULL, NULL);
+    for (int is_edited = 0; is_edited < 2; is_edited++) {
+        for (guint i = 0; i < first->len; i++) {
+            const Subject *ours = first->pdata[i],
+                          *theirs = (is_edited ? twins_find_namesake : twins_find)(twins, ours->function);
+            if (theirs && !g_hash_table_contains(paired, ours) && g_hash_table_add(taken, (void *)theirs)) {
+                g_hash_table_add(paired, (void *)ours);
+                add_contrast(comparison, ours, theirs, is_edited);
+            }
+        }
+    }
+    for (int side = 0; side < 2; side++) {
+        const GPtrArray *subjects = side ? second : first;
+        for (guint i = 0; i < subjects->len; i++)
+            if (subject_has_run(subjects->pdata[i]) &&
+                !g_hash_table_contains(side ? taken : paired, subjects->pdata[i]))
+                g_ptr_array_add(comparison->strangers[side], subjects->pdata[i]);
+    }
+}
+
+static int by_standing(const void *left, const void *right, void *standings)
+{
+    const double *first = g_hash_table_lookup(standings, *(void *const *)left),
+                 *second = g_hash_table_lookup(standings, *(void *const *)right);
+    return COMPARE(second ? fabs(*second) : 0, first ? fabs(*first) : 0);
+}
+
+/* By what their own paths weigh if that is asked, and otherwise as their stories are told. */
+static void order_contrasts(const Comparison *comparison)
+{
+    g_autoptr(GHashTable) standings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    double later = 0;
+    for (guint i = comparison->stories->len; i--;) {
+        const Story *root = comparison->stories->pdata[i];
+        for (guint j = root->consequences->len + 1; j--;) {
+            const Story *story = j ? root->consequences->pdata[j - 1] : root;
+            if (!g_hash_table_contains(standings, story->contrast))
+                g_hash_table_insert(standings, (void *)story->contrast, g_new0(double, 1));
+            double *standing = g_hash_table_lookup(standings, story->contrast);
+            *standing = comparison->criteria.is_absolute ? *standing + story->growth : ++later;
+        }
+    }
+    g_ptr_array_sort_with_data(comparison->contrasts, by_standing, standings);
+}
+
+Comparison *comparison_new(const GPtrArray *first, const GPtrArray *second, Criteria criteria)
+{
+    Comparison *comparison = g_new(Comparison, 1);
+    *comparison = (Comparison){.criteria = criteria,
+                               .contrasts = g_ptr_array_new_with_free_func((GDestroyNotify)contrast_free),
+                               .strangers = {g_ptr_array_new(), g_ptr_array_new()}};
+    pair_functions(comparison, first, second);
+    comparison->all_stories = stories_new(comparison->contrasts, &criteria);
+    comparison->stories = stories_in_order(comparison->all_stories, criteria.is_absolute);
+    order_contrasts(comparison);
+    return comparison;
+}
+
+void comparison_free(Comparison *comparison)
+{
+    g_ptr_array_unref(comparison->stories);
+    g_ptr_array_unref(comparison->all_stories);
+    g_ptr_array_unref(comparison->contrasts);
+    g_ptr_array_unref(comparison->strangers[0]);
+    g_ptr_array_unref(comparison->strangers[1]);
+    g_free(comparison);
+}
+
+Event story_event(const Story *story, int *side)
+{
+    const Novelty *novelty = NULL;
+    for (guint i = 0; i < story->novelties->len && !(novelty && novelty->side); i++)
+        if (!novelty || ((const Novelty *)story->novelties->pdata[i])->side)
+            novelty = story->novelties->pdata[i];
+    *side = novelty ? novelty->side : 1;
+    if (novelty)
+        return g_array_index(novelty->events, Event, novelty->cause);
+    const Contrast *contrast = story->contrast;
+    return contrast->shift.event.function ? contrast->shift.event
+                                          : (Event){contrast->subjects[1]->function, 0, NO_EDGE, false};
+}

@@ -1,0 +1,41 @@
+#include "analysis/spectra/events.h"
+
+GArray *path_events(const Path *path)
+{
+    const Function *function = path->function;
+    GArray *events = g_array_new(false, false, sizeof(Event));
+    g_array_append_vals(events, &(Event){function, path->first, NO_EDGE, false}, 1);
+    NodeId last = path->first;
+    for (guint i = 0; i < path->edges->len; i++) {
+        const EdgeId id = g_array_index(path->edges, EdgeId, i);
+        const Edge edge = function->graph->edges[id];
+        if (step_has_decision(function->steps[edge.from].kind) || graph_out_degree(function->graph, edge.from) > 1)
+            g_array_append_vals(events, &(Event){function, edge.from, id, false}, 1);
+        last = function->steps[edge.to].kind == STEP_DEAD_END ? edge.from : edge.to;
+    }
+    return g_array_append_vals(events, &(Event){function, last, NO_EDGE, path_is_unfinished(path)}, 1);
+}
+
+Choice event_choice(Event event)
+{
+    if (event.edge == NO_EDGE || !step_has_decision(event_step(event)->kind))
+        return (Choice){NULL, NULL};
+    const Decision *decision = &event.function->decisions[event_step(event)->decision];
+    return (Choice){decision, &decision->outcomes[function_outcome(event.function, event.edge)]};
+}
+
+GArray *events_choices(const Event *events, guint count)
+{
+    GArray *choices = g_array_new(false, false, sizeof(Choice));
+    for (guint i = 0; i < count; i++) {
+        const Choice choice = event_choice(events[i]);
+        g_array_append_vals(choices, &choice, choice.decision != NULL);
+    }
+    return choices;
+}
+
+Position event_position(Event event)
+{
+    const Decision *decision = event_choice(event).decision;
+    return decision ? decision->at : event_step(event)->at;
+}

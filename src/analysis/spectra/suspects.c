@@ -1,0 +1,159 @@
+#include "analysis/spectra/suspects.h"
+
+#include "analysis/spectra/combinations.h"
+#include "model/call_table.h"
+
+const char *const clue_names[CLUE_COUNT] = {"paths", "branches", "lines"};
+
+static void add_line(GArray *lines, const Function *function, Position at, uint32_t more)
+{
+    for (uint32_t line = at.line; at.file == function->at.file && line - at.line <= MIN(more, UINT8_MAX); line++)
+        if (!lines->len || g_array_index(lines, uint32_t, lines->len - 1) != line)
+            g_array_append_val(lines, line);
+}
+
+/* Adds the lines from `node` up to the next branch or join, and with `takes_branch` that branch's too. */
+static void add_block(GArray *lines, const Function *function, NodeId node, bool takes_branch)
+{
+    const Graph *graph = function->graph;
+    for (bool goes_on = true; goes_on;) {
+        const Step *step = &function->steps[node];
+        const bool is_branch = graph_out_degree(graph, node) > 1;
+        if (step_is_code(step->kind) && (takes_branch || !is_branch))
+            add_line(lines, function, step->at, step->more_lines);
+        goes_on = graph_out_degree(graph, node) == 1;
+        node = goes_on ? graph->edges[graph->first_edge[node]].to : node;
+        goes_on = goes_on && graph->in_degree[node] == 1;
+    }
+}
+
+static GArray *lines_of(const GArray *events)
+{
+    GArray *lines = g_array_new(false, false, sizeof(uint32_t));
+    for (guint i = 0; i < events->len; i++) {
+        const Event event = g_array_index(events, Event, i);
+        const Step *step = event_step(event);
+        if (event.edge != NO_EDGE || event.stops)
+            add_line(lines, event.function, event_position(event), 0);
+        if (!event.stops && !step_is_end(step->kind))
+            add_block(lines, event.function,
+                      event.edge == NO_EDGE ? event.node : event.function->graph->edges[event.edge].to, false);
+    }
+    return lines;
+}
+
+/* That a path ended as paths do says nothing, and nor does a stop in a callee that has a path of its own to show. */
+static bool is_worth_naming(Event event, const CallTable *calls)
+{
+    const Step *step = event_step(event);
+    if (event.stops)
+        return step->kind != STEP_CALL || (*step->callee && !call_table_callee(calls, event.function, event.node));
+    return event.edge != NO_EDGE || step->kind == STEP_ENTRY || step->kind == STEP_CATCH;
+}
+
+static void add_combinations(Lineup *lineup, const Subject *subject, const GArray *found, const CallTable *calls)
+{
+    for (guint i = 0; i < found->len; i++) {
+        const Combination *one = &g_array_index(found, Combination, i);
+        if (one->events->len == 1 && !is_worth_naming(g_array_index(one->events, Event, 0), calls))
+            continue;
+        const Suspect suspect = {subject,           g_array_copy(one->events), lines_of(one->events), one->example,
+                                 one->score.failed, one->score.passed,         one->score.value};
+        g_array_append_val(lineup->suspects, suspect);
+    }
+}
+
+static bool starts_block(const Graph *graph, EdgeId way_in)
+{
+    return graph->in_degree[graph->edges[way_in].to] > 1 || graph_out_degree(graph, graph->edges[way_in].from) > 1;
+}
+
+static void add_blocks(Lineup *lineup, const Subject *subject, const Trail *trails, const Scorer *scorer)
+{
+    const Function *function = subject->function;
+    const Graph *graph = function->graph;
+    g_autofree RunSet *runs = g_new0(RunSet, graph->node_count * scorer->words);
+    g_autofree const Path **examples = g_new0(const Path *, graph->node_count);
+    for (guint i = 0; i < subject->paths->len; i++) {
+        const Path *path = &trails[i].counted->path;
+        const bool has_failed = score_of(scorer, trails[i].runs).failed;
+        for (guint j = 0; j <= path->edges->len; j++) {
+            const NodeId node = j ? graph->edges[g_array_index(path->edges, EdgeId, j - 1)].to : path->first;
+            if (j && !starts_block(graph, g_array_index(path->edges, EdgeId, j - 1)))
+                continue;
+            run_set_join(runs + node * scorer->words, trails[i].runs, scorer->words);
+            examples[node] = has_failed ? path : examples[node];
+        }
+    }
+    for (NodeId node = 0; node < graph->node_count; node++) {
+        if (!examples[node] || !step_is_code(function->steps[node].kind))
+            continue;
+        const Score score = score_of(scorer, runs + node * scorer->words);
+        const Suspect suspect = {subject,
+                                 g_array_new(false, false, sizeof(Event)),
+                                 g_array_new(false, false, sizeof(uint32_t)),
+                                 examples[node],
+                                 score.failed,
+                                 score.passed,
+                                 score.value};
+        g_array_append_vals(suspect.events, &(Event){function, node, NO_EDGE, false}, 1);
+        add_block(suspect.lines, function, node, true);
+        g_array_append_val(lineup->suspects, suspect);
+    }
+}
+
+static bool is_in_main(const Suspect *suspect)
+{
+    return g_str_equal(suspect->subject->function->symbol, "main");
+}
+
+/* Of equals, main is likely to be what checks the result; and fewer events are more likely to be a cause. */
+static int most_suspect_first(const void *left, const void *right)
+{
+    const Suspect *first = left, *second = right;
+    int order = COMPARE(second->score, first->score);
+    order = order ? order : COMPARE(second->failed, first->failed);
+    order = order ? order : COMPARE(is_in_main(first), is_in_main(second));
+    return order ? order : COMPARE(first->events->len, second->events->len);
+}
+
+static void suspect_clear(void *suspect)
+{
+    g_array_unref(((Suspect *)suspect)->events);
+    g_array_unref(((Suspect *)suspect)->lines);
+}
+
+Lineup lineup_of(const GPtrArray *subjects, const Spectra *spectra, Formula formula, Clue clue)
+{
+    g_auto(Scorer) scorer = scorer_of(spectra, formula);
+    Lineup lineup = {g_array_new(false, false, sizeof(Suspect)), scorer.failed, scorer.passed, formula};
+    g_array_set_clear_func(lineup.suspects, suspect_clear);
+    g_autoptr(CallTable) calls = call_table_new();
+    for (guint i = 0; i < subjects->len; i++)
+        call_table_add(calls, ((const Subject *)subjects->pdata[i])->unit);
+    for (guint i = 0; i < subjects->len; i++) {
+        const Subject *subject = subjects->pdata[i];
+        const Trail *trails = spectra_trails(spectra, subject);
+        g_autoptr(GArray) found =
+            trails && clue != CLUE_LINES ? combinations_of(subject, trails, &scorer, clue == CLUE_PATHS) : NULL;
+        if (found)
+            add_combinations(&lineup, subject, found, calls);
+        else if (trails)
+            add_blocks(&lineup, subject, trails, &scorer);
+    }
+    g_array_sort(lineup.suspects, most_suspect_first);
+    return lineup;
+}
+
+void lineup_clear(Lineup *lineup)
+{
+    g_array_unref(lineup->suspects);
+}
+
+Position suspect_position(const Suspect *suspect)
+{
+    guint chosen = 0;
+    for (guint i = 0; i < suspect->events->len; i++)
+        chosen = event_choice(g_array_index(suspect->events, Event, i)).decision ? i : chosen;
+    return event_position(g_array_index(suspect->events, Event, chosen));
+}

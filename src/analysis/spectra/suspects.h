@@ -1,0 +1,37 @@
+/* Where is the bug? Ranks what failing runs did by how well it tells them from passing ones. */
+#pragma once
+
+#include "analysis/spectra/events.h"
+#include "analysis/spectra/spectra.h"
+
+typedef enum { FORMULA_OCHIAI, FORMULA_TARANTULA, FORMULA_JACCARD, FORMULA_COUNT } Formula;
+
+/* What is ranked: decisions and their combinations on one path; decisions alone; or runs of statements. */
+typedef enum { CLUE_PATHS, CLUE_BRANCHES, CLUE_LINES, CLUE_COUNT } Clue;
+
+extern const char *const formula_names[FORMULA_COUNT], *const clue_names[CLUE_COUNT];
+
+typedef struct {
+    const Subject *subject;
+    GArray *events;      /* All of these on one path, in its order. For CLUE_LINES, the first statement. */
+    GArray *lines;       /* Of uint32_t: theirs, and those of the statements that each leads straight to. */
+    const Path *example; /* One that has them, and ran in a failing run. */
+    guint failed, passed;
+    double score;
+} Suspect;
+
+typedef struct {
+    GArray *suspects; /* Most suspect first. */
+    guint failed, passed;
+    Formula formula;
+} Lineup;
+
+bool run_has_failed(const Run *run);
+
+/* The spectra must be of these Subjects, and have a run of each kind. */
+Lineup lineup_of(const GPtrArray *subjects, const Spectra *spectra, Formula formula, Clue clue);
+void lineup_clear(Lineup *lineup);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lineup, lineup_clear)
+
+/* Its last decision, or else its first event. */
+Position suspect_position(const Suspect *suspect);

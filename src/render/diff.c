@@ -1,0 +1,183 @@
+#include "render/diff.h"
+
+#include <math.h>
+
+enum { MOST_IN_STORY = 3, MOST_NAMED = 8, WIDEST_CAUSE = 60 };
+
+static char *times_text(double count)
+{
+    g_autofree char *digits = count < 0.95 ? g_strdup_printf("%.1f", count) : grouped((uint64_t)llround(count));
+    return g_strconcat(digits, "×", NULL);
+}
+
+static char *weight_text(const Diff *diff, double weight)
+{
+    return diff->by == BY_WORK ? grouped((uint64_t)llround(weight)) : amount_text(weight, diff->by);
+}
+
+static const char *weight_name(const Diff *diff)
+{
+    return diff->by == BY_WORK ? "work" : metric_names[diff->by];
+}
+
+char *diff_summary(const Diff *diff)
+{
+    const Comparison *comparison = diff->comparison;
+    const double before = comparison->criteria.sides[0]->weight, after = comparison->criteria.sides[1]->weight;
+    g_autofree char *first = printable(diff->names[0]), *second = printable(diff->names[1]);
+    g_autofree char *ours = counted(comparison->only[0], "path"), *theirs = grouped(comparison->only[1]),
+                    *changed = grouped(comparison->changed);
+    g_autofree char *from = weight_text(diff, before), *to = weight_text(diff, after);
+    GString *text = g_string_new("");
+    if (comparison->criteria.is_absolute)
+        g_string_append_printf(text, "The %s went from %s to %s, by %+.1f%%. ", weight_name(diff), from, to,
+                               100 * (after - before) / fmax(before, 1));
+    if (comparison->stories->len)
+        g_string_append_printf(text, "%s ran only in %s, and %s only in %s; %s changed.", ours, first, theirs, second,
+                               changed);
+    else
+        g_string_append_printf(text, "No difference between %s and %s stands out.", first, second);
+    return g_string_free(text, false);
+}
+
+char *change_text(const Diff *diff, const Change *change)
+{
+    const Criteria *criteria = &diff->comparison->criteria;
+    g_autofree char *before = times_text(change->counts[0]), *after = times_text(change->counts[1]);
+    g_autofree char *size = weight_text(diff, change->size);
+    if (criteria->is_absolute)
+        return g_strdup_printf("%s → %s, %s %c%s", before, after, weight_name(diff),
+                               change->weights[1] > change->weights[0] ? '+' : '-', size);
+    return g_strdup_printf("%s → %s, %.1f%% → %.1f%% of the work", before, after,
+                           100 * criteria_size(criteria, 0, change->weights[0]),
+                           100 * criteria_size(criteria, 1, change->weights[1]));
+}
+
+static void print_novelty(const Page *page, const Diff *diff, const Novelty *novelty)
+{
+    g_autofree char *name = printable(diff->names[novelty->side]), *times = times_text(novelty->count);
+    g_autofree char *id = path_id(&((const Trail *)novelty->trails->pdata[0])->counted->path),
+                    *size = weight_text(diff, novelty->weight);
+    fprintf(page->stream, "    %sonly in %s%s: %s, on path #%s", novelty->side ? page->good : page->bad, name,
+            page->plain, times, id);
+    if (novelty->trails->len > 1)
+        fprintf(page->stream, " and %u more", novelty->trails->len - 1);
+    if (diff->comparison->criteria.is_absolute)
+        fprintf(page->stream, ", %s %c%s", weight_name(diff), novelty->side ? '+' : '-', size);
+    fputc('\n', page->stream);
+    print_events(page, novelty->events, 4);
+}
+
+static void print_changes(const Page *page, const Diff *diff, const Story *story, guint most)
+{
+    const Contrast *contrast = story->contrast;
+    g_autofree char *before = times_text(contrast->calls[0]), *after = times_text(contrast->calls[1]);
+    if (!g_str_equal(before, after))
+        fprintf(page->stream, "    called %s → %s\n", before, after);
+    if (contrast->shift.event.function && !story->novelties->len) {
+        g_autofree char *outcome = outcome_text(event_choice(contrast->shift.event).outcome);
+        fprintf(page->stream, "    it is %s %.1f%% → %.1f%% of the time\n", outcome, 100 * contrast->shift.shares[0],
+                100 * contrast->shift.shares[1]);
+    }
+    for (guint i = 0; i < MIN(most, contrast->changes->len); i++) {
+        const Change *change = &g_array_index(contrast->changes, Change, i);
+        const Path *path = &change->trails[1]->counted->path;
+        g_autofree char *id = path_id(path), *text = change_text(diff, change), *summary = path_summary(path);
+        fprintf(page->stream, "    #%s  %s   %s%s%s\n", id, text, page->faint, summary, page->plain);
+    }
+}
+
+/* Each function once. */
+static void print_names(const Page *page, const char *opening, const GPtrArray *subjects, guint most)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < subjects->len; i++) {
+        g_autofree char *title = subject_title(subjects->pdata[i]);
+        if (g_hash_table_add(seen, subjects->pdata[i]) && g_hash_table_size(seen) <= most)
+            fprintf(page->stream, "%s%s", i ? ", " : opening, title);
+    }
+    if (g_hash_table_size(seen) > most)
+        fprintf(page->stream, " and %u more", g_hash_table_size(seen) - most);
+    fputs(subjects->len ? "\n" : "", page->stream);
+}
+
+static void print_story(const Page *page, const Diff *diff, guint number, guint most)
+{
+    const Story *story = diff->comparison->stories->pdata[number];
+    const guint most_parts = most == G_MAXUINT ? most : MOST_IN_STORY;
+    int side = 0;
+    const Event event = story_event(story, &side);
+    const Decision *cause = event_choice(event).decision;
+    g_autofree char *title = subject_title(story->contrast->subjects[side]), *place = place_text(event_position(event));
+    g_autofree char *text = printable_within(cause ? cause->text : "", WIDEST_CAUSE);
+    fprintf(page->stream, "\n%2u. %s%s%s   %s%s%s%s%s%s%s\n", number + 1, page->strong, title, page->plain,
+            page->accent, place, page->plain, cause ? "   at " : "", page->strong, text, page->plain);
+    if (diff->comparison->criteria.is_absolute) {
+        g_autofree char *size = weight_text(diff, fabs(story->size));
+        fprintf(page->stream, "    %s%s %c%s%s in all\n", page->strong, weight_name(diff), story->size < 0 ? '-' : '+', size, page->plain);
+    }
+    for (guint i = 0; i < MIN(most_parts, story->novelties->len); i++)
+        print_novelty(page, diff, story->novelties->pdata[i]);
+    if (story->novelties->len > most_parts)
+        fprintf(page->stream, "    and %u more from there\n", story->novelties->len - most_parts);
+    if (story->has_changes)
+        print_changes(page, diff, story, most_parts);
+    g_autoptr(GPtrArray) followers = g_ptr_array_new();
+    for (guint i = 0; i < story->consequences->len; i++)
+        g_ptr_array_add(followers, (void *)((const Story *)story->consequences->pdata[i])->contrast->subjects[1]);
+    print_names(page, "    which accounts for differences in ", followers, most == G_MAXUINT ? most : MOST_NAMED);
+}
+
+static void print_edit(const Page *page, const Diff *diff, const Contrast *contrast, guint most)
+{
+    g_autofree char *title = subject_title(contrast->subjects[1]);
+    const bool has_all = !contrast->unmatched[0]->len && !contrast->unmatched[1]->len;
+    fprintf(page->stream, "  %s was edited%s\n", title,
+            has_all ? ", and its decisions all match" : ", and these decisions are not compared:");
+    for (int side = 0; side < 2; side++) {
+        for (guint i = 0; i < MIN(most, contrast->unmatched[side]->len); i++) {
+            const Decision *decision = contrast->unmatched[side]->pdata[i];
+            g_autofree char *text = printable_within(decision->text, WIDEST_CAUSE),
+                            *name = printable(diff->names[side]);
+            fprintf(page->stream, "    %s%6u%s  %s   only in %s\n", page->faint, decision->at.line, page->plain, text,
+                    name);
+        }
+    }
+}
+
+static void print_versions(const Page *page, const Diff *diff, guint most)
+{
+    const Comparison *comparison = diff->comparison;
+    g_autoptr(GPtrArray) edited = g_ptr_array_new();
+    for (guint i = 0; i < comparison->contrasts->len; i++)
+        if (((const Contrast *)comparison->contrasts->pdata[i])->is_edited)
+            g_ptr_array_add(edited, comparison->contrasts->pdata[i]);
+    if (edited->len || comparison->strangers[0]->len || comparison->strangers[1]->len)
+        fprintf(page->stream, "\n%sThe code is not the same.%s\n", page->strong, page->plain);
+    for (guint i = 0; i < MIN(most, edited->len); i++)
+        print_edit(page, diff, edited->pdata[i], most);
+    print_rest(page, edited->len, most, "--all");
+    for (int side = 0; side < 2; side++) {
+        g_autofree char *name = printable(diff->names[side]), *opening = g_strconcat("  Only ", name, " has ", NULL);
+        print_names(page, opening, comparison->strangers[side], most);
+    }
+}
+
+void diff_print(const Page *page, const Diff *diff, guint most)
+{
+    const Comparison *comparison = diff->comparison;
+    g_autofree char *summary = diff_summary(diff), *noise = counted(comparison->noise, "path");
+    g_autofree char *findings = counted(comparison->stories->len, "finding");
+    fprintf(page->stream, comparison->stories->len ? "%s %s%s.%s\n" : "%s\n", summary, page->strong, findings, page->plain);
+    if (comparison->noise)
+        fprintf(page->stream, "Left out as noise: %s that only some repeats of a command took. --noise keeps them.\n",
+                noise);
+    for (guint i = 0; i < MIN(most, comparison->stories->len); i++)
+        print_story(page, diff, i, most);
+    print_rest(page, comparison->stories->len, most, "--all");
+    print_versions(page, diff, most);
+    if (comparison->stories->len > most &&
+        !(comparison->criteria.sides[0]->has_repeats && comparison->criteria.sides[1]->has_repeats))
+        fputs("\nIf the program varies from run to run, record each side a few times with footpath run --label.\n",
+              page->stream);
+}

@@ -1,0 +1,157 @@
+#include "render/diff.h"
+
+static const char *const side_names[2] = {"first", "second"}, *const only_keys[2] = {"only_first", "only_second"};
+
+static Json *json_pair(const double *pair)
+{
+    Json *array = json_object_new_array();
+    json_object_array_add(array, json_object_new_double(pair[0]));
+    json_object_array_add(array, json_object_new_double(pair[1]));
+    return array;
+}
+
+static Json *json_novelty(const Novelty *novelty)
+{
+    Json *object = json_object_new_object(), *paths = json_object_new_array();
+    for (guint i = 0; i < novelty->trails->len; i++)
+        json_object_array_add(paths,
+                              json_take_text(path_id(&((const Trail *)novelty->trails->pdata[i])->counted->path)));
+    json_set(object, "side", json_text(side_names[novelty->side]));
+    json_set(object, "count", json_object_new_double(novelty->count));
+    json_set(object, "paths", paths);
+    return json_with_events(object, novelty->events);
+}
+
+static Json *json_changes_in_brief(const Diff *diff, const Story *story)
+{
+    Json *changes = json_object_new_array();
+    for (guint i = 0; story->has_changes && i < story->contrast->changes->len; i++) {
+        const Change *change = &g_array_index(story->contrast->changes, Change, i);
+        Json *object = json_object_new_object();
+        json_set(object, "path", json_take_text(path_id(&change->trails[1]->counted->path)));
+        json_set(object, "text", json_take_text(change_text(diff, change)));
+        json_object_array_add(changes, object);
+    }
+    return changes;
+}
+
+static Json *json_story(const Diff *diff, const Story *story, bool for_page)
+{
+    int side = 0;
+    const Event event = story_event(story, &side);
+    const Decision *cause = event_choice(event).decision;
+    Json *object = json_with_place(json_object_new_object(), story->contrast->subjects[for_page ? 1 : side],
+                                   event_position(event), for_page);
+    Json *novelties = json_object_new_array(), *followers = json_object_new_array();
+    for (guint i = 0; i < story->novelties->len; i++)
+        json_object_array_add(novelties, json_novelty(story->novelties->pdata[i]));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < story->consequences->len; i++) {
+        const Function *function = ((const Story *)story->consequences->pdata[i])->contrast->subjects[1]->function;
+        if (g_hash_table_add(seen, (void *)function))
+            json_object_array_add(followers, json_text(function->name));
+    }
+    json_set(object, "cause", cause ? json_text(cause->text) : NULL);
+    json_set(object, "edited", json_object_new_boolean(story->contrast->is_edited));
+    json_set(object, "size", json_object_new_double(story->size));
+    json_set(object, "only", novelties);
+    json_set(object, "changed", json_changes_in_brief(diff, story));
+    json_set(object, "consequences", followers);
+    return object;
+}
+
+static Json *json_decisions_alone(const GPtrArray *decisions)
+{
+    Json *array = json_object_new_array();
+    for (guint i = 0; i < decisions->len; i++) {
+        const Decision *decision = decisions->pdata[i];
+        Json *object = json_object_new_object();
+        json_set_number(object, "line", decision->at.line);
+        json_set(object, "text", json_text(decision->text));
+        json_object_array_add(array, object);
+    }
+    return array;
+}
+
+static Json *json_unmatched(const Comparison *comparison)
+{
+    Json *object = json_object_new_object(), *edited = json_object_new_array();
+    for (int side = 0; side < 2; side++) {
+        Json *strangers = json_object_new_array();
+        for (guint i = 0; i < comparison->strangers[side]->len; i++)
+            json_object_array_add(
+                strangers, json_name_and_place(((const Subject *)comparison->strangers[side]->pdata[i])->function));
+        json_set(object, only_keys[side], strangers);
+    }
+    for (guint i = 0; i < comparison->contrasts->len; i++) {
+        const Contrast *contrast = comparison->contrasts->pdata[i];
+        if (!contrast->is_edited)
+            continue;
+        Json *function = json_name_and_place(contrast->subjects[1]->function);
+        for (int side = 0; side < 2; side++)
+            json_set(function, only_keys[side], json_decisions_alone(contrast->unmatched[side]));
+        json_object_array_add(edited, function);
+    }
+    json_set(object, "edited", edited);
+    return object;
+}
+
+Json *json_diff_overview(const Diff *diff, guint most, bool for_page)
+{
+    const Comparison *comparison = diff->comparison;
+    Json *overview = json_object_new_object(), *findings = json_object_new_array();
+    for (guint i = 0; i < MIN(most, comparison->stories->len); i++)
+        json_object_array_add(findings, json_story(diff, comparison->stories->pdata[i], for_page));
+    for (int side = 0; side < 2; side++)
+        json_set(overview, side_names[side], json_text(diff->names[side]));
+    json_set(overview, "summary", json_take_text(diff_summary(diff)));
+    json_set_number(overview, "noise", comparison->noise);
+    json_set_number(overview, "finding_count", comparison->stories->len);
+    json_set(overview, "findings", findings);
+    json_set(overview, "unmatched", json_unmatched(comparison));
+    return overview;
+}
+
+static Json *json_only(const Contrast *contrast, int side)
+{
+    Json *paths = json_object_new_array();
+    for (guint i = 0; i < contrast->novelties->len; i++) {
+        const Novelty *novelty = contrast->novelties->pdata[i];
+        g_autoptr(GArray) choices = events_choices((const Event *)novelty->events->data, novelty->events->len);
+        for (guint j = 0; novelty->side == side && j < novelty->trails->len; j++) {
+            Json *path = json_counted_path(((const Trail *)novelty->trails->pdata[j])->counted);
+            json_set(path, "finding", json_choices(contrast->subjects[side]->function, choices));
+            json_object_array_add(paths, path);
+        }
+    }
+    return paths;
+}
+
+static Json *json_contrast(const Contrast *contrast)
+{
+    Json *object = json_name_and_place(contrast->subjects[1]->function), *changed = json_object_new_array();
+    for (int side = 0; side < 2; side++)
+        json_set(object, only_keys[side], json_only(contrast, side));
+    for (guint i = 0; i < contrast->changes->len; i++) {
+        const Change *change = &g_array_index(contrast->changes, Change, i);
+        Json *path = json_counted_path(change->trails[1]->counted);
+        json_set(path, "counts", json_pair(change->counts));
+        json_set(path, "weights", json_pair(change->weights));
+        json_object_array_add(changed, path);
+    }
+    json_set(object, "changed", changed);
+    return object;
+}
+
+void diff_write_json(FILE *stream, const Diff *diff)
+{
+    json_open_with_array(stream, json_diff_overview(diff, G_MAXUINT, false), "functions");
+    for (guint i = 0, written = 0; i < diff->comparison->contrasts->len; i++) {
+        const Contrast *contrast = diff->comparison->contrasts->pdata[i];
+        if (contrast->novelties->len || contrast->changes->len) {
+            fputs(written++ ? ",\n" : "\n", stream);
+            json_write(stream, json_contrast(contrast));
+        }
+    }
+    fputs("]}\n", stream);
+}

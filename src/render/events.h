@@ -1,0 +1,18 @@
+/* Events, for people and as JSON. */
+#pragma once
+
+#include "analysis/spectra/events.h"
+#include "render/json.h"
+#include "render/text.h"
+
+/* A decision's text, or "the function is called". For g_free. */
+char *event_text(Event event);
+
+/* A line for each, after `indent` spaces. */
+void print_events(const Page *page, const GArray *events, int indent);
+
+/* Sets `decisions`, and `events`, which has starts and ends too, with an empty outcome. */
+Json *json_with_events(Json *object, const GArray *events);
+
+/* Sets `function`, `file` and `line`. For the page, `file` is as it is shown, and there is a `link`. */
+Json *json_with_place(Json *object, const Subject *subject, Position at, bool for_page);
