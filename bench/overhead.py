@@ -53,9 +53,11 @@ def _path_coverage_tools() -> list[Tool]:
     compilers = prefix / "bin" / "gcc", prefix / "bin" / "g++"
     version = subprocess.check_output([compilers[0], "-dumpversion"], text=True).split(".")[0].strip()
     title = f"GCC {version} `-fpath-coverage`, over plain GCC {version}"
+    # It skips functions with more paths than this. With its own limit, SQLite does not compile in a quarter of an hour.
+    limit = "-fpath-coverage-limit=2000"
     return [
         Tool("gcc-new", "", compilers, ["-static-libstdc++"], "gcc-new"),
-        Tool("gcc-paths", title, compilers, ["-static-libstdc++", "-fpath-coverage"], "gcc-new"),
+        Tool("gcc-paths", title, compilers, ["-static-libstdc++", "-fpath-coverage", limit], "gcc-new"),
     ]
 
 
