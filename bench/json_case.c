@@ -17,9 +17,9 @@ static void put(const char *piece)
 
 static void put_string(void)
 {
-    static const char *const pieces[] = {"x",       "word ",   "\\n",     "\\t",           "\\\"", "\\\\", "\\/",
-                                         "\\b",     "\\f",     "\\r",     "\\u0041",       "é",    "/*",   "\\u001f",
-                                         "\\u00e9", "\\u0800", "\\u20AC", "\\ud83d\\ude00"};
+    static const char *const pieces[] = {"x",   "word ",   "\\n",     "\\t",     "\\\"",    "\\\\",
+                                         "\\/", "\\b",     "\\f",     "\\r",     "\\u0041", "é",
+                                         "/*",  "\\u001f", "\\u00e9", "\\u0800", "\\u20AC", "\\ud83d\\ude00"};
     put("\"");
     for (int i = below(4); i > 0; i--)
         put(ONE_OF(pieces));
@@ -28,8 +28,19 @@ static void put_string(void)
 
 static void put_value(int depth)
 {
-    static const char *const words[] = {"null", "true", "false", "0",     "-1",         "42",         "0.1",
-                                        "1e3",  "2E-2", "1e400", "-3e10", "2147483647", "1.0000000000000002"};
+    static const char *const words[] = {"null",
+                                        "true",
+                                        "false",
+                                        "0",
+                                        "-1",
+                                        "42",
+                                        "0.1",
+                                        "1e3",
+                                        "2E-2",
+                                        "1e400",
+                                        "-3e10",
+                                        "2147483647",
+                                        "1.0000000000000002"};
     static const char *const gaps[] = {"", "", "", " ", "\n\t"};
     const int kind = below(depth ? 4 : 2);
     put(ONE_OF(gaps));

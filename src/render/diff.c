@@ -114,7 +114,8 @@ static void print_story(const Page *page, const Diff *diff, guint number, guint 
             page->accent, place, page->plain, cause ? "   at " : "", page->strong, text, page->plain);
     if (diff->comparison->criteria.is_absolute) {
         g_autofree char *size = weight_text(diff, fabs(story->size));
-        fprintf(page->stream, "    %s%s %c%s%s in all\n", page->strong, weight_name(diff), story->size < 0 ? '-' : '+', size, page->plain);
+        fprintf(page->stream, "    %s%s %c%s%s in all\n", page->strong, weight_name(diff), story->size < 0 ? '-' : '+',
+                size, page->plain);
     }
     for (guint i = 0; i < MIN(most_parts, story->novelties->len); i++)
         print_novelty(page, diff, story->novelties->pdata[i]);
@@ -168,7 +169,8 @@ void diff_print(const Page *page, const Diff *diff, guint most)
     const Comparison *comparison = diff->comparison;
     g_autofree char *summary = diff_summary(diff), *noise = counted(comparison->noise, "path");
     g_autofree char *findings = counted(comparison->stories->len, "finding");
-    fprintf(page->stream, comparison->stories->len ? "%s %s%s.%s\n" : "%s\n", summary, page->strong, findings, page->plain);
+    fprintf(page->stream, comparison->stories->len ? "%s %s%s.%s\n" : "%s\n", summary, page->strong, findings,
+            page->plain);
     if (comparison->noise)
         fprintf(page->stream, "Left out as noise: %s that only some repeats of a command took. --noise keeps them.\n",
                 noise);

@@ -2,6 +2,8 @@
 #include "analysis/backtrace/backtrace.h"
 #include "analysis/coverage/advice.h"
 #include "analysis/hot/hot_paths.h"
+#include "analysis/spectra/comparison.h"
+#include "analysis/spectra/suspects.h"
 #include "format/archive.h"
 #include "format/bitcode_file.h"
 #include "format/container.h"
@@ -25,6 +27,15 @@ static const Unit *any_unit(uint64_t id G_GNUC_UNUSED, void *context G_GNUC_UNUS
     return last_unit;
 }
 
+static void compare_runs(const Profile *profile, const Project *project)
+{
+    g_autoptr(GPtrArray) runs = values_by_id(profile->runs), none = g_ptr_array_new();
+    g_autoptr(Spectra) all = spectra_new(project->subjects, runs, BY_WORK),
+                       empty = spectra_new(project->subjects, none, BY_WORK);
+    comparison_free(comparison_new(project->subjects, project->subjects, (Criteria){{empty, all}, false, false}));
+    g_auto(Lineup) lineup G_GNUC_UNUSED = lineup_of(project->subjects, all, FORMULA_OCHIAI, CLUE_PATHS);
+}
+
 static void analyse(const Profile *profile)
 {
     g_autoptr(Project) project = project_new(profile);
@@ -32,6 +43,7 @@ static void analyse(const Profile *profile)
     g_autoptr(Scope) scope = scope_new(project->subjects, (ScopeOptions){.wants_exceptions = true}, NULL);
     if (scope)
         coverage_free(coverage_new(project->subjects, scope, (CoverageDetail){2, false, true}));
+    compare_runs(profile, project);
     g_autoptr(GPtrArray) processes = processes_by_interest(profile);
     for (guint i = 0; i < processes->len; i++)
         backtrace_free(backtrace_new(profile, processes->pdata[i]));

@@ -176,3 +176,38 @@ test("an edge profile gives lines, and says that it holds no paths", async () =>
     await page.locator(".tree").getByRole("link", { name: "sign" }).click();
     assert.equal(await page.textContent('[data-line="5"] .times'), "3");
 });
+
+const PRICES = `int price(int member, int large) {
+    int total = 100;
+    if (member)
+        total -= 60;
+    if (large)
+        total -= 60;
+    return total;
+}
+int main(int argc, char **argv) {
+    return price(*argv[1] & 1, *argv[1] & 2) < 0;
+}
+`;
+const CASES =
+    "footpath-cc main.c -o prog; for n in 0 1 2 3; do footpath run --label \"<b>$n\" -- ./prog $n || true; done;";
+
+test("a suspect leads to its path", async () => {
+    const { page } = await open(PRICES, CASES + WRITE);
+    await page.getByRole("link", { name: "Suspects" }).click();
+    const first = page.locator(".suspects tbody tr").first();
+    assert.match(await first.textContent(), /^1\.0001 of 10 of 3price.*member.*true.*large.*true/s);
+    await first.getByRole("link").click();
+    await chosen(page, 0);
+    assert.deepEqual(await litLines(page), [1, 2, 3, 4, 5, 6, 7]);
+});
+
+test("a finding names its cause and each side, and leads to its path", async () => {
+    const script = `${CASES + WRITE} --label '<b>0' --label '<b>2'`;
+    const { page } = await open(PRICES, script, { hash: "#view=differences" });
+    assert.deepEqual(await texts(page, ".findings h3"), ["price main.c:5 at large"]);
+    assert.deepEqual((await texts(page, ".findings .tag")).sort(), ["+ only in <b>2", "− only in <b>0"]);
+    await page.locator(".findings p", { hasText: "only in <b>2" }).getByRole("link").click();
+    await chosen(page, 2);
+    assert.deepEqual(await litLines(page), [1, 2, 3, 5, 6, 7]);
+});

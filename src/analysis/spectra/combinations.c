@@ -4,8 +4,11 @@
 
 enum { MOST_SEEDS = 32, MOST_COMBINATIONS = 2 };
 
-/* There are so many combinations that some beat their members by chance, so one must do it by this factor. */
-static const double least_gain = 1.1;
+/* There are so many combinations that some beat their members by chance, so one must do it clearly. */
+static bool clearly_beats(double score, double other)
+{
+    return score >= 1.1 * other || 1 - score < (1 - other) / 2;
+}
 
 typedef struct {
     Event event;
@@ -121,8 +124,7 @@ static bool generalise(const Finder *finder, guint seed, Combination *result)
     for (guint i = 0; i < tokens->len; i++) {
         if (members[i]) {
             g_array_append_val(result->events, members[i]->event);
-            is_better &= set.score.value >= least_gain * members[i]->score.value ||
-                         (set.score.value == 1 && members[i]->score.value < 1);
+            is_better &= clearly_beats(set.score.value, members[i]->score.value);
         }
     }
     return is_better;

@@ -6,11 +6,11 @@
 /* Differences with one cause. */
 typedef struct Story {
     const Contrast *contrast;
-    GPtrArray *novelties;  /* Of Novelty: all that start at one decision. */
-    bool has_changes;      /* It tells of its Contrast's. */
-    double own_size;       /* How much has moved, either way. */
-    double growth;         /* The second side's weight, less the first's. */
-    double size;           /* One of those two, with that of its consequences. */
+    GPtrArray *novelties; /* Of Novelty: all that start at one decision. */
+    bool has_changes;     /* It tells of its Contrast's. */
+    double own_size;      /* How much has moved, either way. */
+    double growth;        /* The second side's weight, less the first's. */
+    double size;          /* One of those two, with that of its consequences. */
     struct Story *cause;
     GPtrArray *consequences; /* Of Story: all that follow from one that has no cause, largest first. */
 } Story;

@@ -68,7 +68,9 @@ static bool starts_block(const Graph *graph, EdgeId way_in)
     return graph->in_degree[graph->edges[way_in].to] > 1 || graph_out_degree(graph, graph->edges[way_in].from) > 1;
 }
 
-static void add_blocks(Lineup *lineup, const Subject *subject, const Trail *trails, const Scorer *scorer)
+/* Code where ways join goes with no single decision, so with `only_joins` this adds what decisions leave out. */
+static void add_blocks(Lineup *lineup, const Subject *subject, const Trail *trails, const Scorer *scorer,
+                       bool only_joins)
 {
     const Function *function = subject->function;
     const Graph *graph = function->graph;
@@ -86,7 +88,9 @@ static void add_blocks(Lineup *lineup, const Subject *subject, const Trail *trai
         }
     }
     for (NodeId node = 0; node < graph->node_count; node++) {
-        if (!examples[node] || !step_is_code(function->steps[node].kind))
+        const StepKind kind = function->steps[node].kind;
+        const bool is_join = graph->in_degree[node] > 1 && !step_has_decision(kind);
+        if (!examples[node] || !step_is_code(kind) || (only_joins && !is_join))
             continue;
         const Score score = score_of(scorer, runs + node * scorer->words);
         const Suspect suspect = {subject,
@@ -138,8 +142,8 @@ Lineup lineup_of(const GPtrArray *subjects, const Spectra *spectra, Formula form
             trails && clue != CLUE_LINES ? combinations_of(subject, trails, &scorer, clue == CLUE_PATHS) : NULL;
         if (found)
             add_combinations(&lineup, subject, found, calls);
-        else if (trails)
-            add_blocks(&lineup, subject, trails, &scorer);
+        if (trails && clue != CLUE_BRANCHES)
+            add_blocks(&lineup, subject, trails, &scorer, clue == CLUE_PATHS);
     }
     g_array_sort(lineup.suspects, most_suspect_first);
     return lineup;

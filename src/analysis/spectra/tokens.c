@@ -60,7 +60,8 @@ static GArray *starts_of(const Tokens *tokens, int side)
             next = graph->edges[graph->first_edge[next]].to;
         const Step *branch = &function->steps[next];
         const uint32_t shared = step_has_decision(branch->kind) ? tokens->shared[side][branch->decision] : UNMATCHED;
-        const void *text = shared == UNMATCHED ? (const void *)&kinds[step->kind] : &tokens->versions[0]->decisions[shared];
+        const void *text =
+            shared == UNMATCHED ? (const void *)&kinds[step->kind] : &tokens->versions[0]->decisions[shared];
         if (step_is_start(step->kind))
             g_array_append_vals(landmarks, &(Landmark){function->decision_count + node, step->at, text}, 1);
     }
