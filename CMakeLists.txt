@@ -1,8 +1,15 @@
 cmake_minimum_required(VERSION 3.25)
 
 # The plugin is loaded by this clang, and the runtime needs its calling conventions.
-find_program(FOOTPATH_CLANG clang-19 REQUIRED)
-find_program(FOOTPATH_CLANGXX clang++-19 REQUIRED)
+# Its path is built in, so it must not be that of a stand-in such as ccache's.
+function(is_clang_itself result path)
+    file(REAL_PATH ${path} target)
+    if(NOT target MATCHES "/clang[^/]*$")
+        set(${result} FALSE PARENT_SCOPE)
+    endif()
+endfunction()
+find_program(FOOTPATH_CLANG clang-19 VALIDATOR is_clang_itself REQUIRED)
+find_program(FOOTPATH_CLANGXX clang++-19 VALIDATOR is_clang_itself REQUIRED)
 find_program(FOOTPATH_LLVM_CONFIG llvm-config-19 REQUIRED)
 set(CMAKE_C_COMPILER ${FOOTPATH_CLANG} CACHE FILEPATH "")
 set(CMAKE_CXX_COMPILER ${FOOTPATH_CLANGXX} CACHE FILEPATH "")

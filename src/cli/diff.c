@@ -32,15 +32,13 @@ static bool diff(Invocation *invocation, GError **error)
         return false;
     if (wants_accuracy)
         return tell_accuracy(invocation, &sides, error);
-    if (!sides_compare(&sides, weight, error))
+    if (!sides_compare(&sides, weight != NULL, error))
         return false;
     if (invocation->json)
         diff_write_json(stdout, &sides.diff);
     else
         diff_print(&invocation->page, &sides.diff, length_asked(USUAL_LENGTH));
-    const Comparison *comparison = sides.comparison;
-    const bool differs = comparison->stories->len || comparison->strangers[0]->len || comparison->strangers[1]->len;
-    if (sets_exit_code && differs && invocation->status == EXIT_DONE)
+    if (sets_exit_code && comparison_differs(sides.comparison) && invocation->status == EXIT_DONE)
         invocation->status = EXIT_CHECK_FAILED;
     return true;
 }
@@ -51,7 +49,7 @@ const Command diff_command = {
     .summary = "What did this run do that the other did not, or do more?",
     .details =
         "For each path that only one side ran, it finds the shortest run of decisions that the other never made.\n"
-        "Labelled runs of one command line are repeats, and what differs between them is left out as noise.\n\n"
+        "Runs of one label and command line are repeats, and what differs between them is left out as noise.\n\n"
         "Examples:\n  footpath diff good.data bad.data\n  footpath diff --label before --label after --by work\n"
         "  footpath diff --accuracy exact.data targeted.data\n",
     .most_operands = 2,

@@ -1,8 +1,8 @@
 #include "cli/input.h"
-#include "cli/locate.h"
 #include "cli/measured.h"
 #include "cli/selection.h"
 #include "cli/sides.h"
+#include "cli/tests.h"
 #include "format/container.h"
 #include "format/source.h"
 #include "model/file_names.h"
@@ -77,7 +77,7 @@ static Json *json_notes(const GPtrArray *said)
     return notes;
 }
 
-static bool add_differences(Json *views, Invocation *invocation, GError **error)
+static bool add_differences(Json *views, const Project *shown, Invocation *invocation, GError **error)
 {
     if (!against && !sides_have_labels())
         return true;
@@ -85,9 +85,9 @@ static bool add_differences(Json *views, Invocation *invocation, GError **error)
         return fail(error, "--against and --label take one DATA\nfootpath merge makes one of several.");
     const char *data[] = {against ? against : input_name(invocation, 0), input_name(invocation, 0)};
     g_auto(Sides) sides;
-    if (!sides_read(&sides, invocation, data, weight, error) || !sides_compare(&sides, weight, error))
+    if (!sides_read(&sides, invocation, data, weight, error) || !sides_compare(&sides, weight != NULL, error))
         return false;
-    json_set(views, "diff", json_diff_overview(&sides.diff, MOST_FINDINGS, true));
+    json_set(views, "diff", json_diff_overview(&sides.diff, MOST_FINDINGS, shown));
     return true;
 }
 
@@ -112,10 +112,10 @@ static bool html(Invocation *invocation, GError **error)
         return false;
     warn_of_missing_sources(&measured);
     g_autoptr(Json) views = json_object_new_object();
-    json_set(views, "notes", json_notes(said_so_far()));
-    if (!add_differences(views, invocation, error))
+    if (!add_differences(views, measured.project, invocation, error))
         return false;
     add_suspects(views, &measured);
+    json_set(views, "notes", json_notes(said_so_far()));
 
     progress_begin("writing %s", output);
     g_autoptr(Coverage) coverage =
@@ -126,8 +126,8 @@ static bool html(Invocation *invocation, GError **error)
     g_autoptr(HotPaths) hot = hot_paths_new(shown, by);
     g_autofree char *programs = name_of_programs(measured.profile);
     LastSource last = {.profile = measured.profile};
-    g_autoptr(GBytes) page = page_of(&(PageContent){title ? title : programs, measured.project, coverage, hot,
-                                                    find_source, &last, g_steal_pointer(&views)});
+    g_autoptr(GBytes) page =
+        page_of(&(PageContent){title ? title : programs, measured.project, coverage, hot, find_source, &last, views});
     g_clear_pointer(&last.lines, g_ptr_array_unref);
     progress_end();
     if (!file_write(to_stdout ? "/dev/stdout" : output, page, error))

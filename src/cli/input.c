@@ -7,6 +7,7 @@
 #include "format/source.h"
 #include "model/file_names.h"
 #include "model/newest.h"
+#include "render/report.h"
 
 enum { MOST_EDITS_NAMED = 5, MOST_PATHS_FOR_ONE_COLD = 100 };
 
@@ -203,7 +204,7 @@ bool input_needs_paths(const Project *project, const char *name, GError **error)
 bool input_choose_weight(const Project *project, const char *name, Metric *by, GError **error)
 {
     unsigned index = BY_WORK;
-    if (name && !choose_name(name, (const char *const[]){METRIC_NAMES, "work"}, BY_WORK + 1, &index, error)) {
+    if (name && !choose_name(name, metric_names, BY_WORK + 1, &index, error)) {
         g_prefix_error(error, "--by %s: ", name);
         return false;
     }
@@ -234,6 +235,13 @@ Project *input_project(const Profile *profile)
     Project *project = project_new(profile);
     input_warn_of_gaps(project);
     return project;
+}
+
+void input_warn_of_set_aside(const Project *project)
+{
+    g_autofree char *text = set_aside_text(project);
+    if (project->set_aside->len)
+        say("setting aside %s", text);
 }
 
 void input_warn_of_edits(const Profile *profile, const GPtrArray *subjects)

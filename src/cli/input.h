@@ -48,3 +48,6 @@ bool input_choose_weight(const Project *project, const char *name, Metric *by, G
 
 /* Says which of these Subjects' files are no longer what was compiled. */
 void input_warn_of_edits(const Profile *profile, const GPtrArray *subjects);
+
+/* Names the functions whose counts are left out, since they are of an older version. */
+void input_warn_of_set_aside(const Project *project);

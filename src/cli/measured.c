@@ -6,7 +6,6 @@
 #include "format/source.h"
 #include "model/changed_files.h"
 #include "model/newest.h"
-#include "render/report.h"
 
 static char **object_folders, *diff_name;
 static gboolean wants_exceptions, ignores_markers;
@@ -114,14 +113,11 @@ bool measured_read(Measured *measured, Invocation *invocation, guint first, GErr
     if (!measured->profile || !add_objects(measured->profile, invocation, error))
         return false;
     measured->project = input_project(measured->profile);
-    measured->subjects = selection_of(measured->project, error);
-    if (measured->subjects && !measured->subjects->len)
-        return fail(error, "--exclude leaves no function");
+    measured->subjects = selection_of_some(measured->project, error);
     if (!measured->subjects || (diff_name && !read_diff(measured, error)))
         return false;
     tell_of_modes(measured->project);
-    const Page notes = page_for(stderr);
-    report_print_set_aside(&notes, measured->project);
+    input_warn_of_set_aside(measured->project);
     input_warn_of_edits(measured->profile, measured->subjects);
     const ScopeOptions options = {selection_files(), measured->changes, ignores_markers, wants_exceptions};
     measured->scope = scope_new(measured->subjects, options, error);

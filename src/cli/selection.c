@@ -41,6 +41,14 @@ GPtrArray *selection_of(const Project *project, GError **error)
     return select_many(project, functions, selection_files(), error);
 }
 
+GPtrArray *selection_of_some(const Project *project, GError **error)
+{
+    g_autoptr(GPtrArray) subjects = selection_of(project, error);
+    if (subjects && !subjects->len)
+        fail(error, "--exclude leaves no function");
+    return subjects && subjects->len ? g_steal_pointer(&subjects) : NULL;
+}
+
 const Subject *selection_of_one(const Project *project, const char *option, GError **error)
 {
     if (functions && !functions[1])

@@ -10,6 +10,9 @@ extern const GOptionEntry selection_options[];
 /* The Subjects that they choose. Fails if a name or a pattern to include matches nothing. */
 GPtrArray *selection_of(const Project *project, GError **error);
 
+/* The same, but it fails if none is left. */
+GPtrArray *selection_of_some(const Project *project, GError **error);
+
 /* The one function that is named, as `option` needs. */
 const Subject *selection_of_one(const Project *project, const char *option, GError **error);
 

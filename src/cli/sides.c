@@ -1,5 +1,6 @@
 #include "cli/sides.h"
 
+#include "analysis/spectra/kinship.h"
 #include "cli/input.h"
 #include "cli/selection.h"
 
@@ -23,18 +24,6 @@ bool sides_have_labels(void)
     return labels;
 }
 
-GPtrArray *labelled_runs(const Profile *profile)
-{
-    g_autoptr(GPtrArray) all = values_by_id(profile->runs);
-    GPtrArray *runs = g_ptr_array_new();
-    for (guint i = 0; i < all->len; i++) {
-        const Run *run = all->pdata[i];
-        if (*run->label && run->ending != ENDED_UNKNOWN && run->counts->len)
-            g_ptr_array_add(runs, all->pdata[i]);
-    }
-    return runs;
-}
-
 static int compare_labels(const void *left, const void *right)
 {
     return strcmp((*(Run *const *)left)->label, (*(Run *const *)right)->label);
@@ -44,23 +33,33 @@ static bool fail_to_find(const char *data, const char *label, GPtrArray *runs, G
 {
     g_autoptr(GString) known = g_string_new("");
     g_ptr_array_sort(runs, compare_labels);
-    for (guint i = 0, named = 0; i < runs->len && named <= MOST_LABELS_NAMED; i++)
+    for (guint i = 0, named = 0; i < runs->len && named <= MOST_LABELS_NAMED; i++) {
+        g_autofree char *own = printable(((const Run *)runs->pdata[i])->label);
         if (!i || compare_labels((const void *)&runs->pdata[i - 1], (const void *)&runs->pdata[i]))
-            g_string_append_printf(known, "%s%s", i ? ", " : "It has ",
-                                   ++named > MOST_LABELS_NAMED ? "…" : ((const Run *)runs->pdata[i])->label);
+            g_string_append_printf(known, "%s%s", i ? ", " : "It has ", ++named > MOST_LABELS_NAMED ? "…" : own);
+    }
     return fail(error, "%s has no run labelled %s\n%s.", data, label,
                 runs->len ? known->str : "Record runs with footpath run --label");
+}
+
+/* A label that is some run's own is no glob. */
+static GPtrArray *runs_labelled(const GPtrArray *all, const char *label)
+{
+    GPtrArray *chosen = g_ptr_array_new();
+    for (int is_glob = 0; is_glob < 2 && !chosen->len; is_glob++) {
+        for (guint i = 0; i < all->len; i++) {
+            const char *own = ((const Run *)all->pdata[i])->label;
+            if (!(is_glob ? fnmatch(label, own, 0) : strcmp(label, own)))
+                g_ptr_array_add(chosen, all->pdata[i]);
+        }
+    }
+    return chosen;
 }
 
 /* A label's runs may be of an older build than the newest, and are then read against that. */
 static GPtrArray *choose_runs(Side *side, const Profile *profile, const char *data, const char *label, GError **error)
 {
-    g_autoptr(GPtrArray) all = labelled_runs(profile), chosen = g_ptr_array_new();
-    for (guint i = 0; i < all->len; i++) {
-        const char *own = ((const Run *)all->pdata[i])->label;
-        if (!label || g_str_equal(label, own) || !fnmatch(label, own, 0))
-            g_ptr_array_add(chosen, all->pdata[i]);
-    }
+    g_autoptr(GPtrArray) all = profile_labelled_runs(profile), chosen = runs_labelled(all, label ? label : "*");
     if (label && !chosen->len) {
         fail_to_find(data, label, all, error);
         return NULL;
@@ -69,8 +68,13 @@ static GPtrArray *choose_runs(Side *side, const Profile *profile, const char *da
     if (!label)
         g_ptr_array_add(chosen, &side->unlabelled);
     g_autoptr(GArray) counts = runs_total_counts(chosen);
-    side->project = project_of_counts(profile, counts, label);
+    if (label && !counts->len) {
+        fail(error, "the runs labelled %s started no program with probes", label);
+        return NULL;
+    }
+    side->project = project_of_counts(profile, counts, label != NULL);
     input_warn_of_gaps(side->project);
+    input_warn_of_set_aside(side->project);
     return g_steal_pointer(&chosen);
 }
 
@@ -82,7 +86,8 @@ bool sides_read(Sides *sides, Invocation *invocation, const char *const *data, c
     const bool shares_data = labels && g_str_equal(data[0], data[1]);
     for (int i = 0; i < 2; i++) {
         Side *side = &sides->sides[i];
-        const bool is_own = !i || !shares_data, names_label = labels && !g_str_equal(labels[0], labels[1]);
+        const bool is_own = !i || !shares_data,
+                   names_label = labels && (shares_data || !g_str_equal(labels[0], labels[1]));
         side->name = g_strdup(names_label ? labels[i] : data[i]);
         side->profile = is_own ? input_read_named(invocation, data[i], error) : NULL;
         const Profile *profile = is_own ? side->profile : sides->sides[0].profile;
@@ -91,7 +96,7 @@ bool sides_read(Sides *sides, Invocation *invocation, const char *const *data, c
         if (!runs || !input_needs_paths(side->project, data[i], error) ||
             !input_choose_weight(side->project, by, &sides->diff.by, error))
             return false;
-        side->subjects = selection_of(side->project, error);
+        side->subjects = selection_of_some(side->project, error);
         if (!side->subjects)
             return false;
         side->spectra = spectra_new(side->subjects, runs, sides->diff.by);
@@ -102,30 +107,34 @@ bool sides_read(Sides *sides, Invocation *invocation, const char *const *data, c
     return true;
 }
 
-/* Every program has a main. */
-static bool are_related(const Comparison *comparison)
+static void warn_of_unfairness(const Side *sides, bool is_absolute)
 {
-    const Contrast *only =
-        comparison->matched == 1 && comparison->contrasts->len ? comparison->contrasts->pdata[0] : NULL;
-    if (!only || !only->is_edited || !g_str_equal(only->subjects[0]->function->symbol, "main"))
-        return comparison->matched;
-    const bool has_shared_decision = only->unmatched[0]->len < only->subjects[0]->function->decision_count;
-    return has_shared_decision || !comparison->strangers[0]->len || !comparison->strangers[1]->len;
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+    guint shared = 0;
+    for (int i = 0; i < 2; i++) {
+        for (guint j = 0; j < sides[i].spectra->runs->len; j++)
+            shared += !g_hash_table_add(firsts, sides[i].spectra->runs->pdata[j]);
+        if (is_absolute && !labels && sides[i].unlabelled.counts->len && sides[!i].spectra->has_repeats)
+            say("the repeats in %s are averaged, but the runs without a label in %s are added up", sides[!i].name,
+                sides[i].name);
+    }
+    g_autofree char *runs = counted(shared, "run");
+    if (shared)
+        say("both labels match %s", runs);
 }
 
 bool sides_compare(Sides *sides, bool is_absolute, GError **error)
 {
     const Side *first = &sides->sides[0], *second = &sides->sides[1];
+    if (!projects_are_related(first->project, second->project))
+        return fail(error, "%s and %s are of unrelated programs: no function ran in both", first->name, second->name);
+    warn_of_unfairness(sides->sides, is_absolute);
     progress_begin("comparing");
     sides->comparison = comparison_new(first->subjects, second->subjects,
                                        (Criteria){{first->spectra, second->spectra}, is_absolute, keeps_noise});
     progress_end();
     sides->diff.comparison = sides->comparison;
-    return are_related(sides->comparison) ||
-           fail(error,
-                "%s and %s are of unrelated programs: no function that ran is in both\n"
-                "Functions are matched by their symbols and the names of their files.",
-                first->name, second->name);
+    return true;
 }
 
 void sides_clear(Sides *sides)

@@ -27,11 +27,8 @@ bool sides_have_labels(void);
 /* `data` names each side's. `by` is the value of --by, or null. Clear `sides` either way. */
 bool sides_read(Sides *sides, Invocation *invocation, const char *const *data, const char *by, GError **error);
 
-/* Fails if the two have no function in common. */
+/* Fails if the two are of unrelated programs. */
 bool sides_compare(Sides *sides, bool is_absolute, GError **error);
 
 void sides_clear(Sides *sides);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sides, sides_clear)
-
-/* The labelled Runs that have ended and have counts. The array does not own them. */
-GPtrArray *labelled_runs(const Profile *profile);

@@ -293,3 +293,13 @@ GPtrArray *values_by_id(GHashTable *table)
         g_ptr_array_add(values, g_hash_table_lookup(table, key->data));
     return values;
 }
+
+GPtrArray *profile_labelled_runs(const Profile *profile)
+{
+    g_autoptr(GPtrArray) all = values_by_id(profile->runs);
+    GPtrArray *runs = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++)
+        if (*((const Run *)all->pdata[i])->label)
+            g_ptr_array_add(runs, all->pdata[i]);
+    return runs;
+}

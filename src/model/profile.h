@@ -103,6 +103,9 @@ Counts *profile_total_counts(const Profile *profile);
 /* The same for an array of Run. */
 Counts *runs_total_counts(const GPtrArray *runs);
 
+/* The Runs that have a label, ordered by id. The array does not own them. */
+GPtrArray *profile_labelled_runs(const Profile *profile);
+
 /* The signal that ended a process, or 0 if nobody saw it. */
 uint32_t profile_signal_of(const Profile *profile, const Process *process);
 

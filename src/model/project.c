@@ -133,20 +133,23 @@ static void find_variants(const GPtrArray *subjects)
     }
 }
 
-/* Where the counts are of some version of a function, no version without any is current. */
+/* Where the counts are only of older versions of a function, the newest of those becomes current. */
 static void prefer_what_ran(GArray *versions, const Counts *counts)
 {
     g_autoptr(GHashTable) keys = g_hash_table_new(g_int64_hash, g_int64_equal),
-                          names = g_hash_table_new(function_hash_name, functions_share_name);
+                          current = g_hash_table_new(function_hash_name, functions_share_name),
+                          older = g_hash_table_new(function_hash_name, functions_share_name);
     for (guint i = 0; i < counts->len; i++)
         g_hash_table_add(keys, &g_array_index(counts, Count, i).function);
     Version *all = (Version *)versions->data;
-    for (guint i = 0; i < versions->len; i++)
+    for (guint i = versions->len; i--;)
         if (g_hash_table_contains(keys, &all[i].function->key))
-            g_hash_table_add(names, (void *)all[i].function);
-    for (guint i = 0; i < versions->len; i++)
-        if (g_hash_table_contains(names, all[i].function))
-            all[i].current = g_hash_table_contains(keys, &all[i].function->key);
+            g_hash_table_add(all[i].current ? current : older, (void *)all[i].function);
+    for (guint i = 0; i < versions->len; i++) {
+        const Function *newest = g_hash_table_lookup(older, all[i].function);
+        if (newest && !g_hash_table_contains(current, newest))
+            all[i].current = all[i].function->key == newest->key;
+    }
 }
 
 Project *project_new(const Profile *profile)

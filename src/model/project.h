@@ -57,7 +57,7 @@ typedef struct {
 /* The profile must outlive the result. */
 Project *project_new(const Profile *profile);
 
-/* The same with only these tidy counts. Those of an edited function are set aside, unless it `keeps_old_versions`. */
+/* The same with only these tidy counts. If it `keeps_old_versions`, each function is the newest that they are of. */
 Project *project_of_counts(const Profile *profile, const Counts *counts, bool keeps_old_versions);
 
 void project_free(Project *project);

@@ -3,7 +3,7 @@
 const Settings default_settings = {
     .metric = METRIC_NONE, .cold_share = 0.05, .cold_limit = 0.0001, .obvious_share = 0.9, .loop_turns = 8};
 
-const char *const metric_names[METRIC_COUNT] = {METRIC_NAMES};
+const char *const metric_names[METRIC_COUNT + 1] = {METRIC_NAMES, "work"};
 static const char *const technique_names[TECHNIQUE_COUNT] = {"cold", "routines", "loops", "placement"};
 
 bool choose_name(const char *word, const char *const *names, unsigned count, unsigned *index, GError **error)

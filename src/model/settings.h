@@ -21,7 +21,8 @@ typedef struct {
 } Settings;
 
 extern const Settings default_settings;
-extern const char *const metric_names[METRIC_COUNT];
+/* The last is what paths are weighed by if nothing was measured. */
+extern const char *const metric_names[METRIC_COUNT + 1];
 
 /* `option` is as in "mode=edges". Errors give the cause alone. */
 bool settings_read(Settings *settings, const char *option, GError **error);

@@ -68,5 +68,6 @@ const Subject *twins_find(const Twins *twins, const Function *function)
 
 const Subject *twins_find_namesake(const Twins *twins, const Function *function)
 {
-    return find_likest(twins, function, false);
+    const GPtrArray *namesakes = g_hash_table_lookup(twins->by_symbol, function->symbol);
+    return namesakes && namesakes->len == 1 ? namesakes->pdata[0] : find_likest(twins, function, false);
 }

@@ -13,5 +13,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Twins, twins_free)
 /* The same code, with the same path ids; or null. Of several, the one whose file's name ends most alike. */
 const Subject *twins_find(const Twins *twins, const Function *function);
 
-/* The same symbol in a file of the same name, whatever its code; or null. */
+/* The same symbol, whatever its code; or null. Of several, it must be in a file of the same name. */
 const Subject *twins_find_namesake(const Twins *twins, const Function *function);

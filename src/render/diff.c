@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_IN_STORY = 3, MOST_NAMED = 8, WIDEST_CAUSE = 60 };
+enum { MOST_IN_STORY = 4, MOST_NAMED = 8, WIDEST_CAUSE = 60 };
 
 static char *times_text(double count)
 {
@@ -15,11 +15,6 @@ static char *weight_text(const Diff *diff, double weight)
     return diff->by == BY_WORK ? grouped((uint64_t)llround(weight)) : amount_text(weight, diff->by);
 }
 
-static const char *weight_name(const Diff *diff)
-{
-    return diff->by == BY_WORK ? "work" : metric_names[diff->by];
-}
-
 char *diff_summary(const Diff *diff)
 {
     const Comparison *comparison = diff->comparison;
@@ -30,13 +25,14 @@ char *diff_summary(const Diff *diff)
     g_autofree char *from = weight_text(diff, before), *to = weight_text(diff, after);
     GString *text = g_string_new("");
     if (comparison->criteria.is_absolute)
-        g_string_append_printf(text, "The %s went from %s to %s, by %+.1f%%. ", weight_name(diff), from, to,
-                               100 * (after - before) / fmax(before, 1));
+        g_string_append_printf(text, "The %s went from %s to %s, by %+.1f%%. ", metric_names[diff->by], from, to,
+                               fabs(after - before) < before / 2000 ? 0 : 100 * (after - before) / fmax(before, 1));
     if (comparison->stories->len)
         g_string_append_printf(text, "%s ran only in %s, and %s only in %s; %s changed.", ours, first, theirs, second,
                                changed);
     else
-        g_string_append_printf(text, "No difference between %s and %s stands out.", first, second);
+        g_string_append_printf(text, "No difference between %s and %s stands out%s.", first, second,
+                               comparison_differs(comparison) ? " in the code that they share" : "");
     return g_string_free(text, false);
 }
 
@@ -46,26 +42,32 @@ char *change_text(const Diff *diff, const Change *change)
     g_autofree char *before = times_text(change->counts[0]), *after = times_text(change->counts[1]);
     g_autofree char *size = weight_text(diff, change->size);
     if (criteria->is_absolute)
-        return g_strdup_printf("%s → %s, %s %c%s", before, after, weight_name(diff),
+        return g_strdup_printf("%s → %s, %s %c%s", before, after, metric_names[diff->by],
                                change->weights[1] > change->weights[0] ? '+' : '-', size);
     return g_strdup_printf("%s → %s, %.1f%% → %.1f%% of the work", before, after,
                            100 * criteria_size(criteria, 0, change->weights[0]),
                            100 * criteria_size(criteria, 1, change->weights[1]));
 }
 
-static void print_novelty(const Page *page, const Diff *diff, const Novelty *novelty)
+static void print_novelty(const Page *page, const Diff *diff, const Novelty *novelty, guint most)
 {
     g_autofree char *name = printable(diff->names[novelty->side]), *times = times_text(novelty->count);
-    g_autofree char *id = path_id(&((const Trail *)novelty->trails->pdata[0])->counted->path),
-                    *size = weight_text(diff, novelty->weight);
-    fprintf(page->stream, "    %sonly in %s%s: %s, on path #%s", novelty->side ? page->good : page->bad, name,
-            page->plain, times, id);
-    if (novelty->trails->len > 1)
-        fprintf(page->stream, " and %u more", novelty->trails->len - 1);
+    g_autofree char *size = weight_text(diff, novelty->weight);
+    fprintf(page->stream, "    %sonly in %s%s: %s, on", novelty->side ? page->good : page->bad, name, page->plain,
+            times);
+    for (guint i = 0; i < MIN(most, novelty->trails->len); i++) {
+        g_autofree char *id = path_id(&((const Trail *)novelty->trails->pdata[i])->counted->path);
+        fprintf(page->stream, " #%s", id);
+    }
+    if (novelty->trails->len > most)
+        fprintf(page->stream, " and %u more", novelty->trails->len - most);
     if (diff->comparison->criteria.is_absolute)
-        fprintf(page->stream, ", %s %c%s", weight_name(diff), novelty->side ? '+' : '-', size);
+        fprintf(page->stream, ", %s %c%s", metric_names[diff->by], novelty->side ? '+' : '-', size);
     fputc('\n', page->stream);
     print_events(page, novelty->events, 4);
+    if (novelty->also->len)
+        fprintf(page->stream, "      and later on those paths, also only in %s:\n", name);
+    print_events(page, novelty->also, 4);
 }
 
 static void print_changes(const Page *page, const Diff *diff, const Story *story, guint most)
@@ -114,11 +116,11 @@ static void print_story(const Page *page, const Diff *diff, guint number, guint 
             page->accent, place, page->plain, cause ? "   at " : "", page->strong, text, page->plain);
     if (diff->comparison->criteria.is_absolute) {
         g_autofree char *size = weight_text(diff, fabs(story->size));
-        fprintf(page->stream, "    %s%s %c%s%s in all\n", page->strong, weight_name(diff), story->size < 0 ? '-' : '+',
-                size, page->plain);
+        fprintf(page->stream, "    %s%s %c%s%s in all\n", page->strong, metric_names[diff->by],
+                story->size < 0 ? '-' : '+', size, page->plain);
     }
     for (guint i = 0; i < MIN(most_parts, story->novelties->len); i++)
-        print_novelty(page, diff, story->novelties->pdata[i]);
+        print_novelty(page, diff, story->novelties->pdata[i], most_parts);
     if (story->novelties->len > most_parts)
         fprintf(page->stream, "    and %u more from there\n", story->novelties->len - most_parts);
     if (story->has_changes)
@@ -134,7 +136,7 @@ static void print_edit(const Page *page, const Diff *diff, const Contrast *contr
     g_autofree char *title = subject_title(contrast->subjects[1]);
     const bool has_all = !contrast->unmatched[0]->len && !contrast->unmatched[1]->len;
     fprintf(page->stream, "  %s was edited%s\n", title,
-            has_all ? ", and its decisions all match" : ", and these decisions are not compared:");
+            has_all ? ", but has the same conditions" : ", and these conditions differ:");
     for (int side = 0; side < 2; side++) {
         for (guint i = 0; i < MIN(most, contrast->unmatched[side]->len); i++) {
             const Decision *decision = contrast->unmatched[side]->pdata[i];
@@ -171,15 +173,16 @@ void diff_print(const Page *page, const Diff *diff, guint most)
     g_autofree char *findings = counted(comparison->stories->len, "finding");
     fprintf(page->stream, comparison->stories->len ? "%s %s%s.%s\n" : "%s\n", summary, page->strong, findings,
             page->plain);
+    if (comparison->criteria.sides[0]->has_repeats || comparison->criteria.sides[1]->has_repeats)
+        fputs("Runs of one label and command line are taken for repeats, and averaged.\n", page->stream);
     if (comparison->noise)
-        fprintf(page->stream, "Left out as noise: %s that only some repeats of a command took. --noise keeps them.\n",
-                noise);
+        fprintf(page->stream, "Left out as noise: %s that only some repeats took. --noise keeps them.\n", noise);
     for (guint i = 0; i < MIN(most, comparison->stories->len); i++)
         print_story(page, diff, i, most);
     print_rest(page, comparison->stories->len, most, "--all");
     print_versions(page, diff, most);
     if (comparison->stories->len > most &&
         !(comparison->criteria.sides[0]->has_repeats && comparison->criteria.sides[1]->has_repeats))
-        fputs("\nIf the program varies from run to run, record each side a few times with footpath run --label.\n",
+        fputs("\nIf the program varies from run to run, record each side a few times under one footpath run --label.\n",
               page->stream);
 }

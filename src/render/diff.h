@@ -14,8 +14,8 @@ typedef struct {
 void diff_print(const Page *page, const Diff *diff, guint most);
 void diff_write_json(FILE *stream, const Diff *diff);
 
-/* All but the list of functions. */
-Json *json_diff_overview(const Diff *diff, guint most, bool for_page);
+/* All but the list of functions. `page` is the Project that the page shows, or null if this is not for one. */
+Json *json_diff_overview(const Diff *diff, guint most, const Project *page);
 
 /* These are for g_free. "4 paths ran only in A, …" */
 char *diff_summary(const Diff *diff);

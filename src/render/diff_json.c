@@ -19,6 +19,7 @@ static Json *json_novelty(const Novelty *novelty)
     json_set(object, "side", json_text(side_names[novelty->side]));
     json_set(object, "count", json_object_new_double(novelty->count));
     json_set(object, "paths", paths);
+    json_set(object, "also", json_events(novelty->also));
     return json_with_events(object, novelty->events);
 }
 
@@ -35,13 +36,29 @@ static Json *json_changes_in_brief(const Diff *diff, const Story *story)
     return changes;
 }
 
-static Json *json_story(const Diff *diff, const Story *story, bool for_page)
+/* The page has one version of each function. A place in the first side's is one in the second's if the code is the
+ * same. */
+static Json *json_place_on_page(const Contrast *contrast, Event event, const Project *page)
+{
+    const Subject *second = contrast->subjects[1];
+    if (event.function != second->function && contrast->is_edited)
+        event = (Event){.edge = NO_EDGE};
+    event.function = second->function;
+    Json *object = json_with_place(json_object_new_object(), second, event_position(event), true);
+    for (guint i = 0; i < page->set_aside->len; i++)
+        if (((const Function *)page->set_aside->pdata[i])->key == second->function->key)
+            json_set(object, "link", NULL);
+    return object;
+}
+
+static Json *json_story(const Diff *diff, const Story *story, const Project *page)
 {
     int side = 0;
     const Event event = story_event(story, &side);
     const Decision *cause = event_choice(event).decision;
-    Json *object = json_with_place(json_object_new_object(), story->contrast->subjects[for_page ? 1 : side],
-                                   event_position(event), for_page);
+    Json *object =
+        page ? json_place_on_page(story->contrast, event, page)
+             : json_with_place(json_object_new_object(), story->contrast->subjects[side], event_position(event), false);
     Json *novelties = json_object_new_array(), *followers = json_object_new_array();
     for (guint i = 0; i < story->novelties->len; i++)
         json_object_array_add(novelties, json_novelty(story->novelties->pdata[i]));
@@ -96,12 +113,12 @@ static Json *json_unmatched(const Comparison *comparison)
     return object;
 }
 
-Json *json_diff_overview(const Diff *diff, guint most, bool for_page)
+Json *json_diff_overview(const Diff *diff, guint most, const Project *page)
 {
     const Comparison *comparison = diff->comparison;
     Json *overview = json_object_new_object(), *findings = json_object_new_array();
     for (guint i = 0; i < MIN(most, comparison->stories->len); i++)
-        json_object_array_add(findings, json_story(diff, comparison->stories->pdata[i], for_page));
+        json_object_array_add(findings, json_story(diff, comparison->stories->pdata[i], page));
     for (int side = 0; side < 2; side++)
         json_set(overview, side_names[side], json_text(diff->names[side]));
     json_set(overview, "summary", json_take_text(diff_summary(diff)));
@@ -143,14 +160,32 @@ static Json *json_contrast(const Contrast *contrast)
     return object;
 }
 
+static Json *json_stranger(const Subject *subject, int side)
+{
+    Json *object = json_name_and_place(subject->function), *paths = json_object_new_array();
+    for (guint i = 0; i < subject->paths->len; i++)
+        json_object_array_add(paths, json_counted_path(&g_array_index(subject->paths, CountedPath, i)));
+    json_set(object, only_keys[side], paths);
+    json_set(object, only_keys[!side], json_object_new_array());
+    json_set(object, "changed", json_object_new_array());
+    return object;
+}
+
 void diff_write_json(FILE *stream, const Diff *diff)
 {
-    json_open_with_array(stream, json_diff_overview(diff, G_MAXUINT, false), "functions");
-    for (guint i = 0, written = 0; i < diff->comparison->contrasts->len; i++) {
+    json_open_with_array(stream, json_diff_overview(diff, G_MAXUINT, NULL), "functions");
+    guint written = 0;
+    for (guint i = 0; i < diff->comparison->contrasts->len; i++) {
         const Contrast *contrast = diff->comparison->contrasts->pdata[i];
         if (contrast->novelties->len || contrast->changes->len) {
             fputs(written++ ? ",\n" : "\n", stream);
             json_write(stream, json_contrast(contrast));
+        }
+    }
+    for (int side = 0; side < 2; side++) {
+        for (guint i = 0; i < diff->comparison->strangers[side]->len; i++) {
+            fputs(written++ ? ",\n" : "\n", stream);
+            json_write(stream, json_stranger(diff->comparison->strangers[side]->pdata[i], side));
         }
     }
     fputs("]}\n", stream);

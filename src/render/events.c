@@ -21,8 +21,8 @@ char *event_text(Event event)
     if (event_choice(event).decision)
         return g_strdup(event_choice(event).decision->text);
     if (event.stops)
-        return g_strconcat("(the path stops here", names_callee ? ", in " : "", names_callee ? step->callee : "", ")",
-                           NULL);
+        return g_strconcat("(last seen here", names_callee ? ", in or after a call to " : "",
+                           names_callee ? step->callee : "", ")", NULL);
     return g_strconcat("(", texts[step->kind] ? texts[step->kind] : "this code runs", ")", NULL);
 }
 
@@ -44,10 +44,9 @@ void print_events(const Page *page, const GArray *events, int indent)
         fprintf(page->stream, "%*s        … %u more\n", indent, "", events->len - MOST_EVENTS);
 }
 
-Json *json_with_events(Json *object, const GArray *events)
+Json *json_events(const GArray *events)
 {
     const Event *all = (const Event *)events->data;
-    g_autoptr(GArray) choices = events_choices(all, events->len);
     Json *list = json_object_new_array();
     for (guint i = 0; i < events->len; i++) {
         Json *event = json_object_new_object();
@@ -56,8 +55,15 @@ Json *json_with_events(Json *object, const GArray *events)
         json_set(event, "outcome", json_take_text(outcome_of(all[i])));
         json_object_array_add(list, event);
     }
+    return list;
+}
+
+Json *json_with_events(Json *object, const GArray *events)
+{
+    const Event *all = (const Event *)events->data;
+    g_autoptr(GArray) choices = events_choices(all, events->len);
     json_set(object, "decisions", json_choices(all->function, choices));
-    json_set(object, "events", list);
+    json_set(object, "events", json_events(events));
     return object;
 }
 

@@ -11,7 +11,10 @@ char *event_text(Event event);
 /* A line for each, after `indent` spaces. */
 void print_events(const Page *page, const GArray *events, int indent);
 
-/* Sets `decisions`, and `events`, which has starts and ends too, with an empty outcome. */
+/* Starts and ends have an empty outcome. */
+Json *json_events(const GArray *events);
+
+/* Sets `decisions` and `events`. */
 Json *json_with_events(Json *object, const GArray *events);
 
 /* Sets `function`, `file` and `line`. For the page, `file` is as it is shown, and there is a `link`. */

@@ -10,9 +10,8 @@ static void print_summary(const Page *page, const HotPaths *hot)
     g_autofree char *half = grouped(hot->paths_for_share[0]), *most = grouped(hot->paths_for_share[1]);
     g_autofree char *nearly_all = grouped(hot->paths_for_share[2]);
     fprintf(page->stream, "%s%s of %s account%s for %u%% of the %s%s; %s for %u%%, and %s for %u%%.\n", page->strong,
-            most, executed, hot->paths_for_share[1] == 1 ? "s" : "", hot_percents[1],
-            hot->by == BY_WORK ? "work" : metric_names[hot->by], page->plain, half, hot_percents[0], nearly_all,
-            hot_percents[2]);
+            most, executed, hot->paths_for_share[1] == 1 ? "s" : "", hot_percents[1], metric_names[hot->by],
+            page->plain, half, hot_percents[0], nearly_all, hot_percents[2]);
 
     g_autofree char *run = grouped(hot->functions_run), *functions = counted(hot->functions, "function");
     g_autofree char *whole = grouped(hot->whole_paths), *potential = grouped_big(hot->potential_paths);
@@ -63,18 +62,25 @@ static void print_path(const Page *page, const HotPaths *hot, const HotPath *ran
     print_decisions(page, path, count_width + 9, most_decisions);
 }
 
+static void print_set_aside(const Page *page, const Project *project)
+{
+    g_autofree char *text = set_aside_text(project);
+    if (project->set_aside->len)
+        fprintf(page->stream, "Set aside: %s.\n", text);
+}
+
 void report_print(const Page *page, const Project *project, const HotPaths *hot, guint top, guint most_decisions)
 {
     if (!hot->ranked->len) {
         g_autofree char *functions = counted(hot->functions, "function");
         fprintf(page->stream, hot->cold ? "Only cold paths have run in %s.\n" : "No path has run in %s.\n", functions);
-        report_print_set_aside(page, project);
+        print_set_aside(page, project);
         return;
     }
     print_summary(page, hot);
     if (project->has_mode[MODE_TARGETED])
         print_targeting(page, hot);
-    report_print_set_aside(page, project);
+    print_set_aside(page, project);
     top = MIN(top, hot->ranked->len);
     int count_width = (int)strlen("count");
     for (guint i = 0; i < top; i++) {
@@ -88,18 +94,17 @@ void report_print(const Page *page, const Project *project, const HotPaths *hot,
     print_how_to_show(page, project, hottest->subject, &hottest->counted->path);
 }
 
-void report_print_set_aside(const Page *page, const Project *project)
+char *set_aside_text(const Project *project)
 {
     const GPtrArray *old = project->set_aside;
-    if (!old->len)
-        return;
     g_autofree char *versions = counted(old->len, "older version");
-    fprintf(page->stream, "Set aside: the counts of %s, of code that has changed since:", versions);
+    GString *text = g_string_new("");
+    g_string_printf(text, "the counts of %s, of code that has changed since:", versions);
     for (guint i = 0; i < MIN(old->len, MOST_SET_ASIDE); i++) {
         g_autofree char *name = function_title(old->pdata[i]);
-        fprintf(page->stream, "%s %s", i ? "," : "", name);
+        g_string_append_printf(text, "%s %s", i ? "," : "", name);
     }
     if (old->len > MOST_SET_ASIDE)
-        fprintf(page->stream, " and %u more", old->len - MOST_SET_ASIDE);
-    fputs(".\n", page->stream);
+        g_string_append_printf(text, " and %u more", old->len - MOST_SET_ASIDE);
+    return g_string_free(text, false);
 }

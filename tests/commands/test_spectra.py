@@ -1,11 +1,13 @@
 """diff and locate."""
 
 import json
+import random
 import re
 import shutil
+import subprocess
 
 import pytest
-from conftest import ROOT, steps
+from conftest import ROOT, steps, wait_until
 
 YEAR_2000 = """#include <stdlib.h>
 int sink;
@@ -104,6 +106,69 @@ def test_the_year_2000_shows_as_two_new_paths_and_four_lost_ones(here, level):
     assert "No difference" in here.footpath("diff", "after", "after", "--exit-code").stdout
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_each_finding_is_a_shortest_stretch_that_the_other_side_never_made(here, seed):
+    tests = "".join(f"if (n & {1 << bit}) sink++;\n" for bit in range(9))
+    main = "int main(int argc, char **argv) { while (*++argv) bits(atoi(*argv)); }"
+    here.build(f"#include <stdlib.h>\nint sink;\nvoid bits(int n) {{\n{tests}}}\n{main}")
+    chance = random.Random(seed)
+    for label in "a", "b":
+        record(here, label, *(str(chance.randrange(512)) for _ in range(5 + 20 * seed)))
+    (function,) = here.json("diff", "--label=a", "--label=b", "--function=bits")["functions"]
+
+    def stretches(path):
+        return {tuple(steps(path)[start:end]) for start in range(9) for end in range(start + 1, 10)}
+
+    only = [{path["id"] for path in function[key]} for key in ("only_first", "only_second")]
+    for side, key in enumerate(("only_first", "only_second")):
+        others = [path for path in here.functions()["bits"]["paths"] if path["id"] not in only[side]]
+        made = set().union(*map(stretches, others))
+        assert function[key]
+        for path in function[key]:
+            new = stretches(path) - made
+            assert tuple(steps({"decisions": path["finding"]})) in new and len(path["finding"]) == min(map(len, new))
+
+
+def test_a_second_difference_on_one_path_is_named(here):
+    record_prices(here)
+    (finding,) = here.json("diff", "--label=case 0", "--label=case 5")["findings"]
+    assert finding["cause"] == "member"
+    assert {only["side"]: steps({"decisions": only["also"]}) for only in finding["only"]} == {
+        "first": [("large", "false")],
+        "second": [("large", "true")],
+    }
+
+
+def test_runs_with_different_labels_are_not_repeats(here):
+    here.build("int getchar(void); int main(void) { if (getchar() == 'x') return 0; return 0; }")
+    for label, text in ("old 1", b"a"), ("old 2", b"x"), ("new 1", b"a"), ("new 2", b"b"):
+        record(here, label, input=text)
+    here.footpath("diff", "--label=old*", "--label=new*", "--exit-code", status=1)
+
+
+def test_a_label_that_exists_is_no_glob(here):
+    here.build(PRICES)
+    record(here, "a[1]", "0")
+    record(here, "a1", "1")
+    (function,) = here.json("diff", "--label=a[1]", "--label=a1")["functions"]
+    assert (len(function["only_first"]), len(function["only_second"])) == (1, 1)
+    assert "both labels match 1 run" in here.footpath("diff", "--label=a*", "--label=a1").stderr
+
+
+def test_a_crash_is_one_finding(here):
+    here.build(
+        """int sink;
+        void inner(int *p) { sink += *p; if (sink) sink++; }
+        void outer(int *p) { inner(p); if (sink > 5) sink++; }
+        int main(int argc, char **argv) { int *places[] = {0, &sink, 0}; outer(places[argc]); return 0; }"""
+    )
+    record(here, "good")
+    record(here, "bad", "x")
+    for sides in ("--label=good", "--label=bad"), ("--label=bad", "--label=good"):
+        (finding,) = here.json("diff", *sides)["findings"]
+        assert (finding["function"], sorted(finding["consequences"])) == ("inner", ["main", "outer"])
+
+
 def test_what_differs_between_repeats_is_noise(here):
     here.build(
         """#include <stdlib.h>
@@ -150,6 +215,28 @@ def test_decisions_are_matched_across_an_edit(here):
     assert "tally was edited" in here.footpath("diff", *sides).stdout
 
 
+@pytest.mark.parametrize(
+    "before, after, cause",
+    [("n > LIMIT", "n > 50", "n > LIMIT"), ("if (n > LIMIT)", "if (n == 7) return;\nif (n > LIMIT)", "n == 7")],
+)
+def test_an_edit_that_changes_the_paths_is_the_cause(here, before, after, cause):
+    old = "#define LIMIT 5\n" + VERSION
+    sides = record_versions(here, old, old.replace(before, after))
+    assert here.json("diff", *sides)["findings"][0]["cause"] == cause
+    here.footpath("diff", *sides, "--exit-code", status=1)
+    assert "setting aside" in here.footpath("diff", "--label=*", "--label=new").stderr
+
+
+def test_versions_may_be_in_files_of_different_names(here):
+    new = VERSION.replace("n % 2", "n % 1").replace("steady", "firm")
+    for name, source in ("one", VERSION), ("two", new):
+        here.build(source, "-DLIMIT=5", name=f"{name}.c")
+        here.run("./prog", env={"FOOTPATH_DATA": name})
+    functions = {function["name"]: function for function in here.json("diff", "one", "two")["functions"]}
+    assert {steps(path)[0] for path in functions["tally"]["only_first"]} == {("n % 2", "true")}
+    assert functions["steady"]["only_first"] and functions["firm"]["only_second"]
+
+
 def test_code_that_only_moved_makes_no_difference(here):
     old = "#define LIMIT 5\n" + VERSION
     sides = record_versions(here, old, "\ufeff/* new */\r\n" + old.replace("\n", "\r\n\r\n"))
@@ -188,6 +275,9 @@ def test_diff_says_why_it_cannot_compare(here):
     here.build(YEAR_2000, name="other.c")
     here.run("./prog", "98", env={"FOOTPATH_DATA": "other"})
     assert "unrelated" in here.footpath("diff", "footpath.data", "other", status=2).stderr
+    record(here, "other", "98")
+    assert "unrelated" in here.footpath("diff", "--label=case 1", "--label=other", status=2).stderr
+    assert "leaves no function" in here.footpath("diff", "other", "other", "--exclude=*.c", status=2).stderr
 
 
 def test_locate_finds_a_combination_that_no_branch_or_line_shows(here, level):
@@ -229,7 +319,30 @@ def test_the_unfinished_path_of_a_crash_takes_part(here, level):
     assert [record(here, "case", str(bits)).returncode for bits in range(4)] == [0, 0, 0, -11]
     perfect = [suspect for suspect in here.json("locate")["suspects"] if suspect["score"] == 1]
     assert {suspect["function"] for suspect in perfect} == {"store"}
-    assert perfect[0]["line"] == 6
+    assert {suspect["line"] for suspect in perfect} == {6}
+    if level == "-O0":
+        assert steps(perfect[0]) == [("shared", "true"), ("late", "true")]
+
+
+def test_a_run_that_was_killed_with_its_recorder_has_failed(here):
+    here.build("int pause(void); int main(int argc, char **argv) { if (argc > 1) pause(); return 0; }")
+    record(here, "quick")
+    hang = here.start("footpath", "run", "--label=hang", "./prog", "x")
+    wait_until(lambda: "pause" in here.footpath("where", status=None).stdout)
+    assert "1 run whose end has not been seen" in here.footpath("locate", status=2).stderr
+    pid = here.json("where")["pid"]
+    hang.kill()
+    hang.wait()
+    subprocess.run(["kill", "-KILL", str(pid)])
+    wait_until(lambda: here.json("where")["state"] == "died")
+    assert steps(here.json("locate")["suspects"][0]) == [("argc > 1", "true")]
+    here.footpath("diff", "--label=quick", "--label=hang", "--exit-code", status=1)
+
+
+def test_what_all_runs_do_does_not_hide_the_rest_when_most_fail(here):
+    record_prices(here, PRICES.replace("< 0;", "!= 100;"))
+    text = here.footpath("locate").stdout
+    assert "member  true" in text and "is called" not in text
 
 
 def test_locate_says_what_it_lacks(here):
@@ -241,6 +354,11 @@ def test_locate_says_what_it_lacks(here):
     here.footpath("reset")
     record(here, "bad", "5")
     assert "no run passed" in here.footpath("locate", status=2).stderr
+    here.footpath("run", "--label=none", "true")
+    assert "1 run that started no program" in here.footpath("locate", status=2).stderr
+    here.build(YEAR_2000, name="other.c", output="other")
+    here.footpath("run", "--label=other", "./other", "98")
+    assert "unrelated" in here.footpath("locate", status=2).stderr
     assert "ochiai" in here.footpath("locate", "--formula=guess", status=2).stderr
 
 
@@ -256,6 +374,12 @@ def test_runs_of_code_that_was_edited_since_are_left_out(here):
     record_prices(here)
     done = here.footpath("locate", "--json")
     assert "leaving out 8 runs" in done.stderr and json.loads(done.stdout)["failed"] == 1
+
+
+def test_a_test_that_is_run_again_after_a_fix_replaces_its_failure(here):
+    record_prices(here)
+    record_prices(here, PRICES.replace("100", "200"))
+    assert "no run failed, of 8" in here.footpath("locate", status=2).stderr
 
 
 def test_a_merged_file_gives_the_same_suspects(here):

@@ -190,7 +190,7 @@ int main(int argc, char **argv) {
 }
 `;
 const CASES =
-    "footpath-cc main.c -o prog; for n in 0 1 2 3; do footpath run --label \"<b>$n\" -- ./prog $n || true; done;";
+    'footpath-cc main.c -o prog; for n in 0 1 2 3; do footpath run --label "<b>$n" -- ./prog $n || true; done;';
 
 test("a suspect leads to its path", async () => {
     const { page } = await open(PRICES, CASES + WRITE);
@@ -200,6 +200,8 @@ test("a suspect leads to its path", async () => {
     await first.getByRole("link").click();
     await chosen(page, 0);
     assert.deepEqual(await litLines(page), [1, 2, 3, 4, 5, 6, 7]);
+    assert.deepEqual(await texts(page, ".source .target .number"), ["3", "5"]);
+    assert.match(await page.textContent('.paths a[data-path="1"]'), /as #0, but large → false$/);
 });
 
 test("a finding names its cause and each side, and leads to its path", async () => {

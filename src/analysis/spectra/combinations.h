@@ -1,6 +1,7 @@
 /* Finds the sets of events, within one function's paths, that go with failure. */
 #pragma once
 
+#include "analysis/spectra/events.h"
 #include "analysis/spectra/scores.h"
 
 typedef struct {

@@ -1,6 +1,5 @@
 #include "analysis/spectra/comparison.h"
 
-#include "analysis/spectra/stories.h"
 #include "model/twins.h"
 
 #include <math.h>
@@ -10,7 +9,6 @@ static void add_contrast(Comparison *comparison, const Subject *first, const Sub
     if (!first->paths->len && !second->paths->len)
         return;
     Contrast *contrast = contrast_new(first, second, is_edited, &comparison->criteria);
-    comparison->matched++;
     comparison->noise += contrast->noise;
     comparison->changed += contrast->changes->len;
     for (guint i = 0; i < contrast->novelties->len; i++) {
@@ -95,16 +93,12 @@ void comparison_free(Comparison *comparison)
     g_free(comparison);
 }
 
-Event story_event(const Story *story, int *side)
+bool comparison_differs(const Comparison *comparison)
 {
-    const Novelty *novelty = NULL;
-    for (guint i = 0; i < story->novelties->len && !(novelty && novelty->side); i++)
-        if (!novelty || ((const Novelty *)story->novelties->pdata[i])->side)
-            novelty = story->novelties->pdata[i];
-    *side = novelty ? novelty->side : 1;
-    if (novelty)
-        return g_array_index(novelty->events, Event, novelty->cause);
-    const Contrast *contrast = story->contrast;
-    return contrast->shift.event.function ? contrast->shift.event
-                                          : (Event){contrast->subjects[1]->function, 0, NO_EDGE, false};
+    bool differs = comparison->stories->len || comparison->strangers[0]->len || comparison->strangers[1]->len;
+    for (guint i = 0; i < comparison->contrasts->len; i++) {
+        const Contrast *contrast = comparison->contrasts->pdata[i];
+        differs |= contrast->unmatched[0]->len || contrast->unmatched[1]->len;
+    }
+    return differs;
 }

@@ -4,15 +4,20 @@
 #include "analysis/spectra/spectra.h"
 #include "analysis/spectra/tokens.h"
 
-/* A shortest run of events that one side made and the other never did, with the paths for which it is that. */
+/* A shortest stretch of events that one side made and the other never did, with the paths for which it is that. */
 typedef struct {
     int side;
     GArray *events;
-    guint cause; /* The index of its first decision, or 0 if it has none. */
-    guint place; /* The tokens_place of that event, or one for all that an edit explains. */
+    GArray *also;         /* Later decisions of those paths that the other side reached, but never made this way. */
+    bool is_beyond_reach; /* The other side never got as far as its first event. */
+    guint cause;          /* The index of its first decision, or 0 if it has none. */
+    guint place;          /* The tokens_place of that event, or one for all that an edit explains. */
     GPtrArray *trails;
     double count, weight;
 } Novelty;
+
+/* Whether one of its paths is unfinished. */
+bool novelty_stops(const Novelty *novelty);
 
 /* A path that both sides ran. After an edit, several that the versions cannot tell apart are summed. */
 typedef struct {

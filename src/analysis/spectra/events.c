@@ -4,16 +4,17 @@ GArray *path_events(const Path *path)
 {
     const Function *function = path->function;
     GArray *events = g_array_new(false, false, sizeof(Event));
-    g_array_append_vals(events, &(Event){function, path->first, NO_EDGE, false}, 1);
-    NodeId last = path->first;
+    g_array_append_vals(events, &(Event){function, path->first, NO_EDGE, false, 0}, 1);
+    NodeId last = path->first, last_code = last;
     for (guint i = 0; i < path->edges->len; i++) {
         const EdgeId id = g_array_index(path->edges, EdgeId, i);
         const Edge edge = function->graph->edges[id];
         if (step_has_decision(function->steps[edge.from].kind) || graph_out_degree(function->graph, edge.from) > 1)
-            g_array_append_vals(events, &(Event){function, edge.from, id, false}, 1);
+            g_array_append_vals(events, &(Event){function, edge.from, id, false, 0}, 1);
         last = function->steps[edge.to].kind == STEP_DEAD_END ? edge.from : edge.to;
+        last_code = step_is_code(function->steps[last].kind) ? last : last_code;
     }
-    return g_array_append_vals(events, &(Event){function, last, NO_EDGE, path_is_unfinished(path)}, 1);
+    return g_array_append_vals(events, &(Event){function, last, NO_EDGE, path_is_unfinished(path), last_code}, 1);
 }
 
 Choice event_choice(Event event)
@@ -37,5 +38,6 @@ GArray *events_choices(const Event *events, guint count)
 Position event_position(Event event)
 {
     const Decision *decision = event_choice(event).decision;
-    return decision ? decision->at : event_step(event)->at;
+    const Step *step = event_step(event);
+    return decision ? decision->at : step->kind == STEP_RETURN ? event.function->steps[event.last_code].at : step->at;
 }

@@ -6,8 +6,9 @@
 typedef struct {
     const Function *function;
     NodeId node;
-    EdgeId edge; /* NO_EDGE for a start or an end. */
-    bool stops;  /* The path got this far and no further. */
+    EdgeId edge;      /* NO_EDGE for a start or an end. */
+    bool stops;       /* The path got this far and no further. */
+    NodeId last_code; /* Of an end, which has no line of its own. */
 } Event;
 
 GArray *path_events(const Path *path);

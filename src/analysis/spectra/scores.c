@@ -1,13 +1,10 @@
 #include "analysis/spectra/scores.h"
 
+#include "analysis/spectra/outcomes.h"
+
 #include <math.h>
 
 const char *const formula_names[FORMULA_COUNT] = {"ochiai", "tarantula", "jaccard"};
-
-bool run_has_failed(const Run *run)
-{
-    return run->ending == ENDED_BY_SIGNAL || run->status;
-}
 
 Scorer scorer_of(const Spectra *spectra, Formula formula)
 {

@@ -1,7 +1,11 @@
 /* How well a set of runs tells failure from success. */
 #pragma once
 
-#include "analysis/spectra/suspects.h"
+#include "analysis/spectra/spectra.h"
+
+typedef enum { FORMULA_OCHIAI, FORMULA_TARANTULA, FORMULA_JACCARD, FORMULA_COUNT } Formula;
+
+extern const char *const formula_names[FORMULA_COUNT];
 
 typedef struct {
     Formula formula;

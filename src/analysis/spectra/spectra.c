@@ -117,16 +117,21 @@ static void add_subject(const Reader *reader, const Subject *subject)
     g_hash_table_insert(reader->gauges, (void *)subject, gauges);
 }
 
-static int compare_commands(const void *left, const void *right)
+int run_compare_kinds(const Run *first, const Run *second)
 {
-    return strcmp((*(Run *const *)left)->command, (*(Run *const *)right)->command);
+    const int order = strcmp(first->label, second->label);
+    return order ? order : strcmp(first->command, second->command);
+}
+
+static int repeats_together(const void *left, const void *right)
+{
+    return run_compare_kinds(*(Run *const *)left, *(Run *const *)right);
 }
 
 static guint end_of_repeats(const Spectra *spectra, guint first)
 {
     guint end = first + 1;
-    while (end < spectra->runs->len &&
-           !compare_commands((const void *)&spectra->runs->pdata[first], (const void *)&spectra->runs->pdata[end]))
+    while (end < spectra->runs->len && !run_compare_kinds(spectra->runs->pdata[first], spectra->runs->pdata[end]))
         end++;
     return end;
 }
@@ -137,7 +142,7 @@ Spectra *spectra_new(const GPtrArray *subjects, const GPtrArray *runs, Metric by
     *spectra = (Spectra){g_ptr_array_new(), runs->len / WORD_BITS + 1, false, 0,
                          g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     g_ptr_array_extend(spectra->runs, (GPtrArray *)runs, NULL, NULL);
-    g_ptr_array_sort(spectra->runs, compare_commands);
+    g_ptr_array_sort(spectra->runs, repeats_together);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
                           gauges = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) touched = g_ptr_array_new();

@@ -1,4 +1,4 @@
-/* Which runs took each path, and how much. Runs of one command line are taken for repeats of one experiment. */
+/* Which runs took each path, and how much. Runs of one label and command line are repeats of one experiment. */
 #pragma once
 
 #include "analysis/hot/hot_paths.h"
@@ -20,6 +20,9 @@ typedef struct {
     double weight;
     GHashTable *trails; /* By Subject: an array of Trails, in the order of its `paths`. */
 } Spectra;
+
+/* Zero for repeats. */
+int run_compare_kinds(const Run *first, const Run *second);
 
 /* The Subjects must hold the counts of these Runs, and both must outlive the result. */
 Spectra *spectra_new(const GPtrArray *subjects, const GPtrArray *runs, Metric by);

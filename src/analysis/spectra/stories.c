@@ -73,8 +73,9 @@ typedef struct {
 
 typedef struct {
     CallTable *calls[2];
-    GHashTable *contrasts; /* By each side's function's key. */
-    GHashTable *leads;     /* By lead_key: an array of Leads. */
+    GHashTable *contrasts;  /* By each side's function's key. */
+    GHashTable *leads;      /* By lead_key: an array of Leads. */
+    GHashTable *stopped[2]; /* By Contrast: a Story with a path that this side did not finish. */
 } Tracer;
 
 /* Entries are the same for both sides. Other nodes need not be, and only matter to the side that reached them. */
@@ -112,6 +113,8 @@ static void follow_story(const Tracer *tracer, Story *story)
 {
     for (guint i = 0; i < story->novelties->len; i++) {
         const Novelty *novelty = story->novelties->pdata[i];
+        if (novelty_stops(novelty))
+            g_hash_table_insert(tracer->stopped[novelty->side], (void *)story->contrast, story);
         for (guint j = 0; j < novelty->trails->len; j++)
             follow_trail(tracer, story, novelty->side, novelty->trails->pdata[j],
                          ((const Trail *)novelty->trails->pdata[j])->count);
@@ -135,14 +138,28 @@ static double relative_change(const double *pair)
     return (pair[1] - pair[0]) / fmax(fmax(pair[0], pair[1]), 1);
 }
 
-/* A function that does more only since it is called more, or code that one side alone reached, has its cause elsewhere.
- */
+/* A path that stopped in a call has its cause where the callee stopped. */
+static Story *cause_of_stop(const Tracer *tracer, Story *story)
+{
+    int side = 0;
+    const Event event = story_event(story, &side);
+    const Function *callee = event.stops ? call_table_callee(tracer->calls[side], event.function, event.node) : NULL;
+    Story *cause =
+        callee ? g_hash_table_lookup(tracer->stopped[side], g_hash_table_lookup(tracer->contrasts, &callee->key))
+               : NULL;
+    return cause && root_of(cause) != story ? cause : NULL;
+}
+
+/* What does more only since it is called more, and code that one side alone reached, have their cause elsewhere. */
 static void find_cause(const Tracer *tracer, Story *story)
 {
     const Contrast *contrast = story->contrast;
     int side = 0;
     const NodeId start = start_of(story, &side);
     const double calls = relative_change(contrast->calls), weights = relative_change(contrast->weights);
+    story->cause = cause_of_stop(tracer, story);
+    if (story->cause)
+        return;
     if (start == NO_NODE &&
         (story->novelties->len || calls * weights <= 0 || fabs(calls) < least_explained * fabs(weights)))
         return;
@@ -167,7 +184,8 @@ GPtrArray *stories_new(const GPtrArray *contrasts, const Criteria *criteria)
     g_autoptr(CallTable) first = call_table_new(), second = call_table_new();
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GHashTable) leads = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    const Tracer tracer = {{first, second}, by_key, leads};
+    g_autoptr(GHashTable) first_stops = g_hash_table_new(NULL, NULL), second_stops = g_hash_table_new(NULL, NULL);
+    const Tracer tracer = {{first, second}, by_key, leads, {first_stops, second_stops}};
     for (guint i = 0; i < contrasts->len; i++) {
         Contrast *contrast = contrasts->pdata[i];
         add_stories(all, contrast, criteria);
@@ -215,4 +233,24 @@ GPtrArray *stories_in_order(const GPtrArray *all, bool by_growth)
     if (!by_growth)
         g_ptr_array_sort(roots, novel_first);
     return roots;
+}
+
+/* The second side's events say more than the first's, unless they come after the first has stopped. */
+static int telling_power(const Novelty *novelty)
+{
+    return novelty->is_beyond_reach && !novelty_stops(novelty) ? 0 : 1 + novelty->side;
+}
+
+Event story_event(const Story *story, int *side)
+{
+    const Novelty *novelty = NULL;
+    for (guint i = 0; i < story->novelties->len; i++)
+        if (!novelty || telling_power(story->novelties->pdata[i]) > telling_power(novelty))
+            novelty = story->novelties->pdata[i];
+    *side = novelty ? novelty->side : 1;
+    if (novelty)
+        return g_array_index(novelty->events, Event, novelty->cause);
+    const Contrast *contrast = story->contrast;
+    return contrast->shift.event.function ? contrast->shift.event
+                                          : (Event){contrast->subjects[1]->function, 0, NO_EDGE, false, 0};
 }

@@ -100,7 +100,7 @@ static void add_blocks(Lineup *lineup, const Subject *subject, const Trail *trai
                                  score.failed,
                                  score.passed,
                                  score.value};
-        g_array_append_vals(suspect.events, &(Event){function, node, NO_EDGE, false}, 1);
+        g_array_append_vals(suspect.events, &(Event){function, node, NO_EDGE, false, 0}, 1);
         add_block(suspect.lines, function, node, true);
         g_array_append_val(lineup->suspects, suspect);
     }
@@ -111,13 +111,20 @@ static bool is_in_main(const Suspect *suspect)
     return g_str_equal(suspect->subject->function->symbol, "main");
 }
 
+static bool names_a_decision(const Suspect *suspect)
+{
+    return event_choice(suspect_event(suspect)).decision;
+}
+
 /* Of equals, main is likely to be what checks the result; and fewer events are more likely to be a cause. */
 static int most_suspect_first(const void *left, const void *right)
 {
     const Suspect *first = left, *second = right;
     int order = COMPARE(second->score, first->score);
+    order = order ? order : COMPARE(first->passed, second->passed);
     order = order ? order : COMPARE(second->failed, first->failed);
     order = order ? order : COMPARE(is_in_main(first), is_in_main(second));
+    order = order ? order : COMPARE(names_a_decision(second), names_a_decision(first));
     return order ? order : COMPARE(first->events->len, second->events->len);
 }
 
@@ -154,10 +161,15 @@ void lineup_clear(Lineup *lineup)
     g_array_unref(lineup->suspects);
 }
 
-Position suspect_position(const Suspect *suspect)
+bool suspect_goes_with_failure(const Suspect *suspect, const Lineup *lineup)
+{
+    return (uint64_t)suspect->failed * lineup->passed > (uint64_t)suspect->passed * lineup->failed;
+}
+
+Event suspect_event(const Suspect *suspect)
 {
     guint chosen = 0;
     for (guint i = 0; i < suspect->events->len; i++)
         chosen = event_choice(g_array_index(suspect->events, Event, i)).decision ? i : chosen;
-    return event_position(g_array_index(suspect->events, Event, chosen));
+    return g_array_index(suspect->events, Event, chosen);
 }

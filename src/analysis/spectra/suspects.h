@@ -2,14 +2,12 @@
 #pragma once
 
 #include "analysis/spectra/events.h"
-#include "analysis/spectra/spectra.h"
-
-typedef enum { FORMULA_OCHIAI, FORMULA_TARANTULA, FORMULA_JACCARD, FORMULA_COUNT } Formula;
+#include "analysis/spectra/scores.h"
 
 /* What is ranked: decisions and their combinations on one path; decisions alone; or runs of statements. */
 typedef enum { CLUE_PATHS, CLUE_BRANCHES, CLUE_LINES, CLUE_COUNT } Clue;
 
-extern const char *const formula_names[FORMULA_COUNT], *const clue_names[CLUE_COUNT];
+extern const char *const clue_names[CLUE_COUNT];
 
 typedef struct {
     const Subject *subject;
@@ -26,12 +24,13 @@ typedef struct {
     Formula formula;
 } Lineup;
 
-bool run_has_failed(const Run *run);
-
 /* The spectra must be of these Subjects, and have a run of each kind. */
 Lineup lineup_of(const GPtrArray *subjects, const Spectra *spectra, Formula formula, Clue clue);
 void lineup_clear(Lineup *lineup);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lineup, lineup_clear)
 
+/* Whether failing runs did it more often than passing ones. Ochiai rates highly even what all runs do. */
+bool suspect_goes_with_failure(const Suspect *suspect, const Lineup *lineup);
+
 /* Its last decision, or else its first event. */
-Position suspect_position(const Suspect *suspect);
+Event suspect_event(const Suspect *suspect);

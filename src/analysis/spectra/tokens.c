@@ -22,6 +22,7 @@ struct Tokens {
     const Function *versions[2];
     bool is_edited;
     uint32_t *shared[2]; /* By landmark: its id in the first version, if both have it. */
+    GPtrArray *unmatched[2];
     GHashTable *by_meaning;
     GArray *places; /* By Token. */
 };
@@ -102,6 +103,31 @@ static void align(const Tokens *tokens, const GArray *ours, const GArray *theirs
     }
 }
 
+static guint count_unmatched(const Tokens *tokens, int side, const GArray *landmarks, guint from)
+{
+    guint end = from;
+    while (end < landmarks->len && tokens->shared[side][g_array_index(landmarks, Landmark, end).id] == UNMATCHED)
+        end++;
+    return end - from;
+}
+
+/* Where as many decisions have gone as have come, between the same neighbours, each was reworded. */
+static void match_reworded(const Tokens *tokens, const GArray *ours, const GArray *theirs)
+{
+    for (guint i = 0, j = 0; i < ours->len && j < theirs->len; i++, j++) {
+        const guint gone = count_unmatched(tokens, 0, ours, i), come = count_unmatched(tokens, 1, theirs, j);
+        for (guint k = 0; gone == come && k < gone; k++) {
+            const Landmark *first = &g_array_index(ours, Landmark, i + k),
+                           *second = &g_array_index(theirs, Landmark, j + k);
+            if (tokens->versions[0]->decisions[first->id].outcomes->value ==
+                tokens->versions[1]->decisions[second->id].outcomes->value)
+                match(tokens, first, second);
+        }
+        i += gone;
+        j += come;
+    }
+}
+
 static guint hash_meaning(const void *meaning)
 {
     return (guint)XXH3_64bits(meaning, sizeof(Meaning));
@@ -118,6 +144,7 @@ Tokens *tokens_new(const Function *first, const Function *second, bool is_edited
     *tokens = (Tokens){{first, second},
                        is_edited,
                        {NULL, NULL},
+                       {g_ptr_array_new(), g_ptr_array_new()},
                        g_hash_table_new_full(hash_meaning, are_same_meaning, g_free, NULL),
                        g_array_new(false, false, sizeof(guint))};
     for (int side = 0; side < 2; side++) {
@@ -128,6 +155,11 @@ Tokens *tokens_new(const Function *first, const Function *second, bool is_edited
     if (is_edited) {
         g_autoptr(GArray) ours = decisions_of(first), theirs = decisions_of(second);
         align(tokens, ours, theirs);
+        for (int side = 0; side < 2; side++)
+            for (uint32_t i = 0; i < tokens->versions[side]->decision_count; i++)
+                if (tokens->shared[side][i] == UNMATCHED)
+                    g_ptr_array_add(tokens->unmatched[side], &tokens->versions[side]->decisions[i]);
+        match_reworded(tokens, ours, theirs);
         g_autoptr(GArray) our_starts = starts_of(tokens, 0), their_starts = starts_of(tokens, 1);
         align(tokens, our_starts, their_starts);
     }
@@ -136,8 +168,10 @@ Tokens *tokens_new(const Function *first, const Function *second, bool is_edited
 
 void tokens_free(Tokens *tokens)
 {
-    g_free(tokens->shared[0]);
-    g_free(tokens->shared[1]);
+    for (int side = 0; side < 2; side++) {
+        g_free(tokens->shared[side]);
+        g_ptr_array_unref(tokens->unmatched[side]);
+    }
     g_hash_table_unref(tokens->by_meaning);
     g_array_unref(tokens->places);
     g_free(tokens);
@@ -167,10 +201,14 @@ Spelling tokens_spell(Tokens *tokens, int side, const Path *path)
                          .tokens = g_array_new(false, false, sizeof(Token))};
     for (guint i = 0; i < events->len; i++) {
         const Meaning meaning = meaning_of(tokens, side, g_array_index(events, Event, i));
-        if (meaning.place == UNMATCHED && event_choice(g_array_index(events, Event, i)).decision)
+        if (meaning.place == UNMATCHED && event_choice(g_array_index(events, Event, i)).decision) {
             spelling.stray = g_array_index(events, Event, i);
-        if (meaning.place == UNMATCHED)
+            spelling.ends_at_stray = i + 2 == events->len;
+        }
+        if (meaning.place == UNMATCHED) {
+            spelling.ends_at_stray &= i + 1 < events->len;
             continue;
+        }
         if (!g_hash_table_contains(tokens->by_meaning, &meaning)) {
             g_hash_table_insert(tokens->by_meaning, g_memdup2(&meaning, sizeof meaning),
                                 GUINT_TO_POINTER(tokens->places->len));
@@ -213,9 +251,5 @@ bool tokens_share_loops(const Tokens *tokens)
 
 GPtrArray *tokens_unmatched(const Tokens *tokens, int side)
 {
-    GPtrArray *decisions = g_ptr_array_new();
-    for (uint32_t i = 0; i < tokens->versions[side]->decision_count; i++)
-        if (tokens->shared[side][i] == UNMATCHED)
-            g_ptr_array_add(decisions, &tokens->versions[side]->decisions[i]);
-    return decisions;
+    return g_ptr_array_ref(tokens->unmatched[side]);
 }

@@ -1,6 +1,6 @@
 /*
  * Gives equal numbers to equal Events of a function, or of two versions of it. Across an edit, decisions and loops are
- * matched by their text and their order, as a diff matches lines.
+ * matched by their text and their order, as a diff matches lines. One that stands in another's place is matched too.
  */
 #pragma once
 
@@ -15,9 +15,10 @@ void tokens_free(Tokens *tokens);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokens, tokens_free)
 
 typedef struct {
-    GArray *events; /* Those that both versions could have. */
-    GArray *tokens; /* The Token of each. */
-    Event stray;    /* The last decision that the other version lacks. Its `function` is null if there is none. */
+    GArray *events;     /* Those that both versions could have. */
+    GArray *tokens;     /* The Token of each. */
+    Event stray;        /* The last decision that the other version lacks. Its `function` is null if there is none. */
+    bool ends_at_stray; /* Only the end of the path comes after that. */
 } Spelling;
 
 /* `side` is 0 for a path of the first version, and 1 for the second. */
@@ -34,5 +35,5 @@ guint tokens_place(const Tokens *tokens, Token token);
 /* If not, the two versions' paths begin and end in different places. */
 bool tokens_share_loops(const Tokens *tokens);
 
-/* The Decisions of one version that the other lacks. */
+/* The Decisions of one version whose text the other lacks. */
 GPtrArray *tokens_unmatched(const Tokens *tokens, int side);

@@ -67,7 +67,7 @@ static Json *json_hot(const HotPaths *hot)
         json_set(path, "share", json_share(hot_share(hot, ranked->weight)));
         json_object_array_add(hottest, path);
     }
-    json_set(object, "by", json_text(hot->by == BY_WORK ? "work" : metric_names[hot->by]));
+    json_set(object, "by", json_text(metric_names[hot->by]));
     json_set_number(object, "paths", hot->ranked->len);
     json_set(object, "marks", marks);
     json_set(object, "curve", json_curve(hot));
@@ -162,7 +162,8 @@ static void add_deaths(Json *index, const Project *project)
 
 Json *page_index(const PageContent *content)
 {
-    Json *index = content->views;
+    Json *index = NULL;
+    json_object_deep_copy(content->views, &index, NULL);
     json_set(index, "title", json_text(content->title));
     json_set(index, "figures", json_figures(&content->coverage->totals));
     json_set(index, "hot", json_hot(content->hot));

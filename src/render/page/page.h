@@ -24,7 +24,7 @@ typedef struct {
     const HotPaths *hot;
     SourceFinder *find_source;
     void *context;
-    Json *views; /* More of the index, by the name of the view that reads it. It is taken. */
+    Json *views; /* More of the index, by the name of the view that reads it. */
 } PageContent;
 
 GBytes *page_of(const PageContent *content);

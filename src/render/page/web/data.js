@@ -62,8 +62,8 @@
  * @property {Arrow[]} arrows
  */
 
-/** @typedef {{function: string, file: string, line: number, link: string}} Located */
-/** @typedef {{side: "first" | "second", count: number, paths: string[], events: Decision[]}} Novelty */
+/** @typedef {{function: string, file: string, line: number, link: string | null}} Located */
+/** @typedef {{side: "first" | "second", count: number, paths: string[], events: Decision[], also: Decision[]}} Novelty */
 /** @typedef {Located & {cause: string | null, edited: boolean, only: Novelty[], changed: {path: string, text: string}[], consequences: string[]}} Finding */
 /** @typedef {{name: string, only_first: Decision[], only_second: Decision[]}} Edit */
 /** @typedef {{edited: Edit[], only_first: {name: string}[], only_second: {name: string}[]}} Unmatched */

@@ -78,7 +78,7 @@ export const functionView = {
                 ? drawPathCard(subject.link, path)
                 : [place.path && html("p", {}, `This page does not list path #${place.path}.`)],
         );
-        refill(screen.source, [drawSource(screen.detail, path, Number(place.line))]);
+        refill(screen.source, [drawSource(screen.detail, path, (place.line ?? "").split(",").map(Number))]);
         refill(screen.graph, drawGraph(screen.detail, path));
         return screen.main;
     },

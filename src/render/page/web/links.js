@@ -19,7 +19,7 @@ export function linkTo(place) {
     return "#" + given.map(([key, value]) => `${key}=${readable(value)}`).join("&");
 }
 
-/** @param {string} name @param {{path?: string | null, line?: number}} within */
+/** @param {string} name @param {{path?: string | null, line?: number | string}} within */
 export function linkToFunction(name, within = {}) {
     return linkTo({ view: "function", name, ...within });
 }

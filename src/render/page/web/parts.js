@@ -61,7 +61,7 @@ export function decisionList(decisions) {
 
 /**
  * A link, unless the page leaves the function out.
- * @param {string | null} link @param {string} text @param {{path?: string | null, line?: number}} within
+ * @param {string | null} link @param {string} text @param {{path?: string | null, line?: number | string}} within
  */
 export function functionLink(link, text, within = {}) {
     return link && subjects.has(link)

@@ -5,24 +5,34 @@ import { bar, counted, decisionList, grouped, isSameDecision, shareText } from "
 
 const verdictTitles = { feasible: "✓ feasible", infeasible: "∅ impossible", unknown: "? unknown" };
 
+const mostCompared = 24;
+
 /**
- * What sets a path apart from those before it that have the same start and end, if there are any.
+ * The likest of the heavier paths that have the same start and end, and what this one does that it does not.
  * @param {import("./data.js").Path} path @param {import("./data.js").Path[]} before
  */
 function unlike(path, before) {
-    const like = before.filter(({ summary }) => summary === path.summary).slice(0, 8);
-    const isNewTo = (/** @type {import("./data.js").Path[]} */ others) =>
-        path.decisions.filter(
-            (decision) => !others.some((other) => other.decisions.some((made) => isSameDecision(made, decision))),
-        );
-    const unique = isNewTo(like);
-    return !like.length ? [] : unique.length ? unique : isNewTo(like.slice(0, 1));
+    return before
+        .filter(({ summary }) => summary === path.summary)
+        .slice(0, mostCompared)
+        .map((other) => ({
+            nearest: other.id,
+            differences: path.decisions.filter((one) => !other.decisions.some((made) => isSameDecision(made, one))),
+        }))
+        .sort((first, second) => first.differences.length - second.differences.length)
+        .at(0);
+}
+
+/** @param {import("./data.js").Path} path @param {import("./data.js").Path[]} before */
+function captionOf(path, before) {
+    const { nearest, differences } = (path.nearest ? path : unlike(path, before)) ?? {};
+    if (!differences?.length) return path.summary;
+    const [first, ...rest] = differences;
+    return `as #${nearest}, but ${first.text} → ${first.label ?? first.outcome}${rest.length ? `, +${rest.length}` : ""}`;
 }
 
 /** @param {string} link @param {import("./data.js").Path} path @param {import("./data.js").Path[]} before */
 function pathItem(link, path, before) {
-    const differences = path.nearest ? path.differences : unlike(path, before);
-    const first = differences?.at(path.nearest ? 0 : -1);
     const figure =
         path.share === undefined
             ? html("span", { class: "tag" }, path.verdict ? verdictTitles[path.verdict] : "not run")
@@ -35,11 +45,7 @@ function pathItem(link, path, before) {
             { href: linkToFunction(link, { path: path.id }), "data-path": path.id },
             html("span", { class: "heading" }, html("b", {}, `#${path.id}`), figure),
             path.share !== undefined && bar(path.share, "hot"),
-            html(
-                "span",
-                { class: "faint" },
-                first ? `with ${first.text} → ${first.label ?? first.outcome}` : path.summary,
-            ),
+            html("span", { class: "faint" }, captionOf(path, before)),
         ),
     );
 }

@@ -56,13 +56,13 @@ function drawFold(count, drawHidden) {
     return row;
 }
 
-/** A long function is folded away from the path. @param {import("./data.js").Detail} detail @param {import("./data.js").Path | undefined} path @param {number} target A line to mark. */
-export function drawSource(detail, path, target) {
+/** A long function is folded away from the path. @param {import("./data.js").Detail} detail @param {import("./data.js").Path | undefined} path @param {number[]} targets Lines to mark. */
+export function drawSource(detail, path, targets) {
     const lit = new Set(path?.lines);
     const draw = (/** @type {import("./data.js").Detail["rows"]} */ rows) =>
-        rows.map((row) => drawRow(row, path, lit.has(row[0]), row[0] === target));
+        rows.map((row) => drawRow(row, path, lit.has(row[0]), targets.includes(row[0])));
     const near = new Set(
-        [...lit, target, detail.rows[0][0]].flatMap((line) =>
+        [...lit, ...targets, detail.rows[0][0]].flatMap((line) =>
             Array.from({ length: 2 * contextLines + 1 }, (_, at) => line - contextLines + at),
         ),
     );

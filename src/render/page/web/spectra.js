@@ -5,32 +5,32 @@ import { bar, counted, decisionList, functionLink, grouped } from "./parts.js";
 
 const mostParts = 6;
 
-/** @param {import("./data.js").Located} located @param {string | null} path @param {number} [line] */
-function placeOf(located, path, line) {
+/** @param {import("./data.js").Located} located @param {string | null} path @param {{line: number}[]} marked */
+function placeOf(located, path, marked) {
     return [
-        functionLink(located.link, located.function, { path, line }),
+        functionLink(located.link, located.function, { path, line: marked.map(({ line }) => line).join() }),
         html("span", { class: "faint" }, ` ${located.file}:${located.line}`),
     ];
 }
 
 /** @param {import("./data.js").Diff} diff @param {import("./data.js").Finding} finding */
 function drawFinding(diff, finding) {
-    // The page shows the second side, so the first's paths are there only if they are the same code.
-    const only = finding.only
-        .slice(0, mostParts)
-        .flatMap(({ side, count, paths, events }) => [
-            html(
-                "p",
-                {},
-                html("span", { class: `tag ${side}` }, `${side === "first" ? "−" : "+"} only in ${diff[side]}`),
-                ` ${grouped(Math.ceil(count))}×, on `,
-                functionLink(side === "first" && finding.edited ? null : finding.link, `#${paths[0]}`, {
-                    path: paths[0],
-                }),
-                paths.length > 1 && ` and ${counted(paths.length - 1, "more path")}`,
-            ),
-            decisionList(events),
-        ]);
+    // The page shows the second side, so the first's paths lead nowhere.
+    const only = finding.only.slice(0, mostParts).flatMap(({ side, count, paths, events, also }) => [
+        html(
+            "p",
+            {},
+            html("span", { class: `tag ${side}` }, `${side === "first" ? "−" : "+"} only in ${diff[side]}`),
+            ` ${grouped(Math.ceil(count))}×, on`,
+            paths
+                .slice(0, mostParts)
+                .flatMap((path) => [" ", functionLink(side === "first" ? null : finding.link, `#${path}`, { path })]),
+            paths.length > mostParts && ` and ${counted(paths.length - mostParts, "more path")}`,
+        ),
+        decisionList(events),
+        also.length > 0 && html("p", { class: "faint" }, `And later on those paths, also only in ${diff[side]}:`),
+        also.length > 0 && decisionList(also),
+    ]);
     const changed = finding.changed
         .slice(0, mostParts)
         .map(({ path, text }) =>
@@ -47,12 +47,7 @@ function drawFinding(diff, finding) {
     return html(
         "li",
         { class: "card" },
-        html(
-            "h3",
-            {},
-            placeOf(finding, null, finding.edited ? undefined : finding.line),
-            finding.cause && [" at ", html("code", {}, finding.cause)],
-        ),
+        html("h3", {}, placeOf(finding, null, [finding]), finding.cause && [" at ", html("code", {}, finding.cause)]),
         only,
         changed,
         unlisted > 0 && html("p", { class: "faint" }, `And ${grouped(unlisted)} more; footpath diff --all lists them.`),
@@ -107,7 +102,7 @@ export const differences = {
                     html(
                         "p",
                         { class: "faint" },
-                        `Left out as noise: ${counted(diff.noise, "path")} that only some repeats of a command took.`,
+                        `Left out as noise: ${counted(diff.noise, "path")} that only some repeats took.`,
                     ),
                 html(
                     "ol",
@@ -144,7 +139,7 @@ export const suspects = {
                 html(
                     "th",
                     { scope: "row" },
-                    placeOf(suspect, suspect.path, suspect.line),
+                    placeOf(suspect, suspect.path, suspect.events),
                     suspect.events.length > 1 && html("span", { class: "tag" }, "together on one path"),
                     decisionList(suspect.events),
                 ),
@@ -162,18 +157,20 @@ export const suspects = {
                 html(
                     "h2",
                     {},
-                    `${grouped(lineup.failed)} of ${counted(lineup.failed + lineup.passed, "run")} failed. This goes most with failure.`,
+                    `${grouped(lineup.failed)} of ${counted(lineup.failed + lineup.passed, "run")} failed. `,
+                    rows.length ? "This goes most with failure." : "They took no path that sets them apart.",
                 ),
-                html(
-                    "div",
-                    { class: "card flush" },
+                rows.length > 0 &&
                     html(
-                        "table",
-                        { class: "suspects" },
-                        html("thead", {}, html("tr", {}, headings)),
-                        html("tbody", {}, rows),
+                        "div",
+                        { class: "card flush" },
+                        html(
+                            "table",
+                            { class: "suspects" },
+                            html("thead", {}, html("tr", {}, headings)),
+                            html("tbody", {}, rows),
+                        ),
                     ),
-                ),
             ),
         );
     },

@@ -1,0 +1,191 @@
+/* For each path that only one side ran, the least that sets it apart. */
+#include "analysis/spectra/comparer.h"
+#include "analysis/spectra/substrings.h"
+
+#define PLACE_OF_EDIT G_MAXUINT
+
+typedef struct {
+    const Comparer *comparer;
+    int side;
+    bool shares_loops;
+    Substrings *made;      /* By the other side. */
+    GHashTable *reached;   /* The places of its tokens. */
+    GHashTable *by_tokens; /* This side's Novelties. */
+} Explainer;
+
+typedef struct {
+    guint start, length;
+} Stretch;
+
+static bool is_decision(const Spelling *spelling, guint index)
+{
+    return event_choice(g_array_index(spelling->events, Event, index)).decision;
+}
+
+/*
+ * `known` is from substrings_match. A decision that an edit brought says more than a stretch with no decision in it,
+ * or than the end that it leads to.
+ */
+static Stretch shortest_new(const Spelling *spelling, const guint *known)
+{
+    const guint count = spelling->tokens->len - (spelling->ends_at_stray && spelling->tokens->len);
+    Stretch best = {0, 0};
+    for (guint end = 0, since_decision = G_MAXINT; end < count; end++) {
+        since_decision = is_decision(spelling, end) ? 0 : since_decision + 1;
+        const guint length = 1 + MAX(known[end], spelling->stray.function ? since_decision : 0);
+        if (length <= end + 1 && (!best.length || length < best.length))
+            best = (Stretch){end + 1 - length, length};
+    }
+    return best;
+}
+
+static Novelty *add_novelty(const Explainer *explainer, const Event *events, guint length)
+{
+    Novelty *novelty = g_new(Novelty, 1);
+    *novelty = (Novelty){.side = explainer->side,
+                         .events = g_array_append_vals(g_array_new(false, false, sizeof(Event)), events, length),
+                         .also = g_array_new(false, false, sizeof(Event)),
+                         .place = PLACE_OF_EDIT,
+                         .trails = g_ptr_array_new()};
+    for (guint i = length; i--;)
+        novelty->cause = event_choice(events[i]).decision ? i : novelty->cause;
+    g_ptr_array_add(explainer->comparer->contrast->novelties, novelty);
+    return novelty;
+}
+
+void novelty_free(Novelty *novelty)
+{
+    g_array_unref(novelty->events);
+    g_array_unref(novelty->also);
+    g_ptr_array_unref(novelty->trails);
+    g_free(novelty);
+}
+
+static guint place_at(const Explainer *explainer, const Spelling *spelling, guint index)
+{
+    return tokens_place(explainer->comparer->tokens, g_array_index(spelling->tokens, Token, index));
+}
+
+static bool was_reached(const Explainer *explainer, const Spelling *spelling, guint index)
+{
+    return g_hash_table_contains(explainer->reached, GUINT_TO_POINTER(place_at(explainer, spelling, index)));
+}
+
+static Novelty *novelty_of_stretch(const Explainer *explainer, const Spelling *spelling, Stretch stretch)
+{
+    g_autoptr(GBytes) key =
+        g_bytes_new_static(&g_array_index(spelling->tokens, Token, stretch.start), stretch.length * sizeof(Token));
+    Novelty *novelty = g_hash_table_lookup(explainer->by_tokens, key);
+    if (novelty)
+        return novelty;
+    novelty = add_novelty(explainer, &g_array_index(spelling->events, Event, stretch.start), stretch.length);
+    if (explainer->shares_loops)
+        novelty->place = place_at(explainer, spelling, stretch.start + novelty->cause);
+    novelty->is_beyond_reach = stretch.start && !was_reached(explainer, spelling, stretch.start);
+    g_hash_table_insert(explainer->by_tokens, g_bytes_ref(key), novelty);
+    return novelty;
+}
+
+/* Its key is of another size than any stretch's. */
+static Novelty *novelty_of_stray(const Explainer *explainer, const Spelling *spelling)
+{
+    uint8_t bytes[sizeof(EdgeId) + 1] = {0};
+    memcpy(bytes, &spelling->stray.edge, sizeof(EdgeId));
+    g_autoptr(GBytes) key = g_bytes_new(bytes, sizeof bytes);
+    if (!g_hash_table_contains(explainer->by_tokens, key))
+        g_hash_table_insert(explainer->by_tokens, g_bytes_ref(key), add_novelty(explainer, &spelling->stray, 1));
+    return g_hash_table_lookup(explainer->by_tokens, key);
+}
+
+static void explain(const Explainer *explainer, const SpelledPath *path, GHashTable *named)
+{
+    const Spelling *spelling = &path->spelling;
+    g_autofree guint *known = substrings_match(explainer->made, spelling->tokens);
+    const Stretch stretch = shortest_new(spelling, known);
+    if (!stretch.length && !spelling->stray.function)
+        return;
+    Novelty *novelty =
+        stretch.length ? novelty_of_stretch(explainer, spelling, stretch) : novelty_of_stray(explainer, spelling);
+    g_ptr_array_add(novelty->trails, (void *)path->trail);
+    novelty->count += path->trail->count;
+    novelty->weight += path->trail->weight;
+    for (guint i = stretch.start + 1; stretch.length == 1 && i < spelling->tokens->len; i++)
+        if (!known[i] && is_decision(spelling, i) && was_reached(explainer, spelling, i) &&
+            g_hash_table_add(named, GUINT_TO_POINTER(g_array_index(spelling->tokens, Token, i))))
+            g_array_append_val(novelty->also, g_array_index(spelling->events, Event, i));
+}
+
+static bool has_new_path(const GArray *paths)
+{
+    for (guint i = 0; i < paths->len; i++)
+        if (g_array_index(paths, SpelledPath, i).is_new)
+            return true;
+    return false;
+}
+
+static void explain_side(const Comparer *comparer, int side)
+{
+    const GArray *ours = comparer->paths[side], *theirs = comparer->paths[!side];
+    if (!has_new_path(ours))
+        return;
+    g_autoptr(Substrings) made = substrings_new();
+    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL), named = g_hash_table_new(NULL, NULL),
+                          by_tokens =
+                              g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    const Explainer explainer = {comparer, side, tokens_share_loops(comparer->tokens), made, reached, by_tokens};
+    for (guint i = 0; i < theirs->len; i++) {
+        const Spelling *spelling = &g_array_index(theirs, SpelledPath, i).spelling;
+        substrings_add(made, spelling->tokens);
+        for (guint j = 0; j < spelling->tokens->len; j++)
+            g_hash_table_add(reached, GUINT_TO_POINTER(place_at(&explainer, spelling, j)));
+    }
+    for (guint i = 0; i < ours->len; i++)
+        if (g_array_index(ours, SpelledPath, i).is_new)
+            explain(&explainer, &g_array_index(ours, SpelledPath, i), named);
+}
+
+static void drop_noise(Contrast *contrast, const Criteria *criteria)
+{
+    for (guint i = contrast->novelties->len; i--;) {
+        const Novelty *novelty = contrast->novelties->pdata[i];
+        const Spectra *spectra = criteria->sides[novelty->side];
+        g_autofree RunSet *runs = g_new0(RunSet, spectra->words);
+        for (guint j = 0; j < novelty->trails->len; j++)
+            run_set_join(runs, ((const Trail *)novelty->trails->pdata[j])->runs, spectra->words);
+        if (!spectra_is_steady(spectra, runs)) {
+            contrast->noise += novelty->trails->len;
+            g_ptr_array_remove_index(contrast->novelties, i);
+        }
+    }
+}
+
+/* Where one side stopped, it is no news that only the other went on. */
+static void blame_stops(const GPtrArray *novelties)
+{
+    const Novelty *stops[2] = {NULL, NULL};
+    for (guint i = 0; i < novelties->len; i++)
+        if (novelty_stops(novelties->pdata[i]))
+            stops[((const Novelty *)novelties->pdata[i])->side] = novelties->pdata[i];
+    for (guint i = 0; i < novelties->len; i++) {
+        Novelty *novelty = novelties->pdata[i];
+        if (novelty->is_beyond_reach && stops[!novelty->side])
+            novelty->place = stops[!novelty->side]->place;
+    }
+}
+
+bool novelty_stops(const Novelty *novelty)
+{
+    for (guint i = 0; i < novelty->trails->len; i++)
+        if (path_is_unfinished(&((const Trail *)novelty->trails->pdata[i])->counted->path))
+            return true;
+    return false;
+}
+
+void find_novelties(const Comparer *comparer)
+{
+    explain_side(comparer, 0);
+    explain_side(comparer, 1);
+    if (!comparer->criteria->keeps_noise)
+        drop_noise(comparer->contrast, comparer->criteria);
+    blame_stops(comparer->contrast->novelties);
+}
