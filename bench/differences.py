@@ -35,8 +35,10 @@ def compare_runs_of_lua(lua: Program) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(lua.sources[0].parent, folder)
     _build(lua, folder)
-    for label, divisor, repeats in ("one", 9, 1), ("two", 9, 1), ("a", 9, REPEATS), ("b", 9, REPEATS), ("c", 1, REPEATS):
-        _record(folder, label, divisor, repeats)
+    for label in "one", "two":
+        _record(folder, label, 9, repeats=1)
+    for label, divisor in ("a", 9), ("b", 9), ("c", 1):
+        _record(folder, label, divisor)
     _print_row("one run a side of one script", ask(folder, "diff", "--label=one", "--label=two"))
     _print_row("five runs a side", ask(folder, "diff", "--label=a", "--label=b"))
     _print_row("with another divisor for `math.fmod`", ask(folder, "diff", "--label=a", "--label=c"))
@@ -44,4 +46,5 @@ def compare_runs_of_lua(lua: Program) -> None:
     source.write_text(source.read_text().replace(HASH_LOOP, SLOWER))
     _build(lua, folder)
     _record(folder, "slow", 9)
-    _print_row("`--by work`, with a loop added to `luaS_hash`", ask(folder, "diff", "--label=a", "--label=slow", "--by=work"))
+    by_work = ask(folder, "diff", "--label=a", "--label=slow", "--by=work")
+    _print_row("`--by work`, with a loop added to `luaS_hash`", by_work)
