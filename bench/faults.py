@@ -78,7 +78,7 @@ def _record(library: Library, mutant: Mutant, tests: Sequence[Command], folder: 
 def _needs_combination(folder: Path, line: int) -> bool:
     """In the fault's function some path ran only in failing runs, and no single outcome or stop did."""
     functions = ask(folder, "report")["functions"]
-    name = max((function for function in functions if function["line"] <= line), key=lambda one: one["line"])["name"]
+    _, name = max((function["line"], function["name"]) for function in functions if function["line"] <= line)
     findings = ask(folder, "diff", "--label=pass", "--label=fail", "--noise", "--function", name)["findings"]
     lengths = [len(only["events"]) for finding in findings for only in finding["only"] if only["side"] == "second"]
     return min(lengths, default=0) > 1

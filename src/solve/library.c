@@ -160,15 +160,23 @@ static Value searched(const Call *call, Term limit)
 {
     Scan scan = {call->machine,        {call->arguments[0]}, 1, limit, NULL, NULL, !limit,
                  value_plain(word(0)), look_for_byte};
-    if (g_str_equal(call->name, "strstr")) {
-        scan.needle = constant_string(call->arguments[1]);
-        scan.look = look_for_needle;
-        string_length(call->machine, call->arguments[0]); /* It may read all of it, which a test must allow. */
-    } else {
-        scan.wanted = slice(value_known(call->machine, call->arguments[1]), 0, 8);
-        scan.look = g_str_equal(call->name, "strrchr") ? look_for_last_byte : look_for_byte;
-    }
-    return scan.needle && !*scan.needle ? call->arguments[0] : run_scan(&scan, call->result);
+    scan.wanted = slice(value_known(call->machine, call->arguments[1]), 0, 8);
+    if (g_str_equal(call->name, "strrchr"))
+        scan.look = look_for_last_byte;
+    return run_scan(&scan, call->result);
+}
+
+static Value searched_for_needle(const Call *call, const char *needle)
+{
+    const Scan scan = {.machine = call->machine,
+                       .strings = {call->arguments[0]},
+                       .string_count = 1,
+                       .needle = needle,
+                       .ends_at_zero = true,
+                       .at_limit = value_plain(word(0)),
+                       .look = look_for_needle};
+    string_length(call->machine, call->arguments[0]); /* It may read all of it, which a test must allow. */
+    return *needle ? run_scan(&scan, call->result) : call->arguments[0];
 }
 
 static void require_apart(Machine *machine, Value left, Term left_size, Value right, Term right_size)
@@ -306,9 +314,10 @@ bool model_memory_call(Call *call)
                                   : bounded_length(machine, arguments[0], size_argument(call, 1));
     else if (is_named(call, "strcmp", 2) || is_named(call, "strncmp", 3) || is_named(call, "memcmp", 3))
         result = compared(call, call->count > 2 ? size_argument(call, 2) : NULL, *call->name == 's');
-    else if (is_named(call, "strchr", 2) || is_named(call, "strrchr", 2) || is_named(call, "memchr", 3) ||
-             (is_named(call, "strstr", 2) && constant_string(arguments[1])))
+    else if (is_named(call, "strchr", 2) || is_named(call, "strrchr", 2) || is_named(call, "memchr", 3))
         result = searched(call, call->count > 2 ? size_argument(call, 2) : NULL);
+    else if (is_named(call, "strstr", 2) && constant_string(arguments[1]))
+        result = searched_for_needle(call, constant_string(arguments[1]));
     else
         return model_string_copy(call) || model_allocation(call);
     call->result = result;

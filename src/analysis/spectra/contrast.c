@@ -37,10 +37,12 @@ Contrast *contrast_new(const Subject *first, const Subject *second, bool is_edit
                            .novelties = g_ptr_array_new_with_free_func((GDestroyNotify)novelty_free),
                            .changes = g_array_new(false, false, sizeof(Change))};
     Comparer comparer = {contrast, criteria, tokens, {NULL, NULL}};
-    g_autoptr(GArray) ours = comparer.paths[0] = spell_paths(&comparer, 0),
-                      theirs = comparer.paths[1] = spell_paths(&comparer, 1);
+    for (int side = 0; side < 2; side++)
+        comparer.paths[side] = spell_paths(&comparer, side);
     find_changes(&comparer);
     find_novelties(&comparer);
+    for (int side = 0; side < 2; side++)
+        g_array_unref(comparer.paths[side]);
     return contrast;
 }
 

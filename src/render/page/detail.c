@@ -148,7 +148,7 @@ static Json *json_rows(const Subject *subject, const GPtrArray *lines)
     uint32_t line = MAX(function->at.line, 1);
     for (guint i = 0; i <= own->lines->len; i++) {
         const LineCount *count = i < own->lines->len ? &g_array_index(own->lines, LineCount, i) : NULL;
-        for (; line <= last_text && (!count || line < count->line); line++)
+        for (; lines && line <= last_text && (!count || line < count->line); line++)
             json_object_array_add(rows, json_row(line, lines->pdata[line - 1], NULL));
         if (!count)
             break;
