@@ -1,3 +1,4 @@
+#include "analysis/spectra/outcomes.h"
 #include "cli/input.h"
 #include "cli/measured.h"
 #include "cli/selection.h"
@@ -91,10 +92,20 @@ static bool add_differences(Json *views, const Project *shown, Invocation *invoc
     return true;
 }
 
+static bool has_failed_test(const Profile *profile)
+{
+    g_autoptr(GPtrArray) runs = profile_labelled_runs(profile);
+    for (guint i = 0; i < runs->len; i++)
+        if (run_has_failed(runs->pdata[i]))
+            return true;
+    return false;
+}
+
 static void add_suspects(Json *views, const Measured *measured)
 {
-    g_autoptr(Spectra) spectra =
-        measured->project->has_mode[MODE_EDGES] ? NULL : spectra_of_tests(measured->project, measured->subjects, NULL);
+    if (measured->project->has_mode[MODE_EDGES] || !has_failed_test(measured->profile))
+        return;
+    g_autoptr(Spectra) spectra = spectra_of_tests(measured->project, measured->subjects, NULL);
     if (!spectra)
         return;
     g_auto(Lineup) lineup = lineup_of(measured->subjects, spectra, FORMULA_OCHIAI, CLUE_PATHS);

@@ -382,6 +382,12 @@ def test_a_test_that_is_run_again_after_a_fix_replaces_its_failure(here):
     assert "no run failed, of 8" in here.footpath("locate", status=2).stderr
 
 
+def test_a_page_of_runs_that_all_passed_says_nothing_of_suspects(here):
+    record_prices(here, PRICES.replace("100", "200").replace("if (gift)", "if (gift > 9)"))
+    record_prices(here, PRICES.replace("100", "200"))
+    assert "leaving out" not in here.footpath("html", "-o", "page.html").stderr
+
+
 def test_a_merged_file_gives_the_same_suspects(here):
     record_prices(here)
     expected = here.json("locate")

@@ -21,7 +21,7 @@ function drawFinding(diff, finding) {
             "p",
             {},
             html("span", { class: `tag ${side}` }, `${side === "first" ? "−" : "+"} only in ${diff[side]}`),
-            ` ${grouped(Math.ceil(count))}×, on`,
+            ` ${count < 0.95 ? count.toFixed(1) : grouped(Math.round(count))}×, on`,
             paths
                 .slice(0, mostParts)
                 .flatMap((path) => [" ", functionLink(side === "first" ? null : finding.link, `#${path}`, { path })]),
