@@ -71,26 +71,47 @@ def print_table(title: str, figures: Figures, tools: Sequence[Tool], names: Sequ
     for tool in tools:
         if tool.name != tool.baseline:
             ratios = [figures[tool.name, name] / figures[tool.baseline, name] for name in names]
-            mean = math.prod(ratios) ** (1 / len(ratios))
-            print(f"| {tool.title} | {' | '.join(f'{ratio:.2f}' for ratio in ratios)} | {mean:.2f} |")
+            known = [ratio for ratio in ratios if not math.isnan(ratio)]
+            ratios.append(statistics.geometric_mean(known) if known else math.nan)
+            cells = ("wrong" if math.isnan(ratio) else f"{ratio:.2f}" for ratio in ratios)
+            print(f"| {tool.title} | {' | '.join(cells)} |")
 
 
 def loaded_bytes(program: Path) -> int:
     return int(subprocess.check_output(["size", program], text=True).splitlines()[1].split()[0])
 
 
-def on_one_core(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+def on_one_core(jobs: Sequence[Callable[[], Result]], pick: Callable[[set[int]], int] = max) -> list[Result]:
     """The jobs take turns every few milliseconds, so a slow spell of the machine falls on all of them alike."""
-    core = {max(os.sched_getaffinity(0))}
-    with ThreadPoolExecutor(len(jobs), initializer=os.sched_setaffinity, initargs=(0, core)) as pool:
+    core = {pick(os.sched_getaffinity(0))}
+    with ThreadPoolExecutor(len(jobs) or 1, initializer=os.sched_setaffinity, initargs=(0, core)) as pool:
         return [future.result() for future in [pool.submit(job) for job in jobs]]
 
 
 def run_together(program: Program, tools: Sequence[Tool]) -> dict[str, Usage]:
+    """A build that prints something else than the first does has no time. If footpath made it, that is the end."""
     results = on_one_core([partial(run, program, tool) for tool in tools])
-    if len({output for _, output in results}) > 1:
-        raise SystemExit(f"bench: {program.name} does not print the same under every tool")
-    return {tool.name: usage for tool, (usage, _) in zip(tools, results)}
+    usages = {}
+    for tool, (usage, output) in zip(tools, results):
+        is_right = output == results[0][1]
+        if not is_right and tool.compilers == WRAPPERS:
+            raise SystemExit(f"bench: {tool.folder(program)} does not print the same as {tools[0].folder(program)}")
+        usages[tool.name] = usage if is_right else replace(usage, processor_seconds=math.nan)
+    return usages
+
+
+def _build_all(program: Program, tools: Sequence[Tool]) -> dict[str, Usage]:
+    """Builds whose times are compared share a core. To save time, GCC's and those that are not timed have another."""
+    apart = [tool for tool in tools if tool.baseline != PLAIN.name or tool in PARTLY_TARGETED]
+    together = [tool for tool in tools if tool not in apart]
+
+    def build_group(group: Sequence[Tool], pick: Callable[[set[int]], int]) -> list[Usage]:
+        return on_one_core([partial(build, program, tool) for tool in group], pick)
+
+    with ThreadPoolExecutor() as pool:
+        others = pool.submit(build_group, apart, min)
+        usages = build_group(together, max) + others.result()
+    return {tool.name: usage for tool, usage in zip(together + apart, usages)}
 
 
 def _print_accuracy(chosen: Sequence[Program]) -> None:
@@ -113,8 +134,9 @@ def compare_tools(chosen: Sequence[Program], rounds: int, with_peers: bool) -> N
     for program in chosen:
         progress(f"building {program.name}")
         train(program)
-        for tool, usage in zip(tools, on_one_core([partial(build, program, tool) for tool in tools])):
-            tables["compile time"][tool.name, program.name] = usage.processor_seconds
+        built = _build_all(program, tools)
+        for tool in tools:
+            tables["compile time"][tool.name, program.name] = built[tool.name].processor_seconds
             tables["code size"][tool.name, program.name] = loaded_bytes(tool.folder(program) / program.name)
         progress(f"running {program.name}")
         results = [run_together(program, tools) for _ in range(rounds)]
@@ -123,6 +145,8 @@ def compare_tools(chosen: Sequence[Program], rounds: int, with_peers: bool) -> N
                 usages[tool.name].processor_seconds / usages[tool.baseline].processor_seconds for usages in results
             )
             tables["peak memory"][tool.name, program.name] = max(usages[tool.name].kilobytes for usages in results)
+        so_far = (f"{tool.name} {tables['run time'][tool.name, program.name]:.2f}" for tool in tools)
+        progress(f"run time of {program.name}: {', '.join(so_far)}")
     for title, figures in tables.items():
         listed = [tool for tool in tools if title == "run time" or tool not in PARTLY_TARGETED]
         print_table(title, figures, listed, [program.name for program in chosen])
