@@ -45,6 +45,38 @@ def test_other_ways_to_build_count_the_same(project, flags):
     assert {name: function["calls"] for name, function in project.functions().items()} == {"main": 1, "twice": 1}
 
 
+@pytest.mark.parametrize("split, folder", [("-save-temps", "."), ("--save-temps=obj", "out"), ("@flags", "."),
+                                           ("-no-integrated-cpp", None)])
+@pytest.mark.parametrize("flags", ["", "-c --footpath-mode=edges", "--footpath-cost=time -g"])
+def test_splitting_a_compilation_into_steps_changes_no_byte(here, split, folder, flags):
+    here.write("main.c", "#include <sys/param.h>\nint main(int n, char **v) { return MAX(n, 2) > 5 ? !v : 0; }\n")
+    here.write("flags", "-save-temps")
+
+    def built(*more):
+        result = here.write("out/result", "")
+        done = here.run("footpath-cc", "-O2", "-Werror", *flags.split(), *more, "-o", result, "main.c")
+        assert done.stderr == ""
+        return result.read_bytes()
+
+    assert built() == built(split)
+    assert not folder or all((here.path / folder / f"main.{suffix}").stat().st_size for suffix in ("i", "bc", "s"))
+
+
+@pytest.mark.parametrize("stage", [[], ["-c"]])
+def test_a_failed_build_that_saves_temps_complains_once_and_leaves_no_result(here, stage):
+    here.write("main.c", "#warning once\nint main(void) { return 0; }\n")
+    here.write("guide", "damaged")
+    flags = "-save-temps", "--footpath-mode=targeted", "--footpath-profile=guide"
+    done = here.run("footpath-cc", *flags, *stage, "-o", "result", "main.c", status=1)
+    assert done.stderr.count("warning: once") == 1 and not (here.path / "result").exists()
+
+
+@pytest.mark.parametrize("pipe", ["-", "/dev/stdin"])
+def test_saving_temps_does_not_use_up_a_pipe(here, pipe):
+    done = here.run("footpath-cc", "-save-temps", "-xc", pipe, "-S", "-o", "-", input=TWICE.encode())
+    assert "twice:" in done.stdout and "ignoring -save-temps" in done.stderr
+
+
 def test_objects_have_debug_info_only_on_request_and_are_reproducible(project):
     def compiled(*flags):
         project.run("footpath-cc", "-O2", "-c", "main.c", *flags)

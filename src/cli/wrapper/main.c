@@ -54,11 +54,17 @@ static void add_runtime(GPtrArray *arguments, const Request *request, const char
                                                         "--pop-state", "-rpath", folder, NULL});
 }
 
-static GPtrArray *clang_arguments(const Request *request)
+static GPtrArray *users_arguments(const Request *request)
 {
     GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < request->for_clang->len; i++)
         ADD(arguments, request->for_clang->pdata[i]);
+    return arguments;
+}
+
+static GPtrArray *clang_arguments(const Request *request)
+{
+    GPtrArray *arguments = users_arguments(request);
     if (!request->has_inputs || !request->makes_code)
         return arguments;
     g_autofree char *folder = file_beside_program(LIBRARY_FROM_BINARY);
@@ -69,6 +75,36 @@ static GPtrArray *clang_arguments(const Request *request)
         add_runtime(arguments, request, folder);
     ADD(arguments, "--end-no-unused-arguments");
     return arguments;
+}
+
+static char **as_command(GPtrArray *arguments, bool from_files)
+{
+    if (from_files) {
+        /* They may be too long for a command line. */
+        char *response = response_create((char **)arguments->pdata, arguments->len);
+        g_ptr_array_set_size(arguments, 0);
+        g_ptr_array_add(arguments, response);
+    }
+    g_ptr_array_insert(arguments, 0, g_strdup(CLANG_PATH));
+    g_ptr_array_add(arguments, NULL);
+    return (char **)arguments->pdata;
+}
+
+/* A run of plain clang writes them. It is silent, since the real run that follows meets the same errors. */
+static void save_temps(const Request *request, bool from_files)
+{
+    if (request->reads_stream) {
+        fprintf(stderr, WRAPPER_NAME ": note: ignoring %s, as an input can be read only once\n", request->save_temps);
+        return;
+    }
+    g_autoptr(GPtrArray) arguments = users_arguments(request);
+    ADD(arguments, request->save_temps);
+    /* If the real run fails, no program without probes may be left to pass for its result. */
+    ADD(arguments, "--ld-path=/bin/true");
+    ADD(arguments, "-Qunused-arguments");
+    g_spawn_sync(NULL, as_command(arguments, from_files), NULL,
+                 G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+                 NULL, NULL, NULL, NULL);
 }
 
 static void note_dropped(const GPtrArray *dropped)
@@ -104,17 +140,11 @@ int main(int argc, char **argv)
     }
     if (request.dropped->len)
         note_dropped(request.dropped);
+    if (request.save_temps && request.has_inputs)
+        save_temps(&request, from_files);
 
     g_autoptr(GPtrArray) arguments = clang_arguments(&request);
-    if (from_files) {
-        /* They may be too long for a command line. */
-        char *response = response_create((char **)arguments->pdata, arguments->len);
-        g_ptr_array_set_size(arguments, 0);
-        g_ptr_array_add(arguments, response);
-    }
-    g_ptr_array_insert(arguments, 0, g_strdup(CLANG_PATH));
-    g_ptr_array_add(arguments, NULL);
-    execv(CLANG_PATH, (char **)arguments->pdata);
+    execv(CLANG_PATH, as_command(arguments, from_files));
     fprintf(stderr, WRAPPER_NAME ": error: cannot run " CLANG_PATH ": %s\n", g_strerror(errno));
     return EXIT_CANNOT_RUN;
 }

@@ -5,6 +5,7 @@
 #include "model/map.h"
 
 #include <fnmatch.h>
+#include <sys/stat.h>
 
 #define OWN_PREFIX "--footpath-"
 
@@ -132,12 +133,29 @@ static const char *for_clang(const char *flag)
     return g_str_has_prefix(flag, "-flto=") && g_ascii_isdigit(flag[strlen("-flto=")]) ? "-flto" : flag;
 }
 
+static bool saves_temps(const char *flag)
+{
+    return IS_ONE_OF(flag, "-save-temps", "--save-temps") || g_str_has_prefix(flag, "-save-temps=") ||
+           g_str_has_prefix(flag, "--save-temps=");
+}
+
+static bool is_stream(const char *input)
+{
+    struct stat status;
+    return g_str_equal(input, "-") || (!stat(input, &status) && !S_ISREG(status.st_mode));
+}
+
 static bool route(Request *request, const char *word, const char *value, GError **error)
 {
     if (g_str_has_prefix(word, OWN_PREFIX))
         return read_own_flag(request, word, error);
     /* Our own flags must follow the user's, and clang could not open a file whose name starts with a dash anyway. */
     if (g_str_equal(word, "--"))
+        return true;
+    /* These split a compilation into processes, and the plugin needs one that sees both the macros and the IR. */
+    if (saves_temps(word))
+        request->save_temps = word;
+    if (saves_temps(word) || IS_ONE_OF(word, "-no-integrated-cpp", "--no-integrated-cpp"))
         return true;
     GPtrArray *list = is_gcc_only(word) || g_str_equal(word, "--param") ? request->dropped : request->for_clang;
     g_ptr_array_add(list, (void *)for_clang(word));
@@ -165,6 +183,7 @@ bool request_read(Request *request, const GPtrArray *arguments, GError **error)
         } else {
             request->has_inputs |= !is_header(word, language);
             request->is_feature_test |= names_feature_test(word);
+            request->reads_stream |= is_stream(word);
         }
     }
     request->has_debug_info |= needs_lines;

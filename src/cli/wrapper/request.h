@@ -8,9 +8,11 @@ typedef struct {
     GPtrArray *for_plugin; /* Such as "include=GLOB". */
     GPtrArray *dropped;    /* GCC's flags. */
     Settings settings;
+    const char *save_temps; /* The last -save-temps as it was spelled, or null. It is not in `for_clang`. */
     bool wants_help, wants_version;
     bool has_inputs;
-    bool makes_code; /* It gets past the preprocessor and the parser. */
+    bool reads_stream; /* An input, such as a pipe, can be read only once. */
+    bool makes_code;   /* It gets past the preprocessor and the parser. */
     bool links;
     bool links_statically;
     bool has_debug_info;
