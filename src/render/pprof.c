@@ -4,13 +4,18 @@
 #include "render/gzip.h"
 #include "render/text.h"
 
-enum { MOST_VALUES = 2 + METRIC_COUNT };
+enum { MOST_VALUES = 2 + METRIC_COUNT, MAPPING_ID = 1 };
+
+typedef struct {
+    uint32_t line;
+    uint64_t cost;
+} LineCost;
 
 /* Each array owns what it points at. */
 typedef struct {
+    const Project *project;
     GPtrArray *measures, *samples, *locations, *functions, *strings;
-    GHashTable *string_indexes;
-    GHashTable *subject_frames;
+    GHashTable *string_indexes, *subject_ids, *location_ids;
 } Writer;
 
 static int64_t put_string(Writer *writer, const char *text)
@@ -31,8 +36,7 @@ static int64_t put_measure(Writer *writer, const char *name, const char *unit)
     return measure.name;
 }
 
-/* Returns the id of the frame's location, which is also that of its function. */
-static uint64_t put_frame(Writer *writer, const char *name, Position at)
+static uint64_t put_function(Writer *writer, const char *name, Position at)
 {
     Pprof__Function function = PPROF__FUNCTION__INIT;
     function.id = writer->functions->len + 1;
@@ -40,29 +44,30 @@ static uint64_t put_frame(Writer *writer, const char *name, Position at)
     function.file = put_string(writer, at.file);
     function.first_line = at.line;
     g_ptr_array_add(writer->functions, g_memdup2(&function, sizeof function));
+    return function.id;
+}
 
+static uint64_t put_location(Writer *writer, uint64_t function, uint32_t line)
+{
+    const void *key = GSIZE_TO_POINTER(function << 32 | line);
+    if (g_hash_table_contains(writer->location_ids, key))
+        return GPOINTER_TO_SIZE(g_hash_table_lookup(writer->location_ids, key));
     struct {
         Pprof__Location location;
         Pprof__Line line, *lines[1];
     } *whole = g_malloc(sizeof *whole);
     pprof__location__init(&whole->location);
     pprof__line__init(&whole->line);
-    whole->location.id = whole->line.function = function.id;
-    whole->line.line = at.line;
+    whole->location.id = writer->locations->len + 1;
+    whole->location.mapping = MAPPING_ID;
+    whole->line.function = function;
+    whole->line.line = line;
     whole->lines[0] = &whole->line;
     whole->location.lines = whole->lines;
     whole->location.n_lines = 1;
     g_ptr_array_add(writer->locations, whole);
-    return function.id;
-}
-
-static uint64_t frame_of_subject(Writer *writer, const Subject *subject)
-{
-    g_autofree char *title = subject_title(subject);
-    if (!g_hash_table_contains(writer->subject_frames, subject))
-        g_hash_table_insert(writer->subject_frames, (void *)subject,
-                            GSIZE_TO_POINTER(put_frame(writer, title, subject->function->at)));
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(writer->subject_frames, subject));
+    g_hash_table_insert(writer->location_ids, (void *)key, GSIZE_TO_POINTER(whole->location.id));
+    return whole->location.id;
 }
 
 static int64_t within_int64(long double value)
@@ -70,31 +75,105 @@ static int64_t within_int64(long double value)
     return value < (long double)INT64_MAX ? (int64_t)(value + 0.5L) : INT64_MAX;
 }
 
-static void put_sample(Writer *writer, const Project *project, const HotPath *hot)
+/* The function ids of a sample's two frames. */
+typedef struct {
+    uint64_t path, subject;
+} Stack;
+
+/* Only work is known line by line. The other values are the whole path's, and go with its first sample. */
+static void put_sample(Writer *writer, const CountedPath *counted, Stack stack, LineCost part, bool is_first)
 {
-    const CountedPath *counted = hot->counted;
     struct {
         Pprof__Sample sample;
         uint64_t locations[2];
         int64_t values[MOST_VALUES];
     } *whole = g_malloc(sizeof *whole);
-    g_autofree char *title = subject_title(hot->subject), *id = path_id(&counted->path);
-    g_autofree char *summary = path_summary(&counted->path);
-    g_autofree char *name =
-        g_strdup_printf("%s #%s: %s%s", title, id, summary, counted->is_estimate ? ", estimated" : "");
     Pprof__Sample *sample = &whole->sample;
     pprof__sample__init(sample);
     sample->locations = whole->locations;
-    sample->locations[sample->n_locations++] =
-        put_frame(writer, name, counted->path.function->steps[counted->path.first].at);
-    sample->locations[sample->n_locations++] = frame_of_subject(writer, hot->subject);
+    sample->locations[sample->n_locations++] = put_location(writer, stack.path, part.line);
+    sample->locations[sample->n_locations++] = put_location(writer, stack.subject, part.line);
     sample->values = whole->values;
-    sample->values[sample->n_values++] = within_int64(counted->count);
-    sample->values[sample->n_values++] = within_int64(path_weight(counted, BY_WORK));
+    sample->values[sample->n_values++] = is_first ? within_int64(counted->count) : 0;
+    sample->values[sample->n_values++] = within_int64((long double)counted->count * (long double)part.cost);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (project->has_metric[metric])
-            sample->values[sample->n_values++] = within_int64(path_weight(counted, metric));
+        if (writer->project->has_metric[metric])
+            sample->values[sample->n_values++] = is_first ? within_int64(path_weight(counted, metric)) : 0;
     g_ptr_array_add(writer->samples, whole);
+}
+
+/* Never empty. Code from another file goes to the line before it, since a frame has only one file. */
+static GArray *line_costs(const Path *path)
+{
+    const Function *function = path->function;
+    const Position start = function->steps[path->first].at;
+    GArray *parts = g_array_new(false, false, sizeof(LineCost));
+    LineCost part = {start.file == function->at.file ? start.line : function->at.line, 0};
+    for (guint i = 0; i < path->edges->len; i++) {
+        const EdgeId edge = g_array_index(path->edges, EdgeId, i);
+        const Step *step = &function->steps[function->graph->edges[edge].from];
+        if (step_is_code(step->kind) && step->at.file == function->at.file && step->at.line != part.line) {
+            g_array_append_val(parts, part);
+            part = (LineCost){step->at.line, 0};
+        }
+        part.cost += function->costs[edge];
+    }
+    return g_array_append_val(parts, part);
+}
+
+/* The first case or label that a path picks tells an interpreter's many turns apart. */
+static char *first_case(const Path *path)
+{
+    g_autoptr(GArray) choices = path_choices(path);
+    for (guint i = 0; i < choices->len; i++) {
+        g_autofree char *outcome = outcome_text(g_array_index(choices, Choice, i).outcome);
+        if (!IS_ONE_OF(outcome, "true", "false"))
+            return g_strconcat(", by ", outcome, NULL);
+    }
+    return g_strdup("");
+}
+
+/* The id comes first, because pprof's pictures cut a name that starts with a C++ scope down to Class::method. */
+static char *path_name(const CountedPath *counted, const char *title)
+{
+    g_autofree char *id = path_id(&counted->path), *summary = path_summary(&counted->path);
+    g_autofree char *way = first_case(&counted->path);
+    return g_strdup_printf("#%s of %s: %s%s%s", id, title, summary, way, counted->is_estimate ? ", estimated" : "");
+}
+
+/* pprof adds up frames of one name, so functions that share theirs get their place as well. */
+static GHashTable *titles_by_subject(const HotPaths *hot)
+{
+    GHashTable *titles = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < hot->ranked->len; i++) {
+        const Subject *subject = g_array_index(hot->ranked, HotPath, i).subject;
+        if (g_hash_table_contains(titles, subject))
+            continue;
+        char *title = subject_title(subject);
+        const Subject *namesakes[] = {g_hash_table_lookup(owners, title), subject};
+        g_hash_table_insert(titles, (void *)subject, g_strdup(title));
+        for (size_t n = 0; namesakes[0] && n < G_N_ELEMENTS(namesakes); n++) {
+            g_autofree char *place = place_text(namesakes[n]->function->at);
+            g_hash_table_insert(titles, (void *)namesakes[n], g_strdup_printf("%s at %s", title, place));
+        }
+        g_hash_table_insert(owners, title, (void *)subject);
+    }
+    return titles;
+}
+
+static void put_path(Writer *writer, const HotPath *hot, const char *title)
+{
+    const Position at = hot->subject->function->at;
+    if (!g_hash_table_contains(writer->subject_ids, hot->subject))
+        g_hash_table_insert(writer->subject_ids, (void *)hot->subject,
+                            GSIZE_TO_POINTER(put_function(writer, title, at)));
+    g_autofree char *name = path_name(hot->counted, title);
+    g_autoptr(GArray) parts = line_costs(&hot->counted->path);
+    const Stack stack = {put_function(writer, name, (Position){at.file, g_array_index(parts, LineCost, 0).line, 0}),
+                         GPOINTER_TO_SIZE(g_hash_table_lookup(writer->subject_ids, hot->subject))};
+    for (guint i = 0; i < parts->len; i++)
+        put_sample(writer, hot->counted, stack, g_array_index(parts, LineCost, i), i == 0);
 }
 
 #define SET_LIST(message, field, array) ((message).field = (void *)(array)->pdata, (message).n_##field = (array)->len)
@@ -106,18 +185,30 @@ GBytes *pprof_of(const Project *project, const HotPaths *hot)
         samples = g_ptr_array_new_with_free_func(g_free), locations = g_ptr_array_new_with_free_func(g_free),
         functions = g_ptr_array_new_with_free_func(g_free), strings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) string_indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          subject_frames = g_hash_table_new(NULL, NULL);
-    Writer writer = {measures, samples, locations, functions, strings, string_indexes, subject_frames};
+                          subject_ids = g_hash_table_new(NULL, NULL), location_ids = g_hash_table_new(NULL, NULL),
+                          titles = titles_by_subject(hot);
+    Writer writer = {project, measures,       samples,     locations,   functions,
+                     strings, string_indexes, subject_ids, location_ids};
     Pprof__Profile profile = PPROF__PROFILE__INIT;
     put_string(&writer, "");
     put_measure(&writer, "runs", "count");
-    profile.default_measure = put_measure(&writer, "work", "instructions");
+    /* pprof would print any other unit after every number. */
+    profile.default_measure = put_measure(&writer, "work", "count");
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         if (project->has_metric[metric])
             profile.default_measure =
                 put_measure(&writer, metric_names[metric], metric == METRIC_TIME ? "nanoseconds" : "count");
-    for (guint i = 0; i < hot->ranked->len; i++)
-        put_sample(&writer, project, &g_array_index(hot->ranked, HotPath, i));
+    for (guint i = 0; i < hot->ranked->len; i++) {
+        const HotPath *path = &g_array_index(hot->ranked, HotPath, i);
+        put_path(&writer, path, g_hash_table_lookup(titles, path->subject));
+    }
+
+    /* Without this, pprof looks for a program to take symbols from, and complains that there is none. */
+    Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+    mapping.id = MAPPING_ID;
+    mapping.has_functions = mapping.has_files = mapping.has_lines = true;
+    profile.mappings = (Pprof__Mapping *[]){&mapping};
+    profile.n_mappings = 1;
 
     SET_LIST(profile, measures, measures);
     SET_LIST(profile, samples, samples);

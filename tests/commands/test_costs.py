@@ -46,26 +46,66 @@ def test_hardware_events_are_measured_or_time_is_offered(here, event):
         assert "--footpath-cost=time" in complaint and "--by time" in ranked.stderr
 
 
-def test_pprof_has_each_path_as_a_frame_below_its_function(here):
-    here.profile(SLEEPER, "--footpath-cost=time")
+def exported(here):
+    """The message as pprof's own schema reads it, and its samples as (function, path, line, values)."""
     here.footpath("export", "pprof", "-o", "out.pb.gz")
     schema = "/usr/share/gocode/src/github.com/google/pprof/proto"
     message = gzip.decompress((here.path / "out.pb.gz").read_bytes())
     decode = "protoc", "--decode=perftools.profiles.Profile", "-I", schema, "profile.proto"
-    text = here.run(*decode, input=message).stdout
-    strings = re.findall(r'string_table: "(.*)"', text)
-    names = {id: strings[int(name)] for id, name in re.findall(r"function \{\s+id: (\d+)\s+name: (\d+)", text)}
-    frames = {id: names[function] for id, function in re.findall(r"id: (\d+)\s+line \{\s+function_id: (\d+)", text)}
-    samples = re.findall(r"location_id: (\d+)\s+location_id: (\d+)\s+value: (\d+)\s+value: (\d+)\s+value: (\d+)", text)
-    assert [strings[int(index)] for index in re.findall(r"  type: (\d+)", text)] == ["runs", "work", "time"]
-    assert {
-        (frames[outer], frames[inner].partition(":")[0], int(runs), int(work))
-        for inner, outer, runs, work, _ in samples
-    } == {
-        (name, f"{name} #{path['id']}", path["count"], path["count"] * path["cost"])
-        for name, function in here.functions().items()
+    text = " ".join(here.run(*decode, input=message).stdout.split())
+    strings = re.findall(r'string_table: "(.*?)"', text)
+    text = re.sub(r" (type|unit|name): (\d+)", lambda field: f" {field[1]}: <{strings[int(field[2])]}>", text)
+    names = dict(re.findall(r"function { id: (\d+) name: <(.*?)>", text))
+    locations = re.findall(r"location { id: (\d+) mapping_id: 1 line { function_id: (\d+) line: (\d+)", text)
+    frames = {id: (names[function], int(line)) for id, function, line in locations}
+    samples = []
+    for inner, outer, values in re.findall(r"sample { location_id: (\d+) location_id: (\d+) (.*?) }", text):
+        assert frames[inner][1] == frames[outer][1]
+        samples.append((frames[outer][0], *frames[inner], [int(value) for value in values.split()[1::2]]))
+    return text, samples
+
+
+def test_pprof_has_each_path_as_a_frame_below_its_function(here):
+    functions = here.profile(SLEEPER.replace("; ", ";\n"), "--footpath-cost=time")
+    text, samples = exported(here)
+    measures = re.findall(r"type: <(\w+)> unit: <(\w+)>", text)
+    assert measures == [("runs", "count"), ("work", "count"), ("time", "nanoseconds")]
+    assert "mapping { id: 1 has_functions: true has_filenames: true has_line_numbers: true }" in text
+    totals = {}
+    for function, path, _, values in samples:
+        key = function, path.partition(":")[0]
+        totals[key] = [sum(pair) for pair in zip(totals.get(key, [0, 0, 0]), values)]
+    assert totals == {
+        (name, f"#{path['id']} of {name}"):
+            [path["count"], path["count"] * path["cost"], pytest.approx(path["time_ns"], abs=1)]
+        for name, function in functions.items()
         for path in function["paths"]
     }
+
+
+def test_pprof_puts_work_on_the_lines_that_a_path_takes_and_names_its_case(here):
+    here.profile("""int main(int n, char **v) {
+        switch (n) {
+        case 1:
+            n = n * n * n * n * n * n * n * n * n * n;
+            break;
+        default:
+            n = !v;
+        }
+        return n - 1; }""")
+    _, samples = exported(here)
+    work = {line: values[1] for _, _, line, values in samples}
+    assert max(work, key=work.get) == 4 and work[9] and 7 not in work
+    assert all(path.endswith(" of main: from entry to return, by 1") for _, path, _, _ in samples)
+
+
+def test_pprof_keeps_functions_of_one_name_apart(here):
+    helper = "static int helper(void) { return 0; }\n"
+    here.write("other.c", helper + "int other(void) { return helper(); }")
+    here.build(helper + "int other(void); int main(void) { return helper() + other(); }", "other.c")
+    here.run("./prog")
+    functions = {function for function, *_ in exported(here)[1]}
+    assert functions == {"main", "other", "helper at main.c:1", "helper at other.c:1"}
 
 
 def test_time_before_a_jump_stays_with_the_path_that_jumped(here, level):
