@@ -12,6 +12,7 @@ from agreement import compare_with_source_coverage
 from costs import measure_timing, rank_a_cache_miss
 from differences import compare_runs_of_lua
 from faults import locate_faults, measure_many_runs
+from libraries import compare_linking
 from overhead import compare_tools
 from programs import WORK, Program, programs, progress, record
 from solving import audit, solve_cjson
@@ -29,6 +30,10 @@ class Job:
 
 def overhead(job: Job) -> None:
     compare_tools(job.chosen, job.rounds, job.with_peers)
+
+
+def libraries(job: Job) -> None:
+    compare_linking(job.known["lua"], job.rounds)
 
 
 def costs(job: Job) -> None:
@@ -70,7 +75,7 @@ def agreement(job: Job) -> None:
 
 
 PARTS: dict[str, Callable[[Job], None]] = {
-    part.__name__: part for part in (overhead, costs, use, solve, spectra, agreement)
+    part.__name__: part for part in (overhead, libraries, costs, use, solve, spectra, agreement)
 }
 
 
