@@ -7,6 +7,7 @@
 #include "spare.h"
 #include "tallies.h"
 #include "thread.h"
+#include "trace/stream.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -100,6 +101,7 @@ void footpath_count_miss(const ProbeUnit *unit, uint64_t table_offset, uint64_t 
 
 void footpath_set_ending(uint32_t on_purpose)
 {
+    stream_set_ending(on_purpose);
     runtime_lock();
     pool_set_ending(on_purpose);
     runtime_unlock();
@@ -125,6 +127,7 @@ static Lock fork_lock;
 static void before_fork(void)
 {
     lock_take(&fork_lock);
+    stream_before_fork();
     runtime_lock();
     pool_before_fork(own_slot());
     runtime_unlock();
@@ -142,6 +145,7 @@ static void after_fork_in_child(void)
 {
     runtime_reset_lock();
     pool_after_fork_in_child();
+    stream_after_fork_in_child();
     lock_release(&fork_lock);
 }
 
@@ -149,6 +153,7 @@ static void after_fork_in_child(void)
 __attribute__((constructor(0))) static void on_start(void)
 {
     has_exit_key = !pthread_key_create(&exit_key, on_thread_exit);
+    stream_start_process();
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 

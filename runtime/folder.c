@@ -21,7 +21,7 @@ static struct {
     Text slots;
 } folder;
 
-static const char *variable(const char *name)
+const char *folder_variable(const char *name)
 {
     /* A sanitizer's start-up calls the program's hooks before libc has set `environ`. */
     const long *arguments = __libc_stack_end;
@@ -117,11 +117,11 @@ bool folder_prepare(void)
     SYSTEM(stat, "/", &folder.root);
     SYSTEM(fstat, STDERR_FILENO, &folder.standard_error);
 
-    const char *pattern = variable(DATA_VARIABLE);
+    const char *pattern = folder_variable(DATA_VARIABLE);
     expand_pattern(&expanded, pattern ? pattern : DATA_DEFAULT);
     make_absolute(&folder.path, expanded.bytes);
 
-    const char *run = variable(RUN_VARIABLE);
+    const char *run = folder_variable(RUN_VARIABLE);
     folder.run = run ? parse_id(run) : 0;
     text_set(&folder.slots, SLOTS_FOLDER);
     if (run && folder.run && run[ID_DIGITS] == RUN_APART) {
@@ -155,6 +155,12 @@ long folder_stat(const char *subfolder, uint64_t id, struct stat *status)
 {
     static Text path;
     return path_call(SYS_stat, path_of(&path, subfolder, id), (long)status, 0);
+}
+
+void folder_remove(const char *subfolder, uint64_t id)
+{
+    static Text path;
+    path_call(SYS_unlink, path_of(&path, subfolder, id), 0, 0);
 }
 
 static Text unfinished_file;

@@ -8,6 +8,9 @@
 /* Settles the folder's place and creates it, on the first call. Returns whether it can be written. */
 bool folder_prepare(void);
 
+/* A variable of the environment, unless it is empty or the program is privileged. Call folder_prepare first. */
+const char *folder_variable(const char *name);
+
 /* The id that `footpath run` gave this run, or 0. */
 uint64_t folder_run(void);
 
@@ -17,6 +20,7 @@ const char *folder_slots(void);
 /* Opens the file `id` of a subfolder, or the subfolder itself if `id` is 0. */
 long folder_open(const char *subfolder, uint64_t id, int flags);
 long folder_stat(const char *subfolder, uint64_t id, struct stat *status);
+void folder_remove(const char *subfolder, uint64_t id);
 
 /* Opens a new file that readers ignore. Finishing gives it its name if `result` is 0, and removes it otherwise. */
 long folder_begin_file(const char *subfolder);

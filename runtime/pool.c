@@ -28,6 +28,13 @@ static void describe_process(void)
             process.command[i] = ' ';
 }
 
+const SlotOwner *pool_process(void)
+{
+    if (!process.process)
+        describe_process();
+    return &process;
+}
+
 static void give_to_caller(Slot *slot)
 {
     slot->state = SLOT_RUNNING;
@@ -85,8 +92,7 @@ static bool is_reusable(const Slot *slot)
 
 Slot *pool_take(void)
 {
-    if (!process.process)
-        describe_process();
+    pool_process();
     Slot *slot = pool_slots;
     while (slot && !is_reusable(slot))
         slot = slot->next;

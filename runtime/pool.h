@@ -5,6 +5,9 @@
 
 extern Slot *pool_slots;
 
+/* What every file of this process says of it. */
+const SlotOwner *pool_process(void);
+
 /* Gives the calling thread a slot: one that an earlier thread is done with, or a new one. Null if out of memory. */
 Slot *pool_take(void);
 

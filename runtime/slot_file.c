@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/random.h>
 
 static bool none_was_free;
 
@@ -82,8 +81,7 @@ static long lock_new_file(uint64_t *id)
     const long file = folder_begin_file(folder_slots());
     if (file < 0)
         return file;
-    *id = now_ns();
-    SYSTEM(getrandom, id, sizeof *id, GRND_NONBLOCK);
+    *id = random_id();
 
     long result = SYSTEM(flock, file, LOCK_EX | LOCK_NB);
     result = result ? result : allocate_blocks(file, 0, PAGE_BYTES);

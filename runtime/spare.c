@@ -3,6 +3,7 @@
 #include "abi/files.h"
 #include "modules.h"
 #include "system.h"
+#include "trace/stream.h"
 
 #include <asm/prctl.h>
 
@@ -71,8 +72,8 @@ void footpath_resolver_begin(void)
     uint64_t thread_pointer = 0;
     SYSTEM(arch_prctl, ARCH_GET_FS, &thread_pointer);
     if (!thread_pointer) {
-        uint8_t *block = map_private(NULL, (size_t)-word_offset() + PAGE_BYTES);
-        resolving.borrowed_storage = block && !SYSTEM(arch_prctl, ARCH_SET_FS, block - word_offset());
+        uint8_t *block = map_private(NULL, (size_t)-word_offset() + 2 * (size_t)PAGE_BYTES);
+        resolving.borrowed_storage = block && !SYSTEM(arch_prctl, ARCH_SET_FS, block + PAGE_BYTES - word_offset());
     }
     ProbeThread *before = swap_word(&spare_thread);
     if (!before || resolving.depth)
@@ -94,6 +95,7 @@ void footpath_resolver_end(void)
         unit->entry_offset = 0;
     }
     swap_word(NULL);
+    stream_end_resolver();
     if (resolving.borrowed_storage)
         SYSTEM(arch_prctl, ARCH_SET_FS, 0);
     resolving.borrowed_storage = false;

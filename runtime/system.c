@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -115,6 +116,13 @@ uint64_t now_ns(void)
     struct timespec now = {0, 0};
     SYSTEM(clock_gettime, CLOCK_REALTIME, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t random_id(void)
+{
+    uint64_t id = now_ns() << 20;
+    SYSTEM(getrandom, &id, sizeof id, GRND_NONBLOCK);
+    return id ? id : 1;
 }
 
 enum { UNLOCKED, LOCKED, CONTENDED };

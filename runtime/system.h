@@ -31,6 +31,9 @@ void copy_bytes(void *to, const void *from, size_t bytes);
 void zero_bytes(void *to, size_t bytes);
 uint64_t now_ns(void);
 
+/* Never 0, and far from any other that it has given. */
+uint64_t random_id(void);
+
 /* Signals are blocked for as long as it is held. Not recursive. */
 typedef struct {
     _Atomic int state;

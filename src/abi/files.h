@@ -29,6 +29,9 @@ typedef enum {
     FILE_DEATH = 'D',
     FILE_ARCHIVE = 'A',
     FILE_BITCODE = 'C',
+    FILE_ROSTER = 'R',
+    FILE_BLOCKS = 'T',
+    FILE_CHUNK = 'K',
 } FileKind;
 
 #define FILE_MAGIC UINT64_C(0x68746170746f6f66) /* "footpath" */
@@ -75,9 +78,10 @@ static inline uint64_t death_id(uint64_t slot, const SlotOwner *owner)
 }
 
 typedef enum {
-    LOSS_NO_ROOM = 1,  /* The file could not grow. */
-    LOSS_TOO_DEEP = 2, /* Frames past FRAME_STORE_BYTES were abandoned. */
-    LOSS_TANGLED = 4,  /* Contexts shared a slot, past the limit or unannounced. */
+    LOSS_NO_ROOM = 1,   /* The file could not grow. */
+    LOSS_TOO_DEEP = 2,  /* Frames past FRAME_STORE_BYTES were abandoned. */
+    LOSS_TANGLED = 4,   /* Contexts shared a slot, past the limit or unannounced. */
+    LOSS_TRACE_CUT = 8, /* Counts come from a trace that is not whole. */
 } Loss;
 
 /* A slot holds the counts of one thread at a time. The thread's process holds a flock on it. */

@@ -38,6 +38,13 @@ void input_remap(Profile *profile)
         profile_remap(profile, renames);
 }
 
+void input_rename_files(const Profile *profile)
+{
+    g_autoptr(GPtrArray) units = values_by_id(profile->units);
+    for (guint i = 0; renames && i < units->len; i++)
+        unit_rename_files(units->pdata[i], renames);
+}
+
 void input_warn_of_idle_renames(const Profile *profile)
 {
     g_autoptr(GPtrArray) units = values_by_id(profile->units);
@@ -225,6 +232,9 @@ void input_warn_of_gaps(const Project *project)
     if (profile->losses & LOSS_TOO_DEEP)
         say("some unfinished paths are missing: a thread stopped deeper than its %d MiB of frames",
             FRAME_STORE_BYTES >> 20);
+    if (profile->losses & LOSS_TRACE_CUT)
+        say("some counts are missing: they come from a trace that stops before its program did\n"
+            "footpath trace --last 1 says why.");
     if (profile->losses & LOSS_TANGLED || project->unreadable)
         say("some counts may be wrong: a program switched stacks in a way that footpath cannot follow");
     warn_of_cold_paths(project);

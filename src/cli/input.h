@@ -9,6 +9,9 @@ extern const GOptionEntry input_options[];
 /* Applies --remap. The functions that read DATA do so themselves. */
 void input_remap(Profile *profile);
 
+/* The same for the maps' paths alone, which keeps their ids. */
+void input_rename_files(const Profile *profile);
+
 /* Reports each of the profile's problems, and makes the exit status EXIT_BAD_INPUT if it has one. */
 void input_tell_problems(Invocation *invocation, const Profile *profile);
 

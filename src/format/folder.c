@@ -3,6 +3,7 @@
 #include "format/archive.h"
 #include "format/container.h"
 #include "format/map_file.h"
+#include "format/regeneration.h"
 #include "format/runtime_files.h"
 
 #include <dirent.h>
@@ -149,8 +150,7 @@ static bool decode_archive(FolderReader *reader, uint64_t id G_GNUC_UNUSED, GByt
 
 static void add_counts(Profile *profile, uint64_t run_id, const Counts *more)
 {
-    const Run *run = g_hash_table_lookup(profile->runs, &run_id);
-    g_array_append_vals(run && *run->label ? run->counts : profile->counts, more->data, more->len);
+    g_array_append_vals(profile_counts_of(profile, run_id), more->data, more->len);
 }
 
 static void add_thread(Profile *profile, const Recording *recording, Fate fate)
@@ -159,14 +159,7 @@ static void add_thread(Profile *profile, const Recording *recording, Fate fate)
     add_counts(profile, owner->run, recording->frame_counts);
     if (!recording->frames->len && !recording->truncated)
         return;
-    g_autofree char *command = g_strndup(owner->command, sizeof owner->command);
-    const uint64_t id = process_id(owner->process, owner->started_ns);
-    if (!g_hash_table_contains(profile->processes, &id))
-        profile_add_process(profile, process_new(owner->process, owner->started_ns, command));
-    Process *process = g_hash_table_lookup(profile->processes, &id);
-    process->run = owner->run;
-    process->fate = MAX(process->fate, fate);
-    Thread *thread = process_add_thread(process, owner->thread);
+    Thread *thread = process_add_thread(profile_process_of(profile, owner, fate), owner->thread);
     thread->truncated = recording->truncated;
     g_array_append_vals(thread->frames, recording->frames->data, recording->frames->len);
 }
@@ -280,7 +273,7 @@ static Profile *read_folder(const char *folder, GError **error)
     return reader_finish(&reader);
 }
 
-Profile *data_read(const char *path, GError **error)
+Profile *data_read_without_traces(const char *path, GError **error)
 {
     Profile *profile = NULL;
     if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
@@ -290,6 +283,14 @@ Profile *data_read(const char *path, GError **error)
         profile = file ? archive_decode(file, NULL, error) : NULL;
     }
     g_prefix_error(error, "%s: ", path);
+    return profile;
+}
+
+Profile *data_read(const char *path, GError **error)
+{
+    Profile *profile = data_read_without_traces(path, error);
+    if (profile && g_file_test(path, G_FILE_TEST_IS_DIR))
+        traces_add_counts(path, profile);
     return profile;
 }
 

@@ -6,6 +6,9 @@
 /* Fails only if nothing can be read at `path`. A damaged file inside a folder is one of the profile's `problems`. */
 Profile *data_read(const char *path, GError **error);
 
+/* The same, but quick: it leaves out the counts that only regenerating the traces would give. */
+Profile *data_read_without_traces(const char *path, GError **error);
+
 /*
  * Reads the slots in which `run` has counted, and that no process holds any more, into a profile that has only the
  * maps that they need. Appends their ids to `ids`, and to `locks` the descriptors that keep others from claiming them.

@@ -1,5 +1,6 @@
 #include "format/run_records.h"
 
+#include "abi/trace.h"
 #include "format/archive.h"
 #include "format/container.h"
 #include "format/folder.h"
@@ -134,7 +135,8 @@ static bool reset_folder(const char *folder, unsigned *in_use, GError **error)
     for (guint i = 0; i < runs->len; i++)
         g_ptr_array_add(subfolders, folder_slots_of(g_array_index(runs, uint64_t, i)));
     /* Maps go last: if this stops half way, what is left can still be read. */
-    const char *const fixed[] = {SLOTS_FOLDER, DEATHS_FOLDER, RUNS_FOLDER, VERDICTS_FOLDER, BUILDS_FOLDER, MAPS_FOLDER};
+    const char *const fixed[] = {SLOTS_FOLDER,    TRACES_FOLDER, DEATHS_FOLDER, RUNS_FOLDER,
+                                 VERDICTS_FOLDER, BUILDS_FOLDER, MAPS_FOLDER};
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         g_ptr_array_add(subfolders, g_strdup(fixed[i]));
     for (guint i = 0; i < subfolders->len; i++)

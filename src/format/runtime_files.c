@@ -225,3 +225,15 @@ Build *build_file_decode(GBytes *file, uint64_t id, GError **error)
     g_array_append_vals(build->units, units, (guint)record->unit_count);
     return build;
 }
+
+Process *profile_process_of(Profile *profile, const SlotOwner *owner, Fate fate)
+{
+    g_autofree char *command = g_strndup(owner->command, sizeof owner->command);
+    const uint64_t id = process_id(owner->process, owner->started_ns);
+    if (!g_hash_table_contains(profile->processes, &id))
+        profile_add_process(profile, process_new(owner->process, owner->started_ns, command));
+    Process *process = g_hash_table_lookup(profile->processes, &id);
+    process->run = owner->run;
+    process->fate = MAX(process->fate, fate);
+    return process;
+}

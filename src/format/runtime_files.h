@@ -31,3 +31,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)
 bool slot_file_read(int descriptor, Recording *recording, GError **error);
 bool death_file_decode(GBytes *file, Recording *recording, GError **error);
 Build *build_file_decode(GBytes *file, uint64_t id, GError **error);
+
+/* The process that `owner` describes, which is added if it is new. */
+Process *profile_process_of(Profile *profile, const SlotOwner *owner, Fate fate);

@@ -5,6 +5,13 @@
 /* Mode, leaks, chords, cold edges, whether a path is inferred, and which. */
 #define SCHEME_TYPE "(uauauaubt)"
 #define FUSION_TYPE "(ttt)"
+/* What is logged, whether statements leave marks, the calls, their names, and the tokens. */
+#define CALL_TYPE "(uuuuu)"
+#define TRACE_TYPE "(uba" CALL_TYPE "aayay)"
+
+typedef struct {
+    uint32_t function, node, kind, target, name;
+} CallRecord;
 
 static GVariant *put_indexes(const GArray *indexes)
 {
@@ -19,6 +26,26 @@ static GVariant *put_scheme(const Function *function)
                          put_indexes(cold), scheme->infers, scheme->inferred);
 }
 
+static GVariant *put_trace(const TracePlan *plan)
+{
+    g_autoptr(GArray) calls = g_array_new(false, false, sizeof(CallRecord));
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < plan->calls->len; i++) {
+        const TracedCall *call = &g_array_index(plan->calls, TracedCall, i);
+        if (!g_hash_table_contains(numbers, call->name)) {
+            g_hash_table_insert(numbers, (void *)call->name, GUINT_TO_POINTER(names->len));
+            g_ptr_array_add(names, (void *)call->name);
+        }
+        const uint32_t name = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, call->name));
+        g_array_append_vals(calls, &(CallRecord){call->function, call->node, call->kind, call->target, name}, 1);
+    }
+    g_ptr_array_add(names, NULL);
+    return g_variant_new("(ub@a" CALL_TYPE "^aay@ay)", plan->logging, plan->marks_statements,
+                         variant_of_records(CALL_TYPE, calls->data, calls->len, sizeof(CallRecord)), names->pdata,
+                         variant_of_records("y", plan->tokens->data, plan->tokens->len, 1));
+}
+
 GVariant *schemes_encode(const Unit *unit)
 {
     GVariantDict parts = G_VARIANT_DICT_INIT(NULL);
@@ -28,6 +55,8 @@ GVariant *schemes_encode(const Unit *unit)
             g_variant_builder_add_value(&schemes, put_scheme(unit->functions->pdata[i]));
         g_variant_dict_insert_value(&parts, "schemes", g_variant_builder_end(&schemes));
     }
+    if (unit->trace)
+        g_variant_dict_insert_value(&parts, "trace", put_trace(unit->trace));
     if (unit->fusions->len)
         g_variant_dict_insert_value(
             &parts, "fusions",
@@ -69,8 +98,35 @@ static bool get_scheme(GVariant *value, Function *function)
            (!cold->len || scheme->warm);
 }
 
+/* Whether it fits the unit's functions is seen when it is used. */
+static bool get_trace(GVariant *value, Unit *unit)
+{
+    uint32_t logging = 0;
+    gboolean marks_statements = false;
+    g_autofree const char **names = NULL;
+    g_variant_get(value, "(uba" CALL_TYPE "^a&ayay)", &logging, &marks_statements, NULL, &names, NULL);
+    const guint name_count = g_strv_length((char **)names);
+    unit->trace = trace_plan_new((Logging)logging, marks_statements);
+    append_records(unit->trace->tokens, value, 4);
+    g_autoptr(GArray) calls = g_array_new(false, false, sizeof(CallRecord));
+    append_records(calls, value, 2);
+    for (guint i = 0; i < calls->len; i++) {
+        const CallRecord *record = &g_array_index(calls, CallRecord, i);
+        if (record->name >= name_count || record->kind >= CALL_KIND_COUNT)
+            return false;
+        const TracedCall call = {record->function, record->node, (CallKind)record->kind, record->target,
+                                 g_intern_string(names[record->name])};
+        g_array_append_val(unit->trace->calls, call);
+    }
+    return logging < LOGGING_COUNT;
+}
+
 bool schemes_decode(GVariant *parts, Unit *unit)
 {
+    g_autoptr(GVariant) trace = g_variant_lookup_value(parts, "trace", G_VARIANT_TYPE(TRACE_TYPE));
+    if (trace && !get_trace(trace, unit))
+        return false;
+
     g_autoptr(GVariant) fusions = g_variant_lookup_value(parts, "fusions", G_VARIANT_TYPE("a" FUSION_TYPE));
     gsize count = 0;
     const void *records = fusions ? g_variant_get_fixed_array(fusions, &count, sizeof(Fusion)) : NULL;

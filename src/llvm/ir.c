@@ -84,12 +84,41 @@ LLVMValueRef add_flag_metadata(LLVMValueRef instruction, const char *kind)
     return instruction;
 }
 
-void add_attribute(LLVMValueRef function, const char *name)
+static const LLVMAttributeIndex whole_function = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
+
+static void attach(LLVMValueRef owner, LLVMAttributeRef attribute)
 {
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    if (is_call(owner))
+        LLVMAddCallSiteAttribute(owner, whole_function, attribute);
+    else
+        LLVMAddAttributeAtIndex(owner, whole_function, attribute);
+}
+
+void add_attribute(LLVMValueRef owner, const char *name)
+{
     const unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(context, kind, 0));
+    attach(owner, LLVMCreateEnumAttribute(LLVMGetTypeContext(LLVMTypeOf(owner)), kind, 0));
+}
+
+void set_tag(LLVMValueRef owner, const char *key, const char *value)
+{
+    attach(owner, LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(owner)), key, (unsigned)strlen(key), value,
+                                            (unsigned)strlen(value)));
+}
+
+const char *tag_of(LLVMValueRef owner, const char *key)
+{
+    unsigned length = (unsigned)strlen(key);
+    LLVMAttributeRef tag = is_call(owner) ? LLVMGetCallSiteStringAttribute(owner, whole_function, key, length)
+                                          : LLVMGetStringAttributeAtIndex(owner, whole_function, key, length);
+    return tag ? LLVMGetStringAttributeValue(tag, &length) : NULL;
+}
+
+bool is_shared_access(LLVMValueRef instruction)
+{
+    if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
+        return LLVMGetVolatile(instruction) || LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic;
+    return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction);
 }
 
 Ir ir_of(LLVMModuleRef module)
@@ -205,4 +234,18 @@ bool is_constant_variable(LLVMValueRef global)
 {
     return is_final(global) && !LLVMIsExternallyInitialized(global) &&
            (LLVMIsGlobalConstant(global) || (LLVMGetLinkage(global) == LLVMInternalLinkage && is_only_read(global)));
+}
+
+LLVMValueRef ir_assemble(const Ir *ir, LLVMTypeRef type, const char *code, const char *constraints,
+                         LLVMValueRef *arguments)
+{
+    LLVMValueRef assembly = LLVMGetInlineAsm(type, code, strlen(code), constraints, strlen(constraints), true, false,
+                                             LLVMInlineAsmDialectATT, false);
+    LLVMValueRef call = LLVMBuildCall2(ir->builder, type, assembly, arguments, LLVMCountParamTypes(type), "");
+    static const char name[] = "elementtype";
+    if (strchr(constraints, '*'))
+        LLVMAddCallSiteAttribute(
+            call, 1,
+            LLVMCreateTypeAttribute(ir->context, LLVMGetEnumAttributeKindForName(name, sizeof name - 1), ir->word));
+    return add_flag_metadata(call, "nosanitize");
 }

@@ -61,7 +61,14 @@ bool is_constant_variable(LLVMValueRef global);
 
 bool has_metadata(LLVMValueRef instruction, const char *kind);
 LLVMValueRef add_flag_metadata(LLVMValueRef instruction, const char *kind);
-void add_attribute(LLVMValueRef function, const char *name);
+
+/* These take a function or a call. A tag is a string attribute; tag_of gives null if there is none. */
+void add_attribute(LLVMValueRef owner, const char *name);
+void set_tag(LLVMValueRef owner, const char *key, const char *value);
+const char *tag_of(LLVMValueRef owner, const char *key);
+
+/* A volatile or atomic access. */
+bool is_shared_access(LLVMValueRef instruction);
 
 /* A builder, and the types that probes use. */
 typedef struct {
@@ -81,6 +88,10 @@ LLVMValueRef ir_variable(const Ir *ir, LLVMValueRef function, LLVMTypeRef type);
 
 /* Calls a function by name, and declares it if need be. */
 LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
+
+/* Inline assembly that is never dropped or reordered. A `*m` constraint must be the first argument's, and a word. */
+LLVMValueRef ir_assemble(const Ir *ir, LLVMTypeRef type, const char *code, const char *constraints,
+                         LLVMValueRef *arguments);
 
 /*
  * Makes a branch before `instruction`, and leaves the builder in the block that runs if `condition` holds. That block

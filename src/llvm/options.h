@@ -9,7 +9,7 @@ const Settings *options_settings(void);
 /* Whether paths that never finish are counted, and backtraces kept. */
 static inline bool options_keep_frames(void)
 {
-    return options_settings()->mode == MODE_PATHS;
+    return options_settings()->mode == MODE_PATHS || options_settings()->is_flight_recorder;
 }
 
 /* The user asked for no debug info, and has line tables only so that calls have lines. */

@@ -14,6 +14,9 @@
 #include "llvm/probes/targets.h"
 #include "llvm/probes/unit.h"
 #include "llvm/shim/hooks.h"
+#include "llvm/trace/repeats.h"
+#include "llvm/trace/sites.h"
+#include "llvm/trace/trace.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -29,7 +32,10 @@ static GHashTable *read_source_graphs(const Ir *ir, Unit *unit, bool optimizing)
     GHashTable *graphs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_graph_free);
     for (EACH_FUNCTION(function, ir->module)) {
         SourceGraph *source = source_graph_read(ir, function, optimizing);
-        if (source) {
+        if (source && options_settings()->mode == MODE_TRACE && !sites_can_follow(function, source)) {
+            function_free(source->function);
+            source_graph_free(source);
+        } else if (source) {
             g_hash_table_insert(graphs, function, source);
             g_ptr_array_add(unit->functions, source->function);
         }
@@ -45,6 +51,8 @@ static void choose_schemes(LLVMModuleRef module, GHashTable *graphs, const Guide
             edges_choose_scheme(source);
         else if (source && options_settings()->mode == MODE_TARGETED)
             target_function(function, source, guide);
+        else if (source && !options_keep_frames())
+            source->function->scheme.mode = MODE_TRACE;
     }
 }
 
@@ -56,14 +64,32 @@ static void insert_probes(const Ir *ir, GHashTable *graphs, const Guide *guide, 
     probes_admit_effects(ir->module, graphs);
     for (EACH_FUNCTION(function, ir->module)) {
         const SourceGraph *source = g_hash_table_lookup(graphs, function);
-        g_autoptr(GArray) loops = source ? find_obvious_loops(source, guide, &(Callees){calls, come_back}) : NULL;
-        if (source && options_settings()->mode == MODE_EDGES)
+        const Mode mode = options_settings()->mode;
+        g_autoptr(GArray) loops =
+            source ? find_obvious_loops(source, mode == MODE_TARGETED ? guide : NULL, &(Callees){calls, come_back})
+                   : NULL;
+        g_autoptr(GHashTable) places = places_new();
+        if (source && mode == MODE_TRACE)
+            sites_leave(ir, function, source, guide, places, optimizing);
+        if (source && mode == MODE_EDGES)
             edges_insert(ir, function, source);
-        else if (source)
-            probes_insert(ir, function, source, loops, optimizing);
-        else if (options_keep_frames())
+        else if (source && source->function->scheme.mode != MODE_TRACE)
+            probes_insert(ir, function, source, loops, places, optimizing);
+        else if (!source && options_keep_frames())
             probes_pass_through(ir, function);
     }
+}
+
+/* Frees the graphs, and returns the Function of each. */
+static GHashTable *take_functions(GHashTable *graphs)
+{
+    GHashTable *functions = g_hash_table_new(NULL, NULL);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, graphs);
+    for (void *self = NULL, *source = NULL; g_hash_table_iter_next(&iterator, &self, &source);)
+        g_hash_table_insert(functions, self, ((SourceGraph *)source)->function);
+    g_hash_table_remove_all(graphs);
+    return functions;
 }
 
 bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
@@ -83,19 +109,26 @@ bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
     LLVMContextSetDiscardValueNames(ir.context, true);
     g_autoptr(Guide) guide = guidance_read(module);
     if (guide)
-        guidance_name_strangers(module, guide, pending.unit, "gets full probes");
+        guidance_name_strangers(module, guide, pending.unit,
+                                options_settings()->mode == MODE_TRACE ? "gets probes by guesswork"
+                                                                       : "gets full probes");
     choose_schemes(module, graphs, guide);
     pending.counter_bytes = layout_assign(pending.unit);
     insert_probes(&ir, graphs, guide, optimizing);
-    g_hash_table_remove_all(graphs);
+    g_autoptr(GHashTable) functions = take_functions(graphs);
     marks_remove_notes(module);
+    if (options_settings()->mode == MODE_TRACE)
+        trace_instrument(&ir, pending.unit, functions, optimizing);
     return true;
 }
 
 bool hook_promote_counts(LLVMValueRef function, void *analyses)
 {
     g_auto(Ir) ir = ir_of(LLVMGetGlobalParent(function));
-    return pending.unit && promote_counts(&ir, function, analyses);
+    if (!pending.unit)
+        return false;
+    const bool repeats = pending.unit->trace && gather_repeats(&ir, function, analyses);
+    return promote_counts(&ir, function, analyses) || repeats;
 }
 
 /* Returns the size of the unit's counters, with those that it adds. */

@@ -75,6 +75,7 @@ void unit_free(Unit *unit)
     g_array_unref(unit->exclusions);
     g_ptr_array_unref(unit->functions);
     g_array_unref(unit->fusions);
+    g_clear_pointer(&unit->trace, trace_plan_free);
     g_bytes_unref(unit->encoded);
     g_free(unit);
 }

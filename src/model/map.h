@@ -3,6 +3,7 @@
 
 #include "model/exclusions.h"
 #include "model/scheme.h"
+#include "model/trace/plan.h"
 
 typedef struct {
     const char *file; /* Absolute, unless -ffile-prefix-map has made it relative. */
@@ -142,6 +143,7 @@ typedef struct {
     GArray *exclusions;   /* Of Exclusion: the markers in those files, in order. */
     GPtrArray *functions; /* Of Function, in the order of their layouts. */
     GArray *fusions;      /* Of Fusion. */
+    TracePlan *trace;     /* Null unless its functions log tokens. */
     GBytes *encoded;      /* Its map file, once it has been read or written. */
 } Unit;
 

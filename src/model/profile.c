@@ -266,6 +266,12 @@ Counts *runs_total_counts(const GPtrArray *runs)
     return total;
 }
 
+Counts *profile_counts_of(const Profile *profile, uint64_t run)
+{
+    const Run *known = g_hash_table_lookup(profile->runs, &run);
+    return known && *known->label ? known->counts : profile->counts;
+}
+
 Counts *profile_total_counts(const Profile *profile)
 {
     g_autoptr(GPtrArray) runs = values_by_id(profile->runs);

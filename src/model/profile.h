@@ -97,6 +97,9 @@ void profile_absorb(Profile *profile, Profile *other);
 /* Leaves what has happened since the snapshot `earlier`. Returns false if that is no snapshot of this profile. */
 bool profile_subtract(Profile *profile, Profile *earlier);
 
+/* Where the counts of the run with this id belong: with it if it has a label, and otherwise with the rest. */
+Counts *profile_counts_of(const Profile *profile, uint64_t run);
+
 /* The tidy sum of all counts, with or without a label. */
 Counts *profile_total_counts(const Profile *profile);
 

@@ -4,7 +4,7 @@
 #include "graph/numbering.h"
 
 /* The values are stored in maps. */
-typedef enum { MODE_PATHS, MODE_EDGES, MODE_TARGETED, MODE_COUNT } Mode;
+typedef enum { MODE_PATHS, MODE_EDGES, MODE_TARGETED, MODE_TRACE, MODE_COUNT } Mode;
 
 /* As --footpath-mode has them. */
 extern const char *const mode_names[MODE_COUNT];

@@ -54,6 +54,11 @@ static bool read_tuning(Settings *settings, const char *name, const char *value,
 
 bool settings_read(Settings *settings, const char *option, GError **error)
 {
+    if (g_str_equal(option, "flight-recorder")) {
+        settings->is_flight_recorder = true;
+        settings->traced = "flight-recorder";
+        return true;
+    }
     g_auto(GStrv) parts = g_strsplit(option, "=", 2);
     if (g_strv_length(parts) < 2 || !*parts[1])
         return fail(error, "it is not an option, or lacks its value; see --footpath-help");
@@ -68,6 +73,11 @@ bool settings_read(Settings *settings, const char *option, GError **error)
         if (!choose_name(parts[1], metric_names, METRIC_COUNT, &index, error))
             return false;
         settings->metric = (Metric)index;
+    } else if (g_str_equal(parts[0], "log")) {
+        if (!choose_name(parts[1], logging_names, LOGGING_COUNT, &index, error))
+            return false;
+        settings->logging = (Logging)index;
+        settings->traced = "log";
     } else {
         return read_tuning(settings, parts[0], parts[1], error);
     }
@@ -82,10 +92,14 @@ bool settings_check(const Settings *settings, GError **error)
                     "--footpath-mode=%s needs --footpath-profile=DATA\n"
                     "Record it from a build with --footpath-mode=edges.",
                     mode_names[settings->mode]);
-    if (!is_guided && settings->profile)
+    if (!is_guided && settings->mode != MODE_TRACE && settings->profile)
         return fail(error, "--footpath-profile: the mode '%s' is not guided by a profile", mode_names[settings->mode]);
     if (settings->tuned && settings->mode != MODE_TARGETED)
         return fail(error, "--footpath-%s needs --footpath-mode=targeted", settings->tuned);
+    if (settings->traced && settings->mode != MODE_TRACE)
+        return fail(error, "--footpath-%s needs --footpath-mode=trace", settings->traced);
+    if (settings->logging == LOG_PATHS && settings->is_flight_recorder)
+        return fail(error, "--footpath-flight-recorder needs --footpath-log=edges");
     if (settings->metric != METRIC_NONE && settings->mode != MODE_PATHS)
         return fail(error, "--footpath-cost needs --footpath-mode=paths");
     return true;

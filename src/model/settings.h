@@ -4,6 +4,7 @@
 #include "abi/metrics.h"
 #include "model/error.h"
 #include "model/scheme.h"
+#include "model/trace/plan.h"
 
 typedef enum { TECHNIQUE_COLD, TECHNIQUE_ROUTINES, TECHNIQUE_LOOPS, TECHNIQUE_PLACEMENT, TECHNIQUE_COUNT } Technique;
 
@@ -11,6 +12,10 @@ typedef struct {
     Mode mode;
     const char *profile; /* Interned; or null. */
     Metric metric;       /* METRIC_NONE if no cost is measured. */
+
+    Logging logging;
+    bool is_flight_recorder;
+    const char *traced; /* An option that only the trace mode takes; or null. */
 
     bool is_off[TECHNIQUE_COUNT];
     double cold_share;    /* Of an edge in its branch. */

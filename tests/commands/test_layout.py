@@ -6,7 +6,7 @@ from conftest import ROOT
 
 MAY_USE = {
     "src/abi": set(),
-    "runtime": {"abi"},
+    "runtime": {"abi", "trace"},
     "src/graph": set(),
     "src/model": {"graph", "abi"},
     "src/format": {"model", "graph", "abi"},

@@ -18,6 +18,22 @@ bool level_is_wide(Level level)
     return (level.cell & CELL_KIND_MASK) == CELL_WIDE_SITE;
 }
 
+LLVMValueRef level_site_cell(const Ir *ir, Level level)
+{
+    LLVMValueRef added =
+        level_is_wide(level) ? LLVMBuildLShr(ir->builder, level.sum, ir_word(ir, CELL_PAYLOAD_BITS), "") : level.sum;
+    if (!added)
+        return ir_word(ir, level.cell);
+    return LLVMBuildAdd(ir->builder, LLVMBuildShl(ir->builder, added, ir_word(ir, CELL_KIND_BITS), ""),
+                        ir_word(ir, level.cell), "");
+}
+
+LLVMValueRef level_sum_cell(const Ir *ir, Level level)
+{
+    return LLVMBuildOr(ir->builder, LLVMBuildShl(ir->builder, level.sum, ir_word(ir, CELL_KIND_BITS), ""),
+                       ir_word(ir, CELL_SUM), "");
+}
+
 unsigned cells_of_levels(const GArray *levels)
 {
     unsigned cells = 0;
@@ -62,7 +78,7 @@ static bool read_event(LLVMValueRef instruction, bool *entered, Event *event)
     }
     g_autoptr(GArray) levels = levels_of(instruction);
     const Placeholder kind = levels ? placeholder_of(instruction) : PLACEHOLDER_NONE;
-    if (!levels || (kind == PLACEHOLDER_ENTRY && (*entered || levels->len > 1)))
+    if (!levels || placeholder_is_for_traces(kind) || (kind == PLACEHOLDER_ENTRY && (*entered || levels->len > 1)))
         return false;
     *entered |= kind == PLACEHOLDER_ENTRY;
     if (kind == PLACEHOLDER_ENTRY && is_followed_by_site(instruction))

@@ -21,6 +21,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CellPlan, cell_plan_clear)
 
 bool level_is_wide(Level level);
 
+/* These build the values of a level's cells. Only a wide one has the second. */
+LLVMValueRef level_site_cell(const Ir *ir, Level level);
+LLVMValueRef level_sum_cell(const Ir *ir, Level level);
+
 /* The number of cells that these levels take. */
 unsigned cells_of_levels(const GArray *levels);
 

@@ -305,29 +305,31 @@ static void insert_at_node(Inserter *inserter, NodeId node)
     }
 }
 
-static bool ends_process_on_purpose(const char *name)
-{
-    static const char *const names[] = {"_exit",  "_Exit",  "quick_exit", "execl",   "execle",   "execlp", "execv",
-                                        "execve", "execvp", "execvpe",    "fexecve", "execveat", "daemon", NULL};
-    return g_strv_contains(names, name);
-}
-
 static void set_ending(const Ir *ir, bool on_purpose)
 {
     LLVMValueRef argument = LLVMConstInt(LLVMInt32TypeInContext(ir->context), on_purpose, false);
     ir_call(ir, "footpath_set_ending", ir->nothing, &argument, 1);
 }
 
+void announce_ending(const Ir *ir, LLVMValueRef call)
+{
+    if (!IS_ONE_OF(callee_name(call), "_exit", "_Exit", "quick_exit", "execl", "execle", "execlp", "execv", "execve",
+                   "execvp", "execvpe", "fexecve", "execveat", "daemon"))
+        return;
+    ir_before(ir, call);
+    set_ending(ir, true);
+    ir_before(ir, after_call(call));
+    set_ending(ir, false);
+}
+
 /* Tells the runtime of the calls that it cannot see for itself. */
 static void announce_call(const Inserter *inserter, LLVMValueRef call)
 {
     const Ir *ir = inserter->ir;
-    if (ends_process_on_purpose(callee_name(call))) {
-        set_ending(ir, true);
-        ir_before(ir, after_call(call));
-        set_ending(ir, false);
-    } else if (inserter->source &&
-               (g_str_equal(callee_name(call), "swapcontext") || g_str_equal(callee_name(call), "setcontext"))) {
+    /* A trace does this after the call's token. */
+    if (options_settings()->mode != MODE_TRACE)
+        announce_ending(ir, call);
+    if (inserter->source && IS_ONE_OF(callee_name(call), "swapcontext", "setcontext")) {
         ir_call(ir, "footpath_leave_context", ir->nothing, NULL, 0);
         ir_before(ir, after_call(call));
         placeholder_insert(ir, PLACEHOLDER_SWITCH_BACK, NULL, 0);
@@ -372,13 +374,13 @@ static void insert_at_calls_and_pads(const Inserter *inserter, const GPtrArray *
 }
 
 void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const GArray *obvious_loops,
-                   bool optimizing)
+                   Places *places, bool optimizing)
 {
     const Numbering *warm = source->function->scheme.warm;
     g_autoptr(ProbePlan) plan = plan_on_chords(warm ? warm : source->function->numbering, source->frequencies,
                                                (const Edge *)source->ties->data, source->ties->len);
     g_autoptr(GPtrArray) calls = calls_in(function);
-    g_autoptr(GHashTable) places = places_new(), settled_calls = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) settled_calls = g_hash_table_new(NULL, NULL);
     g_autoptr(Shortcuts) shortcuts = shortcuts_new(ir, function, source, plan, obvious_loops, places);
     Inserter inserter = {
         ir,   function, source,    source->function, plan,         optimizing, ir_variable(ir, function, ir->word),

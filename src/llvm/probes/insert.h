@@ -2,7 +2,7 @@
 #pragma once
 
 #include "llvm/probes/placeholders.h"
-#include "llvm/source/source_graph.h"
+#include "llvm/probes/places.h"
 
 /* A `const` or `pure` function with probes has effects after all. `probed` has the module's own as its keys. */
 void probes_admit_effects(LLVMModuleRef module, GHashTable *probed);
@@ -12,7 +12,10 @@ void probes_admit_effects(LLVMModuleRef module, GHashTable *probed);
  * so a fault is placed exactly.
  */
 void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const GArray *obvious_loops,
-                   bool optimizing);
+                   Places *places, bool optimizing);
 
 /* Lets the frames of its callers through a function without probes, in case it is inlined in them. */
 void probes_pass_through(const Ir *ir, LLVMValueRef function);
+
+/* If the call is to _exit or exec, tells the runtime that this is no death. */
+void announce_ending(const Ir *ir, LLVMValueRef call);

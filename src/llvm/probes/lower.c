@@ -1,9 +1,12 @@
 #include "llvm/probes/lower.h"
 
 #include "abi/files.h"
+#include "llvm/options.h"
 #include "llvm/probes/cell_plan.h"
 #include "llvm/probes/homes.h"
 #include "llvm/probes/unit.h"
+#include "llvm/source/idioms.h"
+#include "llvm/trace/lower.h"
 
 typedef struct {
     const Ir *ir;
@@ -36,25 +39,11 @@ static void store(const Ir *ir, LLVMValueRef value, LLVMValueRef address)
     LLVMSetVolatile(add_flag_metadata(LLVMBuildStore(ir->builder, value, address), "nosanitize"), true);
 }
 
-static LLVMValueRef assemble(const Ir *ir, LLVMTypeRef type, const char *code, const char *constraints,
-                             LLVMValueRef *arguments)
-{
-    LLVMValueRef assembly = LLVMGetInlineAsm(type, code, strlen(code), constraints, strlen(constraints), true, false,
-                                             LLVMInlineAsmDialectATT, false);
-    LLVMValueRef call = LLVMBuildCall2(ir->builder, type, assembly, arguments, LLVMCountParamTypes(type), "");
-    static const char name[] = "elementtype";
-    if (strchr(constraints, '*'))
-        LLVMAddCallSiteAttribute(
-            call, 1,
-            LLVMCreateTypeAttribute(ir->context, LLVMGetEnumAttributeKindForName(name, sizeof name - 1), ir->word));
-    return add_flag_metadata(call, "nosanitize");
-}
-
 /* In assembly, since LLVM would keep the thread's address across a call that may come back on another thread. */
 static LLVMValueRef load_thread(const Ir *ir)
 {
-    return assemble(ir, LLVMFunctionType(ir->pointer, NULL, 0, false),
-                    "movq footpath_thread@gottpoff(%rip), $0\n\tmovq %fs:($0), $0", "=r", NULL);
+    return ir_assemble(ir, LLVMFunctionType(ir->pointer, NULL, 0, false),
+                       "movq footpath_thread@gottpoff(%rip), $0\n\tmovq %fs:($0), $0", "=r", NULL);
 }
 
 /* One instruction at every -O level, so that a signal handler cannot come between the load and the store. */
@@ -62,8 +51,9 @@ static void add_in_memory(const Ir *ir, LLVMValueRef counter, LLVMValueRef amoun
 {
     const bool is_one = amount == ir_word(ir, 1);
     LLVMTypeRef parameters[] = {ir->pointer, ir->word};
-    assemble(ir, LLVMFunctionType(ir->nothing, parameters, is_one ? 1 : 2, false), is_one ? "incq $0" : "addq $1, $0",
-             is_one ? "=*m,~{flags}" : "=*m,er,~{flags}", (LLVMValueRef[]){counter, amount});
+    ir_assemble(ir, LLVMFunctionType(ir->nothing, parameters, is_one ? 1 : 2, false),
+                is_one ? "incq $0" : "addq $1, $0", is_one ? "=*m,~{flags}" : "=*m,er,~{flags}",
+                (LLVMValueRef[]){counter, amount});
 }
 
 static LLVMValueRef cell_address(const Lowerer *lowerer, unsigned cell)
@@ -105,10 +95,10 @@ static LLVMValueRef look_up(const Ir *ir, LLVMBasicBlockRef block, bool needs_to
     LLVMSetCurrentDebugLocation2(ir->builder, NULL);
     LLVMTypeRef results =
         LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->pointer, ir->pointer}, 3, false);
-    return assemble(ir, LLVMFunctionType(results, (LLVMTypeRef[]){ir->pointer}, 1, false),
-                    needs_top ? PROLOGUE("movq ($0), $1\n\tcmpq 8($0,$2), $1\n\tjae 2f\n\t")
-                              : PROLOGUE("cmpq $$0, 8($0,$2)\n\tje 2f\n\t"),
-                    "=&r,=&r,=&r,*m,~{flags}", &unit);
+    return ir_assemble(ir, LLVMFunctionType(results, (LLVMTypeRef[]){ir->pointer}, 1, false),
+                       needs_top ? PROLOGUE("movq ($0), $1\n\tcmpq 8($0,$2), $1\n\tjae 2f\n\t")
+                                 : PROLOGUE("cmpq $$0, 8($0,$2)\n\tje 2f\n\t"),
+                       "=&r,=&r,=&r,*m,~{flags}", &unit);
 }
 
 static void insert_prologue(Lowerer *lowerer)
@@ -171,19 +161,11 @@ static void insert_epilogue(const Lowerer *lowerer, LLVMValueRef exit, bool look
 static void store_cell(const Lowerer *lowerer, const CellStore *needed)
 {
     const Ir *ir = lowerer->ir;
-    LLVMValueRef value = ir_word(ir, needed->level.cell), added = needed->level.sum;
-    LLVMValueRef kind_bits = ir_word(ir, CELL_KIND_BITS);
     if (needed->empty_first)
         store(ir, ir_word(ir, 0), cell_address(lowerer, needed->cell));
-    if (level_is_wide(needed->level)) {
-        LLVMValueRef low =
-            LLVMBuildOr(ir->builder, LLVMBuildShl(ir->builder, added, kind_bits, ""), ir_word(ir, CELL_SUM), "");
-        store(ir, low, cell_address(lowerer, needed->cell + 1));
-        added = LLVMBuildLShr(ir->builder, added, ir_word(ir, CELL_PAYLOAD_BITS), "");
-    }
-    if (added)
-        value = LLVMBuildAdd(ir->builder, LLVMBuildShl(ir->builder, added, kind_bits, ""), value, "");
-    store(ir, value, cell_address(lowerer, needed->cell));
+    if (level_is_wide(needed->level))
+        store(ir, level_sum_cell(ir, needed->level), cell_address(lowerer, needed->cell + 1));
+    store(ir, level_site_cell(ir, needed->level), cell_address(lowerer, needed->cell));
 }
 
 static void lower_count(const Lowerer *lowerer, LLVMValueRef call)
@@ -230,6 +212,8 @@ static void lower_hash(const Lowerer *lowerer, LLVMValueRef call)
 static LLVMValueRef is_deep(const Lowerer *lowerer)
 {
     const Ir *ir = lowerer->ir;
+    if (options_settings()->mode == MODE_TRACE && !options_keep_frames())
+        return trace_is_deep(ir);
     if (!lowerer->frame)
         return LLVMConstInt(ir->flag, 1, false);
     LLVMValueRef address = LLVMBuildPtrToInt(ir->builder, lowerer->frame, ir->word, "");
@@ -254,6 +238,8 @@ static void lower_placeholder(const Lowerer *lowerer, LLVMValueRef call, Placeho
         lower_count(lowerer, call);
     } else if (kind == PLACEHOLDER_HASH) {
         lower_hash(lowerer, call);
+    } else if (placeholder_is_for_traces(kind)) {
+        lower_token(lowerer->ir, call, kind, lowerer->frame);
     } else if (kind == PLACEHOLDER_IS_DEEP) {
         LLVMReplaceAllUsesWith(call, is_deep(lowerer));
     } else if (kind == PLACEHOLDER_COST_ENTER || kind == PLACEHOLDER_COST_CHARGE) {
@@ -284,40 +270,31 @@ static void lower_instruction(const Lowerer *lowerer, LLVMValueRef instruction, 
     }
 }
 
-/* It has much the type of one, and its unit takes its address or leaves it to other units. */
-static bool may_handle_signals(const Ir *ir, LLVMValueRef function)
-{
-    const bool may_take_signal =
-        !LLVMCountParams(function) || (LLVMCountParams(function) <= 3 &&
-                                       LLVMTypeOf(LLVMGetParam(function, 0)) == LLVMInt32TypeInContext(ir->context));
-    return LLVMGetReturnType(LLVMGlobalGetValueType(function)) == ir->nothing && may_take_signal &&
-           (!LLVMGetFirstUse(function) || is_address_taken(function));
-}
-
 static void lower_function(const Ir *ir, LLVMValueRef function, bool optimizing)
 {
     g_autoptr(GPtrArray) work = g_ptr_array_new(), counts = g_ptr_array_new();
-    bool looks_for_strays = false;
+    bool looks_for_strays = false, logs = optimizing && mark_entry(ir, function);
     for (EACH_BLOCK(block, function)) {
         for (EACH_INSTRUCTION(instruction, block)) {
             const Placeholder kind = placeholder_of(instruction);
             if (kind == PLACEHOLDER_HASH ||
                 (kind == PLACEHOLDER_COUNT && !LLVMIsNull(LLVMGetOperand(instruction, COUNT_AMOUNT))))
                 g_ptr_array_add(counts, instruction);
+            logs |= placeholder_is_for_traces(kind);
             looks_for_strays |= may_leave_frames(instruction) && !leaves_frame(instruction);
             if (is_call(instruction) || leaves_frame(instruction))
                 g_ptr_array_add(work, instruction);
         }
     }
     g_auto(CellPlan) plan = cell_plan_of(function);
-    const uint64_t gap = may_handle_signals(ir, function) ? LEAF_CELLS * sizeof(Cell) : 0;
+    const uint64_t gap = may_handle_signals(function) ? LEAF_CELLS * sizeof(Cell) : 0;
     const bool is_pushed = plan.cell_count && (gap || !optimizing || !plan.is_leaf || plan.cell_count >= LEAF_CELLS);
     Lowerer lowerer = {ir, function, &plan, NULL, NULL, is_pushed, gap};
     g_autoptr(GHashTable) lookups = !plan.cell_count && counts->len ? insert_lookups(ir, function, counts) : NULL;
     if (plan.cell_count)
         insert_prologue(&lowerer);
     /* Link-time optimisation may look at it again. */
-    if (counts->len || plan.cell_count)
+    if (counts->len || plan.cell_count || logs)
         shim_admit_effects(function, true);
     for (guint i = 0; i < work->len; i++) {
         lowerer.counters = lookups ? g_hash_table_lookup(lookups, work->pdata[i]) : lowerer.counters;

@@ -4,11 +4,13 @@
 #define PREFIX "llvm.footpath."
 static const char *const names[PLACEHOLDER_NONE] = {
     PREFIX "entry",       PREFIX "mark",    PREFIX "count",      PREFIX "hash",        PREFIX "regain",
-    PREFIX "switch_back", PREFIX "is_deep", PREFIX "cost_enter", PREFIX "cost_charge",
+    PREFIX "switch_back", PREFIX "is_deep", PREFIX "cost_enter", PREFIX "cost_charge", PREFIX "candidate",
+    PREFIX "resumed",     PREFIX "byte",    PREFIX "word",       PREFIX "repeat",      PREFIX "note",
+    PREFIX "enter",       PREFIX "leave",   PREFIX "depth",      PREFIX "strays",      PREFIX "place",
+    PREFIX "interrupt",
 };
 
 static const char probed[] = "footpath-probed";
-static const LLVMAttributeIndex whole_function = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
 
 Placeholder placeholder_of(LLVMValueRef instruction)
 {
@@ -26,21 +28,15 @@ void placeholders_undeclare(LLVMModuleRef module)
             LLVMDeleteFunction(LLVMGetNamedFunction(module, names[kind]));
 }
 
-static LLVMAttributeRef string_attribute(LLVMValueRef owner, const char *key, const char *value)
-{
-    return LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(owner)), key, (unsigned)strlen(key), value,
-                                     (unsigned)strlen(value));
-}
-
 LLVMValueRef placeholder_insert(const Ir *ir, Placeholder kind, LLVMValueRef *arguments, unsigned count)
 {
-    LLVMTypeRef result = kind == PLACEHOLDER_IS_DEEP      ? ir->flag
-                         : kind == PLACEHOLDER_COST_ENTER ? ir->word
-                                                          : ir->nothing;
+    LLVMTypeRef result = kind == PLACEHOLDER_IS_DEEP                                   ? ir->flag
+                         : kind == PLACEHOLDER_COST_ENTER || kind == PLACEHOLDER_DEPTH ? ir->word
+                                                                                       : ir->nothing;
     LLVMValueRef call = ir_call(ir, names[kind], result, arguments, count);
     /* On the call, since a bundle would overrule what the declaration says. */
     shim_set_hidden_effects_only(call);
-    LLVMAddCallSiteAttribute(call, whole_function, string_attribute(call, "call-inline-cost", "0"));
+    set_tag(call, "call-inline-cost", "0");
     return call;
 }
 
@@ -79,10 +75,10 @@ GArray *levels_of(LLVMValueRef instruction)
 
 void function_set_probed(LLVMValueRef function)
 {
-    LLVMAddAttributeAtIndex(function, whole_function, string_attribute(function, probed, ""));
+    set_tag(function, probed, "");
 }
 
 bool function_is_probed(LLVMValueRef function)
 {
-    return LLVMGetStringAttributeAtIndex(function, whole_function, probed, sizeof probed - 1);
+    return tag_of(function, probed);
 }

@@ -21,6 +21,20 @@ typedef enum {
     PLACEHOLDER_IS_DEEP,     /* Returns whether the stack of frames is deep. */
     PLACEHOLDER_COST_ENTER,  /* As footpath_cost_enter. */
     PLACEHOLDER_COST_CHARGE, /* As footpath_cost_charge, without its first argument. */
+
+    /* A trace's. The first two are gone once its probes have been placed. */
+    PLACEHOLDER_CANDIDATE, /* Edge 1 out of node 0 is taken here, about as often as the double 2 says. */
+    PLACEHOLDER_RESUMED,   /* Control has come to node 0 by longjmp or an exception, or from setjmp. */
+    PLACEHOLDER_BYTE,   /* Logs the token 0. Its Levels are for a flight recorder, as is 1: whether a call follows. */
+    PLACEHOLDER_WORD,   /* The same for a token of four bytes. */
+    PLACEHOLDER_REPEAT, /* Logs the byte 0 as often as 1 says. */
+    PLACEHOLDER_NOTE,   /* As footpath_trace_note. */
+    PLACEHOLDER_ENTER,  /* Logs TOKEN_ENTER for the unit's function 0, and adds to the depth. */
+    PLACEHOLDER_LEAVE,
+    PLACEHOLDER_DEPTH,     /* Returns it. */
+    PLACEHOLDER_STRAYS,    /* Logs TOKEN_STRAYS unless the depth is 0. */
+    PLACEHOLDER_PLACE,     /* Leaves the mark 0. */
+    PLACEHOLDER_INTERRUPT, /* As footpath_trace_interrupt. */
     PLACEHOLDER_NONE,
 } Placeholder;
 
@@ -33,6 +47,12 @@ typedef struct {
 } Level;
 
 Placeholder placeholder_of(LLVMValueRef instruction);
+
+static inline bool placeholder_is_for_traces(Placeholder kind)
+{
+    return kind >= PLACEHOLDER_CANDIDATE && kind < PLACEHOLDER_NONE;
+}
+
 void placeholders_undeclare(LLVMModuleRef module);
 
 /* Inserts one at the builder's position, with no bundle. */

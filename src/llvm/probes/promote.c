@@ -130,15 +130,15 @@ static SumShape shape_of(const Promoter *promoter, LLVMValueRef count, Sums *sum
 }
 
 /* Counts the times that `condition` holds where `count` is. Returns the total, with the builder at the loop's exit. */
-static LLVMValueRef tally(const Promoter *promoter, LLVMValueRef count, LLVMValueRef condition, LLVMValueRef exit)
+LLVMValueRef loop_tally(const Ir *ir, const CountedLoop *loop, LLVMValueRef at, LLVMValueRef condition,
+                        LLVMValueRef exit)
 {
-    const Ir *ir = promoter->ir;
     /* A narrow tally lets the vectoriser take more turns at once. */
-    LLVMTypeRef type = promoter->loop->turns_fit_32_bits ? LLVMInt32TypeInContext(ir->context) : ir->word;
-    LLVMValueRef variable = ir_variable(ir, promoter->function, type);
-    ir_before(ir, LLVMGetBasicBlockTerminator(promoter->loop->preheader));
+    LLVMTypeRef type = loop->turns_fit_32_bits ? LLVMInt32TypeInContext(ir->context) : ir->word;
+    LLVMValueRef variable = ir_variable(ir, LLVMGetBasicBlockParent(loop->header), type);
+    ir_before(ir, LLVMGetBasicBlockTerminator(loop->preheader));
     LLVMBuildStore(ir->builder, LLVMConstNull(type), variable);
-    ir_before(ir, count);
+    ir_before(ir, at);
     LLVMValueRef before = LLVMBuildLoad2(ir->builder, type, variable, "");
     LLVMBuildStore(ir->builder, LLVMBuildAdd(ir->builder, before, LLVMBuildZExt(ir->builder, condition, type, ""), ""),
                    variable);
@@ -158,7 +158,7 @@ static void promote(Promoter *promoter, LLVMValueRef count, LLVMValueRef exit, b
     LLVMValueRef sum = LLVMGetOperand(count, 1);
     Sums sums;
     const SumShape shape = shape_of(promoter, count, &sums);
-    LLVMValueRef rest = tally(promoter, count, LLVMConstInt(ir->flag, 1, false), exit);
+    LLVMValueRef rest = loop_tally(ir, promoter->loop, count, LLVMConstInt(ir->flag, 1, false), exit);
     if (outermost && options_keep_frames()) {
         g_autoptr(GArray) levels = levels_of(count);
         const Guard guard = {rest, levels_attach(ir, flush(ir, count, ir_word(ir, 0), ir_word(ir, 0)),
@@ -174,22 +174,15 @@ static void promote(Promoter *promoter, LLVMValueRef count, LLVMValueRef exit, b
     for (unsigned i = 1; i < sums.count; i++) {
         ir_before(ir, count);
         LLVMValueRef value = ir_word(ir, sums.values[i]);
-        LLVMValueRef times = tally(promoter, count, LLVMBuildICmp(ir->builder, LLVMIntEQ, sum, value, ""), exit);
+        LLVMValueRef times =
+            loop_tally(ir, promoter->loop, count, LLVMBuildICmp(ir->builder, LLVMIntEQ, sum, value, ""), exit);
         flush(ir, count, value, times);
         rest = LLVMBuildSub(ir->builder, rest, times, "");
     }
     flush(ir, count, sums.count ? ir_word(ir, sums.values[0]) : sum, rest);
 }
 
-/* A loop with these is not vectorised, and is likely to meet a signal handler. */
-static bool is_shared_access(LLVMValueRef instruction)
-{
-    if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
-        return LLVMGetVolatile(instruction) || LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic;
-    return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction);
-}
-
-/* Returns false if the loop has anything but dense counts and marks. */
+/* Returns false if the loop has anything but dense counts and marks. A shared access may wait for a signal. */
 static bool gather(const CountedLoop *loop, GPtrArray *counts, GPtrArray *marks)
 {
     for (unsigned i = 0; i < loop->block_count; i++) {

@@ -2,6 +2,7 @@
 
 #include "llvm/options.h"
 #include "llvm/probes/placeholders.h"
+#include "llvm/trace/linking.h"
 
 enum { LONGEST_TAIL = 32 };
 
@@ -39,8 +40,10 @@ static bool can_precede(const Tail *tail, LLVMValueRef instruction, LLVMValueRef
 {
     const Placeholder kind = placeholder_of(instruction);
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    if (kind != PLACEHOLDER_COUNT && kind != PLACEHOLDER_HASH && kind != PLACEHOLDER_COST_CHARGE && opcode != LLVMAdd &&
-        opcode != LLVMOr)
+    /* Tokens may come before those of a callee that says for itself when it is entered. */
+    const bool logs = placeholder_is_for_traces(kind) && !(callee_of(call) && function_is_direct(callee_of(call)));
+    if (!logs && kind != PLACEHOLDER_COUNT && kind != PLACEHOLDER_HASH && kind != PLACEHOLDER_COST_CHARGE &&
+        opcode != LLVMAdd && opcode != LLVMOr)
         return false;
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
         if (translate(tail, LLVMGetOperand(instruction, (unsigned)i)) == call)
@@ -122,7 +125,8 @@ void keep_deep_tail_calls(const Ir *ir)
             g_auto(Tail) tail;
             if (read_tail(&tail, calls->pdata[i]) &&
                 (options_settings()->mode == MODE_TARGETED || may_chain(calls->pdata[i], tail_calls)) &&
-                (tail.instructions->len || function_is_probed(function)))
+                (tail.instructions->len ||
+                 (function_is_probed(function) && (options_keep_frames() || options_settings()->mode != MODE_TRACE))))
                 add_jump(ir, &tail, calls->pdata[i]);
         }
     }

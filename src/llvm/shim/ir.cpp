@@ -13,6 +13,7 @@
 #include <llvm/Support/xxhash.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <cxxabi.h>
@@ -136,6 +137,17 @@ void shim_admit_effects(LLVMValueRef function_or_call, bool on_any_memory)
 void shim_set_hidden_effects_only(LLVMValueRef call)
 {
     unwrap<CallBase>(call)->setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
+}
+
+bool shim_binds_locally(LLVMValueRef function)
+{
+    return unwrap<Function>(function)->isDSOLocal();
+}
+
+LLVMValueRef shim_clone_function(LLVMValueRef function)
+{
+    ValueToValueMapTy copies;
+    return wrap(CloneFunction(unwrap<Function>(function), copies));
 }
 
 void shim_keep_global(LLVMModuleRef module, LLVMValueRef global)

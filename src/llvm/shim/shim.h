@@ -35,6 +35,12 @@ bool shim_is_library_function(LLVMValueRef function);
 void shim_admit_effects(LLVMValueRef function_or_call, bool on_any_memory);
 void shim_set_hidden_effects_only(LLVMValueRef call);
 
+/* Whether no other definition can take its place when the program is loaded. */
+bool shim_binds_locally(LLVMValueRef function);
+
+/* A copy in the same module, with debug info of its own. */
+LLVMValueRef shim_clone_function(LLVMValueRef function);
+
 void shim_keep_global(LLVMModuleRef module, LLVMValueRef global);
 void shim_add_constructor(LLVMModuleRef module, LLVMValueRef function, int priority);
 void shim_set_branch_weights(LLVMValueRef branch, uint32_t if_true, uint32_t if_false);

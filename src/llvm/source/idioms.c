@@ -69,6 +69,16 @@ bool returns_twice(LLVMValueRef instruction)
                                     g_str_equal(callee_name(instruction), "llvm.eh.sjlj.setjmp"));
 }
 
+bool may_handle_signals(LLVMValueRef function)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    const bool may_take_signal =
+        !LLVMCountParams(function) ||
+        (LLVMCountParams(function) <= 3 && LLVMTypeOf(LLVMGetParam(function, 0)) == LLVMInt32TypeInContext(context));
+    return LLVMGetReturnType(LLVMGlobalGetValueType(function)) == LLVMVoidTypeInContext(context) && may_take_signal &&
+           (!LLVMGetFirstUse(function) || is_address_taken(function));
+}
+
 bool begins_catch(LLVMValueRef instruction)
 {
     return g_str_equal(callee_name(instruction), "__cxa_begin_catch");
@@ -110,4 +120,13 @@ bool is_coroutine_end(LLVMBasicBlockRef block)
 bool is_case_range_test(LLVMBasicBlockRef block)
 {
     return block_is_named(block, "sw.caserange");
+}
+
+const char *source_name(const char *symbol, bool with_parameters)
+{
+    g_autofree char *name = shim_demangle(symbol, with_parameters);
+    /* These tags are in the symbol, but not in the source. */
+    for (char *tag = NULL; (tag = strstr(name, "[abi:")) && strchr(tag, ']');)
+        memmove(tag, strchr(tag, ']') + 1, strlen(strchr(tag, ']')));
+    return g_intern_string(name);
 }

@@ -15,6 +15,9 @@ bool is_call_site(LLVMValueRef instruction);
 /* setjmp, vfork and their like: the path sum means nothing when they return again. */
 bool returns_twice(LLVMValueRef instruction);
 
+/* It has much the type of one, and its unit takes its address or leaves it to other units. */
+bool may_handle_signals(LLVMValueRef function);
+
 bool begins_catch(LLVMValueRef instruction);
 
 /* Where an exception meets `noexcept`. The frames that it crossed are wanted for the backtrace. */
@@ -31,3 +34,6 @@ bool is_coroutine_end(LLVMBasicBlockRef block);
 
 /* A test for a `case low ... high` too wide for the switch itself. */
 bool is_case_range_test(LLVMBasicBlockRef block);
+
+/* A symbol as the source has it. Interned. */
+const char *source_name(const char *symbol, bool with_parameters);

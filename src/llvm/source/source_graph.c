@@ -2,6 +2,7 @@
 
 #include "format/bitcode_file.h"
 #include "llvm/source/decisions.h"
+#include "llvm/source/idioms.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -122,16 +123,8 @@ static void set_frequencies(SourceGraph *source, LLVMValueRef function)
         const Link *link = &g_array_index(source->vertices[node]->links, Link, edge - graph->first_edge[node]);
         source->frequencies[edge] = shim_edge_frequency(estimate, link->edge.from, link->edge.to);
     }
+    source->calls = estimate ? shim_block_frequency(estimate, LLVMGetEntryBasicBlock(function)) : 0;
     shim_frequencies_free(estimate);
-}
-
-static const char *demangled(const char *symbol, bool with_parameters)
-{
-    g_autofree char *name = shim_demangle(symbol, with_parameters);
-    /* These tags are in the symbol, but not in the source. */
-    for (char *tag = NULL; (tag = strstr(name, "[abi:")) && strchr(tag, ']');)
-        memmove(tag, strchr(tag, ']') + 1, strlen(strchr(tag, ']')));
-    return g_intern_string(name);
 }
 
 /* Lines are left out, so that a function keeps its counts when an edit elsewhere moves it. */
@@ -150,8 +143,8 @@ static void set_identity(Function *function, const char *symbol, const Mark *mar
 {
     symbol += *symbol == '\1';
     function->symbol = g_intern_string(g_str_equal(symbol, MOVED_MAIN) ? "main" : symbol);
-    function->name = demangled(function->symbol, true);
-    function->short_name = demangled(function->symbol, false);
+    function->name = source_name(function->symbol, true);
+    function->short_name = source_name(function->symbol, false);
     function->at = mark->at;
     function->end_line = mark->kind == NOTE_FUNCTION ? (uint32_t)strtoul(mark->first, NULL, 10) : mark->at.line;
     for (NodeId node = 0; mark->kind != NOTE_FUNCTION && node < function->graph->node_count; node++)

@@ -7,6 +7,7 @@ typedef struct {
     Function *function;    /* Not owned: whoever reads the graph takes it. Its layout is not set. */
     Vertex **vertices;     /* By node. */
     uint64_t *frequencies; /* By edge. */
+    uint64_t calls;        /* How often the function is entered, on the same scale. */
     GArray *ties;          /* Of Edge: nodes that are the same code. */
     GHashTable *sites;     /* By call or statement mark: its site, plus 1. */
     Marks *marks;

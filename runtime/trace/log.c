@@ -1,0 +1,110 @@
+/* What a trace's probes call. */
+#include "spare.h"
+#include "system.h"
+#include "thread.h"
+#include "trace/roster.h"
+#include "trace/stream.h"
+
+/*
+ * A probe calls these from a stub outside its function, 128 bytes below its stack pointer, having pushed where it goes
+ * on and then its argument. They tell a debugger that the function called them itself.
+ */
+#define FROM_PROBE(name)                                                                                               \
+    __asm__(".pushsection .text\n"                                                                                     \
+            ".globl " #name "_from_probe\n"                                                                            \
+            ".type " #name "_from_probe, @function\n" #name "_from_probe:\n"                                           \
+            "    .cfi_startproc\n"                                                                                     \
+            "    .cfi_def_cfa_offset 152\n"                                                                            \
+            "    .cfi_offset %rip, -136\n"                                                                             \
+            "    endbr64\n"                                                                                            \
+            "    push %rbp\n"                                                                                          \
+            "    mov %rsp, %rbp\n"                                                                                     \
+            "    .cfi_def_cfa %rbp, 160\n"                                                                             \
+            "    .cfi_offset %rbp, -160\n"                                                                             \
+            "    push %rdi\n"                                                                                          \
+            "    push %rsi\n"                                                                                          \
+            "    push %r11\n"                                                                                          \
+            "    .cfi_offset %rdi, -168\n"                                                                             \
+            "    .cfi_offset %rsi, -176\n"                                                                             \
+            "    and $-16, %rsp\n"                                                                                     \
+            "    mov 16(%rbp), %rdi\n"                                                                                 \
+            "    mov 24(%rbp), %rsi\n"                                                                                 \
+            "    call " #name "@PLT\n"                                                                                 \
+            "    mov -8(%rbp), %rdi\n"                                                                                 \
+            "    mov -16(%rbp), %rsi\n"                                                                                \
+            "    mov -24(%rbp), %r11\n"                                                                                \
+            "    leave\n"                                                                                              \
+            "    ret\n"                                                                                                \
+            "    .cfi_endproc\n"                                                                                       \
+            ".size " #name "_from_probe, . - " #name "_from_probe\n"                                                   \
+            ".popsection\n")
+
+FROM_PROBE(footpath_trace_overflow);
+FROM_PROBE(footpath_trace_entry);
+
+/* A flight recorder lists no more of the innermost cells than this. */
+enum { MOST_CELLS_LISTED = 1024 };
+
+static bool append_word(uint64_t bytes, const void *place)
+{
+    const size_t count = sizeof bytes - (size_t)__builtin_clzll(bytes) / 8;
+    const bool starts_chunk = stream_append((const uint8_t *)&bytes, count);
+    stream_show_watcher(place);
+    return starts_chunk;
+}
+
+void footpath_trace_overflow(uint64_t bytes, const void *resume)
+{
+    append_word(bytes, resume);
+}
+
+void footpath_trace_entry(uint64_t function, const void *resume)
+{
+    TracePage *page = (TracePage *)(function >> 8);
+    if (!page->token && !spare_is_resolving()) {
+        if (!page->unit->entry_offset)
+            footpath_enter(page->unit);
+        runtime_lock();
+        roster_add_page(page);
+        runtime_unlock();
+    }
+    append_word(page->token ? page->token + ((function & UINT8_MAX) << 8) : TOKEN_LEAVE, resume);
+}
+
+void footpath_trace_note(uint64_t kind, uint64_t small, uint64_t large)
+{
+    stream_note((TokenKind)kind, small, large);
+    if (kind == TOKEN_RESUME || kind == TOKEN_STRAYS)
+        footpath_trace.depth = large;
+    else if (kind == TOKEN_PARK || kind == TOKEN_UNPARK)
+        footpath_trace.depth = small;
+    stream_show_watcher(__builtin_return_address(0));
+}
+
+static void list_cells(const Cell *cells, size_t count)
+{
+    for (size_t i = count > MOST_CELLS_LISTED ? count - MOST_CELLS_LISTED : 0; i < count; i++)
+        stream_note(TOKEN_CELL, 0, cells[i]);
+}
+
+/* No signal handler may log between the token and the frames, which are as the token leaves them. */
+void footpath_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *own, uint64_t count, uint64_t in_call)
+{
+    Lock signals = {0};
+    lock_take(&signals);
+    const Slot *slot = own_slot();
+    if (append_word(token, __builtin_return_address(0)) && slot && !slot->header->owner.frames_tangled) {
+        const size_t below = (size_t)((frame ? frame : slot->probes.top) - slot->frames);
+        list_cells(slot->frames, below < slot->frame_bytes / sizeof(Cell) ? below : 0);
+        list_cells(own, count);
+        stream_note(TOKEN_FRAMES, in_call, footpath_trace.depth);
+    }
+    lock_release(&signals);
+}
+
+void footpath_trace_interrupt(void)
+{
+    const uint8_t *cursor = footpath_trace.cursor;
+    if ((uintptr_t)cursor & CHUNK_BYTES && cursor[MARK_DISTANCE])
+        stream_note(TOKEN_INTERRUPT, cursor[MARK_DISTANCE], 0);
+}

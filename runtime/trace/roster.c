@@ -1,0 +1,164 @@
+#include "trace/roster.h"
+
+#include "folder.h"
+#include "modules.h"
+#include "pool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+
+#define DEFAULT_LIMIT (UINT64_C(1) << 30)
+#define DEFAULT_KEPT (UINT64_C(1) << 20)
+
+static struct {
+    uint64_t id;
+    RosterHeader *header; /* Mapped, which holds the lock as it does for a slot. */
+    TraceStop stop;
+    bool keeps_last;
+    uint64_t limit, spent;
+    uint32_t unit_count, entry_count, written_count;
+    RosterEntry entries[MAX_UNITS + MOST_PAGES];
+} roster;
+
+static void stop(TraceStop cause)
+{
+    roster.stop = roster.stop ? roster.stop : cause;
+    if (roster.header)
+        roster.header->stop = roster.stop;
+}
+
+void roster_give_up(long error)
+{
+    folder_report(error);
+    stop(STOP_NO_ROOM);
+}
+
+/* Digits, and then perhaps K, M or G. Returns 0 for anything else. */
+static uint64_t parse_size(const char *text)
+{
+    uint64_t bytes = 0;
+    for (; *text >= '0' && *text <= '9' && bytes < UINT64_C(1) << 56; text++)
+        bytes = bytes * 10 + (uint64_t)(*text - '0');
+    const int unit = *text | ' ';
+    const unsigned shift = unit == 'k' ? 10 : unit == 'm' ? 20 : unit == 'g' ? 30 : 0;
+    return text[shift != 0] || bytes > UINT64_MAX >> shift ? 0 : bytes << shift;
+}
+
+static void read_limit(void)
+{
+    static Text message;
+    const char *text = folder_variable(TRACE_LIMIT_VARIABLE);
+    roster.limit = text ? parse_size(text) : 0;
+    if (!text || roster.limit)
+        return;
+    text_set(&message, "footpath: ignoring " TRACE_LIMIT_VARIABLE ", which must be a size such as 500K, 64M or 2G\n");
+    folder_say(&message);
+}
+
+static void add_entry(uint64_t unit, uint32_t page)
+{
+    RosterEntry *entry = &roster.entries[roster.entry_count++];
+    entry->unit = unit;
+    entry->page = page;
+    entry->check = roster_entry_check(entry);
+}
+
+static long write_entries(long file)
+{
+    const size_t done = roster.written_count * sizeof(RosterEntry), bytes = roster.entry_count * sizeof(RosterEntry);
+    roster.written_count = roster.entry_count;
+    return write_all(file, (const char *)roster.entries + done, bytes - done, sizeof(RosterHeader) + done);
+}
+
+static long create_file(void)
+{
+    static RosterHeader header = {.file = {FILE_MAGIC, FORMAT_VERSION, FILE_ROSTER, 0, 0}};
+    const long file = folder_prepare() ? folder_begin_file(TRACES_FOLDER) : -ENOENT;
+    if (file < 0)
+        return file;
+    read_limit();
+    copy_bytes(&header.owner, pool_process(), sizeof header.owner);
+    header.keeps_last = roster.keeps_last;
+    roster.id = random_id();
+    long result = SYSTEM(flock, file, LOCK_EX | LOCK_NB);
+    result = result ? result : write_all(file, &header, sizeof header, 0);
+    result = result ? result : write_entries(file);
+    roster.header = result ? NULL : map_shared(NULL, PAGE_BYTES, file, 0);
+    if (roster.header)
+        SYSTEM(madvise, roster.header, PAGE_BYTES, MADV_DONTFORK);
+    SYSTEM(close, file);
+    return folder_finish_file(TRACES_FOLDER, roster.id, result || roster.header ? result : -ENOMEM);
+}
+
+static long extend_file(void)
+{
+    const long file = folder_open(TRACES_FOLDER, roster.id, O_WRONLY);
+    if (file < 0)
+        return file;
+    const long result = write_entries(file);
+    SYSTEM(close, file);
+    return result;
+}
+
+uint64_t roster_open(void)
+{
+    while (roster.unit_count < known_unit_count)
+        add_entry(known_units[roster.unit_count++].id, NO_PAGE);
+    const bool is_current = roster.id && roster.written_count == roster.entry_count;
+    const long result = roster.stop || is_current ? 0 : roster.id ? extend_file() : create_file();
+    if (result)
+        roster_give_up(result);
+    return roster.stop ? 0 : roster.id;
+}
+
+/* A library that is opened again gets the numbers that it had. */
+static uint32_t number_of(const TracePage *page)
+{
+    uint32_t number = 0;
+    for (const RosterEntry *entry = roster.entries; entry < roster.entries + roster.entry_count; entry++) {
+        if (entry->unit == page->unit->id && entry->page == page->index)
+            return number;
+        number += entry->page != NO_PAGE;
+    }
+    if (number == MOST_PAGES)
+        stop(STOP_TOO_MANY_FUNCTIONS);
+    else
+        add_entry(page->unit->id, page->index);
+    return number;
+}
+
+void roster_add_page(TracePage *page)
+{
+    const uint32_t number = number_of(page);
+    roster.keeps_last |= page->keeps_last != 0;
+    if (roster_open())
+        roster.header->keeps_last = roster.keeps_last;
+    page->token = short_token(TOKEN_ENTER, number * FUNCTIONS_IN_PAGE);
+}
+
+uint64_t roster_bytes_kept(void)
+{
+    return !roster.keeps_last ? 0 : roster.limit ? roster.limit : DEFAULT_KEPT;
+}
+
+bool roster_spend(uint64_t bytes)
+{
+    roster.spent += bytes;
+    if (!roster.keeps_last && roster.spent > (roster.limit ? roster.limit : DEFAULT_LIMIT))
+        stop(STOP_AT_LIMIT);
+    return !roster.stop;
+}
+
+void roster_set_ending(bool on_purpose)
+{
+    if (roster.header)
+        roster.header->owner.ending_on_purpose = on_purpose;
+}
+
+void roster_after_fork_in_child(void)
+{
+    roster.id = roster.spent = roster.written_count = 0;
+    roster.header = NULL;
+}

@@ -1,0 +1,175 @@
+#include "trace/stream.h"
+
+#include "pool.h"
+#include "registers.h"
+#include "spare.h"
+#include "system.h"
+#include "trace/roster.h"
+#include "trace/watch.h"
+
+#include <pthread.h>
+
+_Thread_local TraceThread footpath_trace;
+
+static _Thread_local struct {
+    Lock lock; /* Only to block signals. */
+    TraceFiles files;
+    uint8_t *watched_cursor; /* The real one, while probes are kept from using theirs. */
+    uint64_t fork_name;
+} stream __attribute__((tls_model("initial-exec")));
+
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+/* Where tokens go that are not kept, and marks when there is no chunk. Threads share it. */
+static uint8_t *spare_chunk(void)
+{
+    static uint8_t room[6 * CHUNK_BYTES];
+    const uintptr_t alignment = 2 * (uintptr_t)CHUNK_BYTES;
+    return room + (alignment - (uintptr_t)room % alignment) + CHUNK_BYTES;
+}
+
+static bool has_room(const uint8_t *cursor)
+{
+    return (uintptr_t)cursor & CHUNK_BYTES;
+}
+
+static void send_probes_to_runtime(void)
+{
+    footpath_trace.cursor = spare_chunk() + CHUNK_BYTES;
+}
+
+static uint8_t **real_cursor(void)
+{
+    return watch_is_on() ? &stream.watched_cursor : &footpath_trace.cursor;
+}
+
+/* It may call calloc, which may have probes. */
+__attribute__((noinline)) static void seal_at_thread_exit(void)
+{
+    Vectors vectors;
+    vectors_save(&vectors);
+    pthread_setspecific(exit_key, &exit_key);
+    vectors_restore(&vectors);
+}
+
+/* Returns false if a signal handler has done so already. */
+static bool turn_chunk(void)
+{
+    if (spare_is_resolving()) {
+        footpath_trace.cursor = spare_chunk();
+        return true;
+    }
+    lock_take(&stream.lock);
+    const bool is_full = !has_room(*real_cursor()), had_chunk = stream.files.chunk;
+    if (is_full) {
+        trace_files_turn(&stream.files);
+        watch_prepare();
+        send_probes_to_runtime();
+        *real_cursor() = stream.files.chunk ? stream.files.chunk : spare_chunk();
+    }
+    lock_release(&stream.lock);
+    if (!had_chunk && stream.files.chunk && has_exit_key)
+        seal_at_thread_exit();
+    return is_full;
+}
+
+/* What lies past the chunk's end goes first: only a zero within it keeps a signal handler from taking it as full. */
+static void fill(volatile uint8_t *place, const uint8_t *bytes, size_t count)
+{
+    const size_t room = CHUNK_BYTES - (uintptr_t)place % CHUNK_BYTES;
+    for (size_t i = room; i < count; i++)
+        place[i] = bytes[i];
+    for (size_t i = 0; i < count && i < room; i++)
+        place[i] = bytes[i];
+}
+
+bool stream_append(const uint8_t *bytes, size_t count)
+{
+    for (bool has_turned = false;; has_turned = turn_chunk()) {
+        uint8_t *place = (uint8_t *)count;
+        __asm__ volatile("xaddq %0, %1" : "+r"(place), "+m"(*real_cursor()));
+        if (has_room(place)) {
+            fill(place, bytes, count);
+            return has_turned;
+        }
+    }
+}
+
+void stream_note(TokenKind kind, uint64_t small, uint64_t large)
+{
+    uint8_t note[NOTE_BYTES];
+    note[0] = (uint8_t)kind;
+    digits_write(note + 1, SMALL_NUMBER_BYTES, small);
+    digits_write(note + 1 + SMALL_NUMBER_BYTES, LARGE_NUMBER_BYTES, large);
+    stream_append(note, sizeof note);
+}
+
+void stream_show_watcher(const void *place)
+{
+    if (!watch_is_on())
+        return;
+    send_probes_to_runtime();
+    const TraceFiles *files = &stream.files;
+    if (files->chunk && watch_wants(place))
+        watch_ask(place, &(WatchQuestion){files->header.stream, files->chunk_id, files->header.sequence});
+}
+
+static void seal(bool ends_thread)
+{
+    lock_take(&stream.lock);
+    const size_t taken = (size_t)(*real_cursor() - stream.files.chunk);
+    trace_files_seal(&stream.files, taken < CHUNK_BYTES ? taken : CHUNK_BYTES, ends_thread);
+    stream.watched_cursor = NULL;
+    send_probes_to_runtime();
+    lock_release(&stream.lock);
+}
+
+static void on_thread_exit(void *unused)
+{
+    (void)unused;
+    seal(true);
+}
+
+void stream_start_process(void)
+{
+    has_exit_key = !pthread_key_create(&exit_key, on_thread_exit);
+}
+
+void stream_set_ending(bool on_purpose)
+{
+    runtime_lock();
+    /* A child of vfork shares this memory with a process that goes on. */
+    const bool is_own_process = SYSTEM(getpid, 0) == pool_process()->process;
+    if (is_own_process)
+        roster_set_ending(on_purpose);
+    runtime_unlock();
+    if (is_own_process && on_purpose && stream.files.chunk)
+        seal(false);
+}
+
+void stream_before_fork(void)
+{
+    if (!stream.files.header.stream)
+        return;
+    stream.fork_name = random_id();
+    stream_note(TOKEN_FORK, 0, stream.fork_name);
+}
+
+void stream_after_fork_in_child(void)
+{
+    roster_after_fork_in_child();
+    const uint64_t parent = stream.files.header.stream;
+    if (!parent)
+        return;
+    trace_files_forget(&stream.files);
+    stream.files.header.parent = parent;
+    stream.files.header.forked_from = stream.fork_name;
+    stream.watched_cursor = NULL;
+    send_probes_to_runtime();
+}
+
+void stream_end_resolver(void)
+{
+    footpath_trace.cursor = NULL;
+}

@@ -1,0 +1,75 @@
+/* What a traced thread logs: a stream of tokens. No byte of a token is zero, so a byte that was never written shows. */
+#pragma once
+
+#include <stdint.h>
+
+/* A token's first byte. A number that follows it has seven bits in each byte, lowest first, and the top bit set. */
+typedef enum {
+    /* One byte. A probe's token tells it apart from the others that could come next. A path's id is one less. */
+    TOKEN_FIRST_PROBE = 1,
+    TOKEN_LAST_PROBE = 0xe7,
+    TOKEN_SHARED_CALL, /* A call that is several nodes, as a destructor's may be. */
+    TOKEN_LEAVE,       /* A function that logged TOKEN_ENTER returns. */
+
+    /* Four bytes: this and a number. */
+    TOKEN_ENTER,      /* From outside its unit. The number is a TracePage's code and a function's place in the page. */
+    TOKEN_CASE,       /* The edge taken out of a switch that has too many for a byte each. */
+    TOKEN_MAYBE_CALL, /* Which of a function's calls in hidden branches is being made. */
+    TOKEN_PATH,       /* A path's id. */
+    TOKEN_REPEAT,     /* Here a probe's token, and then in two bytes how often it is logged. */
+
+    /* Notes, which the runtime writes: this, a small number and a large one. */
+    TOKEN_LONG_PATH,    /* -, a path's id. */
+    TOKEN_PATH_TO_CALL, /* As TOKEN_MAYBE_CALL, and the id of the path so far. */
+    TOKEN_LONG_REPEAT,  /* A probe's token, and how often. */
+    TOKEN_RESUME,       /* The node after setjmp or of a catch, and the depth of the function that is there. */
+    TOKEN_STRAYS,       /* -, a depth: a call has returned to it, past deeper frames that will never return. */
+    TOKEN_INTERRUPT,    /* The mark that was current when a signal handler was entered. */
+    TOKEN_FORK,         /* -, a name for this moment, which the child's stream has too. */
+    TOKEN_PARK,         /* -, a name for the context that is being left. */
+    TOKEN_UNPARK,       /* -, the name of the context that has come back. */
+    TOKEN_CELL,         /* -, a Cell. A flight recorder lists the frames from time to time. */
+    TOKEN_FRAMES,       /* Whether the innermost of those is in a call, and the depth. It ends the list. */
+    TOKEN_LIMIT,
+} TokenKind;
+
+enum {
+    SHORT_TOKEN_BYTES = 4,
+    SMALL_NUMBER_BYTES = 4,
+    LARGE_NUMBER_BYTES = 10,
+    NOTE_BYTES = 1 + SMALL_NUMBER_BYTES + LARGE_NUMBER_BYTES,
+    DIGIT_BITS = 7,
+    DIGIT_FLAG = 1 << DIGIT_BITS,
+    SHORT_NUMBERS = 1 << 3 * DIGIT_BITS,
+    SHORT_REPEATS = 1 << 2 * DIGIT_BITS,
+    FUNCTIONS_IN_PAGE = DIGIT_FLAG,
+    MOST_PAGES = 1 << 2 * DIGIT_BITS,
+};
+
+static inline unsigned token_bytes(uint8_t first)
+{
+    return first < TOKEN_ENTER ? 1 : first < TOKEN_LONG_PATH ? SHORT_TOKEN_BYTES : NOTE_BYTES;
+}
+
+static inline void digits_write(uint8_t *digits, unsigned count, uint64_t number)
+{
+    for (unsigned i = 0; i < count; i++, number >>= DIGIT_BITS)
+        digits[i] = (uint8_t)(number | DIGIT_FLAG);
+}
+
+static inline uint64_t digits_read(const uint8_t *digits, unsigned count)
+{
+    uint64_t number = 0;
+    while (count--)
+        number = number << DIGIT_BITS | (digits[count] & (DIGIT_FLAG - 1));
+    return number;
+}
+
+/* A four-byte token, as it is stored. */
+static inline uint32_t short_token(TokenKind kind, uint32_t number)
+{
+    uint32_t token = kind;
+    for (unsigned i = 1; i < SHORT_TOKEN_BYTES; i++, number >>= DIGIT_BITS)
+        token |= (uint32_t)(uint8_t)(number | DIGIT_FLAG) << 8 * i;
+    return token;
+}

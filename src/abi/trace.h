@@ -1,0 +1,136 @@
+/* How probes log tokens, and the files in which the runtime keeps them. docs/format.md describes those in full. */
+#pragma once
+
+#include "abi/files.h"
+#include "abi/probe.h"
+#include "abi/tokens.h"
+
+#define TRACES_FOLDER "traces"
+#define TRACE_LIMIT_VARIABLE "FOOTPATH_TRACE_LIMIT"
+/* Set by `footpath check --watch`: the path of its socket. */
+#define WATCHER_VARIABLE "FOOTPATH_WATCHER"
+
+/*
+ * Tokens go into a chunk, which lies where its addresses have the bit CHUNK_BYTES set. A probe takes its bytes with one
+ * xadd, which no signal can split, and tests that bit. A mark, which says where the thread is and is wanted only if it
+ * stops there, goes MARK_DISTANCE past the cursor and does not move it.
+ */
+enum {
+    CHUNK_BYTES = 128 << 10,
+    MARK_DISTANCE = CHUNK_BYTES + PAGE_BYTES, /* The last token may start in the chunk and end past it. */
+};
+
+typedef struct {
+    uint8_t *cursor;
+    uint64_t depth; /* How many live frames have logged TOKEN_ENTER. */
+} TraceThread;
+
+extern PROBE_EXPORT _Thread_local TraceThread footpath_trace __attribute__((tls_model("initial-exec")));
+
+/* Past this depth a tail call out of a unit stays a jump, and its caller is shown as having returned. */
+enum { DEEP_ENTRIES = 1024 };
+
+/* FUNCTIONS_IN_PAGE of a unit's functions. The runtime numbers pages as they are first entered. */
+typedef struct {
+    uint32_t token;      /* TOKEN_ENTER for its first function; 0 until it has a number. */
+    uint16_t index;      /* In its unit. */
+    uint16_t keeps_last; /* The unit was built as a flight recorder. */
+    ProbeUnit *unit;
+} TracePage;
+
+/*
+ * Probes reach these two through NAME_from_probe, which takes the arguments on the stack and changes only the flags.
+ * `resume` is where the probe goes on.
+ */
+
+/* Logs up to four bytes for which the chunk had no room. */
+PROBE_COLD void footpath_trace_overflow(uint64_t bytes, const void *resume);
+
+/* The same for TOKEN_ENTER, whose page may have no number yet. `function` is the page's address * 256 + its place. */
+PROBE_COLD void footpath_trace_entry(uint64_t function, const void *resume);
+
+PROBE_COLD void footpath_trace_note(uint64_t kind, uint64_t small, uint64_t large);
+
+/* As footpath_trace_overflow, and then lists the thread's cells below `frame` and the `count` in `own`. */
+PROBE_COLD void footpath_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *own, uint64_t count,
+                                           uint64_t in_call);
+
+/* Begins a function that may be a signal handler. */
+PROBE_COLD void footpath_trace_interrupt(void);
+
+/* Every file in TRACES_FOLDER starts with this. Its FileHeader has no size and no checksum, since the file grows. */
+typedef struct {
+    FileHeader file;
+    uint64_t roster;      /* The id of its process's FILE_ROSTER. */
+    uint64_t stream;      /* Names its thread. */
+    uint64_t started_ns;  /* Of the thread. */
+    uint64_t forked_from; /* The name in the TOKEN_FORK at which it began; or 0. */
+    uint64_t parent;      /* The stream that has that token. */
+    uint32_t thread;
+    uint32_t check; /* Of all before it. */
+    /* The number of its chunk, or of its first block. Blocks and chunks are numbered together. */
+    uint64_t sequence;
+    uint64_t is_left; /* A chunk that the thread has moved on from, since a probe had yet to fill in its token. */
+} TraceHeader;
+
+#define SEQUENCE_BUSY UINT64_MAX /* A chunk is being emptied. */
+
+static inline uint32_t trace_header_check(const TraceHeader *header)
+{
+    return (uint32_t)(file_check(FILE_CHECK_SEED, header, offsetof(TraceHeader, check)) >> 32);
+}
+
+/* A FILE_CHUNK is a page of header, then the chunk, and then its marks. */
+enum { CHUNK_FILE_BYTES = PAGE_BYTES + 2 * MARK_DISTANCE };
+
+/* A FILE_BLOCKS is a header and then these, each followed by its bytes. Together those are one zstd frame. */
+typedef struct {
+    uint64_t sequence;
+    uint32_t packed_bytes;
+    uint32_t is_last; /* The thread ended here, unless it went on in another file. */
+    uint64_t check;   /* Of all before it, and of its bytes. */
+} TraceBlock;
+
+static inline uint64_t trace_block_check(const TraceBlock *block, const void *packed)
+{
+    return file_check(file_check(FILE_CHECK_SEED, block, offsetof(TraceBlock, check)), packed, block->packed_bytes);
+}
+
+enum { TRACE_WINDOW_BITS = 20 };
+
+typedef enum { STOP_NONE, STOP_AT_LIMIT, STOP_NO_ROOM, STOP_TOO_MANY_FUNCTIONS } TraceStop;
+
+/* A FILE_ROSTER is this, and then RosterEntries. Its process holds a flock on it. */
+typedef struct {
+    FileHeader file;
+    SlotOwner owner;
+    uint32_t stop;       /* Why the recording was stopped. */
+    uint32_t keeps_last; /* It is a flight recorder. */
+} RosterHeader;
+
+/* A unit that the process has loaded; or, if `page` is not NO_PAGE, the page that has the next number. */
+typedef struct {
+    uint64_t unit;
+    uint32_t page;
+    uint32_t check;
+} RosterEntry;
+
+#define NO_PAGE UINT32_MAX
+
+static inline uint32_t roster_entry_check(const RosterEntry *entry)
+{
+    return (uint32_t)(file_check(FILE_CHECK_SEED, entry, offsetof(RosterEntry, check)) >> 32);
+}
+
+/* What a watched thread sends before it waits for one byte, a WatchAnswer. */
+typedef struct {
+    uint64_t stream;
+    uint64_t chunk;    /* The id of its file. */
+    uint64_t sequence; /* Of the chunk. */
+} WatchQuestion;
+
+typedef enum { WATCH_IDLE, WATCH_RELEVANT, WATCH_STOP } WatchAnswer;
+
+_Static_assert(sizeof(TracePage) == 16, "the plugin emits these");
+_Static_assert(sizeof(TraceHeader) == 96 && sizeof(TraceBlock) == 24, "stored on disk");
+_Static_assert(sizeof(RosterHeader) == 296 && sizeof(RosterEntry) == 16, "stored on disk");

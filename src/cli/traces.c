@@ -1,0 +1,119 @@
+#include "cli/traces.h"
+
+#include "analysis/backtrace/backtrace.h"
+#include "cli/input.h"
+#include "format/folder.h"
+
+#define HOW_TO_TRACE "Build with CC=footpath-cc and --footpath-mode=trace, then run the program."
+
+static int thread_wanted;
+static char *run_wanted;
+
+const GOptionEntry trace_options[] = {
+    {"thread", 0, 0, G_OPTION_ARG_INT, &thread_wanted, "Only this thread: its number in the trace, or its id", "N"},
+    {"run", 0, 0, G_OPTION_ARG_FILENAME, &run_wanted, "Only this process or run: an id, a process id or a label", "ID"},
+    {0},
+};
+
+static bool is_chosen(const Traces *traces, const TracedThread *thread)
+{
+    const Process process = {.id = thread->process, .pid = thread->pid, .run = thread->run};
+    const bool is_number = (guint)thread_wanted <= traces->folder->threads->len;
+    return (!thread_wanted || (uint32_t)thread_wanted == (is_number ? thread->number : thread->tid)) &&
+           (!run_wanted || process_has_name(traces->profile, &process, run_wanted));
+}
+
+Traces *traces_open_folder(const char *folder, GError **error)
+{
+    Profile *profile = data_read_without_traces(folder, error);
+    if (!profile)
+        return NULL;
+    Traces *traces = g_new0(Traces, 1);
+    traces->profile = profile;
+    traces->folder = trace_folder_open(folder, profile);
+    return traces;
+}
+
+static void tell_stop(void *id G_GNUC_UNUSED, void *value, void *context)
+{
+    const TracedProcess *process = value;
+    const SlotOwner *owner = &process->header.owner;
+    const Process name = {
+        .id = process_id(owner->process, owner->started_ns), .pid = owner->process, .run = owner->run};
+    if (!process->header.stop || (run_wanted && !process_has_name(context, &name, run_wanted)))
+        return;
+    g_autofree char *command = printable(process->command);
+    say("process %u (%s) went on after its trace %s", owner->process, command,
+        process->header.stop == STOP_AT_LIMIT ? "reached its size limit\nRaise " TRACE_LIMIT_VARIABLE
+                                                ", or build with --footpath-flight-recorder to keep the end."
+        : process->header.stop == STOP_NO_ROOM ? "could not be written any further; it said why as it ran"
+                                               : "had named as many functions as a trace can");
+}
+
+static void tell_what_is_lacking(const Traces *traces, Invocation *invocation)
+{
+    input_tell_problems(invocation, traces->profile);
+    g_ptr_array_set_size(traces->profile->problems, 0);
+    g_hash_table_foreach(traces->folder->processes, tell_stop, traces->profile);
+}
+
+Traces *traces_open(Invocation *invocation, guint index, GError **error)
+{
+    const char *name = input_name(invocation, index);
+    if (!g_file_test(name, G_FILE_TEST_IS_DIR)) {
+        fail(error,
+             g_file_test(name, G_FILE_TEST_EXISTS)
+                 ? "%s is not a data folder\nOnly a folder holds traces: merge keeps their counts."
+                 : "%s does not exist\n" HOW_TO_TRACE,
+             name);
+        return NULL;
+    }
+    g_autoptr(Traces) traces = traces_open_folder(name, error);
+    if (!traces)
+        return NULL;
+    input_rename_files(traces->profile);
+    const GPtrArray *threads = traces->folder->threads;
+    for (guint i = 0; i < threads->len; i++)
+        traces->chosen_count += is_chosen(traces, &((const ThreadFiles *)threads->pdata[i])->info);
+    if (traces->chosen_count)
+        return g_steal_pointer(&traces);
+    tell_what_is_lacking(traces, invocation);
+    if (threads->len)
+        fail(error,
+             "%s has no such thread or run\nIts threads are numbered from 1 to %u, and footpath runs lists its runs.",
+             name, threads->len);
+    else
+        fail(error, "%s holds no trace\n" HOW_TO_TRACE, name);
+    return NULL;
+}
+
+void traces_free(Traces *traces)
+{
+    g_clear_pointer(&traces->regeneration, regeneration_free);
+    trace_folder_free(traces->folder);
+    profile_free(traces->profile);
+    g_free(traces);
+}
+
+static void *begin_if_chosen(void *context, const TracedThread *thread, void *inherited)
+{
+    const Traces *traces = context;
+    return is_chosen(traces, thread) ? traces->sink->begin(traces->sink->context, thread, inherited) : NULL;
+}
+
+void traces_begin(Traces *traces, const TraceSink *sink)
+{
+    g_clear_pointer(&traces->regeneration, regeneration_free);
+    traces->sink = sink;
+    traces->filter = *sink;
+    traces->filter.context = traces;
+    traces->filter.begin = begin_if_chosen;
+    traces->regeneration = regeneration_new(traces->folder, &traces->filter);
+}
+
+void traces_finish(Traces *traces, Invocation *invocation)
+{
+    regeneration_finish(traces->regeneration);
+    progress_end();
+    tell_what_is_lacking(traces, invocation);
+}

@@ -1,0 +1,35 @@
+/* Reads the traces in a command's DATA, and tells the user what they lack. */
+#pragma once
+
+#include "cli/command.h"
+#include "format/regeneration.h"
+
+/* --thread and --run, which choose the threads that a sink is given. */
+extern const GOptionEntry trace_options[];
+
+typedef struct {
+    Profile *profile; /* Without the traces' counts. */
+    TraceFolder *folder;
+    Regeneration *regeneration;
+    const TraceSink *sink;
+    TraceSink filter;
+    guint chosen_count; /* Of the threads that the options choose. */
+} Traces;
+
+/* Fails unless the operand at `index` has a trace of some thread that the options choose. */
+Traces *traces_open(Invocation *invocation, guint index, GError **error);
+
+/* The same for a folder that a program may still be filling: it need have nothing in it yet. */
+Traces *traces_open_folder(const char *folder, GError **error);
+
+void traces_free(Traces *traces);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Traces, traces_free)
+
+/* Sets `regeneration`, for the chosen threads. The sink must outlive it. Any earlier one is freed, with its events. */
+void traces_begin(Traces *traces, const TraceSink *sink);
+
+/*
+ * Regenerates all that is left. Then it says which files are damaged, which makes the exit status EXIT_BAD_INPUT, and
+ * which processes stopped recording.
+ */
+void traces_finish(Traces *traces, Invocation *invocation);

@@ -1,0 +1,186 @@
+#include "format/regeneration.h"
+
+#include "format/runtime_files.h"
+#include "model/trace/replay.h"
+
+typedef struct {
+    Replay *replay; /* Null if nothing is wanted of the thread, and once it has ended. */
+    void *state;
+    bool is_damaged;
+} Progress;
+
+struct Regeneration {
+    TraceFolder *folder;
+    const TraceSink *sink; /* Null when counting. */
+    Atlas *atlas;
+    GHashTable *inheritances;
+    GHashTable *progress; /* By ThreadFiles. */
+};
+
+static void progress_free(Progress *progress)
+{
+    g_clear_pointer(&progress->replay, replay_free);
+    g_free(progress);
+}
+
+Regeneration *regeneration_new(TraceFolder *folder, const TraceSink *sink)
+{
+    const Regeneration regeneration = {folder, sink, atlas_new(sink ? sink->wanted : 0), inheritances_new(),
+                                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)progress_free)};
+    return g_memdup2(&regeneration, sizeof regeneration);
+}
+
+void regeneration_free(Regeneration *regeneration)
+{
+    g_hash_table_unref(regeneration->progress);
+    g_hash_table_unref(regeneration->inheritances);
+    atlas_free(regeneration->atlas);
+    g_free(regeneration);
+}
+
+static void note_problem(const Regeneration *regeneration, const ThreadFiles *thread, Progress *progress,
+                         const char *cause)
+{
+    if (!progress->is_damaged)
+        g_ptr_array_add(regeneration->folder->profile->problems,
+                        g_strdup_printf("%s; thread %u is read up to there", cause, thread->info.number));
+    progress->is_damaged = true;
+}
+
+static void note_cause(const Regeneration *regeneration, const ThreadFiles *thread, Progress *progress,
+                       const char *cause)
+{
+    g_autofree char *message = g_strdup_printf("%s: %s", trace_stream_path(thread->stream), cause);
+    note_problem(regeneration, thread, progress, message);
+}
+
+static Progress *begin(Regeneration *regeneration, ThreadFiles *thread)
+{
+    const TraceSink *sink = regeneration->sink;
+    Progress *progress = g_new0(Progress, 1);
+    g_hash_table_insert(regeneration->progress, thread, progress);
+    void *name = GSIZE_TO_POINTER(thread->header.forked_from);
+    if (thread->info.parent && !g_hash_table_contains(regeneration->inheritances, name))
+        regeneration_catch_up(regeneration, regeneration->folder->threads->pdata[thread->info.parent - 1]);
+    const Inheritance *inheritance = name ? g_hash_table_lookup(regeneration->inheritances, name) : NULL;
+
+    /* A flight recorder has counters of its own. */
+    Counts *counts =
+        sink || thread->info.keeps_last ? NULL : profile_counts_of(regeneration->folder->profile, thread->info.run);
+    progress->state =
+        sink ? sink->begin(sink->context, &thread->info, inheritance ? inheritance->sink_state : NULL) : NULL;
+    if (!progress->state && !counts && !(sink && thread->has_children))
+        return progress;
+    trace_stream_rewind(thread->stream);
+    progress->replay = replay_new(call_stack_new(regeneration->atlas, sink, progress->state, counts),
+                                  &thread->process->roster, regeneration->inheritances);
+    if (inheritance)
+        replay_inherit(progress->replay, inheritance);
+    else if (name)
+        replay_lose(progress->replay);
+    if (name && !inheritance && !thread->info.keeps_last)
+        note_cause(regeneration, thread, progress, "its parent's trace stops before the fork that it starts at");
+    g_hash_table_remove(regeneration->inheritances, name);
+    return progress;
+}
+
+static bool wants_more(const ThreadFiles *thread, const Progress *progress)
+{
+    const Replay *replay = progress->replay;
+    return replay && !progress->is_damaged && (replay->stack.state || replay->stack.counts || thread->has_children);
+}
+
+void regeneration_catch_up(Regeneration *regeneration, ThreadFiles *thread)
+{
+    Progress *progress = g_hash_table_lookup(regeneration->progress, thread);
+    progress = progress ? progress : begin(regeneration, thread);
+    g_autoptr(GError) error = NULL;
+    const bool is_running = thread->process->fate == PROCESS_RUNNING, may_skip = thread->info.keeps_last;
+    for (TokenRun run; wants_more(thread, progress) && trace_stream_next(thread->stream, is_running, &run, &error);) {
+        if (is_running)
+            trace_folder_refresh_process(regeneration->folder, thread->process);
+        if (run.follows_gap)
+            replay_lose(progress->replay);
+        replay_feed(progress->replay, run.bytes, run.count);
+        if (run.follows_gap && !may_skip)
+            note_cause(regeneration, thread, progress, "a file that comes before it is missing");
+        else if (progress->replay->misfitted && !may_skip)
+            note_cause(regeneration, thread, progress,
+                       "it has steps that do not fit the program's maps, as when a context moves to another thread");
+    }
+    if (error)
+        note_problem(regeneration, thread, progress, error->message);
+}
+
+static TraceEnd find_end(const Regeneration *regeneration, const ThreadFiles *thread, Progress *progress, uint8_t *mark)
+{
+    const TracedProcess *process = thread->process;
+    const StreamEnd end = trace_stream_end(thread->stream, mark);
+    if (!progress->is_damaged && !wants_more(thread, progress))
+        return TRACE_UNWANTED;
+    if (end == STREAM_CUT && !process->header.stop && process->fate != PROCESS_RUNNING)
+        note_cause(regeneration, thread, progress, "truncated, or the file that comes after it is missing");
+    if (progress->is_damaged)
+        return TRACE_DAMAGED;
+    if (end == STREAM_CUT && process->header.stop)
+        return process->header.stop == STOP_NO_ROOM ? TRACE_NO_ROOM : TRACE_AT_LIMIT;
+    if (end == STREAM_SEALED || process->fate == PROCESS_EXITED)
+        return TRACE_WHOLE;
+    return process->fate == PROCESS_RUNNING ? TRACE_RUNNING : TRACE_DIED;
+}
+
+static void add_backtrace(Profile *profile, const ThreadFiles *thread, const GArray *frames)
+{
+    Process *process = profile_process_of(profile, &thread->process->header.owner, thread->process->fate);
+    g_array_append_vals(process_add_thread(process, thread->info.tid)->frames, frames->data, frames->len);
+}
+
+static void finish(Regeneration *regeneration, ThreadFiles *thread)
+{
+    regeneration_catch_up(regeneration, thread);
+    Progress *progress = g_hash_table_lookup(regeneration->progress, thread);
+    if (!progress->replay)
+        return;
+    uint8_t mark = 0;
+    const TraceEnd end = find_end(regeneration, thread, progress, &mark);
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Frame));
+    if (end <= TRACE_RUNNING)
+        replay_finish(progress->replay, end == TRACE_RUNNING ? 0 : mark, frames);
+    if (progress->state)
+        regeneration->sink->end(progress->state, end);
+    if (!regeneration->sink && frames->len && (end != TRACE_WHOLE || thread->process->fate == PROCESS_EXITED))
+        add_backtrace(regeneration->folder->profile, thread, frames);
+    if (!regeneration->sink && end > TRACE_RUNNING)
+        regeneration->folder->profile->losses |= LOSS_TRACE_CUT;
+    Counts *counts = progress->replay->stack.counts;
+    g_clear_pointer(&progress->replay, replay_free);
+    trace_stream_rewind(thread->stream);
+    /* Every thread repeats the same keys. */
+    if (counts && thread->info.number % 16 == 0)
+        counts_tidy(counts);
+}
+
+void regeneration_finish(Regeneration *regeneration)
+{
+    for (guint i = 0; i < regeneration->folder->threads->len; i++)
+        finish(regeneration, regeneration->folder->threads->pdata[i]);
+}
+
+/* Its trace is not whole, or some of its units count by a trace of which it keeps only the end. */
+static gboolean lacks_counts(void *id G_GNUC_UNUSED, void *value, void *unused G_GNUC_UNUSED)
+{
+    const TracedProcess *process = value;
+    bool counts_by_trace = false;
+    for (guint i = 0; i < process->roster.units->len; i++)
+        counts_by_trace |= unit_mode(process->roster.units->pdata[i]) == MODE_TRACE;
+    return counts_by_trace && (process->header.stop || process->header.keeps_last);
+}
+
+void traces_add_counts(const char *folder, Profile *profile)
+{
+    g_autoptr(TraceFolder) traces = trace_folder_open(folder, profile);
+    g_autoptr(Regeneration) regeneration = regeneration_new(traces, NULL);
+    regeneration_finish(regeneration);
+    if (g_hash_table_find(traces->processes, lacks_counts, NULL))
+        profile->losses |= LOSS_TRACE_CUT;
+}

@@ -1,0 +1,42 @@
+/* The traced processes and threads of a data folder. */
+#pragma once
+
+#include "format/trace_stream.h"
+#include "model/trace/events.h"
+#include "model/trace/roster.h"
+
+typedef struct {
+    char *path;
+    RosterHeader header;
+    char *command;
+    Fate fate;
+    Roster roster;
+    guint entry_count;
+} TracedProcess;
+
+typedef struct {
+    TracedThread info;
+    TraceHeader header;
+    TracedProcess *process;
+    TraceStream *stream;
+    bool has_children;
+} ThreadFiles;
+
+typedef struct {
+    char *folder;
+    Profile *profile;      /* Not owned. It has the maps, and gets the problems. */
+    GHashTable *seen;      /* Ids of files. */
+    GHashTable *processes; /* By the id of their roster. */
+    GHashTable *by_stream;
+    GPtrArray *threads; /* Of ThreadFiles, by number. */
+} TraceFolder;
+
+TraceFolder *trace_folder_open(const char *folder, Profile *profile);
+void trace_folder_free(TraceFolder *folder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceFolder, trace_folder_free)
+
+/* Takes in the files that have appeared since. */
+void trace_folder_refresh(TraceFolder *folder);
+
+/* Reads what the process has added to its roster, and finds out whether it is still running. */
+void trace_folder_refresh_process(TraceFolder *folder, TracedProcess *process);

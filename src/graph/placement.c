@@ -1,0 +1,130 @@
+#include "graph/placement.h"
+
+#include "graph/conflicts.h"
+#include "graph/hitting_set.h"
+
+enum {
+    /* New probes take turns among these, which leaves the others free for a procedure that many places call. */
+    COMMON_TOKENS = 96,
+    MOST_RENAMINGS = 3,
+};
+
+typedef struct {
+    Grammar *grammar;
+    const double *costs;
+    Token last_token;
+    unsigned turn;
+    uint8_t *renamings; /* By edge. */
+} Placer;
+
+typedef struct {
+    EdgeId edge;
+    NodeId branch; /* Where its token clashes. */
+} Renaming;
+
+/* The next in turn of those from `first` to `last` that is not `taken`; NO_TOKEN if all are. */
+static Token pick(Placer *placer, Token first, Token last, const TokenSet *taken)
+{
+    const unsigned count = last - first + 1U;
+    for (unsigned tried = 0; tried < count; tried++) {
+        const Token token = (Token)(first + placer->turn++ % count);
+        if (!token_set_has(taken, token))
+            return token;
+    }
+    return NO_TOKEN;
+}
+
+/* Gives `edge` a token that, if it can, clashes with nothing at `branch`, and in any case with no neighbour's own. */
+static void name(Placer *placer, EdgeId edge, NodeId branch, bool prefers_common)
+{
+    Grammar *grammar = placer->grammar;
+    const Graph *graph = grammar->graph;
+    TokenSet neighbours = {{0}};
+    const NodeId node = graph->edges[edge].from;
+    for (EdgeId other = graph->first_edge[node]; other < graph->first_edge[node + 1]; other++)
+        token_set_add(&neighbours, grammar->labels[other].token);
+    TokenSet seen = neighbours;
+    for (EdgeId other = graph->first_edge[branch]; other < graph->first_edge[branch + 1]; other++) {
+        const TokenSet set = grammar_lookahead(grammar, other);
+        token_set_join(&seen, &set);
+    }
+    Token token = prefers_common ? pick(placer, 1, COMMON_TOKENS, &seen) : NO_TOKEN;
+    token = token ? token : pick(placer, COMMON_TOKENS + 1, placer->last_token, &seen);
+    token = token ? token : pick(placer, 1, COMMON_TOKENS, &seen);
+    grammar->labels[edge].token = token ? token : pick(placer, 1, placer->last_token, &neighbours);
+}
+
+static void probe(Placer *placer, EdgeId edge)
+{
+    name(placer, edge, placer->grammar->graph->edges[edge].from, true);
+}
+
+static bool probe_lost_edges(Placer *placer)
+{
+    bool found = false;
+    for (EdgeId edge = 0; edge < placer->grammar->graph->edge_count; edge++) {
+        if (grammar_edge_is_lost(placer->grammar, edge)) {
+            probe(placer, edge);
+            found = true;
+        }
+    }
+    return found;
+}
+
+static bool is_a_matter_of_names(const Placer *placer, const Clash *clash, Conflict conflict)
+{
+    return conflict.namesake != NO_EDGE && clash->token <= placer->last_token &&
+           (placer->renamings[conflict.namesake] < MOST_RENAMINGS || !conflict.edges->len);
+}
+
+/* Returns the conflict sets, numbered after the grammar's edges. For the other clashes it appends a Renaming. */
+static Graph *gather_conflicts(const Placer *placer, const GArray *clashes, GArray *renamings)
+{
+    const Graph *graph = placer->grammar->graph;
+    g_autoptr(ConflictFinder) finder = conflict_finder_new(placer->grammar, placer->costs);
+    g_autoptr(GArray) members = g_array_new(false, false, sizeof(Edge));
+    for (guint i = 0; i < clashes->len; i++) {
+        const Clash *clash = &g_array_index(clashes, Clash, i);
+        const Conflict conflict = conflict_of(finder, clash);
+        if (is_a_matter_of_names(placer, clash, conflict)) {
+            g_array_append_vals(renamings, &(Renaming){conflict.namesake, graph->edges[clash->edges[0]].from}, 1);
+            continue;
+        }
+        for (guint j = 0; j < conflict.edges->len; j++) {
+            const Edge member = {graph->edge_count + i, g_array_index(conflict.edges, EdgeId, j)};
+            if (placer->costs[member.to] != NO_PLACE)
+                g_array_append_val(members, member);
+        }
+    }
+    return graph_new(graph->edge_count + clashes->len, (const Edge *)members->data, members->len);
+}
+
+static bool settle_clashes(Placer *placer)
+{
+    g_autoptr(GArray) clashes = g_array_new(false, false, sizeof(Clash));
+    for (NodeId node = 0; node < placer->grammar->graph->node_count; node++)
+        grammar_find_clashes(placer->grammar, node, clashes);
+    g_autoptr(GArray) renamings = g_array_new(false, false, sizeof(Renaming));
+    g_autoptr(Graph) conflicts = gather_conflicts(placer, clashes, renamings);
+    g_autoptr(GArray) chosen = hitting_set(conflicts, placer->costs);
+    for (guint i = 0; i < chosen->len; i++)
+        probe(placer, g_array_index(chosen, EdgeId, i));
+    for (guint i = 0; i < renamings->len; i++) {
+        const Renaming *renaming = &g_array_index(renamings, Renaming, i);
+        placer->renamings[renaming->edge] += placer->renamings[renaming->edge] < MOST_RENAMINGS;
+        name(placer, renaming->edge, renaming->branch, false);
+    }
+    return clashes->len;
+}
+
+void placement_complete(Grammar *grammar, const double *costs, Token last_token)
+{
+    g_autofree uint8_t *renamings = g_new0(uint8_t, grammar->graph->edge_count);
+    Placer placer = {grammar, costs, last_token, 0, renamings};
+    for (EdgeId edge = 0; edge < grammar->graph->edge_count; edge++)
+        if (grammar->labels[edge].token == ANY_TOKEN)
+            probe(&placer, edge);
+    do
+        grammar_solve(grammar);
+    while (probe_lost_edges(&placer) || settle_clashes(&placer));
+}

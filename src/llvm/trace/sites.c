@@ -1,0 +1,155 @@
+#include "llvm/trace/sites.h"
+
+#include "model/trace/route.h"
+#include "llvm/probes/placeholders.h"
+#include "llvm/source/idioms.h"
+
+#define NODES_TAG "footpath-nodes"
+#define WEIGHT_TAG "footpath-weight"
+#define HIDDEN_TAG "footpath-hidden"
+
+/* A weight of 1 is once for each call of the function; or with a guide, this share of all the paths that ran. */
+#define GUIDED_UNIT 1e-6
+
+typedef struct {
+    const Ir *ir;
+    const SourceGraph *source;
+    Places *places;
+    double *node_weights, *edge_weights;
+} Surveyor;
+
+bool sites_can_follow(LLVMValueRef function, const SourceGraph *source)
+{
+    const Function *map = source->function;
+    g_autofree char *note = g_strdup_printf("%s:%u: %s is a coroutine, so the trace leaves it out", map->at.file,
+                                            map->at.line, map->short_name);
+    if (is_coroutine(function))
+        shim_note(note);
+    return !is_coroutine(function);
+}
+
+static void guess_weights(const Surveyor *surveyor)
+{
+    const SourceGraph *source = surveyor->source;
+    const Graph *graph = source->function->graph;
+    surveyor->node_weights[0] = 1;
+    for (EdgeId id = 0; id < graph->edge_count; id++) {
+        const Edge edge = graph->edges[id];
+        const uint32_t ways = graph_out_degree(graph, edge.from);
+        surveyor->edge_weights[id] = ways > 1 && source->calls ? (double)source->frequencies[id] / (double)source->calls
+                                                               : surveyor->node_weights[edge.from] / ways;
+        surveyor->node_weights[edge.to] += surveyor->edge_weights[id];
+    }
+}
+
+static void take_weights(const Surveyor *surveyor, const Traffic *traffic, double unit)
+{
+    const Graph *graph = surveyor->source->function->graph;
+    for (NodeId node = 0; node < graph->node_count; node++)
+        surveyor->node_weights[node] = (double)traffic->steps[node] / unit;
+    for (EdgeId edge = 0; edge < graph->edge_count; edge++)
+        surveyor->edge_weights[edge] = (double)traffic->edges[edge] / unit;
+}
+
+static void leave_candidate(const Ir *ir, NodeId node, uint32_t way, double weight)
+{
+    LLVMValueRef arguments[] = {ir_word(ir, node), ir_word(ir, way),
+                                LLVMConstReal(LLVMDoubleTypeInContext(ir->context), weight)};
+    placeholder_insert(ir, PLACEHOLDER_CANDIDATE, arguments, G_N_ELEMENTS(arguments));
+}
+
+static void tag_call(LLVMValueRef call, NodeId node, double weight, bool is_hidden)
+{
+    const char *earlier = tag_of(call, NODES_TAG), *earlier_weight = tag_of(call, WEIGHT_TAG);
+    g_autofree char *nodes = g_strdup_printf("%s%s%u", earlier ? earlier : "", earlier ? " " : "", node);
+    char sum[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(sum, sizeof sum, "%.3g", weight + (earlier_weight ? g_ascii_strtod(earlier_weight, NULL) : 0));
+    set_tag(call, NODES_TAG, nodes);
+    set_tag(call, WEIGHT_TAG, sum);
+    if (is_hidden)
+        set_tag(call, HIDDEN_TAG, "");
+}
+
+bool site_is_tagged(LLVMValueRef call, bool *is_hidden)
+{
+    *is_hidden = tag_of(call, HIDDEN_TAG);
+    return tag_of(call, NODES_TAG);
+}
+
+bool site_tag_read(LLVMValueRef call, SiteTag *tag)
+{
+    if (!site_is_tagged(call, &tag->is_hidden))
+        return false;
+    tag->weight = g_ascii_strtod(tag_of(call, WEIGHT_TAG), NULL);
+    tag->nodes = g_array_new(false, false, sizeof(NodeId));
+    for (char *rest = (char *)tag_of(call, NODES_TAG); *rest;)
+        g_array_append_vals(tag->nodes, &(NodeId){(NodeId)g_ascii_strtoull(rest, &rest, 10)}, 1);
+    return true;
+}
+
+static void leave_resumption(const Ir *ir, LLVMValueRef instruction, NodeId node)
+{
+    ir_before(ir, instruction);
+    placeholder_insert(ir, PLACEHOLDER_RESUMED, (LLVMValueRef[]){ir_word(ir, node)}, 1);
+}
+
+static void survey_node(const Surveyor *surveyor, NodeId node)
+{
+    const Ir *ir = surveyor->ir;
+    const Vertex *vertex = surveyor->source->vertices[node];
+    const Step *step = &surveyor->source->function->steps[node];
+    const double weight = surveyor->node_weights[node];
+    if (step->kind == STEP_CALL) {
+        tag_call(vertex->anchor, node, weight, vertex->companions);
+        for (guint i = 0; vertex->companions && i < vertex->companions->len; i++)
+            tag_call(vertex->companions->pdata[i], node, weight, true);
+    } else if (step->kind == STEP_CATCH) {
+        leave_resumption(ir, vertex->anchor, node);
+    } else if (step->kind == STEP_CUT_END && returns_twice(vertex->anchor)) {
+        tag_call(vertex->anchor, node, weight, false);
+        leave_resumption(ir, after_call(vertex->anchor), step->next);
+    } else if (step->kind == STEP_LOOP_END) {
+        place_on_back_edge(surveyor->places, ir, &vertex->last_edge);
+        leave_candidate(ir, node, 0, weight);
+    } else if (step->kind == STEP_ENTRY || step->kind == STEP_CUT_END || step->kind == STEP_RETURN) {
+        LLVMValueRef previous = LLVMGetPreviousInstruction(vertex->anchor);
+        ir_before(ir, step->kind == STEP_RETURN && is_musttail(previous) ? previous : vertex->anchor);
+        leave_candidate(ir, node, 0, weight);
+    }
+}
+
+static void leave_mark(const Surveyor *surveyor, NodeId node)
+{
+    const Function *function = surveyor->source->function;
+    const Step *step = &function->steps[node];
+    if (step->kind != STEP_ENTRY && (step->kind != STEP_STATEMENT || step->site != node))
+        return;
+    ir_before(surveyor->ir, surveyor->source->vertices[node]->anchor);
+    placeholder_insert(surveyor->ir, PLACEHOLDER_PLACE,
+                       (LLVMValueRef[]){ir_word(surveyor->ir, route_mark(function, node))}, 1);
+}
+
+void sites_leave(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const Guide *guide, Places *places,
+                 bool optimizing)
+{
+    const Graph *graph = source->function->graph;
+    g_autofree double *node_weights = g_new0(double, graph->node_count),
+                      *edge_weights = g_new0(double, graph->edge_count);
+    const Surveyor surveyor = {ir, source, places, node_weights, edge_weights};
+    const Record *record = guide ? guide_find(guide, source->function) : NULL;
+    if (record)
+        take_weights(&surveyor, &record->traffic, (double)guide_total(guide) * GUIDED_UNIT);
+    else
+        guess_weights(&surveyor);
+
+    function_set_probed(function);
+    for (NodeId node = 0; node < graph->node_count; node++) {
+        if (!optimizing)
+            leave_mark(&surveyor, node);
+        survey_node(&surveyor, node);
+        for (uint32_t way = 0; graph_out_degree(graph, node) > 1 && way < graph_out_degree(graph, node); way++) {
+            place_on_choice(places, ir, source, graph->first_edge[node] + way);
+            leave_candidate(ir, node, way, edge_weights[graph->first_edge[node] + way]);
+        }
+    }
+}

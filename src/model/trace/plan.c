@@ -1,0 +1,17 @@
+#include "model/trace/plan.h"
+
+const char *const logging_names[LOGGING_COUNT] = {"edges", "paths"};
+
+TracePlan *trace_plan_new(Logging logging, bool marks_statements)
+{
+    const TracePlan plan = {logging, marks_statements, g_array_new(false, false, sizeof(TracedCall)),
+                            g_array_new(false, false, sizeof(uint8_t))};
+    return g_memdup2(&plan, sizeof plan);
+}
+
+void trace_plan_free(TracePlan *plan)
+{
+    g_array_unref(plan->calls);
+    g_array_unref(plan->tokens);
+    g_free(plan);
+}

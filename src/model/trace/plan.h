@@ -1,0 +1,40 @@
+/* Which tokens a unit's functions log, and what their calls reach. */
+#pragma once
+
+#include "graph/graph.h"
+
+/* The values of both are stored in maps. */
+typedef enum {
+    LOG_EDGES, /* A token on each edge of a hitting set. */
+    LOG_PATHS, /* Larus's baseline: the id of each path, where paths end at calls too. */
+    LOGGING_COUNT,
+} Logging;
+
+typedef enum {
+    CALL_QUIET, /* To code without probes that calls nothing with them, and returns. */
+    CALL_KNOWN, /* To one of the unit's functions, which logs neither its entry nor its return. */
+    CALL_OUT,   /* To anything. A token comes first, so that whatever happens in the call has a place. */
+    CALL_MAYBE, /* The same, in a hidden branch that may not be taken. A node can have several. */
+    CALL_KIND_COUNT,
+} CallKind;
+
+/* As --footpath-log has them. */
+extern const char *const logging_names[LOGGING_COUNT];
+
+typedef struct {
+    uint32_t function; /* Its index in the unit. */
+    NodeId node;
+    CallKind kind;
+    uint32_t target;  /* Of CALL_KNOWN: a function's index. Of CALL_MAYBE: its number in its function. */
+    const char *name; /* Interned and demangled, without parameters. Empty for CALL_KNOWN and through a pointer. */
+} TracedCall;
+
+typedef struct {
+    Logging logging;
+    bool marks_statements; /* Otherwise only entries leave marks. */
+    GArray *calls;         /* Of TracedCall, by function and node. */
+    GArray *tokens;        /* Of Token, by edge of the unit's Route. Empty until they are placed, and for LOG_PATHS. */
+} TracePlan;
+
+TracePlan *trace_plan_new(Logging logging, bool marks_statements);
+void trace_plan_free(TracePlan *plan);

@@ -1,0 +1,261 @@
+#include "model/trace/replay.h"
+
+#include "abi/tokens.h"
+#include "model/trace/marks.h"
+#include "model/trace/snapshot.h"
+
+static void inheritance_free(Inheritance *inheritance)
+{
+    g_array_unref(inheritance->frames);
+    g_free(inheritance);
+}
+
+GHashTable *inheritances_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)inheritance_free);
+}
+
+Replay *replay_new(CallStack stack, const Roster *roster, GHashTable *inheritances)
+{
+    const Replay replay = {
+        .stack = stack,
+        .roster = roster,
+        .inheritances = inheritances,
+        .entries = g_array_new(false, true, sizeof(Spot)),
+        .parked = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .cells = g_array_new(false, false, sizeof(Cell)),
+    };
+    return g_memdup2(&replay, sizeof replay);
+}
+
+void replay_free(Replay *replay)
+{
+    call_stack_clear(&replay->stack);
+    g_array_unref(replay->entries);
+    g_hash_table_unref(replay->parked);
+    g_array_unref(replay->cells);
+    g_free(replay);
+}
+
+static GArray *copy_frames(const CallStack *stack)
+{
+    return g_array_append_vals(g_array_new(false, false, sizeof(Activity)), stack->frames + 1, (guint)stack->count - 1);
+}
+
+static void restore(Replay *replay, const GArray *frames, uint64_t depth)
+{
+    call_stack_restore(&replay->stack, (const Activity *)frames->data, frames->len);
+    replay->stack.depth = depth;
+}
+
+void replay_inherit(Replay *replay, const Inheritance *inheritance)
+{
+    const GArray *frames = inheritance->frames;
+    call_stack_count_prefixes(&replay->stack, (const Activity *)frames->data, frames->len, COUNT_INHERITED);
+    restore(replay, frames, inheritance->depth);
+}
+
+void replay_lose(Replay *replay)
+{
+    if (replay->is_lost)
+        return;
+    replay->is_lost = true;
+    call_stack_drop(&replay->stack, 1, EVENT_SUSPEND);
+    call_stack_emit(&replay->stack, EVENT_GAP);
+}
+
+static bool enter(Replay *replay, uint32_t number)
+{
+    const Roster *roster = replay->roster;
+    if (number / FUNCTIONS_IN_PAGE >= roster->pages->len)
+        return false;
+    if (number >= replay->entries->len)
+        g_array_set_size(replay->entries, number + 1);
+    Spot *entry = &g_array_index(replay->entries, Spot, number);
+    if (!*entry) {
+        const FunctionPage *page = &g_array_index(roster->pages, FunctionPage, number / FUNCTIONS_IN_PAGE);
+        *entry = atlas_entry(replay->stack.atlas, roster->units, page->unit,
+                             page->index * FUNCTIONS_IN_PAGE + number % FUNCTIONS_IN_PAGE);
+    }
+    return *entry != NOWHERE && call_stack_follow(&replay->stack, CUE_ENTRY, *entry);
+}
+
+static bool follow_short_token(Replay *replay, const uint8_t *token)
+{
+    const uint32_t number = (uint32_t)digits_read(token + 1, SHORT_TOKEN_BYTES - 1);
+    switch (*token) {
+    case TOKEN_ENTER:
+        return enter(replay, number);
+    case TOKEN_CASE:
+        return call_stack_follow(&replay->stack, CUE_CASE, number);
+    case TOKEN_MAYBE_CALL:
+        return call_stack_follow(&replay->stack, CUE_MAYBE_CALL, number);
+    case TOKEN_PATH:
+        return call_stack_follow(&replay->stack, CUE_PATH, number);
+    default:
+        return call_stack_repeat(&replay->stack, token[1], digits_read(token + 2, SHORT_TOKEN_BYTES - 2));
+    }
+}
+
+/* Abandons the frames above the one that was entered at `depth`, and above those that it has called directly. */
+static bool unwind_to(CallStack *stack, uint64_t depth)
+{
+    size_t count = stack->count;
+    for (size_t i = count - 1; i && (!stack->frames[i].depth || stack->frames[i].depth > depth); i--)
+        count = stack->frames[i].depth ? i : count;
+    call_stack_drop(stack, count, EVENT_UNWIND);
+    const bool was_live = depth <= stack->depth && count > 1;
+    stack->depth = depth;
+    return was_live;
+}
+
+static void park(Replay *replay, uint64_t name)
+{
+    CallStack *stack = &replay->stack;
+    const GArray *overwritten = g_hash_table_lookup(replay->parked, GSIZE_TO_POINTER(name));
+    if (overwritten)
+        call_stack_count_prefixes(stack, (const Activity *)overwritten->data, overwritten->len, COUNT_UNFINISHED);
+    g_hash_table_insert(replay->parked, GSIZE_TO_POINTER(name), copy_frames(stack));
+    replay->last_parked = name;
+    call_stack_drop(stack, 1, EVENT_SUSPEND);
+    stack->depth = 0;
+}
+
+static bool unpark(Replay *replay, uint64_t name, uint64_t depth)
+{
+    const GArray *frames = g_hash_table_lookup(replay->parked, GSIZE_TO_POINTER(name));
+    if (!frames)
+        return false;
+    call_stack_drop(&replay->stack, 1, EVENT_UNWIND);
+    restore(replay, frames, depth);
+    return g_hash_table_remove(replay->parked, GSIZE_TO_POINTER(name));
+}
+
+static bool resume(Replay *replay, NodeId node, uint64_t depth)
+{
+    CallStack *stack = &replay->stack;
+    /* swapcontext can go to where getcontext was called. */
+    if (stack->count == 1 && !unpark(replay, replay->last_parked, depth))
+        return false;
+    if (!unwind_to(stack, depth))
+        return false;
+    while (stack->count > 1 && !call_stack_top(stack)->depth)
+        call_stack_drop(stack, stack->count - 1, EVENT_UNWIND);
+    Activity *top = call_stack_top(stack);
+    if (top->depth != depth || stack->count == 1)
+        return false;
+    const Route *route = atlas_region(stack->atlas, top->spot)->route;
+    const Function *function = route_function(route, spot_node(top->spot));
+    if (node >= function->graph->node_count || !step_is_start(function->steps[node].kind))
+        return false;
+    call_stack_count_prefixes(stack, top, 1, COUNT_UNFINISHED);
+    const NodeId entry = spot_node(top->spot) - route_local(route, spot_node(top->spot));
+    *top = (Activity){spot_at(top->spot & ~SPOT_ADRIFT, entry + node), function->numbering->source_value[node], depth};
+    return true;
+}
+
+static void bequeath(Replay *replay, uint64_t name)
+{
+    const CallStack *stack = &replay->stack;
+    const Inheritance inheritance = {copy_frames(stack), stack->depth,
+                                     stack->state && stack->sink->fork ? stack->sink->fork(stack->state) : NULL};
+    g_hash_table_insert(replay->inheritances, GSIZE_TO_POINTER(name), g_memdup2(&inheritance, sizeof inheritance));
+}
+
+/* A path's id counts from its start, so with those a thread cannot be moved on to where it was interrupted. */
+static void interrupt(CallStack *stack, uint8_t mark)
+{
+    const Route *route = atlas_region(stack->atlas, call_stack_top(stack)->spot)->route;
+    if (route && !route->values)
+        follow_to_mark(stack, mark);
+}
+
+static bool follow_note(Replay *replay, const uint8_t *token)
+{
+    CallStack *stack = &replay->stack;
+    const uint64_t small = digits_read(token + 1, SMALL_NUMBER_BYTES);
+    const uint64_t large = digits_read(token + 1 + SMALL_NUMBER_BYTES, LARGE_NUMBER_BYTES);
+    switch (*token) {
+    case TOKEN_LONG_PATH:
+        return call_stack_follow(stack, CUE_PATH, large);
+    case TOKEN_PATH_TO_CALL:
+        return large <= UINT64_MAX >> MAYBE_CALL_BITS &&
+               call_stack_follow(stack, CUE_MAYBE_CALL, large << MAYBE_CALL_BITS | small);
+    case TOKEN_LONG_REPEAT:
+        return call_stack_repeat(stack, (Token)small, large);
+    case TOKEN_RESUME:
+        return resume(replay, (NodeId)small, large);
+    case TOKEN_STRAYS:
+        return unwind_to(stack, large);
+    case TOKEN_UNPARK:
+        return unpark(replay, large, small);
+    case TOKEN_PARK:
+        park(replay, large);
+        return true;
+    case TOKEN_INTERRUPT:
+        interrupt(stack, (uint8_t)small);
+        return true;
+    case TOKEN_FORK:
+        bequeath(replay, large);
+        return true;
+    default:
+        return *token == TOKEN_CELL || *token == TOKEN_FRAMES;
+    }
+}
+
+static void look_for_frames(Replay *replay, const uint8_t *token)
+{
+    const uint64_t large =
+        *token < TOKEN_LONG_PATH ? 0 : digits_read(token + 1 + SMALL_NUMBER_BYTES, LARGE_NUMBER_BYTES);
+    if (*token == TOKEN_FRAMES) {
+        g_autoptr(GArray) frames = snapshot_frames(replay->stack.atlas, replay->roster, replay->cells,
+                                                   digits_read(token + 1, SMALL_NUMBER_BYTES), large);
+        restore(replay, frames, large);
+        replay->is_lost = false;
+    }
+    if (*token == TOKEN_CELL)
+        g_array_append_val(replay->cells, large);
+    else
+        g_array_set_size(replay->cells, 0);
+}
+
+static bool follow_token(Replay *replay, const uint8_t *token)
+{
+    if (replay->is_lost) {
+        look_for_frames(replay, token);
+        return true;
+    }
+    return *token < TOKEN_ENTER       ? call_stack_follow(&replay->stack, CUE_BYTE, *token)
+           : *token < TOKEN_LONG_PATH ? follow_short_token(replay, token)
+                                      : follow_note(replay, token);
+}
+
+void replay_feed(Replay *replay, const uint8_t *bytes, size_t count)
+{
+    for (size_t done = 0; done < count;) {
+        const size_t size = token_bytes(bytes[done]);
+        const bool is_whole = size <= count - done && bytes[done + size - 1];
+        if (is_whole && !follow_token(replay, bytes + done)) {
+            replay->misfitted = true;
+            replay_lose(replay);
+        }
+        done += size;
+    }
+}
+
+void replay_finish(Replay *replay, uint8_t mark, GArray *frames)
+{
+    CallStack *stack = &replay->stack;
+    follow_to_mark(stack, mark);
+    call_stack_count_prefixes(stack, stack->frames + 1, stack->count - 1, COUNT_UNFINISHED);
+    for (size_t i = 1; i < stack->count; i++) {
+        Frame frame;
+        if (call_stack_describe(stack, &stack->frames[i], &frame))
+            g_array_append_val(frames, frame);
+    }
+    g_autoptr(GList) contexts = g_hash_table_get_values(replay->parked);
+    for (const GList *link = contexts; link; link = link->next) {
+        const GArray *parked = link->data;
+        call_stack_count_prefixes(stack, (const Activity *)parked->data, parked->len, COUNT_UNFINISHED);
+    }
+}

@@ -1,0 +1,169 @@
+#include "model/trace/stack.h"
+
+#include "abi/tokens.h"
+
+enum { FIRST_CAPACITY = 16 };
+
+CallStack call_stack_new(Atlas *atlas, const TraceSink *sink, void *state, Counts *counts)
+{
+    CallStack stack = {atlas,
+                       g_new(Activity, FIRST_CAPACITY),
+                       1,
+                       FIRST_CAPACITY,
+                       .sink = sink,
+                       .state = state,
+                       .counts = counts,
+                       .walked = g_ptr_array_new()};
+    stack.frames[0] = (Activity){NOWHERE, 0, 0};
+    return stack;
+}
+
+void call_stack_clear(CallStack *stack)
+{
+    for (size_t i = 0; i < stack->finished.capacity; i++) {
+        const PairEntry *entry = &stack->finished.entries[i];
+        const Function *function = GSIZE_TO_POINTER(entry->first);
+        if (function)
+            g_array_append_vals(stack->counts, &(Count){function->key, entry->second, 0, COUNT_FINISHED, entry->value},
+                                1);
+    }
+    for (guint i = 0; i < stack->walked->len; i++) {
+        Stretch *stretch = stack->walked->pdata[i];
+        for (uint32_t j = 0; j < stretch->path_count; j++) {
+            stretch->paths[j].count = stretch->times;
+            g_array_append_val(stack->counts, stretch->paths[j]);
+        }
+        stretch->times = 0;
+    }
+    pair_table_clear(&stack->finished);
+    g_ptr_array_unref(stack->walked);
+    g_free(stack->frames);
+}
+
+static inline void push(CallStack *stack, const Activity *frames, size_t count)
+{
+    if (G_UNLIKELY(stack->count + count > stack->capacity)) {
+        stack->capacity = 2 * (stack->count + count);
+        stack->frames = g_renew(Activity, stack->frames, stack->capacity);
+    }
+    for (size_t i = 0; i < count; i++)
+        stack->frames[stack->count++] = frames[i];
+}
+
+static inline void deliver(CallStack *stack, const Event *const *events, size_t count)
+{
+    if (count && stack->state && !stack->sink->take(stack->state, events, count))
+        stack->state = NULL;
+}
+
+static inline void count_paths(CallStack *stack, Stretch *stretch, PathId sum, uint64_t times)
+{
+    if (stretch->ends_path)
+        *pair_table_at(&stack->finished, (uintptr_t)stretch->function, sum + stretch->added) += times;
+    if (stretch->path_count && !stretch->times)
+        g_ptr_array_add(stack->walked, stretch);
+    stretch->times += stretch->path_count ? times : 0;
+}
+
+/* Only TOKEN_LEAVE ends a function that logged TOKEN_ENTER, and that is all it can do. */
+bool call_stack_follow(CallStack *stack, CueKind kind, uint64_t number)
+{
+    for (bool is_taken = false; !is_taken;) {
+        Activity *top = call_stack_top(stack);
+        Stretch *stretch = stretch_from(stack->atlas, top->spot, kind, number);
+        const bool leaves = stretch->returns && top->depth;
+        if (!stretch->fits || (leaves && (kind != CUE_BYTE || number != TOKEN_LEAVE)))
+            return false;
+        if (stack->counts)
+            count_paths(stack, stretch, top->sum, 1);
+        top->sum = stretch->ends_path ? stretch->next_sum : top->sum + stretch->added;
+        top->spot = stretch->spot;
+        stack->depth = leaves ? top->depth - 1 : stack->depth;
+        stack->count -= stretch->returns;
+        push(stack, stretch->pushed, stretch->push_count);
+        deliver(stack, stretch->events, stretch->event_count);
+        is_taken = stretch->takes_cue || leaves;
+    }
+    if (kind == CUE_ENTRY)
+        call_stack_top(stack)->depth = ++stack->depth;
+    return true;
+}
+
+bool call_stack_repeat(CallStack *stack, Token token, uint64_t times)
+{
+    for (; times; times--) {
+        const Activity *top = call_stack_top(stack);
+        Stretch *turn = stretch_from(stack->atlas, top->spot, CUE_BYTE, token);
+        if (turn->fits && turn->takes_cue && turn->spot == top->spot && !turn->push_count && turn->ends_path &&
+            turn->next_sum == top->sum) {
+            if (stack->counts)
+                count_paths(stack, turn, top->sum, times);
+            for (; times && stack->state && turn->event_count; times--)
+                deliver(stack, turn->events, turn->event_count);
+            return true;
+        }
+        if (!call_stack_follow(stack, CUE_BYTE, token))
+            return false;
+    }
+    return true;
+}
+
+void call_stack_emit(CallStack *stack, EventKind kind)
+{
+    const Spot spot = call_stack_top(stack)->spot;
+    const Route *route = atlas_region(stack->atlas, spot)->route;
+    Event event = {.kind = kind};
+    if (kind != EVENT_GAP) {
+        event.function = route_function(route, spot_node(spot));
+        event.node = MIN(route_local(route, spot_node(spot)), event.function->graph->node_count - 1);
+    }
+    const Event *known = atlas_event(stack->atlas, event);
+    deliver(stack, &known, known != NULL);
+}
+
+void call_stack_drop(CallStack *stack, size_t count, EventKind kind)
+{
+    for (; stack->count > count; stack->count--) {
+        if (kind == EVENT_UNWIND)
+            call_stack_count_prefixes(stack, call_stack_top(stack), 1, COUNT_UNFINISHED);
+        call_stack_emit(stack, kind);
+    }
+}
+
+void call_stack_restore(CallStack *stack, const Activity *frames, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        push(stack, &frames[i], 1);
+        call_stack_emit(stack, EVENT_INSIDE);
+    }
+}
+
+bool call_stack_describe(const CallStack *stack, const Activity *activity, Frame *frame)
+{
+    const Route *route = atlas_region(stack->atlas, activity->spot)->route;
+    const Step *step = route_step(route, spot_node(activity->spot));
+    if (step)
+        *frame = (Frame){route->unit->id, route_function(route, spot_node(activity->spot))->key, activity->sum,
+                         step->site, step->kind == STEP_ENTRY || !step_is_start(step->kind)};
+    return step;
+}
+
+void call_stack_count_prefixes(const CallStack *stack, const Activity *frames, size_t count, CountKind kind)
+{
+    for (size_t i = 0; stack->counts && i < count; i++) {
+        Frame frame;
+        if (!call_stack_describe(stack, &frames[i], &frame) || !frame.has_path)
+            continue;
+        /* A path that has reached its end is whole, though the edge from there has yet to be taken. */
+        const Route *route = atlas_region(stack->atlas, frames[i].spot)->route;
+        const bool is_whole =
+            kind == COUNT_UNFINISHED && step_is_end(route_step(route, spot_node(frames[i].spot))->kind);
+        const Count prefix = {frame.function, frame.path, is_whole ? 0 : frame.site, is_whole ? COUNT_FINISHED : kind,
+                              1};
+        g_array_append_val(stack->counts, prefix);
+    }
+    /* A program that jumps without end adds the same few again and again. */
+    enum { MANY = 1 << 16 };
+    if (stack->counts && stack->counts->len % MANY < count)
+        counts_tidy(stack->counts);
+}

@@ -1,0 +1,266 @@
+#include "model/trace/stretch.h"
+
+#include "abi/tokens.h"
+
+/* Calls without tokens can nest and multiply, so a stretch is broken off at a call after this many steps. */
+enum { MOST_STEPS = 256 };
+
+typedef struct {
+    Atlas *atlas;
+    const Region *region;
+    const Route *route;
+    CueKind kind;
+    uint64_t number;
+    uint64_t call;    /* Of CUE_MAYBE_CALL, whose `number` is then the path's id alone. */
+    bool is_unlogged; /* A path that goes to its return whatever the cue. */
+    unsigned steps;
+    GArray *stack; /* Of Activity. The first one's sum is what has been added, until its path ends. */
+    GPtrArray *events;
+    Counts *paths;
+    Stretch result;
+} Walker;
+
+typedef enum { GO_ON, BREAK_OFF, ARRIVED, MISFIT } Progress;
+
+static Activity *top_of(const Walker *walker)
+{
+    return &g_array_index(walker->stack, Activity, walker->stack->len - 1);
+}
+
+static void emit(const Walker *walker, Event event)
+{
+    const Event *known = atlas_event(walker->atlas, event);
+    if (known)
+        g_ptr_array_add(walker->events, (void *)known);
+}
+
+static Event event_at(const Walker *walker, EventKind kind, NodeId node)
+{
+    return (Event){
+        .kind = kind, .function = route_function(walker->route, node), .node = route_local(walker->route, node)};
+}
+
+static void emit_library_call(const Walker *walker, NodeId node, const TracedCall *call)
+{
+    Event event = event_at(walker, EVENT_LIBRARY_CALL, node);
+    event.callee = call->name;
+    if (*call->name && (call->kind == CALL_QUIET || !g_hash_table_contains(walker->region->traced_names, call->name)))
+        emit(walker, event);
+}
+
+static void end_path(Walker *walker, const Function *function, const Step *end)
+{
+    Activity *top = top_of(walker);
+    if (walker->stack->len == 1 && !walker->result.ends_path) {
+        walker->result.ends_path = true;
+        walker->result.added = top->sum;
+    } else {
+        g_array_append_vals(walker->paths, &(Count){function->key, top->sum, 0, COUNT_FINISHED, 1}, 1);
+    }
+    top->sum = end->kind == STEP_RETURN ? 0 : function->numbering->source_value[end->next];
+}
+
+static void cross(Walker *walker, EdgeId edge)
+{
+    const Graph *graph = walker->route->grammar->graph;
+    const NodeId node = graph->edges[edge].from;
+    const Step *step = route_step(walker->route, node);
+    Event event = event_at(walker, step->kind == STEP_LOOP_END ? EVENT_TURN : EVENT_STATEMENT, node);
+    if (step_is_end(step->kind)) {
+        end_path(walker, event.function, step);
+    } else {
+        const EdgeId own = event.function->graph->first_edge[event.node] + (edge - graph->first_edge[node]);
+        top_of(walker)->sum += event.function->numbering->edge_value[own];
+        event.kind = step_has_decision(step->kind) ? EVENT_DECISION : event.kind;
+        event.edge = step_has_decision(step->kind) ? own : 0;
+    }
+    if (step_has_decision(step->kind) || step->kind == STEP_STATEMENT || step->kind == STEP_LOOP_END)
+        emit(walker, event);
+    top_of(walker)->spot = spot_at(top_of(walker)->spot, graph->edges[edge].to);
+}
+
+static void push(Walker *walker, Spot entry, NodeId site)
+{
+    Event event = site == NO_NODE ? (Event){.kind = EVENT_CALL} : event_at(walker, EVENT_CALL, site);
+    event.caller = event.function;
+    event.function = route_function(atlas_region(walker->atlas, entry)->route, spot_node(entry));
+    emit(walker, event);
+    g_array_append_vals(walker->stack, &(Activity){entry, 0, 0}, 1);
+}
+
+static Progress pop(Walker *walker, NodeId exit)
+{
+    emit(walker, (Event){.kind = EVENT_RETURN, .function = route_function(walker->route, exit)});
+    walker->result.returns = walker->stack->len == 1;
+    if (walker->result.returns)
+        return BREAK_OFF;
+    g_array_set_size(walker->stack, walker->stack->len - 1);
+    return GO_ON;
+}
+
+static const TracedCall *maybe_call(const Route *route, NodeId node, uint64_t number)
+{
+    for (uint32_t i = route->first_call[node]; i < route->first_call[node + 1]; i++) {
+        const TracedCall *call = &g_array_index(route->unit->trace->calls, TracedCall, i);
+        if (call->kind == CALL_MAYBE && call->target == number)
+            return call;
+    }
+    return NULL;
+}
+
+/* The edge out of `node` that the path `id` takes. Leaves the rest of the id. */
+static EdgeId path_edge(const Route *route, NodeId node, PathId *id)
+{
+    const Graph *graph = route->grammar->graph;
+    for (EdgeId edge = graph->first_edge[node + 1]; edge-- > graph->first_edge[node];) {
+        if (route->values[edge] <= *id) {
+            *id -= route->values[edge];
+            return edge;
+        }
+    }
+    return NO_EDGE;
+}
+
+static Token token_of(const Walker *walker)
+{
+    return walker->kind == CUE_BYTE         ? (Token)walker->number
+           : walker->kind == CUE_CASE       ? TOKEN_CASE
+           : walker->kind == CUE_MAYBE_CALL ? TOKEN_MAYBE_CALL
+                                            : TOKEN_PATH;
+}
+
+static EdgeId choose(Walker *walker, NodeId node)
+{
+    const Grammar *grammar = walker->route->grammar;
+    const EdgeId first = grammar->graph->first_edge[node];
+    const uint32_t ways = graph_out_degree(grammar->graph, node);
+    if (ways < 2)
+        return ways ? first : NO_EDGE;
+    if (walker->kind == CUE_STEP)
+        return (EdgeId)walker->number;
+    if (walker->route->values)
+        return path_edge(walker->route, node, &walker->number);
+    if (grammar->labels[first].names_itself)
+        return walker->kind == CUE_CASE && walker->number < ways ? first + (EdgeId)walker->number : NO_EDGE;
+    return grammar_choose(grammar, node, token_of(walker));
+}
+
+static Progress read_label(const Walker *walker, const Label *label)
+{
+    if (!label->token || label->is_optional || walker->is_unlogged)
+        return GO_ON;
+    return label->token == token_of(walker) && (label->token != TOKEN_PATH || !walker->number) ? ARRIVED : MISFIT;
+}
+
+static Progress leave_call(Walker *walker, NodeId node)
+{
+    const TracedCall *call =
+        walker->kind == CUE_MAYBE_CALL && !walker->number ? maybe_call(walker->route, node, walker->call) : NULL;
+    if (call)
+        emit_library_call(walker, node, call);
+    else
+        cross(walker, walker->route->grammar->graph->first_edge[node]);
+    return call ? ARRIVED : GO_ON;
+}
+
+static Progress take_step(Walker *walker)
+{
+    const Grammar *grammar = walker->route->grammar;
+    const Spot spot = top_of(walker)->spot;
+    const NodeId node = spot_node(spot);
+    if (!route_step(walker->route, node))
+        return pop(walker, node);
+    if (spot & SPOT_INSIDE)
+        return leave_call(walker, node);
+    const EdgeId edge = choose(walker, node);
+    const Progress progress = edge == NO_EDGE ? MISFIT : read_label(walker, &grammar->labels[edge]);
+    if (progress == MISFIT)
+        return MISFIT;
+
+    const TracedCall *call = route_call(walker->route, node);
+    if (call && (call->kind == CALL_QUIET || call->kind == CALL_OUT))
+        emit_library_call(walker, node, call);
+    if (!call || call->kind == CALL_QUIET)
+        cross(walker, edge);
+    else
+        top_of(walker)->spot |= SPOT_INSIDE;
+    if (!call || call->kind != CALL_KNOWN)
+        return progress;
+    push(walker, spot_at(spot, grammar->entries[call->target]), node);
+    return progress == GO_ON && walker->steps > MOST_STEPS ? BREAK_OFF : progress;
+}
+
+/* An entry in a call is that call or a callback from it. Anywhere else it is a signal handler's. */
+static Progress enter(Walker *walker, Spot spot)
+{
+    const TracedCall *call =
+        spot & SPOT_INSIDE && !(spot & SPOT_ADRIFT) ? route_call(walker->route, spot_node(spot)) : NULL;
+    push(walker, walker->number, call && call->kind != CALL_KNOWN ? spot_node(spot) : NO_NODE);
+    return ARRIVED;
+}
+
+static Progress walk(Walker *walker, Spot spot)
+{
+    if (walker->kind == CUE_ENTRY)
+        return enter(walker, spot);
+    if (spot & SPOT_ADRIFT)
+        return MISFIT;
+    walker->result.function = route_function(walker->route, spot_node(spot));
+    if (walker->route->values) {
+        const bool is_at_start = spot & SPOT_INSIDE || !route_local(walker->route, spot_node(spot));
+        walker->is_unlogged = is_at_start && walker->route->is_unlogged[spot_node(spot)];
+        if (walker->kind == CUE_BYTE && walker->number <= TOKEN_LAST_PROBE) {
+            walker->kind = CUE_PATH;
+            walker->number -= TOKEN_FIRST_PROBE;
+        }
+    }
+    Progress progress = take_step(walker);
+    if (walker->kind == CUE_STEP)
+        return progress == MISFIT ? MISFIT : ARRIVED;
+    for (; progress == GO_ON; walker->steps++)
+        progress = take_step(walker);
+    return progress;
+}
+
+static void *append(void *place, const void *data, size_t bytes)
+{
+    return bytes ? mempcpy(place, data, bytes) : place;
+}
+
+static Stretch *pack(const Walker *walker)
+{
+    const Activity *frames = (const Activity *)walker->stack->data;
+    const size_t event_bytes = walker->events->len * sizeof(void *), path_bytes = walker->paths->len * sizeof(Count);
+    const size_t push_bytes = (walker->stack->len - 1) * sizeof(Activity);
+    Stretch *stretch = g_malloc(sizeof *stretch + event_bytes + push_bytes + path_bytes);
+    *stretch = walker->result;
+    stretch->event_count = walker->events->len;
+    stretch->push_count = walker->stack->len - 1;
+    stretch->path_count = walker->paths->len;
+    stretch->spot = frames->spot;
+    *(stretch->ends_path ? &stretch->next_sum : &stretch->added) = frames->sum;
+    stretch->pushed = append((void *)stretch->events, (const void *)walker->events->pdata, event_bytes);
+    stretch->paths = append(stretch->pushed, frames + 1, push_bytes);
+    append(stretch->paths, walker->paths->data, path_bytes);
+    return stretch;
+}
+
+Stretch *stretch_walk(Atlas *atlas, Spot spot, CueKind kind, uint64_t number)
+{
+    g_autoptr(GArray) stack = g_array_new(false, false, sizeof(Activity));
+    g_autoptr(GPtrArray) events = g_ptr_array_new();
+    g_autoptr(GArray) paths = counts_new();
+    g_array_append_vals(stack, &(Activity){spot, 0, 0}, 1);
+    const Region *region = atlas_region(atlas, spot);
+    Walker walker = {atlas, region, region->route, kind, number, .stack = stack, .events = events, .paths = paths};
+    if (kind == CUE_MAYBE_CALL) {
+        walker.call = number % (1 << MAYBE_CALL_BITS);
+        walker.number >>= MAYBE_CALL_BITS;
+    }
+    const Progress progress = walk(&walker, spot);
+    walker.result.fits = progress != MISFIT;
+    walker.result.takes_cue = progress == ARRIVED;
+    Stretch *stretch = pack(&walker);
+    g_ptr_array_add(atlas->owned_stretches, stretch);
+    return stretch;
+}

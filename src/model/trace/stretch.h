@@ -1,0 +1,52 @@
+/*
+ * What happens from one spot when one token comes next. It is worked out once, by walking the route, and ends where the
+ * token is logged or where the frame returns. Regeneration is then a lookup or two for each token.
+ */
+#pragma once
+
+#include "model/counts.h"
+#include "model/trace/atlas.h"
+
+/* What says where to go. Each has a number. */
+typedef enum {
+    CUE_BYTE,       /* A token of one byte. */
+    CUE_CASE,       /* As TOKEN_CASE. */
+    CUE_MAYBE_CALL, /* As TOKEN_MAYBE_CALL, and above MAYBE_CALL_BITS the id of the path so far. */
+    CUE_PATH,       /* A path's id. */
+    CUE_ENTRY,      /* The Spot at which a function is entered from outside. */
+    CUE_STEP,       /* The route's edge to take, or NO_EDGE if there is no choice. One step is made. */
+} CueKind;
+
+enum { MAYBE_CALL_BITS = 16 };
+
+typedef struct {
+    Spot spot;
+    PathId sum;     /* The id of the first Ball-Larus path that begins as the current one has. */
+    uint64_t depth; /* As in TraceThread if it logged TOKEN_ENTER, and otherwise 0. */
+} Activity;
+
+typedef struct {
+    bool fits;      /* If not, no run could have logged the cue there, and nothing else is set. */
+    bool takes_cue; /* If not, the cue still comes next. */
+    bool returns;   /* The frame that it starts in. */
+    bool ends_path; /* The one that this frame was on. */
+    uint32_t event_count, push_count, path_count;
+    Spot spot;       /* Of that frame, afterwards. */
+    PathId added;    /* To its sum, before the path ends. */
+    PathId next_sum; /* Its sum afterwards, if the path ends. */
+    const Function *function;
+    uint64_t times; /* For whoever counts paths. */
+    Count *paths;   /* Those that lie wholly within it. */
+    Activity *pushed;
+    const Event *events[];
+} Stretch;
+
+Stretch *stretch_walk(Atlas *atlas, Spot spot, CueKind kind, uint64_t number);
+
+static inline Stretch *stretch_from(Atlas *atlas, Spot spot, CueKind kind, uint64_t number)
+{
+    uint64_t *known = pair_table_at(&atlas->stretches, spot | (uint64_t)kind << SPOT_BITS, number);
+    if (G_UNLIKELY(!*known))
+        *known = (uintptr_t)stretch_walk(atlas, spot, kind, number);
+    return GSIZE_TO_POINTER(*known);
+}
