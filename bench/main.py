@@ -16,6 +16,7 @@ from libraries import compare_linking
 from overhead import compare_tools
 from programs import WORK, Program, programs, progress, record
 from solving import audit, solve_cjson
+from traces import measure_traces
 
 MEASURES = "\n| measure | result |\n|---|---|"
 
@@ -34,6 +35,10 @@ def overhead(job: Job) -> None:
 
 def libraries(job: Job) -> None:
     compare_linking(job.known["lua"], job.rounds)
+
+
+def traces(job: Job) -> None:
+    measure_traces(job.chosen, job.rounds, job.with_peers)
 
 
 def costs(job: Job) -> None:
@@ -75,7 +80,7 @@ def agreement(job: Job) -> None:
 
 
 PARTS: dict[str, Callable[[Job], None]] = {
-    part.__name__: part for part in (overhead, libraries, costs, use, solve, spectra, agreement)
+    part.__name__: part for part in (overhead, libraries, traces, costs, use, solve, spectra, agreement)
 }
 
 

@@ -113,11 +113,11 @@ static bool keep_block(TraceFiles *files, const uint8_t *tokens, size_t bytes, b
 {
     const uint64_t share = roster_bytes_kept() / 2;
     const bool starts_file =
-        !files->packer ||
+        !files->blocks_id ||
         (share && (files->file_bytes >= share || files->file_blocks * CHUNK_BYTES / MOST_COMPRESSION >= share));
     files->packer = files->packer ? files->packer : packer_new();
     size_t packed_bytes = 0;
-    uint8_t *packed = files->packer ? packer_pack(files->packer, tokens, bytes, starts_file, &packed_bytes) : NULL;
+    uint8_t *packed = files->packer ? packer_pack(files->packer, tokens, bytes, &packed_bytes) : NULL;
     TraceBlock *block = packed ? (TraceBlock *)packed - 1 : NULL;
     if (block) {
         *block = (TraceBlock){files->header.sequence, (uint32_t)packed_bytes, is_last, 0};

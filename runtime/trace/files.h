@@ -12,7 +12,7 @@ typedef struct {
     uint64_t next_id; /* Its files are numbered up from its stream's name. */
 
     Packer *packer;
-    uint64_t blocks_id; /* The file that the packer's frame is in. */
+    uint64_t blocks_id; /* The file that blocks are added to; 0 before the first. */
     uint64_t file_bytes, file_blocks;
     uint64_t oldest_id; /* A flight recorder has removed all before this. */
 } TraceFiles;

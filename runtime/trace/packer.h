@@ -1,7 +1,6 @@
-/* Compresses a thread's chunks into one zstd frame, on a stack of its own: the thread's may be small. */
+/* Compresses a thread's chunks with zstd, on a stack of its own: the thread's may be small. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,4 +16,4 @@ enum { PACKER_HEADROOM = 256 };
  * Returns the packed bytes and sets their number; or null. They hold until the next call, and the PACKER_HEADROOM bytes
  * before them are the caller's to write. Signals must be blocked.
  */
-uint8_t *packer_pack(Packer *packer, const uint8_t *bytes, size_t count, bool starts_frame, size_t *packed_count);
+uint8_t *packer_pack(Packer *packer, const uint8_t *bytes, size_t count, size_t *packed_count);

@@ -18,6 +18,10 @@ typedef enum {
     TOKEN_PATH,       /* A path's id. */
     TOKEN_REPEAT,     /* Here a probe's token, and then in two bytes how often it is logged. */
 
+    /* Eight bytes: this, a TurnPattern's index in two, and a 1 followed by the bits of some turns from first to last.
+     */
+    TOKEN_TURNS,
+
     /* Notes, which the runtime writes: this, a small number and a large one. */
     TOKEN_LONG_PATH,    /* -, a path's id. */
     TOKEN_PATH_TO_CALL, /* As TOKEN_MAYBE_CALL, and the id of the path so far. */
@@ -35,6 +39,7 @@ typedef enum {
 
 enum {
     SHORT_TOKEN_BYTES = 4,
+    TURNS_BYTES = 8,
     SMALL_NUMBER_BYTES = 4,
     LARGE_NUMBER_BYTES = 10,
     NOTE_BYTES = 1 + SMALL_NUMBER_BYTES + LARGE_NUMBER_BYTES,
@@ -42,13 +47,18 @@ enum {
     DIGIT_FLAG = 1 << DIGIT_BITS,
     SHORT_NUMBERS = 1 << 3 * DIGIT_BITS,
     SHORT_REPEATS = 1 << 2 * DIGIT_BITS,
+    MOST_PATTERNS = 1 << 2 * DIGIT_BITS,
+    TURN_BITS = 5 * DIGIT_BITS,
     FUNCTIONS_IN_PAGE = DIGIT_FLAG,
     MOST_PAGES = 1 << 2 * DIGIT_BITS,
 };
 
 static inline unsigned token_bytes(uint8_t first)
 {
-    return first < TOKEN_ENTER ? 1 : first < TOKEN_LONG_PATH ? SHORT_TOKEN_BYTES : NOTE_BYTES;
+    return first < TOKEN_ENTER    ? 1
+           : first < TOKEN_TURNS  ? SHORT_TOKEN_BYTES
+           : first == TOKEN_TURNS ? TURNS_BYTES
+                                  : NOTE_BYTES;
 }
 
 static inline void digits_write(uint8_t *digits, unsigned count, uint64_t number)

@@ -43,7 +43,7 @@ typedef struct {
  * `resume` is where the probe goes on.
  */
 
-/* Logs up to four bytes for which the chunk had no room. */
+/* Logs up to eight bytes for which the chunk had no room. */
 PROBE_COLD void footpath_trace_overflow(uint64_t bytes, const void *resume);
 
 /* The same for TOKEN_ENTER, whose page may have no number yet. `function` is the page's address * 256 + its place. */
@@ -83,11 +83,11 @@ static inline uint32_t trace_header_check(const TraceHeader *header)
 /* A FILE_CHUNK is a page of header, then the chunk, and then its marks. */
 enum { CHUNK_FILE_BYTES = PAGE_BYTES + 2 * MARK_DISTANCE };
 
-/* A FILE_BLOCKS is a header and then these, each followed by its bytes. Together those are one zstd frame. */
+/* A FILE_BLOCKS is a header and then these, each followed by a zstd frame. */
 typedef struct {
     uint64_t sequence;
     uint32_t packed_bytes;
-    uint32_t is_last; /* The thread ended here, unless it went on in another file. */
+    uint32_t is_last; /* The thread ended here, unless there are more. */
     uint64_t check;   /* Of all before it, and of its bytes. */
 } TraceBlock;
 
@@ -95,8 +95,6 @@ static inline uint64_t trace_block_check(const TraceBlock *block, const void *pa
 {
     return file_check(file_check(FILE_CHECK_SEED, block, offsetof(TraceBlock, check)), packed, block->packed_bytes);
 }
-
-enum { TRACE_WINDOW_BITS = 20 };
 
 typedef enum { STOP_NONE, STOP_AT_LIMIT, STOP_NO_ROOM, STOP_TOO_MANY_FUNCTIONS } TraceStop;
 

@@ -120,12 +120,13 @@ static ThreadFiles *find_thread(const TraceFolder *folder, const TraceHeader *he
 }
 
 /* A file that has gone was a running thread's. */
-static void add_file(const TraceFolder *folder, uint64_t id)
+static void add_file(TraceFolder *folder, uint64_t id)
 {
     g_autofree char *path = id_path(folder->folder, TRACES_FOLDER, id);
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) file = file_read(path, &error);
     TraceHeader header;
+    folder->bytes += file ? g_bytes_get_size(file) : 0;
     if (file && file_check_header(file, FILE_ROSTER, sizeof(FileHeader), NULL))
         find_process(folder, id);
     else if (file && trace_header_read(file, &header, &error))

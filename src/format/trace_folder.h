@@ -29,6 +29,7 @@ typedef struct {
     GHashTable *processes; /* By the id of their roster. */
     GHashTable *by_stream;
     GPtrArray *threads; /* Of ThreadFiles, by number. */
+    uint64_t bytes;     /* Of its files, when they were first seen. */
 } TraceFolder;
 
 TraceFolder *trace_folder_open(const char *folder, Profile *profile);

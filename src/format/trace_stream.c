@@ -10,7 +10,7 @@
 enum { MOST_TOKEN_BYTES = CHUNK_BYTES + NOTE_BYTES, MOST_PACKED_BYTES = ZSTD_COMPRESSBOUND(MARK_DISTANCE) };
 
 typedef struct {
-    uint8_t tokens[MARK_DISTANCE], packed[MOST_PACKED_BYTES];
+    uint8_t tokens[MOST_TOKEN_BYTES], packed[MOST_PACKED_BYTES];
     ZSTD_DCtx *unpacker;
 } Buffers;
 
@@ -129,17 +129,14 @@ static void give(TraceStream *stream, size_t count, bool is_all, TokenRun *run)
 static bool unpack_block(TraceStream *stream, const TraceBlock *block, TokenRun *run)
 {
     Buffers *buffers = stream->at.buffers;
-    if (!stream->at.offset)
-        ZSTD_DCtx_reset(buffers->unpacker, ZSTD_reset_session_only);
-    ZSTD_inBuffer input = {buffers->packed, block->packed_bytes, 0};
-    ZSTD_outBuffer output = {buffers->tokens, sizeof buffers->tokens, 0};
-    while (input.pos < input.size)
-        if (ZSTD_isError(ZSTD_decompressStream(buffers->unpacker, &output, &input)) || output.pos > MOST_TOKEN_BYTES)
-            return false;
+    const size_t count =
+        ZSTD_decompressDCtx(buffers->unpacker, buffers->tokens, MOST_TOKEN_BYTES, buffers->packed, block->packed_bytes);
+    if (ZSTD_isError(count))
+        return false;
     stream->at.path = blocks_path(stream);
     stream->at.offset = MAX(stream->at.offset, sizeof(TraceHeader)) + sizeof *block + block->packed_bytes;
     stream->at.end = block->is_last ? STREAM_SEALED : STREAM_CUT;
-    give(stream, output.pos, true, run);
+    give(stream, count, true, run);
     return true;
 }
 
@@ -204,7 +201,6 @@ bool trace_stream_next(TraceStream *stream, bool is_running, TokenRun *run, GErr
     if (!stream->at.buffers) {
         stream->at.buffers = g_new(Buffers, 1);
         stream->at.buffers->unpacker = ZSTD_createDCtx();
-        ZSTD_DCtx_setParameter(stream->at.buffers->unpacker, ZSTD_d_windowLogMax, TRACE_WINDOW_BITS);
     }
     TraceBlock block = {0};
     const BlockState state = peek_block(stream, &block);

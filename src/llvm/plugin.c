@@ -14,9 +14,9 @@
 #include "llvm/probes/targets.h"
 #include "llvm/probes/unit.h"
 #include "llvm/shim/hooks.h"
-#include "llvm/trace/repeats.h"
 #include "llvm/trace/sites.h"
 #include "llvm/trace/trace.h"
+#include "llvm/trace/turns.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -127,8 +127,8 @@ bool hook_promote_counts(LLVMValueRef function, void *analyses)
     g_auto(Ir) ir = ir_of(LLVMGetGlobalParent(function));
     if (!pending.unit)
         return false;
-    const bool repeats = pending.unit->trace && gather_repeats(&ir, function, analyses);
-    return promote_counts(&ir, function, analyses) || repeats;
+    const bool gathered = pending.unit->trace && gather_turns(&ir, function, analyses, pending.unit->trace);
+    return (unit_mode(pending.unit) != MODE_TRACE && promote_counts(&ir, function, analyses)) || gathered;
 }
 
 /* Returns the size of the unit's counters, with those that it adds. */

@@ -143,7 +143,7 @@ static Graph *graph_of_states(const Explorer *explorer, bool cut_short)
     return graph_new(beyond + 1, (const Edge *)edges->data, edges->len);
 }
 
-static GArray *states_between(const Explorer *explorer, const State *branch, NodeId meeting)
+static GArray *states_between(const Explorer *explorer, State *branch, NodeId meeting)
 {
     GArray *between = g_array_new(false, false, sizeof(NodeId));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -152,6 +152,7 @@ static GArray *states_between(const Explorer *explorer, const State *branch, Nod
          state = next < between->len ? state_at(explorer, g_array_index(between, NodeId, next++)) : NULL) {
         for (guint i = 0; i < state->exits->len; i++) {
             const NodeId to = g_array_index(state->exits, Exit, i).to;
+            branch->repeats |= to == branch->id;
             if (to != meeting && to != branch->id && g_hash_table_add(seen, GUINT_TO_POINTER(to)))
                 g_array_append_val(between, to);
         }

@@ -32,6 +32,7 @@ typedef struct {
     uint32_t outcome; /* Of FLOW_IMPLIED. */
     GArray *exits;    /* Of Exit. */
     GArray *skipped;  /* Of FLOW_SKIPS: the NodeIds of the states in its arms. */
+    bool repeats;     /* One of those arms leads back to it, as in the loop that constructs an array. */
 } State;
 
 typedef struct {

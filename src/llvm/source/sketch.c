@@ -191,6 +191,8 @@ static void draw_terminator(Artist *artist, const State *state)
         break;
     case FLOW_SKIPS:
         draw_skipped_calls(artist, state);
+        if (state->repeats && artist->last->step.kind == STEP_CALL)
+            artist->last->repeated = state->block;
         break;
     case FLOW_RETURN:
         draw(artist, STEP_RETURN, artist->marks->function->at, terminator);

@@ -13,14 +13,15 @@ typedef struct {
 } Link;
 
 struct Vertex {
-    Step step;             /* Without its `site`, `next` and `decision`. */
-    bool is_joint;         /* It is no step, but the start of a block: links to it lead on through it. */
-    LLVMValueRef anchor;   /* The instruction that it is, or that it comes just before. */
-    IrEdge last_edge;      /* The back edge of STEP_LOOP_END. STEP_DEAD_END has its block in `from`. */
-    Vertex *next;          /* As in Step. */
-    GPtrArray *companions; /* Further calls that share its site, in the arms of a skipped branch. */
-    GArray *links;         /* Of Link. None of them leads to a joint. */
-    NodeId id;             /* Its index in the sketch. */
+    Step step;                  /* Without its `site`, `next` and `decision`. */
+    bool is_joint;              /* It is no step, but the start of a block: links to it lead on through it. */
+    LLVMValueRef anchor;        /* The instruction that it is, or that it comes just before. */
+    IrEdge last_edge;           /* The back edge of STEP_LOOP_END. STEP_DEAD_END has its block in `from`. */
+    Vertex *next;               /* As in Step. */
+    GPtrArray *companions;      /* Further calls that share its site, in the arms of a skipped branch. */
+    LLVMBasicBlockRef repeated; /* A block whose calls a skipped loop may make again here; or null. */
+    GArray *links;              /* Of Link. None of them leads to a joint. */
+    NodeId id;                  /* Its index in the sketch. */
 };
 
 /* An array of Vertex. The entry is the first. */

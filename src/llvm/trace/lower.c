@@ -31,6 +31,7 @@ _Static_assert(CHUNK_BYTES == 0x20000 && MARK_DISTANCE == 0x21000 && offsetof(Tr
 
 #define LOG_BYTE FIND_THREAD RESERVE("1") "movb ${2:b}, ($1)\n" STUB("", "$2", "footpath_trace_overflow")
 #define LOG_WORD FIND_THREAD RESERVE("4") "movl ${2:k}, ($1)\n" STUB("", "$2", "footpath_trace_overflow")
+#define LOG_TURNS FIND_THREAD RESERVE("8") "movq $2, ($1)\n" STUB("", "$2", "footpath_trace_overflow")
 
 /* $3 is the page, and $4 the function's place in it times 256. */
 #define LOG_ENTER                                                                                                      \
@@ -103,6 +104,28 @@ static void lower_repeat(const Ir *ir, LLVMValueRef call)
         build_short_token(ir, TOKEN_REPEAT, LLVMBuildShl(ir->builder, times, ir_word(ir, DIGIT_BITS), ""));
     word = LLVMBuildAnd(ir->builder, word, ir_word(ir, ~(UINT64_C(0xff) << 8)), "");
     log_with(ir, LOG_WORD, LLVMBuildOr(ir->builder, word, LLVMBuildShl(ir->builder, token, ir_word(ir, 8), ""), ""));
+}
+
+/* Moves the bits of `mask` up. Adding a multiple of them takes fewer instructions than taking them apart. */
+static LLVMValueRef spread(const Ir *ir, LLVMValueRef bits, uint64_t mask, unsigned distance)
+{
+    LLVMValueRef moved = LLVMBuildAnd(ir->builder, bits, ir_word(ir, mask), "");
+    return LLVMBuildAdd(ir->builder, bits, LLVMBuildMul(ir->builder, moved, ir_word(ir, (1U << distance) - 1), ""), "");
+}
+
+static void lower_turns(const Ir *ir, LLVMValueRef call)
+{
+    LLVMValueRef is_due = LLVMGetOperand(call, 0), digits = LLVMGetOperand(call, 2);
+    uint8_t start[TURNS_BYTES] = {TOKEN_TURNS};
+    digits_write(start + 1, TURNS_BYTES - 1, LLVMConstIntGetZExtValue(LLVMGetOperand(call, 1)));
+    if (!LLVMIsAConstant(is_due) || LLVMIsNull(is_due))
+        shim_set_branch_weights(ir_if(ir, is_due, call), 1, 8);
+    digits = spread(ir, spread(ir, spread(ir, digits, 0x7f0000000, 4), 0xfffc000, 2), 0x3f803f80, 1);
+    uint64_t constant = 0;
+    memcpy(&constant, start, sizeof constant);
+    log_with(
+        ir, LOG_TURNS,
+        LLVMBuildOr(ir->builder, LLVMBuildShl(ir->builder, digits, ir_word(ir, 24), ""), ir_word(ir, constant), ""));
 }
 
 static void lower_strays(const Ir *ir, LLVMValueRef call)
@@ -184,6 +207,9 @@ void lower_token(const Ir *ir, LLVMValueRef call, Placeholder kind, LLVMValueRef
         break;
     case PLACEHOLDER_REPEAT:
         lower_repeat(ir, call);
+        break;
+    case PLACEHOLDER_TURNS:
+        lower_turns(ir, call);
         break;
     case PLACEHOLDER_NOTE:
         call_runtime(ir, "footpath_trace_note",

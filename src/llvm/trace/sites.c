@@ -70,6 +70,18 @@ static void tag_call(LLVMValueRef call, NodeId node, double weight, bool is_hidd
         set_tag(call, HIDDEN_TAG, "");
 }
 
+static void tag_calls(const Vertex *vertex, NodeId node, double weight)
+{
+    tag_call(vertex->anchor, node, weight, vertex->companions);
+    for (guint i = 0; vertex->companions && i < vertex->companions->len; i++)
+        tag_call(vertex->companions->pdata[i], node, weight, true);
+    if (!vertex->repeated)
+        return;
+    for (EACH_INSTRUCTION(instruction, vertex->repeated))
+        if (is_call_site(instruction))
+            tag_call(instruction, node, weight, true);
+}
+
 bool site_is_tagged(LLVMValueRef call, bool *is_hidden)
 {
     *is_hidden = tag_of(call, HIDDEN_TAG);
@@ -100,9 +112,7 @@ static void survey_node(const Surveyor *surveyor, NodeId node)
     const Step *step = &surveyor->source->function->steps[node];
     const double weight = surveyor->node_weights[node];
     if (step->kind == STEP_CALL) {
-        tag_call(vertex->anchor, node, weight, vertex->companions);
-        for (guint i = 0; vertex->companions && i < vertex->companions->len; i++)
-            tag_call(vertex->companions->pdata[i], node, weight, true);
+        tag_calls(vertex, node, weight);
     } else if (step->kind == STEP_CATCH) {
         leave_resumption(ir, vertex->anchor, node);
     } else if (step->kind == STEP_CUT_END && returns_twice(vertex->anchor)) {

@@ -4,8 +4,12 @@ const char *const logging_names[LOGGING_COUNT] = {"edges", "paths"};
 
 TracePlan *trace_plan_new(Logging logging, bool marks_statements)
 {
-    const TracePlan plan = {logging, marks_statements, g_array_new(false, false, sizeof(TracedCall)),
-                            g_array_new(false, false, sizeof(uint8_t))};
+    const TracePlan plan = {logging,
+                            marks_statements,
+                            0,
+                            g_array_new(false, false, sizeof(TracedCall)),
+                            g_array_new(false, false, sizeof(uint8_t)),
+                            g_array_new(false, false, sizeof(TurnPattern))};
     return g_memdup2(&plan, sizeof plan);
 }
 
@@ -13,5 +17,6 @@ void trace_plan_free(TracePlan *plan)
 {
     g_array_unref(plan->calls);
     g_array_unref(plan->tokens);
+    g_array_unref(plan->patterns);
     g_free(plan);
 }

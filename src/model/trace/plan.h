@@ -29,11 +29,22 @@ typedef struct {
     const char *name; /* Interned and demangled, without parameters. Empty for CALL_KNOWN and through a pointer. */
 } TracedCall;
 
+enum { MOST_TOKENS_IN_TURN = 8 };
+
+/* The tokens that a turn of some loop can log, in order. A turn is logged as a bit for each optional one, lowest first.
+ */
+typedef struct {
+    uint8_t tokens[MOST_TOKENS_IN_TURN]; /* Then zeros. */
+    uint8_t optional;                    /* A bit for each. */
+} TurnPattern;
+
 typedef struct {
     Logging logging;
-    bool marks_statements; /* Otherwise only entries leave marks. */
-    GArray *calls;         /* Of TracedCall, by function and node. */
-    GArray *tokens;        /* Of Token, by edge of the unit's Route. Empty until they are placed, and for LOG_PATHS. */
+    bool marks_statements;  /* Otherwise only entries leave marks. */
+    uint32_t entered_count; /* Of its functions, how many log TOKEN_ENTER and TOKEN_LEAVE. */
+    GArray *calls;          /* Of TracedCall, by function and node. */
+    GArray *tokens;         /* Of Token, by edge of the unit's Route. Empty until they are placed, and for LOG_PATHS. */
+    GArray *patterns;       /* Of TurnPattern. */
 } TracePlan;
 
 TracePlan *trace_plan_new(Logging logging, bool marks_statements);

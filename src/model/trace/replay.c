@@ -170,6 +170,32 @@ static void interrupt(CallStack *stack, uint8_t mark)
         follow_to_mark(stack, mark);
 }
 
+static bool follow_turn(CallStack *stack, const TurnPattern *pattern, uint64_t bits)
+{
+    for (unsigned i = 0; i < MOST_TOKENS_IN_TURN && pattern->tokens[i]; i++) {
+        const bool is_optional = pattern->optional >> i & 1;
+        if ((!is_optional || bits & 1) && !call_stack_follow(stack, CUE_BYTE, pattern->tokens[i]))
+            return false;
+        bits >>= is_optional;
+    }
+    return true;
+}
+
+static bool follow_turns(CallStack *stack, const uint8_t *token)
+{
+    const uint64_t number = digits_read(token + 1, TURNS_BYTES - 1);
+    const uint64_t index = number % MOST_PATTERNS, turns = number / MOST_PATTERNS;
+    const Route *route = atlas_region(stack->atlas, call_stack_top(stack)->spot)->route;
+    if (!route || index >= route->unit->trace->patterns->len)
+        return false;
+    const TurnPattern *pattern = &g_array_index(route->unit->trace->patterns, TurnPattern, index);
+    const int width = __builtin_popcount(pattern->optional);
+    for (int shift = (int)g_bit_storage(turns) - 1 - width; width && shift >= 0; shift -= width)
+        if (!follow_turn(stack, pattern, turns >> shift))
+            return false;
+    return width;
+}
+
 static bool follow_note(Replay *replay, const uint8_t *token)
 {
     CallStack *stack = &replay->stack;
@@ -225,9 +251,10 @@ static bool follow_token(Replay *replay, const uint8_t *token)
         look_for_frames(replay, token);
         return true;
     }
-    return *token < TOKEN_ENTER       ? call_stack_follow(&replay->stack, CUE_BYTE, *token)
-           : *token < TOKEN_LONG_PATH ? follow_short_token(replay, token)
-                                      : follow_note(replay, token);
+    return *token < TOKEN_ENTER    ? call_stack_follow(&replay->stack, CUE_BYTE, *token)
+           : *token < TOKEN_TURNS  ? follow_short_token(replay, token)
+           : *token == TOKEN_TURNS ? follow_turns(&replay->stack, token)
+                                   : follow_note(replay, token);
 }
 
 void replay_feed(Replay *replay, const uint8_t *bytes, size_t count)

@@ -1,0 +1,14 @@
+/* `footpath trace --summary`. */
+#pragma once
+
+#include "analysis/trace/summary.h"
+#include "render/text.h"
+
+typedef struct {
+    TraceTotals totals;
+    ProbeCensus census;
+    uint64_t bytes; /* Of all the folder's traces; 0 if only some are summed up. */
+} TraceSummary;
+
+void trace_summary_print(const Page *page, const TraceSummary *summary);
+void trace_summary_write_json(FILE *stream, const TraceSummary *summary);
