@@ -54,7 +54,7 @@ static void print_death(const char *folder, const Run *run)
     g_autoptr(Backtrace) backtrace = backtrace_new(profile, chosen);
     const Page page = page_for(stderr);
     fputs("footpath: ", stderr);
-    where_print(&page, backtrace, false);
+    where_print(&page, backtrace, NULL, false);
 }
 
 static bool run_and_record(Invocation *invocation, GError **error)

@@ -1,8 +1,10 @@
 #include "render/where.h"
 #include "cli/input.h"
+#include "cli/last_steps.h"
 
 static char *run_wanted;
 static gboolean all;
+static int last = 20;
 
 static void print_others(const Invocation *invocation, const GPtrArray *processes, const Process *shown)
 {
@@ -25,6 +27,8 @@ static bool keeps_frames(const Profile *profile)
 
 static bool where(Invocation *invocation, GError **error)
 {
+    if (last < 0)
+        return fail(error, "--last %d: give a number of steps, or 0 for none", last);
     g_autoptr(Profile) profile = input_read_runs(invocation, 0, error);
     if (!profile)
         return false;
@@ -42,14 +46,15 @@ static bool where(Invocation *invocation, GError **error)
                     "builds in the edges and targeted modes keep no backtraces\nBuild with --footpath-mode=paths.");
 
     g_autoptr(Backtrace) backtrace = process ? backtrace_new(profile, process) : NULL;
+    g_auto(LastSteps) steps = last_steps_find(invocation, backtrace, (uint32_t)last);
     if (invocation->json) {
-        where_write_json(stdout, backtrace);
+        where_write_json(stdout, backtrace, steps.tails);
         return true;
     }
     if (!run_wanted && (!process || process->fate == PROCESS_EXITED))
         printf("No process has died, and none is running.\n%s", process ? "\n" : "");
     if (backtrace)
-        where_print(&invocation->page, backtrace, all);
+        where_print(&invocation->page, backtrace, steps.tails, all);
     if (process)
         print_others(invocation, processes, process);
     return true;
@@ -60,7 +65,8 @@ const Command where_command = {
     .operands = "[DATA...]",
     .summary = "How did it get to where it died, or to where it hangs?",
     .details = "Shows each thread's frames, with the decisions that each took on its current path. It needs no core\n"
-               "file and no debugger. Without --run, it takes the newest process that died or is still running.\n\n"
+               "file and no debugger. Without --run, it takes the newest process that died or is still running.\n"
+               "If the process was traced, the steps that led there follow.\n\n"
                "Examples:\n  footpath where\n  footpath where --run 4242\n",
     .most_operands = G_MAXUINT,
     .options =
@@ -68,6 +74,7 @@ const Command where_command = {
             {"run", 0, 0, G_OPTION_ARG_FILENAME, &run_wanted, "An id from footpath runs, a process id or a label",
              "ID"},
             {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every frame and every decision", NULL},
+            {"last", 0, 0, G_OPTION_ARG_INT, &last, "Show this many steps of a traced thread (20)", "N"},
             {0},
         },
     .shared_options = {input_options},

@@ -1,6 +1,8 @@
 #include "render/where.h"
 
+#include "analysis/trace/tail.h"
 #include "model/file_names.h"
+#include "render/trace.h"
 
 enum { INNER_FRAMES = 24, OUTER_FRAMES = 8, MOST_DECISIONS = 12 };
 
@@ -63,15 +65,30 @@ static void print_thread(const Page *page, const ThreadTrace *thread, bool in_fu
     }
 }
 
-void where_print(const Page *page, const Backtrace *backtrace, bool in_full)
+static const Tail *tail_of(GHashTable *tails, const ThreadTrace *thread)
+{
+    return tails ? g_hash_table_lookup(tails, GUINT_TO_POINTER(thread->id)) : NULL;
+}
+
+static void write_steps(const Tail *tail, TraceWriter writer)
+{
+    tail_write(tail, &writer);
+    writer.close(writer.context);
+}
+
+void where_print(const Page *page, const Backtrace *backtrace, GHashTable *tails, bool in_full)
 {
     const Process *process = backtrace->process;
     g_autofree char *command = printable(process->command), *fate = fate_text(process, backtrace->signal);
     g_autofree char *started = local_time(process->started_ns), *id = short_id(process->id);
     fprintf(page->stream, "%sProcess %u %s%s: %s\nIt started at %s, and its id is %s.\n", page->strong, process->pid,
             fate, page->plain, command, started, id);
-    for (guint i = 0; i < backtrace->threads->len; i++)
-        print_thread(page, &g_array_index(backtrace->threads, ThreadTrace, i), in_full);
+    for (guint i = 0; i < backtrace->threads->len; i++) {
+        const ThreadTrace *thread = &g_array_index(backtrace->threads, ThreadTrace, i);
+        print_thread(page, thread, in_full);
+        if (tail_of(tails, thread))
+            write_steps(tail_of(tails, thread), trace_text_writer(page, TEXT_UNDER_BACKTRACE));
+    }
 }
 
 Json *json_process(const Process *process, uint32_t signal)
@@ -102,7 +119,7 @@ Json *json_activation(const Activation *activation, bool is_innermost)
     return object;
 }
 
-void where_write_json(FILE *stream, const Backtrace *backtrace)
+void where_write_json(FILE *stream, const Backtrace *backtrace, GHashTable *tails)
 {
     json_open_with_array(
         stream, backtrace ? json_process(backtrace->process, backtrace->signal) : json_object_new_object(), "threads");
@@ -117,6 +134,10 @@ void where_write_json(FILE *stream, const Backtrace *backtrace)
             fputs(depth ? ",\n" : "\n", stream);
             json_write(stream, json_activation(&g_array_index(thread->activations, Activation, depth),
                                                !depth && !thread->truncated));
+        }
+        if (tail_of(tails, thread)) {
+            fputs("],\"steps\":[", stream);
+            write_steps(tail_of(tails, thread), trace_json_array_writer(stream));
         }
         fputs("]}", stream);
     }

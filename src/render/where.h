@@ -5,11 +5,14 @@
 #include "render/json.h"
 #include "render/text.h"
 
-/* Unless `in_full`, the middle of a deep stack and of a long path is left out. */
-void where_print(const Page *page, const Backtrace *backtrace, bool in_full);
+/*
+ * Unless `in_full`, the middle of a deep stack and of a long path is left out.
+ * `tails` may be null. It has a Tail by the id of each thread whose last steps are to follow its frames.
+ */
+void where_print(const Page *page, const Backtrace *backtrace, GHashTable *tails, bool in_full);
 
-/* `backtrace` may be null: there are then no threads. */
-void where_write_json(FILE *stream, const Backtrace *backtrace);
+/* `backtrace` may be null: there are then no threads. The tails must keep nothing but steps. */
+void where_write_json(FILE *stream, const Backtrace *backtrace, GHashTable *tails);
 
 /* "died of SIGSEGV" */
 char *fate_text(const Process *process, uint32_t signal);

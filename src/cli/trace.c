@@ -1,0 +1,127 @@
+#include "render/trace.h"
+#include "analysis/trace/excerpt.h"
+#include "cli/input.h"
+#include "cli/traces.h"
+#include "model/select.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { NOT_GIVEN = G_MININT, BUFFER_BYTES = 1 << 16 };
+
+static char *function_wanted, *perfetto_file;
+static int depth = NOT_GIVEN, last = NOT_GIVEN;
+static gboolean no_fold, library_calls, decisions;
+
+static bool check_options(const Invocation *invocation, GError **error)
+{
+    if (depth != NOT_GIVEN && depth < 1)
+        return fail(error, "--depth %d: give a number of levels, 1 or more", depth);
+    if (last != NOT_GIVEN && last < 1)
+        return fail(error, "--last %d: give a number of steps, 1 or more", last);
+    if (decisions && !perfetto_file)
+        return fail(error, "--decisions goes with --perfetto FILE\nText and JSON always have the decisions.");
+    if (invocation->json && !g_strcmp0(perfetto_file, "-"))
+        return fail(error, "--perfetto - and --json both need standard output");
+    return true;
+}
+
+static void tell_of_gaps(const Excerpt *excerpt)
+{
+    g_autofree char *others = counted(excerpt->threads_with_gaps - 1, "other");
+    const bool has_others = excerpt->threads_with_gaps > 1;
+    say("steps are missing from thread %u%s%s\nfootpath trace shows where, without --json.", excerpt->first_with_gap,
+        has_others ? " and " : "", has_others ? others : "");
+}
+
+/* Closes the writer. */
+static void write_excerpt(Invocation *invocation, Traces *traces, const Subject *within, TraceWriter writer)
+{
+    Excerpt excerpt = {{within, (uint32_t)MAX(depth, 0), (uint32_t)MAX(last, 0), library_calls}, .writer = &writer};
+    const TraceSink sink = excerpt_sink(&excerpt);
+    traces_begin(traces, &sink);
+    regeneration_finish(traces->regeneration);
+    writer.close(writer.context);
+    /* Messages come after the steps, also where both go to one file. */
+    fflush(stdout);
+    traces_finish(traces, invocation);
+    if (within && !excerpt.thread_count)
+        say("the trace has no call of %s", function_wanted);
+    if (invocation->json && !perfetto_file && excerpt.threads_with_gaps)
+        tell_of_gaps(&excerpt);
+}
+
+static bool write_perfetto_file(Invocation *invocation, Traces *traces, const Subject *within, GError **error)
+{
+    FILE *file = fopen(perfetto_file, "we");
+    if (!file)
+        return fail(error, "cannot write %s: %s", perfetto_file, g_strerror(errno));
+    progress_begin("writing %s", perfetto_file);
+    write_excerpt(invocation, traces, within, trace_perfetto_writer(file, decisions, library_calls));
+    const off_t bytes = ftello(file);
+    const bool has_failed = ferror(file);
+    if (fclose(file) || has_failed)
+        return fail(error, "cannot write %s: %s", perfetto_file, g_strerror(errno));
+    if (invocation->json) {
+        Json *written = json_object_new_object();
+        json_set(written, "file", json_text(perfetto_file));
+        json_set_number(written, "bytes", (uint64_t)MAX(bytes, 0));
+        json_write_line(stdout, written);
+    }
+    return true;
+}
+
+static TraceWriter writer_for_standard_output(const Invocation *invocation)
+{
+    static char buffer[BUFFER_BYTES];
+    if (!isatty(STDOUT_FILENO))
+        setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+    if (perfetto_file)
+        return trace_perfetto_writer(stdout, decisions, library_calls);
+    if (invocation->json)
+        return trace_json_writer(stdout, library_calls);
+    return trace_text_writer(&invocation->page, no_fold ? TEXT_UNFOLDED : TEXT_FOLDED);
+}
+
+static bool trace(Invocation *invocation, GError **error)
+{
+    g_autoptr(Traces) traces = check_options(invocation, error) ? traces_open(invocation, 0, error) : NULL;
+    if (!traces)
+        return false;
+    g_autoptr(Project) project = function_wanted ? project_new(traces->profile) : NULL;
+    const Subject *within = project ? select_one(project, function_wanted, error) : NULL;
+    if (project && !within)
+        return false;
+    if (perfetto_file && !g_str_equal(perfetto_file, "-"))
+        return write_perfetto_file(invocation, traces, within, error);
+    write_excerpt(invocation, traces, within, writer_for_standard_output(invocation));
+    return true;
+}
+
+const Command trace_command = {
+    .name = "trace",
+    .operands = "[DATA]",
+    .summary = "What happened, in order?",
+    .details =
+        "Lists each thread's calls, returns and decisions, from a build with --footpath-mode=trace. What repeats\n"
+        "is shown once, with its count. --json gives one object a line, and folds nothing.\n\n"
+        "Examples:\n  footpath trace --depth 3 | less\n  footpath trace --last 40\n"
+        "  footpath trace --function parse --perfetto parse.json\n",
+    .most_operands = 1,
+    .options =
+        (const GOptionEntry[]){
+            {"function", 0, 0, G_OPTION_ARG_FILENAME, &function_wanted,
+             "Only what happens during calls of this function", "FUNCTION"},
+            {"depth", 0, 0, G_OPTION_ARG_INT, &depth, "Only N levels of calls", "N"},
+            {"last", 0, 0, G_OPTION_ARG_INT, &last, "Only the last N steps of each thread", "N"},
+            {"no-fold", 0, 0, G_OPTION_ARG_NONE, &no_fold, "Show every repeat in full", NULL},
+            {"library-calls", 0, 0, G_OPTION_ARG_NONE, &library_calls,
+             "Count library calls as steps, and add them to JSON and Perfetto", NULL},
+            {"perfetto", 0, 0, G_OPTION_ARG_FILENAME, &perfetto_file,
+             "Write a file for Perfetto, whose time axis counts steps", "FILE"},
+            {"decisions", 0, 0, G_OPTION_ARG_NONE, &decisions, "Put the decisions in that file too", NULL},
+            {0},
+        },
+    .shared_options = {trace_options, input_options},
+    .run = trace,
+};

@@ -1,0 +1,259 @@
+#include "render/trace.h"
+
+#include "analysis/trace/folding.h"
+#include "render/phrasebook.h"
+
+enum { PLACE_WIDTH = 20, WIDEST_CONDITION = 80, MOST_LEVELS = 20, SHIFT = 10, MOST_OUTER_FRAMES = 8 };
+
+typedef struct {
+    const Page *page;
+    TraceTextStyle style;
+    Phrasebook places, words;
+    bool has_written;
+} Output;
+
+typedef struct {
+    Output *output;
+    Folding *folding;  /* Null if nothing is folded. */
+    GPtrArray *levels; /* For each level of indentation: its frame's Function, or null for a repeat. */
+    guint hidden;      /* The levels that have been shifted out to the left. */
+    const Event *call; /* Held back, since it shares a line with its return if that comes next. */
+} Listing;
+
+const char *trace_end_text(TraceEnd end)
+{
+    static const char *const texts[] = {
+        [TRACE_WHOLE] = "the thread ended",
+        [TRACE_DIED] = "the process died",
+        [TRACE_RUNNING] = "the thread is still running",
+        [TRACE_AT_LIMIT] = "the trace reached its size limit",
+        [TRACE_NO_ROOM] = "the trace could not be written any further",
+        [TRACE_DAMAGED] = "the rest of the trace is damaged",
+        [TRACE_UNWANTED] = "the rest of the trace was not read",
+    };
+    return texts[end];
+}
+
+static GString *render_place(const Event *event, const void *context)
+{
+    const Page *page = context;
+    const Position at = event_shown_at(event);
+    const char *slash = strrchr(at.file, '/');
+    g_autofree char *line = g_strdup_printf(":%u", at.line);
+    g_autofree char *file = printable_within(slash ? slash + 1 : at.file, PLACE_WIDTH - (unsigned)strlen(line));
+    GString *place = g_string_new("");
+    g_string_printf(place, "%s%*s%s%s%s  ", page->faint,
+                    (int)(PLACE_WIDTH - g_utf8_strlen(file, -1) - (glong)strlen(line)), "", file, line, page->plain);
+    return place;
+}
+
+static void append_decision(GString *words, const Page *page, Choice choice)
+{
+    g_autofree char *text = printable_within(choice.decision->text, WIDEST_CONDITION);
+    g_autofree char *outcome = outcome_text(choice.outcome);
+    const char *colour = g_str_equal(outcome, "true")    ? page->good
+                         : g_str_equal(outcome, "false") ? page->bad
+                                                         : page->accent;
+    g_string_append_printf(words, "%s   %s%s%s", text, colour, outcome, page->plain);
+}
+
+static GString *render_words(const Event *event, const void *context)
+{
+    const Page *page = context;
+    GString *words = g_string_new("");
+    g_autofree char *name =
+        event->kind == EVENT_LIBRARY_CALL ? printable(event->callee) : function_title(event->function);
+    if (event->kind == EVENT_DECISION)
+        append_decision(words, page, event_choice(event));
+    else if (event->kind == EVENT_LIBRARY_CALL)
+        g_string_printf(words, "%s   %slibrary call%s", name, page->faint, page->plain);
+    else if (event_is_in(event, EVENTS_PUSHING))
+        g_string_printf(words, "%s%s%s {", page->strong, name, page->plain);
+    else if (event->kind == EVENT_RETURN)
+        g_string_printf(words, "} %s%s%s", page->faint, name, page->plain);
+    else
+        g_string_printf(words, "} %s%s is %s%s", page->accent, name,
+                        event->kind == EVENT_UNWIND ? "unwound" : "suspended", page->plain);
+    return words;
+}
+
+/* Deep lines shift left by several levels at once, so that calls near a limit do not jump to and fro. */
+static void indent(Listing *listing)
+{
+    FILE *stream = listing->output->page->stream;
+    const guint count = listing->levels->len;
+    while (count > listing->hidden + MOST_LEVELS)
+        listing->hidden += SHIFT;
+    while (listing->hidden && count <= listing->hidden)
+        listing->hidden -= SHIFT;
+    if (listing->hidden)
+        fprintf(stream, "[+%u] ", listing->hidden);
+    for (guint i = listing->hidden; i < count; i++)
+        for (const char *piece = listing->levels->pdata[i] ? "  " : "| "; *piece; piece++)
+            putc_unlocked(*piece, stream);
+}
+
+static void start_line(Listing *listing, const Event *event)
+{
+    phrasebook_write(&listing->output->places, event, listing->output->page->stream);
+    indent(listing);
+}
+
+static void print_event(Listing *listing, const Event *event, const char *ending)
+{
+    FILE *stream = listing->output->page->stream;
+    start_line(listing, event);
+    phrasebook_write(&listing->output->words, event, stream);
+    fputs_unlocked(ending, stream);
+}
+
+static void print_note(const Listing *listing, const char *colour, const char *text)
+{
+    const Page *page = listing->output->page;
+    fprintf(page->stream, "%*s  %s%s%s\n", PLACE_WIDTH, "", colour, text, page->plain);
+}
+
+static void open_frame(Listing *listing, const Event *event, bool was_live)
+{
+    print_event(listing, event, was_live ? " …\n" : "\n");
+    g_ptr_array_add(listing->levels, (void *)event->function);
+}
+
+static void close_level(Listing *listing)
+{
+    if (listing->levels->len)
+        g_ptr_array_remove_index_fast(listing->levels, listing->levels->len - 1);
+}
+
+static void release_call(Listing *listing)
+{
+    if (listing->call)
+        open_frame(listing, g_steal_pointer(&listing->call), false);
+}
+
+static void show_event(Listing *listing, const Event *event)
+{
+    if (event->kind == EVENT_TURN)
+        return;
+    if (event->kind == EVENT_RETURN && listing->call) {
+        print_event(listing, g_steal_pointer(&listing->call), "}\n");
+        return;
+    }
+    release_call(listing);
+    if (event_is_in(event, EVENTS_POPPING))
+        close_level(listing);
+    if (event->kind == EVENT_CALL)
+        listing->call = event;
+    else if (event->kind == EVENT_INSIDE)
+        open_frame(listing, event, true);
+    else if (event->kind == EVENT_GAP)
+        print_note(listing, listing->output->page->bad, "… steps are missing here");
+    else
+        print_event(listing, event, "\n");
+}
+
+static void open_repeat(Listing *listing, const FoldedItem *repeat)
+{
+    const Page *page = listing->output->page;
+    g_autofree char *times = grouped(repeat->times);
+    start_line(listing, repeat->event);
+    fprintf(page->stream, "%sx %s %s%s\n", page->accent, times, repeat->event->kind == EVENT_TURN ? "turns" : "calls",
+            page->plain);
+    g_ptr_array_add(listing->levels, NULL);
+}
+
+static void show_item(void *context, const FoldedItem *item)
+{
+    Listing *listing = context;
+    if (item->kind == ITEM_EVENT) {
+        show_event(listing, item->event);
+        return;
+    }
+    release_call(listing);
+    if (item->kind == ITEM_REPEAT)
+        open_repeat(listing, item);
+    else
+        close_level(listing);
+}
+
+static void print_heading(Output *output, const TracedThread *thread)
+{
+    const Page *page = output->page;
+    g_autofree char *command = printable(thread->command);
+    fprintf(page->stream, "%s%sThread %u%s, of process %u", output->has_written ? "\n" : "", page->strong,
+            thread->number, page->plain, thread->pid);
+    if (thread->parent)
+        fprintf(page->stream, ", forked from thread %u", thread->parent);
+    fprintf(page->stream, ": %s\n", command);
+    output->has_written = true;
+}
+
+static void print_omission(const Listing *listing, uint64_t count, const char *noun)
+{
+    g_autofree char *things = counted(count, noun), *text = g_strconcat("… ", things, NULL);
+    if (count)
+        print_note(listing, listing->output->page->faint, text);
+}
+
+static void print_prelude(Listing *listing, const Prelude *prelude)
+{
+    size_t first = prelude->untouched;
+    if (listing->output->style != TEXT_UNDER_BACKTRACE) {
+        first = first > MOST_OUTER_FRAMES + 1 ? first - MOST_OUTER_FRAMES : 0;
+        print_omission(listing, prelude->steps, "earlier step");
+        print_omission(listing, first, "outer frame");
+    }
+    for (size_t i = first; i < prelude->frame_count; i++)
+        open_frame(listing, prelude->frames[i], true);
+}
+
+static void *begin(void *context, const TracedThread *thread, const Prelude *prelude)
+{
+    Output *output = context;
+    Listing *listing = g_new(Listing, 1);
+    *listing = (Listing){output, output->style == TEXT_UNFOLDED ? NULL : folding_new(show_item, listing),
+                         .levels = g_ptr_array_new()};
+    if (output->style == TEXT_UNDER_BACKTRACE)
+        fprintf(output->page->stream, "\n  Its last steps, oldest first (footpath trace --thread %u has more):\n",
+                thread->number);
+    else
+        print_heading(output, thread);
+    print_prelude(listing, prelude);
+    return listing;
+}
+
+static bool take(void *state, const Event *const *events, size_t count)
+{
+    Listing *listing = state;
+    for (size_t i = 0; i < count; i++)
+        if (listing->folding)
+            folding_add(listing->folding, events[i]);
+        else
+            show_event(listing, events[i]);
+    return !ferror_unlocked(listing->output->page->stream);
+}
+
+static void end(void *state, TraceEnd how)
+{
+    Listing *listing = state;
+    const Page *page = listing->output->page;
+    g_clear_pointer(&listing->folding, folding_finish);
+    release_call(listing);
+    print_note(listing, how == TRACE_WHOLE ? page->faint : page->bad, trace_end_text(how));
+    g_ptr_array_unref(listing->levels);
+    g_free(listing);
+}
+
+static void close_output(void *context)
+{
+    Output *output = context;
+    phrasebook_clear(&output->places);
+    phrasebook_clear(&output->words);
+    g_free(output);
+}
+
+TraceWriter trace_text_writer(const Page *page, TraceTextStyle style)
+{
+    const Output output = {page, style, phrasebook_new(render_place, page), phrasebook_new(render_words, page), false};
+    return (TraceWriter){EVENTS_IN_TEXT, g_memdup2(&output, sizeof output), begin, take, end, close_output};
+}
