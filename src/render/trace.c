@@ -3,7 +3,7 @@
 #include "analysis/trace/folding.h"
 #include "render/phrasebook.h"
 
-enum { PLACE_WIDTH = 20, WIDEST_CONDITION = 80, MOST_LEVELS = 20, SHIFT = 10, MOST_OUTER_FRAMES = 8 };
+enum { PLACE_WIDTH = 20, LEVEL_WIDTH = 2, WIDEST_CONDITION = 80, MOST_LEVELS = 20, SHIFT = 10, MOST_OUTER_FRAMES = 8 };
 
 typedef struct {
     const Page *page;
@@ -15,8 +15,8 @@ typedef struct {
 typedef struct {
     Output *output;
     Folding *folding;  /* Null if nothing is folded. */
-    GPtrArray *levels; /* For each level of indentation: its frame's Function, or null for a repeat. */
-    guint hidden;      /* The levels that have been shifted out to the left. */
+    GString *margin;   /* LEVEL_WIDTH characters for each open frame or repeat. */
+    size_t hidden;     /* The levels that have been shifted out to the left. */
     const Event *call; /* Held back, since it shares a line with its return if that comes next. */
 } Listing;
 
@@ -81,16 +81,14 @@ static GString *render_words(const Event *event, const void *context)
 static void indent(Listing *listing)
 {
     FILE *stream = listing->output->page->stream;
-    const guint count = listing->levels->len;
+    const size_t count = listing->margin->len / LEVEL_WIDTH;
     while (count > listing->hidden + MOST_LEVELS)
         listing->hidden += SHIFT;
     while (listing->hidden && count <= listing->hidden)
         listing->hidden -= SHIFT;
     if (listing->hidden)
-        fprintf(stream, "[+%u] ", listing->hidden);
-    for (guint i = listing->hidden; i < count; i++)
-        for (const char *piece = listing->levels->pdata[i] ? "  " : "| "; *piece; piece++)
-            putc_unlocked(*piece, stream);
+        fprintf(stream, "[+%zu] ", listing->hidden);
+    fwrite_unlocked(listing->margin->str + listing->hidden * LEVEL_WIDTH, LEVEL_WIDTH, count - listing->hidden, stream);
 }
 
 static void start_line(Listing *listing, const Event *event)
@@ -116,13 +114,13 @@ static void print_note(const Listing *listing, const char *colour, const char *t
 static void open_frame(Listing *listing, const Event *event, bool was_live)
 {
     print_event(listing, event, was_live ? " …\n" : "\n");
-    g_ptr_array_add(listing->levels, (void *)event->function);
+    g_string_append(listing->margin, "  ");
 }
 
 static void close_level(Listing *listing)
 {
-    if (listing->levels->len)
-        g_ptr_array_remove_index_fast(listing->levels, listing->levels->len - 1);
+    if (listing->margin->len)
+        g_string_truncate(listing->margin, listing->margin->len - LEVEL_WIDTH);
 }
 
 static void release_call(Listing *listing)
@@ -154,12 +152,13 @@ static void show_event(Listing *listing, const Event *event)
 
 static void open_repeat(Listing *listing, const FoldedItem *repeat)
 {
+    static const char *const units[] = {
+        [REPEAT_OF_TURNS] = "turns", [REPEAT_OF_CYCLES] = "cycles of turns", [REPEAT_OF_CALLS] = "calls"};
     const Page *page = listing->output->page;
     g_autofree char *times = grouped(repeat->times);
     start_line(listing, repeat->event);
-    fprintf(page->stream, "%sx %s %s%s\n", page->accent, times, repeat->event->kind == EVENT_TURN ? "turns" : "calls",
-            page->plain);
-    g_ptr_array_add(listing->levels, NULL);
+    fprintf(page->stream, "%sx %s %s%s\n", page->accent, times, units[repeat->unit], page->plain);
+    g_string_append(listing->margin, "| ");
 }
 
 static void show_item(void *context, const FoldedItem *item)
@@ -212,7 +211,7 @@ static void *begin(void *context, const TracedThread *thread, const Prelude *pre
     Output *output = context;
     Listing *listing = g_new(Listing, 1);
     *listing = (Listing){output, output->style == TEXT_UNFOLDED ? NULL : folding_new(show_item, listing),
-                         .levels = g_ptr_array_new()};
+                         .margin = g_string_new("")};
     if (output->style == TEXT_UNDER_BACKTRACE)
         fprintf(output->page->stream, "\n  Its last steps, oldest first (footpath trace --thread %u has more):\n",
                 thread->number);
@@ -240,7 +239,7 @@ static void end(void *state, TraceEnd how)
     g_clear_pointer(&listing->folding, folding_finish);
     release_call(listing);
     print_note(listing, how == TRACE_WHOLE ? page->faint : page->bad, trace_end_text(how));
-    g_ptr_array_unref(listing->levels);
+    g_string_free(listing->margin, true);
     g_free(listing);
 }
 

@@ -195,6 +195,20 @@ int main(void) {
     ]
 
 
+def test_cycles_of_turns_are_folded(here):
+    record(here, "int main(void) {\n  int i = 0;\n  do\n    i += i % 4 == 3 ? 1 : 1;\n  while (i < 4001);\n}")
+    assert [line.split(maxsplit=1)[1] for line in listing(here)[2:-2]] == [
+        "x 1,000 cycles of turns",
+        "| x 3 turns",
+        "| | i % 4 == 3   false",
+        "| | i < 4001   true",
+        "| i % 4 == 3   true",
+        "| i < 4001   true",
+        "i % 4 == 3   false",
+        "i < 4001   false",
+    ]
+
+
 def unfolded(lines):
     """The place and words of each line, with repeats written out."""
     open_repeats = [(1, [])]
@@ -203,7 +217,7 @@ def unfolded(lines):
         while len(open_repeats) > bars.count("|") + 1:
             times, body = open_repeats.pop()
             open_repeats[-1][1].extend(body * times)
-        if repeat := re.fullmatch(r"x ([\d,]+) (turns|calls)", words):
+        if repeat := re.fullmatch(r"x ([\d,]+) (turns|cycles of turns|calls)", words):
             open_repeats.append((int(repeat[1].replace(",", "")), []))
         else:
             open_repeats[-1][1].append((place, words))

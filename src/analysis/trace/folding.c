@@ -3,7 +3,7 @@
 /* The newer half, which stays when the window is full, has room for a repeat and its next turn. */
 enum { WINDOW = 4 * LONGEST_REPEAT + 8 };
 
-/* Where a live call began, or the current turn of one of its loops. Places count items from the thread's first. */
+/* Where a live call began, or a recent turn of one of its loops. Places count items from the thread's first. */
 typedef struct {
     uint64_t place;
     NodeId loop; /* Its start; NO_NODE for a call. */
@@ -68,6 +68,11 @@ static bool are_same(const FoldedItem *left, const FoldedItem *right, size_t cou
     return true;
 }
 
+static uint64_t next_place(const Folding *folding)
+{
+    return folding->shown + folding->count;
+}
+
 static Mark *last_mark(const Folding *folding)
 {
     return folding->marks->len ? &g_array_index(folding->marks, Mark, folding->marks->len - 1) : NULL;
@@ -79,11 +84,11 @@ static void drop_marks_after(Folding *folding, uint64_t place)
         g_array_set_size(folding->marks, folding->marks->len - 1);
 }
 
-/* Folds the items from `place` on into those just before them, if they are the same. */
-static void fold_from(Folding *folding, uint64_t place, const Event *cause)
+/* Folds the items from `place` on into those just before them. Returns false if they are not the same. */
+static bool fold_from(Folding *folding, uint64_t place, RepeatUnit unit, const Event *cause)
 {
     if (place < folding->shown)
-        return;
+        return false;
     const size_t start = place - folding->shown, length = folding->count - start;
     FoldedItem *latest = folding->items + start;
     FoldedItem *repeat = start >= length + 2 && latest[-1].kind == ITEM_REPEAT_END ? latest - length - 2 : NULL;
@@ -91,78 +96,86 @@ static void fold_from(Folding *folding, uint64_t place, const Event *cause)
         repeat->times++;
         folding->count = start;
         drop_marks_after(folding, place);
-    } else if (start >= length && are_same(latest - length, latest, length)) {
-        repeat = latest - length;
-        memmove(repeat + 1, repeat, length * sizeof *repeat);
-        *repeat = (FoldedItem){ITEM_REPEAT, cause, 2};
-        repeat[length + 1] = (FoldedItem){ITEM_REPEAT_END, NULL, 0};
-        folding->count = start + 2;
-        drop_marks_after(folding, place - length);
+        return true;
     }
+    if (start < length || !are_same(latest - length, latest, length))
+        return false;
+    repeat = latest - length;
+    memmove(repeat + 1, repeat, length * sizeof *repeat);
+    *repeat = (FoldedItem){ITEM_REPEAT, unit, cause, 2};
+    repeat[length + 1] = (FoldedItem){.kind = ITEM_REPEAT_END};
+    folding->count = start + 2;
+    drop_marks_after(folding, place - length);
+    return true;
 }
 
-/* Takes off the current call's mark for `loop`. Returns false if it has none. */
-static bool take_mark(Folding *folding, NodeId loop, uint64_t *place)
+static bool is_loop_mark(const Folding *folding, guint index)
 {
-    for (guint i = folding->marks->len; i--;) {
-        const Mark mark = g_array_index(folding->marks, Mark, i);
-        if (mark.loop == loop) {
-            *place = mark.place;
-            g_array_remove_index(folding->marks, i);
-            return true;
-        }
-        if (mark.loop == NO_NODE)
-            break;
-    }
-    return false;
+    return g_array_index(folding->marks, Mark, index).loop != NO_NODE;
 }
 
-/* When a loop turns, those that start later in the source are over. Their marks would give folds that straddle turns.
+/*
+ * When a loop turns, those that start later in the source are over, and their marks would give folds that straddle
+ * its turns. Its own oldest mark goes too, if it has many.
  */
-static void forget_inner_loops(Folding *folding, const Function *function, NodeId loop)
+static void forget_marks(Folding *folding, const Function *function, NodeId loop)
 {
     const Position outer = function->steps[loop].at;
-    for (guint i = folding->marks->len; i-- && g_array_index(folding->marks, Mark, i).loop != NO_NODE;) {
-        const Position at = function->steps[g_array_index(folding->marks, Mark, i).loop].at;
-        if (at.line > outer.line || (at.line == outer.line && at.column > outer.column))
+    for (guint i = folding->marks->len, own = 0; i-- && is_loop_mark(folding, i);) {
+        const NodeId other = g_array_index(folding->marks, Mark, i).loop;
+        const Position at = function->steps[other].at;
+        if (other == loop ? ++own > LONGEST_CYCLE
+                          : at.line > outer.line || (at.line == outer.line && at.column > outer.column))
             g_array_remove_index(folding->marks, i);
     }
 }
 
 /* Nothing marks the start of a loop's first turn, but the second turn's length says where it would be. */
+static void fold_turns(Folding *folding, const Event *turn, NodeId loop)
+{
+    RepeatUnit unit = REPEAT_OF_TURNS;
+    for (guint i = folding->marks->len; i-- && is_loop_mark(folding, i);) {
+        const Mark mark = g_array_index(folding->marks, Mark, i);
+        if (mark.loop != loop)
+            continue;
+        if (mark.place + 1 == next_place(folding)) {
+            folding->count--; /* The turn has nothing in it to show. */
+            return;
+        }
+        if (fold_from(folding, mark.place, unit, turn))
+            return;
+        unit = REPEAT_OF_CYCLES;
+    }
+}
+
 static void end_turn(Folding *folding, const Event *turn)
 {
     const NodeId loop = turn->function->steps[turn->node].next;
-    forget_inner_loops(folding, turn->function, loop);
-    uint64_t start = 0;
-    if (take_mark(folding, loop, &start)) {
-        if (start + 1 == folding->shown + folding->count)
-            folding->count--; /* A turn with nothing in it to show. */
-        else
-            fold_from(folding, start, turn);
-    }
-    g_array_append_vals(folding->marks, &(Mark){folding->shown + folding->count, loop}, 1);
+    forget_marks(folding, turn->function, loop);
+    fold_turns(folding, turn, loop);
+    const Mark *last = last_mark(folding), next = {next_place(folding), loop};
+    if (!last || last->place != next.place || last->loop != loop)
+        g_array_append_val(folding->marks, next);
 }
 
 static void end_call(Folding *folding)
 {
-    uint64_t start = 0;
-    if (!take_mark(folding, NO_NODE, &start))
-        return;
-    drop_marks_after(folding, start);
-    if (start < folding->shown)
-        return;
-    const Event *call = folding->items[start - folding->shown].event;
-    if (call->kind == EVENT_CALL)
-        fold_from(folding, start, call);
+    guint count = folding->marks->len;
+    while (count && is_loop_mark(folding, count - 1))
+        count--;
+    const uint64_t start = count ? g_array_index(folding->marks, Mark, count - 1).place : 0;
+    g_array_set_size(folding->marks, count ? count - 1 : 0);
+    const Event *call = count && start >= folding->shown ? folding->items[start - folding->shown].event : NULL;
+    if (call && call->kind == EVENT_CALL)
+        fold_from(folding, start, REPEAT_OF_CALLS, call);
 }
 
 void folding_add(Folding *folding, const Event *event)
 {
     if (folding->count >= WINDOW)
         show_oldest(folding, WINDOW / 2);
-    const uint64_t place = folding->shown + folding->count;
-    folding->items[folding->count++] = (FoldedItem){ITEM_EVENT, event, 0};
+    const uint64_t place = next_place(folding);
+    folding->items[folding->count++] = (FoldedItem){ITEM_EVENT, .event = event};
     if (event_is_in(event, EVENTS_PUSHING))
         g_array_append_vals(folding->marks, &(Mark){place, NO_NODE}, 1);
     else if (event_is_in(event, EVENTS_POPPING))
@@ -170,5 +183,5 @@ void folding_add(Folding *folding, const Event *event)
     else if (event->kind == EVENT_TURN)
         end_turn(folding, event);
     else if (event->kind == EVENT_LIBRARY_CALL)
-        fold_from(folding, place, event);
+        fold_from(folding, place, REPEAT_OF_CALLS, event);
 }
