@@ -277,6 +277,25 @@ def test_forks_and_unwinding_are_shown(here):
     assert [line for line in listing(here, "--function", "leave") if "Thread" in line] == [listing(here)[0]]
 
 
+def test_threads_and_exceptions_in_cxx(here):
+    source = """\
+#include <thread>
+static void fail(int n) { throw n; }
+static void work() { try { fail(1); } catch (int) {} }
+int main() { std::thread(work).join(); }
+"""
+    record(here, source, name="main.cpp")
+    assert [(step["thread"], step["event"], step["function"], "unwound" in step) for step in objects(here)] == [
+        (1, "call", "main", False),
+        (1, "return", "main", False),
+        (2, "call", "work()", False),
+        (2, "call", "fail(int)", False),
+        (2, "return", "fail(int)", True),
+        (2, "return", "work()", False),
+    ]
+    assert {(event["pid"], event["tid"]) for event in slices(here)[1]} == {(1, 1), (1, 2)}
+
+
 def test_perfetto_slices_balance_after_a_fork_a_jump_and_a_death(here):
     record(here, FORK)
     done, records = slices(here)

@@ -109,9 +109,13 @@ static bool fold_from(Folding *folding, uint64_t place, RepeatUnit unit, const E
     return true;
 }
 
-static bool is_loop_mark(const Folding *folding, guint index)
+/* The index of the first mark after the current call's own. */
+static guint first_loop_mark(const Folding *folding)
 {
-    return g_array_index(folding->marks, Mark, index).loop != NO_NODE;
+    guint first = folding->marks->len;
+    while (first && g_array_index(folding->marks, Mark, first - 1).loop != NO_NODE)
+        first--;
+    return first;
 }
 
 /*
@@ -121,7 +125,7 @@ static bool is_loop_mark(const Folding *folding, guint index)
 static void forget_marks(Folding *folding, const Function *function, NodeId loop)
 {
     const Position outer = function->steps[loop].at;
-    for (guint i = folding->marks->len, own = 0; i-- && is_loop_mark(folding, i);) {
+    for (guint i = folding->marks->len, first = first_loop_mark(folding), own = 0; i-- > first;) {
         const NodeId other = g_array_index(folding->marks, Mark, i).loop;
         const Position at = function->steps[other].at;
         if (other == loop ? ++own > LONGEST_CYCLE
@@ -134,7 +138,7 @@ static void forget_marks(Folding *folding, const Function *function, NodeId loop
 static void fold_turns(Folding *folding, const Event *turn, NodeId loop)
 {
     RepeatUnit unit = REPEAT_OF_TURNS;
-    for (guint i = folding->marks->len; i-- && is_loop_mark(folding, i);) {
+    for (guint i = folding->marks->len, first = first_loop_mark(folding); i-- > first;) {
         const Mark mark = g_array_index(folding->marks, Mark, i);
         if (mark.loop != loop)
             continue;
@@ -160,9 +164,7 @@ static void end_turn(Folding *folding, const Event *turn)
 
 static void end_call(Folding *folding)
 {
-    guint count = folding->marks->len;
-    while (count && is_loop_mark(folding, count - 1))
-        count--;
+    const guint count = first_loop_mark(folding);
     const uint64_t start = count ? g_array_index(folding->marks, Mark, count - 1).place : 0;
     g_array_set_size(folding->marks, count ? count - 1 : 0);
     const Event *call = count && start >= folding->shown ? folding->items[start - folding->shown].event : NULL;
