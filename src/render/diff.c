@@ -108,7 +108,7 @@ static void print_story(const Page *page, const Diff *diff, guint number, guint 
     const Story *story = diff->comparison->stories->pdata[number];
     const guint most_parts = most == G_MAXUINT ? most : MOST_IN_STORY;
     int side = 0;
-    const Event event = story_event(story, &side);
+    const PathEvent event = story_event(story, &side);
     const Decision *cause = choice_at(event).decision;
     g_autofree char *title = subject_title(story->contrast->subjects[side]), *place = place_text(event_place(event));
     g_autofree char *text = printable_within(cause ? cause->text : "", WIDEST_CAUSE);

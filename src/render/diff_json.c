@@ -38,11 +38,11 @@ static Json *json_changes_in_brief(const Diff *diff, const Story *story)
 
 /* The page has one version of each function. A place in the first side's is one in the second's if the code is the
  * same. */
-static Json *json_place_on_page(const Contrast *contrast, Event event, const Project *page)
+static Json *json_place_on_page(const Contrast *contrast, PathEvent event, const Project *page)
 {
     const Subject *second = contrast->subjects[1];
     if (event.function != second->function && contrast->is_edited)
-        event = (Event){.edge = NO_EDGE};
+        event = (PathEvent){.edge = NO_EDGE};
     event.function = second->function;
     Json *object = json_with_place(json_object_new_object(), second, event_place(event), true);
     for (guint i = 0; i < page->set_aside->len; i++)
@@ -54,7 +54,7 @@ static Json *json_place_on_page(const Contrast *contrast, Event event, const Pro
 static Json *json_story(const Diff *diff, const Story *story, const Project *page)
 {
     int side = 0;
-    const Event event = story_event(story, &side);
+    const PathEvent event = story_event(story, &side);
     const Decision *cause = choice_at(event).decision;
     Json *object =
         page ? json_place_on_page(story->contrast, event, page)
@@ -134,7 +134,7 @@ static Json *json_only(const Contrast *contrast, int side)
     Json *paths = json_object_new_array();
     for (guint i = 0; i < contrast->novelties->len; i++) {
         const Novelty *novelty = contrast->novelties->pdata[i];
-        g_autoptr(GArray) choices = events_choices((const Event *)novelty->events->data, novelty->events->len);
+        g_autoptr(GArray) choices = events_choices((const PathEvent *)novelty->events->data, novelty->events->len);
         for (guint j = 0; novelty->side == side && j < novelty->trails->len; j++) {
             Json *path = json_counted_path(((const Trail *)novelty->trails->pdata[j])->counted);
             json_set(path, "finding", json_choices(contrast->subjects[side]->function, choices));

@@ -4,7 +4,7 @@
 
 enum { WIDEST_EVENT = 64, MOST_EVENTS = 12 };
 
-char *event_text(Event event)
+char *event_text(PathEvent event)
 {
     static const char *const texts[STEP_KIND_COUNT] = {
         [STEP_ENTRY] = "the function is called",
@@ -26,7 +26,7 @@ char *event_text(Event event)
     return g_strconcat("(", texts[step->kind] ? texts[step->kind] : "this code runs", ")", NULL);
 }
 
-static char *outcome_of(Event event)
+static char *outcome_of(PathEvent event)
 {
     return choice_at(event).decision ? outcome_text(choice_at(event).outcome) : g_strdup("");
 }
@@ -34,7 +34,7 @@ static char *outcome_of(Event event)
 void print_events(const Page *page, const GArray *events, int indent)
 {
     for (guint i = 0; i < MIN(events->len, MOST_EVENTS); i++) {
-        const Event event = g_array_index(events, Event, i);
+        const PathEvent event = g_array_index(events, PathEvent, i);
         g_autofree char *whole = event_text(event), *text = printable_within(whole, WIDEST_EVENT),
                         *outcome = outcome_of(event);
         fprintf(page->stream, "%*s%s%6u%s  %s%s%s%s%s\n", indent, "", page->faint, event_place(event).line, page->plain,
@@ -46,7 +46,7 @@ void print_events(const Page *page, const GArray *events, int indent)
 
 Json *json_events(const GArray *events)
 {
-    const Event *all = (const Event *)events->data;
+    const PathEvent *all = (const PathEvent *)events->data;
     Json *list = json_object_new_array();
     for (guint i = 0; i < events->len; i++) {
         Json *event = json_object_new_object();
@@ -60,7 +60,7 @@ Json *json_events(const GArray *events)
 
 Json *json_with_events(Json *object, const GArray *events)
 {
-    const Event *all = (const Event *)events->data;
+    const PathEvent *all = (const PathEvent *)events->data;
     g_autoptr(GArray) choices = events_choices(all, events->len);
     json_set(object, "decisions", json_choices(all->function, choices));
     json_set(object, "events", json_events(events));

@@ -1,4 +1,4 @@
-/* Events, for people and as JSON. */
+/* PathEvents, for people and as JSON. */
 #pragma once
 
 #include "analysis/spectra/events.h"
@@ -6,7 +6,7 @@
 #include "render/text.h"
 
 /* A decision's text, or "the function is called". For g_free. */
-char *event_text(Event event);
+char *event_text(PathEvent event);
 
 /* A line for each, after `indent` spaces. */
 void print_events(const Page *page, const GArray *events, int indent);

@@ -69,7 +69,7 @@ static void find_notable(const Comparer *comparer)
 }
 
 typedef struct {
-    Event event;
+    PathEvent event;
     double counts[2];
 } Usage;
 
@@ -84,7 +84,7 @@ static void count_usage(const Comparer *comparer, Usage *by_token, GHashTable *b
                 if (!g_hash_table_contains(by_place, place))
                     g_hash_table_insert(by_place, place, g_new0(Usage, 1));
                 ((Usage *)g_hash_table_lookup(by_place, place))->counts[side] += path->trail->count;
-                by_token[token].event = g_array_index(path->spelling.events, Event, j);
+                by_token[token].event = g_array_index(path->spelling.events, PathEvent, j);
                 by_token[token].counts[side] += path->trail->count;
             }
         }

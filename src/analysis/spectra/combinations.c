@@ -11,7 +11,7 @@ static bool clearly_beats(double score, double other)
 }
 
 typedef struct {
-    Event event;
+    PathEvent event;
     const Path *example;
     GArray *paths; /* The rising indexes of those that have it. */
     Score score;
@@ -43,7 +43,7 @@ static void add_singles(const Finder *finder, guint path)
         const Token token = g_array_index(spelling->tokens, Token, i);
         if (token == finder->singles->len)
             g_array_append_vals(finder->singles,
-                                &(Single){.event = g_array_index(spelling->events, Event, i),
+                                &(Single){.event = g_array_index(spelling->events, PathEvent, i),
                                           .paths = g_array_new(false, false, sizeof(guint))},
                                 1);
         Single *single = &g_array_index(finder->singles, Single, token);
@@ -119,7 +119,7 @@ static bool generalise(const Finder *finder, guint seed, Combination *result)
     for (guint i = 0; i < order->len; i++)
         try_without(&set, g_array_index(order, guint, i));
 
-    *result = (Combination){g_array_new(false, false, sizeof(Event)), &finder->trails[seed].counted->path, set.score};
+    *result = (Combination){g_array_new(false, false, sizeof(PathEvent)), &finder->trails[seed].counted->path, set.score};
     bool is_better = true;
     for (guint i = 0; i < tokens->len; i++) {
         if (members[i]) {
@@ -182,7 +182,7 @@ GArray *combinations_of(const Subject *subject, const Trail *trails, const Score
         if (single->example)
             g_array_append_vals(
                 all,
-                &(Combination){g_array_append_val(g_array_new(false, false, sizeof(Event)), single->event),
+                &(Combination){g_array_append_val(g_array_new(false, false, sizeof(PathEvent)), single->event),
                                single->example, single->score},
                 1);
     }

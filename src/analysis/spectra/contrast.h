@@ -28,7 +28,7 @@ typedef struct {
 
 /* The outcome whose share of its decision has risen most. */
 typedef struct {
-    Event event; /* Its `function` is null if none has risen. */
+    PathEvent event; /* Its `function` is null if none has risen. */
     double shares[2];
 } Shift;
 

@@ -9,19 +9,19 @@ typedef struct {
     EdgeId edge;      /* NO_EDGE for a start or an end. */
     bool stops;       /* The path got this far and no further. */
     NodeId last_code; /* Of an end, which has no line of its own. */
-} Event;
+} PathEvent;
 
 GArray *path_events(const Path *path);
 
-static inline const Step *event_step(Event event)
+static inline const Step *event_step(PathEvent event)
 {
     return &event.function->steps[event.node];
 }
 
 /* Its `decision` is null unless the event is one of the user's decisions. */
-Choice choice_at(Event event);
+Choice choice_at(PathEvent event);
 
-/* The Choices among `count` Events. */
-GArray *events_choices(const Event *events, guint count);
+/* The Choices among `count` PathEvents. */
+GArray *events_choices(const PathEvent *events, guint count);
 
-Position event_place(Event event);
+Position event_place(PathEvent event);

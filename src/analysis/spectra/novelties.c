@@ -19,7 +19,7 @@ typedef struct {
 
 static bool is_decision(const Spelling *spelling, guint index)
 {
-    return choice_at(g_array_index(spelling->events, Event, index)).decision;
+    return choice_at(g_array_index(spelling->events, PathEvent, index)).decision;
 }
 
 /*
@@ -39,12 +39,12 @@ static Stretch shortest_new(const Spelling *spelling, const guint *known)
     return best;
 }
 
-static Novelty *add_novelty(const Explainer *explainer, const Event *events, guint length)
+static Novelty *add_novelty(const Explainer *explainer, const PathEvent *events, guint length)
 {
     Novelty *novelty = g_new(Novelty, 1);
     *novelty = (Novelty){.side = explainer->side,
-                         .events = g_array_append_vals(g_array_new(false, false, sizeof(Event)), events, length),
-                         .also = g_array_new(false, false, sizeof(Event)),
+                         .events = g_array_append_vals(g_array_new(false, false, sizeof(PathEvent)), events, length),
+                         .also = g_array_new(false, false, sizeof(PathEvent)),
                          .place = PLACE_OF_EDIT,
                          .trails = g_ptr_array_new()};
     for (guint i = length; i--;)
@@ -78,7 +78,7 @@ static Novelty *novelty_of_stretch(const Explainer *explainer, const Spelling *s
     Novelty *novelty = g_hash_table_lookup(explainer->by_tokens, key);
     if (novelty)
         return novelty;
-    novelty = add_novelty(explainer, &g_array_index(spelling->events, Event, stretch.start), stretch.length);
+    novelty = add_novelty(explainer, &g_array_index(spelling->events, PathEvent, stretch.start), stretch.length);
     if (explainer->shares_loops)
         novelty->place = place_at(explainer, spelling, stretch.start + novelty->cause);
     novelty->is_beyond_reach = stretch.start && !was_reached(explainer, spelling, stretch.start);
@@ -112,7 +112,7 @@ static void explain(const Explainer *explainer, const SpelledPath *path, GHashTa
     for (guint i = stretch.start + 1; stretch.length == 1 && i < spelling->tokens->len; i++)
         if (!known[i] && is_decision(spelling, i) && was_reached(explainer, spelling, i) &&
             g_hash_table_add(named, GUINT_TO_POINTER(g_array_index(spelling->tokens, Token, i))))
-            g_array_append_val(novelty->also, g_array_index(spelling->events, Event, i));
+            g_array_append_val(novelty->also, g_array_index(spelling->events, PathEvent, i));
 }
 
 static bool has_new_path(const GArray *paths)

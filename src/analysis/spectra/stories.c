@@ -27,7 +27,7 @@ static Story *add_story(GPtrArray *all, const Contrast *contrast)
 static NodeId start_of(const Story *story, int *side)
 {
     const Novelty *novelty = story->novelties->len == 1 ? story->novelties->pdata[0] : NULL;
-    const Event *event = novelty && novelty->events->len == 1 ? (const Event *)novelty->events->data : NULL;
+    const PathEvent *event = novelty && novelty->events->len == 1 ? (const PathEvent *)novelty->events->data : NULL;
     *side = novelty ? novelty->side : 0;
     return event && !event->stops && step_is_start(event_step(*event)->kind) ? event->node : NO_NODE;
 }
@@ -142,7 +142,7 @@ static double relative_change(const double *pair)
 static Story *cause_of_stop(const Tracer *tracer, Story *story)
 {
     int side = 0;
-    const Event event = story_event(story, &side);
+    const PathEvent event = story_event(story, &side);
     const Function *callee = event.stops ? call_table_callee(tracer->calls[side], event.function, event.node) : NULL;
     Story *cause =
         callee ? g_hash_table_lookup(tracer->stopped[side], g_hash_table_lookup(tracer->contrasts, &callee->key))
@@ -241,7 +241,7 @@ static int telling_power(const Novelty *novelty)
     return novelty->is_beyond_reach && !novelty_stops(novelty) ? 0 : 1 + novelty->side;
 }
 
-Event story_event(const Story *story, int *side)
+PathEvent story_event(const Story *story, int *side)
 {
     const Novelty *novelty = NULL;
     for (guint i = 0; i < story->novelties->len; i++)
@@ -249,8 +249,8 @@ Event story_event(const Story *story, int *side)
             novelty = story->novelties->pdata[i];
     *side = novelty ? novelty->side : 1;
     if (novelty)
-        return g_array_index(novelty->events, Event, novelty->cause);
+        return g_array_index(novelty->events, PathEvent, novelty->cause);
     const Contrast *contrast = story->contrast;
     return contrast->shift.event.function ? contrast->shift.event
-                                          : (Event){contrast->subjects[1]->function, 0, NO_EDGE, false, 0};
+                                          : (PathEvent){contrast->subjects[1]->function, 0, NO_EDGE, false, 0};
 }

@@ -22,4 +22,4 @@ GPtrArray *stories_new(const GPtrArray *contrasts, const Criteria *criteria);
 GPtrArray *stories_in_order(const GPtrArray *all, bool by_growth);
 
 /* Where to look, and on which side's source. */
-Event story_event(const Story *story, int *side);
+PathEvent story_event(const Story *story, int *side);

@@ -31,7 +31,7 @@ static GArray *lines_of(const GArray *events)
 {
     GArray *lines = g_array_new(false, false, sizeof(uint32_t));
     for (guint i = 0; i < events->len; i++) {
-        const Event event = g_array_index(events, Event, i);
+        const PathEvent event = g_array_index(events, PathEvent, i);
         const Step *step = event_step(event);
         if (event.edge != NO_EDGE || event.stops)
             add_line(lines, event.function, event_place(event), 0);
@@ -43,7 +43,7 @@ static GArray *lines_of(const GArray *events)
 }
 
 /* That a path ended as paths do says nothing, and nor does a stop in a callee that has a path of its own to show. */
-static bool is_worth_naming(Event event, const CallTable *calls)
+static bool is_worth_naming(PathEvent event, const CallTable *calls)
 {
     const Step *step = event_step(event);
     if (event.stops)
@@ -55,7 +55,7 @@ static void add_combinations(Lineup *lineup, const Subject *subject, const GArra
 {
     for (guint i = 0; i < found->len; i++) {
         const Combination *one = &g_array_index(found, Combination, i);
-        if (one->events->len == 1 && !is_worth_naming(g_array_index(one->events, Event, 0), calls))
+        if (one->events->len == 1 && !is_worth_naming(g_array_index(one->events, PathEvent, 0), calls))
             continue;
         const Suspect suspect = {subject,           g_array_copy(one->events), lines_of(one->events), one->example,
                                  one->score.failed, one->score.passed,         one->score.value};
@@ -94,13 +94,13 @@ static void add_blocks(Lineup *lineup, const Subject *subject, const Trail *trai
             continue;
         const Score score = score_of(scorer, runs + node * scorer->words);
         const Suspect suspect = {subject,
-                                 g_array_new(false, false, sizeof(Event)),
+                                 g_array_new(false, false, sizeof(PathEvent)),
                                  g_array_new(false, false, sizeof(uint32_t)),
                                  examples[node],
                                  score.failed,
                                  score.passed,
                                  score.value};
-        g_array_append_vals(suspect.events, &(Event){function, node, NO_EDGE, false, 0}, 1);
+        g_array_append_vals(suspect.events, &(PathEvent){function, node, NO_EDGE, false, 0}, 1);
         add_block(suspect.lines, function, node, true);
         g_array_append_val(lineup->suspects, suspect);
     }
@@ -166,10 +166,10 @@ bool suspect_goes_with_failure(const Suspect *suspect, const Lineup *lineup)
     return (uint64_t)suspect->failed * lineup->passed > (uint64_t)suspect->passed * lineup->failed;
 }
 
-Event suspect_event(const Suspect *suspect)
+PathEvent suspect_event(const Suspect *suspect)
 {
     guint chosen = 0;
     for (guint i = 0; i < suspect->events->len; i++)
-        chosen = choice_at(g_array_index(suspect->events, Event, i)).decision ? i : chosen;
-    return g_array_index(suspect->events, Event, chosen);
+        chosen = choice_at(g_array_index(suspect->events, PathEvent, i)).decision ? i : chosen;
+    return g_array_index(suspect->events, PathEvent, chosen);
 }

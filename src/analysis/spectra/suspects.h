@@ -33,4 +33,4 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lineup, lineup_clear)
 bool suspect_goes_with_failure(const Suspect *suspect, const Lineup *lineup);
 
 /* Its last decision, or else its first event. */
-Event suspect_event(const Suspect *suspect);
+PathEvent suspect_event(const Suspect *suspect);

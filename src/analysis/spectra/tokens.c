@@ -178,7 +178,7 @@ void tokens_free(Tokens *tokens)
 }
 
 /* What is no landmark can only be told by its node, and so only in the same code. */
-static Meaning meaning_of(const Tokens *tokens, int side, Event event)
+static Meaning meaning_of(const Tokens *tokens, int side, PathEvent event)
 {
     const uint32_t *shared = tokens->shared[side], *starts = shared + event.function->decision_count;
     const Step *step = event_step(event);
@@ -197,12 +197,12 @@ static Meaning meaning_of(const Tokens *tokens, int side, Event event)
 Spelling tokens_spell(Tokens *tokens, int side, const Path *path)
 {
     g_autoptr(GArray) events = path_events(path);
-    Spelling spelling = {.events = g_array_new(false, false, sizeof(Event)),
+    Spelling spelling = {.events = g_array_new(false, false, sizeof(PathEvent)),
                          .tokens = g_array_new(false, false, sizeof(Token))};
     for (guint i = 0; i < events->len; i++) {
-        const Meaning meaning = meaning_of(tokens, side, g_array_index(events, Event, i));
-        if (meaning.place == UNMATCHED && choice_at(g_array_index(events, Event, i)).decision) {
-            spelling.stray = g_array_index(events, Event, i);
+        const Meaning meaning = meaning_of(tokens, side, g_array_index(events, PathEvent, i));
+        if (meaning.place == UNMATCHED && choice_at(g_array_index(events, PathEvent, i)).decision) {
+            spelling.stray = g_array_index(events, PathEvent, i);
             spelling.ends_at_stray = i + 2 == events->len;
         }
         if (meaning.place == UNMATCHED) {
@@ -216,7 +216,7 @@ Spelling tokens_spell(Tokens *tokens, int side, const Path *path)
         }
         g_array_append_vals(spelling.tokens,
                             &(Token){GPOINTER_TO_UINT(g_hash_table_lookup(tokens->by_meaning, &meaning))}, 1);
-        g_array_append_val(spelling.events, g_array_index(events, Event, i));
+        g_array_append_val(spelling.events, g_array_index(events, PathEvent, i));
     }
     return spelling;
 }

@@ -1,5 +1,5 @@
 /*
- * Gives equal numbers to equal Events of a function, or of two versions of it. Across an edit, decisions and loops are
+ * Gives equal numbers to equal PathEvents of a function, or of two versions of it. Across an edit, decisions and loops are
  * matched by their text and their order, as a diff matches lines. One that stands in another's place is matched too.
  */
 #pragma once
@@ -17,7 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokens, tokens_free)
 typedef struct {
     GArray *events;     /* Those that both versions could have. */
     GArray *tokens;     /* The Token of each. */
-    Event stray;        /* The last decision that the other version lacks. Its `function` is null if there is none. */
+    PathEvent stray;        /* The last decision that the other version lacks. Its `function` is null if there is none. */
     bool ends_at_stray; /* Only the end of the path comes after that. */
 } Spelling;
 
