@@ -1,0 +1,37 @@
+/* Turns a thread's events into the blocks of straight code that lie between them, for a trace cache. */
+#pragma once
+
+#include "analysis/prediction/branches.h"
+#include "analysis/prediction/trace_cache.h"
+
+/* Code from some place up to its function's next decision, loop turn or return, unless a call comes first. */
+typedef struct {
+    uint64_t name; /* The same in every run, and wherever the source is. */
+    uint32_t instructions;
+} Stint;
+
+/* What an event means to fetching. */
+typedef struct {
+    Stint next;
+    Stint after_call; /* The part of the caller's stint that waits for the return. */
+    EventKind kind;
+    bool is_branch;   /* A two-way one. */
+    bool is_indirect; /* Its target is not in the code, so a line ends with it. */
+} Transfer;
+
+/* Not for a decision that has no Way: stints go straight through those. */
+Transfer transfer_of(const Event *event);
+
+typedef struct {
+    TraceCache cache;
+    Stint current;
+    Stint *waiting; /* One for each frame. */
+    size_t depth, capacity;
+} Fetcher;
+
+Fetcher fetcher_new(CacheSizes sizes, CacheCounts *counts);
+
+/* Looks up the last line, and frees the rest. */
+void fetcher_finish(Fetcher *fetcher);
+
+void fetcher_follow(Fetcher *fetcher, const Transfer *transfer);

@@ -1,0 +1,53 @@
+#include "analysis/sequences/spelling.h"
+
+static SpelledStep spell(const Event *event, unsigned depth)
+{
+    const Function *function = event->function;
+    SpelledStep spelled = {event, function->at, .depth = depth};
+    if (event->kind == EVENT_RETURN) {
+        spelled.at = (Position){function->at.file, function->end_line, 0};
+    } else if (event->kind == EVENT_DECISION) {
+        const Decision *decision = &function->decisions[function->steps[event->node].decision];
+        spelled.choice = (Choice){decision, &decision->outcomes[function_outcome(function, event->edge)]};
+        spelled.at = decision->at;
+    } else if (event->kind == EVENT_TURN) {
+        spelled.at = function->steps[function->steps[event->node].next].at;
+    } else {
+        spelled.at = (event->caller ? event->caller : function)->steps[event->node].at;
+    }
+    return spelled;
+}
+
+GArray *specimen_spell(const Specimen *specimen, const Windows *windows)
+{
+    GArray *steps = g_array_new(false, false, sizeof(SpelledStep));
+    unsigned depth = specimen->step_count, least = depth;
+    for (uint32_t i = 0; i < specimen->step_count; i++) {
+        const Event *event = windows_event(windows, specimen->steps[i]);
+        depth += event->kind == EVENT_CALL;
+        const SpelledStep step = spell(event, depth);
+        g_array_append_val(steps, step);
+        depth -= (EVENT_BIT(event->kind) & EVENTS_POPPING) != 0;
+        least = MIN(least, depth);
+    }
+    for (guint i = 0; i < steps->len; i++)
+        g_array_index(steps, SpelledStep, i).depth -= least;
+    return steps;
+}
+
+static bool repeats_every(const GArray *steps, guint period)
+{
+    const SpelledStep *all = (const SpelledStep *)steps->data;
+    for (guint i = period; i < steps->len; i++)
+        if (all[i].event != all[i - period].event || all[i].depth != all[i - period].depth)
+            return false;
+    return true;
+}
+
+guint spelling_period(const GArray *steps)
+{
+    for (guint period = 1; 2 * period <= steps->len + 1; period++)
+        if (repeats_every(steps, period))
+            return period;
+    return steps->len;
+}

@@ -1,0 +1,160 @@
+#include "analysis/sequences/windows.h"
+
+/* The hash of some steps is their polynomial in this, so that of a window follows from those of two prefixes. */
+#define BASE UINT64_C(0x9e3779b97f4a7c15)
+
+enum {
+    THREAD_SHIFT = 44,
+    EVENTS_BREAKING = EVENT_BIT(EVENT_INSIDE) | EVENT_BIT(EVENT_SUSPEND) | EVENT_BIT(EVENT_GAP),
+};
+
+typedef enum { ROLE_UNKNOWN, ROLE_DECISION, ROLE_LINK, ROLE_BREAK, ROLE_NONE } Role;
+
+/* What is known of an Event. */
+typedef struct {
+    uint64_t value;
+    Symbol symbol;
+    Role role;
+} Meaning;
+
+/* How far a thread has come. */
+typedef struct {
+    uint64_t hash, steps;
+} Prefix;
+
+typedef struct {
+    Windows *windows;
+    Prefix now;
+    uint64_t decision, unbroken;        /* The latest decision's number, and how many came since the last break. */
+    Prefix before[LONGEST_WINDOW];      /* A ring, by decision. */
+    Symbol ring[2 * MOST_WINDOW_STEPS]; /* Twice over, so that every window is in one piece. */
+} Slider;
+
+static guint hash_event(const void *key)
+{
+    const Event *event = key;
+    return ((g_direct_hash(event->function) * 31 + event->node) * 31 + event->edge) * 31 + event->kind;
+}
+
+static gboolean are_same_event(const void *left, const void *right)
+{
+    const Event *first = left, *second = right;
+    return first->kind == second->kind && first->function == second->function && first->node == second->node &&
+           first->edge == second->edge && first->caller == second->caller;
+}
+
+Windows *windows_new(guint length)
+{
+    Windows *windows = g_new0(Windows, 1);
+    windows->length = length;
+    windows->events = g_ptr_array_new_with_free_func(g_free);
+    windows->symbols = g_hash_table_new(hash_event, are_same_event);
+    windows->meanings = g_array_new(false, true, sizeof(Meaning));
+    for (size_t i = 0; i < G_N_ELEMENTS(windows->powers); i++)
+        windows->powers[i] = i ? windows->powers[i - 1] * BASE : 1;
+    return windows;
+}
+
+void windows_free(Windows *windows)
+{
+    g_hash_table_unref(windows->symbols);
+    g_ptr_array_unref(windows->events);
+    g_array_unref(windows->meanings);
+    g_free(windows);
+}
+
+static Symbol symbol_of(Windows *windows, const Event *event)
+{
+    Event *copy = g_hash_table_lookup(windows->symbols, event);
+    if (!copy) {
+        copy = g_memdup2(event, sizeof *event);
+        copy->id = windows->events->len;
+        g_ptr_array_add(windows->events, copy);
+        g_hash_table_add(windows->symbols, copy);
+    }
+    return copy->id;
+}
+
+static Role role_of(const Event *event)
+{
+    if (event->kind == EVENT_DECISION)
+        return event->function->steps[event->node].kind == STEP_DECISION ? ROLE_DECISION : ROLE_NONE;
+    return EVENT_BIT(event->kind) & EVENTS_BREAKING ? ROLE_BREAK : ROLE_LINK;
+}
+
+static void learn(Windows *windows, const Event *event)
+{
+    const Symbol symbol = symbol_of(windows, event);
+    g_array_set_size(windows->meanings, MAX(windows->meanings->len, event->id + 1));
+    g_array_index(windows->meanings, Meaning, event->id) =
+        (Meaning){source_hash(&symbol, sizeof symbol), symbol, role_of(event)};
+}
+
+static Meaning meaning_of(Windows *windows, const Event *event)
+{
+    const GArray *meanings = windows->meanings;
+    if (G_UNLIKELY(event->id >= meanings->len || !g_array_index(meanings, Meaning, event->id).role))
+        learn(windows, event);
+    return g_array_index(meanings, Meaning, event->id);
+}
+
+static void append(Slider *slider, Meaning meaning)
+{
+    const size_t index = slider->now.steps % MOST_WINDOW_STEPS;
+    slider->ring[index] = slider->ring[index + MOST_WINDOW_STEPS] = meaning.symbol;
+    slider->now = (Prefix){slider->now.hash * BASE + meaning.value, slider->now.steps + 1};
+}
+
+static void decide(Slider *slider, Meaning meaning)
+{
+    Windows *windows = slider->windows;
+    windows->decisions++;
+    slider->before[++slider->decision % LONGEST_WINDOW] = slider->now;
+    append(slider, meaning);
+    const Prefix start = slider->before[(slider->decision + 1 - windows->length) % LONGEST_WINDOW];
+    const uint64_t count = slider->now.steps - start.steps;
+    if (++slider->unbroken < windows->length || count > MOST_WINDOW_STEPS)
+        return;
+    const Window window = {slider->now.hash - start.hash * windows->powers[count], slider->decision,
+                           &slider->ring[start.steps % MOST_WINDOW_STEPS], (uint32_t)count};
+    windows->visit(windows->context, &window);
+}
+
+static bool take(void *state, const Event *const *events, size_t count)
+{
+    Slider *slider = state;
+    for (size_t i = 0; i < count; i++) {
+        const Meaning meaning = meaning_of(slider->windows, events[i]);
+        if (meaning.role == ROLE_DECISION)
+            decide(slider, meaning);
+        else if (meaning.role == ROLE_LINK)
+            append(slider, meaning);
+        else if (meaning.role == ROLE_BREAK)
+            slider->unbroken = 0;
+    }
+    return true;
+}
+
+static void *begin(void *context, const TracedThread *thread, void *inherited G_GNUC_UNUSED)
+{
+    Slider *slider = g_new0(Slider, 1);
+    slider->windows = context;
+    slider->decision = (uint64_t)thread->number << THREAD_SHIFT;
+    return slider;
+}
+
+static void end(void *state, TraceEnd how G_GNUC_UNUSED)
+{
+    g_free(state);
+}
+
+TraceSink windows_sink(Windows *windows, WindowVisitor *visit, void *context)
+{
+    g_array_set_size(windows->meanings, 0);
+    windows->decisions = 0;
+    windows->visit = visit;
+    windows->context = context;
+    const unsigned wanted =
+        EVENTS_PUSHING | EVENTS_POPPING | EVENTS_BREAKING | EVENT_BIT(EVENT_DECISION) | EVENT_BIT(EVENT_TURN);
+    return (TraceSink){wanted, windows, begin, take, NULL, end};
+}
