@@ -2,7 +2,7 @@
 
 #include "analysis/sequences/spelling.h"
 
-enum { WIDEST_CONDITION = 56, DEEPEST = 20 };
+enum { WIDEST_CONDITION = 72, DEEPEST = 20 };
 
 static char *step_words(const SpelledStep *step)
 {
@@ -82,7 +82,7 @@ static void print_summary(const Page *page, const Sequences *sequences)
 void sequences_print(const Page *page, const Sequences *sequences)
 {
     g_autofree char *all = counted(sequences->windows->decisions, "decision");
-    g_autofree char *shortfall = grouped(sequences->census->shortfall);
+    g_autofree char *shortfall = counted(sequences->census->shortfall, "occurrence");
     if (sequences->hottest->len)
         print_summary(page, sequences);
     else
@@ -91,8 +91,7 @@ void sequences_print(const Page *page, const Sequences *sequences)
                 "Try a smaller --length.\n",
                 all, sequences->windows->length);
     if (sequences->census->shortfall)
-        fprintf(page->stream, "There were too many to count them all: the search may have missed %s runs of any one.\n",
-                shortfall);
+        fprintf(page->stream, "The search kept only the commonest, so its ranking may be out by %s.\n", shortfall);
     for (guint i = 0; i < sequences->hottest->len; i++)
         print_sequence(page, sequences, &g_array_index(sequences->hottest, Sequence, i));
 }

@@ -2,7 +2,7 @@
 
 #include "render/table.h"
 
-enum { WIDEST_CONDITION = 48 };
+enum { WIDEST_CONDITION = 64 };
 
 static double percent(uint64_t part, uint64_t whole)
 {
@@ -42,9 +42,11 @@ static void print_cache(const Page *page, const Simulation *simulation)
     const CacheSizes sizes = simulation->cache_sizes;
     g_autofree char *lookups = counted(simulation->cache.lookups, "lookup"), *lines = counted(sizes.lines, "line");
     g_autofree char *instructions = counted(sizes.instructions, "instruction");
-    fprintf(page->stream, "\n%sA trace cache hits in %.1f%% of %s%s: %s, %u-way, of up to %u branch%s and %s.\n",
-            page->strong, percent(simulation->cache.hits, simulation->cache.lookups), lookups, page->plain, lines,
-            sizes.ways, sizes.branches, sizes.branches == 1 ? "" : "es", instructions);
+    g_autofree char *misses = grouped(simulation->cache.lookups - simulation->cache.hits);
+    fprintf(page->stream, "\n%sA trace cache hits in %.2f%% of %s%s, and misses in %s.\n", page->strong,
+            percent(simulation->cache.hits, simulation->cache.lookups), lookups, page->plain, misses);
+    fprintf(page->stream, "It has %s in sets of %u, each of up to %u branch%s and %s.\n", lines, sizes.ways,
+            sizes.branches, sizes.branches == 1 ? "" : "es", instructions);
 }
 
 static void print_branch(const Page *page, const Simulation *simulation, uint32_t address)

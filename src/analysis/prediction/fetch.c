@@ -78,23 +78,20 @@ static void push(Fetcher *fetcher, Stint waiting)
     fetcher->waiting[fetcher->depth++] = waiting;
 }
 
-void fetcher_follow(Fetcher *fetcher, const Transfer *transfer)
+void fetcher_change_frame(Fetcher *fetcher, const Transfer *transfer)
 {
     const Stint current = fetcher->current;
-    const unsigned kind = EVENT_BIT(transfer->kind);
     /* How far a frame had come when it was abandoned or lost sight of is not known. */
-    const bool has_run = !(kind & (EVENT_BIT(EVENT_UNWIND) | EVENT_BIT(EVENT_SUSPEND) | EVENT_BIT(EVENT_GAP)));
+    const bool has_run = transfer->kind == EVENT_CALL || transfer->kind == EVENT_RETURN;
     if (has_run && current.instructions > transfer->after_call.instructions)
         trace_cache_add_block(&fetcher->cache, current.name, current.instructions - transfer->after_call.instructions);
-    if (transfer->is_branch)
-        trace_cache_add_branch(&fetcher->cache);
-    else if (transfer->is_indirect)
+    if (transfer->is_indirect)
         trace_cache_end_line(&fetcher->cache);
 
     fetcher->current = transfer->next;
-    if (kind & EVENTS_PUSHING)
+    if (EVENT_BIT(transfer->kind) & EVENTS_PUSHING)
         push(fetcher, transfer->after_call);
-    if (kind & EVENTS_POPPING && fetcher->depth) {
+    if (EVENT_BIT(transfer->kind) & EVENTS_POPPING && fetcher->depth) {
         fetcher->depth--;
         fetcher->current = has_run ? fetcher->waiting[fetcher->depth] : (Stint){0};
     }

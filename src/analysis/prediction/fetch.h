@@ -34,4 +34,19 @@ Fetcher fetcher_new(CacheSizes sizes, CacheCounts *counts);
 /* Looks up the last line, and frees the rest. */
 void fetcher_finish(Fetcher *fetcher);
 
-void fetcher_follow(Fetcher *fetcher, const Transfer *transfer);
+/* For all but decisions and loop turns. */
+void fetcher_change_frame(Fetcher *fetcher, const Transfer *transfer);
+
+static inline void fetcher_follow(Fetcher *fetcher, const Transfer *transfer)
+{
+    if (transfer->kind != EVENT_DECISION && transfer->kind != EVENT_TURN) {
+        fetcher_change_frame(fetcher, transfer);
+        return;
+    }
+    trace_cache_add_block(&fetcher->cache, fetcher->current.name, fetcher->current.instructions);
+    if (transfer->is_branch)
+        trace_cache_add_branch(&fetcher->cache);
+    else if (transfer->is_indirect)
+        trace_cache_end_line(&fetcher->cache);
+    fetcher->current = transfer->next;
+}

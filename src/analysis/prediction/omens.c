@@ -55,7 +55,7 @@ void omen_search_free(OmenSearch *search)
     g_free(search);
 }
 
-static void learn(OmenSearch *search, const Event *event)
+G_GNUC_NO_INLINE static void learn(OmenSearch *search, const Event *event)
 {
     Meaning meaning = {.is_known = true, .culprit = MOST_OMENS};
     const Way way = way_of(event);

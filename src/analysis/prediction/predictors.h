@@ -49,6 +49,7 @@ static inline bool counter_train(int8_t *counter, bool outcome)
 static inline void predictors_train(Predictors *predictors, const Homes *homes, bool outcome, uint64_t *mispredicted)
 {
     const uint32_t history = predictors->history;
+#pragma GCC unroll 3
     for (PredictorKind kind = 0; kind < PREDICTOR_COUNT; kind++) {
         const uint32_t index = homes->in[kind] ^ (kind == PREDICTOR_TWO_BIT ? 0 : history);
         mispredicted[kind] += counter_train(&predictors->counters[kind][index], outcome);

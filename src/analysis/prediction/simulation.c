@@ -34,7 +34,7 @@ void simulation_free(Simulation *simulation)
     g_free(simulation);
 }
 
-static void learn(Simulation *simulation, const Event *event)
+G_GNUC_NO_INLINE static void learn(Simulation *simulation, const Event *event)
 {
     Meaning meaning = {.is_known = true, .way = way_of(event)};
     meaning.is_ignored = event->kind == EVENT_DECISION && meaning.way == WAY_NONE;

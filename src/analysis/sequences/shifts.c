@@ -16,7 +16,7 @@ typedef struct {
     const Contender *ranked;
     bool *is_passed;     /* By rank. */
     PairTable commonest; /* By a side of all decisions but one: 1 more than the rank of the first that has it. */
-    PairTable kept;      /* Whether a window that is kept has this side, of half its decisions or more. */
+    PairTable kept;      /* Whether a window that is kept has this side, of any length. */
 } Sieve;
 
 static Outline outline_of(const Sieve *sieve, size_t rank)
@@ -57,12 +57,17 @@ static void index_neighbours(Sieve *sieve, guint count)
     }
 }
 
+static guint longest_overlap(Sieve *sieve, const Outline *outline, Side side)
+{
+    guint count = outline->count;
+    while (count && !entry_facing(&sieve->kept, outline, side, count))
+        count--;
+    return count;
+}
+
 static bool overlaps_kept(Sieve *sieve, const Outline *outline)
 {
-    for (guint count = outline->count; 2 * count >= outline->count; count--)
-        if (entry_facing(&sieve->kept, outline, HEAD, count) || entry_facing(&sieve->kept, outline, TAIL, count))
-            return true;
-    return false;
+    return 2 * (longest_overlap(sieve, outline, HEAD) + longest_overlap(sieve, outline, TAIL)) >= outline->count;
 }
 
 static void pass_neighbours(Sieve *sieve, guint start, Side side)
@@ -81,7 +86,7 @@ static void keep(Sieve *sieve, guint rank, const Outline *outline)
 {
     sieve->is_passed[rank] = true;
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        for (guint count = outline->count; 2 * count >= outline->count; count--)
+        for (guint count = outline->count; count; count--)
             *entry_of(&sieve->kept, outline, side, count) = true;
         pass_neighbours(sieve, rank, side);
     }

@@ -4,8 +4,8 @@
 #include "analysis/sequences/census.h"
 
 /*
- * Leaves in a census's ranking the first `most` Contenders that cross a call or a loop turn and are not shifts of one
- * that it has kept. A shift overlaps that one by half of its decisions or more, as every rotation does. Or it lies on
- * the commonest way to or from that one, on which every window runs at least half as often.
+ * Leaves in a census's ranking the first `most` Contenders that cross a call or a loop turn and are not shifts of those
+ * kept before. A shift's two ends overlap theirs by half of its decisions or more, as every rotation's do. Or it lies
+ * on the commonest way to or from one of them, on which every window runs at least half as often as that one.
  */
 void shifts_remove(GArray *ranking, const Windows *windows, guint most);

@@ -25,9 +25,9 @@ typedef struct {
 typedef struct {
     Windows *windows;
     Prefix now;
-    uint64_t decision, unbroken;        /* The latest decision's number, and how many came since the last break. */
-    Prefix before[LONGEST_WINDOW];      /* A ring, by decision. */
-    Symbol ring[2 * MOST_WINDOW_STEPS]; /* Twice over, so that every window is in one piece. */
+    uint64_t origin, decision, last_break;                   /* Decisions' numbers. */
+    uint64_t hashes[LONGEST_WINDOW], starts[LONGEST_WINDOW]; /* Rings of the Prefix before each decision. */
+    Symbol ring[2 * MOST_WINDOW_STEPS];                      /* Twice over, so that every window is in one piece. */
 } Slider;
 
 static guint hash_event(const void *key)
@@ -82,7 +82,7 @@ static Role role_of(const Event *event)
     return EVENT_BIT(event->kind) & EVENTS_BREAKING ? ROLE_BREAK : ROLE_LINK;
 }
 
-static void learn(Windows *windows, const Event *event)
+G_GNUC_NO_INLINE static void learn(Windows *windows, const Event *event)
 {
     const Symbol symbol = symbol_of(windows, event);
     g_array_set_size(windows->meanings, MAX(windows->meanings->len, event->id + 1));
@@ -98,40 +98,43 @@ static Meaning meaning_of(Windows *windows, const Event *event)
     return g_array_index(meanings, Meaning, event->id);
 }
 
-static void append(Slider *slider, Meaning meaning)
+static inline Prefix append(Slider *slider, Prefix prefix, Meaning meaning)
 {
-    const size_t index = slider->now.steps % MOST_WINDOW_STEPS;
+    const size_t index = prefix.steps % MOST_WINDOW_STEPS;
     slider->ring[index] = slider->ring[index + MOST_WINDOW_STEPS] = meaning.symbol;
-    slider->now = (Prefix){slider->now.hash * BASE + meaning.value, slider->now.steps + 1};
+    return (Prefix){prefix.hash * BASE + meaning.value, prefix.steps + 1};
 }
 
-static void decide(Slider *slider, Meaning meaning)
+static inline void decide(Slider *slider, Prefix before, Prefix after)
 {
     Windows *windows = slider->windows;
-    windows->decisions++;
-    slider->before[++slider->decision % LONGEST_WINDOW] = slider->now;
-    append(slider, meaning);
-    const Prefix start = slider->before[(slider->decision + 1 - windows->length) % LONGEST_WINDOW];
-    const uint64_t count = slider->now.steps - start.steps;
-    if (++slider->unbroken < windows->length || count > MOST_WINDOW_STEPS)
+    const uint64_t decision = ++slider->decision;
+    slider->hashes[decision % LONGEST_WINDOW] = before.hash;
+    slider->starts[decision % LONGEST_WINDOW] = before.steps;
+    const size_t first = (decision + 1 - windows->length) % LONGEST_WINDOW;
+    const uint64_t start = slider->starts[first], count = after.steps - start;
+    if (decision - slider->last_break < windows->length || count > MOST_WINDOW_STEPS)
         return;
-    const Window window = {slider->now.hash - start.hash * windows->powers[count], slider->decision,
-                           &slider->ring[start.steps % MOST_WINDOW_STEPS], (uint32_t)count};
+    const Window window = {after.hash - slider->hashes[first] * windows->powers[count], decision,
+                           &slider->ring[start % MOST_WINDOW_STEPS], (uint32_t)count};
     windows->visit(windows->context, &window);
 }
 
 static bool take(void *state, const Event *const *events, size_t count)
 {
     Slider *slider = state;
+    Prefix now = slider->now;
     for (size_t i = 0; i < count; i++) {
         const Meaning meaning = meaning_of(slider->windows, events[i]);
+        const Prefix before = now;
+        if (meaning.role == ROLE_DECISION || meaning.role == ROLE_LINK)
+            now = append(slider, now, meaning);
         if (meaning.role == ROLE_DECISION)
-            decide(slider, meaning);
-        else if (meaning.role == ROLE_LINK)
-            append(slider, meaning);
+            decide(slider, before, now);
         else if (meaning.role == ROLE_BREAK)
-            slider->unbroken = 0;
+            slider->last_break = slider->decision;
     }
+    slider->now = now;
     return true;
 }
 
@@ -139,13 +142,15 @@ static void *begin(void *context, const TracedThread *thread, void *inherited G_
 {
     Slider *slider = g_new0(Slider, 1);
     slider->windows = context;
-    slider->decision = (uint64_t)thread->number << THREAD_SHIFT;
+    slider->origin = slider->decision = slider->last_break = (uint64_t)thread->number << THREAD_SHIFT;
     return slider;
 }
 
 static void end(void *state, TraceEnd how G_GNUC_UNUSED)
 {
-    g_free(state);
+    Slider *slider = state;
+    slider->windows->decisions += slider->decision - slider->origin;
+    g_free(slider);
 }
 
 TraceSink windows_sink(Windows *windows, WindowVisitor *visit, void *context)
