@@ -27,7 +27,8 @@ def check_ladder(here, turns, length, *options):
     windows = [window_of(sequence) for sequence in result["sequences"]]
     counts = [len(starts[window]) for window in windows]
     assert [sequence["count"] for sequence in result["sequences"]] == counts == sorted(counts, reverse=True)
-    assert [each["share"] for each in result["sequences"]] == pytest.approx([n * length / len(decisions) for n in counts])
+    shares = [count * length / len(decisions) for count in counts]
+    assert [sequence["share"] for sequence in result["sequences"]] == pytest.approx(shares)
     assert result["decisions"] == len(decisions)
     assert result["covered"] == len({at + i for window in windows for at in starts[window] for i in range(length)})
     assert all(any(step["event"] == "turn" for step in sequence["steps"]) for sequence in result["sequences"])

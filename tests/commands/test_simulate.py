@@ -164,3 +164,13 @@ def test_a_trace_without_decisions_says_so(here):
 )
 def test_bad_input_is_refused(here, options, message):
     assert message in here.footpath("simulate", *options, status=2).stderr
+
+
+def test_a_damaged_trace_is_read_up_to_the_damage_and_named_once(here):
+    record(here, ladder(7), ladder_script(TURNS))
+    here.run("./prog", input=ladder_script(TURNS).encode())
+    victim = max((here.data / "traces").iterdir(), key=lambda path: path.stat().st_size)
+    victim.write_bytes(victim.read_bytes()[:200])
+    for command in "simulate", "sequences":
+        done = here.footpath(command, status=2)
+        assert done.stderr.count(victim.name) == 1 and "decisions" in done.stdout
