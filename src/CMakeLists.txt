@@ -49,19 +49,29 @@ endif()
 
 execute_process(COMMAND ${FOOTPATH_LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_headers OUTPUT_STRIP_TRAILING_WHITESPACE)
 execute_process(COMMAND ${FOOTPATH_LLVM_CONFIG} --libfiles OUTPUT_VARIABLE llvm_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+execute_process(COMMAND ${FOOTPATH_LLVM_CONFIG} --bindir OUTPUT_VARIABLE llvm_programs OUTPUT_STRIP_TRAILING_WHITESPACE)
 set(ir_sources llvm/ir.c llvm/shim/ir.cpp)
 add_library(ir STATIC ${ir_sources})
 target_link_libraries(ir PUBLIC format)
 target_include_directories(ir SYSTEM PUBLIC ${llvm_headers})
 target_compile_options(ir PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-Wno-shadow>")
 
-# LLVM's and clang's symbols come from the compiler that loads it.
-file(GLOB_RECURSE plugin_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS llvm/*.c llvm/*.cpp)
-list(REMOVE_ITEM plugin_sources ${ir_sources})
-add_library(plugin MODULE ${plugin_sources})
-set_target_properties(plugin PROPERTIES PREFIX footpath-)
-target_link_libraries(plugin PRIVATE ir)
-install(TARGETS plugin LIBRARY DESTINATION ${FOOTPATH_LIBRARY_DIR})
+# LLVM's and clang's symbols come from the compiler that loads it. The linker has only LLVM's, so it gets a plugin without
+# the front end.
+file(GLOB_RECURSE pass_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS llvm/*.c)
+file(GLOB front_end_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS llvm/shim/*.cpp)
+list(APPEND pass_sources llvm/shim/loops.cpp llvm/shim/passes.cpp)
+list(REMOVE_ITEM front_end_sources ${ir_sources} ${pass_sources})
+list(REMOVE_ITEM pass_sources ${ir_sources})
+add_library(passes OBJECT ${pass_sources})
+target_link_libraries(passes PUBLIC ir)
+add_library(plugin MODULE ${front_end_sources})
+add_library(linker-plugin MODULE)
+foreach(name plugin linker-plugin)
+    set_target_properties(${name} PROPERTIES PREFIX footpath-)
+    target_link_libraries(${name} PRIVATE passes)
+    install(TARGETS ${name} LIBRARY DESTINATION ${FOOTPATH_LIBRARY_DIR})
+endforeach()
 
 add_layer(solve ir ${llvm_library} PkgConfig::z3)
 add_executable(footpath-solve cli/main.c cli/solver/line.c cli/solver/run.c cli/solver/inquiry.c cli/solver/tests.c)
@@ -76,6 +86,7 @@ function(add_wrapper name clang)
     target_compile_definitions(${name} PRIVATE
         WRAPPER_NAME="${name}" CLANG_PATH="${clang}" LIBRARY_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}"
         PLUGIN_FILE="$<TARGET_FILE_NAME:plugin>" RUNTIME_FILE="$<TARGET_SONAME_FILE_NAME:runtime>"
+        LINKER_PLUGIN_FILE="$<TARGET_FILE_NAME:linker-plugin>" LLD_PATH="${llvm_programs}/ld.lld"
         ARCHIVE_FILE="libfootpath.a")
     install(TARGETS ${name})
 endfunction()

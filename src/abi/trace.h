@@ -10,6 +10,9 @@
 /* Set by `footpath check --watch`: the path of its socket. */
 #define WATCHER_VARIABLE "FOOTPATH_WATCHER"
 
+/* Code whose probes the linker must place refers to this, which nothing defines. Its name is the error message. */
+#define NEEDS_LINKER_PLUGIN "to_link_this_trace_use_footpath_cc_with_flto_and_footpath_mode_trace"
+
 /*
  * Tokens go into a chunk, which lies where its addresses have the bit CHUNK_BYTES set. A probe takes its bytes with one
  * xadd, which no signal can split, and tests that bit. A mark, which says where the thread is and is wanted only if it

@@ -5,14 +5,14 @@
 #include "render/trace.h"
 
 typedef struct {
-    const Backtrace *backtrace;
     uint32_t count;
     unsigned kept;
     GHashTable *tails;
 } Request;
 
-static bool is_shown(const Backtrace *backtrace, const TracedThread *thread)
+static bool is_shown(const void *context, const TracedThread *thread)
 {
+    const Backtrace *backtrace = context;
     for (guint i = 0; thread->process == backtrace->process->id && i < backtrace->threads->len; i++)
         if (g_array_index(backtrace->threads, ThreadTrace, i).id == thread->tid)
             return true;
@@ -44,8 +44,6 @@ static Traces *open_traces_of(const Invocation *invocation, const Backtrace *bac
 static void *begin(void *context, const TracedThread *thread, void *inherited G_GNUC_UNUSED)
 {
     const Request *request = context;
-    if (!is_shown(request->backtrace, thread))
-        return NULL;
     Tail *tail = tail_new(thread, request->count, EVENTS_STEPS, request->kept);
     g_hash_table_insert(request->tails, GUINT_TO_POINTER(thread->tid), tail);
     return tail;
@@ -68,10 +66,10 @@ LastSteps last_steps_find(const Invocation *invocation, const Backtrace *backtra
                              backtrace && count ? open_traces_of(invocation, backtrace) : NULL};
     if (!steps.traces)
         return steps;
-    Request request = {backtrace, count, invocation->json ? EVENTS_STEPS : EVENTS_IN_TEXT, steps.tails};
+    Request request = {count, invocation->json ? EVENTS_STEPS : EVENTS_IN_TEXT, steps.tails};
     const TraceSink sink = {request.kept, &request, begin, take, NULL, end};
     input_rename_files(steps.traces->profile);
-    traces_begin(steps.traces, &sink);
+    steps.traces->regeneration = regeneration_new(steps.traces->folder, &sink, (ThreadFilter){is_shown, backtrace});
     progress_begin("finding the last steps");
     regeneration_finish(steps.traces->regeneration);
     progress_end();

@@ -3,6 +3,7 @@
 #include "cli/input.h"
 #include "cli/traces.h"
 #include "model/select.h"
+#include "render/trace_summary.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@ enum { NOT_GIVEN = G_MININT, BUFFER_BYTES = 1 << 16 };
 
 static char *function_wanted, *perfetto_file;
 static int depth = NOT_GIVEN, last = NOT_GIVEN;
-static gboolean no_fold, library_calls, decisions;
+static gboolean no_fold, library_calls, decisions, summary_wanted;
 
 static bool check_options(const Invocation *invocation, GError **error)
 {
@@ -19,6 +20,8 @@ static bool check_options(const Invocation *invocation, GError **error)
         return fail(error, "--depth %d: give a number of levels, 1 or more", depth);
     if (last != NOT_GIVEN && last < 1)
         return fail(error, "--last %d: give a number of steps, 1 or more", last);
+    if (summary_wanted && (function_wanted || perfetto_file || depth != NOT_GIVEN || last != NOT_GIVEN))
+        return fail(error, "--summary is of whole threads, and goes only with --thread and --run");
     if (decisions && !perfetto_file)
         return fail(error, "--decisions goes with --perfetto FILE\nText and JSON always have the decisions.");
     if (invocation->json && !g_strcmp0(perfetto_file, "-"))
@@ -83,11 +86,30 @@ static TraceWriter writer_for_standard_output(const Invocation *invocation)
     return trace_text_writer(&invocation->page, no_fold ? TEXT_UNFOLDED : TEXT_FOLDED);
 }
 
+static void summarise(Invocation *invocation, Traces *traces)
+{
+    TraceSummary summary = {.bytes = traces->chosen_count == traces->folder->threads->len ? traces->folder->bytes : 0};
+    const TraceSink sink = totals_sink(&summary.totals);
+    traces_begin(traces, &sink);
+    traces_finish(traces, invocation);
+    g_autoptr(GPtrArray) units = values_by_id(traces->profile->units);
+    for (guint i = 0; i < units->len; i++)
+        census_add(&summary.census, units->pdata[i]);
+    if (invocation->json)
+        trace_summary_write_json(stdout, &summary);
+    else
+        trace_summary_print(&invocation->page, &summary);
+}
+
 static bool trace(Invocation *invocation, GError **error)
 {
     g_autoptr(Traces) traces = check_options(invocation, error) ? traces_open(invocation, 0, error) : NULL;
     if (!traces)
         return false;
+    if (summary_wanted) {
+        summarise(invocation, traces);
+        return true;
+    }
     g_autoptr(Project) project = function_wanted ? project_new(traces->profile) : NULL;
     const Subject *within = project ? select_one(project, function_wanted, error) : NULL;
     if (project && !within)
@@ -120,6 +142,8 @@ const Command trace_command = {
             {"perfetto", 0, 0, G_OPTION_ARG_FILENAME, &perfetto_file,
              "Write a file for Perfetto, whose time axis counts steps", "FILE"},
             {"decisions", 0, 0, G_OPTION_ARG_NONE, &decisions, "Put the decisions in that file too", NULL},
+            {"summary", 0, 0, G_OPTION_ARG_NONE, &summary_wanted, "Only count the steps, the bytes and the probes",
+             NULL},
             {0},
         },
     .shared_options = {trace_options, input_options},

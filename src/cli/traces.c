@@ -15,8 +15,9 @@ const GOptionEntry trace_options[] = {
     {0},
 };
 
-static bool is_chosen(const Traces *traces, const TracedThread *thread)
+static bool is_chosen(const void *context, const TracedThread *thread)
 {
+    const Traces *traces = context;
     const Process process = {.id = thread->process, .pid = thread->pid, .run = thread->run};
     const bool is_number = (guint)thread_wanted <= traces->folder->threads->len;
     return (!thread_wanted || (uint32_t)thread_wanted == (is_number ? thread->number : thread->tid)) &&
@@ -95,20 +96,10 @@ void traces_free(Traces *traces)
     g_free(traces);
 }
 
-static void *begin_if_chosen(void *context, const TracedThread *thread, void *inherited)
-{
-    const Traces *traces = context;
-    return is_chosen(traces, thread) ? traces->sink->begin(traces->sink->context, thread, inherited) : NULL;
-}
-
 void traces_begin(Traces *traces, const TraceSink *sink)
 {
     g_clear_pointer(&traces->regeneration, regeneration_free);
-    traces->sink = sink;
-    traces->filter = *sink;
-    traces->filter.context = traces;
-    traces->filter.begin = begin_if_chosen;
-    traces->regeneration = regeneration_new(traces->folder, &traces->filter);
+    traces->regeneration = regeneration_new(traces->folder, sink, (ThreadFilter){is_chosen, traces});
 }
 
 void traces_finish(Traces *traces, Invocation *invocation)

@@ -11,8 +11,6 @@ typedef struct {
     Profile *profile; /* Without the traces' counts. */
     TraceFolder *folder;
     Regeneration *regeneration;
-    const TraceSink *sink;
-    TraceSink filter;
     guint chosen_count; /* Of the threads that the options choose. */
 } Traces;
 

@@ -6,15 +6,17 @@
 typedef struct {
     Replay *replay; /* Null if nothing is wanted of the thread, and once it has ended. */
     void *state;
-    bool is_damaged;
+    bool is_ancestor, is_damaged;
 } Progress;
 
 struct Regeneration {
     TraceFolder *folder;
     const TraceSink *sink; /* Null when counting. */
+    ThreadFilter filter;
     Atlas *atlas;
     GHashTable *inheritances;
-    GHashTable *progress; /* By ThreadFiles. */
+    GHashTable *progress;  /* By ThreadFiles. */
+    GHashTable *ancestors; /* The ThreadFiles from which a wanted one was forked. */
 };
 
 static void progress_free(Progress *progress)
@@ -23,16 +25,22 @@ static void progress_free(Progress *progress)
     g_free(progress);
 }
 
-Regeneration *regeneration_new(TraceFolder *folder, const TraceSink *sink)
+Regeneration *regeneration_new(TraceFolder *folder, const TraceSink *sink, ThreadFilter filter)
 {
-    const Regeneration regeneration = {folder, sink, atlas_new(sink ? sink->wanted : 0), inheritances_new(),
-                                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)progress_free)};
+    const Regeneration regeneration = {folder,
+                                       sink,
+                                       filter,
+                                       atlas_new(sink ? sink->wanted : 0),
+                                       inheritances_new(),
+                                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)progress_free),
+                                       g_hash_table_new(NULL, NULL)};
     return g_memdup2(&regeneration, sizeof regeneration);
 }
 
 void regeneration_free(Regeneration *regeneration)
 {
     g_hash_table_unref(regeneration->progress);
+    g_hash_table_unref(regeneration->ancestors);
     g_hash_table_unref(regeneration->inheritances);
     atlas_free(regeneration->atlas);
     g_free(regeneration);
@@ -54,6 +62,11 @@ static void note_cause(const Regeneration *regeneration, const ThreadFiles *thre
     note_problem(regeneration, thread, progress, message);
 }
 
+static bool is_wanted(const Regeneration *regeneration, const ThreadFiles *thread)
+{
+    return regeneration->sink && regeneration->filter.wants(regeneration->filter.context, &thread->info);
+}
+
 static Progress *begin(Regeneration *regeneration, ThreadFiles *thread)
 {
     const TraceSink *sink = regeneration->sink;
@@ -67,9 +80,11 @@ static Progress *begin(Regeneration *regeneration, ThreadFiles *thread)
     /* A flight recorder has counters of its own. */
     Counts *counts =
         sink || thread->info.keeps_last ? NULL : profile_counts_of(regeneration->folder->profile, thread->info.run);
-    progress->state =
-        sink ? sink->begin(sink->context, &thread->info, inheritance ? inheritance->sink_state : NULL) : NULL;
-    if (!progress->state && !counts && !(sink && thread->has_children))
+    progress->state = is_wanted(regeneration, thread)
+                          ? sink->begin(sink->context, &thread->info, inheritance ? inheritance->sink_state : NULL)
+                          : NULL;
+    progress->is_ancestor = g_hash_table_contains(regeneration->ancestors, thread);
+    if (!progress->state && !counts && !progress->is_ancestor)
         return progress;
     trace_stream_rewind(thread->stream);
     progress->replay = replay_new(call_stack_new(regeneration->atlas, sink, progress->state, counts),
@@ -84,10 +99,10 @@ static Progress *begin(Regeneration *regeneration, ThreadFiles *thread)
     return progress;
 }
 
-static bool wants_more(const ThreadFiles *thread, const Progress *progress)
+static bool wants_more(const Progress *progress)
 {
     const Replay *replay = progress->replay;
-    return replay && !progress->is_damaged && (replay->stack.state || replay->stack.counts || thread->has_children);
+    return replay && !progress->is_damaged && (replay->stack.state || replay->stack.counts || progress->is_ancestor);
 }
 
 void regeneration_catch_up(Regeneration *regeneration, ThreadFiles *thread)
@@ -96,7 +111,7 @@ void regeneration_catch_up(Regeneration *regeneration, ThreadFiles *thread)
     progress = progress ? progress : begin(regeneration, thread);
     g_autoptr(GError) error = NULL;
     const bool is_running = thread->process->fate == PROCESS_RUNNING, may_skip = thread->info.keeps_last;
-    for (TokenRun run; wants_more(thread, progress) && trace_stream_next(thread->stream, is_running, &run, &error);) {
+    for (TokenRun run; wants_more(progress) && trace_stream_next(thread->stream, is_running, &run, &error);) {
         if (is_running)
             trace_folder_refresh_process(regeneration->folder, thread->process);
         if (run.follows_gap)
@@ -116,7 +131,7 @@ static TraceEnd find_end(const Regeneration *regeneration, const ThreadFiles *th
 {
     const TracedProcess *process = thread->process;
     const StreamEnd end = trace_stream_end(thread->stream, mark);
-    if (!progress->is_damaged && !wants_more(thread, progress))
+    if (!progress->is_damaged && !wants_more(progress))
         return TRACE_UNWANTED;
     if (end == STREAM_CUT && !process->header.stop && process->fate != PROCESS_RUNNING)
         note_cause(regeneration, thread, progress, "truncated, or the file that comes after it is missing");
@@ -142,6 +157,7 @@ static void finish(Regeneration *regeneration, ThreadFiles *thread)
     if (!progress->replay)
         return;
     uint8_t mark = 0;
+    call_stack_flush(&progress->replay->stack);
     const TraceEnd end = find_end(regeneration, thread, progress, &mark);
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Frame));
     if (end <= TRACE_RUNNING)
@@ -162,8 +178,15 @@ static void finish(Regeneration *regeneration, ThreadFiles *thread)
 
 void regeneration_finish(Regeneration *regeneration)
 {
-    for (guint i = 0; i < regeneration->folder->threads->len; i++)
-        finish(regeneration, regeneration->folder->threads->pdata[i]);
+    const GPtrArray *threads = regeneration->folder->threads;
+    for (guint i = 0; i < threads->len; i++) {
+        const ThreadFiles *thread = is_wanted(regeneration, threads->pdata[i]) ? threads->pdata[i] : NULL;
+        while (thread && thread->info.parent &&
+               g_hash_table_add(regeneration->ancestors, threads->pdata[thread->info.parent - 1]))
+            thread = threads->pdata[thread->info.parent - 1];
+    }
+    for (guint i = 0; i < threads->len; i++)
+        finish(regeneration, threads->pdata[i]);
 }
 
 /* Its trace is not whole, or some of its units count by a trace of which it keeps only the end. */
@@ -179,7 +202,7 @@ static gboolean lacks_counts(void *id G_GNUC_UNUSED, void *value, void *unused G
 void traces_add_counts(const char *folder, Profile *profile)
 {
     g_autoptr(TraceFolder) traces = trace_folder_open(folder, profile);
-    g_autoptr(Regeneration) regeneration = regeneration_new(traces, NULL);
+    g_autoptr(Regeneration) regeneration = regeneration_new(traces, NULL, (ThreadFilter){0});
     regeneration_finish(regeneration);
     if (g_hash_table_find(traces->processes, lacks_counts, NULL))
         profile->losses |= LOSS_TRACE_CUT;

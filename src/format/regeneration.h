@@ -5,8 +5,13 @@
 
 typedef struct Regeneration Regeneration;
 
-/* Both must outlive the result. The sink's events last as long as it does. */
-Regeneration *regeneration_new(TraceFolder *folder, const TraceSink *sink);
+typedef struct {
+    bool (*wants)(const void *context, const TracedThread *thread);
+    const void *context;
+} ThreadFilter;
+
+/* The folder and the sink must outlive the result. The sink's events last as long as it does. */
+Regeneration *regeneration_new(TraceFolder *folder, const TraceSink *sink, ThreadFilter filter);
 void regeneration_free(Regeneration *regeneration);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Regeneration, regeneration_free)
 

@@ -5,11 +5,11 @@
 /* Mode, leaks, chords, cold edges, whether a path is inferred, and which. */
 #define SCHEME_TYPE "(uauauaubt)"
 #define FUSION_TYPE "(ttt)"
-/* What is logged, whether statements leave marks, how many functions are entered, the calls, their names, tokens and
+/* What is logged, how many functions are entered, the calls, their names, tokens and
  * patterns. */
 #define CALL_TYPE "(uuuuu)"
 #define PATTERN_TYPE "(yyyyyyyyy)"
-#define TRACE_TYPE "(ubua" CALL_TYPE "aayaya" PATTERN_TYPE ")"
+#define TRACE_TYPE "(uua" CALL_TYPE "aayaya" PATTERN_TYPE ")"
 
 typedef struct {
     uint32_t function, node, kind, target, name;
@@ -44,7 +44,7 @@ static GVariant *put_trace(const TracePlan *plan)
     }
     g_ptr_array_add(names, NULL);
     return g_variant_new(
-        "(ubu@a" CALL_TYPE "^aay@ay@a" PATTERN_TYPE ")", plan->logging, plan->marks_statements, plan->entered_count,
+        "(uu@a" CALL_TYPE "^aay@ay@a" PATTERN_TYPE ")", plan->logging, plan->entered_count,
         variant_of_records(CALL_TYPE, calls->data, calls->len, sizeof(CallRecord)), names->pdata,
         variant_of_records("y", plan->tokens->data, plan->tokens->len, 1),
         variant_of_records(PATTERN_TYPE, plan->patterns->data, plan->patterns->len, sizeof(TurnPattern)));
@@ -106,17 +106,16 @@ static bool get_scheme(GVariant *value, Function *function)
 static bool get_trace(GVariant *value, Unit *unit)
 {
     uint32_t logging = 0, entered_count = 0;
-    gboolean marks_statements = false;
     g_autofree const char **names = NULL;
-    g_variant_get(value, "(ubua" CALL_TYPE "^a&ayaya" PATTERN_TYPE ")", &logging, &marks_statements, &entered_count,
-                  NULL, &names, NULL, NULL);
+    g_variant_get(value, "(uua" CALL_TYPE "^a&ayaya" PATTERN_TYPE ")", &logging, &entered_count, NULL, &names, NULL,
+                  NULL);
     const guint name_count = g_strv_length((char **)names);
-    unit->trace = trace_plan_new((Logging)logging, marks_statements);
+    unit->trace = trace_plan_new((Logging)logging);
     unit->trace->entered_count = entered_count;
-    append_records(unit->trace->tokens, value, 5);
-    append_records(unit->trace->patterns, value, 6);
+    append_records(unit->trace->tokens, value, 4);
+    append_records(unit->trace->patterns, value, 5);
     g_autoptr(GArray) calls = g_array_new(false, false, sizeof(CallRecord));
-    append_records(calls, value, 3);
+    append_records(calls, value, 2);
     for (guint i = 0; i < calls->len; i++) {
         const CallRecord *record = &g_array_index(calls, CallRecord, i);
         if (record->name >= name_count || record->kind >= CALL_KIND_COUNT)

@@ -113,7 +113,7 @@ static ThreadFiles *find_thread(const TraceFolder *folder, const TraceHeader *he
         .command = process->command,
         .keeps_last = process->header.keeps_last,
     };
-    thread = g_memdup2(&(ThreadFiles){info, *header, process, trace_stream_new(), false}, sizeof *thread);
+    thread = g_memdup2(&(ThreadFiles){info, *header, process, trace_stream_new()}, sizeof *thread);
     g_hash_table_insert(folder->by_stream, GSIZE_TO_POINTER(header->stream), thread);
     g_ptr_array_add(folder->threads, thread);
     return thread;
@@ -157,12 +157,9 @@ void trace_folder_refresh(TraceFolder *folder)
     g_ptr_array_sort(folder->threads, oldest_first);
     for (guint i = 0; i < folder->threads->len; i++) {
         ThreadFiles *thread = folder->threads->pdata[i];
-        ThreadFiles *parent = g_hash_table_lookup(folder->by_stream, GSIZE_TO_POINTER(thread->header.parent));
+        const ThreadFiles *parent = g_hash_table_lookup(folder->by_stream, GSIZE_TO_POINTER(thread->header.parent));
         thread->info.number = i + 1;
-        if (parent && thread->header.forked_from) {
-            thread->info.parent = parent->info.number;
-            parent->has_children = true;
-        }
+        thread->info.parent = parent && thread->header.forked_from ? parent->info.number : 0;
     }
 }
 

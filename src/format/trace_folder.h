@@ -19,7 +19,6 @@ typedef struct {
     TraceHeader header;
     TracedProcess *process;
     TraceStream *stream;
-    bool has_children;
 } ThreadFiles;
 
 typedef struct {

@@ -100,6 +100,15 @@ void add_attribute(LLVMValueRef owner, const char *name)
     attach(owner, LLVMCreateEnumAttribute(LLVMGetTypeContext(LLVMTypeOf(owner)), kind, 0));
 }
 
+bool remove_attribute(LLVMValueRef owner, const char *name)
+{
+    const unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    const bool was_there =
+        (is_call(owner) ? LLVMGetCallSiteEnumAttribute : LLVMGetEnumAttributeAtIndex)(owner, whole_function, kind);
+    (is_call(owner) ? LLVMRemoveCallSiteEnumAttribute : LLVMRemoveEnumAttributeAtIndex)(owner, whole_function, kind);
+    return was_there;
+}
+
 void set_tag(LLVMValueRef owner, const char *key, const char *value)
 {
     attach(owner, LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(owner)), key, (unsigned)strlen(key), value,

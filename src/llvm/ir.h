@@ -64,6 +64,7 @@ LLVMValueRef add_flag_metadata(LLVMValueRef instruction, const char *kind);
 
 /* These take a function or a call. A tag is a string attribute; tag_of gives null if there is none. */
 void add_attribute(LLVMValueRef owner, const char *name);
+bool remove_attribute(LLVMValueRef owner, const char *name); /* Returns whether it was there. */
 void set_tag(LLVMValueRef owner, const char *key, const char *value);
 const char *tag_of(LLVMValueRef owner, const char *key);
 

@@ -4,7 +4,7 @@
 #include "llvm/shim/hooks.h"
 
 static char **includes, **excludes;
-static bool strip_debug_info, omit_bitcode;
+static bool strip_debug_info, omit_bitcode, wait_for_linker;
 
 Renames *options_renames(void)
 {
@@ -34,6 +34,8 @@ void hook_option(const char *argument)
         add_rename(equals + 1);
     else if (g_str_equal(argument, "no-bitcode"))
         omit_bitcode = true;
+    else if (g_str_equal(argument, "whole-program"))
+        wait_for_linker = true;
     else if (g_str_equal(argument, "strip"))
         strip_debug_info = true;
     else
@@ -51,6 +53,11 @@ const Settings *options_settings(void)
 bool hook_wants_bitcode(void)
 {
     return !omit_bitcode;
+}
+
+bool options_wait_for_linker(void)
+{
+    return wait_for_linker;
 }
 
 bool options_strip_debug_info(void)

@@ -12,6 +12,9 @@ static inline bool options_keep_frames(void)
     return options_settings()->mode == MODE_PATHS || options_settings()->is_flight_recorder;
 }
 
+/* Whether a trace's probes are to be placed when the whole program is linked. */
+bool options_wait_for_linker(void);
+
 /* The user asked for no debug info, and has line tables only so that calls have lines. */
 bool options_strip_debug_info(void);
 

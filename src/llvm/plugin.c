@@ -17,6 +17,7 @@
 #include "llvm/trace/sites.h"
 #include "llvm/trace/trace.h"
 #include "llvm/trace/turns.h"
+#include "llvm/trace/whole_program.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -25,6 +26,7 @@ static struct {
     Unit *unit;
     Bitcode *bitcode;
     uint64_t counter_bytes;
+    bool is_deferred; /* The rest is left to the linker. */
 } pending;
 
 static GHashTable *read_source_graphs(const Ir *ir, Unit *unit, bool optimizing)
@@ -92,6 +94,42 @@ static GHashTable *take_functions(GHashTable *graphs)
     return functions;
 }
 
+static void emit_unit(const Ir *ir, Unit *unit, Bitcode *bitcode, uint64_t counter_bytes)
+{
+    if (!unit->files->len)
+        unit_read_files(unit);
+    unit_emit(ir, unit, counter_bytes);
+    if (bitcode)
+        bitcode_emit(ir->module, bitcode, unit->id);
+}
+
+static void leave_to_linker(const Ir *ir, GHashTable *functions)
+{
+    g_autoptr(Unit) unit = g_steal_pointer(&pending.unit);
+    g_autoptr(Bitcode) bitcode = g_steal_pointer(&pending.bitcode);
+    emit_unit(ir, unit, bitcode, pending.counter_bytes);
+    whole_program_defer(ir, unit, functions);
+    pending.is_deferred = true;
+}
+
+bool hook_is_deferred(void)
+{
+    return pending.is_deferred;
+}
+
+bool hook_link_traces(LLVMModuleRef module)
+{
+    g_auto(Ir) ir = ir_of(module);
+    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+    pending.unit = whole_program_gather(&ir, functions);
+    if (!pending.unit)
+        return false;
+    hook_option("mode=trace");
+    pending.counter_bytes = layout_assign(pending.unit);
+    trace_instrument(&ir, pending.unit, functions);
+    return true;
+}
+
 bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
 {
     g_auto(Ir) ir = ir_of(module);
@@ -117,8 +155,10 @@ bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
     insert_probes(&ir, graphs, guide, optimizing);
     g_autoptr(GHashTable) functions = take_functions(graphs);
     marks_remove_notes(module);
-    if (options_settings()->mode == MODE_TRACE)
-        trace_instrument(&ir, pending.unit, functions, optimizing);
+    if (optimizing && options_wait_for_linker())
+        leave_to_linker(&ir, functions);
+    else if (options_settings()->mode == MODE_TRACE)
+        trace_instrument(&ir, pending.unit, functions);
     return true;
 }
 
@@ -151,9 +191,7 @@ bool hook_lower_probes(LLVMModuleRef module, bool optimizing)
         return false;
     if (optimizing)
         keep_deep_tail_calls(&ir);
-    unit_emit(&ir, unit, optimizing ? merge_counts(&ir, unit, pending.counter_bytes) : pending.counter_bytes);
-    if (bitcode)
-        bitcode_emit(module, bitcode, unit->id);
+    emit_unit(&ir, unit, bitcode, optimizing ? merge_counts(&ir, unit, pending.counter_bytes) : pending.counter_bytes);
     lower_probes(&ir, optimizing);
     bracket_resolvers(&ir);
     return true;

@@ -12,6 +12,8 @@ static void free_edges(Function *function)
 
 void function_free(Function *function)
 {
+    if (!function)
+        return;
     for (uint32_t i = 0; i < function->decision_count; i++)
         g_free(function->decisions[i].outcomes);
     g_free(function->decisions);

@@ -2,6 +2,7 @@
 #include "cli/wrapper/options.h"
 #include "cli/wrapper/request.h"
 #include "cli/wrapper/response_files.h"
+#include "cli/wrapper/whole_program.h"
 #include "model/file_names.h"
 
 #include <errno.h>
@@ -28,6 +29,8 @@ static void add_plugin(GPtrArray *arguments, const Request *request, const char 
     ADD(arguments, "-fno-discard-value-names");
     for (guint i = 0; i < request->for_plugin->len; i++)
         ADD(arguments, "-fplugin-arg-footpath-", request->for_plugin->pdata[i]);
+    if (whole_program_is_wanted(request))
+        ADD(arguments, "-fplugin-arg-footpath-whole-program");
     if (!request->has_debug_info) {
         /* Straight to the compiler proper, so that the assembler does not hear of it. */
         ADD(arguments, "-Xclang");
@@ -73,6 +76,12 @@ static GPtrArray *clang_arguments(const Request *request)
         add_plugin(arguments, request, folder);
     if (request->links)
         add_runtime(arguments, request, folder);
+    if (request->links && whole_program_is_being_linked(request)) {
+        g_autofree char *load = g_strconcat("--load-pass-plugin=", folder, "/" LINKER_PLUGIN_FILE, NULL);
+        ADD(arguments, "-fuse-ld=lld");
+        ADD(arguments, "--ld-path=" LLD_PATH);
+        add_for_linker(arguments, (const char *const[]){load, NULL});
+    }
     ADD(arguments, "--end-no-unused-arguments");
     return arguments;
 }

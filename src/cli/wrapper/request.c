@@ -99,6 +99,14 @@ static void read_flag(Request *request, Target *target, const char *flag, const 
         request->is_feature_test |= names_feature_test(value);
 }
 
+static void read_lto_flag(Request *request, const char *flag)
+{
+    if (g_str_has_prefix(flag, "-flto=") || IS_ONE_OF(flag, "-flto", "-fno-lto"))
+        request->has_full_lto = !IS_ONE_OF(flag, "-flto=thin", "-fno-lto");
+    request->has_fat_objects |= g_str_equal(flag, "-ffat-lto-objects");
+    request->may_link_bitcode |= g_str_has_prefix(flag, "-flto") || strstr(flag, "lld");
+}
+
 /* These need lines in the IR without asking for debug info, and clang's own setting for them serves us too. */
 static bool tracks_lines(const char *flag)
 {
@@ -166,7 +174,7 @@ static bool route(Request *request, const char *word, const char *value, GError 
 
 bool request_read(Request *request, const GPtrArray *arguments, GError **error)
 {
-    *request = (Request){g_ptr_array_new(), g_ptr_array_new(),  g_ptr_array_new(),
+    *request = (Request){g_ptr_array_new(), g_ptr_array_new(),  g_ptr_array_new(), g_ptr_array_new(),
                          default_settings,  .makes_code = true, .links = true};
     Target target = {0};
     const char *language = NULL;
@@ -178,9 +186,11 @@ bool request_read(Request *request, const GPtrArray *arguments, GError **error)
             return false;
         if (word[0] == '-' && word[1]) {
             read_flag(request, &target, word, value);
+            read_lto_flag(request, for_clang(word));
             needs_lines |= tracks_lines(word);
             language = g_str_has_prefix(word, "-x") ? (value ? value : word + 2) : language;
         } else {
+            g_ptr_array_add(request->inputs, (void *)word);
             request->has_inputs |= !is_header(word, language);
             request->is_feature_test |= names_feature_test(word);
             request->reads_stream |= is_stream(word);
@@ -195,4 +205,5 @@ void request_clear(Request *request)
     g_ptr_array_unref(request->for_clang);
     g_ptr_array_unref(request->for_plugin);
     g_ptr_array_unref(request->dropped);
+    g_ptr_array_unref(request->inputs);
 }

@@ -4,9 +4,10 @@
 #include "model/settings.h"
 
 typedef struct {
-    GPtrArray *for_clang;  /* The arguments that are passed on. Neither this nor the next two owns its strings. */
+    GPtrArray *for_clang;  /* The arguments that are passed on. Neither this nor the next three owns its strings. */
     GPtrArray *for_plugin; /* Such as "include=GLOB". */
     GPtrArray *dropped;    /* GCC's flags. */
+    GPtrArray *inputs;
     Settings settings;
     const char *save_temps; /* The last -save-temps as it was spelled, or null. It is not in `for_clang`. */
     bool wants_help, wants_version;
@@ -16,6 +17,8 @@ typedef struct {
     bool links;
     bool links_statically;
     bool has_debug_info;
+    bool has_full_lto, has_fat_objects;
+    bool may_link_bitcode;
     bool is_feature_test; /* It comes from configure, CMake or Meson, and is not the user's code. */
 } Request;
 

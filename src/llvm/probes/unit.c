@@ -21,7 +21,7 @@ static void add_file(Unit *unit, GHashTable *seen, const char *path)
     g_array_append_val(unit->files, file);
 }
 
-static void add_files(Unit *unit)
+void unit_read_files(Unit *unit)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < unit->functions->len; i++) {
@@ -32,6 +32,7 @@ static void add_files(Unit *unit)
     /* An edit to a header without functions still makes this unit out of date. */
     for (guint i = 0; i < options_source_files()->len; i++)
         add_file(unit, seen, options_source_files()->pdata[i]);
+    unit_rename_files(unit, options_renames());
 }
 
 static LLVMValueRef add_global(const Ir *ir, const char *name, LLVMValueRef value, const char *section)
@@ -68,8 +69,6 @@ static void add_constructor(const Ir *ir, LLVMValueRef unit)
 
 void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes)
 {
-    add_files(unit);
-    unit_rename_files(unit, options_renames());
     map_file_encode(unit);
     size_t map_bytes = 0;
     const char *bytes = g_bytes_get_data(unit->encoded, &map_bytes);

@@ -4,7 +4,10 @@
 #include "model/map.h"
 #include "llvm/ir.h"
 
-/* Completes the unit with its source files, and adds it to the module. */
+/* Completes the unit with its source files. */
+void unit_read_files(Unit *unit);
+
+/* Adds it to the module. */
 void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes);
 
 /* The module's ProbeUnit, or null if it has no probes. */

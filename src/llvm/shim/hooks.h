@@ -52,6 +52,12 @@ bool hook_insert_probes(LLVMModuleRef module, bool optimizing);
 bool hook_promote_counts(LLVMValueRef function, void *analyses);
 bool hook_lower_probes(LLVMModuleRef module, bool optimizing);
 
+/* Whether the first pass has left the module to the linker, so that nothing may optimise it yet. */
+bool hook_is_deferred(void);
+
+/* The first pass, for what was left to the linker. Returns whether there was any, and the other two are wanted. */
+bool hook_link_traces(LLVMModuleRef module);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,4 +1,4 @@
-// Registers the plugin's three passes with LLVM's pipeline.
+// Registers the plugin's passes with LLVM's pipeline.
 #include "llvm/shim/hooks.h"
 
 #include <llvm/IR/Module.h>
@@ -50,8 +50,33 @@ struct PromoteCountsPass : PassInfoMixin<PromoteCountsPass> {
     }
 };
 
+// What was left to the linker has not been optimised at all, so it gets the pipeline that it missed.
+struct LinkTracesPass : PassInfoMixin<LinkTracesPass> {
+    LinkTracesPass(PassBuilder &builder, OptimizationLevel level) : builder(&builder), level(level) {}
+
+    PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) const
+    {
+        if (!hook_link_traces(wrap(&module)))
+            return PreservedAnalyses::all();
+        analyses.invalidate(module, PreservedAnalyses::none());
+        builder->buildPerModuleDefaultPipeline(level).run(module, analyses);
+        return PreservedAnalyses::none();
+    }
+
+    static bool isRequired() { return true; }
+
+    PassBuilder *builder;
+    OptimizationLevel level;
+};
+
 void register_passes(PassBuilder &builder)
 {
+    if (PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks())
+        callbacks->registerShouldRunOptionalPassCallback([](StringRef, const Any &) { return !hook_is_deferred(); });
+    builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+        [&builder](ModulePassManager &passes, OptimizationLevel level) {
+            passes.addPass(LinkTracesPass(builder, level));
+        });
     builder.registerPipelineStartEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
         passes.addPass(ProbePass(hook_insert_probes, level));
     });

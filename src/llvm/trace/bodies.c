@@ -108,7 +108,7 @@ static bool is_arithmetic(LLVMValueRef function, LLVMValueRef call)
 static bool is_quiet(Reader *reader, LLVMValueRef call)
 {
     LLVMValueRef callee = callee_of(call);
-    if (!callee || g_hash_table_contains(reader->by_self, callee) || returns_twice(call) || is_musttail(call) ||
+    if (!callee || function_is_probed(callee) || returns_twice(call) || is_musttail(call) ||
         shim_call_has(call, "noreturn"))
         return false;
     if (!is_final(callee))

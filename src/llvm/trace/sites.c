@@ -1,6 +1,7 @@
 #include "llvm/trace/sites.h"
 
 #include "model/trace/route.h"
+#include "llvm/options.h"
 #include "llvm/probes/placeholders.h"
 #include "llvm/source/idioms.h"
 
@@ -16,6 +17,8 @@ typedef struct {
     const SourceGraph *source;
     Places *places;
     double *node_weights, *edge_weights;
+    bool is_guided;
+    LLVMBasicBlockRef *marked_block; /* The last that has been given a mark. */
 } Surveyor;
 
 bool sites_can_follow(LLVMValueRef function, const SourceGraph *source)
@@ -112,7 +115,7 @@ static void survey_node(const Surveyor *surveyor, NodeId node)
     const Step *step = &surveyor->source->function->steps[node];
     const double weight = surveyor->node_weights[node];
     if (step->kind == STEP_CALL) {
-        tag_calls(vertex, node, weight);
+        tag_calls(vertex, node, surveyor->is_guided ? 0 : weight);
     } else if (step->kind == STEP_CATCH) {
         leave_resumption(ir, vertex->anchor, node);
     } else if (step->kind == STEP_CUT_END && returns_twice(vertex->anchor)) {
@@ -128,15 +131,46 @@ static void survey_node(const Surveyor *surveyor, NodeId node)
     }
 }
 
-static void leave_mark(const Surveyor *surveyor, NodeId node)
+static bool may_fault(LLVMValueRef instruction)
 {
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (opcode == LLVMLoad || opcode == LLVMStore) {
+        LLVMValueRef address = LLVMGetOperand(instruction, opcode == LLVMStore);
+        return !LLVMIsAAllocaInst(address) && !LLVMIsAGlobalValue(address);
+    }
+    const bool divides = opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
+    return (divides && !LLVMIsAConstant(LLVMGetOperand(instruction, 1))) || LLVMIsAMemIntrinsic(instruction);
+}
+
+/*
+ * In optimised code a mark costs as much as a third of a probe. It is left where the optimiser can do little anyway;
+ * and in a flight recorder, whose job is to explain a crash, before the first statement of each block that could cause
+ * one.
+ */
+static bool deserves_mark(const Surveyor *surveyor, LLVMValueRef statement)
+{
+    const bool is_first = LLVMGetInstructionParent(statement) != *surveyor->marked_block;
+    bool faults = false, is_shared = false;
+    for (LLVMValueRef at = LLVMGetNextInstruction(statement);
+         at && !g_hash_table_contains(surveyor->source->marks->by_instruction, at); at = LLVMGetNextInstruction(at)) {
+        faults |= may_fault(at);
+        is_shared |= is_shared_access(at);
+    }
+    return faults && (is_shared || (is_first && options_settings()->is_flight_recorder));
+}
+
+static void leave_mark(const Surveyor *surveyor, NodeId node, bool optimizing)
+{
+    const Ir *ir = surveyor->ir;
     const Function *function = surveyor->source->function;
     const Step *step = &function->steps[node];
-    if (step->kind != STEP_ENTRY && (step->kind != STEP_STATEMENT || step->site != node))
+    LLVMValueRef anchor = surveyor->source->vertices[node]->anchor;
+    const bool is_statement = step->kind == STEP_STATEMENT && step->site == node;
+    if (optimizing ? !is_statement || !deserves_mark(surveyor, anchor) : !is_statement && step->kind != STEP_ENTRY)
         return;
-    ir_before(surveyor->ir, surveyor->source->vertices[node]->anchor);
-    placeholder_insert(surveyor->ir, PLACEHOLDER_PLACE,
-                       (LLVMValueRef[]){ir_word(surveyor->ir, route_mark(function, node))}, 1);
+    *surveyor->marked_block = LLVMGetInstructionParent(anchor);
+    ir_before(ir, anchor);
+    placeholder_insert(ir, PLACEHOLDER_PLACE, (LLVMValueRef[]){ir_word(ir, route_mark(function, node))}, 1);
 }
 
 void sites_leave(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const Guide *guide, Places *places,
@@ -145,8 +179,8 @@ void sites_leave(const Ir *ir, LLVMValueRef function, const SourceGraph *source,
     const Graph *graph = source->function->graph;
     g_autofree double *node_weights = g_new0(double, graph->node_count),
                       *edge_weights = g_new0(double, graph->edge_count);
-    const Surveyor surveyor = {ir, source, places, node_weights, edge_weights};
     const Record *record = guide ? guide_find(guide, source->function) : NULL;
+    const Surveyor surveyor = {ir, source, places, node_weights, edge_weights, record, &(LLVMBasicBlockRef){NULL}};
     if (record)
         take_weights(&surveyor, &record->traffic, (double)guide_total(guide) * GUIDED_UNIT);
     else
@@ -154,8 +188,7 @@ void sites_leave(const Ir *ir, LLVMValueRef function, const SourceGraph *source,
 
     function_set_probed(function);
     for (NodeId node = 0; node < graph->node_count; node++) {
-        if (!optimizing)
-            leave_mark(&surveyor, node);
+        leave_mark(&surveyor, node, optimizing);
         survey_node(&surveyor, node);
         for (uint32_t way = 0; graph_out_degree(graph, node) > 1 && way < graph_out_degree(graph, node); way++) {
             place_on_choice(places, ir, source, graph->first_edge[node] + way);

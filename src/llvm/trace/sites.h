@@ -15,7 +15,7 @@ void sites_leave(const Ir *ir, LLVMValueRef function, const SourceGraph *source,
                  bool optimizing);
 
 typedef struct {
-    double weight;
+    double weight;  /* What it adds to that of its callee's entry. A guide knows that already. */
     bool is_hidden; /* It is in a branch that the graph skips. */
     GArray *nodes;
 } SiteTag;

@@ -18,16 +18,15 @@ static void price_candidates(const Route *route, const Body *body, double *costs
         const EdgeId edge = candidate_edge(route, body, candidate);
         const StepKind kind = route_step(route, route->grammar->graph->edges[edge].from)->kind;
         if (kind == STEP_ENTRY)
-            costs[edge] += body->is_entered || options_settings()->profile ? cost : COST_OF_SIZE;
+            costs[edge] += cost;
         else
             costs[edge] = kind == STEP_LOOP_END ? 4 * cost : step_is_end(kind) ? NO_PLACE : cost;
     }
 }
 
-/* With no profile, a function's entry is taken to run as often as all the calls to it. */
 static void price_entries(const Route *route, const Body *body, double *costs)
 {
-    for (guint i = 0; !options_settings()->profile && i < body->sites->len; i++) {
+    for (guint i = 0; i < body->sites->len; i++) {
         const Site *site = &g_array_index(body->sites, Site, i);
         if (site->kind == CALL_KNOWN)
             costs[route->grammar->graph->first_edge[route->grammar->entries[site->target]]] += site->tag.weight;
@@ -47,9 +46,9 @@ static void place_tokens(const Route *route, const GArray *bodies)
         g_array_append_val(route->unit->trace->tokens, grammar->labels[edge].token);
 }
 
-void trace_instrument(const Ir *ir, Unit *unit, GHashTable *functions, bool optimizing)
+void trace_instrument(const Ir *ir, Unit *unit, GHashTable *functions)
 {
-    unit->trace = trace_plan_new(options_settings()->logging, !optimizing);
+    unit->trace = trace_plan_new(options_settings()->logging);
     g_autoptr(GArray) bodies = bodies_read(ir->module, unit, functions);
     g_autoptr(Route) draft = route_new(unit);
     if (draft && unit->trace->logging == LOG_EDGES)

@@ -5,4 +5,4 @@
 #include "llvm/ir.h"
 
 /* `functions` has the unit's Function for each LLVM function that sites_leave has been given. */
-void trace_instrument(const Ir *ir, Unit *unit, GHashTable *functions, bool optimizing);
+void trace_instrument(const Ir *ir, Unit *unit, GHashTable *functions);

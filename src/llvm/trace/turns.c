@@ -28,7 +28,8 @@ static bool find_tokens(const CountedLoop *loop, LLVMBasicBlockRef block, GHashT
         const Placeholder kind = placeholder_of(at);
         if (kind == PLACEHOLDER_BYTE && LLVMIsAConstantInt(LLVMGetOperand(at, 0)))
             g_ptr_array_insert(tokens, 0, at);
-        else if (placeholder_is_for_traces(kind) || is_real_call(at) || is_shared_access(at))
+        else if ((placeholder_is_for_traces(kind) && kind != PLACEHOLDER_PLACE) || is_real_call(at) ||
+                 is_shared_access(at))
             return false;
     }
     g_hash_table_insert(visits, block, GINT_TO_POINTER(DONE));
@@ -79,6 +80,18 @@ static void pack_turns(const Ir *ir, const CountedLoop *loop, const GPtrArray *t
     log_turns_from(ir, load(ir, turns), 2, pattern);
 }
 
+/* With no tokens between them, they would be taken for those of the first turn. */
+static void remove_marks(const CountedLoop *loop)
+{
+    for (unsigned i = 0; i < loop->block_count; i++) {
+        for (LLVMValueRef at = LLVMGetFirstInstruction(loop->blocks[i]), next = NULL; at; at = next) {
+            next = LLVMGetNextInstruction(at);
+            if (placeholder_of(at) == PLACEHOLDER_PLACE)
+                LLVMInstructionEraseFromParent(at);
+        }
+    }
+}
+
 static void visit_loop(const CountedLoop *loop, void *context)
 {
     Gatherer *gatherer = context;
@@ -104,6 +117,7 @@ static void visit_loop(const CountedLoop *loop, void *context)
     }
     for (guint i = 0; i < tokens->len; i++)
         LLVMInstructionEraseFromParent(tokens->pdata[i]);
+    remove_marks(loop);
     gatherer->changed = true;
 }
 

@@ -69,7 +69,7 @@ typedef struct {
     unsigned wanted; /* An EVENT_BIT for each kind. */
     void *context;
 
-    /* Returns the state that the thread's other calls get, or null to skip it. `inherited` is from `fork`, or null. */
+    /* Returns the state that the thread's other calls get. `inherited` is from `fork`, or null. */
     void *(*begin)(void *context, const TracedThread *thread, void *inherited);
 
     /* Returns whether it wants more of this thread. */

@@ -16,8 +16,7 @@ typedef struct {
 static bool leaves_mark(const Seeker *seeker, NodeId node)
 {
     const Step *step = route_step(seeker->route, node);
-    const bool is_marked = step && (step->kind == STEP_ENTRY ||
-                                    (step->kind == STEP_STATEMENT && seeker->route->unit->trace->marks_statements));
+    const bool is_marked = step && (step->kind == STEP_ENTRY || step->kind == STEP_STATEMENT);
     return is_marked && route_mark(route_function(seeker->route, node), step->site) == seeker->mark;
 }
 

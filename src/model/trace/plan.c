@@ -2,14 +2,12 @@
 
 const char *const logging_names[LOGGING_COUNT] = {"edges", "paths"};
 
-TracePlan *trace_plan_new(Logging logging, bool marks_statements)
+TracePlan *trace_plan_new(Logging logging)
 {
     const TracePlan plan = {logging,
-                            marks_statements,
-                            0,
-                            g_array_new(false, false, sizeof(TracedCall)),
-                            g_array_new(false, false, sizeof(uint8_t)),
-                            g_array_new(false, false, sizeof(TurnPattern))};
+
+                            0, g_array_new(false, false, sizeof(TracedCall)),
+                            g_array_new(false, false, sizeof(uint8_t)), g_array_new(false, false, sizeof(TurnPattern))};
     return g_memdup2(&plan, sizeof plan);
 }
 

@@ -40,12 +40,11 @@ typedef struct {
 
 typedef struct {
     Logging logging;
-    bool marks_statements;  /* Otherwise only entries leave marks. */
     uint32_t entered_count; /* Of its functions, how many log TOKEN_ENTER and TOKEN_LEAVE. */
     GArray *calls;          /* Of TracedCall, by function and node. */
     GArray *tokens;         /* Of Token, by edge of the unit's Route. Empty until they are placed, and for LOG_PATHS. */
     GArray *patterns;       /* Of TurnPattern. */
 } TracePlan;
 
-TracePlan *trace_plan_new(Logging logging, bool marks_statements);
+TracePlan *trace_plan_new(Logging logging);
 void trace_plan_free(TracePlan *plan);

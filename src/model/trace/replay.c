@@ -156,7 +156,8 @@ static bool resume(Replay *replay, NodeId node, uint64_t depth)
 
 static void bequeath(Replay *replay, uint64_t name)
 {
-    const CallStack *stack = &replay->stack;
+    CallStack *stack = &replay->stack;
+    call_stack_flush(stack);
     const Inheritance inheritance = {copy_frames(stack), stack->depth,
                                      stack->state && stack->sink->fork ? stack->sink->fork(stack->state) : NULL};
     g_hash_table_insert(replay->inheritances, GSIZE_TO_POINTER(name), g_memdup2(&inheritance, sizeof inheritance));
@@ -260,6 +261,9 @@ static bool follow_token(Replay *replay, const uint8_t *token)
 void replay_feed(Replay *replay, const uint8_t *bytes, size_t count)
 {
     for (size_t done = 0; done < count;) {
+        done += replay->is_lost ? 0 : call_stack_follow_bytes(&replay->stack, bytes + done, count - done);
+        if (done == count)
+            break;
         const size_t size = token_bytes(bytes[done]);
         const bool is_whole = size <= count - done && bytes[done + size - 1];
         if (is_whole && !follow_token(replay, bytes + done)) {
@@ -268,12 +272,14 @@ void replay_feed(Replay *replay, const uint8_t *bytes, size_t count)
         }
         done += size;
     }
+    call_stack_flush(&replay->stack);
 }
 
 void replay_finish(Replay *replay, uint8_t mark, GArray *frames)
 {
     CallStack *stack = &replay->stack;
     follow_to_mark(stack, mark);
+    call_stack_flush(stack);
     call_stack_count_prefixes(stack, stack->frames + 1, stack->count - 1, COUNT_UNFINISHED);
     for (size_t i = 1; i < stack->count; i++) {
         Frame frame;

@@ -2,7 +2,7 @@
 
 #include "abi/tokens.h"
 
-enum { FIRST_CAPACITY = 16 };
+enum { FIRST_CAPACITY = 16, BATCH_EVENTS = 1024 };
 
 CallStack call_stack_new(Atlas *atlas, const TraceSink *sink, void *state, Counts *counts)
 {
@@ -12,6 +12,7 @@ CallStack call_stack_new(Atlas *atlas, const TraceSink *sink, void *state, Count
                        FIRST_CAPACITY,
                        .sink = sink,
                        .state = state,
+                       .batch = g_new(const Event *, BATCH_EVENTS + EVENTS_AT_ONCE),
                        .counts = counts,
                        .walked = g_ptr_array_new()};
     stack.frames[0] = (Activity){NOWHERE, 0, 0};
@@ -38,22 +39,56 @@ void call_stack_clear(CallStack *stack)
     pair_table_clear(&stack->finished);
     g_ptr_array_unref(stack->walked);
     g_free(stack->frames);
+    g_free((void *)stack->batch);
 }
 
-static inline void push(CallStack *stack, const Activity *frames, size_t count)
+__attribute__((noinline)) static void push(CallStack *stack, const Activity *frames, size_t count)
 {
-    if (G_UNLIKELY(stack->count + count > stack->capacity)) {
+    if (stack->count + count >= stack->capacity) {
         stack->capacity = 2 * (stack->count + count);
         stack->frames = g_renew(Activity, stack->frames, stack->capacity);
     }
-    for (size_t i = 0; i < count; i++)
-        stack->frames[stack->count++] = frames[i];
+    memcpy(stack->frames + stack->count, frames, count * sizeof *frames);
+    stack->count += count;
 }
 
-static inline void deliver(CallStack *stack, const Event *const *events, size_t count)
+void call_stack_flush(CallStack *stack)
 {
-    if (count && stack->state && !stack->sink->take(stack->state, events, count))
+    if (stack->batched && stack->state && !stack->sink->take(stack->state, stack->batch, stack->batched))
         stack->state = NULL;
+    stack->batched = 0;
+}
+
+__attribute__((noinline)) static void deliver(CallStack *stack, const Event *const *events, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (stack->batched >= BATCH_EVENTS)
+            call_stack_flush(stack);
+        stack->batch[stack->batched++] = events[i];
+    }
+}
+
+/* How many frames and events a stretch has is as hard to predict as the program, so the usual numbers take no branch.
+ */
+static inline void play(CallStack *stack, const Stretch *stretch)
+{
+    if (G_LIKELY(stretch->push_count <= 1 && stack->count + 1 < stack->capacity)) {
+        stack->frames[stack->count] = *stretch->pushed;
+        stack->count += stretch->push_count;
+    } else {
+        push(stack, stretch->pushed, stretch->push_count);
+    }
+    if (G_UNLIKELY(stack->batched + stretch->event_count > BATCH_EVENTS)) {
+        deliver(stack, stretch->events, stretch->event_count);
+        return;
+    }
+    size_t done = 0;
+    do {
+        memcpy((void *)(stack->batch + stack->batched + done), (const void *)(stretch->events + done),
+               EVENTS_AT_ONCE * sizeof(void *));
+        done += EVENTS_AT_ONCE;
+    } while (done < stretch->event_count);
+    stack->batched += stretch->event_count;
 }
 
 static inline void count_paths(CallStack *stack, Stretch *stretch, PathId sum, uint64_t times)
@@ -66,7 +101,7 @@ static inline void count_paths(CallStack *stack, Stretch *stretch, PathId sum, u
 }
 
 /* Only TOKEN_LEAVE ends a function that logged TOKEN_ENTER, and that is all it can do. */
-bool call_stack_follow(CallStack *stack, CueKind kind, uint64_t number)
+__attribute__((always_inline)) static inline bool follow(CallStack *stack, CueKind kind, uint64_t number)
 {
     for (bool is_taken = false; !is_taken;) {
         Activity *top = call_stack_top(stack);
@@ -80,13 +115,27 @@ bool call_stack_follow(CallStack *stack, CueKind kind, uint64_t number)
         top->spot = stretch->spot;
         stack->depth = leaves ? top->depth - 1 : stack->depth;
         stack->count -= stretch->returns;
-        push(stack, stretch->pushed, stretch->push_count);
-        deliver(stack, stretch->events, stretch->event_count);
+        play(stack, stretch);
         is_taken = stretch->takes_cue || leaves;
     }
+    return true;
+}
+
+bool call_stack_follow(CallStack *stack, CueKind kind, uint64_t number)
+{
+    if (!follow(stack, kind, number))
+        return false;
     if (kind == CUE_ENTRY)
         call_stack_top(stack)->depth = ++stack->depth;
     return true;
+}
+
+size_t call_stack_follow_bytes(CallStack *stack, const uint8_t *bytes, size_t count)
+{
+    size_t done = 0;
+    while (done < count && bytes[done] && bytes[done] < TOKEN_ENTER && follow(stack, CUE_BYTE, bytes[done]))
+        done++;
+    return done;
 }
 
 bool call_stack_repeat(CallStack *stack, Token token, uint64_t times)
@@ -99,7 +148,7 @@ bool call_stack_repeat(CallStack *stack, Token token, uint64_t times)
             if (stack->counts)
                 count_paths(stack, turn, top->sum, times);
             for (; times && stack->state && turn->event_count; times--)
-                deliver(stack, turn->events, turn->event_count);
+                play(stack, turn);
             return true;
         }
         if (!call_stack_follow(stack, CUE_BYTE, token))

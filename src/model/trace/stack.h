@@ -1,4 +1,4 @@
-/* A thread's frames as regeneration has them, and the moves that change them. Each move gives its events to a sink. */
+/* A thread's frames as regeneration has them, and the moves that change them. Their events go to a sink. */
 #pragma once
 
 #include "model/profile.h"
@@ -12,6 +12,8 @@ typedef struct {
 
     const TraceSink *sink;
     void *state; /* The sink's; null if it wants no more. */
+    const Event **batch;
+    size_t batched;
 
     Counts *counts; /* Null if paths are not counted. Those that finish reach it only at the end. */
     PairTable finished;
@@ -19,6 +21,9 @@ typedef struct {
 } CallStack;
 
 CallStack call_stack_new(Atlas *atlas, const TraceSink *sink, void *state, Counts *counts);
+
+/* Gives the sink the events that have been held back. */
+void call_stack_flush(CallStack *stack);
 
 /* Completes `counts`. */
 void call_stack_clear(CallStack *stack);
@@ -30,6 +35,9 @@ static inline Activity *call_stack_top(const CallStack *stack)
 
 /* Goes on until the cue has been logged. Returns false if it cannot be. */
 bool call_stack_follow(CallStack *stack, CueKind kind, uint64_t number);
+
+/* The same for the tokens of one byte that come first. Returns how many fit. */
+size_t call_stack_follow_bytes(CallStack *stack, const uint8_t *bytes, size_t count);
 
 /* The same for one token many times. */
 bool call_stack_repeat(CallStack *stack, Token token, uint64_t times);

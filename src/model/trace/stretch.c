@@ -222,9 +222,12 @@ static Progress walk(Walker *walker, Spot spot)
     return progress;
 }
 
-static void *append(void *place, const void *data, size_t bytes)
+/* Returns what follows the room. */
+static void *fill(void *room, size_t room_bytes, const void *data, size_t bytes)
 {
-    return bytes ? mempcpy(place, data, bytes) : place;
+    if (bytes)
+        memcpy(room, data, bytes);
+    return (char *)room + room_bytes;
 }
 
 static Stretch *pack(const Walker *walker)
@@ -232,16 +235,18 @@ static Stretch *pack(const Walker *walker)
     const Activity *frames = (const Activity *)walker->stack->data;
     const size_t event_bytes = walker->events->len * sizeof(void *), path_bytes = walker->paths->len * sizeof(Count);
     const size_t push_bytes = (walker->stack->len - 1) * sizeof(Activity);
-    Stretch *stretch = g_malloc(sizeof *stretch + event_bytes + push_bytes + path_bytes);
+    const size_t event_room = event_bytes + EVENTS_AT_ONCE * sizeof(void *),
+                 push_room = MAX(push_bytes, sizeof(Activity));
+    Stretch *stretch = g_malloc0(sizeof *stretch + event_room + push_room + path_bytes);
     *stretch = walker->result;
     stretch->event_count = walker->events->len;
     stretch->push_count = walker->stack->len - 1;
     stretch->path_count = walker->paths->len;
     stretch->spot = frames->spot;
     *(stretch->ends_path ? &stretch->next_sum : &stretch->added) = frames->sum;
-    stretch->pushed = append((void *)stretch->events, (const void *)walker->events->pdata, event_bytes);
-    stretch->paths = append(stretch->pushed, frames + 1, push_bytes);
-    append(stretch->paths, walker->paths->data, path_bytes);
+    stretch->pushed = fill((void *)stretch->events, event_room, (const void *)walker->events->pdata, event_bytes);
+    stretch->paths = fill(stretch->pushed, push_room, frames + 1, push_bytes);
+    fill(stretch->paths, path_bytes, walker->paths->data, path_bytes);
     return stretch;
 }
 

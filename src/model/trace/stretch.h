@@ -25,19 +25,22 @@ typedef struct {
     uint64_t depth; /* As in TraceThread if it logged TOKEN_ENTER, and otherwise 0. */
 } Activity;
 
+/* Events are copied this many at a time, so they are followed by room for as many. There is room for a frame too. */
+enum { EVENTS_AT_ONCE = 4 };
+
 typedef struct {
     bool fits;      /* If not, no run could have logged the cue there, and nothing else is set. */
     bool takes_cue; /* If not, the cue still comes next. */
     bool returns;   /* The frame that it starts in. */
     bool ends_path; /* The one that this frame was on. */
     uint32_t event_count, push_count, path_count;
-    Spot spot;       /* Of that frame, afterwards. */
+    Spot spot; /* Of that frame, afterwards. */
+    Activity *pushed;
     PathId added;    /* To its sum, before the path ends. */
     PathId next_sum; /* Its sum afterwards, if the path ends. */
     const Function *function;
     uint64_t times; /* For whoever counts paths. */
     Count *paths;   /* Those that lie wholly within it. */
-    Activity *pushed;
     const Event *events[];
 } Stretch;
 
