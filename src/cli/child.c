@@ -1,14 +1,51 @@
 #include "cli/child.h"
 
+#include "abi/files.h"
 #include "cli/command.h"
+#include "format/run_records.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+/* One folder serves the whole run, so %p is this process's id. */
+char *child_choose_folder(const char *output)
+{
+    const char *variable = g_getenv(DATA_VARIABLE);
+    g_autoptr(GString) path = g_string_new(output ? output : variable && *variable ? variable : DATA_DEFAULT);
+    g_autofree char *pid = g_strdup_printf("%d", getpid());
+    if (!output) {
+        g_string_replace(path, "%p", pid, 0);
+        g_string_replace(path, "%h", g_get_host_name(), 0);
+        g_string_replace(path, "%%", "%", 0);
+    }
+    g_autofree char *here = g_get_current_dir();
+    return g_path_is_absolute(path->str) ? g_strdup(path->str) : g_build_filename(here, path->str, NULL);
+}
+
+void child_set_environment(const char *folder, const Run *run)
+{
+    g_autoptr(GString) pattern = g_string_new(folder);
+    g_string_replace(pattern, "%", "%%", 0);
+    g_autofree char *variable = run_record_variable(run);
+    g_setenv(DATA_VARIABLE, pattern->str, true);
+    g_setenv(RUN_VARIABLE, variable, true);
+}
+
+Run *child_describe(char **command, const char *label)
+{
+    g_autofree char *line = g_strjoinv(" ", command);
+    Run *run = run_new((uint64_t)g_random_int() << 32 | g_random_int() | 1, label, line);
+    run->started_ns = (uint64_t)g_get_real_time() * 1000;
+    run->times = 1;
+    return run;
+}
 
 static void become(char **command, bool output_to_stderr)
 {
@@ -20,19 +57,36 @@ static void become(char **command, bool output_to_stderr)
     _exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-static int wait_and_forward(pid_t child, const sigset_t *signals)
+/* Returns when one of the signals is pending. */
+static void attend(const Attendant *attendant, const sigset_t *signals)
+{
+    struct pollfd sources[] = {{signalfd(-1, signals, SFD_CLOEXEC), POLLIN, 0}, {attendant->descriptor, POLLIN, 0}};
+    while (sources[0].fd >= 0 && !sources[0].revents)
+        if (poll(sources, G_N_ELEMENTS(sources), -1) > 0 && sources[1].revents)
+            attendant->on_ready(attendant->context);
+    if (sources[0].fd >= 0)
+        close(sources[0].fd);
+}
+
+static int wait_and_forward(pid_t child, const sigset_t *signals, const Attendant *attendant)
 {
     int status = 0;
     while (!waitpid(child, &status, WNOHANG)) {
+        if (attendant)
+            attend(attendant, signals);
         siginfo_t signal;
+        if (sigwaitinfo(signals, &signal) <= 0 || signal.si_signo == SIGCHLD)
+            continue;
         /* A terminal's signals come from the kernel, and have reached the child already. */
-        if (sigwaitinfo(signals, &signal) > 0 && signal.si_signo != SIGCHLD && signal.si_code != SI_KERNEL)
+        if (signal.si_code != SI_KERNEL)
             kill(child, signal.si_signo);
+        if (attendant)
+            attendant->on_signal(attendant->context);
     }
     return status;
 }
 
-void child_run(char **command, bool output_to_stderr, Run *run)
+void child_run(char **command, bool output_to_stderr, const Attendant *attendant, Run *run)
 {
     static const int watched[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     sigset_t signals, before;
@@ -50,7 +104,7 @@ void child_run(char **command, bool output_to_stderr, Run *run)
     }
     if (child < 0)
         say("cannot run %s: %s", command[0], g_strerror(errno));
-    const int status = child < 0 ? W_EXITCODE(EXIT_CANNOT_RUN, 0) : wait_and_forward(child, &signals);
+    const int status = child < 0 ? W_EXITCODE(EXIT_CANNOT_RUN, 0) : wait_and_forward(child, &signals, attendant);
     run->process = (uint32_t)child;
     run->ending = WIFSIGNALED(status) ? ENDED_BY_SIGNAL : ENDED_BY_EXIT;
     run->status = (uint32_t)(WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));

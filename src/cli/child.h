@@ -3,8 +3,25 @@
 
 #include "model/profile.h"
 
+/* The absolute path of its data folder, for g_free: `output` unless that is null, or else what the environment says. */
+char *child_choose_folder(const char *output);
+
+/* A new run, which starts now. */
+Run *child_describe(char **command, const char *label);
+
+/* Makes all that it starts add to that folder, as a part of that run. */
+void child_set_environment(const char *folder, const Run *run);
+
+/* Work to do while it runs. child_run takes null for none. */
+typedef struct {
+    int descriptor;
+    void *context;
+    void (*on_ready)(void *context);  /* The descriptor can be read. */
+    void (*on_signal)(void *context); /* A signal that would end us has gone to the child. */
+} Attendant;
+
 /* Waits for it, passing on the signals that would end us, and sets the run's process and ending. */
-void child_run(char **command, bool output_to_stderr, Run *run);
+void child_run(char **command, bool output_to_stderr, const Attendant *attendant, Run *run);
 
 /* Ends this process by the signal that ended the child, with no core file. */
 void child_share_fate(uint32_t number);

@@ -7,36 +7,11 @@
 #include "render/where.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 enum { SHELL_SIGNAL_STATUS = 128 };
 
 static char *output, *label;
 static gboolean fresh;
-
-/* One folder serves the whole run, so %p is this process's id. */
-static char *choose_folder(void)
-{
-    const char *variable = g_getenv(DATA_VARIABLE);
-    g_autoptr(GString) path = g_string_new(output ? output : variable && *variable ? variable : DATA_DEFAULT);
-    g_autofree char *pid = g_strdup_printf("%d", getpid());
-    if (!output) {
-        g_string_replace(path, "%p", pid, 0);
-        g_string_replace(path, "%h", g_get_host_name(), 0);
-        g_string_replace(path, "%%", "%", 0);
-    }
-    g_autofree char *here = g_get_current_dir();
-    return g_path_is_absolute(path->str) ? g_strdup(path->str) : g_build_filename(here, path->str, NULL);
-}
-
-static void set_environment(const char *folder, const Run *run)
-{
-    g_autoptr(GString) pattern = g_string_new(folder);
-    g_string_replace(pattern, "%", "%%", 0);
-    g_autofree char *variable = run_record_variable(run);
-    g_setenv(DATA_VARIABLE, pattern->str, true);
-    g_setenv(RUN_VARIABLE, variable, true);
-}
 
 /* The command itself if it has frames; otherwise the last of its descendants to die, as when it is a shell. */
 static void print_death(const char *folder, const Run *run)
@@ -61,17 +36,15 @@ static bool run_and_record(Invocation *invocation, GError **error)
 {
     if (label && !*label)
         return fail(error, "--label must not be empty");
-    g_autofree char *folder = choose_folder(), *command = g_strjoinv(" ", invocation->operands);
-    g_autoptr(Run) run = run_new((uint64_t)g_random_int() << 32 | g_random_int() | 1, label ? label : "", command);
-    run->started_ns = (uint64_t)g_get_real_time() * 1000;
-    run->times = 1;
+    g_autofree char *folder = child_choose_folder(output);
+    g_autoptr(Run) run = child_describe(invocation->operands, label ? label : "");
     unsigned in_use = 0;
     if ((fresh && g_file_test(folder, G_FILE_TEST_IS_DIR) && !data_reset(folder, &in_use, error)) ||
         !run_record_begin(folder, run, error))
         return false;
 
-    set_environment(folder, run);
-    child_run(invocation->operands, invocation->json, run);
+    child_set_environment(folder, run);
+    child_run(invocation->operands, invocation->json, NULL, run);
     g_autoptr(GError) problem = NULL;
     if (!run_record_end(folder, run, invocation->operands[0], &problem))
         say("%s", problem->message);

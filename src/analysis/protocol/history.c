@@ -1,0 +1,34 @@
+#include "analysis/protocol/history.h"
+
+/* `inner` is what the frame does next: the event that pushed the frame above it, if there is one. */
+static Caller describe_frame(const Event *pushed, const Event *inner)
+{
+    const Event *witness = inner && inner->kind == EVENT_INSIDE ? pushed : inner;
+    const bool is_known = witness && (witness->kind != EVENT_CALL || witness->caller);
+    return (Caller){pushed->function, is_known ? event_position(witness) : (Position){pushed->function->at.file, 0, 0}};
+}
+
+static void add_steps(Violation *violation, const Recent *recent)
+{
+    for (uint64_t i = recent->count - MIN(recent->count, STEPS_KEPT); i < recent->count; i++)
+        violation->steps[violation->step_count++] = recent->moments[i % STEPS_KEPT];
+}
+
+/* A point takes no time, so the sort must be stable. */
+static int by_time(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+{
+    return COMPARE(((const Moment *)left)->time, ((const Moment *)right)->time);
+}
+
+void history_explain(const History *history, const Recent *matches, const Event *now, Violation *violation)
+{
+    violation->depth = history->depth;
+    for (size_t i = 0; i < MIN(history->depth, FRAMES_KEPT); i++) {
+        const Event *pushed = history->frames[history->depth - 1 - i];
+        violation->stack[i] = describe_frame(pushed, now);
+        now = pushed;
+    }
+    add_steps(violation, &history->decisions);
+    add_steps(violation, matches);
+    g_qsort_with_data(violation->steps, (gint)violation->step_count, sizeof(Moment), by_time, NULL);
+}

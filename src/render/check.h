@@ -1,0 +1,16 @@
+/* The result of `check`, and faults in its expression. */
+#pragma once
+
+#include "analysis/protocol/findings.h"
+#include "render/text.h"
+
+/* Two lines, for g_free: the expression, or the part of a long one around the byte at `offset`, and a caret below. */
+char *caret_under(const char *expression, size_t offset);
+
+/* Its place, what came and what was expected, its stack and the steps before it. */
+void check_print_violation(const Page *page, const Findings *findings, const Violation *violation, bool in_full);
+
+/* The violations, and then how much was matched. */
+void check_print(const Page *page, const Findings *findings, bool in_full);
+
+void check_write_json(FILE *stream, const Findings *findings);
