@@ -77,7 +77,7 @@ static void print_changes(const Page *page, const Diff *diff, const Story *story
     if (!g_str_equal(before, after))
         fprintf(page->stream, "    called %s → %s\n", before, after);
     if (contrast->shift.event.function && !story->novelties->len) {
-        g_autofree char *outcome = outcome_text(event_choice(contrast->shift.event).outcome);
+        g_autofree char *outcome = outcome_text(choice_at(contrast->shift.event).outcome);
         fprintf(page->stream, "    it is %s %.1f%% → %.1f%% of the time\n", outcome, 100 * contrast->shift.shares[0],
                 100 * contrast->shift.shares[1]);
     }
@@ -109,8 +109,8 @@ static void print_story(const Page *page, const Diff *diff, guint number, guint 
     const guint most_parts = most == G_MAXUINT ? most : MOST_IN_STORY;
     int side = 0;
     const Event event = story_event(story, &side);
-    const Decision *cause = event_choice(event).decision;
-    g_autofree char *title = subject_title(story->contrast->subjects[side]), *place = place_text(event_position(event));
+    const Decision *cause = choice_at(event).decision;
+    g_autofree char *title = subject_title(story->contrast->subjects[side]), *place = place_text(event_place(event));
     g_autofree char *text = printable_within(cause ? cause->text : "", WIDEST_CAUSE);
     fprintf(page->stream, "\n%2u. %s%s%s   %s%s%s%s%s%s%s\n", number + 1, page->strong, title, page->plain,
             page->accent, place, page->plain, cause ? "   at " : "", page->strong, text, page->plain);

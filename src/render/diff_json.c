@@ -44,7 +44,7 @@ static Json *json_place_on_page(const Contrast *contrast, Event event, const Pro
     if (event.function != second->function && contrast->is_edited)
         event = (Event){.edge = NO_EDGE};
     event.function = second->function;
-    Json *object = json_with_place(json_object_new_object(), second, event_position(event), true);
+    Json *object = json_with_place(json_object_new_object(), second, event_place(event), true);
     for (guint i = 0; i < page->set_aside->len; i++)
         if (((const Function *)page->set_aside->pdata[i])->key == second->function->key)
             json_set(object, "link", NULL);
@@ -55,10 +55,10 @@ static Json *json_story(const Diff *diff, const Story *story, const Project *pag
 {
     int side = 0;
     const Event event = story_event(story, &side);
-    const Decision *cause = event_choice(event).decision;
+    const Decision *cause = choice_at(event).decision;
     Json *object =
         page ? json_place_on_page(story->contrast, event, page)
-             : json_with_place(json_object_new_object(), story->contrast->subjects[side], event_position(event), false);
+             : json_with_place(json_object_new_object(), story->contrast->subjects[side], event_place(event), false);
     Json *novelties = json_object_new_array(), *followers = json_object_new_array();
     for (guint i = 0; i < story->novelties->len; i++)
         json_object_array_add(novelties, json_novelty(story->novelties->pdata[i]));

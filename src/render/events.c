@@ -18,8 +18,8 @@ char *event_text(Event event)
     };
     const Step *step = event_step(event);
     const bool names_callee = *step->callee && !g_str_has_prefix(step->callee, "_Z");
-    if (event_choice(event).decision)
-        return g_strdup(event_choice(event).decision->text);
+    if (choice_at(event).decision)
+        return g_strdup(choice_at(event).decision->text);
     if (event.stops)
         return g_strconcat("(last seen here", names_callee ? ", in or after a call to " : "",
                            names_callee ? step->callee : "", ")", NULL);
@@ -28,7 +28,7 @@ char *event_text(Event event)
 
 static char *outcome_of(Event event)
 {
-    return event_choice(event).decision ? outcome_text(event_choice(event).outcome) : g_strdup("");
+    return choice_at(event).decision ? outcome_text(choice_at(event).outcome) : g_strdup("");
 }
 
 void print_events(const Page *page, const GArray *events, int indent)
@@ -37,8 +37,8 @@ void print_events(const Page *page, const GArray *events, int indent)
         const Event event = g_array_index(events, Event, i);
         g_autofree char *whole = event_text(event), *text = printable_within(whole, WIDEST_EVENT),
                         *outcome = outcome_of(event);
-        fprintf(page->stream, "%*s%s%6u%s  %s%s%s%s%s\n", indent, "", page->faint, event_position(event).line,
-                page->plain, text, *outcome ? "  " : "", page->strong, outcome, page->plain);
+        fprintf(page->stream, "%*s%s%6u%s  %s%s%s%s%s\n", indent, "", page->faint, event_place(event).line, page->plain,
+                text, *outcome ? "  " : "", page->strong, outcome, page->plain);
     }
     if (events->len > MOST_EVENTS)
         fprintf(page->stream, "%*s        … %u more\n", indent, "", events->len - MOST_EVENTS);
@@ -50,7 +50,7 @@ Json *json_events(const GArray *events)
     Json *list = json_object_new_array();
     for (guint i = 0; i < events->len; i++) {
         Json *event = json_object_new_object();
-        json_set_number(event, "line", event_position(all[i]).line);
+        json_set_number(event, "line", event_place(all[i]).line);
         json_set(event, "text", json_take_text(event_text(all[i])));
         json_set(event, "outcome", json_take_text(outcome_of(all[i])));
         json_object_array_add(list, event);

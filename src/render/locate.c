@@ -22,7 +22,7 @@ static GPtrArray *telling_suspects(const Lineup *lineup)
 static guint print_row(const Page *page, const Suspect *const *suspects, guint count, guint most_alike)
 {
     const Suspect *first = suspects[0];
-    g_autofree char *name = subject_title(first->subject), *place = place_text(event_position(suspect_event(first)));
+    g_autofree char *name = subject_title(first->subject), *place = place_text(event_place(suspect_event(first)));
     guint alike = 1;
     while (alike < count && are_alike(first, suspects[alike]))
         alike++;
@@ -68,8 +68,8 @@ Json *json_lineup(const Lineup *lineup, guint most, bool for_page)
         const Suspect *suspect = &g_array_index(lineup->suspects, Suspect, i);
         if (for_page && !suspect_goes_with_failure(suspect, lineup))
             continue;
-        Json *object = json_with_place(json_object_new_object(), suspect->subject,
-                                       event_position(suspect_event(suspect)), for_page);
+        Json *object =
+            json_with_place(json_object_new_object(), suspect->subject, event_place(suspect_event(suspect)), for_page);
         json_set(object, "score", json_object_new_double(suspect->score));
         json_set_number(object, "failed", suspect->failed);
         json_set_number(object, "passed", suspect->passed);

@@ -101,7 +101,7 @@ static void find_shift(const Comparer *comparer)
     for (Token token = 0; token < tokens_count(comparer->tokens); token++) {
         const Usage *own = &by_token[token],
                     *all = g_hash_table_lookup(by_place, GUINT_TO_POINTER(tokens_place(comparer->tokens, token)));
-        if (!event_choice(own->event).decision || all->counts[0] == 0 || all->counts[1] == 0)
+        if (!choice_at(own->event).decision || all->counts[0] == 0 || all->counts[1] == 0)
             continue;
         const Shift shift = {own->event, {own->counts[0] / all->counts[0], own->counts[1] / all->counts[1]}};
         const double rise = shift.shares[1] - shift.shares[0], moved = rise * fmax(all->counts[0], all->counts[1]);

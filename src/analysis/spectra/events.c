@@ -17,7 +17,7 @@ GArray *path_events(const Path *path)
     return g_array_append_vals(events, &(Event){function, last, NO_EDGE, path_is_unfinished(path), last_code}, 1);
 }
 
-Choice event_choice(Event event)
+Choice choice_at(Event event)
 {
     if (event.edge == NO_EDGE || !step_has_decision(event_step(event)->kind))
         return (Choice){NULL, NULL};
@@ -29,15 +29,15 @@ GArray *events_choices(const Event *events, guint count)
 {
     GArray *choices = g_array_new(false, false, sizeof(Choice));
     for (guint i = 0; i < count; i++) {
-        const Choice choice = event_choice(events[i]);
+        const Choice choice = choice_at(events[i]);
         g_array_append_vals(choices, &choice, choice.decision != NULL);
     }
     return choices;
 }
 
-Position event_position(Event event)
+Position event_place(Event event)
 {
-    const Decision *decision = event_choice(event).decision;
+    const Decision *decision = choice_at(event).decision;
     const Step *step = event_step(event);
     return decision ? decision->at : step->kind == STEP_RETURN ? event.function->steps[event.last_code].at : step->at;
 }

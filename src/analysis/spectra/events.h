@@ -19,9 +19,9 @@ static inline const Step *event_step(Event event)
 }
 
 /* Its `decision` is null unless the event is one of the user's decisions. */
-Choice event_choice(Event event);
+Choice choice_at(Event event);
 
 /* The Choices among `count` Events. */
 GArray *events_choices(const Event *events, guint count);
 
-Position event_position(Event event);
+Position event_place(Event event);

@@ -19,7 +19,7 @@ typedef struct {
 
 static bool is_decision(const Spelling *spelling, guint index)
 {
-    return event_choice(g_array_index(spelling->events, Event, index)).decision;
+    return choice_at(g_array_index(spelling->events, Event, index)).decision;
 }
 
 /*
@@ -48,7 +48,7 @@ static Novelty *add_novelty(const Explainer *explainer, const Event *events, gui
                          .place = PLACE_OF_EDIT,
                          .trails = g_ptr_array_new()};
     for (guint i = length; i--;)
-        novelty->cause = event_choice(events[i]).decision ? i : novelty->cause;
+        novelty->cause = choice_at(events[i]).decision ? i : novelty->cause;
     g_ptr_array_add(explainer->comparer->contrast->novelties, novelty);
     return novelty;
 }

@@ -34,7 +34,7 @@ static GArray *lines_of(const GArray *events)
         const Event event = g_array_index(events, Event, i);
         const Step *step = event_step(event);
         if (event.edge != NO_EDGE || event.stops)
-            add_line(lines, event.function, event_position(event), 0);
+            add_line(lines, event.function, event_place(event), 0);
         if (!event.stops && !step_is_end(step->kind))
             add_block(lines, event.function,
                       event.edge == NO_EDGE ? event.node : event.function->graph->edges[event.edge].to, false);
@@ -113,7 +113,7 @@ static bool is_in_main(const Suspect *suspect)
 
 static bool names_a_decision(const Suspect *suspect)
 {
-    return event_choice(suspect_event(suspect)).decision;
+    return choice_at(suspect_event(suspect)).decision;
 }
 
 /* Of equals, main is likely to be what checks the result; and fewer events are more likely to be a cause. */
@@ -170,6 +170,6 @@ Event suspect_event(const Suspect *suspect)
 {
     guint chosen = 0;
     for (guint i = 0; i < suspect->events->len; i++)
-        chosen = event_choice(g_array_index(suspect->events, Event, i)).decision ? i : chosen;
+        chosen = choice_at(g_array_index(suspect->events, Event, i)).decision ? i : chosen;
     return g_array_index(suspect->events, Event, chosen);
 }

@@ -182,7 +182,7 @@ static Meaning meaning_of(const Tokens *tokens, int side, Event event)
 {
     const uint32_t *shared = tokens->shared[side], *starts = shared + event.function->decision_count;
     const Step *step = event_step(event);
-    const Choice choice = event_choice(event);
+    const Choice choice = choice_at(event);
     if (choice.decision)
         return (Meaning){shared[step->decision], choice.outcome->value};
     if (event.stops)
@@ -201,7 +201,7 @@ Spelling tokens_spell(Tokens *tokens, int side, const Path *path)
                          .tokens = g_array_new(false, false, sizeof(Token))};
     for (guint i = 0; i < events->len; i++) {
         const Meaning meaning = meaning_of(tokens, side, g_array_index(events, Event, i));
-        if (meaning.place == UNMATCHED && event_choice(g_array_index(events, Event, i)).decision) {
+        if (meaning.place == UNMATCHED && choice_at(g_array_index(events, Event, i)).decision) {
             spelling.stray = g_array_index(events, Event, i);
             spelling.ends_at_stray = i + 2 == events->len;
         }
