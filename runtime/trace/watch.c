@@ -9,7 +9,11 @@
 
 enum { PLACE_BITS = 18, FIRST_RUNS = 4, ALWAYS = UINT8_MAX };
 
+/* A thread asks this often anyway, so that a violation between idle probes is not found only when the program ends. */
+enum { MOST_UNASKED = 1 << 14 };
+
 static struct sockaddr_un watcher;
+static _Thread_local unsigned unasked __attribute__((tls_model("initial-exec")));
 
 /* By a hash of a probe's address: how often it has asked. */
 static uint8_t asked[1 << PLACE_BITS];
@@ -45,7 +49,7 @@ static uint8_t *times_asked(const void *place)
 
 bool watch_wants(const void *place)
 {
-    return *times_asked(place) != FIRST_RUNS;
+    return *times_asked(place) != FIRST_RUNS || ++unasked >= MOST_UNASKED;
 }
 
 void watch_ask(const void *place, const WatchQuestion *question)
@@ -61,7 +65,10 @@ void watch_ask(const void *place, const WatchQuestion *question)
     if (line >= 0)
         SYSTEM(close, line);
     uint8_t *times = times_asked(place);
-    *times = answer != WATCH_IDLE || *times == ALWAYS ? ALWAYS : *times + (*times < FIRST_RUNS);
+    /* An idle probe that asked only because it was time has nothing to do with the answer. */
+    if (*times < FIRST_RUNS)
+        *times = answer == WATCH_IDLE ? *times + 1 : ALWAYS;
+    unasked = 0;
     lock_release(&signals);
     if (answer == WATCH_STOP)
         SYSTEM(tgkill, SYSTEM(getpid, 0), SYSTEM(gettid, 0), SIGSTOP);

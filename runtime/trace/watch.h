@@ -7,7 +7,7 @@
 void watch_prepare(void);
 bool watch_is_on(void);
 
-/* Whether to ask at this probe: for its first few runs, and always once the watcher has found it relevant. */
+/* Whether to ask at this probe: for its first few runs, always if one of those was relevant, and now and then. */
 bool watch_wants(const void *place);
 
 /* Waits until the watcher has read that far, and stops the process if it says so. */

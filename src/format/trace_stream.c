@@ -186,9 +186,9 @@ static bool read_chunk(TraceStream *stream, const TraceFile *chunk, bool is_runn
     bool is_left = false;
     if (sequence_of(chunk, &is_left) != stream->at.sequence)
         return false;
+    count = is_running && !is_left ? whole_tokens(tokens, given, count) : count;
     while (count > given && !tokens[count - 1])
         count--;
-    count = is_running && !is_left ? whole_tokens(tokens, given, count) : count;
     stream->at.path = chunk->path;
     stream->at.end = is_left ? STREAM_CUT : STREAM_OPEN;
     if (!read_part(chunk->path, &stream->at.mark, 1, PAGE_BYTES + MARK_DISTANCE + count) || is_short)
