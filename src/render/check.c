@@ -126,7 +126,7 @@ void check_print_violation(const Page *page, const Findings *findings, const Vio
     print_headline(page, findings, violation, in_full);
     print_stack(page, violation, in_full);
     print_steps(page, findings, violation);
-    if (violation_starts_again(findings, violation))
+    if (violation->starts_again)
         fputs("  The expression had matched, and this would start it again. To allow that, write ( … )* around it.\n",
               page->stream);
 }

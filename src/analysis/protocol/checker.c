@@ -16,6 +16,7 @@ typedef struct {
     State state;
     bool has_matches;   /* Its own: those before a fork are the parent's. */
     bool is_recovering; /* It has not accepted since a violation, so to be unfinished is no news. */
+    bool has_violated;
     Recent matches;
 } Scope;
 
@@ -83,6 +84,12 @@ static guint find_group(const Findings *findings, Cause cause, Moment offender, 
     return index;
 }
 
+static bool starts_again(const Automaton *automaton, const Scope *scope, Symbol symbol)
+{
+    return !scope->has_violated && automaton_accepts(automaton, scope->state) &&
+           automaton_next(automaton, STATE_START, symbol) != STATE_DEAD;
+}
+
 static void violate(Track *track, const Scope *scope, Cause cause, Moment offender, const Event *now)
 {
     Findings *findings = &track->checker->findings;
@@ -94,6 +101,7 @@ static void violate(Track *track, const Scope *scope, Cause cause, Moment offend
         return;
     if (*group > findings->violations->len) {
         Violation added = {cause, offender, scope->state, .thread = track->thread};
+        added.starts_again = starts_again(findings->automaton, scope, offender.symbol);
         history_explain(&track->history, &scope->matches, now, &added);
         g_ptr_array_add(findings->violations, g_memdup2(&added, sizeof added));
     }
@@ -118,7 +126,7 @@ static void match(Track *track, const Event *event, Symbol symbol)
     if (next == STATE_DEAD) {
         violate(track, scope, CAUSE_CALL, moment, event);
         next = automaton_next(findings->automaton, STATE_UNKNOWN, symbol);
-        scope->is_recovering = true;
+        scope->is_recovering = scope->has_violated = true;
     }
     findings->matched++;
     findings->matches[symbol]++;

@@ -33,6 +33,7 @@ typedef struct {
     Moment offender; /* The match that came out of turn, or the last one of an unfinished protocol. */
     State state;     /* Which tells what was expected. */
     uint64_t count;
+    bool starts_again; /* It would be none if the whole expression could repeat. */
 
     TracedThread thread;
     size_t depth;
@@ -63,11 +64,4 @@ typedef struct {
 static inline const Function *moment_function(const Moment *moment)
 {
     return moment->event->caller ? moment->event->caller : moment->event->function;
-}
-
-/* Whether it would not be one if the whole expression could repeat. */
-static inline bool violation_starts_again(const Findings *findings, const Violation *violation)
-{
-    return violation->cause == CAUSE_CALL && automaton_accepts(findings->automaton, violation->state) &&
-           automaton_next(findings->automaton, STATE_START, violation->offender.symbol) != STATE_DEAD;
 }

@@ -3,9 +3,12 @@
 /* `inner` is what the frame does next: the event that pushed the frame above it, if there is one. */
 static Caller describe_frame(const Event *pushed, const Event *inner)
 {
-    const Event *witness = inner && inner->kind == EVENT_INSIDE ? pushed : inner;
-    const bool is_known = witness && (witness->kind != EVENT_CALL || witness->caller);
-    return (Caller){pushed->function, is_known ? event_position(witness) : (Position){pushed->function->at.file, 0, 0}};
+    const Caller unplaced = {pushed->function, {pushed->function->at.file, 0, 0}};
+    if (!inner)
+        return unplaced;
+    const Event *witness = inner->kind == EVENT_INSIDE ? pushed : inner;
+    return witness->kind == EVENT_CALL && !witness->caller ? unplaced
+                                                           : (Caller){pushed->function, event_position(witness)};
 }
 
 static void add_steps(Violation *violation, const Recent *recent)
@@ -24,9 +27,8 @@ void history_explain(const History *history, const Recent *matches, const Event 
 {
     violation->depth = history->depth;
     for (size_t i = 0; i < MIN(history->depth, FRAMES_KEPT); i++) {
-        const Event *pushed = history->frames[history->depth - 1 - i];
-        violation->stack[i] = describe_frame(pushed, now);
-        now = pushed;
+        const Event **frame = &history->frames[history->depth - 1 - i];
+        violation->stack[i] = describe_frame(frame[0], i ? frame[1] : now);
     }
     add_steps(violation, &history->decisions);
     add_steps(violation, matches);
