@@ -324,6 +324,9 @@ def watched(here, *arguments):
         assert Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "T"
         yield watcher, pid, errors.read_text()
     finally:
+        watcher.terminate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            watcher.wait(10)
         with contextlib.suppress(ProcessLookupError):
             os.killpg(watcher.pid, signal.SIGKILL)
         watcher.wait()
