@@ -2,7 +2,7 @@
 
 const Command *const commands[] = {
     &report_command, &show_command,   &html_command,  &cover_command, &complexity_command, &solve_command,
-    &diff_command,   &locate_command, &where_command, &trace_command, &sequences_command,  &simulate_command,
+    &diff_command,   &locate_command, &where_command, &trace_command, &check_command, &sequences_command,  &simulate_command,
     &run_command,    &runs_command,   &reset_command, &merge_command, &export_command,     NULL,
 };
 
