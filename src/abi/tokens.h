@@ -27,6 +27,8 @@ typedef enum {
     TOKEN_PATH_TO_CALL, /* As TOKEN_MAYBE_CALL, and the id of the path so far. */
     TOKEN_LONG_REPEAT,  /* A probe's token, and how often. */
     TOKEN_RESUME,       /* The node after setjmp or of a catch, and the depth of the function that is there. */
+    TOKEN_CLEANUP,      /* -, a function's fingerprint: an exception has come up to it, and its cleanups begin. */
+    TOKEN_CLEANUP_CALL, /* Which of its unit's names a cleanup calls. */
     TOKEN_STRAYS,       /* -, a depth: a call has returned to it, past deeper frames that will never return. */
     TOKEN_INTERRUPT,    /* The mark that was current when a signal handler was entered. */
     TOKEN_FORK,         /* -, a name for this moment, which the child's stream has too. */

@@ -94,7 +94,7 @@ static void summarise(Invocation *invocation, Traces *traces)
     traces_finish(traces, invocation);
     g_autoptr(GPtrArray) units = values_by_id(traces->profile->units);
     for (guint i = 0; i < units->len; i++)
-        census_add(&summary.census, units->pdata[i]);
+        count_probes(&summary.probes, units->pdata[i]);
     if (invocation->json)
         trace_summary_write_json(stdout, &summary);
     else

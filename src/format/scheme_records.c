@@ -9,7 +9,7 @@
  * patterns. */
 #define CALL_TYPE "(uuuuu)"
 #define PATTERN_TYPE "(yyyyyyyyy)"
-#define TRACE_TYPE "(uua" CALL_TYPE "aayaya" PATTERN_TYPE ")"
+#define TRACE_TYPE "(uua" CALL_TYPE "aayaya" PATTERN_TYPE "aay)"
 
 typedef struct {
     uint32_t function, node, kind, target, name;
@@ -44,10 +44,11 @@ static GVariant *put_trace(const TracePlan *plan)
     }
     g_ptr_array_add(names, NULL);
     return g_variant_new(
-        "(uu@a" CALL_TYPE "^aay@ay@a" PATTERN_TYPE ")", plan->logging, plan->entered_count,
+        "(uu@a" CALL_TYPE "^aay@ay@a" PATTERN_TYPE "@aay)", plan->logging, plan->entered_count,
         variant_of_records(CALL_TYPE, calls->data, calls->len, sizeof(CallRecord)), names->pdata,
         variant_of_records("y", plan->tokens->data, plan->tokens->len, 1),
-        variant_of_records(PATTERN_TYPE, plan->patterns->data, plan->patterns->len, sizeof(TurnPattern)));
+        variant_of_records(PATTERN_TYPE, plan->patterns->data, plan->patterns->len, sizeof(TurnPattern)),
+        g_variant_new_bytestring_array((const char *const *)plan->cleanup_names->pdata, plan->cleanup_names->len));
 }
 
 GVariant *schemes_encode(const Unit *unit)
@@ -106,13 +107,15 @@ static bool get_scheme(GVariant *value, Function *function)
 static bool get_trace(GVariant *value, Unit *unit)
 {
     uint32_t logging = 0, entered_count = 0;
-    g_autofree const char **names = NULL;
-    g_variant_get(value, "(uua" CALL_TYPE "^a&ayaya" PATTERN_TYPE ")", &logging, &entered_count, NULL, &names, NULL,
-                  NULL);
+    g_autofree const char **names = NULL, **cleanup_names = NULL;
+    g_variant_get(value, "(uua" CALL_TYPE "^a&ayaya" PATTERN_TYPE "^a&ay)", &logging, &entered_count, NULL, &names,
+                  NULL, NULL, &cleanup_names);
     const guint name_count = g_strv_length((char **)names);
     unit->trace = trace_plan_new((Logging)logging);
     unit->trace->entered_count = entered_count;
     append_records(unit->trace->tokens, value, 4);
+    for (const char **name = cleanup_names; *name; name++)
+        g_ptr_array_add(unit->trace->cleanup_names, (void *)g_intern_string(*name));
     append_records(unit->trace->patterns, value, 5);
     g_autoptr(GArray) calls = g_array_new(false, false, sizeof(CallRecord));
     append_records(calls, value, 2);

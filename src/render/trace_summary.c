@@ -19,12 +19,12 @@ void trace_summary_print(const Page *page, const TraceSummary *summary)
     if (summary->bytes && events[EVENT_DECISION])
         fprintf(page->stream, "That takes %s on disk: %.3f bits a decision.\n", bytes,
                 8.0 * (double)summary->bytes / (double)events[EVENT_DECISION]);
-    if (!summary->census.edges)
+    if (!summary->probes.edges)
         return;
     fputs("Probes are on ", page->stream);
-    print_share(page, summary->census.probed_branch_edges, summary->census.branch_edges, "branch edge");
+    print_share(page, summary->probes.probed_branch_edges, summary->probes.branch_edges, "branch edge");
     fputs(", and on ", page->stream);
-    print_share(page, summary->census.probed_edges, summary->census.edges, "edge");
+    print_share(page, summary->probes.probed_edges, summary->probes.edges, "edge");
     fputs(" in all.\n", page->stream);
 }
 
@@ -36,9 +36,9 @@ void trace_summary_write_json(FILE *stream, const TraceSummary *summary)
     json_set_number(object, "calls", summary->totals.events[EVENT_CALL]);
     json_set_number(object, "library_calls", summary->totals.events[EVENT_LIBRARY_CALL]);
     json_set(object, "bytes", summary->bytes ? json_object_new_uint64(summary->bytes) : NULL);
-    json_set_number(object, "branch_edges", summary->census.branch_edges);
-    json_set_number(object, "probed_branch_edges", summary->census.probed_branch_edges);
-    json_set_number(object, "edges", summary->census.edges);
-    json_set_number(object, "probed_edges", summary->census.probed_edges);
+    json_set_number(object, "branch_edges", summary->probes.branch_edges);
+    json_set_number(object, "probed_branch_edges", summary->probes.probed_branch_edges);
+    json_set_number(object, "edges", summary->probes.edges);
+    json_set_number(object, "probed_edges", summary->probes.probed_edges);
     json_write_line(stream, object);
 }

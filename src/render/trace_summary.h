@@ -6,7 +6,7 @@
 
 typedef struct {
     TraceTotals totals;
-    ProbeCensus census;
+    ProbeCounts probes;
     uint64_t bytes; /* Of all the folder's traces; 0 if only some are summed up. */
 } TraceSummary;
 

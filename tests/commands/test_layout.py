@@ -29,3 +29,10 @@ def test_each_folder_includes_only_the_folders_below_it():
 def test_reading_a_profile_loads_no_compiler(here):
     libraries = here.run("ldd", ROOT / "build/bin/footpath").stdout
     assert "libglib" in libraries and "LLVM" not in libraries and "z3" not in libraries
+
+
+def test_no_two_folders_define_one_name(here):
+    """The linker would take either, without a word."""
+    listing = here.run("nm", "--defined-only", *(ROOT / "build/src").glob("lib*.a")).stdout
+    names = re.findall(r" [TDRB] (\w+)", listing)
+    assert len(names) > 100 and {name for name in names if names.count(name) > 1} == set()

@@ -34,7 +34,7 @@ static bool joins_blocks(const Route *route, EdgeId id)
            (graph->in_degree[edge.to] > 1 && !step_is_start(kind));
 }
 
-void census_add(ProbeCensus *census, const Unit *unit)
+void count_probes(ProbeCounts *probes, const Unit *unit)
 {
     g_autoptr(Route) route = unit->trace && unit->trace->logging == LOG_EDGES ? route_verified(unit) : NULL;
     if (!route)
@@ -43,10 +43,10 @@ void census_add(ProbeCensus *census, const Unit *unit)
     for (EdgeId edge = 0; edge < graph->edge_count; edge++) {
         const bool is_branch = graph_out_degree(graph, graph->edges[edge].from) > 1;
         const bool is_probed = route->grammar->labels[edge].token;
-        census->branch_edges += is_branch;
-        census->probed_branch_edges += is_branch && is_probed;
-        census->edges += is_branch || joins_blocks(route, edge);
-        census->probed_edges += is_probed;
+        probes->branch_edges += is_branch;
+        probes->probed_branch_edges += is_branch && is_probed;
+        probes->edges += is_branch || joins_blocks(route, edge);
+        probes->probed_edges += is_probed;
     }
-    census->probed_edges += 2 * (uint64_t)unit->trace->entered_count;
+    probes->probed_edges += 2 * (uint64_t)unit->trace->entered_count;
 }

@@ -18,7 +18,7 @@ TraceSink totals_sink(TraceTotals *totals);
 typedef struct {
     uint64_t branch_edges, probed_branch_edges;
     uint64_t edges, probed_edges;
-} ProbeCensus;
+} ProbeCounts;
 
 /* Adds a unit, if it logs edges. */
-void census_add(ProbeCensus *census, const Unit *unit);
+void count_probes(ProbeCounts *probes, const Unit *unit);

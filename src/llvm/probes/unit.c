@@ -48,7 +48,8 @@ static LLVMValueRef add_global(const Ir *ir, const char *name, LLVMValueRef valu
 
 static LLVMValueRef section_bound(const Ir *ir, const char *name)
 {
-    LLVMValueRef bound = LLVMAddGlobal(ir->module, ir->byte, name);
+    LLVMValueRef bound = LLVMGetNamedGlobal(ir->module, name);
+    bound = bound ? bound : LLVMAddGlobal(ir->module, ir->byte, name);
     LLVMSetVisibility(bound, LLVMHiddenVisibility);
     return bound;
 }

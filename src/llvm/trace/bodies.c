@@ -23,6 +23,7 @@ static void body_clear(void *pointer)
     g_array_unref(body->sites);
     g_ptr_array_unref(body->candidates);
     g_ptr_array_unref(body->resumptions);
+    g_ptr_array_unref(body->cleanup_calls);
 }
 
 static bool has_linkage(LLVMValueRef function, LLVMLinkage first, LLVMLinkage second)
@@ -69,19 +70,28 @@ static bool forbids_copy(LLVMValueRef instruction)
            (is_call(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)));
 }
 
+static void sort_call(Body *body, LLVMValueRef call)
+{
+    const Placeholder kind = placeholder_of(call);
+    Site site = {.call = call};
+    if (kind == PLACEHOLDER_CANDIDATE || kind == PLACEHOLDER_RESUMED)
+        g_ptr_array_add(kind == PLACEHOLDER_CANDIDATE ? body->candidates : body->resumptions, call);
+    else if (site_tag_read(call, &site.tag))
+        g_array_append_val(body->sites, site);
+    else if (LLVMHasPersonalityFn(body->self) && is_call_site(call) && *name_called(call) &&
+             !is_terminate_block(LLVMGetInstructionParent(call)))
+        g_ptr_array_add(body->cleanup_calls, call);
+}
+
 static void read_body(Body *body)
 {
     unsigned size = 0;
     bool can_copy = true, recurses = false, jumps = false;
     for (EACH_BLOCK(block, body->self)) {
         for (EACH_INSTRUCTION(instruction, block)) {
-            const Placeholder kind = placeholder_of(instruction);
-            Site site = {.call = instruction};
-            if (kind == PLACEHOLDER_CANDIDATE || kind == PLACEHOLDER_RESUMED)
-                g_ptr_array_add(kind == PLACEHOLDER_CANDIDATE ? body->candidates : body->resumptions, instruction);
-            else if (is_call(instruction) && site_tag_read(instruction, &site.tag))
-                g_array_append_val(body->sites, site);
-            size += kind == PLACEHOLDER_NONE;
+            if (is_call(instruction))
+                sort_call(body, instruction);
+            size += placeholder_of(instruction) == PLACEHOLDER_NONE;
             can_copy &= !forbids_copy(instruction);
             recurses |= callee_of(instruction) == body->self;
             jumps |= is_musttail(instruction);
@@ -142,10 +152,13 @@ static void classify_sites(Reader *reader, const Body *body)
     }
 }
 
-static const char *name_called(LLVMValueRef call)
+/* The calls that clang and footpath make for their own ends have no name. A throw is worth seeing. */
+const char *name_called(LLVMValueRef call)
 {
     const char *symbol = callee_name(call);
-    return source_name(symbol + (*symbol == '\1'), false);
+    const bool is_machinery = (g_str_has_prefix(symbol, "__cxa_") && !g_str_has_suffix(symbol, "throw")) ||
+                              g_str_has_prefix(symbol, "footpath_");
+    return source_name(is_machinery ? "" : symbol + (*symbol == '\1'), false);
 }
 
 static int by_node(const void *left, const void *right)
@@ -162,7 +175,8 @@ static void list_calls(const Body *body, GArray *calls)
         const Site *site = &g_array_index(body->sites, Site, i);
         if (site->kind == CALL_QUIET && site->tag.is_hidden)
             continue;
-        const char *name = site->kind == CALL_KNOWN ? g_intern_static_string("") : name_called(site->call);
+        const bool is_traced = callee_of(site->call) && function_is_probed(callee_of(site->call));
+        const char *name = is_traced ? g_intern_static_string("") : name_called(site->call);
         for (guint j = 0; j < site->tag.nodes->len; j++) {
             const TracedCall call = {body->index, g_array_index(site->tag.nodes, NodeId, j), site->kind, site->target,
                                      name};
@@ -185,7 +199,8 @@ GArray *bodies_read(LLVMModuleRef module, const Unit *unit, GHashTable *function
                      i,
                      .sites = g_array_new(false, false, sizeof(Site)),
                      .candidates = g_ptr_array_new(),
-                     .resumptions = g_ptr_array_new()};
+                     .resumptions = g_ptr_array_new(),
+                     .cleanup_calls = g_ptr_array_new()};
         g_array_set_clear_func(body.sites, site_clear);
         read_body(&body);
         g_array_append_val(reader.bodies, body);

@@ -17,10 +17,14 @@ typedef struct {
     uint32_t index; /* In the unit. */
     GArray *sites;
     GPtrArray *candidates, *resumptions;
-    bool can_be_direct; /* Its unit may call it, or a copy of it, that logs neither entry nor return. */
+    GPtrArray *cleanup_calls; /* Those that only an exception leads to. */
+    bool can_be_direct;       /* Its unit may call it, or a copy of it, that logs neither entry nor return. */
     bool is_called_directly;
     bool is_entered; /* It can be reached in some other way. */
 } Body;
 
 /* Returns an array of Body, by index. `functions` has the Function of each LLVM function. Fills in the plan's calls. */
 GArray *bodies_read(LLVMModuleRef module, const Unit *unit, GHashTable *functions);
+
+/* As TracedCall has it. */
+const char *name_called(LLVMValueRef call);

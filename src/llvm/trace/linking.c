@@ -52,6 +52,28 @@ void guard_calls(const Ir *ir, const Body *body)
     }
 }
 
+void log_cleanups(const Ir *ir, const Body *body, TracePlan *plan)
+{
+    for (guint i = 0; i < body->cleanup_calls->len; i++) {
+        LLVMValueRef callee = callee_of(body->cleanup_calls->pdata[i]);
+        if (callee && function_is_probed(callee))
+            continue;
+        const char *name = name_called(body->cleanup_calls->pdata[i]);
+        guint index = plan->cleanup_names->len;
+        if (!g_ptr_array_find(plan->cleanup_names, name, &index))
+            g_ptr_array_add(plan->cleanup_names, (void *)name);
+        ir_before(ir, body->cleanup_calls->pdata[i]);
+        log_note(ir, TOKEN_CLEANUP_CALL, ir_word(ir, index), NULL);
+    }
+    for (EACH_BLOCK(block, body->self)) {
+        if (body->cleanup_calls->len && LLVMIsALandingPadInst(LLVMGetFirstInstruction(block)) &&
+            !is_terminate_block(block)) {
+            ir_before(ir, shim_first_insertion_point(block));
+            log_note(ir, TOKEN_CLEANUP, NULL, ir_word(ir, body->function->fingerprint));
+        }
+    }
+}
+
 /* Volatile, so that longjmp and the unwinder leave it as it was. */
 static void log_resumptions(const Ir *ir, const Body *body, LLVMValueRef entry)
 {

@@ -62,6 +62,7 @@ void trace_instrument(const Ir *ir, Unit *unit, GHashTable *functions)
         const Body *body = &g_array_index(bodies, Body, i);
         (unit->trace->logging == LOG_EDGES ? log_edges : log_paths)(ir, route, body);
         guard_calls(ir, body);
+        log_cleanups(ir, body, unit->trace);
         unit->trace->entered_count += body->is_entered || !body->is_called_directly;
         for (guint j = 0; j < body->candidates->len; j++)
             LLVMInstructionEraseFromParent(body->candidates->pdata[j]);

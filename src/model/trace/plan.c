@@ -6,8 +6,11 @@ TracePlan *trace_plan_new(Logging logging)
 {
     const TracePlan plan = {logging,
 
-                            0, g_array_new(false, false, sizeof(TracedCall)),
-                            g_array_new(false, false, sizeof(uint8_t)), g_array_new(false, false, sizeof(TurnPattern))};
+                            0,
+                            g_array_new(false, false, sizeof(TracedCall)),
+                            g_array_new(false, false, sizeof(uint8_t)),
+                            g_array_new(false, false, sizeof(TurnPattern)),
+                            g_ptr_array_new()};
     return g_memdup2(&plan, sizeof plan);
 }
 
@@ -16,5 +19,6 @@ void trace_plan_free(TracePlan *plan)
     g_array_unref(plan->calls);
     g_array_unref(plan->tokens);
     g_array_unref(plan->patterns);
+    g_ptr_array_unref(plan->cleanup_names);
     g_free(plan);
 }

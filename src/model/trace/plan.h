@@ -26,7 +26,7 @@ typedef struct {
     NodeId node;
     CallKind kind;
     uint32_t target;  /* Of CALL_KNOWN: a function's index. Of CALL_MAYBE: its number in its function. */
-    const char *name; /* Interned and demangled, without parameters. Empty for CALL_KNOWN and through a pointer. */
+    const char *name; /* Interned and demangled, without parameters. Empty for the unit's own, and through a pointer. */
 } TracedCall;
 
 enum { MOST_TOKENS_IN_TURN = 8 };
@@ -44,6 +44,8 @@ typedef struct {
     GArray *calls;          /* Of TracedCall, by function and node. */
     GArray *tokens;         /* Of Token, by edge of the unit's Route. Empty until they are placed, and for LOG_PATHS. */
     GArray *patterns;       /* Of TurnPattern. */
+    GPtrArray
+        *cleanup_names; /* As in TracedCall, for the calls that only an exception leads to. They lie on no path. */
 } TracePlan;
 
 TracePlan *trace_plan_new(Logging logging);

@@ -3,6 +3,7 @@
 #include "abi/tokens.h"
 #include "model/trace/marks.h"
 #include "model/trace/snapshot.h"
+#include "model/trace/unwinding.h"
 
 static void inheritance_free(Inheritance *inheritance)
 {
@@ -61,7 +62,7 @@ void replay_lose(Replay *replay)
         return;
     replay->is_lost = true;
     call_stack_drop(&replay->stack, 1, EVENT_SUSPEND);
-    call_stack_emit(&replay->stack, EVENT_GAP);
+    call_stack_emit(&replay->stack, EVENT_GAP, NULL);
 }
 
 static bool enter(Replay *replay, uint32_t number)
@@ -97,18 +98,6 @@ static bool follow_short_token(Replay *replay, const uint8_t *token)
     }
 }
 
-/* Abandons the frames above the one that was entered at `depth`, and above those that it has called directly. */
-static bool unwind_to(CallStack *stack, uint64_t depth)
-{
-    size_t count = stack->count;
-    for (size_t i = count - 1; i && (!stack->frames[i].depth || stack->frames[i].depth > depth); i--)
-        count = stack->frames[i].depth ? i : count;
-    call_stack_drop(stack, count, EVENT_UNWIND);
-    const bool was_live = depth <= stack->depth && count > 1;
-    stack->depth = depth;
-    return was_live;
-}
-
 static void park(Replay *replay, uint64_t name)
 {
     CallStack *stack = &replay->stack;
@@ -137,21 +126,7 @@ static bool resume(Replay *replay, NodeId node, uint64_t depth)
     /* swapcontext can go to where getcontext was called. */
     if (stack->count == 1 && !unpark(replay, replay->last_parked, depth))
         return false;
-    if (!unwind_to(stack, depth))
-        return false;
-    while (stack->count > 1 && !call_stack_top(stack)->depth)
-        call_stack_drop(stack, stack->count - 1, EVENT_UNWIND);
-    Activity *top = call_stack_top(stack);
-    if (top->depth != depth || stack->count == 1)
-        return false;
-    const Route *route = atlas_region(stack->atlas, top->spot)->route;
-    const Function *function = route_function(route, spot_node(top->spot));
-    if (node >= function->graph->node_count || !step_is_start(function->steps[node].kind))
-        return false;
-    call_stack_count_prefixes(stack, top, 1, COUNT_UNFINISHED);
-    const NodeId entry = spot_node(top->spot) - route_local(route, spot_node(top->spot));
-    *top = (Activity){spot_at(top->spot & ~SPOT_ADRIFT, entry + node), function->numbering->source_value[node], depth};
-    return true;
+    return unwind_and_resume(stack, node, depth);
 }
 
 static void bequeath(Replay *replay, uint64_t name)
@@ -212,6 +187,12 @@ static bool follow_note(Replay *replay, const uint8_t *token)
         return call_stack_repeat(stack, (Token)small, large);
     case TOKEN_RESUME:
         return resume(replay, (NodeId)small, large);
+    case TOKEN_CLEANUP:
+        unwind_to_cleanup(stack, large);
+        return true;
+    case TOKEN_CLEANUP_CALL:
+        call_from_cleanup(stack, small);
+        return true;
     case TOKEN_STRAYS:
         return unwind_to(stack, large);
     case TOKEN_UNPARK:

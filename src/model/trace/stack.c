@@ -157,11 +157,11 @@ bool call_stack_repeat(CallStack *stack, Token token, uint64_t times)
     return true;
 }
 
-void call_stack_emit(CallStack *stack, EventKind kind)
+void call_stack_emit(CallStack *stack, EventKind kind, const char *callee)
 {
     const Spot spot = call_stack_top(stack)->spot;
     const Route *route = atlas_region(stack->atlas, spot)->route;
-    Event event = {.kind = kind};
+    Event event = {.kind = kind, .callee = callee};
     if (kind != EVENT_GAP) {
         event.function = route_function(route, spot_node(spot));
         event.node = MIN(route_local(route, spot_node(spot)), event.function->graph->node_count - 1);
@@ -175,7 +175,7 @@ void call_stack_drop(CallStack *stack, size_t count, EventKind kind)
     for (; stack->count > count; stack->count--) {
         if (kind == EVENT_UNWIND)
             call_stack_count_prefixes(stack, call_stack_top(stack), 1, COUNT_UNFINISHED);
-        call_stack_emit(stack, kind);
+        call_stack_emit(stack, kind, NULL);
     }
 }
 
@@ -183,7 +183,7 @@ void call_stack_restore(CallStack *stack, const Activity *frames, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         push(stack, &frames[i], 1);
-        call_stack_emit(stack, EVENT_INSIDE);
+        call_stack_emit(stack, EVENT_INSIDE, NULL);
     }
 }
 

@@ -48,8 +48,8 @@ void call_stack_drop(CallStack *stack, size_t count, EventKind kind);
 /* Puts frames on, with an EVENT_INSIDE for each. */
 void call_stack_restore(CallStack *stack, const Activity *frames, size_t count);
 
-/* Gives an event of this kind for the top frame, or for none if it is a gap. */
-void call_stack_emit(CallStack *stack, EventKind kind);
+/* Gives an event for the top frame, or for none if it is a gap. `callee` is null but for a library call. */
+void call_stack_emit(CallStack *stack, EventKind kind, const char *callee);
 
 /* A frame as a profile has it. Returns false if it has reached its exit. */
 bool call_stack_describe(const CallStack *stack, const Activity *activity, Frame *frame);

@@ -190,12 +190,12 @@ static Progress take_step(Walker *walker)
     return progress == GO_ON && walker->steps > MOST_STEPS ? BREAK_OFF : progress;
 }
 
-/* An entry in a call is that call or a callback from it. Anywhere else it is a signal handler's. */
+/* An entry in a call is that call, a callback from it, or a cleanup after it threw. Anywhere else it is a signal
+ * handler's. */
 static Progress enter(Walker *walker, Spot spot)
 {
-    const TracedCall *call =
-        spot & SPOT_INSIDE && !(spot & SPOT_ADRIFT) ? route_call(walker->route, spot_node(spot)) : NULL;
-    push(walker, walker->number, call && call->kind != CALL_KNOWN ? spot_node(spot) : NO_NODE);
+    const TracedCall *call = spot & SPOT_INSIDE ? route_call(walker->route, spot_node(spot)) : NULL;
+    push(walker, walker->number, call && (call->kind != CALL_KNOWN || spot & SPOT_ADRIFT) ? spot_node(spot) : NO_NODE);
     return ARRIVED;
 }
 

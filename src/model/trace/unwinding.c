@@ -1,0 +1,53 @@
+#include "model/trace/unwinding.h"
+
+bool unwind_to(CallStack *stack, uint64_t depth)
+{
+    size_t count = stack->count;
+    for (size_t i = count - 1; i && (!stack->frames[i].depth || stack->frames[i].depth > depth); i--)
+        count = stack->frames[i].depth ? i : count;
+    call_stack_drop(stack, count, EVENT_UNWIND);
+    const bool was_live = depth <= stack->depth && count > 1;
+    stack->depth = depth;
+    return was_live;
+}
+
+bool unwind_and_resume(CallStack *stack, NodeId node, uint64_t depth)
+{
+    if (!unwind_to(stack, depth))
+        return false;
+    while (stack->count > 1 && !call_stack_top(stack)->depth)
+        call_stack_drop(stack, stack->count - 1, EVENT_UNWIND);
+    Activity *top = call_stack_top(stack);
+    if (top->depth != depth || stack->count == 1)
+        return false;
+    const Route *route = atlas_region(stack->atlas, top->spot)->route;
+    const Function *function = route_function(route, spot_node(top->spot));
+    if (node >= function->graph->node_count || !step_is_start(function->steps[node].kind))
+        return false;
+    call_stack_count_prefixes(stack, top, 1, COUNT_UNFINISHED);
+    const NodeId entry = spot_node(top->spot) - route_local(route, spot_node(top->spot));
+    *top = (Activity){spot_at(top->spot & ~SPOT_ADRIFT, entry + node), function->numbering->source_value[node], depth};
+    return true;
+}
+
+/* The frame is then adrift, so that the next cleanup of its function is taken for an outer call's. The depth stays. */
+void unwind_to_cleanup(CallStack *stack, uint64_t fingerprint)
+{
+    for (size_t count = stack->count; count > 1; count--) {
+        const Spot spot = stack->frames[count - 1].spot;
+        if (!(spot & SPOT_ADRIFT) &&
+            route_function(atlas_region(stack->atlas, spot)->route, spot_node(spot))->fingerprint == fingerprint) {
+            call_stack_drop(stack, count, EVENT_UNWIND);
+            call_stack_top(stack)->spot |= SPOT_ADRIFT;
+            return;
+        }
+    }
+}
+
+void call_from_cleanup(CallStack *stack, uint64_t name)
+{
+    const Region *region = atlas_region(stack->atlas, call_stack_top(stack)->spot);
+    const GPtrArray *names = region->route ? region->route->unit->trace->cleanup_names : NULL;
+    if (names && name < names->len && !g_hash_table_contains(region->traced_names, names->pdata[name]))
+        call_stack_emit(stack, EVENT_LIBRARY_CALL, names->pdata[name]);
+}
