@@ -139,6 +139,11 @@ void shim_set_hidden_effects_only(LLVMValueRef call)
     unwrap<CallBase>(call)->setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
 }
 
+void shim_set_not_captured(LLVMValueRef call, unsigned argument)
+{
+    unwrap<CallBase>(call)->addParamAttr(argument, Attribute::NoCapture);
+}
+
 bool shim_binds_locally(LLVMValueRef function)
 {
     return unwrap<Function>(function)->isDSOLocal();

@@ -34,6 +34,7 @@ bool shim_is_library_function(LLVMValueRef function);
 /* Admits, in a function's or call's attributes, that it writes memory which the program cannot see; or any memory. */
 void shim_admit_effects(LLVMValueRef function_or_call, bool on_any_memory);
 void shim_set_hidden_effects_only(LLVMValueRef call);
+void shim_set_not_captured(LLVMValueRef call, unsigned argument);
 
 /* Whether no other definition can take its place when the program is loaded. */
 bool shim_binds_locally(LLVMValueRef function);

@@ -164,7 +164,9 @@ static void overflow_with_frames(const Ir *ir, LLVMValueRef call, const GArray *
                        LLVMBuildGEP2(ir->builder, ir->word, room, (LLVMValueRef[]){ir_word(ir, i)}, 1, ""));
     LLVMValueRef arguments[] = {LLVMGetOperand(call, 0), frame ? frame : LLVMConstNull(ir->pointer), room,
                                 ir_word(ir, cells->len), LLVMGetOperand(call, 1)};
-    call_runtime(ir, "footpath_trace_overflow_at", arguments, G_N_ELEMENTS(arguments));
+    /* A variable whose address got away would stop the function's tail calls. */
+    shim_set_not_captured(
+        ask_runtime(ir, "footpath_trace_overflow_at", ir->nothing, arguments, G_N_ELEMENTS(arguments)), 2);
 }
 
 /* A token has Levels only in a flight recorder. */
