@@ -23,7 +23,7 @@ if(FOOTPATH_SANITIZE)
     file(GLOB_RECURSE fuzz_inputs CONFIGURE_DEPENDS samples/* fuzz/findings/*)
     add_test(NAME fuzz-findings COMMAND fuzz-readers -timeout=20 ${fuzz_inputs})
     add_command_tests(sanitized-commands test_data.py test_report.py test_where.py test_rebuilds.py test_cover.py
-                      test_cover_in_ci.py test_costs.py test_spectra.py)
+                      test_cover_in_ci.py test_costs.py test_spectra.py test_trace_data.py test_trace_command.py)
 else()
     add_command_tests(commands)
     add_test(NAME page COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/page/page.test.js)

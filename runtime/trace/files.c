@@ -1,6 +1,7 @@
 #include "trace/files.h"
 
 #include "folder.h"
+#include "registers.h"
 #include "trace/roster.h"
 
 #include <errno.h>
@@ -12,6 +13,9 @@ enum { MOST_COMPRESSION = 16 };
 
 /* The addresses that are reserved for a chunk. It lies in the second quarter. */
 #define SPAN_BYTES ((size_t)4 * CHUNK_BYTES)
+
+/* A chunk that has been left stays mapped until this many more have been, which takes as many more signals. */
+enum { SPAN_COUNT = 8 };
 
 _Static_assert(CHUNK_BYTES - PAGE_BYTES + CHUNK_FILE_BYTES <= SPAN_BYTES, "the file fits");
 _Static_assert(sizeof(TraceHeader) + sizeof(TraceBlock) <= PACKER_HEADROOM, "a block is written at once");
@@ -54,26 +58,23 @@ static void open_chunk(TraceFiles *files)
     }
     runtime_lock();
     files->header.roster = roster_open();
-    uint8_t *span = files->header.roster ? reserve_aligned(SPAN_BYTES) : NULL;
-    const long result = span ? map_chunk(files, span + CHUNK_BYTES) : -ENOMEM;
+    if (files->header.roster && !files->spans)
+        files->spans = reserve_aligned(SPAN_COUNT * SPAN_BYTES);
+    uint8_t *chunk = files->spans ? files->spans + files->left_count % SPAN_COUNT * SPAN_BYTES + CHUNK_BYTES : NULL;
+    const long result = chunk && files->header.roster ? map_chunk(files, chunk) : -ENOMEM;
     if (result && files->header.roster)
         roster_give_up(result);
     runtime_unlock();
-    if (result && span)
-        SYSTEM(munmap, span, SPAN_BYTES);
-    files->chunk = result ? NULL : span + CHUNK_BYTES;
+    files->chunk = result ? NULL : chunk;
 }
 
-/* A probe that a signal has interrupted may still leave a mark, so the addresses are freed only with the thread. */
-static void remove_chunk(TraceFiles *files, bool ends_thread)
+/* A probe that a signal has interrupted may still leave a mark, so there is memory at its addresses afterwards. */
+static void remove_chunk(TraceFiles *files)
 {
     runtime_lock();
     folder_remove(TRACES_FOLDER, files->chunk_id);
     runtime_unlock();
-    if (ends_thread)
-        SYSTEM(munmap, files->chunk - CHUNK_BYTES, SPAN_BYTES);
-    else
-        map_private(files->chunk - CHUNK_BYTES, SPAN_BYTES);
+    map_private(header_of(files->chunk), CHUNK_FILE_BYTES);
     files->chunk = NULL;
 }
 
@@ -143,20 +144,36 @@ static void leave_chunk(TraceFiles *files)
     const bool has_room = roster_spend(CHUNK_FILE_BYTES);
     runtime_unlock();
     header_of(files->chunk)->is_left = true;
+    files->left_count++;
     files->header.sequence++;
     if (!has_room)
-        remove_chunk(files, false);
+        remove_chunk(files);
     files->chunk = NULL;
 }
 
-/* The number of bytes before the first zero. Chunks are aligned, and zeros lie beyond them. */
+typedef uint8_t Bytes __attribute__((vector_size(16), may_alias));
+
+/* How far whole pages have no zero. It is out of line so that it uses vector registers only while they are saved. */
+__attribute__((target("sse2"), noinline)) static size_t filled_pages(const uint8_t *chunk)
+{
+    for (size_t bytes = 0; bytes < CHUNK_BYTES; bytes += PAGE_BYTES) {
+        const Bytes *page = (const Bytes *)(chunk + bytes);
+        Bytes least = *page;
+        for (size_t i = 1; i < PAGE_BYTES / sizeof *page; i++)
+            least = __builtin_elementwise_min(least, page[i]);
+        if (!__builtin_reduce_min(least))
+            return bytes;
+    }
+    return CHUNK_BYTES;
+}
+
+/* The number of bytes before the first zero. */
 static size_t filled_bytes(const uint8_t *chunk)
 {
-    const uint64_t ones = UINT64_MAX / UINT8_MAX;
-    size_t bytes = 0;
-    for (const uint64_t *words = (const uint64_t *)chunk; bytes < CHUNK_BYTES; words += 2, bytes += 2 * sizeof *words)
-        if ((((words[0] - ones) & ~words[0]) | ((words[1] - ones) & ~words[1])) & ones << 7)
-            break;
+    Vectors vectors;
+    vectors_save(&vectors);
+    size_t bytes = filled_pages(chunk);
+    vectors_restore(&vectors);
     while (bytes < CHUNK_BYTES + NOTE_BYTES && chunk[bytes])
         bytes++;
     return bytes;
@@ -180,10 +197,10 @@ void trace_files_turn(TraceFiles *files)
     else if (keep_block(files, files->chunk, bytes, false))
         empty_chunk(files);
     else
-        remove_chunk(files, false);
+        remove_chunk(files);
 }
 
-void trace_files_seal(TraceFiles *files, size_t bytes, bool ends_thread)
+void trace_files_seal(TraceFiles *files, size_t bytes)
 {
     if (!files->chunk)
         return;
@@ -192,16 +209,23 @@ void trace_files_seal(TraceFiles *files, size_t bytes, bool ends_thread)
         leave_chunk(files);
     keep_block(files, files->chunk, files->chunk ? filled : 0, true);
     if (files->chunk)
-        remove_chunk(files, ends_thread);
+        remove_chunk(files);
     if (files->packer)
         packer_free(files->packer);
     files->packer = NULL;
 }
 
+void trace_files_release(TraceFiles *files)
+{
+    if (files->spans)
+        SYSTEM(munmap, files->spans, SPAN_COUNT * SPAN_BYTES);
+    files->spans = NULL;
+}
+
 void trace_files_forget(TraceFiles *files)
 {
-    if (files->chunk)
-        map_private(files->chunk - CHUNK_BYTES, SPAN_BYTES);
+    if (files->spans)
+        map_private(files->spans, SPAN_COUNT * SPAN_BYTES);
     if (files->packer)
         packer_free(files->packer);
     zero_bytes(files, sizeof *files);

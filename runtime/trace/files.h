@@ -6,8 +6,10 @@
 #include "trace/packer.h"
 
 typedef struct {
-    TraceHeader header; /* With the current chunk's number. Its `stream` is 0 until the thread has logged. */
-    uint8_t *chunk;     /* Null if it has none. */
+    TraceHeader header;  /* With the current chunk's number. Its `stream` is 0 until the thread has logged. */
+    uint8_t *chunk;      /* Null if it has none. */
+    uint8_t *spans;      /* Addresses for a few chunks, or null. */
+    uint32_t left_count; /* Of its chunks. Each time that one is left, the next gets other addresses. */
     uint64_t chunk_id;
     uint64_t next_id; /* Its files are numbered up from its stream's name. */
 
@@ -20,8 +22,11 @@ typedef struct {
 /* Gives it an empty chunk, and keeps what the old one held. It is left with none if the recording has stopped. */
 void trace_files_turn(TraceFiles *files);
 
-/* Keeps the first `bytes` of its chunk, and frees its memory. It can be turned again later. */
-void trace_files_seal(TraceFiles *files, size_t bytes, bool ends_thread);
+/* Keeps its chunk, of which probes have taken `bytes`. It can be turned again later. */
+void trace_files_seal(TraceFiles *files, size_t bytes);
 
-/* The same, but leaves the files alone. They are the parent's. */
+/* Frees the addresses of its chunks. It must have none, and no probe may have been interrupted. */
+void trace_files_release(TraceFiles *files);
+
+/* Starts afresh after fork, and leaves the parent's files alone. */
 void trace_files_forget(TraceFiles *files);

@@ -68,14 +68,15 @@ void footpath_trace_entry(uint64_t function, const void *resume)
         roster_add_page(page);
         runtime_unlock();
     }
+    /* Only an ifunc resolver has no token, and what it logs is dropped. Any will do to give it a cursor. */
     append_word(page->token ? page->token + ((function & UINT8_MAX) << 8) : TOKEN_LEAVE, resume);
 }
 
 void footpath_trace_note(uint64_t kind, uint64_t small, uint64_t large)
 {
-    stream_note((TokenKind)kind, small, large);
+    stream_note((TokenKind)kind, kind == TOKEN_LONG_REPEAT ? small | repeat_check(large) : small, large);
     if (kind == TOKEN_RESUME || kind == TOKEN_STRAYS)
-        footpath_trace.depth = large;
+        footpath_trace.depth = (uint32_t)large;
     else if (kind == TOKEN_PARK || kind == TOKEN_UNPARK)
         footpath_trace.depth = small;
     stream_show_watcher(__builtin_return_address(0));

@@ -4,18 +4,19 @@
 #include "registers.h"
 #include "spare.h"
 #include "system.h"
+#include "trace/owners.h"
 #include "trace/roster.h"
 #include "trace/watch.h"
 
 #include <pthread.h>
 
-_Thread_local TraceThread footpath_trace;
+_Thread_local TraceCursor footpath_trace;
 
 static _Thread_local struct {
-    Lock lock; /* Only to block signals. */
-    TraceFiles files;
-    uint8_t *watched_cursor; /* The real one, while probes are kept from using theirs. */
-    uint64_t fork_name;
+    Lock lock;                  /* Only to block signals. */
+    TraceFiles *files;          /* Null until the thread has logged. */
+    uint8_t *watched_cursor;    /* The real one, while probes are kept from using theirs. */
+    uint64_t parent, fork_name; /* Of its last fork; in a child, until it has files. */
 } stream __attribute__((tls_model("initial-exec")));
 
 static pthread_key_t exit_key;
@@ -44,6 +45,11 @@ static uint8_t **real_cursor(void)
     return watch_is_on() ? &stream.watched_cursor : &footpath_trace.cursor;
 }
 
+static uint8_t *own_chunk(void)
+{
+    return stream.files ? stream.files->chunk : NULL;
+}
+
 /* It may call calloc, which may have probes. */
 __attribute__((noinline)) static void seal_at_thread_exit(void)
 {
@@ -61,15 +67,20 @@ static bool turn_chunk(void)
         return true;
     }
     lock_take(&stream.lock);
-    const bool is_full = !has_room(*real_cursor()), had_chunk = stream.files.chunk;
+    if (!stream.files && (stream.files = owners_take_files())) {
+        stream.files->header.parent = stream.parent;
+        stream.files->header.forked_from = stream.parent ? stream.fork_name : 0;
+    }
+    const bool is_full = !has_room(*real_cursor()), had_chunk = own_chunk();
     if (is_full) {
-        trace_files_turn(&stream.files);
+        if (stream.files)
+            trace_files_turn(stream.files);
         watch_prepare();
         send_probes_to_runtime();
-        *real_cursor() = stream.files.chunk ? stream.files.chunk : spare_chunk();
+        *real_cursor() = own_chunk() ? own_chunk() : spare_chunk();
     }
     lock_release(&stream.lock);
-    if (!had_chunk && stream.files.chunk && has_exit_key)
+    if (!had_chunk && own_chunk() && has_exit_key)
         seal_at_thread_exit();
     return is_full;
 }
@@ -110,16 +121,18 @@ void stream_show_watcher(const void *place)
     if (!watch_is_on())
         return;
     send_probes_to_runtime();
-    const TraceFiles *files = &stream.files;
-    if (files->chunk && watch_wants(place))
+    const TraceFiles *files = stream.files;
+    if (own_chunk() && watch_wants(place))
         watch_ask(place, &(WatchQuestion){files->header.stream, files->chunk_id, files->header.sequence});
 }
 
 static void seal(bool ends_thread)
 {
     lock_take(&stream.lock);
-    const size_t taken = (size_t)(*real_cursor() - stream.files.chunk);
-    trace_files_seal(&stream.files, taken < CHUNK_BYTES ? taken : CHUNK_BYTES, ends_thread);
+    const size_t taken = (size_t)(*real_cursor() - own_chunk());
+    trace_files_seal(stream.files, taken < CHUNK_BYTES ? taken : CHUNK_BYTES);
+    if (ends_thread)
+        owners_note_exit(stream.files);
     stream.watched_cursor = NULL;
     send_probes_to_runtime();
     lock_release(&stream.lock);
@@ -128,7 +141,8 @@ static void seal(bool ends_thread)
 static void on_thread_exit(void *unused)
 {
     (void)unused;
-    seal(true);
+    if (stream.files)
+        seal(true);
 }
 
 void stream_start_process(void)
@@ -144,27 +158,30 @@ void stream_set_ending(bool on_purpose)
     if (is_own_process)
         roster_set_ending(on_purpose);
     runtime_unlock();
-    if (is_own_process && on_purpose && stream.files.chunk)
+    if (is_own_process && on_purpose && own_chunk())
         seal(false);
+    if (is_own_process && on_purpose)
+        owners_seal_orphans();
 }
 
 void stream_before_fork(void)
 {
-    if (!stream.files.header.stream)
+    if (!stream.files && !stream.parent)
         return;
-    stream.fork_name = random_id();
-    stream_note(TOKEN_FORK, 0, stream.fork_name);
+    const uint64_t name = random_id();
+    stream_note(TOKEN_FORK, 0, name);
+    stream.fork_name = name;
 }
 
 void stream_after_fork_in_child(void)
 {
     roster_after_fork_in_child();
-    const uint64_t parent = stream.files.header.stream;
-    if (!parent)
+    owners_after_fork_in_child();
+    if (!stream.files)
         return;
-    trace_files_forget(&stream.files);
-    stream.files.header.parent = parent;
-    stream.files.header.forked_from = stream.fork_name;
+    stream.parent = stream.files->header.stream;
+    trace_files_forget(stream.files);
+    stream.files = NULL;
     stream.watched_cursor = NULL;
     send_probes_to_runtime();
 }

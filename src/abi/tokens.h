@@ -25,9 +25,9 @@ typedef enum {
     /* Notes, which the runtime writes: this, a small number and a large one. */
     TOKEN_LONG_PATH,    /* -, a path's id. */
     TOKEN_PATH_TO_CALL, /* As TOKEN_MAYBE_CALL, and the id of the path so far. */
-    TOKEN_LONG_REPEAT,  /* A probe's token, and how often. */
-    TOKEN_RESUME,       /* The node after setjmp or of a catch, and the depth of the function that is there. */
-    TOKEN_CLEANUP,      /* -, a function's fingerprint: an exception has come up to it, and its cleanups begin. */
+    TOKEN_LONG_REPEAT,  /* A probe's token, below a repeat_check; and how often. */
+    TOKEN_RESUME,  /* The node after setjmp or of a catch; and its frame's depth, below its function's fingerprint. */
+    TOKEN_CLEANUP, /* -, a function's fingerprint: an exception has come up to it, and its cleanups begin. */
     TOKEN_CLEANUP_CALL, /* Which of its unit's names a cleanup calls. */
     TOKEN_STRAYS,       /* -, a depth: a call has returned to it, past deeper frames that will never return. */
     TOKEN_INTERRUPT,    /* The mark that was current when a signal handler was entered. */
@@ -51,6 +51,7 @@ enum {
     SHORT_REPEATS = 1 << 2 * DIGIT_BITS,
     MOST_PATTERNS = 1 << 2 * DIGIT_BITS,
     TURN_BITS = 5 * DIGIT_BITS,
+    DEPTH_BITS = 32,
     FUNCTIONS_IN_PAGE = DIGIT_FLAG,
     MOST_PAGES = 1 << 2 * DIGIT_BITS,
 };
@@ -75,6 +76,12 @@ static inline uint64_t digits_read(const uint8_t *digits, unsigned count)
     while (count--)
         number = number << DIGIT_BITS | (digits[count] & (DIGIT_FLAG - 1));
     return number;
+}
+
+/* Tokens in a chunk have no checksum, and a damaged count could take years to regenerate. */
+static inline uint64_t repeat_check(uint64_t times)
+{
+    return times * UINT64_C(0x9e3779b97f4a7c15) >> 44 << 8;
 }
 
 /* A four-byte token, as it is stored. */

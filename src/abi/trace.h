@@ -26,9 +26,9 @@ enum {
 typedef struct {
     uint8_t *cursor;
     uint64_t depth; /* How many live frames have logged TOKEN_ENTER. */
-} TraceThread;
+} TraceCursor;
 
-extern PROBE_EXPORT _Thread_local TraceThread footpath_trace __attribute__((tls_model("initial-exec")));
+extern PROBE_EXPORT _Thread_local TraceCursor footpath_trace __attribute__((tls_model("initial-exec")));
 
 /* Past this depth a tail call out of a unit stays a jump, and its caller is shown as having returned. */
 enum { DEEP_ENTRIES = 1024 };
@@ -94,9 +94,16 @@ typedef struct {
     uint64_t check;   /* Of all before it, and of its bytes. */
 } TraceBlock;
 
-static inline uint64_t trace_block_check(const TraceBlock *block, const void *packed)
+/* As file_check, but a word at a time: a program pays for this as it runs. */
+static inline uint64_t trace_block_check(const TraceBlock *block, const uint8_t *packed)
 {
-    return file_check(file_check(FILE_CHECK_SEED, block, offsetof(TraceBlock, check)), packed, block->packed_bytes);
+    uint64_t check = file_check(FILE_CHECK_SEED, block, offsetof(TraceBlock, check)), word = 0;
+    const size_t rest = block->packed_bytes % sizeof word;
+    for (const uint8_t *end = packed + block->packed_bytes - rest; packed < end; packed += sizeof word) {
+        __builtin_memcpy(&word, packed, sizeof word);
+        check = (check ^ check >> 32 ^ word) * WIDE_MULTIPLIER;
+    }
+    return file_check(check, packed, rest);
 }
 
 typedef enum { STOP_NONE, STOP_AT_LIMIT, STOP_NO_ROOM, STOP_TOO_MANY_FUNCTIONS } TraceStop;

@@ -121,7 +121,8 @@ void regeneration_catch_up(Regeneration *regeneration, ThreadFiles *thread)
             note_cause(regeneration, thread, progress, "a file that comes before it is missing");
         else if (progress->replay->misfitted && !may_skip)
             note_cause(regeneration, thread, progress,
-                       "it has steps that do not fit the program's maps, as when a context moves to another thread");
+                       "its steps stop fitting the program: it is damaged, or the program switched stacks or forked in "
+                       "a way that footpath cannot follow");
     }
     if (error)
         note_problem(regeneration, thread, progress, error->message);
@@ -144,6 +145,12 @@ static TraceEnd find_end(const Regeneration *regeneration, const ThreadFiles *th
     return process->fate == PROCESS_RUNNING ? TRACE_RUNNING : TRACE_DIED;
 }
 
+/* Whether the trace reaches as far as its thread did. */
+static bool is_complete(TraceEnd end)
+{
+    return end == TRACE_WHOLE || end == TRACE_DIED || end == TRACE_RUNNING;
+}
+
 static void add_backtrace(Profile *profile, const ThreadFiles *thread, const GArray *frames)
 {
     Process *process = profile_process_of(profile, &thread->process->header.owner, thread->process->fate);
@@ -160,13 +167,13 @@ static void finish(Regeneration *regeneration, ThreadFiles *thread)
     call_stack_flush(&progress->replay->stack);
     const TraceEnd end = find_end(regeneration, thread, progress, &mark);
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Frame));
-    if (end <= TRACE_RUNNING)
+    if (is_complete(end))
         replay_finish(progress->replay, end == TRACE_RUNNING ? 0 : mark, frames);
     if (progress->state)
         regeneration->sink->end(progress->state, end);
     if (!regeneration->sink && frames->len && (end != TRACE_WHOLE || thread->process->fate == PROCESS_EXITED))
         add_backtrace(regeneration->folder->profile, thread, frames);
-    if (!regeneration->sink && end > TRACE_RUNNING)
+    if (!regeneration->sink && !is_complete(end))
         regeneration->folder->profile->losses |= LOSS_TRACE_CUT;
     Counts *counts = progress->replay->stack.counts;
     g_clear_pointer(&progress->replay, replay_free);

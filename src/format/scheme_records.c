@@ -7,12 +7,12 @@
 #define FUSION_TYPE "(ttt)"
 /* What is logged, how many functions are entered, the calls, their names, tokens and
  * patterns. */
-#define CALL_TYPE "(uuuuu)"
+#define CALL_TYPE "(uuuuuu)"
 #define PATTERN_TYPE "(yyyyyyyyy)"
 #define TRACE_TYPE "(uua" CALL_TYPE "aayaya" PATTERN_TYPE "aay)"
 
 typedef struct {
-    uint32_t function, node, kind, target, name;
+    uint32_t function, node, kind, target, name, has_handler;
 } CallRecord;
 
 static GVariant *put_indexes(const GArray *indexes)
@@ -40,7 +40,8 @@ static GVariant *put_trace(const TracePlan *plan)
             g_ptr_array_add(names, (void *)call->name);
         }
         const uint32_t name = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, call->name));
-        g_array_append_vals(calls, &(CallRecord){call->function, call->node, call->kind, call->target, name}, 1);
+        g_array_append_vals(
+            calls, &(CallRecord){call->function, call->node, call->kind, call->target, name, call->has_handler}, 1);
     }
     g_ptr_array_add(names, NULL);
     return g_variant_new(
@@ -123,8 +124,12 @@ static bool get_trace(GVariant *value, Unit *unit)
         const CallRecord *record = &g_array_index(calls, CallRecord, i);
         if (record->name >= name_count || record->kind >= CALL_KIND_COUNT)
             return false;
-        const TracedCall call = {record->function, record->node, (CallKind)record->kind, record->target,
-                                 g_intern_string(names[record->name])};
+        const TracedCall call = {record->function,
+                                 record->node,
+                                 (CallKind)record->kind,
+                                 record->target,
+                                 g_intern_string(names[record->name]),
+                                 record->has_handler};
         g_array_append_val(unit->trace->calls, call);
     }
     return logging < LOGGING_COUNT;

@@ -1,5 +1,8 @@
 #include "graph/conflicts.h"
 
+/* A part of a conflict set will do, since what hits the part hits the whole. */
+enum { LONGEST_WAYS = 400 };
+
 /* One of the two ways, as far as it has been followed. */
 typedef struct {
     GArray *edges;
@@ -112,7 +115,8 @@ static void keep_circle(ConflictFinder *finder, unsigned side, const Visit *star
 static bool follow_ways(ConflictFinder *finder)
 {
     const Way *ways = finder->ways;
-    while (ways[0].next != NO_EDGE || ways[1].next != NO_EDGE) {
+    while ((ways[0].next != NO_EDGE || ways[1].next != NO_EDGE) &&
+           ways[0].edges->len + ways[1].edges->len < LONGEST_WAYS) {
         const unsigned side = ways[1].next < ways[0].next;
         const Visit *earlier = advance(finder, side);
         if (earlier && earlier->ways & 1U << side)
@@ -162,7 +166,7 @@ Conflict conflict_of(ConflictFinder *finder, const Clash *clash)
         ways[side] = (Way){g_array_set_size(ways[side].edges, 0), clash->edges[side],
                            token_set_has(&first, clash->token) ? clash->token : NO_TOKEN, NO_EDGE};
     }
-    const bool met = follow_ways(finder);
+    const bool met = follow_ways(finder) || ways[0].next != NO_EDGE || ways[1].next != NO_EDGE;
     gather_edges(finder);
     const EdgeId namesake = ways[1].source == NO_EDGE ? ways[0].source : ways[1].source;
     return (Conflict){finder->result, met || ways[0].source == ways[1].source ? NO_EDGE : namesake};

@@ -10,16 +10,18 @@ bool token_set_join(TokenSet *set, const TokenSet *more)
     return added;
 }
 
-static Graph *graph_of_callers(const Grammar *grammar)
+static Graph *find_readers(const Grammar *grammar)
 {
-    g_autoptr(GArray) calls = g_array_new(false, false, sizeof(Edge));
-    for (EdgeId edge = 0; edge < grammar->graph->edge_count; edge++) {
-        const Edge call = {grammar->owners[grammar->graph->edges[edge].from], grammar->labels[edge].callee};
-        if (call.to != NO_PROCEDURE)
-            g_array_append_val(calls, call);
+    const Graph *graph = grammar->graph;
+    g_autoptr(GArray) reads = g_array_new(false, false, sizeof(Edge));
+    for (EdgeId edge = 0; edge < graph->edge_count; edge++) {
+        g_array_append_vals(reads, &(Edge){edge, graph->edges[edge].to}, 1);
+        if (grammar->labels[edge].callee != NO_PROCEDURE)
+            g_array_append_vals(reads, &(Edge){edge, grammar->entries[grammar->labels[edge].callee]}, 1);
     }
-    g_autoptr(Graph) callees = graph_new(grammar->procedure_count, (const Edge *)calls->data, calls->len);
-    return graph_reversed(callees);
+    g_autoptr(Graph) by_edge =
+        graph_new(MAX(graph->node_count, graph->edge_count), (const Edge *)reads->data, reads->len);
+    return graph_reversed(by_edge);
 }
 
 Grammar *grammar_new(Graph *graph, Label *labels, NodeId *entries, uint32_t procedure_count)
@@ -37,14 +39,14 @@ Grammar *grammar_new(Graph *graph, Label *labels, NodeId *entries, uint32_t proc
     for (uint32_t procedure = 0; procedure < procedure_count; procedure++)
         for (NodeId node = entries[procedure]; node < entries[procedure + 1]; node++)
             grammar->owners[node] = procedure;
-    grammar->callers = graph_of_callers(grammar);
+    grammar->readers = find_readers(grammar);
     return grammar;
 }
 
 void grammar_free(Grammar *grammar)
 {
     graph_free(grammar->graph);
-    graph_free(grammar->callers);
+    graph_free(grammar->readers);
     g_free(grammar->labels);
     g_free(grammar->entries);
     g_free(grammar->owners);
@@ -84,48 +86,51 @@ TokenSet grammar_lookahead(const Grammar *grammar, EdgeId edge)
     return set;
 }
 
+TokenSet grammar_after_call(const Grammar *grammar, EdgeId edge)
+{
+    const NodeId next = grammar->graph->edges[edge].to;
+    return concatenated(grammar->first[next], &grammar->follow[grammar->owners[next]]);
+}
+
+/* A queue that holds each index once at most. */
 typedef struct {
-    GQueue queue;
+    uint32_t *ring;
     bool *is_queued;
+    uint32_t capacity, first, count;
 } Worklist;
 
-static void enqueue(Worklist *list, uint32_t procedure)
+static void enqueue(Worklist *list, uint32_t index)
 {
-    if (!list->is_queued[procedure])
-        g_queue_push_tail(&list->queue, GUINT_TO_POINTER(procedure));
-    list->is_queued[procedure] = true;
+    if (!list->is_queued[index])
+        list->ring[(list->first + list->count++) % list->capacity] = index;
+    list->is_queued[index] = true;
 }
 
-static void settle(Grammar *grammar, void (*update)(Grammar *, uint32_t, Worklist *))
+/* It starts from the last, since most edges lead to higher nodes. */
+static void settle(Grammar *grammar, uint32_t count, void (*update)(Grammar *, uint32_t, Worklist *))
 {
-    g_autofree bool *is_queued = g_new0(bool, grammar->procedure_count);
-    Worklist list = {G_QUEUE_INIT, is_queued};
-    for (uint32_t procedure = 0; procedure < grammar->procedure_count; procedure++)
-        enqueue(&list, procedure);
-    while (list.queue.length) {
-        const uint32_t procedure = GPOINTER_TO_UINT(g_queue_pop_head(&list.queue));
-        is_queued[procedure] = false;
-        update(grammar, procedure, &list);
+    g_autofree uint32_t *ring = g_new(uint32_t, count);
+    g_autofree bool *is_queued = g_new0(bool, count);
+    Worklist list = {ring, is_queued, count, 0, 0};
+    while (count--)
+        enqueue(&list, count);
+    while (list.count) {
+        const uint32_t index = ring[list.first];
+        list.first = (list.first + 1) % list.capacity;
+        list.count--;
+        is_queued[index] = false;
+        update(grammar, index, &list);
     }
 }
 
-/* Only back edges lead to lower nodes, so a few passes from the exit are enough. */
-static void update_first(Grammar *grammar, uint32_t procedure, Worklist *list)
+static void update_first(Grammar *grammar, EdgeId edge, Worklist *list)
 {
-    const Graph *graph = grammar->graph, *callers = grammar->callers;
-    const NodeId entry = grammar->entries[procedure], end = grammar->entries[procedure + 1];
-    TokenSet before = grammar->first[entry];
-    token_set_add(&grammar->first[end - 1], NO_TOKEN);
-    for (bool grown = true; grown;) {
-        grown = false;
-        for (EdgeId edge = graph->first_edge[end]; edge-- > graph->first_edge[entry];) {
-            const TokenSet set = grammar_first(grammar, edge);
-            grown |= token_set_join(&grammar->first[graph->edges[edge].from], &set);
-        }
-    }
-    if (token_set_join(&before, &grammar->first[entry]))
-        for (EdgeId edge = callers->first_edge[procedure]; edge < callers->first_edge[procedure + 1]; edge++)
-            enqueue(list, callers->edges[edge].to);
+    const Graph *readers = grammar->readers;
+    const NodeId node = grammar->graph->edges[edge].from;
+    const TokenSet set = grammar_first(grammar, edge);
+    if (token_set_join(&grammar->first[node], &set))
+        for (EdgeId reader = readers->first_edge[node]; reader < readers->first_edge[node + 1]; reader++)
+            enqueue(list, readers->edges[reader].to);
 }
 
 static void update_follow(Grammar *grammar, uint32_t procedure, Worklist *list)
@@ -136,7 +141,7 @@ static void update_follow(Grammar *grammar, uint32_t procedure, Worklist *list)
         const uint32_t callee = grammar->labels[edge].callee;
         if (callee == NO_PROCEDURE)
             continue;
-        const TokenSet set = concatenated(grammar->first[graph->edges[edge].to], &grammar->follow[procedure]);
+        const TokenSet set = grammar_after_call(grammar, edge);
         if (token_set_join(&grammar->follow[callee], &set))
             enqueue(list, callee);
     }
@@ -148,8 +153,10 @@ void grammar_solve(Grammar *grammar)
         return;
     memset(grammar->first, 0, grammar->graph->node_count * sizeof *grammar->first);
     memset(grammar->follow, 0, grammar->procedure_count * sizeof *grammar->follow);
-    settle(grammar, update_first);
-    settle(grammar, update_follow);
+    for (uint32_t procedure = 0; procedure < grammar->procedure_count; procedure++)
+        token_set_add(&grammar->first[grammar->entries[procedure + 1] - 1], NO_TOKEN);
+    settle(grammar, grammar->graph->edge_count, update_first);
+    settle(grammar, grammar->procedure_count, update_follow);
 }
 
 /* Each edge is set against the last that had the token, so that no one edge of a switch is in every clash. */

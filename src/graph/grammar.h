@@ -45,7 +45,7 @@ typedef struct {
     uint32_t procedure_count;
     NodeId *entries;  /* By procedure, and then the number of nodes. */
     uint32_t *owners; /* By node: its procedure. */
-    Graph *callers;   /* From each procedure to those that call it. */
+    Graph *readers;   /* From each node to the EdgeIds whose sets are made from its: those to it, and calls of it. */
 
     TokenSet *first;  /* By node: what can be logged first from there. */
     TokenSet *follow; /* By procedure: what its callers can log first when it has returned. */
@@ -64,6 +64,9 @@ TokenSet grammar_first(const Grammar *grammar, EdgeId edge);
 
 /* The same, with what follows the procedure if it can return. */
 TokenSet grammar_lookahead(const Grammar *grammar, EdgeId edge);
+
+/* What can be logged first when the call on `edge` has returned. */
+TokenSet grammar_after_call(const Grammar *grammar, EdgeId edge);
 
 /* Two edges out of one node that `token` does not tell apart. */
 typedef struct {

@@ -1,4 +1,4 @@
-/* The plugin's three passes: at the start of the pipeline, before the vectoriser, and at the end. */
+/* The plugin's passes: at the start of the pipeline or of the link, before the vectoriser, and at the end. */
 #include "format/layout.h"
 #include "llvm/bitcode.h"
 #include "llvm/context.h"

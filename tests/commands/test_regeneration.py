@@ -277,3 +277,54 @@ def test_a_profile_moves_probes_off_the_hot_edges(here):
     here.run("./prog", status=-6)
     chunk = max((here.data / "traces").iterdir(), key=lambda path: path.stat().st_size).read_bytes()
     assert 50000 <= len(chunk[4096:4096 + (128 << 10)].rstrip(b"\0")) < 50010
+
+
+def test_a_deep_call_is_no_tail_call_if_steps_follow_it(here):
+    here.write("other.c", "void exit(int); void down(int); void die(void) { exit(0); } void again(int n) { down(n); }")
+    record(here, """void die(void), again(int); volatile int sink;
+    static void after(void) {}
+    void last(void) { die(); after(); }
+    void down(int n) { if (n) { again(n - 1); sink = 1; } else last(); }
+    int main(void) { down(700); }""", "-O2", "other.c")
+    assert story(here, "--last=2") == "last( die("
+
+
+def test_a_handler_that_calls_setjmp_may_interrupt_an_entry(here):
+    here.write("other.c", "volatile int sink; void step(void) { sink++; }")
+    printed = record(here, """#include <setjmp.h>
+    #include <signal.h>
+    #include <stdio.h>
+    #include <sys/time.h>
+    static volatile int ticks; void step(void);
+    static void tick(int s) { jmp_buf here; if (!setjmp(here)) longjmp(here, 1); ticks++; }
+    int main(void) {
+      long steps = 0;
+      signal(SIGALRM, tick);
+      setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, 0);
+      for (; ticks < 300; steps++) step();
+      signal(SIGALRM, SIG_IGN);
+      printf("%ld", steps);
+    }""", "-O2", "other.c")
+    assert here.functions()["step"]["calls"] == int(printed)
+
+
+def test_a_cleanup_in_recursion_belongs_to_the_frame_that_has_the_object(here, level):
+    record(here, """struct G { ~G() {} };
+    static void f(int n) { if (!n) throw 1; G g; f(n - 1); }
+    int main() { try { f(2); } catch (int) {} }""", level, name="main.cpp")
+    assert story(here) == "main( f( false f( false f( true ! G::~G( ) ! G::~G( ) ! )"
+
+
+def test_untraced_code_may_fork_twice(here):
+    here.run("clang-19", "-c", here.write("twice.c", "int fork(void); void twice(void) { fork(); fork(); }"))
+    record(here, """int wait(int *); void twice(void); static void after(void) {}
+    int main(void) { twice(); after(); while (wait(0) > 0) {} }""", "-O2", "twice.o")
+    assert here.functions()["after"]["calls"] == 4
+
+
+@pytest.mark.parametrize("flags", BUILDS[:2])
+def test_a_chain_of_backward_jumps_gives_the_same_counts(here, flags):
+    chain = "".join(f"l{n}: if (roll()) goto l{max(n - 1, 0)};\n" for n in range(600))
+    source = f"""static unsigned state; static int roll(void) {{ return (state = state * 69069 + 1) >> 30 == 0; }}
+    int main(void) {{ {chain} }}"""
+    assert_counts_as_in_the_default_mode(here, source, flags)

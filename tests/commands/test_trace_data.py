@@ -157,3 +157,24 @@ def test_a_coroutine_is_left_out_and_named(here):
 ])
 def test_options_that_do_not_go_together_are_refused(here, flags, complaint):
     assert complaint in here.run("footpath-cc", *flags.split(), here.write("a.c", NOISE), status=2).stderr
+
+
+def test_zeros_in_a_dead_threads_buffer_are_damage(here):
+    here.build(NOISE, TRACE, "-O2")
+    here.run("./prog", "20000", status=-11, env={"CRASH": "1"})
+    with largest(here).open("r+b") as chunk:
+        chunk.seek(8192)
+        chunk.write(bytes(4096))
+    assert "it is damaged" in summary(here, status=2)[1]
+
+
+def test_what_a_thread_logs_after_its_last_destructor_is_sealed_too(here):
+    here.build("""#include <pthread.h>
+    void __libc_free(void *);
+    void free(void *p) { __libc_free(p); }
+    static void *nothing(void *p) { return p; }
+    int main(void) { pthread_t t; for (int i = 0; i < 50; i++) { pthread_create(&t, 0, nothing, 0); pthread_join(t, 0); } }
+    """, TRACE)
+    here.run("./prog")
+    assert trace_bytes(here) < 600 << 10
+    assert here.functions()["nothing"]["calls"] == 50 <= here.functions()["free"]["calls"]

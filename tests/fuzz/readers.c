@@ -4,15 +4,20 @@
 #include "analysis/hot/hot_paths.h"
 #include "analysis/spectra/comparison.h"
 #include "analysis/spectra/suspects.h"
+#include "analysis/trace/summary.h"
 #include "format/archive.h"
 #include "format/bitcode_file.h"
 #include "format/container.h"
 #include "format/diff_file.h"
+#include "format/layout.h"
 #include "format/map_file.h"
+#include "format/regeneration.h"
 #include "format/runtime_files.h"
 #include "format/sections.h"
+#include "model/trace/replay.h"
 
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -57,6 +62,42 @@ static void read_slot(const uint8_t *data, size_t size, Recording *recording)
     close(descriptor);
 }
 
+/* As the only file in a folder's traces. */
+static void read_trace_file(const uint8_t *data, size_t size)
+{
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL), *path = id_path(folder, TRACES_FOLDER, 1),
+                    *traces = g_path_get_dirname(path);
+    g_autoptr(Profile) profile = profile_new();
+    if (!g_mkdir_with_parents(traces, S_IRWXU) &&
+        g_file_set_contents_full(path, (const char *)data, (gssize)size, G_FILE_SET_CONTENTS_NONE, S_IRWXU, NULL))
+        traces_add_counts(folder, profile);
+    unlink(path);
+    rmdir(traces);
+    rmdir(folder);
+}
+
+/* As tokens, in a program of the last map, from the entry of each of its first functions. */
+static void regenerate(const uint8_t *data, size_t size)
+{
+    g_autoptr(GPtrArray) units = g_ptr_array_new();
+    g_ptr_array_add(units, last_unit);
+    g_autoptr(GArray) pages =
+        g_array_append_vals(g_array_new(false, false, sizeof(FunctionPage)), &(FunctionPage){last_unit, 0}, 1);
+    const Roster roster = {units, pages, layout_read_frame};
+    TraceTotals totals = {0};
+    const TraceSink sink = totals_sink(&totals);
+    g_autoptr(Atlas) atlas = atlas_new(~0U);
+    g_autoptr(GHashTable) inheritances = inheritances_new();
+    g_autoptr(GArray) counts = counts_new(), frames = g_array_new(false, false, sizeof(Frame));
+    for (uint32_t function = 0; function < MIN(last_unit->functions->len, 8); function++) {
+        g_autoptr(Replay) replay = replay_new(call_stack_new(atlas, &sink, &totals, counts), &roster, inheritances);
+        const uint32_t entry = short_token(TOKEN_ENTER, function);
+        replay_feed(replay, (const uint8_t *)&entry, sizeof entry);
+        replay_feed(replay, data, size);
+        replay_finish(replay, (uint8_t)size, frames);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(GBytes) file = g_bytes_new(data, size);
@@ -82,6 +123,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         last_unit = map_file_decode(file, NULL);
     }
     analyse(profile);
+    read_trace_file(data, size);
+    if (last_unit && last_unit->trace)
+        regenerate(data, size);
     return 0;
 }
 

@@ -32,7 +32,7 @@ static int largest_first(const void *left, const void *right)
 static Change *change_for(GHashTable *by_tokens, GPtrArray *order, const SpelledPath *path)
 {
     const GArray *tokens = path->spelling.tokens;
-    g_autoptr(GBytes) key = g_bytes_new_static(tokens->data, tokens->len * sizeof(Token));
+    g_autoptr(GBytes) key = g_bytes_new_static(tokens->data, tokens->len * sizeof(PathToken));
     if (!g_hash_table_contains(by_tokens, key)) {
         g_ptr_array_add(order, g_new0(Change, 1));
         g_hash_table_insert(by_tokens, g_bytes_ref(key), order->pdata[order->len - 1]);
@@ -79,7 +79,7 @@ static void count_usage(const Comparer *comparer, Usage *by_token, GHashTable *b
         for (guint i = 0; i < comparer->paths[side]->len; i++) {
             const SpelledPath *path = &g_array_index(comparer->paths[side], SpelledPath, i);
             for (guint j = 0; j < path->spelling.tokens->len; j++) {
-                const Token token = g_array_index(path->spelling.tokens, Token, j);
+                const PathToken token = g_array_index(path->spelling.tokens, PathToken, j);
                 void *place = GUINT_TO_POINTER(tokens_place(comparer->tokens, token));
                 if (!g_hash_table_contains(by_place, place))
                     g_hash_table_insert(by_place, place, g_new0(Usage, 1));
@@ -98,7 +98,7 @@ static void find_shift(const Comparer *comparer)
     g_autoptr(GHashTable) by_place = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     count_usage(comparer, by_token, by_place);
     double most = 0;
-    for (Token token = 0; token < tokens_count(comparer->tokens); token++) {
+    for (PathToken token = 0; token < tokens_count(comparer->tokens); token++) {
         const Usage *own = &by_token[token],
                     *all = g_hash_table_lookup(by_place, GUINT_TO_POINTER(tokens_place(comparer->tokens, token)));
         if (!choice_at(own->event).decision || all->counts[0] == 0 || all->counts[1] == 0)

@@ -22,7 +22,7 @@ typedef struct {
     const Trail *trails;
     guint path_count;
     Spelling *spellings; /* By path. */
-    GArray *singles;     /* By Token. */
+    GArray *singles;     /* By PathToken. */
 } Finder;
 
 static void combination_clear(void *combination)
@@ -40,7 +40,7 @@ static void add_singles(const Finder *finder, guint path)
     const Spelling *spelling = &finder->spellings[path];
     const bool has_failed = score_of(finder->scorer, finder->trails[path].runs).failed;
     for (guint i = 0; i < spelling->tokens->len; i++) {
-        const Token token = g_array_index(spelling->tokens, Token, i);
+        const PathToken token = g_array_index(spelling->tokens, PathToken, i);
         if (token == finder->singles->len)
             g_array_append_vals(finder->singles,
                                 &(Single){.event = g_array_index(spelling->events, PathEvent, i),
@@ -109,7 +109,7 @@ static bool generalise(const Finder *finder, guint seed, Combination *result)
     g_autofree guint *held = g_new0(guint, finder->path_count);
     g_autoptr(GArray) order = g_array_new(false, false, sizeof(guint));
     for (guint i = 0; i < tokens->len; i++) {
-        members[i] = &g_array_index(finder->singles, Single, g_array_index(tokens, Token, i));
+        members[i] = &g_array_index(finder->singles, Single, g_array_index(tokens, PathToken, i));
         g_array_append_val(order, i);
         for (guint j = 0; j < members[i]->paths->len; j++)
             held[g_array_index(members[i]->paths, guint, j)]++;
@@ -119,7 +119,8 @@ static bool generalise(const Finder *finder, guint seed, Combination *result)
     for (guint i = 0; i < order->len; i++)
         try_without(&set, g_array_index(order, guint, i));
 
-    *result = (Combination){g_array_new(false, false, sizeof(PathEvent)), &finder->trails[seed].counted->path, set.score};
+    *result =
+        (Combination){g_array_new(false, false, sizeof(PathEvent)), &finder->trails[seed].counted->path, set.score};
     bool is_better = true;
     for (guint i = 0; i < tokens->len; i++) {
         if (members[i]) {

@@ -63,7 +63,7 @@ void novelty_free(Novelty *novelty)
 
 static guint place_at(const Explainer *explainer, const Spelling *spelling, guint index)
 {
-    return tokens_place(explainer->comparer->tokens, g_array_index(spelling->tokens, Token, index));
+    return tokens_place(explainer->comparer->tokens, g_array_index(spelling->tokens, PathToken, index));
 }
 
 static bool was_reached(const Explainer *explainer, const Spelling *spelling, guint index)
@@ -73,8 +73,8 @@ static bool was_reached(const Explainer *explainer, const Spelling *spelling, gu
 
 static Novelty *novelty_of_stretch(const Explainer *explainer, const Spelling *spelling, Stretch stretch)
 {
-    g_autoptr(GBytes) key =
-        g_bytes_new_static(&g_array_index(spelling->tokens, Token, stretch.start), stretch.length * sizeof(Token));
+    g_autoptr(GBytes) key = g_bytes_new_static(&g_array_index(spelling->tokens, PathToken, stretch.start),
+                                               stretch.length * sizeof(PathToken));
     Novelty *novelty = g_hash_table_lookup(explainer->by_tokens, key);
     if (novelty)
         return novelty;
@@ -111,7 +111,7 @@ static void explain(const Explainer *explainer, const SpelledPath *path, GHashTa
     novelty->weight += path->trail->weight;
     for (guint i = stretch.start + 1; stretch.length == 1 && i < spelling->tokens->len; i++)
         if (!known[i] && is_decision(spelling, i) && was_reached(explainer, spelling, i) &&
-            g_hash_table_add(named, GUINT_TO_POINTER(g_array_index(spelling->tokens, Token, i))))
+            g_hash_table_add(named, GUINT_TO_POINTER(g_array_index(spelling->tokens, PathToken, i))))
             g_array_append_val(novelty->also, g_array_index(spelling->events, PathEvent, i));
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 } State;
 
 typedef struct {
-    Token token;
+    PathToken token;
     guint to, next;
 } Move;
 
@@ -29,7 +29,7 @@ static guint hash_key(const void *key)
     return (guint)XXH3_64bits((const void *)&key, sizeof key);
 }
 
-static void *move_key(guint state, Token token)
+static void *move_key(guint state, PathToken token)
 {
     return GSIZE_TO_POINTER((size_t)state << 32 | token);
 }
@@ -40,13 +40,13 @@ static State *state_at(const Substrings *set, guint state)
 }
 
 /* The result lasts until the next add_move. */
-static Move *find_move(const Substrings *set, guint state, Token token)
+static Move *find_move(const Substrings *set, guint state, PathToken token)
 {
     const guint found = GPOINTER_TO_UINT(g_hash_table_lookup(set->index, move_key(state, token)));
     return found ? &g_array_index(set->moves, Move, found - 1) : NULL;
 }
 
-static void add_move(const Substrings *set, guint state, Token token, guint to)
+static void add_move(const Substrings *set, guint state, PathToken token, guint to)
 {
     g_array_append_vals(set->moves, &(Move){token, to, state_at(set, state)->first_move}, 1);
     state_at(set, state)->first_move = set->moves->len - 1;
@@ -59,7 +59,7 @@ static guint add_state(const Substrings *set, guint longest, guint shorter)
 }
 
 /* Gives the shorter stretches of `whole`, up to that which `token` makes of `state`, a state of their own. */
-static guint split(const Substrings *set, guint whole, guint state, Token token)
+static guint split(const Substrings *set, guint whole, guint state, PathToken token)
 {
     const guint part = add_state(set, state_at(set, state)->longest + 1, state_at(set, whole)->shorter);
     for (guint i = state_at(set, whole)->first_move; i != NONE;) {
@@ -72,7 +72,7 @@ static guint split(const Substrings *set, guint whole, guint state, Token token)
     return state_at(set, whole)->shorter = part;
 }
 
-static void extend(Substrings *set, Token token)
+static void extend(Substrings *set, PathToken token)
 {
     guint state = set->last;
     set->last = add_state(set, state_at(set, state)->longest + 1, 0);
@@ -106,7 +106,7 @@ void substrings_free(Substrings *set)
 void substrings_add(Substrings *set, const GArray *tokens)
 {
     for (guint i = 0; i < tokens->len; i++)
-        extend(set, g_array_index(tokens, Token, i));
+        extend(set, g_array_index(tokens, PathToken, i));
     extend(set, SEPARATOR);
 }
 
@@ -114,7 +114,7 @@ guint *substrings_match(const Substrings *set, const GArray *tokens)
 {
     guint *lengths = g_new(guint, tokens->len);
     for (guint i = 0, state = 0, length = 0; i < tokens->len; i++) {
-        const Token token = g_array_index(tokens, Token, i);
+        const PathToken token = g_array_index(tokens, PathToken, i);
         while (state && !find_move(set, state, token)) {
             state = state_at(set, state)->shorter;
             length = state_at(set, state)->longest;

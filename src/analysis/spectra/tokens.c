@@ -24,7 +24,7 @@ struct Tokens {
     uint32_t *shared[2]; /* By landmark: its id in the first version, if both have it. */
     GPtrArray *unmatched[2];
     GHashTable *by_meaning;
-    GArray *places; /* By Token. */
+    GArray *places; /* By PathToken. */
 };
 
 static uint32_t count_landmarks(const Function *function)
@@ -198,7 +198,7 @@ Spelling tokens_spell(Tokens *tokens, int side, const Path *path)
 {
     g_autoptr(GArray) events = path_events(path);
     Spelling spelling = {.events = g_array_new(false, false, sizeof(PathEvent)),
-                         .tokens = g_array_new(false, false, sizeof(Token))};
+                         .tokens = g_array_new(false, false, sizeof(PathToken))};
     for (guint i = 0; i < events->len; i++) {
         const Meaning meaning = meaning_of(tokens, side, g_array_index(events, PathEvent, i));
         if (meaning.place == UNMATCHED && choice_at(g_array_index(events, PathEvent, i)).decision) {
@@ -215,7 +215,7 @@ Spelling tokens_spell(Tokens *tokens, int side, const Path *path)
             g_array_append_vals(tokens->places, &(guint){(guint)meaning.place}, 1);
         }
         g_array_append_vals(spelling.tokens,
-                            &(Token){GPOINTER_TO_UINT(g_hash_table_lookup(tokens->by_meaning, &meaning))}, 1);
+                            &(PathToken){GPOINTER_TO_UINT(g_hash_table_lookup(tokens->by_meaning, &meaning))}, 1);
         g_array_append_val(spelling.events, g_array_index(events, PathEvent, i));
     }
     return spelling;
@@ -232,7 +232,7 @@ guint tokens_count(const Tokens *tokens)
     return tokens->places->len;
 }
 
-guint tokens_place(const Tokens *tokens, Token token)
+guint tokens_place(const Tokens *tokens, PathToken token)
 {
     return g_array_index(tokens->places, guint, token);
 }

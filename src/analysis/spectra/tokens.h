@@ -1,13 +1,14 @@
 /*
- * Gives equal numbers to equal PathEvents of a function, or of two versions of it. Across an edit, decisions and loops are
- * matched by their text and their order, as a diff matches lines. One that stands in another's place is matched too.
+ * Gives equal numbers to equal PathEvents of a function, or of two versions of it. Across an edit, decisions and loops
+ * are matched by their text and their order, as a diff matches lines. One that stands in another's place is matched
+ * too.
  */
 #pragma once
 
 #include "analysis/spectra/events.h"
 
 typedef struct Tokens Tokens;
-typedef uint32_t Token;
+typedef uint32_t PathToken;
 
 /* The two may be the same. */
 Tokens *tokens_new(const Function *first, const Function *second, bool is_edited);
@@ -16,8 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokens, tokens_free)
 
 typedef struct {
     GArray *events;     /* Those that both versions could have. */
-    GArray *tokens;     /* The Token of each. */
-    PathEvent stray;        /* The last decision that the other version lacks. Its `function` is null if there is none. */
+    GArray *tokens;     /* The PathToken of each. */
+    PathEvent stray;    /* The last decision that the other version lacks. Its `function` is null if there is none. */
     bool ends_at_stray; /* Only the end of the path comes after that. */
 } Spelling;
 
@@ -30,7 +31,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Spelling, spelling_clear)
 guint tokens_count(const Tokens *tokens);
 
 /* The same for all outcomes of one decision, and for nothing else. */
-guint tokens_place(const Tokens *tokens, Token token);
+guint tokens_place(const Tokens *tokens, PathToken token);
 
 /* If not, the two versions' paths begin and end in different places. */
 bool tokens_share_loops(const Tokens *tokens);

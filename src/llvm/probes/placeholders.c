@@ -3,11 +3,11 @@
 /* The prefix makes LLVM cost them as intrinsics. Loops with calls in them are otherwise never unrolled. */
 #define PREFIX "llvm.footpath."
 static const char *const names[PLACEHOLDER_NONE] = {
-    PREFIX "entry",       PREFIX "mark",      PREFIX "count",      PREFIX "hash",        PREFIX "regain",
-    PREFIX "switch_back", PREFIX "is_deep",   PREFIX "cost_enter", PREFIX "cost_charge", PREFIX "candidate",
-    PREFIX "resumed",     PREFIX "byte",      PREFIX "word",       PREFIX "repeat",      PREFIX "turns",
-    PREFIX "note",        PREFIX "enter",     PREFIX "leave",      PREFIX "depth",       PREFIX "strays",
-    PREFIX "place",       PREFIX "interrupt",
+    PREFIX "entry",       PREFIX "mark",    PREFIX "count",      PREFIX "hash",        PREFIX "regain",
+    PREFIX "switch_back", PREFIX "is_deep", PREFIX "cost_enter", PREFIX "cost_charge", PREFIX "candidate",
+    PREFIX "resumed",     PREFIX "byte",    PREFIX "word",       PREFIX "repeat",      PREFIX "turns",
+    PREFIX "note",        PREFIX "enter",   PREFIX "leave",      PREFIX "depth",       PREFIX "strays",
+    PREFIX "goes_on",     PREFIX "place",   PREFIX "interrupt",
 };
 
 static const char probed[] = "footpath-probed";

@@ -32,9 +32,10 @@ typedef enum {
     PLACEHOLDER_NOTE,   /* As footpath_trace_note. */
     PLACEHOLDER_ENTER,  /* Logs TOKEN_ENTER for the unit's function 0, and adds to the depth. */
     PLACEHOLDER_LEAVE,
-    PLACEHOLDER_DEPTH,     /* Returns it. */
-    PLACEHOLDER_STRAYS,    /* Logs TOKEN_STRAYS unless the depth is 0. */
-    PLACEHOLDER_PLACE,     /* Leaves the mark 0. */
+    PLACEHOLDER_DEPTH,   /* Returns it. */
+    PLACEHOLDER_STRAYS,  /* Logs TOKEN_STRAYS unless the depth is 0. */
+    PLACEHOLDER_GOES_ON, /* Steps follow the call before it, though they may need no code. That call is no tail call. */
+    PLACEHOLDER_PLACE,   /* Leaves the mark 0. */
     PLACEHOLDER_INTERRUPT, /* As footpath_trace_interrupt. */
     PLACEHOLDER_NONE,
 } Placeholder;
@@ -75,3 +76,6 @@ bool function_is_probed(LLVMValueRef function);
 
 /* Flags a call that leaves the frame before it is made, as a musttail call does. */
 #define LEAVES_FRAME "footpath.leaves"
+
+/* Tags a traced function that logs neither entry nor return, with its entry's mark; and the calls to it. */
+#define DIRECT_TAG "footpath-direct"

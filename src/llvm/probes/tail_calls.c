@@ -2,7 +2,6 @@
 
 #include "llvm/options.h"
 #include "llvm/probes/placeholders.h"
-#include "llvm/trace/linking.h"
 
 enum { LONGEST_TAIL = 32 };
 
@@ -41,7 +40,8 @@ static bool can_precede(const Tail *tail, LLVMValueRef instruction, LLVMValueRef
     const Placeholder kind = placeholder_of(instruction);
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     /* Tokens may come before those of a callee that says for itself when it is entered. */
-    const bool logs = placeholder_is_for_traces(kind) && !(callee_of(call) && function_is_direct(callee_of(call)));
+    const bool logs = placeholder_is_for_traces(kind) && kind != PLACEHOLDER_GOES_ON &&
+                      !(callee_of(call) && tag_of(callee_of(call), DIRECT_TAG));
     if (!logs && kind != PLACEHOLDER_COUNT && kind != PLACEHOLDER_HASH && kind != PLACEHOLDER_COST_CHARGE &&
         opcode != LLVMAdd && opcode != LLVMOr)
         return false;

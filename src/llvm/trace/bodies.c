@@ -157,7 +157,7 @@ const char *name_called(LLVMValueRef call)
 {
     const char *symbol = callee_name(call);
     const bool is_machinery = (g_str_has_prefix(symbol, "__cxa_") && !g_str_has_suffix(symbol, "throw")) ||
-                              g_str_has_prefix(symbol, "footpath_");
+                              g_str_has_prefix(symbol, "footpath_") || g_str_has_prefix(symbol, "llvm.");
     return source_name(is_machinery ? "" : symbol + (*symbol == '\1'), false);
 }
 
@@ -178,8 +178,9 @@ static void list_calls(const Body *body, GArray *calls)
         const bool is_traced = callee_of(site->call) && function_is_probed(callee_of(site->call));
         const char *name = is_traced ? g_intern_static_string("") : name_called(site->call);
         for (guint j = 0; j < site->tag.nodes->len; j++) {
-            const TracedCall call = {body->index, g_array_index(site->tag.nodes, NodeId, j), site->kind, site->target,
-                                     name};
+            const TracedCall call = {body->index, g_array_index(site->tag.nodes, NodeId, j),
+                                     site->kind,  site->target,
+                                     name,        LLVMIsAInvokeInst(site->call)};
             g_array_append_val(calls, call);
         }
     }

@@ -4,13 +4,12 @@
 #include "llvm/options.h"
 #include "llvm/probes/cell_plan.h"
 #include "llvm/probes/unit.h"
-#include "llvm/trace/linking.h"
 #include "llvm/trace/logs.h"
 
 #define FIND_THREAD "movq footpath_trace@gottpoff(%rip), $0\n\t"
 #define ROOM_BIT "$$0x20000"
 #define MARK_OFFSET "0x21000"
-_Static_assert(CHUNK_BYTES == 0x20000 && MARK_DISTANCE == 0x21000 && offsetof(TraceThread, depth) == 8,
+_Static_assert(CHUNK_BYTES == 0x20000 && MARK_DISTANCE == 0x21000 && offsetof(TraceCursor, depth) == 8,
                "as spelled here");
 
 /* Leaves the place for a token of `size` bytes in $1, or goes to the stub. */
@@ -232,14 +231,17 @@ void lower_token(const Ir *ir, LLVMValueRef call, Placeholder kind, LLVMValueRef
     case PLACEHOLDER_PLACE:
         leave_mark(ir, first);
         break;
-    default:
+    case PLACEHOLDER_INTERRUPT:
         call_runtime(ir, "footpath_trace_interrupt", NULL, 0);
+        break;
+    default:
+        break;
     }
 }
 
 bool mark_entry(const Ir *ir, LLVMValueRef function)
 {
-    const uint8_t mark = function_entry_mark(function);
+    const char *mark = tag_of(function, DIRECT_TAG);
     if (!mark)
         return false;
     LLVMValueRef start = shim_after_allocas(function), at = start;
@@ -248,6 +250,6 @@ bool mark_entry(const Ir *ir, LLVMValueRef function)
     if (placeholder_of(at) == PLACEHOLDER_BYTE)
         return false;
     ir_before(ir, start);
-    leave_mark(ir, ir_word(ir, mark));
+    leave_mark(ir, ir_word(ir, g_ascii_strtoull(mark, NULL, 10)));
     return true;
 }

@@ -17,7 +17,6 @@ typedef struct {
     const SourceGraph *source;
     Places *places;
     double *node_weights, *edge_weights;
-    bool is_guided;
     LLVMBasicBlockRef *marked_block; /* The last that has been given a mark. */
 } Surveyor;
 
@@ -115,7 +114,7 @@ static void survey_node(const Surveyor *surveyor, NodeId node)
     const Step *step = &surveyor->source->function->steps[node];
     const double weight = surveyor->node_weights[node];
     if (step->kind == STEP_CALL) {
-        tag_calls(vertex, node, surveyor->is_guided ? 0 : weight);
+        tag_calls(vertex, node, weight);
     } else if (step->kind == STEP_CATCH) {
         leave_resumption(ir, vertex->anchor, node);
     } else if (step->kind == STEP_CUT_END && returns_twice(vertex->anchor)) {
@@ -180,13 +179,15 @@ void sites_leave(const Ir *ir, LLVMValueRef function, const SourceGraph *source,
     g_autofree double *node_weights = g_new0(double, graph->node_count),
                       *edge_weights = g_new0(double, graph->edge_count);
     const Record *record = guide ? guide_find(guide, source->function) : NULL;
-    const Surveyor surveyor = {ir, source, places, node_weights, edge_weights, record, &(LLVMBasicBlockRef){NULL}};
+    const Surveyor surveyor = {ir, source, places, node_weights, edge_weights, &(LLVMBasicBlockRef){NULL}};
     if (record)
         take_weights(&surveyor, &record->traffic, (double)guide_total(guide) * GUIDED_UNIT);
     else
         guess_weights(&surveyor);
 
     function_set_probed(function);
+    if (record)
+        set_tag(function, GUIDED_TAG, "");
     for (NodeId node = 0; node < graph->node_count; node++) {
         leave_mark(&surveyor, node, optimizing);
         survey_node(&surveyor, node);

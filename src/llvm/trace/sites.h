@@ -7,6 +7,9 @@
 #include "model/guide.h"
 #include "llvm/probes/places.h"
 
+/* On a function whose weights were measured. */
+#define GUIDED_TAG "footpath-guided"
+
 /* False, with a note to the user, for a coroutine: it comes and goes in ways that its graph does not have. */
 bool sites_can_follow(LLVMValueRef function, const SourceGraph *source);
 
@@ -15,7 +18,7 @@ void sites_leave(const Ir *ir, LLVMValueRef function, const SourceGraph *source,
                  bool optimizing);
 
 typedef struct {
-    double weight;  /* What it adds to that of its callee's entry. A guide knows that already. */
+    double weight;
     bool is_hidden; /* It is in a branch that the graph skips. */
     GArray *nodes;
 } SiteTag;

@@ -11,6 +11,11 @@ typedef struct {
     bool changed;
 } Gatherer;
 
+static bool is_idle(Placeholder kind)
+{
+    return kind == PLACEHOLDER_PLACE || kind == PLACEHOLDER_GOES_ON;
+}
+
 typedef enum { DONE, UNSEEN, OPEN } Visit; /* Blocks outside the loop count as done. */
 
 /* Prepends the tokens of `block` and of those after it. Returns false if a turn logs anything else, or has a cycle. */
@@ -28,8 +33,7 @@ static bool find_tokens(const CountedLoop *loop, LLVMBasicBlockRef block, GHashT
         const Placeholder kind = placeholder_of(at);
         if (kind == PLACEHOLDER_BYTE && LLVMIsAConstantInt(LLVMGetOperand(at, 0)))
             g_ptr_array_insert(tokens, 0, at);
-        else if ((placeholder_is_for_traces(kind) && kind != PLACEHOLDER_PLACE) || is_real_call(at) ||
-                 is_shared_access(at))
+        else if ((placeholder_is_for_traces(kind) && !is_idle(kind)) || is_real_call(at) || is_shared_access(at))
             return false;
     }
     g_hash_table_insert(visits, block, GINT_TO_POINTER(DONE));
@@ -86,7 +90,7 @@ static void remove_marks(const CountedLoop *loop)
     for (unsigned i = 0; i < loop->block_count; i++) {
         for (LLVMValueRef at = LLVMGetFirstInstruction(loop->blocks[i]), next = NULL; at; at = next) {
             next = LLVMGetNextInstruction(at);
-            if (placeholder_of(at) == PLACEHOLDER_PLACE)
+            if (is_idle(placeholder_of(at)))
                 LLVMInstructionEraseFromParent(at);
         }
     }

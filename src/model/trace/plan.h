@@ -27,6 +27,7 @@ typedef struct {
     CallKind kind;
     uint32_t target;  /* Of CALL_KNOWN: a function's index. Of CALL_MAYBE: its number in its function. */
     const char *name; /* Interned and demangled, without parameters. Empty for the unit's own, and through a pointer. */
+    bool has_handler; /* An exception from it runs code of its function's. */
 } TracedCall;
 
 enum { MOST_TOKENS_IN_TURN = 8 };

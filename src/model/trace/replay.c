@@ -120,13 +120,13 @@ static bool unpark(Replay *replay, uint64_t name, uint64_t depth)
     return g_hash_table_remove(replay->parked, GSIZE_TO_POINTER(name));
 }
 
-static bool resume(Replay *replay, NodeId node, uint64_t depth)
+static bool resume(Replay *replay, NodeId node, uint64_t frame)
 {
     CallStack *stack = &replay->stack;
     /* swapcontext can go to where getcontext was called. */
-    if (stack->count == 1 && !unpark(replay, replay->last_parked, depth))
+    if (stack->count == 1 && !unpark(replay, replay->last_parked, 0))
         return false;
-    return unwind_and_resume(stack, node, depth);
+    return unwind_and_resume(stack, node, frame);
 }
 
 static void bequeath(Replay *replay, uint64_t name)
@@ -184,7 +184,7 @@ static bool follow_note(Replay *replay, const uint8_t *token)
         return large <= UINT64_MAX >> MAYBE_CALL_BITS &&
                call_stack_follow(stack, CUE_MAYBE_CALL, large << MAYBE_CALL_BITS | small);
     case TOKEN_LONG_REPEAT:
-        return call_stack_repeat(stack, (Token)small, large);
+        return small == ((Token)small | repeat_check(large)) && call_stack_repeat(stack, (Token)small, large);
     case TOKEN_RESUME:
         return resume(replay, (NodeId)small, large);
     case TOKEN_CLEANUP:
@@ -239,15 +239,27 @@ static bool follow_token(Replay *replay, const uint8_t *token)
                                    : follow_note(replay, token);
 }
 
+static bool has_digits(const uint8_t *token, size_t size)
+{
+    bool has = true;
+    for (size_t i = *token == TOKEN_REPEAT ? 2 : 1; i < size; i++)
+        has &= token[i] >= DIGIT_FLAG;
+    return has;
+}
+
 void replay_feed(Replay *replay, const uint8_t *bytes, size_t count)
 {
+    /* Zeros stand for one token that was not filled in, or for a few if signals have nested. */
+    enum { LONGEST_HOLE = 4 * NOTE_BYTES };
+    size_t hole = 0;
     for (size_t done = 0; done < count;) {
         done += replay->is_lost ? 0 : call_stack_follow_bytes(&replay->stack, bytes + done, count - done);
         if (done == count)
             break;
         const size_t size = token_bytes(bytes[done]);
         const bool is_whole = size <= count - done && bytes[done + size - 1];
-        if (is_whole && !follow_token(replay, bytes + done)) {
+        hole = is_whole ? 0 : done && bytes[done - 1] ? size : hole + size;
+        if (is_whole ? !has_digits(bytes + done, size) || !follow_token(replay, bytes + done) : hole > LONGEST_HOLE) {
             replay->misfitted = true;
             replay_lose(replay);
         }

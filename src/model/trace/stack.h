@@ -8,7 +8,7 @@ typedef struct {
     Atlas *atlas;
     Activity *frames; /* The first is NOWHERE. */
     size_t count, capacity;
-    uint64_t depth; /* As in TraceThread. */
+    uint64_t depth; /* As in TraceCursor. */
 
     const TraceSink *sink;
     void *state; /* The sink's; null if it wants no more. */

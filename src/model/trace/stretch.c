@@ -20,7 +20,7 @@ typedef struct {
     Stretch result;
 } Walker;
 
-typedef enum { GO_ON, BREAK_OFF, ARRIVED, MISFIT } Progress;
+typedef enum { GO_ON, BREAK_OFF, ARRIVED, MISFIT } Headway;
 
 static Activity *top_of(const Walker *walker)
 {
@@ -88,7 +88,7 @@ static void push(Walker *walker, Spot entry, NodeId site)
     g_array_append_vals(walker->stack, &(Activity){entry, 0, 0}, 1);
 }
 
-static Progress pop(Walker *walker, NodeId exit)
+static Headway pop(Walker *walker, NodeId exit)
 {
     emit(walker, (Event){.kind = EVENT_RETURN, .function = route_function(walker->route, exit)});
     walker->result.returns = walker->stack->len == 1;
@@ -145,14 +145,14 @@ static EdgeId choose(Walker *walker, NodeId node)
     return grammar_choose(grammar, node, token_of(walker));
 }
 
-static Progress read_label(const Walker *walker, const Label *label)
+static Headway read_label(const Walker *walker, const Label *label)
 {
     if (!label->token || label->is_optional || walker->is_unlogged)
         return GO_ON;
     return label->token == token_of(walker) && (label->token != TOKEN_PATH || !walker->number) ? ARRIVED : MISFIT;
 }
 
-static Progress leave_call(Walker *walker, NodeId node)
+static Headway leave_call(Walker *walker, NodeId node)
 {
     const TracedCall *call =
         walker->kind == CUE_MAYBE_CALL && !walker->number ? maybe_call(walker->route, node, walker->call) : NULL;
@@ -163,7 +163,7 @@ static Progress leave_call(Walker *walker, NodeId node)
     return call ? ARRIVED : GO_ON;
 }
 
-static Progress take_step(Walker *walker)
+static Headway take_step(Walker *walker)
 {
     const Grammar *grammar = walker->route->grammar;
     const Spot spot = top_of(walker)->spot;
@@ -173,7 +173,7 @@ static Progress take_step(Walker *walker)
     if (spot & SPOT_INSIDE)
         return leave_call(walker, node);
     const EdgeId edge = choose(walker, node);
-    const Progress progress = edge == NO_EDGE ? MISFIT : read_label(walker, &grammar->labels[edge]);
+    const Headway progress = edge == NO_EDGE ? MISFIT : read_label(walker, &grammar->labels[edge]);
     if (progress == MISFIT)
         return MISFIT;
 
@@ -192,14 +192,14 @@ static Progress take_step(Walker *walker)
 
 /* An entry in a call is that call, a callback from it, or a cleanup after it threw. Anywhere else it is a signal
  * handler's. */
-static Progress enter(Walker *walker, Spot spot)
+static Headway enter(Walker *walker, Spot spot)
 {
     const TracedCall *call = spot & SPOT_INSIDE ? route_call(walker->route, spot_node(spot)) : NULL;
     push(walker, walker->number, call && (call->kind != CALL_KNOWN || spot & SPOT_ADRIFT) ? spot_node(spot) : NO_NODE);
     return ARRIVED;
 }
 
-static Progress walk(Walker *walker, Spot spot)
+static Headway walk(Walker *walker, Spot spot)
 {
     if (walker->kind == CUE_ENTRY)
         return enter(walker, spot);
@@ -214,7 +214,7 @@ static Progress walk(Walker *walker, Spot spot)
             walker->number -= TOKEN_FIRST_PROBE;
         }
     }
-    Progress progress = take_step(walker);
+    Headway progress = take_step(walker);
     if (walker->kind == CUE_STEP)
         return progress == MISFIT ? MISFIT : ARRIVED;
     for (; progress == GO_ON; walker->steps++)
@@ -262,7 +262,7 @@ Stretch *stretch_walk(Atlas *atlas, Spot spot, CueKind kind, uint64_t number)
         walker.call = number % (1 << MAYBE_CALL_BITS);
         walker.number >>= MAYBE_CALL_BITS;
     }
-    const Progress progress = walk(&walker, spot);
+    const Headway progress = walk(&walker, spot);
     walker.result.fits = progress != MISFIT;
     walker.result.takes_cue = progress == ARRIVED;
     Stretch *stretch = pack(&walker);

@@ -22,7 +22,7 @@ enum { MAYBE_CALL_BITS = 16 };
 typedef struct {
     Spot spot;
     PathId sum;     /* The id of the first Ball-Larus path that begins as the current one has. */
-    uint64_t depth; /* As in TraceThread if it logged TOKEN_ENTER, and otherwise 0. */
+    uint64_t depth; /* As in TraceCursor if it logged TOKEN_ENTER, and otherwise 0. */
 } Activity;
 
 /* Events are copied this many at a time, so they are followed by room for as many. There is room for a frame too. */

@@ -1,5 +1,7 @@
 #include "model/trace/unwinding.h"
 
+#include "abi/tokens.h"
+
 bool unwind_to(CallStack *stack, uint64_t depth)
 {
     size_t count = stack->count;
@@ -11,22 +13,44 @@ bool unwind_to(CallStack *stack, uint64_t depth)
     return was_live;
 }
 
-bool unwind_and_resume(CallStack *stack, NodeId node, uint64_t depth)
+static const Function *function_of(const CallStack *stack, size_t index)
 {
-    if (!unwind_to(stack, depth))
+    const Spot spot = stack->frames[index].spot;
+    return route_function(atlas_region(stack->atlas, spot)->route, spot_node(spot));
+}
+
+/* A probe changes the depth just after it logs, so a signal handler that comes between has its own off by one. */
+static size_t find_frame(const CallStack *stack, uint64_t frame)
+{
+    const uint64_t depth = (uint32_t)frame;
+    size_t near = 0;
+    for (size_t i = stack->count - 1; i && (!stack->frames[i].depth || stack->frames[i].depth + 1 >= depth); i--) {
+        const uint64_t own = stack->frames[i].depth;
+        if (!own || own > depth + 1 || function_of(stack, i)->fingerprint << DEPTH_BITS != frame - depth)
+            continue;
+        if (own == depth)
+            return i;
+        near = near ? near : i;
+    }
+    return near;
+}
+
+bool unwind_and_resume(CallStack *stack, NodeId node, uint64_t frame)
+{
+    const size_t index = find_frame(stack, frame);
+    if (!index)
         return false;
-    while (stack->count > 1 && !call_stack_top(stack)->depth)
-        call_stack_drop(stack, stack->count - 1, EVENT_UNWIND);
+    call_stack_drop(stack, index + 1, EVENT_UNWIND);
     Activity *top = call_stack_top(stack);
-    if (top->depth != depth || stack->count == 1)
-        return false;
+    stack->depth = top->depth;
     const Route *route = atlas_region(stack->atlas, top->spot)->route;
     const Function *function = route_function(route, spot_node(top->spot));
     if (node >= function->graph->node_count || !step_is_start(function->steps[node].kind))
         return false;
     call_stack_count_prefixes(stack, top, 1, COUNT_UNFINISHED);
     const NodeId entry = spot_node(top->spot) - route_local(route, spot_node(top->spot));
-    *top = (Activity){spot_at(top->spot & ~SPOT_ADRIFT, entry + node), function->numbering->source_value[node], depth};
+    *top = (Activity){spot_at(top->spot & ~SPOT_ADRIFT, entry + node), function->numbering->source_value[node],
+                      top->depth};
     return true;
 }
 
@@ -35,8 +59,9 @@ void unwind_to_cleanup(CallStack *stack, uint64_t fingerprint)
 {
     for (size_t count = stack->count; count > 1; count--) {
         const Spot spot = stack->frames[count - 1].spot;
-        if (!(spot & SPOT_ADRIFT) &&
-            route_function(atlas_region(stack->atlas, spot)->route, spot_node(spot))->fingerprint == fingerprint) {
+        const TracedCall *call = route_call(atlas_region(stack->atlas, spot)->route, spot_node(spot));
+        if (!(spot & SPOT_ADRIFT) && call && call->has_handler &&
+            function_of(stack, count - 1)->fingerprint == fingerprint) {
             call_stack_drop(stack, count, EVENT_UNWIND);
             call_stack_top(stack)->spot |= SPOT_ADRIFT;
             return;
