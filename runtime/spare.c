@@ -73,6 +73,9 @@ void footpath_resolver_begin(void)
     SYSTEM(arch_prctl, ARCH_GET_FS, &thread_pointer);
     if (!thread_pointer) {
         uint8_t *block = map_private(NULL, (size_t)-word_offset() + 2 * (size_t)PAGE_BYTES);
+        /* The thread pointer's first word points at itself. */
+        if (block)
+            *(uint8_t **)(block + PAGE_BYTES - word_offset()) = block + PAGE_BYTES - word_offset();
         resolving.borrowed_storage = block && !SYSTEM(arch_prctl, ARCH_SET_FS, block + PAGE_BYTES - word_offset());
     }
     ProbeThread *before = swap_word(&spare_thread);

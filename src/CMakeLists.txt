@@ -94,6 +94,13 @@ endfunction()
 add_wrapper(footpath-cc ${FOOTPATH_CLANG})
 add_wrapper(footpath-c++ ${FOOTPATH_CLANGXX})
 
+# CMake looks for these beside a compiler called footpath-cc. Those of another LLVM cannot read its objects under -flto.
+foreach(tool llvm-ar llvm-ranlib)
+    file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    file(CREATE_LINK ${llvm_programs}/${tool} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/footpath-${tool} SYMBOLIC)
+    install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/footpath-${tool} TYPE BIN)
+endforeach()
+
 file(GLOB describe_sources CONFIGURE_DEPENDS cli/describe/*.c)
 add_executable(footpath-describe ${describe_sources} cli/solver/hand_over.c cli/wrapper/options.c)
 set_target_properties(footpath-describe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

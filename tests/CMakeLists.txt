@@ -30,6 +30,12 @@ else()
     set_tests_properties(page PROPERTIES ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 600)
     add_test(NAME exact COMMAND ${FOOTPATH_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check-exact
                                 --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_CURRENT_SOURCE_DIR}/exact)
+    # A trace leaves coroutines out.
+    file(GLOB traced_cases exact/*)
+    list(FILTER traced_cases EXCLUDE REGEX "/coroutines$")
+    add_test(NAME exact-traced COMMAND ${FOOTPATH_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check-exact
+                                       --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${traced_cases})
+    set_tests_properties(exact-traced PROPERTIES ENVIRONMENT CHECK_EXACT_FLAGS=--footpath-mode=trace)
 endif()
 
 # Not built by default: it is here so that the linters know how to compile these.

@@ -45,12 +45,11 @@ FROM_PROBE(footpath_trace_entry);
 /* A flight recorder lists no more of the innermost cells than this. */
 enum { MOST_CELLS_LISTED = 1024 };
 
-static bool append_word(uint64_t bytes, const void *place)
+static void append_word(uint64_t bytes, const void *place)
 {
     const size_t count = sizeof bytes - (size_t)__builtin_clzll(bytes) / 8;
-    const bool starts_chunk = stream_append((const uint8_t *)&bytes, count);
+    stream_append((const uint8_t *)&bytes, count);
     stream_show_watcher(place);
-    return starts_chunk;
 }
 
 void footpath_trace_overflow(uint64_t bytes, const void *resume)
@@ -91,10 +90,16 @@ static void list_cells(const Cell *cells, size_t count)
 /* No signal handler may log between the token and the frames, which are as the token leaves them. */
 void footpath_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *own, uint64_t count, uint64_t in_call)
 {
+    if (!stream_wants_frames()) {
+        append_word(token, __builtin_return_address(0));
+        return;
+    }
     Lock signals = {0};
     lock_take(&signals);
+    append_word(token, __builtin_return_address(0));
+    stream_take_frames();
     const Slot *slot = own_slot();
-    if (append_word(token, __builtin_return_address(0)) && slot && !slot->header->owner.frames_tangled) {
+    if (slot && !slot->header->owner.frames_tangled) {
         const size_t below = (size_t)((frame ? frame : slot->probes.top) - slot->frames);
         list_cells(slot->frames, below < slot->frame_bytes / sizeof(Cell) ? below : 0);
         list_cells(own, count);

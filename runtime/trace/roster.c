@@ -17,6 +17,7 @@ static struct {
     RosterHeader *header; /* Mapped, which holds the lock as it does for a slot. */
     TraceStop stop;
     bool keeps_last;
+    bool needs_all; /* Some unit has no counters, and is counted by its trace. */
     uint64_t limit, spent;
     uint32_t unit_count, entry_count, written_count;
     RosterEntry entries[MAX_UNITS + MOST_PAGES];
@@ -132,7 +133,8 @@ static uint32_t number_of(const TracePage *page)
 void roster_add_page(TracePage *page)
 {
     const uint32_t number = number_of(page);
-    roster.keeps_last |= page->keeps_last != 0;
+    roster.needs_all |= !page->keeps_last;
+    roster.keeps_last = !roster.needs_all;
     if (roster_open())
         roster.header->keeps_last = roster.keeps_last;
     page->token = short_token(TOKEN_ENTER, number * FUNCTIONS_IN_PAGE);

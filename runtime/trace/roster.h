@@ -10,7 +10,7 @@ uint64_t roster_open(void);
 /* Gives the page a number, unless there is none left. Its unit must be registered. */
 void roster_add_page(TracePage *page);
 
-/* For a flight recorder the bytes that each thread keeps, and otherwise 0. */
+/* For a flight recorder the bytes that each thread keeps, and otherwise 0. This one needs no lock. */
 uint64_t roster_bytes_kept(void);
 
 /* Counts bytes that are about to be kept. If they would pass the limit, it stops the recording and returns false. */

@@ -13,9 +13,10 @@
 _Thread_local TraceCursor footpath_trace;
 
 static _Thread_local struct {
-    Lock lock;                  /* Only to block signals. */
-    TraceFiles *files;          /* Null until the thread has logged. */
-    uint8_t *watched_cursor;    /* The real one, while probes are kept from using theirs. */
+    Lock lock;              /* Only to block signals. */
+    TraceFiles *files;      /* Null until the thread has logged. */
+    uint8_t *hidden_cursor; /* The real one, while probes are kept from using theirs. */
+    bool wants_frames;
     uint64_t parent, fork_name; /* Of its last fork; in a child, until it has files. */
 } stream __attribute__((tls_model("initial-exec")));
 
@@ -40,9 +41,29 @@ static void send_probes_to_runtime(void)
     footpath_trace.cursor = spare_chunk() + CHUNK_BYTES;
 }
 
+static bool is_cursor_hidden(void)
+{
+    return watch_is_on() || stream.wants_frames;
+}
+
 static uint8_t **real_cursor(void)
 {
-    return watch_is_on() ? &stream.watched_cursor : &footpath_trace.cursor;
+    return is_cursor_hidden() ? &stream.hidden_cursor : &footpath_trace.cursor;
+}
+
+bool stream_wants_frames(void)
+{
+    return stream.wants_frames;
+}
+
+void stream_take_frames(void)
+{
+    const bool was_hidden = is_cursor_hidden();
+    stream.wants_frames = false;
+    if (was_hidden && !is_cursor_hidden()) {
+        footpath_trace.cursor = stream.hidden_cursor;
+        stream.hidden_cursor = NULL;
+    }
 }
 
 static uint8_t *own_chunk(void)
@@ -59,12 +80,12 @@ __attribute__((noinline)) static void seal_at_thread_exit(void)
     vectors_restore(&vectors);
 }
 
-/* Returns false if a signal handler has done so already. */
-static bool turn_chunk(void)
+/* A signal handler may have done so already. */
+static void turn_chunk(void)
 {
     if (spare_is_resolving()) {
         footpath_trace.cursor = spare_chunk();
-        return true;
+        return;
     }
     lock_take(&stream.lock);
     if (!stream.files && (stream.files = owners_take_files())) {
@@ -76,13 +97,13 @@ static bool turn_chunk(void)
         if (stream.files)
             trace_files_turn(stream.files);
         watch_prepare();
+        stream.wants_frames = own_chunk() && roster_bytes_kept();
         send_probes_to_runtime();
         *real_cursor() = own_chunk() ? own_chunk() : spare_chunk();
     }
     lock_release(&stream.lock);
     if (!had_chunk && own_chunk() && has_exit_key)
         seal_at_thread_exit();
-    return is_full;
 }
 
 /* What lies past the chunk's end goes first: only a zero within it keeps a signal handler from taking it as full. */
@@ -95,16 +116,19 @@ static void fill(volatile uint8_t *place, const uint8_t *bytes, size_t count)
         place[i] = bytes[i];
 }
 
-bool stream_append(const uint8_t *bytes, size_t count)
+void stream_append(const uint8_t *bytes, size_t count)
 {
-    for (bool has_turned = false;; has_turned = turn_chunk()) {
+    for (;; turn_chunk()) {
         uint8_t *place = (uint8_t *)count;
         __asm__ volatile("xaddq %0, %1" : "+r"(place), "+m"(*real_cursor()));
         if (has_room(place)) {
             fill(place, bytes, count);
-            return has_turned;
+            break;
         }
     }
+    /* The probes' own cursor must not creep back into a chunk. */
+    if (is_cursor_hidden())
+        send_probes_to_runtime();
 }
 
 void stream_note(TokenKind kind, uint64_t small, uint64_t large)
@@ -120,7 +144,6 @@ void stream_show_watcher(const void *place)
 {
     if (!watch_is_on())
         return;
-    send_probes_to_runtime();
     const TraceFiles *files = stream.files;
     if (own_chunk() && watch_wants(place))
         watch_ask(place, &(WatchQuestion){files->header.stream, files->chunk_id, files->header.sequence});
@@ -133,7 +156,7 @@ static void seal(bool ends_thread)
     trace_files_seal(stream.files, taken < CHUNK_BYTES ? taken : CHUNK_BYTES);
     if (ends_thread)
         owners_note_exit(stream.files);
-    stream.watched_cursor = NULL;
+    stream.hidden_cursor = NULL;
     send_probes_to_runtime();
     lock_release(&stream.lock);
 }
@@ -182,7 +205,7 @@ void stream_after_fork_in_child(void)
     stream.parent = stream.files->header.stream;
     trace_files_forget(stream.files);
     stream.files = NULL;
-    stream.watched_cursor = NULL;
+    stream.hidden_cursor = NULL;
     send_probes_to_runtime();
 }
 

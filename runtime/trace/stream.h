@@ -3,8 +3,13 @@
 
 #include "trace/files.h"
 
-/* Appends whole tokens. Returns whether they are the first of a chunk. */
-bool stream_append(const uint8_t *bytes, size_t count);
+void stream_append(const uint8_t *bytes, size_t count);
+
+/* Whether a flight recorder has yet to list its frames in this chunk. Until it does, every probe calls the runtime. */
+bool stream_wants_frames(void);
+
+/* Signals must be blocked. */
+void stream_take_frames(void);
 
 void stream_note(TokenKind kind, uint64_t small, uint64_t large);
 

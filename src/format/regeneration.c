@@ -151,10 +151,16 @@ static bool is_complete(TraceEnd end)
     return end == TRACE_WHOLE || end == TRACE_DIED || end == TRACE_RUNNING;
 }
 
-static void add_backtrace(Profile *profile, const ThreadFiles *thread, const GArray *frames)
+/* The frames at a cut are not those at the end. */
+static void add_backtrace(Profile *profile, const ThreadFiles *thread, const GArray *frames, TraceEnd end)
 {
+    const bool has_exited = thread->process->fate == PROCESS_EXITED;
+    if (is_complete(end) ? !frames->len || (end == TRACE_WHOLE && !has_exited) : has_exited)
+        return;
     Process *process = profile_process_of(profile, &thread->process->header.owner, thread->process->fate);
-    g_array_append_vals(process_add_thread(process, thread->info.tid)->frames, frames->data, frames->len);
+    Thread *added = process_add_thread(process, thread->info.tid);
+    added->truncated = !is_complete(end);
+    g_array_append_vals(added->frames, frames->data, added->truncated ? 0 : frames->len);
 }
 
 static void finish(Regeneration *regeneration, ThreadFiles *thread)
@@ -164,15 +170,13 @@ static void finish(Regeneration *regeneration, ThreadFiles *thread)
     if (!progress->replay)
         return;
     uint8_t mark = 0;
-    call_stack_flush(&progress->replay->stack);
     const TraceEnd end = find_end(regeneration, thread, progress, &mark);
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Frame));
-    if (is_complete(end))
-        replay_finish(progress->replay, end == TRACE_RUNNING ? 0 : mark, frames);
+    replay_finish(progress->replay, end == TRACE_WHOLE || end == TRACE_DIED ? mark : 0, frames);
     if (progress->state)
         regeneration->sink->end(progress->state, end);
-    if (!regeneration->sink && frames->len && (end != TRACE_WHOLE || thread->process->fate == PROCESS_EXITED))
-        add_backtrace(regeneration->folder->profile, thread, frames);
+    if (!regeneration->sink)
+        add_backtrace(regeneration->folder->profile, thread, frames, end);
     if (!regeneration->sink && !is_complete(end))
         regeneration->folder->profile->losses |= LOSS_TRACE_CUT;
     Counts *counts = progress->replay->stack.counts;
@@ -196,14 +200,13 @@ void regeneration_finish(Regeneration *regeneration)
         finish(regeneration, threads->pdata[i]);
 }
 
-/* Its trace is not whole, or some of its units count by a trace of which it keeps only the end. */
 static gboolean lacks_counts(void *id G_GNUC_UNUSED, void *value, void *unused G_GNUC_UNUSED)
 {
     const TracedProcess *process = value;
     bool counts_by_trace = false;
     for (guint i = 0; i < process->roster.units->len; i++)
         counts_by_trace |= unit_mode(process->roster.units->pdata[i]) == MODE_TRACE;
-    return counts_by_trace && (process->header.stop || process->header.keeps_last);
+    return counts_by_trace && process->header.stop;
 }
 
 void traces_add_counts(const char *folder, Profile *profile)

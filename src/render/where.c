@@ -53,7 +53,8 @@ static void print_thread(const Page *page, const ThreadTrace *thread, bool in_fu
     const guint count = thread->activations->len;
     fprintf(page->stream, "\nThread %u\n", thread->id);
     if (thread->truncated)
-        fputs("       … its innermost frames could not be kept\n", page->stream);
+        fprintf(page->stream, "       … its %s\n",
+                count ? "innermost frames could not be kept" : "frames are not known");
     for (guint depth = 0; depth < count; depth++) {
         if (!in_full && depth == INNER_FRAMES && count > INNER_FRAMES + OUTER_FRAMES + 1) {
             g_autofree char *left_out = grouped(count - INNER_FRAMES - OUTER_FRAMES);

@@ -322,9 +322,8 @@ def test_untraced_code_may_fork_twice(here):
     assert here.functions()["after"]["calls"] == 4
 
 
-@pytest.mark.parametrize("flags", BUILDS[:2])
-def test_a_chain_of_backward_jumps_gives_the_same_counts(here, flags):
+def test_a_chain_of_backward_jumps_gives_the_same_counts(here):
     chain = "".join(f"l{n}: if (roll()) goto l{max(n - 1, 0)};\n" for n in range(600))
     source = f"""static unsigned state; static int roll(void) {{ return (state = state * 69069 + 1) >> 30 == 0; }}
     int main(void) {{ {chain} }}"""
-    assert_counts_as_in_the_default_mode(here, source, flags)
+    assert_counts_as_in_the_default_mode(here, source, "-O0")

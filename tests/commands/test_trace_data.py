@@ -178,3 +178,52 @@ def test_what_a_thread_logs_after_its_last_destructor_is_sealed_too(here):
     here.run("./prog")
     assert trace_bytes(here) < 600 << 10
     assert here.functions()["nothing"]["calls"] == 50 <= here.functions()["free"]["calls"]
+
+
+def test_a_flight_recorder_finds_its_place_after_a_long_counted_loop(here):
+    here.build("""#include <stdlib.h>
+    int main(int n, char **v) {
+      unsigned state = n, odd = 0;
+      for (long i = atol(v[1]); i; i--) if ((state = state * 69069 + 1) >> 31) odd++;
+      if (odd) abort();
+    }""", TRACE, "-O2", "--footpath-flight-recorder")
+    here.run("./prog", "20000000", status=-6, env={"FOOTPATH_TRACE_LIMIT": "64K"})
+    assert "abort" in here.footpath("trace", "--last=3").stdout
+
+
+def test_a_death_after_the_limit_is_still_a_death(here):
+    here.build(NOISE, TRACE, "-O2")
+    here.run("./prog", "3000000", status=-11, env={"CRASH": "1", "FOOTPATH_TRACE_LIMIT": "100K"})
+    answer = here.json("where")
+    assert answer["state"] == "died" and answer["threads"][0]["truncated"] and not answer["threads"][0]["frames"]
+    assert here.functions()["main"]["calls"] == 1
+
+
+def test_a_flight_recorder_beside_an_ordinary_trace_loses_no_count(here):
+    here.write("step.c", "volatile int sink; void step(int n) { if (n % 3) sink = n; }")
+    here.run("footpath-cc", TRACE, "--footpath-flight-recorder", "-c", "step.c")
+    here.build("void step(int); int main(void) { for (int i = 0; i < 200000; i++) step(i); }", TRACE, "step.o")
+    here.run("./prog", env={"FOOTPATH_TRACE_LIMIT": "64K"})
+    assert here.footpath("report").stderr == ""
+    assert {name: function["calls"] for name, function in here.functions().items()} == {"main": 1, "step": 200000}
+
+
+@pytest.mark.parametrize("flags", ["-static", "-flto -fsanitize=address", "-flto -r"])
+def test_unusual_links_are_traced(here, flags):
+    here.build("""static int three(void) { return 3; }
+    __attribute__((no_sanitize("address"))) static void *resolve(void) { return three; }
+    int chosen(void) __attribute__((ifunc("resolve")));
+    int main(void) { return chosen(); }""".replace(
+        "chosen()", "chosen()" if flags == "-static" else "three()"
+    ), TRACE, "-O2", *flags.split(), output="first")
+    here.run(*(["footpath-cc", "first", "-o", "prog"] if "-r" in flags.split() else ["cp", "first", "prog"]))
+    here.run("./prog", status=3)
+    assert here.functions()["three"]["calls"] == 1
+
+
+def test_data_with_traces_of_format_1_opens_whole(here):
+    sample = ROOT / "tests/samples/format-1/traces"
+    for name in "whole", "flight":
+        steps = [json.loads(line) for line in here.footpath("trace", "--json", sample / name).stdout.splitlines()]
+        wanted = [json.loads(line) for line in (sample / f"{name}.jsonl").read_text().splitlines()]
+        assert len(steps) == len(wanted) and all(step.items() >= old.items() for step, old in zip(steps, wanted))

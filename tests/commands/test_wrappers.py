@@ -114,3 +114,17 @@ def test_system_headers_are_probed_when_included(here):
     source = "#include <algorithm>\nint main(int n, char **) { return std::min(n, 0); }"
     names = here.profile(source, "--footpath-include=*/stl_algobase.h", name="main.cpp")
     assert [name.split("(")[0] for name in names] == ["std::min<int>"]
+
+
+def test_cmake_finds_an_archiver_that_reads_lto_objects(here):
+    here.write("part.c", "int part(void) { return 0; }")
+    here.write("main.c", "int part(void); int main(void) { return part(); }")
+    here.write("CMakeLists.txt", """cmake_minimum_required(VERSION 3.20)
+    project(p C)
+    add_library(part STATIC part.c)
+    add_executable(prog main.c)
+    target_link_libraries(prog part)""")
+    here.run("cmake", "-GNinja", "-Bout", "-DCMAKE_C_COMPILER=footpath-cc", "-DCMAKE_C_FLAGS=-O2 -flto")
+    here.run("ninja", "-Cout")
+    here.run("out/prog")
+    assert here.functions()["part"]["calls"] == 1

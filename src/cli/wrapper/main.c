@@ -76,7 +76,7 @@ static GPtrArray *clang_arguments(const Request *request)
         add_plugin(arguments, request, folder);
     if (request->links)
         add_runtime(arguments, request, folder);
-    if (request->links && whole_program_is_being_linked(request)) {
+    if ((request->links || request->links_partly) && whole_program_is_being_linked(request)) {
         g_autofree char *load = g_strconcat("--load-pass-plugin=", folder, "/" LINKER_PLUGIN_FILE, NULL);
         ADD(arguments, "-fuse-ld=lld");
         ADD(arguments, "--ld-path=" LLD_PATH);

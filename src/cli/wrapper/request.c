@@ -103,7 +103,8 @@ static void read_lto_flag(Request *request, const char *flag)
 {
     if (g_str_has_prefix(flag, "-flto=") || IS_ONE_OF(flag, "-flto", "-fno-lto"))
         request->has_full_lto = !IS_ONE_OF(flag, "-flto=thin", "-fno-lto");
-    request->has_fat_objects |= g_str_equal(flag, "-ffat-lto-objects");
+    request->needs_early_code |= g_str_equal(flag, "-ffat-lto-objects") || g_str_has_prefix(flag, "-fsanitize");
+    request->links_partly |= g_str_equal(flag, "-r");
     request->may_link_bitcode |= g_str_has_prefix(flag, "-flto") || strstr(flag, "lld");
 }
 

@@ -17,7 +17,9 @@ typedef struct {
     bool links;
     bool links_statically;
     bool has_debug_info;
-    bool has_full_lto, has_fat_objects;
+    bool has_full_lto;
+    bool needs_early_code; /* A sanitizer or a fat object cannot wait for the linker to optimise. */
+    bool links_partly;
     bool may_link_bitcode;
     bool is_feature_test; /* It comes from configure, CMake or Meson, and is not the user's code. */
 } Request;

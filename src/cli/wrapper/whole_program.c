@@ -9,7 +9,7 @@ bool whole_program_is_wanted(const Request *request)
 {
     const Settings *settings = &request->settings;
     return settings->mode == MODE_TRACE && settings->logging == LOG_EDGES && !settings->is_flight_recorder &&
-           request->has_full_lto && !request->has_fat_objects && !access(LLD_PATH, X_OK);
+           request->has_full_lto && !request->needs_early_code && !access(LLD_PATH, X_OK);
 }
 
 static bool needs_plugin(const char *path)

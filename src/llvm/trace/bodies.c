@@ -155,7 +155,10 @@ static void classify_sites(Reader *reader, const Body *body)
 /* The calls that clang and footpath make for their own ends have no name. A throw is worth seeing. */
 const char *name_called(LLVMValueRef call)
 {
-    const char *symbol = callee_name(call);
+    /* clang gives the body of a fortified builtin, such as fread, a name of its own. */
+    const char *full = callee_name(call);
+    g_autofree char *symbol =
+        g_strndup(full, strlen(full) - (g_str_has_suffix(full, ".inline") ? strlen(".inline") : 0));
     const bool is_machinery = (g_str_has_prefix(symbol, "__cxa_") && !g_str_has_suffix(symbol, "throw")) ||
                               g_str_has_prefix(symbol, "footpath_") || g_str_has_prefix(symbol, "llvm.");
     return source_name(is_machinery ? "" : symbol + (*symbol == '\1'), false);

@@ -47,6 +47,12 @@ static inline const Region *atlas_region(const Atlas *atlas, Spot spot)
     return &g_array_index(atlas->regions, Region, (spot & ~SPOT_ADRIFT) >> SPOT_REGION_SHIFT);
 }
 
+/* Whether a call to this name goes to a library. */
+static inline bool region_lacks(const Region *region, const char *name)
+{
+    return *name && !g_hash_table_contains(region->traced_names, name);
+}
+
 static inline NodeId spot_node(Spot spot)
 {
     return (NodeId)(spot >> SPOT_NODE_SHIFT);

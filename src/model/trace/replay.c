@@ -211,6 +211,16 @@ static bool follow_note(Replay *replay, const uint8_t *token)
     }
 }
 
+/* The token that a list of frames follows may have been for a call. */
+static void show_open_call(CallStack *stack)
+{
+    const Spot spot = call_stack_top(stack)->spot;
+    const Region *region = atlas_region(stack->atlas, spot);
+    const TracedCall *call = spot & SPOT_INSIDE ? route_call(region->route, spot_node(spot)) : NULL;
+    if (call && region_lacks(region, call->name))
+        call_stack_emit(stack, EVENT_LIBRARY_CALL, call->name);
+}
+
 static void look_for_frames(Replay *replay, const uint8_t *token)
 {
     const uint64_t large =
@@ -220,6 +230,7 @@ static void look_for_frames(Replay *replay, const uint8_t *token)
                                                    digits_read(token + 1, SMALL_NUMBER_BYTES), large);
         restore(replay, frames, large);
         replay->is_lost = false;
+        show_open_call(&replay->stack);
     }
     if (*token == TOKEN_CELL)
         g_array_append_val(replay->cells, large);

@@ -93,7 +93,7 @@ static inline void play(CallStack *stack, const Stretch *stretch)
 
 static inline void count_paths(CallStack *stack, Stretch *stretch, PathId sum, uint64_t times)
 {
-    if (stretch->ends_path)
+    if (stretch->ends_path && stretch->function)
         *pair_table_at(&stack->finished, (uintptr_t)stretch->function, sum + stretch->added) += times;
     if (stretch->path_count && !stretch->times)
         g_ptr_array_add(stack->walked, stretch);
@@ -201,10 +201,10 @@ void call_stack_count_prefixes(const CallStack *stack, const Activity *frames, s
 {
     for (size_t i = 0; stack->counts && i < count; i++) {
         Frame frame;
-        if (!call_stack_describe(stack, &frames[i], &frame) || !frame.has_path)
+        const Route *route = atlas_region(stack->atlas, frames[i].spot)->route;
+        if (unit_mode(route->unit) != MODE_TRACE || !call_stack_describe(stack, &frames[i], &frame) || !frame.has_path)
             continue;
         /* A path that has reached its end is whole, though the edge from there has yet to be taken. */
-        const Route *route = atlas_region(stack->atlas, frames[i].spot)->route;
         const bool is_whole =
             kind == COUNT_UNFINISHED && step_is_end(route_step(route, spot_node(frames[i].spot))->kind);
         const Count prefix = {frame.function, frame.path, is_whole ? 0 : frame.site, is_whole ? COUNT_FINISHED : kind,

@@ -44,7 +44,7 @@ static void emit_library_call(const Walker *walker, NodeId node, const TracedCal
 {
     Event event = event_at(walker, EVENT_LIBRARY_CALL, node);
     event.callee = call->name;
-    if (*call->name && (call->kind == CALL_QUIET || !g_hash_table_contains(walker->region->traced_names, call->name)))
+    if (call->kind == CALL_QUIET ? *call->name : region_lacks(walker->region, call->name))
         emit(walker, event);
 }
 
@@ -54,7 +54,7 @@ static void end_path(Walker *walker, const Function *function, const Step *end)
     if (walker->stack->len == 1 && !walker->result.ends_path) {
         walker->result.ends_path = true;
         walker->result.added = top->sum;
-    } else {
+    } else if (function->scheme.mode == MODE_TRACE) {
         g_array_append_vals(walker->paths, &(Count){function->key, top->sum, 0, COUNT_FINISHED, 1}, 1);
     }
     top->sum = end->kind == STEP_RETURN ? 0 : function->numbering->source_value[end->next];
@@ -205,7 +205,8 @@ static Headway walk(Walker *walker, Spot spot)
         return enter(walker, spot);
     if (spot & SPOT_ADRIFT)
         return MISFIT;
-    walker->result.function = route_function(walker->route, spot_node(spot));
+    if (unit_mode(walker->route->unit) == MODE_TRACE)
+        walker->result.function = route_function(walker->route, spot_node(spot));
     if (walker->route->values) {
         const bool is_at_start = spot & SPOT_INSIDE || !route_local(walker->route, spot_node(spot));
         walker->is_unlogged = is_at_start && walker->route->is_unlogged[spot_node(spot)];

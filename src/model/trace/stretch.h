@@ -36,11 +36,11 @@ typedef struct {
     uint32_t event_count, push_count, path_count;
     Spot spot; /* Of that frame, afterwards. */
     Activity *pushed;
-    PathId added;    /* To its sum, before the path ends. */
-    PathId next_sum; /* Its sum afterwards, if the path ends. */
-    const Function *function;
-    uint64_t times; /* For whoever counts paths. */
-    Count *paths;   /* Those that lie wholly within it. */
+    PathId added;             /* To its sum, before the path ends. */
+    PathId next_sum;          /* Its sum afterwards, if the path ends. */
+    const Function *function; /* Null if it has counters of its own. */
+    uint64_t times;           /* For whoever counts paths. */
+    Count *paths;             /* Those that lie wholly within it. */
     const Event *events[];
 } Stretch;
 

@@ -73,6 +73,6 @@ void call_from_cleanup(CallStack *stack, uint64_t name)
 {
     const Region *region = atlas_region(stack->atlas, call_stack_top(stack)->spot);
     const GPtrArray *names = region->route ? region->route->unit->trace->cleanup_names : NULL;
-    if (names && name < names->len && !g_hash_table_contains(region->traced_names, names->pdata[name]))
+    if (names && name < names->len && region_lacks(region, names->pdata[name]))
         call_stack_emit(stack, EVENT_LIBRARY_CALL, names->pdata[name]);
 }
