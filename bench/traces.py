@@ -4,7 +4,6 @@ import shutil
 import statistics
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 from overhead import TRAINER, Figures, print_table, run_together, train
 from programs import BIN, FOOTPATH, PLAIN, WORK, WRAPPERS, Program, Tool, ask, build, measure, progress
@@ -21,7 +20,7 @@ OTHERS = [
     _tracer("trace-flight", "as a flight recorder", "--footpath-flight-recorder"),
 ]
 
-Facts = dict[str, Any]
+Facts = dict[str, float]
 
 
 def _path_counts(program: Program, tool: Tool) -> dict[tuple[str, str, str], int]:
@@ -60,7 +59,7 @@ def _print_facts(tool: Tool, facts: dict[str, Facts]) -> None:
         print(f"| {title} | {' | '.join(format(each, form) for each in values)} |")
 
     def bits(each: Facts) -> float:
-        return float(8 * each["bytes"] / each["decisions"])
+        return 8 * each["bytes"] / each["decisions"]
 
     print(f"\n| {tool.title} | {' | '.join(facts)} | all |\n|---{'|---:' * (len(facts) + 1)}|")
     if total["edges"]:

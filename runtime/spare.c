@@ -79,6 +79,8 @@ void footpath_resolver_begin(void)
         resolving.borrowed_storage = block && !SYSTEM(arch_prctl, ARCH_SET_FS, block + PAGE_BYTES - word_offset());
     }
     ProbeThread *before = swap_word(&spare_thread);
+    if (!before)
+        stream_reset_for_resolver();
     if (!before || resolving.depth)
         resolving.depth++;
     else
@@ -98,7 +100,6 @@ void footpath_resolver_end(void)
         unit->entry_offset = 0;
     }
     swap_word(NULL);
-    stream_end_resolver();
     if (resolving.borrowed_storage)
         SYSTEM(arch_prctl, ARCH_SET_FS, 0);
     resolving.borrowed_storage = false;

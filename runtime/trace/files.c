@@ -1,7 +1,6 @@
 #include "trace/files.h"
 
 #include "folder.h"
-#include "registers.h"
 #include "trace/roster.h"
 
 #include <errno.h>
@@ -11,13 +10,10 @@
  */
 enum { MOST_COMPRESSION = 16 };
 
-/* The addresses that are reserved for a chunk. It lies in the second quarter. */
-#define SPAN_BYTES ((size_t)4 * CHUNK_BYTES)
-
 /* A chunk that has been left stays mapped until this many more have been, which takes as many more signals. */
 enum { SPAN_COUNT = 8 };
+#define SPAN_BYTES ((size_t)CHUNK_FILE_BYTES)
 
-_Static_assert(CHUNK_BYTES - PAGE_BYTES + CHUNK_FILE_BYTES <= SPAN_BYTES, "the file fits");
 _Static_assert(sizeof(TraceHeader) + sizeof(TraceBlock) <= PACKER_HEADROOM, "a block is written at once");
 
 static TraceHeader *header_of(uint8_t *chunk)
@@ -34,6 +30,21 @@ static void write_header(TraceHeader *header, const TraceFiles *files, FileKind 
     header->check = trace_header_check(header);
 }
 
+static void end_with_pads(uint8_t *chunk)
+{
+    for (size_t i = 0; i < PAD_BYTES; i++)
+        chunk[CHUNK_BYTES + i] = TOKEN_PAD;
+}
+
+/* Probes can write there, and nobody reads it. */
+static uint8_t *map_scrap(uint8_t *chunk)
+{
+    if (!map_private(header_of(chunk), SPAN_BYTES))
+        return NULL;
+    end_with_pads(chunk);
+    return chunk;
+}
+
 static long map_chunk(TraceFiles *files, uint8_t *chunk)
 {
     const long file = folder_begin_file(TRACES_FOLDER);
@@ -42,8 +53,10 @@ static long map_chunk(TraceFiles *files, uint8_t *chunk)
     long result = allocate_blocks(file, 0, CHUNK_FILE_BYTES);
     if (!result && !map_shared(header_of(chunk), CHUNK_FILE_BYTES, file, 0))
         result = -ENOMEM;
-    if (!result)
+    if (!result) {
         write_header(header_of(chunk), files, FILE_CHUNK);
+        end_with_pads(chunk);
+    }
     SYSTEM(close, file);
     files->chunk_id = files->next_id++;
     return folder_finish_file(TRACES_FOLDER, files->chunk_id, result);
@@ -58,24 +71,23 @@ static void open_chunk(TraceFiles *files)
     }
     runtime_lock();
     files->header.roster = roster_open();
-    if (files->header.roster && !files->spans)
-        files->spans = reserve_aligned(SPAN_COUNT * SPAN_BYTES);
-    uint8_t *chunk = files->spans ? files->spans + files->left_count % SPAN_COUNT * SPAN_BYTES + CHUNK_BYTES : NULL;
+    files->spans = files->spans ? files->spans : reserve_addresses(SPAN_COUNT * SPAN_BYTES);
+    uint8_t *chunk = files->spans ? files->spans + files->left_count % SPAN_COUNT * SPAN_BYTES + PAGE_BYTES : NULL;
     const long result = chunk && files->header.roster ? map_chunk(files, chunk) : -ENOMEM;
     if (result && files->header.roster)
         roster_give_up(result);
     runtime_unlock();
-    files->chunk = result ? NULL : chunk;
+    files->chunk_id = result ? 0 : files->chunk_id;
+    files->chunk = result && chunk ? map_scrap(chunk) : chunk;
 }
 
-/* A probe that a signal has interrupted may still leave a mark, so there is memory at its addresses afterwards. */
 static void remove_chunk(TraceFiles *files)
 {
     runtime_lock();
     folder_remove(TRACES_FOLDER, files->chunk_id);
     runtime_unlock();
-    map_private(header_of(files->chunk), CHUNK_FILE_BYTES);
-    files->chunk = NULL;
+    files->chunk_id = 0;
+    files->chunk = map_scrap(files->chunk);
 }
 
 /* A flight recorder keeps two files of blocks: the one that it has just started, and the one before. */
@@ -137,7 +149,6 @@ static bool keep_block(TraceFiles *files, const uint8_t *tokens, size_t bytes, b
     return has_room && !result;
 }
 
-/* The chunk stays as a file, in which the missing token will land when the signal handler returns. */
 static void leave_chunk(TraceFiles *files)
 {
     runtime_lock();
@@ -151,32 +162,18 @@ static void leave_chunk(TraceFiles *files)
     files->chunk = NULL;
 }
 
-typedef uint8_t Bytes __attribute__((vector_size(16), may_alias));
-
-/* How far whole pages have no zero. It is out of line so that it uses vector registers only while they are saved. */
-__attribute__((target("sse2"), noinline)) static size_t filled_pages(const uint8_t *chunk)
+/* No token has a zero, and nothing is written past one. */
+uint8_t *trace_files_frontier(const TraceFiles *files)
 {
-    for (size_t bytes = 0; bytes < CHUNK_BYTES; bytes += PAGE_BYTES) {
-        const Bytes *page = (const Bytes *)(chunk + bytes);
-        Bytes least = *page;
-        for (size_t i = 1; i < PAGE_BYTES / sizeof *page; i++)
-            least = __builtin_elementwise_min(least, page[i]);
-        if (!__builtin_reduce_min(least))
-            return bytes;
+    size_t low = 0;
+    for (size_t high = CHUNK_BYTES; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (files->chunk[middle])
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return CHUNK_BYTES;
-}
-
-/* The number of bytes before the first zero. */
-static size_t filled_bytes(const uint8_t *chunk)
-{
-    Vectors vectors;
-    vectors_save(&vectors);
-    size_t bytes = filled_pages(chunk);
-    vectors_restore(&vectors);
-    while (bytes < CHUNK_BYTES + NOTE_BYTES && chunk[bytes])
-        bytes++;
-    return bytes;
+    return files->chunk + (low < CHUNK_BYTES ? low : CHUNK_BYTES + NOTE_BYTES);
 }
 
 static void empty_chunk(TraceFiles *files)
@@ -184,32 +181,32 @@ static void empty_chunk(TraceFiles *files)
     volatile TraceHeader *header = header_of(files->chunk);
     header->sequence = SEQUENCE_BUSY;
     zero_bytes(files->chunk, 2 * (size_t)MARK_DISTANCE);
+    end_with_pads(files->chunk);
     header->sequence = files->header.sequence;
 }
 
-void trace_files_turn(TraceFiles *files)
+void trace_files_turn(TraceFiles *files, bool is_pointed_at)
 {
-    const size_t bytes = files->chunk ? filled_bytes(files->chunk) : 0;
-    if (files->chunk && bytes < CHUNK_BYTES)
+    if (files->chunk && files->chunk_id && is_pointed_at)
         leave_chunk(files);
     if (!files->chunk)
         open_chunk(files);
-    else if (keep_block(files, files->chunk, bytes, false))
+    else if (!files->chunk_id || keep_block(files, files->chunk, CHUNK_BYTES + NOTE_BYTES, false))
         empty_chunk(files);
     else
         remove_chunk(files);
 }
 
-void trace_files_seal(TraceFiles *files, size_t bytes)
+void trace_files_seal(TraceFiles *files, bool is_pointed_at)
 {
-    if (!files->chunk)
-        return;
-    const size_t filled = filled_bytes(files->chunk);
-    if (filled < bytes)
-        leave_chunk(files);
-    keep_block(files, files->chunk, files->chunk ? filled : 0, true);
-    if (files->chunk)
-        remove_chunk(files);
+    if (files->chunk && files->chunk_id) {
+        if (is_pointed_at)
+            leave_chunk(files);
+        keep_block(files, files->chunk, files->chunk ? (size_t)(trace_files_frontier(files) - files->chunk) : 0, true);
+        if (files->chunk)
+            remove_chunk(files);
+    }
+    files->chunk = NULL;
     if (files->packer)
         packer_free(files->packer);
     files->packer = NULL;
@@ -224,8 +221,9 @@ void trace_files_release(TraceFiles *files)
 
 void trace_files_forget(TraceFiles *files)
 {
-    if (files->spans)
-        map_private(files->spans, SPAN_COUNT * SPAN_BYTES);
+    for (size_t i = 0; files->spans && i < SPAN_COUNT; i++)
+        if (i <= files->left_count)
+            map_scrap(files->spans + i * SPAN_BYTES + PAGE_BYTES);
     if (files->packer)
         packer_free(files->packer);
     zero_bytes(files, sizeof *files);

@@ -10,8 +10,8 @@ typedef struct {
     uint8_t *chunk;      /* Null if it has none. */
     uint8_t *spans;      /* Addresses for a few chunks, or null. */
     uint32_t left_count; /* Of its chunks. Each time that one is left, the next gets other addresses. */
-    uint64_t chunk_id;
-    uint64_t next_id; /* Its files are numbered up from its stream's name. */
+    uint64_t chunk_id;   /* 0 if the recording has stopped, and the chunk is only memory. */
+    uint64_t next_id;    /* Its files are numbered up from its stream's name. */
 
     Packer *packer;
     uint64_t blocks_id; /* The file that blocks are added to; 0 before the first. */
@@ -19,11 +19,17 @@ typedef struct {
     uint64_t oldest_id; /* A flight recorder has removed all before this. */
 } TraceFiles;
 
-/* Gives it an empty chunk, and keeps what the old one held. It is left with none if the recording has stopped. */
-void trace_files_turn(TraceFiles *files);
+/* Where its chunk's first zero is; at or past the end if it is full. */
+uint8_t *trace_files_frontier(const TraceFiles *files);
 
-/* Keeps its chunk, of which probes have taken `bytes`. It can be turned again later. */
-void trace_files_seal(TraceFiles *files, size_t bytes);
+/*
+ * Keeps its full chunk, if it has one, and gives it an empty one unless memory has run out. If `is_pointed_at` by code
+ * that a signal has interrupted, the old one stays as it is, for a last token to land in.
+ */
+void trace_files_turn(TraceFiles *files, bool is_pointed_at);
+
+/* Keeps what its chunk has, and leaves it with none. It can be turned again later. */
+void trace_files_seal(TraceFiles *files, bool is_pointed_at);
 
 /* Frees the addresses of its chunks. It must have none, and no probe may have been interrupted. */
 void trace_files_release(TraceFiles *files);

@@ -54,6 +54,7 @@ static void append_word(uint64_t bytes, const void *place)
 
 void footpath_trace_overflow(uint64_t bytes, const void *resume)
 {
+    stream_come_back();
     append_word(bytes, resume);
 }
 
@@ -67,17 +68,38 @@ void footpath_trace_entry(uint64_t function, const void *resume)
         roster_add_page(page);
         runtime_unlock();
     }
+    stream_take_over();
     /* Only an ifunc resolver has no token, and what it logs is dropped. Any will do to give it a cursor. */
     append_word(page->token ? page->token + ((function & UINT8_MAX) << 8) : TOKEN_LEAVE, resume);
 }
 
+/* Sets the state, and returns the depth in it. */
+static uint64_t restore_state(uint64_t state)
+{
+    footpath_trace.state = (uint32_t)state;
+    return footpath_trace.state >> HOLDER_BITS;
+}
+
 void footpath_trace_note(uint64_t kind, uint64_t small, uint64_t large)
 {
-    stream_note((TokenKind)kind, kind == TOKEN_LONG_REPEAT ? small | repeat_check(large) : small, large);
     if (kind == TOKEN_RESUME || kind == TOKEN_STRAYS)
-        footpath_trace.depth = (uint32_t)large;
-    else if (kind == TOKEN_PARK || kind == TOKEN_UNPARK)
-        footpath_trace.depth = small;
+        large = large >> DEPTH_BITS << DEPTH_BITS | restore_state(large);
+    else if (kind == TOKEN_UNPARK)
+        small = restore_state(small);
+    else if (kind == TOKEN_LONG_REPEAT)
+        small |= repeat_check(large);
+    stream_come_back();
+    stream_note((TokenKind)kind, small, large);
+    if (kind == TOKEN_PARK) {
+        stream_park();
+        restore_state(1);
+    }
+    stream_show_watcher(__builtin_return_address(0));
+}
+
+void footpath_trace_aside(uint64_t kind, uint64_t small, uint64_t large)
+{
+    stream_note_aside((TokenKind)kind, small, large);
     stream_show_watcher(__builtin_return_address(0));
 }
 
@@ -90,6 +112,7 @@ static void list_cells(const Cell *cells, size_t count)
 /* No signal handler may log between the token and the frames, which are as the token leaves them. */
 void footpath_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *own, uint64_t count, uint64_t in_call)
 {
+    stream_come_back();
     if (!stream_wants_frames()) {
         append_word(token, __builtin_return_address(0));
         return;
@@ -103,14 +126,7 @@ void footpath_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *o
         const size_t below = (size_t)((frame ? frame : slot->probes.top) - slot->frames);
         list_cells(slot->frames, below < slot->frame_bytes / sizeof(Cell) ? below : 0);
         list_cells(own, count);
-        stream_note(TOKEN_FRAMES, in_call, footpath_trace.depth);
+        stream_note(TOKEN_FRAMES, in_call, footpath_trace.state >> HOLDER_BITS);
     }
     lock_release(&signals);
-}
-
-void footpath_trace_interrupt(void)
-{
-    const uint8_t *cursor = footpath_trace.cursor;
-    if ((uintptr_t)cursor & CHUNK_BYTES && cursor[MARK_DISTANCE])
-        stream_note(TOKEN_INTERRUPT, cursor[MARK_DISTANCE], 0);
 }

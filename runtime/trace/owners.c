@@ -40,7 +40,7 @@ static Owner *take_orphan(void)
         *link = orphan->next;
     runtime_unlock();
     if (orphan) {
-        trace_files_seal(&orphan->files, 0);
+        trace_files_seal(&orphan->files, false);
         trace_files_release(&orphan->files);
     }
     return orphan;

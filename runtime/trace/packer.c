@@ -31,27 +31,27 @@ struct Packer {
     _Alignas(64) uint8_t workspace[WORKSPACE_BYTES];
 };
 
-/* The linker sends zstd's calls here. */
-void *__wrap_memcpy(void *to, const void *from, size_t bytes);
-void *__wrap_memmove(void *to, const void *from, size_t bytes);
-void *__wrap_memset(void *to, int value, size_t bytes);
+/* The build sends zstd's calls here. */
+void *own_memcpy(void *to, const void *from, size_t bytes) __asm__("__wrap_memcpy");
+void *own_memmove(void *to, const void *from, size_t bytes) __asm__("__wrap_memmove");
+void *own_memset(void *to, int value, size_t bytes) __asm__("__wrap_memset");
 
-void *__wrap_memcpy(void *to, const void *from, size_t bytes)
+void *own_memcpy(void *to, const void *from, size_t bytes)
 {
     copy_bytes(to, from, bytes);
     return to;
 }
 
-void *__wrap_memmove(void *to, const void *from, size_t bytes)
+void *own_memmove(void *to, const void *from, size_t bytes)
 {
     if ((uintptr_t)to - (uintptr_t)from >= bytes)
-        return __wrap_memcpy(to, from, bytes);
+        return own_memcpy(to, from, bytes);
     while (bytes--)
         ((uint8_t *)to)[bytes] = ((const uint8_t *)from)[bytes];
     return to;
 }
 
-void *__wrap_memset(void *to, int value, size_t bytes)
+void *own_memset(void *to, int value, size_t bytes)
 {
     void *at = to;
     __asm__ volatile("rep stosb" : "+D"(at), "+c"(bytes) : "a"(value) : "memory");

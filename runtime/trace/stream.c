@@ -10,45 +10,46 @@
 
 #include <pthread.h>
 
-_Thread_local TraceCursor footpath_trace;
+static uint8_t first_cursor = TOKEN_PAD;
+_Thread_local TraceCursor footpath_trace = {&first_cursor, 0};
+
+enum { FOR_GOOD = 1 << HOLDER_BITS };
 
 static _Thread_local struct {
-    Lock lock;              /* Only to block signals. */
-    TraceFiles *files;      /* Null until the thread has logged. */
-    uint8_t *hidden_cursor; /* The real one, while probes are kept from using theirs. */
+    Lock lock;         /* Only to block signals. */
+    TraceFiles *files; /* Null until the thread has logged. */
+    uint8_t *next;     /* The runtime's own cursor, or null. */
     bool wants_frames;
+    /* 0, or how many holders the outermost signal handler found. They may still point into the chunk. */
+    uint32_t interrupted;
     uint64_t parent, fork_name; /* Of its last fork; in a child, until it has files. */
 } stream __attribute__((tls_model("initial-exec")));
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
-/* Where tokens go that are not kept, and marks when there is no chunk. Threads share it. */
-static uint8_t *spare_chunk(void)
+static uint32_t holders(void)
 {
-    static uint8_t room[6 * CHUNK_BYTES];
-    const uintptr_t alignment = 2 * (uintptr_t)CHUNK_BYTES;
-    return room + (alignment - (uintptr_t)room % alignment) + CHUNK_BYTES;
+    return footpath_trace.state % (1 << HOLDER_BITS);
 }
 
-static bool has_room(const uint8_t *cursor)
+static uint8_t *own_chunk(void)
 {
-    return (uintptr_t)cursor & CHUNK_BYTES;
+    return stream.files ? stream.files->chunk : NULL;
 }
 
-static void send_probes_to_runtime(void)
+/* A cursor that sends every probe to the runtime, and has room for marks. */
+static uint8_t *closed_cursor(void)
 {
-    footpath_trace.cursor = spare_chunk() + CHUNK_BYTES;
+    static uint8_t room[MARK_DISTANCE + 1];
+    room[0] = TOKEN_PAD;
+    return room;
 }
 
-static bool is_cursor_hidden(void)
+static void set_cursor(uint8_t *next)
 {
-    return watch_is_on() || stream.wants_frames;
-}
-
-static uint8_t **real_cursor(void)
-{
-    return is_cursor_hidden() ? &stream.hidden_cursor : &footpath_trace.cursor;
+    stream.next = next;
+    footpath_trace.cursor = !next || watch_is_on() || stream.wants_frames ? closed_cursor() : next;
 }
 
 bool stream_wants_frames(void)
@@ -58,17 +59,7 @@ bool stream_wants_frames(void)
 
 void stream_take_frames(void)
 {
-    const bool was_hidden = is_cursor_hidden();
     stream.wants_frames = false;
-    if (was_hidden && !is_cursor_hidden()) {
-        footpath_trace.cursor = stream.hidden_cursor;
-        stream.hidden_cursor = NULL;
-    }
-}
-
-static uint8_t *own_chunk(void)
-{
-    return stream.files ? stream.files->chunk : NULL;
 }
 
 /* It may call calloc, which may have probes. */
@@ -80,55 +71,58 @@ __attribute__((noinline)) static void seal_at_thread_exit(void)
     vectors_restore(&vectors);
 }
 
-/* A signal handler may have done so already. */
 static void turn_chunk(void)
 {
-    if (spare_is_resolving()) {
-        footpath_trace.cursor = spare_chunk();
-        return;
-    }
-    lock_take(&stream.lock);
-    if (!stream.files && (stream.files = owners_take_files())) {
-        stream.files->header.parent = stream.parent;
-        stream.files->header.forked_from = stream.parent ? stream.fork_name : 0;
-    }
-    const bool is_full = !has_room(*real_cursor()), had_chunk = own_chunk();
-    if (is_full) {
-        if (stream.files)
-            trace_files_turn(stream.files);
-        watch_prepare();
-        stream.wants_frames = own_chunk() && roster_bytes_kept();
-        send_probes_to_runtime();
-        *real_cursor() = own_chunk() ? own_chunk() : spare_chunk();
-    }
-    lock_release(&stream.lock);
-    if (!had_chunk && own_chunk() && has_exit_key)
-        seal_at_thread_exit();
+    trace_files_turn(stream.files, stream.interrupted);
+    watch_prepare();
+    stream.interrupted = 0;
+    stream.wants_frames = stream.files->chunk_id && roster_bytes_kept();
 }
 
-/* What lies past the chunk's end goes first: only a zero within it keeps a signal handler from taking it as full. */
-static void fill(volatile uint8_t *place, const uint8_t *bytes, size_t count)
+static void take_files(void)
 {
-    const size_t room = CHUNK_BYTES - (uintptr_t)place % CHUNK_BYTES;
-    for (size_t i = room; i < count; i++)
-        place[i] = bytes[i];
-    for (size_t i = 0; i < count && i < room; i++)
-        place[i] = bytes[i];
+    stream.files = owners_take_files();
+    if (!stream.files)
+        return;
+    stream.files->header.parent = stream.parent;
+    stream.files->header.forked_from = stream.parent ? stream.fork_name : 0;
 }
 
+/* Returns where the next token goes, or null if there is no such place. */
+static uint8_t *find_room(void)
+{
+    if (spare_is_resolving())
+        return NULL;
+    lock_take(&stream.lock);
+    if (!stream.files)
+        take_files();
+    const bool had_chunk = own_chunk();
+    uint8_t *place = had_chunk ? trace_files_frontier(stream.files) : NULL;
+    if (stream.files && (!place || *place)) {
+        turn_chunk();
+        place = own_chunk();
+    }
+    set_cursor(place);
+    lock_release(&stream.lock);
+    if (!had_chunk && place && has_exit_key)
+        seal_at_thread_exit();
+    return place;
+}
+
+/* It writes as a probe does, so a signal handler deals with it in the same way. */
 void stream_append(const uint8_t *bytes, size_t count)
 {
-    for (;; turn_chunk()) {
-        uint8_t *place = (uint8_t *)count;
-        __asm__ volatile("xaddq %0, %1" : "+r"(place), "+m"(*real_cursor()));
-        if (has_room(place)) {
-            fill(place, bytes, count);
-            break;
+    volatile uint8_t *place = *footpath_trace.cursor ? stream.next : footpath_trace.cursor;
+    while (!place || *place) {
+        place = find_room();
+        if (!place) {
+            set_cursor(NULL);
+            return;
         }
     }
-    /* The probes' own cursor must not creep back into a chunk. */
-    if (is_cursor_hidden())
-        send_probes_to_runtime();
+    for (size_t i = 0; i < count; i++)
+        place[i] = bytes[i];
+    set_cursor((uint8_t *)place + count);
 }
 
 void stream_note(TokenKind kind, uint64_t small, uint64_t large)
@@ -140,24 +134,66 @@ void stream_note(TokenKind kind, uint64_t small, uint64_t large)
     stream_append(note, sizeof note);
 }
 
+/* Returns the mark that the holder had left. Signals must be blocked. */
+static uint8_t shut_out_holders(uint32_t count)
+{
+    uint8_t *place = trace_files_frontier(stream.files);
+    const uint8_t mark = place[MARK_DISTANCE];
+    for (size_t i = 0; i < NOTE_BYTES && !place[i]; i++)
+        place[i] = TOKEN_PAD;
+    stream.interrupted = stream.interrupted ? stream.interrupted : count;
+    return mark;
+}
+
+void stream_take_over(void)
+{
+    if (holders() < 2 || !own_chunk())
+        return;
+    lock_take(&stream.lock);
+    const uint8_t mark = own_chunk() ? shut_out_holders(holders() - 1) : 0;
+    lock_release(&stream.lock);
+    if (mark)
+        stream_note(TOKEN_INTERRUPT, mark, 0);
+}
+
+void stream_come_back(void)
+{
+    if (stream.interrupted != FOR_GOOD && holders() <= stream.interrupted)
+        stream.interrupted = 0;
+}
+
+void stream_park(void)
+{
+    stream.interrupted = stream.interrupted ? FOR_GOOD : 0;
+}
+
+void stream_note_aside(TokenKind kind, uint64_t small, uint64_t large)
+{
+    *(volatile uint32_t *)&footpath_trace.state += 1;
+    stream_take_over();
+    stream_note(kind, small, large);
+    *(volatile uint32_t *)&footpath_trace.state -= 1;
+}
+
 void stream_show_watcher(const void *place)
 {
     if (!watch_is_on())
         return;
     const TraceFiles *files = stream.files;
-    if (own_chunk() && watch_wants(place))
+    if (own_chunk() && files->chunk_id && watch_wants(place))
         watch_ask(place, &(WatchQuestion){files->header.stream, files->chunk_id, files->header.sequence});
 }
 
 static void seal(bool ends_thread)
 {
     lock_take(&stream.lock);
-    const size_t taken = (size_t)(*real_cursor() - own_chunk());
-    trace_files_seal(stream.files, taken < CHUNK_BYTES ? taken : CHUNK_BYTES);
+    if (holders() && !ends_thread && own_chunk())
+        shut_out_holders(holders());
+    trace_files_seal(stream.files, stream.interrupted && !ends_thread);
+    stream.interrupted = 0;
     if (ends_thread)
         owners_note_exit(stream.files);
-    stream.hidden_cursor = NULL;
-    send_probes_to_runtime();
+    set_cursor(NULL);
     lock_release(&stream.lock);
 }
 
@@ -192,7 +228,7 @@ void stream_before_fork(void)
     if (!stream.files && !stream.parent)
         return;
     const uint64_t name = random_id();
-    stream_note(TOKEN_FORK, 0, name);
+    stream_note_aside(TOKEN_FORK, 0, name);
     stream.fork_name = name;
 }
 
@@ -205,11 +241,11 @@ void stream_after_fork_in_child(void)
     stream.parent = stream.files->header.stream;
     trace_files_forget(stream.files);
     stream.files = NULL;
-    stream.hidden_cursor = NULL;
-    send_probes_to_runtime();
+    stream.interrupted = 0;
+    set_cursor(NULL);
 }
 
-void stream_end_resolver(void)
+void stream_reset_for_resolver(void)
 {
-    footpath_trace.cursor = NULL;
+    footpath_trace = (TraceCursor){&first_cursor, 0};
 }

@@ -3,7 +3,17 @@
 
 #include "trace/files.h"
 
+/* Appends whole tokens for code that holds the cursor, and gives it a new one. */
 void stream_append(const uint8_t *bytes, size_t count);
+
+/* Precedes that for code that has just taken hold. If it has interrupted another holder, this makes it safe to log. */
+void stream_take_over(void);
+
+/* Precedes it for code that has held the cursor all along, or has come back by longjmp. Its old cursor is gone. */
+void stream_come_back(void);
+
+/* A context is being left, and may come back with any cursor that it holds. */
+void stream_park(void);
 
 /* Whether a flight recorder has yet to list its frames in this chunk. Until it does, every probe calls the runtime. */
 bool stream_wants_frames(void);
@@ -12,6 +22,9 @@ bool stream_wants_frames(void);
 void stream_take_frames(void);
 
 void stream_note(TokenKind kind, uint64_t small, uint64_t large);
+
+/* The same for code that does not hold the cursor. */
+void stream_note_aside(TokenKind kind, uint64_t small, uint64_t large);
 
 /* Lets `footpath check --watch` see what the probe at `place` has just appended. */
 void stream_show_watcher(const void *place);
@@ -22,4 +35,4 @@ void stream_before_fork(void);
 void stream_after_fork_in_child(void);
 
 /* What an ifunc resolver logs is dropped, since no folder can be found so early. */
-void stream_end_resolver(void);
+void stream_reset_for_resolver(void);

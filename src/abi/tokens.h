@@ -36,7 +36,8 @@ typedef enum {
     TOKEN_UNPARK,       /* -, the name of the context that has come back. */
     TOKEN_CELL,         /* -, a Cell. A flight recorder lists the frames from time to time. */
     TOKEN_FRAMES,       /* Whether the innermost of those is in a call, and the depth. It ends the list. */
-    TOKEN_LIMIT,
+
+    TOKEN_PAD = 0xff, /* One byte that says nothing. */
 } TokenKind;
 
 enum {
@@ -58,10 +59,10 @@ enum {
 
 static inline unsigned token_bytes(uint8_t first)
 {
-    return first < TOKEN_ENTER    ? 1
-           : first < TOKEN_TURNS  ? SHORT_TOKEN_BYTES
-           : first == TOKEN_TURNS ? TURNS_BYTES
-                                  : NOTE_BYTES;
+    return first < TOKEN_ENTER || first == TOKEN_PAD ? 1
+           : first < TOKEN_TURNS                     ? SHORT_TOKEN_BYTES
+           : first == TOKEN_TURNS                    ? TURNS_BYTES
+                                                     : NOTE_BYTES;
 }
 
 static inline void digits_write(uint8_t *digits, unsigned count, uint64_t number)

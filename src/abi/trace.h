@@ -14,18 +14,27 @@
 #define NEEDS_LINKER_PLUGIN "to_link_this_trace_use_footpath_cc_with_flto_and_footpath_mode_trace"
 
 /*
- * Tokens go into a chunk, which lies where its addresses have the bit CHUNK_BYTES set. A probe takes its bytes with one
- * xadd, which no signal can split, and tests that bit. A mark, which says where the thread is and is wanted only if it
- * stops there, goes MARK_DISTANCE past the cursor and does not move it.
+ * Traced code holds its thread's cursor in a register. A probe tests that the byte there is zero, stores its token and
+ * moves on; if not, it asks the runtime for a new cursor. A chunk ends in TOKEN_PADs for that. A signal handler that
+ * finds the cursor held puts some at the end of what is written and logs after them, so the code that it has
+ * interrupted can at most finish one token, and then asks.
+ *
+ * A mark, which says where the thread is and is wanted only if it stops there, goes MARK_DISTANCE past the cursor.
  */
 enum {
     CHUNK_BYTES = 128 << 10,
+    PAD_BYTES = 32,
     MARK_DISTANCE = CHUNK_BYTES + PAGE_BYTES, /* The last token may start in the chunk and end past it. */
+    HOLDER_BITS = 8,
 };
 
 typedef struct {
-    uint8_t *cursor;
-    uint64_t depth; /* How many live frames have logged TOKEN_ENTER. */
+    uint8_t *cursor; /* Good only at calls. */
+    /*
+     * Its depth: how many live frames have logged TOKEN_ENTER. Below that, in HOLDER_BITS, how many of them hold the
+     * cursor. A frame lets go during a call out of its unit, so there is more than one only in a signal handler.
+     */
+    uint32_t state;
 } TraceCursor;
 
 extern PROBE_EXPORT _Thread_local TraceCursor footpath_trace __attribute__((tls_model("initial-exec")));
@@ -46,20 +55,22 @@ typedef struct {
  * `resume` is where the probe goes on.
  */
 
-/* Logs up to eight bytes for which the chunk had no room. */
+/* Logs up to eight bytes for which the cursor was no good. This and the next three leave a new one in footpath_trace.
+ */
 PROBE_COLD void footpath_trace_overflow(uint64_t bytes, const void *resume);
 
 /* The same for TOKEN_ENTER, whose page may have no number yet. `function` is the page's address * 256 + its place. */
 PROBE_COLD void footpath_trace_entry(uint64_t function, const void *resume);
 
+/* Where a note has a depth, this takes the whole state, and sets it. */
 PROBE_COLD void footpath_trace_note(uint64_t kind, uint64_t small, uint64_t large);
 
 /* As footpath_trace_overflow, and then lists the thread's cells below `frame` and the `count` in `own`. */
 PROBE_COLD void footpath_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *own, uint64_t count,
                                            uint64_t in_call);
 
-/* Begins a function that may be a signal handler. */
-PROBE_COLD void footpath_trace_interrupt(void);
+/* A note from code that does not hold the cursor. */
+PROBE_COLD void footpath_trace_aside(uint64_t kind, uint64_t small, uint64_t large);
 
 /* Every file in TRACES_FOLDER starts with this. Its FileHeader has no size and no checksum, since the file grows. */
 typedef struct {
@@ -73,7 +84,7 @@ typedef struct {
     uint32_t check; /* Of all before it. */
     /* The number of its chunk, or of its first block. Blocks and chunks are numbered together. */
     uint64_t sequence;
-    uint64_t is_left; /* A chunk that the thread has moved on from, since a probe had yet to fill in its token. */
+    uint64_t is_left; /* A chunk that the thread has moved on from, while interrupted code still pointed into it. */
 } TraceHeader;
 
 #define SEQUENCE_BUSY UINT64_MAX /* A chunk is being emptied. */

@@ -191,8 +191,9 @@ void regeneration_finish(Regeneration *regeneration)
 {
     const GPtrArray *threads = regeneration->folder->threads;
     for (guint i = 0; i < threads->len; i++) {
-        const ThreadFiles *thread = is_wanted(regeneration, threads->pdata[i]) ? threads->pdata[i] : NULL;
-        while (thread && thread->info.parent &&
+        const ThreadFiles *thread = threads->pdata[i];
+        const bool is_needed = is_wanted(regeneration, thread);
+        while (is_needed && thread->info.parent &&
                g_hash_table_add(regeneration->ancestors, threads->pdata[thread->info.parent - 1]))
             thread = threads->pdata[thread->info.parent - 1];
     }

@@ -180,6 +180,9 @@ static bool read_chunk(TraceStream *stream, const TraceFile *chunk, bool is_runn
     const size_t given = stream->at.given;
     size_t count = given + read_part(chunk->path, tokens + given, MOST_TOKEN_BYTES - given, PAGE_BYTES + given);
     const bool is_short = count < MOST_TOKEN_BYTES;
+    /* The padding at its end counts only once the tokens have reached it. */
+    if (!is_short && given < CHUNK_BYTES && !tokens[CHUNK_BYTES - 1])
+        count = CHUNK_BYTES;
     bool is_left = false;
     if (sequence_of(chunk, &is_left) != stream->at.sequence)
         return false;
@@ -227,6 +230,12 @@ bool trace_stream_next(TraceStream *stream, bool is_running, TokenRun *run, GErr
 StreamEnd trace_stream_end(const TraceStream *stream, uint8_t *mark)
 {
     *mark = stream->at.end == STREAM_OPEN ? stream->at.mark : 0;
+    /* A thread may die between packing its chunk and having emptied it. */
+    for (guint i = 0; stream->at.end == STREAM_CUT && i < stream->chunks->len; i++) {
+        const TraceHeader *chunk = &g_array_index(stream->chunks, TraceFile, i).header;
+        if (!chunk->is_left && (chunk->sequence == SEQUENCE_BUSY || chunk->sequence + 1 == stream->at.sequence))
+            return STREAM_OPEN;
+    }
     return stream->at.end;
 }
 

@@ -24,14 +24,14 @@ static Graph *find_readers(const Grammar *grammar)
     return graph_reversed(by_edge);
 }
 
-Grammar *grammar_new(Graph *graph, Label *labels, NodeId *entries, uint32_t procedure_count)
+Grammar *grammar_new(Graph *graph, Label *labels, const NodeId *entries, uint32_t procedure_count)
 {
     Grammar *grammar = g_new(Grammar, 1);
     *grammar = (Grammar){
         .graph = graph,
         .labels = labels,
         .procedure_count = procedure_count,
-        .entries = entries,
+        .entries = g_memdup2(entries, (procedure_count + 1) * sizeof *entries),
         .owners = g_new0(uint32_t, graph->node_count),
         .first = g_new0(TokenSet, graph->node_count),
         .follow = g_new0(TokenSet, procedure_count),

@@ -51,8 +51,8 @@ typedef struct {
     TokenSet *follow; /* By procedure: what its callers can log first when it has returned. */
 } Grammar;
 
-/* Takes its arguments, which are for g_free. The sets are empty until grammar_solve. */
-Grammar *grammar_new(Graph *graph, Label *labels, NodeId *entries, uint32_t procedure_count);
+/* Takes the graph, and the labels, which are for g_free. The sets are empty until grammar_solve. */
+Grammar *grammar_new(Graph *graph, Label *labels, const NodeId *entries, uint32_t procedure_count);
 void grammar_free(Grammar *grammar);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grammar, grammar_free)
 

@@ -9,7 +9,7 @@ static Grammar *placed(const GArray *edges, const GArray *labels, const GArray *
 {
     Graph *graph = graph_new(g_array_index(entries, NodeId, entries->len - 1), (const Edge *)edges->data, edges->len);
     Grammar *grammar = grammar_new(graph, g_memdup2(labels->data, labels->len * sizeof(Label)),
-                                   g_memdup2(entries->data, entries->len * sizeof(NodeId)), entries->len - 1);
+                                   (const NodeId *)entries->data, entries->len - 1);
     g_autofree double *costs = g_new(double, edges->len);
     for (EdgeId edge = 0; edge < edges->len; edge++)
         costs[edge] = 1;

@@ -6,6 +6,7 @@
 #include "llvm/probes/homes.h"
 #include "llvm/probes/unit.h"
 #include "llvm/source/idioms.h"
+#include "llvm/trace/cursors.h"
 #include "llvm/trace/lower.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     LLVMValueRef function;
     const CellPlan *plan;
     LLVMValueRef counters; /* For the instruction in hand. */
+    LLVMValueRef cursor;   /* A variable; null if the function logs no trace. */
     LLVMValueRef frame;    /* Null if the function has none. */
     bool is_pushed;        /* A leaf writes its frame above the top, and leaves the top alone. */
     uint64_t gap;          /* The bytes above the top that a signal handler leaves to such a leaf. */
@@ -239,7 +241,7 @@ static void lower_placeholder(const Lowerer *lowerer, LLVMValueRef call, Placeho
     } else if (kind == PLACEHOLDER_HASH) {
         lower_hash(lowerer, call);
     } else if (placeholder_is_for_traces(kind)) {
-        lower_token(lowerer->ir, call, kind, lowerer->frame);
+        lower_token(lowerer->ir, call, kind, lowerer->cursor, lowerer->frame);
     } else if (kind == PLACEHOLDER_IS_DEEP) {
         LLVMReplaceAllUsesWith(call, is_deep(lowerer));
     } else if (kind == PLACEHOLDER_COST_ENTER || kind == PLACEHOLDER_COST_CHARGE) {
@@ -270,17 +272,16 @@ static void lower_instruction(const Lowerer *lowerer, LLVMValueRef instruction, 
     }
 }
 
-static void lower_function(const Ir *ir, LLVMValueRef function, bool optimizing)
+static void lower_function(const Ir *ir, LLVMValueRef function, LLVMValueRef cursor, bool optimizing)
 {
     g_autoptr(GPtrArray) work = g_ptr_array_new(), counts = g_ptr_array_new();
-    bool looks_for_strays = false, logs = optimizing && mark_entry(ir, function);
+    bool looks_for_strays = false;
     for (EACH_BLOCK(block, function)) {
         for (EACH_INSTRUCTION(instruction, block)) {
             const Placeholder kind = placeholder_of(instruction);
             if (kind == PLACEHOLDER_HASH ||
                 (kind == PLACEHOLDER_COUNT && !LLVMIsNull(LLVMGetOperand(instruction, COUNT_AMOUNT))))
                 g_ptr_array_add(counts, instruction);
-            logs |= placeholder_is_for_traces(kind);
             looks_for_strays |= may_leave_frames(instruction) && !leaves_frame(instruction);
             if (is_call(instruction) || leaves_frame(instruction))
                 g_ptr_array_add(work, instruction);
@@ -289,12 +290,12 @@ static void lower_function(const Ir *ir, LLVMValueRef function, bool optimizing)
     g_auto(CellPlan) plan = cell_plan_of(function);
     const uint64_t gap = may_handle_signals(function) ? LEAF_CELLS * sizeof(Cell) : 0;
     const bool is_pushed = plan.cell_count && (gap || !optimizing || !plan.is_leaf || plan.cell_count >= LEAF_CELLS);
-    Lowerer lowerer = {ir, function, &plan, NULL, NULL, is_pushed, gap};
+    Lowerer lowerer = {ir, function, &plan, NULL, cursor, NULL, is_pushed, gap};
     g_autoptr(GHashTable) lookups = !plan.cell_count && counts->len ? insert_lookups(ir, function, counts) : NULL;
     if (plan.cell_count)
         insert_prologue(&lowerer);
     /* Link-time optimisation may look at it again. */
-    if (counts->len || plan.cell_count || logs)
+    if (counts->len || plan.cell_count || cursor)
         shim_admit_effects(function, true);
     for (guint i = 0; i < work->len; i++) {
         lowerer.counters = lookups ? g_hash_table_lookup(lookups, work->pdata[i]) : lowerer.counters;
@@ -304,8 +305,9 @@ static void lower_function(const Ir *ir, LLVMValueRef function, bool optimizing)
 
 void lower_probes(const Ir *ir, bool optimizing)
 {
+    g_autoptr(GHashTable) cursors = cursors_give(ir, optimizing);
     for (EACH_FUNCTION(function, ir->module))
         if (!LLVMIsDeclaration(function))
-            lower_function(ir, function, optimizing);
+            lower_function(ir, function, g_hash_table_lookup(cursors, function), optimizing);
     placeholders_undeclare(ir->module);
 }

@@ -32,11 +32,15 @@ typedef enum {
     PLACEHOLDER_NOTE,   /* As footpath_trace_note. */
     PLACEHOLDER_ENTER,  /* Logs TOKEN_ENTER for the unit's function 0, and adds to the depth. */
     PLACEHOLDER_LEAVE,
-    PLACEHOLDER_DEPTH,   /* Returns it. */
-    PLACEHOLDER_STRAYS,  /* Logs TOKEN_STRAYS unless the depth is 0. */
+    PLACEHOLDER_DEPTH,   /* Returns the state that has it. */
+    PLACEHOLDER_STRAYS,  /* Logs TOKEN_STRAYS unless the state is as 0 has it. */
     PLACEHOLDER_GOES_ON, /* Steps follow the call before it, though they may need no code. That call is no tail call. */
     PLACEHOLDER_PLACE,   /* Leaves the mark 0. */
-    PLACEHOLDER_INTERRUPT, /* As footpath_trace_interrupt. */
+    PLACEHOLDER_RELEASE, /* Lets go of the cursor, before a call out of the unit. */
+    PLACEHOLDER_ACQUIRE,
+    PLACEHOLDER_SAVE, /* Puts the cursor where a direct callee, or the caller, finds it. */
+    PLACEHOLDER_RELOAD,
+    PLACEHOLDER_ASIDE, /* As footpath_trace_aside. */
     PLACEHOLDER_NONE,
 } Placeholder;
 

@@ -51,6 +51,17 @@ static bool can_precede(const Tail *tail, LLVMValueRef instruction, LLVMValueRef
     return true;
 }
 
+/* A jump must not keep a trace's cursor, which only leaving a function that was entered lets go of. */
+static bool keeps_cursor(const Tail *tail)
+{
+    bool keeps = false;
+    for (guint i = 0; i < tail->instructions->len; i++) {
+        const Placeholder kind = placeholder_of(tail->instructions->pdata[i]);
+        keeps = kind == PLACEHOLDER_ACQUIRE || (keeps && kind != PLACEHOLDER_LEAVE);
+    }
+    return keeps;
+}
+
 /* Returns whether nothing but counting lies between the call and the return of its value. */
 static bool read_tail(Tail *tail, LLVMValueRef call)
 {
@@ -68,7 +79,8 @@ static bool read_tail(Tail *tail, LLVMValueRef call)
             return false;
         }
     }
-    return LLVMIsAReturnInst(at) && (!LLVMGetNumOperands(at) || translate(tail, LLVMGetOperand(at, 0)) == call);
+    return LLVMIsAReturnInst(at) && !keeps_cursor(tail) &&
+           (!LLVMGetNumOperands(at) || translate(tail, LLVMGetOperand(at, 0)) == call);
 }
 
 static void add_jump(const Ir *ir, Tail *tail, LLVMValueRef call)

@@ -13,6 +13,7 @@
 #include <llvm/Support/xxhash.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -50,6 +51,12 @@ LLVMBasicBlockRef shim_split_edge(LLVMBasicBlockRef from_block, LLVMBasicBlockRe
         phi.addIncoming(value, between);
     }
     return wrap(between);
+}
+
+void shim_fold_return(LLVMValueRef jump)
+{
+    BasicBlock *from = unwrap<Instruction>(jump)->getParent(), *to = from->getSingleSuccessor();
+    FoldReturnIntoUncondBranch(cast<ReturnInst>(to->getTerminator()), to, from);
 }
 
 LLVMValueRef shim_after_allocas(LLVMValueRef function)

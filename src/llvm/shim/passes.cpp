@@ -86,9 +86,11 @@ void register_passes(PassBuilder &builder)
     });
     builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
         passes.addPass(ProbePass(hook_lower_probes, level));
-        // Calls that had bundles could not be marked as tail calls.
-        if (level != OptimizationLevel::O0)
-            passes.addPass(createModuleToFunctionPassAdaptor(TailCallElimPass()));
+        if (level == OptimizationLevel::O0)
+            return;
+        // A trace's cursor is a variable, and calls that had bundles could not be marked as tail calls.
+        passes.addPass(createModuleToFunctionPassAdaptor(PromotePass()));
+        passes.addPass(createModuleToFunctionPassAdaptor(TailCallElimPass()));
     });
 }
 

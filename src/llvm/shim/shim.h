@@ -15,6 +15,9 @@ LLVMBasicBlockRef shim_split_block(LLVMValueRef instruction);
 /* Puts a new block on every edge from `from` to `to`, and returns it. Edges out of indirectbr are allowed. */
 LLVMBasicBlockRef shim_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
 
+/* Replaces a jump to a block that only returns with a return of its own. */
+void shim_fold_return(LLVMValueRef jump);
+
 /* Gathers the entry block's fixed allocas at its start, and returns the first instruction after them. */
 LLVMValueRef shim_after_allocas(LLVMValueRef function);
 LLVMValueRef shim_first_insertion_point(LLVMBasicBlockRef block);

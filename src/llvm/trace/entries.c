@@ -1,7 +1,6 @@
 #include "llvm/trace/entries.h"
 
 #include "llvm/probes/placeholders.h"
-#include "llvm/source/idioms.h"
 #include "llvm/trace/logs.h"
 
 #include <llvm-c/Comdat.h>
@@ -14,6 +13,9 @@ static void log_resumptions(const Ir *ir, const Body *body, LLVMValueRef entry)
     LLVMSetVolatile(LLVMBuildStore(ir->builder, placeholder_insert(ir, PLACEHOLDER_DEPTH, NULL, 0), variable), true);
     for (guint i = 0; i < body->resumptions->len; i++) {
         ir_before(ir, body->resumptions->pdata[i]);
+        if (body->function->steps[LLVMConstIntGetZExtValue(LLVMGetOperand(body->resumptions->pdata[i], 0))].kind ==
+            STEP_CATCH)
+            placeholder_insert(ir, PLACEHOLDER_ACQUIRE, NULL, 0);
         LLVMValueRef depth = LLVMBuildLoad2(ir->builder, ir->word, variable, "");
         LLVMSetVolatile(depth, true);
         log_note(ir, TOKEN_RESUME, LLVMGetOperand(body->resumptions->pdata[i], 0),
@@ -25,8 +27,6 @@ static void log_resumptions(const Ir *ir, const Body *body, LLVMValueRef entry)
 static void log_entry_and_returns(const Ir *ir, const Body *body)
 {
     ir_before(ir, shim_after_allocas(body->self));
-    if (LLVMCountParams(body->self) && is_address_taken(body->self) && may_handle_signals(body->self))
-        placeholder_insert(ir, PLACEHOLDER_INTERRUPT, NULL, 0);
     LLVMValueRef entry = placeholder_insert(ir, PLACEHOLDER_ENTER, (LLVMValueRef[]){ir_word(ir, body->index)}, 1);
     add_attribute(entry, "nomerge");
     if (body->resumptions->len)

@@ -32,6 +32,20 @@ static void guard_against_strays(const Ir *ir, LLVMValueRef call)
     placeholder_insert(ir, PLACEHOLDER_STRAYS, &depth, 1);
 }
 
+/* What is put in later comes nearer to the call, on both sides. */
+static void guard_call_out(const Ir *ir, const Body *body, LLVMValueRef call)
+{
+    if (g_str_equal(callee_name(call), "swapcontext"))
+        guard_switch(ir, body, call);
+    else
+        guard_against_strays(ir, call);
+    ir_before(ir, call);
+    placeholder_insert(ir, PLACEHOLDER_RELEASE, NULL, 0);
+    ir_before(ir, after_call(call));
+    placeholder_insert(ir, PLACEHOLDER_ACQUIRE, NULL, 0);
+    announce_ending(ir, call);
+}
+
 /* Whether no call, decision or turn comes between the call and its function's return. */
 static bool is_last(const Function *function, const Site *site)
 {
@@ -71,12 +85,16 @@ void guard_calls(const Ir *ir, const Body *body, const GArray *bodies)
         }
         if (site->kind == CALL_KNOWN)
             set_tag(site->call, DIRECT_TAG, "");
-        else if (g_str_equal(callee_name(site->call), "swapcontext"))
-            guard_switch(ir, body, site->call);
         else
-            guard_against_strays(ir, site->call);
-        announce_ending(ir, site->call);
+            guard_call_out(ir, body, site->call);
     }
+}
+
+/* An exception comes from a call out of the unit, so nothing holds the cursor until it is caught. */
+static void log_aside(const Ir *ir, TokenKind kind, uint64_t small, uint64_t large)
+{
+    placeholder_insert(ir, PLACEHOLDER_ASIDE,
+                       (LLVMValueRef[]){ir_word(ir, kind), ir_word(ir, small), ir_word(ir, large)}, 3);
 }
 
 void log_cleanups(const Ir *ir, const Body *body, TracePlan *plan)
@@ -90,13 +108,13 @@ void log_cleanups(const Ir *ir, const Body *body, TracePlan *plan)
         if (!g_ptr_array_find(plan->cleanup_names, name, &index))
             g_ptr_array_add(plan->cleanup_names, (void *)name);
         ir_before(ir, body->cleanup_calls->pdata[i]);
-        log_note(ir, TOKEN_CLEANUP_CALL, ir_word(ir, index), NULL);
+        log_aside(ir, TOKEN_CLEANUP_CALL, index, 0);
     }
     for (EACH_BLOCK(block, body->self)) {
         if (body->cleanup_calls->len && LLVMIsALandingPadInst(LLVMGetFirstInstruction(block)) &&
             !is_terminate_block(block)) {
             ir_before(ir, shim_first_insertion_point(block));
-            log_note(ir, TOKEN_CLEANUP, NULL, ir_word(ir, body->function->fingerprint));
+            log_aside(ir, TOKEN_CLEANUP, 0, body->function->fingerprint);
         }
     }
 }

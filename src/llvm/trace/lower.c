@@ -6,66 +6,100 @@
 #include "llvm/probes/unit.h"
 #include "llvm/trace/logs.h"
 
-#define FIND_THREAD "movq footpath_trace@gottpoff(%rip), $0\n\t"
-#define ROOM_BIT "$$0x20000"
 #define MARK_OFFSET "0x21000"
-_Static_assert(CHUNK_BYTES == 0x20000 && MARK_DISTANCE == 0x21000 && offsetof(TraceCursor, depth) == 8,
-               "as spelled here");
+#define ONE_ENTRY "$$0x101" /* One deeper, and one more holder. */
+_Static_assert(MARK_DISTANCE == 0x21000 && HOLDER_BITS == 8 && offsetof(TraceCursor, state) == 8, "as spelled here");
 
-/* Leaves the place for a token of `size` bytes in $1, or goes to the stub. */
-#define RESERVE(size) "movl $$" size ", ${1:k}\n\txaddq $1, %fs:($0)\n\ttestl " ROOM_BIT ", ${1:k}\n\tjz 2f\n\t"
+#define FIND_THREAD(register) "movq footpath_trace@gottpoff(%rip), " register "\n\t"
 
-/* Out of line, and it keeps every register, so that the function is compiled as if it were not there. */
-#define STUB(find_argument, argument, function)                                                                        \
+/*
+ * Where a probe goes when the cursor in $0 is no good. It is out of line and keeps every other register, so that the
+ * function is compiled as if it were not there.
+ */
+#define STUB(push_argument, function)                                                                                  \
     "1:\n\t"                                                                                                           \
     ".subsection 1\n"                                                                                                  \
     "2:\n\t"                                                                                                           \
     "leaq -128(%rsp), %rsp\n\t"                                                                                        \
-    "leaq 1b(%rip), $1\n\t"                                                                                            \
-    "pushq $1\n\t" find_argument "pushq " argument "\n\t"                                                              \
+    "leaq 1b(%rip), $0\n\t"                                                                                            \
+    "pushq $0\n\t" push_argument "\n\t"                                                                                \
     "call *" function "_from_probe@GOTPCREL(%rip)\n\t"                                                                 \
-    "leaq 144(%rsp), %rsp\n\t"                                                                                         \
-    "jmp 1b\n\t"                                                                                                       \
-    ".previous\n\t"
+    "leaq 144(%rsp), %rsp\n\t" FIND_THREAD("$0") "movq %fs:($0), $0\n\t"                                               \
+                                                 "jmp 1b\n\t"                                                          \
+                                                 ".previous"
 
-#define LOG_BYTE FIND_THREAD RESERVE("1") "movb ${2:b}, ($1)\n" STUB("", "$2", "footpath_trace_overflow")
-#define LOG_WORD FIND_THREAD RESERVE("4") "movl ${2:k}, ($1)\n" STUB("", "$2", "footpath_trace_overflow")
-#define LOG_TURNS FIND_THREAD RESERVE("8") "movq $2, ($1)\n" STUB("", "$2", "footpath_trace_overflow")
+#define STORE(store, size) "cmpb $$0, ($0)\n\tjne 2f\n\t" store ", ($0)\n\taddq $$" size ", $0\n"
+#define LOG(store, size) STORE(store, size) STUB("pushq $2", "footpath_trace_overflow")
+#define LOG_BYTE LOG("movb ${2:b}", "1")
+#define LOG_WORD LOG("movl ${2:k}", "4")
+#define LOG_TURNS LOG("movq $2", "8")
 
-/* $3 is the page, and $4 the function's place in it times 256. */
+/* $2 is the page, and $3 the function's place in it times 256. */
 #define LOG_ENTER                                                                                                      \
-    FIND_THREAD "movl $3, ${2:k}\n\ttestl ${2:k}, ${2:k}\n\tjz 2f\n\taddl $4, ${2:k}\n\t" RESERVE(                     \
-        "4") "movl ${2:k}, ($1)\n" STUB("leaq $3, $1\n\tshlq $$8, $1\n\taddq $$(${4:c} >> 8), $1\n\t", "$1",           \
-                                        "footpath_trace_entry") "incq %fs:8($0)"
+    FIND_THREAD("$0")                                                                                                  \
+    "addl " ONE_ENTRY ", %fs:8($0)\n\tcmpb $$1, %fs:8($0)\n\tjne 2f\n\tmovq %fs:($0), $0\n\t"                          \
+    "movl $2, ${1:k}\n\ttestl ${1:k}, ${1:k}\n\tjz 2f\n\taddl $3, ${1:k}\n\t" STORE("movl ${1:k}", "4")                \
+        STUB("leaq $2, $0\n\tshlq $$8, $0\n\taddq $$(${3:c} >> 8), $0\n\tpushq $0", "footpath_trace_entry")
 
-static LLVMValueRef assemble(const Ir *ir, const char *code, const char *constraints, unsigned registers,
+#define SAVE FIND_THREAD("$0") "movq $1, %fs:($0)\n\t"
+
+typedef struct {
+    const Ir *ir;
+    LLVMValueRef call, cursor, frame;
+} Probe;
+
+static LLVMValueRef assemble(const Ir *ir, const char *code, const char *constraints, LLVMTypeRef result,
                              LLVMValueRef *arguments, unsigned count)
 {
-    LLVMTypeRef words[] = {ir->word, ir->word, ir->word}, parameters[2];
+    LLVMTypeRef parameters[2];
     for (unsigned i = 0; i < count; i++)
         parameters[i] = LLVMTypeOf(arguments[i]);
-    LLVMTypeRef result = registers == 1 ? ir->word : LLVMStructTypeInContext(ir->context, words, registers, false);
     return ir_assemble(ir, LLVMFunctionType(result, parameters, count, false), code, constraints, arguments);
 }
 
-static void log_with(const Ir *ir, const char *code, LLVMValueRef token)
+static LLVMValueRef cursor_of(const Probe *probe)
 {
-    assemble(ir, code, "=&r,=&r,er,~{flags}", 2, &token, 1);
+    return add_flag_metadata(LLVMBuildLoad2(probe->ir->builder, probe->ir->word, probe->cursor, ""), "nosanitize");
 }
 
-static LLVMValueRef load_depth(const Ir *ir)
+static void move_cursor(const Probe *probe, LLVMValueRef value)
 {
-    return assemble(ir, FIND_THREAD "movq %fs:8($0), $0", "=r", 1, NULL, 0);
+    add_flag_metadata(LLVMBuildStore(probe->ir->builder, value, probe->cursor), "nosanitize");
+}
+
+static void log_with(const Probe *probe, const char *code, LLVMValueRef token)
+{
+    move_cursor(probe, assemble(probe->ir, code, "=&r,0,er,~{flags}", probe->ir->word,
+                                (LLVMValueRef[]){cursor_of(probe), token}, 2));
+}
+
+static void save_with(const Probe *probe, const char *code)
+{
+    assemble(probe->ir, code, "=&r,r,~{flags}", probe->ir->word, (LLVMValueRef[]){cursor_of(probe)}, 1);
+}
+
+static void reload(const Probe *probe, bool takes_hold)
+{
+    const char *code =
+        takes_hold ? FIND_THREAD("$0") "incl %fs:8($0)\n\tmovq %fs:($0), $0" : FIND_THREAD("$0") "movq %fs:($0), $0";
+    move_cursor(probe, assemble(probe->ir, code, "=r,~{flags}", probe->ir->word, NULL, 0));
+}
+
+static LLVMValueRef load_state(const Ir *ir)
+{
+    return assemble(ir, FIND_THREAD("$0") "movl %fs:8($0), ${0:k}", "=r", ir->word, NULL, 0);
 }
 
 LLVMValueRef trace_is_deep(const Ir *ir)
 {
-    return LLVMBuildICmp(ir->builder, LLVMIntUGT, load_depth(ir), ir_word(ir, DEEP_ENTRIES), "");
+    return LLVMBuildICmp(ir->builder, LLVMIntUGT, load_state(ir), ir_word(ir, DEEP_ENTRIES << HOLDER_BITS), "");
 }
 
-static void call_note(const Ir *ir, TokenKind kind, LLVMValueRef small, LLVMValueRef large)
+static void call_note(const Probe *probe, LLVMValueRef kind, LLVMValueRef small, LLVMValueRef large)
 {
-    call_runtime(ir, "footpath_trace_note", (LLVMValueRef[]){ir_word(ir, kind), small, large}, 3);
+    save_with(probe, SAVE);
+    call_runtime(probe->ir, "footpath_trace_note", (LLVMValueRef[]){kind, small, large}, 3);
+    reload(probe, false);
 }
 
 static LLVMValueRef page_of(const Ir *ir, uint64_t index)
@@ -85,24 +119,31 @@ static LLVMValueRef page_of(const Ir *ir, uint64_t index)
     return page;
 }
 
-static void lower_enter(const Ir *ir, LLVMValueRef call)
+static void lower_enter(const Probe *probe)
 {
+    const Ir *ir = probe->ir;
+    LLVMValueRef call = probe->call;
     const uint64_t index = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
     LLVMValueRef arguments[] = {page_of(ir, index / FUNCTIONS_IN_PAGE), ir_word(ir, index % FUNCTIONS_IN_PAGE << 8)};
-    assemble(ir, LOG_ENTER, "=&r,=&r,=&r,*m,i,~{flags}", 3, arguments, 2);
+    LLVMTypeRef results = LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->word, ir->word}, 2, false);
+    move_cursor(probe,
+                LLVMBuildExtractValue(ir->builder,
+                                      assemble(ir, LOG_ENTER, "=&r,=&r,*m,i,~{flags}", results, arguments, 2), 0, ""));
 }
 
-static void lower_repeat(const Ir *ir, LLVMValueRef call)
+static void lower_repeat(const Probe *probe)
 {
+    const Ir *ir = probe->ir;
+    LLVMValueRef call = probe->call;
     LLVMValueRef token = LLVMGetOperand(call, 0), times = LLVMGetOperand(call, 1);
     LLVMValueRef branch =
         ir_if_rare(ir, LLVMBuildICmp(ir->builder, LLVMIntUGE, times, ir_word(ir, SHORT_REPEATS), ""), call);
-    call_note(ir, TOKEN_LONG_REPEAT, token, times);
+    call_note(probe, ir_word(ir, TOKEN_LONG_REPEAT), token, times);
     ir_otherwise(ir, branch);
     LLVMValueRef word =
         build_short_token(ir, TOKEN_REPEAT, LLVMBuildShl(ir->builder, times, ir_word(ir, DIGIT_BITS), ""));
     word = LLVMBuildAnd(ir->builder, word, ir_word(ir, ~(UINT64_C(0xff) << 8)), "");
-    log_with(ir, LOG_WORD, LLVMBuildOr(ir->builder, word, LLVMBuildShl(ir->builder, token, ir_word(ir, 8), ""), ""));
+    log_with(probe, LOG_WORD, LLVMBuildOr(ir->builder, word, LLVMBuildShl(ir->builder, token, ir_word(ir, 8), ""), ""));
 }
 
 /* Moves the bits of `mask` up. Adding a multiple of them takes fewer instructions than taking them apart. */
@@ -112,8 +153,10 @@ static LLVMValueRef spread(const Ir *ir, LLVMValueRef bits, uint64_t mask, unsig
     return LLVMBuildAdd(ir->builder, bits, LLVMBuildMul(ir->builder, moved, ir_word(ir, (1U << distance) - 1), ""), "");
 }
 
-static void lower_turns(const Ir *ir, LLVMValueRef call)
+static void lower_turns(const Probe *probe)
 {
+    const Ir *ir = probe->ir;
+    LLVMValueRef call = probe->call;
     LLVMValueRef is_due = LLVMGetOperand(call, 0), digits = LLVMGetOperand(call, 2);
     uint8_t start[TURNS_BYTES] = {TOKEN_TURNS};
     digits_write(start + 1, TURNS_BYTES - 1, LLVMConstIntGetZExtValue(LLVMGetOperand(call, 1)));
@@ -123,15 +166,17 @@ static void lower_turns(const Ir *ir, LLVMValueRef call)
     uint64_t constant = 0;
     memcpy(&constant, start, sizeof constant);
     log_with(
-        ir, LOG_TURNS,
+        probe, LOG_TURNS,
         LLVMBuildOr(ir->builder, LLVMBuildShl(ir->builder, digits, ir_word(ir, 24), ""), ir_word(ir, constant), ""));
 }
 
-static void lower_strays(const Ir *ir, LLVMValueRef call)
+static void lower_strays(const Probe *probe)
 {
+    const Ir *ir = probe->ir;
+    LLVMValueRef call = probe->call;
     LLVMValueRef depth = LLVMGetOperand(call, 0);
-    ir_if_rare(ir, LLVMBuildICmp(ir->builder, LLVMIntNE, load_depth(ir), depth, ""), call);
-    call_note(ir, TOKEN_STRAYS, ir_word(ir, 0), depth);
+    ir_if_rare(ir, LLVMBuildICmp(ir->builder, LLVMIntNE, load_state(ir), depth, ""), call);
+    call_note(probe, ir_word(ir, TOKEN_STRAYS), ir_word(ir, 0), depth);
 }
 
 /* One array serves all of a function's probes. */
@@ -169,87 +214,79 @@ static void overflow_with_frames(const Ir *ir, LLVMValueRef call, const GArray *
 }
 
 /* A token has Levels only in a flight recorder. */
-static void lower_byte(const Ir *ir, LLVMValueRef call, LLVMValueRef frame)
+static void lower_byte(const Probe *probe)
 {
+    const Ir *ir = probe->ir;
+    LLVMValueRef call = probe->call, token = LLVMGetOperand(call, 0);
     g_autoptr(GArray) levels = levels_of(call);
     if (!levels) {
-        log_with(ir, LOG_BYTE, LLVMGetOperand(call, 0));
+        log_with(probe, LOG_BYTE, token);
         return;
     }
     LLVMValueRef room =
         room_for_cells(ir, LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)), 1 + cells_of_levels(levels));
     ir_before(ir, call);
-    LLVMValueRef place = LLVMBuildExtractValue(
-        ir->builder, assemble(ir, FIND_THREAD "movl $$1, ${1:k}\n\txaddq $1, %fs:($0)", "=&r,=&r,~{flags}", 2, NULL, 0),
-        1, "");
-    LLVMValueRef is_full =
-        LLVMBuildIsNull(ir->builder, LLVMBuildAnd(ir->builder, place, ir_word(ir, CHUNK_BYTES), ""), "");
-    LLVMValueRef branch = ir_if_rare(ir, is_full, call);
-    overflow_with_frames(ir, call, levels, room, frame);
+    LLVMValueRef place = cursor_of(probe);
+    LLVMValueRef is_taken = assemble(ir, "cmpb $$0, ($1)", "={@ccne},r,~{flags}", ir->byte, &place, 1);
+    LLVMValueRef branch = ir_if_rare(ir, LLVMBuildIsNotNull(ir->builder, is_taken, ""), call);
+    overflow_with_frames(ir, call, levels, room, probe->frame);
+    reload(probe, false);
     ir_otherwise(ir, branch);
-    ir_assemble(ir, LLVMFunctionType(ir->nothing, (LLVMTypeRef[]){ir->word, ir->word}, 2, false), "movb ${1:b}, ($0)",
-                "r,er", (LLVMValueRef[]){place, LLVMGetOperand(call, 0)});
+    assemble(ir, "movb ${1:b}, ($0)", "r,er", ir->nothing, (LLVMValueRef[]){place, token}, 2);
+    move_cursor(probe, LLVMBuildAdd(ir->builder, place, ir_word(ir, 1), ""));
 }
 
-static void leave_mark(const Ir *ir, LLVMValueRef mark)
+static void pass_cursor(const Probe *probe, Placeholder kind)
 {
-    assemble(ir, FIND_THREAD "movq %fs:($0), $0\n\tmovb ${1:b}, " MARK_OFFSET "($0)", "=&r,er", 1, &mark, 1);
-}
-
-void lower_token(const Ir *ir, LLVMValueRef call, Placeholder kind, LLVMValueRef frame)
-{
-    LLVMValueRef first = LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, 0) : NULL;
-    switch (kind) {
-    case PLACEHOLDER_BYTE:
-        lower_byte(ir, call, frame);
-        break;
-    case PLACEHOLDER_WORD:
-        log_with(ir, LOG_WORD, first);
-        break;
-    case PLACEHOLDER_REPEAT:
-        lower_repeat(ir, call);
-        break;
-    case PLACEHOLDER_TURNS:
-        lower_turns(ir, call);
-        break;
-    case PLACEHOLDER_NOTE:
-        call_runtime(ir, "footpath_trace_note",
-                     (LLVMValueRef[]){first, LLVMGetOperand(call, 1), LLVMGetOperand(call, 2)}, 3);
-        break;
-    case PLACEHOLDER_ENTER:
-        lower_enter(ir, call);
-        break;
-    case PLACEHOLDER_LEAVE:
-        log_with(ir, LOG_BYTE "decq %fs:8($0)", ir_word(ir, TOKEN_LEAVE));
-        break;
-    case PLACEHOLDER_DEPTH:
-        LLVMReplaceAllUsesWith(call, load_depth(ir));
-        break;
-    case PLACEHOLDER_STRAYS:
-        lower_strays(ir, call);
-        break;
-    case PLACEHOLDER_PLACE:
-        leave_mark(ir, first);
-        break;
-    case PLACEHOLDER_INTERRUPT:
-        call_runtime(ir, "footpath_trace_interrupt", NULL, 0);
-        break;
-    default:
-        break;
+    if (kind == PLACEHOLDER_LEAVE) {
+        log_with(probe, LOG_BYTE, ir_word(probe->ir, TOKEN_LEAVE));
+        save_with(probe, SAVE "subl " ONE_ENTRY ", %fs:8($0)");
+    } else if (kind == PLACEHOLDER_SAVE || kind == PLACEHOLDER_RELEASE) {
+        save_with(probe, kind == PLACEHOLDER_SAVE ? SAVE : SAVE "decl %fs:8($0)");
+    } else if (kind == PLACEHOLDER_RELOAD || kind == PLACEHOLDER_ACQUIRE) {
+        reload(probe, kind == PLACEHOLDER_ACQUIRE);
     }
 }
 
-bool mark_entry(const Ir *ir, LLVMValueRef function)
+void lower_token(const Ir *ir, LLVMValueRef call, Placeholder kind, LLVMValueRef cursor, LLVMValueRef frame)
 {
-    const char *mark = tag_of(function, DIRECT_TAG);
-    if (!mark)
-        return false;
-    LLVMValueRef start = shim_after_allocas(function), at = start;
-    while (LLVMIsACastInst(at) || LLVMIsAGetElementPtrInst(at) || LLVMIsACmpInst(at))
-        at = LLVMGetNextInstruction(at);
-    if (placeholder_of(at) == PLACEHOLDER_BYTE)
-        return false;
-    ir_before(ir, start);
-    leave_mark(ir, ir_word(ir, g_ascii_strtoull(mark, NULL, 10)));
-    return true;
+    const Probe probe = {ir, call, cursor, frame};
+    LLVMValueRef operands[3] = {0};
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        operands[i] = LLVMGetOperand(call, i);
+    switch (kind) {
+    case PLACEHOLDER_BYTE:
+        lower_byte(&probe);
+        break;
+    case PLACEHOLDER_WORD:
+        log_with(&probe, LOG_WORD, operands[0]);
+        break;
+    case PLACEHOLDER_REPEAT:
+        lower_repeat(&probe);
+        break;
+    case PLACEHOLDER_TURNS:
+        lower_turns(&probe);
+        break;
+    case PLACEHOLDER_NOTE:
+        call_note(&probe, operands[0], operands[1], operands[2]);
+        break;
+    case PLACEHOLDER_ASIDE:
+        call_runtime(ir, "footpath_trace_aside", operands, G_N_ELEMENTS(operands));
+        break;
+    case PLACEHOLDER_ENTER:
+        lower_enter(&probe);
+        break;
+    case PLACEHOLDER_DEPTH:
+        LLVMReplaceAllUsesWith(call, load_state(ir));
+        break;
+    case PLACEHOLDER_STRAYS:
+        lower_strays(&probe);
+        break;
+    case PLACEHOLDER_PLACE:
+        assemble(ir, "movb ${1:b}, " MARK_OFFSET "($0)", "r,er", ir->nothing,
+                 (LLVMValueRef[]){cursor_of(&probe), operands[0]}, 2);
+        break;
+    default:
+        pass_cursor(&probe, kind);
+    }
 }

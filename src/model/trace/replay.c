@@ -260,17 +260,16 @@ static bool has_digits(const uint8_t *token, size_t size)
 
 void replay_feed(Replay *replay, const uint8_t *bytes, size_t count)
 {
-    /* Zeros stand for one token that was not filled in, or for a few if signals have nested. */
-    enum { LONGEST_HOLE = 4 * NOTE_BYTES };
-    size_t hole = 0;
     for (size_t done = 0; done < count;) {
         done += replay->is_lost ? 0 : call_stack_follow_bytes(&replay->stack, bytes + done, count - done);
         if (done == count)
             break;
         const size_t size = token_bytes(bytes[done]);
-        const bool is_whole = size <= count - done && bytes[done + size - 1];
-        hole = is_whole ? 0 : done && bytes[done - 1] ? size : hole + size;
-        if (is_whole ? !has_digits(bytes + done, size) || !follow_token(replay, bytes + done) : hole > LONGEST_HOLE) {
+        /* A thread may die in the middle of a note. */
+        if (size > count - done)
+            break;
+        if (bytes[done] != TOKEN_PAD &&
+            (!bytes[done] || !has_digits(bytes + done, size) || !follow_token(replay, bytes + done))) {
             replay->misfitted = true;
             replay_lose(replay);
         }

@@ -37,7 +37,7 @@ void replay_inherit(Replay *replay, const Inheritance *inheritance);
 /* Says that tokens are missing here. */
 void replay_lose(Replay *replay);
 
-/* `bytes` are whole tokens. Zeros, where a thread never filled in its token, are skipped. */
+/* `bytes` are whole tokens. */
 void replay_feed(Replay *replay, const uint8_t *bytes, size_t count);
 
 /* The thread has stopped for good, with `mark` beside its cursor or else 0. Appends its Frames, outermost first. */

@@ -3,7 +3,7 @@
 #include "abi/tokens.h"
 #include "graph/placement.h"
 
-_Static_assert(TOKEN_LAST_PROBE > (int)MOST_WAYS && TOKEN_LIMIT <= ANY_TOKEN, "as placement_complete needs");
+_Static_assert(TOKEN_LAST_PROBE > MOST_WAYS && TOKEN_FRAMES < ANY_TOKEN, "as placement_complete needs");
 
 static const Function *function_at(const Unit *unit, uint32_t index)
 {
@@ -78,7 +78,7 @@ static bool plan_fits(const Unit *unit)
 
 static Grammar *bare_grammar(const Unit *unit)
 {
-    NodeId *entries = g_new0(NodeId, unit->functions->len + 1);
+    g_autofree NodeId *entries = g_new0(NodeId, unit->functions->len + 1);
     g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
     for (guint i = 0; i < unit->functions->len; i++) {
         add_edges(edges, function_at(unit, i), entries[i]);

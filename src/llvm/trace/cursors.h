@@ -1,0 +1,8 @@
+/* Once inlining is over, each machine function that logs gets a variable for the cursor, and passes it on direct calls.
+ */
+#pragma once
+
+#include "llvm/ir.h"
+
+/* Returns the variable of each such function. If `optimizing`, a direct function also leaves a mark on entry. */
+GHashTable *cursors_give(const Ir *ir, bool optimizing);
