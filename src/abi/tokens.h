@@ -1,4 +1,4 @@
-/* What a traced thread logs: a stream of tokens. No byte of a token is zero, so a byte that was never written shows. */
+/* What a traced thread logs: a stream of tokens. No byte of a token is zero, so the first zero is the end. */
 #pragma once
 
 #include <stdint.h>

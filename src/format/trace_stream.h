@@ -21,14 +21,14 @@ void trace_stream_free(TraceStream *stream);
 void trace_stream_add(TraceStream *stream, TraceFile file);
 
 typedef struct {
-    const uint8_t *bytes; /* Whole tokens, and perhaps zeros. They hold until the next call. */
+    const uint8_t *bytes; /* Whole tokens, unless the thread died in one. They hold until the next call. */
     size_t count;
     bool follows_gap; /* Some that came before are gone. */
 } TokenRun;
 
 /*
  * Returns false when there is no more for now; or if there is damage, with an error that names the file.
- * While the thread `is_running`, a zero may be a token that is yet to come, so it stops there.
+ * While the thread `is_running`, a token that is not whole is yet to come, so it stops there.
  */
 bool trace_stream_next(TraceStream *stream, bool is_running, TokenRun *run, GError **error);
 

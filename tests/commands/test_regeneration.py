@@ -191,7 +191,7 @@ int main(void) {
 
 @pytest.mark.parametrize("flags", BUILDS[:4])
 def test_signals_at_any_instruction_lose_no_step(here, flags):
-    """Some handlers fill several chunks while the probe that they interrupted has yet to write its token."""
+    """Some handlers fill several chunks while the code that they interrupted still points into the first."""
     ticks, work, turns, thirds = map(int, record(here, SIGNALS, flags).split())
     functions, taken = here.functions(), {}
     for path in functions["main"]["paths"] + functions["busy"]["paths"]:

@@ -221,9 +221,11 @@ def test_unusual_links_are_traced(here, flags):
     assert here.functions()["three"]["calls"] == 1
 
 
-def test_data_with_traces_of_format_1_opens_whole(here):
+@pytest.mark.parametrize("name", ["edges", "paths", "flight"])
+def test_traces_of_format_1_open_whole(here, name):
     sample = ROOT / "tests/samples/format-1/traces"
-    for name in "whole", "flight":
-        steps = [json.loads(line) for line in here.footpath("trace", "--json", sample / name).stdout.splitlines()]
-        wanted = [json.loads(line) for line in (sample / f"{name}.jsonl").read_text().splitlines()]
-        assert len(steps) == len(wanted) and all(step.items() >= old.items() for step, old in zip(steps, wanted))
+    wanted = json.loads((sample / "answers.json").read_text())[name]
+    assert here.json("trace", "--summary", sample / name).items() >= wanted["summary"].items()
+    steps = [json.loads(line) for line in here.footpath("trace", "--json", "--last=40", sample / name).stdout.splitlines()]
+    assert len(steps) == len(wanted["steps"])
+    assert all(step.items() >= old.items() for step, old in zip(steps, wanted["steps"]))

@@ -31,9 +31,8 @@ void placeholders_undeclare(LLVMModuleRef module)
 
 LLVMValueRef placeholder_insert(const Ir *ir, Placeholder kind, LLVMValueRef *arguments, unsigned count)
 {
-    LLVMTypeRef result = kind == PLACEHOLDER_IS_DEEP                                   ? ir->flag
-                         : kind == PLACEHOLDER_COST_ENTER || kind == PLACEHOLDER_DEPTH ? ir->word
-                                                                                       : ir->nothing;
+    const bool gives_word = kind == PLACEHOLDER_COST_ENTER || kind == PLACEHOLDER_DEPTH || kind == PLACEHOLDER_TURNS;
+    LLVMTypeRef result = kind == PLACEHOLDER_IS_DEEP ? ir->flag : gives_word ? ir->word : ir->nothing;
     LLVMValueRef call = ir_call(ir, names[kind], result, arguments, count);
     /* On the call, since a bundle would overrule what the declaration says. */
     shim_set_hidden_effects_only(call);

@@ -28,7 +28,7 @@ typedef enum {
     PLACEHOLDER_BYTE,   /* Logs the token 0. Its Levels are for a flight recorder, as is 1: whether a call follows. */
     PLACEHOLDER_WORD,   /* The same for a token of four bytes. */
     PLACEHOLDER_REPEAT, /* Logs the byte 0 as often as 1 says. */
-    PLACEHOLDER_TURNS,  /* Logs TOKEN_TURNS with the numbers 1 and 2, if 0 is true. */
+    PLACEHOLDER_TURNS,  /* Logs TOKEN_TURNS with the numbers 1 and 2, if 0 is true. Returns 2, or no turns if it did. */
     PLACEHOLDER_NOTE,   /* As footpath_trace_note. */
     PLACEHOLDER_ENTER,  /* Logs TOKEN_ENTER for the unit's function 0, and adds to the depth. */
     PLACEHOLDER_LEAVE,

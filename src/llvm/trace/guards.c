@@ -35,6 +35,9 @@ static void guard_against_strays(const Ir *ir, LLVMValueRef call)
 /* What is put in later comes nearer to the call, on both sides. */
 static void guard_call_out(const Ir *ir, const Body *body, LLVMValueRef call)
 {
+    /* The likes of strlen call nothing back, so the cursor can stay held. */
+    if (callee_of(call) && shim_is_library_function(callee_of(call)) && shim_only_reads_memory(call))
+        return;
     if (g_str_equal(callee_name(call), "swapcontext"))
         guard_switch(ir, body, call);
     else

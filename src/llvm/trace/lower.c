@@ -160,8 +160,14 @@ static void lower_turns(const Probe *probe)
     LLVMValueRef is_due = LLVMGetOperand(call, 0), digits = LLVMGetOperand(call, 2);
     uint8_t start[TURNS_BYTES] = {TOKEN_TURNS};
     digits_write(start + 1, TURNS_BYTES - 1, LLVMConstIntGetZExtValue(LLVMGetOperand(call, 1)));
-    if (!LLVMIsAConstant(is_due) || LLVMIsNull(is_due))
-        shim_set_branch_weights(ir_if(ir, is_due, call), 1, 8);
+    LLVMValueRef branch = ir_if(ir, is_due, call);
+    shim_set_branch_weights(branch, 1, 16);
+    LLVMBasicBlockRef ways[] = {LLVMGetInstructionParent(branch), LLVMGetSuccessor(branch, 0)};
+    ir_before(ir, call);
+    LLVMValueRef left = LLVMBuildPhi(ir->builder, ir->word, "");
+    LLVMAddIncoming(left, (LLVMValueRef[]){digits, ir_word(ir, 1)}, ways, 2);
+    LLVMReplaceAllUsesWith(call, left);
+    ir_before(ir, LLVMGetBasicBlockTerminator(ways[1]));
     digits = spread(ir, spread(ir, spread(ir, digits, 0x7f0000000, 4), 0xfffc000, 2), 0x3f803f80, 1);
     uint64_t constant = 0;
     memcpy(&constant, start, sizeof constant);

@@ -142,9 +142,9 @@ static bool may_fault(LLVMValueRef instruction)
 }
 
 /*
- * In optimised code a mark costs as much as a third of a probe. It is left where the optimiser can do little anyway;
- * and in a flight recorder, whose job is to explain a crash, before the first statement of each block that could cause
- * one.
+ * In optimised code a mark is a store, and gets in the optimiser's way. It is left where the optimiser can do little
+ * anyway; and in a flight recorder, whose job is to explain a crash, before the first statement of each block that
+ * could cause one.
  */
 static bool deserves_mark(const Surveyor *surveyor, LLVMValueRef statement)
 {

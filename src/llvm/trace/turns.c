@@ -56,9 +56,10 @@ static LLVMValueRef load(const Ir *ir, LLVMValueRef variable)
 static LLVMValueRef log_turns_from(const Ir *ir, LLVMValueRef turns, uint64_t least, uint32_t pattern)
 {
     LLVMValueRef is_due = LLVMBuildICmp(ir->builder, LLVMIntUGE, turns, ir_word(ir, least), "");
-    add_attribute(placeholder_insert(ir, PLACEHOLDER_TURNS, (LLVMValueRef[]){is_due, ir_word(ir, pattern), turns}, 3),
-                  "nomerge");
-    return LLVMBuildSelect(ir->builder, is_due, ir_word(ir, 1), turns, "");
+    LLVMValueRef call =
+        placeholder_insert(ir, PLACEHOLDER_TURNS, (LLVMValueRef[]){is_due, ir_word(ir, pattern), turns}, 3);
+    add_attribute(call, "nomerge");
+    return call;
 }
 
 static void pack_turns(const Ir *ir, const CountedLoop *loop, const GPtrArray *tokens, uint8_t optional,
