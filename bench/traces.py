@@ -13,9 +13,10 @@ def _tracer(name: str, title: str, *flags: str) -> Tool:
     return Tool(name, title, WRAPPERS, ["--footpath-mode=trace", *flags])
 
 
+GUIDE = WORK / TRAINER.name / "{program}" / "footpath.data"
 TRACE = _tracer("trace", "**trace**")
 OTHERS = [
-    _tracer("trace-guided", "guided by a profile", f"--footpath-profile={WORK / TRAINER.name}/{{program}}/footpath.data"),
+    _tracer("trace-guided", "guided by a profile", f"--footpath-profile={GUIDE}"),
     _tracer("trace-paths", "logging path ids", "--footpath-log=paths"),
     _tracer("trace-flight", "as a flight recorder", "--footpath-flight-recorder"),
 ]
@@ -34,7 +35,8 @@ def _facts(program: Program, tool: Tool) -> Facts:
     usage = measure([BIN / "footpath", "trace", "--summary"], folder, folder / "summary.txt")
     exact, derived = _path_counts(program, FOOTPATH), _path_counts(program, tool)
     differing = sum(exact.get(path) != derived.get(path) for path in exact.keys() | derived.keys())
-    return facts | {"seconds": usage.processor_seconds, "kilobytes": usage.kilobytes, "paths": len(exact), "differ": differing}
+    facts |= {"seconds": usage.processor_seconds, "kilobytes": usage.kilobytes}
+    return facts | {"paths": len(exact), "differ": differing}
 
 
 def _time(program: Program, tools: Sequence[Tool], rounds: int) -> Figures:
@@ -68,7 +70,8 @@ def _print_facts(tool: Tool, facts: dict[str, Facts]) -> None:
     row("decisions, in millions", lambda each: each["decisions"] / 1e6, ",.0f")
     row("bits on disk for each", bits, ".3f", statistics.mean(map(bits, facts.values())))
     row("regenerated in a second, in millions", lambda each: each["decisions"] / each["seconds"] / 1e6, ".0f")
-    row("memory for that, in MB", lambda each: each["kilobytes"] / 1e3, ".0f", max(each["kilobytes"] for each in facts.values()) / 1e3)
+    most_memory = max(each["kilobytes"] for each in facts.values())
+    row("memory for that, in MB", lambda each: each["kilobytes"] / 1e3, ".0f", most_memory / 1e3)
     row("paths that ran", lambda each: each["paths"], ",")
     row("whose counts differ from the default mode's", lambda each: each["differ"], ",")
 

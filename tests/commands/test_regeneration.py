@@ -220,7 +220,9 @@ def test_loops_that_log_in_registers_give_the_same_counts(here, flags):
     source = (ROOT / "bench/loops.c").read_text().replace("ROUNDS = 200", "ROUNDS = 1") + """
     __attribute__((constructor)) static void short_loops(void) {
       static volatile int size; static int32_t samples[80]; static uint8_t bytes[80] = {255, 0, 255, 255};
-      for (size = 0; size < 80; size++) { amplify(samples, bytes, size); bytes[size] = count_above(samples, size, -1) * 99; }
+      for (size = 0; size < 80; size++) {
+        amplify(samples, bytes, size); bytes[size] = count_above(samples, size, -1) * 99;
+      }
     }"""
     assert_counts_as_in_the_default_mode(here, source, flags)
 
@@ -245,7 +247,7 @@ def test_tail_calls_between_units_do_not_overflow_the_stack(here, flags):
 
 
 UNITS = {
-    "main.c": "void note(int); int pick(int);\nint main(int n, char **v) { for (int i = 0; i < 4; i++) note(pick(i)); }",
+    "main.c": "void note(int); int pick(int);\nint main(void) { for (int i = 0; i < 4; i++) note(pick(i)); }",
     "pick.c": "int pick(int n) { return n % 2 ? n : 0; }",
     "note.c": "volatile int last; void note(int n) { last = n; }",
 }
@@ -270,10 +272,13 @@ def test_link_time_optimisation_drops_the_probes_between_units(here):
 def test_a_profile_moves_probes_off_the_hot_edges(here):
     source = """#include <stdlib.h>
     volatile int sink;
-    int main(void) { for (int i = 0; i < 50000; i++) if (__builtin_expect(sink == 0, 0)) sink = 0; else sink = 2; abort(); }"""
+    int main(void) {
+      for (int i = 0; i < 50000; i++) if (__builtin_expect(sink == 0, 0)) sink = 0; else sink = 2;
+      abort();
+    }"""
     here.build(source, "--footpath-mode=edges")
     here.run("./prog", status=-6, env={"FOOTPATH_DATA": "guide"})
-    here.build(source.replace("abort();", "abort(); "), TRACE, "-O2", "--footpath-profile=guide")
+    here.build(source, TRACE, "-O2", "--footpath-profile=guide")
     here.run("./prog", status=-6)
     chunk = max((here.data / "traces").iterdir(), key=lambda path: path.stat().st_size).read_bytes()
     assert 50000 <= len(chunk[4096:4096 + (128 << 10)].rstrip(b"\0")) < 50010

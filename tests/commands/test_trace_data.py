@@ -173,8 +173,10 @@ def test_what_a_thread_logs_after_its_last_destructor_is_sealed_too(here):
     void __libc_free(void *);
     void free(void *p) { __libc_free(p); }
     static void *nothing(void *p) { return p; }
-    int main(void) { pthread_t t; for (int i = 0; i < 50; i++) { pthread_create(&t, 0, nothing, 0); pthread_join(t, 0); } }
-    """, TRACE)
+    int main(void) {
+      pthread_t t;
+      for (int i = 0; i < 50; i++) { pthread_create(&t, 0, nothing, 0); pthread_join(t, 0); }
+    }""", TRACE)
     here.run("./prog")
     assert trace_bytes(here) < 600 << 10
     assert here.functions()["nothing"]["calls"] == 50 <= here.functions()["free"]["calls"]
@@ -226,6 +228,6 @@ def test_traces_of_format_1_open_whole(here, name):
     sample = ROOT / "tests/samples/format-1/traces"
     wanted = json.loads((sample / "answers.json").read_text())[name]
     assert here.json("trace", "--summary", sample / name).items() >= wanted["summary"].items()
-    steps = [json.loads(line) for line in here.footpath("trace", "--json", "--last=40", sample / name).stdout.splitlines()]
+    steps = list(map(json.loads, here.footpath("trace", "--json", "--last=40", sample / name).stdout.splitlines()))
     assert len(steps) == len(wanted["steps"])
     assert all(step.items() >= old.items() for step, old in zip(steps, wanted["steps"]))
