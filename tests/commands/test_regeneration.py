@@ -273,15 +273,21 @@ def test_a_profile_moves_probes_off_the_hot_edges(here):
     source = """#include <stdlib.h>
     volatile int sink;
     int main(void) {
-      for (int i = 0; i < 50000; i++) if (__builtin_expect(sink == 0, 0)) sink = 0; else sink = 2;
+      for (int i = 0; i < 20000; i++) {
+        if (__builtin_expect(sink == 0, 0)) sink = 0;
+        if (__builtin_expect(sink == 0, 0)) sink = 0;
+      }
       abort();
     }"""
     here.build(source, "--footpath-mode=edges")
     here.run("./prog", status=-6, env={"FOOTPATH_DATA": "guide"})
-    here.build(source, TRACE, "-O2", "--footpath-profile=guide")
-    here.run("./prog", status=-6)
-    chunk = max((here.data / "traces").iterdir(), key=lambda path: path.stat().st_size).read_bytes()
-    assert 50000 <= len(chunk[4096:4096 + (128 << 10)].rstrip(b"\0")) < 50010
+    tokens_a_turn = []
+    for guide in [], ["--footpath-profile=guide"]:
+        here.footpath("reset")
+        record(here, source, "-O2", *guide, status=-6)
+        chunk = max((here.data / "traces").iterdir(), key=lambda path: path.stat().st_size).read_bytes()
+        tokens_a_turn.append(chunk[4096:].index(0) // 20000)
+    assert tokens_a_turn[0] > tokens_a_turn[1] == 1
 
 
 def test_a_deep_call_is_no_tail_call_if_steps_follow_it(here):
