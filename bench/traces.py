@@ -1,5 +1,6 @@
 """What a whole program path costs to record, to keep and to read."""
 
+import json
 import shutil
 import statistics
 from collections.abc import Callable, Sequence
@@ -15,9 +16,10 @@ def _tracer(name: str, title: str, *flags: str) -> Tool:
 
 GUIDE = WORK / TRAINER.name / "{program}" / "footpath.data"
 TRACE = _tracer("trace", "**trace**")
+PATH_IDS = _tracer("trace-paths", "logging path ids", "--footpath-log=paths")
 OTHERS = [
     _tracer("trace-guided", "guided by a profile", f"--footpath-profile={GUIDE}"),
-    _tracer("trace-paths", "logging path ids", "--footpath-log=paths"),
+    PATH_IDS,
     _tracer("trace-flight", "as a flight recorder", "--footpath-flight-recorder"),
 ]
 
@@ -31,8 +33,8 @@ def _path_counts(program: Program, tool: Tool) -> dict[tuple[str, str, str], int
 
 def _facts(program: Program, tool: Tool) -> Facts:
     folder = tool.folder(program)
-    facts: Facts = ask(folder, "trace", "--summary")
-    usage = measure([BIN / "footpath", "trace", "--summary"], folder, folder / "summary.txt")
+    usage = measure([BIN / "footpath", "trace", "--summary", "--json"], folder, folder / "summary.json")
+    facts: Facts = json.loads((folder / "summary.json").read_text())
     exact, derived = _path_counts(program, FOOTPATH), _path_counts(program, tool)
     differing = sum(exact.get(path) != derived.get(path) for path in exact.keys() | derived.keys())
     facts |= {"seconds": usage.processor_seconds, "kilobytes": usage.kilobytes}
@@ -78,9 +80,10 @@ def _print_facts(tool: Tool, facts: dict[str, Facts]) -> None:
 
 def measure_traces(chosen: Sequence[Program], rounds: int, with_others: bool) -> None:
     tracers = [TRACE, *(OTHERS if with_others else [])]
+    whole = [tool for tool in tracers if tool in (TRACE, PATH_IDS)]
     tools = [PLAIN, FOOTPATH, *tracers]
     times: Figures = {}
-    facts: dict[str, dict[str, Facts]] = {tool.name: {} for tool in tracers[:3]}
+    facts: dict[str, dict[str, Facts]] = {tool.name: {} for tool in whole}
     for program in chosen:
         progress(f"tracing {program.name}")
         if with_others:
@@ -89,8 +92,8 @@ def measure_traces(chosen: Sequence[Program], rounds: int, with_others: bool) ->
             list(pool.map(build, [program] * len(tools), tools))
         times |= _time(program, tools, rounds)
         progress(", ".join(f"{tool.name} {times[tool.name, program.name]:.2f}" for tool in tools))
-        for tool in tracers[:3]:
+        for tool in whole:
             facts[tool.name][program.name] = _facts(program, tool)
     print_table("run time", times, [PLAIN, *tracers], [program.name for program in chosen])
-    for tool in tracers[:3]:
+    for tool in whole:
         _print_facts(tool, facts[tool.name])

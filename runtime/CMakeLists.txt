@@ -8,13 +8,16 @@ add_library(runtime_objects OBJECT costs.c entry.c folder.c frames.c meters.c mo
 # A private zstd: it neither meets the program's own, nor calls a memcpy that the program or a sanitizer has replaced.
 find_library(FOOTPATH_ZSTD_ARCHIVE libzstd.a REQUIRED)
 add_library(packer_object OBJECT trace/packer.c)
+set(stand_ins --defsym=__stack_chk_fail=footpath_trap)
+foreach(name malloc calloc free ZSTD_trace_compress_begin ZSTD_trace_compress_end)
+    list(APPEND stand_ins --defsym=${name}=footpath_nothing)
+endforeach()
 set(packer ${CMAKE_CURRENT_BINARY_DIR}/packer.o)
 add_custom_command(
     OUTPUT ${packer}
-    COMMAND ${CMAKE_LINKER} -r -o ${packer} --wrap=memcpy --wrap=memmove --wrap=memset $<TARGET_OBJECTS:packer_object>
-            ${FOOTPATH_ZSTD_ARCHIVE}
-    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=packer_*
-            --redefine-sym ZSTD_trace_compress_begin=footpath_no_hook ${packer}
+    COMMAND ${CMAKE_LINKER} -r -o ${packer} --wrap=memcpy --wrap=memmove --wrap=memset ${stand_ins}
+            $<TARGET_OBJECTS:packer_object> ${FOOTPATH_ZSTD_ARCHIVE}
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=packer_* ${packer}
     DEPENDS packer_object $<TARGET_OBJECTS:packer_object>
     VERBATIM)
 

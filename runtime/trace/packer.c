@@ -58,6 +58,20 @@ void *own_memset(void *to, int value, size_t bytes)
     return to;
 }
 
+/* With a workspace of its own zstd allocates nothing, and it has no tracing hooks here. */
+void *own_nothing(void) __asm__("footpath_nothing");
+void own_trap(void) __asm__("footpath_trap");
+
+void *own_nothing(void)
+{
+    return NULL;
+}
+
+void own_trap(void)
+{
+    __builtin_trap();
+}
+
 Packer *packer_new(void)
 {
     return map_private(NULL, sizeof(Packer));
