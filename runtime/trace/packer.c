@@ -18,7 +18,7 @@ static const struct {
     {ZSTD_c_compressionLevel, 1},
     {ZSTD_c_hashLog, 13},
     {ZSTD_c_minMatch, 7},
-    {ZSTD_c_targetLength, 2},
+    {ZSTD_c_targetLength, 4},
     {ZSTD_c_literalCompressionMode, ZSTD_ps_enable},
 };
 

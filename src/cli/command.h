@@ -37,6 +37,9 @@ extern const Command *const commands[];
 /* All of a command's GOptionEntries, with an empty one after them. --json sets `json`. */
 GArray *command_options(const Command *command, gboolean *json);
 
+/* Sets `number` from an option's `text`, unless that is null. Fails unless it is within the bounds. */
+bool size_option(const char *option, const char *text, unsigned least, unsigned most, unsigned *number, GError **error);
+
 #define FIRST_STEPS "  make CC=footpath-cc CXX=footpath-c++\n  ./program\n  footpath report\n"
 
 /* Writes "footpath: " and the message to standard error. Further lines are indented. */

@@ -22,3 +22,12 @@ GArray *command_options(const Command *command, gboolean *json) /* NOLINT(readab
     const GOptionEntry shared = {"json", 0, 0, G_OPTION_ARG_NONE, json, "Print JSON alone on standard output", NULL};
     return g_array_append_val(options, shared);
 }
+
+bool size_option(const char *option, const char *text, unsigned least, unsigned most, unsigned *number, GError **error)
+{
+    guint64 value = *number;
+    if (text && !g_ascii_string_to_unsigned(text, 10, least, most, &value, NULL))
+        return fail(error, "%s must be a whole number from %u to %u", option, least, most);
+    *number = (unsigned)value;
+    return true;
+}

@@ -1,7 +1,7 @@
 #include "render/sequences.h"
 #include "cli/input.h"
-#include "cli/passes.h"
 #include "cli/selection.h"
+#include "cli/traces.h"
 
 enum { USUAL_DECISIONS = 16, USUAL_LENGTH = 5 };
 
@@ -18,9 +18,9 @@ static bool find_sequences(Invocation *invocation, GError **error)
 
     g_autoptr(Sequences) sequences = sequences_new(length);
     const TraceSink survey = sequences_survey(sequences);
-    pass_first(traces, &survey, invocation, "looking for sequences");
+    traces_read(traces, &survey, invocation, "looking for sequences");
     const TraceSink count = sequences_count(sequences, length_asked(USUAL_LENGTH));
-    pass_again(traces, &count, "counting them");
+    traces_read_again(traces, &count, "counting them");
     sequences_rank(sequences);
 
     if (invocation->json)

@@ -1,8 +1,8 @@
 #include "render/simulate.h"
 #include "analysis/prediction/omens.h"
 #include "cli/input.h"
-#include "cli/passes.h"
 #include "cli/selection.h"
+#include "cli/traces.h"
 
 enum { USUAL_LENGTH = 10 };
 
@@ -42,7 +42,7 @@ static void find_omens(Traces *traces, Simulation *simulation, GArray *culprits,
 {
     g_autoptr(OmenSearch) search = omen_search_new(&simulation->branches, culprits, top);
     const TraceSink sink = omen_search_sink(search);
-    pass_again(traces, &sink, "looking for correlations");
+    traces_read_again(traces, &sink, "looking for correlations");
     omen_search_finish(search);
     if (MIN(top, culprits->len) > MOST_OMENS)
         say("looked for earlier decisions that predict only the first %d", MOST_OMENS);
@@ -60,7 +60,7 @@ static bool simulate(Invocation *invocation, GError **error)
 
     g_autoptr(Simulation) simulation = simulation_new(traces->profile, predictor_sizes, cache_sizes);
     const TraceSink sink = simulation_sink(simulation);
-    pass_first(traces, &sink, invocation, "simulating");
+    traces_read(traces, &sink, invocation, "simulating");
     g_autoptr(GArray) culprits = simulation_culprits(simulation);
     const guint top = length_asked(USUAL_LENGTH);
     if (culprits->len)

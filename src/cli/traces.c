@@ -108,3 +108,17 @@ void traces_finish(Traces *traces, Invocation *invocation)
     progress_end();
     tell_what_is_lacking(traces, invocation);
 }
+
+void traces_read(Traces *traces, const TraceSink *sink, Invocation *invocation, const char *activity)
+{
+    traces_read_again(traces, sink, activity);
+    tell_what_is_lacking(traces, invocation);
+}
+
+void traces_read_again(Traces *traces, const TraceSink *sink, const char *activity)
+{
+    progress_begin("%s", activity);
+    traces_begin(traces, sink);
+    regeneration_finish(traces->regeneration);
+    progress_end();
+}

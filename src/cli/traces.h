@@ -31,3 +31,9 @@ void traces_begin(Traces *traces, const TraceSink *sink);
  * which processes stopped recording.
  */
 void traces_finish(Traces *traces, Invocation *invocation);
+
+/* Both of those, with `activity` as its progress. */
+void traces_read(Traces *traces, const TraceSink *sink, Invocation *invocation, const char *activity);
+
+/* The same, without saying what the traces lack. */
+void traces_read_again(Traces *traces, const TraceSink *sink, const char *activity);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -23,6 +24,16 @@ GBytes *file_read(const char *path, GError **error)
     if (!mapped)
         fail(error, "not a regular file");
     return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+}
+
+bool file_is_held(const char *path)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    const bool held = flock(descriptor, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+    close(descriptor);
+    return held;
 }
 
 bool file_check_header(GBytes *file, FileKind kind, size_t needed, GError **error)

@@ -9,6 +9,9 @@
 /* Maps a whole file. */
 GBytes *file_read(const char *path, GError **error);
 
+/* Whether a running program has it locked. */
+bool file_is_held(const char *path);
+
 /* Checks the magic, version and kind, and that at least `needed` bytes are there. */
 bool file_check_header(GBytes *file, FileKind kind, size_t needed, GError **error);
 

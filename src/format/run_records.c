@@ -6,7 +6,6 @@
 #include "format/folder.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -103,22 +102,12 @@ bool run_record_end(const char *folder, const Run *run, const char *program, GEr
     return recorded;
 }
 
-static bool is_in_use(const char *path)
-{
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return false;
-    const bool held = flock(descriptor, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
-    close(descriptor);
-    return held;
-}
-
 static bool empty_subfolder(const char *folder, const char *subfolder, unsigned *in_use, GError **error)
 {
     g_autoptr(GArray) ids = folder_list(folder, subfolder, false, NULL);
     for (guint i = 0; i < ids->len; i++) {
         g_autofree char *path = id_path(folder, subfolder, g_array_index(ids, uint64_t, i));
-        *in_use += is_in_use(path);
+        *in_use += file_is_held(path);
         if (unlink(path) && errno != ENOENT)
             return fail(error, "cannot remove %s: %s", path, g_strerror(errno));
     }

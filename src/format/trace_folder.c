@@ -5,9 +5,6 @@
 #include "format/layout.h"
 #include "format/map_file.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 static void process_free(TracedProcess *process)
@@ -42,18 +39,9 @@ static const Unit *find_unit(const TraceFolder *folder, uint64_t id)
     return g_hash_table_lookup(folder->profile->units, &id);
 }
 
-static bool is_held(const char *path)
-{
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    const bool held = descriptor >= 0 && flock(descriptor, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
-    if (descriptor >= 0)
-        close(descriptor);
-    return held;
-}
-
 static bool read_roster(const TraceFolder *folder, TracedProcess *process, GError **error)
 {
-    const bool held = is_held(process->path);
+    const bool held = file_is_held(process->path);
     g_autoptr(GBytes) file = file_read(process->path, error);
     if (!file || !file_check_header(file, FILE_ROSTER, sizeof(RosterHeader), error))
         return false;

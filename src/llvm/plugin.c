@@ -53,7 +53,7 @@ static void choose_schemes(LLVMModuleRef module, GHashTable *graphs, const Guide
             edges_choose_scheme(source);
         else if (source && options_settings()->mode == MODE_TARGETED)
             target_function(function, source, guide);
-        else if (source && !options_keep_frames())
+        else if (source && options_settings()->mode == MODE_TRACE && !options_keep_frames())
             source->function->scheme.mode = MODE_TRACE;
     }
 }
@@ -77,7 +77,7 @@ static void insert_probes(const Ir *ir, GHashTable *graphs, const Guide *guide, 
             edges_insert(ir, function, source);
         else if (source && source->function->scheme.mode != MODE_TRACE)
             probes_insert(ir, function, source, loops, places, optimizing);
-        else if (!source && options_keep_frames())
+        else if (!source)
             probes_pass_through(ir, function);
     }
 }

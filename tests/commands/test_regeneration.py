@@ -338,3 +338,11 @@ def test_a_chain_of_backward_jumps_gives_the_same_counts(here):
     source = f"""static unsigned state; static int roll(void) {{ return (state = state * 69069 + 1) >> 30 == 0; }}
     int main(void) {{ {chain} }}"""
     assert_counts_as_in_the_default_mode(here, source, "-O0")
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O2", "-O2 --footpath-flight-recorder"])
+def test_an_exit_from_a_function_without_probes_is_no_death(here, flags):
+    here.write("leave.h", "#include <unistd.h>\nstatic void leave(void) { _exit(0); }\n")
+    source = '#include "leave.h"\nint main(int n, char **v) { if (n) leave(); }'
+    record(here, source, flags, "--footpath-exclude=leave.h")
+    assert "died" not in here.footpath("trace").stdout and here.json("runs")["deaths"] == []

@@ -327,7 +327,7 @@ static void announce_call(const Inserter *inserter, LLVMValueRef call)
 {
     const Ir *ir = inserter->ir;
     /* A trace does this after the call's token. */
-    if (options_settings()->mode != MODE_TRACE)
+    if (options_settings()->mode != MODE_TRACE || !inserter->source)
         announce_ending(ir, call);
     if (inserter->source && IS_ONE_OF(callee_name(call), "swapcontext", "setcontext")) {
         ir_call(ir, "footpath_leave_context", ir->nothing, NULL, 0);
@@ -407,7 +407,13 @@ void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *sourc
 void probes_pass_through(const Ir *ir, LLVMValueRef function)
 {
     g_autoptr(GPtrArray) calls = calls_in(function);
-    insert_at_calls_and_pads(&(Inserter){.ir = ir, .self = function}, calls);
+    if (options_keep_frames()) {
+        insert_at_calls_and_pads(&(Inserter){.ir = ir, .self = function}, calls);
+    } else if (options_settings()->mode == MODE_TRACE) {
+        for (guint i = 0; i < calls->len; i++)
+            if (!is_musttail(calls->pdata[i]))
+                announce_ending(ir, calls->pdata[i]);
+    }
 }
 
 /* A declaration may have probes wherever it is defined, unless it belongs to the C or C++ library. */

@@ -14,7 +14,7 @@ void probes_admit_effects(LLVMModuleRef module, GHashTable *probed);
 void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const GArray *obvious_loops,
                    Places *places, bool optimizing);
 
-/* Lets the frames of its callers through a function without probes, in case it is inlined in them. */
+/* For a function without probes: it tells of its endings, and lets through the frames of callers that inline it. */
 void probes_pass_through(const Ir *ir, LLVMValueRef function);
 
 /* If the call is to _exit or exec, tells the runtime that this is no death. */

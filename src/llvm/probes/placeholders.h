@@ -33,7 +33,7 @@ typedef enum {
     PLACEHOLDER_ENTER,  /* Logs TOKEN_ENTER for the unit's function 0, and adds to the depth. */
     PLACEHOLDER_LEAVE,
     PLACEHOLDER_DEPTH,   /* Returns the state that has it. */
-    PLACEHOLDER_STRAYS,  /* Logs TOKEN_STRAYS unless the state is as 0 has it. */
+    PLACEHOLDER_STRAYS,  /* Logs TOKEN_STRAYS if the state differs from its argument. */
     PLACEHOLDER_GOES_ON, /* Steps follow the call before it, though they may need no code. That call is no tail call. */
     PLACEHOLDER_PLACE,   /* Leaves the mark 0. */
     PLACEHOLDER_RELEASE, /* Lets go of the cursor, before a call out of the unit. */

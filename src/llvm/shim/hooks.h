@@ -47,7 +47,7 @@ void hook_symbol(const char *symbol, const char *name, uint32_t type);
 void hook_main_file(const char *path, bool is_cxx);
 void hook_flag(const char *flag, const char *value);
 
-/* The three passes. Each returns whether it changed anything. */
+/* The passes of a compilation. Each returns whether it changed anything. */
 bool hook_insert_probes(LLVMModuleRef module, bool optimizing);
 bool hook_promote_counts(LLVMValueRef function, void *analyses);
 bool hook_lower_probes(LLVMModuleRef module, bool optimizing);
