@@ -9,8 +9,7 @@
 
 enum { STACK_BYTES = 64 << 10, WORKSPACE_BYTES = 1 << 20 };
 
-/* Tokens repeat in short runs, and the time goes by the match. Against level 1 this takes 40% less, for 3% more bytes.
- */
+/* Tokens repeat in short runs, and the time goes by the match. So these look for fewer, longer matches. */
 static const struct {
     ZSTD_cParameter name;
     int value;
