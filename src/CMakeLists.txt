@@ -1,6 +1,7 @@
 # Each folder is one target, and uses only those above it here.
 function(add_layer name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c ${name}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/capture/plugin/[^/]*$")
     add_library(${name} STATIC ${sources})
     target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
@@ -8,6 +9,8 @@ endfunction()
 add_layer(graph PkgConfig::glib)
 add_layer(model graph PkgConfig::gmp PkgConfig::libxxhash m)
 add_layer(format model PkgConfig::libelf PkgConfig::libzstd)
+add_layer(binary model PkgConfig::libdw PkgConfig::libelf Zydis::Zydis ${FOOTPATH_IBERTY})
+add_layer(capture binary PkgConfig::libzstd)
 add_layer(analysis model)
 add_layer(render analysis pprof_messages PkgConfig::json-c PkgConfig::smartcols PkgConfig::zlib m)
 
@@ -35,17 +38,25 @@ target_link_libraries(pprof_messages PUBLIC PkgConfig::libprotobuf-c)
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/main\\.c$")
 add_library(commands OBJECT ${command_sources})
-target_link_libraries(commands PUBLIC render format)
+target_link_libraries(commands PUBLIC render format capture)
+set_source_files_properties(cli/capture.c PROPERTIES
+    COMPILE_DEFINITIONS EMULATOR_PLUGIN_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}/footpath-qemu.so")
 add_executable(footpath cli/main.c cli/solver/hand_over.c)
 target_link_libraries(footpath PRIVATE commands)
 set_source_files_properties(cli/solver/hand_over.c PROPERTIES
     COMPILE_DEFINITIONS SOLVER_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}/footpath-solve")
 install(TARGETS footpath)
 
-# clang cannot load a sanitized plugin.
+# Neither clang nor QEMU can load a sanitized plugin.
 if(FOOTPATH_SANITIZE)
     return()
 endif()
+
+file(GLOB emulator_sources CONFIGURE_DEPENDS capture/plugin/*.c)
+add_library(qemu MODULE ${emulator_sources})
+set_target_properties(qemu PROPERTIES PREFIX footpath-)
+target_link_libraries(qemu PRIVATE capture)
+install(TARGETS qemu LIBRARY DESTINATION ${FOOTPATH_LIBRARY_DIR})
 
 execute_process(COMMAND ${FOOTPATH_LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_headers OUTPUT_STRIP_TRAILING_WHITESPACE)
 execute_process(COMMAND ${FOOTPATH_LLVM_CONFIG} --libfiles OUTPUT_VARIABLE llvm_library OUTPUT_STRIP_TRAILING_WHITESPACE)

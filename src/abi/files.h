@@ -82,6 +82,7 @@ typedef enum {
     LOSS_TOO_DEEP = 2,  /* Frames past FRAME_STORE_BYTES were abandoned. */
     LOSS_TANGLED = 4,   /* Contexts shared a slot, past the limit or unannounced. */
     LOSS_TRACE_CUT = 8, /* Counts come from a trace that is not whole. */
+    LOSS_BRANCHES = 16, /* Counts come from some of the branches that were taken, as samples do. */
 } Loss;
 
 /* A slot holds the counts of one thread at a time. The thread's process holds a flock on it. */

@@ -47,11 +47,11 @@ Run *child_describe(char **command, const char *label)
     return run;
 }
 
-static void become(char **command, bool output_to_stderr)
+static void become(char **environment, char **command, bool output_to_stderr)
 {
     if (output_to_stderr)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    execvp(command[0], command);
+    execvpe(command[0], command, environment);
     const int cause = errno;
     say("cannot run %s: %s", command[0], g_strerror(cause));
     _exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
@@ -88,6 +88,11 @@ static int wait_and_forward(pid_t child, const sigset_t *signals, const Attendan
 
 void child_run(char **command, bool output_to_stderr, const Attendant *attendant, Run *run)
 {
+    child_run_in(environ, command, output_to_stderr, attendant, run);
+}
+
+void child_run_in(char **environment, char **command, bool output_to_stderr, const Attendant *attendant, Run *run)
+{
     static const int watched[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     sigset_t signals, before;
     sigemptyset(&signals);
@@ -100,7 +105,7 @@ void child_run(char **command, bool output_to_stderr, const Attendant *attendant
     if (!child) {
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, &before, NULL);
-        become(command, output_to_stderr);
+        become(environment, command, output_to_stderr);
     }
     if (child < 0)
         say("cannot run %s: %s", command[0], g_strerror(errno));

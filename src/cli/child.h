@@ -23,5 +23,8 @@ typedef struct {
 /* Waits for it, passing on the signals that would end us, and sets the run's process and ending. */
 void child_run(char **command, bool output_to_stderr, const Attendant *attendant, Run *run);
 
+/* The same, in an environment other than ours. */
+void child_run_in(char **environment, char **command, bool output_to_stderr, const Attendant *attendant, Run *run);
+
 /* Ends this process by the signal that ended the child, with no core file. */
 void child_share_fate(uint32_t number);

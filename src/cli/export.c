@@ -25,12 +25,24 @@ static GBytes *paths_as_pprof(Invocation *invocation, GError **error)
     return hot ? pprof_of(project, hot) : NULL;
 }
 
+static void drop_binaries(GArray *files)
+{
+    for (guint i = files->len; i--;) {
+        const FileCounts *file = &g_array_index(files, FileCounts, i);
+        if (!file->functions->len || g_array_index(file->functions, FunctionCount, 0).line)
+            continue;
+        say("%s is left out: it has no source lines, and this format needs them", file_for_display(file->path));
+        g_array_remove_index(files, i);
+    }
+}
+
 static GBytes *coverage_as(Format format, Invocation *invocation, GError **error)
 {
     g_auto(Measured) measured;
     if (!measured_read(&measured, invocation, 1, error))
         return NULL;
     g_autoptr(GArray) files = file_counts_of(measured.subjects, measured.scope);
+    drop_binaries(files);
     return format == FORMAT_LCOV ? lcov_of(files, error) : cobertura_of(files);
 }
 

@@ -103,7 +103,7 @@ static bool has_failed_test(const Profile *profile)
 
 static void add_suspects(Json *views, const Measured *measured)
 {
-    if (measured->project->has_mode[MODE_EDGES] || !has_failed_test(measured->profile))
+    if (project_has_edge_counts(measured->project) || !has_failed_test(measured->profile))
         return;
     g_autoptr(Spectra) spectra = spectra_of_tests(measured->project, measured->subjects, NULL);
     if (!spectra)

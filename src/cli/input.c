@@ -194,18 +194,19 @@ static void warn_of_cold_paths(const Project *project)
 
 bool input_needs_paths(const Project *project, const char *name, GError **error)
 {
-    if (!project->has_mode[MODE_EDGES])
+    if (!project_has_edge_counts(project))
         return true;
+    const bool is_built = project->has_mode[MODE_EDGES];
     for (guint i = 0; i < project->subjects->len; i++) {
         if (subject_count_paths(project->subjects->pdata[i])) {
-            say("what ran in builds with --footpath-mode=edges is left out, since an edge profile holds no paths");
+            say("what ran %s is left out, since an edge profile holds no paths",
+                is_built ? "in builds with --footpath-mode=edges" : "under footpath branches");
             return true;
         }
     }
-    return fail(error,
-                "%s is an edge profile, which holds no paths\n"
-                "cover and export lcov read it. For paths, build with --footpath-mode=paths or targeted.",
-                name);
+    return fail(error, "%s is an edge profile, which holds no paths\ncover and export lcov read it. %s", name,
+                is_built ? "For paths, build with --footpath-mode=paths or targeted."
+                         : "footpath branches shows hot paths as it records; for all paths, build with footpath-cc.");
 }
 
 bool input_choose_weight(const Project *project, const char *name, Metric *by, GError **error)
@@ -235,6 +236,9 @@ void input_warn_of_gaps(const Project *project)
     if (profile->losses & LOSS_TRACE_CUT)
         say("some counts are missing: they come from a trace that stops before its program did\n"
             "footpath trace --last 1 says why.");
+    if (profile->losses & LOSS_BRANCHES)
+        say("this coverage is a lower bound: it comes from sampled or incomplete branch records, so what was not seen "
+            "may have run");
     if (profile->losses & LOSS_TANGLED || project->unreadable)
         say("some counts may be wrong: a program switched stacks in a way that footpath cannot follow");
     warn_of_cold_paths(project);

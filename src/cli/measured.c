@@ -98,8 +98,19 @@ static bool read_diff(Measured *measured, GError **error)
     return measured->changes && find_changed_files(measured, error);
 }
 
+static bool has_probes(const Project *project)
+{
+    for (Mode mode = 0; mode < MODE_MACHINE; mode++)
+        if (project->has_mode[mode])
+            return true;
+    return false;
+}
+
 static void tell_of_modes(const Project *project)
 {
+    if (project->has_mode[MODE_MACHINE] && has_probes(project))
+        say("the data has counts both from probes and from branch records, and a function with both counts twice\n"
+            "Give footpath branches a folder of its own, with -o.");
     if (project->has_mode[MODE_EDGES])
         say("an edge profile holds no paths, only lines and branches\n"
             "After a fault or a kill, the counts of the function that was running may be off by one.");

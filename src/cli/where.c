@@ -22,7 +22,7 @@ static void print_others(const Invocation *invocation, const GPtrArray *processe
 static bool keeps_frames(const Profile *profile)
 {
     g_autoptr(Project) project = project_new(profile);
-    return !project->has_mode[MODE_EDGES] && !project->has_mode[MODE_TARGETED];
+    return !project_has_edge_counts(project) && !project->has_mode[MODE_TARGETED];
 }
 
 static bool where(Invocation *invocation, GError **error)
@@ -42,8 +42,8 @@ static bool where(Invocation *invocation, GError **error)
         return fail(error, "no process that died or is running goes by %s\nfootpath runs lists them.", run_wanted);
 
     if (!process && !keeps_frames(profile))
-        return fail(error,
-                    "builds in the edges and targeted modes keep no backtraces\nBuild with --footpath-mode=paths.");
+        return fail(error, "builds in the edges and targeted modes keep no backtraces, nor do branch records\n"
+                           "Build with --footpath-mode=paths, or run the binary under footpath inspect.");
 
     g_autoptr(Backtrace) backtrace = process ? backtrace_new(profile, process) : NULL;
     g_auto(LastSteps) steps = last_steps_find(invocation, backtrace, (uint32_t)last);

@@ -242,9 +242,9 @@ static void read_missing_builds(FolderReader *reader, const GArray *listed)
 {
     g_autoptr(GPtrArray) builds = values_by_id(reader->profile->builds);
     for (guint i = 0; i < builds->len; i++) {
-        const uint64_t id = ((const Build *)builds->pdata[i])->id;
-        if (!g_array_binary_search((GArray *)listed, &id, compare_ids, NULL))
-            read_file(reader, BUILDS_FOLDER, id, decode_build);
+        const Build *build = builds->pdata[i];
+        if (!build->units->len && !g_array_binary_search((GArray *)listed, &build->id, compare_ids, NULL))
+            read_file(reader, BUILDS_FOLDER, build->id, decode_build);
     }
 }
 

@@ -21,7 +21,7 @@ static uint64_t site_span(const Function *function)
 static uint64_t last_index(const Function *function)
 {
     const Scheme *scheme = &function->scheme;
-    if (scheme->mode == MODE_TRACE)
+    if (scheme->mode == MODE_TRACE || scheme->mode == MODE_MACHINE)
         return 0;
     if (scheme->mode == MODE_EDGES)
         return MAX(scheme->chords->len, 1) - 1;
@@ -37,7 +37,7 @@ uint64_t layout_counter_bytes(const Function *function)
 
 static bool may_hash(const Function *function)
 {
-    return function->scheme.mode != MODE_EDGES && function->scheme.mode != MODE_TRACE && !function->scheme.warm;
+    return (function->scheme.mode == MODE_PATHS || function->scheme.mode == MODE_TARGETED) && !function->scheme.warm;
 }
 
 bool layout_is_sound(const Unit *unit)

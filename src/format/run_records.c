@@ -25,16 +25,30 @@ static bool write_run_alone(const char *folder, const Run *run, GError **error)
     return write_record(folder, run->id, record, NULL, error);
 }
 
+bool data_create(const char *folder, GError **error)
+{
+    return (!g_mkdir_with_parents(folder, 0777) && !access(folder, W_OK)) ||
+           fail(error, "cannot keep data in %s: %s", folder, g_strerror(errno));
+}
+
 bool run_record_begin(const char *folder, const Run *run, GError **error)
 {
-    if (g_mkdir_with_parents(folder, 0777) || access(folder, W_OK))
-        return fail(error, "cannot keep data in %s: %s", folder, g_strerror(errno));
-    return !*run->label || write_run_alone(folder, run, error);
+    return data_create(folder, error) && (!*run->label || write_run_alone(folder, run, error));
 }
 
 char *run_record_variable(const Run *run)
 {
     return g_strdup_printf("%0*" G_GINT64_MODIFIER "x%c", ID_DIGITS, run->id, *run->label ? RUN_APART : '\0');
+}
+
+static bool add_to_record(const char *folder, uint64_t id, Profile *addition, GError **error)
+{
+    g_autofree char *path = id_path(folder, RUNS_FOLDER, id);
+    g_autoptr(Profile) record = access(path, F_OK) ? profile_new() : data_read(path, error);
+    if (!record)
+        return false;
+    profile_absorb(record, addition);
+    return write_record(folder, id, record, NULL, error);
 }
 
 static bool add_to_shared_record(const char *folder, const Run *run, const char *program, GError **error)
@@ -44,16 +58,21 @@ static bool add_to_shared_record(const char *folder, const Run *run, const char 
     shared->times = 1;
     shared->ending = run->ending;
     shared->status = run->status;
-    const uint64_t id = shared->id;
+    g_autoptr(Profile) addition = profile_new();
+    profile_add_run(addition, shared);
+    return add_to_record(folder, shared->id, addition, error);
+}
 
-    g_autofree char *path = id_path(folder, RUNS_FOLDER, id);
-    g_autoptr(Profile) record = access(path, F_OK) ? profile_new() : data_read(path, error);
-    if (!record) {
-        run_free(shared);
+bool run_record_add(const char *folder, uint64_t id, Profile *addition, GError **error)
+{
+    if (!data_create(folder, error))
         return false;
-    }
-    profile_add_run(record, shared);
-    return write_record(folder, id, record, NULL, error);
+    const int lock = folder_lock(folder, LOCK_EX);
+    if (lock < 0)
+        return fail(error, "cannot add to %s: %s", folder, g_strerror(errno));
+    const bool is_added = add_to_record(folder, id, addition, error);
+    close(lock);
+    return is_added;
 }
 
 static gboolean has_not_died(void *id G_GNUC_UNUSED, void *process, void *unused G_GNUC_UNUSED)

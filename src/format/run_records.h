@@ -3,6 +3,12 @@
 
 #include "model/profile.h"
 
+/* Makes the folder if there is none. Fails unless it can be written. */
+bool data_create(const char *folder, GError **error);
+
+/* Moves what a profile holds into the folder's record of that id. */
+bool run_record_add(const char *folder, uint64_t id, Profile *addition, GError **error);
+
 /* Creates the folder. A labelled run is recorded at once, so that its counts have their label even if we are killed. */
 bool run_record_begin(const char *folder, const Run *run, GError **error);
 

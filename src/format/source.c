@@ -41,3 +41,31 @@ const char *source_problem(SourceState state)
 {
     return state == SOURCE_CHANGED ? "has changed since it was built" : "cannot be read";
 }
+
+static void add_file(Unit *unit, GHashTable *seen, const char *path, bool is_text)
+{
+    if (!g_hash_table_add(seen, (void *)path))
+        return;
+    g_autoptr(GMappedFile) text =
+        is_text && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    SourceFile file = {path, 0};
+    if (text && g_mapped_file_get_length(text)) {
+        file.hash = source_hash(g_mapped_file_get_contents(text), g_mapped_file_get_length(text));
+        exclusions_find(unit->exclusions, path, g_mapped_file_get_contents(text), g_mapped_file_get_length(text));
+    }
+    g_array_append_val(unit->files, file);
+}
+
+/* Machine code without lines has its binary for a file. */
+void unit_read_sources(Unit *unit, const GPtrArray *others)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < unit->functions->len; i++) {
+        const Function *function = unit->functions->pdata[i];
+        const bool is_text = function->at.line || function->scheme.mode != MODE_MACHINE;
+        for (NodeId node = 0; node < function->graph->node_count; node++)
+            add_file(unit, seen, function->steps[node].at.file, is_text);
+    }
+    for (guint i = 0; others && i < others->len; i++)
+        add_file(unit, seen, others->pdata[i], true);
+}

@@ -13,3 +13,6 @@ SourceState source_read(const Profile *profile, SourceFile file, GBytes **text);
 
 /* Lines, without their endings or a byte-order mark. A carriage return alone ends one for clang, but not for diff. */
 GPtrArray *text_lines(GBytes *text, bool return_ends_line);
+
+/* Gives a unit the hashes and markers of the files that its functions lie in, and of `others` unless that is null. */
+void unit_read_sources(Unit *unit, const GPtrArray *others);

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <glib.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 char *file_resolve(const char *path)
 {
@@ -65,4 +66,21 @@ char *file_beside_program(const char *path)
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self ? self : ".");
     return g_canonicalize_filename(path, folder);
+}
+
+uint64_t file_modified_ns(const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    return (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+}
+
+char *file_and_line(const char *place, uint32_t *line)
+{
+    const char *colon = strrchr(place, ':');
+    guint64 number = 0;
+    if (!colon || colon == place || !g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT32_MAX, &number, NULL))
+        return NULL;
+    *line = (uint32_t)number;
+    return g_strndup(place, (gsize)(colon - place));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Absolute and without links, as maps have it. Free it with g_free. */
 char *file_resolve(const char *path);
@@ -27,3 +28,9 @@ const char *file_for_display(const char *path);
 
 /* Resolves a path from the folder of the running executable. Free it with g_free. */
 char *file_beside_program(const char *path);
+
+/* 0 if there is no such file. */
+uint64_t file_modified_ns(const char *path);
+
+/* Splits FILE:LINE. Returns the file, for g_free, or null if it is not of that form. */
+char *file_and_line(const char *place, uint32_t *line);

@@ -24,14 +24,21 @@ static inline size_t pair_table_home(const PairTable *table, uint64_t first, uin
     return ((first ^ second * multiplier) * multiplier >> 32) & (table->capacity - 1);
 }
 
-/* The value of a key, which is added if it is new. `first` must not be 0. The address holds until the next call. */
-static inline uint64_t *pair_table_at(PairTable *table, uint64_t first, uint64_t second)
+/* The value of a key, or null. */
+static inline uint64_t *pair_table_find(const PairTable *table, uint64_t first, uint64_t second)
 {
     size_t index = pair_table_home(table, first, second);
     for (; table->capacity && table->entries[index].first; index = (index + 1) & (table->capacity - 1))
         if (table->entries[index].first == first && table->entries[index].second == second)
             return &table->entries[index].value;
-    return pair_table_add(table, first, second);
+    return NULL;
+}
+
+/* The same, and the key is added if it is new. `first` must not be 0. The address holds until the next call. */
+static inline uint64_t *pair_table_at(PairTable *table, uint64_t first, uint64_t second)
+{
+    uint64_t *value = pair_table_find(table, first, second);
+    return value ? value : pair_table_add(table, first, second);
 }
 
 void pair_table_clear(PairTable *table);

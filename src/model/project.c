@@ -1,5 +1,6 @@
 #include "model/project.h"
 
+#include "abi/files.h"
 #include "model/newest.h"
 
 static GArray *counted_paths_new(void)
@@ -59,7 +60,7 @@ static void add_count(Project *project, Subject *subject, const Count *count)
         project->unreadable += count->count;
     else if (count->kind == COUNT_COST)
         project->has_metric[count->site] = true;
-    project->has_mode[MODE_EDGES] |= count->kind == COUNT_EDGE;
+    project->has_mode[MODE_EDGES] |= count->kind == COUNT_EDGE && subject->function->scheme.mode != MODE_MACHINE;
     project->has_mode[MODE_TARGETED] |= count->kind == COUNT_COLD || count->kind == COUNT_ESTIMATED;
 }
 
@@ -118,6 +119,8 @@ static void add_counts(Project *project, GHashTable *subjects, GHashTable *outda
         gather_paths(subject->paths);
         const uint64_t entries = count_entries(subject->paths), inherited = count_entries(subject->inherited);
         subject->calls = entries - MIN(entries, inherited) + (subject->edge_counts ? subject->edge_counts[0] : 0);
+        subject->lacks_records =
+            subject->function->scheme.mode == MODE_MACHINE && project->profile->losses & LOSS_BRANCHES;
         project->has_mode[subject->function->scheme.mode] = true;
     }
 }
@@ -206,7 +209,8 @@ void project_free(Project *project)
 
 bool subject_lacks_paths(const Subject *subject)
 {
-    return !subject->paths->len && (subject->edge_counts || subject->function->scheme.mode == MODE_EDGES);
+    const Mode mode = subject->function->scheme.mode;
+    return !subject->paths->len && (subject->edge_counts || mode == MODE_EDGES || mode == MODE_MACHINE);
 }
 
 const CountedPath *subject_find_path(const Subject *subject, const Path *path)

@@ -23,6 +23,7 @@ typedef struct {
     bool copies_differ; /* Its units give it different callees or constants, so a proof about one is not about all. */
     uint64_t *edge_counts; /* By edge: what runs in the edges mode add to `paths`. Null if there were none. */
     uint64_t cold;         /* Paths that runs in the targeted mode did not tell apart. */
+    bool lacks_records;    /* Its counts come from only some of the branches that were taken. */
 } Subject;
 
 /* The one of its `paths` that equals this path, which may be of a twin of its function; or null. */
@@ -34,7 +35,7 @@ uint64_t subject_count_paths(const Subject *subject);
 /* Whether its calls, and its lines' counts, may be more or fewer than they say. */
 static inline bool subject_is_estimate(const Subject *subject)
 {
-    return subject->function->scheme.infers || subject->cold;
+    return subject->function->scheme.infers || subject->cold || subject->lacks_records;
 }
 
 static inline bool subject_has_run(const Subject *subject)
@@ -42,7 +43,7 @@ static inline bool subject_has_run(const Subject *subject)
     return subject->paths->len || subject->edge_counts || subject->cold;
 }
 
-/* Whether nothing is known of its paths, since it was built in the edges mode. */
+/* Whether nothing is known of its paths, since it was built in the edges mode or read from machine code. */
 bool subject_lacks_paths(const Subject *subject);
 
 typedef struct {
@@ -53,6 +54,11 @@ typedef struct {
     bool has_mode[MODE_COUNT]; /* Some function was last built in it, or has counts that only it makes. */
     bool has_metric[METRIC_COUNT];
 } Project;
+
+static inline bool project_has_edge_counts(const Project *project)
+{
+    return project->has_mode[MODE_EDGES] || project->has_mode[MODE_MACHINE];
+}
 
 /* The profile must outlive the result. */
 Project *project_new(const Profile *profile);

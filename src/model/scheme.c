@@ -1,6 +1,6 @@
 #include "model/scheme.h"
 
-const char *const mode_names[MODE_COUNT] = {"paths", "edges", "targeted", "trace"};
+const char *const mode_names[MODE_COUNT] = {"paths", "edges", "targeted", "trace", "machine"};
 
 void scheme_clear(Scheme *scheme)
 {

@@ -3,8 +3,8 @@
 
 #include "graph/numbering.h"
 
-/* The values are stored in maps. */
-typedef enum { MODE_PATHS, MODE_EDGES, MODE_TARGETED, MODE_TRACE, MODE_COUNT } Mode;
+/* The values are stored in maps. The last is for code without probes, whose counts come from branch records. */
+typedef enum { MODE_PATHS, MODE_EDGES, MODE_TARGETED, MODE_TRACE, MODE_MACHINE, MODE_COUNT } Mode;
 
 /* As --footpath-mode has them. */
 extern const char *const mode_names[MODE_COUNT];

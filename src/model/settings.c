@@ -66,7 +66,7 @@ bool settings_read(Settings *settings, const char *option, GError **error)
     if (g_str_equal(parts[0], "profile")) {
         settings->profile = g_intern_string(parts[1]);
     } else if (g_str_equal(parts[0], "mode")) {
-        if (!choose_name(parts[1], mode_names, MODE_COUNT, &index, error))
+        if (!choose_name(parts[1], mode_names, MODE_MACHINE, &index, error))
             return false;
         settings->mode = (Mode)index;
     } else if (g_str_equal(parts[0], "cost")) {

@@ -18,7 +18,7 @@ char *ratio_text(const Totals *totals, CoverageKind kind)
 {
     g_autofree char *covered = grouped(totals->kinds[kind].covered);
     g_autofree char *total = kind == KIND_PATHS ? grouped_big(totals->paths) : grouped(totals->kinds[kind].total);
-    return g_strconcat(kind == KIND_PATHS && totals->is_lower_bound ? "at least " : "", covered, " of ", total, NULL);
+    return g_strconcat(totals_are_at_least(totals, kind) ? "at least " : "", covered, " of ", total, NULL);
 }
 
 static void print_totals(const Page *page, const Coverage *coverage)

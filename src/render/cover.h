@@ -3,6 +3,7 @@
 
 #include "analysis/coverage/advice.h"
 #include "analysis/coverage/witnesses.h"
+#include "render/json.h"
 #include "render/text.h"
 
 typedef enum {
@@ -23,6 +24,7 @@ typedef struct {
     bool passed;
 } Check;
 
+Json *json_ratio(Ratio ratio);
 void cover_write_json(FILE *stream, const Coverage *coverage, const GArray *checks);
 
 void witnesses_print(const Page *page, const Path *path, const GArray *witnesses);

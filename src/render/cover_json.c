@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static Json *json_ratio(Ratio ratio)
+Json *json_ratio(Ratio ratio)
 {
     Json *object = json_object_new_object();
     json_set_number(object, "covered", ratio.covered);
@@ -26,8 +26,9 @@ static Json *with_totals(Json *object, const Totals *totals)
             json_set(figures, "total", json_take_text(decimal_of(totals->paths)));
             json_set_number(figures, "infeasible", totals->impossible);
             json_set_number(figures, "functions_without_paths", totals->without_paths);
-            json_set(figures, "covered_is_lower_bound", json_object_new_boolean(totals->is_lower_bound));
         }
+        if (kind == KIND_PATHS || totals_are_at_least(totals, kind))
+            json_set(figures, "covered_is_lower_bound", json_object_new_boolean(totals_are_at_least(totals, kind)));
         json_set(object, coverage_kind_names[kind], figures);
     }
     return object;

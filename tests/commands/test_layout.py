@@ -10,11 +10,13 @@ MAY_USE = {
     "src/graph": set(),
     "src/model": {"graph", "abi"},
     "src/format": {"model", "graph", "abi"},
+    "src/binary": {"model", "graph"},
+    "src/capture": {"binary", "model", "graph"},
     "src/llvm": {"format", "model", "graph", "abi"},
     "src/solve": {"llvm", "format", "model", "graph"},
     "src/analysis": {"model", "graph"},
     "src/render": {"analysis", "model", "graph"},
-    "src/cli": {"render", "analysis", "solve", "format", "model", "graph", "abi"},
+    "src/cli": {"render", "analysis", "solve", "capture", "binary", "format", "model", "graph", "abi"},
 }
 
 

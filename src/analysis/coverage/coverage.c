@@ -20,7 +20,7 @@ static void count_one(Ratio *ratio, bool covered)
     ratio->total++;
 }
 
-static void add_file_counts(Totals *totals, const FileCounts *file)
+void totals_add_counts(Totals *totals, const FileCounts *file)
 {
     for (guint i = 0; i < file->functions->len; i++)
         count_one(&totals->kinds[KIND_FUNCTIONS], g_array_index(file->functions, FunctionCount, i).calls);
@@ -42,6 +42,7 @@ static void add_function(Totals *totals, const Totals *function)
     totals->impossible += function->impossible;
     totals->without_paths += function->without_paths;
     totals->is_lower_bound |= function->is_lower_bound;
+    totals->lacks_records |= function->lacks_records;
     totals->path_scores += function->path_scores;
     totals->scored += function->scored;
 }
@@ -151,7 +152,7 @@ static void measure_source(FunctionCoverage *result, const Scope *scope)
     g_ptr_array_add(alone, (void *)result->subject);
     g_autoptr(GArray) files = file_counts_of(alone, scope);
     for (guint i = 0; i < files->len; i++)
-        add_file_counts(&result->totals, &g_array_index(files, FileCounts, i));
+        totals_add_counts(&result->totals, &g_array_index(files, FileCounts, i));
 }
 
 static FunctionCoverage measure_function(const Subject *subject, const Scope *scope, CoverageDetail detail)
@@ -161,6 +162,7 @@ static FunctionCoverage measure_function(const Subject *subject, const Scope *sc
     g_auto(Demand) demand = demand_of(subject->function, &traffic, scope);
     g_autoptr(DefUse) def_use = def_use_new(subject);
     mpz_init(result.totals.paths);
+    result.totals.lacks_records = subject->lacks_records;
     result.totals.without_paths = subject_lacks_paths(subject);
     if (!result.totals.without_paths)
         demand_count(&demand, result.totals.paths);
@@ -206,8 +208,8 @@ static void add_files(Coverage *coverage, const GPtrArray *subjects, const Scope
         FileCoverage *file = &g_array_index(coverage->files, FileCoverage, i);
         file->path = g_array_index(counts, FileCounts, i).path;
         mpz_init(file->totals.paths);
-        add_file_counts(&file->totals, &g_array_index(counts, FileCounts, i));
-        add_file_counts(&coverage->totals, &g_array_index(counts, FileCounts, i));
+        totals_add_counts(&file->totals, &g_array_index(counts, FileCounts, i));
+        totals_add_counts(&coverage->totals, &g_array_index(counts, FileCounts, i));
         g_hash_table_insert(by_path, (void *)file->path, file);
     }
     for (guint i = 0; i < coverage->functions->len; i++) {

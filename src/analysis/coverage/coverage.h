@@ -22,9 +22,18 @@ typedef struct {
     uint64_t impossible;
     uint64_t without_paths; /* Functions that have only an edge profile. */
     bool is_lower_bound;    /* Of the covered paths: some ran in pieces between cuts, or were not told apart. */
+    bool lacks_records;     /* Every kind is a lower bound: some of it is from samples of branches. */
     double path_scores;     /* The sum of its functions' scores. */
     uint64_t scored;        /* How many that is. */
 } Totals;
+
+/* Adds to its functions, lines and branches. */
+void totals_add_counts(Totals *totals, const FileCounts *file);
+
+static inline bool totals_are_at_least(const Totals *totals, CoverageKind kind)
+{
+    return kind == KIND_PATHS ? totals->is_lower_bound : kind < KIND_PATHS && totals->lacks_records;
+}
 
 /* From 0 to 100, or NAN if there is nothing to measure. For paths it is the mean of the functions' scores. */
 double totals_percent(const Totals *totals, CoverageKind kind);

@@ -166,7 +166,7 @@ GArray *file_counts_of(const GPtrArray *subjects, const Scope *scope)
             add_function(file, &all[i], by_symbol);
         else if (all[i].kind == ITEM_OUTCOME)
             add_branches(file, &all[i], end - i);
-        else
+        else if (all[i].at.line)
             add_line(file, all[i].at.line, all[i].count);
     }
     return files;

@@ -7,12 +7,12 @@ enum { MOST_TO_A_LINE = 1 << 13 };
 
 bool want_paths_to_line(Inquiry *inquiry, const GPtrArray *subjects, LineGoal *goal, GError **error)
 {
-    const char *place = inquiry->options->reach, *colon = strrchr(place, ':');
-    guint64 line = 0;
-    if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT32_MAX, &line, NULL))
+    const char *place = inquiry->options->reach;
+    uint32_t line = 0;
+    g_autofree char *file = file_and_line(place, &line);
+    if (!file)
         return fail(error, "--reach %s: give FILE:LINE", place);
-    *goal = (LineGoal){(uint32_t)line, true, VERDICT_UNKNOWN};
-    g_autofree char *file = g_strndup(place, (gsize)(colon - place));
+    *goal = (LineGoal){line, true, VERDICT_UNKNOWN};
     for (guint i = 0; i < subjects->len; i++) {
         const Function *function = ((const Subject *)subjects->pdata[i])->function;
         if (line < function->at.line || line > function->end_line || !file_matches(file, function->at.file))

@@ -2,36 +2,16 @@
 
 #include "abi/probe.h"
 #include "format/map_file.h"
+#include "format/source.h"
 #include "llvm/options.h"
 #include "llvm/probes/placeholders.h"
 
 #define UNIT_NAME "footpath.unit"
 
-static void add_file(Unit *unit, GHashTable *seen, const char *path)
-{
-    if (!g_hash_table_add(seen, (void *)path))
-        return;
-    g_autoptr(GMappedFile) text =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
-    SourceFile file = {path, 0};
-    if (text && g_mapped_file_get_length(text)) {
-        file.hash = source_hash(g_mapped_file_get_contents(text), g_mapped_file_get_length(text));
-        exclusions_find(unit->exclusions, path, g_mapped_file_get_contents(text), g_mapped_file_get_length(text));
-    }
-    g_array_append_val(unit->files, file);
-}
-
+/* An edit to a header without functions still makes this unit out of date. */
 void unit_read_files(Unit *unit)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < unit->functions->len; i++) {
-        const Function *function = unit->functions->pdata[i];
-        for (NodeId node = 0; node < function->graph->node_count; node++)
-            add_file(unit, seen, function->steps[node].at.file);
-    }
-    /* An edit to a header without functions still makes this unit out of date. */
-    for (guint i = 0; i < options_source_files()->len; i++)
-        add_file(unit, seen, options_source_files()->pdata[i]);
+    unit_read_sources(unit, options_source_files());
     unit_rename_files(unit, options_renames());
 }
 

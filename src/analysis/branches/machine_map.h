@@ -1,0 +1,8 @@
+/* Puts machine code into the model that every other command reads: a routine becomes a Function, with edge counts. */
+#pragma once
+
+#include "analysis/branches/passage.h"
+#include "model/counts.h"
+
+/* Appends to `counts`. The map depends only on the code, so that the counts of different runs add up. */
+Function *machine_function_of(const Passage *passage, Counts *counts);

@@ -1,0 +1,150 @@
+#include "binary/lines.h"
+
+#include "model/file_names.h"
+
+#include <dwarf.h>
+
+/* One compilation unit. */
+typedef struct {
+    MachineCode *code;
+    Dwarf_Die *die;
+    const char *folder;
+    GHashTable *paths; /* By libdw's own string. Null for a system header. */
+} Reader;
+
+static bool is_system_header(const char *path)
+{
+    return g_regex_match_simple("^/usr/(local/)?include/|^/usr/lib[^/]*/(gcc|llvm|clang)", path, G_REGEX_RAW, 0);
+}
+
+/* A path that -ffile-prefix-map has made relative stays so. */
+static const char *path_of(const Reader *reader, const char *name)
+{
+    void *known = NULL;
+    if (!name || g_hash_table_lookup_extended(reader->paths, name, NULL, &known))
+        return known;
+    const bool is_whole = g_path_is_absolute(name) || !reader->folder ||
+                          (!g_path_is_absolute(reader->folder) && g_str_has_prefix(name, reader->folder));
+    g_autofree char *joined = is_whole ? g_strdup(name) : g_build_filename(reader->folder, name, NULL);
+    g_autofree char *tidy = g_path_is_absolute(joined) ? file_resolve(joined) : g_canonicalize_filename(joined, "/");
+    const char *path = is_system_header(tidy) ? NULL : g_intern_string(tidy + !g_path_is_absolute(joined));
+    g_hash_table_insert(reader->paths, (void *)name, (void *)path);
+    return path;
+}
+
+/* Line 0 is for code that belongs to several lines. Only a jump needs one, and it takes that of what it tests. */
+static void place_instructions(const Reader *reader, Routine *routine)
+{
+    const Instruction *placed = NULL;
+    for (guint i = 0; i < routine->instructions->len; i++) {
+        Instruction *instruction = &g_array_index(routine->instructions, Instruction, i);
+        Dwarf_Line *row = dwarf_getsrc_die(reader->die, instruction->address);
+        int line = 0;
+        if (row && !dwarf_lineno(row, &line) && line > 0) {
+            instruction->file = path_of(reader, dwarf_linesrc(row, NULL, NULL));
+            instruction->line = instruction->file ? (uint32_t)line : 0;
+            placed = instruction;
+        } else if (placed && (instruction->transfer == TRANSFER_CONDITIONAL || routine_table(routine, i))) {
+            instruction->file = placed->file;
+            instruction->line = placed->line;
+        }
+    }
+    const Instruction *entry = routine_instruction(routine, routine_find(routine, routine->address));
+    routine->is_users = entry->file;
+    routine->at = entry->file ? (Position){entry->file, entry->line, 0} : routine->at;
+}
+
+static guint first_territory_from(const MachineCode *code, uint64_t address)
+{
+    guint low = 0;
+    for (guint high = code->territories->len; low < high;) {
+        const guint middle = low + (high - low) / 2;
+        if (g_array_index(code->territories, Territory, middle).start < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The line of a function's name, which may be above that of its first instruction. */
+static int place_function(Dwarf_Die *die, void *context)
+{
+    const Reader *reader = context;
+    Dwarf_Addr base = 0, start = 0, end = 0;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
+        Routine *routine = code_routine_at(reader->code, start);
+        const char *name = routine && routine->address == start ? dwarf_decl_file(die) : NULL;
+        int line = 0;
+        if (name && !dwarf_decl_line(die, &line) && line > 0) {
+            const char *path = path_of(reader, name);
+            routine->is_users = path;
+            routine->at = path ? (Position){path, (uint32_t)line, 0} : routine->at;
+        }
+    }
+    return DWARF_CB_OK;
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const Position first = (*(Routine *const *)left)->at, second = (*(Routine *const *)right)->at;
+    return first.file == second.file ? COMPARE(second.line, first.line) : strcmp(first.file, second.file);
+}
+
+/* DWARF does not say where a function's text ends. Lines after the next function's start are taken to be inlined. */
+static void find_end_lines(const MachineCode *code)
+{
+    g_autoptr(GPtrArray) last_first = g_ptr_array_copy(code->routines, NULL, NULL);
+    g_ptr_array_set_free_func(last_first, NULL);
+    g_ptr_array_sort(last_first, compare_starts);
+    uint32_t limit = UINT32_MAX;
+    for (guint i = 0; i < last_first->len; i++) {
+        Routine *routine = last_first->pdata[i];
+        const Routine *next = i ? last_first->pdata[i - 1] : NULL;
+        if (!next || next->at.file != routine->at.file)
+            limit = UINT32_MAX;
+        else if (next->at.line > routine->at.line && !strstr(next->name, "{lambda"))
+            limit = next->at.line;
+        routine->end_line = routine->at.line;
+        for (uint32_t j = 0; j < routine->instructions->len; j++) {
+            const Instruction *instruction = routine_instruction(routine, j);
+            if (instruction->file == routine->at.file && instruction->line < limit)
+                routine->end_line = MAX(routine->end_line, instruction->line);
+        }
+    }
+}
+
+/* The linker gives the address 0 to what it has thrown away. */
+static void read_unit(MachineCode *code, Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    g_autoptr(GHashTable) paths = g_hash_table_new(NULL, NULL);
+    Reader reader = {code, die, dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &attribute)), paths};
+    Dwarf_Addr base = 0, start = 0, end = 0;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
+        for (guint i = first_territory_from(code, start); start && i < code->territories->len; i++) {
+            const Territory *territory = &g_array_index(code->territories, Territory, i);
+            if (territory->start >= end)
+                break;
+            if (territory->start == territory->routine->address && !territory->routine->is_users)
+                place_instructions(&reader, territory->routine);
+        }
+    }
+    dwarf_getfuncs(die, place_function, &reader, 0);
+}
+
+void lines_read(MachineCode *code, const Image *image)
+{
+    Dwarf_Addr bias = 0;
+    for (Dwarf_Die *die = NULL; (die = dwfl_module_nextcu(image->module, die, &bias));)
+        read_unit(code, die);
+    for (guint i = 0; i < code->routines->len; i++)
+        code->has_lines |= ((const Routine *)code->routines->pdata[i])->is_users;
+    find_end_lines(code);
+    GElf_Ehdr header;
+    gelf_getehdr(image->elf, &header);
+    for (guint i = 0; !code->has_lines && i < code->routines->len; i++) {
+        Routine *routine = code->routines->pdata[i];
+        routine->is_users = routine->address != header.e_entry;
+    }
+}

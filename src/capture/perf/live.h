@@ -1,0 +1,15 @@
+/* Branch hardware, through perf_event_open. This has never run on a processor that has any. */
+#pragma once
+
+#include "capture/perf/events.h"
+#include "capture/recorder.h"
+
+enum { LBR_PERIOD = 100003, SHORTEST_LBR_PERIOD = 1000 };
+
+/* What is asked of the kernel for SOURCE_LBR or SOURCE_BTS. It starts when a child calls exec. */
+PerfEvent live_event(RecordSource source, uint64_t period);
+
+/* Records any event. Returns null, and sets errno. */
+Recorder *live_open_event(const PerfEvent *event, size_t ring_pages, const RecordRequest *request);
+
+Recorder *live_open(RecordSource source, const RecordRequest *request, GError **error);

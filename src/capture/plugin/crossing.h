@@ -1,0 +1,56 @@
+/* QEMU runs code in blocks, and says only which comes next. This works out how control went from one to the other. */
+#pragma once
+
+#include "capture/plugin/qemu.h"
+#include "capture/plugin/regions.h"
+
+typedef struct Block Block;
+
+struct Block {
+    uint64_t address, size;
+    uint64_t next, target; /* Where it can go on without a branch, and by a direct one; or 0. */
+    bool is_indirect;
+    CodeAddress start, last;
+    const Block *after_system_call; /* If it ends with one: what stands for it once it has been counted. */
+};
+
+enum { MOST_LISTED_BLOCKS = 1 << 20 };
+
+/* What a thread is in before its first. Nothing follows from it. */
+extern const Block no_block;
+
+/* Blocks lie here, until it is full. */
+extern Block listed_blocks[MOST_LISTED_BLOCKS];
+
+static inline bool block_is_listed(const Block *block)
+{
+    return (uintptr_t)block - (uintptr_t)listed_blocks < sizeof listed_blocks;
+}
+
+/* It is never freed, since QEMU does not say when it drops a translation. */
+const Block *block_new(const QemuBlock *translation, const Region *region);
+
+static inline bool block_is_kept(const Block *block)
+{
+    return address_module(block->start);
+}
+
+typedef enum {
+    CROSSING_STRAIGHT,
+    CROSSING_TAKEN,
+    CROSSING_RESUMED,     /* At one of its own instructions: one with a rep prefix, or one that had faulted. */
+    CROSSING_INTERRUPTED, /* By a signal, within the block or just after it. */
+} Crossing;
+
+/* An indirect branch to a signal's handler is taken to be that signal. */
+void crossing_set_handler(uint64_t signal, uint64_t address);
+bool crossing_is_to_handler(uint64_t address);
+
+static inline Crossing crossing_of(const Block *from, const Block *to)
+{
+    if (to->address == from->next)
+        return CROSSING_STRAIGHT;
+    if (to->address == from->target || (from->is_indirect && !crossing_is_to_handler(to->address)))
+        return CROSSING_TAKEN;
+    return to->address - from->address < from->size ? CROSSING_RESUMED : CROSSING_INTERRUPTED;
+}

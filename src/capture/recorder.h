@@ -1,0 +1,30 @@
+/* A source of branch records for a command that is about to be run. */
+#pragma once
+
+#include "model/machine/records.h"
+
+typedef struct {
+    char **command;
+    const char *plugin; /* The path of the emulator's. */
+    uint64_t period;    /* Branches between samples; 0 for the source's own choice. */
+    uint32_t depth;     /* Of an emulated sample. */
+    CodeModules *modules;
+    RecordSink sink;
+} RecordRequest;
+
+typedef struct Recorder Recorder;
+
+struct Recorder {
+    char **command, **environment; /* What to run in place of the request's. It owns both. */
+    RecordTotals totals;
+    /* Gives the sink what has come. Call it every few milliseconds. */
+    void (*drain)(Recorder *recorder);
+    /* Gives it the rest. `killed` is the command's process if a signal has ended that, and otherwise 0. */
+    void (*finish)(Recorder *recorder, uint32_t killed);
+    void (*clear)(Recorder *recorder);
+};
+
+/* Fails with the cause, and then a line with the way out. What this process starts from then on is recorded. */
+Recorder *recorder_open(RecordSource source, const RecordRequest *request, GError **error);
+void recorder_free(Recorder *recorder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)

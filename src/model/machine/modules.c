@@ -1,0 +1,87 @@
+#include "model/machine/modules.h"
+
+#include "model/file_names.h"
+
+#include <inttypes.h>
+
+static void module_free(void *data)
+{
+    CodeModule *module = data;
+    g_clear_pointer(&module->code, machine_code_free);
+    g_free(module->problem);
+    g_free(module);
+}
+
+CodeModules *code_modules_new(CodeReader *read, void *context)
+{
+    CodeModules *modules = g_new(CodeModules, 1);
+    *modules = (CodeModules){.all = g_ptr_array_new_with_free_func(module_free),
+                             .by_version = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                             .read = read,
+                             .context = context};
+    return modules;
+}
+
+void code_modules_free(CodeModules *modules)
+{
+    g_ptr_array_unref(modules->all);
+    g_hash_table_unref(modules->by_version);
+    g_free(modules);
+}
+
+/* Anonymous memory is named //anon. */
+static bool is_file(const char *path)
+{
+    return path[0] == '/' && path[1] != '/';
+}
+
+static bool is_the_systems(const char *path)
+{
+    return g_regex_match_simple("^(/usr)?/(s?bin|lib|lib64|libexec)/", path, G_REGEX_RAW, 0);
+}
+
+static bool is_wanted(const CodeModules *modules, const char *path)
+{
+    if (modules->patterns)
+        return file_filter_passes((FileFilter){modules->patterns, NULL}, path);
+    return !is_the_systems(path) || !g_strcmp0(path, modules->program);
+}
+
+CodeModule *code_modules_find(CodeModules *modules, const char *path, const char *build_id, uint64_t stamp)
+{
+    g_autofree char *version = g_strdup_printf("%" PRIx64 " %s %s", stamp, build_id, path);
+    CodeModule *module = g_hash_table_lookup(modules->by_version, version);
+    if (module)
+        return module;
+    module = g_new(CodeModule, 1);
+    *module = (CodeModule){.number = modules->all->len + 1,
+                           .path = g_intern_string(path),
+                           .build_id = g_intern_string(build_id),
+                           .is_kept = is_file(path) && is_wanted(modules, path)};
+    g_ptr_array_add(modules->all, module);
+    g_hash_table_insert(modules->by_version, g_steal_pointer(&version), module);
+    return module;
+}
+
+const MachineCode *code_of_module(const CodeModules *modules, CodeModule *module)
+{
+    if (module->is_kept && !module->code && !module->problem) {
+        g_autoptr(GError) error = NULL;
+        module->code = modules->read(module->path, module->build_id, modules->context, &error);
+        module->problem = error ? g_strdup(error->message) : NULL;
+    }
+    return module->is_kept ? module->code : NULL;
+}
+
+void code_modules_drop_launcher(const CodeModules *modules)
+{
+    bool has_own = false;
+    for (guint i = 0; i < modules->all->len; i++) {
+        const CodeModule *module = modules->all->pdata[i];
+        has_own |= module->is_kept && module->records && !is_the_systems(module->path);
+    }
+    for (guint i = 0; has_own && !modules->patterns && i < modules->all->len; i++) {
+        CodeModule *module = modules->all->pdata[i];
+        module->is_kept &= !is_the_systems(module->path);
+    }
+}

@@ -1,0 +1,44 @@
+/* The executables and shared libraries that branch records lie in, and which of them are the user's. */
+#pragma once
+
+#include "model/machine/code.h"
+
+typedef struct {
+    uint32_t number;
+    const char *path;     /* As it was mapped. */
+    const char *build_id; /* As it was recorded; empty if it was not. */
+    bool is_kept;
+    uint64_t records;  /* Of the branches that start in it. */
+    MachineCode *code; /* Null until it is asked for, and if it cannot be had. */
+    char *problem;     /* Why it cannot. */
+} CodeModule;
+
+/* Gives the code that was mapped from `path` under that build id, or fails. */
+typedef MachineCode *CodeReader(const char *path, const char *build_id, void *context, GError **error);
+
+typedef struct {
+    GPtrArray *all;         /* Of CodeModule, by number from 1. */
+    GHashTable *by_version; /* The same, by path and version. */
+    char *const *patterns;  /* Globs for those to keep. If null, all but the system's are, and `program` too. */
+    const char *program;    /* Or null. */
+    CodeReader *read;
+    void *context;
+} CodeModules;
+
+CodeModules *code_modules_new(CodeReader *read, void *context);
+void code_modules_free(CodeModules *modules);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CodeModules, code_modules_free)
+
+/* Adds it if it is new. `stamp` tells apart the files that have had one path, where build ids do not. */
+CodeModule *code_modules_find(CodeModules *modules, const char *path, const char *build_id, uint64_t stamp);
+
+static inline CodeModule *code_module_numbered(const CodeModules *modules, uint32_t number)
+{
+    return modules->all->pdata[number - 1];
+}
+
+/* Reads it the first time. Null if it is not kept, or has a problem. */
+const MachineCode *code_of_module(const CodeModules *modules, CodeModule *module);
+
+/* Stops keeping a system program, such as a shell or make, that has only started the user's. */
+void code_modules_drop_launcher(const CodeModules *modules);

@@ -1,0 +1,195 @@
+#include "render/moves.h"
+
+#include <inttypes.h>
+
+enum { WIDEST_TEXT = 80, LONGEST_REPEAT = 64 };
+
+/* Consecutive moves on one line, up to a call or a return. */
+typedef struct {
+    const Move *last;
+    guint taken, fallen; /* Of its conditional jumps. */
+} Row;
+
+char *move_place(const Move *move)
+{
+    g_autofree char *offset = move->at.line ? NULL : routine_offset_text(move->routine, move->address);
+    return offset ? printable(offset) : place_text(move->at);
+}
+
+static bool are_in_one_place(const Move *left, const Move *right)
+{
+    return left->routine == right->routine && left->at.file == right->at.file && left->at.line == right->at.line &&
+           (left->at.line || left->address == right->address);
+}
+
+static bool is_straight(const Move *move)
+{
+    return move->kind == MOVE_LINE || move->kind == MOVE_NOT_TAKEN;
+}
+
+/* The scheduler weaves lines together. Within straight code, one that makes no branch is shown only the first time. */
+static bool adds_nothing(const GArray *moves, guint index)
+{
+    const Move *all = (const Move *)moves->data;
+    if (all[index].kind != MOVE_LINE || index + 1 == moves->len)
+        return false;
+    for (guint i = index; i-- && index - i < LONGEST_REPEAT && is_straight(&all[i]);)
+        if (are_in_one_place(&all[i], &all[index]))
+            return true;
+    return false;
+}
+
+static GArray *rows_of(const GArray *moves)
+{
+    GArray *rows = g_array_new(false, true, sizeof(Row));
+    Row *row = NULL;
+    for (guint i = 0; i < moves->len; i++) {
+        const Move *move = &g_array_index(moves, Move, i);
+        if (adds_nothing(moves, i))
+            continue;
+        const bool follows =
+            row && are_in_one_place(row->last, move) && move->address > row->last->address && !row->last->callee;
+        g_array_set_size(rows, rows->len + !follows);
+        row = &g_array_index(rows, Row, rows->len - 1);
+        row->last = move;
+        row->taken += move->kind == MOVE_TAKEN;
+        row->fallen += move->kind == MOVE_NOT_TAKEN;
+    }
+    return rows;
+}
+
+static bool rows_equal(const Row *left, const Row *right)
+{
+    return left->last->address == right->last->address && left->last->routine == right->last->routine &&
+           left->taken == right->taken && left->fallen == right->fallen;
+}
+
+/* How many more times the rows from `first` come straight after themselves, at the period that saves most. */
+static guint repeats_at(const GArray *rows, guint first, guint *period)
+{
+    const Row *all = (const Row *)rows->data;
+    guint best = 0;
+    *period = 1;
+    for (guint length = 1; length <= LONGEST_REPEAT; length++) {
+        guint same = 0;
+        while (first + length + same < rows->len && rows_equal(&all[first + same], &all[first + length + same]))
+            same++;
+        if (same / length * length > MAX(best * *period, 1)) {
+            best = same / length;
+            *period = length;
+        }
+    }
+    return best;
+}
+
+static char *note_on(const Row *row)
+{
+    const Move *move = row->last;
+    if (move->callee)
+        return g_strconcat("calls ", move->callee->short_name, NULL);
+    if (move->kind == MOVE_RETURN)
+        return g_strconcat("returns from ", move->routine->short_name, NULL);
+    return g_strdup(move->kind == MOVE_SWITCH ? "jumps by table"
+                    : row->taken              ? "jumps"
+                    : row->fallen             ? "falls through"
+                                              : "");
+}
+
+static char *row_text(const Page *page, const Row *row, LineText *text, int place_width)
+{
+    g_autofree char *place = move_place(row->last), *note = note_on(row), *safe = printable_within(note, WIDEST_TEXT);
+    g_autofree char *source = g_strstrip(g_strdup(text(row->last->at) ? text(row->last->at) : ""));
+    g_autofree char *line = printable_within(source, WIDEST_TEXT);
+    return g_strchomp(g_strdup_printf("  %s%s%s%*s  %s%s%s%s%s", page->accent, place, page->plain,
+                                      place_width - (int)g_utf8_strlen(place, -1), "", line, *line ? "   " : "",
+                                      page->faint, safe, page->plain));
+}
+
+void moves_print(const Page *page, const GArray *moves, LineText *text, guint most)
+{
+    g_autoptr(GArray) rows = rows_of(moves);
+    int place_width = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        g_autofree char *place = move_place(g_array_index(rows, Row, i).last);
+        place_width = MAX(place_width, (int)g_utf8_strlen(place, -1));
+    }
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0, period = 0; i < rows->len;) {
+        const guint repeats = repeats_at(rows, i, &period);
+        for (guint j = i; j < i + period; j++)
+            g_ptr_array_add(lines, row_text(page, &g_array_index(rows, Row, j), text, place_width));
+        g_autofree char *length = counted(period, "line"), *times = counted(repeats, "more time");
+        if (repeats)
+            g_ptr_array_add(lines, g_strdup_printf("  %s… the last %s, %s%s", page->faint, period > 1 ? length : "line",
+                                                   times, page->plain));
+        i += period * (repeats + 1);
+    }
+    const guint first = lines->len - MIN(lines->len, most);
+    if (first)
+        fprintf(page->stream, "  %s… %u earlier; --all shows them%s\n", page->faint, first, page->plain);
+    for (guint i = first; i < lines->len; i++)
+        fprintf(page->stream, "%s\n", (const char *)lines->pdata[i]);
+}
+
+Json *json_move(const Move *move)
+{
+    static const char *const names[] = {
+        [MOVE_LINE] = "line", [MOVE_TAKEN] = "taken", [MOVE_NOT_TAKEN] = "not taken", [MOVE_SWITCH] = "switch",
+        [MOVE_JUMP] = "jump", [MOVE_CALL] = "call",   [MOVE_RETURN] = "return"};
+    Json *object = json_object_new_object();
+    json_set(object, "function", json_text(move->routine->name));
+    json_set(object, "file", json_text(move->at.file));
+    json_set_number(object, "line", move->at.line);
+    json_set(object, "address", json_take_text(g_strdup_printf("0x%" PRIx64, move->address)));
+    json_set(object, "event", json_text(names[move->kind]));
+    if (move->callee)
+        json_set(object, "callee", json_text(move->callee->name));
+    return object;
+}
+
+Json *json_moves(const GArray *moves)
+{
+    Json *array = json_object_new_array();
+    for (guint i = 0; i < moves->len; i++)
+        json_object_array_add(array, json_move(&g_array_index(moves, Move, i)));
+    return array;
+}
+
+char *record_source_text(const RecordTotals *totals)
+{
+    static const char *const titles[] = {
+        [SOURCE_LBR] = "LBR", [SOURCE_BTS] = "BTS", [SOURCE_EMULATE] = "Emulated", [SOURCE_FILE] = "Recorded by perf"};
+    g_autofree char *records = counted(totals->records, "branch record"), *samples = counted(totals->samples, "sample"),
+                    *period = grouped(totals->period);
+    if (!totals->is_sampled)
+        return g_strdup_printf("%s: %s", titles[totals->source], records);
+    return g_strdup_printf("%s: %s in %s%s%s", titles[totals->source], records, samples,
+                           totals->period ? ", at a period of " : "", totals->period ? period : "");
+}
+
+char *ending_text(const Run *run)
+{
+    g_autofree char *name = signal_name(run->status);
+    return run->ending == ENDED_BY_SIGNAL ? g_strconcat("died of ", name, NULL)
+                                          : g_strdup_printf("exited with status %u", run->status);
+}
+
+Json *json_record_totals(const RecordTotals *totals, const Run *run)
+{
+    Json *object = json_object_new_object();
+    json_set(object, "source", json_text(record_source_names[totals->source]));
+    json_set(object, "sampled", json_object_new_boolean(totals->is_sampled));
+    json_set(object, "period", totals->period ? json_object_new_uint64(totals->period) : NULL);
+    json_set_number(object, "samples", totals->samples);
+    json_set_number(object, "records", totals->records);
+    json_set_number(object, "all_samples", totals->all_samples);
+    json_set_number(object, "lost", totals->lost);
+    json_set_number(object, "lost_samples", totals->lost_samples);
+    json_set_number(object, "throttles", totals->throttles);
+    json_set_number(object, "malformed", totals->malformed);
+    json_set_number(object, "unmapped", totals->unmapped);
+    json_set_number(object, "unfollowed", totals->unfollowed);
+    json_set(object, "exit_status", run && run->ending == ENDED_BY_EXIT ? json_object_new_uint64(run->status) : NULL);
+    json_set(object, "signal", run && run->ending == ENDED_BY_SIGNAL ? json_object_new_uint64(run->status) : NULL);
+    return object;
+}

@@ -1,0 +1,28 @@
+/* Paths through machine code, as the lines that they ran. */
+#pragma once
+
+#include "model/machine/records.h"
+#include "model/machine/trail.h"
+#include "render/json.h"
+#include "render/text.h"
+
+/* Gives a line's text, or null. */
+typedef const char *LineText(Position at);
+
+/* "src/lexer.c:88", or "main+0x1c"; for g_free. */
+char *move_place(const Move *move);
+
+/* A row for each line, with repeats folded. Past `most` rows, the earliest are left out. */
+void moves_print(const Page *page, const GArray *moves, LineText *text, guint most);
+
+Json *json_move(const Move *move);
+Json *json_moves(const GArray *moves);
+
+/* "Emulation, of every branch", for g_free. */
+char *record_source_text(const RecordTotals *totals);
+
+/* "exited with status 3", for g_free. */
+char *ending_text(const Run *run);
+
+/* An object with the totals, and how the run ended unless that is null. */
+Json *json_record_totals(const RecordTotals *totals, const Run *run);
