@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 FOOTPATH = Path(os.environ.get("FOOTPATH_UNDER_TEST", ROOT / "build/bin/footpath"))
+RECORDINGS = ROOT.parent / "shared/recordings"
 # A sanitized build has no compilers of its own.
 BIN = FOOTPATH.parent if (FOOTPATH.parent / "footpath-cc").exists() else ROOT / "build/bin"
 

@@ -108,19 +108,18 @@ static GArray *last_branches(Inspection *inspection, const BranchStack *stack, g
     return trail_of((const Leg *const *)legs->pdata, legs->len, legs->len > 1);
 }
 
-/* By file and line: the weight of the pieces that have it. */
+/* By file and line: the weight of the passes that had it, at the most. */
 static PairTable weigh_lines(const Inspection *inspection)
 {
     PairTable weights = {0}, last_seen = {0};
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, inspection->pieces);
-    for (const Piece *piece = NULL; g_hash_table_iter_next(&iterator, (void **)&piece, NULL);) {
-        g_autoptr(GArray) moves = trail_of((const Leg *const *)piece->legs->pdata, piece->legs->len, false);
+    for (guint id = 1; id < inspection->leg_weights->len; id++) {
+        g_autoptr(GArray) moves = trail_of((const Leg *const *)&inspection->legs.legs->pdata[id], 1, false);
         for (guint i = 0; i < moves->len; i++) {
             const Position at = g_array_index(moves, Move, i).at;
             uint64_t *seen_in = pair_table_at(&last_seen, (uintptr_t)at.file, at.line);
-            *pair_table_at(&weights, (uintptr_t)at.file, at.line) += *seen_in == (uintptr_t)piece ? 0 : piece->weight;
-            *seen_in = (uintptr_t)piece;
+            *pair_table_at(&weights, (uintptr_t)at.file, at.line) +=
+                *seen_in == id ? 0 : g_array_index(inspection->leg_weights, LegWeight, id).weight;
+            *seen_in = id;
         }
     }
     pair_table_clear(&last_seen);
@@ -135,13 +134,14 @@ static int rarest_first(const void *left, const void *right)
 static void find_rare_lines(const Inspection *inspection, const GArray *moves, GArray *rare)
 {
     g_auto(PairTable) weights = weigh_lines(inspection);
-    const uint64_t passes = ((const Trigger *)inspection->triggers->pdata[0])->weight;
+    g_auto(PairTable) listed = {0};
+    const uint64_t passes = inspection->hits;
     for (guint i = moves->len; i--;) {
         const Move *move = &g_array_index(moves, Move, i);
-        uint64_t *weight = pair_table_at(&weights, (uintptr_t)move->at.file, move->at.line);
-        if (move->at.line && *weight && *weight <= passes / PASSES_FOR_A_RARE_LINE)
-            g_array_append_vals(rare, &(RareLine){*move, (double)*weight / (double)passes}, 1);
-        *weight = 0;
+        const uint64_t weight = MAX(*pair_table_at(&weights, (uintptr_t)move->at.file, move->at.line), 1);
+        if (move->at.line && !(*pair_table_at(&listed, (uintptr_t)move->at.file, move->at.line))++ &&
+            weight <= passes / PASSES_FOR_A_RARE_LINE)
+            g_array_append_vals(rare, &(RareLine){*move, (double)weight / (double)passes}, 1);
     }
     g_array_sort(rare, rarest_first);
 }

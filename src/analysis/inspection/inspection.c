@@ -9,7 +9,7 @@ enum { NOT_SEARCHED, MISSES_LINE, FIRST_ENTRY };
 static guint hash_piece(const void *data)
 {
     const Piece *piece = data;
-    guint hash = g_direct_hash(piece->end) ^ g_direct_hash(piece->head);
+    guint hash = g_direct_hash(piece->end) ^ (guint)piece->before.from;
     for (guint i = 0; i < piece->legs->len; i++)
         hash = hash * 31 + ((const Leg *)piece->legs->pdata[i])->id;
     return hash;
@@ -18,7 +18,8 @@ static guint hash_piece(const void *data)
 static gboolean pieces_equal(const void *left, const void *right)
 {
     const Piece *first = left, *second = right;
-    return first->end == second->end && first->head == second->head && first->legs->len == second->legs->len &&
+    return first->end == second->end && first->before.from == second->before.from &&
+           first->before.to == second->before.to && first->legs->len == second->legs->len &&
            !memcmp(first->legs->pdata, second->legs->pdata, first->legs->len * sizeof(void *));
 }
 
@@ -53,6 +54,7 @@ Inspection *inspection_new(const CodeModules *modules, SuspectLine *suspect, uin
         .searched = g_hash_table_new(NULL, NULL),
         .triggers = g_ptr_array_new_with_free_func(trigger_free),
         .pieces = g_hash_table_new_full(hash_piece, pieces_equal, piece_free, NULL),
+        .leg_weights = g_array_new(false, true, sizeof(LegWeight)),
         .last_hit.records = g_array_new(false, false, sizeof(BranchRecord)),
         .death.records = g_array_new(false, false, sizeof(BranchRecord)),
     };
@@ -68,6 +70,7 @@ void inspection_free(Inspection *inspection)
     g_hash_table_unref(inspection->searched);
     g_ptr_array_unref(inspection->triggers);
     g_hash_table_unref(inspection->pieces);
+    g_array_unref(inspection->leg_weights);
     g_array_unref(inspection->last_hit.records);
     g_array_unref(inspection->death.records);
     g_free(inspection);
@@ -115,9 +118,13 @@ static CodeAddress entry_in(Inspection *inspection, Leg *leg)
     return leg->times == MISSES_LINE ? NOWHERE : address_of(leg, (uint32_t)(leg->times - FIRST_ENTRY));
 }
 
-static Trigger *trigger_on(Inspection *inspection, BranchRecord branch, uint32_t level)
+/* A sample's pieces meet wherever they share a branch. With every branch, it is known which really came together. */
+static Trigger *trigger_before(Inspection *inspection, const Piece *piece, StackKind kind)
 {
-    uint64_t *index = pair_table_at(&inspection->heads, branch.from + 1, branch.to);
+    const uint32_t level = piece->end->level + 1;
+    if (kind != STACK_SAMPLE)
+        return add_trigger(inspection, level);
+    uint64_t *index = pair_table_at(&inspection->heads, piece->before.from + 1, piece->before.to);
     if (!*index) {
         *index = inspection->triggers->len;
         add_trigger(inspection, level);
@@ -146,12 +153,12 @@ static Piece *find_piece(Inspection *inspection, Trigger *end, const BranchStack
     }
     if (stack->kind == STACK_SAMPLE && !is_sound)
         return NULL;
-    const Piece wanted = {end, first ? trigger_on(inspection, stack->records[first - 1], end->level + 1) : NULL, legs,
-                          0};
+    const Piece wanted = {.end = end, .before = first ? stack->records[first - 1] : (BranchRecord){0}, .legs = legs};
     Piece *piece = g_hash_table_lookup(inspection->pieces, &wanted);
     end->weight += stack->weight;
     if (!piece && (must_keep || g_hash_table_size(inspection->pieces) < MOST_PIECES)) {
         piece = g_memdup2(&wanted, sizeof wanted);
+        piece->head = first ? trigger_before(inspection, piece, stack->kind) : NULL;
         g_ptr_array_ref(legs);
         g_hash_table_add(inspection->pieces, piece);
         g_ptr_array_add(end->pieces, piece);
@@ -175,6 +182,19 @@ static void walk_back(Inspection *inspection, Trigger *trigger, BranchStack stac
         stack.count -= piece->legs->len;
         trigger = piece->head;
     }
+}
+
+static void take_pass(Inspection *inspection, BranchStack stack)
+{
+    inspection->passes++;
+    for (uint32_t i = 0; i < stack.count; i++) {
+        const uint32_t id = leg_table_find(&inspection->legs, stack_leg(&stack, i))->id;
+        g_array_set_size(inspection->leg_weights, inspection->legs.legs->len);
+        LegWeight *known = &g_array_index(inspection->leg_weights, LegWeight, id);
+        *known = (LegWeight){known->weight + (known->last_pass == inspection->passes ? 0 : stack.weight),
+                             inspection->passes};
+    }
+    walk_back(inspection, inspection->triggers->pdata[0], stack, NULL);
 }
 
 GPtrArray *inspection_pieces_of(Inspection *inspection, const BranchStack *stack)
@@ -241,7 +261,7 @@ static void look_for_line(Inspection *inspection, const BranchStack *stack, uint
     if (stack->kind == STACK_SAMPLE)
         find_piece(inspection, inspection->triggers->pdata[0], &hit, false);
     else
-        walk_back(inspection, inspection->triggers->pdata[0], hit, NULL);
+        take_pass(inspection, hit);
     if (*is_newest &&
         (stack->kind != STACK_SAMPLE || count > stride_of(inspection, stack) || !inspection->last_hit.records->len))
         note_last_hit(inspection, &hit);
@@ -262,7 +282,7 @@ static void take_stack(void *context, const BranchStack *stack)
     Inspection *inspection = context;
     if (stack->kind == STACK_HIT) {
         inspection->hits += stack->weight;
-        walk_back(inspection, inspection->triggers->pdata[0], *stack, NULL);
+        take_pass(inspection, *stack);
     } else if (stack->kind == STACK_LAST_HIT) {
         inspection->hits += stack->weight;
         note_last_hit(inspection, stack);

@@ -13,7 +13,8 @@ typedef struct Trigger Trigger;
 /* One way in which control has come to a trigger. */
 typedef struct {
     const Trigger *end;
-    Trigger *head;   /* On the branch that came before it; null if that is not known. */
+    Trigger *head; /* On the branch that came before it; null if that is not known. */
+    BranchRecord before;
     GPtrArray *legs; /* Oldest first. */
     uint64_t weight;
 } Piece;
@@ -24,6 +25,11 @@ struct Trigger {
     GPtrArray *pieces;
     const Piece *latest;
 };
+
+/* Of the passes that had a leg in their history. */
+typedef struct {
+    uint64_t weight, last_pass;
+} LegWeight;
 
 /* A stack that is kept. */
 typedef struct {
@@ -41,6 +47,9 @@ typedef struct {
     PairTable heads;     /* Triggers by their branch. */
     GPtrArray *triggers; /* The first is the line's. */
     GHashTable *pieces;
+
+    GArray *leg_weights; /* Of LegWeight, by leg id. */
+    uint64_t passes;     /* That have come as stacks. */
 
     uint64_t hits; /* That stacks stand for. */
     Moment last_hit, death;

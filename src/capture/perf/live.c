@@ -67,7 +67,8 @@ static void clear(Recorder *recorder)
 }
 
 /* An inherited event can only be mapped for one processor at a time. One that is offline gives ENODEV. */
-Recorder *live_open_event(const PerfEvent *event, size_t ring_pages, const RecordRequest *request)
+Recorder *live_open_event(const PerfEvent *event, const PerfEvent *meaning, size_t ring_pages,
+                          const RecordRequest *request)
 {
     GArray *rings = g_array_new(false, false, sizeof(PerfRing));
     g_array_set_clear_func(rings, (GDestroyNotify)perf_ring_close);
@@ -88,14 +89,14 @@ Recorder *live_open_event(const PerfEvent *event, size_t ring_pages, const Recor
     *live = (Live){{g_strdupv(request->command), g_get_environ(), {0}, drain, finish, clear},
                    rings,
                    perf_stream_new(request->modules, request->sink, &live->recorder.totals)};
-    perf_events_add(&live->stream->events, event, sizeof *event, (Fields){0});
+    perf_events_add(&live->stream->events, meaning, sizeof *meaning, (Fields){0});
     return &live->recorder;
 }
 
 static Recorder *open_with_room(const PerfEvent *event, const RecordRequest *request)
 {
-    Recorder *recorder = live_open_event(event, LARGE_RING_PAGES, request);
-    return recorder || errno != ENOMEM ? recorder : live_open_event(event, SMALL_RING_PAGES, request);
+    Recorder *recorder = live_open_event(event, event, LARGE_RING_PAGES, request);
+    return recorder || errno != ENOMEM ? recorder : live_open_event(event, event, SMALL_RING_PAGES, request);
 }
 
 static void explain(RecordSource source, int cause, GError **error)

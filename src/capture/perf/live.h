@@ -9,7 +9,8 @@ enum { LBR_PERIOD = 100003, SHORTEST_LBR_PERIOD = 1000 };
 /* What is asked of the kernel for SOURCE_LBR or SOURCE_BTS. It starts when a child calls exec. */
 PerfEvent live_event(RecordSource source, uint64_t period);
 
-/* Records any event. Returns null, and sets errno. */
-Recorder *live_open_event(const PerfEvent *event, size_t ring_pages, const RecordRequest *request);
+/* Records any event, and reads its samples as those of `meaning`. Returns null, and sets errno. */
+Recorder *live_open_event(const PerfEvent *event, const PerfEvent *meaning, size_t ring_pages,
+                          const RecordRequest *request);
 
 Recorder *live_open(RecordSource source, const RecordRequest *request, GError **error);
