@@ -9,6 +9,10 @@
 #include <stdlib.h>
 #include <sys/time.h>
 
+#ifndef PATIENCE_MICROSECONDS
+#define PATIENCE_MICROSECONDS 50000
+#endif
+
 static uint64_t state, digest;
 
 static inline int below(int limit)
@@ -32,7 +36,7 @@ static inline void observe_bytes(const char *bytes, long count)
 static inline int run_case(int argc, char **argv, void (*test)(void))
 {
     /* A mutant may loop for ever. */
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = 50000}, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = PATIENCE_MICROSECONDS}, NULL);
     state = strtoull(argv[1], NULL, 10) * 0x9e3779b97f4a7c15U;
     test();
     return argc > 2 ? digest != strtoull(argv[2], NULL, 10) : printf("%llu\n", (unsigned long long)digest) < 0;

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import everyday
+import machine
 from agreement import compare_with_source_coverage
 from costs import measure_timing, rank_a_cache_miss
+from crashes import inspect_crashes
 from differences import compare_runs_of_lua
 from faults import locate_faults, measure_many_runs
 from libraries import compare_linking
@@ -72,6 +74,23 @@ def spectra(job: Job) -> None:
     locate_faults()
 
 
+def emulation(job: Job) -> None:
+    machine.measure_emulation(job.chosen, job.rounds)
+    machine.compare_with_perf(job.rounds)
+
+
+def samples(job: Job) -> None:
+    # Lua's branches depend on its addresses, so two of its runs cannot be compared.
+    steady = [program for program in job.chosen if program.name in ("bzip2", "lz4", "sqlite")]
+    machine.measure_sampling(steady)
+    machine.compare_growth(steady)
+    machine.compare_with_probes(steady)
+
+
+def crashes(_: Job) -> None:
+    inspect_crashes()
+
+
 def agreement(job: Job) -> None:
     print("\n| against clang's source coverage | functions | statements | differ |\n|---|---:|---:|---:|")
     for program in job.chosen:
@@ -80,7 +99,8 @@ def agreement(job: Job) -> None:
 
 
 PARTS: dict[str, Callable[[Job], None]] = {
-    part.__name__: part for part in (overhead, libraries, traces, costs, use, solve, spectra, agreement)
+    part.__name__: part
+    for part in (overhead, libraries, traces, emulation, samples, crashes, costs, use, solve, spectra, agreement)
 }
 
 

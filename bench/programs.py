@@ -38,6 +38,7 @@ class Tool:
     compilers: tuple[str | Path, str | Path]  # For C and for C++.
     flags: Sequence[str] = ()  # In these, {program} stands for the program's name.
     baseline: str = "plain"
+    launcher: Command = ()  # What the program is run under.
 
     def folder(self, program: Program) -> Path:
         return WORK / self.name / program.name
@@ -88,7 +89,7 @@ def run(program: Program, tool: Tool) -> tuple[Usage, str]:
     usages, digest = [], hashlib.sha256()
     for number, arguments in enumerate(program.runs):
         output = folder / f"out{number}"
-        usages.append(measure([f"./{program.name}", *arguments], folder, output))
+        usages.append(measure([*tool.launcher, f"./{program.name}", *arguments], folder, output))
         digest.update(_without_timings(output.read_bytes()) if program.name == "sqlite" else output.read_bytes())
     total = Usage(
         sum(usage.seconds for usage in usages),

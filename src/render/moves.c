@@ -47,8 +47,8 @@ static GArray *rows_of(const GArray *moves)
         const Move *move = &g_array_index(moves, Move, i);
         if (adds_nothing(moves, i))
             continue;
-        const bool follows =
-            row && are_in_one_place(row->last, move) && move->address > row->last->address && !row->last->callee;
+        const bool follows = row && are_in_one_place(row->last, move) && move->address > row->last->address &&
+                             row->last->kind != MOVE_CALL;
         g_array_set_size(rows, rows->len + !follows);
         row = &g_array_index(rows, Row, rows->len - 1);
         row->last = move;
@@ -87,6 +87,8 @@ static char *note_on(const Row *row)
     const Move *move = row->last;
     if (move->callee)
         return g_strconcat("calls ", move->callee->short_name, NULL);
+    if (move->kind == MOVE_CALL)
+        return g_strdup("calls out");
     if (move->kind == MOVE_RETURN)
         return g_strconcat("returns from ", move->routine->short_name, NULL);
     return g_strdup(move->kind == MOVE_SWITCH ? "jumps by table"

@@ -48,11 +48,17 @@ static void add_entries(const SuspectLine *suspect, const Routine *routine, GArr
         is_entered[edge.to] |=
             edge.from == blocks->root || !is_on_line(suspect, routine, blocks_last(blocks, edge.from));
     }
+    /* The scheduler weaves lines together, so straight code has one entry, however many calls it makes. */
+    bool has_entry = false;
     for (uint32_t i = 0; i < routine->instructions->len; i++) {
         const NodeId block = blocks->of[i];
-        if (is_on_line(suspect, routine, i) &&
-            (blocks->first[block] == i ? is_entered[block] : !is_on_line(suspect, routine, i - 1)))
+        const bool starts = blocks->first[block] == i;
+        if (starts && (!i || blocks->graph->in_degree[block] != 1 ||
+                       routine_instruction(routine, i - 1)->transfer != TRANSFER_CALL))
+            has_entry = false;
+        if (!has_entry && is_on_line(suspect, routine, i) && (!starts || is_entered[block]))
             g_array_append_vals(addresses, &routine_instruction(routine, i)->address, 1);
+        has_entry |= is_on_line(suspect, routine, i);
     }
 }
 
