@@ -159,6 +159,6 @@ void jump_tables_read(const MachineCode *code, Routine *routine, Image *image)
         if (targets)
             g_array_append_vals(routine->tables, &(JumpTable){jump, g_array_ref((GArray *)targets)}, 1);
         else
-            routine->is_open |= users->len || finder.takes_labels;
+            routine->is_open |= operands[jump].reads || users->len || finder.takes_labels;
     }
 }

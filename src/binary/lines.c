@@ -10,6 +10,7 @@ typedef struct {
     Dwarf_Die *die;
     const char *folder;
     GHashTable *paths; /* By libdw's own string. Null for a system header. */
+    uint64_t shadow;   /* The linker gives the address 0 to what it has thrown away, whose lines reach up to here. */
 } Reader;
 
 static bool is_system_header(const char *path)
@@ -40,13 +41,18 @@ static void place_instructions(const Reader *reader, Routine *routine)
         Instruction *instruction = &g_array_index(routine->instructions, Instruction, i);
         Dwarf_Line *row = dwarf_getsrc_die(reader->die, instruction->address);
         int line = 0;
+        Dwarf_Addr row_start = 0;
+        if (instruction->is_padding && (dwarf_lineaddr(row, &row_start) || row_start != instruction->address))
+            continue;
         if (row && !dwarf_lineno(row, &line) && line > 0) {
             instruction->file = path_of(reader, dwarf_linesrc(row, NULL, NULL));
             instruction->line = instruction->file ? (uint32_t)line : 0;
+            instruction->is_librarys = !instruction->file;
             placed = instruction;
         } else if (placed && (instruction->transfer == TRANSFER_CONDITIONAL || routine_table(routine, i))) {
             instruction->file = placed->file;
             instruction->line = placed->line;
+            instruction->is_librarys = placed->is_librarys;
         }
     }
     const Instruction *entry = routine_instruction(routine, routine_find(routine, routine->address));
@@ -67,6 +73,51 @@ static guint first_territory_from(const MachineCode *code, uint64_t address)
     return low;
 }
 
+/* dwarf_decl_file takes file 0, which in DWARF 5 is the unit's own, to mean none. The line is 0 if it is not known. */
+static Position position_of(const Reader *reader, Dwarf_Die *die, unsigned file_name, unsigned line_name)
+{
+    Dwarf_Attribute of_file, of_line;
+    Dwarf_Word file = 0, line = 0;
+    Dwarf_Die unit;
+    Dwarf_Files *files = NULL;
+    if (dwarf_formudata(dwarf_attr_integrate(die, file_name, &of_file), &file) ||
+        dwarf_formudata(dwarf_attr_integrate(die, line_name, &of_line), &line) ||
+        dwarf_getsrcfiles(dwarf_cu_die(of_file.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL), &files, NULL))
+        return (Position){0};
+    return (Position){path_of(reader, dwarf_filesrc(files, file, NULL, NULL)), (uint32_t)line, 0};
+}
+
+static void credit_call_site(const Reader *reader, Dwarf_Die *inlined, Routine *routine)
+{
+    const Position site = position_of(reader, inlined, DW_AT_call_file, DW_AT_call_line);
+    Dwarf_Addr base = 0, start = 0, end = 0;
+    for (ptrdiff_t at = 0; site.file && site.line && (at = dwarf_ranges(inlined, at, &base, &start, &end)) > 0;) {
+        for (uint32_t i = routine_find(routine, start); i < routine->instructions->len; i++) {
+            Instruction *instruction = &g_array_index(routine->instructions, Instruction, i);
+            if (instruction->address >= end)
+                break;
+            instruction->file = instruction->is_librarys ? site.file : instruction->file;
+            instruction->line = instruction->is_librarys ? site.line : instruction->line;
+        }
+    }
+}
+
+/* A line such as `v.push_back(x)` may have no code but the library's. Inner calls come later, and so prevail. */
+static void credit_call_sites(const Reader *reader, const Dwarf_Die *function, Routine *routine)
+{
+    g_autoptr(GArray) scopes = g_array_append_vals(g_array_new(false, false, sizeof(Dwarf_Die)), function, 1);
+    for (guint i = 0; i < scopes->len; i++) {
+        Dwarf_Die child;
+        for (int done = dwarf_child(&g_array_index(scopes, Dwarf_Die, i), &child); !done;
+             done = dwarf_siblingof(&child, &child)) {
+            if (dwarf_tag(&child) == DW_TAG_inlined_subroutine)
+                credit_call_site(reader, &child, routine);
+            if (dwarf_tag(&child) == DW_TAG_inlined_subroutine || dwarf_tag(&child) == DW_TAG_lexical_block)
+                g_array_append_val(scopes, child);
+        }
+    }
+}
+
 /* The line of a function's name, which may be above that of its first instruction. */
 static int place_function(Dwarf_Die *die, void *context)
 {
@@ -74,12 +125,13 @@ static int place_function(Dwarf_Die *die, void *context)
     Dwarf_Addr base = 0, start = 0, end = 0;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
         Routine *routine = code_routine_at(reader->code, start);
-        const char *name = routine && routine->address == start ? dwarf_decl_file(die) : NULL;
-        int line = 0;
-        if (name && !dwarf_decl_line(die, &line) && line > 0) {
-            const char *path = path_of(reader, name);
-            routine->is_users = path;
-            routine->at = path ? (Position){path, (uint32_t)line, 0} : routine->at;
+        if (!routine || routine->address != start || start < reader->shadow)
+            continue;
+        const Position name = position_of(reader, die, DW_AT_decl_file, DW_AT_decl_line);
+        routine->is_users = name.line ? name.file != NULL : routine->is_users;
+        if (name.line && name.file) {
+            routine->at = name;
+            credit_call_sites(reader, die, routine);
         }
     }
     return DWARF_CB_OK;
@@ -114,19 +166,32 @@ static void find_end_lines(const MachineCode *code)
     }
 }
 
-/* The linker gives the address 0 to what it has thrown away. */
+static int measure_shadow(Dwarf_Die *die, void *context)
+{
+    Reader *reader = context;
+    Dwarf_Addr base = 0, start = 0, end = 0;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+        reader->shadow = start ? reader->shadow : MAX(reader->shadow, end);
+    return DWARF_CB_OK;
+}
+
 static void read_unit(MachineCode *code, Dwarf_Die *die)
 {
     Dwarf_Attribute attribute;
     g_autoptr(GHashTable) paths = g_hash_table_new(NULL, NULL);
-    Reader reader = {code, die, dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &attribute)), paths};
+    Reader reader = {code, die, dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &attribute)), paths, 0};
+    dwarf_getfuncs(die, measure_shadow, &reader, 0);
     Dwarf_Addr base = 0, start = 0, end = 0;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
         for (guint i = first_territory_from(code, start); start && i < code->territories->len; i++) {
             const Territory *territory = &g_array_index(code->territories, Territory, i);
             if (territory->start >= end)
                 break;
-            if (territory->start == territory->routine->address && !territory->routine->is_users)
+            if (territory->start != territory->routine->address || territory->routine->is_users)
+                continue;
+            if (territory->start < reader.shadow)
+                code->shadowed++;
+            else
                 place_instructions(&reader, territory->routine);
         }
     }

@@ -7,31 +7,17 @@
 #include "format/map_file.h"
 #include "format/run_records.h"
 #include "format/source.h"
-#include "model/file_names.h"
 
-enum { USUAL_DEPTH = 16, USUAL_PATHS = 3 };
+enum { USUAL_PATHS = 3 };
 
 static char *output;
 
-static void warn_of_newer_source(const Unit *unit, const MachineCode *code)
-{
-    for (guint i = 0; i < unit->files->len; i++) {
-        const char *path = g_array_index(unit->files, SourceFile, i).path;
-        if (path != code->path && file_modified_ns(path) > code->modified_ns) {
-            say("%s is newer than %s, so its lines may have moved", file_for_display(path),
-                file_for_display(code->path));
-            return;
-        }
-    }
-}
-
 /* Takes the module's unit. */
-static Profile *profile_of(ModuleCounts *counted, bool is_partial)
+static Profile *profile_of(ModuleCounts *module, bool is_partial)
 {
-    const MachineCode *code = counted->module->code;
-    Unit *unit = g_steal_pointer(&counted->unit);
+    const MachineCode *code = module->module->code;
+    Unit *unit = g_steal_pointer(&module->unit);
     unit_read_sources(unit, NULL);
-    warn_of_newer_source(unit, code);
     map_file_encode(unit);
 
     Profile *profile = profile_new();
@@ -42,7 +28,7 @@ static Profile *profile_of(ModuleCounts *counted, bool is_partial)
     g_array_append_val(build->units, unit->id);
     profile_add_build(profile, build);
     profile_add_unit(profile, unit);
-    g_array_append_vals(profile->counts, counted->counts->data, counted->counts->len);
+    g_array_append_vals(profile->counts, module->counts->data, module->counts->len);
     profile->losses = is_partial ? LOSS_BRANCHES : 0;
     return profile;
 }
@@ -50,11 +36,11 @@ static Profile *profile_of(ModuleCounts *counted, bool is_partial)
 static bool keep_counts(GArray *modules, const char *folder, bool is_partial, GError **error)
 {
     for (guint i = 0; i < modules->len; i++) {
-        ModuleCounts *counted = &g_array_index(modules, ModuleCounts, i);
-        g_autoptr(Profile) profile = profile_of(counted, is_partial);
+        ModuleCounts *module = &g_array_index(modules, ModuleCounts, i);
+        g_autoptr(Profile) profile = profile_of(module, is_partial);
         g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
         const uint64_t id = ((const Build *)builds->pdata[0])->id;
-        module_counts_measure(counted, profile);
+        module_counts_measure(module, profile);
         if (!run_record_add(folder, id, profile, error))
             return false;
     }
@@ -67,8 +53,7 @@ static bool record_branches(Invocation *invocation, GError **error)
     static const RecordSource best_first[] = {SOURCE_LBR, SOURCE_EMULATE, SOURCE_BTS};
     g_auto(Capture) capture = {0};
     g_autofree char *folder = child_choose_folder(output);
-    if (!capture_prepare(&capture, invocation, USUAL_DEPTH, error) ||
-        (invocation->operand_count && !data_create(folder, error)))
+    if (!capture_prepare(&capture, invocation, error) || (invocation->operand_count && !data_create(folder, error)))
         return false;
     g_autoptr(BranchTally) tally = branch_tally_new(capture.modules);
     if (!capture_take(&capture, invocation, branch_tally_sink(tally), best_first, error))
@@ -83,8 +68,10 @@ static bool record_branches(Invocation *invocation, GError **error)
         return false;
     progress_end();
     capture_tell_gaps(&capture);
+    if (rejected && !capture.run)
+        say("some records do not fit the code: check that each binary is the very one that was recorded");
 
-    g_autoptr(GArray) hottest = run_tree_hottest(&tally->runs, length_asked(USUAL_PATHS));
+    g_autoptr(GArray) hottest = run_tree_hottest(&tally->runs, capture.modules, length_asked(USUAL_PATHS));
     const BranchReport report = {&capture.totals, capture.modules, modules,  hottest,
                                  capture.run,     folder,          rejected, is_partial};
     /* A command's standard output is its own. */

@@ -12,7 +12,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-enum { LIVE_SOURCES = SOURCE_FILE, DRAIN_NS = 2000000, MOST_DEPTH = 256, MOST_PROBLEMS_NAMED = 5 };
+enum { LIVE_SOURCES = SOURCE_FILE, DRAIN_NS = 2000000, USUAL_DEPTH = 16, MOST_DEPTH = 256, MOST_PROBLEMS_NAMED = 5 };
 
 static char *source_name, *period_text, *depth_text, *file_name;
 static char **patterns, **binaries;
@@ -35,7 +35,7 @@ static bool shares_base_name(const char *left, const char *right)
 }
 
 /* A copy stands in if it has the same name, or the build id that was recorded. */
-static MachineCode *read_code(const char *path, const char *build_id, void *context G_GNUC_UNUSED, GError **error)
+static MachineCode *read_code(const char *path, const char *build_id, GError **error)
 {
     for (char **copy = binaries; copy && *copy; copy++) {
         g_autofree char *whole = file_resolve(*copy);
@@ -59,9 +59,9 @@ static bool find_program(CodeModules *modules, const char *name, GError **error)
     return true;
 }
 
-bool capture_prepare(Capture *capture, const Invocation *invocation, uint32_t usual_depth, GError **error)
+bool capture_prepare(Capture *capture, const Invocation *invocation, GError **error)
 {
-    *capture = (Capture){.modules = code_modules_new(read_code, NULL), .depth = usual_depth};
+    *capture = (Capture){.modules = code_modules_new(read_code), .depth = USUAL_DEPTH};
     capture->modules->patterns = patterns;
     if (!file_name == !invocation->operand_count)
         return fail(error, "give a command to run, after --, or else a recording, with --from");
@@ -175,30 +175,57 @@ bool capture_take(Capture *capture, const Invocation *invocation, RecordSink sin
     return true;
 }
 
-static void tell_of_modules(const CodeModules *modules)
-{
-    guint problems = 0;
-    for (guint i = 0; i < modules->all->len; i++) {
-        CodeModule *module = modules->all->pdata[i];
-        const MachineCode *code = module->records ? code_of_module(modules, module) : NULL;
-        g_autofree char *records = counted(module->records, "record");
-        if (module->is_kept && module->records && !code && ++problems <= MOST_PROBLEMS_NAMED)
-            say("%s\nIts %s cannot be decoded.%s", module->problem, records,
-                file_name ? " --binary names a copy of the right one." : "");
-        if (code && !code->has_lines)
-            say("%s has no source lines, so its code goes by symbol or address\nBuild with -g, or install its debug "
-                "file.",
-                file_for_display(code->path));
-    }
-    if (problems > MOST_PROBLEMS_NAMED)
-        say("nor can those of %u more binaries; --json lists them", problems - MOST_PROBLEMS_NAMED);
-}
-
 static void tell_count(uint64_t count, const char *before, const char *noun, const char *after)
 {
     g_autofree char *things = counted(count, noun);
     if (count)
         say("%s%s%s", before, things, after);
+}
+
+static const char *source_newer_than(const MachineCode *code)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < code->routines->len; i++) {
+        const Position at = ((const Routine *)code->routines->pdata[i])->at;
+        if (at.line && g_hash_table_add(seen, (void *)at.file) && file_modified_ns(at.file) > code->modified_ns)
+            return at.file;
+    }
+    return NULL;
+}
+
+static void tell_of_lines(const MachineCode *code)
+{
+    const char *binary = file_for_display(code->path), *newer = source_newer_than(code);
+    g_autofree char *functions = counted(code->shadowed, "function");
+    if (code->shadowed)
+        say("%s has no usable lines for %s: those of code that the linker dropped lie over them\n"
+            "Link with -no-pie, or without --gc-sections.",
+            binary, functions);
+    else if (!code->has_lines)
+        say("%s has no source lines, so its code goes by symbol or address\nBuild with -g, or install its debug file.",
+            binary);
+    if (newer)
+        say("%s is newer than %s, so its lines may have moved", file_for_display(newer), binary);
+}
+
+static void tell_of_modules(const CodeModules *modules)
+{
+    guint problems = 0, kept = 0;
+    for (guint i = 0; i < modules->all->len; i++) {
+        CodeModule *module = modules->all->pdata[i];
+        const MachineCode *code = module->records ? code_of_module(modules, module) : NULL;
+        g_autofree char *records = counted(module->records, "record");
+        kept += module->is_kept;
+        if (module->is_kept && module->records && !code && ++problems <= MOST_PROBLEMS_NAMED)
+            say("%s\nIts %s cannot be decoded.%s", module->problem, records,
+                file_name ? " --binary names a copy of the right one." : "");
+        if (code)
+            tell_of_lines(code);
+    }
+    if (problems > MOST_PROBLEMS_NAMED)
+        say("nor can those of %u more binaries; --json lists them", problems - MOST_PROBLEMS_NAMED);
+    if (patterns && !kept)
+        say("--module matches no binary that was loaded");
 }
 
 void capture_tell_gaps(const Capture *capture)

@@ -15,7 +15,7 @@ typedef struct {
 } Capture;
 
 /* Checks the options against the operands, and finds the command's program. */
-bool capture_prepare(Capture *capture, const Invocation *invocation, uint32_t usual_depth, GError **error);
+bool capture_prepare(Capture *capture, const Invocation *invocation, GError **error);
 
 /* Reads the file, or runs the command under the first of the three sources that the options and the machine allow. */
 bool capture_take(Capture *capture, const Invocation *invocation, RecordSink sink, const RecordSource *best_first,

@@ -137,11 +137,9 @@ static bool record_end(const Check *check, const Run *run, const char *program, 
     g_autoptr(GError) problem = NULL;
     if (!run_record_end(check->traces->folder->folder, run, program, &problem))
         say("%s", problem->message);
-    g_autofree char *signal = signal_name(run->status);
-    if (run->ending == ENDED_BY_SIGNAL)
-        say("%s died of %s", program, signal);
-    else if (run->status)
-        say("%s exited with status %u", program, run->status);
+    g_autofree char *ending = ending_text(run->ending == ENDED_BY_SIGNAL, run->status);
+    if (run->status)
+        say("%s %s", program, ending);
     return has_threads_of(check->traces, run) ||
            fail(error, "%s ran no traced code\nBuild with CC=footpath-cc and --footpath-mode=trace.", program);
 }

@@ -4,14 +4,14 @@
 #include "cli/source_lines.h"
 #include "model/file_names.h"
 
-enum { USUAL_DEPTH = 16, USUAL_LEVELS = 16, USUAL_PATHS = 4 };
+enum { USUAL_LEVELS = 16, USUAL_PATHS = 4 };
 
 static char *place, *levels_text;
 
 /* A mistake in the program's own file is found without running it. Another file may be in a library. */
 static bool check_before_running(const CodeModules *modules, SuspectLine suspect, GError **error)
 {
-    g_autoptr(MachineCode) code = modules->program ? modules->read(modules->program, "", modules->context, NULL) : NULL;
+    g_autoptr(MachineCode) code = modules->program ? modules->read(modules->program, "", NULL) : NULL;
     g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
     if (code)
         suspect_line_find(&suspect, code, addresses);
@@ -23,7 +23,7 @@ static bool inspect(Invocation *invocation, GError **error)
     /* Samples miss a line that seldom runs. */
     static const RecordSource best_first[] = {SOURCE_EMULATE, SOURCE_BTS, SOURCE_LBR};
     g_auto(Capture) capture = {0};
-    if (!capture_prepare(&capture, invocation, USUAL_DEPTH, error))
+    if (!capture_prepare(&capture, invocation, error))
         return false;
     unsigned levels = MIN(USUAL_LEVELS, MOST_HISTORY / capture.depth);
     if (!size_option("--pieces", levels_text, 1, MOST_HISTORY / capture.depth, &levels, error))

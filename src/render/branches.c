@@ -88,15 +88,16 @@ static void print_hot_run(const Page *page, const HotRun *run, LineText *text)
 {
     g_autofree char *name = printable(routine_of(run)->short_name), *seen = counted(run->seen, "time");
     g_autoptr(GArray) moves = moves_of(run);
-    fprintf(page->stream, "\n%s~%.1f%% of the instructions: a path in %s%s, seen %s\n", page->strong, 100 * run->share,
-            name, page->plain, seen);
+    fprintf(page->stream, "\n%s~%.1f%% of the instructions: a path in %s%s, sampled %s\n", page->strong,
+            100 * run->share, name, page->plain, seen);
     moves_print(page, moves, text, G_MAXUINT);
 }
 
 void branches_print(const Page *page, const BranchReport *report, LineText *text)
 {
     g_autofree char *source = record_source_text(report->totals),
-                    *ending = report->run ? ending_text(report->run) : NULL;
+                    *ending =
+                        report->run ? ending_text(report->run->ending == ENDED_BY_SIGNAL, report->run->status) : NULL;
     fprintf(page->stream, "%s%s.%s", page->strong, source, page->plain);
     if (ending)
         fprintf(page->stream, " The command %s.", ending);
@@ -114,7 +115,7 @@ void branches_print(const Page *page, const BranchReport *report, LineText *text
     fprintf(page->stream, "\nAdded to %s; footpath cover shows what has not run.\n", folder);
 }
 
-static Json *json_module(const CodeModule *module, const GArray *counted)
+static Json *json_module(const CodeModule *module, const GArray *counts)
 {
     Json *object = json_object_new_object();
     json_set(object, "path", json_text(module->path));
@@ -123,8 +124,8 @@ static Json *json_module(const CodeModule *module, const GArray *counted)
     json_set_number(object, "records", module->records);
     json_set(object, "kept", json_object_new_boolean(module->is_kept));
     json_set(object, "problem", module->problem ? json_text(module->problem) : NULL);
-    for (guint i = 0; i < counted->len; i++) {
-        const ModuleCounts *one = &g_array_index(counted, ModuleCounts, i);
+    for (guint i = 0; i < counts->len; i++) {
+        const ModuleCounts *one = &g_array_index(counts, ModuleCounts, i);
         if (one->module != module)
             continue;
         json_set(object, "functions", json_ratio(one->functions));

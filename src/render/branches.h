@@ -3,6 +3,7 @@
 
 #include "analysis/branches/module_counts.h"
 #include "render/moves.h"
+#include "render/records.h"
 
 typedef struct {
     const RecordTotals *totals;

@@ -22,7 +22,8 @@ static void print_summary(const Page *page, const InspectReport *report)
     const Approaches *approaches = report->approaches;
     const Inspection *inspection = approaches->inspection;
     g_autofree char *source = record_source_text(report->totals),
-                    *ending = report->run ? ending_text(report->run) : NULL;
+                    *ending =
+                        report->run ? ending_text(report->run->ending == ENDED_BY_SIGNAL, report->run->status) : NULL;
     fprintf(page->stream, "%s.%s%s%s\n", source, ending ? " The command " : "", ending ? ending : "",
             ending ? "." : "");
     if (inspection->suspect) {
@@ -30,9 +31,9 @@ static void print_summary(const Page *page, const InspectReport *report)
         g_autofree char *times = counted(inspection->hits, "time");
         const bool is_sampled = report->totals->is_sampled;
         fprintf(page->stream, "%s%s %s%s.%s\n", page->strong, line,
-                inspection->hits ? is_sampled ? "was sampled " : "was reached "
-                : is_sampled     ? "is in no sample, though it may have run"
-                                 : "was never reached",
+                inspection->hits                            ? is_sampled ? "was sampled " : "was reached "
+                : record_totals_are_partial(report->totals) ? "is in no record, though it may have run"
+                                                            : "was never reached",
                 inspection->hits ? times : "", page->plain);
     }
     if (last_move(approaches->death)) {
@@ -40,6 +41,8 @@ static void print_summary(const Page *page, const InspectReport *report)
         fprintf(page->stream, "%sA signal killed process %u%s, which was last seen at %s%s.\n", page->bad,
                 inspection->death.stack.process, page->plain, place,
                 inspection->is_death_a_guess ? ", in one of its threads" : "");
+        if (!inspection->suspect && last_move(approaches->death)->at.line)
+            fprintf(page->stream, "Run it again with --at %s to compare this pass with the earlier ones.\n", place);
     } else if (!inspection->suspect) {
         fputs("No crash was recorded. Name a line with --at FILE:LINE.\n", page->stream);
     }

@@ -3,6 +3,7 @@
 
 #include "analysis/inspection/approaches.h"
 #include "render/moves.h"
+#include "render/records.h"
 
 typedef struct {
     const Approaches *approaches;

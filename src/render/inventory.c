@@ -43,7 +43,7 @@ static void print_builds(const Page *page, const Profile *profile)
     table_finish(page, table, "Builds");
 }
 
-static char *ending_text(const Run *run)
+static char *ending_cell(const Run *run)
 {
     if (run->ending == ENDED_BY_SIGNAL)
         return signal_name(run->status);
@@ -57,7 +57,7 @@ static void print_runs(const Page *page, const Profile *profile)
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = runs->pdata[i];
         table_add(table, (char *[]){short_id(run->id), local_time(run->started_ns), grouped(run->times),
-                                    ending_text(run), printable(*run->label ? run->label : "-"),
+                                    ending_cell(run), printable(*run->label ? run->label : "-"),
                                     printable_within(run->command, WIDEST_COMMAND)});
     }
     table_finish(page, table, "Runs of footpath run");

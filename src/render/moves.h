@@ -1,7 +1,6 @@
 /* Paths through machine code, as the lines that they ran. */
 #pragma once
 
-#include "model/machine/records.h"
 #include "model/machine/trail.h"
 #include "render/json.h"
 #include "render/text.h"
@@ -17,12 +16,3 @@ void moves_print(const Page *page, const GArray *moves, LineText *text, guint mo
 
 Json *json_move(const Move *move);
 Json *json_moves(const GArray *moves);
-
-/* "Emulation, of every branch", for g_free. */
-char *record_source_text(const RecordTotals *totals);
-
-/* "exited with status 3", for g_free. */
-char *ending_text(const Run *run);
-
-/* An object with the totals, and how the run ended unless that is null. */
-Json *json_record_totals(const RecordTotals *totals, const Run *run);

@@ -111,6 +111,12 @@ char *signal_name(uint32_t number)
     return name ? g_strconcat("SIG", name, NULL) : g_strdup_printf("signal %u", number);
 }
 
+char *ending_text(bool is_by_signal, uint32_t status)
+{
+    g_autofree char *name = signal_name(status);
+    return is_by_signal ? g_strconcat("died of ", name, NULL) : g_strdup_printf("exited with status %u", status);
+}
+
 char *short_id(uint64_t id)
 {
     return g_strdup_printf("%08" PRIx64, id >> 32);

@@ -50,6 +50,9 @@ char *local_time(uint64_t ns);
 /* "SIGSEGV" */
 char *signal_name(uint32_t number);
 
+/* "died of SIGSEGV", or "exited with status 3" */
+char *ending_text(bool is_by_signal, uint32_t status);
+
 /* The first digits of an id, as --run takes it. */
 char *short_id(uint64_t id);
 

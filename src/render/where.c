@@ -8,9 +8,8 @@ enum { INNER_FRAMES = 24, OUTER_FRAMES = 8, MOST_DECISIONS = 12 };
 
 char *fate_text(const Process *process, uint32_t signal)
 {
-    g_autofree char *name = signal_name(signal);
     if (process->fate == PROCESS_DIED)
-        return signal ? g_strconcat("died of ", name, NULL) : g_strdup("died");
+        return signal ? ending_text(true, signal) : g_strdup("died");
     return g_strdup(process->fate == PROCESS_RUNNING ? "is running" : "left through exit or exec");
 }
 

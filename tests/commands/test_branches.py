@@ -322,6 +322,96 @@ def test_signals_at_any_moment_cost_no_count(here):
     assert coverage(here)["branches"][11].count(600000) == 5
 
 
+def test_handlers_get_an_aligned_stack_and_may_nest_jump_out_or_repair_a_fault(here):
+    build(here, r"""#include <setjmp.h>
+        #include <signal.h>
+        #include <stdio.h>
+        #include <sys/mman.h>
+        static sigjmp_buf out;
+        static char *page;
+        static void inner(int number) { siglongjmp(out, 1); }
+        static void repair(int number, siginfo_t *information, void *context) {
+            printf("%.1f %d\n", number / 2.0, information->si_addr == page);
+            if (!sigsetjmp(out, 1))
+                raise(SIGUSR1);
+            mprotect(page, 4096, PROT_WRITE);  //=3
+        }
+        static void poke(void) {
+            *page = 1;  //=3
+        }  //=3
+        int main(void) {
+            page = mmap(0, 4096, 0, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            signal(SIGUSR1, inner);
+            sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = repair, .sa_flags = SA_SIGINFO}, 0);
+            for (int i = 0; i < 3; i++) {
+                poke();
+                mprotect(page, 4096, 0);  //=3
+            }
+        }""")
+    for options in ["--period=7", "-o", "sampled"], []:
+        assert here.footpath("branches", "--source=emulate", *options, "./prog").stdout == "5.5 1\n" * 3
+    here.assert_marked_counts()
+    assert here.footpath("cover").stderr == ""
+
+
+def test_a_program_run_from_a_descriptor_still_runs(here):
+    build(here, r"""#include <fcntl.h>
+        #include <stdio.h>
+        int main(int argc, char **argv) {
+            char path[40];
+            sprintf(path, "/proc/self/fd/%d", open("/bin/echo", O_RDONLY | O_CLOEXEC));
+            execl(path, "echo", "hello", NULL);
+        }""")
+    done = here.footpath("branches", "--source=emulate", "./prog")
+    assert done.stdout == "hello\n" and "could not follow 1 program" in done.stderr
+
+
+def test_the_program_goes_on_when_footpath_is_killed(here):
+    build(here, r"""#include <pthread.h>
+        #include <stdio.h>
+        static void *work(void *unused) { return unused; }
+        int main(void) {
+            puts("ready"), fflush(stdout), getchar();
+            pthread_t thread;
+            for (int i = 0; i < 9; i++)
+                pthread_create(&thread, 0, work, 0), pthread_join(thread, 0);
+            printf("%.1f", sqrt(getchar() + 5));
+        }""", "gcc", "-lm")
+    child = here.start("footpath", "branches", "--source=emulate", "./prog", stdin=subprocess.PIPE,
+                       stdout=subprocess.PIPE)
+    assert child.stdout.readline() == b"ready\n"
+    child.kill()
+    child.wait()
+    assert child.communicate(b"\n", timeout=60)[0] == b"2.0"
+
+
+def test_inlined_library_code_counts_for_the_line_that_called_it(here):
+    build(here, """#include <vector>
+        __attribute__((noinline)) void add(std::vector<int> &all, int n) {
+            all.push_back(n);
+        }
+        int main(int argc, char **) {
+            std::vector<int> all;
+            for (int i = 0; i < 4 + argc; i++)
+                add(all, i);
+        }""", "clang++-19", "-O2", name="main.cpp")
+    emulate(here, "./prog")
+    file = coverage(here, "main.cpp")
+    assert file["lines"][3] >= 5 and 3 not in file["branches"]
+
+
+def test_lines_of_dropped_code_are_not_given_to_other_code(here):
+    build(here, "volatile int sink;\nvoid unused(void) {\n" + "sink += 3;\n" * 900 + "}\nint main(void) { sink = 1; }",
+          "gcc", "-ffunction-sections", "-Wl,--gc-sections")
+    assert "--gc-sections" in here.footpath("branches", "--source=emulate", "./prog").stderr
+    assert here.json("cover")["totals"]["lines"]["total"] == 0
+
+
+def test_a_module_pattern_that_matches_nothing_is_named(here):
+    build(here, HOT)
+    assert "--module matches no" in here.footpath("branches", "--source=emulate", "--module=x", "./prog").stderr
+
+
 def test_separate_debug_files_and_none_at_all(here):
     build(here, CONTROL, "gcc", "-O2")
     emulate(here, "-o", "whole", "./prog")

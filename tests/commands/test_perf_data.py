@@ -94,9 +94,10 @@ def subject(here):
 
 def test_bts_gives_exact_counts_until_something_is_lost(subject):
     event = Event(is_bts=True)
-    records = [subject.mapping(event)]
+    records = [event.mapping(7, 0, b"//anon", size=1 << 47), subject.mapping(event)]
     for branch in subject.branches:
         records += [event.branch(7, thread, *branch) for thread in (7, 8)]
+    assert subject.read(event.file(records[1:]))["lower_bound"], "a record with no mapping may be the user's"
     result = subject.read(event.file(records))
     assert not result["lower_bound"] and result["rejected"] == 0 and result["records"] == 2 * len(subject.branches)
     assert [subject.lines()[line] for line in (5, 7, 9, 13)] == [0, 20, 60, 2]

@@ -6,8 +6,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static MachineCode *read_fixture(const char *path G_GNUC_UNUSED, const char *build_id G_GNUC_UNUSED,
-                                 void *context G_GNUC_UNUSED, GError **error)
+static MachineCode *read_fixture(const char *path G_GNUC_UNUSED, const char *build_id G_GNUC_UNUSED, GError **error)
 {
     return binary_read(FIXTURE, "", error);
 }
@@ -26,12 +25,12 @@ static bool read_into(const uint8_t *data, size_t size, CodeModules *modules, Re
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autoptr(CodeModules) modules = code_modules_new(read_fixture, NULL);
+    g_autoptr(CodeModules) modules = code_modules_new(read_fixture);
     g_autoptr(BranchTally) tally = branch_tally_new(modules);
     if (!read_into(data, size, modules, branch_tally_sink(tally)))
         return 0;
     g_array_unref(module_counts_of(tally, true));
-    g_array_unref(run_tree_hottest(&tally->runs, 3));
+    g_array_unref(run_tree_hottest(&tally->runs, modules, 3));
 
     SuspectLine suspect = {.pattern = "words.c", .line = data[size - 1]};
     g_autoptr(Inspection) inspection = inspection_new(modules, &suspect, 4, 4);

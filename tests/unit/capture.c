@@ -73,7 +73,7 @@ static void count_faults(void *context, const BranchStack *stack)
 static void test_rings(void)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autoptr(CodeModules) modules = code_modules_new(NULL, NULL);
+    g_autoptr(CodeModules) modules = code_modules_new(NULL);
     modules->patterns = (char *[]){program, NULL};
     uint64_t own_faults = 0;
     const RecordRequest request = {(char *[]){program, "touch", NULL}, .modules = modules,

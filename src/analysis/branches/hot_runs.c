@@ -12,13 +12,15 @@ typedef struct {
 
 RunTree run_tree_new(void)
 {
-    return (RunTree){.nodes = g_array_set_size(g_array_new(false, true, sizeof(RunNode)), 1)};
+    return (RunTree){.nodes = g_array_set_size(g_array_new(false, true, sizeof(RunNode)), 1),
+                     .work = g_array_new(false, true, sizeof(double))};
 }
 
 void run_tree_clear(RunTree *tree)
 {
     pair_table_clear(&tree->children);
     g_array_unref(tree->nodes);
+    g_array_unref(tree->work);
 }
 
 static uint32_t length_of(const Leg *leg)
@@ -61,6 +63,13 @@ static void count_run(RunNode *node, const BranchStack *stack)
     node->work += scarcity * (double)stack->weight * node->instructions;
 }
 
+static void count_work(GArray *work, const Leg *leg, uint64_t weight)
+{
+    if (leg->module->number >= work->len)
+        g_array_set_size(work, leg->module->number + 1);
+    g_array_index(work, double, leg->module->number) += (double)weight * length_of(leg);
+}
+
 void run_tree_add(RunTree *tree, const BranchStack *stack, const Leg *const *legs)
 {
     int64_t node = NO_RUN;
@@ -69,7 +78,8 @@ void run_tree_add(RunTree *tree, const BranchStack *stack, const Leg *const *leg
         if (leg->is_echo)
             continue;
         const bool is_whole = leg->has_start && leg->is_finished, is_new = i >= stack->known;
-        tree->work += is_whole && is_new ? (double)stack->weight * length_of(leg) : 0;
+        if (is_whole && is_new)
+            count_work(tree->work, leg, stack->weight);
         node = is_whole && node != NO_RUN ? child_of(tree, (uint32_t)node, leg) : NO_RUN;
         if (!ends_run(leg))
             continue;
@@ -89,8 +99,11 @@ static void hot_run_clear(void *run)
     g_ptr_array_unref(((HotRun *)run)->legs);
 }
 
-GArray *run_tree_hottest(const RunTree *tree, guint most)
+GArray *run_tree_hottest(const RunTree *tree, const CodeModules *modules, guint most)
 {
+    double work = 0;
+    for (guint number = 1; number < tree->work->len; number++)
+        work += code_module_numbered(modules, number)->is_kept ? g_array_index(tree->work, double, number) : 0;
     RunNode *nodes = (RunNode *)tree->nodes->data;
     g_autoptr(GPtrArray) ranked = g_ptr_array_new();
     for (guint i = 0; i < tree->nodes->len; i++)
@@ -102,7 +115,7 @@ GArray *run_tree_hottest(const RunTree *tree, guint most)
     g_array_set_clear_func(runs, hot_run_clear);
     for (guint i = 0; i < MIN(ranked->len, most); i++) {
         const RunNode *end = ranked->pdata[i];
-        const HotRun run = {g_ptr_array_new(), end->seen, MIN(end->work / tree->work, 1)};
+        const HotRun run = {g_ptr_array_new(), end->seen, MIN(end->work / work, 1)};
         for (const RunNode *node = end; node != nodes; node = &nodes[node->parent])
             g_ptr_array_insert(run.legs, 0, (void *)node->leg);
         g_array_append_val(runs, run);

@@ -8,7 +8,7 @@
 typedef struct {
     PairTable children;
     GArray *nodes;
-    double work; /* The instructions that the stacks stand for. */
+    GArray *work; /* Of double, by module: the instructions that the stacks stand for. */
 } RunTree;
 
 RunTree run_tree_new(void);
@@ -24,4 +24,4 @@ typedef struct {
 } HotRun;
 
 /* An array of HotRun, hottest first. */
-GArray *run_tree_hottest(const RunTree *tree, guint most);
+GArray *run_tree_hottest(const RunTree *tree, const CodeModules *modules, guint most);

@@ -132,6 +132,8 @@ static inline void life_begin(pthread_mutex_t *life)
 static inline bool life_goes_on(pthread_mutex_t *life)
 {
     const int result = pthread_mutex_trylock(life);
+    if (result == EOWNERDEAD)
+        pthread_mutex_consistent(life);
     if (!result || result == EOWNERDEAD)
         pthread_mutex_unlock(life);
     return result == EBUSY;

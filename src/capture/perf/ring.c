@@ -26,11 +26,18 @@ void perf_ring_close(PerfRing *ring)
     close(ring->descriptor);
 }
 
+/* The kernel tells of a loss with the next record, and there may be none. */
+static bool may_have_overflowed(const PerfRing *ring, uint64_t head)
+{
+    return head - ring->control->data_tail > ring->size / 8 * 7;
+}
+
 /* A record may wrap around the end. Its header cannot, since both are aligned. */
 void perf_ring_drain(PerfRing *ring, PerfStream *stream)
 {
     const uint8_t *data = (const uint8_t *)ring->control + ring->control->data_offset;
     const uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+    stream->totals->lost += may_have_overflowed(ring, head);
     for (uint64_t tail = ring->control->data_tail; tail < head;) {
         const size_t start = tail % ring->size, before_end = ring->size - start;
         const PerfRecord *record = (const PerfRecord *)(data + start);

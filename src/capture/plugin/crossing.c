@@ -26,6 +26,11 @@ void crossing_set_handler(uint64_t signal, uint64_t address)
     handler_filter |= bit_of(address);
 }
 
+uint64_t crossing_handler_of(uint64_t signal)
+{
+    return signal < NSIG ? handlers[signal] : 0;
+}
+
 bool crossing_is_to_handler(uint64_t address)
 {
     for (int signal = 1; handler_filter & bit_of(address) && signal < NSIG; signal++)
@@ -47,6 +52,11 @@ static const Block *keep(Block block)
     const uint64_t number = block_count++;
     return number < MOST_LISTED_BLOCKS ? memcpy(&listed_blocks[number], &block, sizeof block)
                                        : g_memdup2(&block, sizeof block);
+}
+
+const Block *block_without_exits(const Block *block)
+{
+    return keep((Block){.address = block->address, .size = block->size, .start = block->start, .last = block->last});
 }
 
 /* QEMU also lists the start of an instruction that it has left to the next block, because that crosses a page. */

@@ -30,6 +30,9 @@ static inline bool block_is_listed(const Block *block)
 /* It is never freed, since QEMU does not say when it drops a translation. */
 const Block *block_new(const QemuBlock *translation, const Region *region);
 
+/* A copy for one that has faulted, which has taken none of its ways on. */
+const Block *block_without_exits(const Block *block);
+
 static inline bool block_is_kept(const Block *block)
 {
     return address_module(block->start);
@@ -44,6 +47,7 @@ typedef enum {
 
 /* An indirect branch to a signal's handler is taken to be that signal. */
 void crossing_set_handler(uint64_t signal, uint64_t address);
+uint64_t crossing_handler_of(uint64_t signal);
 bool crossing_is_to_handler(uint64_t address);
 
 static inline Crossing crossing_of(const Block *from, const Block *to)

@@ -1,5 +1,6 @@
 /* What QEMU calls: as it loads the plugin, as it translates code, and around the program's system calls. */
 #include "capture/emulation/launch.h"
+#include "capture/plugin/signals.h"
 #include "capture/plugin/tasks.h"
 
 #include <signal.h>
@@ -15,12 +16,6 @@ static struct sigaction qemu_fault_actions[NSIG];
 static _Thread_local struct {
     uint64_t signal, handler;
 } installing;
-
-/* The program's addresses are the plugin's too. */
-static void *pointer_of(uint64_t word)
-{
-    return (void *)word; // NOLINT(performance-no-int-to-ptr)
-}
 
 static void on_fault(int number, siginfo_t *information, void *context)
 {
@@ -55,6 +50,8 @@ static void on_translation(QemuPlugin plugin G_GNUC_UNUSED, QemuBlock *translati
     QemuCallback *callback =
         shared->task == TASK_TALLY && block_is_listed(block) ? tally_listed_block : callbacks[shared->task];
     qemu_plugin_register_vcpu_tb_exec_cb(translation, callback, QEMU_NO_REGISTERS, (void *)block);
+    if (block->after_system_call)
+        qemu_plugin_register_vcpu_tb_exec_cb(translation, signals_find_registers, QEMU_NO_REGISTERS, NULL);
     for (size_t i = 0; shared->task == TASK_WATCH && region.module && i < qemu_plugin_tb_n_insns(translation); i++) {
         QemuInstruction *instruction = qemu_plugin_tb_get_insn(translation, i);
         const CodeAddress address = region_address(&region, qemu_plugin_insn_vaddr(instruction));
@@ -64,11 +61,17 @@ static void on_translation(QemuPlugin plugin G_GNUC_UNUSED, QemuBlock *translati
     }
 }
 
+/* Such a file may be closed on exec, before the next emulator can open it. */
+static bool names_descriptor(const char *path)
+{
+    return g_regex_match_simple("^/(dev|proc/[^/]+)/fd/", path, G_REGEX_RAW, 0);
+}
+
 /* QEMU would run the new program natively. If this returns, it does, or tells the old one why it cannot. */
 static void follow_exec(const char *path, char *const *arguments, char *const *environment)
 {
     g_auto(GStrv) new_arguments = NULL, new_environment = NULL;
-    if (access(path, X_OK) || !life_goes_on(&shared->life))
+    if (access(path, X_OK) || names_descriptor(path) || !life_goes_on(&shared->life))
         return;
     path = g_str_equal(path, "/proc/self/exe") ? qemu_plugin_path_to_binary() : path;
     if (launch_plan(shared, path, arguments, environment, &new_arguments, &new_environment, NULL))
@@ -98,6 +101,8 @@ static void on_system_call(QemuPlugin plugin G_GNUC_UNUSED, unsigned processor G
         installing.signal = first;
         installing.handler = second;
     }
+    if (number == SYS_rt_sigreturn)
+        signals_note_return();
     if (number == SYS_exit)
         thread_end();
     if (number == SYS_exit_group || number == SYS_execve || number == SYS_execveat)
@@ -113,13 +118,19 @@ static void on_return(QemuPlugin plugin G_GNUC_UNUSED, unsigned processor G_GNUC
     if (number == SYS_rt_sigaction && !result && installing.handler)
         crossing_set_handler(installing.signal, *(const uint64_t *)pointer_of(installing.handler));
     if (number == SYS_rt_sigreturn && result != -QEMU_RESTART) {
-        thread_resume();
+        signals_resume();
         thread_record(page, (BranchRecord){NOWHERE, NOWHERE});
     }
     if (number == SYS_execve || number == SYS_execveat) {
         pages_set_ending(page->image, false);
         shared->unfollowed--;
     }
+}
+
+static void begin_process(void)
+{
+    thread_begin_process();
+    thread_page()->suspended = signals_suspended();
 }
 
 static const char *option_named(const char *prefix, int count, char **options)
@@ -138,8 +149,8 @@ int qemu_plugin_install(QemuPlugin plugin, const void *information G_GNUC_UNUSED
         return 0;
     shared->unfollowed--;
     regions_start();
-    thread_begin_process();
-    pthread_atfork(NULL, NULL, thread_begin_process);
+    begin_process();
+    pthread_atfork(NULL, NULL, begin_process);
     qemu_plugin_register_vcpu_tb_trans_cb(plugin, on_translation);
     qemu_plugin_register_vcpu_syscall_cb(plugin, on_system_call);
     qemu_plugin_register_vcpu_syscall_ret_cb(plugin, on_return);

@@ -14,6 +14,12 @@ enum { QEMU_INTERFACE_VERSION = 1, QEMU_NO_REGISTERS = 0 };
 /* The error of a system call that will be made again, once a signal has been handled. */
 enum { QEMU_RESTART = 512 };
 
+/* The program's addresses are the plugin's too. */
+static inline void *pointer_of(uint64_t word)
+{
+    return (void *)word; // NOLINT(performance-no-int-to-ptr)
+}
+
 #pragma GCC visibility push(default)
 
 extern const int qemu_plugin_version;

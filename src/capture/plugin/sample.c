@@ -1,4 +1,5 @@
 /* Does as LBR does: every so many taken branches, in any code, gives the last few. */
+#include "capture/plugin/signals.h"
 #include "capture/plugin/tasks.h"
 
 static void take_sample(ThreadPage *page)
@@ -24,7 +25,7 @@ void sample_block(unsigned processor G_GNUC_UNUSED, void *data)
     self.last = to;
     const Crossing crossing = crossing_of(from, to);
     if (crossing == CROSSING_INTERRUPTED) {
-        thread_interrupt(from);
+        signals_interrupt(from, to);
         thread_record(page, (BranchRecord){NOWHERE, NOWHERE});
     } else if (crossing == CROSSING_TAKEN) {
         thread_record(page, (BranchRecord){from->last, to->start});

@@ -1,4 +1,5 @@
 /* Counts every leg. Only a thread's first crossing between two blocks has to be worked out. */
+#include "capture/plugin/signals.h"
 #include "capture/plugin/tasks.h"
 
 /* Glimpses are at first back to back, and then ever further apart. */
@@ -22,12 +23,12 @@ static uint64_t *counter_of(const Block *from, const Block *to, Crossing crossin
     if (!*known)
         *known =
             (uintptr_t)(block_is_kept(from) ? add_counter(leg, crossing == CROSSING_TAKEN) : &thread_page()->ignored);
-    return (uint64_t *)*known; // NOLINT(performance-no-int-to-ptr): the table holds words.
+    return pointer_of(*known);
 }
 
 static Arrivals *arrivals_at(const Block *block)
 {
-    return (Arrivals *)((uintptr_t)block + self.to_arrivals); // NOLINT(performance-no-int-to-ptr)
+    return pointer_of((uintptr_t)block + self.to_arrivals);
 }
 
 /* It takes the last way unless it has one, and then moves up past those that are rarer. */
@@ -42,11 +43,12 @@ static void remember_arrival(struct Arrival arrival, const Block *to)
     ways[way] = arrival;
 }
 
+/* The way on from a system call is never remembered, so that it is seen to have ended. */
 static void count_crossing(const Block *from, const Block *to, Crossing crossing)
 {
     uint64_t *counter = counter_of(from, to, crossing);
     ++*counter;
-    if (block_is_listed(to))
+    if (block_is_listed(to) && thread_page()->blame == BLAME_RUNNING)
         remember_arrival((struct Arrival){from, counter}, to);
 }
 
@@ -74,7 +76,8 @@ __attribute__((noinline)) static void cross(const Block *from, const Block *to)
     if (crossing != CROSSING_INTERRUPTED)
         count_crossing(from, to, crossing);
     else
-        thread_interrupt(from);
+        signals_interrupt(from, to);
+    page->blame = BLAME_RUNNING;
     if (self.countdown >= 0)
         return;
     if (crossing == CROSSING_INTERRUPTED)

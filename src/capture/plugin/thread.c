@@ -16,14 +16,10 @@ static void forget_counters(void)
 /* The pages are the parent's. */
 void thread_begin_process(void)
 {
-    const SharedPage *parent = self.own;
     image = ++shared->images;
     forget_counters();
     self.own = self.legs = self.stacks = NULL;
     self.told = 0;
-    for (uint32_t i = 0; parent && i < MIN(self.signal_depth, MOST_NESTED_SIGNALS); i++)
-        thread_page()->suspended += self.interrupted[i] && block_is_kept(self.interrupted[i]);
-    thread_page();
 }
 
 ThreadPage *thread_page(void)
@@ -61,21 +57,4 @@ void thread_give_stack(StackKind kind, uint64_t count, uint64_t fresh, CodeAddre
         records[copied++] = (BranchRecord){at, NOWHERE};
     *header = (StackHeader){weight, (uint16_t)kind, (uint16_t)copied, known};
     self.stacks->used += (uint32_t)(sizeof *header + copied * sizeof *records);
-}
-
-/* A handler that leaves by longjmp leaves its entry behind, so the oldest give way. */
-void thread_interrupt(const Block *block)
-{
-    if (block == &no_block)
-        return;
-    self.interrupted[self.signal_depth++ % MOST_NESTED_SIGNALS] = block;
-    thread_page()->suspended += block_is_kept(block);
-}
-
-void thread_resume(void)
-{
-    const Block *block =
-        self.signal_depth ? g_steal_pointer(&self.interrupted[--self.signal_depth % MOST_NESTED_SIGNALS]) : NULL;
-    self.last = block ? block : &no_block;
-    thread_page()->suspended -= block_is_kept(self.last);
 }

@@ -5,8 +5,6 @@
 #include "capture/plugin/pages.h"
 #include "model/pair_table.h"
 
-enum { MOST_NESTED_SIGNALS = 16 };
-
 enum { WAYS = 4 };
 
 /* The blocks that most often lead to one, and their counters. */
@@ -24,11 +22,9 @@ typedef struct {
     uintptr_t to_arrivals; /* How far they lie from their blocks. */
     const Block *last;     /* The block that it is in. */
     int64_t countdown;     /* To its next glimpse, sample or told hit. */
-    PairTable counters;    /* The address of a counter, by the two blocks of a crossing. */
+    PairTable counters; /* The address of a counter, by the two blocks of a crossing; with one, its unfinished copy. */
     SharedPage *own, *legs, *stacks;
     uint64_t told; /* How many glimpses or hits it has given. */
-    const Block *interrupted[MOST_NESTED_SIGNALS];
-    uint32_t signal_depth;
 } EmulatedThread;
 
 extern _Thread_local EmulatedThread self __attribute__((tls_model("initial-exec")));
@@ -49,7 +45,3 @@ static inline void thread_record(ThreadPage *page, BranchRecord record)
 
 /* Gives the ring's last `count` records, of which the last `fresh` are new, and then `at` unless that is NOWHERE. */
 void thread_give_stack(StackKind kind, uint64_t count, uint64_t fresh, CodeAddress at, uint64_t weight);
-
-/* A signal's handler has begun, or has returned. The second restores `last`. */
-void thread_interrupt(const Block *block);
-void thread_resume(void);

@@ -1,4 +1,5 @@
 /* Keeps the last branches of kept code, and gives them at each trigger. */
+#include "capture/plugin/signals.h"
 #include "capture/plugin/tasks.h"
 
 #include <x86intrin.h>
@@ -22,7 +23,7 @@ void watch_block(unsigned processor G_GNUC_UNUSED, void *data)
     self.last = to;
     const Crossing crossing = crossing_of(from, to);
     if (crossing == CROSSING_INTERRUPTED) {
-        thread_interrupt(from);
+        signals_interrupt(from, to);
         record(page, page->at, NOWHERE);
         record(page, NOWHERE, to->start);
     } else if (crossing == CROSSING_TAKEN && (block_is_kept(from) || block_is_kept(to))) {

@@ -14,13 +14,14 @@ typedef enum {
 
 typedef struct {
     uint64_t address;
-    const char *file; /* Null if it has no line, or one in a system header. */
+    const char *file; /* Null if it has no line. */
     uint32_t line;
     int32_t displacement; /* Of a direct target, from the instruction's end. */
     uint8_t length;
     uint8_t transfer;
     bool is_direct;
     bool is_padding;
+    bool is_librarys; /* It is from a system header. Its line, if any, is that of the call that was inlined. */
 } Instruction;
 
 static inline uint64_t instruction_end(const Instruction *instruction)
@@ -95,7 +96,8 @@ typedef struct {
     char *build_id; /* In hexadecimal; empty if it has none. */
     uint64_t modified_ns;
     bool has_lines;
-    GArray *segments; /* The executable ones. */
+    uint32_t shadowed; /* Routines that are left out, because discarded code's lines lie over their own. */
+    GArray *segments;  /* The executable ones. */
     GPtrArray *routines;
     GArray *territories; /* By address. They do not overlap. */
 } MachineCode;

@@ -12,13 +12,12 @@ static void module_free(void *data)
     g_free(module);
 }
 
-CodeModules *code_modules_new(CodeReader *read, void *context)
+CodeModules *code_modules_new(CodeReader *read)
 {
     CodeModules *modules = g_new(CodeModules, 1);
     *modules = (CodeModules){.all = g_ptr_array_new_with_free_func(module_free),
                              .by_version = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                             .read = read,
-                             .context = context};
+                             .read = read};
     return modules;
 }
 
@@ -67,7 +66,7 @@ const MachineCode *code_of_module(const CodeModules *modules, CodeModule *module
 {
     if (module->is_kept && !module->code && !module->problem) {
         g_autoptr(GError) error = NULL;
-        module->code = modules->read(module->path, module->build_id, modules->context, &error);
+        module->code = modules->read(module->path, module->build_id, &error);
         module->problem = error ? g_strdup(error->message) : NULL;
     }
     return module->is_kept ? module->code : NULL;

@@ -14,7 +14,7 @@ typedef struct {
 } CodeModule;
 
 /* Gives the code that was mapped from `path` under that build id, or fails. */
-typedef MachineCode *CodeReader(const char *path, const char *build_id, void *context, GError **error);
+typedef MachineCode *CodeReader(const char *path, const char *build_id, GError **error);
 
 typedef struct {
     GPtrArray *all;         /* Of CodeModule, by number from 1. */
@@ -22,10 +22,9 @@ typedef struct {
     char *const *patterns;  /* Globs for those to keep. If null, all but the system's are, and `program` too. */
     const char *program;    /* Or null. */
     CodeReader *read;
-    void *context;
 } CodeModules;
 
-CodeModules *code_modules_new(CodeReader *read, void *context);
+CodeModules *code_modules_new(CodeReader *read);
 void code_modules_free(CodeModules *modules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CodeModules, code_modules_free)
 

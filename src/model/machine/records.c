@@ -4,6 +4,6 @@ const char *const record_source_names[SOURCE_FILE + 1] = {"lbr", "bts", "emulate
 
 bool record_totals_are_partial(const RecordTotals *totals)
 {
-    return totals->is_sampled || totals->lost || totals->throttles || totals->malformed || totals->unfollowed ||
-           totals->still_running || totals->cut_short;
+    return totals->is_sampled || totals->lost || totals->throttles || totals->malformed || totals->unmapped ||
+           totals->unfollowed || totals->still_running || totals->cut_short;
 }

@@ -1,0 +1,17 @@
+/* The program's signal handlers: what each one interrupts, and where its thread goes on. */
+#pragma once
+
+#include "capture/plugin/crossing.h"
+
+/* For each block that ends in a system call. Every thread makes one before it can take a signal. */
+QemuCallback signals_find_registers;
+
+/* Control has left `from` by no branch, and `to` is about to begin. */
+void signals_interrupt(const Block *from, const Block *to);
+
+/* Before and after rt_sigreturn. The second restores the thread's `last`. */
+void signals_note_return(void);
+void signals_resume(void);
+
+/* How many blocks of kept code the calling thread has still to go on with. */
+uint64_t signals_suspended(void);
