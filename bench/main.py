@@ -9,6 +9,7 @@ from pathlib import Path
 
 import everyday
 import machine
+import optimizing
 from agreement import compare_with_source_coverage
 from costs import measure_timing, rank_a_cache_miss
 from crashes import inspect_crashes
@@ -41,6 +42,15 @@ def libraries(job: Job) -> None:
 
 def traces(job: Job) -> None:
     measure_traces(job.chosen, job.rounds, job.with_peers)
+
+
+def optimize(job: Job) -> None:
+    real = [program for program in job.chosen if program.name != "loops"]
+    optimizing.measure_programs(real, job.rounds, job.with_peers)
+
+
+def kernels(job: Job) -> None:
+    optimizing.measure_kernels(job.rounds)
 
 
 def costs(job: Job) -> None:
@@ -100,7 +110,8 @@ def agreement(job: Job) -> None:
 
 PARTS: dict[str, Callable[[Job], None]] = {
     part.__name__: part
-    for part in (overhead, libraries, traces, emulation, samples, crashes, costs, use, solve, spectra, agreement)
+    for part in (overhead, libraries, traces, optimize, kernels, emulation, samples, crashes, costs, use, solve, spectra,
+                 agreement)
 }
 
 

@@ -71,7 +71,7 @@ target_compile_options(ir PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-Wno
 # the front end.
 file(GLOB_RECURSE pass_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS llvm/*.c)
 file(GLOB front_end_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS llvm/shim/*.cpp)
-list(APPEND pass_sources llvm/shim/loops.cpp llvm/shim/passes.cpp)
+list(APPEND pass_sources llvm/shim/loops.cpp llvm/shim/passes.cpp llvm/shim/transforms.cpp)
 list(REMOVE_ITEM front_end_sources ${ir_sources} ${pass_sources})
 list(REMOVE_ITEM pass_sources ${ir_sources})
 add_library(passes OBJECT ${pass_sources})

@@ -14,7 +14,9 @@ add_executable(fuzz-fixture EXCLUDE_FROM_ALL ../examples/words.c)
 target_compile_options(fuzz-fixture PRIVATE -g -fno-sanitize=all)
 target_link_options(fuzz-fixture PRIVATE -fno-sanitize=all)
 add_executable(single-step oracles/single_step.c)
-set_target_properties(fuzz-fixture single-step PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_executable(scramble oracles/scramble.c)
+target_link_libraries(scramble PRIVATE format)
+set_target_properties(fuzz-fixture single-step scramble PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(fuzz_perf_data OBJECT fuzz/perf_data.c)
 target_link_libraries(fuzz_perf_data PRIVATE capture analysis)
@@ -46,6 +48,7 @@ else()
     set_tests_properties(page PROPERTIES ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 600)
     add_test(NAME exact COMMAND ${FOOTPATH_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check-exact
                                 --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_CURRENT_SOURCE_DIR}/exact)
+    add_test(NAME csmith COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-csmith 12)
     # A trace leaves coroutines out.
     file(GLOB traced_cases exact/*)
     list(FILTER traced_cases EXCLUDE REGEX "/coroutines$")
@@ -56,5 +59,5 @@ endif()
 
 # Not built by default: it is here so that the linters know how to compile these.
 add_library(programs OBJECT EXCLUDE_FROM_ALL ../bench/chase.c ../bench/loops.c ../bench/physics.cpp ../bench/spectrum.c ../bench/threads.c
-                                             ../bench/json_case.c ../bench/lz4_case.c ../examples/words.c)
+                                             ../bench/correlated.c ../bench/json_case.c ../bench/lz4_case.c ../examples/words.c)
 target_include_directories(programs SYSTEM PRIVATE /usr/include/kissfft /usr/include/cjson)

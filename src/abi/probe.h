@@ -107,6 +107,24 @@ PROBE_COLD int64_t footpath_cost_enter(uint64_t metric);
 PROBE_COLD void footpath_cost_charge(const ProbeUnit *unit, uint64_t metric, uint64_t table_offset, uint64_t path,
                                      int64_t carried);
 
+/* A function that a pointer may point to. A list of them ends with one that is all zeros. */
+typedef struct {
+    const void *address;
+    uint64_t id;
+} ProbeCallee;
+
+/* Counters are aligned, so the low bits of their offset can say that a tally is of a call's target. */
+enum { CALLEE_KEY_TAG = 7, CALLEE_KEY_SITE_SHIFT = 40 };
+
+static inline uint64_t callee_key(uint64_t counter_offset, uint64_t site)
+{
+    return site << CALLEE_KEY_SITE_SHIFT | counter_offset | CALLEE_KEY_TAG;
+}
+
+/* The call with this key is about to go to `address`. */
+PROBE_COLD void footpath_count_callee(const ProbeUnit *unit, uint64_t key, const void *address,
+                                      const ProbeCallee *known);
+
 /* Precedes swapcontext and setcontext, which footpath_regain follows. */
 PROBE_EXPORT void footpath_leave_context(void);
 

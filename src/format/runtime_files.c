@@ -48,10 +48,22 @@ static Counts *counts_for(const Recording *recording, const Unit *unit)
     return unit_mode(unit) == MODE_TARGETED ? recording->targeted_counts : recording->counts;
 }
 
+static bool read_callee_tally(const Recording *recording, const Unit *unit, const Tally *tally)
+{
+    const NodeId site = (NodeId)(tally->first >> CALLEE_KEY_SITE_SHIFT);
+    const Function *function = layout_function_at(unit, tally->first - callee_key(0, site));
+    if (!function || site >= function->graph->node_count || !count_is_plausible(tally->count))
+        return false;
+    g_array_append_vals(recording->counts, &(Count){function->key, tally->second, site, COUNT_CALLEE, tally->count}, 1);
+    return true;
+}
+
 /* What a probe costs has been taken out, which can leave a quick path with less than nothing. */
 static bool read_path_tally(const Recording *recording, const Unit *unit, const Tally *tally)
 {
     const uint64_t tag = tally->first % sizeof(uint64_t);
+    if (tag == CALLEE_KEY_TAG)
+        return read_callee_tally(recording, unit, tally);
     const Function *function = layout_function_at(unit, tally->first - tag);
     if (!function || !tag)
         return function && counters_add_path(function, tally->second, tally->count, counts_for(recording, unit));

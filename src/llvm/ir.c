@@ -21,6 +21,14 @@ bool block_is_named(LLVMBasicBlockRef block, const char *prefix)
     return g_str_has_prefix(LLVMGetBasicBlockName(block), prefix);
 }
 
+bool block_has_address(LLVMBasicBlockRef block)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)); use; use = LLVMGetNextUse(use))
+        if (LLVMIsABlockAddress(LLVMGetUser(use)))
+            return true;
+    return false;
+}
+
 bool is_call(LLVMValueRef instruction)
 {
     return LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction);
@@ -84,6 +92,14 @@ LLVMValueRef add_flag_metadata(LLVMValueRef instruction, const char *kind)
     return instruction;
 }
 
+bool remove_metadata(LLVMValueRef instruction, const char *kind)
+{
+    const bool was_there = has_metadata(instruction, kind);
+    if (was_there)
+        LLVMSetMetadata(instruction, metadata_kind(instruction, kind), NULL);
+    return was_there;
+}
+
 static const LLVMAttributeIndex whole_function = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
 
 static void attach(LLVMValueRef owner, LLVMAttributeRef attribute)
@@ -100,11 +116,16 @@ void add_attribute(LLVMValueRef owner, const char *name)
     attach(owner, LLVMCreateEnumAttribute(LLVMGetTypeContext(LLVMTypeOf(owner)), kind, 0));
 }
 
+bool has_attribute(LLVMValueRef owner, const char *name)
+{
+    const unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    return (is_call(owner) ? LLVMGetCallSiteEnumAttribute : LLVMGetEnumAttributeAtIndex)(owner, whole_function, kind);
+}
+
 bool remove_attribute(LLVMValueRef owner, const char *name)
 {
     const unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    const bool was_there =
-        (is_call(owner) ? LLVMGetCallSiteEnumAttribute : LLVMGetEnumAttributeAtIndex)(owner, whole_function, kind);
+    const bool was_there = has_attribute(owner, name);
     (is_call(owner) ? LLVMRemoveCallSiteEnumAttribute : LLVMRemoveEnumAttributeAtIndex)(owner, whole_function, kind);
     return was_there;
 }
@@ -113,6 +134,12 @@ void set_tag(LLVMValueRef owner, const char *key, const char *value)
 {
     attach(owner, LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(owner)), key, (unsigned)strlen(key), value,
                                             (unsigned)strlen(value)));
+}
+
+void remove_tag(LLVMValueRef owner, const char *key)
+{
+    (is_call(owner) ? LLVMRemoveCallSiteStringAttribute : LLVMRemoveStringAttributeAtIndex)(owner, whole_function, key,
+                                                                                            (unsigned)strlen(key));
 }
 
 const char *tag_of(LLVMValueRef owner, const char *key)

@@ -18,6 +18,10 @@
     LLVMValueRef instruction = LLVMGetFirstInstruction(block);                                                         \
     instruction;                                                                                                       \
     instruction = LLVMGetNextInstruction(instruction)
+#define EACH_PHI(phi, block)                                                                                           \
+    LLVMValueRef phi = LLVMGetFirstInstruction(block);                                                                 \
+    LLVMIsAPHINode(phi);                                                                                               \
+    phi = LLVMGetNextInstruction(phi)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
@@ -29,6 +33,7 @@ gboolean ir_edge_equal(const void *left, const void *right);
 
 const char *name_of(LLVMValueRef value);
 bool block_is_named(LLVMBasicBlockRef block, const char *prefix);
+bool block_has_address(LLVMBasicBlockRef block);
 
 /* A call or an invoke. */
 bool is_call(LLVMValueRef instruction);
@@ -61,11 +66,14 @@ bool is_constant_variable(LLVMValueRef global);
 
 bool has_metadata(LLVMValueRef instruction, const char *kind);
 LLVMValueRef add_flag_metadata(LLVMValueRef instruction, const char *kind);
+bool remove_metadata(LLVMValueRef instruction, const char *kind); /* Returns whether it was there. */
 
 /* These take a function or a call. A tag is a string attribute; tag_of gives null if there is none. */
 void add_attribute(LLVMValueRef owner, const char *name);
+bool has_attribute(LLVMValueRef owner, const char *name);
 bool remove_attribute(LLVMValueRef owner, const char *name); /* Returns whether it was there. */
 void set_tag(LLVMValueRef owner, const char *key, const char *value);
+void remove_tag(LLVMValueRef owner, const char *key);
 const char *tag_of(LLVMValueRef owner, const char *key);
 
 /* A volatile or atomic access. */

@@ -3,7 +3,9 @@
 #include "llvm/bitcode.h"
 #include "llvm/context.h"
 #include "llvm/guidance.h"
+#include "llvm/optimize/optimize.h"
 #include "llvm/options.h"
+#include "llvm/probes/callees.h"
 #include "llvm/probes/combine.h"
 #include "llvm/probes/edges.h"
 #include "llvm/probes/fuse.h"
@@ -112,6 +114,11 @@ static void leave_to_linker(const Ir *ir, GHashTable *functions)
     pending.is_deferred = true;
 }
 
+bool hook_wants_probes(void)
+{
+    return options_settings()->mode != MODE_OPTIMIZE;
+}
+
 bool hook_is_deferred(void)
 {
     return pending.is_deferred;
@@ -128,6 +135,20 @@ bool hook_link_traces(LLVMModuleRef module)
     pending.counter_bytes = layout_assign(pending.unit);
     trace_instrument(&ir, pending.unit, functions);
     return true;
+}
+
+void hook_optimize(LLVMModuleRef module, void *analyses)
+{
+    g_auto(Ir) ir = ir_of(module);
+    g_autoptr(Unit) unit = unit_new();
+    g_autoptr(GHashTable) graphs = read_source_graphs(&ir, unit, false);
+    g_autoptr(Guide) guide = guidance_read(module);
+    if (guide)
+        guidance_name_strangers(module, guide, unit, "is compiled as usual");
+    optimize_module(&ir, graphs, guide, analyses);
+    marks_remove_notes(module);
+    if (options_strip_debug_info())
+        LLVMStripModuleDebugInfo(module);
 }
 
 bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
@@ -152,6 +173,8 @@ bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
                                                                        : "gets full probes");
     choose_schemes(module, graphs, guide);
     pending.counter_bytes = layout_assign(pending.unit);
+    if (options_settings()->counts_callees)
+        callees_insert(&ir, graphs);
     insert_probes(&ir, graphs, guide, optimizing);
     g_autoptr(GHashTable) functions = take_functions(graphs);
     marks_remove_notes(module);

@@ -13,6 +13,7 @@ struct Guide {
     Twins *twins;
     GHashTable *by_key; /* Of Record. */
     uint64_t total;
+    double work;
 };
 
 static void record_free(Record *record)
@@ -35,6 +36,9 @@ static void add_steps(Guide *guide, Record *record)
         record->paths += step_is_start(kind) ? record->traffic.steps[node] : 0;
         ended += step_is_end(kind) ? record->traffic.steps[node] : 0;
     }
+    for (EdgeId edge = 0; edge < function->graph->edge_count; edge++)
+        record->work += (double)record->traffic.edges[edge] * function->costs[edge];
+    guide->work += record->work;
     guide->total += record->paths;
     if (ended + 1 + record->paths / MOST_PATHS_FOR_ONE_LOST < record->paths)
         return;
@@ -54,11 +58,12 @@ Guide *guide_new(Profile *profile)
                      call_table_new(),
                      twins_new(project->subjects),
                      g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)record_free),
+                     0,
                      0};
     const GPtrArray *subjects = guide->project->subjects;
     for (guint i = 0; i < subjects->len; i++) {
         const Subject *subject = subjects->pdata[i];
-        Record *record = g_memdup2(&(Record){subject, traffic_of(subject), 0, 0}, sizeof *record);
+        Record *record = g_memdup2(&(Record){subject, traffic_of(subject), 0, 0, 0}, sizeof *record);
         g_hash_table_insert(guide->by_key, (void *)&subject->function->key, record);
         call_table_add(guide->calls, subject->unit);
     }
@@ -80,6 +85,19 @@ void guide_free(Guide *guide)
 uint64_t guide_total(const Guide *guide)
 {
     return guide->total;
+}
+
+double guide_work(const Guide *guide)
+{
+    return guide->work;
+}
+
+GPtrArray *guide_records(const Guide *guide)
+{
+    GPtrArray *records = g_ptr_array_new();
+    for (guint i = 0; i < guide->project->subjects->len; i++)
+        g_ptr_array_add(records, record_of(guide, ((const Subject *)guide->project->subjects->pdata[i])->function));
+    return records;
 }
 
 const Record *guide_find(const Guide *guide, const Function *function)

@@ -13,13 +13,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guide, guide_free)
 /* How many paths ran in all. */
 uint64_t guide_total(const Guide *guide);
 
+/* The instructions that they ran, as a report counts work. */
+double guide_work(const Guide *guide);
+
 /* What is known of a function. */
 typedef struct {
     const Subject *subject;
     Traffic traffic;
     uint64_t paths;        /* That began in it. */
     uint64_t direct_calls; /* That it got by name, from code with probes whose paths nearly all finish. */
+    double work;
 } Record;
+
+/* All of them, in the project's order. The array does not own them. */
+GPtrArray *guide_records(const Guide *guide);
 
 /* The record of the same code, in whatever folder it was built; or null. */
 const Record *guide_find(const Guide *guide, const Function *function);

@@ -56,6 +56,11 @@ uint64_t function_key(const Function *function)
     return XXH3_64bits_withSeed(function->at.file, strlen(function->at.file), function->fingerprint);
 }
 
+uint64_t callee_id(const char *symbol)
+{
+    return source_hash(symbol, strlen(symbol));
+}
+
 uint64_t source_hash(const void *bytes, size_t size)
 {
     return XXH3_64bits(bytes, size);

@@ -130,6 +130,8 @@ typedef struct {
 
 uint64_t source_hash(const void *bytes, size_t size);
 
+uint64_t callee_id(const char *symbol);
+
 /* One increment that stands for several. Each part is a record: `part` gains `amount` for each count of `counter`. */
 typedef struct {
     uint64_t counter, part; /* In words, from the start of the unit's counters. */

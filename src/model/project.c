@@ -15,6 +15,7 @@ static void subject_free(Subject *subject)
     g_array_unref(subject->paths);
     g_array_unref(subject->inherited);
     g_free(subject->edge_counts);
+    g_clear_pointer(&subject->callees, g_array_unref);
     g_free(subject);
 }
 
@@ -56,6 +57,8 @@ static void add_count(Project *project, Subject *subject, const Count *count)
 {
     if (count->kind == COUNT_COLD)
         subject->cold += count->count;
+    else if (count->kind == COUNT_CALLEE)
+        subject->callees = g_array_append_vals(subject->callees ? subject->callees : counts_new(), count, 1);
     else if (!(count->kind == COUNT_EDGE ? add_edge_count : add_path_count)(subject, count))
         project->unreadable += count->count;
     else if (count->kind == COUNT_COST)

@@ -22,6 +22,7 @@ typedef struct {
     const Verdicts *verdicts; /* Or null. */
     bool copies_differ; /* Its units give it different callees or constants, so a proof about one is not about all. */
     uint64_t *edge_counts; /* By edge: what runs in the edges mode add to `paths`. Null if there were none. */
+    Counts *callees;       /* Those of the kind COUNT_CALLEE. Null if there were none. */
     uint64_t cold;         /* Paths that runs in the targeted mode did not tell apart. */
     bool lacks_records;    /* Its counts come from only some of the branches that were taken. */
 } Subject;

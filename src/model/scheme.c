@@ -1,7 +1,5 @@
 #include "model/scheme.h"
 
-const char *const mode_names[MODE_COUNT] = {"paths", "edges", "targeted", "trace", "machine"};
-
 void scheme_clear(Scheme *scheme)
 {
     g_clear_pointer(&scheme->leaks, g_array_unref);

@@ -3,11 +3,16 @@
 
 #include "graph/numbering.h"
 
-/* The values are stored in maps. The last is for code without probes, whose counts come from branch records. */
-typedef enum { MODE_PATHS, MODE_EDGES, MODE_TARGETED, MODE_TRACE, MODE_MACHINE, MODE_COUNT } Mode;
-
-/* As --footpath-mode has them. */
-extern const char *const mode_names[MODE_COUNT];
+/* The values are stored in maps. */
+typedef enum {
+    MODE_PATHS,
+    MODE_EDGES,
+    MODE_TARGETED,
+    MODE_TRACE,
+    MODE_MACHINE, /* Code without probes, whose counts come from branch records. */
+    MODE_COUNT,
+    MODE_OPTIMIZE, /* It records nothing, and so is in no map. */
+} Mode;
 
 typedef struct {
     Mode mode;

@@ -1,10 +1,17 @@
 #include "model/settings.h"
 
-const Settings default_settings = {
-    .metric = METRIC_NONE, .cold_share = 0.05, .cold_limit = 0.0001, .obvious_share = 0.9, .loop_turns = 8};
+const Settings default_settings = {.mode_name = "paths",
+                                   .metric = METRIC_NONE,
+                                   .cold_share = 0.05,
+                                   .cold_limit = 0.0001,
+                                   .obvious_share = 0.9,
+                                   .loop_turns = 8,
+                                   .growth = 0.05};
 
 const char *const metric_names[METRIC_COUNT + 1] = {METRIC_NAMES, "work"};
-static const char *const technique_names[TECHNIQUE_COUNT] = {"cold", "routines", "loops", "placement"};
+const char *const technique_names[TECHNIQUE_COUNT] = {"cold",        "routines",    "loops",      "placement",
+                                                      "superblocks", "hyperblocks", "separation", "constants",
+                                                      "dead-code",   "callees"};
 
 bool choose_name(const char *word, const char *const *names, unsigned count, unsigned *index, GError **error)
 {
@@ -25,6 +32,8 @@ static bool read_techniques(Settings *settings, const char *list, GError **error
         if (!choose_name(*name, technique_names, TECHNIQUE_COUNT, &technique, error))
             return false;
         settings->is_off[technique] = true;
+        g_autofree char *option = g_strconcat("without=", *name, NULL);
+        *(technique < TECHNIQUE_SUPERBLOCKS ? &settings->tuned : &settings->optimized) = g_intern_string(option);
     }
     return true;
 }
@@ -40,9 +49,13 @@ static bool read_number(const char *text, double *number, bool is_percent, GErro
 
 static bool read_tuning(Settings *settings, const char *name, const char *value, GError **error)
 {
-    settings->tuned = g_intern_string(name);
     if (g_str_equal(name, "without"))
         return read_techniques(settings, value, error);
+    if (g_str_equal(name, "growth")) {
+        settings->optimized = "growth";
+        return read_number(value, &settings->growth, true, error);
+    }
+    settings->tuned = g_intern_string(name);
     if (g_str_equal(name, "loop-turns"))
         return read_number(value, &settings->loop_turns, false, error);
     double *share = g_str_equal(name, "cold-share")      ? &settings->cold_share
@@ -52,6 +65,18 @@ static bool read_tuning(Settings *settings, const char *name, const char *value,
     return share ? read_number(value, share, true, error) : fail(error, "there is no such option; see --footpath-help");
 }
 
+static bool read_mode(Settings *settings, const char *name, GError **error)
+{
+    static const char *const names[] = {"paths", "edges", "targeted", "trace", "optimize"};
+    static const Mode modes[G_N_ELEMENTS(names)] = {MODE_PATHS, MODE_EDGES, MODE_TARGETED, MODE_TRACE, MODE_OPTIMIZE};
+    unsigned index = 0;
+    if (!choose_name(name, names, G_N_ELEMENTS(names), &index, error))
+        return false;
+    settings->mode = modes[index];
+    settings->mode_name = names[index];
+    return true;
+}
+
 bool settings_read(Settings *settings, const char *option, GError **error)
 {
     if (g_str_equal(option, "flight-recorder")) {
@@ -59,6 +84,8 @@ bool settings_read(Settings *settings, const char *option, GError **error)
         settings->traced = "flight-recorder";
         return true;
     }
+    if (g_str_equal(option, "callees"))
+        return settings->counts_callees = true;
     g_auto(GStrv) parts = g_strsplit(option, "=", 2);
     if (g_strv_length(parts) < 2 || !*parts[1])
         return fail(error, "it is not an option, or lacks its value; see --footpath-help");
@@ -66,9 +93,7 @@ bool settings_read(Settings *settings, const char *option, GError **error)
     if (g_str_equal(parts[0], "profile")) {
         settings->profile = g_intern_string(parts[1]);
     } else if (g_str_equal(parts[0], "mode")) {
-        if (!choose_name(parts[1], mode_names, MODE_MACHINE, &index, error))
-            return false;
-        settings->mode = (Mode)index;
+        return read_mode(settings, parts[1], error);
     } else if (g_str_equal(parts[0], "cost")) {
         if (!choose_name(parts[1], metric_names, METRIC_COUNT, &index, error))
             return false;
@@ -86,16 +111,21 @@ bool settings_read(Settings *settings, const char *option, GError **error)
 
 bool settings_check(const Settings *settings, GError **error)
 {
-    const bool is_guided = settings->mode == MODE_TARGETED;
+    const bool is_guided = settings->mode == MODE_TARGETED || settings->mode == MODE_OPTIMIZE;
     if (is_guided && !settings->profile)
         return fail(error,
                     "--footpath-mode=%s needs --footpath-profile=DATA\n"
-                    "Record it from a build with --footpath-mode=edges.",
-                    mode_names[settings->mode]);
+                    "Record it from a build with --footpath-mode=%s.",
+                    settings->mode_name, settings->mode == MODE_TARGETED ? "edges" : "paths");
     if (!is_guided && settings->mode != MODE_TRACE && settings->profile)
-        return fail(error, "--footpath-profile: the mode '%s' is not guided by a profile", mode_names[settings->mode]);
+        return fail(error, "--footpath-profile: the mode '%s' is not guided by a profile", settings->mode_name);
     if (settings->tuned && settings->mode != MODE_TARGETED)
         return fail(error, "--footpath-%s needs --footpath-mode=targeted", settings->tuned);
+    if (settings->optimized && settings->mode != MODE_OPTIMIZE)
+        return fail(error, "--footpath-%s needs --footpath-mode=optimize", settings->optimized);
+    if (settings->counts_callees && settings->mode > MODE_TARGETED)
+        return fail(error,
+                    "--footpath-callees is for the build that records a profile, in the mode paths, edges or targeted");
     if (settings->traced && settings->mode != MODE_TRACE)
         return fail(error, "--footpath-%s needs --footpath-mode=trace", settings->traced);
     if (settings->logging == LOG_PATHS && settings->is_flight_recorder)

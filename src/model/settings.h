@@ -6,10 +6,27 @@
 #include "model/scheme.h"
 #include "model/trace/plan.h"
 
-typedef enum { TECHNIQUE_COLD, TECHNIQUE_ROUTINES, TECHNIQUE_LOOPS, TECHNIQUE_PLACEMENT, TECHNIQUE_COUNT } Technique;
+typedef enum {
+    /* Of the targeted mode. */
+    TECHNIQUE_COLD,
+    TECHNIQUE_ROUTINES,
+    TECHNIQUE_LOOPS,
+    TECHNIQUE_PLACEMENT,
+    /* Of the optimize mode. */
+    TECHNIQUE_SUPERBLOCKS,
+    TECHNIQUE_HYPERBLOCKS,
+    TECHNIQUE_SEPARATION,
+    TECHNIQUE_CONSTANTS,
+    TECHNIQUE_DEAD_CODE,
+    TECHNIQUE_CALLEES,
+    TECHNIQUE_COUNT,
+} Technique;
+
+extern const char *const technique_names[TECHNIQUE_COUNT];
 
 typedef struct {
     Mode mode;
+    const char *mode_name;
     const char *profile; /* Interned; or null. */
     Metric metric;       /* METRIC_NONE if no cost is measured. */
 
@@ -23,6 +40,10 @@ typedef struct {
     double obvious_share; /* Of a routine's or a loop's hottest path. */
     double loop_turns;
     const char *tuned; /* An option that only the targeted mode takes; or null. */
+
+    bool counts_callees;
+    double growth;         /* The share of its size that copies may add to a unit. */
+    const char *optimized; /* An option that only the optimize mode takes; or null. */
 } Settings;
 
 extern const Settings default_settings;

@@ -5,14 +5,18 @@
 const GOptionEntry wrapper_options[] = {
     OPTION("include", "GLOB", "Probe only source files that match; system headers too, if they do. May repeat"),
     OPTION("exclude", "GLOB", "Leave source files that match without probes. May repeat"),
-    OPTION("mode", "paths|edges|targeted|trace",
-           "Every path, exactly (the default); only lines and branches; paths for less; or all that happens, in order"),
-    OPTION("profile", "DATA", "The edge or path profile that guides a targeted build, or a trace's probes"),
+    OPTION("mode", "paths|edges|targeted|trace|optimize",
+           "Every path, exactly (the default); only lines and branches; paths for less; all that happens, in order; or "
+           "no probes, and a faster program"),
+    OPTION("profile", "DATA", "The profile that guides a targeted or optimized build, or a trace's probes"),
+    OPTION("callees", NULL, "Also count where calls through pointers go, for an optimized build"),
+    OPTION("growth", "PERCENT", "The most that an optimized build's copies of paths may add to a file's code (5)"),
     OPTION("flight-recorder", NULL, "Keep only the last part of a trace, beside counts of the whole run"),
     OPTION("log", "edges|paths", "What a trace logs: as few edges as it can (the default), or every path's id"),
     OPTION("cost", "time|cache-misses|mispredictions", "Also measure this along each path"),
-    OPTION("without", "cold|routines|loops|placement",
-           "Switch off these techniques of a targeted build; may be a list"),
+    OPTION("without", "cold|routines|loops|placement|superblocks|hyperblocks|separation|constants|dead-code|callees",
+           "Switch off these techniques: the first four are a targeted build's, the rest an optimized one's. May be a "
+           "list"),
     OPTION("cold-share", "PERCENT", "An edge may be cold below this share of its branch (5)"),
     OPTION("cold-limit", "PERCENT", "An edge may be cold up to this share of all paths (0.01)"),
     OPTION("obvious-share", "PERCENT", "A routine or loop is obvious if its usual path has this share (90)"),
@@ -26,5 +30,6 @@ const GOptionEntry wrapper_options[] = {
 const char wrapper_summary[] = "Take every argument that clang takes, and build programs that count their paths";
 
 const char wrapper_details[] =
-    "A GLOB matches a whole path, its tail after a slash, or a folder above the file.\n\n"
+    "A GLOB matches a whole path, its tail after a slash, or a folder above the file.\n"
+    "-Rpass=footpath says what an optimized build has changed, and -Rpass-missed=footpath what it has not.\n\n"
     "Example:\n  make CC=footpath-cc CXX=footpath-c++ CFLAGS='-O2 --footpath-exclude=third_party'\n";

@@ -223,13 +223,15 @@ static LLVMValueRef is_deep(const Lowerer *lowerer)
     return LLVMBuildIsNotNull(ir->builder, depth, "");
 }
 
-static void lower_cost(const Ir *ir, LLVMValueRef call, Placeholder kind)
+static void lower_to_runtime(const Ir *ir, LLVMValueRef call, Placeholder kind)
 {
     LLVMValueRef arguments[5] = {unit_global(ir->module)};
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
         arguments[i + 1] = LLVMGetOperand(call, i);
     if (kind == PLACEHOLDER_COST_ENTER)
         LLVMReplaceAllUsesWith(call, ask_runtime(ir, "footpath_cost_enter", ir->word, arguments + 1, 1));
+    else if (kind == PLACEHOLDER_CALLEE)
+        call_runtime(ir, "footpath_count_callee", arguments, 1 + LLVMGetNumArgOperands(call));
     else
         call_runtime(ir, "footpath_cost_charge", arguments, G_N_ELEMENTS(arguments));
 }
@@ -244,8 +246,8 @@ static void lower_placeholder(const Lowerer *lowerer, LLVMValueRef call, Placeho
         lower_token(lowerer->ir, call, kind, lowerer->cursor, lowerer->frame);
     } else if (kind == PLACEHOLDER_IS_DEEP) {
         LLVMReplaceAllUsesWith(call, is_deep(lowerer));
-    } else if (kind == PLACEHOLDER_COST_ENTER || kind == PLACEHOLDER_COST_CHARGE) {
-        lower_cost(lowerer->ir, call, kind);
+    } else if (kind == PLACEHOLDER_COST_ENTER || kind == PLACEHOLDER_COST_CHARGE || kind == PLACEHOLDER_CALLEE) {
+        lower_to_runtime(lowerer->ir, call, kind);
     } else if (kind == PLACEHOLDER_SWITCH_BACK && lowerer->frame) {
         regain(lowerer, lowerer->plan->cell_count);
     } else if (kind == PLACEHOLDER_REGAIN && lowerer->frame) {

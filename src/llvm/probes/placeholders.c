@@ -4,11 +4,11 @@
 #define PREFIX "llvm.footpath."
 static const char *const names[PLACEHOLDER_NONE] = {
     PREFIX "entry",       PREFIX "mark",    PREFIX "count",      PREFIX "hash",        PREFIX "regain",
-    PREFIX "switch_back", PREFIX "is_deep", PREFIX "cost_enter", PREFIX "cost_charge", PREFIX "candidate",
-    PREFIX "resumed",     PREFIX "byte",    PREFIX "word",       PREFIX "repeat",      PREFIX "turns",
-    PREFIX "note",        PREFIX "enter",   PREFIX "leave",      PREFIX "depth",       PREFIX "strays",
-    PREFIX "goes_on",     PREFIX "place",   PREFIX "release",    PREFIX "acquire",     PREFIX "save",
-    PREFIX "reload",      PREFIX "aside",
+    PREFIX "switch_back", PREFIX "is_deep", PREFIX "cost_enter", PREFIX "cost_charge", PREFIX "callee",
+    PREFIX "candidate",   PREFIX "resumed", PREFIX "byte",       PREFIX "word",        PREFIX "repeat",
+    PREFIX "turns",       PREFIX "note",    PREFIX "enter",      PREFIX "leave",       PREFIX "depth",
+    PREFIX "strays",      PREFIX "goes_on", PREFIX "place",      PREFIX "release",     PREFIX "acquire",
+    PREFIX "save",        PREFIX "reload",  PREFIX "aside",
 };
 
 static const char probed[] = "footpath-probed";

@@ -21,6 +21,7 @@ typedef enum {
     PLACEHOLDER_IS_DEEP,     /* Returns whether the stack of frames is deep. */
     PLACEHOLDER_COST_ENTER,  /* As footpath_cost_enter. */
     PLACEHOLDER_COST_CHARGE, /* As footpath_cost_charge, without its first argument. */
+    PLACEHOLDER_CALLEE,      /* The same for footpath_count_callee. */
 
     /* A trace's. The first two are gone once its probes have been placed. */
     PLACEHOLDER_CANDIDATE, /* Edge 1 out of node 0 is taken here, about as often as the double 2 says. */

@@ -52,6 +52,10 @@ bool hook_insert_probes(LLVMModuleRef module, bool optimizing);
 bool hook_promote_counts(LLVMValueRef function, void *analyses);
 bool hook_lower_probes(LLVMModuleRef module, bool optimizing);
 
+/* If not, the only pass is the second. Its `analyses` are for functions, and null at -O0. */
+bool hook_wants_probes(void);
+void hook_optimize(LLVMModuleRef module, void *analyses);
+
 /* Whether the first pass has left the module to the linker, so that nothing may optimise it yet. */
 bool hook_is_deferred(void);
 

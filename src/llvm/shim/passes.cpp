@@ -33,6 +33,21 @@ struct ProbePass : PassInfoMixin<ProbePass> {
     bool optimizing;
 };
 
+struct OptimizePathsPass : PassInfoMixin<OptimizePathsPass> {
+    explicit OptimizePathsPass(OptimizationLevel level) : optimizing(level != OptimizationLevel::O0) {}
+
+    PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) const
+    {
+        FunctionAnalysisManager &inner = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+        hook_optimize(wrap(&module), optimizing ? &inner : nullptr);
+        return PreservedAnalyses::none();
+    }
+
+    static bool isRequired() { return true; }
+
+    bool optimizing;
+};
+
 struct PromoteCountsPass : PassInfoMixin<PromoteCountsPass> {
     static PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses)
     {
@@ -71,6 +86,11 @@ struct LinkTracesPass : PassInfoMixin<LinkTracesPass> {
 
 void register_passes(PassBuilder &builder)
 {
+    if (!hook_wants_probes()) {
+        builder.registerPipelineStartEPCallback(
+            [](ModulePassManager &passes, OptimizationLevel level) { passes.addPass(OptimizePathsPass(level)); });
+        return;
+    }
     if (PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks())
         callbacks->registerShouldRunOptionalPassCallback([](StringRef, const Any &) { return !hook_is_deferred(); });
     builder.registerFullLinkTimeOptimizationEarlyEPCallback(

@@ -24,6 +24,12 @@ struct Vertex {
     NodeId id;                  /* Its index in the sketch. */
 };
 
+static inline bool vertex_calls_pointer(const Vertex *vertex)
+{
+    return vertex->step.kind == STEP_CALL && is_real_call(vertex->anchor) &&
+           !LLVMIsAConstant(LLVMGetCalledValue(vertex->anchor));
+}
+
 /* An array of Vertex. The entry is the first. */
 typedef GPtrArray Sketch;
 

@@ -1,0 +1,77 @@
+/* A function that is being optimised: its blocks, and the routes that the profile took through them. */
+#pragma once
+
+#include "graph/dominators.h"
+#include "graph/unfolding.h"
+#include "model/map.h"
+#include "model/settings.h"
+#include "llvm/ir.h"
+#include "llvm/shim/transforms.h"
+
+/* What a block shares with its copies. */
+typedef struct {
+    bool is_counted;          /* The routes say which way its branch went. */
+    const Decision *decision; /* Or null. */
+} Origin;
+
+typedef struct {
+    const Ir *ir;
+    LLVMValueRef function;
+    GPtrArray *all_origins;
+    GHashTable *origins; /* By block. */
+    double worth;        /* The share of the whole program's work that one unit of price is. */
+    int64_t *budget;     /* The instructions that its unit may still grow by. */
+
+    /* Nodes are the blocks that can be reached, in reverse postorder. No two edges join the same two. */
+    Graph *graph, *reversed;
+    Dominators *dominators;
+    LLVMBasicBlockRef *blocks;
+    GHashTable *nodes; /* By block, plus 1. */
+    GArray *routes;
+    double *runs, *flows; /* By node, and by edge. */
+} Body;
+
+/* It has no routes yet. */
+Body *body_new(const Ir *ir, LLVMValueRef function);
+void body_free(Body *body);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Body, body_free)
+
+/* Reads the blocks again. The nodes of `routes`, which may be its own, are indexes into `blocks`, which may be too. */
+void body_refresh(Body *body, const GArray *routes, const LLVMBasicBlockRef *blocks);
+
+/* NO_NODE for a block that cannot be reached. */
+NodeId body_node(const Body *body, LLVMBasicBlockRef block);
+NodeId body_node_of(const Body *body, LLVMValueRef instruction);
+Origin *body_origin(const Body *body, NodeId node);
+LLVMValueRef body_terminator(const Body *body, NodeId node);
+
+/* NO_EDGE if there is none. */
+EdgeId body_edge(const Body *body, NodeId from, NodeId to);
+
+static inline bool edge_goes_back(Edge edge)
+{
+    return edge.to <= edge.from;
+}
+
+bool body_is_loop_head(const Body *body, NodeId node);
+
+/* Flags the nodes of the innermost loop around one, for g_free. Null if it is in none. */
+bool *body_loop_around(const Body *body, NodeId node);
+
+/* Flags the nodes on entering which a value may still be needed, other than by their phis. For g_free. */
+bool *body_liveness(const Body *body, LLVMValueRef value);
+
+/* Visits the hottest copy of each hot block, hottest first. The visitor may transform the body. */
+typedef void HotVisitor(Body *body, NodeId node);
+void body_visit_hot(Body *body, HotVisitor *visit);
+
+/* Whether a graph has a loop with more than one entry. */
+bool graph_is_tangled(const Graph *graph);
+
+/* What a phi takes from a block. */
+LLVMValueRef phi_value_from(LLVMValueRef phi, LLVMBasicBlockRef block);
+
+/* Fails the compilation unless LLVM's verifier passes the function. */
+void body_verify(const Body *body, Technique technique);
+
+void remark(LLVMValueRef instruction, Technique technique, bool was_made, const char *format, ...) G_GNUC_PRINTF(4, 5);

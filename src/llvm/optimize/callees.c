@@ -1,0 +1,84 @@
+#include "llvm/optimize/callees.h"
+
+#include "llvm/options.h"
+#include "llvm/source/idioms.h"
+
+#define SITE_TAG "footpath-site"
+
+/* As in LLVM's own promotion. */
+enum { MOST_PROMOTED = 3 };
+#define LEAST_SHARE_OF_REST 0.3
+
+void callees_tag_calls(const SourceGraph *source)
+{
+    for (NodeId node = 0; node < source->function->graph->node_count; node++) {
+        const Vertex *vertex = source->vertices[node];
+        if (!vertex_calls_pointer(vertex))
+            continue;
+        g_autofree char *site = g_strdup_printf("%u", source->function->steps[node].site);
+        set_tag(vertex->anchor, SITE_TAG, site);
+    }
+}
+
+GHashTable *callees_of(LLVMModuleRef module)
+{
+    GHashTable *callees = g_hash_table_new(NULL, NULL);
+    for (EACH_FUNCTION(function, module))
+        if (!LLVMIsDeclaration(function))
+            g_hash_table_insert(callees, GSIZE_TO_POINTER(callee_id(name_of(function))), function);
+    return callees;
+}
+
+static int commonest_first(const void *left, const void *right)
+{
+    return COMPARE(((const Count *)right)->count, ((const Count *)left)->count);
+}
+
+static Counts *targets_at(const Subject *subject, NodeId site)
+{
+    Counts *targets = counts_new();
+    for (guint i = 0; subject->callees && i < subject->callees->len; i++)
+        if (g_array_index(subject->callees, Count, i).site == site)
+            g_array_append_val(targets, g_array_index(subject->callees, Count, i));
+    g_array_sort(targets, commonest_first);
+    return targets;
+}
+
+static void promote(LLVMValueRef call, const Counts *targets, GHashTable *callees)
+{
+    uint64_t total = 0;
+    for (guint i = 0; i < targets->len; i++)
+        total += g_array_index(targets, Count, i).count;
+    uint64_t rest = total;
+    for (guint i = 0, promoted = 0; i < targets->len && promoted < MOST_PROMOTED; i++) {
+        const Count *target = &g_array_index(targets, Count, i);
+        LLVMValueRef callee = g_hash_table_lookup(callees, GSIZE_TO_POINTER(target->path));
+        if (!callee || (double)target->count < LEAST_SHARE_OF_REST * (double)rest ||
+            !shim_promote_call(call, callee, target->count, rest))
+            continue;
+        remark(call, TECHNIQUE_CALLEES, true, "%.0f%% of these calls go to %s, which is now called directly",
+               100 * (double)target->count / (double)total, source_name(name_of(callee), false));
+        rest -= target->count;
+        promoted++;
+    }
+    if (rest == total)
+        remark(call, TECHNIQUE_CALLEES, false, "this hot call stays indirect: %s",
+               total ? "none of this file's functions gets 30% of the calls" : "train with --footpath-callees");
+}
+
+void callees_promote(LLVMValueRef function, const Record *record, GHashTable *callees, Thresholds thresholds)
+{
+    g_autoptr(GPtrArray) calls = calls_in(function);
+    for (guint i = 0; i < calls->len; i++) {
+        LLVMValueRef call = calls->pdata[i];
+        const char *tag = tag_of(call, SITE_TAG);
+        if (!tag)
+            continue;
+        const NodeId site = (NodeId)strtoul(tag, NULL, 10);
+        g_autoptr(GArray) targets = targets_at(record->subject, site);
+        remove_tag(call, SITE_TAG);
+        if (!options_settings()->is_off[TECHNIQUE_CALLEES] && !callee_of(call) && !has_attribute(function, "optsize") &&
+            record->traffic.steps[site] > thresholds.cold)
+            promote(call, targets, callees);
+    }
+}

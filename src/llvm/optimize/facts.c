@@ -1,0 +1,182 @@
+#include "llvm/optimize/facts.h"
+
+#include "llvm/optimize/prices.h"
+
+enum { DEEPEST = 6, MOST_OPERANDS = 3 };
+
+Watch watch_new(const Body *body)
+{
+    return (Watch){body, g_ptr_array_new(), g_ptr_array_new_with_free_func(g_free)};
+}
+
+void watch_clear(Watch *watch)
+{
+    g_ptr_array_unref(watch->values);
+    g_ptr_array_unref(watch->liveness);
+}
+
+/* Following one would unroll its loop. */
+static bool is_counter(const Body *body, LLVMValueRef value)
+{
+    for (unsigned i = 0; LLVMIsAPHINode(value) && i < LLVMCountIncoming(value); i++) {
+        LLVMValueRef next = LLVMGetIncomingValue(value, i);
+        if (body_node(body, LLVMGetIncomingBlock(value, i)) >= body_node_of(body, value) &&
+            (LLVMIsABinaryOperator(next) || LLVMIsAGetElementPtrInst(next)) && opcode_of(next) != LLVMXor)
+            return true;
+    }
+    return false;
+}
+
+void watch_add(Watch *watch, LLVMValueRef value)
+{
+    if ((!LLVMIsAInstruction(value) && !LLVMIsAArgument(value)) || watch->values->len == MOST_WATCHED ||
+        g_ptr_array_find(watch->values, value, NULL) || is_counter(watch->body, value))
+        return;
+    g_ptr_array_add(watch->values, value);
+    g_ptr_array_add(watch->liveness, body_liveness(watch->body, value));
+}
+
+bool is_plain_constant(LLVMValueRef value)
+{
+    return LLVMIsAConstantInt(value) || LLVMIsAConstantFP(value) || LLVMIsAConstantPointerNull(value) ||
+           LLVMIsAFunction(value);
+}
+
+static LLVMValueRef compare(const Facts *facts, LLVMValueRef comparison, LLVMValueRef other)
+{
+    const LLVMIntPredicate asked = LLVMGetICmpPredicate(comparison);
+    for (const Fact *fact = facts->all; fact < facts->all + facts->count; fact++) {
+        if (fact->value != LLVMGetOperand(comparison, 0))
+            continue;
+        const bool holds = shim_implies((LLVMIntPredicate)fact->relation, fact->other, asked, other);
+        if (holds || shim_implies((LLVMIntPredicate)fact->relation, fact->other, shim_opposite(asked), other))
+            return LLVMConstInt(LLVMTypeOf(comparison), holds, false);
+    }
+    return NULL;
+}
+
+static LLVMValueRef evaluate(const Facts *facts, LLVMValueRef value, unsigned depth);
+
+static LLVMValueRef simplify(const Facts *facts, LLVMValueRef instruction, unsigned depth)
+{
+    if (depth == DEEPEST || !is_arithmetic(instruction))
+        return NULL;
+    LLVMValueRef operands[MOST_OPERANDS] = {0};
+    bool knows_more = false;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i), known = evaluate(facts, operand, depth + 1);
+        operands[i] = known ? known : operand;
+        knows_more |= operands[i] != operand;
+    }
+    LLVMValueRef result = knows_more ? shim_simplify(instruction, operands) : NULL;
+    return !result && LLVMIsAICmpInst(instruction) ? compare(facts, instruction, operands[1]) : result;
+}
+
+static LLVMValueRef evaluate(const Facts *facts, LLVMValueRef value, unsigned depth)
+{
+    if (is_plain_constant(value))
+        return value;
+    for (const Fact *fact = facts->all; fact < facts->all + facts->count; fact++)
+        if (fact->value == value && fact->relation == LLVMIntEQ && is_plain_constant(fact->other))
+            return fact->other;
+    LLVMValueRef result = facts->count ? simplify(facts, value, depth) : NULL;
+    return result && is_plain_constant(result) ? result : NULL;
+}
+
+LLVMValueRef facts_evaluate(const Facts *facts, LLVMValueRef value)
+{
+    return evaluate(facts, value, 0);
+}
+
+LLVMValueRef facts_simplify(const Facts *facts, LLVMValueRef instruction)
+{
+    return simplify(facts, instruction, 0);
+}
+
+static LLVMValueRef case_value(LLVMValueRef choice, unsigned successor)
+{
+    return LLVMGetOperand(choice, 2 * successor);
+}
+
+LLVMBasicBlockRef facts_decide(const Facts *facts, LLVMValueRef terminator)
+{
+    const bool is_switch = LLVMIsASwitchInst(terminator);
+    if (!is_switch && !(LLVMIsABranchInst(terminator) && LLVMIsConditional(terminator)))
+        return NULL;
+    LLVMValueRef known =
+        facts_evaluate(facts, is_switch ? LLVMGetOperand(terminator, 0) : LLVMGetCondition(terminator));
+    if (!known || !is_switch)
+        return known ? LLVMGetSuccessor(terminator, LLVMIsNull(known) ? 1 : 0) : NULL;
+    unsigned successor = LLVMGetNumSuccessors(terminator) - 1;
+    while (successor && case_value(terminator, successor) != known)
+        successor--;
+    return LLVMGetSuccessor(terminator, successor);
+}
+
+static void add_fact(Facts *facts, Fact fact)
+{
+    for (size_t i = 0; i < facts->count; i++)
+        if (!memcmp(&facts->all[i], &fact, sizeof fact))
+            return;
+    if (facts->count < MOST_FACTS)
+        facts->all[facts->count++] = fact;
+}
+
+static void learn_from_switch(Facts *facts, LLVMValueRef choice, LLVMBasicBlockRef to)
+{
+    unsigned ways = 0, last = 0;
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(choice); i++) {
+        ways += LLVMGetSuccessor(choice, i) == to;
+        last = LLVMGetSuccessor(choice, i) == to ? i : last;
+    }
+    if (ways == 1 && last)
+        add_fact(facts, (Fact){LLVMGetOperand(choice, 0), case_value(choice, last), LLVMIntEQ});
+}
+
+static void learn(Facts *facts, const Body *body, Edge edge)
+{
+    LLVMValueRef terminator = body_terminator(body, edge.from);
+    if (facts_decide(facts, terminator))
+        return;
+    if (LLVMIsASwitchInst(terminator))
+        learn_from_switch(facts, terminator, body->blocks[edge.to]);
+    if (!LLVMIsABranchInst(terminator) || graph_out_degree(body->graph, edge.from) != 2)
+        return;
+    LLVMValueRef condition = LLVMGetCondition(terminator);
+    const bool holds = LLVMGetSuccessor(terminator, 0) == body->blocks[edge.to];
+    if (LLVMIsAICmpInst(condition)) {
+        const LLVMIntPredicate asked = LLVMGetICmpPredicate(condition);
+        add_fact(facts, (Fact){LLVMGetOperand(condition, 0), LLVMGetOperand(condition, 1),
+                               holds ? asked : shim_opposite(asked)});
+    }
+    add_fact(facts, (Fact){condition, LLVMConstInt(body->ir->flag, holds, false), LLVMIntEQ});
+}
+
+/* A value is dead on entering its own block, so no fact outlives the value that it was learnt of. */
+static bool lasts_into(const Watch *watch, LLVMValueRef value, NodeId node)
+{
+    guint index = 0;
+    return is_plain_constant(value) ||
+           (g_ptr_array_find(watch->values, value, &index) && ((const bool *)watch->liveness->pdata[index])[node]);
+}
+
+Facts facts_across(const Watch *watch, const Facts *facts, Edge edge)
+{
+    const Body *body = watch->body;
+    Facts before = *facts, after = {0};
+    learn(&before, body, edge);
+    for (guint i = 0; i < watch->values->len; i++) {
+        LLVMValueRef value = watch->values->pdata[i];
+        const bool is_merged = LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == body->blocks[edge.to];
+        if (!is_merged && !((const bool *)watch->liveness->pdata[i])[edge.to])
+            continue;
+        LLVMValueRef source = is_merged ? phi_value_from(value, body->blocks[edge.from]) : value;
+        LLVMValueRef known = facts_evaluate(&before, source);
+        if (known)
+            add_fact(&after, (Fact){value, known, LLVMIntEQ});
+        for (const Fact *fact = before.all; !known && fact < before.all + before.count; fact++)
+            if (fact->value == source && lasts_into(watch, fact->other, edge.to))
+                add_fact(&after, (Fact){value, fact->other, fact->relation});
+    }
+    return after;
+}

@@ -1,0 +1,118 @@
+#include "llvm/optimize/optimize.h"
+
+#include "llvm/optimize/callees.h"
+#include "llvm/optimize/prices.h"
+#include "llvm/optimize/routes.h"
+#include "llvm/optimize/transforms.h"
+#include "llvm/optimize/weights.h"
+#include "llvm/options.h"
+#include "llvm/source/idioms.h"
+
+/* The budget of a smaller unit is that of one with so many instructions. */
+enum { SMALLEST_UNIT = 5000 };
+
+#define LEAST_SHARE 0.001
+
+typedef struct {
+    Body *body;
+    const Record *record;
+} Job;
+
+static int hottest_first(const void *left, const void *right)
+{
+    return COMPARE(((const Job *)right)->record->work, ((const Job *)left)->record->work);
+}
+
+static int64_t budget_of(LLVMModuleRef module)
+{
+    uint64_t size = 0;
+    for (EACH_FUNCTION(function, module))
+        for (EACH_BLOCK(block, function))
+            size += size_of_block(block);
+    /* About half of them only move variables to and from the stack. */
+    return (int64_t)(options_settings()->growth * (double)MAX(size / 2, SMALLEST_UNIT));
+}
+
+/* Null if it may be transformed. */
+static const char *reason_to_leave(LLVMValueRef function)
+{
+    g_autoptr(GPtrArray) calls = calls_in(function);
+    for (guint i = 0; i < calls->len; i++)
+        if (returns_twice(calls->pdata[i]))
+            return "it makes a call that may return twice";
+    if (is_coroutine(function))
+        return "it is a coroutine";
+    if (has_attribute(function, "optnone") || has_attribute(function, "optsize"))
+        return "it is not compiled for speed";
+    if (has_attribute(function, "sanitize_address") || has_attribute(function, "sanitize_memory") ||
+        has_attribute(function, "sanitize_thread"))
+        return "it is sanitized";
+    return NULL;
+}
+
+static void transform(Body *body, double share, void *analyses)
+{
+    static const struct {
+        Technique technique;
+        HotVisitor *visit;
+    } transforms[] = {
+        {TECHNIQUE_HYPERBLOCKS, form_hyperblock},   {TECHNIQUE_SEPARATION, separate_paths},
+        {TECHNIQUE_CONSTANTS, propagate_constants}, {TECHNIQUE_DEAD_CODE, isolate_dead_code},
+        {TECHNIQUE_SUPERBLOCKS, form_superblock},
+    };
+    const char *reason = reason_to_leave(body->function);
+    if (reason) {
+        g_autofree char *message =
+            g_strdup_printf("%s gets only branch weights: %s", source_name(name_of(body->function), false), reason);
+        shim_remark(body_terminator(body, 0), "footpath", false, message);
+        return;
+    }
+    shim_make_ssa(body->function, analyses);
+    double price = 1;
+    for (NodeId node = 0; node < body->graph->node_count; node++)
+        price += body->runs[node] * price_of_block(body->blocks[node]);
+    body->worth = share / price;
+    for (size_t i = 0; i < G_N_ELEMENTS(transforms); i++)
+        if (!options_settings()->is_off[transforms[i].technique])
+            body_visit_hot(body, transforms[i].visit);
+}
+
+static GArray *read_jobs(const Ir *ir, GHashTable *graphs, const Guide *guide)
+{
+    GArray *jobs = g_array_new(false, false, sizeof(Job));
+    for (EACH_FUNCTION(function, ir->module)) {
+        const SourceGraph *source = g_hash_table_lookup(graphs, function);
+        const Record *record = source ? guide_find(guide, source->function) : NULL;
+        if (!record)
+            continue;
+        const Job job = {body_new(ir, function), record};
+        body_take_profile(job.body, source, record->subject);
+        callees_tag_calls(source);
+        g_array_append_val(jobs, job);
+    }
+    g_array_sort(jobs, hottest_first);
+    return jobs;
+}
+
+void optimize_module(const Ir *ir, GHashTable *graphs, const Guide *guide, void *analyses)
+{
+    g_autoptr(GArray) jobs = guide && analyses ? read_jobs(ir, graphs, guide) : NULL;
+    g_hash_table_remove_all(graphs);
+    if (!jobs)
+        return;
+    const Thresholds thresholds = weights_summarise(ir->module, guide);
+    g_autoptr(GHashTable) callees = callees_of(ir->module);
+    int64_t budget = budget_of(ir->module);
+    for (guint i = 0; i < jobs->len; i++) {
+        const Record *record = g_array_index(jobs, Job, i).record;
+        g_autoptr(Body) body = g_array_index(jobs, Job, i).body;
+        const double share = record->work / MAX(guide_work(guide), 1);
+        body->budget = &budget;
+        if (share >= LEAST_SHARE)
+            transform(body, share, analyses);
+        weights_set_entry(body->function, record, thresholds);
+        weights_set_branches(body);
+        sink_dead_code(body);
+        callees_promote(body->function, record, callees, thresholds);
+    }
+}

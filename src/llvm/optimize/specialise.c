@@ -1,0 +1,196 @@
+/*
+ * Gives a block a version for each set of facts that can hold there. Following the values behind a branch separates
+ * paths, after Mueller and Whalley; following those after a join propagates constants, after Ammons and Larus.
+ */
+#include "llvm/optimize/copying.h"
+#include "llvm/optimize/facts.h"
+#include "llvm/optimize/prices.h"
+#include "llvm/optimize/transforms.h"
+
+enum { DEEPEST_HOISTED = 6 };
+
+static unsigned saving_on(const Facts *facts, LLVMValueRef instruction)
+{
+    if (is_call(instruction)) {
+        LLVMValueRef callee = LLVMGetCalledValue(instruction);
+        return !LLVMIsAConstant(callee) && facts_evaluate(facts, callee) ? PRICE_OF_CALL : 0;
+    }
+    if (facts_simplify(facts, instruction))
+        return price_of(instruction);
+    const bool divides_by_constant = is_division(instruction) && facts_evaluate(facts, LLVMGetOperand(instruction, 1));
+    return divides_by_constant ? price_of(instruction) - PRICE_OF_CONSTANT_DIVISION : 0;
+}
+
+static unsigned saving_in(const Facts *facts, LLVMBasicBlockRef block, Technique technique)
+{
+    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+    unsigned saving =
+        technique == TECHNIQUE_SEPARATION && facts_decide(facts, terminator) ? 1 + price_of(terminator) : 0;
+    for (EACH_INSTRUCTION(instruction, block))
+        saving += LLVMIsACmpInst(instruction) ? 0 : saving_on(facts, instruction);
+    return saving;
+}
+
+static Facts facts_of(const Version *version)
+{
+    Facts facts = {0};
+    size_t size = 0;
+    const void *all = version->state ? g_bytes_get_data(version->state, &size) : NULL;
+    if (all)
+        memcpy(facts.all, all, size);
+    facts.count = size / sizeof(Fact);
+    return facts;
+}
+
+static Unfolding explore(const Watch *watch, NodeId seed, Technique technique)
+{
+    const Body *body = watch->body;
+    Unfolding unfolding = unfolding_of(body->graph);
+    for (NodeId id = 0; id < unfolding.versions->len; id++) {
+        const NodeId node = unfolding_version(&unfolding, id)->node;
+        const Facts facts = facts_of(unfolding_version(&unfolding, id));
+        LLVMBasicBlockRef decided = facts.count ? facts_decide(&facts, body_terminator(body, node)) : NULL;
+        if (facts.count)
+            unfolding_version(&unfolding, id)->saving = saving_in(&facts, body->blocks[node], technique);
+        for (EdgeId edge = body->graph->first_edge[node]; edge < body->graph->first_edge[node + 1]; edge++) {
+            if (decided && decided != body->blocks[body->graph->edges[edge].to]) {
+                unfolding_way(&unfolding, id, edge)->to = NO_NODE;
+            } else if (may_lead_to_copy(body, edge, body->runs[seed])) {
+                const Facts next = facts_across(watch, &facts, body->graph->edges[edge]);
+                if (next.count)
+                    unfolding_lead(&unfolding, id, edge, next.all, next.count * sizeof(Fact));
+            }
+        }
+    }
+    return unfolding;
+}
+
+/* Of the runs of a block, those in which its branch is gone. */
+static double share_decided(const Body *body, const Unfolding *unfolding, NodeId node)
+{
+    double runs = 0;
+    for (NodeId id = unfolding_version(unfolding, node)->next; id != NO_NODE;
+         id = unfolding_version(unfolding, id)->next) {
+        const Facts facts = facts_of(unfolding_version(unfolding, id));
+        runs += facts_decide(&facts, body_terminator(body, node)) ? unfolding_version(unfolding, id)->runs : 0;
+    }
+    return runs / body->runs[node];
+}
+
+/* A fact ends when its value is computed again, so what cannot change in a loop must be computed before it. */
+static void hoist_invariant(const Body *body, const bool *loop, LLVMValueRef value, unsigned depth)
+{
+    const NodeId node = body_node_of(body, value);
+    if (depth == DEEPEST_HOISTED || node == NO_NODE || !loop[node] || !is_arithmetic(value) ||
+        !shim_is_speculable(value))
+        return;
+    NodeId before = node;
+    while (before && loop[before])
+        before = body->dominators->parent[before];
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++) {
+        hoist_invariant(body, loop, LLVMGetOperand(value, i), depth + 1);
+        const NodeId home = body_node_of(body, LLVMGetOperand(value, i));
+        if (home != NO_NODE && (dominators_meet(body->dominators, home, before) != home ||
+                                LLVMGetOperand(value, i) == body_terminator(body, before)))
+            return;
+    }
+    shim_speculate(value, body_terminator(body, before), false);
+}
+
+void separate_paths(Body *body, NodeId node)
+{
+    const Decision *decision = body_origin(body, node)->decision;
+    LLVMValueRef branch = body_terminator(body, node);
+    if (!decision || graph_out_degree(body->graph, node) < 2 || LLVMIsAIndirectBrInst(branch))
+        return;
+    LLVMValueRef condition = LLVMIsASwitchInst(branch) ? LLVMGetOperand(branch, 0) : LLVMGetCondition(branch);
+    g_autofree bool *loop = body_loop_around(body, node);
+    if (loop)
+        hoist_invariant(body, loop, condition, 0);
+    g_auto(Watch) watch = watch_new(body);
+    watch_add(&watch, condition);
+    for (guint i = 0; i < watch.values->len; i++) {
+        LLVMValueRef value = watch.values->pdata[i];
+        for (int j = 0; (LLVMIsAPHINode(value) || is_arithmetic(value)) && j < LLVMGetNumOperands(value); j++)
+            watch_add(&watch, LLVMGetOperand(value, (unsigned)j));
+    }
+    g_auto(Unfolding) unfolding = explore(&watch, node, TECHNIQUE_SEPARATION);
+    const double share = unfolding_settle(body, &unfolding) > 0 ? share_decided(body, &unfolding, node) : 0;
+    g_autofree char *finding =
+        g_strdup_printf("the way here decides '%s' %.0f%% of the time", decision->text, 100 * share);
+    if (share > 0 && unfolding_is_accepted(body, &unfolding, (Proposal){TECHNIQUE_SEPARATION, branch, finding, true}))
+        unfolding_apply(body, &unfolding, TECHNIQUE_SEPARATION);
+}
+
+/* The phi's constant that comes most often, and how often; null if none ever does. */
+static LLVMValueRef usual_constant(const Body *body, LLVMValueRef phi, double *flow)
+{
+    LLVMValueRef usual = NULL;
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        const NodeId from = body_node(body, LLVMGetIncomingBlock(phi, i));
+        const EdgeId edge = from == NO_NODE ? NO_EDGE : body_edge(body, from, body_node_of(body, phi));
+        if (edge != NO_EDGE && body->flows[edge] > *flow && is_plain_constant(LLVMGetIncomingValue(phi, i))) {
+            usual = LLVMGetIncomingValue(phi, i);
+            *flow = body->flows[edge];
+        }
+    }
+    return usual;
+}
+
+/* A phi is named after its variable, as in "x.addr.0". */
+static char *describe_constant(LLVMValueRef phi, LLVMValueRef constant)
+{
+    const char *name = name_of(phi);
+    const int length = (int)strcspn(name, ".");
+    g_autofree char *subject = name[length] && length && !g_str_has_prefix(name, "retval.")
+                                   ? g_strdup_printf("'%.*s'", length, name)
+                                   : g_strdup("a value");
+    if (LLVMIsAConstantInt(constant) && LLVMGetIntTypeWidth(LLVMTypeOf(constant)) <= 64)
+        return g_strdup_printf("%s is %lld on a hot path", subject, LLVMConstIntGetSExtValue(constant));
+    return g_strconcat(subject, " is constant on a hot path", NULL);
+}
+
+static bool is_compilers_own(const Body *body, LLVMValueRef phi)
+{
+    return LLVMTypeOf(phi) == body->ir->flag || g_str_has_prefix(name_of(phi), "cleanup.dest");
+}
+
+/* Returns what to say of the commonest, and sets its flow; or null if there is none. */
+static char *watch_constants(Watch *watch, NodeId node, double *most)
+{
+    char *finding = NULL;
+    for (EACH_PHI(phi, watch->body->blocks[node])) {
+        double flow = 0;
+        LLVMValueRef constant = is_compilers_own(watch->body, phi) ? NULL : usual_constant(watch->body, phi, &flow);
+        if (constant)
+            watch_add(watch, phi);
+        if (flow > *most && g_ptr_array_find(watch->values, phi, NULL)) {
+            g_free(finding);
+            finding = describe_constant(phi, constant);
+            *most = flow;
+        }
+    }
+    return finding;
+}
+
+void propagate_constants(Body *body, NodeId node)
+{
+    g_auto(Watch) watch = watch_new(body);
+    double flow = 0;
+    g_autofree char *finding = watch_constants(&watch, node, &flow);
+    if (!finding)
+        return;
+    for (guint i = 0; i < watch.values->len; i++)
+        for (LLVMUseRef use = LLVMGetFirstUse(watch.values->pdata[i]); use; use = LLVMGetNextUse(use))
+            if (LLVMIsAPHINode(LLVMGetUser(use)) ||
+                (is_arithmetic(LLVMGetUser(use)) && !LLVMIsACmpInst(LLVMGetUser(use))))
+                watch_add(&watch, LLVMGetUser(use));
+    LLVMValueRef at = shim_first_insertion_point(body->blocks[node]);
+    g_auto(Unfolding) unfolding = explore(&watch, node, TECHNIQUE_CONSTANTS);
+    const bool saves = unfolding_settle(body, &unfolding) > 0;
+    if (!saves && flow > body->runs[node] / 2)
+        remark(at, TECHNIQUE_CONSTANTS, false, "%s, but nothing there gets cheaper, so its copy is folded back",
+               finding);
+    if (saves && unfolding_is_accepted(body, &unfolding, (Proposal){TECHNIQUE_CONSTANTS, at, finding, false}))
+        unfolding_apply(body, &unfolding, TECHNIQUE_CONSTANTS);
+}

@@ -1,0 +1,52 @@
+#include "llvm/probes/callees.h"
+
+#include "llvm/probes/placeholders.h"
+
+static bool may_be_target(LLVMValueRef function)
+{
+    const LLVMLinkage linkage = LLVMGetLinkage(function);
+    return !LLVMIsDeclaration(function) && linkage != LLVMAvailableExternallyLinkage &&
+           (linkage == LLVMExternalLinkage || is_address_taken(function));
+}
+
+/* An array of ProbeCallee, for the functions of one type. */
+static LLVMValueRef new_table(const Ir *ir, LLVMTypeRef type)
+{
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    LLVMTypeRef row = LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->word}, 2, false);
+    for (EACH_FUNCTION(function, ir->module)) {
+        LLVMValueRef fields[] = {function, ir_word(ir, callee_id(name_of(function)))};
+        if (LLVMGlobalGetValueType(function) == type && may_be_target(function))
+            g_ptr_array_add(rows, LLVMConstStructInContext(ir->context, fields, 2, false));
+    }
+    g_ptr_array_add(rows, LLVMConstNull(row));
+    LLVMValueRef value = LLVMConstArray2(row, (LLVMValueRef *)rows->pdata, rows->len);
+    LLVMValueRef table = LLVMAddGlobal(ir->module, LLVMTypeOf(value), "footpath.callees");
+    LLVMSetInitializer(table, value);
+    LLVMSetLinkage(table, LLVMPrivateLinkage);
+    LLVMSetGlobalConstant(table, true);
+    return table;
+}
+
+static void insert_probe(const Ir *ir, const SourceGraph *source, NodeId node, GHashTable *tables)
+{
+    LLVMValueRef call = source->vertices[node]->anchor;
+    LLVMTypeRef type = LLVMGetCalledFunctionType(call);
+    if (!g_hash_table_contains(tables, type))
+        g_hash_table_insert(tables, type, new_table(ir, type));
+    LLVMValueRef arguments[] = {ir_word(ir, callee_key(source->function->layout.counter_offset, node)),
+                                LLVMGetCalledValue(call), g_hash_table_lookup(tables, type)};
+    ir_before(ir, call);
+    placeholder_insert(ir, PLACEHOLDER_CALLEE, arguments, G_N_ELEMENTS(arguments));
+}
+
+void callees_insert(const Ir *ir, GHashTable *graphs)
+{
+    g_autoptr(GHashTable) tables = g_hash_table_new(NULL, NULL);
+    for (EACH_FUNCTION(function, ir->module)) {
+        const SourceGraph *source = g_hash_table_lookup(graphs, function);
+        for (NodeId node = 0; source && node < source->function->graph->node_count; node++)
+            if (vertex_calls_pointer(source->vertices[node]) && source->function->steps[node].site == node)
+                insert_probe(ir, source, node, tables);
+    }
+}
