@@ -1,4 +1,4 @@
-foreach(name graphs grammars formats capture)
+foreach(name graphs grammars unfoldings formats capture)
     add_executable(test-${name} unit/${name}.c)
     set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(test-${name} PRIVATE format capture)

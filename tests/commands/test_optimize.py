@@ -140,6 +140,16 @@ def test_figure_4_finds_the_constant_on_the_hot_path(here):
     assert re.search(r"add nsw i32 %n, 41", hot) and "div" not in hot
 
 
+def test_a_constant_divisor_is_not_merged_back(here):
+    result = Optimized(here, PRELUDE + """APART unsigned subject(unsigned n) {
+            unsigned unit = 1000;
+            if (n % 64 == 0) unit = 1 + draw(9);
+            return n / unit;
+        }
+        int main(void) { for (int i = 0; i < 9000; i++) sum += subject(i); printf("%u", sum); }""")
+    assert result.with_text(r"udiv i32 %n, 1000")
+
+
 def test_a_copy_that_gains_nothing_is_folded_back(here):
     result = Optimized(here, FIGURE_4, only("constants"), defines=["-DUSE=x"])
     assert not result.made and "folded back" in result.remarks and len(result.with_text("@ccc")) == 1

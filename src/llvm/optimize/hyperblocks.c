@@ -2,9 +2,9 @@
 #include "llvm/optimize/regions.h"
 #include "llvm/optimize/transforms.h"
 
-enum { HIGHEST_PRICE = 24 };
+enum { HIGHEST_PRICE = 24, MOST_LOOP_BLOCKS = 64 };
 
-#define LEAST_SURPRISE 0.2
+#define LEAST_SURPRISE 0.25
 
 typedef struct {
     const Body *body;
@@ -151,6 +151,33 @@ static unsigned count_storing_blocks(const Body *body, const Region *region)
     return count;
 }
 
+/* Each turn would wait for the last one's store to the spare word. */
+static bool updates_memory(const Body *body, const Region *region)
+{
+    g_autoptr(GHashTable) loaded = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < region->count; i++) {
+        for (EACH_INSTRUCTION(instruction, body->blocks[region->blocks[i]])) {
+            if (LLVMIsALoadInst(instruction) && !shim_is_speculable(instruction))
+                g_hash_table_add(loaded, LLVMGetOperand(instruction, 0));
+            if (LLVMIsAStoreInst(instruction) && g_hash_table_contains(loaded, LLVMGetOperand(instruction, 1)))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* An interpreter's data is its program, which repeats. And a test for null mostly tells one caller from another. */
+static bool is_likely_patterned(const Body *body, const Region *region)
+{
+    g_autofree bool *loop = body_loop_around(body, region->head);
+    unsigned size = 0;
+    for (NodeId node = 0; loop && node < body->graph->node_count; node++)
+        size += loop[node];
+    LLVMValueRef condition = LLVMGetCondition(body_terminator(body, region->head));
+    return loop ? size > MOST_LOOP_BLOCKS
+                : LLVMIsAICmpInst(condition) && LLVMIsAConstantPointerNull(LLVMGetOperand(condition, 1));
+}
+
 static bool merges_reals(const Body *body, const Region *region)
 {
     for (EACH_PHI(phi, body->blocks[region->join]))
@@ -169,6 +196,10 @@ static const char *objection_to(const Body *body, const Region *region)
         return "it follows a counter or a flag, which processors predict";
     if (branch_surprises(body, region->head) < LEAST_SURPRISE * body->runs[region->head])
         return "the decisions before it predict it";
+    if (is_likely_patterned(body, region))
+        return "in so large a loop, or as a test for null, it is likely to follow a pattern";
+    if (updates_memory(body, region))
+        return "an arm updates memory in place";
     if (merges_reals(body, region) && !LLVMIsAFCmpInst(LLVMGetCondition(body_terminator(body, region->head))))
         return "x86-64 has no conditional move for what it chooses";
     if (count_storing_blocks(body, region) > 1)

@@ -9,6 +9,12 @@
 
 enum { DEEPEST_HOISTED = 6 };
 
+static bool divides_by_constant(const Facts *facts, LLVMValueRef instruction)
+{
+    return is_division(instruction) && !LLVMIsAConstant(LLVMGetOperand(instruction, 1)) &&
+           facts_evaluate(facts, LLVMGetOperand(instruction, 1));
+}
+
 static unsigned saving_on(const Facts *facts, LLVMValueRef instruction)
 {
     if (is_call(instruction)) {
@@ -17,8 +23,7 @@ static unsigned saving_on(const Facts *facts, LLVMValueRef instruction)
     }
     if (facts_simplify(facts, instruction))
         return price_of(instruction);
-    const bool divides_by_constant = is_division(instruction) && facts_evaluate(facts, LLVMGetOperand(instruction, 1));
-    return divides_by_constant ? price_of(instruction) - PRICE_OF_CONSTANT_DIVISION : 0;
+    return divides_by_constant(facts, instruction) ? PRICE_OF_DIVISION - PRICE_OF_CONSTANT_DIVISION : 0;
 }
 
 static unsigned saving_in(const Facts *facts, LLVMBasicBlockRef block, Technique technique)
@@ -63,6 +68,30 @@ static Unfolding explore(const Watch *watch, NodeId seed, Technique technique)
         }
     }
     return unfolding;
+}
+
+/* LLVM 19 merges copies of a division again, though their divisors are constants, unless something ends the match. */
+static void keep_divisions_apart(const Body *body, const Version *version)
+{
+    static const char barrier[] = "llvm.sideeffect";
+    const Facts facts = facts_of(version);
+    for (EACH_INSTRUCTION(instruction, body->blocks[version->node])) {
+        LLVMValueRef next = LLVMGetNextInstruction(instruction);
+        if (divides_by_constant(&facts, instruction) && !g_str_equal(callee_name(next), barrier)) {
+            ir_before(body->ir, next);
+            add_attribute(ir_call(body->ir, barrier, body->ir->nothing, NULL, 0), "nomerge");
+        }
+    }
+}
+
+static void propose(Body *body, Unfolding *unfolding, Proposal proposal)
+{
+    if (!unfolding_is_accepted(body, unfolding, proposal))
+        return;
+    for (NodeId id = body->graph->node_count; id < unfolding->versions->len; id++)
+        if (unfolding_version(unfolding, id)->runs > 0)
+            keep_divisions_apart(body, unfolding_version(unfolding, id));
+    unfolding_apply(body, unfolding, proposal.technique);
 }
 
 /* Of the runs of a block, those in which its branch is gone. */
@@ -118,8 +147,8 @@ void separate_paths(Body *body, NodeId node)
     const double share = unfolding_settle(body, &unfolding) > 0 ? share_decided(body, &unfolding, node) : 0;
     g_autofree char *finding =
         g_strdup_printf("the way here decides '%s' %.0f%% of the time", decision->text, 100 * share);
-    if (share > 0 && unfolding_is_accepted(body, &unfolding, (Proposal){TECHNIQUE_SEPARATION, branch, finding, true}))
-        unfolding_apply(body, &unfolding, TECHNIQUE_SEPARATION);
+    if (share > 0)
+        propose(body, &unfolding, (Proposal){TECHNIQUE_SEPARATION, branch, finding, true});
 }
 
 /* The phi's constant that comes most often, and how often; null if none ever does. */
@@ -191,6 +220,6 @@ void propagate_constants(Body *body, NodeId node)
     if (!saves && flow > body->runs[node] / 2)
         remark(at, TECHNIQUE_CONSTANTS, false, "%s, but nothing there gets cheaper, so its copy is folded back",
                finding);
-    if (saves && unfolding_is_accepted(body, &unfolding, (Proposal){TECHNIQUE_CONSTANTS, at, finding, false}))
-        unfolding_apply(body, &unfolding, TECHNIQUE_CONSTANTS);
+    if (saves)
+        propose(body, &unfolding, (Proposal){TECHNIQUE_CONSTANTS, at, finding, false});
 }
