@@ -26,6 +26,39 @@ Route *routes_add(GArray *routes, double count, bool is_first)
     return &g_array_index(routes, Route, routes->len - 1);
 }
 
+/* Those of one edge or none say no more than their pieces. */
+static int most_telling_first(const void *left, const void *right)
+{
+    const Route *first = left, *second = right;
+    const double weights[] = {first->edges->len > 1 ? first->count : 0, second->edges->len > 1 ? second->count : 0};
+    return (weights[0] < weights[1]) - (weights[0] > weights[1]);
+}
+
+void routes_thin(GArray *routes, const Graph *graph, guint most)
+{
+    g_autofree double *entries = g_new0(double, graph->node_count), *flows = g_new0(double, graph->edge_count);
+    g_array_sort(routes, most_telling_first);
+    while (routes->len) {
+        const Route *last = &g_array_index(routes, Route, routes->len - 1);
+        if (routes->len <= most && last->edges->len > 1)
+            break;
+        entries[g_array_index(last->nodes, NodeId, 0)] += last->is_first ? last->count : 0;
+        for (guint i = 0; i < last->edges->len; i++)
+            flows[g_array_index(last->edges, EdgeId, i)] += last->count;
+        g_array_set_size(routes, routes->len - 1);
+    }
+    for (NodeId node = 0; node < graph->node_count; node++)
+        if (entries[node] > 0)
+            g_array_append_val(routes_add(routes, entries[node], true)->nodes, node);
+    for (EdgeId edge = 0; edge < graph->edge_count; edge++) {
+        if (flows[edge] <= 0)
+            continue;
+        const Route *route = routes_add(routes, flows[edge], false);
+        g_array_append_vals(route->nodes, (NodeId[]){graph->edges[edge].from, graph->edges[edge].to}, 2);
+        g_array_append_val(route->edges, edge);
+    }
+}
+
 static NodeId add_version(Unfolding *unfolding, NodeId node, GBytes *state)
 {
     const Graph *graph = unfolding->graph;
@@ -147,19 +180,21 @@ static double *find_pulls(const Unfolding *unfolding, const GArray *trips)
 
 static void make_trip(Unfolding *unfolding, const Trip *trip, double count, GArray *unfolded)
 {
-    GArray *versions = routes_add(unfolded, count, trip->route->is_first)->nodes;
-    g_array_append_val(versions, trip->start);
-    unfolding_version(unfolding, trip->start)->runs += trip->route->is_first ? count : 0;
-    for (guint i = 0; i < trip->route->edges->len; i++) {
-        Way *way =
-            unfolding_way(unfolding, g_array_index(versions, NodeId, i), g_array_index(trip->route->edges, EdgeId, i));
+    GArray *versions = unfolded ? routes_add(unfolded, count, trip->route->is_first)->nodes : NULL;
+    NodeId version = trip->start;
+    unfolding_version(unfolding, version)->runs += trip->route->is_first ? count : 0;
+    for (guint i = 0; i <= trip->route->edges->len; i++) {
+        if (versions)
+            g_array_append_val(versions, version);
+        if (i == trip->route->edges->len)
+            break;
+        Way *way = unfolding_way(unfolding, version, g_array_index(trip->route->edges, EdgeId, i));
         way->flow += count;
-        unfolding_version(unfolding, way->to)->runs += count;
-        g_array_append_val(versions, way->to);
+        unfolding_version(unfolding, version = way->to)->runs += count;
     }
 }
 
-GArray *unfolding_measure(Unfolding *unfolding, const GArray *routes)
+void unfolding_measure(Unfolding *unfolding, const GArray *routes, GArray *unfolded)
 {
     for (NodeId version = 0; version < unfolding->versions->len; version++)
         unfolding_version(unfolding, version)->runs = 0;
@@ -167,7 +202,6 @@ GArray *unfolding_measure(Unfolding *unfolding, const GArray *routes)
         g_array_index(unfolding->ways, Way, i).flow = 0;
     g_autoptr(GArray) trips = trips_of(unfolding, routes);
     g_autofree double *pulls = find_pulls(unfolding, trips);
-    GArray *unfolded = routes_new();
     const Trip *all = (const Trip *)trips->data;
     for (guint first = 0, end = 0; first < trips->len; first = end) {
         double total = 0;
@@ -179,7 +213,6 @@ GArray *unfolding_measure(Unfolding *unfolding, const GArray *routes)
                 make_trip(unfolding, &all[i], share * all[i].route->count, unfolded);
         }
     }
-    return unfolded;
 }
 
 static bool is_common(const Unfolding *unfolding, const Version *version)

@@ -19,6 +19,9 @@ GArray *routes_new(void);
 /* Adds one with no nodes yet. The address holds until the next call. */
 Route *routes_add(GArray *routes, double count, bool is_first);
 
+/* Keeps the `most` commonest whole, and replaces the others by one route for each of their entries and edges. */
+void routes_thin(GArray *routes, const Graph *graph, guint most);
+
 typedef struct {
     NodeId to;     /* A version; NO_NODE if what is known rules this way out. */
     double saving; /* Each time that it is taken. */
@@ -61,10 +64,10 @@ static inline Way *unfolding_way(const Unfolding *unfolding, NodeId version, Edg
 void unfolding_lead(Unfolding *unfolding, NodeId version, EdgeId edge, const void *state, size_t size);
 
 /*
- * Sets `runs` and `flow`, and returns the routes in terms of versions, without edges. Within a route they are exact.
- * Where routes meet, the next is taken to depend only on the version there.
+ * Sets `runs` and `flow`. Within a route they are exact; where routes meet, the next is taken to depend only on the
+ * version there. Unless it is null, `unfolded` gets the routes in terms of versions, without edges.
  */
-GArray *unfolding_measure(Unfolding *unfolding, const GArray *routes);
+void unfolding_measure(Unfolding *unfolding, const GArray *routes, GArray *unfolded);
 
 /* Leads ways back to plain versions from those that seldom run, and from those that lead to no saving. */
 void unfolding_fold_back(Unfolding *unfolding);

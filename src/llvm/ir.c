@@ -285,3 +285,17 @@ LLVMValueRef ir_assemble(const Ir *ir, LLVMTypeRef type, const char *code, const
             LLVMCreateTypeAttribute(ir->context, LLVMGetEnumAttributeKindForName(name, sizeof name - 1), ir->word));
     return add_flag_metadata(call, "nosanitize");
 }
+
+LLVMValueRef ir_hide(const Ir *ir, LLVMValueRef value)
+{
+    static const char constraints[] = "=r,0";
+    LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(value), (LLVMTypeRef[]){LLVMTypeOf(value)}, 1, false);
+    LLVMValueRef identity =
+        LLVMGetInlineAsm(type, "", 0, constraints, strlen(constraints), false, false, LLVMInlineAsmDialectATT, false);
+    LLVMValueRef hidden = LLVMBuildCall2(ir->builder, type, identity, &value, 1, "");
+    add_attribute(hidden, "nounwind");
+    add_attribute(hidden, "willreturn");
+    add_attribute(hidden, "nomerge");
+    add_attribute(hidden, "memory"); /* None. */
+    return hidden;
+}

@@ -102,6 +102,9 @@ LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMVal
 LLVMValueRef ir_assemble(const Ir *ir, LLVMTypeRef type, const char *code, const char *constraints,
                          LLVMValueRef *arguments);
 
+/* The same integer or pointer, through empty assembly that the optimiser can neither see into nor merge. */
+LLVMValueRef ir_hide(const Ir *ir, LLVMValueRef value);
+
 /*
  * Makes a branch before `instruction`, and leaves the builder in the block that runs if `condition` holds. That block
  * then goes on to `instruction`. Returns the branch.

@@ -145,6 +145,8 @@ void hook_optimize(LLVMModuleRef module, void *analyses)
     g_autoptr(Guide) guide = guidance_read(module);
     if (guide)
         guidance_name_strangers(module, guide, unit, "is compiled as usual");
+    if (guide && !analyses && unit->functions->len)
+        shim_note("--footpath-mode=optimize does nothing without -O2 or the like");
     optimize_module(&ir, graphs, guide, analyses);
     marks_remove_notes(module);
     if (options_strip_debug_info())

@@ -183,6 +183,59 @@ def test_transforms_can_be_switched_off(here, source, options):
     assert not Optimized(here, source, only(None), **options).made
 
 
+@pytest.mark.parametrize("store, is_separated", [("out[i] = 1.5f", True), ("*alias = i == 900", False)])
+def test_a_setting_in_memory_is_tested_once_unless_the_loop_may_change_it(here, store, is_separated):
+    result = Optimized(here, PRELUDE + """APART void subject(const int *clamp, int *alias, float *out, int count) {
+            for (int i = 0; i < count; i++) {
+                if (*clamp) out[i] /= 7;
+                %s;
+            }
+        }
+        int main(void) {
+            static float out[999];
+            for (int i = 0, clamp = 0; i < 99; clamp = i++ %% 2) subject(&clamp, &clamp, out, 999), sum += out[901];
+            printf("%%u", sum);
+        }""" % store, only("separation"))
+    assert bool(result.made) == is_separated
+
+
+def test_a_loop_with_two_entries_stays_sound(here):
+    result = Optimized(here, PRELUDE + """APART long subject(int a, int n, int skips) {
+            int k = a * 3, i = 0;
+            long total = k;
+            if (skips) goto middle;
+        top:
+            if (k > i) print(i);
+        middle:
+            if (k > i + 9) total ^= i;
+            if (++i < n) goto top;
+            return total;
+        }
+        int main(void) { for (int i = 0; i < 99; i++) sum += subject(i, 999, i & 1); printf("%u", sum); }""")
+    assert "irr_loop" in result.module
+
+
+def test_an_edge_profile_gives_no_superblocks(here):
+    assert "superblocks" not in Optimized(here, FIGURE_3, training=["--footpath-mode=edges"]).remarks
+
+
+def test_a_target_that_must_be_inlined_with_other_instructions_stays_indirect(here):
+    result = Optimized(here, PRELUDE + """#include <nmmintrin.h>
+        static inline __attribute__((always_inline, target("sse4.2"))) int fast(int n) { return _mm_crc32_u32(n, 5); }
+        int (*pointer)(int) = fast;
+        int main(void) { for (int i = 0; i < 999; i++) sum += pointer(i); printf("%u", sum); }""",
+                       training=["--footpath-callees"])
+    assert "callees" not in result.made and "stays indirect" in result.remarks
+
+
+def test_callees_leave_out_what_the_linker_may_discard(here):
+    shared = "int g(); inline int v = g(); extern void (*volatile pointer)();\n"
+    here.write("other.cpp", shared + "int g() { return 1; } void one() { pointer(); }")
+    here.build(shared + "void idle() {} void (*volatile pointer)() = idle; int main() { pointer(); return v - 1; }",
+               "other.cpp", "--footpath-callees", name="main.cpp")
+    here.run("./prog")
+
+
 def test_the_budget_bounds_copies(here):
     result = Optimized(here, FIGURE_3, "--footpath-growth=0")
     assert not result.made and "over the budget" in result.remarks
@@ -255,7 +308,8 @@ def test_several_files_build_at_any_level(here, flags):
     source = FIGURE_3.replace("i % 13", "other(i)").replace("int main", "int other(int);\nint main")
     here.build(source, "other.c")
     expected = here.run("./prog").stdout
-    assert here.run("footpath-cc", *flags, "main.c", "other.c", *GUIDED, "-o", "fast").stderr == ""
+    said = here.run("footpath-cc", *flags, "main.c", "other.c", *GUIDED, "-o", "fast").stderr
+    assert "does nothing without" in said if flags == ["-O0"] else said == ""
     assert here.run("./fast").stdout == expected
 
 

@@ -32,7 +32,7 @@ static void a_state_lasts_as_long_as_a_markov_chain_says(void)
     const NodeId out = lead(&unfolding, end, 6);
     unfolding_version(&unfolding, arm)->saving = 2;
 
-    g_array_unref(unfolding_measure(&unfolding, routes));
+    unfolding_measure(&unfolding, routes, NULL);
     g_assert_cmpfloat_with_epsilon(unfolding_version(&unfolding, head)->runs, 500000, 5);
     g_assert_cmpfloat_with_epsilon(unfolding_version(&unfolding, 1)->runs, 500000, 5);
     g_assert_cmpfloat_with_epsilon(unfolding_saving(&unfolding), 1000000, 10);

@@ -1,6 +1,6 @@
 #include "llvm/optimize/body.h"
 
-enum { MOST_VISITS = 256 };
+enum { MOST_VISITS = 256, MOST_ROUTES = 512 };
 
 /* Of the program's work, for each unit of a block's price. No transform could save much in a colder one. */
 #define LEAST_HEAT 0.00005
@@ -27,10 +27,8 @@ LLVMValueRef body_terminator(const Body *body, NodeId node)
 
 EdgeId body_edge(const Body *body, NodeId from, NodeId to)
 {
-    for (EdgeId edge = body->graph->first_edge[from]; edge < body->graph->first_edge[from + 1]; edge++)
-        if (body->graph->edges[edge].to == to)
-            return edge;
-    return NO_EDGE;
+    const uint64_t *edge = pair_table_find(&body->edges, from + 1, to);
+    return edge ? (EdgeId)*edge : NO_EDGE;
 }
 
 static void number_blocks(Body *body, const GPtrArray *blocks)
@@ -64,6 +62,9 @@ static void read_blocks(Body *body)
         g_ptr_array_add(ordered, all->pdata[g_array_index(search->postorder, NodeId, i)]);
     number_blocks(body, ordered);
     body->blocks = (LLVMBasicBlockRef *)g_ptr_array_steal(ordered, NULL);
+    body->edges = (PairTable){0};
+    for (EdgeId edge = 0; edge < body->graph->edge_count; edge++)
+        *pair_table_at(&body->edges, body->graph->edges[edge].from + 1, body->graph->edges[edge].to) = edge;
     body->reversed = graph_reversed(body->graph);
     body->dominators = dominators_new(body->graph, 0);
     body->routes = routes_new();
@@ -71,8 +72,9 @@ static void read_blocks(Body *body)
     body->flows = g_new0(double, body->graph->edge_count);
 }
 
-static void forget_blocks(const Body *body)
+static void forget_blocks(Body *body)
 {
+    pair_table_clear(&body->edges);
     graph_free(body->graph);
     graph_free(body->reversed);
     dominators_free(body->dominators);
@@ -106,7 +108,7 @@ void body_free(Body *body)
 }
 
 /* Blocks that have become one are passed once. A route stops at an edge that is gone. */
-static void add_route(Body *body, const Route *old, const LLVMBasicBlockRef *blocks)
+static void add_route(const Body *body, const Route *old, const LLVMBasicBlockRef *blocks)
 {
     NodeId at = body_node(body, blocks[g_array_index(old->nodes, NodeId, 0)]);
     if (at == NO_NODE)
@@ -126,16 +128,15 @@ static void add_route(Body *body, const Route *old, const LLVMBasicBlockRef *blo
         body->runs[at = to] += old->count;
         body->flows[edge] += old->count;
     }
-    if (!route->is_first && !route->edges->len)
-        g_array_set_size(body->routes, body->routes->len - 1);
 }
 
 void body_refresh(Body *body, const GArray *routes, const LLVMBasicBlockRef *blocks)
 {
-    const Body old = *body;
+    Body old = *body;
     read_blocks(body);
     for (guint i = 0; i < routes->len; i++)
         add_route(body, &g_array_index(routes, Route, i), blocks);
+    routes_thin(body->routes, body->graph, MOST_ROUTES);
     forget_blocks(&old);
 }
 
@@ -169,7 +170,7 @@ bool *body_loop_around(const Body *body, NodeId node)
         g_autofree bool *is_inside = g_new0(bool, body->graph->node_count);
         is_inside[head] = true;
         for (EdgeId edge = body->reversed->first_edge[head]; edge < body->reversed->first_edge[head + 1]; edge++)
-            if (body->reversed->edges[edge].to >= head)
+            if (dominators_meet(body->dominators, body->reversed->edges[edge].to, head) == head)
                 flag_backwards(body, body->reversed->edges[edge].to, head, is_inside);
         if (is_inside[node])
             return g_steal_pointer(&is_inside);
@@ -235,12 +236,9 @@ LLVMValueRef phi_value_from(LLVMValueRef phi, LLVMBasicBlockRef block)
 
 void body_verify(const Body *body, Technique technique)
 {
-    g_autofree char *fault = shim_verify(body->function);
-    if (!fault)
-        return;
-    g_autofree char *message = g_strdup_printf("footpath has broken %s; build with --footpath-without=%s\n%s",
-                                               name_of(body->function), technique_names[technique], fault);
-    shim_fail(body->ir->module, message);
+    g_autofree char *advice = g_strdup_printf("footpath has broken %s; build with --footpath-without=%s",
+                                              name_of(body->function), technique_names[technique]);
+    shim_verify(body->function, advice);
 }
 
 void remark(LLVMValueRef instruction, Technique technique, bool was_made, const char *format, ...)

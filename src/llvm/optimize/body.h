@@ -4,6 +4,7 @@
 #include "graph/dominators.h"
 #include "graph/unfolding.h"
 #include "model/map.h"
+#include "model/pair_table.h"
 #include "model/settings.h"
 #include "llvm/ir.h"
 #include "llvm/shim/transforms.h"
@@ -27,6 +28,7 @@ typedef struct {
     Dominators *dominators;
     LLVMBasicBlockRef *blocks;
     GHashTable *nodes; /* By block, plus 1. */
+    PairTable edges;   /* By their first node plus 1, and their second. */
     GArray *routes;
     double *runs, *flows; /* By node, and by edge. */
 } Body;
@@ -71,7 +73,7 @@ bool graph_is_tangled(const Graph *graph);
 /* What a phi takes from a block. */
 LLVMValueRef phi_value_from(LLVMValueRef phi, LLVMBasicBlockRef block);
 
-/* Fails the compilation unless LLVM's verifier passes the function. */
+/* Ends the compilation unless LLVM's verifier passes the function. */
 void body_verify(const Body *body, Technique technique);
 
 void remark(LLVMValueRef instruction, Technique technique, bool was_made, const char *format, ...) G_GNUC_PRINTF(4, 5);

@@ -44,6 +44,14 @@ static Counts *targets_at(const Subject *subject, NodeId site)
     return targets;
 }
 
+/* It would be inlined even into a caller that lacks its instructions. */
+static bool must_stay_apart(LLVMValueRef call, LLVMValueRef callee)
+{
+    LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
+    return (has_attribute(callee, "alwaysinline") || has_attribute(call, "alwaysinline")) &&
+           g_strcmp0(tag_of(caller, "target-features"), tag_of(callee, "target-features"));
+}
+
 static void promote(LLVMValueRef call, const Counts *targets, GHashTable *callees)
 {
     uint64_t total = 0;
@@ -53,7 +61,7 @@ static void promote(LLVMValueRef call, const Counts *targets, GHashTable *callee
     for (guint i = 0, promoted = 0; i < targets->len && promoted < MOST_PROMOTED; i++) {
         const Count *target = &g_array_index(targets, Count, i);
         LLVMValueRef callee = g_hash_table_lookup(callees, GSIZE_TO_POINTER(target->path));
-        if (!callee || (double)target->count < LEAST_SHARE_OF_REST * (double)rest ||
+        if (!callee || must_stay_apart(call, callee) || (double)target->count < LEAST_SHARE_OF_REST * (double)rest ||
             !shim_promote_call(call, callee, target->count, rest))
             continue;
         remark(call, TECHNIQUE_CALLEES, true, "%.0f%% of these calls go to %s, which is now called directly",

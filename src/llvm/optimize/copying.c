@@ -36,20 +36,15 @@ bool may_lead_to_copy(const Body *body, EdgeId edge, double runs)
            can_be_copied(body->blocks[body->graph->edges[edge].to]);
 }
 
-static void measure(const Body *body, Unfolding *unfolding)
-{
-    g_array_unref(unfolding_measure(unfolding, body->routes));
-}
-
 double unfolding_settle(const Body *body, Unfolding *unfolding)
 {
     if (unfolding->versions->len == body->graph->node_count)
         return 0;
     for (int round = 0; round < 2; round++) {
-        measure(body, unfolding);
+        unfolding_measure(unfolding, body->routes, NULL);
         unfolding_fold_back(unfolding);
     }
-    measure(body, unfolding);
+    unfolding_measure(unfolding, body->routes, NULL);
     return unfolding_saving(unfolding);
 }
 
@@ -119,14 +114,14 @@ static const char *objection_to(const Body *body, const Unfolding *unfolding, Ex
 bool unfolding_is_accepted(const Body *body, Unfolding *unfolding, Proposal proposal)
 {
     const Extent extent = extent_of(body, unfolding);
-    if (proposal.is_threading && extent.growth <= LARGEST_THREADED && !extent.copies_loop)
-        return false;
     const double saving = body->worth * unfolding_saving(unfolding);
-    const char *objection = objection_to(body, unfolding, extent, saving);
+    const bool is_left = proposal.is_threading && extent.growth <= LARGEST_THREADED && !extent.copies_loop;
+    const char *objection =
+        is_left ? "LLVM's jump threading does that unaided" : objection_to(body, unfolding, extent, saving);
     remark(proposal.at, proposal.technique, !objection,
-           "%s; copying %d instructions %s about %.2g%% of the program's work%s%s", proposal.finding,
-           (int)MAX(extent.growth, 0), objection ? "would save" : "saves", 100 * MIN(saving, 0.99),
-           objection ? ", but " : "", objection ? objection : "");
+           "%s; a copy, which adds %d instruction%s, %s about %.2g%% of the program's work%s%s", proposal.finding,
+           (int)MAX(extent.growth, 0), extent.growth == 1 ? "" : "s", objection ? "would save" : "saves",
+           100 * MIN(saving, 0.99), objection ? ", but " : "", objection ? objection : "");
     *body->budget -= objection ? 0 : MAX(extent.growth, 0);
     return !objection;
 }
@@ -149,7 +144,8 @@ static void point_terminator(const Body *body, const Unfolding *unfolding, NodeI
 
 void unfolding_apply(Body *body, Unfolding *unfolding, Technique technique)
 {
-    g_autoptr(GArray) routes = unfolding_measure(unfolding, body->routes);
+    g_autoptr(GArray) routes = routes_new();
+    unfolding_measure(unfolding, body->routes, routes);
     g_autoptr(Graph) graph = unfolding_graph(unfolding);
     g_autoptr(Search) search = search_new(graph, &(NodeId){0}, 1);
     g_autofree LLVMBasicBlockRef *blocks = g_new0(LLVMBasicBlockRef, graph->node_count);

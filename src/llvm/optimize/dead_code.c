@@ -6,6 +6,8 @@
 #include "llvm/optimize/prices.h"
 #include "llvm/optimize/transforms.h"
 
+enum { MOST_TRIED = 8 };
+
 #define CHOSEN "footpath.sink"
 
 static LLVMValueRef only_user(LLVMValueRef value)
@@ -110,9 +112,10 @@ static bool try_to_isolate(Body *body, NodeId node, LLVMValueRef root)
 /* LLVM sinks unaided what no phi takes. */
 void isolate_dead_code(Body *body, NodeId node)
 {
+    unsigned tried = 0;
     for (EACH_INSTRUCTION(instruction, body->blocks[node]))
         if (is_arithmetic(instruction) && LLVMIsAPHINode(only_user(instruction)) && price_of_expression(instruction) &&
-            try_to_isolate(body, node, instruction))
+            (++tried > MOST_TRIED || try_to_isolate(body, node, instruction)))
             return;
 }
 

@@ -36,6 +36,36 @@ void watch_add(Watch *watch, LLVMValueRef value)
     g_ptr_array_add(watch->liveness, body_liveness(watch->body, value));
 }
 
+static bool is_steady(const Body *body, const bool *loop, LLVMValueRef value, unsigned depth)
+{
+    const NodeId home = body_node_of(body, value);
+    if (home == NO_NODE || !loop[home])
+        return true;
+    const bool is_load = LLVMIsALoadInst(value) && !is_shared_access(value);
+    if (depth == DEEPEST || !(is_load || is_arithmetic(value) || LLVMIsAGetElementPtrInst(value)))
+        return false;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
+        if (!is_steady(body, loop, LLVMGetOperand(value, i), depth + 1))
+            return false;
+    for (NodeId node = 0; is_load && node < body->graph->node_count; node++)
+        if (loop[node] && shim_may_change(body->blocks[node], value))
+            return false;
+    return true;
+}
+
+void watch_through_loop(const Watch *watch, NodeId node)
+{
+    const Body *body = watch->body;
+    g_autofree bool *loop = body_loop_around(body, node);
+    for (guint i = 0; loop && i < watch->values->len; i++) {
+        const NodeId home = body_node_of(body, watch->values->pdata[i]);
+        if (home == NO_NODE || !loop[home] || !is_steady(body, loop, watch->values->pdata[i], 0))
+            continue;
+        for (NodeId other = 0; other < body->graph->node_count; other++)
+            ((bool *)watch->liveness->pdata[i])[other] |= loop[other];
+    }
+}
+
 bool is_plain_constant(LLVMValueRef value)
 {
     return LLVMIsAConstantInt(value) || LLVMIsAConstantFP(value) || LLVMIsAConstantPointerNull(value) ||
@@ -152,7 +182,7 @@ static void learn(Facts *facts, const Body *body, Edge edge)
     add_fact(facts, (Fact){condition, LLVMConstInt(body->ir->flag, holds, false), LLVMIntEQ});
 }
 
-/* A value is dead on entering its own block, so no fact outlives the value that it was learnt of. */
+/* A value is dead on entering its own block, unless it is steady. So no fact outlives the value that it is of. */
 static bool lasts_into(const Watch *watch, LLVMValueRef value, NodeId node)
 {
     guint index = 0;

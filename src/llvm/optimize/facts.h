@@ -30,6 +30,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Watch, watch_clear)
 /* Does nothing for a constant, a loop's counter, or once there are enough. */
 void watch_add(Watch *watch, LLVMValueRef value);
 
+/* Lets facts last round the loop that a block is in, where each turn computes their value again to the same result. */
+void watch_through_loop(const Watch *watch, NodeId node);
+
 /* A number, a null pointer or a function. */
 bool is_plain_constant(LLVMValueRef value);
 

@@ -11,7 +11,8 @@ typedef struct {
     const Region *region;
     LLVMValueRef branch; /* The head's. Everything goes before it. */
     GHashTable *when;    /* By node: whether it would have run. */
-    LLVMValueRef spare;  /* A word that stands in for memory which must not be touched. */
+    GPtrArray *guarded;
+    LLVMValueRef spare; /* A word that stands in for memory which must not be touched. */
 } Converter;
 
 static LLVMValueRef choose(const Converter *converter, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no)
@@ -53,21 +54,13 @@ static LLVMValueRef merge(const Converter *converter, NodeId node, LLVMValueRef 
     return merged;
 }
 
-/* It goes through empty assembly, or SROA would turn each choice of it back into a branch. */
+/* It is hidden, or SROA would turn each choice of it back into a branch. */
 static LLVMValueRef new_spare(const Ir *ir, LLVMValueRef function)
 {
     LLVMValueRef word = ir_variable(ir, function, ir->word);
     LLVMSetAlignment(word, sizeof(uint64_t));
-    LLVMTypeRef type = LLVMFunctionType(ir->pointer, (LLVMTypeRef[]){ir->pointer}, 1, false);
-    static const char constraints[] = "=r,0";
-    LLVMValueRef identity =
-        LLVMGetInlineAsm(type, "", 0, constraints, strlen(constraints), false, false, LLVMInlineAsmDialectATT, false);
     ir_before(ir, shim_after_allocas(function));
-    LLVMValueRef hidden = LLVMBuildCall2(ir->builder, type, identity, &word, 1, "");
-    add_attribute(hidden, "nounwind");
-    add_attribute(hidden, "willreturn");
-    add_attribute(hidden, "memory"); /* None. */
-    return hidden;
+    return ir_hide(ir, word);
 }
 
 static void guard(Converter *converter, LLVMValueRef access, LLVMValueRef ran)
@@ -87,8 +80,7 @@ static void absorb(Converter *converter, NodeId node)
             LLVMInstructionEraseFromParent(instruction);
             continue;
         }
-        const bool is_guarded =
-            (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) && !shim_is_speculable(instruction);
+        const bool is_guarded = g_ptr_array_find(converter->guarded, instruction, NULL);
         if (is_guarded)
             guard(converter, instruction, ran);
         shim_speculate(instruction, converter->branch, is_guarded);
@@ -107,7 +99,12 @@ static void set_incoming(LLVMValueRef phi, LLVMBasicBlockRef block, LLVMValueRef
 static void convert(Body *body, const Region *region)
 {
     g_autoptr(GHashTable) when = g_hash_table_new(NULL, NULL);
-    Converter converter = {body, region, body_terminator(body, region->head), when, NULL};
+    g_autoptr(GPtrArray) guarded = g_ptr_array_new();
+    for (unsigned i = 0; i < region->count; i++)
+        for (EACH_INSTRUCTION(instruction, body->blocks[region->blocks[i]]))
+            if (needs_guard(instruction))
+                g_ptr_array_add(guarded, instruction);
+    Converter converter = {body, region, body_terminator(body, region->head), when, guarded, NULL};
     LLVMBasicBlockRef head = body->blocks[region->head], join = body->blocks[region->join];
     g_hash_table_insert(when, GUINT_TO_POINTER(region->head), LLVMConstAllOnes(body->ir->flag));
     for (unsigned i = 0; i < region->count; i++)
@@ -157,7 +154,7 @@ static bool updates_memory(const Body *body, const Region *region)
     g_autoptr(GHashTable) loaded = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < region->count; i++) {
         for (EACH_INSTRUCTION(instruction, body->blocks[region->blocks[i]])) {
-            if (LLVMIsALoadInst(instruction) && !shim_is_speculable(instruction))
+            if (LLVMIsALoadInst(instruction) && needs_guard(instruction))
                 g_hash_table_add(loaded, LLVMGetOperand(instruction, 0));
             if (LLVMIsAStoreInst(instruction) && g_hash_table_contains(loaded, LLVMGetOperand(instruction, 1)))
                 return true;
@@ -190,12 +187,12 @@ static bool merges_reals(const Body *body, const Region *region)
 static const char *objection_to(const Body *body, const Region *region)
 {
     const char *features = tag_of(body->function, "target-features");
-    if (region->obstacle)
-        return region->obstacle;
     if (!branch_follows_data(body, region->head))
         return "it follows a counter or a flag, which processors predict";
     if (branch_surprises(body, region->head) < LEAST_SURPRISE * body->runs[region->head])
         return "the decisions before it predict it";
+    if (region->obstacle)
+        return region->obstacle;
     if (is_likely_patterned(body, region))
         return "in so large a loop, or as a test for null, it is likely to follow a pattern";
     if (updates_memory(body, region))
@@ -221,7 +218,8 @@ void form_hyperblock(Body *body, NodeId node)
         return;
     const char *objection = objection_to(body, &region);
     remark(body_terminator(body, node), TECHNIQUE_HYPERBLOCKS, !objection, "'%s' holds %.0f%% of the time, %s%s",
-           decision->text, 100 * share, objection ? "but stays a branch: " : "and becomes conditional moves",
+           decision->text, 100 * share,
+           objection ? "but is not made into conditional moves: " : "and becomes conditional moves",
            objection ? objection : "");
     if (!objection)
         convert(body, &region);

@@ -72,9 +72,12 @@ static void transform(Body *body, double share, void *analyses)
     for (NodeId node = 0; node < body->graph->node_count; node++)
         price += body->runs[node] * price_of_block(body->blocks[node]);
     body->worth = share / price;
-    for (size_t i = 0; i < G_N_ELEMENTS(transforms); i++)
-        if (!options_settings()->is_off[transforms[i].technique])
-            body_visit_hot(body, transforms[i].visit);
+    for (size_t i = 0; i < G_N_ELEMENTS(transforms); i++) {
+        if (options_settings()->is_off[transforms[i].technique])
+            continue;
+        body_visit_hot(body, transforms[i].visit);
+        body_verify(body, transforms[i].technique);
+    }
 }
 
 static GArray *read_jobs(const Ir *ir, GHashTable *graphs, const Guide *guide)
@@ -114,5 +117,6 @@ void optimize_module(const Ir *ir, GHashTable *graphs, const Guide *guide, void 
         weights_set_branches(body);
         sink_dead_code(body);
         callees_promote(body->function, record, callees, thresholds);
+        body_verify(body, TECHNIQUE_CALLEES);
     }
 }

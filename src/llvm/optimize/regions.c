@@ -19,12 +19,17 @@ static bool can_be_guarded(LLVMValueRef instruction)
            !LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(instruction, is_store)));
 }
 
+bool needs_guard(LLVMValueRef instruction)
+{
+    return !LLVMIsAPHINode(instruction) && !LLVMIsABranchInst(instruction) && !shim_is_speculable(instruction);
+}
+
 static void add_block(const Body *body, Region *region, NodeId node)
 {
     region->blocks[region->count++] = node;
     region->price += price_of_block(body->blocks[node]);
     for (EACH_INSTRUCTION(instruction, body->blocks[node])) {
-        if (LLVMIsAPHINode(instruction) || LLVMIsABranchInst(instruction) || shim_is_speculable(instruction))
+        if (!needs_guard(instruction))
             continue;
         if (can_be_guarded(instruction))
             region->guarded++;

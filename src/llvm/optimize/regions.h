@@ -14,6 +14,9 @@ typedef struct {
     const char *obstacle; /* Why they cannot all run; or null. */
 } Region;
 
+/* Whether it could do harm if it ran when its block would not have. */
+bool needs_guard(LLVMValueRef instruction);
+
 /* Returns false unless the block has a two-way branch whose arms soon meet, and have no other way in. */
 bool region_find(const Body *body, NodeId head, Region *region);
 

@@ -5,9 +5,10 @@
 #include "llvm/optimize/copying.h"
 #include "llvm/optimize/facts.h"
 #include "llvm/optimize/prices.h"
+#include "llvm/optimize/regions.h"
 #include "llvm/optimize/transforms.h"
 
-enum { DEEPEST_HOISTED = 6 };
+#define DIVISION "footpath.division"
 
 static bool divides_by_constant(const Facts *facts, LLVMValueRef instruction)
 {
@@ -70,18 +71,37 @@ static Unfolding explore(const Watch *watch, NodeId seed, Technique technique)
     return unfolding;
 }
 
-/* LLVM 19 merges copies of a division again, though their divisors are constants, unless something ends the match. */
-static void keep_divisions_apart(const Body *body, const Version *version)
+static void flag_constant_divisions(const Body *body, const Version *version)
 {
-    static const char barrier[] = "llvm.sideeffect";
     const Facts facts = facts_of(version);
-    for (EACH_INSTRUCTION(instruction, body->blocks[version->node])) {
-        LLVMValueRef next = LLVMGetNextInstruction(instruction);
-        if (divides_by_constant(&facts, instruction) && !g_str_equal(callee_name(next), barrier)) {
-            ir_before(body->ir, next);
-            add_attribute(ir_call(body->ir, barrier, body->ir->nothing, NULL, 0), "nomerge");
-        }
+    for (EACH_INSTRUCTION(instruction, body->blocks[version->node]))
+        if (divides_by_constant(&facts, instruction) && LLVMGetIntTypeWidth(LLVMTypeOf(instruction)) <= 64)
+            add_flag_metadata(instruction, DIVISION);
+}
+
+static void hide_result(const Ir *ir, LLVMValueRef instruction)
+{
+    ir_before(ir, LLVMGetNextInstruction(instruction));
+    LLVMValueRef hidden = ir_hide(ir, instruction);
+    LLVMReplaceAllUsesWith(instruction, hidden);
+    LLVMSetOperand(hidden, 0, instruction);
+}
+
+/* LLVM 19 would merge the copies of a division again, constant divisors and all. The hottest is left in the clear. */
+static void keep_divisions_apart(const Body *body)
+{
+    g_autoptr(GHashTable) hottest = g_hash_table_new(NULL, NULL); /* By origin: a node. */
+    for (NodeId node = 0; node < body->graph->node_count; node++) {
+        void *other = NULL;
+        if (!g_hash_table_lookup_extended(hottest, body_origin(body, node), NULL, &other) ||
+            body->runs[node] > body->runs[GPOINTER_TO_UINT(other)])
+            g_hash_table_insert(hottest, body_origin(body, node), GUINT_TO_POINTER(node));
     }
+    for (NodeId node = 0; node < body->graph->node_count; node++)
+        for (EACH_INSTRUCTION(instruction, body->blocks[node]))
+            if (remove_metadata(instruction, DIVISION) &&
+                GPOINTER_TO_UINT(g_hash_table_lookup(hottest, body_origin(body, node))) != node)
+                hide_result(body->ir, instruction);
 }
 
 static void propose(Body *body, Unfolding *unfolding, Proposal proposal)
@@ -90,8 +110,9 @@ static void propose(Body *body, Unfolding *unfolding, Proposal proposal)
         return;
     for (NodeId id = body->graph->node_count; id < unfolding->versions->len; id++)
         if (unfolding_version(unfolding, id)->runs > 0)
-            keep_divisions_apart(body, unfolding_version(unfolding, id));
+            flag_constant_divisions(body, unfolding_version(unfolding, id));
     unfolding_apply(body, unfolding, proposal.technique);
+    keep_divisions_apart(body);
 }
 
 /* Of the runs of a block, those in which its branch is gone. */
@@ -106,24 +127,11 @@ static double share_decided(const Body *body, const Unfolding *unfolding, NodeId
     return runs / body->runs[node];
 }
 
-/* A fact ends when its value is computed again, so what cannot change in a loop must be computed before it. */
-static void hoist_invariant(const Body *body, const bool *loop, LLVMValueRef value, unsigned depth)
+static bool is_foretold(const Body *body, NodeId node)
 {
-    const NodeId node = body_node_of(body, value);
-    if (depth == DEEPEST_HOISTED || node == NO_NODE || !loop[node] || !is_arithmetic(value) ||
-        !shim_is_speculable(value))
-        return;
-    NodeId before = node;
-    while (before && loop[before])
-        before = body->dominators->parent[before];
-    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++) {
-        hoist_invariant(body, loop, LLVMGetOperand(value, i), depth + 1);
-        const NodeId home = body_node_of(body, LLVMGetOperand(value, i));
-        if (home != NO_NODE && (dominators_meet(body->dominators, home, before) != home ||
-                                LLVMGetOperand(value, i) == body_terminator(body, before)))
-            return;
-    }
-    shim_speculate(value, body_terminator(body, before), false);
+    const double *flows = &body->flows[body->graph->first_edge[node]];
+    return graph_out_degree(body->graph, node) == 2 && MIN(flows[0], flows[1]) > body->runs[node] / 10 &&
+           branch_surprises(body, node) < MIN(flows[0], flows[1]) / 10;
 }
 
 void separate_paths(Body *body, NodeId node)
@@ -132,23 +140,24 @@ void separate_paths(Body *body, NodeId node)
     LLVMValueRef branch = body_terminator(body, node);
     if (!decision || graph_out_degree(body->graph, node) < 2 || LLVMIsAIndirectBrInst(branch))
         return;
-    LLVMValueRef condition = LLVMIsASwitchInst(branch) ? LLVMGetOperand(branch, 0) : LLVMGetCondition(branch);
-    g_autofree bool *loop = body_loop_around(body, node);
-    if (loop)
-        hoist_invariant(body, loop, condition, 0);
     g_auto(Watch) watch = watch_new(body);
-    watch_add(&watch, condition);
+    watch_add(&watch, LLVMIsASwitchInst(branch) ? LLVMGetOperand(branch, 0) : LLVMGetCondition(branch));
     for (guint i = 0; i < watch.values->len; i++) {
         LLVMValueRef value = watch.values->pdata[i];
         for (int j = 0; (LLVMIsAPHINode(value) || is_arithmetic(value)) && j < LLVMGetNumOperands(value); j++)
             watch_add(&watch, LLVMGetOperand(value, (unsigned)j));
     }
+    watch_through_loop(&watch, node);
     g_auto(Unfolding) unfolding = explore(&watch, node, TECHNIQUE_SEPARATION);
     const double share = unfolding_settle(body, &unfolding) > 0 ? share_decided(body, &unfolding, node) : 0;
     g_autofree char *finding =
         g_strdup_printf("the way here decides '%s' %.0f%% of the time", decision->text, 100 * share);
     if (share > 0)
         propose(body, &unfolding, (Proposal){TECHNIQUE_SEPARATION, branch, finding, true});
+    else if (is_foretold(body, node))
+        remark(branch, TECHNIQUE_SEPARATION, false,
+               "earlier decisions predict '%s', but do not prove it; a call or a store may change what it reads",
+               decision->text);
 }
 
 /* The phi's constant that comes most often, and how often; null if none ever does. */

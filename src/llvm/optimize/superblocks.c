@@ -33,8 +33,8 @@ static bool is_entered_from_side(const Body *body, EdgeId edge)
 
 void form_superblock(Body *body, NodeId node)
 {
-    const Route *route = dominant_route(body, node);
-    if (!route)
+    const Route *route = !node || body_is_loop_head(body, node) ? dominant_route(body, node) : NULL;
+    if (!route || route->edges->len < 2)
         return;
     g_auto(Unfolding) unfolding = unfolding_of(body->graph);
     NodeId version = node;

@@ -2,10 +2,14 @@
 
 #include "llvm/probes/placeholders.h"
 
+#include <llvm-c/Comdat.h>
+
+/* The linker may discard a comdat, and with it what is local to it. */
 static bool may_be_target(LLVMValueRef function)
 {
     const LLVMLinkage linkage = LLVMGetLinkage(function);
     return !LLVMIsDeclaration(function) && linkage != LLVMAvailableExternallyLinkage &&
+           !(linkage == LLVMInternalLinkage && LLVMGetComdat(function)) &&
            (linkage == LLVMExternalLinkage || is_address_taken(function));
 }
 
@@ -15,9 +19,10 @@ static LLVMValueRef new_table(const Ir *ir, LLVMTypeRef type)
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     LLVMTypeRef row = LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->word}, 2, false);
     for (EACH_FUNCTION(function, ir->module)) {
+        if (LLVMGlobalGetValueType(function) != type || !may_be_target(function))
+            continue;
         LLVMValueRef fields[] = {function, ir_word(ir, callee_id(name_of(function)))};
-        if (LLVMGlobalGetValueType(function) == type && may_be_target(function))
-            g_ptr_array_add(rows, LLVMConstStructInContext(ir->context, fields, 2, false));
+        g_ptr_array_add(rows, LLVMConstStructInContext(ir->context, fields, 2, false));
     }
     g_ptr_array_add(rows, LLVMConstNull(row));
     LLVMValueRef value = LLVMConstArray2(row, (LLVMValueRef *)rows->pdata, rows->len);

@@ -1,6 +1,8 @@
 #include "llvm/shim/transforms.h"
 
 #include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -87,6 +89,17 @@ bool shim_implies(LLVMIntPredicate known, LLVMValueRef left, LLVMIntPredicate as
 LLVMIntPredicate shim_opposite(LLVMIntPredicate predicate)
 {
     return static_cast<LLVMIntPredicate>(CmpInst::getInversePredicate(static_cast<CmpInst::Predicate>(predicate)));
+}
+
+bool shim_may_change(LLVMBasicBlockRef block, LLVMValueRef load)
+{
+    static const TargetLibraryInfoImpl known(Triple(unwrap(block)->getModule()->getTargetTriple()));
+    const TargetLibraryInfo library(known);
+    TypeBasedAAResult types;
+    AAResults aliases(library);
+    aliases.addAAResult(types);
+    const MemoryLocation read = MemoryLocation::get(unwrap<LoadInst>(load));
+    return any_of(*unwrap(block), [&](const Instruction &one) { return isModSet(aliases.getModRefInfo(&one, read)); });
 }
 
 bool shim_is_speculable(LLVMValueRef instruction)
@@ -187,11 +200,10 @@ void shim_tidy(LLVMValueRef function)
     }
 }
 
-char *shim_verify(LLVMValueRef function)
+void shim_verify(LLVMValueRef function, const char *message)
 {
-    std::string text;
-    raw_string_ostream stream(text);
-    return verifyFunction(*unwrap<Function>(function), &stream) ? strdup(text.c_str()) : nullptr;
+    if (verifyFunction(*unwrap<Function>(function), &errs()))
+        report_fatal_error(message, false);
 }
 
 void shim_remark(LLVMValueRef instruction, const char *pass, bool was_made, const char *message)

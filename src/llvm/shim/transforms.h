@@ -41,6 +41,9 @@ LLVMValueRef shim_simplify(LLVMValueRef instruction, LLVMValueRef *operands);
 bool shim_implies(LLVMIntPredicate known, LLVMValueRef left, LLVMIntPredicate asked, LLVMValueRef right);
 LLVMIntPredicate shim_opposite(LLVMIntPredicate predicate);
 
+/* Whether a block may write what a load reads, going by types and attributes. */
+bool shim_may_change(LLVMBasicBlockRef block, LLVMValueRef load);
+
 bool shim_is_speculable(LLVMValueRef instruction);
 
 /* Moves it to where it may run though it used not to. A guarded access still knows what type it accesses. */
@@ -58,8 +61,8 @@ void shim_copier_finish(Copier *copier);
 /* Folds branches on constants and phis of one value, and deletes the blocks that cannot be reached. */
 void shim_tidy(LLVMValueRef function);
 
-/* Null if it is sound; otherwise what LLVM's verifier says, for free(). */
-char *shim_verify(LLVMValueRef function);
+/* Ends the compilation, with this message after the verifier's, unless the function is sound. */
+void shim_verify(LLVMValueRef function, const char *message);
 
 /* For -Rpass if it `was_made`, and otherwise for -Rpass-missed. `pass` must last. */
 void shim_remark(LLVMValueRef instruction, const char *pass, bool was_made, const char *message);
