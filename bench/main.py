@@ -19,6 +19,7 @@ from libraries import compare_linking
 from overhead import compare_tools
 from programs import WORK, Program, programs, progress, record
 from solving import audit, solve_cjson
+from speculation import measure_speculation
 from traces import measure_traces
 
 MEASURES = "\n| measure | result |\n|---|---|"
@@ -51,6 +52,10 @@ def optimize(job: Job) -> None:
 
 def kernels(job: Job) -> None:
     optimizing.measure_kernels(job.rounds)
+
+
+def speculation(job: Job) -> None:
+    measure_speculation(job.known, job.rounds)
 
 
 def costs(job: Job) -> None:
@@ -110,8 +115,8 @@ def agreement(job: Job) -> None:
 
 PARTS: dict[str, Callable[[Job], None]] = {
     part.__name__: part
-    for part in (overhead, libraries, traces, optimize, kernels, emulation, samples, crashes, costs, use, solve, spectra,
-                 agreement)
+    for part in (overhead, libraries, traces, optimize, kernels, speculation, emulation, samples, crashes, costs, use,
+                 solve, spectra, agreement)
 }
 
 

@@ -9,6 +9,8 @@ endfunction()
 add_layer(graph PkgConfig::glib)
 add_layer(model graph PkgConfig::gmp PkgConfig::libxxhash m)
 add_layer(format model PkgConfig::libelf PkgConfig::libzstd)
+set_source_files_properties(format/rules_file.c PROPERTIES
+    INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}/format OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/format/default.model)
 add_layer(binary model PkgConfig::libdw PkgConfig::libelf Zydis::Zydis ${FOOTPATH_IBERTY})
 add_layer(capture binary PkgConfig::libzstd)
 add_layer(analysis model)

@@ -212,8 +212,16 @@ void trace_files_seal(TraceFiles *files, bool is_pointed_at)
     files->packer = NULL;
 }
 
+static void free_scratch(TraceFiles *files)
+{
+    if (files->scratch)
+        SYSTEM(munmap, files->scratch, files->scratch_bytes);
+    files->scratch = NULL;
+}
+
 void trace_files_release(TraceFiles *files)
 {
+    free_scratch(files);
     if (files->spans)
         SYSTEM(munmap, files->spans, SPAN_COUNT * SPAN_BYTES);
     files->spans = NULL;
@@ -226,5 +234,6 @@ void trace_files_forget(TraceFiles *files)
             map_scrap(files->spans + i * SPAN_BYTES + PAGE_BYTES);
     if (files->packer)
         packer_free(files->packer);
+    free_scratch(files);
     zero_bytes(files, sizeof *files);
 }

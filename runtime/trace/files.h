@@ -13,6 +13,9 @@ typedef struct {
     uint64_t chunk_id;   /* 0 if the recording has stopped, and the chunk is only memory. */
     uint64_t next_id;    /* Its files are numbered up from its stream's name. */
 
+    void *scratch; /* For whoever logs; or null. */
+    size_t scratch_bytes;
+
     Packer *packer;
     uint64_t blocks_id; /* The file that blocks are added to; 0 before the first. */
     uint64_t file_bytes, file_blocks;

@@ -1,8 +1,6 @@
 /* What a trace's probes call. */
-#include "spare.h"
 #include "system.h"
 #include "thread.h"
-#include "trace/roster.h"
 #include "trace/stream.h"
 
 /*
@@ -61,13 +59,7 @@ void footpath_trace_overflow(uint64_t bytes, const void *resume)
 void footpath_trace_entry(uint64_t function, const void *resume)
 {
     TracePage *page = (TracePage *)(function >> 8);
-    if (!page->token && !spare_is_resolving()) {
-        if (!page->unit->entry_offset)
-            footpath_enter(page->unit);
-        runtime_lock();
-        roster_add_page(page);
-        runtime_unlock();
-    }
+    stream_number_page(page);
     stream_take_over();
     /* Only an ifunc resolver has no token, and what it logs is dropped. Any will do to give it a cursor. */
     append_word(page->token ? page->token + ((function & UINT8_MAX) << 8) : TOKEN_LEAVE, resume);

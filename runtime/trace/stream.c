@@ -4,6 +4,7 @@
 #include "registers.h"
 #include "spare.h"
 #include "system.h"
+#include "trace/memory.h"
 #include "trace/owners.h"
 #include "trace/roster.h"
 #include "trace/watch.h"
@@ -184,6 +185,29 @@ void stream_show_watcher(const void *place)
         watch_ask(place, &(WatchQuestion){files->header.stream, files->chunk_id, files->header.sequence});
 }
 
+void stream_number_page(TracePage *page)
+{
+    if (page->token || spare_is_resolving())
+        return;
+    if (!page->unit->entry_offset)
+        footpath_enter(page->unit);
+    runtime_lock();
+    roster_add_page(page);
+    runtime_unlock();
+}
+
+void *stream_scratch(size_t bytes, bool *is_new)
+{
+    if (!stream.files)
+        find_room();
+    *is_new = stream.files && !stream.files->scratch;
+    if (*is_new) {
+        stream.files->scratch = map_private(NULL, bytes);
+        stream.files->scratch_bytes = bytes;
+    }
+    return stream.files ? stream.files->scratch : NULL;
+}
+
 static void seal(bool ends_thread)
 {
     lock_take(&stream.lock);
@@ -191,8 +215,10 @@ static void seal(bool ends_thread)
         shut_out_holders(holders());
     trace_files_seal(stream.files, stream.interrupted && !ends_thread);
     stream.interrupted = 0;
-    if (ends_thread)
+    if (ends_thread) {
         owners_note_exit(stream.files);
+        memory_forget_hints();
+    }
     set_cursor(NULL);
     lock_release(&stream.lock);
 }
@@ -240,6 +266,7 @@ void stream_after_fork_in_child(void)
         return;
     stream.parent = stream.files->header.stream;
     trace_files_forget(stream.files);
+    memory_forget_hints();
     stream.files = NULL;
     stream.interrupted = 0;
     set_cursor(NULL);

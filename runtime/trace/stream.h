@@ -29,6 +29,12 @@ void stream_note_aside(TokenKind kind, uint64_t small, uint64_t large);
 /* Lets `footpath check --watch` see what the probe at `place` has just appended. */
 void stream_show_watcher(const void *place);
 
+/* Gives a page its token, unless it has one or an ifunc resolver is running. */
+void stream_number_page(TracePage *page);
+
+/* Memory that lasts as long as the thread's files, and starts as zeros; or null. `bytes` is always the same. */
+void *stream_scratch(size_t bytes, bool *is_new);
+
 void stream_start_process(void);
 void stream_set_ending(bool on_purpose);
 void stream_before_fork(void);

@@ -29,7 +29,8 @@ typedef struct {
 
 extern const Command report_command, show_command, cover_command, complexity_command, solve_command, where_command,
     run_command, runs_command, reset_command, merge_command, export_command, diff_command, html_command, locate_command,
-    trace_command, check_command, sequences_command, simulate_command, branches_command, inspect_command;
+    trace_command, check_command, sequences_command, simulate_command, branches_command, inspect_command,
+    speculate_command;
 
 /* In the order of --help, and then null. */
 extern const Command *const commands[];

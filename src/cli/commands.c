@@ -1,13 +1,17 @@
 #include "cli/command.h"
 
 const Command *const commands[] = {
-    &report_command,   &show_command,       &html_command,
-    &cover_command,    &complexity_command, &solve_command,
-    &diff_command,     &locate_command,     &where_command,
-    &trace_command,    &check_command,      &sequences_command,
-    &simulate_command, &branches_command,   &inspect_command,
-    &run_command,      &runs_command,       &reset_command,
-    &merge_command,    &export_command,     NULL,
+    &report_command,     &show_command,
+    &html_command,       &cover_command,
+    &complexity_command, &solve_command,
+    &diff_command,       &locate_command,
+    &where_command,      &trace_command,
+    &check_command,      &sequences_command,
+    &simulate_command,   &branches_command,
+    &inspect_command,    &speculate_command,
+    &run_command,        &runs_command,
+    &reset_command,      &merge_command,
+    &export_command,     NULL,
 };
 
 static void append_options(GArray *options, const GOptionEntry *list)

@@ -4,7 +4,7 @@
 #include "cli/input.h"
 #include "format/folder.h"
 
-#define HOW_TO_TRACE "Build with CC=footpath-cc and --footpath-mode=trace, then run the program."
+#define HOW_TO_TRACE "Build with CC=footpath-cc and --footpath-mode=%s, then run the program."
 
 static int thread_wanted;
 static char *run_wanted;
@@ -15,7 +15,7 @@ const GOptionEntry trace_options[] = {
     {0},
 };
 
-static bool is_chosen(const void *context, const TracedThread *thread)
+bool traces_choose(const void *context, const TracedThread *thread)
 {
     const Traces *traces = context;
     const Process process = {.id = thread->process, .pid = thread->pid, .run = thread->run};
@@ -44,29 +44,32 @@ static void tell_stop(void *id G_GNUC_UNUSED, void *value, void *context)
     if (!process->header.stop || (run_wanted && !process_has_name(context, &name, run_wanted)))
         return;
     g_autofree char *command = printable(process->command);
+    const char *at_limit = process_logs_memory(process) ? "reached its size limit\nRaise " TRACE_LIMIT_VARIABLE
+                                                          ", or use a smaller input."
+                                                        : "reached its size limit\nRaise " TRACE_LIMIT_VARIABLE
+                                                          ", or build with --footpath-flight-recorder to keep the end.";
     say("process %u (%s) went on after its trace %s", owner->process, command,
-        process->header.stop == STOP_AT_LIMIT ? "reached its size limit\nRaise " TRACE_LIMIT_VARIABLE
-                                                ", or build with --footpath-flight-recorder to keep the end."
+        process->header.stop == STOP_AT_LIMIT  ? at_limit
         : process->header.stop == STOP_NO_ROOM ? "could not be written any further; it said why as it ran"
                                                : "had named as many functions as a trace can");
 }
 
-static void tell_what_is_lacking(const Traces *traces, Invocation *invocation)
+void traces_tell_gaps(const Traces *traces, Invocation *invocation)
 {
     input_tell_problems(invocation, traces->profile);
     g_ptr_array_set_size(traces->profile->problems, 0);
     g_hash_table_foreach(traces->folder->processes, tell_stop, traces->profile);
 }
 
-Traces *traces_open(Invocation *invocation, guint index, GError **error)
+static Traces *open_kind(Invocation *invocation, guint index, bool wants_memory, GError **error)
 {
+    const char *mode = wants_memory ? "memory" : "trace";
     const char *name = input_name(invocation, index);
     if (!g_file_test(name, G_FILE_TEST_IS_DIR)) {
-        fail(error,
-             g_file_test(name, G_FILE_TEST_EXISTS)
-                 ? "%s is not a data folder\nOnly a folder holds traces: merge keeps their counts."
-                 : "%s does not exist\n" HOW_TO_TRACE,
-             name);
+        if (g_file_test(name, G_FILE_TEST_EXISTS))
+            fail(error, "%s is not a data folder\nOnly a folder holds traces: merge keeps their counts.", name);
+        else
+            fail(error, "%s does not exist\n" HOW_TO_TRACE, name, mode);
         return NULL;
     }
     g_autoptr(Traces) traces = traces_open_folder(name, error);
@@ -74,18 +77,33 @@ Traces *traces_open(Invocation *invocation, guint index, GError **error)
         return NULL;
     input_rename_files(traces->profile);
     const GPtrArray *threads = traces->folder->threads;
-    for (guint i = 0; i < threads->len; i++)
-        traces->chosen_count += is_chosen(traces, &((const ThreadFiles *)threads->pdata[i])->info);
+    guint of_kind = 0;
+    for (guint i = 0; i < threads->len; i++) {
+        const ThreadFiles *thread = threads->pdata[i];
+        of_kind += process_logs_memory(thread->process) == wants_memory;
+        traces->chosen_count +=
+            process_logs_memory(thread->process) == wants_memory && traces_choose(traces, &thread->info);
+    }
     if (traces->chosen_count)
         return g_steal_pointer(&traces);
-    tell_what_is_lacking(traces, invocation);
-    if (threads->len)
+    traces_tell_gaps(traces, invocation);
+    if (of_kind)
         fail(error,
              "%s has no such thread or run\nIts threads are numbered from 1 to %u, and footpath runs lists its runs.",
              name, threads->len);
     else
-        fail(error, "%s holds no trace\n" HOW_TO_TRACE, name);
+        fail(error, "%s holds no trace%s\n" HOW_TO_TRACE, name, wants_memory ? " of memory" : "", mode);
     return NULL;
+}
+
+Traces *traces_open(Invocation *invocation, guint index, GError **error)
+{
+    return open_kind(invocation, index, false, error);
+}
+
+Traces *traces_open_memory(Invocation *invocation, guint index, GError **error)
+{
+    return open_kind(invocation, index, true, error);
 }
 
 void traces_free(Traces *traces)
@@ -99,20 +117,20 @@ void traces_free(Traces *traces)
 void traces_begin(Traces *traces, const TraceSink *sink)
 {
     g_clear_pointer(&traces->regeneration, regeneration_free);
-    traces->regeneration = regeneration_new(traces->folder, sink, (ThreadFilter){is_chosen, traces});
+    traces->regeneration = regeneration_new(traces->folder, sink, (ThreadFilter){traces_choose, traces});
 }
 
 void traces_finish(Traces *traces, Invocation *invocation)
 {
     regeneration_finish(traces->regeneration);
     progress_end();
-    tell_what_is_lacking(traces, invocation);
+    traces_tell_gaps(traces, invocation);
 }
 
 void traces_read(Traces *traces, const TraceSink *sink, Invocation *invocation, const char *activity)
 {
     traces_read_again(traces, sink, activity);
-    tell_what_is_lacking(traces, invocation);
+    traces_tell_gaps(traces, invocation);
 }
 
 void traces_read_again(Traces *traces, const TraceSink *sink, const char *activity)

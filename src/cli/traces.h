@@ -17,7 +17,16 @@ typedef struct {
 /* Fails unless the operand at `index` has a trace of some thread that the options choose. */
 Traces *traces_open(Invocation *invocation, guint index, GError **error);
 
-/* The same for a folder that a program may still be filling: it need have nothing in it yet. */
+/* The same for one of reads and writes. */
+Traces *traces_open_memory(Invocation *invocation, guint index, GError **error);
+
+/* Whether the options choose a thread. `context` is the Traces. */
+bool traces_choose(const void *context, const TracedThread *thread);
+
+/* Says which files are damaged, which makes the exit status EXIT_BAD_INPUT, and which processes stopped recording. */
+void traces_tell_gaps(const Traces *traces, Invocation *invocation);
+
+/* As traces_open, for a folder that a program may still be filling: it need have nothing in it yet. */
 Traces *traces_open_folder(const char *folder, GError **error);
 
 void traces_free(Traces *traces);
@@ -26,10 +35,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Traces, traces_free)
 /* Sets `regeneration`, for the chosen threads. The sink must outlive it. Any earlier one is freed, with its events. */
 void traces_begin(Traces *traces, const TraceSink *sink);
 
-/*
- * Regenerates all that is left. Then it says which files are damaged, which makes the exit status EXIT_BAD_INPUT, and
- * which processes stopped recording.
- */
+/* Regenerates all that is left, and tells of the gaps. */
 void traces_finish(Traces *traces, Invocation *invocation);
 
 /* Both of those, with `activity` as its progress. */

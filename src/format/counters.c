@@ -95,8 +95,7 @@ bool counters_read(const Unit *unit, uint64_t *counters, uint64_t bytes, Counts 
         bool (*read)(const Function *, const uint64_t *, Counts *) = function->scheme.mode == MODE_EDGES ? read_edges
                                                                      : function->scheme.warm ? read_warm_paths
                                                                                              : read_paths;
-        if (function->scheme.mode != MODE_TRACE && function->scheme.mode != MODE_MACHINE &&
-            !read(function, counters + offset / sizeof *counters, counts))
+        if (mode_has_counters(function->scheme.mode) && !read(function, counters + offset / sizeof *counters, counts))
             return false;
         used = (offset + size) / sizeof *counters;
     }

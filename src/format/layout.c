@@ -21,7 +21,7 @@ static uint64_t site_span(const Function *function)
 static uint64_t last_index(const Function *function)
 {
     const Scheme *scheme = &function->scheme;
-    if (scheme->mode == MODE_TRACE || scheme->mode == MODE_MACHINE)
+    if (!mode_has_counters(scheme->mode))
         return 0;
     if (scheme->mode == MODE_EDGES)
         return MAX(scheme->chords->len, 1) - 1;

@@ -198,7 +198,8 @@ void regeneration_finish(Regeneration *regeneration)
             thread = threads->pdata[thread->info.parent - 1];
     }
     for (guint i = 0; i < threads->len; i++)
-        finish(regeneration, threads->pdata[i]);
+        if (!process_logs_memory(((const ThreadFiles *)threads->pdata[i])->process))
+            finish(regeneration, threads->pdata[i]);
 }
 
 static gboolean lacks_counts(void *id G_GNUC_UNUSED, void *value, void *unused G_GNUC_UNUSED)

@@ -1,6 +1,7 @@
 #include "format/scheme_records.h"
 
 #include "format/container.h"
+#include "format/site_records.h"
 
 /* Mode, leaks, chords, cold edges, whether a path is inferred, and which. */
 #define SCHEME_TYPE "(uauauaubt)"
@@ -67,6 +68,7 @@ GVariant *schemes_encode(const Unit *unit)
         g_variant_dict_insert_value(
             &parts, "fusions",
             variant_of_records(FUSION_TYPE, unit->fusions->data, unit->fusions->len, sizeof(Fusion)));
+    site_records_encode(unit, &parts);
     return g_variant_dict_end(&parts);
 }
 
@@ -154,5 +156,5 @@ bool schemes_decode(GVariant *parts, Unit *unit)
         if (!get_scheme(scheme, unit->functions->pdata[i]))
             return false;
     }
-    return true;
+    return site_records_decode(parts, unit);
 }

@@ -123,6 +123,12 @@ static void add_file(TraceFolder *folder, uint64_t id)
         note_problem(folder, path, error->message);
 }
 
+bool process_logs_memory(const TracedProcess *process)
+{
+    const Unit *first = process->roster.pages->len ? g_array_index(process->roster.pages, FunctionPage, 0).unit : NULL;
+    return first && first->sites;
+}
+
 /* Those that have a number keep it. */
 static int oldest_first(const void *left, const void *right)
 {

@@ -35,6 +35,9 @@ TraceFolder *trace_folder_open(const char *folder, Profile *profile);
 void trace_folder_free(TraceFolder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceFolder, trace_folder_free)
 
+/* Whether it logs reads and writes, and not paths. */
+bool process_logs_memory(const TracedProcess *process);
+
 /* Takes in the files that have appeared since. */
 void trace_folder_refresh(TraceFolder *folder);
 

@@ -299,3 +299,11 @@ LLVMValueRef ir_hide(const Ir *ir, LLVMValueRef value)
     add_attribute(hidden, "memory"); /* None. */
     return hidden;
 }
+
+bool is_fixed_offset(LLVMValueRef address)
+{
+    for (int i = 1; i < LLVMGetNumOperands(address); i++)
+        if (!LLVMIsAConstant(LLVMGetOperand(address, (unsigned)i)))
+            return false;
+    return true;
+}

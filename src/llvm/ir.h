@@ -76,6 +76,9 @@ void set_tag(LLVMValueRef owner, const char *key, const char *value);
 void remove_tag(LLVMValueRef owner, const char *key);
 const char *tag_of(LLVMValueRef owner, const char *key);
 
+/* Whether a getelementptr has only constant indexes. */
+bool is_fixed_offset(LLVMValueRef address);
+
 /* A volatile or atomic access. */
 bool is_shared_access(LLVMValueRef instruction);
 

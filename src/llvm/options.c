@@ -52,7 +52,7 @@ const Settings *options_settings(void)
 
 bool hook_wants_bitcode(void)
 {
-    return !omit_bitcode && options_settings()->mode != MODE_OPTIMIZE;
+    return !omit_bitcode && options_settings()->mode != MODE_OPTIMIZE && options_settings()->mode != MODE_MEMORY;
 }
 
 bool options_wait_for_linker(void)

@@ -3,6 +3,7 @@
 #include "llvm/bitcode.h"
 #include "llvm/context.h"
 #include "llvm/guidance.h"
+#include "llvm/memory/memory.h"
 #include "llvm/optimize/optimize.h"
 #include "llvm/options.h"
 #include "llvm/probes/callees.h"
@@ -33,6 +34,7 @@ static struct {
 
 static GHashTable *read_source_graphs(const Ir *ir, Unit *unit, bool optimizing)
 {
+    unit->has_patterns = true;
     GHashTable *graphs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_graph_free);
     for (EACH_FUNCTION(function, ir->module)) {
         SourceGraph *source = source_graph_read(ir, function, optimizing);
@@ -57,6 +59,8 @@ static void choose_schemes(LLVMModuleRef module, GHashTable *graphs, const Guide
             target_function(function, source, guide);
         else if (source && options_settings()->mode == MODE_TRACE && !options_keep_frames())
             source->function->scheme.mode = MODE_TRACE;
+        else if (source && options_settings()->mode == MODE_MEMORY)
+            source->function->scheme.mode = MODE_MEMORY;
     }
 }
 
@@ -114,6 +118,23 @@ static void leave_to_linker(const Ir *ir, GHashTable *functions)
     pending.is_deferred = true;
 }
 
+/* These probes are plain calls, so no later pass has anything to do. */
+static void log_memory(const Ir *ir, Unit *unit, GHashTable *graphs)
+{
+    contexts_set(ir->module, graphs);
+    choose_schemes(ir->module, graphs, NULL);
+    const uint64_t counter_bytes = layout_assign(unit);
+    probes_admit_effects(ir->module, graphs);
+    g_autoptr(GHashTable) functions = take_functions(graphs);
+    marks_remove_notes(ir->module);
+    memory_instrument(ir, unit, functions);
+    if (options_strip_debug_info())
+        LLVMStripModuleDebugInfo(ir->module);
+    emit_unit(ir, unit, NULL, counter_bytes);
+    memory_link_to_unit(ir);
+    bracket_resolvers(ir);
+}
+
 bool hook_wants_probes(void)
 {
     return options_settings()->mode != MODE_OPTIMIZE;
@@ -158,6 +179,10 @@ bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
     g_auto(Ir) ir = ir_of(module);
     g_autoptr(Unit) unit = unit_new();
     g_autoptr(GHashTable) graphs = read_source_graphs(&ir, unit, optimizing);
+    if (options_settings()->mode == MODE_MEMORY && unit->functions->len) {
+        log_memory(&ir, unit, graphs);
+        return true;
+    }
     if (options_strip_debug_info())
         LLVMStripModuleDebugInfo(module);
     if (!unit->functions->len)

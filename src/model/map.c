@@ -83,6 +83,7 @@ void unit_free(Unit *unit)
     g_ptr_array_unref(unit->functions);
     g_array_unref(unit->fusions);
     g_clear_pointer(&unit->trace, trace_plan_free);
+    g_clear_pointer(&unit->sites, g_array_unref);
     g_bytes_unref(unit->encoded);
     g_free(unit);
 }

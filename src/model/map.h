@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/exclusions.h"
+#include "model/patterns.h"
 #include "model/scheme.h"
 #include "model/trace/plan.h"
 
@@ -102,6 +103,7 @@ typedef struct {
     const char **variables; /* Their names. */
     uint32_t *first_access; /* Those on edge e are [first_access[e], first_access[e + 1]), in order. */
     Access *accesses;
+    Patterns patterns;
     Scheme scheme;
     Layout layout;
 } Function;
@@ -146,6 +148,8 @@ typedef struct {
     GPtrArray *functions; /* Of Function, in the order of their layouts. */
     GArray *fusions;      /* Of Fusion. */
     TracePlan *trace;     /* Null unless its functions log tokens. */
+    GArray *sites;        /* Of MemorySite; null unless it was built in the memory mode. */
+    bool has_patterns;    /* Its functions' are known. */
     GBytes *encoded;      /* Its map file, once it has been read or written. */
 } Unit;
 

@@ -10,9 +10,15 @@ typedef enum {
     MODE_TARGETED,
     MODE_TRACE,
     MODE_MACHINE, /* Code without probes, whose counts come from branch records. */
+    MODE_MEMORY,
     MODE_COUNT,
     MODE_OPTIMIZE, /* It records nothing, and so is in no map. */
 } Mode;
+
+static inline bool mode_has_counters(Mode mode)
+{
+    return mode <= MODE_TARGETED;
+}
 
 typedef struct {
     Mode mode;

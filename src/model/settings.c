@@ -67,8 +67,9 @@ static bool read_tuning(Settings *settings, const char *name, const char *value,
 
 static bool read_mode(Settings *settings, const char *name, GError **error)
 {
-    static const char *const names[] = {"paths", "edges", "targeted", "trace", "optimize"};
-    static const Mode modes[G_N_ELEMENTS(names)] = {MODE_PATHS, MODE_EDGES, MODE_TARGETED, MODE_TRACE, MODE_OPTIMIZE};
+    static const char *const names[] = {"paths", "edges", "targeted", "trace", "memory", "optimize"};
+    static const Mode modes[G_N_ELEMENTS(names)] = {MODE_PATHS, MODE_EDGES,  MODE_TARGETED,
+                                                    MODE_TRACE, MODE_MEMORY, MODE_OPTIMIZE};
     unsigned index = 0;
     if (!choose_name(name, names, G_N_ELEMENTS(names), &index, error))
         return false;
@@ -123,7 +124,7 @@ bool settings_check(const Settings *settings, GError **error)
         return fail(error, "--footpath-%s needs --footpath-mode=targeted", settings->tuned);
     if (settings->optimized && settings->mode != MODE_OPTIMIZE)
         return fail(error, "--footpath-%s needs --footpath-mode=optimize", settings->optimized);
-    if (settings->counts_callees && settings->mode > MODE_TARGETED)
+    if (settings->counts_callees && !mode_has_counters(settings->mode))
         return fail(error,
                     "--footpath-callees is for the build that records a profile, in the mode paths, edges or targeted");
     if (settings->traced && settings->mode != MODE_TRACE)

@@ -6,14 +6,6 @@ bool is_division(LLVMValueRef instruction)
     return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
 }
 
-static bool is_fixed_offset(LLVMValueRef address)
-{
-    for (int i = 1; i < LLVMGetNumOperands(address); i++)
-        if (!LLVMIsAConstant(LLVMGetOperand(address, (unsigned)i)))
-            return false;
-    return true;
-}
-
 unsigned price_of(LLVMValueRef instruction)
 {
     if (is_division(instruction))

@@ -10,6 +10,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/Support/xxhash.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
@@ -154,6 +155,12 @@ void shim_set_not_captured(LLVMValueRef call, unsigned argument)
 bool shim_binds_locally(LLVMValueRef function)
 {
     return unwrap<Function>(function)->isDSOLocal();
+}
+
+bool shim_has_local(LLVMValueRef function, const char *name)
+{
+    const ValueSymbolTable *names = unwrap<Function>(function)->getValueSymbolTable();
+    return names && names->lookup(name);
 }
 
 LLVMValueRef shim_clone_function(LLVMValueRef function)

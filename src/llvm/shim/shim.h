@@ -42,6 +42,8 @@ void shim_set_not_captured(LLVMValueRef call, unsigned argument);
 /* Whether no other definition can take its place when the program is loaded. */
 bool shim_binds_locally(LLVMValueRef function);
 
+bool shim_has_local(LLVMValueRef function, const char *name);
+
 /* A copy in the same module, with debug info of its own. */
 LLVMValueRef shim_clone_function(LLVMValueRef function);
 

@@ -3,6 +3,7 @@
 #include "format/bitcode_file.h"
 #include "llvm/source/decisions.h"
 #include "llvm/source/idioms.h"
+#include "llvm/source/patterns.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -179,6 +180,7 @@ SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimiz
     decisions_describe(source->function, source->vertices, marks);
     set_identity(source->function, name_of(function), marks->function);
     source->function->is_local = LLVMGetLinkage(function) == LLVMInternalLinkage;
+    source->function->patterns = patterns_of(function, source);
     source->frequencies = g_new0(uint64_t, source->function->graph->edge_count);
     if (optimizing)
         set_frequencies(source, function);

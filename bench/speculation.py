@@ -1,0 +1,98 @@
+"""What speculation would gain on real programs, how well squashes are predicted, and what finding out costs."""
+
+import json
+import shutil
+import statistics
+import time
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from overhead import Figures, print_table, run_together
+from programs import BIN, HERE, PLAIN, WORK, WRAPPERS, Program, Tool, ask, build, measure, progress, run
+
+MEMORY = Tool("memory", "**footpath, memory**", WRAPPERS, ["--footpath-mode=memory"])
+MODEL = WORK / "default.model"
+FONT = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf"
+STRATEGIES = "squash-always", "commit-always", "random", "intelligent", "oracle"
+
+
+def _short_runs(known: dict[str, Program]) -> list[Program]:
+    """A run of a tenth of a second has some hundred million events."""
+    text = WORK / "excerpt"
+    text.write_bytes((WORK / "corpus").read_bytes()[: 1 << 20])
+    shutil.copytree("/usr/include/stb", WORK / "stb", dirs_exist_ok=True)
+    inputs: dict[str, Sequence[Sequence[str | Path]]] = {
+        "lua": [[HERE / "speculated.lua"]],
+        "bzip2": [["-c1", text]],
+        "lz4": [["-qc9", "-B4", text]],
+        "sqlite": [["--memdb", "--size", "1"]],
+        "box2d": [["pyramid", "12"]],
+        "kissfft": [["40", "4096", "3600", "1001"]],
+    }
+    jobs = {"jpeg": ["jpeg"], "resize": ["resize"], "truetype": ["text", FONT]}
+    return [
+        *(replace(known[name], runs=runs) for name, runs in inputs.items()),
+        *(Program(name, [HERE / "pictures.c"], [f"-I{WORK / 'stb'}", "-lm"], [job]) for name, job in jobs.items()),
+    ]
+
+
+def _record(chosen: Sequence[Program], rounds: int) -> None:
+    times: Figures = {}
+    for program in chosen:
+        progress(f"recording the memory of {program.name}")
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(build, [program] * 2, [PLAIN, MEMORY]))
+        ratios = []
+        for _ in range(rounds):
+            shutil.rmtree(MEMORY.folder(program) / "footpath.data", ignore_errors=True)
+            usages = run_together(program, [PLAIN, MEMORY])
+            ratios.append(usages[MEMORY.name].processor_seconds / usages[PLAIN.name].processor_seconds)
+        times[PLAIN.name, program.name], times[MEMORY.name, program.name] = 1, statistics.median(ratios)
+    print_table("run time", times, [MEMORY], [program.name for program in chosen])
+
+
+def _time_simulation(chosen: Sequence[Program]) -> None:
+    print("\n| program | events | bits an event | events a second | memory | the program's own |\n|---" + "|---:" * 5 + "|")
+    for program in chosen:
+        folder = MEMORY.folder(program)
+        usage = measure([BIN / "footpath", "speculate", "--json"], folder, folder / "speculation.json")
+        events = json.loads((folder / "speculation.json").read_text())["events"]
+        size = sum(path.stat().st_size for path in folder.glob("footpath.data/traces/*"))
+        print(f"| {program.name} | {events / 1e6:.0f} M | {8 * size / events:.1f} |",
+              f"{events / usage.processor_seconds / 1e6:.0f} M | {usage.kilobytes / 1024:.0f} MB |",
+              f"{run(program, PLAIN)[0].kilobytes / 1024:.0f} MB |")
+
+
+def _print_validation(chosen: Sequence[Program], results: Sequence[Any]) -> None:
+    print(f"\n| program | spawns | squashed | accuracy | {' | '.join(STRATEGIES)} |\n|---{'|---:' * 8}|")
+    rows = [[each["speedup"] for each in result["strategies"]] for result in results]
+    for program, result, row in zip(chosen, results, rows):
+        spawns, squashes = (result["strategies"][1][key] for key in ("spawns", "squashes"))
+        print(f"| {program.name} | {spawns:,} | {squashes / spawns:.0%} | {result['accuracy']:.0%} |",
+              " | ".join(f"{speedup:.2f}" for speedup in row), "|")
+    means = [statistics.geometric_mean(column) for column in zip(*rows)]
+    print(f"| geometric mean | | | | {' | '.join(f'{mean:.3f}' for mean in means)} |")
+    print(f"\nintelligent has {means[3] / means[4]:.1%} of the oracle's speed-up,",
+          f"and {(means[3] - 1) / (means[4] - 1):.1%} of its gain over 1.")
+
+
+def _train(chosen: Sequence[Program]) -> None:
+    start = time.perf_counter()
+    training = ask(WORK, "speculate", "train", "-o", MODEL, *(MEMORY.folder(each) / "footpath.data" for each in chosen))
+    print(f"\nLearning {len(training['rules'])} rules, and those that leave each program out, took",
+          f"{training['seconds']:.2f} s; with simulation, {time.perf_counter() - start:.0f} s. They are in {MODEL}.")
+    _print_validation(chosen, training["programs"])
+    chosen_features = Counter(each["name"] for part in (training, *training["programs"]) for each in part["features"])
+    print("\nData sets in which mRMR chooses a feature:",
+          ", ".join(f"{name} {count}" for name, count in chosen_features.most_common() if count > 1))
+
+
+def measure_speculation(known: dict[str, Program], rounds: int) -> None:
+    chosen = _short_runs(known)
+    _record(chosen, rounds)
+    _time_simulation(chosen)
+    _train(chosen)

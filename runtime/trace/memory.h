@@ -1,0 +1,5 @@
+/* The memory mode's part of a thread's stream. */
+#pragma once
+
+/* The calling thread's scratch memory has gone. */
+void memory_forget_hints(void);

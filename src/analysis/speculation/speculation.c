@@ -1,0 +1,95 @@
+#include "analysis/speculation/speculation.h"
+
+enum { MOST_NUMBERED = (1 << 24) - 1 };
+
+const char *const strategy_names[STRATEGY_COUNT] = {"squash-always", "commit-always", "random", "intelligent",
+                                                    "oracle"};
+
+const SpeculativeMachine papers_machine = {.threshold = 1000, .squash = 500};
+
+const char *conflict_variable(const Conflict *conflict)
+{
+    return *conflict->read->name && conflict->read->kind == SITE_READ ? conflict->read->name
+           : conflict->write->kind == SITE_WRITE                      ? conflict->write->name
+                                                                      : "";
+}
+
+Speculation *speculation_new(SpeculativeMachine machine, const Rules *rules)
+{
+    Speculation *speculation = g_new(Speculation, 1);
+    *speculation = (Speculation){machine, rules, g_rand_new_with_seed(1),
+                                 .sites = g_ptr_array_new_with_free_func(g_free), .numbered = g_ptr_array_new()};
+    return speculation;
+}
+
+void speculation_free(Speculation *speculation)
+{
+    g_rand_free(speculation->coin);
+    g_ptr_array_unref(speculation->sites);
+    g_ptr_array_unref(speculation->numbered);
+    pair_table_clear(&speculation->by_place);
+    pair_table_clear(&speculation->conflicts);
+    pair_table_clear(&speculation->numbers);
+    g_free(speculation);
+}
+
+/* An inline function has sites in each unit that uses it. */
+SpawnSite *speculation_site(Speculation *speculation, const MemorySite *call, const Function *callee)
+{
+    uint64_t *number = pair_table_at(&speculation->by_place, call->function->key | 1, callee->key + call->line);
+    if (!*number) {
+        SpawnSite *site = g_memdup2(&(SpawnSite){.call = call, callee}, sizeof *site);
+        site->prediction = rules_predict(speculation->rules, spawn_site_features(site));
+        g_ptr_array_add(speculation->sites, site);
+        *number = speculation->sites->len;
+    }
+    return speculation->sites->pdata[*number - 1];
+}
+
+uint32_t speculation_number(Speculation *speculation, const MemorySite *site)
+{
+    uint64_t *number = pair_table_at(&speculation->numbers, (uintptr_t)site, 0);
+    if (!*number && speculation->numbered->len < MOST_NUMBERED) {
+        g_ptr_array_add(speculation->numbered, (void *)site);
+        *number = speculation->numbered->len;
+    }
+    return (uint32_t)*number;
+}
+
+void speculation_add_conflict(Speculation *speculation, SpawnSite *site, uint32_t write, const MemorySite *read)
+{
+    const uint64_t pair = (uint64_t)write << 32 | speculation_number(speculation, read);
+    const uint64_t times = ++*pair_table_at(&speculation->conflicts, (uintptr_t)site, pair);
+    site->squashes++;
+    if (write && times > site->conflict.times)
+        site->conflict = (Conflict){speculation->numbered->pdata[write - 1], read, times};
+}
+
+static int most_gain_first(const void *left, const void *right)
+{
+    const SpawnSite *first = *(SpawnSite *const *)left, *second = *(SpawnSite *const *)right;
+    return first->gain == second->gain ? COMPARE(second->cycles, first->cycles) : COMPARE(second->gain, first->gain);
+}
+
+void speculation_rank(Speculation *speculation)
+{
+    g_ptr_array_sort(speculation->sites, most_gain_first);
+    pair_table_clear(&speculation->by_place);
+}
+
+double speculation_speedup(const Speculation *speculation, Strategy strategy)
+{
+    const uint64_t cycles = speculation->totals[strategy].cycles;
+    return cycles ? (double)speculation->totals[STRATEGY_SQUASH_ALWAYS].cycles / (double)cycles : 1;
+}
+
+double speculation_accuracy(const Speculation *speculation)
+{
+    uint64_t right = 0, spawns = 0;
+    for (guint i = 0; i < speculation->sites->len; i++) {
+        const SpawnSite *site = speculation->sites->pdata[i];
+        right += site->prediction.fate == FATE_SQUASH ? site->squashes : site->spawns - site->squashes;
+        spawns += site->spawns;
+    }
+    return spawns ? (double)right / (double)spawns : 1;
+}

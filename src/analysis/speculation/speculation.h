@@ -1,0 +1,89 @@
+/* What would be gained if calls ran beside the code that follows them, after Singer and others' simulator. */
+#pragma once
+
+#include "model/memory_events.h"
+#include "model/pair_table.h"
+#include "model/rules.h"
+
+typedef enum {
+    STRATEGY_SQUASH_ALWAYS,
+    STRATEGY_COMMIT_ALWAYS,
+    STRATEGY_RANDOM,
+    STRATEGY_INTELLIGENT,
+    STRATEGY_ORACLE,
+    STRATEGY_COUNT,
+} Strategy;
+
+extern const char *const strategy_names[STRATEGY_COUNT];
+
+/* In cycles, of which an instruction takes one. */
+typedef struct {
+    unsigned threshold, spawn, commit, squash;
+    unsigned cores; /* 0 if there is no limit. */
+} SpeculativeMachine;
+
+extern const SpeculativeMachine papers_machine;
+
+typedef struct {
+    const MemorySite *write, *read;
+    uint64_t times;
+} Conflict;
+
+/* The calls from one place to one function that reach the threshold. */
+typedef struct {
+    const MemorySite *call;
+    const Function *callee;
+    Prediction prediction;
+    uint64_t spawns, cycles;
+    uint64_t squashes;   /* Under commit-always. */
+    Conflict conflict;   /* The commonest cause of those. */
+    uint64_t refusals;   /* The spawns that the oracle does not make, since they would squash. */
+    int64_t gain;        /* Its part of the cycles that the oracle saves. */
+    const char *unknown; /* A function without probes that runs in it or beside it; empty if it has no name; or null. */
+} SpawnSite;
+
+static inline Features spawn_site_features(const SpawnSite *site)
+{
+    return features_of(site->call->function->patterns, site->callee->patterns);
+}
+
+/* The variable in a conflict, by the name that its read has, or else its write. */
+const char *conflict_variable(const Conflict *conflict);
+
+typedef struct {
+    uint64_t cycles, spawns, squashes;
+} StrategyTotals;
+
+typedef struct {
+    SpeculativeMachine machine;
+    const Rules *rules;
+    GRand *coin;
+    StrategyTotals totals[STRATEGY_COUNT];
+    uint64_t events;
+    guint threads;
+    GPtrArray *sites;
+    PairTable by_place;  /* The number of a SpawnSite, from 1. */
+    PairTable conflicts; /* How often, by the SpawnSite, and by the numbers of the write and the read. */
+    GPtrArray *numbered; /* MemorySites, from 1. */
+    PairTable numbers;
+} Speculation;
+
+/* The rules must outlive it. */
+Speculation *speculation_new(SpeculativeMachine machine, const Rules *rules);
+void speculation_free(Speculation *speculation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Speculation, speculation_free)
+
+SpawnSite *speculation_site(Speculation *speculation, const MemorySite *call, const Function *callee);
+
+/* A number of 24 bits, which is 0 once there are too many. */
+uint32_t speculation_number(Speculation *speculation, const MemorySite *site);
+
+void speculation_add_conflict(Speculation *speculation, SpawnSite *site, uint32_t write, const MemorySite *read);
+
+/* Ends it. Puts first the sites that gain most, and then those that have most cycles. */
+void speculation_rank(Speculation *speculation);
+
+double speculation_speedup(const Speculation *speculation, Strategy strategy);
+
+/* The share of the spawns under commit-always whose fate the rules give. */
+double speculation_accuracy(const Speculation *speculation);

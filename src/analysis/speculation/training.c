@@ -1,0 +1,106 @@
+#include "analysis/speculation/training.h"
+
+#include "model/error.h"
+
+#include <math.h>
+
+/* Every program counts as this many examples, however many spawns it has. */
+#define WEIGHT_OF_A_PROGRAM 1000.0
+
+static void lesson_clear(void *data)
+{
+    Lesson *lesson = data;
+    g_free(lesson->name);
+    g_array_unref(lesson->examples);
+    g_clear_pointer(&lesson->ranking, g_array_unref);
+    g_clear_pointer(&lesson->speculation, speculation_free);
+    g_clear_pointer(&lesson->rules, g_array_unref);
+}
+
+Training training_new(void)
+{
+    Training training = {.lessons = g_array_new(false, false, sizeof(Lesson))};
+    g_array_set_clear_func(training.lessons, lesson_clear);
+    return training;
+}
+
+void training_clear(Training *training)
+{
+    g_array_unref(training->lessons);
+    g_clear_pointer(&training->ranking, g_array_unref);
+    g_clear_pointer(&training->rules, g_array_unref);
+}
+
+/*
+ * A site weighs what a wrong guess at it costs: the gain that is missed, or the squashes that are paid for. That also
+ * settles how the two fates weigh against each other. The square root keeps one site from being a whole program.
+ */
+static Example example_of(const SpawnSite *site, const SpeculativeMachine *machine)
+{
+    const double lost = (double)site->refusals * MAX(machine->squash + machine->spawn + machine->commit, 1);
+    const double gained = (double)MAX(site->gain, 0), scale = 1 / sqrt(MAX(lost + gained, 1));
+    return (Example){spawn_site_features(site), {[FATE_COMMIT] = scale * gained, [FATE_SQUASH] = scale * lost}};
+}
+
+void training_add(Training *training, const char *name, const Speculation *speculation)
+{
+    GArray *examples = g_array_new(false, false, sizeof(Example));
+    double total = 0;
+    for (guint i = 0; i < speculation->sites->len; i++) {
+        const Example example = example_of(speculation->sites->pdata[i], &speculation->machine);
+        total += example.weights[FATE_COMMIT] + example.weights[FATE_SQUASH];
+        g_array_append_val(examples, example);
+    }
+    for (guint i = 0; total > 0 && i < examples->len; i++)
+        for (SpawnFate fate = 0; fate < SPAWN_FATES; fate++)
+            g_array_index(examples, Example, i).weights[fate] *= WEIGHT_OF_A_PROGRAM / total;
+    g_array_append_vals(training->lessons, &(Lesson){.name = g_strdup(name), examples}, 1);
+}
+
+static GArray *examples_without(const Training *training, const Lesson *left_out)
+{
+    GArray *examples = g_array_new(false, false, sizeof(Example));
+    for (guint i = 0; i < training->lessons->len; i++) {
+        const Lesson *lesson = &g_array_index(training->lessons, Lesson, i);
+        if (lesson != left_out)
+            g_array_append_vals(examples, lesson->examples->data, lesson->examples->len);
+    }
+    return examples;
+}
+
+bool training_learn(Training *training, GError **error)
+{
+    const gint64 start = g_get_monotonic_time();
+    g_autoptr(GArray) all = examples_without(training, NULL);
+    for (SpawnFate fate = 0; fate < SPAWN_FATES; fate++) {
+        double weight = 0;
+        for (guint i = 0; i < all->len; i++)
+            weight += g_array_index(all, Example, i).weights[fate];
+        if (weight <= 0)
+            return fail(error,
+                        "no spawn in this data %s, so there is nothing to tell apart\nAdd other programs, or lower "
+                        "--threshold.",
+                        fate == FATE_SQUASH ? "squashes" : "commits with a gain");
+    }
+    training->ranking = mrmr_rank(all);
+    training->rules = cpar_learn(all);
+    for (guint i = 0; i < training->lessons->len; i++) {
+        Lesson *lesson = &g_array_index(training->lessons, Lesson, i);
+        g_autoptr(GArray) others = examples_without(training, lesson);
+        lesson->ranking = mrmr_rank(lesson->examples);
+        lesson->rules = cpar_learn(others);
+    }
+    training->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    return true;
+}
+
+unsigned training_times_chosen(const Training *training, unsigned feature)
+{
+    unsigned times = 0;
+    for (guint i = 0; i < training->lessons->len; i++) {
+        const GArray *ranking = g_array_index(training->lessons, Lesson, i).ranking;
+        for (guint j = 0; j < ranking->len; j++)
+            times += g_array_index(ranking, Relevance, j).feature == feature;
+    }
+    return times;
+}

@@ -1,0 +1,23 @@
+#include "cli/speculations.h"
+
+#include "analysis/speculation/simulator.h"
+#include "format/memory_stream.h"
+
+Speculation *speculation_of(const Traces *traces, SpeculativeMachine machine, const Rules *rules)
+{
+    Speculation *speculation = speculation_new(machine, rules);
+    progress_begin("simulating %s", traces->folder->folder);
+    for (guint i = 0; i < traces->folder->threads->len; i++) {
+        const ThreadFiles *thread = traces->folder->threads->pdata[i];
+        if (!process_logs_memory(thread->process) || !traces_choose(traces, &thread->info))
+            continue;
+        Simulator *simulator = simulator_new(speculation);
+        g_autoptr(GError) error = NULL;
+        if (!memory_stream_read(thread, simulator_take, simulator, &error))
+            g_ptr_array_add(traces->profile->problems, g_strdup(error->message));
+        simulator_finish(simulator);
+    }
+    progress_end();
+    speculation_rank(speculation);
+    return speculation;
+}

@@ -1,0 +1,50 @@
+#include "llvm/memory/logger.h"
+
+#include "llvm/memory/variables.h"
+#include "llvm/probes/unit.h"
+
+void logger_add_site(const Logger *logger, SiteKind kind, uint32_t size, const char *name, LLVMValueRef *arguments)
+{
+    arguments[0] = logger->page;
+    arguments[1] = ir_word(logger->ir, logger->unit->sites->len);
+    const MemorySite site = {kind, size, logger->function, logger->function ? logger->line : 0, g_intern_string(name)};
+    g_array_append_val(logger->unit->sites, site);
+}
+
+LLVMValueRef logger_take_clock(Logger *logger)
+{
+    const Ir *ir = logger->ir;
+    LLVMValueRef earlier = LLVMBuildLoad2(ir->builder, ir->word, logger->clock, "");
+    LLVMValueRef total = LLVMBuildAdd(ir->builder, earlier, ir_word(ir, logger->cost), "");
+    LLVMBuildStore(ir->builder, ir_word(ir, 0), logger->clock);
+    logger->cost = 0;
+    return total;
+}
+
+void log_plain(Logger *logger, SiteKind kind, const char *name)
+{
+    LLVMValueRef arguments[] = {NULL, NULL, ir_word(logger->ir, 0), logger_take_clock(logger)};
+    logger_add_site(logger, kind, 0, name, arguments);
+    log_through(logger->ir, "footpath_memory", logger->ir->nothing, arguments, 4);
+}
+
+void log_access(Logger *logger, SiteKind kind, LLVMValueRef address, LLVMValueRef size)
+{
+    const Ir *ir = logger->ir;
+    if (!memory_is_shared(address, logger->escaping) || LLVMIsNull(size))
+        return;
+    const uint64_t fixed = LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : 0;
+    const bool is_fixed = fixed && fixed <= UINT32_MAX;
+    LLVMValueRef arguments[] = {NULL, NULL, LLVMBuildPtrToInt(ir->builder, address, ir->word, ""),
+                                logger_take_clock(logger), LLVMBuildIntCast2(ir->builder, size, ir->word, false, "")};
+    logger_add_site(logger, kind, is_fixed ? (uint32_t)fixed : 0, kind <= SITE_WRITE ? memory_name(address) : "",
+                    arguments);
+    log_through(ir, is_fixed ? "footpath_memory" : "footpath_memory_range", ir->nothing, arguments, is_fixed ? 4 : 5);
+}
+
+LLVMValueRef log_through(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
+{
+    LLVMValueRef call = ask_runtime(ir, name, result, arguments, count);
+    shim_set_hidden_effects_only(call);
+    return call;
+}

@@ -1,0 +1,32 @@
+/* Puts the memory mode's probes in one function, and their sites in its unit. */
+#pragma once
+
+#include "model/memory_events.h"
+#include "llvm/ir.h"
+
+typedef struct {
+    const Ir *ir;
+    Unit *unit;
+    LLVMValueRef page;        /* The unit's TracePage. */
+    const Function *function; /* Null in code from a system header. */
+    GHashTable *escaping;
+    LLVMValueRef clock; /* A variable: the instructions since the last event, in earlier blocks. */
+    uint64_t cost;      /* And those in this one. */
+    uint32_t line;
+} Logger;
+
+/* These insert at the builder's position. */
+
+/* Adds a site, and gives the first two arguments of every probe. */
+void logger_add_site(const Logger *logger, SiteKind kind, uint32_t size, const char *name, LLVMValueRef *arguments);
+
+/* Returns the instructions since the last event, and starts again from 0. */
+LLVMValueRef logger_take_clock(Logger *logger);
+
+void log_plain(Logger *logger, SiteKind kind, const char *name);
+
+/* Does nothing if no call could see that memory. `size` is an integer. */
+void log_access(Logger *logger, SiteKind kind, LLVMValueRef address, LLVMValueRef size);
+
+/* Calls a function of the runtime that touches none of the program's memory. */
+LLVMValueRef log_through(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);

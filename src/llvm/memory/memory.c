@@ -1,0 +1,190 @@
+#include "llvm/memory/memory.h"
+
+#include "abi/memory.h"
+#include "llvm/memory/library.h"
+#include "llvm/memory/variables.h"
+#include "llvm/probes/placeholders.h"
+#include "llvm/probes/unit.h"
+#include "llvm/source/idioms.h"
+
+#include <llvm-c/Target.h>
+
+#define PAGE_NAME "footpath.memory"
+
+typedef struct {
+    Logger logger;
+    LLVMValueRef depth; /* Null unless the function's calls are logged. */
+} Prober;
+
+static LLVMValueRef size_of_type(const Ir *ir, LLVMTypeRef type)
+{
+    return ir_word(ir, LLVMStoreSizeOfType(LLVMGetModuleDataLayout(ir->module), type));
+}
+
+static void log_unwinding(Prober *prober, SiteKind kind)
+{
+    const Ir *ir = prober->logger.ir;
+    if (!prober->depth) {
+        log_plain(&prober->logger, SITE_TICK, "");
+        return;
+    }
+    LLVMValueRef arguments[] = {NULL, NULL, prober->depth, logger_take_clock(&prober->logger),
+                                LLVMBuildSub(ir->builder, prober->depth, ir_word(ir, kind == SITE_RETURN), "")};
+    logger_add_site(&prober->logger, kind, 0, "", arguments);
+    log_through(ir, "footpath_memory_unwind", ir->nothing, arguments, G_N_ELEMENTS(arguments));
+}
+
+static void log_new_variable(Logger *logger, LLVMValueRef variable)
+{
+    const Ir *ir = logger->ir;
+    const uint64_t each = LLVMABISizeOfType(LLVMGetModuleDataLayout(ir->module), LLVMGetAllocatedType(variable));
+    LLVMValueRef count = LLVMBuildIntCast2(ir->builder, LLVMGetOperand(variable, 0), ir->word, false, "");
+    log_access(logger, SITE_FRESH, variable, LLVMBuildMul(ir->builder, count, ir_word(ir, each), ""));
+}
+
+/* The type of an argument that has this attribute, or null. */
+static LLVMTypeRef type_passed(LLVMValueRef owner, unsigned argument, const char *attribute)
+{
+    const unsigned kind = LLVMGetEnumAttributeKindForName(attribute, strlen(attribute));
+    LLVMAttributeRef found =
+        (is_call(owner) ? LLVMGetCallSiteEnumAttribute : LLVMGetEnumAttributeAtIndex)(owner, argument + 1, kind);
+    return found ? LLVMGetTypeAttributeValue(found) : NULL;
+}
+
+/* A result is taken to be predicted, whether it comes back in registers or in memory. */
+static void probe_call(Prober *prober, LLVMValueRef call)
+{
+    Logger *logger = &prober->logger;
+    const Ir *ir = logger->ir;
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        if (type_passed(call, i, "byval"))
+            log_access(logger, SITE_READ, LLVMGetOperand(call, i), size_of_type(ir, type_passed(call, i, "byval")));
+    if (is_musttail(call))
+        log_unwinding(prober, SITE_RETURN);
+    const bool may_leave = !callee_of(call) || LLVMIsDeclaration(callee_of(call));
+    log_plain(logger, may_leave ? SITE_CALL_OUT : SITE_CALL, callee_name(call));
+    LLVMTypeRef result = LLVMGetNumArgOperands(call) ? type_passed(call, 0, "sret") : NULL;
+    const bool resumes = returns_twice(call) || g_str_equal(callee_name(call), "swapcontext");
+    if (is_musttail(call) || (!result && !resumes))
+        return;
+    ir_before(ir, after_call(call));
+    if (result)
+        log_access(logger, SITE_FRESH, LLVMGetOperand(call, 0), size_of_type(ir, result));
+    if (resumes) {
+        LLVMBuildStore(ir->builder, ir_word(ir, 0), logger->clock);
+        log_unwinding(prober, SITE_RESUME);
+    }
+}
+
+static void probe_instruction(Prober *prober, LLVMValueRef instruction)
+{
+    Logger *logger = &prober->logger;
+    const Ir *ir = logger->ir;
+    const LLVMOpcode opcode = opcode_of(instruction);
+    const bool is_atomic = opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
+    if (opcode == LLVMLoad || is_atomic)
+        log_access(logger, SITE_READ, LLVMGetOperand(instruction, 0),
+                   size_of_type(ir, LLVMTypeOf(is_atomic ? LLVMGetOperand(instruction, 1) : instruction)));
+    if (opcode == LLVMStore || is_atomic)
+        log_access(logger, SITE_WRITE, LLVMGetOperand(instruction, !is_atomic),
+                   size_of_type(ir, LLVMTypeOf(LLVMGetOperand(instruction, is_atomic))));
+    if (opcode == LLVMRet && !is_musttail(LLVMGetPreviousInstruction(instruction)))
+        log_unwinding(prober, SITE_RETURN);
+    if (opcode == LLVMLandingPad || opcode == LLVMAlloca) {
+        ir_before(ir, LLVMGetNextInstruction(instruction));
+        opcode == LLVMAlloca ? log_new_variable(logger, instruction) : log_unwinding(prober, SITE_RESUME);
+    }
+    if (g_str_has_prefix(callee_name(instruction), "llvm.lifetime.start") &&
+        LLVMIsAAllocaInst(LLVMGetOperand(instruction, 1)))
+        log_new_variable(logger, LLVMGetOperand(instruction, 1));
+    if (is_call(instruction) && !log_library_call(logger, instruction) && is_real_call(instruction))
+        probe_call(prober, instruction);
+}
+
+/* What a block has run since its last event goes to the variable, for the next block's first. */
+static void probe_instructions(Prober *prober, const GPtrArray *instructions)
+{
+    Logger *logger = &prober->logger;
+    const Ir *ir = logger->ir;
+    for (guint i = 0; i < instructions->len; i++) {
+        LLVMValueRef instruction = instructions->pdata[i];
+        const bool is_last = LLVMIsATerminatorInst(instruction) && !LLVMIsAInvokeInst(instruction);
+        logger->cost += has_cost(instruction) || (is_last && LLVMGetNumSuccessors(instruction) > 1);
+        logger->line = LLVMGetDebugLocLine(instruction) ? LLVMGetDebugLocLine(instruction) : logger->line;
+        ir_before(ir, instruction);
+        probe_instruction(prober, instruction);
+        if (LLVMIsATerminatorInst(instruction) && logger->cost && LLVMGetNumSuccessors(instruction)) {
+            ir_before(ir, instruction);
+            LLVMBuildStore(ir->builder, logger_take_clock(logger), logger->clock);
+        }
+        logger->cost = LLVMIsATerminatorInst(instruction) ? 0 : logger->cost;
+    }
+}
+
+static bool has_lifetime(LLVMValueRef variable)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(variable); use; use = LLVMGetNextUse(use))
+        if (g_str_has_prefix(callee_name(LLVMGetUser(use)), "llvm.lifetime.start"))
+            return true;
+    return false;
+}
+
+static void probe_entry(Prober *prober, LLVMValueRef function, LLVMValueRef first)
+{
+    Logger *logger = &prober->logger;
+    const Ir *ir = logger->ir;
+    logger->clock = ir_variable(ir, function, ir->word);
+    ir_before(ir, first);
+    LLVMBuildStore(ir->builder, ir_word(ir, 0), logger->clock);
+    if (logger->function && !is_coroutine(function)) {
+        LLVMValueRef arguments[2];
+        logger_add_site(logger, SITE_ENTER, 0, "", arguments);
+        prober->depth = log_through(ir, "footpath_memory_enter", ir->word, arguments, G_N_ELEMENTS(arguments));
+    }
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        if (type_passed(function, i, "byval"))
+            log_access(logger, SITE_FRESH, LLVMGetParam(function, i),
+                       size_of_type(ir, type_passed(function, i, "byval")));
+    for (LLVMValueRef variable = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)); LLVMIsAAllocaInst(variable);
+         variable = LLVMGetNextInstruction(variable))
+        if (!has_lifetime(variable))
+            log_new_variable(logger, variable);
+}
+
+static void probe_function(Logger logger, LLVMValueRef function)
+{
+    g_autoptr(GHashTable) escaping = escaping_locals(function);
+    g_autoptr(GPtrArray) instructions = g_ptr_array_new();
+    LLVMValueRef first = shim_after_allocas(function);
+    for (EACH_BLOCK(block, function))
+        for (EACH_INSTRUCTION(instruction, block))
+            if (instructions->len || instruction == first)
+                g_ptr_array_add(instructions, instruction);
+    Prober prober = {logger, NULL};
+    prober.logger.escaping = escaping;
+    prober.logger.line = logger.function ? logger.function->at.line : 0;
+    function_set_probed(function);
+    probe_entry(&prober, function, first);
+    probe_instructions(&prober, instructions);
+}
+
+void memory_instrument(const Ir *ir, Unit *unit, GHashTable *functions)
+{
+    LLVMTypeRef type = LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->word, ir->pointer}, 2, false);
+    LLVMValueRef page = LLVMAddGlobal(ir->module, type, PAGE_NAME);
+    LLVMSetLinkage(page, LLVMPrivateLinkage);
+    unit->sites = g_array_new(false, false, sizeof(MemorySite));
+    for (EACH_FUNCTION(function, ir->module))
+        if (!LLVMIsDeclaration(function) && !has_attribute(function, "naked"))
+            probe_function((Logger){.ir = ir, unit, page, g_hash_table_lookup(functions, function)}, function);
+    if (unit->sites->len >> MEMORY_INDEX_BITS)
+        shim_fail(ir->module,
+                  "--footpath-mode=memory: this file has more than 2,097,151 reads, writes and calls; split it");
+}
+
+void memory_link_to_unit(const Ir *ir)
+{
+    LLVMValueRef fields[] = {ir_word(ir, 0), unit_global(ir->module)};
+    LLVMSetInitializer(LLVMGetNamedGlobal(ir->module, PAGE_NAME),
+                       LLVMConstStructInContext(ir->context, fields, 2, false));
+}
