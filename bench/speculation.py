@@ -1,6 +1,7 @@
 """What speculation would gain on real programs, how well squashes are predicted, and what finding out costs."""
 
 import json
+import os
 import shutil
 import statistics
 import time
@@ -91,8 +92,30 @@ def _train(chosen: Sequence[Program]) -> None:
           ", ".join(f"{name} {count}" for name, count in chosen_features.most_common() if count > 1))
 
 
+def _compare_parts(chosen: Sequence[Program]) -> None:
+    """What is left of `intelligent` without its rules: it spawns only at calls of four times a squash's cost."""
+    speedups = [ask(MEMORY.folder(each), "speculate", "--threshold=2000")["strategies"][1]["speedup"] for each in chosen]
+    print(f"\nSpawning at every call of 2,000 cycles or more, and no other, gives {statistics.geometric_mean(speedups):.3f}.")
+
+
+def _follow_advice(rounds: int) -> None:
+    program = Program("fractal", [HERE.parent / "examples" / "fractal.c"], ["-pthread"], [[]])
+    by_hand = replace(PLAIN, name="by-hand", flags=["-DPARALLEL"])
+    for tool in PLAIN, by_hand, MEMORY:
+        build(program, tool)
+    if len({run(program, tool)[1] for tool in (PLAIN, by_hand, MEMORY)}) > 1:
+        raise SystemExit("bench: the builds of fractal print different things")
+    advice = ask(MEMORY.folder(program), "speculate", "--threshold=100000", f"--cores={os.cpu_count()}")
+    gain = statistics.median(run(program, PLAIN)[0].seconds / run(program, by_hand)[0].seconds for _ in range(rounds))
+    site = advice["sites"][0]
+    print(f"\nIn fractal, {site['caller']} → {site['callee']} is predicted to give",
+          f"{advice['cycles'] / (advice['cycles'] - site['gain']):.2f}× on {os.cpu_count()} cores, and gives {gain:.2f}×.")
+
+
 def measure_speculation(known: dict[str, Program], rounds: int) -> None:
     chosen = _short_runs(known)
     _record(chosen, rounds)
     _time_simulation(chosen)
     _train(chosen)
+    _compare_parts(chosen)
+    _follow_advice(5 * rounds)

@@ -1,7 +1,7 @@
-foreach(name graphs grammars unfoldings formats capture)
+foreach(name graphs grammars unfoldings speculation formats capture)
     add_executable(test-${name} unit/${name}.c)
     set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-    target_link_libraries(test-${name} PRIVATE format capture)
+    target_link_libraries(test-${name} PRIVATE format capture analysis)
     target_compile_definitions(test-${name} PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples"
                                                     RECORDINGS="${PROJECT_SOURCE_DIR}/../shared/recordings")
     add_test(NAME unit-${name} COMMAND test-${name})
@@ -59,5 +59,5 @@ endif()
 
 # Not built by default: it is here so that the linters know how to compile these.
 add_library(programs OBJECT EXCLUDE_FROM_ALL ../bench/chase.c ../bench/loops.c ../bench/physics.cpp ../bench/spectrum.c ../bench/threads.c
-                                             ../bench/correlated.c ../bench/pictures.c ../bench/json_case.c ../bench/lz4_case.c ../examples/words.c)
+                                             ../bench/correlated.c ../bench/pictures.c ../bench/json_case.c ../bench/lz4_case.c ../examples/words.c ../examples/fractal.c)
 target_include_directories(programs SYSTEM PRIVATE /usr/include/kissfft /usr/include/cjson /usr/include/stb)

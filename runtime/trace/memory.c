@@ -7,16 +7,25 @@
 
 #include <stdatomic.h>
 
-#define OPERAND_MASK ((UINT64_C(1) << MEMORY_OPERAND_BITS) - 1)
 #define DIGIT_FLAGS UINT64_C(0x8080808080808080)
 
-enum { COST_LIMIT = 1 << MEMORY_COST_DIGITS * DIGIT_BITS, WIDEST_STORE = 16 };
+enum { COST_LIMIT = 1 << MEMORY_COST_DIGITS * DIGIT_BITS, COST_BITS = 16, WIDEST_STORE = 16 };
+
+/* An event that has yet to be encoded; or a note, whose kind is in place of the cost, above COST_LIMIT. */
+typedef struct {
+    uint64_t site_and_cost, operand;
+} Waiting;
+
+typedef struct {
+    MemoryHint hints[MEMORY_HINTS], *last;
+    Waiting waiting[MEMORY_BATCH];
+} Scratch;
 
 static _Thread_local struct {
-    MemoryHint *hints, *last;
+    Scratch *scratch;
+    Waiting *next, *end; /* Equal if there is no scratch. */
     uint64_t depth;
-    uintptr_t
-        writer; /* The stack of the probe that is logging, or 0. What a signal handler does meanwhile is left out. */
+    uintptr_t writer; /* The stack of the probe that is logging, or 0. A signal handler meanwhile goes unlogged. */
 } own __attribute__((tls_model("initial-exec")));
 
 /* As digits_write, for all eight bytes of a word at once. Those past `count` are zero. */
@@ -36,127 +45,165 @@ static uint8_t *put_digits(uint8_t *at, uint64_t number, unsigned count)
 }
 
 /* Returns its end. Zeros follow that, up to WIDEST_STORE bytes from its start. */
-__attribute__((always_inline)) static inline uint8_t *encode(uint8_t *start, uint64_t site, uint64_t operand,
-                                                             uint64_t cost)
+static uint8_t *encode(uint8_t *start, Waiting event, MemoryHint *hint, MemoryHint *last)
 {
-    MemoryHint *hint = &own.hints[memory_hint_of(site)];
+    const uint64_t site = event.site_and_cost >> COST_BITS;
+    const uint16_t cost = (uint16_t)event.site_and_cost;
     const int64_t change =
-        (int64_t)((operand - hint->operand) << (64 - MEMORY_OPERAND_BITS)) >> (64 - MEMORY_OPERAND_BITS);
+        (int64_t)((event.operand - hint->operand) << (64 - MEMORY_OPERAND_BITS)) >> (64 - MEMORY_OPERAND_BITS);
     const uint64_t folded = (uint64_t)change << 1 ^ (uint64_t)(change >> 63);
-    unsigned shape = (unsigned)(63 - __builtin_clzll(folded << 1 | 1) + DIGIT_BITS - 1) / DIGIT_BITS;
+    const unsigned digits = (unsigned)(63 - __builtin_clzll(folded << 1 | 1) + DIGIT_BITS - 1) / DIGIT_BITS;
+    unsigned shape = digits;
     uint8_t *at = start + 1;
-    if (own.last->next != site) {
-        own.last->next = site & OPERAND_MASK;
+    if (last->next != site) {
+        last->next = site;
         at = put_digits(at, site, MEMORY_SITE_DIGITS);
         shape |= MEMORY_HAS_SITE;
     }
     if (hint->cost != cost) {
-        hint->cost = (uint16_t)cost;
+        hint->cost = cost;
         at = put_digits(at, cost, MEMORY_COST_DIGITS);
         shape |= MEMORY_HAS_COST;
     }
-    hint->operand = operand;
-    own.last = hint;
-    at = put_digits(at, folded, shape & MEMORY_OPERAND_DIGITS);
+    hint->operand = event.operand;
     *start = (uint8_t)(shape + 1);
-    return at;
+    return put_digits(at, folded, digits);
+}
+
+/* A whole batch at once keeps the cursor in a register, and the probes short. */
+static void encode_waiting(void)
+{
+    Scratch *scratch = own.scratch;
+    if (!scratch)
+        return;
+    const Waiting *end = own.next;
+    MemoryHint *last = scratch->last;
+    uint8_t *at = footpath_trace.cursor, spare[WIDEST_STORE];
+    uintptr_t limit = stream_limit();
+    own.next = scratch->waiting;
+    for (const Waiting *event = scratch->waiting; event < end; event++) {
+        MemoryHint *hint = &scratch->hints[memory_hint_of(event->site_and_cost >> COST_BITS)];
+        const bool is_note = event->site_and_cost & COST_LIMIT,
+                   has_room = !is_note && (uintptr_t)at + WIDEST_STORE < limit;
+        uint8_t *after = is_note ? spare : encode(has_room ? at : spare, *event, hint, last);
+        last = is_note ? last : hint;
+        if (has_room) {
+            at = after;
+            continue;
+        }
+        footpath_trace.cursor = at;
+        if (is_note)
+            stream_note((TokenKind)(uint8_t)event->site_and_cost, 0, event->operand);
+        else
+            stream_append(spare, (size_t)(after - spare));
+        at = footpath_trace.cursor;
+        limit = stream_limit();
+    }
+    footpath_trace.cursor = at;
+    scratch->last = last;
 }
 
 static uint64_t site_of(const TracePage *page, uint64_t index)
 {
-    const uint64_t number = (page->token >> 16 & (DIGIT_FLAG - 1)) | (page->token >> 24 & (DIGIT_FLAG - 1))
-                                                                         << DIGIT_BITS;
-    return number << MEMORY_INDEX_BITS | index;
+    return (uint64_t)(page->token >> 16 & MEMORY_PAGE_DIGITS) << MEMORY_INDEX_BITS | index;
 }
 
-void memory_forget_hints(void)
+static void set_writer(uintptr_t stack)
 {
-    own.hints = NULL;
+    atomic_signal_fence(memory_order_seq_cst);
+    own.writer = stack;
+    atomic_signal_fence(memory_order_seq_cst);
 }
 
-/* Hints belong to a thread's files, so a child of fork starts with none. */
-static bool prepare(TracePage *page, bool must_begin)
+void memory_flush(void)
 {
-    if (spare_is_resolving())
+    if (own.writer)
+        return;
+    set_writer((uintptr_t)__builtin_frame_address(0));
+    encode_waiting();
+    set_writer(0);
+}
+
+void memory_forget_scratch(void)
+{
+    own.scratch = NULL;
+    own.next = own.end = NULL;
+}
+
+static bool begin(void)
+{
+    own.scratch = stream_scratch(sizeof(Scratch));
+    if (!own.scratch)
         return false;
-    stream_number_page(page);
-    bool is_new = false;
-    own.hints = stream_scratch(MEMORY_HINTS * sizeof(MemoryHint), &is_new);
-    if (own.hints && (is_new || must_begin)) {
-        if (!is_new)
-            zero_bytes(own.hints, MEMORY_HINTS * sizeof(MemoryHint));
-        own.last = own.hints;
-        stream_note((TokenKind)MEMORY_BEGIN, 0, 0);
-    }
-    return own.hints;
+    if (own.scratch->last)
+        zero_bytes(own.scratch, sizeof(Scratch));
+    own.scratch->last = own.scratch->hints;
+    own.next = own.scratch->waiting;
+    own.end = own.next + MEMORY_BATCH;
+    stream_note((TokenKind)MEMORY_BEGIN, 0, 0);
+    return true;
 }
 
-/* A writer that is no deeper in the stack than this has been left by longjmp. */
+/* A signal's frame is larger than this. So a writer that is no further up the stack has been left by longjmp. */
+enum { SMALLEST_SIGNAL_FRAME = 512 };
+
 __attribute__((noinline, preserve_most)) static void log_slowly(TracePage *page, uint64_t index, uint64_t operand,
                                                                 uint64_t cost, const uint64_t *size)
 {
-    uint8_t bytes[WIDEST_STORE];
-    const bool was_abandoned = own.writer;
-    if (own.writer > (uintptr_t)bytes + PAGE_BYTES / 8)
+    const uintptr_t stack = (uintptr_t)__builtin_frame_address(0), other = own.writer;
+    if (other > stack + SMALLEST_SIGNAL_FRAME || spare_is_resolving())
         return;
-    own.writer = (uintptr_t)bytes;
-    atomic_signal_fence(memory_order_seq_cst);
-    if (prepare(page, was_abandoned)) {
+    set_writer(stack);
+    stream_number_page(page);
+    if ((own.scratch && !other) || begin()) {
+        if (own.end - own.next < 3)
+            encode_waiting();
         if (cost >= COST_LIMIT)
-            stream_note((TokenKind)MEMORY_TICKS, 0, cost - cost % COST_LIMIT);
+            *own.next++ = (Waiting){COST_LIMIT | MEMORY_TICKS, cost - cost % COST_LIMIT};
         if (size)
-            stream_note((TokenKind)MEMORY_SIZE, 0, *size);
-        stream_append(bytes, (size_t)(encode(bytes, site_of(page, index), operand, cost % COST_LIMIT) - bytes));
+            *own.next++ = (Waiting){COST_LIMIT | MEMORY_SIZE, *size};
+        *own.next++ = (Waiting){site_of(page, index) << COST_BITS | cost % COST_LIMIT, operand};
     }
-    atomic_signal_fence(memory_order_seq_cst);
-    own.writer = 0;
+    set_writer(0);
 }
 
 __attribute__((always_inline)) static inline void log_event(TracePage *page, uint64_t index, uint64_t operand,
-                                                            uint64_t cost, const uint64_t *size)
+                                                            uint64_t cost)
 {
-    if (own.writer || !own.hints || !page->token || cost >= COST_LIMIT) {
-        log_slowly(page, index, operand, cost, size);
-        return;
+    if (!own.writer && page->token && cost < COST_LIMIT) {
+        set_writer((uintptr_t)__builtin_frame_address(0));
+        Waiting *next = own.next;
+        if (next != own.end) {
+            *next = (Waiting){site_of(page, index) << COST_BITS | cost, operand};
+            own.next = next + 1;
+            set_writer(0);
+            return;
+        }
+        set_writer(0);
     }
-    own.writer = (uintptr_t)__builtin_frame_address(0);
-    atomic_signal_fence(memory_order_seq_cst);
-    uint8_t *at = footpath_trace.cursor;
-    const bool has_room = !*at && !at[size ? NOTE_BYTES + WIDEST_STORE : WIDEST_STORE];
-    if (has_room && size) {
-        digits_write(at + 1, SMALL_NUMBER_BYTES, 0);
-        digits_write(at + 1 + SMALL_NUMBER_BYTES, LARGE_NUMBER_BYTES, *size);
-        *at = MEMORY_SIZE;
-        at += NOTE_BYTES;
-    }
-    if (has_room)
-        footpath_trace.cursor = encode(at, site_of(page, index), operand, cost);
-    atomic_signal_fence(memory_order_seq_cst);
-    own.writer = 0;
-    if (!has_room)
-        log_slowly(page, index, operand, cost, size);
+    log_slowly(page, index, operand, cost, NULL);
 }
 
 void footpath_memory(TracePage *page, uint64_t index, uint64_t operand, uint64_t cost)
 {
-    log_event(page, index, operand, cost, NULL);
+    log_event(page, index, operand, cost);
 }
 
 void footpath_memory_range(TracePage *page, uint64_t index, uint64_t address, uint64_t cost, uint64_t size)
 {
-    log_event(page, index, address, cost, &size);
+    log_slowly(page, index, address, cost, &size);
 }
 
 uint64_t footpath_memory_enter(TracePage *page, uint64_t index)
 {
-    log_event(page, index, own.depth + 1, 0, NULL);
+    log_event(page, index, own.depth + 1, 0);
     return ++own.depth;
 }
 
 void footpath_memory_unwind(TracePage *page, uint64_t index, uint64_t depth, uint64_t cost, uint64_t depth_after)
 {
     own.depth = depth_after;
-    log_event(page, index, depth, cost, NULL);
+    log_event(page, index, depth, cost);
 }
 
 uint64_t footpath_memory_extent(const char *first, const char *second, uint64_t most, uint64_t is_text)

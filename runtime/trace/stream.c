@@ -185,6 +185,11 @@ void stream_show_watcher(const void *place)
         watch_ask(place, &(WatchQuestion){files->header.stream, files->chunk_id, files->header.sequence});
 }
 
+uintptr_t stream_limit(void)
+{
+    return *footpath_trace.cursor ? 0 : (uintptr_t)own_chunk() + CHUNK_BYTES;
+}
+
 void stream_number_page(TracePage *page)
 {
     if (page->token || spare_is_resolving())
@@ -196,12 +201,11 @@ void stream_number_page(TracePage *page)
     runtime_unlock();
 }
 
-void *stream_scratch(size_t bytes, bool *is_new)
+void *stream_scratch(size_t bytes)
 {
     if (!stream.files)
         find_room();
-    *is_new = stream.files && !stream.files->scratch;
-    if (*is_new) {
+    if (stream.files && !stream.files->scratch) {
         stream.files->scratch = map_private(NULL, bytes);
         stream.files->scratch_bytes = bytes;
     }
@@ -217,7 +221,7 @@ static void seal(bool ends_thread)
     stream.interrupted = 0;
     if (ends_thread) {
         owners_note_exit(stream.files);
-        memory_forget_hints();
+        memory_forget_scratch();
     }
     set_cursor(NULL);
     lock_release(&stream.lock);
@@ -226,6 +230,7 @@ static void seal(bool ends_thread)
 static void on_thread_exit(void *unused)
 {
     (void)unused;
+    memory_flush();
     if (stream.files)
         seal(true);
 }
@@ -237,6 +242,7 @@ void stream_start_process(void)
 
 void stream_set_ending(bool on_purpose)
 {
+    memory_flush();
     runtime_lock();
     /* A child of vfork shares this memory with a process that goes on. */
     const bool is_own_process = SYSTEM(getpid, 0) == pool_process()->process;
@@ -266,7 +272,7 @@ void stream_after_fork_in_child(void)
         return;
     stream.parent = stream.files->header.stream;
     trace_files_forget(stream.files);
-    memory_forget_hints();
+    memory_forget_scratch();
     stream.files = NULL;
     stream.interrupted = 0;
     set_cursor(NULL);

@@ -29,11 +29,14 @@ void stream_note_aside(TokenKind kind, uint64_t small, uint64_t large);
 /* Lets `footpath check --watch` see what the probe at `place` has just appended. */
 void stream_show_watcher(const void *place);
 
+/* Where the zeros at the cursor end; 0 if there are none. */
+uintptr_t stream_limit(void);
+
 /* Gives a page its token, unless it has one or an ifunc resolver is running. */
 void stream_number_page(TracePage *page);
 
 /* Memory that lasts as long as the thread's files, and starts as zeros; or null. `bytes` is always the same. */
-void *stream_scratch(size_t bytes, bool *is_new);
+void *stream_scratch(size_t bytes);
 
 void stream_start_process(void);
 void stream_set_ending(bool on_purpose);

@@ -6,8 +6,13 @@
 
 #include "abi/trace.h"
 
-/* A site is its unit's page number, above its index in the unit. */
-enum { MEMORY_INDEX_BITS = 21, MEMORY_SITE_DIGITS = 5, MEMORY_OPERAND_BITS = 48, MEMORY_COST_DIGITS = 2 };
+/* A site is the two digits of its unit's page number, as a token has them, above its index in the unit. */
+enum { MEMORY_PAGE_DIGITS = 0x7f7f, MEMORY_INDEX_BITS = 20 };
+
+enum { MEMORY_SITE_DIGITS = 5, MEMORY_OPERAND_BITS = 48, MEMORY_COST_DIGITS = 2 };
+
+/* A thread that is killed loses up to this many of its last events. */
+enum { MEMORY_BATCH = 256 };
 
 /* An event's first byte is 1 more than these. Then come its site, cost and operand, in as many digits as they have. */
 enum {
@@ -26,11 +31,10 @@ enum {
 
 /* What the last event at a site had, and the site that came after it. Sites share these. */
 typedef struct {
-    uint64_t operand;
-    uint64_t next : 48, cost : 16;
+    uint64_t operand, next, cost;
 } MemoryHint;
 
-enum { MEMORY_HINTS = 1 << 14 };
+enum { MEMORY_HINTS = 1 << 13 };
 
 static inline size_t memory_hint_of(uint64_t site)
 {

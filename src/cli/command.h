@@ -11,8 +11,9 @@ typedef struct {
     char **operands;     /* Null-terminated. */
     guint operand_count;
     bool json;
-    Page page;  /* Standard output. */
-    int status; /* The exit status, if the command does not fail. */
+    Page page;         /* Standard output. */
+    int status;        /* The exit status, if the command does not fail. */
+    bool takes_memory; /* Data from the memory mode is enough for it. */
 } Invocation;
 
 typedef struct {

@@ -3,13 +3,16 @@
 #include "cli/measured.h"
 #include "cli/selection.h"
 #include "cli/sides.h"
+#include "cli/speculations.h"
 #include "cli/tests.h"
 #include "format/container.h"
+#include "format/rules_file.h"
 #include "format/source.h"
 #include "model/file_names.h"
 #include "model/newest.h"
 #include "render/locate.h"
 #include "render/page/page.h"
+#include "render/speculate.h"
 
 enum { MOST_FINDINGS = 200, MOST_SUSPECTS = 100 };
 
@@ -112,11 +115,24 @@ static void add_suspects(Json *views, const Measured *measured)
     json_set(views, "locate", json_lineup(&lineup, MOST_SUSPECTS, true));
 }
 
+static void add_speculation(Json *views, const Project *project, Invocation *invocation)
+{
+    g_autoptr(Traces) traces = project->has_mode[MODE_MEMORY] ? traces_open_memory(invocation, 0, NULL) : NULL;
+    if (!traces)
+        return;
+    g_autoptr(GArray) rules = rules_default();
+    g_autoptr(Speculation) speculation = speculation_of(traces, papers_machine, rules);
+    traces_tell_gaps(traces, invocation);
+    json_set(views, "speculation", json_speculation(speculation, MOST_SUSPECTS));
+    say("the memory mode counts no paths, so on the page its code is shown as not having run");
+}
+
 static bool html(Invocation *invocation, GError **error)
 {
     const bool to_stdout = !g_strcmp0(output, "-");
     if (!output || (to_stdout && invocation->json))
         return fail(error, output ? "-o - and --json both need standard output" : "html needs -o FILE");
+    invocation->takes_memory = true;
     g_auto(Measured) measured;
     Metric by = BY_WORK;
     if (!measured_read(&measured, invocation, 0, error) || !input_choose_weight(measured.project, weight, &by, error))
@@ -126,6 +142,7 @@ static bool html(Invocation *invocation, GError **error)
     if (!add_differences(views, measured.project, invocation, error))
         return false;
     add_suspects(views, &measured);
+    add_speculation(views, measured.project, invocation);
     json_set(views, "notes", json_notes(said_so_far()));
 
     progress_begin("writing %s", output);

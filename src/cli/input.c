@@ -119,12 +119,22 @@ Profile *input_read(Invocation *invocation, guint first, GError **error)
     return failures == count ? NULL : g_steal_pointer(&profile);
 }
 
+static gboolean has_paths(void *id G_GNUC_UNUSED, void *unit, void *unused G_GNUC_UNUSED)
+{
+    return unit_mode(unit) != MODE_MEMORY;
+}
+
 Profile *input_read_runs(Invocation *invocation, guint first, GError **error)
 {
     g_autoptr(Profile) profile = input_read(invocation, first, error);
     if (!profile)
         return NULL;
     const char *name = invocation->operand_count > first + 1 ? "the data" : input_name(invocation, first);
+    if (g_hash_table_size(profile->units) && !g_hash_table_find(profile->units, has_paths, NULL) &&
+        !invocation->takes_memory) {
+        fail(error, "%s is from --footpath-mode=memory, which counts no paths\nfootpath speculate reads it.", name);
+        return NULL;
+    }
     if (g_hash_table_size(profile->units)) {
         if (profile->problems->len)
             say("what follows leaves out whatever %s held", profile->problems->len == 1 ? "that file" : "those files");

@@ -38,8 +38,8 @@ static bool parse(const Command *command, char ***arguments, Invocation *invocat
 
     char **operands = *arguments + 1;
     operands += *operands && g_str_equal(*operands, "--");
-    *invocation =
-        (Invocation){invocation->command_line, operands, g_strv_length(operands), json, page_for(stdout), EXIT_DONE};
+    *invocation = (Invocation){
+        invocation->command_line, operands, g_strv_length(operands), json, page_for(stdout), EXIT_DONE, false};
     if (invocation->operand_count < command->fewest_operands || invocation->operand_count > command->most_operands)
         return fail(error, "usage: footpath %s [OPTION...] %s\nSee footpath %s --help.", command->name,
                     command->operands, command->name);

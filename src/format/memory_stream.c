@@ -22,7 +22,8 @@ static void read_note(Decoder *decoder, const uint8_t *note)
 
 static const MemorySite *site_numbered(const Decoder *decoder, uint64_t site)
 {
-    const uint64_t page = site >> MEMORY_INDEX_BITS, index = site % (1 << MEMORY_INDEX_BITS);
+    const uint64_t digits = site >> MEMORY_INDEX_BITS, page = (digits >> 8) * DIGIT_FLAG + digits % 256;
+    const uint64_t index = site % (1 << MEMORY_INDEX_BITS);
     const Unit *unit = page < decoder->pages->len ? g_array_index(decoder->pages, FunctionPage, page).unit : NULL;
     return unit && unit->sites && index < unit->sites->len ? &g_array_index(unit->sites, MemorySite, index) : NULL;
 }
@@ -42,13 +43,13 @@ static bool read_event(Decoder *decoder, const uint8_t *at, MemoryEvent *event)
 {
     const unsigned shape = *at++ - 1U;
     if (shape & MEMORY_HAS_SITE) {
-        decoder->last->next = digits_read(at, MEMORY_SITE_DIGITS) & ((UINT64_C(1) << MEMORY_OPERAND_BITS) - 1);
+        decoder->last->next = digits_read(at, MEMORY_SITE_DIGITS);
         at += MEMORY_SITE_DIGITS;
     }
     const MemorySite *site = site_numbered(decoder, decoder->last->next);
     MemoryHint *hint = decoder->last = &decoder->hints[memory_hint_of(decoder->last->next)];
     if (shape & MEMORY_HAS_COST) {
-        hint->cost = (uint16_t)digits_read(at, MEMORY_COST_DIGITS);
+        hint->cost = digits_read(at, MEMORY_COST_DIGITS);
         at += MEMORY_COST_DIGITS;
     }
     const uint64_t folded = digits_read(at, shape & MEMORY_OPERAND_DIGITS);

@@ -57,7 +57,7 @@ static void print_site(const Page *page, const Speculation *speculation, const S
         g_autofree char *variable = printable(*name ? name : "memory"), *squashes = grouped(site->squashes);
         g_autofree char *write = site_text(site->conflict.write), *read = site_text(site->conflict.read);
         fprintf(page->stream, "         %s%s squash%s%s%s: %s is written at %s and read at %s\n", page->bad, squashes,
-                site->squashes == 1 ? "es" : "", page->plain,
+                site->squashes == 1 ? "" : "es", page->plain,
                 site->conflict.times < site->squashes ? ", most often so" : "", variable, write, read);
     }
     g_autofree char *unknown = site->unknown && site->gain > 0 ? unknown_text(site->unknown) : NULL;

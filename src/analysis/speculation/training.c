@@ -2,8 +2,6 @@
 
 #include "model/error.h"
 
-#include <math.h>
-
 /* Every program counts as this many examples, however many spawns it has. */
 #define WEIGHT_OF_A_PROGRAM 1000.0
 
@@ -33,13 +31,12 @@ void training_clear(Training *training)
 
 /*
  * A site weighs what a wrong guess at it costs: the gain that is missed, or the squashes that are paid for. That also
- * settles how the two fates weigh against each other. The square root keeps one site from being a whole program.
+ * settles how the two fates weigh against each other.
  */
 static Example example_of(const SpawnSite *site, const SpeculativeMachine *machine)
 {
     const double lost = (double)site->refusals * MAX(machine->squash + machine->spawn + machine->commit, 1);
-    const double gained = (double)MAX(site->gain, 0), scale = 1 / sqrt(MAX(lost + gained, 1));
-    return (Example){spawn_site_features(site), {[FATE_COMMIT] = scale * gained, [FATE_SQUASH] = scale * lost}};
+    return (Example){spawn_site_features(site), {[FATE_COMMIT] = (double)MAX(site->gain, 0), [FATE_SQUASH] = lost}};
 }
 
 void training_add(Training *training, const char *name, const Speculation *speculation)

@@ -3,7 +3,7 @@
 #include "abi/memory.h"
 #include "llvm/memory/library.h"
 #include "llvm/memory/variables.h"
-#include "llvm/probes/placeholders.h"
+#include "llvm/probes/insert.h"
 #include "llvm/probes/unit.h"
 #include "llvm/source/idioms.h"
 
@@ -63,6 +63,8 @@ static void probe_call(Prober *prober, LLVMValueRef call)
         log_unwinding(prober, SITE_RETURN);
     const bool may_leave = !callee_of(call) || LLVMIsDeclaration(callee_of(call));
     log_plain(logger, may_leave ? SITE_CALL_OUT : SITE_CALL, callee_name(call));
+    if (!is_musttail(call))
+        announce_ending(ir, call);
     LLVMTypeRef result = LLVMGetNumArgOperands(call) ? type_passed(call, 0, "sret") : NULL;
     const bool resumes = returns_twice(call) || g_str_equal(callee_name(call), "swapcontext");
     if (is_musttail(call) || (!result && !resumes))
@@ -179,7 +181,7 @@ void memory_instrument(const Ir *ir, Unit *unit, GHashTable *functions)
             probe_function((Logger){.ir = ir, unit, page, g_hash_table_lookup(functions, function)}, function);
     if (unit->sites->len >> MEMORY_INDEX_BITS)
         shim_fail(ir->module,
-                  "--footpath-mode=memory: this file has more than 2,097,151 reads, writes and calls; split it");
+                  "--footpath-mode=memory: this file has more than 1,048,575 reads, writes and calls; split it");
 }
 
 void memory_link_to_unit(const Ir *ir)

@@ -20,6 +20,16 @@
  * @property {number} death_count
  * @property {Diff} [diff]
  * @property {Lineup} [locate]
+ * @property {Speculation} [speculation]
+ */
+
+/**
+ * @typedef {{file: string | null, line: number}} SourceLine
+ * @typedef {{variable: string, write: SourceLine, read: SourceLine}} Conflict
+ * @typedef {SourceLine & {caller: string, callee: string, spawns: number, squashes: number, cycles: number,
+ *     gain: number, conflict: Conflict | null, unknown: string | null}} SpawnSite
+ * @typedef {{name: string, speedup: number, spawns: number, squashes: number}} Strategy
+ * @typedef {{cycles: number, threads: number, strategies: Strategy[], sites: SpawnSite[]}} Speculation
  */
 
 /**

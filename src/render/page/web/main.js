@@ -6,8 +6,9 @@ import { functionView, stepThroughPaths } from "./function.js";
 import { currentPlace, linkTo } from "./links.js";
 import { overview } from "./overview.js";
 import { differences, suspects } from "./spectra.js";
+import { parallelCalls } from "./speculation.js";
 
-const views = [overview, functionView, differences, suspects, backtraces];
+const views = [overview, functionView, differences, suspects, parallelCalls, backtraces];
 
 const tabs = views
     .filter((view) => view.tab)
