@@ -66,6 +66,7 @@ static bool merge(Invocation *invocation, GError **error)
             return false;
     if (earlier_name && !check_output(earlier_name, error))
         return false;
+    invocation->takes_memory = true;
     g_autoptr(Profile) profile = input_read_runs(invocation, 0, error);
     if (!profile)
         return false;

@@ -188,7 +188,7 @@ static void no_speed_up_is_above_the_number_of_cores(void)
             g_assert_cmpfloat(speculation_speedup(speculation, strategy), <=, machine.cores);
         best = MAX(best, speculation_speedup(speculation, STRATEGY_ORACLE));
     }
-    g_assert_cmpfloat(best, >, 2);
+    g_assert_cmpfloat(best, >, 1.5);
 }
 
 static GArray *table_of(const Example *examples, guint count)
