@@ -11,7 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from overhead import Figures, loaded_bytes, print_table
-from programs import BIN, CLANG, FOOTPATH, HERE, SOURCE_COVERAGE, WORK, Program, Tool, ask, build, measure, progress, run
+from programs import BIN, CLANG, FOOTPATH, HERE, SOURCE_COVERAGE, WORK, Command, Program, Tool
+from programs import ask, build, measure, progress, run
 
 RECORDINGS = HERE.parent.parent / "shared" / "recordings"
 DEPTHS, PERIODS = (4, 16, 32), (101, 1009, 10007, 100003, 1000003)
@@ -91,7 +92,7 @@ def _plot(rows: Sequence[Sequence[float]]) -> None:
 
 def measure_sampling(chosen: Sequence[Program]) -> None:
     settings = [(period, depth) for period in PERIODS for depth in DEPTHS]
-    tools = [_emulated(f"sampled-{each[0]}-{each[1]}", f"--period={each[0]}", f"--depth={each[1]}") for each in settings]
+    tools = [_emulated(f"sampled-{gap}-{depth}", f"--period={gap}", f"--depth={depth}") for gap, depth in settings]
     shares: dict[tuple[int, int], list[tuple[float, float]]] = {setting: [] for setting in settings}
     claimed = false = 0
     for program in chosen:
@@ -103,7 +104,7 @@ def measure_sampling(chosen: Sequence[Program]) -> None:
                 shares[setting].append((100 * len(seen & exact) / len(exact), 100 * records / all_records))
                 claimed, false = claimed + len(seen), false + len(seen - exact)
     rows = [
-        [period, *(statistics.mean(each[part] for each in shares[period, depth]) for part in (0, 1) for depth in DEPTHS)]
+        [period, *(statistics.mean(one[i] for one in shares[period, depth]) for i in (0, 1) for depth in DEPTHS)]
         for period in PERIODS
     ]
     _plot(rows)
@@ -142,7 +143,10 @@ def compare_with_probes(chosen: Sequence[Program]) -> None:
 def compare_with_perf(rounds: int) -> None:
     print("\n| reading | records | footpath | `perf script -F brstack` | ratio |\n|---|---:|---:|---:|---:|")
     for path in sorted(path for path in RECORDINGS.glob("*") if path.stat().st_size > 1e6):
-        commands = [BIN / "footpath", "branches", "--from", path], ["perf", "script", "-f", "-F", "brstack", "-i", path]
+        commands: list[Command] = [
+            [BIN / "footpath", "branches", "--from", path],
+            ["perf", "script", "-f", "-F", "brstack", "-i", path],
+        ]
         ours, theirs = (
             statistics.median(measure([*QUIET, *command], WORK, Path(os.devnull)).seconds for _ in range(rounds))
             for command in commands

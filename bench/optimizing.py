@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from overhead import TARGETED, TRAINER, Figures, loaded_bytes, print_table, run_together, train
-from programs import BIN, CLANG, HERE, PLAIN, WORK, WRAPPERS, Program, Tool, build, progress
+from programs import CLANG, HERE, PLAIN, WORK, WRAPPERS, Program, Tool, ask, build, progress
 
 TRANSFORMS = "superblocks,hyperblocks,separation,constants,dead-code"
 KERNELS = "latch", "settings", "fields", "units", "brackets", "leftovers"
@@ -50,12 +50,12 @@ def _kernel(name: str) -> Program:
 def _train_clang(program: Program) -> None:
     train(program, CLANG_TRAINER)
     folder = CLANG_TRAINER.folder(program)
-    subprocess.run(["llvm-profdata-19", "merge", "-o", "all.profdata", *folder.glob("*.profraw")], cwd=folder, check=True)
+    subprocess.run(["llvm-profdata-19", "merge", "-o", folder / "all.profdata", *folder.glob("*.profraw")], check=True)
 
 
 def _train_paths(program: Program) -> None:
     train(program, PATH_TRAINER)
-    subprocess.run([BIN / "footpath", "export", "llvm", "-o", "samples.txt"], cwd=PATH_TRAINER.folder(program), check=True)
+    ask(PATH_TRAINER.folder(program), "export", "llvm", "-o", "samples.txt")
 
 
 def _train_in_stages(program: Program) -> None:
@@ -70,7 +70,8 @@ def _compare(chosen: Sequence[Program], tools: Sequence[Tool], rounds: int) -> t
         progress(f"optimizing {program.name}")
         trainings = [_train_clang, _train_paths, *([_train_in_stages] if len(tools) > len(TOOLS) else [])]
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(lambda training: training(program), trainings))
+            for job in [pool.submit(training, program) for training in trainings]:
+                job.result()
             list(pool.map(partial(build, program), tools))
         results = [run_together(program, tools) for _ in range(rounds)]
         for tool in tools:

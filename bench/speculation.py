@@ -57,7 +57,8 @@ def _record(chosen: Sequence[Program], rounds: int) -> None:
 
 
 def _time_simulation(chosen: Sequence[Program]) -> None:
-    print("\n| program | events | bits an event | events a second | memory | the program's own |\n|---" + "|---:" * 5 + "|")
+    print("\n| program | events | bits an event | events a second | memory | the program's own |")
+    print(f"|---{'|---:' * 5}|")
     for program in chosen:
         folder = MEMORY.folder(program)
         usage = measure([BIN / "footpath", "speculate", "--json"], folder, folder / "speculation.json")
@@ -94,8 +95,9 @@ def _train(chosen: Sequence[Program]) -> None:
 
 def _compare_parts(chosen: Sequence[Program]) -> None:
     """What is left of `intelligent` without its rules: it spawns only at calls of four times a squash's cost."""
-    speedups = [ask(MEMORY.folder(each), "speculate", "--threshold=2000")["strategies"][1]["speedup"] for each in chosen]
-    print(f"\nSpawning at every call of 2,000 cycles or more, and no other, gives {statistics.geometric_mean(speedups):.3f}.")
+    results = [ask(MEMORY.folder(each), "speculate", "--threshold=2000") for each in chosen]
+    mean = statistics.geometric_mean(result["strategies"][1]["speedup"] for result in results)
+    print(f"\nSpawning at every call of 2,000 cycles or more, and no other, gives {mean:.3f}.")
 
 
 def _follow_advice(rounds: int) -> None:
@@ -108,8 +110,9 @@ def _follow_advice(rounds: int) -> None:
     advice = ask(MEMORY.folder(program), "speculate", "--threshold=100000", f"--cores={os.cpu_count()}")
     gain = statistics.median(run(program, PLAIN)[0].seconds / run(program, by_hand)[0].seconds for _ in range(rounds))
     site = advice["sites"][0]
+    predicted = advice["cycles"] / (advice["cycles"] - site["gain"])
     print(f"\nIn fractal, {site['caller']} → {site['callee']} is predicted to give",
-          f"{advice['cycles'] / (advice['cycles'] - site['gain']):.2f}× on {os.cpu_count()} cores, and gives {gain:.2f}×.")
+          f"{predicted:.2f}× on {os.cpu_count()} cores, and gives {gain:.2f}×.")
 
 
 def measure_speculation(known: dict[str, Program], rounds: int) -> None:

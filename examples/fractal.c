@@ -22,7 +22,7 @@ static void *draw_band(void *first_row)
     const long first = (unsigned char(*)[SIDE])first_row - picture;
     for (long row = first; row < first + BAND_ROWS; row++)
         for (int column = 0; column < SIDE; column++)
-            picture[row][column] = depth_at(3.0 * column / SIDE - 2, 2.5 * (double)row / SIDE - 1.25);
+            picture[row][column] = depth_at(3.0 * column / (double)SIDE - 2, 2.5 * (double)row / (double)SIDE - 1.25);
     return NULL;
 }
 

@@ -14,7 +14,7 @@ set_source_files_properties(format/rules_file.c PROPERTIES
 add_layer(binary model PkgConfig::libdw PkgConfig::libelf Zydis::Zydis ${FOOTPATH_IBERTY})
 add_layer(capture binary PkgConfig::libzstd)
 add_layer(analysis model)
-add_layer(render analysis pprof_messages PkgConfig::json-c PkgConfig::smartcols PkgConfig::zlib m)
+add_layer(render analysis pprof_messages PkgConfig::json-c PkgConfig::smartcols PkgConfig::zlib ${FOOTPATH_IBERTY} m)
 
 file(GLOB page_modules CONFIGURE_DEPENDS render/page/web/*.js)
 add_custom_command(

@@ -212,16 +212,11 @@ void trace_files_seal(TraceFiles *files, bool is_pointed_at)
     files->packer = NULL;
 }
 
-static void free_scratch(TraceFiles *files)
+void trace_files_release(TraceFiles *files)
 {
     if (files->scratch)
         SYSTEM(munmap, files->scratch, files->scratch_bytes);
     files->scratch = NULL;
-}
-
-void trace_files_release(TraceFiles *files)
-{
-    free_scratch(files);
     if (files->spans)
         SYSTEM(munmap, files->spans, SPAN_COUNT * SPAN_BYTES);
     files->spans = NULL;
@@ -234,6 +229,6 @@ void trace_files_forget(TraceFiles *files)
             map_scrap(files->spans + i * SPAN_BYTES + PAGE_BYTES);
     if (files->packer)
         packer_free(files->packer);
-    free_scratch(files);
+    /* The scratch stays, since a signal handler that forks may have interrupted its user. */
     zero_bytes(files, sizeof *files);
 }

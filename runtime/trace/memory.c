@@ -5,11 +5,17 @@
 #include "system.h"
 #include "trace/stream.h"
 
+#include <signal.h>
 #include <stdatomic.h>
 
 #define DIGIT_FLAGS UINT64_C(0x8080808080808080)
 
-enum { COST_LIMIT = 1 << MEMORY_COST_DIGITS * DIGIT_BITS, COST_BITS = 16, WIDEST_STORE = 16 };
+enum {
+    COST_LIMIT = 1 << MEMORY_COST_DIGITS * DIGIT_BITS,
+    COST_BITS = 16,
+    WIDEST_STORE = 16,
+    UNBATCHED_EVENTS = 1 << 14
+};
 
 /* An event that has yet to be encoded; or a note, whose kind is in place of the cost, above COST_LIMIT. */
 typedef struct {
@@ -23,9 +29,10 @@ typedef struct {
 
 static _Thread_local struct {
     Scratch *scratch;
-    Waiting *next, *end; /* Equal if there is no scratch. */
+    Waiting *next, *end; /* Equal if no event may be added without more ado. */
     uint64_t depth;
-    uintptr_t writer; /* The stack of the probe that is logging, or 0. A signal handler meanwhile goes unlogged. */
+    uint32_t slow_events; /* The first ones are not kept waiting, so that a short run that crashes loses none. */
+    uintptr_t writer;     /* The stack of the probe that is logging, or 0. A signal handler meanwhile goes unlogged. */
 } own __attribute__((tls_model("initial-exec")));
 
 /* As digits_write, for all eight bytes of a word at once. Those past `count` are zero. */
@@ -139,30 +146,41 @@ static bool begin(void)
         zero_bytes(own.scratch, sizeof(Scratch));
     own.scratch->last = own.scratch->hints;
     own.next = own.scratch->waiting;
-    own.end = own.next + MEMORY_BATCH;
+    own.end = own.next;
     stream_note((TokenKind)MEMORY_BEGIN, 0, 0);
     return true;
 }
 
-/* A signal's frame is larger than this. So a writer that is no further up the stack has been left by longjmp. */
-enum { SMALLEST_SIGNAL_FRAME = 512 };
+/* If not, the writer has been left by longjmp. */
+static bool is_in_handler_over(uintptr_t writer, uintptr_t stack)
+{
+    enum { SMALLEST_SIGNAL_FRAME = 512 };
+    stack_t alternate = {0};
+    return writer > stack + SMALLEST_SIGNAL_FRAME ||
+           (!SYSTEM(sigaltstack, NULL, &alternate) && alternate.ss_flags & SS_ONSTACK);
+}
 
 __attribute__((noinline, preserve_most)) static void log_slowly(TracePage *page, uint64_t index, uint64_t operand,
                                                                 uint64_t cost, const uint64_t *size)
 {
     const uintptr_t stack = (uintptr_t)__builtin_frame_address(0), other = own.writer;
-    if (other > stack + SMALLEST_SIGNAL_FRAME || spare_is_resolving())
+    if ((other && is_in_handler_over(other, stack)) || spare_is_resolving())
         return;
     set_writer(stack);
     stream_number_page(page);
     if ((own.scratch && !other) || begin()) {
-        if (own.end - own.next < 3)
+        if (own.next + 3 > own.scratch->waiting + MEMORY_BATCH)
             encode_waiting();
         if (cost >= COST_LIMIT)
             *own.next++ = (Waiting){COST_LIMIT | MEMORY_TICKS, cost - cost % COST_LIMIT};
         if (size)
             *own.next++ = (Waiting){COST_LIMIT | MEMORY_SIZE, *size};
         *own.next++ = (Waiting){site_of(page, index) << COST_BITS | cost % COST_LIMIT, operand};
+        if (own.slow_events < UNBATCHED_EVENTS) {
+            own.slow_events++;
+            encode_waiting();
+        }
+        own.end = own.scratch->waiting + (own.slow_events < UNBATCHED_EVENTS ? 0 : MEMORY_BATCH);
     }
     set_writer(0);
 }
@@ -173,7 +191,7 @@ __attribute__((always_inline)) static inline void log_event(TracePage *page, uin
     if (!own.writer && page->token && cost < COST_LIMIT) {
         set_writer((uintptr_t)__builtin_frame_address(0));
         Waiting *next = own.next;
-        if (next != own.end) {
+        if (next < own.end) {
             *next = (Waiting){site_of(page, index) << COST_BITS | cost, operand};
             own.next = next + 1;
             set_writer(0);
@@ -206,10 +224,14 @@ void footpath_memory_unwind(TracePage *page, uint64_t index, uint64_t depth, uin
     log_event(page, index, depth, cost);
 }
 
-uint64_t footpath_memory_extent(const char *first, const char *second, uint64_t most, uint64_t is_text)
+uint64_t footpath_memory_extent(const char *first, const char *second, uint64_t most, uint64_t rule)
 {
     uint64_t count = 0;
-    while (count < most && (!second || first[count] == second[count]) && (!is_text || first[count]))
-        count++;
+    for (; count < most && (rule == EXTENT_OF_BYTES || first[count]); count++) {
+        const bool is_folded =
+            rule == EXTENT_OF_FOLDED_TEXT && (first[count] | ' ') >= 'a' && (first[count] | ' ') <= 'z';
+        if (second && (first[count] ^ second[count]) & ~(is_folded ? ' ' : 0))
+            break;
+    }
     return count + (count < most);
 }

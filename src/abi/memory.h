@@ -54,8 +54,10 @@ PROBE_COLD uint64_t footpath_memory_enter(TracePage *page, uint64_t index);
 PROBE_COLD void footpath_memory_unwind(TracePage *page, uint64_t index, uint64_t depth, uint64_t cost,
                                        uint64_t depth_after);
 
+typedef enum { EXTENT_OF_BYTES, EXTENT_OF_TEXT, EXTENT_OF_FOLDED_TEXT } ExtentRule;
+
 /* The bytes of `first` that a comparison reads, up to `most`. With no `second`, those of a string and its end. */
-PROBE_COLD uint64_t footpath_memory_extent(const char *first, const char *second, uint64_t most, uint64_t is_text);
+PROBE_COLD uint64_t footpath_memory_extent(const char *first, const char *second, uint64_t most, uint64_t rule);
 
 _Static_assert(1 + MEMORY_SITE_DIGITS + MEMORY_COST_DIGITS + MEMORY_OPERAND_DIGITS <= NOTE_BYTES,
                "a chunk has room for that");

@@ -122,7 +122,8 @@ static const GArray *table_for(const Finder *finder, uint32_t jump)
 {
     uint16_t wanted = finder->operands[jump].reads, involved = wanted;
     const GArray *table = table_of(finder, jump);
-    for (uint32_t i = jump; !table && i-- && jump - i <= LONGEST_SLICE;) {
+    for (uint32_t back = 1; !table && back <= MIN(jump, LONGEST_SLICE); back++) {
+        const uint32_t i = jump - back;
         const Instruction *instruction = routine_instruction(finder->routine, i);
         if (instruction->transfer != TRANSFER_NONE && instruction->transfer != TRANSFER_CONDITIONAL)
             break;
@@ -146,7 +147,7 @@ void jump_tables_read(const MachineCode *code, Routine *routine, Image *image)
     if (!jumps->len)
         return;
 
-    g_autofree Operands *operands = g_new(Operands, routine->instructions->len);
+    g_autofree Operands *operands = g_new0(Operands, routine->instructions->len);
     g_autoptr(GArray) references = g_array_new(false, false, sizeof(uint64_t));
     g_autoptr(GArray) users = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GHashTable) tables =

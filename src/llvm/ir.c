@@ -248,6 +248,11 @@ bool is_final(LLVMValueRef global)
            linkage != LLVMCommonLinkage;
 }
 
+bool is_defined_elsewhere(LLVMValueRef function)
+{
+    return LLVMIsDeclaration(function) || LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage;
+}
+
 bool is_address_taken(LLVMValueRef function)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))

@@ -58,6 +58,9 @@ LLVMOpcode opcode_of(LLVMValueRef value);
 /* Whether this definition of a function or variable is the one that the program has. */
 bool is_final(LLVMValueRef global);
 
+/* Whether a function is only declared, or has a body only for inlining. */
+bool is_defined_elsewhere(LLVMValueRef function);
+
 /* Whether its module does anything with a function but call it. */
 bool is_address_taken(LLVMValueRef function);
 

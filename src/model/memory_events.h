@@ -24,7 +24,8 @@ typedef struct {
     uint32_t size;            /* 0 if it varies. */
     const Function *function; /* Null in code from a system header. */
     uint32_t line;
-    const char *name; /* Of the variable, or the callee's symbol; or empty. */
+    const char
+        *name; /* Of the variable, or of a call's first pointer; for SITE_CALL_OUT the callee's symbol. Or empty. */
 } MemorySite;
 
 typedef struct {

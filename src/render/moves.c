@@ -33,8 +33,8 @@ static bool adds_nothing(const GArray *moves, guint index)
     const Move *all = (const Move *)moves->data;
     if (all[index].kind != MOVE_LINE || index + 1 == moves->len)
         return false;
-    for (guint i = index; i-- && index - i < LONGEST_REPEAT && is_straight(&all[i]);)
-        if (are_in_one_place(&all[i], &all[index]))
+    for (guint back = 1; back <= index && back < LONGEST_REPEAT && is_straight(&all[index - back]); back++)
+        if (are_in_one_place(&all[index - back], &all[index]))
             return true;
     return false;
 }

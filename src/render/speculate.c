@@ -2,6 +2,8 @@
 
 #include "render/table.h"
 
+#include <libiberty/demangle.h>
+
 enum { WIDEST_NAME = 50 };
 
 /* Smaller gains are not worth a line. */
@@ -9,7 +11,13 @@ enum { WIDEST_NAME = 50 };
 
 char *unknown_text(const char *symbol)
 {
-    return printable_within(*symbol ? symbol : "a call through a pointer", WIDEST_NAME);
+    g_autofree char *name = cplus_demangle_v3(symbol, DMGL_ANSI);
+    const char *last = name ? g_strrstr(name, ">::") : NULL;
+    return printable_within(last      ? last + strlen(">::")
+                            : name    ? name
+                            : *symbol ? symbol
+                                      : "a call through a pointer",
+                            WIDEST_NAME);
 }
 
 static char *percent_text(double part, double whole)
@@ -168,7 +176,7 @@ void training_print(const Page *page, const Training *training, guint most_rules
 void forecasts_print(const Page *page, const GArray *forecasts, guint most)
 {
     guint commits = 0;
-    Table *table = table_new((const char *const[]){"guess", "call", "place", ">confidence", "rule", NULL});
+    Table *table = table_new((const char *const[]){"guess", "call", "place", ">in training", "rule", NULL});
     for (guint i = 0; i < forecasts->len; i++) {
         const Forecast *one = &g_array_index(forecasts, Forecast, i);
         const Rule *rule = one->prediction.rule;
@@ -184,7 +192,8 @@ void forecasts_print(const Page *page, const GArray *forecasts, guint most)
             page->plain);
     table_finish(page, table, NULL);
     print_rest(page, forecasts->len, most, "--all");
-    fputs("\nThese are guesses from the look of the code. A run with --footpath-mode=memory finds the conflicts.\n",
+    fputs("\nThese are weak guesses, from the look of the code.\nA run with --footpath-mode=memory finds the "
+          "conflicts.\n",
           page->stream);
 }
 

@@ -186,7 +186,8 @@ def test_exceptions_agree_with_single_stepping(here, compiler, flag):
 def test_lines_of_real_code_are_those_that_probes_find(here):
     here.write("main.c", """#define STB_SPRINTF_IMPLEMENTATION
         #include "stb_sprintf.h"
-        int main(void) { char b[99]; return !stbsp_snprintf(b, 99, "%5.2f %s %-8x %'d %g", 2.5, "a", 9, 12345, 1e9); }""")
+        char b[99];
+        int main(void) { return !stbsp_snprintf(b, 99, "%5.2f %s %-8x %'d %g", 2.5, "a", 9, 12345, 1e9); }""")
     shutil.copy("/usr/include/stb/stb_sprintf.h", here.path)
     here.run("footpath-cc", "-o", "probed", "main.c")
     here.run("./probed", env={"FOOTPATH_DATA": "probes"})

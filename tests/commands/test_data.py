@@ -149,3 +149,13 @@ def contains(found, wanted):
     if isinstance(wanted, list):
         return len(found) == len(wanted) and all(map(contains, found, wanted))
     return found == wanted
+
+
+def test_samples_of_memory_models_callees_and_branch_records_still_open(here):
+    sample = ROOT / "tests/samples/format-1"
+    result = here.json("speculate", "--model", sample / "squashes.model", sample / "memory")
+    assert [(site["callee"], site["spawns"], site["squashes"], site["prediction"]) for site in result["sites"]] == [
+        ("fill", 4, 0, "commit"), ("add", 1, 1, "squash")]
+    assert result["sites"][1]["conflict"]["variable"] == "total"
+    for name in "callees.footpath", "branches.footpath":
+        assert here.lcov(sample / name)["/tmp/sample/sample.c"]["functions"] == {"fill": 4, "add": 1, "main": 1}

@@ -302,7 +302,8 @@ def test_random_programs_do_the_same_under_any_profile(here, seed):
         assert here.run("./fast").stdout == expected
 
 
-@pytest.mark.parametrize("flags", [["-O0"], ["-Os"], ["-O3", "-flto", "-fuse-ld=lld"], ["-O2", "-flto=thin", "-fuse-ld=lld"]])
+@pytest.mark.parametrize("flags", [
+    ["-O0"], ["-Os"], ["-O3", "-flto", "-fuse-ld=lld"], ["-O2", "-flto=thin", "-fuse-ld=lld"]])
 def test_several_files_build_at_any_level(here, flags):
     here.write("other.c", "int other(int n) { return n % 3 ? n : 0; }")
     source = FIGURE_3.replace("i % 13", "other(i)").replace("int main", "int other(int);\nint main")
@@ -363,5 +364,6 @@ def test_stock_clang_reads_the_exported_profile(here):
     assert "subject:27000:9000\n 0: 9000\n 1: 9000\n 2: 8100\n 4: 900\n" in (here.path / "app.prof").read_text()
     done = here.run("clang-19", "-O2", "-fprofile-sample-use=app.prof", "main.c", "-S", "-emit-llvm", "-o", "-")
     weights = re.search(r"define [^\n]*@subject.*?br i1[^\n]*!prof (!\d+)", done.stdout, re.S)[1]
-    rare, usual = sorted(map(int, re.search(rf'{weights} = !{{!"branch_weights", i32 (\d+), i32 (\d+)', done.stdout).groups()))
+    found = re.search(rf'{weights} = !{{!"branch_weights", i32 (\d+), i32 (\d+)', done.stdout)
+    rare, usual = sorted(map(int, found.groups()))
     assert done.stderr == "" and usual / rare == pytest.approx(9, rel=0.01)

@@ -183,7 +183,8 @@ def test_a_file_that_is_cut_or_damaged_is_read_as_far_as_it_goes(subject, here):
         here.write("cut é.data", whole[:size])
         done = here.footpath("branches", "--json", "--from", "cut é.data", status=None)
         assert done.returncode in (0, 2) and re.search("cut é.data is (cut short|not a perf recording)", done.stderr)
-    result = subject.read(event.file([*records[:3], record(9, bytes(24) + b"\xff" * 8), *records[3:5], bytes(8), records[5]]))
+    malformed = record(9, bytes(24) + b"\xff" * 8)
+    result = subject.read(event.file([*records[:3], malformed, *records[3:5], bytes(8), records[5]]))
     assert (result["samples"], result["malformed"]) == (4, 1) and "is damaged at byte" in result["said"]
     assert "Is a directory" in here.footpath("branches", "--from", ".", status=2).stderr
     assert "big-endian" in here.footpath("branches", "--from", here.write("b", b"2ELIFREP" * 20), status=2).stderr

@@ -49,7 +49,7 @@ int main(void) {
 }
 """
 
-KINDS = PRELUDE + r"""static char bytes[16], *block;
+KINDS = PRELUDE + r"""static char bytes[16], vtable[1], *block;
 static int late, early;
 struct Large { long words[8]; };
 void set(char *to) { SPIN(300); *to = 1; }
@@ -84,6 +84,10 @@ int main(void) {
     memcpy(copy, bytes, sizeof copy);
     name(bytes + 8);  //c
     sink = strcmp(bytes, "x") + (strchr(bytes, 'b') - bytes);
+    name(bytes + 8);  //c
+    sink = strspn(bytes, "a") + strcasecmp(bytes, "AX");
+    set(vtable);  //s
+    sink = vtable[0];
     scratch();  //c
     reuse();
     churn();  //c
@@ -167,24 +171,51 @@ def test_containers_and_exceptions(here, level):
             sink = second.size();
         }""", level, name="main.cpp")
     conflict = assert_marked_fates(here, "main.cpp")[1]["conflict"]
-    assert (conflict["write"]["line"], conflict["read"]["line"]) == (4, 13)
+    assert (conflict["write"]["line"], conflict["read"]["line"], conflict["variable"]) == (4, 13, "second")
 
 
-def test_threads_forks_jumps_and_signals(here):
+def test_what_cannot_be_seen_is_flagged(here, level):
+    record(here, """#include <string>
+        int global;
+        #define SPIN for (volatile int i = 0; i < 5000; i = i + 1) {}
+        void extend(std::string &text) { SPIN text += "x"; }
+        void poke() { SPIN asm("movl $1, %0" : "=m"(global)); }
+        int main() { std::string text; extend(text); SPIN SPIN poke(); SPIN SPIN }""", level, name="main.cpp")
+    unknown = {site["callee"].split("(")[0]: site["unknown"] for site in here.json("speculate")["sites"]}
+    assert unknown["poke"] == "inline assembly" and unknown["extend"] in ("operator+=", "append", "_M_append")
+
+
+def test_recursion_uses_its_cores_and_the_oracle_never_loses(here):
+    record(here, PRELUDE + """void split(int depth) { if (depth) split(depth - 1), split(depth - 1); else SPIN(9000); }
+        int main(void) { split(4); }""")
+    for cores in 2, 4, 8, 16:
+        assert 0.75 * cores < speedups(here.json("speculate", f"--cores={cores}"))["oracle"] <= cores
+    assert speedups(here.json("speculate", "--spawn-cost=100000"))["oracle"] >= 1
+
+
+def test_a_short_run_that_crashes_loses_nothing(here):
+    record(here, ROWS.replace("//c\n", "//c\n*(volatile int *)0 = 0;"), status=-11)
+    assert assert_marked_fates(here)[0]["spawns"] == 8 and "died" in here.footpath("speculate").stderr
+
+
+@pytest.mark.parametrize("flags", ["0", "SA_ONSTACK"])
+def test_threads_forks_jumps_and_signals(here, flags):
     record(here, ROWS.replace("int main(void)", "void *work(void *unused)").replace("//c\n", "//c\nreturn 0;") + r"""
         static jmp_buf away;
         void leave(void) { SPIN(900); longjmp(away, 1); }
         void tick(int number) { SPIN(3); }
         int main(void) {
             pthread_t thread;
-            signal(SIGALRM, tick);
+            char stack[1 << 16];
+            sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, 0);
+            sigaction(SIGALRM, &(struct sigaction){.sa_handler = tick, .sa_flags = FLAGS}, 0);
             setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, 0);
             if (!setjmp(away)) leave();
             pthread_create(&thread, 0, work, 0), pthread_join(thread, 0);
             if (!fork()) work(0), _exit(0);
             while (wait(0) < 0) continue;
             for (int i = 0; i < 100; i++) work(0);
-        }""", "-O2")
+        }""", "-O2", f"-DFLAGS={flags}")
     result = here.json("speculate")
     assert result["threads"] >= 3 and "leave" not in [site["callee"] for site in result["sites"]]
     assert assert_marked_fates(here)[0]["spawns"] == 8 * 102
@@ -254,7 +285,8 @@ def test_training_learns_what_predict_then_uses(here):
     assert site["rule"]["condition"] in here.footpath("speculate", "predict", "--model=our.model", "prog").stdout
     dear = speedups(here.json("speculate", "--model=our.model", "--squash-cost=9000", "chain"))
     assert dear["intelligent"] == 1 > dear["commit-always"]
-    here.write("saved.model", b"\xef\xbb\xbf" + (here.path / "our.model").read_bytes().replace(b"\n", b"\r\n") + b"#\xe9")
+    model = (here.path / "our.model").read_bytes()
+    here.write("saved.model", b"\xef\xbb\xbf" + model.replace(b"\n", b"\r\n") + b"#\xe9")
     assert here.json("speculate", "predict", "--model", "saved.model", "prog")["sites"] == [site]
 
 

@@ -99,8 +99,8 @@ static void test_rings(void)
     g_assert_cmpuint(totals->malformed, ==, 0);
     g_assert_cmpuint(totals->all_samples, >, RING_PAGES * (size_t)getpagesize() / (5 * WORD));
     g_assert_cmpuint(own_faults, <=, totals->samples);
-    if (!totals->lost && totals->all_samples > 2 * TOUCHED_PAGES)
-        g_assert_cmpuint(own_faults, >=, 2 * TOUCHED_PAGES);
+    if (!totals->lost && totals->all_samples > 2UL * TOUCHED_PAGES)
+        g_assert_cmpuint(own_faults, >=, 2UL * TOUCHED_PAGES);
     g_assert_true(totals->is_sampled == (totals->lost != 0));
     const CodeModule *first = modules->all->pdata[0];
     g_assert_cmpstr(first->path, ==, program);

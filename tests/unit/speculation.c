@@ -90,7 +90,7 @@ static int attempt(Reference *reference, int64_t *total)
             return conflict_at(reference, i);
         if (!reference->spawns[i])
             continue;
-        reference->finish[i] = last_finish(reference, reference->entry[i], i, time) + machine->spawn;
+        reference->finish[i] = last_finish(reference, reference->entry[i], i, time);
         time = reference->start[i] = reference->time[reference->entry[i]] + machine->spawn + machine->commit;
         if (reference->is_squashed[i])
             time = MAX(reference->finish[i], time + 100) + machine->squash;

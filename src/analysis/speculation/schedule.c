@@ -5,7 +5,6 @@ typedef struct {
     int64_t start;    /* Of its continuation. */
     int64_t body_end; /* When that would have started without the spawn. */
     int64_t finish;   /* Of the call, and of all that it has spawned. */
-    unsigned cores;   /* The most that it uses at once. It holds them all until it finishes. */
     bool is_near_unknown;
     SpawnSite *site, *slowest; /* The second has the inner call that it waits for; or null. */
     int64_t wait;
@@ -75,30 +74,17 @@ static void drop_finished(Schedule *schedule, int64_t now)
     schedule->tidy_length = 2 * kept + schedule->open->len / 8 + 4;
 }
 
-/* Of those from `first` to `end`. Sets when the next of them finishes. */
-static unsigned cores_held(const Schedule *schedule, guint first, guint end, int64_t time, int64_t *next)
+/* Cores go to the earliest work first. One is free once what has come before can no longer keep them all busy. */
+static int64_t first_free_core(const Schedule *schedule, const OpenCall *call, uint64_t clock)
 {
-    unsigned cores = 0;
-    *next = INT64_MAX;
-    for (const Running *running = running_at(schedule, first); running < running_at(schedule, end); running++) {
-        cores += running->finish > time ? running->cores : 0;
-        *next = running->finish > time ? MIN(*next, running->finish) : *next;
-    }
-    return cores;
+    const double cores = schedule->machine->cores;
+    return cores > 0 ? (int64_t)(((double)clock - (cores - 1) * (double)(clock - call->clock)) / cores) : 0;
 }
 
-/* `first` is the first of those that it has spawned. */
-static void wait_for_core(const Schedule *schedule, Running *call, guint first, unsigned cores)
+/* Its continuation sees nothing of the calls within it until all of them have finished, which takes enough cores. */
+static void absorb_inner(const Schedule *schedule, Running *call, guint first, uint64_t clock)
 {
-    call->cores = cores;
-    for (int64_t next = 0; call->start < call->body_end &&
-                           cores + cores_held(schedule, 0, first, call->start, &next) >= schedule->machine->cores;)
-        call->start = MIN(next, call->body_end);
-}
-
-/* Its continuation sees nothing of the calls within it until all of them have finished. */
-static void absorb_inner(const Schedule *schedule, Running *call, guint first)
-{
+    const unsigned cores = schedule->machine->cores;
     for (guint i = first; i < schedule->running->len; i++) {
         Running *inner = running_at(schedule, i);
         call->slowest = inner->finish - call->body_end > call->wait ? inner->site : call->slowest;
@@ -110,22 +96,10 @@ static void absorb_inner(const Schedule *schedule, Running *call, guint first)
         inner->inner = NULL;
     }
     g_array_set_size(schedule->running, first);
-    call->finish = call->body_end + call->wait + schedule->machine->spawn;
-}
-
-/* Tells each open call how many cores it now uses. */
-static void note_cores(const Schedule *schedule, int64_t now)
-{
-    unsigned cores = 1;
-    guint next = schedule->running->len;
-    for (guint i = schedule->open->len; i--;) {
-        OpenCall *open = &g_array_index(schedule->open, OpenCall, i);
-        for (; next && running_at(schedule, next - 1)->entered > open->entered; next--)
-            cores += running_at(schedule, next - 1)->finish > now ? running_at(schedule, next - 1)->cores : 0;
-        if (!next && open->cores[schedule->strategy] >= cores)
-            return;
-        open->cores[schedule->strategy] = MAX(open->cores[schedule->strategy], cores);
-    }
+    const int64_t soonest = cores ? (int64_t)((clock + cores - 1) / cores) - call->body_end : 0;
+    call->slowest = call->slowest ? call->slowest : call->site;
+    call->wait = MAX(call->wait, soonest);
+    call->finish = call->body_end + call->wait;
 }
 
 void schedule_spawn(Schedule *schedule, const OpenCall *call, Moment now, uint64_t clock, SpawnSite *site)
@@ -136,19 +110,17 @@ void schedule_spawn(Schedule *schedule, const OpenCall *call, Moment now, uint64
     guint first = schedule->running->len;
     while (first && running_at(schedule, first - 1)->entered > call->entered)
         first--;
-    if (machine->cores)
-        wait_for_core(schedule, &running, first, MAX(call->cores[schedule->strategy], 1));
+    running.start = MAX(running.start, first_free_core(schedule, call, clock));
     if ((machine->cores || schedule->strategy == STRATEGY_ORACLE) && running.start >= running.body_end)
         return;
-    absorb_inner(schedule, &running, first);
+    absorb_inner(schedule, &running, first, clock);
     g_array_append_val(schedule->running, running);
     schedule->totals->spawns++;
     schedule->lead = running.start - (int64_t)clock;
     schedule->horizon = MAX(schedule->horizon, exposed_until(&running));
     credit(schedule, running.slowest, -running.wait);
     credit(schedule, site, running.body_end + running.wait - running.start);
-    if (machine->cores)
-        note_cores(schedule, running.start);
+    schedule->latest = site;
     if (schedule->running->len > schedule->tidy_length)
         drop_finished(schedule, running.start);
 }
@@ -161,8 +133,9 @@ static void delay_continuation(Schedule *schedule, const Running *call, guint fi
         delay(running_at(schedule, i), cycles);
         schedule->horizon = MAX(schedule->horizon, exposed_until(running_at(schedule, i)));
     }
-    for (guint i = schedule->open->len; i-- && g_array_index(schedule->open, OpenCall, i).entered > call->entered;)
-        g_array_index(schedule->open, OpenCall, i).starts[schedule->strategy] += cycles;
+    OpenCall *open = (OpenCall *)schedule->open->data;
+    for (guint i = schedule->open->len; i && open[i - 1].entered > call->entered; i--)
+        open[i - 1].starts[schedule->strategy] += cycles;
 }
 
 /* The oracle knew all along, and never made the spawn. Those within it then stand by themselves. */
@@ -212,8 +185,8 @@ SpawnSite *schedule_read(Schedule *schedule, Moment written, uint64_t clock)
 
 void schedule_note_unknown(const Schedule *schedule, uint64_t clock, const char *name)
 {
-    for (guint i = schedule->running->len; i-- && !running_at(schedule, i)->is_near_unknown;) {
-        Running *running = running_at(schedule, i);
+    for (guint i = schedule->running->len; i && !running_at(schedule, i - 1)->is_near_unknown; i--) {
+        Running *running = running_at(schedule, i - 1);
         if (running->finish <= (int64_t)clock + schedule->lead)
             continue;
         running->is_near_unknown = true;
@@ -223,8 +196,8 @@ void schedule_note_unknown(const Schedule *schedule, uint64_t clock, const char 
 
 void schedule_finish(Schedule *schedule, uint64_t clock)
 {
-    Running whole = {.body_end = (int64_t)clock + schedule->lead};
-    absorb_inner(schedule, &whole, 0);
+    Running whole = {.body_end = (int64_t)clock + schedule->lead, .site = schedule->latest};
+    absorb_inner(schedule, &whole, 0, clock);
     running_clear(&whole);
     credit(schedule, whole.slowest, -whole.wait);
     schedule->totals->cycles += (uint64_t)(whole.body_end + whole.wait);

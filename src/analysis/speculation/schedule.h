@@ -16,7 +16,6 @@ typedef struct {
     const Function *function;
     const MemorySite *last_call;
     int64_t starts[STRATEGY_COUNT];
-    unsigned cores[STRATEGY_COUNT]; /* The most that it has used at once, if they are limited; or 0. */
 } OpenCall;
 
 typedef struct {
@@ -28,6 +27,7 @@ typedef struct {
     int64_t lead;    /* The time, less the trace's clock. */
     int64_t horizon; /* No call is running after this. */
     StrategyTotals *totals;
+    SpawnSite *latest; /* To have been spawned. */
 } Schedule;
 
 /* The clock is too coarse to trust a shorter overlap, so a read this soon after a spawn conflicts in any case. */

@@ -12,8 +12,25 @@ uint64_t *shadow_look_up(Shadow *shadow, uint64_t key, bool adds)
     return shadow->recent[key % SHADOW_RECENT].words = number ? shadow->pages->pdata[*number - 1] : NULL;
 }
 
+/* A large block may be allocated, and hardly touched. */
+static void erase_sparsely(const Shadow *shadow, uint64_t address, uint64_t size)
+{
+    for (size_t i = 0; i < shadow->numbers.capacity; i++) {
+        const PairEntry entry = shadow->numbers.entries[i];
+        const uint64_t start = MAX(address, (entry.first - 1) * SHADOW_PAGE),
+                       end = MIN(address + size, entry.first * SHADOW_PAGE);
+        if (entry.first && start < end)
+            memset((uint64_t *)shadow->pages->pdata[entry.value - 1] + start % SHADOW_PAGE, 0,
+                   (end - start) * sizeof(uint64_t));
+    }
+}
+
 void shadow_set(Shadow *shadow, uint64_t address, uint64_t size, uint64_t word)
 {
+    if (!word && size / SHADOW_PAGE > shadow->numbers.capacity) {
+        erase_sparsely(shadow, address, size);
+        return;
+    }
     for (uint64_t span = 0; size; address += span, size -= span) {
         span = shadow_span(address, size);
         uint64_t *words = shadow_at(shadow, address, word);

@@ -82,7 +82,7 @@ static void write_bytes(Simulator *simulator, uint64_t address, uint64_t size, c
 static void allocate(Simulator *simulator, uint64_t address, uint64_t size, const MemorySite *site)
 {
     const uint64_t old = simulator->moving, *old_size = old ? pair_table_find(&simulator->blocks, old, 0) : NULL;
-    const uint64_t kept = old_size ? MIN(*old_size, size) : 0;
+    const uint64_t kept = old_size ? MIN(*old_size, size) : old ? size : 0;
     simulator->moving = 0;
     if (!address)
         return;

@@ -9,9 +9,8 @@ const SpeculativeMachine papers_machine = {.threshold = 1000, .squash = 500};
 
 const char *conflict_variable(const Conflict *conflict)
 {
-    return *conflict->read->name && conflict->read->kind == SITE_READ ? conflict->read->name
-           : conflict->write->kind == SITE_WRITE                      ? conflict->write->name
-                                                                      : "";
+    const char *read = conflict->read->kind == SITE_CALL_OUT ? "" : conflict->read->name;
+    return *read || conflict->write->kind == SITE_CALL_OUT ? read : conflict->write->name;
 }
 
 Speculation *speculation_new(SpeculativeMachine machine, const Rules *rules)

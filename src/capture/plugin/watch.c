@@ -50,6 +50,7 @@ void watch_trigger(unsigned processor G_GNUC_UNUSED, void *data)
         return;
     thread_give_stack(STACK_HIT, shared->history + 1, UINT64_MAX, page->at, page->last_hit.untold);
     page->last_hit.untold = 0;
-    const uint64_t doublings = MIN(++self.told / HITS_OF_A_SPACING, 32);
+    self.told++;
+    const uint64_t doublings = MIN(self.told / HITS_OF_A_SPACING, 32);
     self.countdown = (int64_t)((self.told * UINT64_C(0x9e3779b97f4a7c15) >> 32) & ((UINT64_C(1) << doublings) - 1));
 }

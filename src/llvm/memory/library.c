@@ -1,19 +1,23 @@
 #include "llvm/memory/library.h"
 
+#include "abi/memory.h"
+#include "llvm/memory/variables.h"
 #include "llvm/probes/unit.h"
 #include "llvm/source/idioms.h"
 
 typedef enum {
     EFFECT_COPY,
     EFFECT_SET,
-    EFFECT_COMPARE,
+    EFFECT_COMPARE, /* These three are in the order of ExtentRule. */
     EFFECT_COMPARE_TEXT,
-    EFFECT_READ_TEXT, /* Each of its pointers. */
+    EFFECT_COMPARE_FOLDED,
+    EFFECT_READ_TEXT,
     EFFECT_COPY_TEXT,
     EFFECT_APPEND_TEXT,
     /* These depend on the result. */
     EFFECT_FIND,
     EFFECT_FIND_IN_TEXT,
+    EFFECT_SPAN,
     EFFECT_DUPLICATE_TEXT,
     EFFECT_ALLOCATE,
     EFFECT_REALLOCATE,
@@ -40,11 +44,10 @@ static const struct Entry {
     {"strlen", "p", EFFECT_READ_TEXT},
     {"strnlen", "pn", EFFECT_READ_TEXT},
     {"strrchr", "p-", EFFECT_READ_TEXT},
-    {"strspn", "pp", EFFECT_READ_TEXT},
-    {"strcspn", "pp", EFFECT_READ_TEXT},
-    {"strcoll", "pp", EFFECT_READ_TEXT},
-    {"strcasecmp", "pp", EFFECT_READ_TEXT},
-    {"strncasecmp", "ppn", EFFECT_READ_TEXT},
+    {"strspn", "pp", EFFECT_SPAN},
+    {"strcspn", "pp", EFFECT_SPAN},
+    {"strcasecmp", "pp", EFFECT_COMPARE_FOLDED},
+    {"strncasecmp", "ppn", EFFECT_COMPARE_FOLDED},
     {"strcpy", "pp", EFFECT_COPY_TEXT},
     {"stpcpy", "pp", EFFECT_COPY_TEXT},
     {"strncpy", "ppn", EFFECT_COPY_TEXT},
@@ -65,7 +68,8 @@ static const struct Entry {
 static bool fits(const Ir *ir, const struct Entry *entry, LLVMValueRef call)
 {
     const bool needs_result = entry->effect >= EFFECT_FIND;
-    if (LLVMGetNumArgOperands(call) < strlen(entry->parameters) || (needs_result && LLVMTypeOf(call) != ir->pointer))
+    if (LLVMGetNumArgOperands(call) < strlen(entry->parameters) ||
+        (needs_result && LLVMTypeOf(call) != (entry->effect == EFFECT_SPAN ? ir->word : ir->pointer)))
         return false;
     for (unsigned i = 0; entry->parameters[i]; i++) {
         LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(call, i));
@@ -100,16 +104,16 @@ static LLVMValueRef size_of(const Ir *ir, const struct Entry *entry, LLVMValueRe
     return size;
 }
 
-static LLVMValueRef extent(const Ir *ir, LLVMValueRef first, LLVMValueRef second, LLVMValueRef most, bool is_text)
+static LLVMValueRef extent(const Ir *ir, LLVMValueRef first, LLVMValueRef second, LLVMValueRef most, ExtentRule kind)
 {
     LLVMValueRef arguments[] = {first, second ? second : LLVMConstNull(ir->pointer),
-                                most ? most : ir_word(ir, UINT64_MAX), ir_word(ir, is_text)};
+                                most ? most : ir_word(ir, UINT64_MAX), ir_word(ir, kind)};
     return ask_runtime(ir, "footpath_memory_extent", ir->word, arguments, G_N_ELEMENTS(arguments));
 }
 
 static LLVMValueRef read_text(Logger *logger, LLVMValueRef text, LLVMValueRef most)
 {
-    LLVMValueRef size = extent(logger->ir, text, NULL, most, true);
+    LLVMValueRef size = extent(logger->ir, text, NULL, most, EXTENT_OF_TEXT);
     log_access(logger, SITE_READ, text, size);
     return size;
 }
@@ -125,15 +129,15 @@ static void log_search(Logger *logger, const struct Entry *entry, LLVMValueRef c
         LLVMBuildAdd(ir->builder, LLVMBuildPtrDiff2(ir->builder, ir->byte, call, start, ""), matched, "");
     LLVMValueRef most = LLVMBuildSelect(ir->builder, LLVMBuildIsNull(ir->builder, call, ""),
                                         size ? size : ir_word(ir, UINT64_MAX), found, "");
-    log_access(logger, SITE_READ, start, size ? most : extent(ir, start, NULL, most, true));
+    log_access(logger, SITE_READ, start, size ? most : extent(ir, start, NULL, most, EXTENT_OF_TEXT));
 }
 
 static void log_before(Logger *logger, const struct Entry *entry, LLVMValueRef call, LLVMValueRef size)
 {
     const Ir *ir = logger->ir;
     LLVMValueRef first = LLVMGetOperand(call, 0), second = entry->parameters[1] == 'p' ? LLVMGetOperand(call, 1) : NULL;
-    if (entry->effect == EFFECT_COMPARE || entry->effect == EFFECT_COMPARE_TEXT) {
-        size = extent(ir, first, second, size, entry->effect == EFFECT_COMPARE_TEXT);
+    if (entry->effect >= EFFECT_COMPARE && entry->effect <= EFFECT_COMPARE_FOLDED) {
+        size = extent(ir, first, second, size, (ExtentRule)(entry->effect - EFFECT_COMPARE));
         log_access(logger, SITE_READ, first, size);
         log_access(logger, SITE_READ, second, size);
     } else if (entry->effect == EFFECT_COPY || entry->effect == EFFECT_SET) {
@@ -149,8 +153,6 @@ static void log_before(Logger *logger, const struct Entry *entry, LLVMValueRef c
                    read_text(logger, second, size));
     } else if (entry->effect == EFFECT_READ_TEXT) {
         read_text(logger, first, size);
-        if (second)
-            read_text(logger, second, size);
     } else if (entry->effect == EFFECT_REALLOCATE) {
         log_access(logger, SITE_MOVE, first, ir_word(ir, 1));
     }
@@ -160,6 +162,12 @@ static void log_after(Logger *logger, const struct Entry *entry, LLVMValueRef ca
 {
     if (entry->effect == EFFECT_FIND || entry->effect == EFFECT_FIND_IN_TEXT) {
         log_search(logger, entry, call, size);
+        return;
+    }
+    if (entry->effect == EFFECT_SPAN) {
+        read_text(logger, LLVMGetOperand(call, 1), NULL);
+        log_access(logger, SITE_READ, LLVMGetOperand(call, 0),
+                   LLVMBuildAdd(logger->ir->builder, call, ir_word(logger->ir, 1), ""));
         return;
     }
     size = entry->effect == EFFECT_DUPLICATE_TEXT ? read_text(logger, LLVMGetOperand(call, 0), size) : size;
@@ -175,14 +183,14 @@ static bool is_harmless(LLVMValueRef call)
     LLVMTypeRef first = LLVMGetNumArgOperands(call) ? LLVMTypeOf(LLVMGetOperand(call, 0)) : NULL;
     const bool is_mathematics = first == LLVMTypeOf(call) && LLVMGetTypeKind(first) >= LLVMFloatTypeKind &&
                                 LLVMGetTypeKind(first) <= LLVMX86_FP80TypeKind;
-    return (is_mathematics && shim_is_library_function(callee_of(call))) || !is_call_site(call) ||
-           g_str_equal(name, "free") || g_str_has_prefix(name, "_Zd") || g_str_has_prefix(name, "__cxa_");
+    return (is_mathematics && !first_pointer(call) && shim_is_library_function(callee_of(call))) ||
+           !is_call_site(call) || g_str_equal(name, "free") || g_str_has_prefix(name, "_Zd") ||
+           g_str_has_prefix(name, "__cxa_");
 }
 
 bool log_library_call(Logger *logger, LLVMValueRef call)
 {
-    if (!callee_of(call) ||
-        (!LLVMIsDeclaration(callee_of(call)) && LLVMGetLinkage(callee_of(call)) != LLVMAvailableExternallyLinkage))
+    if (!callee_of(call) || !is_defined_elsewhere(callee_of(call)))
         return false;
     const struct Entry *entry = entry_for(logger->ir, call);
     if (!entry)

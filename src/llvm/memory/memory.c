@@ -51,6 +51,14 @@ static LLVMTypeRef type_passed(LLVMValueRef owner, unsigned argument, const char
     return found ? LLVMGetTypeAttributeValue(found) : NULL;
 }
 
+/* Masked and gathered accesses are among these. */
+static bool touches_unknown_memory(LLVMValueRef call)
+{
+    const char *name = callee_name(call);
+    return first_pointer(call) && (LLVMIsAInlineAsm(LLVMGetCalledValue(call)) || g_str_has_prefix(name, "llvm.x86.") ||
+                                   g_str_has_prefix(name, "llvm.masked."));
+}
+
 /* A result is taken to be predicted, whether it comes back in registers or in memory. */
 static void probe_call(Prober *prober, LLVMValueRef call)
 {
@@ -61,8 +69,10 @@ static void probe_call(Prober *prober, LLVMValueRef call)
             log_access(logger, SITE_READ, LLVMGetOperand(call, i), size_of_type(ir, type_passed(call, i, "byval")));
     if (is_musttail(call))
         log_unwinding(prober, SITE_RETURN);
-    const bool may_leave = !callee_of(call) || LLVMIsDeclaration(callee_of(call));
-    log_plain(logger, may_leave ? SITE_CALL_OUT : SITE_CALL, callee_name(call));
+    if (!callee_of(call) || is_defined_elsewhere(callee_of(call)))
+        log_plain(logger, SITE_CALL_OUT, callee_name(call));
+    else
+        log_plain(logger, SITE_CALL, first_pointer(call) ? memory_name(first_pointer(call)) : "");
     if (!is_musttail(call))
         announce_ending(ir, call);
     LLVMTypeRef result = LLVMGetNumArgOperands(call) ? type_passed(call, 0, "sret") : NULL;
@@ -99,7 +109,9 @@ static void probe_instruction(Prober *prober, LLVMValueRef instruction)
     if (g_str_has_prefix(callee_name(instruction), "llvm.lifetime.start") &&
         LLVMIsAAllocaInst(LLVMGetOperand(instruction, 1)))
         log_new_variable(logger, LLVMGetOperand(instruction, 1));
-    if (is_call(instruction) && !log_library_call(logger, instruction) && is_real_call(instruction))
+    if (is_call(instruction) && touches_unknown_memory(instruction))
+        log_plain(logger, SITE_CALL_OUT, callee_of(instruction) ? callee_name(instruction) : "inline assembly");
+    else if (is_call(instruction) && !log_library_call(logger, instruction) && is_real_call(instruction))
         probe_call(prober, instruction);
 }
 

@@ -34,10 +34,13 @@ bool memory_is_shared(LLVMValueRef address, GHashTable *escaping)
         address = LLVMGetOperand(address, 0);
     if (LLVMIsAAllocaInst(address))
         return g_hash_table_contains(escaping, address);
-    return !LLVMGetPointerAddressSpace(LLVMTypeOf(address)) &&
-           !(LLVMIsAGlobalVariable(address) && LLVMIsGlobalConstant(address)) &&
-           !g_str_has_prefix(name_of(address), "vaarg.") && !g_str_has_prefix(name_of(address), "overflow_arg_area") &&
-           !g_str_has_prefix(name_of(address), "vtable");
+    if (LLVMGetPointerAddressSpace(LLVMTypeOf(address)))
+        return false;
+    if (LLVMIsAGlobalVariable(address))
+        return !LLVMIsGlobalConstant(address);
+    const char *name = LLVMIsAInstruction(address) ? name_of(address) : "";
+    return !g_str_has_prefix(name, "vaarg.") && !g_str_has_prefix(name, "overflow_arg_area") &&
+           !g_str_has_prefix(name, "vtable");
 }
 
 /* LLVM numbers a name that is taken, and the first to have had it is in the same function. */
@@ -85,4 +88,12 @@ const char *memory_name(LLVMValueRef address)
 {
     g_autofree char *name = describe(address, 0);
     return g_intern_string(name);
+}
+
+LLVMValueRef first_pointer(LLVMValueRef call)
+{
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        if (LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(call, i))) == LLVMPointerTypeKind)
+            return LLVMGetOperand(call, i);
+    return NULL;
 }

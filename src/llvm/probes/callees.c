@@ -8,8 +8,7 @@
 static bool may_be_target(LLVMValueRef function)
 {
     const LLVMLinkage linkage = LLVMGetLinkage(function);
-    return !LLVMIsDeclaration(function) && linkage != LLVMAvailableExternallyLinkage &&
-           !(linkage == LLVMInternalLinkage && LLVMGetComdat(function)) &&
+    return !is_defined_elsewhere(function) && !(linkage == LLVMInternalLinkage && LLVMGetComdat(function)) &&
            (linkage == LLVMExternalLinkage || is_address_taken(function));
 }
 

@@ -15,7 +15,12 @@ function lineText({ file, line }) {
  */
 function tableSection(title, headings, rows) {
     const head = headings.map((heading) => html("th", { scope: "col" }, heading));
-    const table = html("table", { class: "suspects" }, html("thead", {}, html("tr", {}, head)), html("tbody", {}, rows));
+    const table = html(
+        "table",
+        { class: "suspects" },
+        html("thead", {}, html("tr", {}, head)),
+        html("tbody", {}, rows),
+    );
     return html("section", {}, html("h2", {}, title), rows.length > 0 && html("div", { class: "card flush" }, table));
 }
 
