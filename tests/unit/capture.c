@@ -97,7 +97,7 @@ static void test_rings(void)
 
     const RecordTotals *totals = &recorder->totals;
     g_assert_cmpuint(totals->malformed, ==, 0);
-    g_assert_cmpuint(totals->all_samples, >, RING_PAGES * (size_t)getpagesize() / (5 * WORD));
+    g_assert_cmpuint(totals->all_samples, >, RING_PAGES * (size_t)getpagesize() / (5UL * WORD));
     g_assert_cmpuint(own_faults, <=, totals->samples);
     if (!totals->lost && totals->all_samples > 2UL * TOUCHED_PAGES)
         g_assert_cmpuint(own_faults, >=, 2UL * TOUCHED_PAGES);
