@@ -59,6 +59,12 @@ static uint8_t *encode(uint8_t *start, Waiting event, MemoryHint *hint, MemoryHi
     const int64_t change =
         (int64_t)((event.operand - hint->operand) << (64 - MEMORY_OPERAND_BITS)) >> (64 - MEMORY_OPERAND_BITS);
     const uint64_t folded = (uint64_t)change << 1 ^ (uint64_t)(change >> 63);
+    hint->operand = event.operand;
+    if (last->next == site && hint->cost == cost && folded < DIGIT_FLAG) {
+        start[1] = (uint8_t)(folded ? folded | DIGIT_FLAG : 0);
+        start[0] = 1 + (folded != 0);
+        return start + 1 + (folded != 0);
+    }
     const unsigned digits = (unsigned)(63 - __builtin_clzll(folded << 1 | 1) + DIGIT_BITS - 1) / DIGIT_BITS;
     unsigned shape = digits;
     uint8_t *at = start + 1;
@@ -72,7 +78,6 @@ static uint8_t *encode(uint8_t *start, Waiting event, MemoryHint *hint, MemoryHi
         at = put_digits(at, cost, MEMORY_COST_DIGITS);
         shape |= MEMORY_HAS_COST;
     }
-    hint->operand = event.operand;
     *start = (uint8_t)(shape + 1);
     return put_digits(at, folded, digits);
 }
