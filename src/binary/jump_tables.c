@@ -5,7 +5,6 @@
 #include "binary/jump_tables.h"
 
 #include "binary/instruction.h"
-#include "model/profile.h"
 
 enum { LONGEST_SLICE = 12 };
 

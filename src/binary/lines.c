@@ -60,17 +60,9 @@ static void place_instructions(const Reader *reader, Routine *routine)
     routine->at = entry->file ? (Position){entry->file, entry->line, 0} : routine->at;
 }
 
-static guint first_territory_from(const MachineCode *code, uint64_t address)
+static uint64_t start_of(const void *territory)
 {
-    guint low = 0;
-    for (guint high = code->territories->len; low < high;) {
-        const guint middle = low + (high - low) / 2;
-        if (g_array_index(code->territories, Territory, middle).start < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return ((const Territory *)territory)->start;
 }
 
 /* dwarf_decl_file takes file 0, which in DWARF 5 is the unit's own, to mean none. The line is 0 if it is not known. */
@@ -183,7 +175,7 @@ static void read_unit(MachineCode *code, Dwarf_Die *die)
     dwarf_getfuncs(die, measure_shadow, &reader, 0);
     Dwarf_Addr base = 0, start = 0, end = 0;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
-        for (guint i = first_territory_from(code, start); start && i < code->territories->len; i++) {
+        for (guint i = first_at_least(code->territories, start_of, start); start && i < code->territories->len; i++) {
             const Territory *territory = &g_array_index(code->territories, Territory, i);
             if (territory->start >= end)
                 break;

@@ -1,5 +1,7 @@
 #include "model/changes.h"
 
+#include "model/order.h"
+
 static void changed_line_clear(void *line)
 {
     g_free(((ChangedLine *)line)->text);
@@ -26,15 +28,13 @@ ChangedFile *changes_add_file(Changes *changes, const char *name)
     return file;
 }
 
+static uint64_t number_of(const void *line)
+{
+    return ((const ChangedLine *)line)->number;
+}
+
 bool changed_file_has_lines(const ChangedFile *file, uint32_t first, uint32_t last)
 {
-    guint low = 0;
-    for (guint high = file->lines->len; low < high;) {
-        const guint middle = low + (high - low) / 2;
-        if (g_array_index(file->lines, ChangedLine, middle).number < first)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < file->lines->len && g_array_index(file->lines, ChangedLine, low).number <= last;
+    const guint index = first_at_least(file->lines, number_of, first);
+    return index < file->lines->len && g_array_index(file->lines, ChangedLine, index).number <= last;
 }

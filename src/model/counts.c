@@ -1,6 +1,6 @@
 #include "model/counts.h"
 
-#include "model/map.h"
+#include "model/order.h"
 
 Counts *counts_new(void)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/exclusions.h"
+#include "model/order.h"
 #include "model/patterns.h"
 #include "model/scheme.h"
 #include "model/trace/plan.h"
@@ -199,6 +200,3 @@ guint function_hash_name(const void *function);
 gboolean functions_share_name(const void *left, const void *right);
 
 #define IS_ONE_OF(word, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, word)
-
-/* Negative, zero or positive, for sorting. */
-#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))

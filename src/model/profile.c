@@ -286,11 +286,6 @@ uint32_t profile_signal_of(const Profile *profile, const Process *process)
     return seen && process->fate == PROCESS_DIED ? run->status : 0;
 }
 
-int compare_ids(const void *left, const void *right)
-{
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 GPtrArray *values_by_id(GHashTable *table)
 {
     g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(table), compare_ids);

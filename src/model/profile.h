@@ -112,9 +112,6 @@ GPtrArray *profile_labelled_runs(const Profile *profile);
 /* The signal that ended a process, or 0 if nobody saw it. */
 uint32_t profile_signal_of(const Profile *profile, const Process *process);
 
-/* Orders pointers to 64-bit ids. */
-int compare_ids(const void *left, const void *right);
-
 /* The values of one of a profile's tables, ordered by id. The array does not own them. */
 GPtrArray *values_by_id(GHashTable *table);
 

@@ -1,6 +1,6 @@
 #include "model/rules.h"
 
-#include "model/map.h"
+#include "model/order.h"
 
 enum { RULES_CONSULTED = 5 };
 

@@ -1,7 +1,5 @@
 #include "model/verdicts.h"
 
-#include "model/profile.h"
-
 #include <xxhash.h>
 
 const char *const verdict_names[VERDICT_COUNT] = {"unknown", "feasible", "infeasible"};

@@ -28,11 +28,6 @@ static Contender *slot_for(const Census *census, uint64_t hash)
     return &census->slots[index];
 }
 
-static int compare_counts(const void *left, const void *right)
-{
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 /* The slots are in order of hash, so the first few are a fair sample. */
 static uint64_t middling_count(const Census *census)
 {
@@ -41,7 +36,7 @@ static uint64_t middling_count(const Census *census)
     for (const Contender *slot = census->slots; taken < SAMPLES; slot++)
         if (slot->count)
             counts[taken++] = slot->count;
-    qsort(counts, SAMPLES, sizeof *counts, compare_counts);
+    qsort(counts, SAMPLES, sizeof *counts, compare_ids);
     return counts[SAMPLES / 2];
 }
 

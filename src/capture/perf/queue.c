@@ -1,6 +1,6 @@
 #include "capture/perf/queue.h"
 
-#include "model/map.h"
+#include "model/order.h"
 
 /* Old recordings have no rounds. Past this, the earlier half is taken to be settled. */
 enum { MOST_BYTES = 128 << 20 };

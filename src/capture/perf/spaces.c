@@ -5,17 +5,14 @@ Spaces *spaces_new(void)
     return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 }
 
+static uint64_t last_address_of(const void *mapping)
+{
+    return ((const Mapping *)mapping)->end - 1;
+}
+
 static guint first_ending_after(const GArray *space, uint64_t address)
 {
-    guint low = 0;
-    for (guint high = space->len; low < high;) {
-        const guint middle = low + (high - low) / 2;
-        if (g_array_index(space, Mapping, middle).end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return first_at_least(space, last_address_of, address);
 }
 
 void spaces_map(Spaces *spaces, uint32_t process, Mapping mapping)
