@@ -114,6 +114,12 @@ GArray *path_lines(const Path *path)
     return lines;
 }
 
+Choice function_choice(const Function *function, EdgeId edge)
+{
+    const Decision *decision = &function->decisions[function->steps[function->graph->edges[edge].from].decision];
+    return (Choice){decision, &decision->outcomes[function_outcome(function, edge)]};
+}
+
 GArray *path_choices(const Path *path)
 {
     const Function *function = path->function;
@@ -123,8 +129,7 @@ GArray *path_choices(const Path *path)
         const Step *step = &function->steps[function->graph->edges[edge].from];
         if (!step_has_decision(step->kind))
             continue;
-        const Decision *decision = &function->decisions[step->decision];
-        const Choice choice = {decision, &decision->outcomes[function_outcome(function, edge)]};
+        const Choice choice = function_choice(function, edge);
         g_array_append_val(choices, choice);
     }
     return choices;

@@ -39,12 +39,16 @@ bool path_is_unfinished(const Path *path);
 /* The lines that a path passes in its function's own file, in order, as uint32_t. */
 GArray *path_lines(const Path *path);
 
-/* The decisions that a path makes, in order. */
+/* A decision, and the way that it went. */
 typedef struct {
     const Decision *decision;
     const Outcome *outcome;
 } Choice;
 
+/* What a path decides when it follows `edge` out of a step that has a decision. */
+Choice function_choice(const Function *function, EdgeId edge);
+
+/* The Choices that a path makes, in order. */
 GArray *path_choices(const Path *path);
 
 /* Sets `count`, which must be initialised, to the number of paths that the function would have without its cuts. */

@@ -97,11 +97,9 @@ static void add_arrows(Diagram *diagram, const Function *function)
         const Step *from = &function->steps[edge.from];
         if (is_passed_over(from->kind) || next_in_box(function, edge.from) != NO_NODE)
             continue;
-        const Arrow arrow = {
-            diagram->box_of[edge.from], diagram->box_of[edge.to], id, function->steps[edge.to].kind,
-            step_has_decision(from->kind)
-                ? outcome_text(&function->decisions[from->decision].outcomes[function_outcome(function, id)])
-                : NULL};
+        const Arrow arrow = {diagram->box_of[edge.from], diagram->box_of[edge.to], id, function->steps[edge.to].kind,
+                             step_has_decision(from->kind) ? outcome_text(function_choice(function, id).outcome)
+                                                           : NULL};
         g_array_append_val(diagram->arrows, arrow);
     }
 }

@@ -23,8 +23,7 @@ static void add_path(Meetings *meetings, const CountedPath *counted)
         const Step *step = &function->steps[function->graph->edges[edge].from];
         if (step->kind != STEP_DECISION)
             continue;
-        const Decision *decision = &function->decisions[step->decision];
-        const Choice later = {decision, &decision->outcomes[function_outcome(function, edge)]};
+        const Choice later = function_choice(function, edge);
         for (guint j = made->len - MIN(made->len, FARTHEST); j < made->len; j++) {
             const Choice earlier = g_array_index(made, Choice, j);
             *pair_table_at(&meetings->outcomes, (uintptr_t)earlier.outcome, (uintptr_t)later.outcome) += counted->count;

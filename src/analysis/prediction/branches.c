@@ -55,7 +55,7 @@ void branches_clear(Branches *branches)
 
 static Branch branch_of(const Event *event)
 {
-    return (Branch){event->function, &event->function->decisions[event->function->steps[event->node].decision]};
+    return (Branch){event->function, event_choice(event).decision};
 }
 
 Way way_of(const Event *event)

@@ -2,18 +2,12 @@
 
 static SpelledStep spell(const Event *event, unsigned depth)
 {
-    const Function *function = event->function;
-    SpelledStep spelled = {event, function->at, .depth = depth};
-    if (event->kind == EVENT_RETURN) {
-        spelled.at = (Position){function->at.file, function->end_line, 0};
-    } else if (event->kind == EVENT_DECISION) {
-        const Decision *decision = &function->decisions[function->steps[event->node].decision];
-        spelled.choice = (Choice){decision, &decision->outcomes[function_outcome(function, event->edge)]};
-        spelled.at = decision->at;
+    SpelledStep spelled = {event, event_position(event), .depth = depth};
+    if (event->kind == EVENT_DECISION) {
+        spelled.choice = event_choice(event);
+        spelled.at = spelled.choice.decision->at;
     } else if (event->kind == EVENT_TURN) {
-        spelled.at = function->steps[function->steps[event->node].next].at;
-    } else {
-        spelled.at = (event->caller ? event->caller : function)->steps[event->node].at;
+        spelled.at = event->function->steps[event->function->steps[event->node].next].at;
     }
     return spelled;
 }

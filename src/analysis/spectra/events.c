@@ -21,8 +21,7 @@ Choice choice_at(PathEvent event)
 {
     if (event.edge == NO_EDGE || !step_has_decision(event_step(event)->kind))
         return (Choice){NULL, NULL};
-    const Decision *decision = &event.function->decisions[event_step(event)->decision];
-    return (Choice){decision, &decision->outcomes[function_outcome(event.function, event.edge)]};
+    return function_choice(event.function, event.edge);
 }
 
 GArray *events_choices(const PathEvent *events, guint count)

@@ -12,6 +12,5 @@ Position event_position(const Event *event)
 
 Choice event_choice(const Event *event)
 {
-    const Decision *decision = &event->function->decisions[event->function->steps[event->node].decision];
-    return (Choice){decision, &decision->outcomes[function_outcome(event->function, event->edge)]};
+    return function_choice(event->function, event->edge);
 }
