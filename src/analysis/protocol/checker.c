@@ -46,7 +46,7 @@ struct Checker {
 static Meaning find_meaning(Checker *checker, const Event *event)
 {
     const Function *wanted = &checker->function;
-    const bool opens_scope = wanted->symbol && EVENT_BIT(event->kind) & EVENTS_PUSHING &&
+    const bool opens_scope = wanted->symbol && event_is_in(event, EVENTS_PUSHING) &&
                              functions_share_name(wanted, event->function) &&
                              (!wanted->key || wanted->key == event->function->key);
     g_array_set_size(checker->meanings, MAX(checker->meanings->len, event->id + 1));
@@ -199,7 +199,7 @@ static inline void follow(Track *track, const Event *event)
     history->time += event->kind != EVENT_STATEMENT;
     if (event->kind == EVENT_DECISION) {
         recent_add(&history->decisions, (Moment){event, history->time, NO_SYMBOL});
-    } else if (EVENT_BIT(event->kind) & EVENTS_POPPING) {
+    } else if (event_is_in(event, EVENTS_POPPING)) {
         pop(track, event);
     } else if (event->kind == EVENT_GAP) {
         skip_gap(track);
@@ -207,7 +207,7 @@ static inline void follow(Track *track, const Event *event)
         const Meaning meaning = meaning_of(track->checker, event);
         if (meaning.symbol != NO_SYMBOL)
             match(track, event, meaning.symbol);
-        if (EVENT_BIT(event->kind) & EVENTS_PUSHING)
+        if (event_is_in(event, EVENTS_PUSHING))
             push(track, event, meaning.opens_scope);
     }
 }

@@ -21,7 +21,7 @@ GArray *specimen_spell(const Specimen *specimen, const Windows *windows)
         depth += event->kind == EVENT_CALL;
         const SpelledStep step = spell(event, depth);
         g_array_append_val(steps, step);
-        depth -= (EVENT_BIT(event->kind) & EVENTS_POPPING) != 0;
+        depth -= event_is_in(event, EVENTS_POPPING);
         least = MIN(least, depth);
     }
     for (guint i = 0; i < steps->len; i++)

@@ -30,25 +30,12 @@ typedef struct {
     Symbol ring[2 * MOST_WINDOW_STEPS];                      /* Twice over, so that every window is in one piece. */
 } Slider;
 
-static guint hash_event(const void *key)
-{
-    const Event *event = key;
-    return ((g_direct_hash(event->function) * 31 + event->node) * 31 + event->edge) * 31 + event->kind;
-}
-
-static gboolean are_same_event(const void *left, const void *right)
-{
-    const Event *first = left, *second = right;
-    return first->kind == second->kind && first->function == second->function && first->node == second->node &&
-           first->edge == second->edge && first->caller == second->caller;
-}
-
 Windows *windows_new(guint length)
 {
     Windows *windows = g_new0(Windows, 1);
     windows->length = length;
     windows->events = g_ptr_array_new_with_free_func(g_free);
-    windows->symbols = g_hash_table_new(hash_event, are_same_event);
+    windows->symbols = g_hash_table_new(event_hash, events_equal);
     windows->meanings = g_array_new(false, true, sizeof(Meaning));
     for (size_t i = 0; i < G_N_ELEMENTS(windows->powers); i++)
         windows->powers[i] = i ? windows->powers[i - 1] * BASE : 1;
@@ -79,7 +66,7 @@ static Role role_of(const Event *event)
 {
     if (event->kind == EVENT_DECISION)
         return event->function->steps[event->node].kind == STEP_DECISION ? ROLE_DECISION : ROLE_NONE;
-    return EVENT_BIT(event->kind) & EVENTS_BREAKING ? ROLE_BREAK : ROLE_LINK;
+    return event_is_in(event, EVENTS_BREAKING) ? ROLE_BREAK : ROLE_LINK;
 }
 
 G_GNUC_NO_INLINE static void learn(Windows *windows, const Event *event)

@@ -8,11 +8,6 @@ enum {
     EVENTS_STEPS = EVENT_BIT(EVENT_CALL) | EVENT_BIT(EVENT_RETURN) | EVENT_BIT(EVENT_UNWIND) | EVENT_BIT(EVENT_DECISION)
 };
 
-static inline bool event_is_in(const Event *event, unsigned kinds)
-{
-    return EVENT_BIT(event->kind) & kinds;
-}
-
 /* What came before the first event that a writer gets. All zeros if nothing did. */
 typedef struct {
     uint64_t steps;

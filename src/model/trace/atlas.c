@@ -1,19 +1,5 @@
 #include "model/trace/atlas.h"
 
-static guint event_hash(const void *key)
-{
-    const Event *event = key;
-    return (g_direct_hash(event->function) * 31 + g_direct_hash(event->caller)) * 31 + event->node * 16 + event->kind +
-           event->edge * 65599;
-}
-
-static gboolean events_equal(const void *left, const void *right)
-{
-    const Event *first = left, *second = right;
-    return first->kind == second->kind && first->function == second->function && first->node == second->node &&
-           first->edge == second->edge && first->callee == second->callee && first->caller == second->caller;
-}
-
 Atlas *atlas_new(unsigned wanted)
 {
     Atlas *atlas = g_new(Atlas, 1);
@@ -74,7 +60,7 @@ Spot atlas_entry(Atlas *atlas, const GPtrArray *units, const Unit *unit, uint32_
 {
     const Route *route = unit && function < unit->functions->len ? route_of(atlas, unit) : NULL;
     if (!route)
-        return NOWHERE;
+        return NO_SPOT;
     const uint64_t program = source_hash((const void *)units->pdata, units->len * sizeof *units->pdata);
     uint64_t *region = pair_table_at(&atlas->region_numbers, (uintptr_t)unit, program);
     if (!*region) {

@@ -15,7 +15,7 @@ enum { SPOT_NODE_SHIFT = 1, SPOT_REGION_SHIFT = 33, SPOT_BITS = 59 };
 
 #define SPOT_INSIDE UINT64_C(1)
 #define SPOT_ADRIFT (UINT64_C(1) << (SPOT_BITS - 1)) /* The frame has since gone on, to where is not known. */
-#define NOWHERE SPOT_ADRIFT                          /* Below a thread's first frame. */
+#define NO_SPOT SPOT_ADRIFT                          /* Below a thread's first frame. */
 
 typedef struct {
     const Route *route;
@@ -35,7 +35,7 @@ Atlas *atlas_new(unsigned wanted);
 void atlas_free(Atlas *atlas);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Atlas, atlas_free)
 
-/* The entry of one of a unit's functions, in the program that has `units`. NOWHERE if it has none that can be traced.
+/* The entry of one of a unit's functions, in the program that has `units`. NO_SPOT if it has none that can be traced.
  */
 Spot atlas_entry(Atlas *atlas, const GPtrArray *units, const Unit *unit, uint32_t function);
 

@@ -38,6 +38,16 @@ typedef struct {
     const Function *caller; /* Of EVENT_CALL, whose `node` is the caller's. Null for a thread's start or a signal. */
 } Event;
 
+/* `kinds` has an EVENT_BIT for each. */
+static inline bool event_is_in(const Event *event, unsigned kinds)
+{
+    return EVENT_BIT(event->kind) & kinds;
+}
+
+/* For tables of Events, by all but their `id`. */
+guint event_hash(const void *key);
+gboolean events_equal(const void *left, const void *right);
+
 /* Where it happens: for a call the place of the call if that is known, and for a return the function's last line. */
 Position event_position(const Event *event);
 

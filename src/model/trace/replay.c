@@ -78,7 +78,7 @@ static bool enter(Replay *replay, uint32_t number)
         *entry = atlas_entry(replay->stack.atlas, roster->units, page->unit,
                              page->index * FUNCTIONS_IN_PAGE + number % FUNCTIONS_IN_PAGE);
     }
-    return *entry != NOWHERE && call_stack_follow(&replay->stack, CUE_ENTRY, *entry);
+    return *entry != NO_SPOT && call_stack_follow(&replay->stack, CUE_ENTRY, *entry);
 }
 
 static bool follow_short_token(Replay *replay, const uint8_t *token)

@@ -23,14 +23,14 @@ static Spot spot_of(Atlas *atlas, const Roster *roster, const CellCursor *cursor
     const Unit *unit = unit_with_id(roster, cursor->unit);
     Frame frame;
     if (!unit || !roster->read_frame(unit, cursor->site, cursor->sum, &frame))
-        return NOWHERE;
+        return NO_SPOT;
     uint32_t index = 0;
     while (((const Function *)unit->functions->pdata[index])->key != frame.function)
         index++;
     const Function *function = unit->functions->pdata[index];
     const Spot entry = atlas_entry(atlas, roster->units, unit, index);
-    if (entry == NOWHERE || frame.site >= function->graph->node_count)
-        return NOWHERE;
+    if (entry == NO_SPOT || frame.site >= function->graph->node_count)
+        return NO_SPOT;
     return spot_at(entry, spot_node(entry) + node_of(function, &frame));
 }
 
@@ -47,7 +47,7 @@ GArray *snapshot_frames(Atlas *atlas, const Roster *roster, const GArray *cells,
     GArray *frames = g_array_new(false, false, sizeof(Activity));
     for (CellCursor cursor = {.cells = (const Cell *)cells->data, .count = cells->len}; cell_cursor_next(&cursor);) {
         const Activity frame = {spot_of(atlas, roster, &cursor), 0, 0};
-        if (frame.spot != NOWHERE)
+        if (frame.spot != NO_SPOT)
             g_array_append_val(frames, frame);
     }
     for (guint i = frames->len; i--;) {

@@ -15,7 +15,7 @@ CallStack call_stack_new(Atlas *atlas, const TraceSink *sink, void *state, Count
                        .batch = g_new(const Event *, BATCH_EVENTS + EVENTS_AT_ONCE),
                        .counts = counts,
                        .walked = g_ptr_array_new()};
-    stack.frames[0] = (Activity){NOWHERE, 0, 0};
+    stack.frames[0] = (Activity){NO_SPOT, 0, 0};
     return stack;
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct {
     Atlas *atlas;
-    Activity *frames; /* The first is NOWHERE. */
+    Activity *frames; /* The first is NO_SPOT. */
     size_t count, capacity;
     uint64_t depth; /* As in TraceCursor. */
 
