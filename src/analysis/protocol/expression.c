@@ -1,5 +1,7 @@
 #include "analysis/protocol/expression.h"
 
+#include "model/file_names.h"
+
 typedef struct {
     Expression *expression;
     const char *at; /* After a failure, the fault. */
@@ -46,11 +48,11 @@ static bool add_term(const Parser *parser, const char *text)
     Expression *expression = parser->expression;
     const char *colon = strrchr(text, ':');
     const bool is_point = colon && (!colon[1] || g_ascii_isdigit(colon[1]));
-    guint64 line = 0;
-    if (is_point && (colon == text || !g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT32_MAX, &line, NULL)))
+    uint32_t line = 0;
+    char *file = is_point ? file_and_line(text, &line) : NULL;
+    if (is_point && !file)
         return fail(parser->error, "a point is FILE:LINE, and lines count from 1");
-    const Term term = {g_strdup(text), is_point ? g_strndup(text, (gsize)(colon - text)) : NULL, (uint32_t)line,
-                       (size_t)(parser->at - expression->text)};
+    const Term term = {g_strdup(text), file, line, (size_t)(parser->at - expression->text)};
     g_array_append_val(expression->terms, term);
     expression->has_points |= is_point;
     return true;
