@@ -21,6 +21,7 @@ struct Alphabet {
     GPtrArray *functions; /* Those that are traced. */
     GArray *callees;
     Fit *best; /* By symbol. */
+    guint unit_count;
 };
 
 Alphabet *alphabet_new(const Expression *expression, const Profile *profile)
@@ -30,7 +31,8 @@ Alphabet *alphabet_new(const Expression *expression, const Profile *profile)
                                g_hash_table_new(NULL, NULL),
                                g_ptr_array_new(),
                                g_array_new(false, false, sizeof(Callee)),
-                               g_new0(Fit, expression->terms->len)};
+                               g_new0(Fit, expression->terms->len),
+                               0};
     return g_memdup2(&alphabet, sizeof alphabet);
 }
 
@@ -89,6 +91,14 @@ static void add_unit(void *id G_GNUC_UNUSED, void *value, void *context)
     }
 }
 
+/* A profile only gains units, so their number says whether to look. */
+static void add_new_units(Alphabet *alphabet)
+{
+    if (alphabet->unit_count != g_hash_table_size(alphabet->profile->units))
+        g_hash_table_foreach(alphabet->profile->units, add_unit, alphabet);
+    alphabet->unit_count = g_hash_table_size(alphabet->profile->units);
+}
+
 static bool stands_for(const Alphabet *alphabet, guint symbol, const Callee *callee)
 {
     const Fit fit = fit_of(expression_term(alphabet->expression, symbol), callee);
@@ -100,7 +110,7 @@ Symbol alphabet_symbol_of(Alphabet *alphabet, const Event *event)
     const bool is_call = event->kind == EVENT_CALL || event->kind == EVENT_LIBRARY_CALL;
     if (!is_call && event->kind != EVENT_STATEMENT)
         return NO_SYMBOL;
-    g_hash_table_foreach(alphabet->profile->units, add_unit, alphabet);
+    add_new_units(alphabet);
     const Callee callee = event->callee ? library_callee(event->callee) : own_callee(event->function);
     for (guint i = 0; i < alphabet->expression->terms->len; i++)
         if (is_call ? stands_for(alphabet, i, &callee)
@@ -153,7 +163,7 @@ static bool verify_name(const Alphabet *alphabet, guint symbol, GPtrArray *notes
 
 bool alphabet_verify(Alphabet *alphabet, GPtrArray *notes, size_t *fault, GError **error)
 {
-    g_hash_table_foreach(alphabet->profile->units, add_unit, alphabet);
+    add_new_units(alphabet);
     for (guint i = 0; i < alphabet->expression->terms->len; i++) {
         const Term *term = expression_term(alphabet->expression, i);
         *fault = term->offset;
