@@ -21,11 +21,9 @@ static void take_sample(ThreadPage *page)
 void sample_block(unsigned processor G_GNUC_UNUSED, void *data)
 {
     ThreadPage *page = thread_page();
-    const Block *from = self.last, *to = data;
-    self.last = to;
-    const Crossing crossing = crossing_of(from, to);
+    const Block *to = data, *from = thread_enter(to);
+    const Crossing crossing = signals_cross(from, to);
     if (crossing == CROSSING_INTERRUPTED) {
-        signals_interrupt(from, to);
         thread_record(page, (BranchRecord){NOWHERE, NOWHERE});
     } else if (crossing == CROSSING_TAKEN) {
         thread_record(page, (BranchRecord){from->last, to->start});

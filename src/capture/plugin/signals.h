@@ -9,6 +9,15 @@ QemuCallback signals_find_registers;
 /* Control has left `from` by no branch, and `to` is about to begin. */
 void signals_interrupt(const Block *from, const Block *to);
 
+/* As crossing_of, and deals with the signal if there was one. */
+static inline Crossing signals_cross(const Block *from, const Block *to)
+{
+    const Crossing crossing = crossing_of(from, to);
+    if (crossing == CROSSING_INTERRUPTED)
+        signals_interrupt(from, to);
+    return crossing;
+}
+
 /* Before and after rt_sigreturn. The second restores the thread's `last`. */
 void signals_note_return(void);
 void signals_resume(void);

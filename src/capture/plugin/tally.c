@@ -72,11 +72,9 @@ __attribute__((noinline)) static void cross(const Block *from, const Block *to)
         self.arrivals = g_new0(Arrivals, MOST_LISTED_BLOCKS + 1);
         self.to_arrivals = ((uintptr_t)(self.arrivals + 1) & -sizeof(Arrivals)) - (uintptr_t)listed_blocks;
     }
-    const Crossing crossing = crossing_of(from, to);
+    const Crossing crossing = signals_cross(from, to);
     if (crossing != CROSSING_INTERRUPTED)
         count_crossing(from, to, crossing);
-    else
-        signals_interrupt(from, to);
     page->blame = BLAME_RUNNING;
     if (self.countdown >= 0)
         return;
@@ -91,8 +89,7 @@ __attribute__((noinline)) static void cross(const Block *from, const Block *to)
 /* This runs every few instructions, and each of its own adds a percent to the run. A thread starts in a glimpse. */
 void tally_listed_block(unsigned processor G_GNUC_UNUSED, void *data)
 {
-    const Block *from = self.last;
-    self.last = data;
+    const Block *from = thread_enter(data);
     if (G_LIKELY(--self.countdown >= 0)) {
         const struct Arrival *ways = arrivals_at(data)->ways;
         for (unsigned way = 0; way < WAYS; way++) {
@@ -107,8 +104,7 @@ void tally_listed_block(unsigned processor G_GNUC_UNUSED, void *data)
 
 void tally_block(unsigned processor G_GNUC_UNUSED, void *data)
 {
-    const Block *from = self.last;
-    self.last = data;
+    const Block *from = thread_enter(data);
     self.countdown--;
     cross(from, data);
 }

@@ -45,3 +45,11 @@ static inline void thread_record(ThreadPage *page, BranchRecord record)
 
 /* Gives the ring's last `count` records, of which the last `fresh` are new, and then `at` unless that is NOWHERE. */
 void thread_give_stack(StackKind kind, uint64_t count, uint64_t fresh, CodeAddress at, uint64_t weight);
+
+/* Makes `block` the one that the thread is in, and returns the one before. */
+static inline const Block *thread_enter(const Block *block)
+{
+    const Block *from = self.last;
+    self.last = block;
+    return from;
+}

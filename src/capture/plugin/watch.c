@@ -19,11 +19,9 @@ static void record(ThreadPage *page, CodeAddress from, CodeAddress to)
 void watch_block(unsigned processor G_GNUC_UNUSED, void *data)
 {
     ThreadPage *page = thread_page();
-    const Block *from = self.last, *to = data;
-    self.last = to;
-    const Crossing crossing = crossing_of(from, to);
+    const Block *to = data, *from = thread_enter(to);
+    const Crossing crossing = signals_cross(from, to);
     if (crossing == CROSSING_INTERRUPTED) {
-        signals_interrupt(from, to);
         record(page, page->at, NOWHERE);
         record(page, NOWHERE, to->start);
     } else if (crossing == CROSSING_TAKEN && (block_is_kept(from) || block_is_kept(to))) {
