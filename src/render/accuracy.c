@@ -48,8 +48,7 @@ void accuracy_write_json(FILE *stream, const Accuracy *accuracy)
     json_open_with_array(stream, with_agreement(json_object_new_object(), &accuracy->sum), "functions");
     for (guint i = 0; i < accuracy->functions->len; i++) {
         const Agreement *one = &g_array_index(accuracy->functions, Agreement, i);
-        fputs(i ? ",\n" : "\n", stream);
-        json_write(stream, with_agreement(json_name_and_place(one->subject->function), one));
+        json_write_element(stream, i, with_agreement(json_name_and_place(one->subject->function), one));
     }
     fputs("]}\n", stream);
 }

@@ -102,9 +102,7 @@ void check_write_json(FILE *stream, const Findings *findings)
     json_set(object, "unchecked", json_unchecked(findings));
     json_set_number(object, "violation_count", findings->violation_count);
     json_open_with_array(stream, object, "violations");
-    for (guint i = 0; i < findings->violations->len; i++) {
-        fputs(i ? ",\n" : "\n", stream);
-        json_write(stream, json_violation(findings, findings->violations->pdata[i]));
-    }
+    for (guint i = 0; i < findings->violations->len; i++)
+        json_write_element(stream, i, json_violation(findings, findings->violations->pdata[i]));
     fputs("]}\n", stream);
 }

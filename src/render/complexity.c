@@ -47,8 +47,7 @@ void complexity_write_json(FILE *stream, const GArray *complexities, guint most)
         json_set(object, "potential_paths", json_take_text(decimal_of(complexity->paths)));
         json_set_number(object, "infeasible_paths", complexity->impossible);
         json_set_number(object, "mccabe", complexity->mccabe);
-        fputs(i ? ",\n" : "\n", stream);
-        json_write(stream, object);
+        json_write_element(stream, i, object);
     }
     fputs("]}\n", stream);
 }

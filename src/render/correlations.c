@@ -47,10 +47,7 @@ void correlations_print(const Page *page, const GArray *correlations, guint most
 static Json *json_decision(const Decision *decision)
 {
     Json *object = json_object_new_object();
-    json_set(object, "file", json_text(decision->at.file));
-    json_set_number(object, "line", decision->at.line);
-    json_set_number(object, "column", decision->at.column);
-    json_set(object, "text", json_text(decision->text));
+    json_set_decision(object, decision);
     return object;
 }
 

@@ -120,10 +120,8 @@ void cover_write_json(FILE *stream, const Coverage *coverage, const GArray *chec
     json_set(overview, "checks", json_checks(checks));
     json_set(overview, "files", files);
     json_open_with_array(stream, overview, "functions");
-    for (guint i = 0; i < coverage->functions->len; i++) {
-        fputs(i ? ",\n" : "\n", stream);
-        json_write(stream, json_function(&g_array_index(coverage->functions, FunctionCoverage, i)));
-    }
+    for (guint i = 0; i < coverage->functions->len; i++)
+        json_write_element(stream, i, json_function(&g_array_index(coverage->functions, FunctionCoverage, i)));
     fputs("]}\n", stream);
 }
 

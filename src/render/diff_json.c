@@ -177,16 +177,12 @@ void diff_write_json(FILE *stream, const Diff *diff)
     guint written = 0;
     for (guint i = 0; i < diff->comparison->contrasts->len; i++) {
         const Contrast *contrast = diff->comparison->contrasts->pdata[i];
-        if (contrast->novelties->len || contrast->changes->len) {
-            fputs(written++ ? ",\n" : "\n", stream);
-            json_write(stream, json_contrast(contrast));
-        }
+        if (contrast->novelties->len || contrast->changes->len)
+            json_write_element(stream, written++, json_contrast(contrast));
     }
     for (int side = 0; side < 2; side++) {
-        for (guint i = 0; i < diff->comparison->strangers[side]->len; i++) {
-            fputs(written++ ? ",\n" : "\n", stream);
-            json_write(stream, json_stranger(diff->comparison->strangers[side]->pdata[i], side));
-        }
+        for (guint i = 0; i < diff->comparison->strangers[side]->len; i++)
+            json_write_element(stream, written++, json_stranger(diff->comparison->strangers[side]->pdata[i], side));
     }
     fputs("]}\n", stream);
 }

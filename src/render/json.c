@@ -35,6 +35,28 @@ void json_set_number(Json *object, const char *key, uint64_t number)
     json_set(object, key, json_object_new_uint64(number));
 }
 
+void json_set_place(Json *object, Position at)
+{
+    json_set(object, "file", json_text(at.file));
+    json_set_number(object, "line", at.line);
+}
+
+void json_set_decision(Json *object, const Decision *decision)
+{
+    json_set_place(object, decision->at);
+    json_set_number(object, "column", decision->at.column);
+    json_set(object, "text", json_text(decision->text));
+}
+
+void json_set_choice(Json *object, Choice choice)
+{
+    json_set_number(object, "column", choice.decision->at.column);
+    json_set(object, "text", json_text(choice.decision->text));
+    json_set(object, "outcome", json_text(choice.outcome->value));
+    if (*choice.outcome->label)
+        json_set(object, "label", json_text(choice.outcome->label));
+}
+
 Json *json_lines(const GArray *lines)
 {
     Json *numbers = json_object_new_array();
@@ -50,11 +72,7 @@ Json *json_choices(const Function *function, const GArray *choices)
         const Choice choice = g_array_index(choices, Choice, i);
         Json *object = json_object_new_object();
         json_set_number(object, "line", choice.decision->at.line);
-        json_set_number(object, "column", choice.decision->at.column);
-        json_set(object, "text", json_text(choice.decision->text));
-        json_set(object, "outcome", json_text(choice.outcome->value));
-        if (*choice.outcome->label)
-            json_set(object, "label", json_text(choice.outcome->label));
+        json_set_choice(object, choice);
         if (choice.decision->at.file != function->at.file)
             json_set(object, "file", json_text(choice.decision->at.file));
         json_object_array_add(array, object);
@@ -115,8 +133,7 @@ Json *json_name_and_place(const Function *function)
     Json *object = json_object_new_object();
     json_set(object, "name", json_text(function->name));
     json_set(object, "symbol", json_text(function->symbol));
-    json_set(object, "file", json_text(function->at.file));
-    json_set_number(object, "line", function->at.line);
+    json_set_place(object, function->at);
     return object;
 }
 
@@ -161,4 +178,10 @@ void json_open_with_array(FILE *stream, Json *object, const char *key)
     const char *text = json_serialised(object);
     fwrite(text, strlen(text) - strlen("]}"), 1, stream);
     json_object_put(object);
+}
+
+void json_write_element(FILE *stream, guint index, Json *value)
+{
+    fputs(index ? ",\n" : "\n", stream);
+    json_write(stream, value);
 }

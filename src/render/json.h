@@ -23,6 +23,15 @@ Json *json_time(uint64_t ns);
 void json_set(Json *object, const char *key, Json *value);
 void json_set_number(Json *object, const char *key, uint64_t number);
 
+/* Sets `file` and `line`. */
+void json_set_place(Json *object, Position at);
+
+/* Sets those, `column` and `text`. */
+void json_set_decision(Json *object, const Decision *decision);
+
+/* Sets `column`, `text` and `outcome`, and `label` if it has one. */
+void json_set_choice(Json *object, Choice choice);
+
 Json *json_lines(const GArray *lines);
 Json *json_choices(const Function *function, const GArray *choices);
 Json *json_decisions(const Path *path);
@@ -46,3 +55,6 @@ void json_write_line(FILE *stream, Json *value);
 
 /* Writes an object's members and then `"key":[`. The caller writes the elements, and then "]}". */
 void json_open_with_array(FILE *stream, Json *object, const char *key);
+
+/* Takes such an element, and writes it on a line of its own. `index` is how many have come before. */
+void json_write_element(FILE *stream, guint index, Json *value);

@@ -140,8 +140,7 @@ Json *json_move(const Move *move)
         [MOVE_JUMP] = "jump", [MOVE_CALL] = "call",   [MOVE_RETURN] = "return"};
     Json *object = json_object_new_object();
     json_set(object, "function", json_text(move->routine->name));
-    json_set(object, "file", json_text(move->at.file));
-    json_set_number(object, "line", move->at.line);
+    json_set_place(object, move->at);
     json_set(object, "address", json_take_text(g_strdup_printf("0x%" PRIx64, move->address)));
     json_set(object, "event", json_text(names[move->kind]));
     if (move->callee)

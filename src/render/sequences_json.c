@@ -13,15 +13,9 @@ static Json *json_step(const SpelledStep *step)
     json_set(object, "event", json_text(names[step->event->kind]));
     json_set(object, "function", json_text(step->event->function->name));
     json_set_number(object, "depth", step->depth);
-    json_set(object, "file", json_text(step->at.file));
-    json_set_number(object, "line", step->at.line);
-    if (step->choice.decision) {
-        json_set_number(object, "column", step->at.column);
-        json_set(object, "text", json_text(step->choice.decision->text));
-        json_set(object, "outcome", json_text(step->choice.outcome->value));
-        if (*step->choice.outcome->label)
-            json_set(object, "label", json_text(step->choice.outcome->label));
-    }
+    json_set_place(object, step->at);
+    if (step->choice.decision)
+        json_set_choice(object, step->choice);
     return object;
 }
 

@@ -1,7 +1,7 @@
 #include "render/json.h"
 #include "render/simulate.h"
 
-static Json *json_ratio(uint64_t part, uint64_t whole)
+static Json *json_fraction(uint64_t part, uint64_t whole)
 {
     return whole ? json_object_new_double((double)part / (double)whole) : NULL;
 }
@@ -36,7 +36,7 @@ static Json *json_cache(CacheCounts counts, CacheSizes sizes)
     Json *object = json_object_new_object();
     json_set_number(object, "lookups", counts.lookups);
     json_set_number(object, "hits", counts.hits);
-    json_set(object, "hit_rate", json_ratio(counts.hits, counts.lookups));
+    json_set(object, "hit_rate", json_fraction(counts.hits, counts.lookups));
     json_set_number(object, "instructions", counts.instructions);
     json_set_number(object, "instructions_hit", counts.instructions_hit);
     json_set_number(object, "lines", sizes.lines);
@@ -51,10 +51,7 @@ static Json *json_branch(const Simulation *simulation, uint32_t address)
     const Branch *branch = &g_array_index(simulation->branches.by_address, Branch, address);
     Json *object = json_object_new_object();
     json_set(object, "function", json_text(branch->function->name));
-    json_set(object, "file", json_text(branch->decision->at.file));
-    json_set_number(object, "line", branch->decision->at.line);
-    json_set_number(object, "column", branch->decision->at.column);
-    json_set(object, "text", json_text(branch->decision->text));
+    json_set_decision(object, branch->decision);
     return object;
 }
 
@@ -63,7 +60,7 @@ static Json *json_omen(const Simulation *simulation, const Culprit *culprit)
     Json *object = json_branch(simulation, culprit->omen);
     json_set(object, "relation", json_text(culprit->is_opposite ? "opposite" : "same"));
     json_set_number(object, "right", culprit->foretold);
-    json_set(object, "accuracy", json_ratio(culprit->foretold, culprit->score.executions));
+    json_set(object, "accuracy", json_fraction(culprit->foretold, culprit->score.executions));
     return object;
 }
 
@@ -73,7 +70,7 @@ static Json *json_culprit(const Simulation *simulation, const Culprit *culprit)
     Json *object = json_branch(simulation, culprit->address), *mispredicted = json_object_new_object();
     json_set_number(object, "executions", score->executions);
     json_set_number(object, "true", score->times_true);
-    json_set(object, "bias", json_ratio(score_bias(score), score->executions));
+    json_set(object, "bias", json_fraction(score_bias(score), score->executions));
     for (PredictorKind kind = 0; kind < PREDICTOR_COUNT; kind++)
         json_set_number(mispredicted, predictor_names[kind], score->mispredicted[kind]);
     json_set(object, "mispredicted", mispredicted);

@@ -1,15 +1,10 @@
 #include "render/speculate.h"
 
-static void set_place(Json *object, const MemorySite *site)
-{
-    json_set(object, "file", site->function ? json_text(site->function->at.file) : NULL);
-    json_set_number(object, "line", site->line);
-}
-
 static Json *json_access(const MemorySite *site)
 {
     Json *object = json_object_new_object();
-    set_place(object, site);
+    json_set(object, "file", site->function ? json_text(site->function->at.file) : NULL);
+    json_set_number(object, "line", site->line);
     return object;
 }
 
@@ -39,8 +34,7 @@ static Json *json_call(const Function *caller, const Function *callee, Position 
     Json *object = json_object_new_object();
     json_set(object, "caller", json_text(caller->name));
     json_set(object, "callee", json_text(callee->name));
-    json_set(object, "file", json_text(at.file));
-    json_set_number(object, "line", at.line);
+    json_set_place(object, at);
     json_set(object, "prediction", json_text(spawn_fate_names[prediction.fate]));
     json_set(object, "rule", prediction.rule ? json_rule(prediction.rule) : NULL);
     return object;

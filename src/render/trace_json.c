@@ -14,15 +14,6 @@ typedef struct {
     bool has_written;
 } Lines;
 
-static void set_decision(Json *object, Choice choice)
-{
-    json_set_number(object, "column", choice.decision->at.column);
-    json_set(object, "text", json_text(choice.decision->text));
-    json_set(object, "outcome", json_text(choice.outcome->value));
-    if (*choice.outcome->label)
-        json_set(object, "label", json_text(choice.outcome->label));
-}
-
 /* What follows the thread's number. */
 static GString *render_members(const Event *event, const void *context)
 {
@@ -34,10 +25,9 @@ static GString *render_members(const Event *event, const void *context)
                        : event_is_in(event, EVENTS_POPPING) ? "return"
                                                             : "call"));
     json_set(object, "function", json_text(is_library ? event->callee : event->function->name));
-    json_set(object, "file", json_text(at.file));
-    json_set_number(object, "line", at.line);
+    json_set_place(object, at);
     if (is_decision)
-        set_decision(object, event_choice(event));
+        json_set_choice(object, event_choice(event));
     if (is_library || event->kind == EVENT_UNWIND)
         json_set(object, is_library ? "library" : "unwound", json_object_new_boolean(true));
     GString *members = g_string_new(json_serialised(object) + strlen("{"));

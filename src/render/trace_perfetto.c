@@ -34,8 +34,7 @@ static Json *record_of(const char *phase, const char *category, const char *name
 static Json *with_place(Json *record, Position at)
 {
     Json *arguments = json_object_new_object();
-    json_set(arguments, "file", json_text(at.file));
-    json_set_number(arguments, "line", at.line);
+    json_set_place(arguments, at);
     json_set(record, "args", arguments);
     return record;
 }

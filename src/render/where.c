@@ -110,8 +110,7 @@ Json *json_activation(const Activation *activation, bool is_innermost)
 {
     Json *object = json_object_new_object();
     json_set(object, "function", json_text(activation->function->name));
-    json_set(object, "file", json_text(activation->step->at.file));
-    json_set_number(object, "line", activation->step->at.line);
+    json_set_place(object, activation->step->at);
     json_set(object, "last_seen", json_object_new_boolean(is_innermost));
     if (*activation->step->callee)
         json_set(object, "calling", json_text(activation->step->callee));
@@ -130,11 +129,10 @@ void where_write_json(FILE *stream, const Backtrace *backtrace, GHashTable *tail
         json_set(object, "truncated", json_object_new_boolean(thread->truncated));
         fputs(i ? ",\n" : "\n", stream);
         json_open_with_array(stream, object, "frames");
-        for (guint depth = 0; depth < thread->activations->len; depth++) {
-            fputs(depth ? ",\n" : "\n", stream);
-            json_write(stream, json_activation(&g_array_index(thread->activations, Activation, depth),
-                                               !depth && !thread->truncated));
-        }
+        for (guint depth = 0; depth < thread->activations->len; depth++)
+            json_write_element(
+                stream, depth,
+                json_activation(&g_array_index(thread->activations, Activation, depth), !depth && !thread->truncated));
         if (tail_of(tails, thread)) {
             fputs("],\"steps\":[", stream);
             write_steps(tail_of(tails, thread), trace_json_array_writer(stream));
