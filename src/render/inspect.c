@@ -1,6 +1,6 @@
 #include "render/inspect.h"
 
-enum { MOST_ROWS = 60, MOST_OTHER_ROWS = 8, MOST_RARE_LINES = 8, WIDEST_TEXT = 80 };
+enum { MOST_ROWS = 60, MOST_OTHER_ROWS = 8, MOST_RARE_LINES = 8 };
 
 static char *likelihood_text(double share)
 {
@@ -58,9 +58,8 @@ static void print_rare_lines(const Page *page, const InspectReport *report, Line
     for (guint i = 0; i < shown; i++) {
         const RareLine *line = &g_array_index(rare, RareLine, i);
         g_autofree char *share = likelihood_text(line->share), *place = move_place(&line->move);
-        g_autofree char *source = g_strstrip(g_strdup(text(line->move.at) ? text(line->move.at) : "")),
-                        *safe = printable_within(source, WIDEST_TEXT);
-        fprintf(page->stream, "  %7s  %s%s%s  %s\n", share, page->accent, place, page->plain, safe);
+        g_autofree char *source = move_source(&line->move, text);
+        fprintf(page->stream, "  %7s  %s%s%s  %s\n", share, page->accent, place, page->plain, source);
     }
     print_rest(page, rare->len, shown, "--all");
 }

@@ -1,6 +1,5 @@
 #include "render/listing.h"
 
-#include "model/file_names.h"
 #include "render/solve.h"
 
 enum { LONGEST_IN_FULL = 80, CONTEXT_LINES = 2, MOST_PATHS = 10, COUNT_WIDTH = 13, WIDEST_TEXT = 100 };
@@ -121,7 +120,7 @@ static void print_caveats(const Page *page, const Listing *listing)
 static void print_heading(const Page *page, const Listing *listing, const Feasibility *feasibility)
 {
     const Function *function = listing->subject->function;
-    g_autofree char *name = printable(function->name), *file = printable(file_for_display(function->at.file));
+    g_autofree char *name = printable(function->name), *place = place_text(function->at);
     g_autofree char *calls = counted(listing->subject->calls, "call"), *ran = grouped(listing->hot->whole_paths);
     mpz_t count;
     mpz_init(count);
@@ -130,8 +129,8 @@ static void print_heading(const Page *page, const Listing *listing, const Feasib
     mpz_sub_ui(count, count, feasibility->counts[VERDICT_INFEASIBLE]);
     g_autofree char *potential = grouped_big(count), *impossible = grouped(feasibility->counts[VERDICT_INFEASIBLE]);
     mpz_clear(count);
-    fprintf(page->stream, "%s%s%s   %s%s:%u%s   %s%s; ", page->strong, name, page->plain, page->accent, file,
-            function->at.line, page->plain, subject_is_estimate(listing->subject) ? "~" : "", calls);
+    fprintf(page->stream, "%s%s%s   %s%s%s   %s%s; ", page->strong, name, page->plain, page->accent, place, page->plain,
+            subject_is_estimate(listing->subject) ? "~" : "", calls);
     if (subject_lacks_paths(listing->subject))
         fprintf(page->stream, "an edge profile does not say which of its %s potential paths ran\n", potential);
     else

@@ -16,6 +16,13 @@ char *move_place(const Move *move)
     return offset ? printable(offset) : place_text(move->at);
 }
 
+char *move_source(const Move *move, LineText *text)
+{
+    const char *line = text(move->at);
+    g_autofree char *trimmed = g_strstrip(g_strdup(line ? line : ""));
+    return printable_within(trimmed, WIDEST_TEXT);
+}
+
 static bool are_in_one_place(const Move *left, const Move *right)
 {
     return left->routine == right->routine && left->at.file == right->at.file && left->at.line == right->at.line &&
@@ -100,8 +107,7 @@ static char *note_on(const Row *row)
 static char *row_text(const Page *page, const Row *row, LineText *text, int place_width)
 {
     g_autofree char *place = move_place(row->last), *note = note_on(row), *safe = printable_within(note, WIDEST_TEXT);
-    g_autofree char *source = g_strstrip(g_strdup(text(row->last->at) ? text(row->last->at) : ""));
-    g_autofree char *line = printable_within(source, WIDEST_TEXT);
+    g_autofree char *line = move_source(row->last, text);
     return g_strchomp(g_strdup_printf("  %s%s%s%*s  %s%s%s%s%s", page->accent, place, page->plain,
                                       place_width - (int)g_utf8_strlen(place, -1), "", line, *line ? "   " : "",
                                       page->faint, safe, page->plain));

@@ -11,6 +11,9 @@ typedef const char *LineText(Position at);
 /* "src/lexer.c:88", or "main+0x1c"; for g_free. */
 char *move_place(const Move *move);
 
+/* Its line's text, trimmed and cut to fit a row; or empty. For g_free. */
+char *move_source(const Move *move, LineText *text);
+
 /* A row for each line, with repeats folded. Past `most` rows, the earliest are left out. */
 void moves_print(const Page *page, const GArray *moves, LineText *text, guint most);
 

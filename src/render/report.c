@@ -1,7 +1,5 @@
 #include "render/report.h"
 
-#include "model/file_names.h"
-
 enum { MOST_SET_ASIDE = 8 };
 
 static void print_summary(const Page *page, const HotPaths *hot)
@@ -24,7 +22,7 @@ static void print_summary(const Page *page, const HotPaths *hot)
 
 static char *share_text(uint64_t part, uint64_t whole)
 {
-    const double percent = 100 * (double)part / (double)MAX(whole, 1);
+    const double percent = percent_of(part, whole);
     return !part ? g_strdup("none") : percent < 0.01 ? g_strdup("under 0.01%") : g_strdup_printf("%.2f%%", percent);
 }
 
@@ -53,10 +51,9 @@ static void print_path(const Page *page, const HotPaths *hot, const HotPath *ran
     const Path *path = &ranked->counted->path;
     g_autofree char *count = count_text(ranked->counted), *id = path_id(path), *summary = path_summary(path);
     g_autofree char *name = subject_title(ranked->subject);
-    g_autofree char *file = printable(file_for_display(path->function->at.file));
-    fprintf(page->stream, " %5.1f%%  %*s  %s%s #%s%s   %s%s:%u%s   %s\n", 100 * hot_share(hot, ranked->weight),
-            count_width, count, page->strong, name, id, page->plain, page->accent, file, path->function->at.line,
-            page->plain, summary);
+    g_autofree char *place = place_text(path->function->at);
+    fprintf(page->stream, " %5.1f%%  %*s  %s%s #%s%s   %s%s%s   %s\n", 100 * hot_share(hot, ranked->weight),
+            count_width, count, page->strong, name, id, page->plain, page->accent, place, page->plain, summary);
     if (hot->by != BY_WORK)
         print_measured(page, hot, ranked, count_width + 11);
     print_decisions(page, path, count_width + 9, most_decisions);

@@ -37,10 +37,7 @@ static void print_step(const Page *page, const SpelledStep *step, int place_widt
         return;
     }
     g_autofree char *outcome = outcome_text(step->choice.outcome);
-    const char *colour = g_str_equal(outcome, "true")    ? page->good
-                         : g_str_equal(outcome, "false") ? page->bad
-                                                         : page->accent;
-    fprintf(page->stream, "%s  %s%s%s\n", words, colour, outcome, page->plain);
+    fprintf(page->stream, "%s  %s%s%s\n", words, outcome_colour(page, outcome), outcome, page->plain);
 }
 
 static void print_steps(const Page *page, const SpelledStep *steps, guint count)
@@ -74,7 +71,7 @@ static void print_summary(const Page *page, const Sequences *sequences)
     g_autofree char *listed = counted(count, "sequence"), *all = counted(sequences->windows->decisions, "decision");
     fprintf(page->stream, "%s%s of %u decisions cover%s %.1f%% of the trace's %s.%s\n", page->strong, listed,
             sequences->windows->length, count == 1 ? "s" : "",
-            100 * (double)sequences->covered / (double)MAX(sequences->windows->decisions, 1), all, page->plain);
+            percent_of(sequences->covered, sequences->windows->decisions), all, page->plain);
     fprintf(page->stream, "Counts are exact, of occurrences that do not overlap.%s\n",
             count == 1 ? "" : " Two sequences may overlap, so do not add their shares.");
 }

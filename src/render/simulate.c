@@ -4,20 +4,15 @@
 
 enum { WIDEST_CONDITION = 64 };
 
-static double percent(uint64_t part, uint64_t whole)
-{
-    return 100 * (double)part / (double)MAX(whole, 1);
-}
-
 static void print_predictors(const Page *page, const Simulation *simulation)
 {
     const Score total = simulation_total(simulation);
     const PredictorSizes sizes = simulation->predictor_sizes;
     g_autofree char *branches = counted(total.executions, "two-way decision");
     fprintf(page->stream, "%sOf %s, a two-bit predictor misses %.1f%%, a two-level one %.1f%% and gshare %.1f%%.%s\n",
-            page->strong, branches, percent(total.mispredicted[PREDICTOR_TWO_BIT], total.executions),
-            percent(total.mispredicted[PREDICTOR_TWO_LEVEL], total.executions),
-            percent(total.mispredicted[PREDICTOR_GSHARE], total.executions), page->plain);
+            page->strong, branches, percent_of(total.mispredicted[PREDICTOR_TWO_BIT], total.executions),
+            percent_of(total.mispredicted[PREDICTOR_TWO_LEVEL], total.executions),
+            percent_of(total.mispredicted[PREDICTOR_GSHARE], total.executions), page->plain);
     fputs("This simulates the source's decisions, not the branches of the optimised machine code.\n", page->stream);
 
     Table *table = table_new((const char *const[]){"predictor", ">mispredicted", ">counters", ">history", NULL});
@@ -34,7 +29,7 @@ static void print_jumps(const Page *page, const Simulation *simulation)
     if (simulation->jumps)
         fprintf(page->stream,
                 "These do not predict switches and computed gotos, which ran %s; the last target misses %.1f%%.\n",
-                jumps, percent(simulation->jumps_changed, simulation->jumps));
+                jumps, percent_of(simulation->jumps_changed, simulation->jumps));
 }
 
 static void print_cache(const Page *page, const Simulation *simulation)
@@ -44,7 +39,7 @@ static void print_cache(const Page *page, const Simulation *simulation)
     g_autofree char *instructions = counted(sizes.instructions, "instruction");
     g_autofree char *misses = grouped(simulation->cache.lookups - simulation->cache.hits);
     fprintf(page->stream, "\n%sA trace cache hits in %.2f%% of %s%s, and misses in %s.\n", page->strong,
-            percent(simulation->cache.hits, simulation->cache.lookups), lookups, page->plain, misses);
+            percent_of(simulation->cache.hits, simulation->cache.lookups), lookups, page->plain, misses);
     fprintf(page->stream, "It has %s in sets of %u, each of up to %u branch%s and %s.\n", lines, sizes.ways,
             sizes.branches, sizes.branches == 1 ? "" : "es", instructions);
 }
@@ -61,7 +56,7 @@ static void print_branch(const Page *page, const Simulation *simulation, uint32_
 static void print_omen(const Page *page, const Simulation *simulation, const Culprit *culprit, int indent)
 {
     const Score *score = &culprit->score;
-    fprintf(page->stream, "%*s%.1f%% %s ", indent, "", percent(culprit->foretold, score->executions),
+    fprintf(page->stream, "%*s%.1f%% %s ", indent, "", percent_of(culprit->foretold, score->executions),
             culprit->is_opposite ? "the opposite of" : "the same as");
     if (culprit->omen == culprit->address) {
         fputs("its own last outcome", page->stream);
@@ -77,10 +72,10 @@ static void print_culprit(const Page *page, const Simulation *simulation, const 
     const Score *score = &culprit->score;
     g_autofree char *executions = grouped(score->executions);
     int indent =
-        fprintf(page->stream, "%*s  %5.1f%%", width, executions, percent(score->times_true, score->executions));
+        fprintf(page->stream, "%*s  %5.1f%%", width, executions, percent_of(score->times_true, score->executions));
     for (PredictorKind kind = 0; kind < PREDICTOR_COUNT; kind++)
         indent += fprintf(page->stream, "  %*.1f%%", (int)strlen(predictor_names[kind]) - 1,
-                          percent(score->mispredicted[kind], score->executions));
+                          percent_of(score->mispredicted[kind], score->executions));
     fputs("  ", page->stream);
     print_branch(page, simulation, culprit->address);
     fputc('\n', page->stream);

@@ -14,6 +14,16 @@ Page page_on(FILE *stream, bool colour)
     return (Page){stream, "\033[1m", "\033[2m", "\033[32m", "\033[31m", "\033[36m", "\033[0m"};
 }
 
+const char *outcome_colour(const Page *page, const char *outcome)
+{
+    return g_str_equal(outcome, "true") ? page->good : g_str_equal(outcome, "false") ? page->bad : page->accent;
+}
+
+double percent_of(uint64_t part, uint64_t whole)
+{
+    return 100 * (double)part / (double)MAX(whole, 1);
+}
+
 char *printable(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -166,11 +176,8 @@ static void print_decision(const Page *page, const Function *function, Choice ch
     const Position at = choice.decision->at;
     g_autofree char *text = printable_within(choice.decision->text, WIDEST_CONDITION),
                     *outcome = outcome_text(choice.outcome);
-    const char *colour = g_str_equal(outcome, "true")    ? page->good
-                         : g_str_equal(outcome, "false") ? page->bad
-                                                         : page->accent;
     fprintf(page->stream, "%*s%s%6u%s  %s%*s  %s%s%s", indent, "", page->faint, at.line, page->plain, text,
-            (int)(width - g_utf8_strlen(text, -1)), "", colour, outcome, page->plain);
+            (int)(width - g_utf8_strlen(text, -1)), "", outcome_colour(page, outcome), outcome, page->plain);
     if (at.file != function->at.file) {
         g_autofree char *file = printable(file_for_display(at.file));
         fprintf(page->stream, "  in %s", file);

@@ -13,6 +13,12 @@ typedef struct {
 
 Page page_on(FILE *stream, bool colour);
 
+/* For what outcome_text gives. */
+const char *outcome_colour(const Page *page, const char *outcome);
+
+/* 0 if the whole is. */
+double percent_of(uint64_t part, uint64_t whole);
+
 /* Each of these returns a string for g_free. */
 
 /* Valid UTF-8 with no control characters, so that users' text cannot drive a terminal. Tabs become spaces. */

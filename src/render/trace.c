@@ -51,10 +51,7 @@ static void append_decision(GString *words, const Page *page, Choice choice)
 {
     g_autofree char *text = printable_within(choice.decision->text, WIDEST_CONDITION);
     g_autofree char *outcome = outcome_text(choice.outcome);
-    const char *colour = g_str_equal(outcome, "true")    ? page->good
-                         : g_str_equal(outcome, "false") ? page->bad
-                                                         : page->accent;
-    g_string_append_printf(words, "%s   %s%s%s", text, colour, outcome, page->plain);
+    g_string_append_printf(words, "%s   %s%s%s", text, outcome_colour(page, outcome), outcome, page->plain);
 }
 
 static GString *render_words(const Event *event, const void *context)

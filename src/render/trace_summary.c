@@ -5,7 +5,7 @@
 static void print_share(const Page *page, uint64_t part, uint64_t whole, const char *noun)
 {
     g_autofree char *probed = grouped(part), *all = counted(whole, noun);
-    fprintf(page->stream, "%s of %s (%.1f%%)", probed, all, 100.0 * (double)part / (double)MAX(whole, 1));
+    fprintf(page->stream, "%s of %s (%.1f%%)", probed, all, percent_of(part, whole));
 }
 
 void trace_summary_print(const Page *page, const TraceSummary *summary)

@@ -1,7 +1,6 @@
 #include "render/where.h"
 
 #include "analysis/trace/tail.h"
-#include "model/file_names.h"
 #include "render/trace.h"
 
 enum { INNER_FRAMES = 24, OUTER_FRAMES = 8, MOST_DECISIONS = 12 };
@@ -31,9 +30,9 @@ static void print_activation(const Page *page, const Activation *activation, gui
 {
     const Step *step = activation->step;
     g_autofree char *name = function_title(activation->function);
-    g_autofree char *file = printable(file_for_display(step->at.file));
-    fprintf(page->stream, "  #%-3u %s%s%s   %s%s:%u%s", depth, page->strong, name, page->plain, page->accent, file,
-            step->at.line, page->plain);
+    g_autofree char *place = place_text(step->at);
+    fprintf(page->stream, "  #%-3u %s%s%s   %s%s%s", depth, page->strong, name, page->plain, page->accent, place,
+            page->plain);
     if (is_innermost) {
         g_autofree char *note = note_on_innermost(step), *safe = printable(note);
         fprintf(page->stream, "   %s%s%s", page->bad, safe, page->plain);
