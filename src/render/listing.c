@@ -123,8 +123,9 @@ static void print_heading(const Page *page, const Listing *listing, const Feasib
     g_autofree char *name = printable(function->name), *place = place_text(function->at);
     g_autofree char *calls = counted(listing->subject->calls, "call"), *ran = grouped(listing->hot->whole_paths);
     mpz_t count;
-    mpz_init(count);
-    function_potential_paths(function, count);
+    mpz_init_set(count, listing->hot->potential_paths);
+    if (!listing->hot->functions_run)
+        function_potential_paths(function, count);
     const bool has_size_cuts = mpz_sizeinbase(count, 2) > 64 && function->numbering->last_id != UINT64_MAX;
     mpz_sub_ui(count, count, feasibility->counts[VERDICT_INFEASIBLE]);
     g_autofree char *potential = grouped_big(count), *impossible = grouped(feasibility->counts[VERDICT_INFEASIBLE]);
