@@ -1,6 +1,6 @@
 #include "render/cover.h"
 
-#include "render/solve.h"
+#include "render/rulings.h"
 #include "render/table.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "model/select.h"
 #include "render/cover.h"
-#include "render/solve.h"
+#include "render/rulings.h"
 
 #include <math.h>
 

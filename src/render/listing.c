@@ -1,6 +1,6 @@
 #include "render/listing.h"
 
-#include "render/solve.h"
+#include "render/rulings.h"
 
 enum { LONGEST_IN_FULL = 80, CONTEXT_LINES = 2, MOST_PATHS = 10, COUNT_WIDTH = 13, WIDEST_TEXT = 100 };
 

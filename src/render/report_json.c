@@ -1,6 +1,6 @@
 #include "render/json.h"
 #include "render/report.h"
-#include "render/solve.h"
+#include "render/rulings.h"
 
 static void write_function(FILE *stream, const Subject *subject, const GPtrArray *paths)
 {

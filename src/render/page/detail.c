@@ -2,7 +2,7 @@
 #include "render/page/page.h"
 
 #include "render/diagram.h"
-#include "render/solve.h"
+#include "render/rulings.h"
 
 typedef struct {
     const PageContent *content;
