@@ -5,6 +5,9 @@
 #include "model/path.h"
 #include "model/profile.h"
 
+/* In place of a Metric to weigh paths by: their count times their cost. */
+#define BY_WORK METRIC_NONE
+
 typedef struct {
     Path path;
     uint64_t count;

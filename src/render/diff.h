@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/spectra/comparison.h"
+#include "model/settings.h"
 #include "render/events.h"
 
 typedef struct {

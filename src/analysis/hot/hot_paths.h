@@ -4,8 +4,6 @@
 #include "model/project.h"
 #include "model/settings.h"
 
-#define BY_WORK METRIC_NONE
-
 /* Exact up to 2^64. */
 long double path_weight(const CountedPath *counted, Metric by);
 

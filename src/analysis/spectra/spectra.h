@@ -1,7 +1,7 @@
 /* Which runs took each path, and how much. Runs of one label and command line are repeats of one experiment. */
 #pragma once
 
-#include "analysis/hot/hot_paths.h"
+#include "model/project.h"
 
 typedef uint64_t RunSet; /* An array of these has a bit for each run. */
 
