@@ -4,7 +4,5 @@
 #include <glib.h>
 #include <stdbool.h>
 
-GQuark footpath_error_quark(void);
-
 /* Sets `error` and returns false. */
 bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -16,7 +16,7 @@ Finding *finding_new(PathId path, Verdict verdict, const char *reason)
     return finding;
 }
 
-void finding_free(Finding *finding)
+static void finding_free(Finding *finding)
 {
     g_array_unref(finding->conflict);
     g_array_unref(finding->inputs);

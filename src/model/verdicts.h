@@ -24,8 +24,8 @@ typedef struct {
     GArray *inputs;     /* Of Input. */
 } Finding;
 
+/* For verdicts_add to take. */
 Finding *finding_new(PathId path, Verdict verdict, const char *reason);
-void finding_free(Finding *finding);
 
 /* The reason for an unknown path has this in it if wider limits on time or memory might decide it. */
 #define RAN_OUT " ran out of "

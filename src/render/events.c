@@ -4,7 +4,8 @@
 
 enum { WIDEST_EVENT = 64, MOST_EVENTS = 12 };
 
-char *event_text(PathEvent event)
+/* A decision's text, or "(the function is called)". */
+static char *event_text(PathEvent event)
 {
     static const char *const texts[STEP_KIND_COUNT] = {
         [STEP_ENTRY] = "the function is called",

@@ -5,9 +5,6 @@
 #include "render/json.h"
 #include "render/text.h"
 
-/* A decision's text, or "the function is called". For g_free. */
-char *event_text(PathEvent event);
-
 /* A line for each, after `indent` spaces. */
 void print_events(const Page *page, const GArray *events, int indent);
 
