@@ -47,12 +47,12 @@ static void place_instructions(const Reader *reader, Routine *routine)
         if (row && !dwarf_lineno(row, &line) && line > 0) {
             instruction->file = path_of(reader, dwarf_linesrc(row, NULL, NULL));
             instruction->line = instruction->file ? (uint32_t)line : 0;
-            instruction->is_librarys = !instruction->file;
+            instruction->is_from_system = !instruction->file;
             placed = instruction;
         } else if (placed && (instruction->transfer == TRANSFER_CONDITIONAL || routine_table(routine, i))) {
             instruction->file = placed->file;
             instruction->line = placed->line;
-            instruction->is_librarys = placed->is_librarys;
+            instruction->is_from_system = placed->is_from_system;
         }
     }
     const Instruction *entry = routine_instruction(routine, routine_find(routine, routine->address));
@@ -88,8 +88,8 @@ static void credit_call_site(const Reader *reader, Dwarf_Die *inlined, Routine *
             Instruction *instruction = &g_array_index(routine->instructions, Instruction, i);
             if (instruction->address >= end)
                 break;
-            instruction->file = instruction->is_librarys ? site.file : instruction->file;
-            instruction->line = instruction->is_librarys ? site.line : instruction->line;
+            instruction->file = instruction->is_from_system ? site.file : instruction->file;
+            instruction->line = instruction->is_from_system ? site.line : instruction->line;
         }
     }
 }

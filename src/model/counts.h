@@ -12,8 +12,7 @@ typedef enum {
     COUNT_COLD,       /* Paths that crossed a cold edge, and are not told apart. */
     COUNT_EDGE,       /* `path` is an EdgeId. */
     COUNT_COST,       /* What a whole path cost in all, times COST_SCALE. `site` is a Metric. */
-    COUNT_CALLEE, /* Of a call through a pointer at `site`. `path` is its target's callee_id, or 0 for another unit's.
-                   */
+    COUNT_CALLEE,     /* Of an indirect call at `site`. `path` is its target's callee_id; 0 for another unit's. */
     COUNT_KIND_COUNT,
 } CountKind;
 

@@ -133,6 +133,7 @@ typedef struct {
 
 uint64_t source_hash(const void *bytes, size_t size);
 
+/* What stands for a function in a COUNT_CALLEE. */
 uint64_t callee_id(const char *symbol);
 
 /* One increment that stands for several. Each part is a record: `part` gains `amount` for each count of `counter`. */

@@ -23,8 +23,8 @@ struct DefUse {
     EdgeId *edges;    /* By access. */
     Origin *sole;     /* By variable: its only definition, NO_VALUE, or UNKNOWN if it has several. */
     uint32_t opening; /* The accesses below this come before the function's first branch or loop. */
-    Graph *ways_in;   /* Not of nodes alone: from each node to the EdgeIds that enter it, or for a loop's start to the
-                         NodeIds of its ends. */
+    /* Lists for each node the EdgeIds that enter it; but for a loop's start, the NodeIds of its ends. */
+    Graph *ways_in;
     GHashTable *carried, *covered;
     Origin *values; /* By variable, along a path. */
     Stamps valued, searched, traced, offered;

@@ -8,5 +8,5 @@ typedef struct {
     uint64_t count;
 } Witness;
 
-/* An array of Witness, by label, without those that never took the path. */
+/* An array of Witness, by label, without those that never took the path.  */
 GArray *witnesses_of(const Profile *profile, const Path *path);

@@ -1,5 +1,4 @@
-/* Finds, for each of a few decisions, the condition whose latest outcome foretells it best, however long ago that was.
- */
+/* Finds, for each of a few decisions, the condition whose latest outcome foretells it best, however long ago. */
 #pragma once
 
 #include "analysis/prediction/simulation.h"

@@ -39,8 +39,7 @@ void trace_cache_clear(TraceCache *cache);
 /* Looks up the line that is being filled, unless it is empty, and begins another. */
 void trace_cache_end_line(TraceCache *cache);
 
-/* Adds a block, which `name` tells from all others. It starts a new line unless it fits, and then takes all it needs.
- */
+/* Adds a block, which `name` tells from all others. If it does not fit, it takes as many new lines as it needs. */
 static inline void trace_cache_add_block(TraceCache *cache, uint64_t name, uint32_t instructions)
 {
     if (cache->instructions + instructions > cache->sizes.instructions)

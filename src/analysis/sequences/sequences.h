@@ -1,5 +1,4 @@
-/* The hottest sequences of decisions that cross loop turns and calls. One pass chooses them, and a second counts them.
- */
+/* The hottest sequences of decisions that cross loop turns and calls. One pass chooses them; a second counts them. */
 #pragma once
 
 #include "analysis/sequences/census.h"

@@ -49,6 +49,7 @@ typedef struct {
     bool keeps_noise;
 } Criteria;
 
+/* The Subjects must be of the criteria's two sides. Unless `is_edited`, they have the same code. */
 Contrast *contrast_new(const Subject *first, const Subject *second, bool is_edited, const Criteria *criteria);
 void contrast_free(Contrast *contrast);
 

@@ -11,6 +11,7 @@ typedef struct {
     NodeId last_code; /* Of an end, which has no line of its own. */
 } PathEvent;
 
+/* An array of PathEvent. */
 GArray *path_events(const Path *path);
 
 static inline const Step *event_step(PathEvent event)
@@ -24,4 +25,5 @@ Choice choice_at(PathEvent event);
 /* The Choices among `count` PathEvents. */
 GArray *events_choices(const PathEvent *events, guint count);
 
+/* Of its decision if it has one; and for a return, of the last code before it. */
 Position event_place(PathEvent event);

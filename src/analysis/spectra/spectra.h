@@ -5,6 +5,7 @@
 
 typedef uint64_t RunSet; /* An array of these has a bit for each run. */
 
+/* A path, and what the runs did on it. */
 typedef struct {
     const Subject *subject;
     const CountedPath *counted;
@@ -21,7 +22,7 @@ typedef struct {
     GHashTable *trails; /* By Subject: an array of Trails, in the order of its `paths`. */
 } Spectra;
 
-/* Zero for repeats. */
+/* Orders by label and command line, and so is zero for repeats. */
 int run_compare_kinds(const Run *first, const Run *second);
 
 /* The Subjects must hold the counts of these Runs, and both must outlive the result. */

@@ -119,6 +119,7 @@ static inline int compare_offsets(const void *left, const void *right)
     return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
+/* Makes a robust mutex, and holds it for as long as the calling thread lives. */
 static inline void life_begin(pthread_mutex_t *life)
 {
     pthread_mutexattr_t attributes;
@@ -129,6 +130,7 @@ static inline void life_begin(pthread_mutex_t *life)
     pthread_mutex_lock(life);
 }
 
+/* Whether the thread that began it is still there. */
 static inline bool life_goes_on(pthread_mutex_t *life)
 {
     const int result = pthread_mutex_trylock(life);

@@ -35,8 +35,7 @@ Atlas *atlas_new(unsigned wanted);
 void atlas_free(Atlas *atlas);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Atlas, atlas_free)
 
-/* The entry of one of a unit's functions, in the program that has `units`. NO_SPOT if it has none that can be traced.
- */
+/* The entry of one of a unit's functions, in the program that has `units`. NO_SPOT if it cannot be traced. */
 Spot atlas_entry(Atlas *atlas, const GPtrArray *units, const Unit *unit, uint32_t function);
 
 /* The one object for this event. Null if its kind is not wanted. */

@@ -13,8 +13,7 @@ typedef enum {
     EVENT_TURN,         /* It goes round a loop, at `node`. */
     /* It is live at `node`, though not just called: after fork or a gap, or in a context that comes back. */
     EVENT_INSIDE,
-    EVENT_SUSPEND, /* It goes out of sight at `node`, though it has not returned: before a gap or a switch of context.
-                    */
+    EVENT_SUSPEND, /* It goes out of sight at `node`, without returning: before a gap or a switch of context. */
     EVENT_GAP,     /* Steps are missing here. It has no function. */
     EVENT_KIND_COUNT,
 } EventKind;

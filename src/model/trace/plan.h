@@ -32,8 +32,7 @@ typedef struct {
 
 enum { MOST_TOKENS_IN_TURN = 8 };
 
-/* The tokens that a turn of some loop can log, in order. A turn is logged as a bit for each optional one, lowest first.
- */
+/* The tokens that a turn of some loop can log, in order. It logs a bit for each optional one, lowest first. */
 typedef struct {
     uint8_t tokens[MOST_TOKENS_IN_TURN]; /* Then zeros. */
     uint8_t optional;                    /* A bit for each. */

@@ -12,5 +12,6 @@ typedef struct {
 typedef struct {
     GPtrArray *units;
     GArray *pages; /* Of FunctionPage, by number. */
+    /* Decodes a frame's cells; false if they fit nothing in the unit. */
     bool (*read_frame)(const Unit *unit, Cell site, Cell sum, Frame *frame);
 } Roster;

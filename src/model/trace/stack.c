@@ -68,8 +68,7 @@ __attribute__((noinline)) static void deliver(CallStack *stack, const Event *con
     }
 }
 
-/* How many frames and events a stretch has is as hard to predict as the program, so the usual numbers take no branch.
- */
+/* A stretch's frames and events are as hard to predict as the program, so their usual numbers take no branch. */
 static inline void play(CallStack *stack, const Stretch *stretch)
 {
     if (G_LIKELY(stretch->push_count <= 1 && stack->count + 1 < stack->capacity)) {

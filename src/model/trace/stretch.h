@@ -44,8 +44,10 @@ typedef struct {
     const Event *events[];
 } Stretch;
 
+/* Works it out afresh. The atlas owns the result. */
 Stretch *stretch_walk(Atlas *atlas, Spot spot, CueKind kind, uint64_t number);
 
+/* The same, but only the first time. */
 static inline Stretch *stretch_from(Atlas *atlas, Spot spot, CueKind kind, uint64_t number)
 {
     uint64_t *known = pair_table_at(&atlas->stretches, spot | (uint64_t)kind << SPOT_BITS, number);
