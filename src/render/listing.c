@@ -76,8 +76,8 @@ static void print_source(const Page *page, const Listing *listing)
     const Function *function = listing->subject->function;
     const GArray *counts = listing->counts->lines;
     /* #line can put the closing brace anywhere. */
-    const uint32_t last_known =
-        listing->lines ? listing->lines->len : g_array_index(counts, LineCount, counts->len - 1).line;
+    const uint32_t last_counted = counts->len ? g_array_index(counts, LineCount, counts->len - 1).line : 0;
+    const uint32_t last_known = listing->lines ? listing->lines->len : last_counted;
     const uint32_t last_line = MAX(function->at.line, MIN(function->end_line, last_known));
     Rows rows = {function->at.line, last_line - function->at.line + 1, NULL};
     g_autofree Row *storage = rows.rows = g_new0(Row, rows.count);

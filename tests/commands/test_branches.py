@@ -493,3 +493,10 @@ def test_a_missing_source_names_the_way_out(here):
             assert done.returncode == 2 and source.upper() in done.stderr and "--source emulate" in done.stderr
         else:
             assert json.loads(done.stdout)["source"] == source
+
+
+def test_a_function_without_source_lines_can_be_shown(here):
+    here.write("bare.c", "int main(int n, char **v) { return n > 1; }")
+    here.run("clang-19", "bare.c", "-o", "bare")
+    here.footpath("branches", "--source", "emulate", "--", "./bare")
+    assert "1 call" in here.footpath("show", "main").stdout
