@@ -29,6 +29,12 @@ static inline bool count_is_prefix(const Count *count)
     return count->kind == COUNT_UNFINISHED || count->kind == COUNT_INHERITED;
 }
 
+/* Whether it says how often a path, or a prefix of one, was run. */
+static inline bool count_is_of_runs(const Count *count)
+{
+    return count->kind == COUNT_FINISHED || count->kind == COUNT_UNFINISHED || count->kind == COUNT_ESTIMATED;
+}
+
 /* An array of Count. It is tidy when it is sorted, has each key once and holds no zero. */
 typedef GArray Counts;
 

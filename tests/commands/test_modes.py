@@ -176,3 +176,13 @@ def test_a_routine_that_other_code_may_call_or_replace_is_not_inferred(here):
     functions = here.functions("--all")
     assert {name for name, found in functions.items() if "estimated" in found} == {"alone"}
     assert functions["shared"]["calls"] == 2000 and "~0 calls" in here.footpath("show", "alone").stdout
+
+
+def test_the_runs_that_took_an_inferred_path_are_listed(here):
+    source = "static int one(int n) { return n; } int main(void) { for (int i = 0; i < 2000; i++) one(i); }"
+    record(here, "guide", source, [EDGES])
+    here.build(source, *TARGETED)
+    here.footpath("run", "--label", "test", "./prog")
+    assert estimated(here, "footpath.data") == {"one"}
+    runs = here.json("cover", "--function", "one", "--path", "0")["runs"]
+    assert [(run["label"], run["count"]) for run in runs] == [("test", 2000)]

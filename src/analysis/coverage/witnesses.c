@@ -5,10 +5,10 @@ static void add_witness(GArray *witnesses, const Run *run, const Counts *counts,
     Witness witness = {run, 0};
     for (guint i = 0; i < counts->len; i++) {
         const Count *count = &g_array_index(counts, Count, i);
-        if (count->function != path->function->key || count->path != path->number || count->kind == COUNT_INHERITED)
+        if (count->function != path->function->key || count->path != path->number || !count_is_of_runs(count))
             continue;
         g_auto(Path) counted;
-        if (path_init(&counted, path->function, count->path, count->kind == COUNT_FINISHED ? NO_NODE : count->site) &&
+        if (path_init(&counted, path->function, count->path, count_is_prefix(count) ? count->site : NO_NODE) &&
             counted.site == path->site)
             witness.count += count->count;
     }

@@ -52,9 +52,7 @@ static void end_run(Gauge *gauge)
 static void read_count(const Reader *reader, const Subject *subject, const Count *count, guint run, guint repeats)
 {
     const bool is_cost = count->kind == COUNT_COST;
-    const bool is_wanted =
-        is_cost ? count->site == reader->by
-                : count->kind == COUNT_FINISHED || count->kind == COUNT_UNFINISHED || count->kind == COUNT_ESTIMATED;
+    const bool is_wanted = is_cost ? count->site == reader->by : count_is_of_runs(count);
     Gauge *gauge = is_wanted ? gauge_of(reader, subject, count) : NULL;
     if (!gauge)
         return;
