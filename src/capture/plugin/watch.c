@@ -36,6 +36,13 @@ void watch_instruction(unsigned processor G_GNUC_UNUSED, void *data)
     self.own->thread.at = (uintptr_t)data;
 }
 
+/* One multiplication would leave the low bits nearly periodic, and the hits told in step with the program's loops. */
+static uint64_t scrambled(uint64_t number)
+{
+    const uint64_t multiplier = UINT64_C(0x9e3779b97f4a7c15), product = number * multiplier;
+    return (product ^ product >> 32) * multiplier >> 32;
+}
+
 void watch_trigger(unsigned processor G_GNUC_UNUSED, void *data)
 {
     ThreadPage *page = &self.own->thread;
@@ -50,5 +57,5 @@ void watch_trigger(unsigned processor G_GNUC_UNUSED, void *data)
     page->last_hit.untold = 0;
     self.told++;
     const uint64_t doublings = MIN(self.told / HITS_OF_A_SPACING, 32);
-    self.countdown = (int64_t)((self.told * UINT64_C(0x9e3779b97f4a7c15) >> 32) & ((UINT64_C(1) << doublings) - 1));
+    self.countdown = (int64_t)(scrambled(self.told) & ((UINT64_C(1) << doublings) - 1));
 }
