@@ -1,7 +1,5 @@
 #include "model/verdicts.h"
 
-#include "model/profile.h"
-
 #include <xxhash.h>
 
 const char *const verdict_names[VERDICT_COUNT] = {"unknown", "feasible", "infeasible"};
@@ -18,7 +16,7 @@ Finding *finding_new(PathId path, Verdict verdict, const char *reason)
     return finding;
 }
 
-void finding_free(Finding *finding)
+static void finding_free(Finding *finding)
 {
     g_array_unref(finding->conflict);
     g_array_unref(finding->inputs);

@@ -1,7 +1,6 @@
 #include "render/listing.h"
 
-#include "model/file_names.h"
-#include "render/solve.h"
+#include "render/rulings.h"
 
 enum { LONGEST_IN_FULL = 80, CONTEXT_LINES = 2, MOST_PATHS = 10, COUNT_WIDTH = 13, WIDEST_TEXT = 100 };
 
@@ -77,8 +76,8 @@ static void print_source(const Page *page, const Listing *listing)
     const Function *function = listing->subject->function;
     const GArray *counts = listing->counts->lines;
     /* #line can put the closing brace anywhere. */
-    const uint32_t last_known =
-        listing->lines ? listing->lines->len : g_array_index(counts, LineCount, counts->len - 1).line;
+    const uint32_t last_counted = counts->len ? g_array_index(counts, LineCount, counts->len - 1).line : 0;
+    const uint32_t last_known = listing->lines ? listing->lines->len : last_counted;
     const uint32_t last_line = MAX(function->at.line, MIN(function->end_line, last_known));
     Rows rows = {function->at.line, last_line - function->at.line + 1, NULL};
     g_autofree Row *storage = rows.rows = g_new0(Row, rows.count);
@@ -121,17 +120,18 @@ static void print_caveats(const Page *page, const Listing *listing)
 static void print_heading(const Page *page, const Listing *listing, const Feasibility *feasibility)
 {
     const Function *function = listing->subject->function;
-    g_autofree char *name = printable(function->name), *file = printable(file_for_display(function->at.file));
+    g_autofree char *name = printable(function->name), *place = place_text(function->at);
     g_autofree char *calls = counted(listing->subject->calls, "call"), *ran = grouped(listing->hot->whole_paths);
     mpz_t count;
-    mpz_init(count);
-    function_potential_paths(function, count);
+    mpz_init_set(count, listing->hot->potential_paths);
+    if (!listing->hot->functions_run)
+        function_potential_paths(function, count);
     const bool has_size_cuts = mpz_sizeinbase(count, 2) > 64 && function->numbering->last_id != UINT64_MAX;
     mpz_sub_ui(count, count, feasibility->counts[VERDICT_INFEASIBLE]);
     g_autofree char *potential = grouped_big(count), *impossible = grouped(feasibility->counts[VERDICT_INFEASIBLE]);
     mpz_clear(count);
-    fprintf(page->stream, "%s%s%s   %s%s:%u%s   %s%s; ", page->strong, name, page->plain, page->accent, file,
-            function->at.line, page->plain, subject_is_estimate(listing->subject) ? "~" : "", calls);
+    fprintf(page->stream, "%s%s%s   %s%s%s   %s%s; ", page->strong, name, page->plain, page->accent, place, page->plain,
+            subject_is_estimate(listing->subject) ? "~" : "", calls);
     if (subject_lacks_paths(listing->subject))
         fprintf(page->stream, "an edge profile does not say which of its %s potential paths ran\n", potential);
     else

@@ -13,8 +13,7 @@ typedef enum {
     EVENT_TURN,         /* It goes round a loop, at `node`. */
     /* It is live at `node`, though not just called: after fork or a gap, or in a context that comes back. */
     EVENT_INSIDE,
-    EVENT_SUSPEND, /* It goes out of sight at `node`, though it has not returned: before a gap or a switch of context.
-                    */
+    EVENT_SUSPEND, /* It goes out of sight at `node`, without returning: before a gap or a switch of context. */
     EVENT_GAP,     /* Steps are missing here. It has no function. */
     EVENT_KIND_COUNT,
 } EventKind;
@@ -37,6 +36,16 @@ typedef struct {
     const char *callee;     /* Interned and demangled, without parameters. */
     const Function *caller; /* Of EVENT_CALL, whose `node` is the caller's. Null for a thread's start or a signal. */
 } Event;
+
+/* `kinds` has an EVENT_BIT for each. */
+static inline bool event_is_in(const Event *event, unsigned kinds)
+{
+    return EVENT_BIT(event->kind) & kinds;
+}
+
+/* For tables of Events, by all but their `id`. */
+guint event_hash(const void *key);
+gboolean events_equal(const void *left, const void *right);
 
 /* Where it happens: for a call the place of the call if that is known, and for a return the function's last line. */
 Position event_position(const Event *event);

@@ -15,7 +15,7 @@ CallStack call_stack_new(Atlas *atlas, const TraceSink *sink, void *state, Count
                        .batch = g_new(const Event *, BATCH_EVENTS + EVENTS_AT_ONCE),
                        .counts = counts,
                        .walked = g_ptr_array_new()};
-    stack.frames[0] = (Activity){NOWHERE, 0, 0};
+    stack.frames[0] = (Activity){NO_SPOT, 0, 0};
     return stack;
 }
 
@@ -68,8 +68,7 @@ __attribute__((noinline)) static void deliver(CallStack *stack, const Event *con
     }
 }
 
-/* How many frames and events a stretch has is as hard to predict as the program, so the usual numbers take no branch.
- */
+/* A stretch's frames and events are as hard to predict as the program, so their usual numbers take no branch. */
 static inline void play(CallStack *stack, const Stretch *stretch)
 {
     if (G_LIKELY(stretch->push_count <= 1 && stack->count + 1 < stack->capacity)) {
