@@ -43,10 +43,11 @@ add_library(commands OBJECT ${command_sources})
 target_link_libraries(commands PUBLIC render format capture)
 set_source_files_properties(cli/capture.c PROPERTIES
     COMPILE_DEFINITIONS EMULATOR_PLUGIN_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}/footpath-qemu.so")
-add_executable(footpath cli/main.c cli/solver/hand_over.c)
-target_link_libraries(footpath PRIVATE commands)
-set_source_files_properties(cli/solver/hand_over.c PROPERTIES
-    COMPILE_DEFINITIONS SOLVER_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}/footpath-solve")
+add_library(hand_over OBJECT cli/solver/hand_over.c)
+target_link_libraries(hand_over PRIVATE commands)
+target_compile_definitions(hand_over PRIVATE SOLVER_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}/footpath-solve")
+add_executable(footpath cli/main.c)
+target_link_libraries(footpath PRIVATE commands hand_over)
 install(TARGETS footpath)
 
 # Neither clang nor QEMU can load a sanitized plugin.
@@ -115,8 +116,8 @@ foreach(tool llvm-ar llvm-ranlib)
 endforeach()
 
 file(GLOB describe_sources CONFIGURE_DEPENDS cli/describe/*.c)
-add_executable(footpath-describe ${describe_sources} cli/solver/hand_over.c cli/wrapper/options.c)
+add_executable(footpath-describe ${describe_sources} cli/wrapper/options.c)
 set_target_properties(footpath-describe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(footpath-describe PRIVATE commands)
+target_link_libraries(footpath-describe PRIVATE commands hand_over)
 add_custom_command(TARGET footpath-describe POST_BUILD COMMAND footpath-describe ${PROJECT_BINARY_DIR}/share VERBATIM)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share DESTINATION .)

@@ -7,20 +7,12 @@ foreach(name graphs grammars unfoldings speculation formats capture)
     add_test(NAME unit-${name} COMMAND test-${name})
 endforeach()
 
-add_library(fuzz_readers OBJECT fuzz/readers.c)
-target_link_libraries(fuzz_readers PRIVATE format analysis)
-
-add_executable(fuzz-fixture EXCLUDE_FROM_ALL ../examples/words.c)
-target_compile_options(fuzz-fixture PRIVATE -g -fno-sanitize=all)
-target_link_options(fuzz-fixture PRIVATE -fno-sanitize=all)
 add_executable(single-step oracles/single_step.c)
 add_executable(scramble oracles/scramble.c)
 target_link_libraries(scramble PRIVATE format)
-set_target_properties(fuzz-fixture single-step scramble PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(single-step scramble PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_library(fuzz_perf_data OBJECT fuzz/perf_data.c)
-target_link_libraries(fuzz_perf_data PRIVATE capture analysis)
-target_compile_definitions(fuzz_perf_data PRIVATE FIXTURE="$<TARGET_FILE:fuzz-fixture>")
+add_subdirectory(fuzz)
 
 find_program(FOOTPATH_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH)
 function(add_command_tests name)
@@ -30,15 +22,6 @@ function(add_command_tests name)
 endfunction()
 
 if(FOOTPATH_SANITIZE)
-    add_executable(fuzz-readers)
-    target_link_libraries(fuzz-readers PRIVATE fuzz_readers format analysis -fsanitize=fuzzer)
-    add_executable(fuzz-perf-data)
-    target_link_libraries(fuzz-perf-data PRIVATE fuzz_perf_data capture analysis -fsanitize=fuzzer)
-    add_dependencies(fuzz-perf-data fuzz-fixture)
-    # A search takes another course on each machine, so the tests only replay inputs. scripts/fuzz searches.
-    file(GLOB_RECURSE fuzz_inputs CONFIGURE_DEPENDS samples/* fuzz/findings/*)
-    add_test(NAME fuzz-findings COMMAND fuzz-readers -timeout=20 ${fuzz_inputs})
-    add_test(NAME fuzz-findings-perf-data COMMAND fuzz-perf-data -timeout=20 ${fuzz_inputs})
     add_command_tests(sanitized-commands test_data.py test_report.py test_where.py test_rebuilds.py test_cover.py
                       test_cover_in_ci.py test_costs.py test_spectra.py test_trace_data.py test_trace_command.py
                       test_perf_data.py)

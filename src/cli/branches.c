@@ -2,6 +2,7 @@
 #include "abi/files.h"
 #include "cli/capture.h"
 #include "cli/child.h"
+#include "cli/input.h"
 #include "cli/selection.h"
 #include "cli/source_lines.h"
 #include "format/map_file.h"
@@ -9,8 +10,6 @@
 #include "format/source.h"
 
 enum { USUAL_PATHS = 3 };
-
-static char *output;
 
 /* Takes the module's unit. */
 static Profile *profile_of(ModuleCounts *module, bool is_partial)
@@ -52,7 +51,7 @@ static bool record_branches(Invocation *invocation, GError **error)
     /* Emulation is quicker than BTS, and loses nothing. */
     static const RecordSource best_first[] = {SOURCE_LBR, SOURCE_EMULATE, SOURCE_BTS};
     g_auto(Capture) capture = {0};
-    g_autofree char *folder = child_choose_folder(output);
+    g_autofree char *folder = child_choose_folder();
     if (!capture_prepare(&capture, invocation, error) || (invocation->operand_count && !data_create(folder, error)))
         return false;
     g_autoptr(BranchTally) tally = branch_tally_new(capture.modules);
@@ -96,12 +95,7 @@ const Command branches_command = {
         "  perf record -b ./program && footpath branches --from perf.data\n",
     .most_operands = G_MAXUINT,
     .takes_command = true,
-    .options =
-        (const GOptionEntry[]){
-            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-             "The data folder ($" DATA_VARIABLE ", or " DATA_DEFAULT ")", "DATA"},
-            {0},
-        },
-    .shared_options = {capture_options, length_options},
+    .options = folder_options,
+    .shared_options = {capture_options, length_options, input_options},
     .run = record_branches,
 };

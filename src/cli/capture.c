@@ -4,8 +4,8 @@
 #include "capture/perf/file.h"
 #include "capture/perf/live.h"
 #include "cli/child.h"
+#include "cli/input.h"
 #include "model/file_names.h"
-#include "model/settings.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -35,7 +35,7 @@ static bool shares_base_name(const char *left, const char *right)
 }
 
 /* A copy stands in if it has the same name, or the build id that was recorded. */
-static MachineCode *read_code(const char *path, const char *build_id, GError **error)
+static MachineCode *read_binary(const char *path, const char *build_id, GError **error)
 {
     for (char **copy = binaries; copy && *copy; copy++) {
         g_autofree char *whole = file_resolve(*copy);
@@ -46,6 +46,28 @@ static MachineCode *read_code(const char *path, const char *build_id, GError **e
             return code;
     }
     return binary_read(path, build_id, error);
+}
+
+static void rename_files(Routine *routine)
+{
+    routine->at.file = routine->at.line ? input_renamed(routine->at.file) : routine->at.file;
+    const char *built = NULL, *renamed = NULL;
+    for (guint i = 0; i < routine->instructions->len; i++) {
+        Instruction *instruction = &g_array_index(routine->instructions, Instruction, i);
+        if (instruction->file != built) {
+            built = instruction->file;
+            renamed = built ? input_renamed(built) : NULL;
+        }
+        instruction->file = renamed;
+    }
+}
+
+static MachineCode *read_code(const char *path, const char *build_id, GError **error)
+{
+    MachineCode *code = read_binary(path, build_id, error);
+    for (guint i = 0; code && i < code->routines->len; i++)
+        rename_files(code->routines->pdata[i]);
+    return code;
 }
 
 static bool find_program(CodeModules *modules, const char *name, GError **error)
@@ -107,10 +129,8 @@ static bool suits_options(RecordSource source, const RecordRequest *request, GEr
 static Recorder *open_recorder(const RecordRequest *request, const RecordSource *best_first, GError **error)
 {
     unsigned named = 0;
-    if (source_name && !choose_name(source_name, record_source_names, LIVE_SOURCES, &named, error)) {
-        g_prefix_error(error, "--source %s: ", source_name);
+    if (!choice_option("--source", source_name, record_source_names, LIVE_SOURCES, &named, error))
         return NULL;
-    }
     if (source_name)
         return suits_options(named, request, error) ? recorder_open(named, request, error) : NULL;
     g_autoptr(GError) of_emulation = NULL;
@@ -175,13 +195,6 @@ bool capture_take(Capture *capture, const Invocation *invocation, RecordSink sin
     return true;
 }
 
-static void tell_count(uint64_t count, const char *before, const char *noun, const char *after)
-{
-    g_autofree char *things = counted(count, noun);
-    if (count)
-        say("%s%s%s", before, things, after);
-}
-
 static const char *source_newer_than(const MachineCode *code)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -232,15 +245,15 @@ void capture_tell_gaps(const Capture *capture)
 {
     const RecordTotals *totals = &capture->totals;
     tell_of_modules(capture->modules);
-    tell_count(totals->lost_samples, "the kernel lost ", "sample", "\nUse a longer period.");
-    tell_count(totals->source == SOURCE_EMULATE ? totals->lost : 0, "the emulator lost records ", "time",
-               ", for lack of room or of /proc");
-    tell_count(totals->throttles, "the kernel throttled the sampling ", "time", "\nUse a longer period.");
-    tell_count(totals->malformed, "left out ", "malformed record", "");
-    tell_count(totals->unmapped, "no mapping is known for ", "record", "");
-    tell_count(totals->unfollowed, "the emulator could not follow ", "program", ", which ran unrecorded");
-    tell_count(totals->still_running, "the command left ", "thread",
-               " running, and the rest of what that does is not recorded");
+    say_count(totals->lost_samples, "the kernel lost ", "sample", "\nUse a longer period.");
+    say_count(totals->source == SOURCE_EMULATE ? totals->lost : 0, "the emulator lost records ", "time",
+              ", for lack of room or of /proc");
+    say_count(totals->throttles, "the kernel throttled the sampling ", "time", "\nUse a longer period.");
+    say_count(totals->malformed, "left out ", "malformed record", "");
+    say_count(totals->unmapped, "no mapping is known for ", "record", "");
+    say_count(totals->unfollowed, "the emulator could not follow ", "program", ", which ran unrecorded");
+    say_count(totals->still_running, "the command left ", "thread",
+              " running, and the rest of what that does is not recorded");
     if (totals->is_filtered)
         say("it was recorded with a branch filter, so no fall-through can be inferred\nRecord with perf record -b.");
     const Run *run = capture->run;

@@ -1,13 +1,16 @@
 #include "render/check.h"
 #include "cli/child.h"
 #include "cli/input.h"
+#include "cli/selection.h"
 #include "cli/watch.h"
 #include "format/folder.h"
 #include "format/run_records.h"
 #include "model/select.h"
 
-static char *per_call, *output;
-static gboolean watching, all;
+enum { USUAL_LENGTH = 5 };
+
+static char *per_call;
+static gboolean watching;
 
 typedef struct {
     Expression *expression;
@@ -82,10 +85,11 @@ static bool verify_names(const Check *check, GError **error)
 
 static bool open_data(Check *check, Invocation *invocation, GError **error)
 {
-    if (invocation->operand_count > 2 || output)
+    if (invocation->operand_count > 2 || child_has_folder())
         return fail(error, "%s\nSee footpath check --help.",
-                    output ? "--output is for --watch"
-                           : "check takes one EXPRESSION, in quotes, and one DATA; a COMMAND needs --watch");
+                    child_has_folder()
+                        ? "--output is for --watch"
+                        : "check takes one EXPRESSION, in quotes, and one DATA; a COMMAND needs --watch");
     check->traces = traces_open(invocation, 1, error);
     if (!check->traces)
         return false;
@@ -109,7 +113,7 @@ static void on_stop(void *context, uint32_t pid, News news)
 {
     const Check *check = context;
     const Page page = page_for(stderr);
-    check_print_violation(&page, checker_findings(check->checker), news.violation, all);
+    check_print_violation(&page, checker_findings(check->checker), news.violation, length_is_all());
     g_autoptr(GError) problem = NULL;
     if (!verify_names(check, &problem))
         say("so far, %s", problem->message);
@@ -150,7 +154,7 @@ static bool run_watched(Check *check, const Invocation *invocation, GError **err
     command += *command && g_str_equal(*command, "--");
     if (!*command)
         return fail(error, "--watch needs a command\nfootpath check EXPRESSION --watch -- COMMAND...");
-    g_autofree char *folder = child_choose_folder(output);
+    g_autofree char *folder = child_choose_folder();
     g_autoptr(Run) run = child_describe(command, "");
     if (!run_record_begin(folder, run, error))
         return false;
@@ -164,32 +168,25 @@ static bool run_watched(Check *check, const Invocation *invocation, GError **err
     return watch_command(&watch, command, invocation->json, run, error) && record_end(check, run, *command, error);
 }
 
-static void tell_count(uint64_t count, const char *noun, const char *before, const char *after)
-{
-    g_autofree char *text = counted(count, noun);
-    if (count)
-        say("%s %s%s", before, text, after);
-}
-
 static void tell_what_is_unchecked(const Findings *findings)
 {
     const char *scope = per_call ? "call" : "thread";
-    tell_count(findings->threads_with_gaps, "thread", "steps are missing from",
-               ", as before a flight recorder's window; those were not checked");
-    tell_count(findings->threads_cut, "thread", "the trace stops early for", "; the rest was not checked");
-    tell_count(findings->threads_running, "thread", "the program is still running, so the end of", " was not checked");
-    tell_count(findings->taken_up, scope, "the start of",
-               " is out of sight, so the protocol may be in any state there");
-    tell_count(findings->left_open, scope, "the protocol is unfinished where the trace loses sight of",
-               ", which is no violation");
+    say_count(findings->threads_with_gaps, "steps are missing from ", "thread",
+              ", as before a flight recorder's window; those were not checked");
+    say_count(findings->threads_cut, "the trace stops early for ", "thread", "; the rest was not checked");
+    say_count(findings->threads_running, "the program is still running, so the end of ", "thread", " was not checked");
+    say_count(findings->taken_up, "the start of ", scope,
+              " is out of sight, so the protocol may be in any state there");
+    say_count(findings->left_open, "the protocol is unfinished where the trace loses sight of ", scope,
+              ", which is no violation");
 }
 
 static void conclude(const Findings *findings, Invocation *invocation)
 {
     if (invocation->json)
-        check_write_json(stdout, findings);
+        check_write_json(stdout, findings, length_asked(G_MAXUINT));
     else
-        check_print(&invocation->page, findings, all);
+        check_print(&invocation->page, findings, length_asked(USUAL_LENGTH), length_is_all());
     fflush(stdout);
     tell_what_is_unchecked(findings);
     if (!findings->matched)
@@ -207,7 +204,7 @@ static bool check_protocol(Invocation *invocation, GError **error)
         !(watching ? run_watched(&check, invocation, error) : open_data(&check, invocation, error)) ||
         !verify_names(&check, error))
         return false;
-    progress_begin("Checking");
+    progress_begin("checking");
     traces_finish(check.traces, invocation);
     conclude(checker_findings(check.checker), invocation);
     return true;
@@ -231,10 +228,8 @@ const Command check_command = {
             {"per-call", 0, 0, G_OPTION_ARG_FILENAME, &per_call, "Check each call of this function, not each thread",
              "FUNCTION"},
             {"watch", 0, 0, G_OPTION_ARG_NONE, &watching, "Run COMMAND, and stop it at the first violation", NULL},
-            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The data folder for --watch", "DATA"},
-            {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every violation, and more of its stack", NULL},
             {0},
         },
-    .shared_options = {trace_options, input_options},
+    .shared_options = {folder_options, length_options, trace_options, run_options, input_options},
     .run = check_protocol,
 };

@@ -14,8 +14,21 @@
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
+static char *output;
+
+const GOptionEntry folder_options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+     "The data folder to record in ($" DATA_VARIABLE ", or " DATA_DEFAULT ")", "DATA"},
+    {0},
+};
+
+bool child_has_folder(void)
+{
+    return output;
+}
+
 /* One folder serves the whole run, so %p is this process's id. */
-char *child_choose_folder(const char *output)
+char *child_choose_folder(void)
 {
     const char *variable = g_getenv(DATA_VARIABLE);
     g_autoptr(GString) path = g_string_new(output ? output : variable && *variable ? variable : DATA_DEFAULT);

@@ -3,8 +3,12 @@
 
 #include "model/profile.h"
 
-/* The absolute path of its data folder, for g_free: `output` unless that is null, or else what the environment says. */
-char *child_choose_folder(const char *output);
+/* -o DATA, and whether it is given. */
+extern const GOptionEntry folder_options[];
+bool child_has_folder(void);
+
+/* The absolute path of its data folder, for g_free: that option's, or else what the environment says. */
+char *child_choose_folder(void);
 
 /* A new run, which starts now. */
 Run *child_describe(char **command, const char *label);

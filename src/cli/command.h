@@ -1,7 +1,7 @@
 /* What every command of `footpath` is, and shares. */
 #pragma once
 
-#include "model/error.h"
+#include "cli/values.h"
 #include "render/text.h"
 
 enum { EXIT_DONE = 0, EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
@@ -24,7 +24,7 @@ typedef struct {
     guint fewest_operands, most_operands;
     bool takes_command; /* Its options end at the first operand. */
     const GOptionEntry *options;
-    const GOptionEntry *shared_options[4]; /* Lists that other commands have too. */
+    const GOptionEntry *shared_options[6]; /* Lists that other commands have too. */
     bool (*run)(Invocation *invocation, GError **error);
 } Command;
 
@@ -39,16 +39,22 @@ extern const Command *const commands[];
 /* All of a command's GOptionEntries, with an empty one after them. --json sets `json`. */
 GArray *command_options(const Command *command, gboolean *json);
 
-/* Sets `number` from an option's `text`, unless that is null. Fails unless it is within the bounds. */
-bool size_option(const char *option, const char *text, unsigned least, unsigned most, unsigned *number, GError **error);
+/* Or null. */
+const Command *command_named(const char *name);
+
+/* `command_line` is as main has it, with the command's name second. Returns the exit status. */
+int command_invoke(const Command *command, char **command_line);
 
 #define FIRST_STEPS "  make CC=footpath-cc CXX=footpath-c++\n  ./program\n  footpath report\n"
 
 /* Writes "footpath: " and the message to standard error. Further lines are indented. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* Every message so far. */
-const GPtrArray *said_so_far(void);
+/* Says "BEFORE3 NOUNsAFTER", unless the count is 0. */
+void say_count(uint64_t count, const char *before, const char *noun, const char *after);
+
+/* Every message since the last call. The caller owns the array. */
+GPtrArray *take_said(void);
 
 /* Says so, and sets the exit status unless bad input has. */
 void check_failed(Invocation *invocation, const char *message);

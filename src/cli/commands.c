@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include <errno.h>
+
 const Command *const commands[] = {
     &report_command,     &show_command,
     &html_command,       &cover_command,
@@ -30,11 +32,49 @@ GArray *command_options(const Command *command, gboolean *json) /* NOLINT(readab
     return g_array_append_val(options, shared);
 }
 
-bool size_option(const char *option, const char *text, unsigned least, unsigned most, unsigned *number, GError **error)
+const Command *command_named(const char *name)
 {
-    guint64 value = *number;
-    if (text && !g_ascii_string_to_unsigned(text, 10, least, most, &value, NULL))
-        return fail(error, "%s must be a whole number from %u to %u", option, least, most);
-    *number = (unsigned)value;
+    for (size_t i = 0; commands[i]; i++)
+        if (g_str_equal(commands[i]->name, name))
+            return commands[i];
+    return NULL;
+}
+
+static bool parse(const Command *command, char ***arguments, Invocation *invocation, GError **error)
+{
+    gboolean json = false;
+    g_autoptr(GArray) options = command_options(command, &json);
+    g_autofree char *program = g_strconcat("footpath ", command->name, NULL);
+    g_set_prgname(program);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, command->details);
+    g_option_context_set_strict_posix(context, command->takes_command);
+    g_option_context_add_main_entries(context, (const GOptionEntry *)options->data, NULL);
+    g_autoptr(GError) problem = NULL;
+    if (!g_option_context_parse_strv(context, arguments, &problem))
+        return fail(error, "%s\nSee footpath %s --help.", problem->message, command->name);
+
+    char **operands = *arguments + 1;
+    operands += *operands && g_str_equal(*operands, "--");
+    *invocation = (Invocation){
+        invocation->command_line, operands, g_strv_length(operands), json, page_for(stdout), EXIT_DONE, false};
+    if (invocation->operand_count < command->fewest_operands || invocation->operand_count > command->most_operands)
+        return fail(error, "usage: footpath %s [OPTION...] %s\nSee footpath %s --help.", command->name,
+                    command->operands, command->name);
     return true;
+}
+
+int command_invoke(const Command *command, char **command_line)
+{
+    g_auto(GStrv) copy = g_strdupv(command_line + 1);
+    g_autoptr(GError) error = NULL;
+    Invocation invocation = {.command_line = command_line};
+    if (parse(command, &copy, &invocation, &error) && command->run(&invocation, &error) &&
+        (fflush(stdout) || ferror(stdout)))
+        fail(&error, "cannot write to standard output: %s", g_strerror(errno));
+    progress_end();
+    if (error)
+        say("%s", error->message);
+    return error ? EXIT_BAD_INPUT : invocation.status;
 }

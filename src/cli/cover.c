@@ -72,12 +72,13 @@ static char *failure_of(const Check *check, const Measured *measured, const Tota
 
 static bool choose_view(CoverView *view, GError **error)
 {
-    if (by && !g_str_equal(by, "file") && !g_str_equal(by, "function"))
-        return fail(error, "--by takes file or function, not %s", by);
+    unsigned by_function = false;
+    if (!choice_option("--by", by, (const char *const[]){"file", "function"}, 2, &by_function, error))
+        return false;
     if ((by != NULL) + (complete != 0) + (path_wanted != NULL) > 1 || (path_wanted && thresholds))
         return fail(error,
                     "--by, --complete and --path are different views: choose one\n--path takes no --fail-under.");
-    *view = by                            ? g_str_equal(by, "file") ? COVER_BY_FILE : COVER_BY_FUNCTION
+    *view = by                            ? by_function ? COVER_BY_FUNCTION : COVER_BY_FILE
             : complete                    ? COVER_COMPLETING
             : selection_names_functions() ? COVER_DETAIL
                                           : COVER_OVERVIEW;
@@ -133,7 +134,7 @@ static bool cover(Invocation *invocation, GError **error)
         return false;
     if (allow_empty && !measured.changes)
         return fail(error, "--allow-empty needs --diff");
-    if ((path_wanted || complete) && !input_needs_paths(measured.project, "the data", error))
+    if ((path_wanted || complete) && !input_needs_paths(measured.project, input_title(invocation, 0), error))
         return false;
     if (path_wanted)
         return tell_witnesses(invocation, &measured, error);
@@ -166,6 +167,6 @@ const Command cover_command = {
              "ID"},
             {0},
         },
-    .shared_options = {length_options, selection_options, measured_options, input_options},
+    .shared_options = {length_options, selection_options, measured_options, run_options, input_options},
     .run = cover,
 };

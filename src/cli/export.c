@@ -1,14 +1,11 @@
 #include "cli/input.h"
 #include "cli/measured.h"
+#include "cli/output.h"
 #include "cli/selection.h"
-#include "format/container.h"
 #include "render/cobertura.h"
-#include "render/json.h"
 #include "render/lcov.h"
 #include "render/llvm_samples.h"
 #include "render/pprof.h"
-
-static char *output;
 
 typedef enum { FORMAT_LCOV, FORMAT_COBERTURA, FORMAT_PPROF, FORMAT_LLVM, FORMAT_COUNT } Format;
 
@@ -20,11 +17,12 @@ static GBytes *profile_as(Format format, Invocation *invocation, GError **error)
         fail(error, "%s takes none of --objects, --diff, --exceptions and --no-markers", format_names[format]);
         return NULL;
     }
-    g_autoptr(Profile) profile = input_read_runs(invocation, 1, error);
+    g_autoptr(Profile) profile = input_read_chosen(invocation, 1, error);
     g_autoptr(Project) project = profile ? input_project(profile) : NULL;
-    g_autoptr(GPtrArray) subjects = project && (format == FORMAT_LLVM || input_needs_paths(project, "the data", error))
-                                        ? selection_of(project, error)
-                                        : NULL;
+    g_autoptr(GPtrArray) subjects =
+        project && (format == FORMAT_LLVM || input_needs_paths(project, input_title(invocation, 1), error))
+            ? selection_of(project, error)
+            : NULL;
     if (!subjects || format == FORMAT_LLVM)
         return subjects ? llvm_samples_of(subjects) : NULL;
     g_autoptr(HotPaths) hot = hot_paths_new(subjects, BY_WORK);
@@ -55,19 +53,11 @@ static GBytes *coverage_as(Format format, Invocation *invocation, GError **error
 static bool export_data(Invocation *invocation, GError **error)
 {
     unsigned format = 0;
-    if (!choose_name(invocation->operands[0], format_names, FORMAT_COUNT, &format, error)) {
-        g_prefix_error(error, "there is no format %s: ", invocation->operands[0]);
+    if (!choice_option("export", invocation->operands[0], format_names, FORMAT_COUNT, &format, error) ||
+        !output_file(invocation, error))
         return false;
-    }
-    const bool to_stdout = !g_strcmp0(output, "-");
-    if (!output || (to_stdout && invocation->json))
-        return fail(error, output ? "-o - and --json both need standard output" : "export needs -o FILE");
     g_autoptr(GBytes) text = (format >= FORMAT_PPROF ? profile_as : coverage_as)((Format)format, invocation, error);
-    if (!text || !file_write(to_stdout ? "/dev/stdout" : output, text, error))
-        return false;
-    if (invocation->json)
-        json_write_line(stdout, json_written(output, text));
-    return true;
+    return text && output_finish(invocation, text, error);
 }
 
 const Command export_command = {
@@ -82,11 +72,7 @@ const Command export_command = {
                "  footpath export llvm -o app.prof && clang -O2 -fprofile-sample-use=app.prof app.c\n",
     .fewest_operands = 1,
     .most_operands = G_MAXUINT,
-    .options =
-        (const GOptionEntry[]){
-            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The file to write, or - for standard output", "FILE"},
-            {0},
-        },
-    .shared_options = {selection_options, measured_options, input_options},
+    .options = output_options,
+    .shared_options = {selection_options, measured_options, run_options, input_options},
     .run = export_data,
 };

@@ -1,11 +1,11 @@
 #include "analysis/spectra/outcomes.h"
 #include "cli/input.h"
 #include "cli/measured.h"
+#include "cli/output.h"
 #include "cli/selection.h"
 #include "cli/sides.h"
 #include "cli/speculations.h"
 #include "cli/tests.h"
-#include "format/container.h"
 #include "format/rules_file.h"
 #include "format/source.h"
 #include "model/file_names.h"
@@ -16,7 +16,7 @@
 
 enum { MOST_FINDINGS = 200, MOST_SUSPECTS = 100 };
 
-static char *output, *title, *weight, *against;
+static char *title, *weight, *against;
 static gboolean use_verdicts;
 
 /* Functions come file by file, so the last file's lines are all that is kept. */
@@ -73,8 +73,9 @@ static char *name_of_programs(const Profile *profile)
 }
 
 /* All that was said on standard error is about these figures, so it goes with them. */
-static Json *json_notes(const GPtrArray *said)
+static Json *json_notes(void)
 {
+    g_autoptr(GPtrArray) said = take_said();
     Json *notes = json_object_new_array();
     for (guint i = 0; i < said->len; i++)
         json_object_array_add(notes, json_text(said->pdata[i]));
@@ -129,9 +130,9 @@ static void add_speculation(Json *views, const Project *project, Invocation *inv
 
 static bool html(Invocation *invocation, GError **error)
 {
-    const bool to_stdout = !g_strcmp0(output, "-");
-    if (!output || (to_stdout && invocation->json))
-        return fail(error, output ? "-o - and --json both need standard output" : "html needs -o FILE");
+    const char *output = output_file(invocation, error);
+    if (!output)
+        return false;
     invocation->takes_memory = true;
     g_auto(Measured) measured;
     Metric by = BY_WORK;
@@ -143,7 +144,7 @@ static bool html(Invocation *invocation, GError **error)
         return false;
     add_suspects(views, &measured);
     add_speculation(views, measured.project, invocation);
-    json_set(views, "notes", json_notes(said_so_far()));
+    json_set(views, "notes", json_notes());
 
     progress_begin("writing %s", output);
     g_autoptr(Coverage) coverage =
@@ -157,12 +158,7 @@ static bool html(Invocation *invocation, GError **error)
     g_autoptr(GBytes) page =
         page_of(&(PageContent){title ? title : programs, measured.project, coverage, hot, find_source, &last, views});
     g_clear_pointer(&last.lines, g_ptr_array_unref);
-    progress_end();
-    if (!file_write(to_stdout ? "/dev/stdout" : output, page, error))
-        return false;
-    if (invocation->json)
-        json_write_line(stdout, json_written(output, page));
-    return true;
+    return output_finish(invocation, page, error);
 }
 
 const Command html_command = {
@@ -175,7 +171,6 @@ const Command html_command = {
     .most_operands = G_MAXUINT,
     .options =
         (const GOptionEntry[]){
-            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The file to write, or - for standard output", "FILE"},
             {"title", 0, 0, G_OPTION_ARG_FILENAME, &title, "The page's title (the program's name)", "TEXT"},
             {"by", 0, 0, G_OPTION_ARG_FILENAME, &weight, "Weigh paths by work, or by what --footpath-cost has measured",
              WEIGHT_NAMES},
@@ -185,6 +180,6 @@ const Command html_command = {
              "Let paths that solve has proved impossible raise the figure for paths", NULL},
             {0},
         },
-    .shared_options = {side_options, selection_options, measured_options, input_options},
+    .shared_options = {output_options, side_options, selection_options, measured_options, run_options, input_options},
     .run = html,
 };

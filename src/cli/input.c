@@ -45,6 +45,11 @@ void input_rename_files(const Profile *profile)
         unit_rename_files(units->pdata[i], renames);
 }
 
+const char *input_renamed(const char *path)
+{
+    return renames ? renames_apply(renames, path) : path;
+}
+
 void input_warn_of_idle_renames(const Profile *profile)
 {
     g_autoptr(GPtrArray) units = values_by_id(profile->units);
@@ -77,6 +82,11 @@ const char *input_name(const Invocation *invocation, guint index)
         say("using " DATA_DEFAULT ", though " DATA_VARIABLE " sends programs' data to %s", elsewhere);
     has_said = true;
     return DATA_DEFAULT;
+}
+
+const char *input_title(const Invocation *invocation, guint first)
+{
+    return invocation->operand_count > first + 1 ? "the data" : input_name(invocation, first);
 }
 
 static Profile *read_one(const char *name, GError **error)
@@ -129,7 +139,7 @@ Profile *input_read_runs(Invocation *invocation, guint first, GError **error)
     g_autoptr(Profile) profile = input_read(invocation, first, error);
     if (!profile)
         return NULL;
-    const char *name = invocation->operand_count > first + 1 ? "the data" : input_name(invocation, first);
+    const char *name = input_title(invocation, first);
     if (g_hash_table_size(profile->units) && !g_hash_table_find(profile->units, has_paths, NULL) &&
         !invocation->takes_memory) {
         fail(error, "%s is from --footpath-mode=memory, which counts no paths\nfootpath speculate reads it.", name);
@@ -147,6 +157,13 @@ Profile *input_read_runs(Invocation *invocation, guint first, GError **error)
     else
         fail(error, "%s holds no runs\n" HOW_TO_RECORD, name);
     return NULL;
+}
+
+Profile *input_read_chosen(Invocation *invocation, guint first, GError **error)
+{
+    g_autoptr(Profile) profile = input_read_runs(invocation, first, error);
+    return profile && keep_wanted_runs(profile, input_title(invocation, first), error) ? g_steal_pointer(&profile)
+                                                                                       : NULL;
 }
 
 Profile *input_read_named(Invocation *invocation, const char *name, GError **error)
@@ -176,6 +193,7 @@ bool input_add_knowledge(Invocation *invocation, Profile *program, const char *n
     if (!data)
         return false;
     input_tell_problems(invocation, data);
+    input_remap(data);
     g_autoptr(GArray) counts = profile_total_counts(data);
     g_array_append_vals(program->counts, counts->data, counts->len);
     g_autoptr(GPtrArray) verdicts = take_values(data->verdicts);
@@ -222,10 +240,8 @@ bool input_needs_paths(const Project *project, const char *name, GError **error)
 bool input_choose_weight(const Project *project, const char *name, Metric *by, GError **error)
 {
     unsigned index = BY_WORK;
-    if (name && !choose_name(name, metric_names, BY_WORK + 1, &index, error)) {
-        g_prefix_error(error, "--by %s: ", name);
+    if (!choice_option("--by", name, metric_names, BY_WORK + 1, &index, error))
         return false;
-    }
     *by = (Metric)index;
     return *by == BY_WORK || project->has_metric[*by] ||
            fail(error, "the data has no measured %s\nBuild with --footpath-cost=%s%s.", name, name,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/hot/hot_paths.h"
+#include "cli/chosen_runs.h"
 #include "cli/command.h"
 
 extern const GOptionEntry input_options[];
@@ -11,6 +12,9 @@ void input_remap(Profile *profile);
 
 /* The same for the maps' paths alone, which keeps their ids. */
 void input_rename_files(const Profile *profile);
+
+/* The same for one interned path. */
+const char *input_renamed(const char *path);
 
 /* Reports each of the profile's problems, and makes the exit status EXIT_BAD_INPUT if it has one. */
 void input_tell_problems(Invocation *invocation, const Profile *profile);
@@ -24,8 +28,12 @@ const char *input_name(const Invocation *invocation, guint index);
  */
 Profile *input_read(Invocation *invocation, guint first, GError **error);
 
-/* The same, and fails too if no program has run. */
+/* What messages call the operands from `first` on. */
+const char *input_title(const Invocation *invocation, guint first);
+
+/* As input_read, and fails too if no program has run. The second keeps only what --run chooses. */
 Profile *input_read_runs(Invocation *invocation, guint first, GError **error);
+Profile *input_read_chosen(Invocation *invocation, guint first, GError **error);
 Profile *input_read_named(Invocation *invocation, const char *name, GError **error);
 
 /* Reads a program, or all those in a folder. */

@@ -1,5 +1,6 @@
 #include "render/inspect.h"
 #include "cli/capture.h"
+#include "cli/input.h"
 #include "cli/selection.h"
 #include "cli/source_lines.h"
 #include "model/file_names.h"
@@ -73,6 +74,6 @@ const Command inspect_command = {
             {"pieces", 0, 0, G_OPTION_ARG_FILENAME, &levels_text, "Pieces in a fuzzy path (16)", "N"},
             {0},
         },
-    .shared_options = {capture_options, length_options},
+    .shared_options = {capture_options, length_options, input_options},
     .run = inspect,
 };

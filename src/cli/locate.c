@@ -7,25 +7,17 @@ enum { USUAL_LENGTH = 10 };
 
 static char *formula_name, *clue_name;
 
-static bool choose(const char *option, const char *word, const char *const *names, unsigned count, unsigned *index,
-                   GError **error)
-{
-    if (!word || choose_name(word, names, count, index, error))
-        return true;
-    g_prefix_error(error, "%s %s: ", option, word);
-    return false;
-}
-
 static bool locate(Invocation *invocation, GError **error)
 {
     unsigned formula = FORMULA_OCHIAI, clue = CLUE_PATHS;
-    if (!choose("--formula", formula_name, formula_names, FORMULA_COUNT, &formula, error) ||
-        !choose("--rank", clue_name, clue_names, CLUE_COUNT, &clue, error))
+    if (!choice_option("--formula", formula_name, formula_names, FORMULA_COUNT, &formula, error) ||
+        !choice_option("--rank", clue_name, clue_names, CLUE_COUNT, &clue, error))
         return false;
-    g_autoptr(Profile) profile = input_read_runs(invocation, 0, error);
+    g_autoptr(Profile) profile = input_read_chosen(invocation, 0, error);
     g_autoptr(Project) project = profile ? input_project(profile) : NULL;
-    g_autoptr(GPtrArray) subjects =
-        project && input_needs_paths(project, "the data", error) ? selection_of_some(project, error) : NULL;
+    g_autoptr(GPtrArray) subjects = project && input_needs_paths(project, input_title(invocation, 0), error)
+                                        ? selection_of_some(project, error)
+                                        : NULL;
     g_autoptr(Spectra) spectra = subjects ? spectra_of_tests(project, subjects, error) : NULL;
     if (!spectra)
         return false;
@@ -59,6 +51,6 @@ const Command locate_command = {
              "Combinations too (paths), single decisions, or runs of statements", "paths|branches|lines"},
             {0},
         },
-    .shared_options = {length_options, selection_options, input_options},
+    .shared_options = {length_options, selection_options, run_options, input_options},
     .run = locate,
 };

@@ -24,12 +24,14 @@ const GOptionEntry measured_options[] = {
 static Profile *read_data(Invocation *invocation, guint first, GError **error)
 {
     if (!object_folders)
-        return input_read_runs(invocation, first, error);
+        return input_read_chosen(invocation, first, error);
     const char *name = input_name(invocation, first);
-    if (invocation->operand_count > first || g_file_test(name, G_FILE_TEST_EXISTS))
-        return input_read(invocation, first, error);
-    say("%s does not exist, so nothing has run", name);
-    return profile_new();
+    const bool is_absent = invocation->operand_count <= first && !g_file_test(name, G_FILE_TEST_EXISTS);
+    if (is_absent)
+        say("%s does not exist, so nothing has run", name);
+    g_autoptr(Profile) profile = is_absent ? profile_new() : input_read(invocation, first, error);
+    return profile && keep_wanted_runs(profile, input_title(invocation, first), error) ? g_steal_pointer(&profile)
+                                                                                       : NULL;
 }
 
 static bool add_objects(Profile *profile, Invocation *invocation, GError **error)

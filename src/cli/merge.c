@@ -1,24 +1,24 @@
 #include "cli/input.h"
+#include "cli/output.h"
 #include "format/archive.h"
-#include "format/container.h"
 #include "format/folder.h"
 #include "format/source.h"
 #include "model/file_names.h"
 #include "model/newest.h"
-#include "render/json.h"
 
-static char *output, *earlier_name;
+static char *earlier_name;
 static gboolean with_source, skip_damaged;
 
 /* An archive may be merged into itself, since the result holds all that it did. */
-static bool check_output(const char *input, GError **error)
+static bool check_output(const char *output, const char *input, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(output), *target_folder = file_resolve(folder);
     g_autofree char *target = file_resolve(output), *source = file_resolve(input),
                     *inside = g_strconcat(source, "/", NULL);
     if (g_str_has_prefix(target_folder, inside) && g_file_test(target, G_FILE_TEST_EXISTS))
         return fail(error, "%s is part of the input %s, and would be lost", output, input);
-    if (g_str_equal(target, source) && (earlier_name || skip_damaged || g_file_test(source, G_FILE_TEST_IS_DIR)))
+    if (g_str_equal(target, source) &&
+        (earlier_name || skip_damaged || run_wanted() || g_file_test(source, G_FILE_TEST_IS_DIR)))
         return fail(error, "%s is an input, and would be lost\nWrite to another file.", output);
     return true;
 }
@@ -31,6 +31,9 @@ static bool subtract_earlier(Profile *profile, GError **error)
     if (earlier->problems->len)
         return fail(error, "%s", (const char *)earlier->problems->pdata[0]);
     input_remap(earlier);
+    /* The runs that are wanted may all have come since. */
+    if (!keep_wanted_runs(earlier, earlier_name, NULL))
+        return true;
     return profile_subtract(profile, earlier) ||
            fail(error, "%s is not an earlier snapshot of this data: it has counts that the data lacks", earlier_name);
 }
@@ -51,23 +54,23 @@ static void add_sources(Profile *profile)
             if (state == SOURCE_FOUND)
                 profile_add_source(profile, text);
             else
-                say("%s %s; its source is left out", file_for_display(path),
-                    state == SOURCE_CHANGED ? "has changed since it was built" : "cannot be read");
+                say("%s %s; its source is left out", file_for_display(path), source_problem(state));
         }
     }
 }
 
 static bool merge(Invocation *invocation, GError **error)
 {
+    const char *output = output_file(invocation, error);
     if (!output)
-        return fail(error, "merge needs -o FILE");
+        return false;
     for (guint i = 0; i < MAX(invocation->operand_count, 1); i++)
-        if (!check_output(input_name(invocation, i), error))
+        if (!check_output(output, input_name(invocation, i), error))
             return false;
-    if (earlier_name && !check_output(earlier_name, error))
+    if (earlier_name && !check_output(output, earlier_name, error))
         return false;
     invocation->takes_memory = true;
-    g_autoptr(Profile) profile = input_read_runs(invocation, 0, error);
+    g_autoptr(Profile) profile = input_read_chosen(invocation, 0, error);
     if (!profile)
         return false;
     if (profile->problems->len && !skip_damaged)
@@ -81,12 +84,7 @@ static bool merge(Invocation *invocation, GError **error)
 
     progress_begin("writing %s", output);
     g_autoptr(GBytes) archive = archive_encode(profile, NULL);
-    if (!file_write(output, archive, error))
-        return false;
-    progress_end();
-    if (invocation->json)
-        json_write_line(stdout, json_written(output, archive));
-    return true;
+    return output_finish(invocation, archive, error);
 }
 
 const Command merge_command = {
@@ -100,7 +98,6 @@ const Command merge_command = {
     .most_operands = G_MAXUINT,
     .options =
         (const GOptionEntry[]){
-            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The file to write", "FILE"},
             {"subtract", 0, 0, G_OPTION_ARG_FILENAME, &earlier_name, "Keep only what has run since this snapshot",
              "DATA"},
             {"with-source", 0, 0, G_OPTION_ARG_NONE, &with_source, "Carry the source files, for use on another machine",
@@ -109,6 +106,6 @@ const Command merge_command = {
              NULL},
             {0},
         },
-    .shared_options = {input_options},
+    .shared_options = {output_options, run_options, input_options},
     .run = merge,
 };

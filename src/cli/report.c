@@ -22,11 +22,11 @@ static bool report_correlations(const Invocation *invocation, const GPtrArray *s
 
 static bool report(Invocation *invocation, GError **error)
 {
-    g_autoptr(Profile) profile = input_read_runs(invocation, 0, error);
+    g_autoptr(Profile) profile = input_read_chosen(invocation, 0, error);
     g_autoptr(Project) project = profile ? input_project(profile) : NULL;
     g_autoptr(GPtrArray) subjects = project ? selection_of(project, error) : NULL;
     Metric by = BY_WORK;
-    if (!subjects || !input_needs_paths(project, "the data", error) ||
+    if (!subjects || !input_needs_paths(project, input_title(invocation, 0), error) ||
         !input_choose_weight(project, weight, &by, error))
         return false;
     input_warn_of_edits(profile, subjects);
@@ -60,6 +60,6 @@ const Command report_command = {
              "List the decisions that earlier ones all but settle", NULL},
             {0},
         },
-    .shared_options = {length_options, selection_options, input_options},
+    .shared_options = {length_options, selection_options, run_options, input_options},
     .run = report,
 };

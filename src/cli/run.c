@@ -10,7 +10,7 @@
 
 enum { SHELL_SIGNAL_STATUS = 128 };
 
-static char *output, *label;
+static char *label;
 static gboolean fresh;
 
 /* The command itself if it has frames; otherwise the last of its descendants to die, as when it is a shell. */
@@ -36,7 +36,7 @@ static bool run_and_record(Invocation *invocation, GError **error)
 {
     if (label && !*label)
         return fail(error, "--label must not be empty");
-    g_autofree char *folder = child_choose_folder(output);
+    g_autofree char *folder = child_choose_folder();
     g_autoptr(Run) run = child_describe(invocation->operands, label ? label : "");
     unsigned in_use = 0;
     if ((fresh && g_file_test(folder, G_FILE_TEST_IS_DIR) && !data_reset(folder, &in_use, error)) ||
@@ -74,11 +74,10 @@ const Command run_command = {
     .takes_command = true,
     .options =
         (const GOptionEntry[]){
-            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-             "The data folder ($" DATA_VARIABLE ", or " DATA_DEFAULT ")", "DATA"},
             {"label", 0, 0, G_OPTION_ARG_FILENAME, &label, "Name the run, and keep its counts apart", "NAME"},
             {"fresh", 0, 0, G_OPTION_ARG_NONE, &fresh, "Empty DATA first", NULL},
             {0},
         },
+    .shared_options = {folder_options},
     .run = run_and_record,
 };

@@ -27,7 +27,7 @@ static gboolean add_include(const char *option G_GNUC_UNUSED, const char *patter
 
 const GOptionEntry selection_options[] = {
     {"function", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &functions, "Only functions with this name or glob; may repeat",
-     "NAME"},
+     "FUNCTION"},
     {"include", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, add_include, "Only files that match; may repeat",
      "GLOB"},
     {"file", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, add_include, "The same as --include", "GLOB"},
@@ -57,6 +57,21 @@ const Subject *selection_of_one(const Project *project, const char *option, GErr
     return NULL;
 }
 
+bool selection_is_narrowed(void)
+{
+    return functions || includes || excludes;
+}
+
+bool selection_keys(const Profile *profile, FunctionSet **keys, GError **error)
+{
+    g_autoptr(Project) project = selection_is_narrowed() ? project_new(profile) : NULL;
+    g_autoptr(GPtrArray) subjects = project ? selection_of_some(project, error) : NULL;
+    *keys = subjects ? g_hash_table_new(NULL, NULL) : NULL;
+    for (guint i = 0; subjects && i < subjects->len; i++)
+        g_hash_table_add(*keys, GSIZE_TO_POINTER(((const Subject *)subjects->pdata[i])->function->key));
+    return subjects || !project;
+}
+
 FileFilter selection_files(void)
 {
     return (FileFilter){includes, excludes};
@@ -67,13 +82,9 @@ bool selection_names_functions(void)
     return functions;
 }
 
-static gboolean set_top(const char *option G_GNUC_UNUSED, const char *value, void *data G_GNUC_UNUSED, GError **error)
+static gboolean set_top(const char *option, const char *text, void *data G_GNUC_UNUSED, GError **error)
 {
-    guint64 number = 0;
-    if (!g_ascii_string_to_unsigned(value, 10, 1, G_MAXINT, &number, NULL))
-        return fail(error, "--top must be at least 1, and a whole number");
-    top = (guint)number;
-    return true;
+    return size_option(option, text, 1, G_MAXINT, &top, error);
 }
 
 const GOptionEntry length_options[] = {

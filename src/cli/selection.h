@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "model/file_names.h"
+#include "model/function_set.h"
 #include "model/project.h"
 
 extern const GOptionEntry selection_options[];
@@ -16,6 +17,10 @@ GPtrArray *selection_of_some(const Project *project, GError **error);
 /* The one function that is named, as `option` needs. */
 const Subject *selection_of_one(const Project *project, const char *option, GError **error);
 
+/* The same as a FunctionSet, for what is read from traces. */
+bool selection_keys(const Profile *profile, FunctionSet **keys, GError **error);
+
+bool selection_is_narrowed(void);
 FileFilter selection_files(void);
 bool selection_names_functions(void);
 

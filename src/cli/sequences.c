@@ -13,10 +13,11 @@ static bool find_sequences(Invocation *invocation, GError **error)
     if (!size_option("--length", decisions, 2, LONGEST_WINDOW, &length, error))
         return false;
     g_autoptr(Traces) traces = traces_open(invocation, 0, error);
-    if (!traces)
+    g_autoptr(GHashTable) chosen = NULL;
+    if (!traces || !selection_keys(traces->profile, &chosen, error))
         return false;
 
-    g_autoptr(Sequences) sequences = sequences_new(length);
+    g_autoptr(Sequences) sequences = sequences_new(length, chosen);
     const TraceSink survey = sequences_survey(sequences);
     traces_read(traces, &survey, invocation, "looking for sequences");
     const TraceSink count = sequences_count(sequences, length_asked(USUAL_LENGTH));
@@ -43,6 +44,6 @@ const Command sequences_command = {
             {"length", 0, 0, G_OPTION_ARG_FILENAME, &decisions, "Decisions in a sequence (16)", "N"},
             {0},
         },
-    .shared_options = {length_options, trace_options, input_options},
+    .shared_options = {length_options, selection_options, trace_options, run_options, input_options},
     .run = find_sequences,
 };

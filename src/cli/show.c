@@ -1,5 +1,5 @@
 #include "cli/input.h"
-#include "format/container.h"
+#include "cli/output.h"
 #include "format/source.h"
 #include "model/file_names.h"
 #include "model/newest.h"
@@ -15,14 +15,14 @@ static char *path_wanted, *svg_file;
 static gboolean all;
 
 /* A path that never ran is spelled out in `unrun`. */
-static bool choose_path(Listing *listing, CountedPath *unrun, GError **error)
+static bool choose_path(Listing *listing, const char *id, CountedPath *unrun, GError **error)
 {
     const Function *function = listing->subject->function;
-    if (!path_wanted) {
+    if (!id) {
         listing->shown = listing->hot->ranked->len ? g_array_index(listing->hot->ranked, HotPath, 0).counted : NULL;
         return true;
     }
-    if (!path_init_from_id(&unrun->path, function, path_wanted, error))
+    if (!path_init_from_id(&unrun->path, function, id, error))
         return false;
     const CountedPath *counted = subject_find_path(listing->subject, &unrun->path);
     listing->shown = counted ? counted : unrun;
@@ -70,19 +70,21 @@ static bool write_svg(const Listing *listing, GError **error)
     progress_begin("drawing %s", function->short_name);
     g_autoptr(GBytes) svg = run_dot(graph, error);
     progress_end();
-    return svg && file_write(svg_file, svg, error);
+    return svg && output_write(svg_file, svg, error);
 }
 
-static void write_json(const Project *project, const Listing *listing, HotPaths *hot, const GPtrArray *subjects)
+static void write_json(const Project *project, const Listing *listing, const char *id, HotPaths *hot,
+                       const GPtrArray *subjects)
 {
-    if (path_wanted) {
+    if (id) {
         const HotPath only = {listing->subject, listing->shown, 0};
         g_array_prepend_val(hot->ranked, only);
     }
-    report_write_json(stdout, project, hot, path_wanted ? 1 : G_MAXUINT, subjects);
+    report_write_json(stdout, project, hot, id ? 1 : G_MAXUINT, subjects);
 }
 
-static bool show_subject(const Invocation *invocation, const Project *project, const Subject *subject, GError **error)
+static bool show_subject(const Invocation *invocation, const Project *project, const Subject *subject, const char *id,
+                         GError **error)
 {
     g_autoptr(GPtrArray) subjects = g_ptr_array_new();
     g_ptr_array_add(subjects, (void *)subject);
@@ -94,10 +96,10 @@ static bool show_subject(const Invocation *invocation, const Project *project, c
         listing.counts++;
 
     CountedPath unrun = {0};
-    const bool ready = choose_path(&listing, &unrun, error) && (!svg_file || write_svg(&listing, error));
+    const bool ready = choose_path(&listing, id, &unrun, error) && (!svg_file || write_svg(&listing, error));
     if (ready && invocation->json)
-        write_json(project, &listing, hot, subjects);
-    else if (ready)
+        write_json(project, &listing, id, hot, subjects);
+    else if (ready && !output_is_standard(svg_file))
         listing_print(&invocation->page, &listing);
     path_clear(&unrun.path);
     return ready;
@@ -105,17 +107,23 @@ static bool show_subject(const Invocation *invocation, const Project *project, c
 
 static bool show(Invocation *invocation, GError **error)
 {
-    g_autoptr(Profile) profile = input_read_runs(invocation, 1, error);
+    /* Reports name a path as in "scan #18". */
+    g_auto(GStrv) names = g_regex_split_simple(" ?#(?=\\d+$)", invocation->operands[0], G_REGEX_RAW, 0);
+    const bool has_path = g_strv_length(names) == 2;
+    if (has_path && path_wanted)
+        return fail(error, "%s names a path, and so does --path", invocation->operands[0]);
+    g_autoptr(Profile) profile =
+        output_check(invocation, "--svg", svg_file, error) ? input_read_chosen(invocation, 1, error) : NULL;
     g_autoptr(Project) project = profile ? input_project(profile) : NULL;
-    const Subject *subject = project ? select_one(project, invocation->operands[0], error) : NULL;
-    return subject && show_subject(invocation, project, subject, error);
+    const Subject *subject = project ? select_one(project, has_path ? names[0] : invocation->operands[0], error) : NULL;
+    return subject && show_subject(invocation, project, subject, has_path ? names[1] : path_wanted, error);
 }
 
 const Command show_command = {
     .name = "show",
     .operands = "FUNCTION [DATA...]",
     .summary = "What does this function do, on its source?",
-    .details = "FUNCTION is a name, FILE:NAME, a C++ signature or a mangled name.\n\n"
+    .details = "FUNCTION is a name, FILE:NAME, a C++ signature or a mangled name. 'NAME #ID' names a path too.\n\n"
                "Examples:\n  footpath show scan_string\n  footpath show lexer.c:next --path 12 --svg next.svg\n",
     .fewest_operands = 1,
     .most_operands = G_MAXUINT,
@@ -127,6 +135,6 @@ const Command show_command = {
             {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every line of a long function, and every path", NULL},
             {0},
         },
-    .shared_options = {input_options},
+    .shared_options = {run_options, input_options},
     .run = show,
 };

@@ -4,16 +4,12 @@
 #include "cli/input.h"
 #include "cli/selection.h"
 
-#include <fnmatch.h>
-
-enum { MOST_LABELS_NAMED = 8 };
-
 static char **labels;
 static gboolean keeps_noise;
 
 const GOptionEntry side_options[] = {
     {"label", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &labels, "Give twice: the runs of the first side, and of the second",
-     "GLOB"},
+     "RUN"},
     {"noise", 0, 0, G_OPTION_ARG_NONE, &keeps_noise, "Keep differences that come and go between repeats of a command",
      NULL},
     {0},
@@ -24,46 +20,12 @@ bool sides_have_labels(void)
     return labels;
 }
 
-static int compare_labels(const void *left, const void *right)
-{
-    return strcmp((*(Run *const *)left)->label, (*(Run *const *)right)->label);
-}
-
-static bool fail_to_find(const char *data, const char *label, GPtrArray *runs, GError **error)
-{
-    g_autoptr(GString) known = g_string_new("");
-    g_ptr_array_sort(runs, compare_labels);
-    for (guint i = 0, named = 0; i < runs->len && named <= MOST_LABELS_NAMED; i++) {
-        g_autofree char *own = printable(((const Run *)runs->pdata[i])->label);
-        if (!i || compare_labels((const void *)&runs->pdata[i - 1], (const void *)&runs->pdata[i]))
-            g_string_append_printf(known, "%s%s", i ? ", " : "It has ", ++named > MOST_LABELS_NAMED ? "…" : own);
-    }
-    return fail(error, "%s has no run labelled %s\n%s.", data, label,
-                runs->len ? known->str : "Record runs with footpath run --label");
-}
-
-/* A label that is some run's own is no glob. */
-static GPtrArray *runs_labelled(const GPtrArray *all, const char *label)
-{
-    GPtrArray *chosen = g_ptr_array_new();
-    for (int is_glob = 0; is_glob < 2 && !chosen->len; is_glob++) {
-        for (guint i = 0; i < all->len; i++) {
-            const char *own = ((const Run *)all->pdata[i])->label;
-            if (!(is_glob ? fnmatch(label, own, 0) : strcmp(label, own)))
-                g_ptr_array_add(chosen, all->pdata[i]);
-        }
-    }
-    return chosen;
-}
-
 /* A label's runs may be of an older build than the newest, and are then read against that. */
 static GPtrArray *choose_runs(Side *side, const Profile *profile, const char *data, const char *label, GError **error)
 {
-    g_autoptr(GPtrArray) all = profile_labelled_runs(profile), chosen = runs_labelled(all, label ? label : "*");
-    if (label && !chosen->len) {
-        fail_to_find(data, label, all, error);
+    g_autoptr(GPtrArray) chosen = label ? runs_named(profile, data, label, error) : profile_labelled_runs(profile);
+    if (!chosen)
         return NULL;
-    }
     side->unlabelled = (Run){.label = "", .command = "", .counts = profile->counts};
     if (!label)
         g_ptr_array_add(chosen, &side->unlabelled);
@@ -118,9 +80,7 @@ static void warn_of_unfairness(const Side *sides, bool is_absolute)
             say("the repeats in %s are averaged, but the runs without a label in %s are added up", sides[!i].name,
                 sides[i].name);
     }
-    g_autofree char *runs = counted(shared, "run");
-    if (shared)
-        say("both labels match %s", runs);
+    say_count(shared, "both labels match ", "run", "");
 }
 
 bool sides_compare(Sides *sides, bool is_absolute, GError **error)

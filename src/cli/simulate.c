@@ -55,13 +55,14 @@ static bool simulate(Invocation *invocation, GError **error)
     if (!read_predictor_sizes(&predictor_sizes, error) || !read_cache_sizes(&cache_sizes, error))
         return false;
     g_autoptr(Traces) traces = traces_open(invocation, 0, error);
-    if (!traces)
+    g_autoptr(GHashTable) chosen = NULL;
+    if (!traces || !selection_keys(traces->profile, &chosen, error))
         return false;
 
     g_autoptr(Simulation) simulation = simulation_new(traces->profile, predictor_sizes, cache_sizes);
     const TraceSink sink = simulation_sink(simulation);
     traces_read(traces, &sink, invocation, "simulating");
-    g_autoptr(GArray) culprits = simulation_culprits(simulation);
+    g_autoptr(GArray) culprits = simulation_culprits(simulation, chosen);
     const guint top = length_asked(USUAL_LENGTH);
     if (culprits->len)
         find_omens(traces, simulation, culprits, top);
@@ -94,6 +95,6 @@ const Command simulate_command = {
              "The most instructions in a line, before optimisation (32)", "N"},
             {0},
         },
-    .shared_options = {length_options, trace_options, input_options},
+    .shared_options = {length_options, selection_options, trace_options, run_options, input_options},
     .run = simulate,
 };

@@ -1,9 +1,15 @@
 #include "cli/solve.h"
 
+#include "cli/input.h"
+#include "cli/output.h"
 #include "cli/selection.h"
 
 static SolveOptions options = {
     .shard_count = 1, .turns = 16, .megabytes = 2048, .query_seconds = 1, .function_seconds = 4};
+
+enum { MOST_JOBS = 4096 };
+
+static char *jobs, *turns, *megabytes;
 
 static gboolean set_shard(const char *option, const char *value, void *data G_GNUC_UNUSED, GError **error)
 {
@@ -26,11 +32,15 @@ static bool solve(Invocation *invocation, GError **error)
 {
     if (!is_duration(options.query_seconds) || !is_duration(options.function_seconds))
         return fail(error, "--query-timeout and --timeout take from 0.001 to 1,000,000 seconds");
-    if (options.jobs < 0 || options.turns < 1 || options.megabytes < 1)
-        return fail(error, "--jobs, --unroll and --memory must be at least 1");
+    options.jobs = g_get_num_processors();
+    if (!size_option("--jobs", jobs, 1, MOST_JOBS, &options.jobs, error) ||
+        !size_option("--unroll", turns, 1, G_MAXINT, &options.turns, error) ||
+        !size_option("--memory", megabytes, 1, G_MAXINT, &options.megabytes, error))
+        return false;
+    if (output_is_standard(options.tests))
+        return fail(error, "--tests writes a file for each source file, and so cannot write to standard output");
     if (options.audits && (options.reach || options.tests))
         return fail(error, "--audit takes neither --reach nor --tests");
-    options.jobs = options.jobs ? options.jobs : (int)g_get_num_processors();
     return solve_run(invocation, &options, error);
 }
 
@@ -54,15 +64,15 @@ const Command solve_command = {
              "Exit with 1 if a path that has run can be proved impossible", NULL},
             {"input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.inputs,
              "What this function of another file returns is an input; may repeat", "NAME"},
-            {"unroll", 0, 0, G_OPTION_ARG_INT, &options.turns, "Try this many turns of a loop (16)", "N"},
+            {"unroll", 0, 0, G_OPTION_ARG_FILENAME, &turns, "Try this many turns of a loop (16)", "N"},
             {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options.function_seconds, "Processor time for each function (4)",
              "SECONDS"},
             {"query-timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options.query_seconds, "Time for each query (1)", "SECONDS"},
-            {"memory", 0, 0, G_OPTION_ARG_INT, &options.megabytes, "Memory for each job (2048)", "MB"},
-            {"jobs", 0, 0, G_OPTION_ARG_INT, &options.jobs, "Functions to solve at once (one for each core)", "N"},
+            {"memory", 0, 0, G_OPTION_ARG_FILENAME, &megabytes, "Memory for each job (2048)", "MB"},
+            {"jobs", 0, 0, G_OPTION_ARG_FILENAME, &jobs, "Functions to solve at once (one for each core)", "N"},
             {"shard", 0, 0, G_OPTION_ARG_CALLBACK, set_shard, "Take only the Ith of N shares of the functions", "I/N"},
             {0},
         },
-    .shared_options = {length_options, selection_options},
+    .shared_options = {length_options, selection_options, input_options},
     .run = solve,
 };

@@ -8,7 +8,7 @@ typedef struct {
     char **inputs;
     gboolean audits;
     guint shard, shard_count; /* From 0. */
-    int jobs, turns, megabytes;
+    unsigned jobs, turns, megabytes;
     double query_seconds, function_seconds;
 } SolveOptions;
 

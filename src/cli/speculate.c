@@ -1,5 +1,6 @@
 #include "render/speculate.h"
 #include "cli/input.h"
+#include "cli/output.h"
 #include "cli/selection.h"
 #include "cli/speculations.h"
 #include "format/container.h"
@@ -7,7 +8,7 @@
 
 enum { USUAL_LENGTH = 10, USUAL_LIST = 30, MOST_CORES = 4096 };
 
-static char *threshold, *spawn_cost, *commit_cost, *squash_cost, *cores, *model, *output;
+static char *threshold, *spawn_cost, *commit_cost, *squash_cost, *cores, *megabytes, *model, *output;
 
 static bool read_machine(SpeculativeMachine *machine, GError **error)
 {
@@ -16,7 +17,8 @@ static bool read_machine(SpeculativeMachine *machine, GError **error)
            size_option("--spawn-cost", spawn_cost, 0, G_MAXINT / 4, &machine->spawn, error) &&
            size_option("--commit-cost", commit_cost, 0, G_MAXINT / 4, &machine->commit, error) &&
            size_option("--squash-cost", squash_cost, 0, G_MAXINT / 4, &machine->squash, error) &&
-           size_option("--cores", cores, 1, MOST_CORES, &machine->cores, error);
+           size_option("--cores", cores, 1, MOST_CORES, &machine->cores, error) &&
+           size_option("--memory", megabytes, 1, G_MAXINT, &machine->megabytes, error);
 }
 
 static Rules *read_rules(GError **error)
@@ -36,9 +38,11 @@ static bool simulate(Invocation *invocation, SpeculativeMachine machine, const R
     if (invocation->operand_count > 1)
         return fail(error, "speculate takes one DATA, or else train, predict or patterns");
     g_autoptr(Traces) traces = traces_open_memory(invocation, 0, error);
-    if (!traces)
+    g_autoptr(GHashTable) chosen = NULL;
+    if (!traces || !selection_keys(traces->profile, &chosen, error))
         return false;
     g_autoptr(Speculation) speculation = speculation_of(traces, machine, rules);
+    speculation_keep(speculation, chosen);
     traces_tell_gaps(traces, invocation);
     if (invocation->json)
         json_write_line(stdout, json_speculation(speculation, length_asked(G_MAXUINT)));
@@ -50,7 +54,7 @@ static bool simulate(Invocation *invocation, SpeculativeMachine machine, const R
 static bool write_model(const Rules *rules, GError **error)
 {
     g_autoptr(GBytes) file = rules_file_encode(rules);
-    return !output || file_write(output, file, error);
+    return !output || output_write(output, file, error);
 }
 
 static bool train(Invocation *invocation, SpeculativeMachine machine, const Rules *rules, GError **error)
@@ -79,7 +83,7 @@ static bool train(Invocation *invocation, SpeculativeMachine machine, const Rule
     }
     if (invocation->json)
         json_write_line(stdout, json_training(&training));
-    else
+    else if (!output_is_standard(output))
         training_print(&invocation->page, &training, length_asked(USUAL_LIST));
     return true;
 }
@@ -90,10 +94,12 @@ static bool read_program(Invocation *invocation, const Rules *rules, GError **er
     if (invocation->operand_count != 2)
         return fail(error, "%s takes one PROGRAM", invocation->operands[0]);
     g_autoptr(Profile) profile = input_find_programs(invocation->operands[1], error);
-    if (profile)
-        input_tell_problems(invocation, profile);
-    g_autoptr(Project) project = profile ? project_new(profile) : NULL;
-    g_autoptr(GPtrArray) subjects = project ? selection_of_some(project, error) : NULL;
+    if (!profile)
+        return false;
+    input_tell_problems(invocation, profile);
+    input_remap(profile);
+    g_autoptr(Project) project = input_project(profile);
+    g_autoptr(GPtrArray) subjects = selection_of_some(project, error);
     for (guint i = 0; subjects && i < project->subjects->len; i++)
         if (!((const Subject *)project->subjects->pdata[i])->unit->has_patterns)
             return fail(error, "a map in %s has no nano-patterns\nBuild it again.", invocation->operands[1]);
@@ -117,8 +123,10 @@ static bool speculate(Invocation *invocation, GError **error)
     SpeculativeMachine machine;
     if (output && !trains)
         return fail(error, "-o is for speculate train");
-    if (!is_static && (selection_names_functions() || selection_files().includes || selection_files().excludes))
-        return fail(error, "functions and files can be chosen only for predict and patterns");
+    if (trains && selection_is_narrowed())
+        return fail(error, "train learns from whole programs, so functions and files cannot be chosen");
+    if (!output_check(invocation, "-o", output, error))
+        return false;
     g_autoptr(GArray) rules = read_machine(&machine, error) ? read_rules(error) : NULL;
     if (!rules)
         return false;
@@ -145,10 +153,11 @@ const Command speculate_command = {
             {"commit-cost", 0, 0, G_OPTION_ARG_FILENAME, &commit_cost, "And a commit (0)", "N"},
             {"squash-cost", 0, 0, G_OPTION_ARG_FILENAME, &squash_cost, "And a squash (500)", "N"},
             {"cores", 0, 0, G_OPTION_ARG_FILENAME, &cores, "How many there are (no limit)", "N"},
+            {"memory", 0, 0, G_OPTION_ARG_FILENAME, &megabytes, "Memory for the simulation of a thread (8192)", "MB"},
             {"model", 0, 0, G_OPTION_ARG_FILENAME, &model, "The rules that predict squashes (footpath's own)", "FILE"},
             {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Where train writes its rules", "FILE"},
             {0},
         },
-    .shared_options = {length_options, trace_options, selection_options},
+    .shared_options = {length_options, selection_options, trace_options, run_options, input_options},
     .run = speculate,
 };

@@ -20,6 +20,9 @@ Speculation *speculation_of(const Traces *traces, SpeculativeMachine machine, co
         simulator_finish(simulator);
     }
     progress_end();
+    if (speculation->lacks_memory)
+        say("%s is used only as far as %u MB of memory allow\nRaise --memory, or use a smaller input.",
+            traces->folder->folder, machine.megabytes);
     if (died)
         say("a process in %s died, so its trace is used up to there", traces->folder->folder);
     speculation_rank(speculation);

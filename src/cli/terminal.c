@@ -68,12 +68,11 @@ void progress_end(void)
     g_clear_pointer(&progress.thread, g_thread_join);
 }
 
-const GPtrArray *said_so_far(void)
+static GPtrArray *said;
+
+GPtrArray *take_said(void)
 {
-    static GPtrArray *messages;
-    if (!messages)
-        messages = g_ptr_array_new();
-    return messages;
+    return said ? g_steal_pointer(&said) : g_ptr_array_new_with_free_func(g_free);
 }
 
 void say(const char *format, ...)
@@ -81,7 +80,8 @@ void say(const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     char *message = g_strdup_vprintf(format, arguments);
-    g_ptr_array_add((GPtrArray *)said_so_far(), message);
+    said = take_said();
+    g_ptr_array_add(said, message);
     va_end(arguments);
     progress_end();
     g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
@@ -89,6 +89,13 @@ void say(const char *format, ...)
         g_autofree char *text = printable(*line);
         fprintf(stderr, "%s%s\n", line == lines ? "footpath: " : "  ", text);
     }
+}
+
+void say_count(uint64_t count, const char *before, const char *noun, const char *after)
+{
+    g_autofree char *things = counted(count, noun);
+    if (count)
+        say("%s%s%s", before, things, after);
 }
 
 void check_failed(Invocation *invocation, const char *message)

@@ -6,15 +6,12 @@
 static void tell_omissions(const Outcomes *outcomes)
 {
     static const char *const reasons[OMISSION_COUNT] = {
-        [OMITTED_UNENDED] = "whose end has not been seen",
-        [OMITTED_UNPROBED] = "that started no program with probes",
-        [OMITTED_OUTDATED] = "of code that has been edited or rebuilt since",
+        [OMITTED_UNENDED] = " whose end has not been seen",
+        [OMITTED_UNPROBED] = " that started no program with probes",
+        [OMITTED_OUTDATED] = " of code that has been edited or rebuilt since",
     };
-    for (Omission omission = 0; omission < OMISSION_COUNT; omission++) {
-        g_autofree char *runs = counted(outcomes->omitted[omission], "run");
-        if (outcomes->omitted[omission])
-            say("leaving out %s %s", runs, reasons[omission]);
-    }
+    for (Omission omission = 0; omission < OMISSION_COUNT; omission++)
+        say_count(outcomes->omitted[omission], "leaving out ", "run", reasons[omission]);
 }
 
 Spectra *spectra_of_tests(const Project *project, const GPtrArray *subjects, GError **error)

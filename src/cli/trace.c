@@ -1,6 +1,7 @@
 #include "render/trace.h"
 #include "analysis/trace/excerpt.h"
 #include "cli/input.h"
+#include "cli/output.h"
 #include "cli/traces.h"
 #include "model/select.h"
 #include "render/trace_summary.h"
@@ -8,25 +9,22 @@
 #include <errno.h>
 #include <unistd.h>
 
-enum { NOT_GIVEN = G_MININT, BUFFER_BYTES = 1 << 16 };
+enum { BUFFER_BYTES = 1 << 16 };
 
-static char *function_wanted, *perfetto_file;
-static int depth = NOT_GIVEN, last = NOT_GIVEN;
+static char *function_wanted, *perfetto_file, *depth_text, *last_text;
+static unsigned depth, last;
 static gboolean no_fold, library_calls, decisions, summary_wanted;
 
 static bool check_options(const Invocation *invocation, GError **error)
 {
-    if (depth != NOT_GIVEN && depth < 1)
-        return fail(error, "--depth %d: give a number of levels, 1 or more", depth);
-    if (last != NOT_GIVEN && last < 1)
-        return fail(error, "--last %d: give a number of steps, 1 or more", last);
-    if (summary_wanted && (function_wanted || perfetto_file || depth != NOT_GIVEN || last != NOT_GIVEN))
+    if (!size_option("--depth", depth_text, 1, G_MAXINT, &depth, error) ||
+        !size_option("--last", last_text, 1, G_MAXINT, &last, error))
+        return false;
+    if (summary_wanted && (function_wanted || perfetto_file || depth || last))
         return fail(error, "--summary is of whole threads, and goes only with --thread and --run");
     if (decisions && !perfetto_file)
         return fail(error, "--decisions goes with --perfetto FILE\nText and JSON always have the decisions.");
-    if (invocation->json && !g_strcmp0(perfetto_file, "-"))
-        return fail(error, "--perfetto - and --json both need standard output");
-    return true;
+    return output_check(invocation, "--perfetto", perfetto_file, error);
 }
 
 static void tell_of_gaps(const Excerpt *excerpt)
@@ -40,7 +38,7 @@ static void tell_of_gaps(const Excerpt *excerpt)
 /* Closes the writer. */
 static void write_excerpt(Invocation *invocation, Traces *traces, const Subject *within, TraceWriter writer)
 {
-    Excerpt excerpt = {{within, (uint32_t)MAX(depth, 0), (uint32_t)MAX(last, 0), library_calls}, .writer = &writer};
+    Excerpt excerpt = {{within, depth, last, library_calls}, .writer = &writer};
     const TraceSink sink = excerpt_sink(&excerpt);
     traces_begin(traces, &sink);
     regeneration_finish(traces->regeneration);
@@ -114,7 +112,7 @@ static bool trace(Invocation *invocation, GError **error)
     const Subject *within = project ? select_one(project, function_wanted, error) : NULL;
     if (project && !within)
         return false;
-    if (perfetto_file && !g_str_equal(perfetto_file, "-"))
+    if (perfetto_file && !output_is_standard(perfetto_file))
         return write_perfetto_file(invocation, traces, within, error);
     write_excerpt(invocation, traces, within, writer_for_standard_output(invocation));
     return true;
@@ -134,8 +132,8 @@ const Command trace_command = {
         (const GOptionEntry[]){
             {"function", 0, 0, G_OPTION_ARG_FILENAME, &function_wanted,
              "Only what happens during calls of this function", "FUNCTION"},
-            {"depth", 0, 0, G_OPTION_ARG_INT, &depth, "Only N levels of calls", "N"},
-            {"last", 0, 0, G_OPTION_ARG_INT, &last, "Only the last N steps of each thread", "N"},
+            {"depth", 0, 0, G_OPTION_ARG_FILENAME, &depth_text, "Only N levels of calls", "N"},
+            {"last", 0, 0, G_OPTION_ARG_FILENAME, &last_text, "Only the last N steps of each thread", "N"},
             {"no-fold", 0, 0, G_OPTION_ARG_NONE, &no_fold, "Show every repeat in full", NULL},
             {"library-calls", 0, 0, G_OPTION_ARG_NONE, &library_calls,
              "Count library calls as steps, and add them to JSON and Perfetto", NULL},
@@ -146,6 +144,6 @@ const Command trace_command = {
              NULL},
             {0},
         },
-    .shared_options = {trace_options, input_options},
+    .shared_options = {trace_options, run_options, input_options},
     .run = trace,
 };

@@ -1,17 +1,19 @@
 #include "cli/traces.h"
 
-#include "analysis/backtrace/backtrace.h"
 #include "cli/input.h"
 #include "format/folder.h"
 
 #define HOW_TO_TRACE "Build with CC=footpath-cc and --footpath-mode=%s, then run the program."
 
-static int thread_wanted;
-static char *run_wanted;
+static unsigned thread_wanted;
+
+static gboolean set_thread(const char *option, const char *text, void *data G_GNUC_UNUSED, GError **error)
+{
+    return size_option(option, text, 1, G_MAXINT, &thread_wanted, error);
+}
 
 const GOptionEntry trace_options[] = {
-    {"thread", 0, 0, G_OPTION_ARG_INT, &thread_wanted, "Only this thread: its number in the trace, or its id", "N"},
-    {"run", 0, 0, G_OPTION_ARG_FILENAME, &run_wanted, "Only this process or run: an id, a process id or a label", "ID"},
+    {"thread", 0, 0, G_OPTION_ARG_CALLBACK, set_thread, "Only this thread: its number in the trace, or its id", "N"},
     {0},
 };
 
@@ -19,9 +21,9 @@ bool traces_choose(const void *context, const TracedThread *thread)
 {
     const Traces *traces = context;
     const Process process = {.id = thread->process, .pid = thread->pid, .run = thread->run};
-    const bool is_number = (guint)thread_wanted <= traces->folder->threads->len;
-    return (!thread_wanted || (uint32_t)thread_wanted == (is_number ? thread->number : thread->tid)) &&
-           (!run_wanted || process_has_name(traces->profile, &process, run_wanted));
+    const bool is_number = thread_wanted <= traces->folder->threads->len;
+    return (!thread_wanted || thread_wanted == (is_number ? thread->number : thread->tid)) &&
+           process_is_wanted(traces->profile, &process);
 }
 
 Traces *traces_open_folder(const char *folder, GError **error)
@@ -41,7 +43,7 @@ static void tell_stop(void *id G_GNUC_UNUSED, void *value, void *context)
     const SlotOwner *owner = &process->header.owner;
     const Process name = {
         .id = process_id(owner->process, owner->started_ns), .pid = owner->process, .run = owner->run};
-    if (!process->header.stop || (run_wanted && !process_has_name(context, &name, run_wanted)))
+    if (!process->header.stop || !process_is_wanted(context, &name))
         return;
     g_autofree char *command = printable(process->command);
     const char *at_limit = process_logs_memory(process) ? "reached its size limit\nRaise " TRACE_LIMIT_VARIABLE

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "format/regeneration.h"
 
-/* --thread and --run, which choose the threads that a sink is given. */
+/* --thread, which with --run chooses the threads that a sink is given. */
 extern const GOptionEntry trace_options[];
 
 typedef struct {

@@ -2,9 +2,10 @@
 #include "cli/input.h"
 #include "cli/last_steps.h"
 
-static char *run_wanted;
+enum { USUAL_STEPS = 20 };
+
+static char *last_text;
 static gboolean all;
-static int last = 20;
 
 static void print_others(const Invocation *invocation, const GPtrArray *processes, const Process *shown)
 {
@@ -27,8 +28,9 @@ static bool keeps_frames(const Profile *profile)
 
 static bool where(Invocation *invocation, GError **error)
 {
-    if (last < 0)
-        return fail(error, "--last %d: give a number of steps, or 0 for none", last);
+    unsigned last = USUAL_STEPS;
+    if (!size_option("--last", last_text, 0, G_MAXINT, &last, error))
+        return false;
     g_autoptr(Profile) profile = input_read_runs(invocation, 0, error);
     if (!profile)
         return false;
@@ -36,22 +38,22 @@ static bool where(Invocation *invocation, GError **error)
     g_autoptr(GPtrArray) processes = processes_by_interest(profile);
     const Process *process = NULL;
     for (guint i = processes->len; i--;)
-        if (!run_wanted || process_has_name(profile, processes->pdata[i], run_wanted))
+        if (process_is_wanted(profile, processes->pdata[i]))
             process = processes->pdata[i];
-    if (run_wanted && !process)
-        return fail(error, "no process that died or is running goes by %s\nfootpath runs lists them.", run_wanted);
+    if (run_wanted() && !process)
+        return fail(error, "no process that died or is running goes by %s\nfootpath runs lists them.", run_wanted());
 
     if (!process && !keeps_frames(profile))
         return fail(error, "builds in the edges and targeted modes keep no backtraces, nor do branch records\n"
                            "Build with --footpath-mode=paths, or run the binary under footpath inspect.");
 
     g_autoptr(Backtrace) backtrace = process ? backtrace_new(profile, process) : NULL;
-    g_auto(LastSteps) steps = last_steps_find(invocation, backtrace, (uint32_t)last);
+    g_auto(LastSteps) steps = last_steps_find(invocation, backtrace, last);
     if (invocation->json) {
         where_write_json(stdout, backtrace, steps.tails);
         return true;
     }
-    if (!run_wanted && (!process || process->fate == PROCESS_EXITED))
+    if (!run_wanted() && (!process || process->fate == PROCESS_EXITED))
         printf("No process has died, and none is running.\n%s", process ? "\n" : "");
     if (backtrace)
         where_print(&invocation->page, backtrace, steps.tails, all);
@@ -71,12 +73,10 @@ const Command where_command = {
     .most_operands = G_MAXUINT,
     .options =
         (const GOptionEntry[]){
-            {"run", 0, 0, G_OPTION_ARG_FILENAME, &run_wanted, "An id from footpath runs, a process id or a label",
-             "ID"},
             {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every frame and every decision", NULL},
-            {"last", 0, 0, G_OPTION_ARG_INT, &last, "Show this many steps of a traced thread (20)", "N"},
+            {"last", 0, 0, G_OPTION_ARG_FILENAME, &last_text, "Show this many steps of a traced thread (20)", "N"},
             {0},
         },
-    .shared_options = {input_options},
+    .shared_options = {run_options, input_options},
     .run = where,
 };

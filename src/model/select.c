@@ -2,6 +2,7 @@
 
 #include "model/error.h"
 #include "model/file_names.h"
+#include "model/suggestion.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -131,17 +132,20 @@ static char *list_of(const Project *project, const GPtrArray *subjects)
 
 static bool fail_unknown(const Project *project, const char *query, GError **error)
 {
-    g_autoptr(GPtrArray) similar = g_ptr_array_new();
+    g_autoptr(GPtrArray) similar = g_ptr_array_new(), names = g_ptr_array_new();
     const char *colon = strrchr(query, ':');
-    g_autofree char *wanted = g_ascii_strdown(colon ? colon + 1 : query, -1);
     for (guint i = 0; i < project->subjects->len; i++) {
-        g_autofree char *name = g_ascii_strdown(((Subject *)project->subjects->pdata[i])->function->short_name, -1);
-        if (strstr(name, wanted))
+        const char *name = ((Subject *)project->subjects->pdata[i])->function->short_name;
+        g_ptr_array_add(names, (void *)name);
+        if (strcasestr(name, colon ? colon + 1 : query))
             g_ptr_array_add(similar, project->subjects->pdata[i]);
     }
-    g_autofree char *list = list_of(project, similar);
+    g_autofree char *list = list_of(project, similar), *slip = similar->len ? NULL : suggestion_for(query, names);
     return fail(error, "no function is named %s\n%s%s", query,
-                similar->len ? "These are close:" : "footpath report --all --json lists them all.", list);
+                similar->len ? "These are close:"
+                : slip       ? slip
+                             : "footpath cover --by function --all lists them all.",
+                list);
 }
 
 const Subject *select_one(const Project *project, const char *query, GError **error)

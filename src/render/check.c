@@ -2,7 +2,7 @@
 
 #include "model/file_names.h"
 
-enum { AROUND_FAULT = 48, MOST_SHOWN = 5, FRAMES_SHOWN = 6, NAMES_SHOWN = 8, WIDEST_TEXT = 60 };
+enum { AROUND_FAULT = 48, FRAMES_SHOWN = 6, NAMES_SHOWN = 8, WIDEST_TEXT = 60 };
 
 static int display_width(const char *text)
 {
@@ -149,10 +149,10 @@ static void print_matches(const Page *page, const Findings *findings, bool in_fu
     fputs(shown < count ? ", …\n" : ".\n", page->stream);
 }
 
-void check_print(const Page *page, const Findings *findings, bool in_full)
+void check_print(const Page *page, const Findings *findings, guint most, bool in_full)
 {
     const GPtrArray *violations = findings->violations;
-    const guint shown = in_full ? violations->len : MIN(violations->len, MOST_SHOWN);
+    const guint shown = MIN(violations->len, most);
     for (guint i = 0; i < shown; i++) {
         check_print_violation(page, findings, violations->pdata[i], in_full);
         fputc('\n', page->stream);

@@ -11,6 +11,6 @@ char *caret_under(const char *expression, size_t offset);
 void check_print_violation(const Page *page, const Findings *findings, const Violation *violation, bool in_full);
 
 /* The violations, and then how much was matched. */
-void check_print(const Page *page, const Findings *findings, bool in_full);
+void check_print(const Page *page, const Findings *findings, guint most, bool in_full);
 
-void check_write_json(FILE *stream, const Findings *findings);
+void check_write_json(FILE *stream, const Findings *findings, guint most);

@@ -92,7 +92,7 @@ static Json *json_unchecked(const Findings *findings)
     return object;
 }
 
-void check_write_json(FILE *stream, const Findings *findings)
+void check_write_json(FILE *stream, const Findings *findings, guint most)
 {
     Json *object = json_object_new_object();
     json_set_number(object, "matched", findings->matched);
@@ -102,7 +102,7 @@ void check_write_json(FILE *stream, const Findings *findings)
     json_set(object, "unchecked", json_unchecked(findings));
     json_set_number(object, "violation_count", findings->violation_count);
     json_open_with_array(stream, object, "violations");
-    for (guint i = 0; i < findings->violations->len; i++)
+    for (guint i = 0; i < MIN(findings->violations->len, most); i++)
         json_write_element(stream, i, json_violation(findings, findings->violations->pdata[i]));
     fputs("]}\n", stream);
 }

@@ -137,7 +137,7 @@ static void print_validation(const Page *page, const Training *training)
         const StrategyTotals *all = &lesson->speculation->totals[STRATEGY_COMMIT_ALWAYS];
         char *cells[4 + STRATEGY_COUNT] = {printable(lesson->name), grouped(all->spawns),
                                            percent_text((double)all->squashes, (double)all->spawns),
-                                           percent_text(speculation_accuracy(lesson->speculation), 1)};
+                                           percent_text(lesson->speculation->accuracy, 1)};
         for (Strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++)
             cells[4 + strategy] = g_strdup_printf("%.2f×", speculation_speedup(lesson->speculation, strategy));
         table_add(table, cells);

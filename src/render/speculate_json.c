@@ -58,7 +58,7 @@ Json *json_speculation(const Speculation *speculation, guint most)
     json_set_number(object, "cycles", speculation->totals[STRATEGY_SQUASH_ALWAYS].cycles);
     json_set_number(object, "events", speculation->events);
     json_set_number(object, "threads", speculation->threads);
-    json_set(object, "accuracy", json_object_new_double(speculation_accuracy(speculation)));
+    json_set(object, "accuracy", json_object_new_double(speculation->accuracy));
     for (Strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++) {
         Json *one = json_object_new_object();
         json_set(one, "name", json_text(strategy_names[strategy]));

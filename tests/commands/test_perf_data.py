@@ -34,7 +34,7 @@ def expected():
     return list(csv.DictReader(table.read_text().splitlines(), delimiter="\t")) if table.exists() else []
 
 
-@pytest.mark.parametrize("row", expected(), ids=lambda row: row["file"])
+@pytest.mark.parametrize("row", [pytest.param(row, id=row["file"]) for row in expected()])
 def test_real_recordings_give_their_known_figures(here, row):
     has_stacks = row["samples"] != "0"
     done = here.footpath("branches", "--json", "--from", RECORDINGS / row["file"], status=0 if has_stacks else 2)

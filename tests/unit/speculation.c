@@ -147,7 +147,7 @@ static void the_simulator_equals_the_reference(void)
     uint64_t squashes = 0, spawns = 0;
     for (unsigned trial = 0; trial < TRIALS; trial++) {
         g_autoptr(GArray) trace = random_trace(random);
-        const SpeculativeMachine machine = {trial % 3 * 150, 0, 0, trial % 5 * 125, 0};
+        const SpeculativeMachine machine = {trial % 3 * 150, 0, 0, trial % 5 * 125, 0, 1000};
         g_autoptr(Speculation) speculation = simulate(trace, machine, rules);
         for (Strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++) {
             const StrategyTotals expected = reference_totals(trace, machine, strategy),
@@ -163,7 +163,7 @@ static void the_simulator_equals_the_reference(void)
         spawns += site->spawns;
         squashes += site->squashes;
 
-        const SpeculativeMachine dear = {machine.threshold, 30, 20, 500, 0};
+        const SpeculativeMachine dear = {machine.threshold, 30, 20, 500, 0, 1000};
         g_autoptr(Speculation) costly = simulate(trace, dear, rules);
         g_assert_cmpuint(costly->totals[STRATEGY_COMMIT_ALWAYS].cycles, ==,
                          reference_totals(trace, dear, STRATEGY_COMMIT_ALWAYS).cycles);
@@ -182,7 +182,7 @@ static void no_speed_up_is_above_the_number_of_cores(void)
         for (guint i = 0; i < trace->len; i++)
             if (trial % 2 && g_array_index(trace, MemoryEvent, i).site == &sites[READ])
                 g_array_index(trace, MemoryEvent, i).site = &sites[WRITE];
-        const SpeculativeMachine machine = {.cores = 1 + trial % 3};
+        const SpeculativeMachine machine = {.cores = 1 + trial % 3, .megabytes = 1000};
         g_autoptr(Speculation) speculation = simulate(trace, machine, rules);
         for (Strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++)
             g_assert_cmpfloat(speculation_speedup(speculation, strategy), <=, machine.cores);

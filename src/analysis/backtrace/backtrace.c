@@ -1,9 +1,5 @@
 #include "analysis/backtrace/backtrace.h"
 
-#include <inttypes.h>
-
-enum { SHORTEST_ID = 8 };
-
 static const Function *function_of(const Profile *profile, const Frame *frame, GHashTable *known)
 {
     const Unit *unit = g_hash_table_lookup(profile->units, &frame->unit);
@@ -85,18 +81,4 @@ GPtrArray *processes_by_interest(const Profile *profile)
     GPtrArray *processes = values_by_id(profile->processes);
     g_ptr_array_sort(processes, most_wanted_first);
     return processes;
-}
-
-static bool is_id(uint64_t id, const char *name)
-{
-    g_autofree char *text = g_strdup_printf("%016" PRIx64, id);
-    return strlen(name) >= SHORTEST_ID && g_str_has_prefix(text, name);
-}
-
-bool process_has_name(const Profile *profile, const Process *process, const char *name)
-{
-    const Run *run = g_hash_table_lookup(profile->runs, &process->run);
-    g_autofree char *pid = g_strdup_printf("%u", process->pid);
-    return is_id(process->id, name) || g_str_equal(pid, name) || (process->run && is_id(process->run, name)) ||
-           (run && *run->label && g_str_equal(run->label, name));
 }

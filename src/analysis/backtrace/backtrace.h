@@ -28,6 +28,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Backtrace, backtrace_free)
 
 /* The processes that have frames, most wanted first: the running and the dead, newest first, then those that exited. */
 GPtrArray *processes_by_interest(const Profile *profile);
-
-/* Whether `name` is the process's id or the start of it, its pid, or its run's id or label. */
-bool process_has_name(const Profile *profile, const Process *process, const char *name);

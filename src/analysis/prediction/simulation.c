@@ -146,12 +146,13 @@ static int compare_culprits(const void *left, const void *right)
     return order ? order : COMPARE(first->address, second->address);
 }
 
-GArray *simulation_culprits(const Simulation *simulation)
+GArray *simulation_culprits(const Simulation *simulation, const FunctionSet *chosen)
 {
     GArray *culprits = g_array_new(false, false, sizeof(Culprit));
     for (guint i = 0; i < simulation->scores->len; i++) {
         const Culprit culprit = {.address = i, .score = g_array_index(simulation->scores, Score, i)};
-        if (all_misses(&culprit.score))
+        if (all_misses(&culprit.score) &&
+            function_set_has(chosen, g_array_index(simulation->branches.by_address, Branch, i).function))
             g_array_append_val(culprits, culprit);
     }
     g_array_sort(culprits, compare_culprits);

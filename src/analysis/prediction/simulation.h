@@ -4,6 +4,7 @@
 #include "analysis/prediction/branches.h"
 #include "analysis/prediction/predictors.h"
 #include "analysis/prediction/trace_cache.h"
+#include "model/function_set.h"
 
 /* Of two-way decisions. */
 typedef struct {
@@ -42,8 +43,8 @@ typedef struct {
     uint64_t foretold; /* The executions for which the omen was right. */
 } Culprit;
 
-/* The Culprits, without omens: first the one that the three predictors together miss most. */
-GArray *simulation_culprits(const Simulation *simulation);
+/* The Culprits in the chosen functions, without omens: first the one that the three predictors together miss most. */
+GArray *simulation_culprits(const Simulation *simulation, const FunctionSet *chosen);
 
 /* How often it took its commoner outcome. */
 static inline uint64_t score_bias(const Score *score)

@@ -2,8 +2,8 @@
 
 #include "analysis/protocol/c_library.h"
 #include "analysis/protocol/points.h"
-#include "analysis/protocol/suggestion.h"
 #include "model/select.h"
+#include "model/suggestion.h"
 
 /* How well a name fits a callee. A name stands only for those that it fits best: `open` is not also File::open. */
 typedef enum { FIT_NONE, FIT_LOOSE, FIT_EXACT } Fit;

@@ -1,7 +1,7 @@
 #include "analysis/protocol/points.h"
 
-#include "analysis/protocol/suggestion.h"
 #include "model/file_names.h"
+#include "model/suggestion.h"
 
 static bool is_on(const Term *term, Position at)
 {

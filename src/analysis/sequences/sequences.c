@@ -6,9 +6,10 @@
 
 enum { BUCKET_BITS = 12 };
 
-Sequences *sequences_new(guint length)
+Sequences *sequences_new(guint length, const FunctionSet *starts)
 {
-    const Sequences sequences = {windows_new(length), census_new(length), g_array_new(false, false, sizeof(Sequence)),
+    const Sequences sequences = {windows_new(length, starts), census_new(length),
+                                 g_array_new(false, false, sizeof(Sequence)),
                                  .buckets = g_new0(Sequence *, 1 << BUCKET_BITS)};
     return g_memdup2(&sequences, sizeof sequences);
 }

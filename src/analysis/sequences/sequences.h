@@ -23,8 +23,8 @@ typedef struct {
     uint64_t last_end;
 } Sequences;
 
-/* `length` is as for Windows. */
-Sequences *sequences_new(guint length);
+/* The arguments are as for Windows. */
+Sequences *sequences_new(guint length, const FunctionSet *starts);
 void sequences_free(Sequences *sequences);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sequences, sequences_free)
 

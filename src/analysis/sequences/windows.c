@@ -14,7 +14,8 @@ typedef enum { ROLE_UNKNOWN, ROLE_DECISION, ROLE_LINK, ROLE_BREAK, ROLE_NONE } R
 typedef struct {
     uint64_t value;
     Symbol symbol;
-    Role role;
+    uint8_t role;
+    bool may_start;
 } Meaning;
 
 /* How far a thread has come. */
@@ -27,13 +28,15 @@ typedef struct {
     Prefix now;
     uint64_t origin, decision, last_break;                   /* Decisions' numbers. */
     uint64_t hashes[LONGEST_WINDOW], starts[LONGEST_WINDOW]; /* Rings of the Prefix before each decision. */
-    Symbol ring[2 * MOST_WINDOW_STEPS];                      /* Twice over, so that every window is in one piece. */
+    bool may_start[LONGEST_WINDOW];
+    Symbol ring[2 * MOST_WINDOW_STEPS]; /* Twice over, so that every window is in one piece. */
 } Slider;
 
-Windows *windows_new(guint length)
+Windows *windows_new(guint length, const FunctionSet *starts)
 {
     Windows *windows = g_new0(Windows, 1);
     windows->length = length;
+    windows->starts = starts;
     windows->events = g_ptr_array_new_with_free_func(g_free);
     windows->symbols = g_hash_table_new(event_hash, events_equal);
     windows->meanings = g_array_new(false, true, sizeof(Meaning));
@@ -74,7 +77,8 @@ G_GNUC_NO_INLINE static void learn(Windows *windows, const Event *event)
     const Symbol symbol = symbol_of(windows, event);
     g_array_set_size(windows->meanings, MAX(windows->meanings->len, event->id + 1));
     g_array_index(windows->meanings, Meaning, event->id) =
-        (Meaning){source_hash(&symbol, sizeof symbol), symbol, role_of(event)};
+        (Meaning){source_hash(&symbol, sizeof symbol), symbol, (uint8_t)role_of(event),
+                  event->function && function_set_has(windows->starts, event->function)};
 }
 
 static Meaning meaning_of(Windows *windows, const Event *event)
@@ -92,15 +96,16 @@ static inline Prefix append(Slider *slider, Prefix prefix, Meaning meaning)
     return (Prefix){prefix.hash * BASE + meaning.value, prefix.steps + 1};
 }
 
-static inline void decide(Slider *slider, Prefix before, Prefix after)
+static inline void decide(Slider *slider, Prefix before, Prefix after, bool may_start)
 {
     Windows *windows = slider->windows;
     const uint64_t decision = ++slider->decision;
     slider->hashes[decision % LONGEST_WINDOW] = before.hash;
     slider->starts[decision % LONGEST_WINDOW] = before.steps;
+    slider->may_start[decision % LONGEST_WINDOW] = may_start;
     const size_t first = (decision + 1 - windows->length) % LONGEST_WINDOW;
     const uint64_t start = slider->starts[first], count = after.steps - start;
-    if (decision - slider->last_break < windows->length || count > MOST_WINDOW_STEPS)
+    if (decision - slider->last_break < windows->length || count > MOST_WINDOW_STEPS || !slider->may_start[first])
         return;
     const Window window = {after.hash - slider->hashes[first] * windows->powers[count], decision,
                            &slider->ring[start % MOST_WINDOW_STEPS], (uint32_t)count};
@@ -117,7 +122,7 @@ static bool take(void *state, const Event *const *events, size_t count)
         if (meaning.role == ROLE_DECISION || meaning.role == ROLE_LINK)
             now = append(slider, now, meaning);
         if (meaning.role == ROLE_DECISION)
-            decide(slider, before, now);
+            decide(slider, before, now, meaning.may_start);
         else if (meaning.role == ROLE_BREAK)
             slider->last_break = slider->decision;
     }

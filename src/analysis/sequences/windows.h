@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "model/function_set.h"
 #include "model/trace/events.h"
 
 enum {
@@ -30,6 +31,7 @@ typedef struct {
     GPtrArray *events;  /* By Symbol: copies, whose `id` is the symbol. */
 
     /* Private. */
+    const FunctionSet *starts;
     GHashTable *symbols;
     GArray *meanings;
     uint64_t powers[MOST_WINDOW_STEPS + 1];
@@ -37,8 +39,8 @@ typedef struct {
     void *context;
 } Windows;
 
-/* `length` is from 2 to LONGEST_WINDOW. */
-Windows *windows_new(guint length);
+/* `length` is from 2 to LONGEST_WINDOW. Only windows that start in `starts`, which must outlive it, are visited. */
+Windows *windows_new(guint length, const FunctionSet *starts);
 void windows_free(Windows *windows);
 
 /* A sink for one regeneration, which replaces any earlier one. */

@@ -12,23 +12,26 @@ uint64_t *shadow_look_up(Shadow *shadow, uint64_t key, bool adds)
     return shadow->recent[key % SHADOW_RECENT].words = number ? shadow->pages->pdata[*number - 1] : NULL;
 }
 
-/* A large block may be allocated, and hardly touched. */
-static void erase_sparsely(const Shadow *shadow, uint64_t address, uint64_t size)
+bool shadow_next_piece(const Shadow *shadow, uint64_t address, uint64_t size, ShadowPiece *piece)
 {
-    for (size_t i = 0; i < shadow->numbers.capacity; i++) {
-        const PairEntry entry = shadow->numbers.entries[i];
+    while (piece->next < shadow->numbers.capacity) {
+        const PairEntry entry = shadow->numbers.entries[piece->next++];
         const uint64_t start = MAX(address, (entry.first - 1) * SHADOW_PAGE),
                        end = MIN(address + size, entry.first * SHADOW_PAGE);
-        if (entry.first && start < end)
-            memset((uint64_t *)shadow->pages->pdata[entry.value - 1] + start % SHADOW_PAGE, 0,
-                   (end - start) * sizeof(uint64_t));
+        if (entry.first && start < end) {
+            piece->words = (uint64_t *)shadow->pages->pdata[entry.value - 1] + start % SHADOW_PAGE;
+            piece->count = end - start;
+            return true;
+        }
     }
+    return false;
 }
 
 void shadow_set(Shadow *shadow, uint64_t address, uint64_t size, uint64_t word)
 {
-    if (!word && size / SHADOW_PAGE > shadow->numbers.capacity) {
-        erase_sparsely(shadow, address, size);
+    if (!word && shadow_is_sparse(shadow, size)) {
+        for (ShadowPiece piece = {0}; shadow_next_piece(shadow, address, size, &piece);)
+            memset(piece.words, 0, piece.count * sizeof *piece.words);
         return;
     }
     for (uint64_t span = 0; size; address += span, size -= span) {

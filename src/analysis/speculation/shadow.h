@@ -34,5 +34,25 @@ static inline uint64_t shadow_span(uint64_t address, uint64_t size)
     return MIN(size, SHADOW_PAGE - address % SHADOW_PAGE);
 }
 
+static inline uint64_t shadow_words(const Shadow *shadow)
+{
+    return shadow->pages ? (uint64_t)shadow->pages->len * SHADOW_PAGE : 0;
+}
+
+/* A large range may hardly have been touched. It is then quicker to go through the pages that there are. */
+static inline bool shadow_is_sparse(const Shadow *shadow, uint64_t size)
+{
+    return size / SHADOW_PAGE > shadow->numbers.capacity;
+}
+
+/* All zeros before the first. */
+typedef struct {
+    uint64_t *words, count;
+    size_t next;
+} ShadowPiece;
+
+/* Finds the next part of a range that lies in one of those pages, in no order. */
+bool shadow_next_piece(const Shadow *shadow, uint64_t address, uint64_t size, ShadowPiece *piece);
+
 void shadow_set(Shadow *shadow, uint64_t address, uint64_t size, uint64_t word);
 void shadow_clear(Shadow *shadow);

@@ -23,6 +23,7 @@ struct Simulator {
     const MemorySite *leaving; /* The event before, if it was a call that may go to code without probes. */
     Moment last_unknown;
     const char *unknown;
+    bool is_full; /* The rest of the thread is passed by. */
 };
 
 Simulator *simulator_new(Speculation *speculation)
@@ -62,21 +63,33 @@ static void check_read(Simulator *simulator, uint64_t stamp, const MemorySite *s
     }
 }
 
+static inline void read_stamps(Simulator *simulator, const uint64_t *stamps, uint64_t count, const MemorySite *site)
+{
+    for (uint64_t i = 0, last = 0; stamps && i < count; last = stamps[i++])
+        if (stamps[i] != last && stamps[i] && stamps[i] >> SITE_BITS < simulator->last_spawn)
+            check_read(simulator, stamps[i], site);
+}
+
 static void read_bytes(Simulator *simulator, uint64_t address, uint64_t size, const MemorySite *site)
 {
-    for (uint64_t span = 0, last = 0; size; address += span, size -= span) {
+    if (G_UNLIKELY(shadow_is_sparse(&simulator->shadow, size))) {
+        for (ShadowPiece piece = {0}; shadow_next_piece(&simulator->shadow, address, size, &piece);)
+            read_stamps(simulator, piece.words, piece.count, site);
+        return;
+    }
+    for (uint64_t span = 0; size; address += span, size -= span) {
         span = shadow_span(address, size);
-        const uint64_t *stamps = shadow_at(&simulator->shadow, address, false);
-        for (uint64_t i = 0; stamps && i < span; last = stamps[i++])
-            if (stamps[i] != last && stamps[i] && stamps[i] >> SITE_BITS < simulator->last_spawn)
-                check_read(simulator, stamps[i], site);
+        read_stamps(simulator, shadow_at(&simulator->shadow, address, false), span, site);
     }
 }
 
 static void write_bytes(Simulator *simulator, uint64_t address, uint64_t size, const MemorySite *site)
 {
+    const uint64_t room = (uint64_t)simulator->speculation->machine.megabytes * 1000000 / sizeof(uint64_t);
     const uint32_t number = speculation_number(simulator->speculation, in_users_terms(simulator, site));
-    shadow_set(&simulator->shadow, address, size, simulator->now << SITE_BITS | number);
+    simulator->is_full = size > room || shadow_words(&simulator->shadow) > room;
+    if (!simulator->is_full)
+        shadow_set(&simulator->shadow, address, size, simulator->now << SITE_BITS | number);
 }
 
 static void allocate(Simulator *simulator, uint64_t address, uint64_t size, const MemorySite *site)
@@ -203,9 +216,10 @@ static void take_event(Simulator *simulator, const MemoryEvent *event)
 void simulator_take(void *context, const MemoryEvent *events, size_t count)
 {
     Simulator *simulator = context;
-    simulator->speculation->events += count;
-    for (size_t i = 0; i < count; i++)
-        take_event(simulator, &events[i]);
+    size_t taken = 0;
+    while (taken < count && !simulator->is_full)
+        take_event(simulator, &events[taken++]);
+    simulator->speculation->events += taken;
 }
 
 void simulator_finish(Simulator *simulator)
@@ -213,6 +227,7 @@ void simulator_finish(Simulator *simulator)
     for (Strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++)
         schedule_finish(&simulator->schedules[strategy], simulator->clock);
     simulator->speculation->threads++;
+    simulator->speculation->lacks_memory |= simulator->is_full;
     g_array_unref(simulator->open);
     shadow_clear(&simulator->shadow);
     pair_table_clear(&simulator->blocks);

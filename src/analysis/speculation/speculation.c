@@ -5,7 +5,7 @@ enum { MOST_NUMBERED = (1 << 24) - 1 };
 const char *const strategy_names[STRATEGY_COUNT] = {"squash-always", "commit-always", "random", "intelligent",
                                                     "oracle"};
 
-const SpeculativeMachine papers_machine = {.threshold = 1000, .squash = 500};
+const SpeculativeMachine papers_machine = {.threshold = 1000, .squash = 500, .megabytes = 8192};
 
 const char *conflict_variable(const Conflict *conflict)
 {
@@ -70,19 +70,7 @@ static int most_gain_first(const void *left, const void *right)
     return first->gain == second->gain ? COMPARE(second->cycles, first->cycles) : COMPARE(second->gain, first->gain);
 }
 
-void speculation_rank(Speculation *speculation)
-{
-    g_ptr_array_sort(speculation->sites, most_gain_first);
-    pair_table_clear(&speculation->by_place);
-}
-
-double speculation_speedup(const Speculation *speculation, Strategy strategy)
-{
-    const uint64_t cycles = speculation->totals[strategy].cycles;
-    return cycles ? (double)speculation->totals[STRATEGY_SQUASH_ALWAYS].cycles / (double)cycles : 1;
-}
-
-double speculation_accuracy(const Speculation *speculation)
+static double accuracy_of_rules(const Speculation *speculation)
 {
     uint64_t right = 0, spawns = 0;
     for (guint i = 0; i < speculation->sites->len; i++) {
@@ -91,4 +79,28 @@ double speculation_accuracy(const Speculation *speculation)
         spawns += site->spawns;
     }
     return spawns ? (double)right / (double)spawns : 1;
+}
+
+void speculation_rank(Speculation *speculation)
+{
+    g_ptr_array_sort(speculation->sites, most_gain_first);
+    pair_table_clear(&speculation->by_place);
+    speculation->accuracy = accuracy_of_rules(speculation);
+}
+
+void speculation_keep(Speculation *speculation, const FunctionSet *chosen)
+{
+    g_autoptr(GPtrArray) all = speculation->sites;
+    speculation->sites = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < all->len; i++) {
+        const SpawnSite *site = all->pdata[i];
+        if (function_set_has(chosen, site->call->function) || function_set_has(chosen, site->callee))
+            g_ptr_array_add(speculation->sites, g_steal_pointer(&all->pdata[i]));
+    }
+}
+
+double speculation_speedup(const Speculation *speculation, Strategy strategy)
+{
+    const uint64_t cycles = speculation->totals[strategy].cycles;
+    return cycles ? (double)speculation->totals[STRATEGY_SQUASH_ALWAYS].cycles / (double)cycles : 1;
 }

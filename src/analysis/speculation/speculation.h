@@ -1,6 +1,7 @@
 /* What would be gained if calls ran beside the code that follows them, after Singer and others' simulator. */
 #pragma once
 
+#include "model/function_set.h"
 #include "model/memory_events.h"
 #include "model/pair_table.h"
 #include "model/rules.h"
@@ -19,7 +20,8 @@ extern const char *const strategy_names[STRATEGY_COUNT];
 /* In cycles, of which an instruction takes one. */
 typedef struct {
     unsigned threshold, spawn, commit, squash;
-    unsigned cores; /* 0 if there is no limit. */
+    unsigned cores;     /* 0 if there is no limit. */
+    unsigned megabytes; /* That the simulator may take for what one thread has written. */
 } SpeculativeMachine;
 
 extern const SpeculativeMachine papers_machine;
@@ -61,6 +63,8 @@ typedef struct {
     StrategyTotals totals[STRATEGY_COUNT];
     uint64_t events;
     guint threads;
+    bool lacks_memory; /* Some thread was simulated only until it had written as much as the machine allows. */
+    double accuracy;   /* Once it is ranked: the share of the spawns under commit-always whose fate the rules give. */
     GPtrArray *sites;
     PairTable by_place;  /* The number of a SpawnSite, from 1. */
     PairTable conflicts; /* How often, by the SpawnSite, and by the numbers of the write and the read. */
@@ -83,7 +87,7 @@ void speculation_add_conflict(Speculation *speculation, SpawnSite *site, uint32_
 /* Ends it. Puts first the sites that gain most, and then those that have most cycles. */
 void speculation_rank(Speculation *speculation);
 
-double speculation_speedup(const Speculation *speculation, Strategy strategy);
+/* Then leaves only the sites whose caller or callee is chosen. The totals stay those of the whole run. */
+void speculation_keep(Speculation *speculation, const FunctionSet *chosen);
 
-/* The share of the spawns under commit-always whose fate the rules give. */
-double speculation_accuracy(const Speculation *speculation);
+double speculation_speedup(const Speculation *speculation, Strategy strategy);

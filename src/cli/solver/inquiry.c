@@ -36,8 +36,10 @@ bool inquiry_open(Inquiry *inquiry, Invocation *invocation, const SolveOptions *
         .can_save = !options->audits,
     };
     inquiry->profile = program_read(inquiry->program, error);
-    if (!inquiry->profile || !read_bitcode(inquiry, error) ||
-        !input_add_knowledge(invocation, inquiry->profile, inquiry->data, error))
+    if (!inquiry->profile || !read_bitcode(inquiry, error))
+        return false;
+    input_rename_files(inquiry->profile);
+    if (!input_add_knowledge(invocation, inquiry->profile, inquiry->data, error))
         return false;
     inquiry->project = input_project(inquiry->profile);
     return true;
@@ -64,7 +66,12 @@ Bitcode *inquiry_bitcode(const Inquiry *inquiry, const Unit *unit, GError **erro
     if (!file)
         fail(error, "%s has no bitcode for %s\n" HOW_TO_REBUILD, inquiry->program,
              file_for_display(((const Function *)unit->functions->pdata[0])->at.file));
-    return file ? bitcode_file_decode(file, error) : NULL;
+    Bitcode *bitcode = file ? bitcode_file_decode(file, error) : NULL;
+    if (bitcode) {
+        g_autofree char *built = bitcode->main_file;
+        bitcode->main_file = g_strdup(input_renamed(g_intern_string(built)));
+    }
+    return bitcode;
 }
 
 GPtrArray *inquiry_by_unit(const Inquiry *inquiry)
@@ -184,9 +191,8 @@ void inquiry_solve(Inquiry *inquiry)
 {
     const SolveOptions *options = inquiry->options;
     const Limits limits = {(unsigned)(options->query_seconds * 1000), (unsigned)(options->function_seconds * 1000),
-                           (unsigned)options->turns, options->inputs};
-    Workers *workers =
-        workers_new((unsigned)options->jobs, (unsigned)options->megabytes, &limits, on_task_done, inquiry);
+                           options->turns, options->inputs};
+    Workers *workers = workers_new(options->jobs, options->megabytes, &limits, on_task_done, inquiry);
     g_autoptr(GPtrArray) groups = inquiry_by_unit(inquiry);
     progress_begin("solving %u functions", inquiry->subjects->len);
     for (guint i = 0; i < groups->len; i++)

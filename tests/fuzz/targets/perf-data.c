@@ -1,10 +1,17 @@
-/* A libFuzzer target for perf.data. Every module's code is that of the small program FIXTURE. */
+/* perf.data. Every module's code is that of the small program FIXTURE. */
+#include "../harness.h"
 #include "analysis/branches/module_counts.h"
 #include "analysis/inspection/approaches.h"
 #include "binary/binary.h"
 #include "capture/perf/file.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+/* A file with a build id, a compressed pipe, and BTS. Their addresses are those of one build of FIXTURE. */
+void make_seeds(void)
+{
+    add_seed_file(SEEDS "/file.perf");
+    add_seed_file(SEEDS "/packed-pipe.perf");
+    add_seed_file(SEEDS "/bts.perf");
+}
 
 static MachineCode *read_fixture(const char *path G_GNUC_UNUSED, const char *build_id G_GNUC_UNUSED, GError **error)
 {

@@ -1,4 +1,4 @@
-#include "analysis/protocol/suggestion.h"
+#include "model/suggestion.h"
 
 #include <stdbool.h>
 

@@ -1,0 +1,20 @@
+/* Chooses runs and processes by the names that `footpath runs` lists. */
+#pragma once
+
+#include "model/error.h"
+#include "model/profile.h"
+
+/* --run. */
+extern const GOptionEntry run_options[];
+
+/* Its value, or null. */
+const char *run_wanted(void);
+
+/* True of every process if there is no --run. */
+bool process_is_wanted(const Profile *profile, const Process *process);
+
+/* Leaves only the counts and processes of the labelled runs that --run names, if it is given. */
+bool keep_wanted_runs(Profile *profile, const char *data, GError **error);
+
+/* The labelled Runs that have this label, or else match it as a glob or an id. Fails, listing labels, if none does. */
+GPtrArray *runs_named(const Profile *profile, const char *data, const char *name, GError **error);

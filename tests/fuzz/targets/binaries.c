@@ -1,0 +1,31 @@
+/* The machine code, symbols, unwind tables and lines of a binary without probes. */
+#include "../harness.h"
+#include "analysis/branches/machine_map.h"
+#include "binary/binary.h"
+
+void make_seeds(void)
+{
+    add_seed_file(FIXTURE);
+}
+
+static void map_routine(const Routine *routine)
+{
+    g_autoptr(GArray) counts = counts_new();
+    Passage *passage = passage_new(routine);
+    passage_arrive(passage, routine->address);
+    passage_infer(passage);
+    passage_settle(passage);
+    function_free(machine_function_of(passage, counts));
+    passage_free(passage);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(MachineCode) code = binary_read(scratch_write("binary", data, size), "", NULL);
+    for (guint i = 0; code && i < code->routines->len; i++) {
+        const Routine *routine = code->routines->pdata[i];
+        if (routine->is_users)
+            map_routine(routine);
+    }
+    return 0;
+}
