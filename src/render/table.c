@@ -1,11 +1,11 @@
 #include "render/table.h"
 
 #include <libsmartcols.h>
+#include <locale.h>
 
 Table *table_new(const char *const *headings)
 {
     Table *table = scols_new_table();
-    scols_table_enable_noencoding(table, true);
     scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
     scols_table_set_column_separator(table, "  ");
     for (; *headings; headings++)
@@ -20,6 +20,17 @@ void table_add(Table *table, char **cells)
         scols_line_refer_data(line, i, cells[i]);
 }
 
+/* Cells are UTF-8 in any locale. libsmartcols never returns from one that it may not escape and cannot decode. */
+static void print_as_utf8(Table *table)
+{
+    static locale_t utf8;
+    utf8 = utf8 ? utf8 : newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    scols_table_enable_noencoding(table, utf8 != NULL);
+    const locale_t before = uselocale(utf8);
+    scols_print_table(table);
+    uselocale(before);
+}
+
 void table_finish(const Page *page, Table *table, const char *title)
 {
     if (!scols_table_is_empty(table)) {
@@ -27,7 +38,7 @@ void table_finish(const Page *page, Table *table, const char *title)
         if (title)
             fprintf(page->stream, "%s%s%s\n", page->strong, title, page->plain);
         scols_table_set_stream(table, page->stream);
-        scols_print_table(table);
+        print_as_utf8(table);
     }
     scols_unref_table(table);
 }

@@ -7,8 +7,9 @@
 
 /* Findings name samples and questions by their places in these lists, so add only at the ends. */
 static const char *const sample_names[] = {
-    "folder",      "merged.footpath", "branches.footpath", "modes/edges",  "modes/targeted", "modes/costs",
-    "modes/paths", "modes/trace",     "modes/memory",      "traces/edges", "traces/paths",   "traces/flight",
+    "folder",         "merged.footpath",   "branches.footpath", "modes/edges",
+    "modes/targeted", "modes/costs",       "modes/paths",       "modes/trace",
+    "modes/memory",   "modes/jumps-edges", "modes/jumps-paths", "modes/jumps-flight",
     "memory",
 };
 
