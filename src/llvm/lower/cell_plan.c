@@ -1,4 +1,4 @@
-#include "llvm/probes/cell_plan.h"
+#include "llvm/lower/cell_plan.h"
 
 /* What a cell is known to hold: a Level, an empty one, or this. */
 static const Level unknown = {CELL_SUM, NULL};

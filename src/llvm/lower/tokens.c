@@ -1,8 +1,8 @@
-#include "llvm/trace/lower.h"
+#include "llvm/lower/tokens.h"
 
 #include "abi/trace.h"
+#include "llvm/lower/cell_plan.h"
 #include "llvm/options.h"
-#include "llvm/probes/cell_plan.h"
 #include "llvm/probes/unit.h"
 #include "llvm/trace/logs.h"
 

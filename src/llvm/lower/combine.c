@@ -1,4 +1,4 @@
-#include "llvm/probes/combine.h"
+#include "llvm/lower/combine.h"
 
 #include "llvm/probes/placeholders.h"
 

@@ -1,4 +1,4 @@
-#include "llvm/probes/fuse.h"
+#include "llvm/lower/fuse.h"
 
 #include "llvm/probes/placeholders.h"
 

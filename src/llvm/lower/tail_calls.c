@@ -1,4 +1,4 @@
-#include "llvm/probes/tail_calls.h"
+#include "llvm/lower/tail_calls.h"
 
 #include "llvm/options.h"
 #include "llvm/probes/placeholders.h"

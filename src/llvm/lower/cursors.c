@@ -1,4 +1,4 @@
-#include "llvm/trace/cursors.h"
+#include "llvm/lower/cursors.h"
 
 #include "llvm/probes/placeholders.h"
 

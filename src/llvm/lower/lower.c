@@ -1,13 +1,13 @@
-#include "llvm/probes/lower.h"
+#include "llvm/lower/lower.h"
 
 #include "abi/files.h"
+#include "llvm/lower/cell_plan.h"
+#include "llvm/lower/cursors.h"
+#include "llvm/lower/homes.h"
+#include "llvm/lower/tokens.h"
 #include "llvm/options.h"
-#include "llvm/probes/cell_plan.h"
-#include "llvm/probes/homes.h"
 #include "llvm/probes/unit.h"
 #include "llvm/source/idioms.h"
-#include "llvm/trace/cursors.h"
-#include "llvm/trace/lower.h"
 
 typedef struct {
     const Ir *ir;

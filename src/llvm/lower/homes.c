@@ -1,4 +1,4 @@
-#include "llvm/probes/homes.h"
+#include "llvm/lower/homes.h"
 
 /* A lookup is moved down the dominator tree only if that saves a tenth of its runs. */
 static const double worth_moving = 0.9;
