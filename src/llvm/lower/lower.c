@@ -6,8 +6,8 @@
 #include "llvm/lower/homes.h"
 #include "llvm/lower/tokens.h"
 #include "llvm/options.h"
+#include "llvm/probes/runtime.h"
 #include "llvm/probes/unit.h"
-#include "llvm/source/idioms.h"
 
 typedef struct {
     const Ir *ir;
@@ -272,6 +272,17 @@ static void lower_instruction(const Lowerer *lowerer, LLVMValueRef instruction, 
     } else if (is_call(instruction)) {
         shim_set_bundle(instruction, NULL, 0);
     }
+}
+
+/* It has much the type of a handler, and its unit takes its address or leaves it to other units. */
+static bool may_handle_signals(LLVMValueRef function)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    const bool may_take_signal =
+        !LLVMCountParams(function) ||
+        (LLVMCountParams(function) <= 3 && LLVMTypeOf(LLVMGetParam(function, 0)) == LLVMInt32TypeInContext(context));
+    return LLVMGetReturnType(LLVMGlobalGetValueType(function)) == LLVMVoidTypeInContext(context) && may_take_signal &&
+           (!LLVMGetFirstUse(function) || is_address_taken(function));
 }
 
 static void lower_function(const Ir *ir, LLVMValueRef function, LLVMValueRef cursor, bool optimizing)

@@ -3,6 +3,7 @@
 #include "abi/trace.h"
 #include "llvm/lower/cell_plan.h"
 #include "llvm/options.h"
+#include "llvm/probes/runtime.h"
 #include "llvm/probes/unit.h"
 #include "llvm/trace/logs.h"
 

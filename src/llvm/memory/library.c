@@ -2,7 +2,7 @@
 
 #include "abi/memory.h"
 #include "llvm/memory/variables.h"
-#include "llvm/probes/unit.h"
+#include "llvm/probes/runtime.h"
 #include "llvm/source/idioms.h"
 
 typedef enum {

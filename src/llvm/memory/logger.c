@@ -1,7 +1,7 @@
 #include "llvm/memory/logger.h"
 
 #include "llvm/memory/variables.h"
-#include "llvm/probes/unit.h"
+#include "llvm/probes/runtime.h"
 
 void logger_add_site(const Logger *logger, SiteKind kind, uint32_t size, const char *name, LLVMValueRef *arguments)
 {

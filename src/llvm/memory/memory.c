@@ -3,7 +3,8 @@
 #include "abi/memory.h"
 #include "llvm/memory/library.h"
 #include "llvm/memory/variables.h"
-#include "llvm/probes/insert.h"
+#include "llvm/probes/placeholders.h"
+#include "llvm/probes/runtime.h"
 #include "llvm/probes/unit.h"
 #include "llvm/source/idioms.h"
 

@@ -2,6 +2,7 @@
 
 #include "format/layout.h"
 #include "llvm/options.h"
+#include "llvm/probes/runtime.h"
 #include "llvm/probes/shortcuts.h"
 #include "llvm/source/idioms.h"
 
@@ -305,23 +306,6 @@ static void insert_at_node(Inserter *inserter, NodeId node)
     }
 }
 
-static void set_ending(const Ir *ir, bool on_purpose)
-{
-    LLVMValueRef argument = LLVMConstInt(LLVMInt32TypeInContext(ir->context), on_purpose, false);
-    ir_call(ir, "footpath_set_ending", ir->nothing, &argument, 1);
-}
-
-void announce_ending(const Ir *ir, LLVMValueRef call)
-{
-    if (!IS_ONE_OF(callee_name(call), "_exit", "_Exit", "quick_exit", "execl", "execle", "execlp", "execv", "execve",
-                   "execvp", "execvpe", "fexecve", "execveat", "daemon"))
-        return;
-    ir_before(ir, call);
-    set_ending(ir, true);
-    ir_before(ir, after_call(call));
-    set_ending(ir, false);
-}
-
 /* Tells the runtime of the calls that it cannot see for itself. */
 static void announce_call(const Inserter *inserter, LLVMValueRef call)
 {
@@ -413,27 +397,5 @@ void probes_pass_through(const Ir *ir, LLVMValueRef function)
         for (guint i = 0; i < calls->len; i++)
             if (!is_musttail(calls->pdata[i]))
                 announce_ending(ir, calls->pdata[i]);
-    }
-}
-
-/* A declaration may have probes wherever it is defined, unless it belongs to the C or C++ library. */
-static bool may_have_probes(LLVMValueRef function, GHashTable *probed)
-{
-    const char *name = name_of(function);
-    if (!LLVMIsDeclaration(function))
-        return g_hash_table_contains(probed, function);
-    return !g_str_has_prefix(name, "llvm.") && !g_str_has_prefix(name, "__") && !g_str_has_prefix(name, "_ZSt") &&
-           !g_str_has_prefix(name, "_ZNSt") && !g_str_has_prefix(name, "_ZNKSt") && !shim_is_library_function(function);
-}
-
-void probes_admit_effects(LLVMModuleRef module, GHashTable *probed)
-{
-    for (EACH_FUNCTION(function, module)) {
-        if (!may_have_probes(function, probed))
-            continue;
-        shim_admit_effects(function, false);
-        for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
-            if (callee_of(LLVMGetUser(use)) == function)
-                shim_admit_effects(LLVMGetUser(use), false);
     }
 }

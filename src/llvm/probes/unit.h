@@ -13,10 +13,3 @@ void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes);
 /* The module's ProbeUnit, or null if it has no probes. */
 LLVMValueRef unit_global(LLVMModuleRef module);
 LLVMValueRef unit_id(LLVMModuleRef module);
-
-/* Calls one of the runtime's PROBE_COLD functions, without a result or with one. */
-void call_runtime(const Ir *ir, const char *name, LLVMValueRef *arguments, unsigned count);
-LLVMValueRef ask_runtime(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
-
-/* Makes it safe for ifunc resolvers to run, and to call, code with probes. */
-void bracket_resolvers(const Ir *ir);

@@ -69,16 +69,6 @@ bool returns_twice(LLVMValueRef instruction)
                                     g_str_equal(callee_name(instruction), "llvm.eh.sjlj.setjmp"));
 }
 
-bool may_handle_signals(LLVMValueRef function)
-{
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-    const bool may_take_signal =
-        !LLVMCountParams(function) ||
-        (LLVMCountParams(function) <= 3 && LLVMTypeOf(LLVMGetParam(function, 0)) == LLVMInt32TypeInContext(context));
-    return LLVMGetReturnType(LLVMGlobalGetValueType(function)) == LLVMVoidTypeInContext(context) && may_take_signal &&
-           (!LLVMGetFirstUse(function) || is_address_taken(function));
-}
-
 bool begins_catch(LLVMValueRef instruction)
 {
     return g_str_equal(callee_name(instruction), "__cxa_begin_catch");

@@ -15,9 +15,6 @@ bool is_call_site(LLVMValueRef instruction);
 /* setjmp, vfork and their like: the path sum means nothing when they return again. */
 bool returns_twice(LLVMValueRef instruction);
 
-/* It has much the type of one, and its unit takes its address or leaves it to other units. */
-bool may_handle_signals(LLVMValueRef function);
-
 bool begins_catch(LLVMValueRef instruction);
 
 /* Where an exception meets `noexcept`. The frames that it crossed are wanted for the backtrace. */

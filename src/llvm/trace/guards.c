@@ -1,6 +1,7 @@
 #include "llvm/trace/guards.h"
 
-#include "llvm/probes/insert.h"
+#include "llvm/probes/placeholders.h"
+#include "llvm/probes/runtime.h"
 #include "llvm/source/idioms.h"
 #include "llvm/trace/logs.h"
 
