@@ -20,19 +20,7 @@ static Profile *read_whole(const char *path, GError **error)
     return NULL;
 }
 
-Guide *guidance_read(LLVMModuleRef module)
-{
-    const char *path = options_settings()->profile;
-    g_autoptr(GError) error = NULL;
-    Profile *profile = path ? read_whole(path, &error) : NULL;
-    if (error) {
-        g_prefix_error(&error, "--footpath-profile: ");
-        shim_fail(module, error->message);
-    }
-    return profile ? guide_new(profile) : NULL;
-}
-
-void guidance_name_strangers(LLVMModuleRef module, const Guide *guide, const Unit *unit, const char *becomes)
+static void name_strangers(LLVMModuleRef module, const Guide *guide, const Unit *unit, const char *becomes)
 {
     g_autoptr(GString) names = g_string_new("");
     guint count = 0;
@@ -49,4 +37,19 @@ void guidance_name_strangers(LLVMModuleRef module, const Guide *guide, const Uni
                         options_settings()->profile, becomes, names->str);
     if (count)
         shim_note(note);
+}
+
+Guide *guidance_read(LLVMModuleRef module, const Unit *unit, const char *becomes)
+{
+    const char *path = options_settings()->profile;
+    g_autoptr(GError) error = NULL;
+    Profile *profile = path ? read_whole(path, &error) : NULL;
+    if (error) {
+        g_prefix_error(&error, "--footpath-profile: ");
+        shim_fail(module, error->message);
+    }
+    Guide *guide = profile ? guide_new(profile) : NULL;
+    if (guide)
+        name_strangers(module, guide, unit, becomes);
+    return guide;
 }

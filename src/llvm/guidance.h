@@ -4,8 +4,8 @@
 #include "model/guide.h"
 #include "llvm/ir.h"
 
-/* Null if none is named. One that cannot be read in full is also null, and fails the compilation. */
-Guide *guidance_read(LLVMModuleRef module);
-
-/* Names the unit's functions that the guide does not have, and says what `becomes` of them. */
-void guidance_name_strangers(LLVMModuleRef module, const Guide *guide, const Unit *unit, const char *becomes);
+/*
+ * Null if none is named. One that cannot be read in full is also null, and fails the compilation. A note names the
+ * unit's functions that it does not have, and says what `becomes` of them.
+ */
+Guide *guidance_read(LLVMModuleRef module, const Unit *unit, const char *becomes);

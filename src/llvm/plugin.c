@@ -51,43 +51,73 @@ static GHashTable *read_source_graphs(const Ir *ir, Unit *unit, bool optimizing)
     return graphs;
 }
 
-static void choose_schemes(LLVMModuleRef module, GHashTable *graphs, const Guide *guide)
+static void choose_scheme(LLVMValueRef function, SourceGraph *source, const Guide *guide)
 {
-    for (EACH_FUNCTION(function, module)) {
-        SourceGraph *source = g_hash_table_lookup(graphs, function);
-        if (source && options_settings()->mode == MODE_EDGES)
-            edges_choose_scheme(source);
-        else if (source && options_settings()->mode == MODE_TARGETED)
-            target_function(function, source, guide);
-        else if (source && options_settings()->mode == MODE_TRACE && !options_keep_frames())
-            source->function->scheme.mode = MODE_TRACE;
-        else if (source && options_settings()->mode == MODE_MEMORY)
-            source->function->scheme.mode = MODE_MEMORY;
+    switch (options_settings()->mode) {
+    case MODE_EDGES:
+        edges_choose_scheme(source);
+        break;
+    case MODE_TARGETED:
+        target_function(function, source, guide);
+        break;
+    case MODE_TRACE:
+        /* A flight recorder drops most of its trace, so it counts paths as well. */
+        source->function->scheme.mode = options_keep_frames() ? MODE_PATHS : MODE_TRACE;
+        break;
+    case MODE_MEMORY:
+        source->function->scheme.mode = MODE_MEMORY;
+        break;
+    default:
+        break;
     }
 }
 
-static void insert_probes(const Ir *ir, GHashTable *graphs, const Guide *guide, bool optimizing)
+/* Chooses how each function is counted. Returns the size of the unit's counters. */
+static uint64_t lay_out_counters(LLVMModuleRef module, Unit *unit, GHashTable *graphs, const Guide *guide)
+{
+    for (EACH_FUNCTION(function, module))
+        if (g_hash_table_contains(graphs, function))
+            choose_scheme(function, g_hash_table_lookup(graphs, function), guide);
+    return layout_assign(unit);
+}
+
+static void probe_function(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const Guide *guide,
+                           const Callees *callees, bool optimizing)
+{
+    const Mode scheme = source->function->scheme.mode;
+    g_autoptr(GHashTable) places = places_new();
+    if (options_settings()->mode == MODE_TRACE)
+        sites_leave(ir, function, source, guide, places, optimizing);
+    if (scheme == MODE_EDGES) {
+        edges_insert(ir, function, source, places);
+    } else if (scheme != MODE_TRACE) {
+        g_autoptr(GArray) loops = find_obvious_loops(source, scheme == MODE_TARGETED ? guide : NULL, callees);
+        probes_insert(ir, function, source, loops, places, optimizing);
+    }
+}
+
+static void probe_functions(const Ir *ir, GHashTable *graphs, const Guide *guide, bool optimizing)
 {
     g_autoptr(CallTable) calls = call_table_new();
     g_autoptr(GHashTable) come_back = g_hash_table_new(NULL, NULL);
     call_table_add(calls, pending.unit);
+    if (options_settings()->counts_callees)
+        callees_insert(ir, graphs);
     probes_admit_effects(ir->module, graphs);
     for (EACH_FUNCTION(function, ir->module)) {
         const SourceGraph *source = g_hash_table_lookup(graphs, function);
-        const Mode mode = options_settings()->mode;
-        g_autoptr(GArray) loops =
-            source ? find_obvious_loops(source, mode == MODE_TARGETED ? guide : NULL, &(Callees){calls, come_back})
-                   : NULL;
-        g_autoptr(GHashTable) places = places_new();
-        if (source && mode == MODE_TRACE)
-            sites_leave(ir, function, source, guide, places, optimizing);
-        if (source && mode == MODE_EDGES)
-            edges_insert(ir, function, source);
-        else if (source && source->function->scheme.mode != MODE_TRACE)
-            probes_insert(ir, function, source, loops, places, optimizing);
-        else if (!source)
+        if (source)
+            probe_function(ir, function, source, guide, &(Callees){calls, come_back}, optimizing);
+        else
             probes_pass_through(ir, function);
     }
+}
+
+/* The wrapper asks for line tables even when the user has not. */
+static void strip_unwanted_debug_info(LLVMModuleRef module)
+{
+    if (options_strip_debug_info())
+        LLVMStripModuleDebugInfo(module);
 }
 
 /* Frees the graphs, and returns the Function of each. */
@@ -124,17 +154,38 @@ static void leave_to_linker(const Ir *ir, GHashTable *functions)
 static void log_memory(const Ir *ir, Unit *unit, GHashTable *graphs)
 {
     contexts_set(ir->module, graphs);
-    choose_schemes(ir->module, graphs, NULL);
-    const uint64_t counter_bytes = layout_assign(unit);
+    const uint64_t counter_bytes = lay_out_counters(ir->module, unit, graphs, NULL);
     probes_admit_effects(ir->module, graphs);
     g_autoptr(GHashTable) functions = take_functions(graphs);
     marks_remove_notes(ir->module);
     memory_instrument(ir, unit, functions);
-    if (options_strip_debug_info())
-        LLVMStripModuleDebugInfo(ir->module);
+    strip_unwanted_debug_info(ir->module);
     emit_unit(ir, unit, NULL, counter_bytes);
     memory_link_to_unit(ir);
     bracket_resolvers(ir);
+}
+
+/* Every other mode leaves placeholders, and the unit pending. */
+static void insert_placeholders(const Ir *ir, GHashTable *graphs, bool optimizing)
+{
+    const bool traces = options_settings()->mode == MODE_TRACE;
+    strip_unwanted_debug_info(ir->module);
+    contexts_set(ir->module, graphs);
+    pending.bitcode = bitcode_take(ir->module, graphs);
+    /* Names were kept to tell clang's own code from the user's. From here on they only cost time. */
+    LLVMContextSetDiscardValueNames(ir->context, true);
+
+    g_autoptr(Guide) guide =
+        guidance_read(ir->module, pending.unit, traces ? "gets probes by guesswork" : "gets full probes");
+    pending.counter_bytes = lay_out_counters(ir->module, pending.unit, graphs, guide);
+    probe_functions(ir, graphs, guide, optimizing);
+
+    g_autoptr(GHashTable) functions = take_functions(graphs);
+    marks_remove_notes(ir->module);
+    if (optimizing && options_wait_for_linker())
+        leave_to_linker(ir, functions);
+    else if (traces)
+        trace_instrument(ir, pending.unit, functions);
 }
 
 bool hook_wants_probes(void)
@@ -165,15 +216,12 @@ void hook_optimize(LLVMModuleRef module, void *analyses)
     g_auto(Ir) ir = ir_of(module);
     g_autoptr(Unit) unit = unit_new();
     g_autoptr(GHashTable) graphs = read_source_graphs(&ir, unit, false);
-    g_autoptr(Guide) guide = guidance_read(module);
-    if (guide)
-        guidance_name_strangers(module, guide, unit, "is compiled as usual");
+    g_autoptr(Guide) guide = guidance_read(module, unit, "is compiled as usual");
     if (guide && !analyses && unit->functions->len)
         shim_note("--footpath-mode=optimize does nothing without -O2 or the like");
     optimize_module(&ir, graphs, guide, analyses);
     marks_remove_notes(module);
-    if (options_strip_debug_info())
-        LLVMStripModuleDebugInfo(module);
+    strip_unwanted_debug_info(module);
 }
 
 bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
@@ -181,36 +229,14 @@ bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
     g_auto(Ir) ir = ir_of(module);
     g_autoptr(Unit) unit = unit_new();
     g_autoptr(GHashTable) graphs = read_source_graphs(&ir, unit, optimizing);
-    if (options_settings()->mode == MODE_MEMORY && unit->functions->len) {
+    if (!unit->functions->len) {
+        strip_unwanted_debug_info(module);
+    } else if (options_settings()->mode == MODE_MEMORY) {
         log_memory(&ir, unit, graphs);
-        return true;
+    } else {
+        pending.unit = g_steal_pointer(&unit);
+        insert_placeholders(&ir, graphs, optimizing);
     }
-    if (options_strip_debug_info())
-        LLVMStripModuleDebugInfo(module);
-    if (!unit->functions->len)
-        return true;
-
-    pending.unit = g_steal_pointer(&unit);
-    contexts_set(module, graphs);
-    pending.bitcode = bitcode_take(module, graphs);
-    /* Names were kept to tell clang's own code from the user's. From here on they only cost time. */
-    LLVMContextSetDiscardValueNames(ir.context, true);
-    g_autoptr(Guide) guide = guidance_read(module);
-    if (guide)
-        guidance_name_strangers(module, guide, pending.unit,
-                                options_settings()->mode == MODE_TRACE ? "gets probes by guesswork"
-                                                                       : "gets full probes");
-    choose_schemes(module, graphs, guide);
-    pending.counter_bytes = layout_assign(pending.unit);
-    if (options_settings()->counts_callees)
-        callees_insert(&ir, graphs);
-    insert_probes(&ir, graphs, guide, optimizing);
-    g_autoptr(GHashTable) functions = take_functions(graphs);
-    marks_remove_notes(module);
-    if (optimizing && options_wait_for_linker())
-        leave_to_linker(&ir, functions);
-    else if (options_settings()->mode == MODE_TRACE)
-        trace_instrument(&ir, pending.unit, functions);
     return true;
 }
 

@@ -2,7 +2,6 @@
 
 #include "graph/circulation.h"
 #include "llvm/probes/placeholders.h"
-#include "llvm/probes/places.h"
 #include "llvm/source/idioms.h"
 
 /* No node has two such arcs out of it, so they all fit in the tree. */
@@ -72,9 +71,8 @@ static void place_on_arc(Places *places, const Ir *ir, const SourceGraph *source
         ir_before(ir, vertex->anchor);
 }
 
-void edges_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source)
+void edges_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, Places *places)
 {
-    g_autoptr(GHashTable) places = places_new();
     g_autoptr(GArray) arcs = function_arcs(source->function);
     const GArray *chords = source->function->scheme.chords;
     function_set_probed(function);

@@ -1,9 +1,9 @@
 /* The edges mode: counters on the chords of a spanning tree, and neither a path sum nor a frame. */
 #pragma once
 
-#include "llvm/source/source_graph.h"
+#include "llvm/probes/places.h"
 
 void edges_choose_scheme(const SourceGraph *source);
 
 /* The function's layout must be set. */
-void edges_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source);
+void edges_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, Places *places);
