@@ -16,6 +16,11 @@ const char *name_of(LLVMValueRef value)
     return value ? LLVMGetValueName2(value, &length) : "";
 }
 
+LLVMValueRef parent_function(LLVMValueRef instruction)
+{
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
 bool block_is_named(LLVMBasicBlockRef block, const char *prefix)
 {
     return g_str_has_prefix(LLVMGetBasicBlockName(block), prefix);
@@ -49,12 +54,30 @@ const char *callee_name(LLVMValueRef instruction)
     return is_call(instruction) ? name_of(LLVMIsAGlobalValue(LLVMGetCalledValue(instruction))) : "";
 }
 
+bool is_inline_assembly(LLVMValueRef instruction)
+{
+    return is_call(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
+}
+
+bool is_lifetime_marker(LLVMValueRef instruction)
+{
+    return g_str_has_prefix(callee_name(instruction), "llvm.lifetime.");
+}
+
 bool is_real_call(LLVMValueRef instruction)
 {
     const char *name = callee_name(instruction);
     if (g_str_has_prefix(name, "llvm."))
         return g_str_equal(name, "llvm.coro.resume") || g_str_equal(name, "llvm.coro.destroy");
-    return is_call(instruction) && !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
+    return is_call(instruction) && !is_inline_assembly(instruction);
+}
+
+LLVMValueRef first_pointer(LLVMValueRef call)
+{
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        if (LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(call, i))) == LLVMPointerTypeKind)
+            return LLVMGetOperand(call, i);
+    return NULL;
 }
 
 LLVMValueRef after_call(LLVMValueRef call)
@@ -150,6 +173,14 @@ const char *tag_of(LLVMValueRef owner, const char *key)
     return tag ? LLVMGetStringAttributeValue(tag, &length) : NULL;
 }
 
+LLVMTypeRef type_passed(LLVMValueRef owner, unsigned argument, const char *attribute)
+{
+    const unsigned kind = LLVMGetEnumAttributeKindForName(attribute, strlen(attribute));
+    LLVMAttributeRef found =
+        (is_call(owner) ? LLVMGetCallSiteEnumAttribute : LLVMGetEnumAttributeAtIndex)(owner, argument + 1, kind);
+    return found ? LLVMGetTypeAttributeValue(found) : NULL;
+}
+
 bool is_shared_access(LLVMValueRef instruction)
 {
     if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
@@ -191,6 +222,14 @@ LLVMValueRef ir_variable(const Ir *ir, LLVMValueRef function, LLVMTypeRef type)
 {
     ir_before(ir, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
     return LLVMBuildAlloca(ir->builder, type, "");
+}
+
+LLVMValueRef ir_global(const Ir *ir, const char *name, LLVMValueRef value)
+{
+    LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(value), name);
+    LLVMSetInitializer(global, value);
+    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    return global;
 }
 
 LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
@@ -239,6 +278,37 @@ void ir_otherwise(const Ir *ir, LLVMValueRef branch)
 LLVMOpcode opcode_of(LLVMValueRef value)
 {
     return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
+}
+
+uint64_t constant_operand(LLVMValueRef instruction, unsigned index)
+{
+    return LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, index));
+}
+
+LLVMValueRef phi_value_from(LLVMValueRef phi, LLVMBasicBlockRef block)
+{
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+        if (LLVMGetIncomingBlock(phi, i) == block)
+            return LLVMGetIncomingValue(phi, i);
+    return NULL;
+}
+
+LLVMValueRef branch_condition(LLVMValueRef terminator)
+{
+    if (LLVMIsASwitchInst(terminator))
+        return LLVMGetOperand(terminator, 0);
+    return LLVMIsABranchInst(terminator) && LLVMIsConditional(terminator) ? LLVMGetCondition(terminator) : NULL;
+}
+
+bool is_division(LLVMValueRef instruction)
+{
+    const LLVMOpcode opcode = opcode_of(instruction);
+    return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
+bool divides_by_variable(LLVMValueRef instruction)
+{
+    return is_division(instruction) && !LLVMIsAConstant(LLVMGetOperand(instruction, 1));
 }
 
 bool is_final(LLVMValueRef global)

@@ -31,22 +31,29 @@ typedef struct {
 guint ir_edge_hash(const void *edge);
 gboolean ir_edge_equal(const void *left, const void *right);
 
+/* Empty for null, as for a value without a name. */
 const char *name_of(LLVMValueRef value);
+LLVMValueRef parent_function(LLVMValueRef instruction);
 bool block_is_named(LLVMBasicBlockRef block, const char *prefix);
 bool block_has_address(LLVMBasicBlockRef block);
 
-/* A call or an invoke. */
+/* A call or an invoke. This and the other questions about calls may be asked of any value, or of null. */
 bool is_call(LLVMValueRef instruction);
 bool is_musttail(LLVMValueRef instruction);
+bool is_inline_assembly(LLVMValueRef instruction);
+bool is_lifetime_marker(LLVMValueRef instruction);
 
-/* Null for anything but a direct call. */
+/* Null, or empty, for anything but a direct call. */
 LLVMValueRef callee_of(LLVMValueRef instruction);
 const char *callee_name(LLVMValueRef instruction);
 
 /* A call that is neither an intrinsic nor inline assembly, or an intrinsic that LLVM turns into one in place. */
 bool is_real_call(LLVMValueRef instruction);
 
-/* The first instruction that runs when a call returns. */
+/* The first of a call's arguments that is a pointer, or null. */
+LLVMValueRef first_pointer(LLVMValueRef call);
+
+/* The first instruction that runs when a call returns. For an invoke, each use of this adds a block to hold it. */
 LLVMValueRef after_call(LLVMValueRef call);
 
 /* Every call and invoke in a function. */
@@ -54,6 +61,19 @@ GPtrArray *calls_in(LLVMValueRef function);
 
 /* Of an instruction or a constant expression; 0 for anything else. */
 LLVMOpcode opcode_of(LLVMValueRef value);
+
+/* The operand must be an integer constant. */
+uint64_t constant_operand(LLVMValueRef instruction, unsigned index);
+
+/* Null unless the block leads to the phi. */
+LLVMValueRef phi_value_from(LLVMValueRef phi, LLVMBasicBlockRef block);
+
+/* What a conditional branch or a switch tests; null for any other terminator. */
+LLVMValueRef branch_condition(LLVMValueRef terminator);
+
+/* Of integers, for the quotient or the remainder. */
+bool is_division(LLVMValueRef instruction);
+bool divides_by_variable(LLVMValueRef instruction);
 
 /* Whether this definition of a function or variable is the one that the program has. */
 bool is_final(LLVMValueRef global);
@@ -79,6 +99,9 @@ void set_tag(LLVMValueRef owner, const char *key, const char *value);
 void remove_tag(LLVMValueRef owner, const char *key);
 const char *tag_of(LLVMValueRef owner, const char *key);
 
+/* The type of an argument that has an attribute such as "byval", or null. */
+LLVMTypeRef type_passed(LLVMValueRef owner, unsigned argument, const char *attribute);
+
 /* Whether a getelementptr has only constant indexes. */
 bool is_fixed_offset(LLVMValueRef address);
 
@@ -99,7 +122,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ir, ir_clear)
 
 LLVMValueRef ir_word(const Ir *ir, uint64_t value);
 void ir_before(const Ir *ir, LLVMValueRef instruction);
+
+/* Leaves the builder at the start of the function. */
 LLVMValueRef ir_variable(const Ir *ir, LLVMValueRef function, LLVMTypeRef type);
+
+/* A private global variable that starts with this value. */
+LLVMValueRef ir_global(const Ir *ir, const char *name, LLVMValueRef value);
 
 /* Calls a function by name, and declares it if need be. */
 LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);

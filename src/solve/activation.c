@@ -69,11 +69,6 @@ Activation *activation_new(Machine *machine, const Shape *shape, const Value *ar
     return activation;
 }
 
-static bool is_shared(LLVMValueRef access)
-{
-    return LLVMGetVolatile(access) || LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic;
-}
-
 static Value load(Activation *activation, LLVMValueRef instruction)
 {
     Machine *machine = activation->machine;
@@ -82,7 +77,7 @@ static Value load(Activation *activation, LLVMValueRef instruction)
     if (is_slot(activation, LLVMGetOperand(instruction, 0), &slot))
         return slot_value(activation, slot, LLVMTypeOf(instruction));
     /* Once another thread has been heard from, it may have changed anything. */
-    if (machine->proves && is_shared(instruction)) {
+    if (machine->proves && is_shared_access(instruction)) {
         memory_forget_shared(machine);
         return value_unknown(machine, width);
     }
@@ -166,7 +161,7 @@ void activation_forget(Activation *activation, const GPtrArray *blocks)
             else
                 changes_memory |= is_store;
             changes_memory |=
-                has_other_effects(instruction) || (LLVMIsALoadInst(instruction) && is_shared(instruction)) ||
+                has_other_effects(instruction) || (LLVMIsALoadInst(instruction) && is_shared_access(instruction)) ||
                 (is_call(instruction) && !shim_only_reads_memory(instruction) && !is_lifetime_marker(instruction));
         }
     }

@@ -102,12 +102,10 @@ static bool may_follow(Machine *machine, const Call *call, LLVMValueRef callee)
 /* The callee gets a copy of a struct that is passed in memory. */
 static Value passed(const Call *call, unsigned index)
 {
-    static const char name[] = "byval";
-    LLVMAttributeRef by_value = LLVMGetCallSiteEnumAttribute(call->instruction, index + 1,
-                                                             LLVMGetEnumAttributeKindForName(name, sizeof name - 1));
+    LLVMTypeRef by_value = type_passed(call->instruction, index, "byval");
     if (!by_value)
         return call->arguments[index];
-    Term size = word(bits_of_type(call->machine, LLVMGetTypeAttributeValue(by_value)) / 8);
+    Term size = word(bits_of_type(call->machine, by_value) / 8);
     const Value copy = memory_allocate(call->machine, size, false);
     memory_copy(call->machine, copy, call->arguments[index], size);
     return copy;
@@ -156,7 +154,7 @@ Value call_value(Machine *machine, LLVMValueRef instruction, const Value *operan
     const unsigned width = bits_of_type(machine, LLVMTypeOf(instruction));
     Call call = {
         machine, instruction, "", operands, LLVMGetNumArgOperands(instruction), width, value_unknown(machine, width)};
-    if (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction))) {
+    if (is_inline_assembly(instruction)) {
         machine_require(machine, no);
         call_unknown(&call, "has inline assembly");
     } else if (shim_call_has(instruction, "noreturn")) {

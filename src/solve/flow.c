@@ -61,9 +61,7 @@ static void set_phi(Flow *flow, LLVMValueRef phi, const Block *from, Value *slot
 {
     guint slot = 0;
     shape_slot(flow->shape, phi, &slot);
-    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
-        if (LLVMGetIncomingBlock(phi, i) == from->block)
-            slots[slot] = activation_value(flow->activation, LLVMGetIncomingValue(phi, i));
+    slots[slot] = activation_value(flow->activation, phi_value_from(phi, from->block));
 }
 
 static void end_path(const Flow *flow, Way way)
@@ -95,8 +93,7 @@ static void take(Flow *flow, const Block *from, const Jump *jump, Way way)
     if (jump->is_back_edge && !flow->unrolls && (flow->start == NO_NODE || jump->start != flow->start))
         return;
     way.slots = g_memdup2(way.slots, slot_count(flow) * sizeof(Value));
-    for (LLVMValueRef phi = LLVMGetFirstInstruction(jump->to->block); LLVMIsAPHINode(phi);
-         phi = LLVMGetNextInstruction(phi))
+    for (EACH_PHI(phi, jump->to->block))
         set_phi(flow, phi, from, way.slots);
     merge(flow, &(jump->is_back_edge ? flow->turning : flow->waiting)[jump->to->rank], way);
 }

@@ -130,13 +130,8 @@ static Term is_in_class(Term real, uint64_t mask)
 
 static bool may_fuse(LLVMValueRef call)
 {
-    static const char key[] = "target-features";
-    LLVMAttributeRef features =
-        LLVMGetStringAttributeAtIndex(LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)),
-                                      (LLVMAttributeIndex)LLVMAttributeFunctionIndex, key, sizeof key - 1);
-    unsigned length = 0;
-    const char *text = features ? LLVMGetStringAttributeValue(features, &length) : "";
-    return g_strstr_len(text, length, "+fma");
+    const char *features = tag_of(parent_function(call), "target-features");
+    return features && strstr(features, "+fma");
 }
 
 Term real_intrinsic(Machine *machine, LLVMValueRef call, const char *name, const Value *arguments)

@@ -161,11 +161,6 @@ static void find_loops(Shape *shape)
         find_loop(shape, blocks->pdata[i], sources);
 }
 
-bool is_lifetime_marker(LLVMValueRef user)
-{
-    return g_str_has_prefix(callee_name(user), "llvm.lifetime.");
-}
-
 static bool is_plain_variable(LLVMValueRef variable)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(variable); use; use = LLVMGetNextUse(use)) {

@@ -46,7 +46,5 @@ bool shape_slot(const Shape *shape, LLVMValueRef value, guint *slot);
 /* Whether a variable's address goes nowhere but into loads, stores and copies. */
 bool is_private_address(LLVMValueRef address);
 
-bool is_lifetime_marker(LLVMValueRef user);
-
 /* One that is allocated once, on entry. */
 bool is_fixed_variable(LLVMValueRef value);

@@ -8,7 +8,7 @@ enum { MOST_WAITING = 16 };
 static bool is_unseen(LLVMValueRef instruction)
 {
     if (LLVMIsALoadInst(instruction))
-        return !LLVMGetVolatile(instruction) && LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
+        return !is_shared_access(instruction);
     return LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction) || LLVMIsACmpInst(instruction) ||
            LLVMIsAGetElementPtrInst(instruction) || LLVMIsASelectInst(instruction) ||
            placeholder_of(instruction) == PLACEHOLDER_ENTRY;

@@ -15,11 +15,6 @@ void fuser_clear(Fuser *fuser)
     g_hash_table_unref(fuser->known);
 }
 
-static uint64_t operand(LLVMValueRef count, unsigned index)
-{
-    return LLVMConstIntGetZExtValue(LLVMGetOperand(count, index));
-}
-
 static bool is_fixed_count(LLVMValueRef instruction)
 {
     if (placeholder_of(instruction) != PLACEHOLDER_COUNT)
@@ -27,15 +22,16 @@ static bool is_fixed_count(LLVMValueRef instruction)
     for (unsigned i = 0; i <= COUNT_AMOUNT; i++)
         if (!LLVMIsAConstantInt(LLVMGetOperand(instruction, i)))
             return false;
-    return operand(instruction, COUNT_AMOUNT);
+    return constant_operand(instruction, COUNT_AMOUNT);
 }
 
 static uint64_t counter_for(Fuser *fuser, const GPtrArray *run)
 {
     Fusion parts[LONGEST_RUN];
     for (guint i = 0; i < run->len; i++)
-        parts[i] = (Fusion){0, operand(run->pdata[i], COUNT_FIRST) + operand(run->pdata[i], COUNT_SUM),
-                            operand(run->pdata[i], COUNT_AMOUNT)};
+        parts[i] =
+            (Fusion){0, constant_operand(run->pdata[i], COUNT_FIRST) + constant_operand(run->pdata[i], COUNT_SUM),
+                     constant_operand(run->pdata[i], COUNT_AMOUNT)};
     g_autoptr(GBytes) key = g_bytes_new(parts, run->len * sizeof *parts);
     if (!g_hash_table_contains(fuser->known, key)) {
         for (guint i = 0; i < run->len; i++)
@@ -71,10 +67,9 @@ static LLVMValueRef base_of(LLVMValueRef address)
 static bool may_fault(LLVMValueRef instruction, GHashTable *touched)
 {
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
-        return !LLVMIsAConstant(LLVMGetOperand(instruction, 1));
     if (opcode != LLVMLoad && opcode != LLVMStore)
-        return LLVMIsAMemIntrinsic(instruction) || opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
+        return divides_by_variable(instruction) || LLVMIsAMemIntrinsic(instruction) || opcode == LLVMAtomicRMW ||
+               opcode == LLVMAtomicCmpXchg;
     LLVMValueRef base = base_of(LLVMGetOperand(instruction, opcode == LLVMStore));
     return LLVMGetVolatile(instruction) ||
            (!LLVMIsAAllocaInst(base) && !LLVMIsAGlobalVariable(base) && g_hash_table_add(touched, base));

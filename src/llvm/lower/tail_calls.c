@@ -29,9 +29,7 @@ static LLVMValueRef enter_block(Tail *tail, LLVMValueRef jump)
 {
     LLVMValueRef phi = LLVMGetFirstInstruction(LLVMGetSuccessor(jump, 0));
     for (; LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi))
-        for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
-            if (LLVMGetIncomingBlock(phi, i) == LLVMGetInstructionParent(jump))
-                g_hash_table_insert(tail->values, phi, translate(tail, LLVMGetIncomingValue(phi, i)));
+        g_hash_table_insert(tail->values, phi, translate(tail, phi_value_from(phi, LLVMGetInstructionParent(jump))));
     return phi;
 }
 
@@ -85,7 +83,7 @@ static bool read_tail(Tail *tail, LLVMValueRef call)
 
 static void add_jump(const Ir *ir, Tail *tail, LLVMValueRef call)
 {
-    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
+    LLVMValueRef function = parent_function(call);
     ir_before(ir, call);
     ir_if_rare(ir, placeholder_insert(ir, PLACEHOLDER_IS_DEEP, NULL, 0), call);
     LLVMValueRef rejoin = LLVMGetBasicBlockTerminator(LLVMGetInsertBlock(ir->builder));

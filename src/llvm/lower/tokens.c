@@ -113,18 +113,14 @@ static LLVMValueRef page_of(const Ir *ir, uint64_t index)
     LLVMValueRef fields[] = {
         ir_word(ir, index << 8 * offsetof(TracePage, index) | keeps_last << 8 * offsetof(TracePage, keeps_last)),
         unit_global(ir->module)};
-    LLVMValueRef value = LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false);
-    page = LLVMAddGlobal(ir->module, LLVMTypeOf(value), name);
-    LLVMSetInitializer(page, value);
-    LLVMSetLinkage(page, LLVMPrivateLinkage);
-    return page;
+    return ir_global(ir, name, LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false));
 }
 
 static void lower_enter(const Probe *probe)
 {
     const Ir *ir = probe->ir;
     LLVMValueRef call = probe->call;
-    const uint64_t index = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
+    const uint64_t index = constant_operand(call, 0);
     LLVMValueRef arguments[] = {page_of(ir, index / FUNCTIONS_IN_PAGE), ir_word(ir, index % FUNCTIONS_IN_PAGE << 8)};
     LLVMTypeRef results = LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->word, ir->word}, 2, false);
     move_cursor(probe,
@@ -160,7 +156,7 @@ static void lower_turns(const Probe *probe)
     LLVMValueRef call = probe->call;
     LLVMValueRef is_due = LLVMGetOperand(call, 0), digits = LLVMGetOperand(call, 2);
     uint8_t start[TURNS_BYTES] = {TOKEN_TURNS};
-    digits_write(start + 1, TURNS_BYTES - 1, LLVMConstIntGetZExtValue(LLVMGetOperand(call, 1)));
+    digits_write(start + 1, TURNS_BYTES - 1, constant_operand(call, 1));
     LLVMValueRef branch = ir_if(ir, is_due, call);
     shim_set_branch_weights(branch, 1, 16);
     LLVMBasicBlockRef ways[] = {LLVMGetInstructionParent(branch), LLVMGetSuccessor(branch, 0)};
@@ -193,7 +189,7 @@ static LLVMValueRef room_for_cells(const Ir *ir, LLVMValueRef function, unsigned
     LLVMValueRef room = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
     if (!has_metadata(room, flag))
         room = add_flag_metadata(ir_variable(ir, function, ir->word), flag);
-    if (LLVMConstIntGetZExtValue(LLVMGetOperand(room, 0)) < count)
+    if (constant_operand(room, 0) < count)
         LLVMSetOperand(room, 0, ir_word(ir, count));
     return room;
 }
@@ -230,8 +226,7 @@ static void lower_byte(const Probe *probe)
         log_with(probe, LOG_BYTE, token);
         return;
     }
-    LLVMValueRef room =
-        room_for_cells(ir, LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)), 1 + cells_of_levels(levels));
+    LLVMValueRef room = room_for_cells(ir, parent_function(call), 1 + cells_of_levels(levels));
     ir_before(ir, call);
     LLVMValueRef place = cursor_of(probe);
     LLVMValueRef is_taken = assemble(ir, "cmpb $$0, ($1)", "={@ccne},r,~{flags}", ir->byte, &place, 1);

@@ -1,7 +1,6 @@
 #include "llvm/memory/library.h"
 
 #include "abi/memory.h"
-#include "llvm/memory/variables.h"
 #include "llvm/probes/runtime.h"
 #include "llvm/source/idioms.h"
 

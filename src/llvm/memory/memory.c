@@ -43,21 +43,12 @@ static void log_new_variable(Logger *logger, LLVMValueRef variable)
     log_access(logger, SITE_FRESH, variable, LLVMBuildMul(ir->builder, count, ir_word(ir, each), ""));
 }
 
-/* The type of an argument that has this attribute, or null. */
-static LLVMTypeRef type_passed(LLVMValueRef owner, unsigned argument, const char *attribute)
-{
-    const unsigned kind = LLVMGetEnumAttributeKindForName(attribute, strlen(attribute));
-    LLVMAttributeRef found =
-        (is_call(owner) ? LLVMGetCallSiteEnumAttribute : LLVMGetEnumAttributeAtIndex)(owner, argument + 1, kind);
-    return found ? LLVMGetTypeAttributeValue(found) : NULL;
-}
-
 /* Masked and gathered accesses are among these. */
 static bool touches_unknown_memory(LLVMValueRef call)
 {
     const char *name = callee_name(call);
-    return first_pointer(call) && (LLVMIsAInlineAsm(LLVMGetCalledValue(call)) || g_str_has_prefix(name, "llvm.x86.") ||
-                                   g_str_has_prefix(name, "llvm.masked."));
+    return first_pointer(call) &&
+           (is_inline_assembly(call) || g_str_has_prefix(name, "llvm.x86.") || g_str_has_prefix(name, "llvm.masked."));
 }
 
 /* A result is taken to be predicted, whether it comes back in registers or in memory. */

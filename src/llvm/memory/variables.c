@@ -47,7 +47,7 @@ bool memory_is_shared(LLVMValueRef address, GHashTable *escaping)
 static char *own_name(LLVMValueRef value)
 {
     char *name = g_strndup(name_of(value), strcspn(name_of(value), "."));
-    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(value));
+    LLVMValueRef function = parent_function(value);
     for (size_t end = strlen(name); end > 1 && g_ascii_isdigit(name[end - 1]); end--) {
         g_autofree char *shorter = g_strndup(name, end - 1);
         if (shim_has_local(function, shorter))
@@ -88,12 +88,4 @@ const char *memory_name(LLVMValueRef address)
 {
     g_autofree char *name = describe(address, 0);
     return g_intern_string(name);
-}
-
-LLVMValueRef first_pointer(LLVMValueRef call)
-{
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
-        if (LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(call, i))) == LLVMPointerTypeKind)
-            return LLVMGetOperand(call, i);
-    return NULL;
 }

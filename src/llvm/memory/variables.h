@@ -11,6 +11,3 @@ GHashTable *escaping_locals(LLVMValueRef function);
 
 /* "table", or "state->count"; empty if it has no name. Interned. */
 const char *memory_name(LLVMValueRef address);
-
-/* The first of a call's arguments that is a pointer, or null. */
-LLVMValueRef first_pointer(LLVMValueRef call);

@@ -226,14 +226,6 @@ bool graph_is_tangled(const Graph *graph)
     return false;
 }
 
-LLVMValueRef phi_value_from(LLVMValueRef phi, LLVMBasicBlockRef block)
-{
-    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
-        if (LLVMGetIncomingBlock(phi, i) == block)
-            return LLVMGetIncomingValue(phi, i);
-    return NULL;
-}
-
 void body_verify(const Body *body, Technique technique)
 {
     g_autofree char *advice = g_strdup_printf("footpath has broken %s; build with --footpath-without=%s",

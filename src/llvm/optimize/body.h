@@ -70,9 +70,6 @@ void body_visit_hot(Body *body, HotVisitor *visit);
 /* Whether a graph has a loop with more than one entry. */
 bool graph_is_tangled(const Graph *graph);
 
-/* What a phi takes from a block. */
-LLVMValueRef phi_value_from(LLVMValueRef phi, LLVMBasicBlockRef block);
-
 /* Ends the compilation unless LLVM's verifier passes the function. */
 void body_verify(const Body *body, Technique technique);
 

@@ -47,7 +47,7 @@ static Counts *targets_at(const Subject *subject, NodeId site)
 /* It would be inlined even into a caller that lacks its instructions. */
 static bool must_stay_apart(LLVMValueRef call, LLVMValueRef callee)
 {
-    LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
+    LLVMValueRef caller = parent_function(call);
     return (has_attribute(callee, "alwaysinline") || has_attribute(call, "alwaysinline")) &&
            g_strcmp0(tag_of(caller, "target-features"), tag_of(callee, "target-features"));
 }

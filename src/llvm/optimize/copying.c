@@ -21,9 +21,8 @@ static bool can_be_copied(LLVMBasicBlockRef block)
             LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMTokenTypeKind)
             return false;
         /* Assembly may define a label. */
-        if (is_call(instruction) &&
-            (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) || shim_call_has(instruction, "noduplicate") ||
-             shim_call_has(instruction, "convergent")))
+        if (is_call(instruction) && (is_inline_assembly(instruction) || shim_call_has(instruction, "noduplicate") ||
+                                     shim_call_has(instruction, "convergent")))
             return false;
     }
     return true;

@@ -130,12 +130,8 @@ static LLVMValueRef case_value(LLVMValueRef choice, unsigned successor)
 
 LLVMBasicBlockRef facts_decide(const Facts *facts, LLVMValueRef terminator)
 {
-    const bool is_switch = LLVMIsASwitchInst(terminator);
-    if (!is_switch && !(LLVMIsABranchInst(terminator) && LLVMIsConditional(terminator)))
-        return NULL;
-    LLVMValueRef known =
-        facts_evaluate(facts, is_switch ? LLVMGetOperand(terminator, 0) : LLVMGetCondition(terminator));
-    if (!known || !is_switch)
+    LLVMValueRef condition = branch_condition(terminator), known = condition ? facts_evaluate(facts, condition) : NULL;
+    if (!known || !LLVMIsASwitchInst(terminator))
         return known ? LLVMGetSuccessor(terminator, LLVMIsNull(known) ? 1 : 0) : NULL;
     unsigned successor = LLVMGetNumSuccessors(terminator) - 1;
     while (successor && case_value(terminator, successor) != known)

@@ -1,11 +1,5 @@
 #include "llvm/optimize/prices.h"
 
-bool is_division(LLVMValueRef instruction)
-{
-    const LLVMOpcode opcode = opcode_of(instruction);
-    return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
-}
-
 unsigned price_of(LLVMValueRef instruction)
 {
     if (is_division(instruction))
@@ -35,8 +29,7 @@ unsigned price_of(LLVMValueRef instruction)
     case LLVMFRem:
         return PRICE_OF_DIVISION / 2;
     default:
-        return is_real_call(instruction) ? PRICE_OF_CALL
-                                         : !g_str_has_prefix(callee_name(instruction), "llvm.lifetime.");
+        return is_real_call(instruction) ? PRICE_OF_CALL : !is_lifetime_marker(instruction);
     }
 }
 

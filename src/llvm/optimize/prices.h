@@ -12,7 +12,6 @@ enum {
 /* Half a misprediction: a profile cannot show whether history predicts a branch. */
 #define PRICE_OF_DOUBT 24.0
 
-bool is_division(LLVMValueRef instruction);
 unsigned price_of(LLVMValueRef instruction);
 unsigned price_of_block(LLVMBasicBlockRef block);
 

@@ -12,8 +12,7 @@
 
 static bool divides_by_constant(const Facts *facts, LLVMValueRef instruction)
 {
-    return is_division(instruction) && !LLVMIsAConstant(LLVMGetOperand(instruction, 1)) &&
-           facts_evaluate(facts, LLVMGetOperand(instruction, 1));
+    return divides_by_variable(instruction) && facts_evaluate(facts, LLVMGetOperand(instruction, 1));
 }
 
 static unsigned saving_on(const Facts *facts, LLVMValueRef instruction)
@@ -141,7 +140,7 @@ void separate_paths(Body *body, NodeId node)
     if (!decision || graph_out_degree(body->graph, node) < 2 || LLVMIsAIndirectBrInst(branch))
         return;
     g_auto(Watch) watch = watch_new(body);
-    watch_add(&watch, LLVMIsASwitchInst(branch) ? LLVMGetOperand(branch, 0) : LLVMGetCondition(branch));
+    watch_add(&watch, branch_condition(branch));
     for (guint i = 0; i < watch.values->len; i++) {
         LLVMValueRef value = watch.values->pdata[i];
         for (int j = 0; (LLVMIsAPHINode(value) || is_arithmetic(value)) && j < LLVMGetNumOperands(value); j++)

@@ -24,10 +24,8 @@ static LLVMValueRef new_table(const Ir *ir, LLVMTypeRef type)
         g_ptr_array_add(rows, LLVMConstStructInContext(ir->context, fields, 2, false));
     }
     g_ptr_array_add(rows, LLVMConstNull(row));
-    LLVMValueRef value = LLVMConstArray2(row, (LLVMValueRef *)rows->pdata, rows->len);
-    LLVMValueRef table = LLVMAddGlobal(ir->module, LLVMTypeOf(value), "footpath.callees");
-    LLVMSetInitializer(table, value);
-    LLVMSetLinkage(table, LLVMPrivateLinkage);
+    LLVMValueRef table =
+        ir_global(ir, "footpath.callees", LLVMConstArray2(row, (LLVMValueRef *)rows->pdata, rows->len));
     LLVMSetGlobalConstant(table, true);
     return table;
 }

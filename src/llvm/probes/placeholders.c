@@ -66,8 +66,7 @@ GArray *levels_of(LLVMValueRef instruction)
     GArray *levels = g_array_sized_new(false, false, sizeof(Level), (guint)count / 2);
     for (unsigned i = first; i < first + (unsigned)count; i += 2) {
         /* LLVM keeps a bundle's constants constant, and does not merge calls that differ in them. */
-        const Level level = {LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, i)),
-                             LLVMGetOperand(instruction, i + 1)};
+        const Level level = {constant_operand(instruction, i), LLVMGetOperand(instruction, i + 1)};
         g_array_append_val(levels, level);
     }
     return levels;

@@ -41,11 +41,6 @@ static bool is_header_phi(const CountedLoop *loop, LLVMValueRef value)
     return LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == loop->header;
 }
 
-static LLVMValueRef incoming(LLVMValueRef phi, LLVMBasicBlockRef block)
-{
-    return LLVMGetIncomingValue(phi, LLVMGetIncomingBlock(phi, 0) == block ? 0 : 1);
-}
-
 static bool add_value(Sums *sums, uint64_t value)
 {
     for (unsigned i = 0; i < sums->count; i++)
@@ -82,9 +77,9 @@ static bool find_sums(const CountedLoop *loop, LLVMValueRef value, Sums *sums, u
     if (!LLVMIsAInstruction(value) || depth++ == DEEPEST_SUM)
         return false;
     if (is_header_phi(loop, value)) {
-        sums->first_turn_differs |= incoming(value, loop->preheader) != incoming(value, loop->latch);
-        return LLVMIsAConstantInt(incoming(value, loop->latch)) &&
-               find_sums(loop, incoming(value, loop->latch), sums, depth);
+        sums->first_turn_differs |= phi_value_from(value, loop->preheader) != phi_value_from(value, loop->latch);
+        return LLVMIsAConstantInt(phi_value_from(value, loop->latch)) &&
+               find_sums(loop, phi_value_from(value, loop->latch), sums, depth);
     }
     switch (LLVMGetInstructionOpcode(value)) {
     case LLVMPHI:
@@ -123,7 +118,7 @@ static SumShape shape_of(const Promoter *promoter, LLVMValueRef count, Sums *sum
         return SUM_UNKNOWN;
     if (!is_in_loop(loop, sum))
         return SUM_FIXED;
-    if (is_header_phi(loop, sum) && !is_in_loop(loop, incoming(sum, loop->latch)) &&
+    if (is_header_phi(loop, sum) && !is_in_loop(loop, phi_value_from(sum, loop->latch)) &&
         shim_runs_every_turn(loop, promoter->analyses, count))
         return SUM_FIRST_APART;
     return find_sums(loop, sum, sums, 0) ? SUM_AMONG_VALUES : SUM_UNKNOWN;
@@ -167,9 +162,9 @@ static void promote(Promoter *promoter, LLVMValueRef count, LLVMValueRef exit, b
     }
     if (shape == SUM_FIRST_APART) {
         LLVMValueRef first = LLVMBuildZExt(ir->builder, LLVMBuildIsNotNull(ir->builder, rest, ""), ir->word, "");
-        flush(ir, count, incoming(sum, promoter->loop->preheader), first);
+        flush(ir, count, phi_value_from(sum, promoter->loop->preheader), first);
         rest = LLVMBuildSub(ir->builder, rest, first, "");
-        sum = incoming(sum, promoter->loop->latch);
+        sum = phi_value_from(sum, promoter->loop->latch);
     }
     for (unsigned i = 1; i < sums.count; i++) {
         ir_before(ir, count);

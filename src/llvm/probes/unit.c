@@ -15,11 +15,9 @@ void unit_read_files(Unit *unit)
     unit_rename_files(unit, options_renames());
 }
 
-static LLVMValueRef add_global(const Ir *ir, const char *name, LLVMValueRef value, const char *section)
+static LLVMValueRef add_to_section(const Ir *ir, const char *name, LLVMValueRef value, const char *section)
 {
-    LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(value), name);
-    LLVMSetInitializer(global, value);
-    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    LLVMValueRef global = ir_global(ir, name, value);
     LLVMSetSection(global, section);
     LLVMSetAlignment(global, sizeof(uint64_t));
     shim_keep_global(ir->module, global);
@@ -53,8 +51,8 @@ void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes)
     map_file_encode(unit);
     size_t map_bytes = 0;
     const char *bytes = g_bytes_get_data(unit->encoded, &map_bytes);
-    LLVMValueRef map = add_global(ir, "footpath.map", LLVMConstStringInContext2(ir->context, bytes, map_bytes, true),
-                                  PROBE_MAP_SECTION);
+    LLVMValueRef map = add_to_section(
+        ir, "footpath.map", LLVMConstStringInContext2(ir->context, bytes, map_bytes, true), PROBE_MAP_SECTION);
     LLVMSetGlobalConstant(map, true);
 
     LLVMValueRef fields[sizeof(ProbeUnit) / sizeof(uint64_t)] = {
@@ -67,7 +65,7 @@ void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes)
         section_bound(ir, "__stop_" PROBE_UNIT_SECTION),
     };
     LLVMValueRef value = LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false);
-    add_constructor(ir, add_global(ir, UNIT_NAME, value, PROBE_UNIT_SECTION));
+    add_constructor(ir, add_to_section(ir, UNIT_NAME, value, PROBE_UNIT_SECTION));
 }
 
 LLVMValueRef unit_global(LLVMModuleRef module)

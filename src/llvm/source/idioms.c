@@ -81,9 +81,7 @@ bool is_terminate_block(LLVMBasicBlockRef block)
 
 bool is_coroutine(LLVMValueRef function)
 {
-    static const char name[] = "presplitcoroutine";
-    return LLVMGetEnumAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                                       LLVMGetEnumAttributeKindForName(name, sizeof name - 1));
+    return has_attribute(function, "presplitcoroutine");
 }
 
 bool is_suspend_switch(LLVMValueRef terminator)

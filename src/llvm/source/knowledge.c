@@ -8,13 +8,6 @@ struct Tracker {
     GHashTable *slot_needs; /* The set of blocks on entry to which the slot's value may yet be read. */
 };
 
-static LLVMValueRef condition_of(LLVMValueRef terminator)
-{
-    if (LLVMIsASwitchInst(terminator))
-        return LLVMGetOperand(terminator, 0);
-    return LLVMIsABranchInst(terminator) && LLVMIsConditional(terminator) ? LLVMGetCondition(terminator) : NULL;
-}
-
 static bool is_small_integer(LLVMValueRef value)
 {
     return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64;
@@ -62,12 +55,11 @@ static uint64_t convert(LLVMValueRef conversion, uint64_t operand)
     case LLVMSExt:
         return operand > operand_mask / 2 ? operand | ~operand_mask : operand;
     case LLVMICmp:
-        return (operand == LLVMConstIntGetZExtValue(LLVMGetOperand(conversion, 1))) ==
-               (LLVMGetICmpPredicate(conversion) == LLVMIntEQ);
+        return (operand == constant_operand(conversion, 1)) == (LLVMGetICmpPredicate(conversion) == LLVMIntEQ);
     case LLVMXor:
-        return operand ^ LLVMConstIntGetZExtValue(LLVMGetOperand(conversion, 1));
+        return operand ^ constant_operand(conversion, 1);
     case LLVMSelect:
-        return LLVMConstIntGetZExtValue(LLVMGetOperand(conversion, operand ? 1 : 2));
+        return constant_operand(conversion, operand ? 1 : 2);
     default:
         return operand;
     }
@@ -126,7 +118,7 @@ Tracker *tracker_new(LLVMValueRef function)
         for (EACH_INSTRUCTION(instruction, block))
             if (LLVMIsAStoreInst(instruction) && is_cleanup_slot(LLVMGetOperand(instruction, 1)))
                 g_hash_table_insert(tracker->stores, block, LLVMGetOperand(instruction, 0));
-        LLVMValueRef condition = condition_of(LLVMGetBasicBlockTerminator(block));
+        LLVMValueRef condition = branch_condition(LLVMGetBasicBlockTerminator(block));
         if (condition)
             track_phis(tracker, condition);
         if (condition && is_slot_load(root_of(condition)))
@@ -155,7 +147,7 @@ static Knowledge at_end_of(const Tracker *tracker, Knowledge known, LLVMBasicBlo
 /* In a coroutine the cleanup slot is a phi, which several switches may read in turn. Other phis are read once. */
 static bool outlives(LLVMValueRef phi, IrEdge edge)
 {
-    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(edge.from), condition = condition_of(terminator);
+    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(edge.from), condition = branch_condition(terminator);
     if (!condition || root_of(condition) != phi)
         return true;
     return LLVMIsASwitchInst(terminator) && LLVMGetSwitchDefaultDest(terminator) == edge.to &&
@@ -174,22 +166,19 @@ Knowledge knowledge_across(const Tracker *tracker, Knowledge known, IrEdge edge)
                                                       : next;
 
     uint64_t value = 0;
-    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
-        if (LLVMGetIncomingBlock(phi, i) == edge.from && evaluate(known, LLVMGetIncomingValue(phi, i), &value))
-            return (Knowledge){next.destination, phi, value};
-    return next;
+    return evaluate(known, phi_value_from(phi, edge.from), &value) ? (Knowledge){next.destination, phi, value} : next;
 }
 
 LLVMBasicBlockRef knowledge_successor(const Tracker *tracker, Knowledge known, LLVMBasicBlockRef block)
 {
-    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block), condition = condition_of(terminator);
+    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block), condition = branch_condition(terminator);
     uint64_t value = 0;
     if (!condition || !evaluate(at_end_of(tracker, known, block), condition, &value))
         return NULL;
     if (LLVMIsABranchInst(terminator))
         return LLVMGetSuccessor(terminator, value ? 0 : 1);
     for (unsigned i = 1; i < LLVMGetNumSuccessors(terminator); i++)
-        if (LLVMConstIntGetZExtValue(LLVMGetOperand(terminator, 2 * i)) == value)
+        if (constant_operand(terminator, 2 * i) == value)
             return LLVMGetSuccessor(terminator, i);
     return LLVMGetSwitchDefaultDest(terminator);
 }

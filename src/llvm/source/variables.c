@@ -22,7 +22,7 @@ static bool is_in_plain_sight(LLVMValueRef address, GHashTable *skipped)
         LLVMValueRef user = LLVMGetUser(use);
         const bool sets_it = LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != address &&
                              !g_hash_table_contains(skipped, LLVMGetInstructionParent(user));
-        if (!sets_it && !LLVMIsALoadInst(user) && !g_str_has_prefix(callee_name(user), "llvm.lifetime.") &&
+        if (!sets_it && !LLVMIsALoadInst(user) && !is_lifetime_marker(user) &&
             !g_str_has_prefix(callee_name(user), "llvm.var.annotation."))
             return false;
     }

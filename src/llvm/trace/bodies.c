@@ -48,7 +48,7 @@ static bool may_be_direct(LLVMValueRef call, LLVMValueRef callee)
     if (callee_of(call) != callee || !site_is_tagged(call, &is_hidden) || is_hidden || is_musttail(call) ||
         returns_twice(call) || LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(callee))
         return false;
-    const bool recurses = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)) == callee;
+    const bool recurses = parent_function(call) == callee;
     return is_final(callee) &&
            (recurses || shim_binds_locally(callee) || LLVMGetLinkage(callee) != LLVMExternalLinkage);
 }
@@ -66,8 +66,7 @@ static bool has_other_users(LLVMValueRef function)
 
 static bool forbids_copy(LLVMValueRef instruction)
 {
-    return LLVMIsAIndirectBrInst(instruction) || LLVMIsACallBrInst(instruction) ||
-           (is_call(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)));
+    return LLVMIsAIndirectBrInst(instruction) || LLVMIsACallBrInst(instruction) || is_inline_assembly(instruction);
 }
 
 static void sort_call(Body *body, LLVMValueRef call)
@@ -105,13 +104,10 @@ static void read_body(Body *body)
 }
 
 /* The likes of sqrt and abs. A call that takes a pointer gets a token, since it may crash. */
-static bool is_arithmetic(LLVMValueRef function, LLVMValueRef call)
+static bool is_mathematics(LLVMValueRef function, LLVMValueRef call)
 {
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
-        if (LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(call, i))) == LLVMPointerTypeKind)
-            return false;
     const LLVMTypeKind result = LLVMGetTypeKind(LLVMTypeOf(call));
-    return shim_is_library_function(function) &&
+    return !first_pointer(call) && shim_is_library_function(function) &&
            (result == LLVMFloatTypeKind || result == LLVMDoubleTypeKind || shim_only_reads_memory(call));
 }
 
@@ -122,7 +118,7 @@ static bool is_quiet(Reader *reader, LLVMValueRef call)
         shim_call_has(call, "noreturn"))
         return false;
     if (!is_final(callee))
-        return is_arithmetic(callee, call);
+        return is_mathematics(callee, call);
     if (!g_hash_table_contains(reader->quiet, callee)) {
         g_hash_table_insert(reader->quiet, callee, GINT_TO_POINTER(false));
         g_autoptr(GPtrArray) calls = calls_in(callee);

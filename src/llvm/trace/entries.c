@@ -13,8 +13,7 @@ static void log_resumptions(const Ir *ir, const Body *body, LLVMValueRef entry)
     LLVMSetVolatile(LLVMBuildStore(ir->builder, placeholder_insert(ir, PLACEHOLDER_DEPTH, NULL, 0), variable), true);
     for (guint i = 0; i < body->resumptions->len; i++) {
         ir_before(ir, body->resumptions->pdata[i]);
-        if (body->function->steps[LLVMConstIntGetZExtValue(LLVMGetOperand(body->resumptions->pdata[i], 0))].kind ==
-            STEP_CATCH)
+        if (body->function->steps[constant_operand(body->resumptions->pdata[i], 0)].kind == STEP_CATCH)
             placeholder_insert(ir, PLACEHOLDER_ACQUIRE, NULL, 0);
         LLVMValueRef depth = LLVMBuildLoad2(ir->builder, ir->word, variable, "");
         LLVMSetVolatile(depth, true);

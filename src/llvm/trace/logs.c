@@ -4,15 +4,10 @@
 #include "llvm/options.h"
 #include "llvm/probes/placeholders.h"
 
-static uint32_t constant_operand(LLVMValueRef call, unsigned index)
-{
-    return (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(call, index));
-}
-
 EdgeId candidate_edge(const Route *route, const Body *body, LLVMValueRef candidate)
 {
-    const NodeId node = route->grammar->entries[body->index] + constant_operand(candidate, 0);
-    return route->grammar->graph->first_edge[node] + constant_operand(candidate, 1);
+    const NodeId node = route->grammar->entries[body->index] + (uint32_t)constant_operand(candidate, 0);
+    return route->grammar->graph->first_edge[node] + (uint32_t)constant_operand(candidate, 1);
 }
 
 /* Nothing may follow a tail call, so its return is logged before it, and after its own token. */
@@ -76,8 +71,8 @@ void log_edges(const Ir *ir, const Route *route, const Body *body)
         const EdgeId edge = candidate_edge(route, body, candidate);
         go_to_candidate(ir, body, candidate);
         if (grammar->labels[edge].names_itself)
-            log_token(ir, PLACEHOLDER_WORD, ir_word(ir, short_token(TOKEN_CASE, constant_operand(candidate, 1))),
-                      false);
+            log_token(ir, PLACEHOLDER_WORD,
+                      ir_word(ir, short_token(TOKEN_CASE, (uint32_t)constant_operand(candidate, 1))), false);
         else if (grammar->labels[edge].token)
             log_probe(ir, body, grammar->labels[edge].token, route_local(route, grammar->graph->edges[edge].to), false);
     }
@@ -144,7 +139,7 @@ static void log_path_to_call(const PathLogger *logger, const Site *site)
 static void log_path_at_candidate(const PathLogger *logger, const Body *body, LLVMValueRef candidate)
 {
     const Ir *ir = logger->ir;
-    const NodeId node = constant_operand(candidate, 0);
+    const NodeId node = (uint32_t)constant_operand(candidate, 0);
     const StepKind kind = body->function->steps[node].kind;
     const PathId value = logger->route->values[candidate_edge(logger->route, body, candidate)];
     go_to_candidate(ir, body, candidate);
@@ -177,6 +172,6 @@ void log_paths(const Ir *ir, const Route *route, const Body *body)
         log_path_at_candidate(&logger, body, body->candidates->pdata[i]);
     for (guint i = 0; i < body->resumptions->len; i++) {
         ir_before(ir, body->resumptions->pdata[i]);
-        start_path(&logger, constant_operand(body->resumptions->pdata[i], 0));
+        start_path(&logger, (uint32_t)constant_operand(body->resumptions->pdata[i], 0));
     }
 }

@@ -137,8 +137,7 @@ static bool may_fault(LLVMValueRef instruction)
         LLVMValueRef address = LLVMGetOperand(instruction, opcode == LLVMStore);
         return !LLVMIsAAllocaInst(address) && !LLVMIsAGlobalValue(address);
     }
-    const bool divides = opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
-    return (divides && !LLVMIsAConstant(LLVMGetOperand(instruction, 1))) || LLVMIsAMemIntrinsic(instruction);
+    return divides_by_variable(instruction) || LLVMIsAMemIntrinsic(instruction);
 }
 
 /*

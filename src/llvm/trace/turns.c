@@ -110,7 +110,7 @@ static void visit_loop(const CountedLoop *loop, void *context)
         return;
     TurnPattern pattern = {{0}, 0};
     for (guint i = 0; i < tokens->len; i++) {
-        pattern.tokens[i] = (uint8_t)LLVMConstIntGetZExtValue(LLVMGetOperand(tokens->pdata[i], 0));
+        pattern.tokens[i] = (uint8_t)constant_operand(tokens->pdata[i], 0);
         pattern.optional |= (uint8_t)(!shim_runs_every_turn(loop, gatherer->analyses, tokens->pdata[i]) << i);
     }
     if (tokens->len == 1 && !pattern.optional) {
