@@ -232,15 +232,20 @@ LLVMValueRef ir_global(const Ir *ir, const char *name, LLVMValueRef value)
     return global;
 }
 
+static LLVMTypeRef type_of_call(LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
+{
+    LLVMTypeRef parameters[5];
+    g_assert(count <= G_N_ELEMENTS(parameters));
+    for (unsigned i = 0; i < count; i++)
+        parameters[i] = LLVMTypeOf(arguments[i]);
+    return LLVMFunctionType(result, parameters, count, false);
+}
+
 LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
 {
     LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
     if (!function) {
-        LLVMTypeRef parameters[5];
-        g_assert(count <= G_N_ELEMENTS(parameters));
-        for (unsigned i = 0; i < count; i++)
-            parameters[i] = LLVMTypeOf(arguments[i]);
-        function = LLVMAddFunction(ir->module, name, LLVMFunctionType(result, parameters, count, false));
+        function = LLVMAddFunction(ir->module, name, type_of_call(result, arguments, count));
         add_attribute(function, "nounwind");
         add_attribute(function, "willreturn");
         /* Lazy binding would overwrite registers that the runtime's functions promise to keep. */
@@ -265,7 +270,7 @@ LLVMValueRef ir_if(const Ir *ir, LLVMValueRef condition, LLVMValueRef instructio
 LLVMValueRef ir_if_rare(const Ir *ir, LLVMValueRef condition, LLVMValueRef instruction)
 {
     LLVMValueRef branch = ir_if(ir, condition, instruction);
-    shim_set_branch_weights(branch, 1, 100000);
+    shim_set_weights(branch, (uint32_t[]){1, 100000});
     return branch;
 }
 
@@ -347,12 +352,13 @@ bool is_constant_variable(LLVMValueRef global)
            (LLVMIsGlobalConstant(global) || (LLVMGetLinkage(global) == LLVMInternalLinkage && is_only_read(global)));
 }
 
-LLVMValueRef ir_assemble(const Ir *ir, LLVMTypeRef type, const char *code, const char *constraints,
-                         LLVMValueRef *arguments)
+LLVMValueRef ir_assemble(const Ir *ir, const char *code, const char *constraints, LLVMTypeRef result,
+                         LLVMValueRef *arguments, unsigned count)
 {
+    LLVMTypeRef type = type_of_call(result, arguments, count);
     LLVMValueRef assembly = LLVMGetInlineAsm(type, code, strlen(code), constraints, strlen(constraints), true, false,
                                              LLVMInlineAsmDialectATT, false);
-    LLVMValueRef call = LLVMBuildCall2(ir->builder, type, assembly, arguments, LLVMCountParamTypes(type), "");
+    LLVMValueRef call = LLVMBuildCall2(ir->builder, type, assembly, arguments, count, "");
     static const char name[] = "elementtype";
     if (strchr(constraints, '*'))
         LLVMAddCallSiteAttribute(
@@ -364,7 +370,7 @@ LLVMValueRef ir_assemble(const Ir *ir, LLVMTypeRef type, const char *code, const
 LLVMValueRef ir_hide(const Ir *ir, LLVMValueRef value)
 {
     static const char constraints[] = "=r,0";
-    LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(value), (LLVMTypeRef[]){LLVMTypeOf(value)}, 1, false);
+    LLVMTypeRef type = type_of_call(LLVMTypeOf(value), &value, 1);
     LLVMValueRef identity =
         LLVMGetInlineAsm(type, "", 0, constraints, strlen(constraints), false, false, LLVMInlineAsmDialectATT, false);
     LLVMValueRef hidden = LLVMBuildCall2(ir->builder, type, identity, &value, 1, "");

@@ -133,8 +133,8 @@ LLVMValueRef ir_global(const Ir *ir, const char *name, LLVMValueRef value);
 LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
 
 /* Inline assembly that is never dropped or reordered. A `*m` constraint must be the first argument's, and a word. */
-LLVMValueRef ir_assemble(const Ir *ir, LLVMTypeRef type, const char *code, const char *constraints,
-                         LLVMValueRef *arguments);
+LLVMValueRef ir_assemble(const Ir *ir, const char *code, const char *constraints, LLVMTypeRef result,
+                         LLVMValueRef *arguments, unsigned count);
 
 /* The same integer or pointer, through empty assembly that the optimiser can neither see into nor merge. */
 LLVMValueRef ir_hide(const Ir *ir, LLVMValueRef value);

@@ -44,18 +44,15 @@ static void store(const Ir *ir, LLVMValueRef value, LLVMValueRef address)
 /* In assembly, since LLVM would keep the thread's address across a call that may come back on another thread. */
 static LLVMValueRef load_thread(const Ir *ir)
 {
-    return ir_assemble(ir, LLVMFunctionType(ir->pointer, NULL, 0, false),
-                       "movq footpath_thread@gottpoff(%rip), $0\n\tmovq %fs:($0), $0", "=r", NULL);
+    return ir_assemble(ir, "movq footpath_thread@gottpoff(%rip), $0\n\tmovq %fs:($0), $0", "=r", ir->pointer, NULL, 0);
 }
 
 /* One instruction at every -O level, so that a signal handler cannot come between the load and the store. */
 static void add_in_memory(const Ir *ir, LLVMValueRef counter, LLVMValueRef amount)
 {
     const bool is_one = amount == ir_word(ir, 1);
-    LLVMTypeRef parameters[] = {ir->pointer, ir->word};
-    ir_assemble(ir, LLVMFunctionType(ir->nothing, parameters, is_one ? 1 : 2, false),
-                is_one ? "incq $0" : "addq $1, $0", is_one ? "=*m,~{flags}" : "=*m,er,~{flags}",
-                (LLVMValueRef[]){counter, amount});
+    ir_assemble(ir, is_one ? "incq $0" : "addq $1, $0", is_one ? "=*m,~{flags}" : "=*m,er,~{flags}", ir->nothing,
+                (LLVMValueRef[]){counter, amount}, is_one ? 1 : 2);
 }
 
 static LLVMValueRef cell_address(const Lowerer *lowerer, unsigned cell)
@@ -97,10 +94,10 @@ static LLVMValueRef look_up(const Ir *ir, LLVMBasicBlockRef block, bool needs_to
     LLVMSetCurrentDebugLocation2(ir->builder, NULL);
     LLVMTypeRef results =
         LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->pointer, ir->pointer}, 3, false);
-    return ir_assemble(ir, LLVMFunctionType(results, (LLVMTypeRef[]){ir->pointer}, 1, false),
+    return ir_assemble(ir,
                        needs_top ? PROLOGUE("movq ($0), $1\n\tcmpq 8($0,$2), $1\n\tjae 2f\n\t")
                                  : PROLOGUE("cmpq $$0, 8($0,$2)\n\tje 2f\n\t"),
-                       "=&r,=&r,=&r,*m,~{flags}", &unit);
+                       "=&r,=&r,=&r,*m,~{flags}", results, &unit, 1);
 }
 
 static void insert_prologue(Lowerer *lowerer)

@@ -49,15 +49,6 @@ typedef struct {
     LLVMValueRef call, cursor, frame;
 } Probe;
 
-static LLVMValueRef assemble(const Ir *ir, const char *code, const char *constraints, LLVMTypeRef result,
-                             LLVMValueRef *arguments, unsigned count)
-{
-    LLVMTypeRef parameters[2];
-    for (unsigned i = 0; i < count; i++)
-        parameters[i] = LLVMTypeOf(arguments[i]);
-    return ir_assemble(ir, LLVMFunctionType(result, parameters, count, false), code, constraints, arguments);
-}
-
 static LLVMValueRef cursor_of(const Probe *probe)
 {
     return add_flag_metadata(LLVMBuildLoad2(probe->ir->builder, probe->ir->word, probe->cursor, ""), "nosanitize");
@@ -70,25 +61,25 @@ static void move_cursor(const Probe *probe, LLVMValueRef value)
 
 static void log_with(const Probe *probe, const char *code, LLVMValueRef token)
 {
-    move_cursor(probe, assemble(probe->ir, code, "=&r,0,er,~{flags}", probe->ir->word,
-                                (LLVMValueRef[]){cursor_of(probe), token}, 2));
+    move_cursor(probe, ir_assemble(probe->ir, code, "=&r,0,er,~{flags}", probe->ir->word,
+                                   (LLVMValueRef[]){cursor_of(probe), token}, 2));
 }
 
 static void save_with(const Probe *probe, const char *code)
 {
-    assemble(probe->ir, code, "=&r,r,~{flags}", probe->ir->word, (LLVMValueRef[]){cursor_of(probe)}, 1);
+    ir_assemble(probe->ir, code, "=&r,r,~{flags}", probe->ir->word, (LLVMValueRef[]){cursor_of(probe)}, 1);
 }
 
 static void reload(const Probe *probe, bool takes_hold)
 {
     const char *code =
         takes_hold ? FIND_THREAD("$0") "incl %fs:8($0)\n\tmovq %fs:($0), $0" : FIND_THREAD("$0") "movq %fs:($0), $0";
-    move_cursor(probe, assemble(probe->ir, code, "=r,~{flags}", probe->ir->word, NULL, 0));
+    move_cursor(probe, ir_assemble(probe->ir, code, "=r,~{flags}", probe->ir->word, NULL, 0));
 }
 
 static LLVMValueRef load_state(const Ir *ir)
 {
-    return assemble(ir, FIND_THREAD("$0") "movl %fs:8($0), ${0:k}", "=r", ir->word, NULL, 0);
+    return ir_assemble(ir, FIND_THREAD("$0") "movl %fs:8($0), ${0:k}", "=r", ir->word, NULL, 0);
 }
 
 LLVMValueRef trace_is_deep(const Ir *ir)
@@ -123,9 +114,9 @@ static void lower_enter(const Probe *probe)
     const uint64_t index = constant_operand(call, 0);
     LLVMValueRef arguments[] = {page_of(ir, index / FUNCTIONS_IN_PAGE), ir_word(ir, index % FUNCTIONS_IN_PAGE << 8)};
     LLVMTypeRef results = LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->word, ir->word}, 2, false);
-    move_cursor(probe,
-                LLVMBuildExtractValue(ir->builder,
-                                      assemble(ir, LOG_ENTER, "=&r,=&r,*m,i,~{flags}", results, arguments, 2), 0, ""));
+    move_cursor(probe, LLVMBuildExtractValue(ir->builder,
+                                             ir_assemble(ir, LOG_ENTER, "=&r,=&r,*m,i,~{flags}", results, arguments, 2),
+                                             0, ""));
 }
 
 static void lower_repeat(const Probe *probe)
@@ -158,7 +149,7 @@ static void lower_turns(const Probe *probe)
     uint8_t start[TURNS_BYTES] = {TOKEN_TURNS};
     digits_write(start + 1, TURNS_BYTES - 1, constant_operand(call, 1));
     LLVMValueRef branch = ir_if(ir, is_due, call);
-    shim_set_branch_weights(branch, 1, 16);
+    shim_set_weights(branch, (uint32_t[]){1, 16});
     LLVMBasicBlockRef ways[] = {LLVMGetInstructionParent(branch), LLVMGetSuccessor(branch, 0)};
     ir_before(ir, call);
     LLVMValueRef left = LLVMBuildPhi(ir->builder, ir->word, "");
@@ -229,12 +220,12 @@ static void lower_byte(const Probe *probe)
     LLVMValueRef room = room_for_cells(ir, parent_function(call), 1 + cells_of_levels(levels));
     ir_before(ir, call);
     LLVMValueRef place = cursor_of(probe);
-    LLVMValueRef is_taken = assemble(ir, "cmpb $$0, ($1)", "={@ccne},r,~{flags}", ir->byte, &place, 1);
+    LLVMValueRef is_taken = ir_assemble(ir, "cmpb $$0, ($1)", "={@ccne},r,~{flags}", ir->byte, &place, 1);
     LLVMValueRef branch = ir_if_rare(ir, LLVMBuildIsNotNull(ir->builder, is_taken, ""), call);
     overflow_with_frames(ir, call, levels, room, probe->frame);
     reload(probe, false);
     ir_otherwise(ir, branch);
-    assemble(ir, "movb ${1:b}, ($0)", "r,er", ir->nothing, (LLVMValueRef[]){place, token}, 2);
+    ir_assemble(ir, "movb ${1:b}, ($0)", "r,er", ir->nothing, (LLVMValueRef[]){place, token}, 2);
     move_cursor(probe, LLVMBuildAdd(ir->builder, place, ir_word(ir, 1), ""));
 }
 
@@ -285,8 +276,8 @@ void lower_token(const Ir *ir, LLVMValueRef call, Placeholder kind, LLVMValueRef
         lower_strays(&probe);
         break;
     case PLACEHOLDER_PLACE:
-        assemble(ir, "movb ${1:b}, " MARK_OFFSET "($0)", "r,er", ir->nothing,
-                 (LLVMValueRef[]){cursor_of(&probe), operands[0]}, 2);
+        ir_assemble(ir, "movb ${1:b}, " MARK_OFFSET "($0)", "r,er", ir->nothing,
+                    (LLVMValueRef[]){cursor_of(&probe), operands[0]}, 2);
         break;
     default:
         pass_cursor(&probe, kind);

@@ -8,8 +8,8 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/Support/xxhash.h>
 #include <llvm/TargetParser/Triple.h>
@@ -179,11 +179,10 @@ void shim_add_constructor(LLVMModuleRef module, LLVMValueRef function, int prior
     appendToGlobalCtors(*unwrap(module), unwrap<Function>(function), priority);
 }
 
-void shim_set_branch_weights(LLVMValueRef branch, uint32_t if_true, uint32_t if_false)
+void shim_set_weights(LLVMValueRef terminator, const uint32_t *weights)
 {
-    auto *instruction = unwrap<Instruction>(branch);
-    instruction->setMetadata(LLVMContext::MD_prof,
-                             MDBuilder(instruction->getContext()).createBranchWeights(if_true, if_false));
+    auto *instruction = unwrap<Instruction>(terminator);
+    setBranchWeights(*instruction, ArrayRef(weights, instruction->getNumSuccessors()), false);
 }
 
 void shim_forbid_peeling(LLVMValueRef latch)

@@ -49,7 +49,8 @@ LLVMValueRef shim_clone_function(LLVMValueRef function);
 
 void shim_keep_global(LLVMModuleRef module, LLVMValueRef global);
 void shim_add_constructor(LLVMModuleRef module, LLVMValueRef function, int priority);
-void shim_set_branch_weights(LLVMValueRef branch, uint32_t if_true, uint32_t if_false);
+/* One for each successor. */
+void shim_set_weights(LLVMValueRef terminator, const uint32_t *weights);
 
 /* `latch` is the branch that closes the loop. shim_peel_first_turn still works. */
 void shim_forbid_peeling(LLVMValueRef latch);

@@ -8,7 +8,6 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/ProfileData/InstrProf.h>
 #include <llvm/ProfileData/ProfileCommon.h>
@@ -37,12 +36,6 @@ Thresholds shim_set_profile_summary(LLVMModuleRef module, const FunctionCounts *
 void shim_set_entry_count(LLVMValueRef function, uint64_t count)
 {
     unwrap<Function>(function)->setEntryCount(count);
-}
-
-void shim_set_weights(LLVMValueRef terminator, const uint32_t *weights)
-{
-    auto *instruction = unwrap<Instruction>(terminator);
-    setBranchWeights(*instruction, ArrayRef(weights, instruction->getNumSuccessors()), false);
 }
 
 void shim_set_header_weight(LLVMBasicBlockRef block, uint64_t count)

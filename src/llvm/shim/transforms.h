@@ -22,9 +22,6 @@ typedef struct {
 Thresholds shim_set_profile_summary(LLVMModuleRef module, const FunctionCounts *functions, size_t count);
 void shim_set_entry_count(LLVMValueRef function, uint64_t count);
 
-/* One for each successor. */
-void shim_set_weights(LLVMValueRef terminator, const uint32_t *weights);
-
 /* LLVM reads this only where the block turns out to be one of a loop's several entries. */
 void shim_set_header_weight(LLVMBasicBlockRef block, uint64_t count);
 
