@@ -193,17 +193,16 @@ static void lower_hash(const Lowerer *lowerer, LLVMValueRef call)
 {
     const Ir *ir = lowerer->ir;
     LLVMBuilderRef builder = ir->builder;
-    LLVMValueRef table = LLVMGetOperand(call, 0), path = LLVMGetOperand(call, 2);
-    LLVMValueRef index = bucket_index(ir, path, LLVMGetOperand(call, 1), !LLVMIsNull(LLVMGetOperand(call, 3)));
+    LLVMValueRef table = LLVMGetOperand(call, HASH_TABLE), bits = LLVMGetOperand(call, HASH_BITS);
+    LLVMValueRef path = LLVMGetOperand(call, HASH_PATH), wide = LLVMGetOperand(call, HASH_IS_WIDE);
+    LLVMValueRef index = bucket_index(ir, path, bits, !LLVMIsNull(wide));
     LLVMValueRef bucket =
         byte_offset(ir, lowerer->counters, LLVMBuildMul(builder, index, ir_word(ir, sizeof(Bucket)), ""));
     bucket = byte_offset(ir, bucket, table);
 
     LLVMValueRef misses = LLVMBuildICmp(builder, LLVMIntNE, load(ir, ir->word, bucket), path, "");
     LLVMValueRef branch = ir_if_rare(ir, misses, call);
-    call_runtime(
-        ir, "footpath_count_miss",
-        (LLVMValueRef[]){unit_global(ir->module), table, path, LLVMGetOperand(call, 1), LLVMGetOperand(call, 3)}, 5);
+    call_runtime(ir, "footpath_count_miss", (LLVMValueRef[]){unit_global(ir->module), table, path, bits, wide}, 5);
     ir_otherwise(ir, branch);
     add_in_memory(ir, field(ir, bucket, offsetof(Bucket, count)), ir_word(ir, 1));
 }

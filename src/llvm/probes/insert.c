@@ -367,8 +367,17 @@ void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *sourc
     g_autoptr(GHashTable) settled_calls = g_hash_table_new(NULL, NULL);
     g_autoptr(Shortcuts) shortcuts = shortcuts_new(ir, function, source, plan, obvious_loops, places);
     Inserter inserter = {
-        ir,   function, source,    source->function, plan,         optimizing, ir_variable(ir, function, ir->word),
-        NULL, NULL,     shortcuts, places,           settled_calls};
+        .ir = ir,
+        .self = function,
+        .source = source,
+        .function = source->function,
+        .plan = plan,
+        .optimizing = optimizing,
+        .sum = ir_variable(ir, function, ir->word),
+        .shortcuts = shortcuts,
+        .places = places,
+        .settled_calls = settled_calls,
+    };
     const NodeId node_count = source->function->graph->node_count;
 
     function_set_probed(function);

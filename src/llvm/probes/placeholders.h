@@ -11,41 +11,44 @@
 #include "model/map.h"
 #include "llvm/ir.h"
 
+/* The arguments of each are in brackets. */
 typedef enum {
-    PLACEHOLDER_ENTRY,  /* A function has been entered. */
-    PLACEHOLDER_MARK,   /* Control is at a site. */
-    PLACEHOLDER_COUNT,  /* Adds COUNT_AMOUNT to the counter whose index is COUNT_FIRST plus COUNT_SUM. */
-    PLACEHOLDER_HASH,   /* Counts path 2 in the table at offset 0, which has argument 1 bits and is wide if 3 is. */
-    PLACEHOLDER_REGAIN, /* After longjmp or an exception: this function's path, and its callees', are unfinished. */
+    PLACEHOLDER_ENTRY,       /* A function has been entered. */
+    PLACEHOLDER_MARK,        /* Control is at a site. */
+    PLACEHOLDER_COUNT,       /* (first, sum, amount) Adds to the counter whose index is `first` plus `sum`. */
+    PLACEHOLDER_HASH,        /* (table, bits, path, wide) Counts a path in the Buckets at the offset `table`. */
+    PLACEHOLDER_REGAIN,      /* After longjmp or an exception: this path, and its callees', are unfinished. */
     PLACEHOLDER_SWITCH_BACK, /* After swapcontext. */
     PLACEHOLDER_IS_DEEP,     /* Returns whether the stack of frames is deep. */
     PLACEHOLDER_COST_ENTER,  /* As footpath_cost_enter. */
     PLACEHOLDER_COST_CHARGE, /* As footpath_cost_charge, without its first argument. */
     PLACEHOLDER_CALLEE,      /* The same for footpath_count_callee. */
 
-    /* A trace's. The first two are gone once its probes have been placed. */
-    PLACEHOLDER_CANDIDATE, /* Edge 1 out of node 0 is taken here, about as often as the double 2 says. */
-    PLACEHOLDER_RESUMED,   /* Control has come to node 0 by longjmp or an exception, or from setjmp. */
-    PLACEHOLDER_BYTE,   /* Logs the token 0. Its Levels are for a flight recorder, as is 1: whether a call follows. */
-    PLACEHOLDER_WORD,   /* The same for a token of four bytes. */
-    PLACEHOLDER_REPEAT, /* Logs the byte 0 as often as 1 says. */
-    PLACEHOLDER_TURNS,  /* Logs TOKEN_TURNS with the numbers 1 and 2, if 0 is true. Returns 2, or no turns if it did. */
-    PLACEHOLDER_NOTE,   /* As footpath_trace_note. */
-    PLACEHOLDER_ENTER,  /* Logs TOKEN_ENTER for the unit's function 0, and adds to the depth. */
-    PLACEHOLDER_LEAVE,
-    PLACEHOLDER_DEPTH,   /* Returns the state that has it. */
-    PLACEHOLDER_STRAYS,  /* Logs TOKEN_STRAYS if the state differs from its argument. */
+    /* The rest are a trace's. These two are gone once its probes have been placed. */
+    PLACEHOLDER_CANDIDATE, /* (node, way, weight) That way out of the node is taken here, about so often. */
+    PLACEHOLDER_RESUMED,   /* (node) Control has come there by longjmp or an exception, or from setjmp. */
+
+    PLACEHOLDER_BYTE,    /* (token, precedes_call) Logs it. The flag, and its Levels, are for a flight recorder. */
+    PLACEHOLDER_WORD,    /* The same for a token of four bytes. */
+    PLACEHOLDER_REPEAT,  /* (token, times) Logs a byte so many times. */
+    PLACEHOLDER_TURNS,   /* (is_due, pattern, turns) Logs TOKEN_TURNS if it is due. Returns the turns not yet logged. */
+    PLACEHOLDER_NOTE,    /* As footpath_trace_note. */
+    PLACEHOLDER_ENTER,   /* (function) Logs TOKEN_ENTER for that index in the unit, and adds to the depth. */
+    PLACEHOLDER_LEAVE,   /* Logs TOKEN_LEAVE, and takes from the depth. */
+    PLACEHOLDER_DEPTH,   /* Returns the TraceCursor's `state`, which has the depth. */
+    PLACEHOLDER_STRAYS,  /* (state before a call) Logs TOKEN_STRAYS if the call has left deeper frames open. */
     PLACEHOLDER_GOES_ON, /* Steps follow the call before it, though they may need no code. That call is no tail call. */
-    PLACEHOLDER_PLACE,   /* Leaves the mark 0. */
+    PLACEHOLDER_PLACE,   /* (mark) Leaves it at MARK_DISTANCE, in case the thread stops here. */
     PLACEHOLDER_RELEASE, /* Lets go of the cursor, before a call out of the unit. */
-    PLACEHOLDER_ACQUIRE,
-    PLACEHOLDER_SAVE, /* Puts the cursor where a direct callee, or the caller, finds it. */
-    PLACEHOLDER_RELOAD,
-    PLACEHOLDER_ASIDE, /* As footpath_trace_aside. */
+    PLACEHOLDER_ACQUIRE, /* Takes hold of it again. */
+    PLACEHOLDER_SAVE,    /* Puts the cursor where a direct callee, or the caller, finds it. */
+    PLACEHOLDER_RELOAD,  /* Fetches it from there. */
+    PLACEHOLDER_ASIDE,   /* As footpath_trace_aside. */
     PLACEHOLDER_NONE,
 } Placeholder;
 
 enum { COUNT_FIRST, COUNT_SUM, COUNT_AMOUNT };
+enum { HASH_TABLE, HASH_BITS, HASH_PATH, HASH_IS_WIDE };
 
 /* What a source frame's cells should hold: `cell` with `sum` added to its payload. A `cell` of 0 means no frame. */
 typedef struct {
@@ -53,6 +56,7 @@ typedef struct {
     LLVMValueRef sum;
 } Level;
 
+/* PLACEHOLDER_NONE for any other value, and for null. */
 Placeholder placeholder_of(LLVMValueRef instruction);
 
 static inline bool placeholder_is_for_traces(Placeholder kind)
@@ -60,6 +64,7 @@ static inline bool placeholder_is_for_traces(Placeholder kind)
     return kind >= PLACEHOLDER_CANDIDATE && kind < PLACEHOLDER_NONE;
 }
 
+/* Once none is left in the module. */
 void placeholders_undeclare(LLVMModuleRef module);
 
 /* Inserts one at the builder's position, with no bundle. */

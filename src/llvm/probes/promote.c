@@ -14,7 +14,6 @@ typedef struct {
 
 typedef struct {
     const Ir *ir;
-    LLVMValueRef function;
     void *analyses;
     const CountedLoop *loop;
     bool may_peel;
@@ -112,9 +111,10 @@ typedef enum {
 static SumShape shape_of(const Promoter *promoter, LLVMValueRef count, Sums *sums)
 {
     const CountedLoop *loop = promoter->loop;
-    LLVMValueRef sum = LLVMGetOperand(count, 1);
+    LLVMValueRef sum = LLVMGetOperand(count, COUNT_SUM);
     *sums = (Sums){0};
-    if (is_in_loop(loop, LLVMGetOperand(count, 0)) || LLVMGetOperand(count, 2) != ir_word(promoter->ir, 1))
+    if (is_in_loop(loop, LLVMGetOperand(count, COUNT_FIRST)) ||
+        LLVMGetOperand(count, COUNT_AMOUNT) != ir_word(promoter->ir, 1))
         return SUM_UNKNOWN;
     if (!is_in_loop(loop, sum))
         return SUM_FIXED;
@@ -124,7 +124,6 @@ static SumShape shape_of(const Promoter *promoter, LLVMValueRef count, Sums *sum
     return find_sums(loop, sum, sums, 0) ? SUM_AMONG_VALUES : SUM_UNKNOWN;
 }
 
-/* Counts the times that `condition` holds where `count` is. Returns the total, with the builder at the loop's exit. */
 LLVMValueRef loop_tally(const Ir *ir, const CountedLoop *loop, LLVMValueRef at, LLVMValueRef condition,
                         LLVMValueRef exit)
 {
@@ -143,14 +142,15 @@ LLVMValueRef loop_tally(const Ir *ir, const CountedLoop *loop, LLVMValueRef at, 
 
 static LLVMValueRef flush(const Ir *ir, LLVMValueRef count, LLVMValueRef sum, LLVMValueRef amount)
 {
-    return placeholder_insert(ir, PLACEHOLDER_COUNT, (LLVMValueRef[]){LLVMGetOperand(count, 0), sum, amount}, 3);
+    return placeholder_insert(ir, PLACEHOLDER_COUNT, (LLVMValueRef[]){LLVMGetOperand(count, COUNT_FIRST), sum, amount},
+                              3);
 }
 
 /* `outermost` also moves the frame on, as its last turn would have, before anything is counted. */
 static void promote(Promoter *promoter, LLVMValueRef count, LLVMValueRef exit, bool outermost)
 {
     const Ir *ir = promoter->ir;
-    LLVMValueRef sum = LLVMGetOperand(count, 1);
+    LLVMValueRef sum = LLVMGetOperand(count, COUNT_SUM);
     Sums sums;
     const SumShape shape = shape_of(promoter, count, &sums);
     LLVMValueRef rest = loop_tally(ir, promoter->loop, count, LLVMConstInt(ir->flag, 1, false), exit);
@@ -249,7 +249,8 @@ static void visit_loop(const CountedLoop *loop, void *context)
 bool promote_counts(const Ir *ir, LLVMValueRef function, void *analyses)
 {
     g_autoptr(GArray) guards = g_array_new(false, false, sizeof(Guard));
-    Promoter promoter = {ir, function, analyses, NULL, true, false, guards};
+    Promoter promoter = {.ir = ir, .analyses = analyses, .may_peel = true, .guards = guards};
+    /* Peeling changes blocks, so it gets a round of its own. */
     shim_visit_counted_loops(function, analyses, visit_loop, &promoter);
     promoter.may_peel = false;
     shim_visit_counted_loops(function, analyses, visit_loop, &promoter);

@@ -304,8 +304,16 @@ Flow *flow_new(LLVMValueRef function, const Marks *marks)
     g_autoptr(GHashTable) forgetful = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) unskipped = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) states = g_hash_table_new(state_hash, state_equal);
-    Explorer explorer = {marks, NULL,  is_coroutine(function), root_blocks, with_cuts, visible, forgetful, unskipped,
-                         NULL,  states};
+    Explorer explorer = {
+        .marks = marks,
+        .in_coroutine = is_coroutine(function),
+        .root_blocks = root_blocks,
+        .with_cuts = with_cuts,
+        .visible = visible,
+        .forgetful = forgetful,
+        .unskipped = unskipped,
+        .states = states,
+    };
     survey(&explorer, function);
     g_autoptr(Tracker) tracker = tracker_new(function);
     explorer.tracker = tracker;
