@@ -3,6 +3,7 @@
 #include "solve/constants.h"
 #include "solve/flow.h"
 #include "solve/operations.h"
+#include "solve/scans.h"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>

@@ -24,9 +24,6 @@ bool model_input_call(Call *call);
 /* A call through a pointer that is an input: the test supplies the function, so its result is an input too. */
 void model_stub_call(Call *call);
 
-/* The length of a string, which a witness keeps short. */
-Value string_length(Machine *machine, Value string);
-
 /* Whether a test must replace this function, to give the results that it chooses. */
 bool is_input_function(LLVMValueRef function, char *const *extra);
 
