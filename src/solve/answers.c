@@ -58,8 +58,7 @@ void model_stub_call(Call *call)
     const bool has_size =
         call->count &&
         LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(call->instruction, call->count - 1))) == LLVMIntegerTypeKind;
-    given->block_bytes =
-        has_size ? resize(value_known(call->machine, call->arguments[call->count - 1]), 64, false) : word(LONGEST_READ);
+    given->block_bytes = has_size ? size_argument(call, call->count - 1) : word(LONGEST_READ);
     Term succeeds = both(fresh_flag(), at_most(given->block_bytes, word(LARGEST_STUB_BLOCK)));
     const Value block = memory_allocate(call->machine, given->block_bytes, false);
     g_array_index(block.targets, Target, 0).object->may_be_freed = true;
@@ -80,8 +79,8 @@ static void model_reader(Call *call)
 {
     Machine *machine = call->machine;
     const bool by_items = g_str_equal(call->name, "fread");
-    Term most = resize(value_known(machine, call->arguments[2]), 64, false);
-    Term item = by_items ? resize(value_known(machine, call->arguments[1]), 64, false) : word(1);
+    Term most = size_argument(call, 2);
+    Term item = by_items ? size_argument(call, 1) : word(1);
     Answer *given = answer(call);
     Term result = resize(call->result.bits, 64, true), failed = by_items ? no : equal(result, word(UINT64_MAX));
     /* With MSG_TRUNC, recv returns more than it stores. */

@@ -15,6 +15,11 @@ static const char *readable(const char *symbol)
     return shim_demangle(symbol, false);
 }
 
+Term size_argument(const Call *call, unsigned index)
+{
+    return resize(value_known(call->machine, call->arguments[index]), 64, false);
+}
+
 static bool model_intrinsic(Call *call)
 {
     const char *name = call->name + strlen("llvm.");

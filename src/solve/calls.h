@@ -16,6 +16,9 @@ typedef struct {
 /* `operands` has the arguments, and last the callee. */
 Value call_value(Machine *machine, LLVMValueRef instruction, const Value *operands);
 
+/* An argument as 64 bits, which a witness must know. */
+Term size_argument(const Call *call, unsigned index);
+
 /* Each returns false unless it knows the callee. */
 bool model_memory_call(Call *call);
 bool model_character_call(Call *call);

@@ -36,3 +36,8 @@ LLVMValueRef code_function(const Code *code, const char *symbol)
     function = function ? function : LLVMGetNamedFunction(code->module, verbatim);
     return function && !LLVMIsDeclaration(function) ? function : NULL;
 }
+
+const Field *code_declaration(const Code *code, LLVMValueRef global)
+{
+    return g_hash_table_lookup(code->bitcode->declarations->symbols, name_of(global));
+}

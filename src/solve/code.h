@@ -19,3 +19,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Code, code_free)
 
 /* Null unless it has a body for the symbol. */
 LLVMValueRef code_function(const Code *code, const char *symbol);
+/* A function's or a variable's name and type in the source; null if the front end did not describe it. */
+const Field *code_declaration(const Code *code, LLVMValueRef global);

@@ -82,7 +82,7 @@ static void take(Flow *flow, const Block *from, const Jump *jump, Way way)
 {
     if (way.guard->term == no)
         return;
-    if (flow->unrolled && jump->choice != NO_NODE) {
+    if (flow->unrolled && jump->choice != NO_EDGE) {
         way.on_track = both(way.on_track, negation(flow->unrolled->avoided[jump->choice]));
         way.path = plus(way.path, word(flow->function->numbering->edge_value[jump->choice]));
     }
@@ -115,7 +115,7 @@ static Term condition_of(Flow *flow, LLVMValueRef terminator, Term value, LLVMBa
 static bool is_choice(const Block *block)
 {
     for (guint i = 0; i < block->jumps->len; i++)
-        if (g_array_index(block->jumps, Jump, i).choice != NO_NODE)
+        if (g_array_index(block->jumps, Jump, i).choice != NO_EDGE)
             return true;
     return false;
 }
@@ -142,7 +142,7 @@ static void branch(Flow *flow, const Block *block, Way way)
         const Jump *jump = &g_array_index(block->jumps, Jump, i);
         Term condition = value ? condition_of(flow, terminator, value, jump->to->block) : yes;
         Term picked = pick ? equal(pick, number(i, width_of(pick))) : yes;
-        const bool is_free = is_tracked && jump->choice != NO_NODE;
+        const bool is_free = is_tracked && jump->choice != NO_EDGE;
         way.guard = guard_and(machine->guard, is_free ? picked : both(picked, condition));
         if (is_free)
             flow->taken[jump->choice] = both(way.guard->term, condition);

@@ -74,7 +74,7 @@ static Object *catching_up(const Machine *machine, Object *object)
 
 Object *input_for_global(Machine *machine, LLVMValueRef global, uint64_t size)
 {
-    const Field *declared = g_hash_table_lookup(machine->code->bitcode->declarations->symbols, name_of(global));
+    const Field *declared = code_declaration(machine->code, global);
     if (declared && *declared->name && type_of(machine, declared->type)->size && !LLVMIsGlobalConstant(global))
         return catching_up(machine, variable_new(machine, type_of(machine, declared->type), declared->name));
     return object_new(machine, OBJECT_BLANK, word(size));
@@ -228,7 +228,7 @@ static Value argument_value(Machine *machine, LLVMValueRef argument, const GPtrA
 
 Value *input_arguments(Machine *machine, LLVMValueRef function, GPtrArray *parameters)
 {
-    const Field *declared = g_hash_table_lookup(machine->code->bitcode->declarations->symbols, name_of(function));
+    const Field *declared = code_declaration(machine->code, function);
     const GArray *fields = declared && !machine->proves ? type_of(machine, declared->type)->fields : NULL;
     for (guint i = 0; fields && i < fields->len; i++) {
         const Field *field = &g_array_index(fields, Field, i);

@@ -66,11 +66,6 @@ static void release(Machine *machine, Value pointer)
     machine_require(machine, is_valid);
 }
 
-static Term size_argument(const Call *call, unsigned index)
-{
-    return resize(value_known(call->machine, call->arguments[index]), 64, false);
-}
-
 /* One that is declared in some other way is not libc's. _FORTIFY_SOURCE's forms differ only where these overflow. */
 static bool is_named(const Call *call, const char *name, unsigned count)
 {

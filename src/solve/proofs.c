@@ -38,7 +38,7 @@ static Z3_lbool check_edges(const Prover *prover, const GArray *edges, guint lef
     for (guint i = 0; i < edges->len; i++)
         if (i != left_out)
             g_ptr_array_add(assumptions, prover->flags[g_array_index(edges, EdgeId, i)]);
-    return check(prover->solver, assumptions);
+    return solver_check(prover->solver, assumptions);
 }
 
 /* The smaller a conflict, the more paths it settles. */
@@ -60,7 +60,7 @@ static void try_to_prove(Searcher *searcher, const Prover *prover, Question *que
     g_autoptr(GArray) edges = choices_on(&question->path);
     for (guint i = prover->conflicts->len; i--;) {
         if (edges_contain(edges, ((const Finding *)prover->conflicts->pdata[i])->conflict)) {
-            tell(searcher, question, prover->conflicts->pdata[i]);
+            tell_finding(searcher, question, prover->conflicts->pdata[i]);
             return;
         }
     }
@@ -68,7 +68,7 @@ static void try_to_prove(Searcher *searcher, const Prover *prover, Question *que
     question->timed_out |= outcome == Z3_L_UNDEF;
     if (outcome == Z3_L_FALSE) {
         g_ptr_array_add(prover->conflicts, conflict_among(prover, edges));
-        tell(searcher, question, prover->conflicts->pdata[prover->conflicts->len - 1]);
+        tell_finding(searcher, question, prover->conflicts->pdata[prover->conflicts->len - 1]);
     } else if (outcome == Z3_L_TRUE && !prover->machine->unknowns->len) {
         question->obstacle = NULL;
     } else if (outcome == Z3_L_TRUE) {
@@ -117,10 +117,10 @@ void prove_by_unrolling(Searcher *searcher, Bounds bounds)
         if (question->verdict != VERDICT_UNKNOWN)
             continue;
         g_autoptr(GPtrArray) assumptions = keeping_to(unrolled, &question->path);
-        if (check(solver, assumptions) != Z3_L_FALSE)
+        if (solver_check(solver, assumptions) != Z3_L_FALSE)
             continue;
         Finding *finding = finding_new(0, VERDICT_INFEASIBLE, "");
         g_array_append_vals(finding->conflict, question->path.edges->data, question->path.edges->len);
-        tell(searcher, question, finding);
+        tell_finding(searcher, question, finding);
     }
 }

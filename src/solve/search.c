@@ -23,7 +23,7 @@ static void tell_the_unknown(Searcher *searcher, const char *otherwise)
                              : question->obstacle ? question->obstacle
                                                   : otherwise;
         if (question->verdict == VERDICT_UNKNOWN && reason)
-            tell(searcher, question, finding_new(0, VERDICT_UNKNOWN, reason));
+            tell_finding(searcher, question, finding_new(0, VERDICT_UNKNOWN, reason));
     }
 }
 

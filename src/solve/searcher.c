@@ -22,7 +22,7 @@ Term flag_for(Z3_solver solver, Term condition)
     return flag;
 }
 
-Z3_lbool check(Z3_solver solver, const GPtrArray *assumptions)
+Z3_lbool solver_check(Z3_solver solver, const GPtrArray *assumptions)
 {
     return Z3_solver_check_assumptions(z3, solver, assumptions->len, (const Term *)assumptions->pdata);
 }
@@ -34,7 +34,7 @@ Z3_model model_of(Z3_solver solver)
     return model;
 }
 
-void tell(Searcher *searcher, Question *question, Finding *finding)
+void tell_finding(Searcher *searcher, Question *question, Finding *finding)
 {
     finding->path = question->path.number;
     question->verdict = finding->verdict;

@@ -28,14 +28,18 @@ Z3_solver solver_new(const Searcher *searcher, const Machine *machine);
 /* Returns a flag which, if it is assumed, makes the condition hold. */
 Term flag_for(Z3_solver solver, Term condition);
 
-Z3_lbool check(Z3_solver solver, const GPtrArray *assumptions);
+Z3_lbool solver_check(Z3_solver solver, const GPtrArray *assumptions);
 
+/* After a check that found one. Release it with Z3_model_dec_ref. */
 Z3_model model_of(Z3_solver solver);
 
-void tell(Searcher *searcher, Question *question, Finding *finding);
+/* Gives the finding the question's path, and sends it to the sink. It may be sent again for another question. */
+void tell_finding(Searcher *searcher, Question *question, Finding *finding);
 
+/* The user's limits, and the function's own size, are worked into the bounds. */
 Machine *machine_for(const Searcher *searcher, bool proves, Bounds bounds);
 
+/* After a check that found a contradiction: whether that needs this flag. */
 bool is_in_core(Z3_solver solver, Term flag);
 
 /* Every way off the path is avoided: other starts, and the other edges of its decisions. */

@@ -26,7 +26,7 @@ static GPtrArray *read_blocks(LLVMValueRef function)
         for (unsigned j = 0; j < (LLVMIsAInvokeInst(terminator) ? 1 : LLVMGetNumSuccessors(terminator)); j++) {
             Block *to = g_hash_table_lookup(by_block, LLVMGetSuccessor(terminator, j));
             if (!jump_to(block, to))
-                g_array_append_vals(block->jumps, &(Jump){to, false, NO_NODE, NO_NODE}, 1);
+                g_array_append_vals(block->jumps, &(Jump){to, false, NO_EDGE, NO_NODE}, 1);
         }
     }
     return blocks;
@@ -45,7 +45,7 @@ static bool read_signposts(const GPtrArray *blocks, const GArray *signposts, uin
         Block *from = blocks->pdata[sign->from];
         Jump *jump = jump_to(from, blocks->pdata[sign->to]);
         from->is_dead_end |= sign->kind == SIGN_DEAD_END;
-        all_fit &= sign->kind == SIGN_DEAD_END || (jump && (sign->kind != SIGN_CHOICE || jump->choice == NO_NODE));
+        all_fit &= sign->kind == SIGN_DEAD_END || (jump && (sign->kind != SIGN_CHOICE || jump->choice == NO_EDGE));
         if (jump && sign->kind != SIGN_DEAD_END)
             *(sign->kind == SIGN_CHOICE ? &jump->choice : &jump->start) = sign->value;
     }
@@ -142,7 +142,7 @@ static void find_loop(Shape *shape, Block *head, GPtrArray *const *sources)
         shape->is_structured &= block->rank != 0;
         for (guint j = 0; j < block->jumps->len; j++)
             shape->hides_decisions |=
-                head->is_hidden && (!block->rank || g_array_index(block->jumps, Jump, j).choice != NO_NODE);
+                head->is_hidden && (!block->rank || g_array_index(block->jumps, Jump, j).choice != NO_EDGE);
     }
 }
 

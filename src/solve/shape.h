@@ -9,7 +9,7 @@ typedef struct Block Block;
 typedef struct {
     Block *to;
     bool is_back_edge;
-    EdgeId choice; /* NO_NODE unless a signpost says which edge of the map it is. */
+    EdgeId choice; /* NO_EDGE unless a signpost says which edge of the map it is. */
     NodeId start;  /* NO_NODE unless it ends a path: where the next one starts. */
 } Jump;
 

@@ -38,14 +38,9 @@ unsigned width_of(Term term)
     return Z3_get_bv_sort_size(z3, Z3_get_sort(z3, term));
 }
 
-static Z3_decl_kind kind_of(Term term)
-{
-    return Z3_get_decl_kind(z3, Z3_get_app_decl(z3, Z3_to_app(z3, term)));
-}
-
 bool is_application(Term term, Z3_decl_kind kind)
 {
-    return kind_of(term) == kind;
+    return Z3_get_decl_kind(z3, Z3_get_app_decl(z3, Z3_to_app(z3, term))) == kind;
 }
 
 bool is_number(Term term, uint64_t *value)
@@ -53,7 +48,7 @@ bool is_number(Term term, uint64_t *value)
     return is_application(term, Z3_OP_BNUM) && Z3_get_numeral_uint64(z3, term, value);
 }
 
-Term argument_of(Term term, unsigned index)
+static Term argument_of(Term term, unsigned index)
 {
     return Z3_get_app_arg(z3, Z3_to_app(z3, term), index);
 }

@@ -25,7 +25,6 @@ Term fresh_flag(void);
 unsigned width_of(Term term);
 bool is_number(Term term, uint64_t *value);
 bool is_application(Term term, Z3_decl_kind kind);
-Term argument_of(Term term, unsigned index);
 
 /* Evaluates a term whose arguments are all constants. */
 Term fold(Term term);

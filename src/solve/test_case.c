@@ -250,8 +250,7 @@ static const char *argument_for(Writer *writer, Object *parameter)
 
 static char *call_of(Writer *writer, LLVMValueRef function, const GPtrArray *parameters)
 {
-    const Field *declared =
-        g_hash_table_lookup(writer->machine->code->bitcode->declarations->symbols, name_of(function));
+    const Field *declared = code_declaration(writer->machine->code, function);
     bool is_callable = declared && *declared->name;
     const char *name = !is_callable ? "" : declared->name;
     GString *call = g_string_append(g_string_new(name), "(");

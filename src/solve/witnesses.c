@@ -23,7 +23,7 @@ static void tell_all_taken(Searcher *searcher, const Witnesser *witnesser, bool 
                 ? g_hash_table_lookup(searcher->by_id, GSIZE_TO_POINTER(model_number(model, end->path)))
                 : NULL;
         if (question && (question->verdict != VERDICT_FEASIBLE || (*finding->test && !question->has_test)))
-            tell(searcher, question, finding);
+            tell_finding(searcher, question, finding);
     }
     Z3_model_dec_ref(z3, model);
 }
@@ -34,12 +34,12 @@ static void try_to_witness(Searcher *searcher, const Witnesser *witnesser, Quest
     const bool may_return = !path_is_unfinished(&question->path);
     if (may_return)
         g_ptr_array_add(assumptions, witnesser->testable);
-    Z3_lbool outcome = check(witnesser->solver, assumptions);
+    Z3_lbool outcome = solver_check(witnesser->solver, assumptions);
     const bool is_testable = may_return && outcome == Z3_L_TRUE;
     if (may_return && !is_testable && question->verdict == VERDICT_UNKNOWN &&
         (outcome == Z3_L_UNDEF || is_in_core(witnesser->solver, witnesser->testable))) {
         g_ptr_array_set_size(assumptions, (gint)assumptions->len - 1);
-        outcome = check(witnesser->solver, assumptions);
+        outcome = solver_check(witnesser->solver, assumptions);
     }
     question->timed_out |= outcome == Z3_L_UNDEF;
     if (outcome == Z3_L_TRUE)
