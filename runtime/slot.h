@@ -14,7 +14,7 @@ typedef enum {
     SLOT_FREE,
 } SlotState;
 
-enum { FIRST_TALLY_BYTES = 8 << 10, MAX_TALLY_TABLES = 12 };
+enum { MAX_TALLY_TABLES = 12 };
 
 typedef struct {
     uint32_t thread_id; /* For which it was opened. */

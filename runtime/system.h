@@ -19,6 +19,7 @@ long system_call(long number, long a, long b, long c, long d, long e, long f);
 /* These take the address to replace, or null for any. They return null on failure. */
 void *map_private(void *address, size_t bytes);
 void *map_shared(void *address, size_t bytes, long file, uint64_t offset);
+/* Addresses that cannot be used until something is mapped over them. The second aligns them to their size. */
 void *reserve_addresses(size_t bytes);
 void *reserve_aligned(size_t bytes);
 

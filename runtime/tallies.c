@@ -4,7 +4,7 @@
 
 #include <errno.h>
 
-enum { MAX_PROBES = 24 };
+enum { FIRST_TALLY_BYTES = 8 << 10, MAX_PROBES = 24 };
 
 static uint64_t table_bytes(uint32_t level)
 {

@@ -112,7 +112,7 @@ void footpath_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *o
     Lock signals = {0};
     lock_take(&signals);
     append_word(token, __builtin_return_address(0));
-    stream_take_frames();
+    stream_begin_frames();
     const Slot *slot = own_slot();
     if (slot && !slot->header->owner.frames_tangled) {
         const size_t below = (size_t)((frame ? frame : slot->probes.top) - slot->frames);

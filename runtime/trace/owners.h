@@ -13,5 +13,6 @@ TraceFiles *owners_take_files(void);
 /* Their thread is running destructors, and has sealed them. */
 void owners_note_exit(TraceFiles *files);
 
+/* Seals and frees those whose threads have gone. */
 void owners_seal_orphans(void);
 void owners_after_fork_in_child(void);

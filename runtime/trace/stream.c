@@ -14,6 +14,7 @@
 static uint8_t first_cursor = TOKEN_PAD;
 _Thread_local TraceCursor footpath_trace = {&first_cursor, 0};
 
+/* For `interrupted`: a parked context may point into the chunk for as long as that lasts. */
 enum { FOR_GOOD = 1 << HOLDER_BITS };
 
 static _Thread_local struct {
@@ -58,7 +59,7 @@ bool stream_wants_frames(void)
     return stream.wants_frames;
 }
 
-void stream_take_frames(void)
+void stream_begin_frames(void)
 {
     stream.wants_frames = false;
 }

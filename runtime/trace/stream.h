@@ -18,9 +18,10 @@ void stream_park(void);
 /* Whether a flight recorder has yet to list its frames in this chunk. Until it does, every probe calls the runtime. */
 bool stream_wants_frames(void);
 
-/* Signals must be blocked. */
-void stream_take_frames(void);
+/* Says that they are being listed. Signals must be blocked. */
+void stream_begin_frames(void);
 
+/* Appends a note, for code that holds the cursor. */
 void stream_note(TokenKind kind, uint64_t small, uint64_t large);
 
 /* The same for code that does not hold the cursor. */
@@ -38,6 +39,7 @@ void stream_number_page(TracePage *page);
 /* Memory that lasts as long as the thread's files, and starts as zeros; or null. `bytes` is always the same. */
 void *stream_scratch(size_t bytes);
 
+/* The stream's part in the life of the process. */
 void stream_start_process(void);
 void stream_set_ending(bool on_purpose);
 void stream_before_fork(void);

@@ -55,7 +55,7 @@ typedef struct {
  * `resume` is where the probe goes on.
  */
 
-/* Logs up to eight bytes for which the cursor was no good. This and the next three put a new one in its place. */
+/* Logs up to eight bytes for which the cursor was no good. This and the next three give the thread a new one. */
 PROBE_COLD void footpath_trace_overflow(uint64_t bytes, const void *resume);
 
 /* The same for TOKEN_ENTER, whose page may have no number yet. `function` is the page's address * 256 + its place. */

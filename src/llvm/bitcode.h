@@ -7,4 +7,5 @@
 /* Call it before probes go in. `graphs` has the SourceGraph of each function. Null if the user wants none kept. */
 Bitcode *bitcode_take(LLVMModuleRef module, GHashTable *graphs);
 
+/* `unit` is the id of the Unit that it belongs to. */
 void bitcode_emit(LLVMModuleRef module, Bitcode *bitcode, uint64_t unit);

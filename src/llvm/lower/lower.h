@@ -3,4 +3,5 @@
 
 #include "llvm/ir.h"
 
+/* The module's unit must have been emitted. */
 void lower_probes(const Ir *ir, bool optimizing);

@@ -73,4 +73,5 @@ bool graph_is_tangled(const Graph *graph);
 /* Ends the compilation unless LLVM's verifier passes the function. */
 void body_verify(const Body *body, Technique technique);
 
+/* For -Rpass=footpath-TECHNIQUE if the change `was_made`, and otherwise for -Rpass-missed. */
 void remark(LLVMValueRef instruction, Technique technique, bool was_made, const char *format, ...) G_GNUC_PRINTF(4, 5);

@@ -3,13 +3,12 @@
 
 #include "llvm/source/source_graph.h"
 
+/* The edges that have been given a place. Their IrEdges must outlive it. */
 typedef GHashTable Places;
 
 Places *places_new(void);
 
-/* Each moves the builder there. */
-
-/* Returns the branch that closes the loop. */
+/* These move the builder to the edge. The first returns the branch that now closes the loop. */
 LLVMValueRef place_on_back_edge(Places *places, const Ir *ir, const IrEdge *edge);
 
 /* `edge` must leave a node that has several. */

@@ -7,9 +7,10 @@
 /* Completes the unit with its source files. */
 void unit_read_files(Unit *unit);
 
-/* Adds it to the module. */
+/* Encodes its map, which sets its id, and adds it to the module. */
 void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes);
 
 /* The module's ProbeUnit, or null if it has no probes. */
 LLVMValueRef unit_global(LLVMModuleRef module);
+/* That unit's id, as a constant. */
 LLVMValueRef unit_id(LLVMModuleRef module);

@@ -34,6 +34,7 @@ typedef enum {
 /* One of the wrapper's -fplugin-arg-footpath-ARGUMENT. */
 void hook_option(const char *argument);
 
+/* Whether a file's functions get probes. */
 bool hook_wants_file(const char *path, bool is_system);
 
 /* A file that was compiled, and is no system header. */
@@ -47,19 +48,19 @@ void hook_symbol(const char *symbol, const char *name, uint32_t type);
 void hook_main_file(const char *path, bool is_cxx);
 void hook_flag(const char *flag, const char *value);
 
-/* The passes of a compilation. Each returns whether it changed anything. */
+/* False in the optimize mode, whose only pass is hook_optimize. */
+bool hook_wants_probes(void);
+/* `analyses` is LLVM's FunctionAnalysisManager, or null at -O0. */
+void hook_optimize(LLVMModuleRef module, void *analyses);
+
+/* At the start of the pipeline, before the vectoriser, and at the end. Each returns whether it changed anything. */
 bool hook_insert_probes(LLVMModuleRef module, bool optimizing);
 bool hook_promote_counts(LLVMValueRef function, void *analyses);
 bool hook_lower_probes(LLVMModuleRef module, bool optimizing);
 
-/* If not, the only pass is the second. Its `analyses` are for functions, and null at -O0. */
-bool hook_wants_probes(void);
-void hook_optimize(LLVMModuleRef module, void *analyses);
-
-/* Whether the first pass has left the module to the linker, so that nothing may optimise it yet. */
+/* Whether hook_insert_probes has left the module to the linker, so that nothing may optimise it yet. */
 bool hook_is_deferred(void);
-
-/* The first pass, for what was left to the linker. Returns whether there was any, and the other two are wanted. */
+/* Completes that in the linker. Returns whether anything was left, which then needs the rest of the pipeline. */
 bool hook_link_traces(LLVMModuleRef module);
 
 #ifdef __cplusplus

@@ -32,21 +32,25 @@ int shim_get_bundle(LLVMValueRef call, unsigned *first_operand);
 bool shim_call_has(LLVMValueRef call, const char *attribute);
 bool shim_only_reads_memory(LLVMValueRef call);
 bool shim_ignores_memory(LLVMValueRef call);
+/* Whether LLVM knows its name as one of the C or C++ library's. */
 bool shim_is_library_function(LLVMValueRef function);
 
 /* Admits, in a function's or call's attributes, that it writes memory which the program cannot see; or any memory. */
 void shim_admit_effects(LLVMValueRef function_or_call, bool on_any_memory);
+/* Says that the call touches only memory which the program cannot see. */
 void shim_set_hidden_effects_only(LLVMValueRef call);
 void shim_set_not_captured(LLVMValueRef call, unsigned argument);
 
 /* Whether no other definition can take its place when the program is loaded. */
 bool shim_binds_locally(LLVMValueRef function);
 
+/* Whether one of the function's values has this name. */
 bool shim_has_local(LLVMValueRef function, const char *name);
 
 /* A copy in the same module, with debug info of its own. */
 LLVMValueRef shim_clone_function(LLVMValueRef function);
 
+/* Neither the optimiser nor the linker may then drop it. */
 void shim_keep_global(LLVMModuleRef module, LLVMValueRef global);
 void shim_add_constructor(LLVMModuleRef module, LLVMValueRef function, int priority);
 /* One for each successor. */

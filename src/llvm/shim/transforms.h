@@ -9,12 +9,13 @@
 extern "C" {
 #endif
 
-/* Each function's counts, the first of which is its entry's. Gives the counts at which code is hot, and cold. */
+/* One function's counts, the first of which is its entry's. */
 typedef struct {
     const uint64_t *counts;
     size_t length;
 } FunctionCounts;
 
+/* The counts at which code is hot, and cold. */
 typedef struct {
     uint64_t hot, cold;
 } Thresholds;

@@ -3,7 +3,7 @@
 #include "graph/dominators.h"
 #include "llvm/source/idioms.h"
 
-/* The flow is explored again each time that one of the last two sets has to grow. That is rare. */
+/* The flow is explored again each time that `forgetful` or `unskipped` has to grow. That is rare. */
 typedef struct {
     const Marks *marks;
     const Tracker *tracker;
@@ -12,7 +12,8 @@ typedef struct {
     GHashTable *with_cuts; /* Sets of blocks. */
     GHashTable *visible;   /* They hold something of the user's, so no branch around them is skipped. */
     GHashTable *forgetful; /* They have one state, in which nothing is known. */
-    GHashTable *unskipped;
+    GHashTable *unskipped; /* Their hidden branch is kept, since its arms hold a back edge. */
+
     Flow *flow;
     GHashTable *states;
 } Explorer;

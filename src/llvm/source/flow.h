@@ -11,9 +11,9 @@
 typedef enum {
     FLOW_ON,       /* It has one exit. */
     FLOW_DECISION, /* Its exits are the outcomes. */
-    FLOW_IMPLIED,
-    FLOW_HIDDEN,
-    FLOW_SKIPS, /* Its one exit is where the arms of its branch meet. */
+    FLOW_IMPLIED,  /* A decision that the way here has settled. */
+    FLOW_HIDDEN,   /* A branch of the compiler's own that cannot be skipped. */
+    FLOW_SKIPS,    /* Its one exit is where the arms of its branch meet. */
     FLOW_RETURN,
     FLOW_DEAD_END,
 } FlowKind;

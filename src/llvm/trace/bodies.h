@@ -26,5 +26,5 @@ typedef struct {
 /* Returns an array of Body, by index. `functions` has the Function of each LLVM function. Fills in the plan's calls. */
 GArray *bodies_read(LLVMModuleRef module, const Unit *unit, GHashTable *functions);
 
-/* As TracedCall has it. */
+/* The callee's name as a trace shows it; empty for the compiler's own calls. Interned. */
 const char *name_called(LLVMValueRef call);

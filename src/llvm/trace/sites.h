@@ -25,4 +25,5 @@ typedef struct {
 
 /* Returns false for a call that lies on no path. Otherwise the caller frees `nodes`. */
 bool site_tag_read(LLVMValueRef call, SiteTag *tag);
+/* The same without the nodes. */
 bool site_is_tagged(LLVMValueRef call, bool *is_hidden);

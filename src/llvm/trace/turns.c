@@ -16,7 +16,8 @@ static bool is_idle(Placeholder kind)
     return kind == PLACEHOLDER_PLACE || kind == PLACEHOLDER_GOES_ON;
 }
 
-typedef enum { DONE, UNSEEN, OPEN } Visit; /* Blocks outside the loop count as done. */
+/* A block outside the loop is in no table, so it reads as DONE. */
+typedef enum { DONE, UNSEEN, OPEN } Visit;
 
 /* Prepends the tokens of `block` and of those after it. Returns false if a turn logs anything else, or has a cycle. */
 static bool find_tokens(const CountedLoop *loop, LLVMBasicBlockRef block, GHashTable *visits, GPtrArray *tokens)
@@ -116,7 +117,8 @@ static void visit_loop(const CountedLoop *loop, void *context)
     if (tokens->len == 1 && !pattern.optional) {
         count_turns(gatherer->ir, loop, tokens->pdata[0]);
     } else {
-        pattern.optional += !pattern.optional;
+        /* A turn needs at least one bit, to be counted by. */
+        pattern.optional = pattern.optional ? pattern.optional : 1;
         pack_turns(gatherer->ir, loop, tokens, pattern.optional, gatherer->plan->patterns->len);
         g_array_append_val(gatherer->plan->patterns, pattern);
     }
