@@ -178,17 +178,22 @@ bool *body_loop_around(const Body *body, NodeId node)
     return NULL;
 }
 
+LLVMBasicBlockRef phi_use_source(LLVMUseRef use)
+{
+    LLVMValueRef user = LLVMGetUser(use);
+    for (unsigned i = 0; LLVMIsAPHINode(user) && i < LLVMCountIncoming(user); i++)
+        if (LLVMGetOperandUse(user, i) == use)
+            return LLVMGetIncomingBlock(user, i);
+    return NULL;
+}
+
 bool *body_liveness(const Body *body, LLVMValueRef value)
 {
     bool *is_live = g_new0(bool, body->graph->node_count);
     const NodeId home = body_node_of(body, value);
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (!LLVMIsAPHINode(user))
-            flag_backwards(body, body_node_of(body, user), home, is_live);
-        for (unsigned i = 0; LLVMIsAPHINode(user) && i < LLVMCountIncoming(user); i++)
-            if (LLVMGetOperandUse(user, i) == use)
-                flag_backwards(body, body_node(body, LLVMGetIncomingBlock(user, i)), home, is_live);
+        LLVMBasicBlockRef from = phi_use_source(use);
+        flag_backwards(body, from ? body_node(body, from) : body_node_of(body, LLVMGetUser(use)), home, is_live);
     }
     return is_live;
 }

@@ -70,6 +70,9 @@ void body_visit_hot(Body *body, HotVisitor *visit);
 /* Whether a graph has a loop with more than one entry. */
 bool graph_is_tangled(const Graph *graph);
 
+/* The block that a phi's use comes from; null for another use. */
+LLVMBasicBlockRef phi_use_source(LLVMUseRef use);
+
 /* Ends the compilation unless LLVM's verifier passes the function. */
 void body_verify(const Body *body, Technique technique);
 

@@ -119,21 +119,11 @@ void isolate_dead_code(Body *body, NodeId node)
             return;
 }
 
-/* The block that a phi's use comes from; null for another use. */
-static LLVMBasicBlockRef source_of(LLVMUseRef use)
-{
-    LLVMValueRef user = LLVMGetUser(use);
-    for (unsigned i = 0; LLVMIsAPHINode(user) && i < LLVMCountIncoming(user); i++)
-        if (LLVMGetOperandUse(user, i) == use)
-            return LLVMGetIncomingBlock(user, i);
-    return NULL;
-}
-
 static bool is_rarer_at_uses(const Body *body, LLVMValueRef root)
 {
     double runs = 0;
     for (LLVMUseRef use = LLVMGetFirstUse(root); use; use = LLVMGetNextUse(use)) {
-        const NodeId from = body_node(body, source_of(use)), to = body_node_of(body, LLVMGetUser(use));
+        const NodeId from = body_node(body, phi_use_source(use)), to = body_node_of(body, LLVMGetUser(use));
         const LLVMOpcode opcode = from == NO_NODE ? LLVMBr : opcode_of(body_terminator(body, from));
         if (opcode != LLVMBr && opcode != LLVMSwitch)
             return false;
@@ -162,7 +152,7 @@ static void sink(const Ir *ir, LLVMValueRef root)
     g_autoptr(GPtrArray) parts = expression_of(root);
     for (LLVMUseRef use = LLVMGetFirstUse(root); use; use = LLVMGetFirstUse(root)) {
         LLVMValueRef user = LLVMGetUser(use);
-        LLVMBasicBlockRef from = source_of(use);
+        LLVMBasicBlockRef from = phi_use_source(use);
         if (from && LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(from)) > 1) {
             shim_split_edge(from, LLVMGetInstructionParent(user));
             continue;
