@@ -297,3 +297,7 @@ def test_a_malformed_model_is_named(here, text, words):
     here.write("bad.model", text)
     said = here.footpath("speculate", "--model=bad.model", status=2).stderr
     assert "bad.model" in said and words in said and "speculate train" in said
+
+
+def test_a_function_may_be_called_what_a_fortified_one_starts_and_ends_with(here):
+    record(here, "int __chk(void) __attribute__((weak));\nint main(void) { return __chk ? __chk() : 0; }\n")

@@ -83,7 +83,7 @@ static const struct Entry *entry_for(const Ir *ir, LLVMValueRef call)
 {
     const char *name = callee_name(call);
     g_autofree char *plain = g_str_has_prefix(name, "llvm.") ? g_strndup(name + 5, strcspn(name + 5, "."))
-                             : g_str_has_prefix(name, "__") && g_str_has_suffix(name, "_chk")
+                             : g_str_has_prefix(name, "__") && g_str_has_suffix(name + 2, "_chk")
                                  ? g_strndup(name + 2, strlen(name) - 6)
                              : g_str_has_prefix(name, "_Zn") && !g_str_has_suffix(name, "Pv") ? g_strndup(name, 5)
                                                                                               : g_strdup(name);
