@@ -3,6 +3,7 @@
 #include "solve/constants.h"
 #include "solve/flow.h"
 #include "solve/operations.h"
+#include "solve/scans.h"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
@@ -12,6 +13,11 @@ enum { LARGEST_PROVED_CALLEE = 400 };
 static const char *readable(const char *symbol)
 {
     return shim_demangle(symbol, false);
+}
+
+Term size_argument(const Call *call, unsigned index)
+{
+    return resize(value_known(call->machine, call->arguments[index]), 64, false);
 }
 
 static bool model_intrinsic(Call *call)
@@ -102,12 +108,10 @@ static bool may_follow(Machine *machine, const Call *call, LLVMValueRef callee)
 /* The callee gets a copy of a struct that is passed in memory. */
 static Value passed(const Call *call, unsigned index)
 {
-    static const char name[] = "byval";
-    LLVMAttributeRef by_value = LLVMGetCallSiteEnumAttribute(call->instruction, index + 1,
-                                                             LLVMGetEnumAttributeKindForName(name, sizeof name - 1));
+    LLVMTypeRef by_value = type_passed(call->instruction, index, "byval");
     if (!by_value)
         return call->arguments[index];
-    Term size = word(bits_of_type(call->machine, LLVMGetTypeAttributeValue(by_value)) / 8);
+    Term size = word(bits_of_type(call->machine, by_value) / 8);
     const Value copy = memory_allocate(call->machine, size, false);
     memory_copy(call->machine, copy, call->arguments[index], size);
     return copy;
@@ -156,7 +160,7 @@ Value call_value(Machine *machine, LLVMValueRef instruction, const Value *operan
     const unsigned width = bits_of_type(machine, LLVMTypeOf(instruction));
     Call call = {
         machine, instruction, "", operands, LLVMGetNumArgOperands(instruction), width, value_unknown(machine, width)};
-    if (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction))) {
+    if (is_inline_assembly(instruction)) {
         machine_require(machine, no);
         call_unknown(&call, "has inline assembly");
     } else if (shim_call_has(instruction, "noreturn")) {

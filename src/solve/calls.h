@@ -16,6 +16,9 @@ typedef struct {
 /* `operands` has the arguments, and last the callee. */
 Value call_value(Machine *machine, LLVMValueRef instruction, const Value *operands);
 
+/* An argument as 64 bits, which a witness must know. */
+Term size_argument(const Call *call, unsigned index);
+
 /* Each returns false unless it knows the callee. */
 bool model_memory_call(Call *call);
 bool model_character_call(Call *call);
@@ -23,9 +26,6 @@ bool model_input_call(Call *call);
 
 /* A call through a pointer that is an input: the test supplies the function, so its result is an input too. */
 void model_stub_call(Call *call);
-
-/* The length of a string, which a witness keeps short. */
-Value string_length(Machine *machine, Value string);
 
 /* Whether a test must replace this function, to give the results that it chooses. */
 bool is_input_function(LLVMValueRef function, char *const *extra);

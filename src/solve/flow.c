@@ -61,9 +61,7 @@ static void set_phi(Flow *flow, LLVMValueRef phi, const Block *from, Value *slot
 {
     guint slot = 0;
     shape_slot(flow->shape, phi, &slot);
-    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
-        if (LLVMGetIncomingBlock(phi, i) == from->block)
-            slots[slot] = activation_value(flow->activation, LLVMGetIncomingValue(phi, i));
+    slots[slot] = activation_value(flow->activation, phi_value_from(phi, from->block));
 }
 
 static void end_path(const Flow *flow, Way way)
@@ -84,7 +82,7 @@ static void take(Flow *flow, const Block *from, const Jump *jump, Way way)
 {
     if (way.guard->term == no)
         return;
-    if (flow->unrolled && jump->choice != NO_NODE) {
+    if (flow->unrolled && jump->choice != NO_EDGE) {
         way.on_track = both(way.on_track, negation(flow->unrolled->avoided[jump->choice]));
         way.path = plus(way.path, word(flow->function->numbering->edge_value[jump->choice]));
     }
@@ -95,8 +93,7 @@ static void take(Flow *flow, const Block *from, const Jump *jump, Way way)
     if (jump->is_back_edge && !flow->unrolls && (flow->start == NO_NODE || jump->start != flow->start))
         return;
     way.slots = g_memdup2(way.slots, slot_count(flow) * sizeof(Value));
-    for (LLVMValueRef phi = LLVMGetFirstInstruction(jump->to->block); LLVMIsAPHINode(phi);
-         phi = LLVMGetNextInstruction(phi))
+    for (EACH_PHI(phi, jump->to->block))
         set_phi(flow, phi, from, way.slots);
     merge(flow, &(jump->is_back_edge ? flow->turning : flow->waiting)[jump->to->rank], way);
 }
@@ -118,7 +115,7 @@ static Term condition_of(Flow *flow, LLVMValueRef terminator, Term value, LLVMBa
 static bool is_choice(const Block *block)
 {
     for (guint i = 0; i < block->jumps->len; i++)
-        if (g_array_index(block->jumps, Jump, i).choice != NO_NODE)
+        if (g_array_index(block->jumps, Jump, i).choice != NO_EDGE)
             return true;
     return false;
 }
@@ -145,7 +142,7 @@ static void branch(Flow *flow, const Block *block, Way way)
         const Jump *jump = &g_array_index(block->jumps, Jump, i);
         Term condition = value ? condition_of(flow, terminator, value, jump->to->block) : yes;
         Term picked = pick ? equal(pick, number(i, width_of(pick))) : yes;
-        const bool is_free = is_tracked && jump->choice != NO_NODE;
+        const bool is_free = is_tracked && jump->choice != NO_EDGE;
         way.guard = guard_and(machine->guard, is_free ? picked : both(picked, condition));
         if (is_free)
             flow->taken[jump->choice] = both(way.guard->term, condition);

@@ -9,7 +9,7 @@ typedef struct Block Block;
 typedef struct {
     Block *to;
     bool is_back_edge;
-    EdgeId choice; /* NO_NODE unless a signpost says which edge of the map it is. */
+    EdgeId choice; /* NO_EDGE unless a signpost says which edge of the map it is. */
     NodeId start;  /* NO_NODE unless it ends a path: where the next one starts. */
 } Jump;
 
@@ -45,8 +45,6 @@ bool shape_slot(const Shape *shape, LLVMValueRef value, guint *slot);
 
 /* Whether a variable's address goes nowhere but into loads, stores and copies. */
 bool is_private_address(LLVMValueRef address);
-
-bool is_lifetime_marker(LLVMValueRef user);
 
 /* One that is allocated once, on entry. */
 bool is_fixed_variable(LLVMValueRef value);

@@ -70,10 +70,11 @@ void body_visit_hot(Body *body, HotVisitor *visit);
 /* Whether a graph has a loop with more than one entry. */
 bool graph_is_tangled(const Graph *graph);
 
-/* What a phi takes from a block. */
-LLVMValueRef phi_value_from(LLVMValueRef phi, LLVMBasicBlockRef block);
+/* The block that a phi's use comes from; null for another use. */
+LLVMBasicBlockRef phi_use_source(LLVMUseRef use);
 
 /* Ends the compilation unless LLVM's verifier passes the function. */
 void body_verify(const Body *body, Technique technique);
 
+/* For -Rpass=footpath-TECHNIQUE if the change `was_made`, and otherwise for -Rpass-missed. */
 void remark(LLVMValueRef instruction, Technique technique, bool was_made, const char *format, ...) G_GNUC_PRINTF(4, 5);

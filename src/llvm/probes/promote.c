@@ -14,7 +14,6 @@ typedef struct {
 
 typedef struct {
     const Ir *ir;
-    LLVMValueRef function;
     void *analyses;
     const CountedLoop *loop;
     bool may_peel;
@@ -39,11 +38,6 @@ static bool is_in_loop(const CountedLoop *loop, LLVMValueRef value)
 static bool is_header_phi(const CountedLoop *loop, LLVMValueRef value)
 {
     return LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == loop->header;
-}
-
-static LLVMValueRef incoming(LLVMValueRef phi, LLVMBasicBlockRef block)
-{
-    return LLVMGetIncomingValue(phi, LLVMGetIncomingBlock(phi, 0) == block ? 0 : 1);
 }
 
 static bool add_value(Sums *sums, uint64_t value)
@@ -82,9 +76,9 @@ static bool find_sums(const CountedLoop *loop, LLVMValueRef value, Sums *sums, u
     if (!LLVMIsAInstruction(value) || depth++ == DEEPEST_SUM)
         return false;
     if (is_header_phi(loop, value)) {
-        sums->first_turn_differs |= incoming(value, loop->preheader) != incoming(value, loop->latch);
-        return LLVMIsAConstantInt(incoming(value, loop->latch)) &&
-               find_sums(loop, incoming(value, loop->latch), sums, depth);
+        sums->first_turn_differs |= phi_value_from(value, loop->preheader) != phi_value_from(value, loop->latch);
+        return LLVMIsAConstantInt(phi_value_from(value, loop->latch)) &&
+               find_sums(loop, phi_value_from(value, loop->latch), sums, depth);
     }
     switch (LLVMGetInstructionOpcode(value)) {
     case LLVMPHI:
@@ -117,19 +111,19 @@ typedef enum {
 static SumShape shape_of(const Promoter *promoter, LLVMValueRef count, Sums *sums)
 {
     const CountedLoop *loop = promoter->loop;
-    LLVMValueRef sum = LLVMGetOperand(count, 1);
+    LLVMValueRef sum = LLVMGetOperand(count, COUNT_SUM);
     *sums = (Sums){0};
-    if (is_in_loop(loop, LLVMGetOperand(count, 0)) || LLVMGetOperand(count, 2) != ir_word(promoter->ir, 1))
+    if (is_in_loop(loop, LLVMGetOperand(count, COUNT_FIRST)) ||
+        LLVMGetOperand(count, COUNT_AMOUNT) != ir_word(promoter->ir, 1))
         return SUM_UNKNOWN;
     if (!is_in_loop(loop, sum))
         return SUM_FIXED;
-    if (is_header_phi(loop, sum) && !is_in_loop(loop, incoming(sum, loop->latch)) &&
+    if (is_header_phi(loop, sum) && !is_in_loop(loop, phi_value_from(sum, loop->latch)) &&
         shim_runs_every_turn(loop, promoter->analyses, count))
         return SUM_FIRST_APART;
     return find_sums(loop, sum, sums, 0) ? SUM_AMONG_VALUES : SUM_UNKNOWN;
 }
 
-/* Counts the times that `condition` holds where `count` is. Returns the total, with the builder at the loop's exit. */
 LLVMValueRef loop_tally(const Ir *ir, const CountedLoop *loop, LLVMValueRef at, LLVMValueRef condition,
                         LLVMValueRef exit)
 {
@@ -148,14 +142,15 @@ LLVMValueRef loop_tally(const Ir *ir, const CountedLoop *loop, LLVMValueRef at, 
 
 static LLVMValueRef flush(const Ir *ir, LLVMValueRef count, LLVMValueRef sum, LLVMValueRef amount)
 {
-    return placeholder_insert(ir, PLACEHOLDER_COUNT, (LLVMValueRef[]){LLVMGetOperand(count, 0), sum, amount}, 3);
+    return placeholder_insert(ir, PLACEHOLDER_COUNT, (LLVMValueRef[]){LLVMGetOperand(count, COUNT_FIRST), sum, amount},
+                              3);
 }
 
 /* `outermost` also moves the frame on, as its last turn would have, before anything is counted. */
 static void promote(Promoter *promoter, LLVMValueRef count, LLVMValueRef exit, bool outermost)
 {
     const Ir *ir = promoter->ir;
-    LLVMValueRef sum = LLVMGetOperand(count, 1);
+    LLVMValueRef sum = LLVMGetOperand(count, COUNT_SUM);
     Sums sums;
     const SumShape shape = shape_of(promoter, count, &sums);
     LLVMValueRef rest = loop_tally(ir, promoter->loop, count, LLVMConstInt(ir->flag, 1, false), exit);
@@ -167,9 +162,9 @@ static void promote(Promoter *promoter, LLVMValueRef count, LLVMValueRef exit, b
     }
     if (shape == SUM_FIRST_APART) {
         LLVMValueRef first = LLVMBuildZExt(ir->builder, LLVMBuildIsNotNull(ir->builder, rest, ""), ir->word, "");
-        flush(ir, count, incoming(sum, promoter->loop->preheader), first);
+        flush(ir, count, phi_value_from(sum, promoter->loop->preheader), first);
         rest = LLVMBuildSub(ir->builder, rest, first, "");
-        sum = incoming(sum, promoter->loop->latch);
+        sum = phi_value_from(sum, promoter->loop->latch);
     }
     for (unsigned i = 1; i < sums.count; i++) {
         ir_before(ir, count);
@@ -254,7 +249,8 @@ static void visit_loop(const CountedLoop *loop, void *context)
 bool promote_counts(const Ir *ir, LLVMValueRef function, void *analyses)
 {
     g_autoptr(GArray) guards = g_array_new(false, false, sizeof(Guard));
-    Promoter promoter = {ir, function, analyses, NULL, true, false, guards};
+    Promoter promoter = {.ir = ir, .analyses = analyses, .may_peel = true, .guards = guards};
+    /* Peeling changes blocks, so it gets a round of its own. */
     shim_visit_counted_loops(function, analyses, visit_loop, &promoter);
     promoter.may_peel = false;
     shim_visit_counted_loops(function, analyses, visit_loop, &promoter);

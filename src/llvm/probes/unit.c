@@ -4,7 +4,7 @@
 #include "format/map_file.h"
 #include "format/source.h"
 #include "llvm/options.h"
-#include "llvm/probes/placeholders.h"
+#include "llvm/probes/runtime.h"
 
 #define UNIT_NAME "footpath.unit"
 
@@ -15,11 +15,9 @@ void unit_read_files(Unit *unit)
     unit_rename_files(unit, options_renames());
 }
 
-static LLVMValueRef add_global(const Ir *ir, const char *name, LLVMValueRef value, const char *section)
+static LLVMValueRef add_to_section(const Ir *ir, const char *name, LLVMValueRef value, const char *section)
 {
-    LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(value), name);
-    LLVMSetInitializer(global, value);
-    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    LLVMValueRef global = ir_global(ir, name, value);
     LLVMSetSection(global, section);
     LLVMSetAlignment(global, sizeof(uint64_t));
     shim_keep_global(ir->module, global);
@@ -53,8 +51,8 @@ void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes)
     map_file_encode(unit);
     size_t map_bytes = 0;
     const char *bytes = g_bytes_get_data(unit->encoded, &map_bytes);
-    LLVMValueRef map = add_global(ir, "footpath.map", LLVMConstStringInContext2(ir->context, bytes, map_bytes, true),
-                                  PROBE_MAP_SECTION);
+    LLVMValueRef map = add_to_section(
+        ir, "footpath.map", LLVMConstStringInContext2(ir->context, bytes, map_bytes, true), PROBE_MAP_SECTION);
     LLVMSetGlobalConstant(map, true);
 
     LLVMValueRef fields[sizeof(ProbeUnit) / sizeof(uint64_t)] = {
@@ -67,7 +65,7 @@ void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes)
         section_bound(ir, "__stop_" PROBE_UNIT_SECTION),
     };
     LLVMValueRef value = LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false);
-    add_constructor(ir, add_global(ir, UNIT_NAME, value, PROBE_UNIT_SECTION));
+    add_constructor(ir, add_to_section(ir, UNIT_NAME, value, PROBE_UNIT_SECTION));
 }
 
 LLVMValueRef unit_global(LLVMModuleRef module)
@@ -78,46 +76,4 @@ LLVMValueRef unit_global(LLVMModuleRef module)
 LLVMValueRef unit_id(LLVMModuleRef module)
 {
     return LLVMGetAggregateElement(LLVMGetInitializer(unit_global(module)), offsetof(ProbeUnit, id) / sizeof(uint64_t));
-}
-
-LLVMValueRef ask_runtime(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
-{
-    LLVMValueRef call = ir_call(ir, name, result, arguments, count);
-    LLVMSetFunctionCallConv(LLVMGetCalledValue(call), LLVMPreserveMostCallConv);
-    LLVMSetInstructionCallConv(call, LLVMPreserveMostCallConv);
-    return call;
-}
-
-void call_runtime(const Ir *ir, const char *name, LLVMValueRef *arguments, unsigned count)
-{
-    ask_runtime(ir, name, ir->nothing, arguments, count);
-}
-
-/* The resolver gets a wrapper, which has no probes and no stack protector: both need thread-local storage. */
-static LLVMValueRef bracketed(const Ir *ir, LLVMValueRef resolver)
-{
-    LLVMTypeRef type = LLVMGlobalGetValueType(resolver);
-    LLVMValueRef wrapper = LLVMAddFunction(ir->module, "footpath.resolve", type);
-    LLVMSetLinkage(wrapper, LLVMInternalLinkage);
-    add_attribute(wrapper, "nounwind");
-    add_attribute(resolver, "noinline");
-    g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, LLVMCountParams(wrapper));
-    LLVMGetParams(wrapper, arguments);
-
-    LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, wrapper, ""));
-    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
-    ir_call(ir, "footpath_resolver_begin", ir->nothing, NULL, 0);
-    LLVMValueRef chosen = LLVMBuildCall2(ir->builder, type, resolver, arguments, LLVMCountParams(wrapper), "");
-    ir_call(ir, "footpath_resolver_end", ir->nothing, NULL, 0);
-    LLVMBuildRet(ir->builder, chosen);
-    return wrapper;
-}
-
-void bracket_resolvers(const Ir *ir)
-{
-    for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(ir->module); ifunc; ifunc = LLVMGetNextGlobalIFunc(ifunc)) {
-        LLVMValueRef resolver = LLVMIsAFunction(LLVMGetGlobalIFuncResolver(ifunc));
-        if (resolver && function_is_probed(resolver))
-            LLVMSetGlobalIFuncResolver(ifunc, bracketed(ir, resolver));
-    }
 }

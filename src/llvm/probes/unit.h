@@ -7,16 +7,10 @@
 /* Completes the unit with its source files. */
 void unit_read_files(Unit *unit);
 
-/* Adds it to the module. */
+/* Encodes its map, which sets its id, and adds it to the module. */
 void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes);
 
 /* The module's ProbeUnit, or null if it has no probes. */
 LLVMValueRef unit_global(LLVMModuleRef module);
+/* That unit's id, as a constant. */
 LLVMValueRef unit_id(LLVMModuleRef module);
-
-/* Calls one of the runtime's PROBE_COLD functions, without a result or with one. */
-void call_runtime(const Ir *ir, const char *name, LLVMValueRef *arguments, unsigned count);
-LLVMValueRef ask_runtime(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
-
-/* Makes it safe for ifunc resolvers to run, and to call, code with probes. */
-void bracket_resolvers(const Ir *ir);

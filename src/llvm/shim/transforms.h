@@ -9,21 +9,19 @@
 extern "C" {
 #endif
 
-/* Each function's counts, the first of which is its entry's. Gives the counts at which code is hot, and cold. */
+/* One function's counts, the first of which is its entry's. */
 typedef struct {
     const uint64_t *counts;
     size_t length;
 } FunctionCounts;
 
+/* The counts at which code is hot, and cold. */
 typedef struct {
     uint64_t hot, cold;
 } Thresholds;
 
 Thresholds shim_set_profile_summary(LLVMModuleRef module, const FunctionCounts *functions, size_t count);
 void shim_set_entry_count(LLVMValueRef function, uint64_t count);
-
-/* One for each successor. */
-void shim_set_weights(LLVMValueRef terminator, const uint32_t *weights);
 
 /* LLVM reads this only where the block turns out to be one of a loop's several entries. */
 void shim_set_header_weight(LLVMBasicBlockRef block, uint64_t count);

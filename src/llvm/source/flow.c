@@ -3,7 +3,7 @@
 #include "graph/dominators.h"
 #include "llvm/source/idioms.h"
 
-/* The flow is explored again each time that one of the last two sets has to grow. That is rare. */
+/* The flow is explored again each time that `forgetful` or `unskipped` has to grow. That is rare. */
 typedef struct {
     const Marks *marks;
     const Tracker *tracker;
@@ -12,7 +12,8 @@ typedef struct {
     GHashTable *with_cuts; /* Sets of blocks. */
     GHashTable *visible;   /* They hold something of the user's, so no branch around them is skipped. */
     GHashTable *forgetful; /* They have one state, in which nothing is known. */
-    GHashTable *unskipped;
+    GHashTable *unskipped; /* Their hidden branch is kept, since its arms hold a back edge. */
+
     Flow *flow;
     GHashTable *states;
 } Explorer;
@@ -304,8 +305,16 @@ Flow *flow_new(LLVMValueRef function, const Marks *marks)
     g_autoptr(GHashTable) forgetful = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) unskipped = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) states = g_hash_table_new(state_hash, state_equal);
-    Explorer explorer = {marks, NULL,  is_coroutine(function), root_blocks, with_cuts, visible, forgetful, unskipped,
-                         NULL,  states};
+    Explorer explorer = {
+        .marks = marks,
+        .in_coroutine = is_coroutine(function),
+        .root_blocks = root_blocks,
+        .with_cuts = with_cuts,
+        .visible = visible,
+        .forgetful = forgetful,
+        .unskipped = unskipped,
+        .states = states,
+    };
     survey(&explorer, function);
     g_autoptr(Tracker) tracker = tracker_new(function);
     explorer.tracker = tracker;

@@ -16,7 +16,8 @@ static bool is_idle(Placeholder kind)
     return kind == PLACEHOLDER_PLACE || kind == PLACEHOLDER_GOES_ON;
 }
 
-typedef enum { DONE, UNSEEN, OPEN } Visit; /* Blocks outside the loop count as done. */
+/* A block outside the loop is in no table, so it reads as DONE. */
+typedef enum { DONE, UNSEEN, OPEN } Visit;
 
 /* Prepends the tokens of `block` and of those after it. Returns false if a turn logs anything else, or has a cycle. */
 static bool find_tokens(const CountedLoop *loop, LLVMBasicBlockRef block, GHashTable *visits, GPtrArray *tokens)
@@ -110,13 +111,14 @@ static void visit_loop(const CountedLoop *loop, void *context)
         return;
     TurnPattern pattern = {{0}, 0};
     for (guint i = 0; i < tokens->len; i++) {
-        pattern.tokens[i] = (uint8_t)LLVMConstIntGetZExtValue(LLVMGetOperand(tokens->pdata[i], 0));
+        pattern.tokens[i] = (uint8_t)constant_operand(tokens->pdata[i], 0);
         pattern.optional |= (uint8_t)(!shim_runs_every_turn(loop, gatherer->analyses, tokens->pdata[i]) << i);
     }
     if (tokens->len == 1 && !pattern.optional) {
         count_turns(gatherer->ir, loop, tokens->pdata[0]);
     } else {
-        pattern.optional += !pattern.optional;
+        /* A turn needs at least one bit, to be counted by. */
+        pattern.optional = pattern.optional ? pattern.optional : 1;
         pack_turns(gatherer->ir, loop, tokens, pattern.optional, gatherer->plan->patterns->len);
         g_array_append_val(gatherer->plan->patterns, pattern);
     }

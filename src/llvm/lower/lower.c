@@ -1,13 +1,13 @@
-#include "llvm/probes/lower.h"
+#include "llvm/lower/lower.h"
 
 #include "abi/files.h"
+#include "llvm/lower/cell_plan.h"
+#include "llvm/lower/cursors.h"
+#include "llvm/lower/homes.h"
+#include "llvm/lower/tokens.h"
 #include "llvm/options.h"
-#include "llvm/probes/cell_plan.h"
-#include "llvm/probes/homes.h"
+#include "llvm/probes/runtime.h"
 #include "llvm/probes/unit.h"
-#include "llvm/source/idioms.h"
-#include "llvm/trace/cursors.h"
-#include "llvm/trace/lower.h"
 
 typedef struct {
     const Ir *ir;
@@ -44,18 +44,15 @@ static void store(const Ir *ir, LLVMValueRef value, LLVMValueRef address)
 /* In assembly, since LLVM would keep the thread's address across a call that may come back on another thread. */
 static LLVMValueRef load_thread(const Ir *ir)
 {
-    return ir_assemble(ir, LLVMFunctionType(ir->pointer, NULL, 0, false),
-                       "movq footpath_thread@gottpoff(%rip), $0\n\tmovq %fs:($0), $0", "=r", NULL);
+    return ir_assemble(ir, "movq footpath_thread@gottpoff(%rip), $0\n\tmovq %fs:($0), $0", "=r", ir->pointer, NULL, 0);
 }
 
 /* One instruction at every -O level, so that a signal handler cannot come between the load and the store. */
 static void add_in_memory(const Ir *ir, LLVMValueRef counter, LLVMValueRef amount)
 {
     const bool is_one = amount == ir_word(ir, 1);
-    LLVMTypeRef parameters[] = {ir->pointer, ir->word};
-    ir_assemble(ir, LLVMFunctionType(ir->nothing, parameters, is_one ? 1 : 2, false),
-                is_one ? "incq $0" : "addq $1, $0", is_one ? "=*m,~{flags}" : "=*m,er,~{flags}",
-                (LLVMValueRef[]){counter, amount});
+    ir_assemble(ir, is_one ? "incq $0" : "addq $1, $0", is_one ? "=*m,~{flags}" : "=*m,er,~{flags}", ir->nothing,
+                (LLVMValueRef[]){counter, amount}, is_one ? 1 : 2);
 }
 
 static LLVMValueRef cell_address(const Lowerer *lowerer, unsigned cell)
@@ -97,10 +94,10 @@ static LLVMValueRef look_up(const Ir *ir, LLVMBasicBlockRef block, bool needs_to
     LLVMSetCurrentDebugLocation2(ir->builder, NULL);
     LLVMTypeRef results =
         LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->pointer, ir->pointer}, 3, false);
-    return ir_assemble(ir, LLVMFunctionType(results, (LLVMTypeRef[]){ir->pointer}, 1, false),
+    return ir_assemble(ir,
                        needs_top ? PROLOGUE("movq ($0), $1\n\tcmpq 8($0,$2), $1\n\tjae 2f\n\t")
                                  : PROLOGUE("cmpq $$0, 8($0,$2)\n\tje 2f\n\t"),
-                       "=&r,=&r,=&r,*m,~{flags}", &unit);
+                       "=&r,=&r,=&r,*m,~{flags}", results, &unit, 1);
 }
 
 static void insert_prologue(Lowerer *lowerer)
@@ -196,17 +193,16 @@ static void lower_hash(const Lowerer *lowerer, LLVMValueRef call)
 {
     const Ir *ir = lowerer->ir;
     LLVMBuilderRef builder = ir->builder;
-    LLVMValueRef table = LLVMGetOperand(call, 0), path = LLVMGetOperand(call, 2);
-    LLVMValueRef index = bucket_index(ir, path, LLVMGetOperand(call, 1), !LLVMIsNull(LLVMGetOperand(call, 3)));
+    LLVMValueRef table = LLVMGetOperand(call, HASH_TABLE), bits = LLVMGetOperand(call, HASH_BITS);
+    LLVMValueRef path = LLVMGetOperand(call, HASH_PATH), wide = LLVMGetOperand(call, HASH_IS_WIDE);
+    LLVMValueRef index = bucket_index(ir, path, bits, !LLVMIsNull(wide));
     LLVMValueRef bucket =
         byte_offset(ir, lowerer->counters, LLVMBuildMul(builder, index, ir_word(ir, sizeof(Bucket)), ""));
     bucket = byte_offset(ir, bucket, table);
 
     LLVMValueRef misses = LLVMBuildICmp(builder, LLVMIntNE, load(ir, ir->word, bucket), path, "");
     LLVMValueRef branch = ir_if_rare(ir, misses, call);
-    call_runtime(
-        ir, "footpath_count_miss",
-        (LLVMValueRef[]){unit_global(ir->module), table, path, LLVMGetOperand(call, 1), LLVMGetOperand(call, 3)}, 5);
+    call_runtime(ir, "footpath_count_miss", (LLVMValueRef[]){unit_global(ir->module), table, path, bits, wide}, 5);
     ir_otherwise(ir, branch);
     add_in_memory(ir, field(ir, bucket, offsetof(Bucket, count)), ir_word(ir, 1));
 }
@@ -272,6 +268,17 @@ static void lower_instruction(const Lowerer *lowerer, LLVMValueRef instruction, 
     } else if (is_call(instruction)) {
         shim_set_bundle(instruction, NULL, 0);
     }
+}
+
+/* It has much the type of a handler, and its unit takes its address or leaves it to other units. */
+static bool may_handle_signals(LLVMValueRef function)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    const bool may_take_signal =
+        !LLVMCountParams(function) ||
+        (LLVMCountParams(function) <= 3 && LLVMTypeOf(LLVMGetParam(function, 0)) == LLVMInt32TypeInContext(context));
+    return LLVMGetReturnType(LLVMGlobalGetValueType(function)) == LLVMVoidTypeInContext(context) && may_take_signal &&
+           (!LLVMGetFirstUse(function) || is_address_taken(function));
 }
 
 static void lower_function(const Ir *ir, LLVMValueRef function, LLVMValueRef cursor, bool optimizing)
