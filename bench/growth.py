@@ -102,7 +102,7 @@ def _measure(growth: Growth, size: int) -> list[Usage]:
     folder.mkdir(parents=True)
     growth.prepare(folder, size)
     lines = (shlex.split(line.replace("SIZE", str(size))) for line in growth.commands)
-    return [measure(words if shutil.which(words[0]) and "-c" in words else ["footpath", *words], folder, Path(os.devnull))
+    return [measure(["timeout", "60", *(words if "-c" in words else ["footpath", *words])], folder, Path(os.devnull))
             for words in lines]
 
 

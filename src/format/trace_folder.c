@@ -153,7 +153,8 @@ void trace_folder_refresh(TraceFolder *folder)
         ThreadFiles *thread = folder->threads->pdata[i];
         const ThreadFiles *parent = g_hash_table_lookup(folder->by_stream, GSIZE_TO_POINTER(thread->header.parent));
         thread->info.number = i + 1;
-        thread->info.parent = parent && thread->header.forked_from ? parent->info.number : 0;
+        const bool is_alike = parent && process_logs_memory(parent->process) == process_logs_memory(thread->process);
+        thread->info.parent = is_alike && thread->header.forked_from ? parent->info.number : 0;
     }
 }
 

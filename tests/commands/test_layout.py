@@ -28,6 +28,14 @@ def test_each_folder_includes_only_the_folders_below_it():
             assert used <= allowed | {folder.rpartition("/")[2]}, path
 
 
+def test_the_plugins_stages_include_only_earlier_ones():
+    stages = ["shim", "source", "optimize", "probes", "memory", "trace", "lower"]
+    assert {path.name for path in (ROOT / "src/llvm").iterdir() if path.is_dir()} == set(stages)
+    for index, stage in enumerate(stages):
+        for path in (ROOT / "src/llvm" / stage).iterdir():
+            assert set(re.findall(r'#include "llvm/(\w+)/', path.read_text())) <= set(stages[:index + 1]), path
+
+
 def test_reading_a_profile_loads_no_compiler(here):
     libraries = here.run("ldd", ROOT / "build/bin/footpath").stdout
     assert "libglib" in libraries and "LLVM" not in libraries and "z3" not in libraries

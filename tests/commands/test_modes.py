@@ -156,7 +156,7 @@ def test_a_missing_or_corrupt_guide_stops_the_build(trained):
     assert "nowhere does not exist" in complaint(TARGETED[0], "--footpath-profile=nowhere")
     assert "main.c: " in complaint(TARGETED[0], "--footpath-profile=main.c")
     assert "a percentage" in complaint(*TARGETED, "--footpath-cold-share=much")
-    assert "cold, routines, loops or placement" in complaint(*TARGETED, "--footpath-without=heat")
+    assert "cold, routines, loops, placement" in complaint(*TARGETED, "--footpath-without=heat")
     assert "needs --footpath-mode=targeted" in complaint("--footpath-without=cold")
     (damaged,) = (trained.path / "guide/maps").iterdir()
     damaged.write_bytes(damaged.read_bytes()[:-9])

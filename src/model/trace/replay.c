@@ -258,6 +258,12 @@ static bool has_digits(const uint8_t *token, size_t size)
     return has;
 }
 
+/* Interrupted code may finish a token in the padding before TOKEN_INTERRUPT. The mark is then from before that token. */
+static bool is_stale_interrupt(const uint8_t *bytes, size_t at)
+{
+    return bytes[at] == TOKEN_INTERRUPT && (at < NOTE_BYTES || bytes[at - NOTE_BYTES] != TOKEN_PAD);
+}
+
 void replay_feed(Replay *replay, const uint8_t *bytes, size_t count)
 {
     for (size_t done = 0; done < count;) {
@@ -268,7 +274,7 @@ void replay_feed(Replay *replay, const uint8_t *bytes, size_t count)
         /* A thread may die in the middle of a note. */
         if (size > count - done)
             break;
-        if (bytes[done] != TOKEN_PAD &&
+        if (bytes[done] != TOKEN_PAD && !is_stale_interrupt(bytes, done) &&
             (!bytes[done] || !has_digits(bytes + done, size) || !follow_token(replay, bytes + done))) {
             replay->misfitted = true;
             replay_lose(replay);
