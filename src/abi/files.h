@@ -78,11 +78,12 @@ static inline uint64_t death_id(uint64_t slot, const SlotOwner *owner)
 }
 
 typedef enum {
-    LOSS_NO_ROOM = 1,   /* The file could not grow. */
-    LOSS_TOO_DEEP = 2,  /* Frames past FRAME_STORE_BYTES were abandoned. */
-    LOSS_TANGLED = 4,   /* Contexts shared a slot, past the limit or unannounced. */
-    LOSS_TRACE_CUT = 8, /* Counts come from a trace that is not whole. */
-    LOSS_BRANCHES = 16, /* Counts come from some of the branches that were taken, as samples do. */
+    LOSS_NO_ROOM = 1,    /* The file could not grow. */
+    LOSS_TOO_DEEP = 2,   /* Frames past FRAME_STORE_BYTES were abandoned. */
+    LOSS_TANGLED = 4,    /* Contexts shared a slot, past the limit or unannounced. */
+    LOSS_TRACE_CUT = 8,  /* Counts come from a trace that is not whole. */
+    LOSS_BRANCHES = 16,  /* Counts come from some of the branches that were taken, as samples do. */
+    LOSS_OPTIMISED = 32, /* Lines are those that a compiler gave to optimised machine code. */
 } Loss;
 
 /* A slot holds the counts of one thread at a time. The thread's process holds a flock on it. */

@@ -10,7 +10,8 @@ typedef struct {
     Dwarf_Die *die;
     const char *folder;
     GHashTable *paths; /* By libdw's own string. Null for a system header. */
-    uint64_t shadow;   /* The linker gives the address 0 to what it has thrown away, whose lines reach up to here. */
+    bool is_by_gcc;
+    uint64_t shadow; /* The linker gives the address 0 to what it has thrown away, whose lines reach up to here. */
 } Reader;
 
 static bool is_system_header(const char *path)
@@ -123,6 +124,9 @@ static int place_function(Dwarf_Die *die, void *context)
         routine->is_users = name.line ? name.file != NULL : routine->is_users;
         if (name.line && name.file) {
             routine->at = name;
+            /* clang does not record its flags, but describes calls only when it optimises. */
+            reader->code->is_optimised |= !reader->is_by_gcc && (dwarf_hasattr(die, DW_AT_call_all_calls) ||
+                                                                 dwarf_hasattr(die, DW_AT_GNU_all_call_sites));
             credit_call_sites(reader, die, routine);
         }
     }
@@ -171,7 +175,15 @@ static void read_unit(MachineCode *code, Dwarf_Die *die)
 {
     Dwarf_Attribute attribute;
     g_autoptr(GHashTable) paths = g_hash_table_new(NULL, NULL);
-    Reader reader = {code, die, dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &attribute)), paths, 0};
+    const char *producer = dwarf_formstring(dwarf_attr(die, DW_AT_producer, &attribute));
+    const char *level = producer ? g_strrstr(producer, " -O") : NULL;
+    code->is_optimised |= level && !g_str_has_prefix(level, " -O0");
+    Reader reader = {code,
+                     die,
+                     dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &attribute)),
+                     paths,
+                     producer && g_str_has_prefix(producer, "GNU"),
+                     0};
     dwarf_getfuncs(die, measure_shadow, &reader, 0);
     Dwarf_Addr base = 0, start = 0, end = 0;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {

@@ -28,7 +28,7 @@ static Profile *profile_of(ModuleCounts *module, bool is_partial)
     profile_add_build(profile, build);
     profile_add_unit(profile, unit);
     g_array_append_vals(profile->counts, module->counts->data, module->counts->len);
-    profile->losses = is_partial ? LOSS_BRANCHES : 0;
+    profile->losses = (is_partial ? LOSS_BRANCHES : 0) | (code->is_optimised ? LOSS_OPTIMISED : 0);
     return profile;
 }
 

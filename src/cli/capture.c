@@ -217,6 +217,8 @@ static void tell_of_lines(const MachineCode *code)
     else if (!code->has_lines)
         say("%s has no source lines, so its code goes by symbol or address\nBuild with -g, or install its debug file.",
             binary);
+    if (code->is_optimised)
+        say("%s is optimised, so its lines are " OF_OPTIMISED_LINES, binary);
     if (newer)
         say("%s is newer than %s, so its lines may have moved", file_for_display(newer), binary);
 }

@@ -227,7 +227,8 @@ const Command check_command = {
         (const GOptionEntry[]){
             {"per-call", 0, 0, G_OPTION_ARG_FILENAME, &per_call, "Check each call of this function, not each thread",
              "FUNCTION"},
-            {"watch", 0, 0, G_OPTION_ARG_NONE, &watching, "Run COMMAND, and stop it at the first violation", NULL},
+            {"watch", 0, 0, G_OPTION_ARG_NONE, &watching,
+             "Run COMMAND, and at the first violation suspend it for a debugger and wait", NULL},
             {0},
         },
     .shared_options = {folder_options, length_options, trace_options, run_options, input_options},

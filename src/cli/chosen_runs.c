@@ -7,14 +7,15 @@
 
 enum { SHORTEST_ID = 8, MOST_LABELS_NAMED = 8 };
 
-static char *wanted;
+static char **wanted;
 
 const GOptionEntry run_options[] = {
-    {"run", 0, 0, G_OPTION_ARG_FILENAME, &wanted, "Only this run: a label, a glob, or an id from footpath runs", "RUN"},
+    {"run", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &wanted, "Only this run: its label, a glob, or its id; may repeat",
+     "RUN"},
     {0},
 };
 
-const char *run_wanted(void)
+char *const *runs_wanted(void)
 {
     return wanted;
 }
@@ -41,14 +42,20 @@ static bool run_has_name(const Run *run, const char *name, bool as_glob)
     return *run->label && (as_glob ? !fnmatch(name, run->label, 0) : g_str_equal(name, run->label));
 }
 
-bool process_is_wanted(const Profile *profile, const Process *process)
+static bool process_has_name(const Profile *profile, const Process *process, const char *name)
 {
-    if (!wanted)
-        return true;
     const Run *run = g_hash_table_lookup(profile->runs, &process->run);
     g_autofree char *pid = g_strdup_printf("%u", process->pid);
-    return is_id(process->id, wanted) || g_str_equal(pid, wanted) || (process->run && is_id(process->run, wanted)) ||
-           (run && run_has_name(run, wanted, is_glob(profile, wanted)));
+    return is_id(process->id, name) || g_str_equal(pid, name) || (process->run && is_id(process->run, name)) ||
+           (run && run_has_name(run, name, is_glob(profile, name)));
+}
+
+bool process_is_wanted(const Profile *profile, const Process *process)
+{
+    for (char **name = wanted; name && *name; name++)
+        if (process_has_name(profile, process, *name))
+            return true;
+    return !wanted;
 }
 
 static int compare_labels(const void *left, const void *right)
@@ -63,10 +70,10 @@ static void fail_to_find(const char *data, const char *name, GPtrArray *runs, GE
     for (guint i = 0, named = 0; i < runs->len && named <= MOST_LABELS_NAMED; i++) {
         g_autofree char *own = printable(((const Run *)runs->pdata[i])->label);
         if (!i || compare_labels((const void *)&runs->pdata[i - 1], (const void *)&runs->pdata[i]))
-            g_string_append_printf(known, "%s%s", i ? ", " : "It has ", ++named > MOST_LABELS_NAMED ? "…" : own);
+            g_string_append_printf(known, "%s%s", i ? ", " : " It has ", ++named > MOST_LABELS_NAMED ? "…" : own);
     }
-    fail(error, "%s has no run labelled %s\n%s.", data, name,
-         runs->len ? known->str : "Counts are kept apart only for runs of footpath run --label");
+    fail(error, "%s has no run labelled %s\nOnly the runs of footpath run --label have counts of their own.%s%s", data,
+         name, known->str, runs->len ? "." : "");
 }
 
 GPtrArray *runs_named(const Profile *profile, const char *data, const char *name, GError **error)
@@ -95,12 +102,16 @@ static gboolean is_of_other_run(void *id G_GNUC_UNUSED, void *process, void *kep
 
 bool keep_wanted_runs(Profile *profile, const char *data, GError **error)
 {
-    g_autoptr(GPtrArray) runs = wanted ? runs_named(profile, data, wanted, error) : NULL;
-    if (!runs)
-        return !wanted;
+    if (!wanted)
+        return true;
     g_autoptr(GHashTable) kept = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (guint i = 0; i < runs->len; i++)
-        g_hash_table_add(kept, &((Run *)runs->pdata[i])->id);
+    for (char **name = wanted; *name; name++) {
+        g_autoptr(GPtrArray) runs = runs_named(profile, data, *name, error);
+        if (!runs && error)
+            return false;
+        for (guint i = 0; runs && i < runs->len; i++)
+            g_hash_table_add(kept, &((Run *)runs->pdata[i])->id);
+    }
     g_hash_table_foreach_remove(profile->processes, is_of_other_run, kept);
     g_hash_table_foreach_remove(profile->runs, is_other_run, kept);
     g_array_set_size(profile->counts, 0);

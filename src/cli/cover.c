@@ -130,7 +130,8 @@ static bool cover(Invocation *invocation, GError **error)
     g_autoptr(GArray) checks = g_array_new(false, false, sizeof(Check));
     CoverView view = COVER_OVERVIEW;
     g_auto(Measured) measured = {0};
-    if (!read_checks(checks, error) || !choose_view(&view, error) || !measured_read(&measured, invocation, 0, error))
+    if (!read_checks(checks, error) || !selection_take_path(&path_wanted, error) || !choose_view(&view, error) ||
+        !measured_read(&measured, invocation, 0, error))
         return false;
     if (allow_empty && !measured.changes)
         return fail(error, "--allow-empty needs --diff");

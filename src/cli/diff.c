@@ -62,6 +62,6 @@ const Command diff_command = {
              NULL},
             {0},
         },
-    .shared_options = {side_options, length_options, selection_options, input_options},
+    .shared_options = {side_options, side_run_options, length_options, selection_options, input_options},
     .run = diff,
 };

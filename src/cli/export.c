@@ -47,6 +47,7 @@ static GBytes *coverage_as(Format format, Invocation *invocation, GError **error
         return NULL;
     g_autoptr(GArray) files = file_counts_of(measured.subjects, measured.scope);
     drop_binaries(files);
+    measured_warn_of_missing_sources(&measured, "a tool that reads this will have");
     return format == FORMAT_LCOV ? lcov_of(files, error) : cobertura_of(files);
 }
 

@@ -42,26 +42,6 @@ static SourceText find_source(const Subject *subject, void *context)
     return (SourceText){last->lines, source_problem(last->state)};
 }
 
-static void warn_of_missing_sources(const Measured *measured)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    const char *first = NULL;
-    guint count = 0;
-    for (guint i = 0; i < measured->subjects->len; i++) {
-        const Subject *subject = measured->subjects->pdata[i];
-        const SourceFile file = {subject->function->at.file,
-                                 unit_source_hash(subject->unit, subject->function->at.file)};
-        if (g_hash_table_add(seen, (void *)file.path) && source_read(measured->profile, file, NULL) == SOURCE_MISSING &&
-            !count++)
-            first = file_for_display(file.path);
-    }
-    g_autofree char *files = counted(count, "file");
-    if (count)
-        say("the page has no source for %s that cannot be read, such as %s\n"
-            "--remap says where sources are now, and merge --with-source keeps them with the data.",
-            files, first);
-}
-
 static char *name_of_programs(const Profile *profile)
 {
     g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
@@ -138,7 +118,7 @@ static bool html(Invocation *invocation, GError **error)
     Metric by = BY_WORK;
     if (!measured_read(&measured, invocation, 0, error) || !input_choose_weight(measured.project, weight, &by, error))
         return false;
-    warn_of_missing_sources(&measured);
+    measured_warn_of_missing_sources(&measured, "the page has");
     g_autoptr(Json) views = json_object_new_object();
     if (!add_differences(views, measured.project, invocation, error))
         return false;

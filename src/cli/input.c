@@ -265,6 +265,8 @@ void input_warn_of_gaps(const Project *project)
     if (profile->losses & LOSS_BRANCHES)
         say("this coverage is a lower bound: it comes from sampled or incomplete branch records, so what was not seen "
             "may have run");
+    if (profile->losses & LOSS_OPTIMISED)
+        say("the lines of optimised machine code are " OF_OPTIMISED_LINES);
     if (profile->losses & LOSS_TANGLED || project->unreadable)
         say("some counts may be wrong: a program switched stacks in a way that footpath cannot follow");
     warn_of_cold_paths(project);

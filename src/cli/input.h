@@ -52,6 +52,9 @@ Project *input_project(const Profile *profile);
 /* Fails if the data, which is called `name`, is only an edge profile. Says so if a part of it is. */
 bool input_needs_paths(const Project *project, const char *name, GError **error);
 
+#define OF_OPTIMISED_LINES                                                                                             \
+    "estimates: one instruction may serve several lines, and counts for only one\nBuild with -O0 for exact lines."
+
 #define WEIGHT_NAMES "work|time|cache-misses|mispredictions"
 
 /* Reads the value of --by, which may be null. Fails unless the project has that measure. */

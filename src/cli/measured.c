@@ -146,6 +146,26 @@ void measured_clear(Measured *measured)
     g_clear_pointer(&measured->profile, profile_free);
 }
 
+void measured_warn_of_missing_sources(const Measured *measured, const char *who_has)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    const char *first = NULL;
+    guint count = 0;
+    for (guint i = 0; i < measured->subjects->len; i++) {
+        const Subject *subject = measured->subjects->pdata[i];
+        const SourceFile file = {subject->function->at.file,
+                                 unit_source_hash(subject->unit, subject->function->at.file)};
+        if (g_hash_table_add(seen, (void *)file.path) && source_read(measured->profile, file, NULL) == SOURCE_MISSING &&
+            !count++)
+            first = file_for_display(file.path);
+    }
+    g_autofree char *files = counted(count, "file");
+    if (count)
+        say("%s no source for %s that cannot be read, such as %s\n"
+            "--remap says where sources are now, and --exclude leaves a file out.",
+            who_has, files, first);
+}
+
 bool measured_is_narrowed(void)
 {
     return object_folders || diff_name || wants_exceptions || ignores_markers;

@@ -21,3 +21,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measured, measured_clear)
 
 /* Whether any of measured_options was given. */
 bool measured_is_narrowed(void);
+
+/* "WHO_HAS no source for 2 files…" */
+void measured_warn_of_missing_sources(const Measured *measured, const char *who_has);

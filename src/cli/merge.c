@@ -18,7 +18,7 @@ static bool check_output(const char *output, const char *input, GError **error)
     if (g_str_has_prefix(target_folder, inside) && g_file_test(target, G_FILE_TEST_EXISTS))
         return fail(error, "%s is part of the input %s, and would be lost", output, input);
     if (g_str_equal(target, source) &&
-        (earlier_name || skip_damaged || run_wanted() || g_file_test(source, G_FILE_TEST_IS_DIR)))
+        (earlier_name || skip_damaged || runs_wanted() || g_file_test(source, G_FILE_TEST_IS_DIR)))
         return fail(error, "%s is an input, and would be lost\nWrite to another file.", output);
     return true;
 }
@@ -32,8 +32,7 @@ static bool subtract_earlier(Profile *profile, GError **error)
         return fail(error, "%s", (const char *)earlier->problems->pdata[0]);
     input_remap(earlier);
     /* The runs that are wanted may all have come since. */
-    if (!keep_wanted_runs(earlier, earlier_name, NULL))
-        return true;
+    keep_wanted_runs(earlier, earlier_name, NULL);
     return profile_subtract(profile, earlier) ||
            fail(error, "%s is not an earlier snapshot of this data: it has counts that the data lacks", earlier_name);
 }

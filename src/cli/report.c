@@ -47,7 +47,8 @@ const Command report_command = {
     .name = "report",
     .operands = "[DATA...]",
     .summary = "Which paths are hot?",
-    .details = "Paths are ranked by work: how often they ran, times the instructions on them.\n"
+    .details = "Paths are ranked by work: how often they ran, times the instructions on them. A path has\n"
+               "stopped part way if exit, longjmp, an exception or a crash cut it short.\n"
                "DATA is a data folder or a file from merge; it defaults to footpath.data.\n\n"
                "Examples:\n  footpath report\n  footpath report --file 'src/parse*' --top 20\n  footpath report "
                "--correlated\n",

@@ -1,5 +1,8 @@
 #include "cli/input.h"
+#include "cli/selection.h"
 #include "render/inventory.h"
+
+enum { USUAL_LENGTH = 20 };
 
 static bool list_runs(Invocation *invocation, GError **error)
 {
@@ -21,7 +24,7 @@ static bool list_runs(Invocation *invocation, GError **error)
         printf("%s holds %s, started %s.\n", name, build_count, start_count);
     else
         printf("%s holds no %s.\n", name, g_hash_table_size(profile->runs) ? "builds" : "runs");
-    inventory_print(&invocation->page, profile);
+    inventory_print(&invocation->page, profile, length_asked(USUAL_LENGTH));
     return true;
 }
 
@@ -31,6 +34,6 @@ const Command runs_command = {
     .summary = "What does the data hold? Builds, runs, labels and deaths",
     .details = "Runs without a label that ended alike share one line.\n\nExample:\n  footpath runs nightly\n",
     .most_operands = 1,
-    .shared_options = {input_options},
+    .shared_options = {length_options, input_options},
     .run = list_runs,
 };

@@ -1,22 +1,12 @@
 #include "cli/selection.h"
 
+#include "model/newest.h"
 #include "model/select.h"
 
 static char **functions, **includes, **excludes;
+static char *root; /* The folder that holds the current one and every source file. */
 static guint top;
 static gboolean all;
-
-/* A project may well lie below a folder that is called tests. */
-static gboolean add_exclude(const char *option G_GNUC_UNUSED, const char *pattern, void *data G_GNUC_UNUSED,
-                            GError **error G_GNUC_UNUSED)
-{
-    const bool is_above = *pattern != '/' && *pattern != '.' && file_matches(pattern, ".");
-    g_autofree char *here = g_strconcat("./", pattern, NULL), *below = g_strconcat("./*/", pattern, NULL);
-    patterns_add(&excludes, is_above ? here : pattern);
-    if (is_above)
-        patterns_add(&excludes, below);
-    return true;
-}
 
 static gboolean add_include(const char *option G_GNUC_UNUSED, const char *pattern, void *data G_GNUC_UNUSED,
                             GError **error G_GNUC_UNUSED)
@@ -31,13 +21,43 @@ const GOptionEntry selection_options[] = {
     {"include", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, add_include, "Only files that match; may repeat",
      "GLOB"},
     {"file", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, add_include, "The same as --include", "GLOB"},
-    {"exclude", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, add_exclude, "Leave out files that match; may repeat",
-     "GLOB"},
+    {"exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &excludes, "Leave out files that match; may repeat", "GLOB"},
     {0},
 };
 
+static void find_root(const Project *project)
+{
+    g_free(root);
+    root = file_resolve(".");
+    for (guint i = 0; i < project->subjects->len; i++) {
+        const char *path = ((const Subject *)project->subjects->pdata[i])->function->at.file;
+        while (*path == '/' && *root && !(g_str_has_prefix(path, root) && path[strlen(root)] == '/'))
+            *strrchr(root, '/') = '\0';
+    }
+}
+
+static gboolean has_matching_file(void *id G_GNUC_UNUSED, void *unit, void *pattern)
+{
+    const GArray *files = ((const Unit *)unit)->files;
+    for (guint i = 0; i < files->len; i++)
+        if (file_matches_below(root, pattern, g_array_index(files, SourceFile, i).path))
+            return true;
+    return false;
+}
+
+static void warn_of_idle_excludes(const Profile *profile)
+{
+    static bool has_looked;
+    for (char **pattern = excludes; !has_looked && pattern && *pattern; pattern++)
+        if (!g_hash_table_find(profile->units, has_matching_file, *pattern))
+            say("--exclude %s matches no file", *pattern);
+    has_looked = true;
+}
+
 GPtrArray *selection_of(const Project *project, GError **error)
 {
+    find_root(project);
+    warn_of_idle_excludes(project->profile);
     return select_many(project, functions, selection_files(), error);
 }
 
@@ -62,19 +82,60 @@ bool selection_is_narrowed(void)
     return functions || includes || excludes;
 }
 
-bool selection_keys(const Profile *profile, FunctionSet **keys, GError **error)
+/* Older builds of a function go by its name too, but its variants do not. */
+static FunctionSet *set_of(const Profile *profile, const GPtrArray *subjects)
 {
-    g_autoptr(Project) project = selection_is_narrowed() ? project_new(profile) : NULL;
-    g_autoptr(GPtrArray) subjects = project ? selection_of_some(project, error) : NULL;
-    *keys = subjects ? g_hash_table_new(NULL, NULL) : NULL;
-    for (guint i = 0; subjects && i < subjects->len; i++)
-        g_hash_table_add(*keys, GSIZE_TO_POINTER(((const Subject *)subjects->pdata[i])->function->key));
-    return subjects || !project;
+    FunctionSet *set = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) names = g_hash_table_new(function_hash_name, functions_share_name);
+    for (guint i = 0; i < subjects->len; i++) {
+        const Subject *subject = subjects->pdata[i];
+        g_hash_table_add(subject->is_variant ? set : names,
+                         subject->is_variant ? GSIZE_TO_POINTER(subject->function->key) : (void *)subject->function);
+    }
+    g_autoptr(GArray) versions = newest_versions(profile);
+    for (guint i = 0; i < versions->len; i++) {
+        const Function *function = g_array_index(versions, Version, i).function;
+        if (g_hash_table_contains(names, function))
+            g_hash_table_add(set, GSIZE_TO_POINTER(function->key));
+    }
+    return set;
+}
+
+bool selection_set(const Profile *profile, Selecting what, FunctionSet **set, GError **error)
+{
+    char *const *names = what == BY_FILES ? NULL : functions;
+    const bool by_files = what != BY_FUNCTIONS && (includes || excludes);
+    if (!names && !by_files)
+        return true;
+    g_autoptr(Project) project = project_new(profile);
+    find_root(project);
+    warn_of_idle_excludes(profile);
+    g_autoptr(GPtrArray) subjects = select_many(project, names, by_files ? selection_files() : (FileFilter){0}, error);
+    *set = subjects ? set_of(profile, subjects) : NULL;
+    return subjects && (subjects->len || fail(error, "--exclude leaves no function"));
+}
+
+bool take_path_from_name(char *name, char **id, GError **error)
+{
+    char *mark = strrchr(name, '#');
+    if (!mark || !mark[1] || mark[1 + strspn(mark + 1, G_CSET_DIGITS)])
+        return true;
+    if (*id)
+        return fail(error, "%s names a path, and so does --path", name);
+    *id = g_strdup(mark + 1);
+    *mark = '\0';
+    g_strchomp(name);
+    return true;
+}
+
+bool selection_take_path(char **id, GError **error)
+{
+    return !functions || take_path_from_name(*functions, id, error);
 }
 
 FileFilter selection_files(void)
 {
-    return (FileFilter){includes, excludes};
+    return (FileFilter){includes, excludes, root};
 }
 
 bool selection_names_functions(void)

@@ -17,8 +17,16 @@ GPtrArray *selection_of_some(const Project *project, GError **error);
 /* The one function that is named, as `option` needs. */
 const Subject *selection_of_one(const Project *project, const char *option, GError **error);
 
-/* The same as a FunctionSet, for what is read from traces. */
-bool selection_keys(const Profile *profile, FunctionSet **keys, GError **error);
+typedef enum { BY_FUNCTIONS_AND_FILES, BY_FUNCTIONS, BY_FILES } Selecting;
+
+/* As selection_of_some, for what is read from traces. It leaves `set` alone if those options are not given. */
+bool selection_set(const Profile *profile, Selecting what, FunctionSet **set, GError **error);
+
+/* Reports name a path as in "scan #18". This moves such an id from `name` to the value of --path. */
+bool take_path_from_name(char *name, char **id, GError **error);
+
+/* The same for the first --function. */
+bool selection_take_path(char **id, GError **error);
 
 bool selection_is_narrowed(void);
 FileFilter selection_files(void);

@@ -14,7 +14,7 @@ static bool find_sequences(Invocation *invocation, GError **error)
         return false;
     g_autoptr(Traces) traces = traces_open(invocation, 0, error);
     g_autoptr(GHashTable) chosen = NULL;
-    if (!traces || !selection_keys(traces->profile, &chosen, error))
+    if (!traces || !selection_set(traces->profile, BY_FUNCTIONS_AND_FILES, &chosen, error))
         return false;
 
     g_autoptr(Sequences) sequences = sequences_new(length, chosen);

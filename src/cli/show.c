@@ -1,5 +1,6 @@
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/selection.h"
 #include "format/source.h"
 #include "model/file_names.h"
 #include "model/newest.h"
@@ -107,16 +108,13 @@ static bool show_subject(const Invocation *invocation, const Project *project, c
 
 static bool show(Invocation *invocation, GError **error)
 {
-    /* Reports name a path as in "scan #18". */
-    g_auto(GStrv) names = g_regex_split_simple(" ?#(?=\\d+$)", invocation->operands[0], G_REGEX_RAW, 0);
-    const bool has_path = g_strv_length(names) == 2;
-    if (has_path && path_wanted)
-        return fail(error, "%s names a path, and so does --path", invocation->operands[0]);
-    g_autoptr(Profile) profile =
-        output_check(invocation, "--svg", svg_file, error) ? input_read_chosen(invocation, 1, error) : NULL;
+    if (!take_path_from_name(invocation->operands[0], &path_wanted, error) ||
+        !output_check(invocation, "--svg", svg_file, error))
+        return false;
+    g_autoptr(Profile) profile = input_read_chosen(invocation, 1, error);
     g_autoptr(Project) project = profile ? input_project(profile) : NULL;
-    const Subject *subject = project ? select_one(project, has_path ? names[0] : invocation->operands[0], error) : NULL;
-    return subject && show_subject(invocation, project, subject, has_path ? names[1] : path_wanted, error);
+    const Subject *subject = project ? select_one(project, invocation->operands[0], error) : NULL;
+    return subject && show_subject(invocation, project, subject, path_wanted, error);
 }
 
 const Command show_command = {

@@ -15,6 +15,11 @@ const GOptionEntry side_options[] = {
     {0},
 };
 
+const GOptionEntry side_run_options[] = {
+    {"run", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &labels, "The same as --label", "RUN"},
+    {0},
+};
+
 bool sides_have_labels(void)
 {
     return labels;

@@ -32,3 +32,6 @@ bool sides_compare(Sides *sides, bool is_absolute, GError **error);
 
 void sides_clear(Sides *sides);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sides, sides_clear)
+
+/* --run, as another name for --label. */
+extern const GOptionEntry side_run_options[];

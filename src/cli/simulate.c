@@ -56,7 +56,7 @@ static bool simulate(Invocation *invocation, GError **error)
         return false;
     g_autoptr(Traces) traces = traces_open(invocation, 0, error);
     g_autoptr(GHashTable) chosen = NULL;
-    if (!traces || !selection_keys(traces->profile, &chosen, error))
+    if (!traces || !selection_set(traces->profile, BY_FUNCTIONS_AND_FILES, &chosen, error))
         return false;
 
     g_autoptr(Simulation) simulation = simulation_new(traces->profile, predictor_sizes, cache_sizes);

@@ -39,7 +39,7 @@ static bool simulate(Invocation *invocation, SpeculativeMachine machine, const R
         return fail(error, "speculate takes one DATA, or else train, predict or patterns");
     g_autoptr(Traces) traces = traces_open_memory(invocation, 0, error);
     g_autoptr(GHashTable) chosen = NULL;
-    if (!traces || !selection_keys(traces->profile, &chosen, error))
+    if (!traces || !selection_set(traces->profile, BY_FUNCTIONS_AND_FILES, &chosen, error))
         return false;
     g_autoptr(Speculation) speculation = speculation_of(traces, machine, rules);
     speculation_keep(speculation, chosen);
@@ -138,12 +138,15 @@ const Command speculate_command = {
     .name = "speculate",
     .operands = "[DATA] | train DATA... | predict PROGRAM | patterns PROGRAM",
     .summary = "Which calls could run in parallel with what follows them?",
-    .details = "DATA comes from a build with --footpath-mode=memory. A cycle is one instruction, before optimisation.\n"
-               "train learns rules that predict squashes, from one DATA for each program. predict applies them to a\n"
-               "program of any mode without running it, and patterns lists the features that they go by.\n\n"
-               "Examples:\n  footpath speculate\n  footpath speculate --cores 4 --threshold 100000 --spawn-cost 20000\n"
-               "  footpath speculate train -o our.model a.data b.data c.data\n  footpath speculate predict --model "
-               "our.model ./app\n",
+    .details =
+        "DATA comes from a build with --footpath-mode=memory. A cycle is one instruction, before optimisation.\n"
+        "train learns rules that predict squashes, from one DATA for each program. predict applies them to a\n"
+        "program of any mode without running it, and patterns lists the features that they go by.\n"
+        "The oracle spawns only what would not conflict, and so shows what there is to gain; intelligent goes by the\n"
+        "rules. speculate.md, in the manual, explains the strategies and the patterns' letters.\n\n"
+        "Examples:\n  footpath speculate\n  footpath speculate --cores 4 --threshold 100000 --spawn-cost 20000\n"
+        "  footpath speculate train -o our.model a.data b.data c.data\n  footpath speculate predict --model "
+        "our.model ./app\n",
     .most_operands = G_MAXUINT,
     .options =
         (const GOptionEntry[]){

@@ -2,8 +2,8 @@
 #include "analysis/trace/excerpt.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/selection.h"
 #include "cli/traces.h"
-#include "model/select.h"
 #include "render/trace_summary.h"
 
 #include <errno.h>
@@ -11,17 +11,19 @@
 
 enum { BUFFER_BYTES = 1 << 16 };
 
-static char *function_wanted, *perfetto_file, *depth_text, *last_text;
+static char *perfetto_file, *depth_text, *last_text;
 static unsigned depth, last;
-static gboolean no_fold, library_calls, decisions, summary_wanted;
+static gboolean no_fold, library_calls, no_library_calls, decisions, summary_wanted;
 
 static bool check_options(const Invocation *invocation, GError **error)
 {
     if (!size_option("--depth", depth_text, 1, G_MAXINT, &depth, error) ||
         !size_option("--last", last_text, 1, G_MAXINT, &last, error))
         return false;
-    if (summary_wanted && (function_wanted || perfetto_file || depth || last))
+    if (summary_wanted && (selection_is_narrowed() || perfetto_file || depth || last))
         return fail(error, "--summary is of whole threads, and goes only with --thread and --run");
+    if (library_calls && no_library_calls)
+        return fail(error, "--library-calls and --no-library-calls contradict each other");
     if (decisions && !perfetto_file)
         return fail(error, "--decisions goes with --perfetto FILE\nText and JSON always have the decisions.");
     return output_check(invocation, "--perfetto", perfetto_file, error);
@@ -36,9 +38,10 @@ static void tell_of_gaps(const Excerpt *excerpt)
 }
 
 /* Closes the writer. */
-static void write_excerpt(Invocation *invocation, Traces *traces, const Subject *within, TraceWriter writer)
+static void write_excerpt(Invocation *invocation, Traces *traces, ExcerptOptions options, TraceWriter writer)
 {
-    Excerpt excerpt = {{within, depth, last, library_calls}, .writer = &writer};
+    writer.wanted &= no_library_calls ? ~EVENT_BIT(EVENT_LIBRARY_CALL) : ~0U;
+    Excerpt excerpt = {options, .writer = &writer};
     const TraceSink sink = excerpt_sink(&excerpt);
     traces_begin(traces, &sink);
     regeneration_finish(traces->regeneration);
@@ -46,19 +49,19 @@ static void write_excerpt(Invocation *invocation, Traces *traces, const Subject 
     /* Messages come after the steps, also where both go to one file. */
     fflush(stdout);
     traces_finish(traces, invocation);
-    if (within && !excerpt.thread_count)
-        say("the trace has no call of %s", function_wanted);
+    if (options.within && !excerpt.thread_count)
+        say("the trace has no call of that function");
     if (invocation->json && !perfetto_file && excerpt.threads_with_gaps)
         tell_of_gaps(&excerpt);
 }
 
-static bool write_perfetto_file(Invocation *invocation, Traces *traces, const Subject *within, GError **error)
+static bool write_perfetto_file(Invocation *invocation, Traces *traces, ExcerptOptions options, GError **error)
 {
     FILE *file = fopen(perfetto_file, "we");
     if (!file)
         return fail(error, "cannot write %s: %s", perfetto_file, g_strerror(errno));
     progress_begin("writing %s", perfetto_file);
-    write_excerpt(invocation, traces, within, trace_perfetto_writer(file, decisions, library_calls));
+    write_excerpt(invocation, traces, options, trace_perfetto_writer(file, decisions, library_calls));
     const off_t bytes = ftello(file);
     const bool has_failed = ferror(file);
     if (fclose(file) || has_failed)
@@ -108,13 +111,14 @@ static bool trace(Invocation *invocation, GError **error)
         summarise(invocation, traces);
         return true;
     }
-    g_autoptr(Project) project = function_wanted ? project_new(traces->profile) : NULL;
-    const Subject *within = project ? select_one(project, function_wanted, error) : NULL;
-    if (project && !within)
+    g_autoptr(GHashTable) within = NULL, shown = NULL;
+    if (!selection_set(traces->profile, BY_FUNCTIONS, &within, error) ||
+        !selection_set(traces->profile, BY_FILES, &shown, error))
         return false;
+    const ExcerptOptions options = {within, depth, shown, last, library_calls};
     if (perfetto_file && !output_is_standard(perfetto_file))
-        return write_perfetto_file(invocation, traces, within, error);
-    write_excerpt(invocation, traces, within, writer_for_standard_output(invocation));
+        return write_perfetto_file(invocation, traces, options, error);
+    write_excerpt(invocation, traces, options, writer_for_standard_output(invocation));
     return true;
 }
 
@@ -124,19 +128,19 @@ const Command trace_command = {
     .summary = "What happened, in order?",
     .details =
         "Lists each thread's calls, returns and decisions, from a build with --footpath-mode=trace. What repeats\n"
-        "is shown once, with its count. --json gives one object a line, and folds nothing.\n\n"
+        "is shown once, with its count. --json gives one object a line, and folds nothing.\n"
+        "--function keeps all that happens during its calls; --include and --exclude choose whose steps are shown.\n\n"
         "Examples:\n  footpath trace --depth 3 | less\n  footpath trace --last 40\n"
         "  footpath trace --function parse --perfetto parse.json\n",
     .most_operands = 1,
     .options =
         (const GOptionEntry[]){
-            {"function", 0, 0, G_OPTION_ARG_FILENAME, &function_wanted,
-             "Only what happens during calls of this function", "FUNCTION"},
             {"depth", 0, 0, G_OPTION_ARG_FILENAME, &depth_text, "Only N levels of calls", "N"},
             {"last", 0, 0, G_OPTION_ARG_FILENAME, &last_text, "Only the last N steps of each thread", "N"},
             {"no-fold", 0, 0, G_OPTION_ARG_NONE, &no_fold, "Show every repeat in full", NULL},
             {"library-calls", 0, 0, G_OPTION_ARG_NONE, &library_calls,
              "Count library calls as steps, and add them to JSON and Perfetto", NULL},
+            {"no-library-calls", 0, 0, G_OPTION_ARG_NONE, &no_library_calls, "Leave them out of the text too", NULL},
             {"perfetto", 0, 0, G_OPTION_ARG_FILENAME, &perfetto_file,
              "Write a file for Perfetto, whose time axis counts steps", "FILE"},
             {"decisions", 0, 0, G_OPTION_ARG_NONE, &decisions, "Put the decisions in that file too", NULL},
@@ -144,6 +148,6 @@ const Command trace_command = {
              NULL},
             {0},
         },
-    .shared_options = {trace_options, run_options, input_options},
+    .shared_options = {selection_options, trace_options, run_options, input_options},
     .run = trace,
 };

@@ -40,8 +40,8 @@ static bool where(Invocation *invocation, GError **error)
     for (guint i = processes->len; i--;)
         if (process_is_wanted(profile, processes->pdata[i]))
             process = processes->pdata[i];
-    if (run_wanted() && !process)
-        return fail(error, "no process that died or is running goes by %s\nfootpath runs lists them.", run_wanted());
+    if (runs_wanted() && !process)
+        return fail(error, "no process that died or is running goes by %s\nfootpath runs lists them.", *runs_wanted());
 
     if (!process && !keeps_frames(profile))
         return fail(error, "builds in the edges and targeted modes keep no backtraces, nor do branch records\n"
@@ -53,7 +53,7 @@ static bool where(Invocation *invocation, GError **error)
         where_write_json(stdout, backtrace, steps.tails);
         return true;
     }
-    if (!run_wanted() && (!process || process->fate == PROCESS_EXITED))
+    if (!runs_wanted() && (!process || process->fate == PROCESS_EXITED))
         printf("No process has died, and none is running.\n%s", process ? "\n" : "");
     if (backtrace)
         where_print(&invocation->page, backtrace, steps.tails, all);

@@ -22,7 +22,7 @@ GBytes *file_read(const char *path, GError **error)
     g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(descriptor, false, NULL);
     close(descriptor);
     if (!mapped)
-        fail(error, "not a regular file");
+        fail(error, g_file_test(path, G_FILE_TEST_IS_DIR) ? "it is a folder, and not a file" : "not a regular file");
     return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
 

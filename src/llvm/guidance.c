@@ -26,7 +26,7 @@ static void name_strangers(LLVMModuleRef module, const Guide *guide, const Unit 
     guint count = 0;
     for (guint i = 0; i < unit->functions->len; i++) {
         const Function *function = unit->functions->pdata[i];
-        if (!guide_find(guide, function) && ++count <= MOST_NAMED)
+        if (guide_has_changed(guide, function) && ++count <= MOST_NAMED)
             g_string_append_printf(names, "%s%s", count > 1 ? ", " : "", function->short_name);
     }
     if (count > MOST_NAMED)

@@ -19,6 +19,11 @@ static bool is_at_or_below(const char *glob, const char *path)
 
 bool file_matches(const char *pattern, const char *path)
 {
+    return file_matches_below(NULL, pattern, path);
+}
+
+bool file_matches_below(const char *root, const char *pattern, const char *path)
+{
     g_autofree char *absolute = *path == '/' ? NULL : file_resolve(path);
     path = absolute ? absolute : path;
     const bool is_anchored = *pattern == '/' || g_str_has_prefix(pattern, "./") || g_str_has_prefix(pattern, "../") ||
@@ -26,6 +31,9 @@ bool file_matches(const char *pattern, const char *path)
     g_autofree char *glob = is_anchored ? file_resolve(pattern) : g_strdup(pattern);
     if (g_str_has_suffix(glob, "/"))
         glob[strlen(glob) - 1] = '\0';
+    /* A project may well lie in a folder that is called src or tests. */
+    if (root && !is_anchored && g_str_has_prefix(path, root) && file_matches(glob, root))
+        path += strlen(root);
     for (const char *slash = is_anchored ? NULL : strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
         if (is_at_or_below(glob, slash + 1))
             return true;
@@ -40,25 +48,46 @@ void patterns_add(char ***patterns, const char *pattern)
     (*patterns)[count + 1] = NULL;
 }
 
-static bool matches_any(char *const *patterns, const char *path)
+static bool matches_any(const char *root, char *const *patterns, const char *path)
 {
-    while (patterns && *patterns && !file_matches(*patterns, path))
+    while (patterns && *patterns && !file_matches_below(root, *patterns, path))
         patterns++;
     return patterns && *patterns;
 }
 
 bool file_filter_passes(FileFilter filter, const char *path)
 {
-    return (!filter.includes || matches_any(filter.includes, path)) && !matches_any(filter.excludes, path);
+    return (!filter.includes || matches_any(filter.root, filter.includes, path)) &&
+           !matches_any(filter.root, filter.excludes, path);
+}
+
+static const char *current_folder(void)
+{
+    static char *here;
+    here = here ? here : file_resolve(".");
+    return here;
+}
+
+const char *file_below_here(const char *path)
+{
+    const size_t length = strlen(current_folder());
+    return !strncmp(path, current_folder(), length) && path[length] == '/' ? path + length + 1 : path;
 }
 
 const char *file_for_display(const char *path)
 {
-    static char *here;
-    if (!here)
-        here = file_resolve(".");
-    const size_t length = strlen(here);
-    return !strncmp(path, here, length) && path[length] == '/' ? path + length + 1 : path;
+    const char *here = current_folder(), *end = here + strlen(here);
+    for (size_t ups = 0; ups <= 2; ups++, end = memrchr(here, '/', (size_t)(end - here))) {
+        const size_t length = (size_t)(end - here);
+        /* To share only a folder such as /home is not to be near. */
+        if (ups && (!length || !memchr(here + 1, '/', length - 1)))
+            break;
+        if (strncmp(path, here, length) != 0 || path[length] != '/')
+            continue;
+        g_autofree char *near = ups ? g_strconcat(ups == 1 ? ".." : "../..", path + length, NULL) : NULL;
+        return ups ? g_intern_string(near) : path + length + 1;
+    }
+    return path;
 }
 
 char *file_beside_program(const char *path)

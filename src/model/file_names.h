@@ -13,9 +13,13 @@ char *file_resolve(const char *path);
  */
 bool file_matches(const char *pattern, const char *path);
 
+/* The same, but the names of `root` and the folders above it do not count, unless it is null. */
+bool file_matches_below(const char *root, const char *pattern, const char *path);
+
 /* Null-terminated lists of globs. Either may be null; with no `includes`, every file is included. */
 typedef struct {
     char *const *includes, *const *excludes;
+    const char *root; /* As for file_matches_below. */
 } FileFilter;
 
 /* Appends to such a list. */
@@ -24,6 +28,9 @@ void patterns_add(char ***patterns, const char *pattern);
 bool file_filter_passes(FileFilter filter, const char *path);
 
 /* The part of `path` below the current directory, or all of it. */
+const char *file_below_here(const char *path);
+
+/* The same, and a file that is near, as when a build has a folder of its own, starts with ../ or ../../. */
 const char *file_for_display(const char *path);
 
 /* Resolves a path from the folder of the running executable. Free it with g_free. */

@@ -11,7 +11,8 @@ struct Guide {
     Project *project;
     CallTable *calls;
     Twins *twins;
-    GHashTable *by_key; /* Of Record. */
+    GHashTable *by_key;     /* Of Record. */
+    GHashTable *file_names; /* Without their folders. */
     uint64_t total;
     double work;
 };
@@ -58,6 +59,7 @@ Guide *guide_new(Profile *profile)
                      call_table_new(),
                      twins_new(project->subjects),
                      g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)record_free),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                      0,
                      0};
     const GPtrArray *subjects = guide->project->subjects;
@@ -65,6 +67,7 @@ Guide *guide_new(Profile *profile)
         const Subject *subject = subjects->pdata[i];
         Record *record = g_memdup2(&(Record){subject, traffic_of(subject), 0, 0, 0}, sizeof *record);
         g_hash_table_insert(guide->by_key, (void *)&subject->function->key, record);
+        g_hash_table_add(guide->file_names, g_path_get_basename(subject->function->at.file));
         call_table_add(guide->calls, subject->unit);
     }
     for (guint i = 0; i < subjects->len; i++)
@@ -76,6 +79,7 @@ void guide_free(Guide *guide)
 {
     twins_free(guide->twins);
     g_hash_table_unref(guide->by_key);
+    g_hash_table_unref(guide->file_names);
     call_table_free(guide->calls);
     project_free(guide->project);
     profile_free(guide->profile);
@@ -104,6 +108,13 @@ const Record *guide_find(const Guide *guide, const Function *function)
 {
     const Subject *twin = twins_find(guide->twins, function);
     return twin ? record_of(guide, twin->function) : NULL;
+}
+
+bool guide_has_changed(const Guide *guide, const Function *function)
+{
+    g_autofree char *name = g_path_get_basename(function->at.file);
+    return !guide_find(guide, function) &&
+           (g_hash_table_contains(guide->file_names, name) || twins_find_namesake(guide->twins, function));
 }
 
 bool guide_finds_recursion(const Guide *guide, const Record *record)

@@ -33,3 +33,6 @@ const Record *guide_find(const Guide *guide, const Function *function);
 
 /* Whether the most travelled path from the function's entry leads, through those of its callees, to itself. */
 bool guide_finds_recursion(const Guide *guide, const Record *record);
+
+/* Whether it matches nothing, though its name or its file is known. Other code was in no program that ran. */
+bool guide_has_changed(const Guide *guide, const Function *function);

@@ -91,7 +91,9 @@ bool path_init_from_id(Path *path, const Function *function, const char *id, GEr
     valid = valid && mpz_cmp_ui(site, function->graph->node_count) <= 0;
     valid &= path_init(path, function, mpz_get_ui(number), (NodeId)mpz_get_ui(site) - 1);
     mpz_clears(count, site, number, NULL);
-    return valid || fail(error, "%s has no path %s\nIts paths are numbered from 0 to %" G_GUINT64_FORMAT ".",
+    return valid || fail(error,
+                         "%s has no path %s\nIts paths are numbered from 0 to %" G_GUINT64_FORMAT
+                         ", and those that stopped part way as show lists them.",
                          function->name, id, function->numbering->last_id);
 }
 

@@ -158,6 +158,16 @@ static void prefer_what_ran(GArray *versions, const Counts *counts)
     }
 }
 
+static void find_path_builds(GHashTable *subjects, const GArray *versions)
+{
+    for (guint i = 0; i < versions->len; i++) {
+        const Function *function = g_array_index(versions, Version, i).function;
+        Subject *subject = g_hash_table_lookup(subjects, &function->key);
+        if (subject && function->scheme.mode != MODE_EDGES && function->scheme.mode != MODE_MACHINE)
+            subject->counts_paths = true;
+    }
+}
+
 Project *project_new(const Profile *profile)
 {
     g_autoptr(GArray) counts = profile_total_counts(profile);
@@ -196,6 +206,7 @@ Project *project_of_counts(const Profile *profile, const Counts *counts, bool ke
             subject->copies_differ |= subject->function->context != version->function->context;
         }
     }
+    find_path_builds(subjects, versions);
     add_counts(project, subjects, outdated, counts);
     find_variants(project->subjects);
     g_ptr_array_sort(project->subjects, compare_subjects);
@@ -212,8 +223,7 @@ void project_free(Project *project)
 
 bool subject_lacks_paths(const Subject *subject)
 {
-    const Mode mode = subject->function->scheme.mode;
-    return !subject->paths->len && (subject->edge_counts || mode == MODE_EDGES || mode == MODE_MACHINE);
+    return !subject->paths->len && (subject->edge_counts || !subject->counts_paths);
 }
 
 const CountedPath *subject_find_path(const Subject *subject, const Path *path)

@@ -27,6 +27,7 @@ typedef struct {
     uint64_t *edge_counts; /* By edge: what runs in the edges mode add to `paths`. Null if there were none. */
     Counts *callees;       /* Those of the kind COUNT_CALLEE. Null if there were none. */
     uint64_t cold;         /* Paths that runs in the targeted mode did not tell apart. */
+    bool counts_paths;     /* Some build of it does, and not only edges. */
     bool lacks_records;    /* Its counts come from only some of the branches that were taken. */
 } Subject;
 

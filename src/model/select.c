@@ -1,5 +1,6 @@
 #include "model/select.h"
 
+#include "model/cxx_names.h"
 #include "model/error.h"
 #include "model/file_names.h"
 #include "model/suggestion.h"
@@ -9,24 +10,11 @@
 
 enum { MOST_LISTED = 20, KEY_DIGITS = 6 };
 
-static char *without_spaces(const char *text)
+static char *without_spaces(const char *name)
 {
-    GString *result = g_string_new(text);
+    g_autofree char *abridged = name_abridged(name);
+    GString *result = g_string_new(abridged);
     g_string_replace(result, " ", "", 0);
-    return g_string_free(result, false);
-}
-
-static char *without_template_arguments(const char *name)
-{
-    GString *result = g_string_new("");
-    for (int depth = 0; *name; name++) {
-        if (!depth && g_str_has_prefix(name, "operator<"))
-            return g_string_free(g_string_append(result, name), false);
-        depth += *name == '<';
-        if (!depth)
-            g_string_append_c(result, *name);
-        depth -= depth && *name == '>';
-    }
     return g_string_free(result, false);
 }
 
@@ -44,18 +32,25 @@ static bool has_exact_name(const Function *function, const char *query)
            g_str_equal(function->short_name, query);
 }
 
+/* A title ends in an ellipsis where it has been cut short. */
+static bool is_cut_from(const char *signature, const char *query)
+{
+    const char *cut = strstr(query, "…");
+    return cut && !strncmp(signature, query, (size_t)(cut - query));
+}
+
 /* Scopes and template arguments may be left out, and a return type put in front. */
 static bool has_plain_name(const Function *function, const char *query)
 {
     if (has_exact_name(function, query))
         return true;
     if (function->name == function->symbol)
-        return false;
+        return is_cut_from(function->name, query);
     g_autofree char *wanted = without_spaces(query), *signature = without_spaces(function->name);
-    g_autofree char *name = without_spaces(function->short_name), *bare = without_template_arguments(name);
+    g_autofree char *name = without_spaces(function->short_name), *bare = name_without_template_arguments(name);
     g_autofree char *after_type = g_strconcat(" ", function->name, NULL);
     return is_qualified_as(signature, wanted) || is_qualified_as(name, wanted) || is_qualified_as(bare, wanted) ||
-           g_str_has_suffix(query, after_type);
+           g_str_has_suffix(query, after_type) || is_cut_from(signature, wanted);
 }
 
 char *variant_name(const Function *function)
@@ -102,13 +97,13 @@ char *select_query_for(const Project *project, const Subject *subject)
     const Function *function = subject->function;
     g_autofree char *key = variant_name(function);
     const char *file = file_for_display(function->at.file);
-    char *queries[] = {g_strdup(function->short_name), g_strdup(function->name),
-                       g_strconcat(file, ":", function->name, NULL),
+    g_autofree char *name = name_abridged(function->name);
+    char *queries[] = {name_abridged(function->short_name), g_strdup(name), g_strconcat(file, ":", name, NULL),
                        g_strconcat(file, ":", function->name, "@", key, NULL)};
     char *chosen = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(queries); i++) {
         g_autoptr(GPtrArray) found = chosen ? NULL : find_all(project, queries[i]);
-        if (found && (found->len == 1 || i + 1 == G_N_ELEMENTS(queries)))
+        if (found && ((found->len == 1 && found->pdata[0] == subject) || i + 1 == G_N_ELEMENTS(queries)))
             chosen = queries[i];
         else
             g_free(queries[i]);
@@ -137,7 +132,7 @@ static bool fail_unknown(const Project *project, const char *query, GError **err
     for (guint i = 0; i < project->subjects->len; i++) {
         const char *name = ((Subject *)project->subjects->pdata[i])->function->short_name;
         g_ptr_array_add(names, (void *)name);
-        if (strcasestr(name, colon ? colon + 1 : query))
+        if (!strpbrk(query, "*?") && strcasestr(name, colon ? colon + 1 : query))
             g_ptr_array_add(similar, project->subjects->pdata[i]);
     }
     g_autofree char *list = list_of(project, similar), *slip = similar->len ? NULL : suggestion_for(query, names);
@@ -161,26 +156,32 @@ const Subject *select_one(const Project *project, const char *query, GError **er
     return NULL;
 }
 
-static bool matches_function(const char *pattern, const Function *function)
+/* A glob too may leave out scopes. */
+static bool matches_function(const char *pattern, const Function *function, const char *root G_GNUC_UNUSED)
 {
-    return function_has_name(function, pattern) || !fnmatch(pattern, function->short_name, 0) ||
-           !fnmatch(pattern, function->name, 0);
+    if (function_has_name(function, pattern))
+        return true;
+    g_autofree char *scoped = g_strconcat("*::", pattern, NULL), *name = name_abridged(function->short_name),
+                    *bare = name_without_template_arguments(name);
+    return strpbrk(pattern, "*?[") &&
+           (!fnmatch(pattern, function->short_name, 0) || !fnmatch(pattern, function->name, 0) ||
+            !fnmatch(pattern, name, 0) || !fnmatch(scoped, bare, 0));
 }
 
-static bool matches_file(const char *pattern, const Function *function)
+static bool matches_file(const char *pattern, const Function *function, const char *root)
 {
-    return file_matches(pattern, function->at.file);
+    return file_matches_below(root, pattern, function->at.file);
 }
 
 /* Keeps the subjects that match any pattern. Returns one that matches none of them, if there is one. */
-static const char *keep_matching(GPtrArray *subjects, char *const *patterns,
-                                 bool (*test)(const char *, const Function *))
+static const char *keep_matching(GPtrArray *subjects, char *const *patterns, const char *root,
+                                 bool (*test)(const char *, const Function *, const char *))
 {
     g_autofree bool *wanted = g_new0(bool, subjects->len + 1);
     for (char *const *pattern = patterns; *pattern; pattern++) {
         bool any = false;
         for (guint i = 0; i < subjects->len; i++)
-            if (test(*pattern, ((Subject *)subjects->pdata[i])->function))
+            if (test(*pattern, ((Subject *)subjects->pdata[i])->function, root))
                 any = wanted[i] = true;
         if (!any)
             return *pattern;
@@ -197,19 +198,20 @@ GPtrArray *select_many(const Project *project, char *const *functions, FileFilte
 {
     g_autoptr(GPtrArray) subjects = g_ptr_array_new();
     g_ptr_array_extend(subjects, project->subjects, NULL, NULL);
-    const char *unmatched = functions ? keep_matching(subjects, functions, matches_function) : NULL;
+    const char *unmatched = functions ? keep_matching(subjects, functions, files.root, matches_function) : NULL;
     if (unmatched) {
         fail_unknown(project, unmatched, error);
         return NULL;
     }
-    unmatched = files.includes ? keep_matching(subjects, files.includes, matches_file) : NULL;
+    unmatched = files.includes ? keep_matching(subjects, files.includes, files.root, matches_file) : NULL;
     if (unmatched) {
         fail(error, "no %sfunction is in a file that matches %s", functions ? "such " : "", unmatched);
         return NULL;
     }
     GPtrArray *kept = g_ptr_array_new();
     for (guint i = 0; i < subjects->len; i++)
-        if (file_filter_passes((FileFilter){NULL, files.excludes}, ((Subject *)subjects->pdata[i])->function->at.file))
+        if (file_filter_passes((FileFilter){NULL, files.excludes, files.root},
+                               ((Subject *)subjects->pdata[i])->function->at.file))
             g_ptr_array_add(kept, subjects->pdata[i]);
     return kept;
 }

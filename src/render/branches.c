@@ -86,7 +86,7 @@ static const Routine *routine_of(const HotRun *run)
 
 static void print_hot_run(const Page *page, const HotRun *run, LineText *text)
 {
-    g_autofree char *name = printable(routine_of(run)->short_name), *seen = counted(run->seen, "time");
+    g_autofree char *name = name_title(routine_of(run)->short_name), *seen = counted(run->seen, "time");
     g_autoptr(GArray) moves = moves_of(run);
     fprintf(page->stream, "\n%s~%.1f%% of the instructions: a path in %s%s, sampled %s\n", page->strong,
             100 * run->share, name, page->plain, seen);

@@ -66,7 +66,7 @@ static Sums append_class(GString *xml, const FileCounts *file)
     Sums sums = {0};
     for (guint i = 0, next_branch = 0; i < file->lines->len; i++)
         add_sums(&sums, append_line(lines, file, i, &next_branch));
-    g_autofree char *path = as_xml(file_for_display(file->path));
+    g_autofree char *path = as_xml(file_below_here(file->path));
     g_string_append_printf(xml, "<class name=\"%s\" filename=\"%s\"", path, path);
     append_rates(xml, sums);
     g_string_append(xml, ">\n<methods>\n");
@@ -77,7 +77,7 @@ static Sums append_class(GString *xml, const FileCounts *file)
 
 static char *folder_of(const FileCounts *file)
 {
-    return g_path_get_dirname(file_for_display(file->path));
+    return g_path_get_dirname(file_below_here(file->path));
 }
 
 static int compare_folders(const void *left, const void *right)

@@ -43,6 +43,12 @@ static void print_totals(const Page *page, const Coverage *coverage)
         else
             fprintf(page->stream, "%s\n", ratio);
     }
+    g_autofree char *left_out = counted(coverage->totals.without_paths, "function");
+    if (coverage->totals.without_paths && coverage->totals.without_paths < coverage->functions->len)
+        fprintf(page->stream, "Paths and def-use leave out %s with only an edge profile.\n", left_out);
+    if (coverage->totals.impossible && !coverage->scores_by_verdicts)
+        fputs("The percentage of paths still demands the impossible ones; with --use-verdicts it does not.\n",
+              page->stream);
 }
 
 static Table *totals_table_new(const char *subject)
@@ -99,10 +105,12 @@ static void print_never_called(const Page *page, const GPtrArray *functions, gui
     if (!functions->len)
         return;
     g_autoptr(GString) names = g_string_new("");
+    g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint shown = 0;
     for (; shown < functions->len && (most == G_MAXUINT || names->len < LONG_LIST); shown++) {
         g_autofree char *title = subject_title(((FunctionCoverage *)functions->pdata[shown])->subject);
-        g_string_append_printf(names, "%s%s", shown ? ", " : "", title);
+        if (g_hash_table_add(named, g_strdup(title)))
+            g_string_append_printf(names, "%s%s", shown ? ", " : "", title);
     }
     if (shown < functions->len)
         g_string_append_printf(names, " and %u more", functions->len - shown);
@@ -115,6 +123,15 @@ static void append_gain(GString *text, guint count, const char *one, const char 
         g_string_append_printf(text, "%s%u %s", text->len ? ", " : "adds ", count, count == 1 ? one : several);
 }
 
+static bool has_hidden_branch(const Path *path)
+{
+    const Function *function = path->function;
+    for (guint i = 0; i < path->edges->len; i++)
+        if (function->steps[function->graph->edges[g_array_index(path->edges, EdgeId, i)].from].kind == STEP_HIDDEN)
+            return true;
+    return false;
+}
+
 static void print_differences(const Page *page, const MissingPath *missing, guint most)
 {
     g_autoptr(GArray) choices = missing_path_differences(missing);
@@ -122,7 +139,11 @@ static void print_differences(const Page *page, const MissingPath *missing, guin
     g_autofree char *summary = path_summary(&missing->path);
     const guint shown = choices->len - 1 > most ? MIN(choices->len, most) : choices->len; /* "1 more" saves no line. */
     g_autofree char *opening =
-        !nearest       ? g_strconcat(summary, choices->len ? ", with" : "", NULL)
+        !nearest       ? g_strconcat(summary,
+                               choices->len                        ? ", with"
+                                     : has_hidden_branch(&missing->path) ? ", by branches that a macro or the compiler made"
+                                                                         : "",
+                                     NULL)
         : choices->len ? g_strdup_printf("as in #%s, but with", nearest)
                        : g_strdup_printf("as in #%s, but by a branch that a macro or the compiler made, at line %u",
                                          nearest, missing_path_parting(missing)->at.line);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_IN_STORY = 4, MOST_NAMED = 8, WIDEST_CAUSE = 60 };
+enum { MOST_IN_STORY = 4, MOST_NAMED = 8, WIDEST_CAUSE = 60, LONG_LIST = 100 };
 
 static char *times_text(double count)
 {
@@ -93,13 +93,15 @@ static void print_changes(const Page *page, const Diff *diff, const Story *story
 static void print_names(const Page *page, const char *opening, const GPtrArray *subjects, guint most)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < subjects->len; i++) {
+    guint shown = 0;
+    for (guint i = 0, width = 0; i < subjects->len; i++) {
+        if (!g_hash_table_add(seen, subjects->pdata[i]) || (most != G_MAXUINT && (shown == most || width > LONG_LIST)))
+            continue;
         g_autofree char *title = subject_title(subjects->pdata[i]);
-        if (g_hash_table_add(seen, subjects->pdata[i]) && g_hash_table_size(seen) <= most)
-            fprintf(page->stream, "%s%s", i ? ", " : opening, title);
+        width += (guint)fprintf(page->stream, "%s%s", shown++ ? ", " : opening, title);
     }
-    if (g_hash_table_size(seen) > most)
-        fprintf(page->stream, " and %u more", g_hash_table_size(seen) - most);
+    if (g_hash_table_size(seen) > shown)
+        fprintf(page->stream, " and %u more", g_hash_table_size(seen) - shown);
     fputs(subjects->len ? "\n" : "", page->stream);
 }
 

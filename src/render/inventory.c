@@ -30,17 +30,18 @@ static bool is_replaced(const GPtrArray *builds, guint i)
     return i + 1 < builds->len && ((Build *)builds->pdata[i + 1])->path == ((Build *)builds->pdata[i])->path;
 }
 
-static void print_builds(const Page *page, const Profile *profile)
+static void print_builds(const Page *page, const Profile *profile, guint most)
 {
     g_autoptr(GPtrArray) builds = sorted_values(profile->builds, compare_builds);
     Table *table = table_new((const char *const[]){"linked", ">starts", "state", "program", NULL});
-    for (guint i = 0; i < builds->len; i++) {
+    for (guint i = 0; i < MIN(builds->len, most); i++) {
         const Build *build = builds->pdata[i];
         table_add(table, (char *[]){local_time(build->linked_ns), grouped(build->starts),
                                     g_strdup(is_replaced(builds, i) ? "rebuilt" : "newest"),
                                     printable(file_for_display(build->path))});
     }
     table_finish(page, table, "Builds");
+    print_rest(page, builds->len, most, "--all");
 }
 
 static char *ending_cell(const Run *run)
@@ -50,39 +51,43 @@ static char *ending_cell(const Run *run)
     return run->ending == ENDED_BY_EXIT ? g_strdup_printf("exit %u", run->status) : g_strdup("not yet");
 }
 
-static void print_runs(const Page *page, const Profile *profile)
+static void print_runs(const Page *page, const Profile *profile, guint most)
 {
     g_autoptr(GPtrArray) runs = sorted_values(profile->runs, compare_runs);
     Table *table = table_new((const char *const[]){"id", "started", ">times", "ended", "label", "command", NULL});
-    for (guint i = 0; i < runs->len; i++) {
+    for (guint i = runs->len - MIN(runs->len, most); i < runs->len; i++) {
         const Run *run = runs->pdata[i];
         table_add(table, (char *[]){short_id(run->id), local_time(run->started_ns), grouped(run->times),
                                     ending_cell(run), printable(*run->label ? run->label : "-"),
                                     printable_within(run->command, WIDEST_COMMAND)});
     }
     table_finish(page, table, "Runs of footpath run");
+    print_rest(page, runs->len, most, "--all");
 }
 
-static void print_processes(const Page *page, const Profile *profile)
+static void print_processes(const Page *page, const Profile *profile, guint most)
 {
     g_autoptr(GPtrArray) processes = processes_by_interest(profile);
     Table *table = table_new((const char *const[]){"id", "started", ">process", "state", "command", NULL});
-    for (guint i = processes->len; i--;) {
+    guint count = 0; /* Those that exited come last. */
+    while (count < processes->len && ((const Process *)processes->pdata[count])->fate != PROCESS_EXITED)
+        count++;
+    for (guint i = MIN(count, most); i--;) {
         const Process *process = processes->pdata[i];
-        if (process->fate != PROCESS_EXITED)
-            table_add(table, (char *[]){short_id(process->id), local_time(process->started_ns),
-                                        g_strdup_printf("%u", process->pid),
-                                        fate_text(process, profile_signal_of(profile, process)),
-                                        printable_within(process->command, WIDEST_COMMAND)});
+        table_add(table, (char *[]){short_id(process->id), local_time(process->started_ns),
+                                    g_strdup_printf("%u", process->pid),
+                                    fate_text(process, profile_signal_of(profile, process)),
+                                    printable_within(process->command, WIDEST_COMMAND)});
     }
     table_finish(page, table, "Processes that died or are running (see footpath where --run ID)");
+    print_rest(page, count, most, "--all");
 }
 
-void inventory_print(const Page *page, const Profile *profile)
+void inventory_print(const Page *page, const Profile *profile, guint most)
 {
-    print_builds(page, profile);
-    print_runs(page, profile);
-    print_processes(page, profile);
+    print_builds(page, profile, most);
+    print_runs(page, profile, most);
+    print_processes(page, profile, most);
 }
 
 Json *json_run(const Run *run)

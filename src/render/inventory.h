@@ -5,6 +5,6 @@
 #include "render/json.h"
 #include "render/text.h"
 
-void inventory_print(const Page *page, const Profile *profile);
+void inventory_print(const Page *page, const Profile *profile, guint most);
 Json *json_inventory(const Profile *profile);
 Json *json_run(const Run *run);

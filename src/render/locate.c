@@ -31,6 +31,7 @@ static guint print_row(const Page *page, const Suspect *const *suspects, guint c
             first->events->len > 1 ? "   together on one path:"
             : alike > 1            ? "   each of:"
                                    : "");
+    most_alike = alike - 1 > most_alike ? most_alike : alike; /* "1 more" saves no line. */
     for (guint i = 0; i < MIN(alike, most_alike); i++)
         print_events(page, suspects[i]->events, EVENT_INDENT);
     if (alike > most_alike)

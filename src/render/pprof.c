@@ -1,5 +1,6 @@
 #include "render/pprof.h"
 
+#include "model/pair_table.h"
 #include "pprof.pb-c.h"
 #include "render/gzip.h"
 #include "render/text.h"
@@ -15,7 +16,8 @@ typedef struct {
 typedef struct {
     const Project *project;
     GPtrArray *measures, *samples, *locations, *functions, *strings;
-    GHashTable *string_indexes, *subject_ids, *location_ids;
+    GHashTable *string_indexes, *subject_ids;
+    PairTable *location_ids;
 } Writer;
 
 static int64_t put_string(Writer *writer, const char *text)
@@ -49,9 +51,9 @@ static uint64_t put_function(Writer *writer, const char *name, Position at)
 
 static uint64_t put_location(Writer *writer, uint64_t function, uint32_t line)
 {
-    const void *key = GSIZE_TO_POINTER(function << 32 | line);
-    if (g_hash_table_contains(writer->location_ids, key))
-        return GPOINTER_TO_SIZE(g_hash_table_lookup(writer->location_ids, key));
+    uint64_t *id = pair_table_at(writer->location_ids, function, line);
+    if (*id)
+        return *id;
     struct {
         Pprof__Location location;
         Pprof__Line line, *lines[1];
@@ -66,8 +68,7 @@ static uint64_t put_location(Writer *writer, uint64_t function, uint32_t line)
     whole->location.lines = whole->lines;
     whole->location.n_lines = 1;
     g_ptr_array_add(writer->locations, whole);
-    g_hash_table_insert(writer->location_ids, (void *)key, GSIZE_TO_POINTER(whole->location.id));
-    return whole->location.id;
+    return *id = whole->location.id;
 }
 
 static int64_t within_int64(long double value)
@@ -185,10 +186,10 @@ GBytes *pprof_of(const Project *project, const HotPaths *hot)
         samples = g_ptr_array_new_with_free_func(g_free), locations = g_ptr_array_new_with_free_func(g_free),
         functions = g_ptr_array_new_with_free_func(g_free), strings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) string_indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          subject_ids = g_hash_table_new(NULL, NULL), location_ids = g_hash_table_new(NULL, NULL),
-                          titles = titles_by_subject(hot);
-    Writer writer = {project, measures,       samples,     locations,   functions,
-                     strings, string_indexes, subject_ids, location_ids};
+                          subject_ids = g_hash_table_new(NULL, NULL), titles = titles_by_subject(hot);
+    g_auto(PairTable) location_ids = {0};
+    Writer writer = {project, measures,       samples,     locations,    functions,
+                     strings, string_indexes, subject_ids, &location_ids};
     Pprof__Profile profile = PPROF__PROFILE__INIT;
     put_string(&writer, "");
     put_measure(&writer, "runs", "count");

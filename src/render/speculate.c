@@ -1,5 +1,6 @@
 #include "render/speculate.h"
 
+#include "model/cxx_names.h"
 #include "render/table.h"
 
 #include <libiberty/demangle.h>
@@ -12,12 +13,9 @@ enum { WIDEST_NAME = 50 };
 char *unknown_text(const char *symbol)
 {
     g_autofree char *name = cplus_demangle_v3(symbol, DMGL_ANSI);
-    const char *last = name ? g_strrstr(name, ">::") : NULL;
-    return printable_within(last      ? last + strlen(">::")
-                            : name    ? name
-                            : *symbol ? symbol
-                                      : "a call through a pointer",
-                            WIDEST_NAME);
+    g_autofree char *abridged = name ? name_abridged(name) : NULL;
+    g_autofree char *bare = name ? name_without_template_arguments(abridged) : NULL;
+    return printable_within(name ? bare : *symbol ? symbol : "a call through a pointer", WIDEST_NAME);
 }
 
 static char *percent_text(double part, double whole)
@@ -27,8 +25,7 @@ static char *percent_text(double part, double whole)
 
 static char *call_text(const Function *caller, const Function *callee)
 {
-    g_autofree char *from = printable_within(caller->short_name, WIDEST_NAME),
-                    *to = printable_within(callee->short_name, WIDEST_NAME);
+    g_autofree char *from = name_title(caller->short_name), *to = name_title(callee->short_name);
     return g_strconcat(from, " → ", to, NULL);
 }
 
@@ -103,7 +100,9 @@ static void print_sites(const Page *page, const Speculation *speculation, guint 
         print_site(page, speculation, gaining->pdata[i], (double)((const SpawnSite *)gaining->pdata[i])->gain);
     print_rest(page, gaining->len, most, "--all");
     if (blocked->len)
-        fputs("\nCalls that a conflict holds back, with the share of the run that is spent in them:\n", page->stream);
+        fputs("\nCalls that a conflict holds back, with the share of the run that is spent in them, at each level of "
+              "any recursion:\n",
+              page->stream);
     for (guint i = 0; i < MIN(blocked->len, most); i++)
         print_site(page, speculation, blocked->pdata[i],
                    MIN(cycles_squashed(blocked->pdata[i]), cycles_of(speculation)));

@@ -1,5 +1,6 @@
 #include "render/text.h"
 
+#include "model/cxx_names.h"
 #include "model/file_names.h"
 #include "model/select.h"
 
@@ -49,11 +50,18 @@ char *printable_within(const char *text, unsigned width)
     return g_strconcat(whole, "…", NULL);
 }
 
+char *name_title(const char *name)
+{
+    g_autofree char *abridged = name_abridged(name);
+    return printable_within(abridged, WIDEST_NAME);
+}
+
 char *function_title(const Function *function)
 {
-    const bool is_long = strlen(function->name) > WIDEST_SIGNATURE && function->name != function->short_name;
-    g_autofree char *name = is_long ? g_strconcat(function->short_name, "(…)", NULL) : g_strdup(function->name);
-    return printable_within(name, WIDEST_NAME);
+    g_autofree char *whole = name_abridged(function->name);
+    const bool is_long = strlen(whole) > WIDEST_SIGNATURE && function->name != function->short_name;
+    g_autofree char *name = is_long && !strstr(whole, "()") ? g_strconcat(function->short_name, "(…)", NULL) : NULL;
+    return name_title(name ? name : whole);
 }
 
 char *subject_title(const Subject *subject)

@@ -29,6 +29,7 @@ char *printable_within(const char *text, unsigned width);
 
 /* With its parameters, unless they make it long. */
 char *function_title(const Function *function);
+char *name_title(const char *name);
 
 /* The same, and which variant it is if there are several. */
 char *subject_title(const Subject *subject);

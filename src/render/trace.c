@@ -59,7 +59,7 @@ static GString *render_words(const Event *event, const void *context)
     const Page *page = context;
     GString *words = g_string_new("");
     g_autofree char *name =
-        event->kind == EVENT_LIBRARY_CALL ? printable(event->callee) : function_title(event->function);
+        event->kind == EVENT_LIBRARY_CALL ? name_title(event->callee) : function_title(event->function);
     if (event->kind == EVENT_DECISION)
         append_decision(words, page, event_choice(event));
     else if (event->kind == EVENT_LIBRARY_CALL)

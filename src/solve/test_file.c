@@ -6,6 +6,7 @@
 #define OPENING "/*\n * Written by footpath solve"
 
 static const char support[] =
+    "#pragma GCC diagnostic ignored \"-Wunused-value\"\n#pragma GCC diagnostic ignored \"-Wunused-result\"\n"
     "#define FOOTPATH_NEW(type, count) ((type *)__builtin_calloc(count, sizeof(type)))\n\n"
     "/* A test cannot know who should free its inputs or its result, so leaks are not reported. */\n"
     "int footpath_leaks_are_off(void) __asm__(\"__lsan_is_turned_off\");\n"
@@ -80,6 +81,20 @@ static void append_variable(GString *lines, const Code *code, LLVMValueRef globa
                                LLVMTypeIsSized(type) ? LLVMABISizeOfType(code->layout, type) : 0);
 }
 
+/* An unoptimised build needs these from elsewhere, though an optimised one has a copy. */
+static bool is_only_a_copy(LLVMValueRef global)
+{
+    return LLVMGetLinkage(global) == LLVMAvailableExternallyLinkage;
+}
+
+/* In C, this declaration turns an inline definition into a real one. */
+static void append_inline_functions(GString *file, const Code *code)
+{
+    for (EACH_FUNCTION(function, code->module))
+        if (is_only_a_copy(function) && !is_from_library(name_of(function)) && is_plain_symbol(name_of(function)))
+            g_string_append_printf(file, "extern __typeof__(%s) %s;\n", name_of(function), name_of(function));
+}
+
 /* Calls to other files do nothing, unless those are linked in: no test depends on what they do. */
 static void append_stand_ins(GString *file, const Code *code, char *const *input_functions, bool has_answers)
 {
@@ -87,8 +102,8 @@ static void append_stand_ins(GString *file, const Code *code, char *const *input
     for (EACH_FUNCTION(function, code->module)) {
         const char *name = name_of(function);
         const bool is_input = has_answers && is_input_function(function, input_functions);
-        if (!LLVMIsDeclaration(function) || !LLVMGetFirstUse(function) || (!is_input && is_from_library(name)) ||
-            !is_plain_symbol(name))
+        const bool is_absent = LLVMIsDeclaration(function) || (code->bitcode->is_cxx && is_only_a_copy(function));
+        if (!is_absent || !LLVMGetFirstUse(function) || (!is_input && is_from_library(name)) || !is_plain_symbol(name))
             continue;
         if (is_input)
             g_string_append_printf(lines, "    \"%s: jmp footpath_answer\\n\"\n", name);
@@ -96,7 +111,7 @@ static void append_stand_ins(GString *file, const Code *code, char *const *input
             g_string_append_printf(lines, "    \".weak %s\\n%s: ret\\n\"\n", name, name);
     }
     for (LLVMValueRef global = LLVMGetFirstGlobal(code->module); global; global = LLVMGetNextGlobal(global))
-        if (LLVMIsDeclaration(global) && !is_from_library(name_of(global)))
+        if ((LLVMIsDeclaration(global) || is_only_a_copy(global)) && !is_from_library(name_of(global)))
             append_variable(lines, code, global);
     if (lines->len)
         g_string_append_printf(file,
@@ -153,6 +168,8 @@ GBytes *test_file_of(const Code *code, const GArray *tests, char *const *input_f
     g_string_append_printf(
         file, "#include \"%s\"\n\n#define FOOTPATH_TEST __attribute__((no_profile_instrument_function)) static\n%s%s",
         source, support, has_answers ? answers : "");
+    if (!code->bitcode->is_cxx)
+        append_inline_functions(file, code);
     append_stand_ins(file, code, input_functions, has_answers);
     for (guint i = 0; i < tests->len; i++)
         append_test(file, &g_array_index(tests, Test, i), i + 1);

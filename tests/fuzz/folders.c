@@ -135,12 +135,26 @@ void folders_make_seeds(const char *const *subfolders)
     }
 }
 
-void folders_try(const uint8_t *data, size_t size)
+/* Most files have offsets in them, so most mutations leave every byte where it is. */
+size_t folders_mutate(uint8_t *data, size_t size, size_t capacity, unsigned seed)
+{
+    enum { WINDOW = 8, TO_ASK_ANEW = 0, TO_MOVE_BYTES = 1, WAYS = 8 };
+    if (size < sizeof(Picks) + WINDOW || seed % WAYS == TO_MOVE_BYTES)
+        return LLVMFuzzerMutate(data, size, capacity);
+    if (seed % WAYS == TO_ASK_ANEW) {
+        ((Picks *)data)->question = seed / WAYS % G_N_ELEMENTS(questions) & 0x7f;
+        return size;
+    }
+    LLVMFuzzerMutate(data + sizeof(Picks) + seed / WAYS % (size - sizeof(Picks) - WINDOW + 1), WINDOW, WINDOW);
+    return size;
+}
+
+int folders_try(const uint8_t *data, size_t size)
 {
     const Picks *choice = (const Picks *)data;
     if (size < sizeof *choice || choice->sample >= G_N_ELEMENTS(sample_names) ||
         choice->file >= files[choice->sample]->len || choice->question >= G_N_ELEMENTS(questions))
-        return;
+        return -1;
     const SampleFile *original = &g_array_index(files[choice->sample], SampleFile, choice->file);
     g_autoptr(GBytes) rest = g_bytes_new(choice + 1, size - sizeof *choice);
     g_autoptr(GBytes) file = choice->is_whole ? g_bytes_ref(rest) : file_around(rest, original->contents);
@@ -149,4 +163,5 @@ void folders_try(const uint8_t *data, size_t size)
     put(original->name, file);
     ask(questions[choice->question], scratch_path(sample_names[choice->sample]));
     put(original->name, original->contents);
+    return 0;
 }

@@ -5,4 +5,7 @@
 
 /* Only files in these subfolders are replaced. The list ends with null. */
 void folders_make_seeds(const char *const *subfolders);
-void folders_try(const uint8_t *data, size_t size);
+
+/* As the functions of libFuzzer's that call them. */
+int folders_try(const uint8_t *data, size_t size);
+size_t folders_mutate(uint8_t *data, size_t size, size_t capacity, unsigned seed);

@@ -22,7 +22,8 @@ const char *scratch_write(const char *name, const void *data, size_t size)
     const char *path = scratch_path(name);
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, S_IRWXU);
-    g_assert_true(g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, S_IRWXU, NULL));
+    g_autoptr(GBytes) contents = g_bytes_new_static(data, size);
+    g_assert_true(file_write(path, contents, NULL));
     return path;
 }
 

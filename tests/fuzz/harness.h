@@ -11,6 +11,10 @@
 void make_seeds(void);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+/* A target may define the first. The second is libFuzzer's. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
+
 void add_seed(const void *data, size_t size);
 void add_seed_text(const char *text);
 void add_seed_file(const char *path);

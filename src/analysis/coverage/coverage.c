@@ -224,6 +224,7 @@ Coverage *coverage_new(const GPtrArray *subjects, const Scope *scope, CoverageDe
 {
     Coverage *coverage = g_new0(Coverage, 1);
     mpz_init(coverage->totals.paths);
+    coverage->scores_by_verdicts = detail.scores_by_verdicts;
     coverage->functions = g_array_new(false, false, sizeof(FunctionCoverage));
     coverage->files = g_array_new(false, true, sizeof(FileCoverage));
     g_array_set_clear_func(coverage->functions, function_coverage_clear);

@@ -58,6 +58,7 @@ typedef struct {
     Totals totals;
     GArray *files;     /* Of FileCoverage, by path. */
     GArray *functions; /* Of FunctionCoverage, in the order of the subjects. */
+    bool scores_by_verdicts;
 } Coverage;
 
 typedef struct {

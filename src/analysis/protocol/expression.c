@@ -50,6 +50,9 @@ static bool add_term(const Parser *parser, const char *text)
     const bool is_point = colon && (!colon[1] || g_ascii_isdigit(colon[1]));
     uint32_t line = 0;
     char *file = is_point ? file_and_line(text, &line) : NULL;
+    if (g_str_has_suffix(text, "::"))
+        return fail(parser->error,
+                    "this name stops after its scope\nLeave the scope out, or put the whole name in quotes.");
     if (is_point && !file)
         return fail(parser->error, "a point is FILE:LINE, and lines count from 1");
     const Term term = {g_strdup(text), file, line, (size_t)(parser->at - expression->text)};

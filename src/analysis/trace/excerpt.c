@@ -26,13 +26,6 @@ static void *begin(void *context, const TracedThread *thread, void *inherited G_
     return g_memdup2(&reader, sizeof reader);
 }
 
-/* Older builds of a function go by its name too, but its variants do not. */
-static bool is_of(const Subject *subject, const Function *function)
-{
-    return subject->is_variant ? function->key == subject->function->key
-                               : functions_share_name(function, subject->function);
-}
-
 /* Follows the event, and returns whether it is in the excerpt. */
 static bool admits(Reader *reader, const Event *event)
 {
@@ -40,12 +33,12 @@ static bool admits(Reader *reader, const Event *event)
     if (event->kind == EVENT_GAP)
         return true;
     const bool pushes = event_is_in(event, EVENTS_PUSHING);
-    if (options->within && !reader->depth && !(pushes && is_of(options->within, event->function)))
+    if (options->within && !reader->depth && !(pushes && function_set_has(options->within, event->function)))
         return false;
     reader->depth += pushes;
     const uint64_t level = reader->depth + (event->kind == EVENT_LIBRARY_CALL);
     reader->depth -= reader->depth && event_is_in(event, EVENTS_POPPING);
-    return !options->depth || level <= options->depth;
+    return (!options->depth || level <= options->depth) && function_set_has(options->shown, event->function);
 }
 
 static void pass_on(Reader *reader, const Event *const *events, size_t count)

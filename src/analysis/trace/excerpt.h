@@ -2,13 +2,14 @@
 #pragma once
 
 #include "analysis/trace/writer.h"
-#include "model/project.h"
+#include "model/function_set.h"
 
 /* Members that are null or 0 leave nothing out. They apply in this order. */
 typedef struct {
-    const Subject *within; /* Only its calls, and what happens during them. */
-    uint32_t depth;        /* Only this many levels of calls, from the outermost that is left. */
-    uint32_t last;         /* Only this many steps of each thread. */
+    const FunctionSet *within; /* Only their calls, and what happens during them. */
+    uint32_t depth;            /* Only this many levels of calls, from the outermost that is left. */
+    const FunctionSet *shown;  /* Only the steps of these. */
+    uint32_t last;             /* Only this many steps of each thread. */
     bool counts_library_calls;
 } ExcerptOptions;
 

@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-enum { MOST_LISTED = 1 << 16, MOST_SAMPLED = 64, USUAL_LENGTH = 10 };
+enum { MOST_LISTED = 1 << 16, MOST_SAMPLED = 64, USUAL_LENGTH = 10, MOST_IN_DETAIL = 4 };
 
 /* Those that `cover` would suggest. */
 static GArray *sample_of(const Subject *subject)
@@ -132,6 +132,8 @@ bool solve_run(Invocation *invocation, const SolveOptions *options, GError **err
     if (invocation->json)
         solve_write_json(stdout, g_steal_pointer(&overview), all);
     else if (!options->reach)
-        solve_print(&invocation->page, all, selection_names_functions(), length_asked(USUAL_LENGTH));
+        solve_print(&invocation->page, all,
+                    selection_names_functions() && (all->len <= MOST_IN_DETAIL || length_is_all()),
+                    length_asked(USUAL_LENGTH));
     return true;
 }

@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-enum { DEEPEST_NESTING = 32 };
-
 static char *next_word(const char **text)
 {
     const char *at = *text;
@@ -25,23 +23,27 @@ static char *next_word(const char **text)
     return g_string_free(word, false);
 }
 
-/* What cannot be expanded is left for clang to complain of. */
-static bool expand(GPtrArray *arguments, const char *argument, unsigned depth)
+/* What cannot be expanded, such as a file that is among those `open`, is left for clang to complain of. */
+static bool expand(GPtrArray *arguments, const char *argument, GPtrArray *open)
 {
     g_autofree char *contents = NULL;
-    if (*argument != '@' || depth == DEEPEST_NESTING || !g_file_get_contents(argument + 1, &contents, NULL, NULL)) {
+    if (*argument != '@' || g_ptr_array_find_with_equal_func(open, argument, g_str_equal, NULL) ||
+        !g_file_get_contents(argument + 1, &contents, NULL, NULL)) {
         g_ptr_array_add(arguments, g_strdup(argument));
         return false;
     }
+    g_ptr_array_add(open, (void *)argument);
     const char *text = contents + (g_str_has_prefix(contents, "\xef\xbb\xbf") ? 3 : 0);
     for (char *word = NULL; (word = next_word(&text)); g_free(word))
-        expand(arguments, word, g_str_equal(word, argument) ? DEEPEST_NESTING : depth + 1);
+        expand(arguments, word, open);
+    g_ptr_array_remove_index(open, open->len - 1);
     return true;
 }
 
 bool response_expand(GPtrArray *arguments, const char *argument)
 {
-    return expand(arguments, argument, 0);
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    return expand(arguments, argument, open);
 }
 
 char *response_create(char *const *arguments, guint count)

@@ -81,7 +81,7 @@ static Vertex *draw_call(Artist *artist, LLVMValueRef call)
 
 static uint32_t number_label(const Artist *artist, Position at)
 {
-    void *place = GSIZE_TO_POINTER((gsize)at.line << 32 | at.column);
+    void *place = GSIZE_TO_POINTER((gsize)at.column << 32 | at.line); /* The low half is what is hashed. */
     const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(artist->labels, place)) + 1;
     g_hash_table_insert(artist->labels, place, GUINT_TO_POINTER(number));
     return number;

@@ -96,6 +96,7 @@ typedef struct {
     char *build_id; /* In hexadecimal; empty if it has none. */
     uint64_t modified_ns;
     bool has_lines;
+    bool is_optimised; /* As far as its debug information says. */
     uint32_t shadowed; /* Routines that are left out, because discarded code's lines lie over their own. */
     GArray *segments;  /* The executable ones. */
     GPtrArray *routines;

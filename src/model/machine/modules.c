@@ -42,7 +42,7 @@ static bool is_the_systems(const char *path)
 static bool is_wanted(const CodeModules *modules, const char *path)
 {
     if (modules->patterns)
-        return file_filter_passes((FileFilter){modules->patterns, NULL}, path);
+        return file_filter_passes((FileFilter){.includes = modules->patterns}, path);
     return !is_the_systems(path) || !g_strcmp0(path, modules->program);
 }
 

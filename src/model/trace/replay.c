@@ -258,7 +258,8 @@ static bool has_digits(const uint8_t *token, size_t size)
     return has;
 }
 
-/* Interrupted code may finish a token in the padding before TOKEN_INTERRUPT. The mark is then from before that token. */
+/* Interrupted code may finish a token in the padding before TOKEN_INTERRUPT. The mark is then from before that token.
+ */
 static bool is_stale_interrupt(const uint8_t *bytes, size_t at)
 {
     return bytes[at] == TOKEN_INTERRUPT && (at < NOTE_BYTES || bytes[at - NOTE_BYTES] != TOKEN_PAD);

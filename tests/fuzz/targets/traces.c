@@ -9,6 +9,10 @@ void make_seeds(void)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    folders_try(data, size);
-    return 0;
+    return folders_try(data, size);
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
+{
+    return folders_mutate(data, size, capacity, seed);
 }

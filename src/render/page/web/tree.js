@@ -24,7 +24,7 @@ const columns = [
 /** The length of the folder that all files are in, where that is not the one in which the page was made. */
 const sharedLength = (() => {
     const [first, last] = [index.files[0]?.name ?? "", index.files.at(-1)?.name ?? ""];
-    const folders = first.startsWith("/") ? [...first.matchAll(/\//g)].map(({ index: at }) => at + 1) : [];
+    const folders = /^(\/|\.\.\/)/.test(first) ? [...first.matchAll(/(?<=.)\//g)].map(({ index: at }) => at + 1) : [];
     return Math.max(0, ...folders.filter((length) => last.startsWith(first.slice(0, length))));
 })();
 
