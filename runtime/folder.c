@@ -230,7 +230,7 @@ void folder_report(long error)
     static Text message;
     if (folder.reported)
         return;
-    const char *cause = strerrordesc_np((int)-error);
+    const char *cause = error == -E2BIG ? "the process has too many source files" : strerrordesc_np((int)-error);
     text_set(&message, "footpath: the profile is not being kept in ");
     text_add(&message, folder.path.bytes);
     text_add(&message, ": ");

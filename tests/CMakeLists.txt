@@ -24,7 +24,7 @@ endfunction()
 if(FOOTPATH_SANITIZE)
     add_command_tests(sanitized-commands test_data.py test_report.py test_where.py test_rebuilds.py test_cover.py
                       test_cover_in_ci.py test_costs.py test_spectra.py test_trace_data.py test_trace_command.py
-                      test_perf_data.py)
+                      test_perf_data.py test_agreement.py test_samples.py)
 else()
     add_command_tests(commands)
     add_test(NAME page COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/page/page.test.js)
@@ -42,5 +42,5 @@ endif()
 
 # Not built by default: it is here so that the linters know how to compile these.
 add_library(programs OBJECT EXCLUDE_FROM_ALL ../bench/chase.c ../bench/loops.c ../bench/physics.cpp ../bench/spectrum.c ../bench/threads.c
-                                             ../bench/correlated.c ../bench/pictures.c ../bench/json_case.c ../bench/lz4_case.c ../examples/words.c ../examples/fractal.c)
+                                             ../bench/correlated.c ../bench/pictures.c ../bench/json_case.c ../bench/lz4_case.c ../examples/words.c ../examples/fractal.c ../examples/brackets.c)
 target_include_directories(programs SYSTEM PRIVATE /usr/include/kissfft /usr/include/cjson /usr/include/stb)

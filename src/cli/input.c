@@ -142,7 +142,10 @@ Profile *input_read_runs(Invocation *invocation, guint first, GError **error)
     const char *name = input_title(invocation, first);
     if (g_hash_table_size(profile->units) && !g_hash_table_find(profile->units, has_paths, NULL) &&
         !invocation->takes_memory) {
-        fail(error, "%s is from --footpath-mode=memory, which counts no paths\nfootpath speculate reads it.", name);
+        fail(error,
+             "%s is from --footpath-mode=memory, which counts no paths\nfootpath speculate reads it. For paths, build "
+             "with --footpath-mode=paths.",
+             name);
         return NULL;
     }
     if (g_hash_table_size(profile->units)) {

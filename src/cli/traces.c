@@ -69,7 +69,10 @@ static Traces *open_kind(Invocation *invocation, guint index, bool wants_memory,
     const char *name = input_name(invocation, index);
     if (!g_file_test(name, G_FILE_TEST_IS_DIR)) {
         if (g_file_test(name, G_FILE_TEST_EXISTS))
-            fail(error, "%s is not a data folder\nOnly a folder holds traces: merge keeps their counts.", name);
+            fail(error,
+                 "%s is not a data folder\nOnly a folder from --footpath-mode=%s holds a trace: merge keeps just its "
+                 "counts.",
+                 name, mode);
         else
             fail(error, "%s does not exist\n" HOW_TO_TRACE, name, mode);
         return NULL;

@@ -471,9 +471,9 @@ def test_many_threads_and_processes_reuse_the_shared_memory(here):
     (["--source=pt", "./prog"], "lbr, bts"),
     (["--source=bts", "--period=9", "./prog"], "takes no --period"),
     (["--source=lbr", "--period=9", "./prog"], "at least 1000"),
-    (["--period=0", "./prog"], "--period must be"),
+    (["--period=0", "./prog"], "--period 0: give"),
     (["--depth=8", "./prog"], "--period too"),
-    (["--depth=9999", "--period=9", "./prog"], "--depth must be"),
+    (["--depth=9999", "--period=9", "./prog"], "--depth 9999: give"),
     (["-o", "main.c/data", "./prog"], "cannot keep data"),
 ])
 def test_bad_usage_is_named_before_anything_runs(here, arguments, words):
@@ -500,3 +500,11 @@ def test_a_function_without_source_lines_can_be_shown(here):
     here.run("clang-19", "bare.c", "-o", "bare")
     here.footpath("branches", "--source", "emulate", "--", "./bare")
     assert "1 call" in here.footpath("show", "main").stdout
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
+def test_lines_of_optimised_code_are_marked_as_estimates(here, compiler, level):
+    here.write("main.c", "int main(int n, char **v) { return n > 1; }")
+    here.run(compiler, "-g", level, "-o", "prog", "main.c")
+    for command in ["branches", "--source=emulate", "./prog"], ["inspect", "--at=main.c:1", "./prog"], ["cover"]:
+        assert ("Build with -O0" in here.footpath(*command).stderr) == (level == "-O2")

@@ -220,3 +220,8 @@ def test_objects_left_as_bitcode_are_named(here):
 def test_a_folder_above_the_project_is_not_excluded(here):
     here.profile("int main(void) {}")
     assert set(covered(here, "--exclude", here.path.name)) == {"main"}
+
+
+def test_an_export_names_a_source_that_other_tools_will_not_find(here):
+    here.profile('#line 7 "words.gperf"\nint main(void) { return 0; }')
+    assert "cannot be read, such as words.gperf" in here.footpath("export", "lcov", "-o", "out").stderr

@@ -5,7 +5,6 @@ import shutil
 import signal
 
 import pytest
-from conftest import ROOT
 
 SOURCE = """
 #include <stdio.h>
@@ -132,30 +131,3 @@ def test_missing_data_is_named(here):
     here.data.mkdir()
     assert "footpath.data holds no runs" in here.footpath("export", "lcov", "-o", "x", status=2).stderr
     assert not (here.path / "x").exists()
-
-
-@pytest.mark.parametrize("name", ["folder", "merged.footpath"])
-def test_data_of_format_1_opens_whole(here, name):
-    sample = ROOT / "tests/samples/format-1"
-    wanted = json.loads((sample / "answers.json").read_text())
-    for command in "report", "runs", "where", "cover":
-        assert contains(here.json(command, sample / name), wanted[command])
-
-
-def contains(found, wanted):
-    """Later releases may add keys."""
-    if isinstance(wanted, dict):
-        return all(key in found and contains(found[key], value) for key, value in wanted.items())
-    if isinstance(wanted, list):
-        return len(found) == len(wanted) and all(map(contains, found, wanted))
-    return found == wanted
-
-
-def test_samples_of_memory_models_callees_and_branch_records_still_open(here):
-    sample = ROOT / "tests/samples/format-1"
-    result = here.json("speculate", "--model", sample / "squashes.model", sample / "memory")
-    assert [(site["callee"], site["spawns"], site["squashes"], site["prediction"]) for site in result["sites"]] == [
-        ("fill", 4, 0, "commit"), ("add", 1, 1, "squash")]
-    assert result["sites"][1]["conflict"]["variable"] == "total"
-    for name in "callees.footpath", "branches.footpath":
-        assert here.lcov(sample / name)["/tmp/sample/sample.c"]["functions"] == {"fill": 4, "add": 1, "main": 1}

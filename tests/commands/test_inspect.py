@@ -124,7 +124,7 @@ def test_a_line_long_past_and_a_line_never_reached(here):
     (["--at=main.c:2"], "main.c:2 has no code\n  The nearest line with code is 4"),
     (["--at=other.c:2"], "no code that was loaded comes from other.c"),
     (["--at=main.c"], "give FILE:LINE"),
-    (["--pieces=999"], "--pieces must be"),
+    (["--pieces=999"], "--pieces 999: give"),
 ])
 def test_a_bad_place_is_named(here, arguments, words):
     build(here, FAR_CAUSE)

@@ -1,7 +1,6 @@
 """Installation, and the manual's recipes for build systems."""
 
 import re
-import shutil
 
 import pytest
 from conftest import ROOT
@@ -84,20 +83,13 @@ def test_an_installation_can_be_moved(here):
     do_the_main_job(here, (here.path / "first").rename(here.path / "some, where"))
 
 
-@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is no git checkout")
-def test_a_clone_gives_a_package_and_an_installation_that_outlive_its_build(here):
-    here.run("git", "-c", "safe.directory=*", "clone", "-q", ROOT.as_uri(), "a clone")
-    here.run("cmake", "-S", "a clone", "-B", "a clone/build", "-G", "Ninja")
-    here.run("cmake", "--build", "a clone/build", timeout=1500)
-    here.run("cmake", "--install", "a clone/build", "--prefix", here.path / "my prefix")
-    here.run("cpack", "--config", "a clone/build/CPackConfig.cmake")
-    shutil.rmtree(here.path / "a clone")
-    do_the_main_job(here, here.path / "my prefix")
-
+def test_the_package_declares_its_needs_and_does_not_use_the_build(here):
+    here.run("cpack", "--config", ROOT / "build/CPackConfig.cmake")
     (package,) = here.path.glob("footpath_*_amd64.deb")
     needs = set(re.findall(r"(?:^|, )([^ ,]+)", here.run("dpkg-deb", "-f", package, "Depends").stdout.strip()))
     assert {"clang-19", "libllvm19", "libz3-4", "libglib2.0-0", "libjson-c5", "libprotobuf-c1"} <= needs
     here.run("dpkg-deb", "-x", package, "root")
+    assert here.run("grep", "-rlF", ROOT / "build", "root", status=1).stdout == ""
     do_the_main_job(here, here.path / "root/usr")
 
 

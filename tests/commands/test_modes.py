@@ -186,3 +186,21 @@ def test_the_runs_that_took_an_inferred_path_are_listed(here):
     assert estimated(here, "footpath.data") == {"one"}
     runs = here.json("cover", "--function", "one", "--path", "0")["runs"]
     assert [(run["label"], run["count"]) for run in runs] == [("test", 2000)]
+
+
+def test_adding_an_edge_profile_leaves_path_coverage_as_it_was(here):
+    source = "int unused(int n) { return n ? 1 : 2; }\nint main(int n, char **v) { return n > 1 ? 1 : 0; }"
+    here.profile(source)
+    alone = here.json("cover")["totals"]["paths"]["percent"]
+    here.build(source, "--footpath-mode=edges", output="other")
+    here.run("./other")
+    assert here.json("cover")["totals"]["paths"]["percent"] == alone == 25
+
+
+def test_a_file_that_no_program_had_is_not_said_to_mismatch(here):
+    here.profile("int main(void) { return 0; }")
+    here.write("unlinked.c", "int other(int n) { return n ? 1 : 2; }")
+    here.write("main.c", "int added(void) { return 1; }\nint main(void) { return 0; }")
+    flags = "--footpath-mode=targeted", "--footpath-profile=footpath.data", "-c"
+    assert here.run("footpath-cc", *flags, "unlinked.c").stderr == ""
+    assert here.run("footpath-cc", *flags, "main.c").stderr.endswith(": added\n")

@@ -153,12 +153,12 @@ def test_a_trace_without_decisions_says_so(here):
 @pytest.mark.parametrize(
     "options, message",
     [
-        (["--table-bits=27"], "--table-bits must be a whole number from 1 to 26"),
+        (["--table-bits=27"], "--table-bits 27: give a whole number from 1 to 26"),
         (["--table-bits=8", "--history-bits=9"], "Raise --table-bits"),
         (["--cache-lines=10"], "must be a multiple of --cache-ways"),
-        (["--cache-ways=0"], "--cache-ways must be"),
-        (["--line-branches=many"], "--line-branches must be"),
-        (["--line-instructions=-1"], "--line-instructions must be"),
+        (["--cache-ways=0"], "--cache-ways 0: give"),
+        (["--line-branches=many"], "--line-branches many: give"),
+        (["--line-instructions=-1"], "--line-instructions -1: give"),
         ([], "--footpath-mode=trace"),
     ],
 )

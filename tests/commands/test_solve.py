@@ -370,3 +370,16 @@ def test_the_tests_of_main_count_as_main(here, suffix):
     solve(here, source, "--tests", "tests" + suffix, name="main" + suffix)
     claimed, ran = run_tests(here, "tests" + suffix)
     assert claimed == ran == {("main", id) for id in "012"}
+
+
+@pytest.mark.parametrize("name, source", [
+    ("main.c", "inline int twice(int n) { return 2 * n; }\n"
+               "__attribute__((const)) int big(int n) { return twice(n) > 9 ? 1 : 0; }"),
+    ("main.cpp", "struct Shape { virtual int sides(); };\nint some(int n) { Shape shape; return n > 2 ? 1 : 0; }"),
+])
+def test_tests_of_optimised_code_build_alone_without_optimisation(here, name, source):
+    here.build(source, "-O2", "-c", name=name, output="main.o")
+    here.footpath("solve", "main.o", "--tests", "t" + name)
+    here.run("footpath-cc" if name == "main.c" else "footpath-c++", "-Wunused-value", "-Werror", "t" + name)
+    here.run("./a.out")
+    assert here.json("cover", "--function=[bs]*")["totals"]["branches"] == {"covered": 2, "total": 2, "percent": 100}

@@ -365,14 +365,14 @@ def test_users_text_cannot_drive_the_terminal(here):
 def test_bad_options_are_explained(here):
     record(here, SMALL)
     for arguments, message in [
-        ("trace --last 0", "--last 0: give a number of steps, 1 or more"),
-        ("trace --depth -2", "--depth -2: give a number of levels, 1 or more"),
+        ("trace --last 0", "--last 0: give a whole number from 1"),
+        ("trace --depth -2", "--depth -2: give a whole number from 1"),
         ("trace --function od", "These are close:\n    odd"),
         ("trace --thread 7", "no such thread or run"),
         ("trace --decisions", "--decisions goes with --perfetto"),
         ("trace --perfetto nowhere/out.json", "cannot write nowhere/out.json: No such file"),
         ("trace --perfetto /dev/full", "cannot write /dev/full: No space left"),
-        ("where --last -1", "--last -1: give a number of steps, or 0 for none"),
+        ("where --last -1", "--last -1: give a whole number from 0"),
     ]:
         done = here.footpath(*arguments.split(), status=2)
         assert message in done.stderr and done.stdout == ""

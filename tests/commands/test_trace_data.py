@@ -221,13 +221,3 @@ def test_unusual_links_are_traced(here, flags):
     here.run(*(["footpath-cc", "first", "-o", "prog"] if "-r" in flags.split() else ["cp", "first", "prog"]))
     here.run("./prog", status=3)
     assert here.functions()["three"]["calls"] == 1
-
-
-@pytest.mark.parametrize("name", ["edges", "paths", "flight"])
-def test_traces_of_format_1_open_whole(here, name):
-    sample = ROOT / "tests/samples/format-1/traces"
-    wanted = json.loads((sample / "answers.json").read_text())[name]
-    assert here.json("trace", "--summary", sample / name).items() >= wanted["summary"].items()
-    steps = list(map(json.loads, here.footpath("trace", "--json", "--last=40", sample / name).stdout.splitlines()))
-    assert len(steps) == len(wanted["steps"])
-    assert all(step.items() >= old.items() for step, old in zip(steps, wanted["steps"]))

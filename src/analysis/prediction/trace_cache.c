@@ -36,3 +36,11 @@ void trace_cache_end_line(TraceCache *cache)
     }
     cache->tag = cache->branches = cache->instructions = 0;
 }
+
+uint32_t trace_cache_pass_over(TraceCache *cache, uint32_t instructions)
+{
+    const uint32_t lines = instructions / cache->sizes.instructions - 2 * cache->sizes.lines;
+    cache->counts->lookups += lines;
+    cache->counts->instructions += (uint64_t)lines * cache->sizes.instructions;
+    return instructions - lines * cache->sizes.instructions;
+}

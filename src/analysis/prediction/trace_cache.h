@@ -39,11 +39,17 @@ void trace_cache_clear(TraceCache *cache);
 /* Looks up the line that is being filled, unless it is empty, and begins another. */
 void trace_cache_end_line(TraceCache *cache);
 
+/* A block that is several times the cache's size evicts itself. This counts misses for its start, and returns the rest.
+ */
+uint32_t trace_cache_pass_over(TraceCache *cache, uint32_t instructions);
+
 /* Adds a block, which `name` tells from all others. If it does not fit, it takes as many new lines as it needs. */
 static inline void trace_cache_add_block(TraceCache *cache, uint64_t name, uint32_t instructions)
 {
     if (cache->instructions + instructions > cache->sizes.instructions)
         trace_cache_end_line(cache);
+    if (G_UNLIKELY(instructions > 4 * (uint64_t)cache->sizes.lines * cache->sizes.instructions))
+        instructions = trace_cache_pass_over(cache, instructions);
     while (instructions) {
         const unsigned part = MIN(instructions, cache->sizes.instructions);
         cache->tag = ((cache->tag ^ cache->tag >> 32) + name + instructions) * UINT64_C(0x9e3779b97f4a7c15);

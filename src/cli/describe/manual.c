@@ -23,7 +23,7 @@ static GString *begin_page(const char *name, const char *summary, const char *us
 {
     g_autofree char *title = g_ascii_strup(name, -1);
     GString *page = g_string_new("");
-    g_string_printf(page, ".TH %s 1 \"\" \"footpath " FOOTPATH_VERSION "\"\n.SH NAME\n%s \\- ", title, name);
+    g_string_printf(page, ".TH %s 1 \"\" \"footpath " FOOTPATH_VERSION "\"\n.ad l\n.SH NAME\n%s \\- ", title, name);
     append_line(page, "", summary);
     append_line(page, ".SH SYNOPSIS\n", usage);
     return g_string_append(page, ".SH DESCRIPTION\n");

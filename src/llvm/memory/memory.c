@@ -183,9 +183,12 @@ void memory_instrument(const Ir *ir, Unit *unit, GHashTable *functions)
     for (EACH_FUNCTION(function, ir->module))
         if (!LLVMIsDeclaration(function) && !has_attribute(function, "naked"))
             probe_function((Logger){.ir = ir, unit, page, g_hash_table_lookup(functions, function)}, function);
+    size_t length = 0;
+    g_autofree char *complaint = g_strconcat(
+        LLVMGetSourceFileName(ir->module, &length),
+        " has more than 1,048,575 reads, writes and calls, which --footpath-mode=memory cannot log; split it", NULL);
     if (unit->sites->len >> MEMORY_INDEX_BITS)
-        shim_fail(ir->module,
-                  "--footpath-mode=memory: this file has more than 1,048,575 reads, writes and calls; split it");
+        shim_fail(ir->module, complaint);
 }
 
 void memory_link_to_unit(const Ir *ir)

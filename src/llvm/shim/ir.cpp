@@ -11,6 +11,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/IR/ValueSymbolTable.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Signals.h>
 #include <llvm/Support/xxhash.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
@@ -231,6 +233,9 @@ uint64_t shim_literal_hash(LLVMValueRef constant)
 void shim_fail(LLVMModuleRef module, const char *message)
 {
     unwrap(module)->getContext().emitError(message);
+    // clang would otherwise go on to generate code that it then throws away. The handlers remove its output.
+    sys::RunInterruptHandlers();
+    sys::Process::Exit(1);
 }
 
 void shim_note(const char *message)

@@ -65,8 +65,10 @@ char *shim_demangle(const char *symbol, bool with_parameters);
 /* Of a number, or of an array of them; 0 for any other constant. */
 uint64_t shim_literal_hash(LLVMValueRef constant);
 
-/* The first fails the compilation. The second is no warning, so -Werror leaves it alone. */
-void shim_fail(LLVMModuleRef module, const char *message);
+/* Reports an error, and ends the compilation. */
+__attribute__((noreturn)) void shim_fail(LLVMModuleRef module, const char *message);
+
+/* It is no warning, so -Werror leaves it alone. */
 void shim_note(const char *message);
 
 /* Turns __builtin_expect into branch weights. */
