@@ -22,20 +22,6 @@ def measure_reading(program: Program) -> None:
         print(f"| `{command}` on {program.name} | {usage.seconds:.2f} s, {usage.kilobytes / 1000:.0f} MB |")
 
 
-def measure_growth(sqlite: Program) -> None:
-    """Ten copies of the data, each moved to a folder of its own, have ten times the functions and paths."""
-    folder = FOOTPATH.folder(sqlite)
-    copies = [f"copy{number}.footpath" for number in range(10)]
-    for copy in copies:
-        moved = f"{WORK / 'sources'}={folder / copy}.sources"
-        subprocess.run([BIN / "footpath", "merge", "-o", copy, "--remap", moved], cwd=folder, check=True)
-    one, ten = (measure([BIN / "footpath", "cover", *data], folder, Path(os.devnull)) for data in (copies[:1], copies))
-    print(
-        f"| `cover` on ten times sqlite's functions | {ten.processor_seconds / one.processor_seconds:.1f}× the time,"
-        f" {ten.kilobytes / one.kilobytes:.1f}× the memory |"
-    )
-
-
 def measure_threads(rounds: int) -> None:
     """These need two cores, so the builds run one after the other."""
     program = Program("threads", [HERE / "threads.c"], ["-pthread"], [])

@@ -1,6 +1,7 @@
 """Each command's time and memory at a usual size, and at ten times that, for each thing that can grow."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ OF_COUNTS = [
 OF_TRACES = ["report", "trace", "trace --json", "trace --last 10", "trace --perfetto out", "check 'step*'", "sequences",
              "simulate"]
 MODES = "paths", "edges", "targeted", "optimize", "trace", "memory"
+GUIDED = "targeted", "optimize"
 
 
 @dataclass(frozen=True)
@@ -50,23 +52,21 @@ def _copies_of(sqlite: Program) -> Callable[[Path, int], None]:
     def prepare(folder: Path, size: int) -> None:
         data = shlex.quote(str(FOOTPATH.folder(record(sqlite)) / "footpath.data"))
         for number in range(size):
-            (folder / str(number)).symlink_to(WORK / "sources")
             moved = shlex.quote(f"{WORK / 'sources'}=/copies/{number}")
-            _shell(folder, f"footpath merge -o {number}.footpath --with-source --remap {moved} {data}")
+            _shell(folder, f"footpath merge -o {number}.footpath --remap {moved} {data}")
         _shell(folder, "footpath merge -o footpath.data *.footpath")
 
     return prepare
 
 
-def _shape(title: str, usual: int, source: Callable[[int], str]) -> Growth:
-    compilers = [f"footpath-cc -O2 -c main.c --footpath-mode={mode}" for mode in MODES]
-    guided = [line + " --footpath-profile=footpath.data" * (mode in ("targeted", "optimize"))
-              for line, mode in zip(compilers, MODES)]
-    script = """footpath-cc -o app main.c; footpath run --label a ./app; footpath run --label b ./app x || :
-                clang-19 -g -o plain main.c"""
+def _shape(title: str, usual: int, source: Callable[[int], str]) -> list[Growth]:
+    guide = " --footpath-profile=footpath.data"
+    compilers = [f"footpath-cc -O2 -c main.c --footpath-mode={mode}{guide * (mode in GUIDED)}" for mode in MODES]
     questions = ["report", "show subject", "cover", "cover --complete", "html -o out", "complexity app",
                  "diff --label a --label b", "locate", "branches -o out.data --source emulate ./plain"]
-    return Growth(title, usual, _built(source, script), ["clang-19 -O2 -c main.c", *guided, *questions])
+    prepare = _built(source, """footpath-cc -o app main.c; clang-19 -g -o plain main.c
+                                footpath run --label a ./app; footpath run --label b ./app x || :""")
+    return [Growth(title, usual, prepare, commands) for commands in (questions, compilers, ["clang-19 -O2 -c main.c"])]
 
 
 def _growths(sqlite: Program) -> list[Growth]:
@@ -74,45 +74,59 @@ def _growths(sqlite: Program) -> list[Growth]:
                for n in $(seq SIZE); do footpath run --label $((n % 2))-$n ./app test $n || :; done"""
     trace = "--footpath-mode=trace"
     return [
-        Growth("copies of SQLite", 1, _copies_of(sqlite), [*OF_COUNTS, "diff footpath.data footpath.data"]),
+        Growth("copy of SQLite", 1, _copies_of(sqlite), [*OF_COUNTS, "diff footpath.data footpath.data"]),
         Growth("labelled runs", 300, _built(lambda _: shapes.WORKLOAD, tests),
                ["report", "runs", "locate", "diff --label 0-* --label 1-*", "merge -o out", "html -o out", "where"]),
         Growth("traced steps", 100000, _run_of(trace, "steps SIZE"), OF_TRACES),
         Growth("traced threads", 200, _run_of(trace, "threads SIZE"), OF_TRACES),
         Growth("traced forks", 100, _run_of(trace, "forks SIZE"), OF_TRACES),
         Growth("traced frames", 10000, _run_of(trace, "frames SIZE"), [*OF_TRACES, "where"]),
-        Growth("frames at a crash", 10000, _run_of("", "frames SIZE"), ["where", "where --json", "report", "html -o out"]),
+        Growth("frames at a crash", 10000, _run_of("", "frames SIZE"),
+               ["where", "where --json", "report", "html -o out"]),
         Growth("calls in the memory mode", 20000, _run_of("--footpath-mode=memory", "cells SIZE"),
                ["speculate", "speculate --threshold 10", "speculate --threshold 10 --cores 4"]),
         Growth("frames in the memory mode", 5000, _run_of("--footpath-mode=memory", "frames SIZE"),
                ["speculate --threshold 10"]),
         Growth("emulated steps", 300000, _built(lambda _: shapes.WORKLOAD, "clang-19 -g -O2 -o app main.c"),
-               ["branches --source emulate ./app steps SIZE", "inspect --source emulate --at main.c:13 ./app steps SIZE"]),
+               ["branches --source emulate ./app steps SIZE",
+                "inspect --source emulate --at main.c:13 ./app steps SIZE"]),
         Growth("functions to solve", 20, _built(shapes.functions, "footpath-cc -o app main.c"),
                ["solve app --jobs 1 --tests tests.c", "speculate predict app"]),
-        _shape("functions in a file", 300, shapes.functions),
-        *(_shape(title, usual, source) for title, (usual, source) in shapes.OF_ONE_FUNCTION.items()),
+        *_shape("functions in a file", 300, shapes.functions),
+        *(growth for title, shape in shapes.OF_ONE_FUNCTION.items() for growth in _shape(title, *shape)),
     ]
 
 
 def _measure(growth: Growth, size: int) -> list[Usage]:
     progress(f"{size:,} {growth.title}")
     folder = WORK / "growth" / f"{growth.title.replace(' ', '-')}-{size}"
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    growth.prepare(folder, size)
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        growth.prepare(folder, size)
     lines = (shlex.split(line.replace("SIZE", str(size))) for line in growth.commands)
-    return [measure(["timeout", "60", *(words if "-c" in words else ["footpath", *words])], folder, Path(os.devnull))
-            for words in lines]
+    return [measure(words if "-c" in words else ["footpath", *words], folder, Path(os.devnull)) for words in lines]
 
 
-def measure_growth(sqlite: Program, only: str = "") -> None:
+def _name_of(command: str) -> str:
+    mode = re.search(r"--footpath-mode=(\w+)", command)
+    return f"compiling, {mode[1]}" if mode else "plain clang" if " -c " in command else f"`{command.split()[0]}`"
+
+
+def measure_growth(sqlite: Program) -> None:
+    """Each row has the worst of its commands. All of them go to standard error."""
     os.environ["PATH"] = f"{BIN}:{os.environ['PATH']}"
-    print("\n| what grows | command | time | ten times | memory | ten times |\n|---|---|---:|---:|---:|---:|")
+    shutil.rmtree(WORK / "growth", ignore_errors=True)
+    print("\n| ten times | commands | time grows most for | by | to | memory, at most by | to |")
+    print("|---|---:|---|---:|---:|---:|---:|")
     for growth in _growths(sqlite):
-        if only not in growth.title:
-            continue
-        for command, usual, large in zip(growth.commands, _measure(growth, growth.usual), _measure(growth, 10 * growth.usual)):
-            print(f"| {growth.usual:,} {growth.title} | `{command}` | {usual.processor_seconds:.2f} s |"
-                  f" {large.processor_seconds / usual.processor_seconds:.1f}× | {usual.kilobytes / 1000:.0f} MB |"
-                  f" {large.kilobytes / usual.kilobytes:.1f}× |", flush=True)
+        rows = [
+            (large.processor_seconds / usual.processor_seconds, large.processor_seconds,
+             large.kilobytes / usual.kilobytes, large.kilobytes, command)
+            for command, usual, large in zip(growth.commands, *(_measure(growth, n * growth.usual) for n in (1, 10)))
+        ]
+        for time, seconds, memory, kilobytes, command in rows:
+            progress(f"{time:6.1f}× to {seconds:6.2f} s, {memory:4.1f}× to {kilobytes / 1000:4.0f} MB: {command}")
+        time, seconds, _, _, command = max(rows)
+        memory, kilobytes = max(row[2:4] for row in rows)
+        print(f"| {growth.usual:,} {growth.title} | {len(rows)} | {_name_of(command)} | {time:.1f}× | {seconds:.2f} s |"
+              f" {memory:.1f}× | {kilobytes / 1000:.0f} MB |", flush=True)

@@ -15,6 +15,7 @@ from costs import measure_timing, rank_a_cache_miss
 from crashes import inspect_crashes
 from differences import compare_runs_of_lua
 from faults import locate_faults, measure_many_runs
+from growth import measure_growth
 from libraries import compare_linking
 from overhead import compare_tools
 from programs import WORK, Program, programs, progress, record
@@ -68,11 +69,14 @@ def use(job: Job) -> None:
     sqlite = record(job.known["sqlite"])
     print(MEASURES)
     everyday.measure_reading(sqlite)
-    everyday.measure_growth(sqlite)
     everyday.measure_page(sqlite, job.rounds)
     everyday.measure_threads(job.rounds)
     everyday.measure_short_lives()
     everyday.measure_an_edit(job.known["lua"])
+
+
+def growth(job: Job) -> None:
+    measure_growth(job.known["sqlite"])
 
 
 def solve(job: Job) -> None:
@@ -116,7 +120,7 @@ def agreement(job: Job) -> None:
 PARTS: dict[str, Callable[[Job], None]] = {
     part.__name__: part
     for part in (overhead, libraries, traces, optimize, kernels, speculation, emulation, samples, crashes, costs, use,
-                 solve, spectra, agreement)
+                 growth, solve, spectra, agreement)
 }
 
 

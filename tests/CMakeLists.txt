@@ -18,7 +18,8 @@ find_program(FOOTPATH_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH)
 function(add_command_tests name)
     add_test(NAME ${name} COMMAND ${FOOTPATH_PYTHON} -B -m pytest -q -n 2 -p no:cacheprovider ${ARGN}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/commands)
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT FOOTPATH_UNDER_TEST=$<TARGET_FILE:footpath> TIMEOUT 1800)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "FOOTPATH_UNDER_TEST=$<TARGET_FILE:footpath>;G_SLICE=always-malloc"
+                                            TIMEOUT 1800)
 endfunction()
 
 if(FOOTPATH_SANITIZE)

@@ -4,10 +4,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define DATA_VARIABLE "FOOTPATH_DATA"
+#ifndef VARIABLE_PREFIX /* scripts/cover has a runtime with another. */
+#define VARIABLE_PREFIX "FOOTPATH_"
+#endif
+
+#define DATA_VARIABLE VARIABLE_PREFIX "DATA"
 #define DATA_DEFAULT "footpath.data"
 /* Set by `footpath run`: the run's id as a file name, followed by RUN_APART if it has slots of its own. */
-#define RUN_VARIABLE "FOOTPATH_RUN"
+#define RUN_VARIABLE VARIABLE_PREFIX "RUN"
 #define RUN_APART '+'
 
 #define MAPS_FOLDER "maps"

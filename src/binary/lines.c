@@ -1,6 +1,7 @@
 #include "binary/lines.h"
 
 #include "model/file_names.h"
+#include "model/intern.h"
 
 #include <dwarf.h>
 
@@ -29,7 +30,7 @@ static const char *path_of(const Reader *reader, const char *name)
                           (!g_path_is_absolute(reader->folder) && g_str_has_prefix(name, reader->folder));
     g_autofree char *joined = is_whole ? g_strdup(name) : g_build_filename(reader->folder, name, NULL);
     g_autofree char *tidy = g_path_is_absolute(joined) ? file_resolve(joined) : g_canonicalize_filename(joined, "/");
-    const char *path = is_system_header(tidy) ? NULL : g_intern_string(tidy + !g_path_is_absolute(joined));
+    const char *path = is_system_header(tidy) ? NULL : intern(tidy + !g_path_is_absolute(joined));
     g_hash_table_insert(reader->paths, (void *)name, (void *)path);
     return path;
 }

@@ -2,6 +2,7 @@
 
 #include "binary/instruction.h"
 #include "binary/unwind_tables.h"
+#include "model/intern.h"
 
 #include <inttypes.h>
 #include <libiberty/demangle.h>
@@ -86,7 +87,7 @@ static void choose(const MachineCode *code, GArray *candidates)
 static const char *demangled(const char *symbol, int options)
 {
     g_autofree char *name = cplus_demangle_v3(symbol, options);
-    return g_intern_string(name ? name : symbol);
+    return intern(name ? name : symbol);
 }
 
 static Routine *add_routine(MachineCode *code, const Candidate *candidate)
@@ -95,7 +96,7 @@ static Routine *add_routine(MachineCode *code, const Candidate *candidate)
     g_autofree char *address = g_strdup_printf("0x%" PRIx64, routine->address);
     routine->has_symbol = candidate->symbol;
     routine->is_local = candidate->is_local;
-    routine->symbol = g_intern_string(candidate->symbol ? candidate->symbol : address);
+    routine->symbol = intern(candidate->symbol ? candidate->symbol : address);
     routine->name = demangled(routine->symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
     routine->short_name = demangled(routine->symbol, DMGL_ANSI);
     return routine;

@@ -6,6 +6,7 @@
 #include "cli/child.h"
 #include "cli/input.h"
 #include "model/file_names.h"
+#include "model/intern.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -77,7 +78,7 @@ static bool find_program(CodeModules *modules, const char *name, GError **error)
         return fail(error, "cannot run %s: %s", name,
                     g_strerror(strchr(name, '/') && !access(name, F_OK) ? EACCES : ENOENT));
     g_autofree char *path = file_resolve(found);
-    modules->program = g_intern_string(path);
+    modules->program = intern(path);
     return true;
 }
 

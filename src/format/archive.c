@@ -3,6 +3,7 @@
 #include "format/container.h"
 #include "format/map_file.h"
 #include "format/verdict_records.h"
+#include "model/intern.h"
 
 #define COUNT_TYPE "(ttuut)"
 #define FRAME_TYPE "(tttuu)"
@@ -124,7 +125,7 @@ static bool get_build(Profile *profile, GVariant *value, GError **error G_GNUC_U
 {
     Build *build = build_new(0);
     g_variant_get(value, "(t^&ayttat)", &build->id, &build->path, &build->linked_ns, &build->starts, NULL);
-    build->path = g_intern_string(build->path);
+    build->path = intern(build->path);
     append_records(build->units, value, 4);
     profile_add_build(profile, build);
     return true;

@@ -4,6 +4,7 @@
 #include "format/container.h"
 #include "format/layout.h"
 #include "format/scheme_records.h"
+#include "model/intern.h"
 
 #include <xxhash.h>
 
@@ -413,7 +414,7 @@ Unit *map_file_decode(GBytes *file, GError **error)
     const char *text = records_in(map, TABLE_COUNT, 1, &size);
     reader.damaged = !size || text[size - 1];
     for (gsize at = 0; !reader.damaged && at < size; at += strlen(text + at) + 1)
-        g_ptr_array_add(strings, (void *)g_intern_string(text + at));
+        g_ptr_array_add(strings, (void *)intern(text + at));
 
     g_autoptr(Unit) unit = unit_new();
     get_files(&reader, unit);

@@ -6,6 +6,7 @@
 #include "format/map_file.h"
 #include "format/sections.h"
 #include "model/file_names.h"
+#include "model/intern.h"
 
 #include <fts.h>
 #include <sys/stat.h>
@@ -48,7 +49,7 @@ static bool add_program(Profile *profile, const char *path, const GPtrArray *sec
     struct stat status = {0};
     stat(path, &status);
     Build *build = build_new(source_hash(absolute, strlen(absolute)));
-    build->path = g_intern_string(absolute);
+    build->path = intern(absolute);
     build->linked_ns = (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
     bool whole = true;
     g_autoptr(GPtrArray) maps = files_in(sections);

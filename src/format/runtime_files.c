@@ -6,6 +6,7 @@
 #include "format/counters.h"
 #include "format/layout.h"
 #include "model/inference.h"
+#include "model/intern.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -232,7 +233,7 @@ Build *build_file_decode(GBytes *file, uint64_t id, GError **error)
     g_autofree char *path = g_canonicalize_filename(recorded, "/");
 
     Build *build = build_new(id);
-    build->path = g_intern_string(path);
+    build->path = intern(path);
     build->linked_ns = record->linked_ns;
     g_array_append_vals(build->units, units, (guint)record->unit_count);
     return build;

@@ -2,6 +2,7 @@
 
 #include "format/container.h"
 #include "format/site_records.h"
+#include "model/intern.h"
 
 /* Mode, leaks, chords, cold edges, whether a path is inferred, and which. */
 #define SCHEME_TYPE "(uauauaubt)"
@@ -118,7 +119,7 @@ static bool get_trace(GVariant *value, Unit *unit)
     unit->trace->entered_count = entered_count;
     append_records(unit->trace->tokens, value, 4);
     for (const char **name = cleanup_names; *name; name++)
-        g_ptr_array_add(unit->trace->cleanup_names, (void *)g_intern_string(*name));
+        g_ptr_array_add(unit->trace->cleanup_names, (void *)intern(*name));
     append_records(unit->trace->patterns, value, 5);
     g_autoptr(GArray) calls = g_array_new(false, false, sizeof(CallRecord));
     append_records(calls, value, 2);
@@ -126,12 +127,9 @@ static bool get_trace(GVariant *value, Unit *unit)
         const CallRecord *record = &g_array_index(calls, CallRecord, i);
         if (record->name >= name_count || record->kind >= CALL_KIND_COUNT)
             return false;
-        const TracedCall call = {record->function,
-                                 record->node,
-                                 (CallKind)record->kind,
-                                 record->target,
-                                 g_intern_string(names[record->name]),
-                                 record->has_handler};
+        const TracedCall call = {
+            record->function,   record->node, (CallKind)record->kind, record->target, intern(names[record->name]),
+            record->has_handler};
         g_array_append_val(unit->trace->calls, call);
     }
     return logging < LOGGING_COUNT;

@@ -1,6 +1,7 @@
 #include "format/site_records.h"
 
 #include "format/container.h"
+#include "model/intern.h"
 #include "model/memory_events.h"
 
 #define SITE_TYPE "(uuuuu)"
@@ -59,7 +60,7 @@ static bool get_sites(GVariant *value, Unit *unit)
             return false;
         const MemorySite site = {(SiteKind)record->kind, record->size,
                                  record->function ? unit->functions->pdata[record->function - 1] : NULL, record->line,
-                                 g_intern_string(names[record->name])};
+                                 intern(names[record->name])};
         g_array_append_val(unit->sites, site);
     }
     return true;

@@ -2,6 +2,7 @@
 
 #include "format/archive.h"
 #include "format/container.h"
+#include "model/intern.h"
 
 GVariant *finding_encode(const Finding *finding)
 {
@@ -23,11 +24,10 @@ Finding *finding_decode(GVariant *value)
     g_autoptr(GVariantIter) inputs = NULL;
     g_variant_get(value, "(tu^&ay^&ayaua(ayuay))", &path, &kind, &reason, &test, NULL, &inputs);
     Finding *finding = finding_new(path, kind < VERDICT_COUNT ? (Verdict)kind : VERDICT_UNKNOWN, reason);
-    finding->test = g_intern_string(test);
+    finding->test = intern(test);
     append_records(finding->conflict, value, 4);
     while (g_variant_iter_next(inputs, "(^&ayu^&ay)", &name, &kind, &text)) {
-        const Input input = {g_intern_string(name), kind < INPUT_KIND_COUNT ? (InputKind)kind : INPUT_OTHER,
-                             g_intern_string(text)};
+        const Input input = {intern(name), kind < INPUT_KIND_COUNT ? (InputKind)kind : INPUT_OTHER, intern(text)};
         g_array_append_val(finding->inputs, input);
     }
     return finding;

@@ -1,6 +1,7 @@
 #include "llvm/options.h"
 
 #include "model/file_names.h"
+#include "model/intern.h"
 #include "llvm/shim/hooks.h"
 
 static char **includes, **excludes;
@@ -73,7 +74,7 @@ const char *source_path(const char *as_compiled)
     const char *path = g_hash_table_lookup(paths, as_compiled);
     if (!path) {
         g_autofree char *absolute = file_resolve(as_compiled);
-        path = g_intern_string(absolute);
+        path = intern(absolute);
         g_hash_table_insert(paths, g_strdup(as_compiled), (void *)path);
     }
     return path;

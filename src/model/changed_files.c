@@ -1,6 +1,7 @@
 #include "model/changed_files.h"
 
 #include "model/file_names.h"
+#include "model/intern.h"
 
 typedef struct {
     GHashTable *paths;
@@ -23,15 +24,15 @@ static const char *find_in(const Finder *finder, const char *folder, const char 
 {
     g_autofree char *joined = g_canonicalize_filename(name, folder), *path = file_resolve(joined);
     const bool is_there =
-        g_hash_table_contains(finder->paths, g_intern_string(path)) || g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    return is_there ? g_intern_string(path) : NULL;
+        g_hash_table_contains(finder->paths, intern(path)) || g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return is_there ? intern(path) : NULL;
 }
 
 /* The file that `name` is, whether it was built or not; or null. */
 static const char *find_nearby(const Finder *finder, const char *name)
 {
-    if (g_hash_table_contains(finder->paths, g_intern_string(name)))
-        return g_intern_string(name);
+    if (g_hash_table_contains(finder->paths, intern(name)))
+        return intern(name);
     const char *path = finder->root ? find_in(finder, finder->root, name) : NULL;
     for (g_autofree char *folder = file_resolve("."); !path && folder[0] && folder[1]; *strrchr(folder, '/') = '\0')
         path = find_in(finder, folder, name);

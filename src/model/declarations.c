@@ -1,5 +1,7 @@
 #include "model/declarations.h"
 
+#include "model/intern.h"
+
 static void type_clear(void *type)
 {
     g_array_unref(((Type *)type)->fields);
@@ -24,20 +26,20 @@ void declarations_free(Declarations *declarations)
 void declarations_add_type(Declarations *declarations, TypeKind kind, uint64_t size, const char *spelling,
                            uint32_t element)
 {
-    const Type type = {kind, size, g_intern_string(spelling), element, g_array_new(false, false, sizeof(Field))};
+    const Type type = {kind, size, intern(spelling), element, g_array_new(false, false, sizeof(Field))};
     g_array_append_val(declarations->types, type);
 }
 
 void declarations_add_field(Declarations *declarations, const char *name, uint64_t offset, uint32_t type)
 {
-    const Field field = {g_intern_string(name), offset, type};
+    const Field field = {intern(name), offset, type};
     g_array_append_val(g_array_index(declarations->types, Type, declarations->types->len - 1).fields, field);
 }
 
 void declarations_add_symbol(Declarations *declarations, const char *symbol, const char *name, uint32_t type)
 {
-    const Field field = {g_intern_string(name), 0, type};
-    g_hash_table_insert(declarations->symbols, (void *)g_intern_string(symbol), g_memdup2(&field, sizeof field));
+    const Field field = {intern(name), 0, type};
+    g_hash_table_insert(declarations->symbols, (void *)intern(symbol), g_memdup2(&field, sizeof field));
 }
 
 const Type *declared_type(const Declarations *declarations, uint32_t index)

@@ -1,5 +1,7 @@
 #include "model/file_names.h"
 
+#include "model/intern.h"
+
 #include <fnmatch.h>
 #include <glib.h>
 #include <stdlib.h>
@@ -85,7 +87,7 @@ const char *file_for_display(const char *path)
         if (strncmp(path, here, length) != 0 || path[length] != '/')
             continue;
         g_autofree char *near = ups ? g_strconcat(ups == 1 ? ".." : "../..", path + length, NULL) : NULL;
-        return ups ? g_intern_string(near) : path + length + 1;
+        return ups ? intern(near) : path + length + 1;
     }
     return path;
 }

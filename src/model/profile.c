@@ -1,11 +1,13 @@
 #include "model/profile.h"
 
+#include "model/intern.h"
+
 #include <xxhash.h>
 
 Build *build_new(uint64_t id)
 {
     Build *build = g_new(Build, 1);
-    *build = (Build){id, g_intern_static_string(""), 0, 0, g_array_new(false, false, sizeof(uint64_t))};
+    *build = (Build){id, intern(""), 0, 0, g_array_new(false, false, sizeof(uint64_t))};
     return build;
 }
 

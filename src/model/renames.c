@@ -1,5 +1,7 @@
 #include "model/renames.h"
 
+#include "model/intern.h"
+
 static void rename_clear(void *data)
 {
     g_free(((Rename *)data)->from);
@@ -38,9 +40,9 @@ const char *renames_apply(Renames *renames, const char *path)
         rule->used = true;
         g_autofree char *joined = g_strconcat(rule->to, path + strlen(rule->from), NULL);
         g_autofree char *tidy = *joined == '/' ? g_canonicalize_filename(joined, NULL) : g_strdup(joined);
-        return g_intern_string(tidy);
+        return intern(tidy);
     }
-    return g_intern_string(path);
+    return intern(path);
 }
 
 static void rename_file(GHashTable *new_paths, const char **path)

@@ -1,5 +1,7 @@
 #include "model/settings.h"
 
+#include "model/intern.h"
+
 const Settings default_settings = {.mode_name = "paths",
                                    .metric = METRIC_NONE,
                                    .cold_share = 0.05,
@@ -33,7 +35,7 @@ static bool read_techniques(Settings *settings, const char *list, GError **error
             return false;
         settings->is_off[technique] = true;
         g_autofree char *option = g_strconcat("without=", *name, NULL);
-        *(technique < TECHNIQUE_SUPERBLOCKS ? &settings->tuned : &settings->optimized) = g_intern_string(option);
+        *(technique < TECHNIQUE_SUPERBLOCKS ? &settings->tuned : &settings->optimized) = intern(option);
     }
     return true;
 }
@@ -55,7 +57,7 @@ static bool read_tuning(Settings *settings, const char *name, const char *value,
         settings->optimized = "growth";
         return read_number(value, &settings->growth, true, error);
     }
-    settings->tuned = g_intern_string(name);
+    settings->tuned = intern(name);
     if (g_str_equal(name, "loop-turns"))
         return read_number(value, &settings->loop_turns, false, error);
     double *share = g_str_equal(name, "cold-share")      ? &settings->cold_share
@@ -92,7 +94,7 @@ bool settings_read(Settings *settings, const char *option, GError **error)
         return fail(error, "it is not an option, or lacks its value; see --footpath-help");
     unsigned index = 0;
     if (g_str_equal(parts[0], "profile")) {
-        settings->profile = g_intern_string(parts[1]);
+        settings->profile = intern(parts[1]);
     } else if (g_str_equal(parts[0], "mode")) {
         return read_mode(settings, parts[1], error);
     } else if (g_str_equal(parts[0], "cost")) {

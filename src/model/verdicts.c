@@ -1,5 +1,7 @@
 #include "model/verdicts.h"
 
+#include "model/intern.h"
+
 #include <xxhash.h>
 
 const char *const verdict_names[VERDICT_COUNT] = {"unknown", "feasible", "infeasible"};
@@ -9,7 +11,7 @@ Finding *finding_new(PathId path, Verdict verdict, const char *reason)
     Finding *finding = g_new(Finding, 1);
     *finding = (Finding){path,
                          verdict,
-                         g_intern_string(reason),
+                         intern(reason),
                          "",
                          g_array_new(false, false, sizeof(EdgeId)),
                          g_array_new(false, false, sizeof(Input))};

@@ -1,5 +1,6 @@
 #include "solve/calls.h"
 
+#include "model/intern.h"
 #include "solve/constants.h"
 #include "solve/flow.h"
 #include "solve/operations.h"
@@ -23,7 +24,7 @@ Term size_argument(const Call *call, unsigned index)
 static bool model_intrinsic(Call *call)
 {
     const char *name = call->name + strlen("llvm.");
-    call->name = g_intern_string(g_strndup(name, strcspn(name, ".")));
+    call->name = intern(g_strndup(name, strcspn(name, ".")));
     return IS_ONE_OF(call->name, "lifetime", "dbg", "assume", "var", "invariant", "stacksave", "stackrestore",
                      "prefetch", "experimental", "objectsize", "is", "trap", "ubsantrap", "instrprof") |
            intrinsic_value(call->machine, call->instruction, call->name, call->arguments, &call->result);

@@ -79,7 +79,7 @@ def test_the_tutorial_prints_what_it_shows(here):
 
 
 def test_the_readme_shows_what_the_demo_prints(here):
-    shown = re.search(r"^```\n(.*?)^  …\n```", PAGES["README.md"], re.M | re.S)[1]
+    shown = re.search(r"^\n```\n(.*?)^  …\n```", PAGES["README.md"], re.M | re.S)[1]
     printed = here.run(ROOT / "scripts/demo").stdout
     assert all(line in printed for line in shown.splitlines())
 

@@ -20,6 +20,7 @@ foreach(source ${sources})
         # A search takes another course on each machine, so the test only replays seeds and findings. scripts/fuzz searches.
         file(GLOB findings CONFIGURE_DEPENDS findings/${name})
         add_test(NAME fuzz-${name} COMMAND fuzz-${name} -runs=0 -timeout=20 -close_fd_mask=3 ${findings} ${CMAKE_CURRENT_BINARY_DIR}/none)
+        set_tests_properties(fuzz-${name} PROPERTIES ENVIRONMENT G_SLICE=always-malloc)
     else()
         set_target_properties(fuzz-${name} PROPERTIES EXCLUDE_FROM_ALL ON)
     endif()

@@ -1,5 +1,7 @@
 #include "folders.h"
 
+#include "model/intern.h"
+
 #include "format/map_file.h"
 #include "innards.h"
 
@@ -92,7 +94,7 @@ static int by_name(const void *left, const void *right)
 static void copy_file(size_t sample, const char *from, const char *name, const char *const *subfolders)
 {
     g_autofree char *subfolder = g_path_get_dirname(name), *to = g_build_filename(sample_names[sample], name, NULL);
-    const SampleFile file = {g_intern_string(to), contents_of(from)};
+    const SampleFile file = {intern(to), contents_of(from)};
     put(file.name, file.contents);
     if (g_strv_contains(subfolders, subfolder))
         g_array_append_val(files[sample], file);

@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "format/container.h"
+#include "model/intern.h"
 
 #include <ftw.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@ static char *scratch;
 const char *scratch_path(const char *name)
 {
     g_autofree char *path = g_build_filename(scratch, name, NULL);
-    return g_intern_string(path);
+    return intern(path);
 }
 
 const char *scratch_write(const char *name, const void *data, size_t size)

@@ -5,6 +5,8 @@
  */
 #include "analysis/branches/machine_map.h"
 
+#include "model/intern.h"
+
 #include <xxhash.h>
 
 typedef struct {
@@ -30,7 +32,7 @@ typedef struct {
 
 static NodeId add_step(Mapper *mapper, StepKind kind, Position at)
 {
-    const Step step = {.kind = kind, .at = at, .site = mapper->steps->len, .callee = g_intern_static_string("")};
+    const Step step = {.kind = kind, .at = at, .site = mapper->steps->len, .callee = intern("")};
     g_array_append_val(mapper->steps, step);
     g_array_append_val(mapper->owners, mapper->block);
     return step.site;
@@ -63,7 +65,7 @@ static bool has_junction(const Mapper *mapper, NodeId block)
 
 static const char *intern_taken(char *text)
 {
-    const char *interned = g_intern_string(text);
+    const char *interned = intern(text);
     g_free(text);
     return interned;
 }
@@ -73,12 +75,11 @@ static Outcome outcome_of(const Mapper *mapper, const Instruction *jump, EdgeId 
     const Blocks *blocks = mapper->passage->blocks;
     const NodeId to = blocks->graph->edges[edge].to;
     const Instruction *target = to == blocks->exit ? NULL : routine_instruction(mapper->routine, blocks->first[to]);
-    const char *label = !target        ? g_intern_static_string("out")
+    const char *label = !target        ? intern("out")
                         : target->line ? intern_taken(g_strdup_printf("to line %u", target->line))
-                                       : g_intern_static_string("");
+                                       : intern("");
     if (jump->transfer == TRANSFER_CONDITIONAL)
-        return (Outcome){
-            g_intern_static_string(edge == blocks->graph->first_edge[mapper->block] ? "taken" : "not taken"), label};
+        return (Outcome){intern(edge == blocks->graph->first_edge[mapper->block] ? "taken" : "not taken"), label};
     return (Outcome){target ? intern_taken(routine_offset_text(mapper->routine, target->address)) : label, label};
 }
 

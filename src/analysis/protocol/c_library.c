@@ -1,5 +1,6 @@
 #include "analysis/protocol/c_library.h"
 
+#include "model/intern.h"
 #include "model/map.h"
 
 #include <dlfcn.h>
@@ -43,10 +44,10 @@ const char *c_library_written_name(const char *symbol)
     for (size_t i = 0; i < G_N_ELEMENTS(ends) && !drop_ends(name, ends[i][0], ends[i][1]); i++)
         continue;
     if (IS_ONE_OF(symbol, "_setjmp", "__sigsetjmp"))
-        return g_intern_string(symbol + strspn(symbol, "_"));
+        return intern(symbol + strspn(symbol, "_"));
     g_autoptr(GString) narrow = g_string_new(name->str);
     g_string_replace(narrow, "64", "", 1);
-    return g_intern_string(has_large_file_form(narrow->str) ? narrow->str : name->str);
+    return intern(has_large_file_form(narrow->str) ? narrow->str : name->str);
 }
 
 bool c_library_has(const char *name)

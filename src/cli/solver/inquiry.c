@@ -4,6 +4,7 @@
 #include "format/program.h"
 #include "format/verdict_records.h"
 #include "model/file_names.h"
+#include "model/intern.h"
 #include "solve/workers.h"
 
 #include <xxhash.h>
@@ -69,7 +70,7 @@ Bitcode *inquiry_bitcode(const Inquiry *inquiry, const Unit *unit, GError **erro
     Bitcode *bitcode = file ? bitcode_file_decode(file, error) : NULL;
     if (bitcode) {
         g_autofree char *built = bitcode->main_file;
-        bitcode->main_file = g_strdup(input_renamed(g_intern_string(built)));
+        bitcode->main_file = g_strdup(input_renamed(intern(built)));
     }
     return bitcode;
 }

@@ -1,5 +1,6 @@
 #include "llvm/memory/variables.h"
 
+#include "model/intern.h"
 #include "llvm/source/idioms.h"
 
 enum { LONGEST_CHAIN = 8 };
@@ -87,5 +88,5 @@ static char *describe(LLVMValueRef address, unsigned depth)
 const char *memory_name(LLVMValueRef address)
 {
     g_autofree char *name = describe(address, 0);
-    return g_intern_string(name);
+    return intern(name);
 }

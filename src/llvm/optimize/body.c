@@ -1,5 +1,7 @@
 #include "llvm/optimize/body.h"
 
+#include "model/intern.h"
+
 enum { MOST_VISITS = 256, MOST_ROUTES = 512 };
 
 /* Of the program's work, for each unit of a block's price. No transform could save much in a colder one. */
@@ -245,5 +247,5 @@ void remark(LLVMValueRef instruction, Technique technique, bool was_made, const 
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *pass = g_strconcat("footpath-", technique_names[technique], NULL);
-    shim_remark(instruction, g_intern_string(pass), was_made, message);
+    shim_remark(instruction, intern(pass), was_made, message);
 }

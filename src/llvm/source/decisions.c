@@ -1,18 +1,20 @@
 #include "llvm/source/decisions.h"
 
+#include "model/intern.h"
+
 static Outcome outcome_of(const Marks *marks, const Mark *decision, LLVMBasicBlockRef target, guint index, guint count)
 {
-    const char *none = g_intern_static_string("");
+    const char *none = intern("");
     if (decision->kind == NOTE_CONDITION)
-        return (Outcome){g_intern_static_string(index ? "false" : "true"), none};
+        return (Outcome){intern(index ? "false" : "true"), none};
     if (decision->kind == NOTE_SWITCH && index + 1 == count)
-        return (Outcome){g_intern_static_string("default"), none};
+        return (Outcome){intern("default"), none};
     /* A case or a label opens its block. */
     const Mark *label = NULL;
     for (LLVMValueRef at = LLVMGetFirstInstruction(target); at && !label; at = LLVMGetNextInstruction(at))
         label = g_hash_table_lookup(marks->by_instruction, at);
     if (!label || (label->kind != NOTE_CASE && label->kind != NOTE_LABEL))
-        return (Outcome){g_intern_string(LLVMGetBasicBlockName(target)), none};
+        return (Outcome){intern(LLVMGetBasicBlockName(target)), none};
     return (Outcome){label->first, label->second == label->first ? none : label->second};
 }
 
@@ -34,7 +36,7 @@ static void number_repeats(Decision *decision, GHashTable *seen)
     g_hash_table_insert(seen, identity, GUINT_TO_POINTER(times));
     if (times > 1) {
         g_autofree char *text = g_strdup_printf("%s #%u", decision->text, times);
-        decision->text = g_intern_string(text);
+        decision->text = intern(text);
     }
 }
 

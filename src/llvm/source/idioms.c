@@ -1,5 +1,7 @@
 #include "llvm/source/idioms.h"
 
+#include "model/intern.h"
+
 static bool has_any_prefix(const char *name, const char *const *prefixes)
 {
     while (*prefixes && !g_str_has_prefix(name, *prefixes))
@@ -116,5 +118,5 @@ const char *source_name(const char *symbol, bool with_parameters)
     /* These tags are in the symbol, but not in the source. */
     for (char *tag = NULL; (tag = strstr(name, "[abi:")) && strchr(tag, ']');)
         memmove(tag, strchr(tag, ']') + 1, strlen(strchr(tag, ']')));
-    return g_intern_string(name);
+    return intern(name);
 }

@@ -1,5 +1,6 @@
 #include "llvm/source/marks.h"
 
+#include "model/intern.h"
 #include "llvm/options.h"
 #include "llvm/source/idioms.h"
 
@@ -17,7 +18,7 @@ static const char *string_in(LLVMValueRef global)
 static const char *intern_part(const char *start, const char *end)
 {
     g_autofree char *part = g_strndup(start, (gsize)(end - start));
-    return g_intern_string(part);
+    return intern(part);
 }
 
 static Mark *read_mark(LLVMValueRef call, const char *intrinsic)
@@ -38,7 +39,7 @@ static Mark *read_mark(LLVMValueRef call, const char *intrinsic)
         .at = {source_path(string_in(LLVMGetOperand(call, FILE_OPERAND))), line, column},
         .last_line = (uint32_t)strtoul(colon + 1, NULL, 10),
         .first = intern_part(first + 1, second),
-        .second = g_intern_string(second + 1),
+        .second = intern(second + 1),
     };
     return mark;
 }

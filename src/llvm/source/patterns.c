@@ -1,5 +1,6 @@
 #include "llvm/source/patterns.h"
 
+#include "model/intern.h"
 #include "llvm/source/idioms.h"
 
 #define BIT(pattern) ((Patterns)1 << (pattern))
@@ -34,7 +35,7 @@ static const char *unqualified(const char *symbol)
             *at == ':' ? g_string_truncate(name, 0) : g_string_append_c(name, *at);
         depth -= *at == '>' && depth;
     }
-    return g_intern_string(name->str);
+    return intern(name->str);
 }
 
 static Patterns of_allocation(LLVMValueRef call)

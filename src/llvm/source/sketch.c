@@ -1,5 +1,6 @@
 #include "llvm/source/sketch.h"
 
+#include "model/intern.h"
 #include "llvm/source/idioms.h"
 
 typedef struct {
@@ -33,7 +34,7 @@ static Vertex *add_vertex(Sketch *sketch, StepKind kind, Position at, LLVMValueR
 {
     Vertex *vertex = g_new(Vertex, 1);
     *vertex = (Vertex){
-        .step = {.kind = kind, .at = at, .callee = g_intern_static_string("")},
+        .step = {.kind = kind, .at = at, .callee = intern("")},
         .anchor = anchor,
         .links = g_array_new(false, false, sizeof(Link)),
         .id = sketch->len,
@@ -75,7 +76,7 @@ static Position place_of_call(const Artist *artist, LLVMValueRef call)
 static Vertex *draw_call(Artist *artist, LLVMValueRef call)
 {
     Vertex *vertex = draw(artist, STEP_CALL, place_of_call(artist, call), call);
-    vertex->step.callee = g_intern_string(callee_name(call));
+    vertex->step.callee = intern(callee_name(call));
     return vertex;
 }
 

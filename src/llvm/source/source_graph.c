@@ -1,6 +1,7 @@
 #include "llvm/source/source_graph.h"
 
 #include "format/bitcode_file.h"
+#include "model/intern.h"
 #include "llvm/source/decisions.h"
 #include "llvm/source/idioms.h"
 #include "llvm/source/patterns.h"
@@ -143,7 +144,7 @@ static uint64_t fingerprint_of(const Function *function, const char *body_hash)
 static void set_identity(Function *function, const char *symbol, const Mark *mark)
 {
     symbol += *symbol == '\1';
-    function->symbol = g_intern_string(g_str_equal(symbol, MOVED_MAIN) ? "main" : symbol);
+    function->symbol = intern(g_str_equal(symbol, MOVED_MAIN) ? "main" : symbol);
     function->name = source_name(function->symbol, true);
     function->short_name = source_name(function->symbol, false);
     function->at = mark->at;

@@ -1,5 +1,6 @@
 #include "llvm/trace/bodies.h"
 
+#include "model/intern.h"
 #include "llvm/probes/placeholders.h"
 #include "llvm/source/idioms.h"
 
@@ -175,7 +176,7 @@ static void list_calls(const Body *body, GArray *calls)
         if (site->kind == CALL_QUIET && site->tag.is_hidden)
             continue;
         const bool is_traced = callee_of(site->call) && function_is_probed(callee_of(site->call));
-        const char *name = is_traced ? g_intern_static_string("") : name_called(site->call);
+        const char *name = is_traced ? intern("") : name_called(site->call);
         for (guint j = 0; j < site->tag.nodes->len; j++) {
             const TracedCall call = {body->index, g_array_index(site->tag.nodes, NodeId, j),
                                      site->kind,  site->target,

@@ -1,5 +1,7 @@
 #include "model/machine/code.h"
 
+#include "model/intern.h"
+
 #include <inttypes.h>
 
 static int compare_with_instruction(const void *address, const void *instruction)
@@ -91,7 +93,7 @@ MachineCode *machine_code_new(const char *path)
 {
     MachineCode *code = g_new(MachineCode, 1);
     *code = (MachineCode){
-        .path = g_intern_string(path),
+        .path = intern(path),
         .segments = g_array_new(false, false, sizeof(Segment)),
         .routines = g_ptr_array_new_with_free_func(routine_free),
         .territories = g_array_new(false, false, sizeof(Territory)),

@@ -1,6 +1,7 @@
 #include "model/machine/modules.h"
 
 #include "model/file_names.h"
+#include "model/intern.h"
 
 #include <inttypes.h>
 
@@ -54,8 +55,8 @@ CodeModule *code_modules_find(CodeModules *modules, const char *path, const char
         return module;
     module = g_new(CodeModule, 1);
     *module = (CodeModule){.number = modules->all->len + 1,
-                           .path = g_intern_string(path),
-                           .build_id = g_intern_string(build_id),
+                           .path = intern(path),
+                           .build_id = intern(build_id),
                            .is_kept = is_file(path) && is_wanted(modules, path)};
     g_ptr_array_add(modules->all, module);
     g_hash_table_insert(modules->by_version, g_steal_pointer(&version), module);
