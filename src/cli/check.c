@@ -154,6 +154,8 @@ static bool run_watched(Check *check, const Invocation *invocation, GError **err
     command += *command && g_str_equal(*command, "--");
     if (!*command)
         return fail(error, "--watch needs a command\nfootpath check EXPRESSION --watch -- COMMAND...");
+    if (runs_wanted())
+        return fail(error, "--watch checks the run that it starts, and so takes no --run");
     g_autofree char *folder = child_choose_folder();
     g_autoptr(Run) run = child_describe(command, "");
     if (!run_record_begin(folder, run, error))

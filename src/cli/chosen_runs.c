@@ -58,6 +58,18 @@ bool process_is_wanted(const Profile *profile, const Process *process)
     return !wanted;
 }
 
+const char *run_without_process(const Profile *profile, const GArray *processes)
+{
+    for (char **name = wanted; name && *name; name++) {
+        guint i = 0;
+        while (i < processes->len && !process_has_name(profile, &g_array_index(processes, Process, i), *name))
+            i++;
+        if (i == processes->len)
+            return *name;
+    }
+    return NULL;
+}
+
 static int compare_labels(const void *left, const void *right)
 {
     return strcmp((*(Run *const *)left)->label, (*(Run *const *)right)->label);

@@ -13,6 +13,9 @@ char *const *runs_wanted(void);
 /* True of every process if there is no --run. */
 bool process_is_wanted(const Profile *profile, const Process *process);
 
+/* A value of --run that names none of these Processes; or null. */
+const char *run_without_process(const Profile *profile, const GArray *processes);
+
 /* Leaves only the counts and processes of the labelled runs that --run names, if it is given. With no `error`, a name
  * may match none. */
 bool keep_wanted_runs(Profile *profile, const char *data, GError **error);

@@ -68,6 +68,8 @@ static bool add_differences(Json *views, const Project *shown, Invocation *invoc
         return true;
     if (invocation->operand_count > 1)
         return fail(error, "--against and --label take one DATA\nfootpath merge makes one of several.");
+    if (runs_wanted())
+        return fail(error, "--against and --label take no --run\nfootpath merge --run makes DATA of some runs.");
     const char *data[] = {against ? against : input_name(invocation, 0), input_name(invocation, 0)};
     g_auto(Sides) sides;
     if (!sides_read(&sides, invocation, data, weight, error) || !sides_compare(&sides, weight != NULL, error))

@@ -277,7 +277,9 @@ void input_warn_of_gaps(const Project *project)
 
 Project *input_project(const Profile *profile)
 {
-    Project *project = project_new(profile);
+    /* A run that is asked for may be of an older build than the newest, and is then read against that. */
+    g_autoptr(GArray) counts = profile_total_counts(profile);
+    Project *project = project_of_counts(profile, counts, runs_wanted());
     input_warn_of_gaps(project);
     return project;
 }

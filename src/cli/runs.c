@@ -11,7 +11,7 @@ static bool list_runs(Invocation *invocation, GError **error)
         return false;
     progress_end();
     if (invocation->json) {
-        json_write_line(stdout, json_inventory(profile));
+        json_write_line(stdout, json_inventory(profile, length_asked(G_MAXUINT)));
         return true;
     }
     uint64_t starts = 0;

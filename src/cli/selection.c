@@ -4,7 +4,6 @@
 #include "model/select.h"
 
 static char **functions, **includes, **excludes;
-static char *root; /* The folder that holds the current one and every source file. */
 static guint top;
 static gboolean all;
 
@@ -25,39 +24,47 @@ const GOptionEntry selection_options[] = {
     {0},
 };
 
-static void find_root(const Project *project)
-{
-    g_free(root);
-    root = file_resolve(".");
-    for (guint i = 0; i < project->subjects->len; i++) {
-        const char *path = ((const Subject *)project->subjects->pdata[i])->function->at.file;
-        while (*path == '/' && *root && !(g_str_has_prefix(path, root) && path[strlen(root)] == '/'))
-            *strrchr(root, '/') = '\0';
-    }
-}
-
 static gboolean has_matching_file(void *id G_GNUC_UNUSED, void *unit, void *pattern)
 {
     const GArray *files = ((const Unit *)unit)->files;
     for (guint i = 0; i < files->len; i++)
-        if (file_matches_below(root, pattern, g_array_index(files, SourceFile, i).path))
+        if (file_matches_from_here(pattern, g_array_index(files, SourceFile, i).path))
             return true;
     return false;
 }
 
-static void warn_of_idle_excludes(const Profile *profile)
+/* The outermost of the folders round the current one that the pattern matches; or null. */
+static char *folder_named(const char *pattern)
 {
-    static bool has_looked;
-    for (char **pattern = excludes; !has_looked && pattern && *pattern; pattern++)
+    char *found = NULL;
+    g_autofree char *folder = file_resolve(".");
+    for (; *folder && file_matches(pattern, folder); *strrchr(folder, '/') = '\0') {
+        g_free(found);
+        found = g_strdup(folder);
+    }
+    return found;
+}
+
+/* An --include that matches nothing else means such a folder after all. */
+static void settle_patterns(const Profile *profile)
+{
+    static bool is_settled;
+    for (char **pattern = includes; !is_settled && pattern && *pattern; pattern++) {
+        char *folder = g_hash_table_find(profile->units, has_matching_file, *pattern) ? NULL : folder_named(*pattern);
+        if (folder) {
+            g_free(*pattern);
+            *pattern = folder;
+        }
+    }
+    for (char **pattern = excludes; !is_settled && pattern && *pattern; pattern++)
         if (!g_hash_table_find(profile->units, has_matching_file, *pattern))
             say("--exclude %s matches no file", *pattern);
-    has_looked = true;
+    is_settled = true;
 }
 
 GPtrArray *selection_of(const Project *project, GError **error)
 {
-    find_root(project);
-    warn_of_idle_excludes(project->profile);
+    settle_patterns(project->profile);
     return select_many(project, functions, selection_files(), error);
 }
 
@@ -108,8 +115,7 @@ bool selection_set(const Profile *profile, Selecting what, FunctionSet **set, GE
     if (!names && !by_files)
         return true;
     g_autoptr(Project) project = project_new(profile);
-    find_root(project);
-    warn_of_idle_excludes(profile);
+    settle_patterns(profile);
     g_autoptr(GPtrArray) subjects = select_many(project, names, by_files ? selection_files() : (FileFilter){0}, error);
     *set = subjects ? set_of(profile, subjects) : NULL;
     return subjects && (subjects->len || fail(error, "--exclude leaves no function"));
@@ -135,7 +141,7 @@ bool selection_take_path(char **id, GError **error)
 
 FileFilter selection_files(void)
 {
-    return (FileFilter){includes, excludes, root};
+    return (FileFilter){includes, excludes, true};
 }
 
 bool selection_names_functions(void)

@@ -49,7 +49,7 @@ bool sides_read(Sides *sides, Invocation *invocation, const char *const *data, c
 {
     *sides = (Sides){0};
     if (labels && g_strv_length(labels) != 2)
-        return fail(error, "give --label twice: once for each side\n--label '*' takes all labelled runs.");
+        return fail(error, "give --label, or --run, twice: once for each side\n--label '*' takes all labelled runs.");
     const bool shares_data = labels && g_str_equal(data[0], data[1]);
     for (int i = 0; i < 2; i++) {
         Side *side = &sides->sides[i];

@@ -123,6 +123,8 @@ static bool speculate(Invocation *invocation, GError **error)
     SpeculativeMachine machine;
     if (output && !trains)
         return fail(error, "-o is for speculate train");
+    if (is_static && traces_are_narrowed())
+        return fail(error, "%s reads a program, which has no threads or runs to choose", action);
     if (trains && selection_is_narrowed())
         return fail(error, "train learns from whole programs, so functions and files cannot be chosen");
     if (!output_check(invocation, "-o", output, error))

@@ -50,7 +50,8 @@ static void write_excerpt(Invocation *invocation, Traces *traces, ExcerptOptions
     fflush(stdout);
     traces_finish(traces, invocation);
     if (options.within && !excerpt.thread_count)
-        say("the trace has no call of that function");
+        say(options.shown ? "no call of that --function has a step in the chosen files"
+                          : "the trace has no call of that --function");
     if (invocation->json && !perfetto_file && excerpt.threads_with_gaps)
         tell_of_gaps(&excerpt);
 }

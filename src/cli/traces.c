@@ -17,10 +17,20 @@ const GOptionEntry trace_options[] = {
     {0},
 };
 
+static Process process_of(const TracedThread *thread)
+{
+    return (Process){.id = thread->process, .pid = thread->pid, .run = thread->run};
+}
+
+bool traces_are_narrowed(void)
+{
+    return thread_wanted || runs_wanted();
+}
+
 bool traces_choose(const void *context, const TracedThread *thread)
 {
     const Traces *traces = context;
-    const Process process = {.id = thread->process, .pid = thread->pid, .run = thread->run};
+    const Process process = process_of(thread);
     const bool is_number = thread_wanted <= traces->folder->threads->len;
     return (!thread_wanted || thread_wanted == (is_number ? thread->number : thread->tid)) &&
            process_is_wanted(traces->profile, &process);
@@ -82,20 +92,23 @@ static Traces *open_kind(Invocation *invocation, guint index, bool wants_memory,
         return NULL;
     input_rename_files(traces->profile);
     const GPtrArray *threads = traces->folder->threads;
-    guint of_kind = 0;
+    g_autoptr(GArray) of_kind = g_array_new(false, false, sizeof(Process));
     for (guint i = 0; i < threads->len; i++) {
         const ThreadFiles *thread = threads->pdata[i];
-        of_kind += process_logs_memory(thread->process) == wants_memory;
-        traces->chosen_count +=
-            process_logs_memory(thread->process) == wants_memory && traces_choose(traces, &thread->info);
+        if (process_logs_memory(thread->process) != wants_memory)
+            continue;
+        const Process process = process_of(&thread->info);
+        g_array_append_val(of_kind, process);
+        traces->chosen_count += traces_choose(traces, &thread->info);
     }
-    if (traces->chosen_count)
+    const char *unknown = run_without_process(traces->profile, of_kind);
+    if (traces->chosen_count && !unknown)
         return g_steal_pointer(&traces);
     traces_tell_gaps(traces, invocation);
-    if (of_kind)
-        fail(error,
-             "%s has no such thread or run\nIts threads are numbered from 1 to %u, and footpath runs lists its runs.",
-             name, threads->len);
+    if (of_kind->len && unknown)
+        fail(error, "%s has no such thread or run: %s\nfootpath runs lists its runs.", name, unknown);
+    else if (of_kind->len)
+        fail(error, "%s has no such thread or run\nIts threads are numbered from 1 to %u.", name, threads->len);
     else
         fail(error, "%s holds no trace%s\n" HOW_TO_TRACE, name, wants_memory ? " of memory" : "", mode);
     return NULL;

@@ -20,6 +20,9 @@ Traces *traces_open(Invocation *invocation, guint index, GError **error);
 /* The same for one of reads and writes. */
 Traces *traces_open_memory(Invocation *invocation, guint index, GError **error);
 
+/* Whether either of those options is given. */
+bool traces_are_narrowed(void);
+
 /* Whether the options choose a thread. `context` is the Traces. */
 bool traces_choose(const void *context, const TracedThread *thread);
 

@@ -37,11 +37,15 @@ static bool where(Invocation *invocation, GError **error)
     progress_end();
     g_autoptr(GPtrArray) processes = processes_by_interest(profile);
     const Process *process = NULL;
-    for (guint i = processes->len; i--;)
+    g_autoptr(GArray) named = g_array_new(false, false, sizeof(Process));
+    for (guint i = processes->len; i--;) {
+        g_array_append_vals(named, processes->pdata[i], 1);
         if (process_is_wanted(profile, processes->pdata[i]))
             process = processes->pdata[i];
-    if (runs_wanted() && !process)
-        return fail(error, "no process that died or is running goes by %s\nfootpath runs lists them.", *runs_wanted());
+    }
+    const char *unknown = run_without_process(profile, named);
+    if (unknown)
+        return fail(error, "no process that died or is running goes by %s\nfootpath runs lists them.", unknown);
 
     if (!process && !keeps_frames(profile))
         return fail(error, "builds in the edges and targeted modes keep no backtraces, nor do branch records\n"

@@ -84,7 +84,7 @@ bool hook_wants_file(const char *path, bool is_system)
 {
     if (!includes && (is_system || !excludes))
         return !is_system;
-    return file_filter_passes((FileFilter){includes, excludes, NULL}, source_path(path));
+    return file_filter_passes((FileFilter){includes, excludes, false}, source_path(path));
 }
 
 const GPtrArray *options_source_files(void)

@@ -1,22 +1,34 @@
 #include "model/cxx_names.h"
 
+#include "model/intern.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
-char *name_abridged(const char *name)
+/* Only template arguments are dropped, which are those that a > follows. */
+#define NOISE                                                                                                          \
+    "\\(anonymous namespace\\)::|(?<=std::)__(?:cxx11|1)::|\\[abi:\\w+\\]|"                                            \
+    "(?:, ?std::(?:__1::)?(?:allocator|char_traits|default_delete|less|hash|equal_to)(<(?:[^<>]++|(?1))*>))+ ?(?=>)"
+
+static const char *abridge(const char *name)
 {
-    if (!strpbrk(name, ":["))
-        return g_strdup(name);
     static GRegex *noise;
-    if (!noise)
-        noise = g_regex_new(
-            "\\(anonymous namespace\\)::|(?<=std::)__(?:cxx11|1)::|\\[abi:\\w+\\]|"
-            ", ?std::(?:__1::)?(?:allocator|char_traits|default_delete|less|hash|equal_to)(<(?:[^<>]++|(?1))*>)",
-            G_REGEX_RAW, 0, NULL);
+    noise = noise ? noise : g_regex_new(NOISE, G_REGEX_RAW, 0, NULL);
     g_autofree char *quiet = g_regex_replace_literal(noise, name, -1, 0, "", 0, NULL);
-    GString *text = g_string_new(quiet ? quiet : name);
+    g_autoptr(GString) text = g_string_new(quiet ? quiet : name);
     g_string_replace(text, "std::basic_string<char>", "std::string", 0);
-    return g_string_free(text, false);
+    return intern(text->str);
+}
+
+const char *name_abridged(const char *name)
+{
+    static GHashTable *known;
+    if (!strpbrk(name, ":["))
+        return name;
+    known = known ? known : g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(known, name))
+        g_hash_table_insert(known, (void *)intern(name), (void *)abridge(name));
+    return g_hash_table_lookup(known, name);
 }
 
 char *name_without_template_arguments(const char *name)

@@ -19,27 +19,42 @@ static bool is_at_or_below(const char *glob, const char *path)
     return !strcmp(glob, path) || !fnmatch(glob, path, FNM_LEADING_DIR);
 }
 
-bool file_matches(const char *pattern, const char *path)
+static const char *current_folder(void)
 {
-    return file_matches_below(NULL, pattern, path);
+    static char *here;
+    here = here ? here : file_resolve(".");
+    return here;
 }
 
-bool file_matches_below(const char *root, const char *pattern, const char *path)
+static bool is_anchored(const char *pattern)
+{
+    return *pattern == '/' || g_str_has_prefix(pattern, "./") || g_str_has_prefix(pattern, "../") ||
+           g_str_equal(pattern, ".") || g_str_equal(pattern, "..");
+}
+
+bool file_matches(const char *pattern, const char *path)
 {
     g_autofree char *absolute = *path == '/' ? NULL : file_resolve(path);
     path = absolute ? absolute : path;
-    const bool is_anchored = *pattern == '/' || g_str_has_prefix(pattern, "./") || g_str_has_prefix(pattern, "../") ||
-                             g_str_equal(pattern, ".") || g_str_equal(pattern, "..");
-    g_autofree char *glob = is_anchored ? file_resolve(pattern) : g_strdup(pattern);
+    g_autofree char *glob = is_anchored(pattern) ? file_resolve(pattern) : g_strdup(pattern);
     if (g_str_has_suffix(glob, "/"))
         glob[strlen(glob) - 1] = '\0';
-    /* A project may well lie in a folder that is called src or tests. */
-    if (root && !is_anchored && g_str_has_prefix(path, root) && file_matches(glob, root))
-        path += strlen(root);
-    for (const char *slash = is_anchored ? NULL : strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+    for (const char *slash = is_anchored(pattern) ? NULL : strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
         if (is_at_or_below(glob, slash + 1))
             return true;
     return is_at_or_below(glob, path);
+}
+
+bool file_matches_from_here(const char *pattern, const char *path)
+{
+    g_autofree char *absolute = *path == '/' ? g_strdup(path) : file_resolve(path),
+                    *here = g_strconcat(current_folder(), "/", NULL);
+    size_t shared = 0;
+    for (size_t i = 0; here[i] && here[i] == absolute[i]; i++)
+        shared = here[i] == '/' ? i : shared;
+    here[shared] = '\0';
+    return file_matches(pattern,
+                        absolute + (shared && !is_anchored(pattern) && file_matches(pattern, here) ? shared : 0));
 }
 
 void patterns_add(char ***patterns, const char *pattern)
@@ -50,24 +65,17 @@ void patterns_add(char ***patterns, const char *pattern)
     (*patterns)[count + 1] = NULL;
 }
 
-static bool matches_any(const char *root, char *const *patterns, const char *path)
+static bool matches_any(FileFilter filter, char *const *patterns, const char *path)
 {
-    while (patterns && *patterns && !file_matches_below(root, *patterns, path))
+    while (patterns && *patterns && !(filter.is_from_here ? file_matches_from_here : file_matches)(*patterns, path))
         patterns++;
     return patterns && *patterns;
 }
 
 bool file_filter_passes(FileFilter filter, const char *path)
 {
-    return (!filter.includes || matches_any(filter.root, filter.includes, path)) &&
-           !matches_any(filter.root, filter.excludes, path);
-}
-
-static const char *current_folder(void)
-{
-    static char *here;
-    here = here ? here : file_resolve(".");
-    return here;
+    return (!filter.includes || matches_any(filter, filter.includes, path)) &&
+           !matches_any(filter, filter.excludes, path);
 }
 
 const char *file_below_here(const char *path)

@@ -13,13 +13,14 @@ char *file_resolve(const char *path);
  */
 bool file_matches(const char *pattern, const char *path);
 
-/* The same, but the names of `root` and the folders above it do not count, unless it is null. */
-bool file_matches_below(const char *root, const char *pattern, const char *path);
+/* The same, but a project may well lie in a folder called src or tests: those that the current one is in do not count.
+ */
+bool file_matches_from_here(const char *pattern, const char *path);
 
 /* Null-terminated lists of globs. Either may be null; with no `includes`, every file is included. */
 typedef struct {
     char *const *includes, *const *excludes;
-    const char *root; /* As for file_matches_below. */
+    bool is_from_here; /* As in file_matches_from_here. */
 } FileFilter;
 
 /* Appends to such a list. */

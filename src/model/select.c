@@ -12,8 +12,7 @@ enum { MOST_LISTED = 20, KEY_DIGITS = 6 };
 
 static char *without_spaces(const char *name)
 {
-    g_autofree char *abridged = name_abridged(name);
-    GString *result = g_string_new(abridged);
+    GString *result = g_string_new(name_abridged(name));
     g_string_replace(result, " ", "", 0);
     return g_string_free(result, false);
 }
@@ -28,15 +27,17 @@ static bool is_qualified_as(const char *name, const char *query)
 
 static bool has_exact_name(const Function *function, const char *query)
 {
-    return g_str_equal(function->name, query) || g_str_equal(function->symbol, query) ||
-           g_str_equal(function->short_name, query);
+    return IS_ONE_OF(query, function->name, function->symbol, function->short_name, name_abridged(function->name),
+                     name_abridged(function->short_name));
 }
 
 /* A title ends in an ellipsis where it has been cut short. */
 static bool is_cut_from(const char *signature, const char *query)
 {
     const char *cut = strstr(query, "…");
-    return cut && !strncmp(signature, query, (size_t)(cut - query));
+    g_autofree char *start = cut ? g_strndup(query, (gsize)(cut - query)) : NULL;
+    const char *found = cut ? strstr(signature, start) : NULL;
+    return found && (found == signature || found[-1] == ':');
 }
 
 /* Scopes and template arguments may be left out, and a return type put in front. */
@@ -97,9 +98,9 @@ char *select_query_for(const Project *project, const Subject *subject)
     const Function *function = subject->function;
     g_autofree char *key = variant_name(function);
     const char *file = file_for_display(function->at.file);
-    g_autofree char *name = name_abridged(function->name);
-    char *queries[] = {name_abridged(function->short_name), g_strdup(name), g_strconcat(file, ":", name, NULL),
-                       g_strconcat(file, ":", function->name, "@", key, NULL)};
+    const char *name = name_abridged(function->name);
+    char *queries[] = {g_strdup(name_abridged(function->short_name)), g_strdup(name),
+                       g_strconcat(file, ":", name, NULL), g_strconcat(file, ":", function->name, "@", key, NULL)};
     char *chosen = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(queries); i++) {
         g_autoptr(GPtrArray) found = chosen ? NULL : find_all(project, queries[i]);
@@ -157,31 +158,31 @@ const Subject *select_one(const Project *project, const char *query, GError **er
 }
 
 /* A glob too may leave out scopes. */
-static bool matches_function(const char *pattern, const Function *function, const char *root G_GNUC_UNUSED)
+static bool matches_function(const char *pattern, const Function *function)
 {
     if (function_has_name(function, pattern))
         return true;
-    g_autofree char *scoped = g_strconcat("*::", pattern, NULL), *name = name_abridged(function->short_name),
-                    *bare = name_without_template_arguments(name);
+    const char *name = name_abridged(function->short_name);
+    g_autofree char *scoped = g_strconcat("*::", pattern, NULL), *bare = name_without_template_arguments(name);
     return strpbrk(pattern, "*?[") &&
            (!fnmatch(pattern, function->short_name, 0) || !fnmatch(pattern, function->name, 0) ||
             !fnmatch(pattern, name, 0) || !fnmatch(scoped, bare, 0));
 }
 
-static bool matches_file(const char *pattern, const Function *function, const char *root)
+static bool matches_file(const char *pattern, const Function *function)
 {
-    return file_matches_below(root, pattern, function->at.file);
+    return file_matches_from_here(pattern, function->at.file);
 }
 
 /* Keeps the subjects that match any pattern. Returns one that matches none of them, if there is one. */
-static const char *keep_matching(GPtrArray *subjects, char *const *patterns, const char *root,
-                                 bool (*test)(const char *, const Function *, const char *))
+static const char *keep_matching(GPtrArray *subjects, char *const *patterns,
+                                 bool (*test)(const char *, const Function *))
 {
     g_autofree bool *wanted = g_new0(bool, subjects->len + 1);
     for (char *const *pattern = patterns; *pattern; pattern++) {
         bool any = false;
         for (guint i = 0; i < subjects->len; i++)
-            if (test(*pattern, ((Subject *)subjects->pdata[i])->function, root))
+            if (test(*pattern, ((Subject *)subjects->pdata[i])->function))
                 any = wanted[i] = true;
         if (!any)
             return *pattern;
@@ -198,19 +199,19 @@ GPtrArray *select_many(const Project *project, char *const *functions, FileFilte
 {
     g_autoptr(GPtrArray) subjects = g_ptr_array_new();
     g_ptr_array_extend(subjects, project->subjects, NULL, NULL);
-    const char *unmatched = functions ? keep_matching(subjects, functions, files.root, matches_function) : NULL;
+    const char *unmatched = functions ? keep_matching(subjects, functions, matches_function) : NULL;
     if (unmatched) {
         fail_unknown(project, unmatched, error);
         return NULL;
     }
-    unmatched = files.includes ? keep_matching(subjects, files.includes, files.root, matches_file) : NULL;
+    unmatched = files.includes ? keep_matching(subjects, files.includes, matches_file) : NULL;
     if (unmatched) {
         fail(error, "no %sfunction is in a file that matches %s", functions ? "such " : "", unmatched);
         return NULL;
     }
     GPtrArray *kept = g_ptr_array_new();
     for (guint i = 0; i < subjects->len; i++)
-        if (file_filter_passes((FileFilter){NULL, files.excludes, files.root},
+        if (file_filter_passes((FileFilter){NULL, files.excludes, true},
                                ((Subject *)subjects->pdata[i])->function->at.file))
             g_ptr_array_add(kept, subjects->pdata[i]);
     return kept;

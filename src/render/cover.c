@@ -109,8 +109,10 @@ static void print_never_called(const Page *page, const GPtrArray *functions, gui
     guint shown = 0;
     for (; shown < functions->len && (most == G_MAXUINT || names->len < LONG_LIST); shown++) {
         g_autofree char *title = subject_title(((FunctionCoverage *)functions->pdata[shown])->subject);
-        if (g_hash_table_add(named, g_strdup(title)))
-            g_string_append_printf(names, "%s%s", shown ? ", " : "", title);
+        g_autofree char *place = place_text(((FunctionCoverage *)functions->pdata[shown])->subject->function->at);
+        g_string_append_printf(names, "%s%s", shown ? ", " : "", title);
+        if (!g_hash_table_add(named, g_steal_pointer(&title)))
+            g_string_append_printf(names, " at %s", place);
     }
     if (shown < functions->len)
         g_string_append_printf(names, " and %u more", functions->len - shown);

@@ -30,11 +30,27 @@ static bool is_replaced(const GPtrArray *builds, guint i)
     return i + 1 < builds->len && ((Build *)builds->pdata[i + 1])->path == ((Build *)builds->pdata[i])->path;
 }
 
+/* Their indexes. Those that have been replaced are the first to be left out. */
+static GArray *builds_to_list(const GPtrArray *builds, guint most)
+{
+    GArray *listed = g_array_new(false, false, sizeof(guint));
+    guint surplus = builds->len - MIN(builds->len, most);
+    for (guint i = 0; i < builds->len && listed->len < most; i++) {
+        if (surplus && is_replaced(builds, i))
+            surplus--;
+        else
+            g_array_append_val(listed, i);
+    }
+    return listed;
+}
+
 static void print_builds(const Page *page, const Profile *profile, guint most)
 {
     g_autoptr(GPtrArray) builds = sorted_values(profile->builds, compare_builds);
     Table *table = table_new((const char *const[]){"linked", ">starts", "state", "program", NULL});
-    for (guint i = 0; i < MIN(builds->len, most); i++) {
+    g_autoptr(GArray) listed = builds_to_list(builds, most);
+    for (guint row = 0; row < listed->len; row++) {
+        const guint i = g_array_index(listed, guint, row);
         const Build *build = builds->pdata[i];
         table_add(table, (char *[]){local_time(build->linked_ns), grouped(build->starts),
                                     g_strdup(is_replaced(builds, i) ? "rebuilt" : "newest"),
@@ -103,11 +119,13 @@ Json *json_run(const Run *run)
     return object;
 }
 
-static Json *json_builds(const Profile *profile)
+static Json *json_builds(const Profile *profile, guint most)
 {
     g_autoptr(GPtrArray) builds = sorted_values(profile->builds, compare_builds);
     Json *array = json_object_new_array();
-    for (guint i = 0; i < builds->len; i++) {
+    g_autoptr(GArray) listed = builds_to_list(builds, most);
+    for (guint row = 0; row < listed->len; row++) {
+        const guint i = g_array_index(listed, guint, row);
         const Build *build = builds->pdata[i];
         Json *object = json_object_new_object();
         json_set(object, "program", json_text(build->path));
@@ -119,21 +137,21 @@ static Json *json_builds(const Profile *profile)
     return array;
 }
 
-Json *json_inventory(const Profile *profile)
+Json *json_inventory(const Profile *profile, guint most)
 {
     g_autoptr(GPtrArray) runs = sorted_values(profile->runs, compare_runs);
     g_autoptr(GPtrArray) processes = processes_by_interest(profile);
     Json *run_array = json_object_new_array(), *deaths = json_object_new_array(), *running = json_object_new_array();
-    for (guint i = 0; i < runs->len; i++)
+    for (guint i = runs->len - MIN(runs->len, most); i < runs->len; i++)
         json_object_array_add(run_array, json_run(runs->pdata[i]));
-    for (guint i = processes->len; i--;) {
+    for (guint i = MIN(processes->len, most); i--;) {
         const Process *process = processes->pdata[i];
         if (process->fate != PROCESS_EXITED)
             json_object_array_add(process->fate == PROCESS_DIED ? deaths : running,
                                   json_process(process, profile_signal_of(profile, process)));
     }
     Json *object = json_object_new_object();
-    json_set(object, "builds", json_builds(profile));
+    json_set(object, "builds", json_builds(profile, most));
     json_set(object, "runs", run_array);
     json_set(object, "deaths", deaths);
     json_set(object, "running", running);

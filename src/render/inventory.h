@@ -6,5 +6,5 @@
 #include "render/text.h"
 
 void inventory_print(const Page *page, const Profile *profile, guint most);
-Json *json_inventory(const Profile *profile);
+Json *json_inventory(const Profile *profile, guint most);
 Json *json_run(const Run *run);

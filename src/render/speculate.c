@@ -13,8 +13,7 @@ enum { WIDEST_NAME = 50 };
 char *unknown_text(const char *symbol)
 {
     g_autofree char *name = cplus_demangle_v3(symbol, DMGL_ANSI);
-    g_autofree char *abridged = name ? name_abridged(name) : NULL;
-    g_autofree char *bare = name ? name_without_template_arguments(abridged) : NULL;
+    g_autofree char *bare = name ? name_without_template_arguments(name_abridged(name)) : NULL;
     return printable_within(name ? bare : *symbol ? symbol : "a call through a pointer", WIDEST_NAME);
 }
 

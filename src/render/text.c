@@ -52,13 +52,12 @@ char *printable_within(const char *text, unsigned width)
 
 char *name_title(const char *name)
 {
-    g_autofree char *abridged = name_abridged(name);
-    return printable_within(abridged, WIDEST_NAME);
+    return printable_within(name_abridged(name), WIDEST_NAME);
 }
 
 char *function_title(const Function *function)
 {
-    g_autofree char *whole = name_abridged(function->name);
+    const char *whole = name_abridged(function->name);
     const bool is_long = strlen(whole) > WIDEST_SIGNATURE && function->name != function->short_name;
     g_autofree char *name = is_long && !strstr(whole, "()") ? g_strconcat(function->short_name, "(…)", NULL) : NULL;
     return name_title(name ? name : whole);

@@ -44,8 +44,24 @@ static char *for_comment(const char *text)
     return g_strdelimit(g_string_free(safe, false), "\r\n", ' ');
 }
 
-static void append_heading(GString *file, const Bitcode *bitcode)
+/* An unoptimised build needs these from elsewhere, though an optimised one has a copy. */
+static bool is_only_a_copy(LLVMValueRef global)
 {
+    return LLVMGetLinkage(global) == LLVMAvailableExternallyLinkage;
+}
+
+/* Nothing gives a gnu_inline function a definition, so it has to be inlined. */
+static bool has_users_inline_function(const Code *code)
+{
+    bool has = false;
+    for (EACH_FUNCTION(function, code->module))
+        has |= !code->bitcode->is_cxx && is_only_a_copy(function) && !is_from_library(name_of(function));
+    return has;
+}
+
+static void append_heading(GString *file, const Code *code)
+{
+    const Bitcode *bitcode = code->bitcode;
     g_autoptr(GString) command = g_string_new(bitcode->is_cxx ? "footpath-c++" : "footpath-cc");
     for (char **flag = bitcode->flags; *flag; flag++) {
         const bool is_plain = !(*flag)[strspn(*flag, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_=+./-")];
@@ -53,6 +69,7 @@ static void append_heading(GString *file, const Bitcode *bitcode)
         if (!g_str_has_prefix(*flag, "-D"))
             g_string_append_printf(command, " %s", word);
     }
+    g_string_append(command, has_users_inline_function(code) ? " -O1" : "");
     g_autofree char *shown = for_comment(command->str);
     g_string_append_printf(file,
                            OPENING ": one call for each path that had not run. They check no results.\n"
@@ -79,12 +96,6 @@ static void append_variable(GString *lines, const Code *code, LLVMValueRef globa
                                "    \".pushsection %s\\n.balign 64\\n.weak %s\\n%s: .zero %llu\\n.popsection\\n\"\n",
                                LLVMIsThreadLocal(global) ? ".tbss" : ".bss", name_of(global), name_of(global),
                                LLVMTypeIsSized(type) ? LLVMABISizeOfType(code->layout, type) : 0);
-}
-
-/* An unoptimised build needs these from elsewhere, though an optimised one has a copy. */
-static bool is_only_a_copy(LLVMValueRef global)
-{
-    return LLVMGetLinkage(global) == LLVMAvailableExternallyLinkage;
 }
 
 /* In C, this declaration turns an inline definition into a real one. */
@@ -161,7 +172,7 @@ GBytes *test_file_of(const Code *code, const GArray *tests, char *const *input_f
     for (guint i = 0; i < tests->len; i++)
         has_answers |= strstr(g_array_index(tests, Test, i).finding->test, "footpath_") != NULL;
     GString *file = g_string_new("");
-    append_heading(file, code->bitcode);
+    append_heading(file, code);
     const bool has_main = code_function(code, "main");
     if (has_main)
         append_moved_main(file, code);

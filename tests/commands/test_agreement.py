@@ -94,6 +94,12 @@ def test_runs_are_chosen_by_label_glob_or_id(here):
         assert here.functions("part")["tick"]["calls"] == calls
     assert "It has a*, a1, a2, b." in here.footpath("show", "tick", "--run=c", status=2).stderr
     assert here.json("diff", "--run=a1", "--run=b") == here.json("diff", "--label=a1", "--label=b")
+    assert "no such thread or run: c" in here.footpath("trace", "--run=c", MODES / "trace", status=2).stderr
+    assert "take no --run" in here.footpath("html", "-o", "x", "--run=b", "--against", here.data, status=2).stderr
+    here.build("void tick(void) { for (volatile int i = 0; i < 1; i++) {} }\nint main(void) { tick(); }")
+    here.run("./prog")
+    assert here.json("show", "tick", "--run=b")["functions"][0]["calls"] == 100
+    assert [build["newest"] for build in here.json("runs", "--top=1")["builds"]] == [True]
     assert "3 more; --all lists them" in here.footpath("runs", "--top=1").stdout
 
 
@@ -121,14 +127,27 @@ def test_every_name_that_is_printed_is_accepted(here):
     assert "Did you mean report?" in here.footpath("reprot", status=2).stderr
 
 
+def test_a_shortened_name_never_picks_another_function(here):
+    here.write("other.cpp", "int g(int n) { return n; }")
+    here.profile("""#include <functional>
+        namespace { int g(int n) { return n; } }
+        int h(int n) { return n; }
+        int h(int n, std::less<int>) { return n; }
+        int main() { return g(0) + h(0) + h(0, {}); }""", "other.cpp", name="main.cpp")
+    assert "h(int, std::less<int>) #0" in here.footpath("report").stdout
+    assert "2 functions are named g(int)" in here.footpath("show", "g(int)", status=2).stderr
+
+
 def test_filters_ignore_the_folders_above_a_project_that_is_built_apart(here):
     here.write("src/project/src/a.c", "int a(void) { return 0; }")
-    here.write("src/project/lib/b.c", "int a(void);\nint main(void) { return a(); }")
+    here.write("src/project/lib/b.c", '#include "../../../far.h"\nint a(void);\nint main(void) { return a() + far(); }')
+    here.write("far.h", "static int far(void) { return 0; }")
     here.path /= "src/project/build"
     here.path.mkdir()
     here.run("footpath-cc", "../src/a.c", "../lib/b.c")
     here.run("./a.out")
-    assert list(here.functions("--include=src")) == ["a"] and list(here.functions("--exclude=src")) == ["main"]
+    assert list(here.functions("--include=src")) == ["a"] and set(here.functions("--exclude=src")) == {"main", "far"}
+    assert set(here.functions("--include=project")) == {"main", "a"}
     done = here.footpath("report", "--exclude=tests")
     assert "--exclude tests matches no file" in done.stderr and "   ../src/a.c:1   " in done.stdout
 

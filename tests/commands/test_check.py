@@ -375,3 +375,10 @@ def test_watching_checks_only_its_own_run_and_leaves_the_output_alone(here):
     assert check(here, "a", "other")["matched"] == 1
     assert "no traced code" in here.footpath(*watch, "--", "true", "-x", status=2, timeout=60).stderr
     assert "needs a command" in here.footpath(*watch, status=2).stderr
+
+
+def test_repeats_of_a_violation_are_counted_and_not_listed(here):
+    here.profile("void take(void) {}\nvoid give(void) {}\n"
+                 "int main(void) { for (int i = 0; i < 5; i++) { take(); give(); give(); } }", "--footpath-mode=trace")
+    result = json.loads(here.footpath("check", "--json", "(take give)*", status=1).stdout)
+    assert result["violation_count"] == 5 and [violation["count"] for violation in result["violations"]] == [5]

@@ -131,3 +131,16 @@ def test_missing_data_is_named(here):
     here.data.mkdir()
     assert "footpath.data holds no runs" in here.footpath("export", "lcov", "-o", "x", status=2).stderr
     assert not (here.path / "x").exists()
+
+
+def test_an_interval_has_only_the_labelled_runs_that_came_in_it(here):
+    here.build("int main(int n, char **v) { return 0; }")
+    here.footpath("run", "--label=old", "./prog")
+    here.footpath("run", "./prog")
+    here.footpath("merge", "-o", "before")
+    here.footpath("run", "--label=new", "./prog")
+    here.footpath("run", "./prog")
+    here.footpath("merge", "-o", "since", "--subtract=before")
+    assert {run["label"]: run["times"] for run in here.json("runs", "since")["runs"]} == {"new": 1, None: 1}
+    assert here.functions("since")["main"]["calls"] == 2
+    assert "not an earlier snapshot" in here.footpath("merge", "-o", "x", "before", "--subtract=since", status=2).stderr

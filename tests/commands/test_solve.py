@@ -383,3 +383,43 @@ def test_tests_of_optimised_code_build_alone_without_optimisation(here, name, so
     here.run("footpath-cc" if name == "main.c" else "footpath-c++", "-Wunused-value", "-Werror", "t" + name)
     here.run("./a.out")
     assert here.json("cover", "--function=[bs]*")["totals"]["branches"] == {"covered": 2, "total": 2, "percent": 100}
+
+
+BUILT_INS = [
+    "__builtin_popcount(n) == 11", "n && __builtin_clz(n) == 3", "n && __builtin_ctz(n) == 6",
+    "__builtin_bswap32(n) == 0x12345678", "__builtin_abs(n | 1) == 77 && n < 0",
+    "__builtin_add_overflow(n, 2000000000, &n) && n == -2000000000", "__builtin_sub_overflow(5u, (unsigned)n, &u)",
+    "__builtin_mul_overflow((unsigned)n, 3u, &u) && u == 2", "x > -9 && x < 9 && (int)x == -3 && x != -3",
+    "x >= 0 && x < 9 && (unsigned)x == 7", "__builtin_isinf(x) && x < 0", "__builtin_isnormal(x) && x < 1e-30f",
+    "__builtin_isnan(x)", "__builtin_fabsf(x) == 2 && x < 0", "__builtin_floorf(x) == -2 && __builtin_ceilf(x) == -1",
+    "__builtin_roundf(x) == 3 && __builtin_truncf(x) == 2", "x * 2 + 1 == 8",
+]
+NEVER = ["__builtin_popcount(n) > 32", "n > 0 && __builtin_clz(n) == 0", "n & 1 && __builtin_ctz(n)",
+         "__builtin_bswap32(n & 255) & 255", "n > 0 && n < 9 && __builtin_add_overflow(n, 1, &n)",
+         "x > 1 && x < 2 && (int)x != 1", "__builtin_isinf(x) && __builtin_isnormal(x)", "__builtin_fabsf(x) < 0"]
+
+
+def test_built_in_functions_are_solved_as_the_processor_computes_them(here):
+    conditions = BUILT_INS + NEVER
+    here.build("".join(f"int f{i}(int n, float x) {{ unsigned u; if ({condition}) return 1; return 0; }}\n"
+                       for i, condition in enumerate(conditions)), "-c", output="main.o")
+    solved = here.json("solve", "main.o", "--tests=tests.c", "--query-timeout=20", "--timeout=60")["functions"]
+    taken, claimed = run_tests(here, "tests.c", "-lm")[0], {}
+    for function in solved:
+        (path,) = (path for path in function["paths"] if {step["outcome"] for step in path["decisions"]} == {"true"})
+        claimed[conditions[int(function["name"][1:])]] = path["verdict"]
+    assert claimed == dict.fromkeys(BUILT_INS, "feasible") | dict.fromkeys(NEVER, "infeasible")
+    assert len(taken) >= 2 * len(BUILT_INS)
+
+
+def test_merging_keeps_the_fuller_verdicts_in_either_order(here):
+    here.write("sensor.c", "int sensor(void) { return 0; }")
+    here.build("int sensor(void);\nint f(void) { return sensor() == 6 ? 1 : 0; }\nint main(void) {}", "sensor.c")
+    here.run("./prog")
+    counts = [here.json("solve", "prog", *options)["totals"] for options in (["a"], ["b", "--input=sensor"])]
+    assert counts[0]["unknown"] > counts[1]["unknown"] == 0
+    for name, order in ("ab", ["a", "b"]), ("ba", ["b", "a"]):
+        here.footpath("merge", "-o", name, "footpath.data", *order)
+    assert (here.path / "ab").read_bytes() == (here.path / "ba").read_bytes()
+    (function,) = here.json("cover", "ab", "--function=f")["functions"]
+    assert [path["verdict"] for path in function["missing_paths"]] == ["feasible", "feasible"]

@@ -138,7 +138,7 @@ def test_labelled_runs_and_merged_files_have_the_counts_of_traces(here):
     assert here.json("trace", "--summary", "--run=3")["calls"] == 8
     here.footpath("merge", "-o", "all", "footpath.data")
     assert here.functions("all")["turn"]["calls"] == 7
-    assert "Only a folder holds traces" in here.footpath("trace", "all", status=2).stderr
+    assert "Only a folder from --footpath-mode=trace holds a trace" in here.footpath("trace", "all", status=2).stderr
 
 
 def test_a_coroutine_is_left_out_and_named(here):
