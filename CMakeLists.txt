@@ -43,7 +43,7 @@ include_directories(src)
 add_subdirectory(runtime)
 
 if(FOOTPATH_SANITIZE)
-    add_compile_options(-g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fno-sanitize=function)
+    add_compile_options(-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fno-sanitize=function)
     add_link_options(-fsanitize=address,undefined,fuzzer-no-link)
 endif()
 

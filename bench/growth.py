@@ -109,7 +109,8 @@ def _measure(growth: Growth, size: int) -> list[Usage]:
 
 def _name_of(command: str) -> str:
     mode = re.search(r"--footpath-mode=(\w+)", command)
-    return f"compiling, {mode[1]}" if mode else "plain clang" if " -c " in command else f"`{command.split()[0]}`"
+    words = re.split(" -o | footpath| --source| app| subject", command)[0]
+    return f"compiling, {mode[1]}" if mode else "plain clang" if " -c " in command else f"`{words}`"
 
 
 def measure_growth(sqlite: Program) -> None:

@@ -87,6 +87,14 @@ foreach(name plugin linker-plugin)
     install(TARGETS ${name} LIBRARY DESTINATION ${FOOTPATH_LIBRARY_DIR})
 endforeach()
 
+# clang-tidy takes far longer over clang's headers than over the front end, so it reads that as one file. Its analyzer
+# looks into included sources only under this name.
+list(TRANSFORM front_end_sources REPLACE "(.+)" "#include \"\\1\" // NOLINT(bugprone-suspicious-include)\n")
+list(JOIN front_end_sources "" whole_front_end)
+file(GENERATE OUTPUT UnifiedSource.cpp CONTENT "${whole_front_end}")
+add_library(whole_front_end OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/UnifiedSource.cpp)
+target_link_libraries(whole_front_end PRIVATE ir)
+
 add_layer(solve ir ${llvm_library} PkgConfig::z3)
 add_executable(footpath-solve cli/main.c cli/solver/line.c cli/solver/run.c cli/solver/inquiry.c cli/solver/tests.c)
 set_target_properties(footpath-solve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

@@ -103,9 +103,11 @@ static void tell_coverage(Invocation *invocation, const Measured *measured, Cove
 {
     const guint most = length_asked(view == COVER_OVERVIEW ? USUAL_LENGTH : LONGER_LENGTH);
     const bool lists_paths = invocation->json || view == COVER_OVERVIEW || view == COVER_DETAIL;
+    const guint explained = invocation->json ? G_MAXUINT : most;
     progress_begin("measuring coverage");
-    g_autoptr(Coverage) coverage = coverage_new(measured->subjects, measured->scope,
-                                                (CoverageDetail){lists_paths ? most : 0, complete, use_verdicts});
+    g_autoptr(Coverage) coverage =
+        coverage_new(measured->subjects, measured->scope,
+                     (CoverageDetail){lists_paths ? most : 0, complete ? explained : 0, use_verdicts});
     progress_end();
 
     g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(g_free);

@@ -130,7 +130,7 @@ static bool html(Invocation *invocation, GError **error)
 
     progress_begin("writing %s", output);
     g_autoptr(Coverage) coverage =
-        coverage_new(measured.subjects, measured.scope, (CoverageDetail){PAGE_PATHS_MISSING, false, use_verdicts});
+        coverage_new(measured.subjects, measured.scope, (CoverageDetail){PAGE_PATHS_MISSING, 0, use_verdicts});
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
     for (guint i = 0; i < coverage->functions->len; i++)
         g_ptr_array_add(shown, (void *)g_array_index(coverage->functions, FunctionCoverage, i).subject);

@@ -5,8 +5,6 @@
 #include "format/map_file.h"
 #include "innards.h"
 
-#define ORIGINAL FORMAT_1 "merged.footpath"
-
 /* Findings name samples and questions by their places in these lists, so add only at the ends. */
 static const char *const sample_names[] = {
     "folder",         "merged.footpath",   "branches.footpath", "modes/edges",
@@ -31,12 +29,12 @@ static const char *const questions[] = {
     "export pprof -o /dev/null %",
     "export llvm -o /dev/null %",
     "merge -o /dev/null %",
-    "merge -o /dev/null % --subtract " ORIGINAL,
+    ("merge -o /dev/null % --subtract " FORMAT_1 "merged.footpath"),
     "runs %",
     "where --all %",
     "where --json %",
-    "diff % " ORIGINAL,
-    "diff % " FORMAT_1 "modes/paths --by work --json",
+    ("diff % " FORMAT_1 "merged.footpath"),
+    ("diff % " FORMAT_1 "modes/paths --by work --json"),
     "diff --label good --label bad %",
     "locate %",
     "trace %",
@@ -68,7 +66,7 @@ static GArray *files[G_N_ELEMENTS(sample_names)]; /* Those that may be replaced.
 /* Other files name a map by its hash, so the one that is replaced has to keep its id. */
 static uint64_t kept_id, replaced_id;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses these names. */
+/* The linker's --wrap chooses these names. */
 Unit *__real_map_file_decode(GBytes *file, GError **error);
 Unit *__wrap_map_file_decode(GBytes *file, GError **error);
 
@@ -79,7 +77,6 @@ Unit *__wrap_map_file_decode(GBytes *file, GError **error)
         unit->id = kept_id;
     return unit;
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 static void put(const char *name, GBytes *contents)
 {

@@ -176,7 +176,7 @@ static FunctionCoverage measure_function(const Subject *subject, const Scope *sc
         def_use_visit(def_use, demand.unwaived, count_pair, &(PairCounter){&result, scope, detail.most_missing});
     }
     result.missing = missing_paths(&survey, result.totals.without_paths ? 0 : detail.most_missing);
-    result.completing = detail.wants_completing ? completing_paths(&survey) : NULL;
+    result.completing = detail.most_completing ? completing_paths(&survey, detail.most_completing) : NULL;
     result.dead = dead_outcomes(&feasibility);
     for (guint i = result.dead->len; i--;)
         if (!scope_has(scope, g_array_index(result.dead, DeadOutcome, i).decision->at, EXCLUDED_BRANCHES))

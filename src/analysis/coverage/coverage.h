@@ -62,8 +62,8 @@ typedef struct {
 } Coverage;
 
 typedef struct {
-    guint most_missing; /* Paths, and pairs, for each function. */
-    bool wants_completing;
+    guint most_missing;      /* Paths, and pairs, for each function. */
+    guint most_completing;   /* If it is not 0 they are all found, and so many of each function's are explained. */
     bool scores_by_verdicts; /* Impossible paths leave the scores, and not only the totals. */
 } CoverageDetail;
 

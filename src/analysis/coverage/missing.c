@@ -102,11 +102,10 @@ static MissingPath appraise(const Survey *survey, const Candidate *candidate, co
     return missing;
 }
 
-static void choose(const Survey *survey, MissingPath missing, bool *planned, GArray *chosen)
+static void choose(MissingPath missing, bool *planned, GArray *chosen)
 {
     for (guint i = 0; i < missing.path.edges->len; i++)
         planned[g_array_index(missing.path.edges, EdgeId, i)] = true;
-    find_nearest(survey->subject, &missing);
     g_array_append_val(chosen, missing);
 }
 
@@ -137,13 +136,14 @@ GArray *missing_paths(const Survey *survey, guint most)
             path_clear(&missing.path);
         } else {
             g_sequence_remove(top);
-            choose(survey, missing, planned, chosen);
+            find_nearest(survey->subject, &missing);
+            choose(missing, planned, chosen);
         }
     }
     return chosen;
 }
 
-GArray *completing_paths(const Survey *survey)
+GArray *completing_paths(const Survey *survey, guint explained)
 {
     const Graph *graph = survey->subject->function->graph;
     GArray *chosen = missing_paths_new();
@@ -151,10 +151,14 @@ GArray *completing_paths(const Survey *survey)
     for (EdgeId edge = 0; edge < graph->edge_count; edge++)
         wanted[edge] = is_new_branch(survey, edge);
     for (Candidate candidate = {0}; richest_path(survey, wanted, &candidate.id);) {
-        const MissingPath missing = appraise(survey, &candidate, planned);
+        MissingPath missing = {0};
+        if (chosen->len < explained)
+            missing = appraise(survey, &candidate, planned);
+        else
+            path_init(&missing.path, survey->subject->function, candidate.id, NO_NODE);
         for (guint i = 0; i < missing.path.edges->len; i++)
             wanted[g_array_index(missing.path.edges, EdgeId, i)] = false;
-        choose(survey, missing, planned, chosen);
+        choose(missing, planned, chosen);
     }
     return chosen;
 }

@@ -15,8 +15,9 @@ typedef struct {
 /* An array of MissingPath, best first, without those that are known to be impossible. */
 GArray *missing_paths(const Survey *survey, guint most);
 
-/* An array of MissingPath that together take every outcome that counts and has not been taken. It is greedy. */
-GArray *completing_paths(const Survey *survey);
+/* An array of MissingPath that together take every outcome that counts and has not been taken. It is greedy.
+ * Past the first `explained`, each has only its path. */
+GArray *completing_paths(const Survey *survey, guint explained);
 
 /* Any path that has not run, with only its `nearest` and `flips`. Clear its `path`. */
 MissingPath missing_path_near(const Subject *subject, PathId id);
