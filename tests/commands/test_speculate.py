@@ -183,7 +183,7 @@ def test_what_cannot_be_seen_is_flagged(here, level):
         int main() { std::string text; extend(text); SPIN SPIN poke(); SPIN SPIN }""", level, name="main.cpp")
     unknown = {site["callee"].split("(")[0]: site["unknown"] for site in here.json("speculate")["sites"]}
     assert unknown["poke"] == "inline assembly"
-    assert unknown["extend"].removeprefix("std::basic_string::") in ("operator+=", "append", "_M_append")
+    assert unknown["extend"].removeprefix("std::string::") in ("operator+=", "append", "_M_append")
 
 
 def test_recursion_uses_its_cores_and_the_oracle_never_loses(here):
