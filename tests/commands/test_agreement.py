@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, needs_solver
 
 MODES = ROOT / "tests/samples/format-1/modes"
 MANUAL = (ROOT / "docs/commands.md").read_text()
@@ -176,6 +176,7 @@ def test_a_trace_leaves_out_the_steps_of_excluded_files(here):
         ("call", "main"), ("call", "back"), ("return", "back"), ("return", "main")]
 
 
+@needs_solver
 def test_remap_moves_the_sources_of_programs_too(here):
     here.write("old/main.c", "int f(int n) {\n if (n > 1 && n < 0) return 1;\n return 0; }\nint main(void) { f(0); }")
     here.run("footpath-cc", "-o", "prog", "old/main.c")

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, needs_solver
 
 SAMPLES = ROOT / "tests/samples/format-1"
 ANSWERS = json.loads((SAMPLES / "modes/answers.json").read_text())
@@ -24,6 +24,7 @@ def test_data_of_every_mode_gives_the_answers_that_it_did(here, question):
     assert contains(here.json(*words, SAMPLES / "modes" / name), ANSWERS[question])
 
 
+@needs_solver
 def test_an_object_can_still_be_solved(here):
     (function,) = here.json("solve", SAMPLES / "modes/sample.o", "--function=clamp")["functions"]
     inputs = [path["inputs"] for path in function["paths"]]
