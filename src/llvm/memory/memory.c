@@ -2,6 +2,7 @@
 
 #include "abi/memory.h"
 #include "llvm/memory/library.h"
+#include "llvm/memory/repeats.h"
 #include "llvm/memory/variables.h"
 #include "llvm/probes/placeholders.h"
 #include "llvm/probes/runtime.h"
@@ -15,6 +16,7 @@
 typedef struct {
     Logger logger;
     LLVMValueRef depth; /* Null unless the function's calls are logged. */
+    GHashTable *repeats;
 } Prober;
 
 static LLVMValueRef size_of_type(const Ir *ir, LLVMTypeRef type)
@@ -86,7 +88,7 @@ static void probe_instruction(Prober *prober, LLVMValueRef instruction)
     const Ir *ir = logger->ir;
     const LLVMOpcode opcode = opcode_of(instruction);
     const bool is_atomic = opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
-    if (opcode == LLVMLoad || is_atomic)
+    if ((opcode == LLVMLoad && !g_hash_table_contains(prober->repeats, instruction)) || is_atomic)
         log_access(logger, SITE_READ, LLVMGetOperand(instruction, 0),
                    size_of_type(ir, LLVMTypeOf(is_atomic ? LLVMGetOperand(instruction, 1) : instruction)));
     if (opcode == LLVMStore || is_atomic)
@@ -160,13 +162,14 @@ static void probe_entry(Prober *prober, LLVMValueRef function, LLVMValueRef firs
 static void probe_function(Logger logger, LLVMValueRef function)
 {
     g_autoptr(GHashTable) escaping = escaping_locals(function);
+    g_autoptr(GHashTable) repeats = repeated_reads(function, escaping);
     g_autoptr(GPtrArray) instructions = g_ptr_array_new();
     LLVMValueRef first = shim_after_allocas(function);
     for (EACH_BLOCK(block, function))
         for (EACH_INSTRUCTION(instruction, block))
             if (instructions->len || instruction == first)
                 g_ptr_array_add(instructions, instruction);
-    Prober prober = {logger, NULL};
+    Prober prober = {logger, NULL, repeats};
     prober.logger.escaping = escaping;
     prober.logger.line = logger.function ? logger.function->at.line : 0;
     function_set_probed(function);

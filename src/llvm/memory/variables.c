@@ -28,11 +28,17 @@ GHashTable *escaping_locals(LLVMValueRef function)
     return escaping;
 }
 
-/* What va_arg reads was put there by the code generator, which logs nothing. */
-bool memory_is_shared(LLVMValueRef address, GHashTable *escaping)
+LLVMValueRef base_address(LLVMValueRef address)
 {
     while (opcode_of(address) == LLVMGetElementPtr)
         address = LLVMGetOperand(address, 0);
+    return address;
+}
+
+/* What va_arg reads was put there by the code generator, which logs nothing. */
+bool memory_is_shared(LLVMValueRef address, GHashTable *escaping)
+{
+    address = base_address(address);
     if (LLVMIsAAllocaInst(address))
         return g_hash_table_contains(escaping, address);
     if (LLVMGetPointerAddressSpace(LLVMTypeOf(address)))

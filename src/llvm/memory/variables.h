@@ -3,6 +3,9 @@
 
 #include "llvm/ir.h"
 
+/* Without its fields and indexes. */
+LLVMValueRef base_address(LLVMValueRef address);
+
 /* Whether a call could see it change: it is neither a constant, nor a local whose address stays in its function. */
 bool memory_is_shared(LLVMValueRef address, GHashTable *escaping);
 
