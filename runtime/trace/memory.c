@@ -11,20 +11,21 @@
 #define DIGIT_FLAGS UINT64_C(0x8080808080808080)
 
 enum {
+    PAGE_SHIFT = 8 * MEMORY_INDEX_DIGITS,
+    COST_SHIFT = PAGE_SHIFT + 8 * MEMORY_PAGE_DIGITS,
     COST_LIMIT = 1 << MEMORY_COST_DIGITS * DIGIT_BITS,
-    COST_BITS = 16,
-    WIDEST_STORE = 16,
     UNBATCHED_EVENTS = 1 << 14
 };
 
-/* An event that has yet to be encoded; or a note, whose kind is in place of the cost, above COST_LIMIT. */
+/* An event that has yet to be encoded, whose cost is not yet in digits. A note has its kind in place of the page. */
 typedef struct {
-    uint64_t site_and_cost, operand;
+    uint64_t head, operand;
 } Waiting;
 
 typedef struct {
     MemoryHint hints[MEMORY_HINTS], *last;
     Waiting waiting[MEMORY_BATCH];
+    uint8_t encoded[(MEMORY_BATCH + 1) * (1 + NOTE_BYTES)];
 } Scratch;
 
 static _Thread_local struct {
@@ -35,54 +36,66 @@ static _Thread_local struct {
     uintptr_t writer;     /* The stack of the probe that is logging, or 0. A signal handler meanwhile goes unlogged. */
 } own __attribute__((tls_model("initial-exec")));
 
-/* As digits_write, for all eight bytes of a word at once. Those past `count` are zero. */
-static uint64_t digits_of(uint64_t number, unsigned count)
+#define SEVEN(n) n, n, n, n, n, n, n
+static const uint8_t digits_for_bits[] = {0, SEVEN(1), SEVEN(2), SEVEN(3), SEVEN(4), SEVEN(5), SEVEN(6), SEVEN(7)};
+
+/* As digits_write, for all eight bytes of a word at once. */
+static uint64_t digits_of(uint64_t number)
 {
-    number = (number & 0xfffffff) | (number & UINT64_C(0xfffffff0000000)) << 4;
-    number = (number & UINT64_C(0x3fff00003fff)) | (number & UINT64_C(0xfffc0000fffc000)) << 2;
-    number = (number & UINT64_C(0x7f007f007f007f)) | (number & UINT64_C(0x3f803f803f803f80)) << 1;
-    return number | (DIGIT_FLAGS & ((UINT64_C(1) << 8 * count) - 1));
+    number += (number & UINT64_C(0xfffffff0000000)) * 15;
+    number += (number & UINT64_C(0xfffc0000fffc000)) * 3;
+    number += number & UINT64_C(0x3f803f803f803f80);
+    return number | DIGIT_FLAGS;
 }
 
-static uint8_t *put_digits(uint8_t *at, uint64_t number, unsigned count)
+static void put_word(uint8_t *at, uint64_t word)
 {
-    const uint64_t digits = digits_of(number, count);
-    __builtin_memcpy(at, &digits, sizeof digits);
-    return at + count;
+    __builtin_memcpy(at, &word, sizeof word);
 }
 
-/* Returns its end. Zeros follow that, up to WIDEST_STORE bytes from its start. */
-static uint8_t *encode(uint8_t *start, Waiting event, MemoryHint *hint, MemoryHint *last)
+/* These return their end, and leave rubbish after it. They have no branches, since none could be predicted. */
+static uint8_t *encode_run(uint8_t *at, ptrdiff_t count)
 {
-    const uint64_t site = event.site_and_cost >> COST_BITS;
-    const uint16_t cost = (uint16_t)event.site_and_cost;
-    const int64_t change =
-        (int64_t)((event.operand - hint->operand) << (64 - MEMORY_OPERAND_BITS)) >> (64 - MEMORY_OPERAND_BITS);
-    const uint64_t folded = (uint64_t)change << 1 ^ (uint64_t)(change >> 63);
-    hint->operand = event.operand;
-    if (last->next == site && hint->cost == cost && folded < DIGIT_FLAG) {
-        start[1] = (uint8_t)(folded ? folded | DIGIT_FLAG : 0);
-        start[0] = 1 + (folded != 0);
-        return start + 1 + (folded != 0);
-    }
-    const unsigned digits = (unsigned)(63 - __builtin_clzll(folded << 1 | 1) + DIGIT_BITS - 1) / DIGIT_BITS;
-    unsigned shape = digits;
-    uint8_t *at = start + 1;
-    if (last->next != site) {
-        last->next = site;
-        at = put_digits(at, site, MEMORY_SITE_DIGITS);
-        shape |= MEMORY_HAS_SITE;
-    }
-    if (hint->cost != cost) {
-        hint->cost = cost;
-        at = put_digits(at, cost, MEMORY_COST_DIGITS);
-        shape |= MEMORY_HAS_COST;
-    }
-    *start = (uint8_t)(shape + 1);
-    return put_digits(at, folded, digits);
+    *at = (uint8_t)(MEMORY_LAST_EVENT + count);
+    return at + (count != 0);
 }
 
-/* A whole batch at once keeps the cursor in a register, and the probes short. */
+static uint8_t *encode_event(uint8_t *at, uint64_t head, bool has_head, uint64_t stride)
+{
+    const int64_t change = (int64_t)(stride << (64 - MEMORY_OPERAND_BITS));
+    const uint64_t folded = (uint64_t)(change >> (63 - MEMORY_OPERAND_BITS) ^ change >> 63);
+    const uint8_t digits = digits_for_bits[63 ^ __builtin_clzll(folded << 1 | 1)];
+    *at = (uint8_t)(1 + has_head * MEMORY_HAS_HEAD + digits);
+    put_word(at + 1, (head + (head & UINT64_C(0x3f80) << COST_SHIFT)) | DIGIT_FLAGS);
+    at += has_head ? 1 + MEMORY_HEAD_BYTES : 1;
+    put_word(at, digits_of(folded));
+    return at + digits;
+}
+
+static uint8_t *encode_note(uint8_t *at, Waiting note)
+{
+    *at = (uint8_t)(note.head >> PAGE_SHIFT);
+    put_word(at + 1, DIGIT_FLAGS);
+    digits_write(at + 1 + SMALL_NUMBER_BYTES, LARGE_NUMBER_BYTES, note.operand);
+    return at + NOTE_BYTES;
+}
+
+/* The first byte goes last, so a thread that is killed meanwhile leaves nothing half written. */
+static void append_events(const uint8_t *bytes, size_t count)
+{
+    uint8_t *place = footpath_trace.cursor;
+    if (!count || (uintptr_t)place + count >= stream_limit()) {
+        for (size_t at = 0; at < count; at += memory_event_bytes(bytes[at]))
+            stream_append(bytes + at, memory_event_bytes(bytes[at]));
+        return;
+    }
+    copy_bytes(place + 1, bytes + 1, count - 1);
+    atomic_signal_fence(memory_order_seq_cst);
+    *place = *bytes;
+    footpath_trace.cursor = place + count;
+}
+
+/* A whole batch at once keeps the encoder's state in registers, and the probes short. */
 static void encode_waiting(void)
 {
     Scratch *scratch = own.scratch;
@@ -90,50 +103,61 @@ static void encode_waiting(void)
         return;
     const Waiting *end = own.next;
     MemoryHint *last = scratch->last;
-    uint8_t *at = footpath_trace.cursor, spare[WIDEST_STORE];
-    uintptr_t limit = stream_limit();
+    uint8_t *at = scratch->encoded;
     own.next = scratch->waiting;
+    const Waiting *untold = scratch->waiting;
     for (const Waiting *event = scratch->waiting; event < end; event++) {
-        MemoryHint *hint = &scratch->hints[memory_hint_of(event->site_and_cost >> COST_BITS)];
-        const bool is_note = event->site_and_cost & COST_LIMIT,
-                   has_room = !is_note && (uintptr_t)at + WIDEST_STORE < limit;
-        uint8_t *after = is_note ? spare : encode(has_room ? at : spare, *event, hint, last);
-        last = is_note ? last : hint;
-        if (has_room) {
-            at = after;
-            continue;
+        const Waiting now = *event;
+        MemoryHint *hint = &scratch->hints[memory_hint_of(now.head)];
+        const uint64_t stride = now.operand - hint->operand;
+        if (last->next != now.head || hint->stride != stride) {
+            at = encode_run(at, event - untold);
+            untold = event + 1;
+            if (__builtin_expect(!(now.head & DIGIT_FLAG), false)) {
+                at = encode_note(at, now);
+                continue;
+            }
+            at = encode_event(at, now.head, last->next != now.head, stride);
+            last->next = now.head;
+            hint->stride = stride;
         }
-        footpath_trace.cursor = at;
-        if (is_note)
-            stream_note((TokenKind)(uint8_t)event->site_and_cost, 0, event->operand);
-        else
-            stream_append(spare, (size_t)(after - spare));
-        at = footpath_trace.cursor;
-        limit = stream_limit();
+        hint->operand = now.operand;
+        last = hint;
     }
-    footpath_trace.cursor = at;
+    at = encode_run(at, end - untold);
     scratch->last = last;
+    append_events(scratch->encoded, (size_t)(at - scratch->encoded));
 }
 
-static uint64_t site_of(const TracePage *page, uint64_t index)
+static uint64_t page_digits(const TracePage *page)
 {
-    return (uint64_t)(page->token >> 16 & MEMORY_PAGE_DIGITS) << MEMORY_INDEX_BITS | index;
+    return page->token >> 16;
 }
 
-static void set_writer(uintptr_t stack)
+static uint64_t head_of(const TracePage *page, uint64_t index, uint64_t cost)
+{
+    return index | page_digits(page) << PAGE_SHIFT | cost << COST_SHIFT;
+}
+
+/* __builtin_frame_address would give every probe a frame. */
+static void begin_writing(void)
+{
+    __asm__ volatile("mov %%rsp, %0" : "=m"(own.writer) : : "memory");
+}
+
+static void end_writing(void)
 {
     atomic_signal_fence(memory_order_seq_cst);
-    own.writer = stack;
-    atomic_signal_fence(memory_order_seq_cst);
+    own.writer = 0;
 }
 
 void memory_flush(void)
 {
     if (own.writer)
         return;
-    set_writer((uintptr_t)__builtin_frame_address(0));
+    begin_writing();
     encode_waiting();
-    set_writer(0);
+    end_writing();
 }
 
 void memory_forget_scratch(void)
@@ -171,45 +195,52 @@ __attribute__((noinline, preserve_most)) static void log_slowly(TracePage *page,
     const uintptr_t stack = (uintptr_t)__builtin_frame_address(0), other = own.writer;
     if ((other && is_in_handler_over(other, stack)) || spare_is_resolving())
         return;
-    set_writer(stack);
+    begin_writing();
     stream_number_page(page);
     if ((own.scratch && !other) || begin()) {
         if (own.next + 3 > own.scratch->waiting + MEMORY_BATCH)
             encode_waiting();
         if (cost >= COST_LIMIT)
-            *own.next++ = (Waiting){COST_LIMIT | MEMORY_TICKS, cost - cost % COST_LIMIT};
+            *own.next++ = (Waiting){(uint64_t)MEMORY_TICKS << PAGE_SHIFT, cost - cost % COST_LIMIT};
         if (size)
-            *own.next++ = (Waiting){COST_LIMIT | MEMORY_SIZE, *size};
-        *own.next++ = (Waiting){site_of(page, index) << COST_BITS | cost % COST_LIMIT, operand};
+            *own.next++ = (Waiting){(uint64_t)MEMORY_SIZE << PAGE_SHIFT, *size};
+        *own.next++ = (Waiting){head_of(page, index, cost % COST_LIMIT), operand};
         if (own.slow_events < UNBATCHED_EVENTS) {
             own.slow_events++;
             encode_waiting();
         }
         own.end = own.scratch->waiting + (own.slow_events < UNBATCHED_EVENTS ? 0 : MEMORY_BATCH);
     }
-    set_writer(0);
+    end_writing();
 }
 
-__attribute__((always_inline)) static inline void log_event(TracePage *page, uint64_t index, uint64_t operand,
-                                                            uint64_t cost)
+__attribute__((noinline, preserve_most)) static void log_unsized_slowly(TracePage *page, uint64_t index,
+                                                                        uint64_t operand, uint64_t cost)
 {
-    if (!own.writer && page->token && cost < COST_LIMIT) {
-        set_writer((uintptr_t)__builtin_frame_address(0));
-        Waiting *next = own.next;
-        if (next < own.end) {
-            *next = (Waiting){site_of(page, index) << COST_BITS | cost, operand};
-            own.next = next + 1;
-            set_writer(0);
-            return;
-        }
-        set_writer(0);
-    }
     log_slowly(page, index, operand, cost, NULL);
+}
+
+__attribute__((always_inline)) static inline bool log_quickly(const TracePage *page, uint64_t index, uint64_t operand,
+                                                              uint64_t cost)
+{
+    if (__builtin_expect(own.writer || !page_digits(page) || cost >= COST_LIMIT, false))
+        return false;
+    const Waiting event = {head_of(page, index, cost), operand};
+    begin_writing();
+    Waiting *next = own.next;
+    const bool has_room = next < own.end;
+    if (__builtin_expect(has_room, true)) {
+        *next = event;
+        own.next = next + 1;
+    }
+    end_writing();
+    return has_room;
 }
 
 void footpath_memory(TracePage *page, uint64_t index, uint64_t operand, uint64_t cost)
 {
-    log_event(page, index, operand, cost);
+    if (!log_quickly(page, index, operand, cost))
+        log_unsized_slowly(page, index, operand, cost);
 }
 
 void footpath_memory_range(TracePage *page, uint64_t index, uint64_t address, uint64_t cost, uint64_t size)
@@ -219,14 +250,16 @@ void footpath_memory_range(TracePage *page, uint64_t index, uint64_t address, ui
 
 uint64_t footpath_memory_enter(TracePage *page, uint64_t index)
 {
-    log_event(page, index, own.depth + 1, 0);
+    if (!log_quickly(page, index, own.depth + 1, 0))
+        log_unsized_slowly(page, index, own.depth + 1, 0);
     return ++own.depth;
 }
 
 void footpath_memory_unwind(TracePage *page, uint64_t index, uint64_t depth, uint64_t cost, uint64_t depth_after)
 {
     own.depth = depth_after;
-    log_event(page, index, depth, cost);
+    if (!log_quickly(page, index, depth, cost))
+        log_unsized_slowly(page, index, depth, cost);
 }
 
 uint64_t footpath_memory_extent(const char *first, const char *second, uint64_t most, uint64_t rule)

@@ -155,6 +155,41 @@ def test_what_is_a_dependence_and_what_is_not(here, level):
     assert unknown["scratch"] == "puts" and unknown["make"] is None
 
 
+@pytest.mark.parametrize("reads", [
+    "n = *p, p = &cells[1], n += *p;",
+    "n = **first, *second = &cells[1], n += **first;",
+    "n = *p, memcpy(&p, &(long *){&cells[1]}, sizeof p), n += *p;",
+    "int i = 0, *index = &i; n = cells[i], *index = 1, n += cells[i];",
+    "int all[2] = {0}; n = cells[all[0]], all[argc - 1] = 1, n += cells[all[0]];",
+    "if (argc > 1) n = cells[1]; n += cells[1];",
+    "n = *p; if (argc == 1) p++; n += *p;",
+    "n = *p; for (int i = 0; i < 2; i++) n += *p++;",
+    "n = *p; again: n += *p; if (p++ == cells) goto again;",
+    "n = *(char *)cells, n += (long)*(__int128 *)cells;",
+    "n = cells[argc - 1], n += cells[argc * 1];",
+])
+def test_a_read_that_only_looks_like_an_earlier_one_is_logged(here, reads):
+    record(here, PRELUDE + """_Alignas(16) long cells[2], *shared = cells, **first = &shared, **second = &shared;
+        void set(void) { SPIN(900); cells[1] = 1; }
+        int main(int argc, char **argv) {
+            long n, *p = cells;
+            sink = cells[1];
+            set();  //s
+            READS
+            sink = n;
+        }""".replace("READS", reads))
+    assert_marked_fates(here)
+
+
+def test_a_read_is_logged_once_between_calls(here):
+    source = """struct { long *cells; } box = {(long[2]){0}}, *boxes = &box;
+        int main(int argc, char **argv) { long n = boxes->cells[argc]; if (n) n++; return n MORE; }"""
+    record(here, source, "-DMORE=", data="once")
+    record(here, source, "-DMORE=+boxes->cells[argc]", data="twice")
+    once, twice = (here.json("speculate", data) for data in ("once", "twice"))
+    assert once["events"] == twice["events"] and once["cycles"] < twice["cycles"]
+
+
 def test_containers_and_exceptions(here, level):
     record(here, """#include <vector>
         volatile long sink;

@@ -1,5 +1,6 @@
 #include "llvm/memory/logger.h"
 
+#include "abi/memory.h"
 #include "model/intern.h"
 #include "llvm/memory/variables.h"
 #include "llvm/probes/runtime.h"
@@ -7,7 +8,9 @@
 void logger_add_site(const Logger *logger, SiteKind kind, uint32_t size, const char *name, LLVMValueRef *arguments)
 {
     arguments[0] = logger->page;
-    arguments[1] = ir_word(logger->ir, logger->unit->sites->len);
+    uint64_t digits = 0;
+    digits_write((uint8_t *)&digits, MEMORY_INDEX_DIGITS, logger->unit->sites->len);
+    arguments[1] = ir_word(logger->ir, digits);
     const MemorySite site = {kind, size, logger->function, logger->function ? logger->line : 0, intern(name)};
     g_array_append_val(logger->unit->sites, site);
 }

@@ -190,7 +190,7 @@ void memory_instrument(const Ir *ir, Unit *unit, GHashTable *functions)
     g_autofree char *complaint = g_strconcat(
         LLVMGetSourceFileName(ir->module, &length),
         " has more than 1,048,575 reads, writes and calls, which --footpath-mode=memory cannot log; split it", NULL);
-    if (unit->sites->len >> MEMORY_INDEX_BITS)
+    if (unit->sites->len > MEMORY_MOST_SITES)
         shim_fail(ir->module, complaint);
 }
 
