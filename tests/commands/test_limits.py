@@ -57,6 +57,17 @@ def test_what_clang_can_nest_footpath_can(capped, body):
 
 
 @tries("nesting of response files")
+@pytest.mark.parametrize("mode", ["edges", "trace"])
+def test_a_long_run_of_calls_is_compiled_in_pieces_and_counted_whole(capped, mode):
+    calls = "note();\n" * 1000
+    source = f"int sum;\n__attribute__((noinline)) void note(void) {{ sum++; }}\nint main(void) {{\n{calls}}}"
+    capped.build(source, "-O2", "-g", f"--footpath-mode={mode}")
+    capped.run("./prog")
+    assert capped.lcov()[str(capped.path / "main.c")]["lines"] == {2: 1000} | dict.fromkeys(range(3, 1004), 1)
+    code = capped.run("footpath-cc", "-O2", f"--footpath-mode={mode}", "-S", "-emit-llvm", "-o-", "main.c").stdout
+    assert max(block.count(" asm ") for block in code.split("\n\n")) < 300
+
+
 def test_response_files_that_name_each_other_are_refused(capped):
     capped.write("a", "@b @b")
     capped.write("b", "@a @a")
