@@ -182,7 +182,7 @@ static void insert_placeholders(const Ir *ir, GHashTable *graphs, bool optimizin
 
     g_autoptr(GHashTable) functions = take_functions(graphs);
     marks_remove_notes(ir->module);
-    if (optimizing && options_wait_for_linker())
+    if (optimizing && options_wait_for_linker() && whole_program_can_defer(ir))
         leave_to_linker(ir, functions);
     else if (traces)
         trace_instrument(ir, pending.unit, functions);

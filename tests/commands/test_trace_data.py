@@ -141,10 +141,13 @@ def test_labelled_runs_and_merged_files_have_the_counts_of_traces(here):
     assert "Only a folder from --footpath-mode=trace holds a trace" in here.footpath("trace", "all", status=2).stderr
 
 
-def test_a_coroutine_is_left_out_and_named(here):
+@pytest.mark.parametrize("flags", ["-O0", "-O2 -flto"])
+def test_a_coroutine_is_left_out_and_named(here, flags):
     source = (ROOT / "tests/exact/coroutines/main.cpp").read_text()
     here.write("main.cpp", source)
-    assert "is a coroutine" in here.run("footpath-c++", "-std=c++20", TRACE, "main.cpp", "-o", "prog").stderr
+    here.write("other.cpp", "int other(int n) { return n ? 1 : 2; }\nint early = other(0);")
+    done = here.run("footpath-c++", "-std=c++20", TRACE, *flags.split(), "main.cpp", "other.cpp", "-o", "prog")
+    assert "is a coroutine" in done.stderr
     here.run("./prog")
     assert here.footpath("report").stderr == "" and here.functions()["main"]["calls"] == 1
 

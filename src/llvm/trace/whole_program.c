@@ -2,6 +2,7 @@
 
 #include "abi/trace.h"
 #include "format/map_file.h"
+#include "llvm/source/idioms.h"
 
 #define DEFERRED_TAG "footpath-deferred" /* A function's unit and its index there. */
 #define INLINE_TAG "footpath-always-inline"
@@ -27,6 +28,15 @@ static void for_functions_and_calls(LLVMModuleRef module, void (*change)(LLVMVal
         for (guint i = 0; i < calls->len; i++)
             change(calls->pdata[i]);
     }
+}
+
+/* LLVM would skip the pass that splits a coroutine, and still run the one that clears up after it. */
+bool whole_program_can_defer(const Ir *ir)
+{
+    for (EACH_FUNCTION(function, ir->module))
+        if (is_coroutine(function))
+            return false;
+    return true;
 }
 
 void whole_program_defer(const Ir *ir, const Unit *unit, GHashTable *functions)

@@ -5,6 +5,8 @@
 #include "model/map.h"
 #include "llvm/ir.h"
 
+bool whole_program_can_defer(const Ir *ir);
+
 /* Prepares a module for the linker. Its unit must have been emitted; `functions` is as trace_instrument takes it. */
 void whole_program_defer(const Ir *ir, const Unit *unit, GHashTable *functions);
 
