@@ -80,13 +80,24 @@ static uint8_t *encode_note(uint8_t *at, Waiting note)
     return at + NOTE_BYTES;
 }
 
+/* Signals are blocked, since a handler could jump out of half an event. */
+static void append_singly(const uint8_t *bytes, size_t count)
+{
+    Lock signals = {0};
+    lock_take(&signals);
+    for (size_t at = 0; at < count; at += memory_event_bytes(bytes[at]))
+        stream_append(bytes + at, memory_event_bytes(bytes[at]));
+    lock_release(&signals);
+}
+
 /* The first byte goes last, so a thread that is killed meanwhile leaves nothing half written. */
 static void append_events(const uint8_t *bytes, size_t count)
 {
     uint8_t *place = footpath_trace.cursor;
-    if (!count || (uintptr_t)place + count >= stream_limit()) {
-        for (size_t at = 0; at < count; at += memory_event_bytes(bytes[at]))
-            stream_append(bytes + at, memory_event_bytes(bytes[at]));
+    if (!count)
+        return;
+    if ((uintptr_t)place + count >= stream_limit()) {
+        append_singly(bytes, count);
         return;
     }
     copy_bytes(place + 1, bytes + 1, count - 1);
@@ -166,17 +177,28 @@ void memory_forget_scratch(void)
     own.next = own.end = NULL;
 }
 
+/* A jump out of append_events leaves all but the first byte of a batch. */
+static void clear_leftovers(void)
+{
+    zero_bytes(own.scratch, sizeof(Scratch));
+    if (stream_limit() > (uintptr_t)footpath_trace.cursor)
+        zero_bytes(footpath_trace.cursor, stream_limit() - (uintptr_t)footpath_trace.cursor);
+}
+
 static bool begin(void)
 {
     own.scratch = stream_scratch(sizeof(Scratch));
     if (!own.scratch)
         return false;
+    Lock signals = {0};
+    lock_take(&signals);
     if (own.scratch->last)
-        zero_bytes(own.scratch, sizeof(Scratch));
+        clear_leftovers();
     own.scratch->last = own.scratch->hints;
     own.next = own.scratch->waiting;
     own.end = own.next;
     stream_note((TokenKind)MEMORY_BEGIN, 0, 0);
+    lock_release(&signals);
     return true;
 }
 

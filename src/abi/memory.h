@@ -82,5 +82,5 @@ typedef enum { EXTENT_OF_BYTES, EXTENT_OF_TEXT, EXTENT_OF_FOLDED_TEXT } ExtentRu
 /* The bytes of `first` that a comparison reads, up to `most`. With no `second`, those of a string and its end. */
 PROBE_COLD uint64_t footpath_memory_extent(const char *first, const char *second, uint64_t most, uint64_t rule);
 
-_Static_assert((int)MEMORY_LAST_RUN < TOKEN_ENTER, "a run is no note");
+_Static_assert(TOKEN_ENTER - MEMORY_LAST_RUN > 0, "a run is no note");
 _Static_assert(1 + MEMORY_HEAD_BYTES + MEMORY_OPERAND_DIGITS <= NOTE_BYTES, "a chunk has room for that");

@@ -167,6 +167,9 @@ def test_what_is_a_dependence_and_what_is_not(here, level):
     "n = *p; again: n += *p; if (p++ == cells) goto again;",
     "n = *(char *)cells, n += (long)*(__int128 *)cells;",
     "n = cells[argc - 1], n += cells[argc * 1];",
+    'n = *p; asm goto("addq $8, %0" : "+m"(p) ::: out); out: n += *p;',
+    "_Alignas(16) int all[4] = {0}, *same = __builtin_align_down(all + 1, 16); n = cells[*all], *same = 1, "
+    "n += cells[*all];",
 ])
 def test_a_read_that_only_looks_like_an_earlier_one_is_logged(here, reads):
     record(here, PRELUDE + """_Alignas(16) long cells[2], *shared = cells, **first = &shared, **second = &shared;
@@ -215,9 +218,11 @@ def test_what_cannot_be_seen_is_flagged(here, level):
         #define SPIN for (volatile int i = 0; i < 5000; i = i + 1) {}
         void extend(std::string &text) { SPIN text += "x"; }
         void poke() { SPIN asm("movl $1, %0" : "=m"(global)); }
-        int main() { std::string text; extend(text); SPIN SPIN poke(); SPIN SPIN }""", level, name="main.cpp")
+        void hop() { SPIN asm goto("movl $1, %0" : "=m"(global) ::: out); out:; }
+        int main() { std::string text; extend(text); SPIN SPIN poke(); SPIN SPIN hop(); SPIN SPIN }""", level,
+           name="main.cpp")
     unknown = {site["callee"].split("(")[0]: site["unknown"] for site in here.json("speculate")["sites"]}
-    assert unknown["poke"] == "inline assembly"
+    assert unknown["poke"] == unknown["hop"] == "inline assembly"
     assert unknown["extend"].removeprefix("std::string::") in ("operator+=", "append", "_M_append")
 
 
@@ -257,6 +262,28 @@ def test_threads_forks_jumps_and_signals(here, flags):
     assert assert_marked_fates(here)[0]["spawns"] == 8 * 102
     assert "analysed one by one" in here.footpath("speculate").stdout
     assert here.json("speculate", "--thread=1")["threads"] == 1
+
+
+def test_a_handler_may_jump_out_of_any_probe_and_is_no_call(here):
+    record(here, PRELUDE + """static sigjmp_buf away;
+        static volatile int jumps, cells[4096];
+        unsigned seed;
+        void tick(int number) { SPIN(900); jumps++; siglongjmp(away, 1); }
+        void last(int number) { SPIN(900); jumps = 0; }
+        void set(void) { SPIN(900); seed = 1; }
+        int main(void) {
+            signal(SIGALRM, tick);
+            if (!sigsetjmp(away, 1)) setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, 0);
+            while (jumps < 3000) cells[(seed = seed * 69069 + 1) >> 20]++;
+            signal(SIGALRM, SIG_IGN);
+            set();  //s
+            sink = seed;
+            signal(SIGTRAP, last);
+            sink = 0;
+            asm volatile("int3");
+            return jumps;
+        }""", "-O2")
+    assert assert_marked_fates(here) == here.json("speculate")["sites"]
 
 
 SCATTER = PRELUDE + r"""static int cells[1 << 16];

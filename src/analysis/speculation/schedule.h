@@ -14,7 +14,7 @@ typedef struct {
     Moment entered;
     uint64_t depth, clock;
     const Function *function;
-    const MemorySite *last_call;
+    const MemorySite *pending; /* The call that it is making; null once its own code has logged something else. */
     int64_t starts[STRATEGY_COUNT];
 } OpenCall;
 

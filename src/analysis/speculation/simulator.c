@@ -47,7 +47,7 @@ static OpenCall *innermost(const Simulator *simulator)
 static const MemorySite *in_users_terms(const Simulator *simulator, const MemorySite *site)
 {
     const OpenCall *open = site->function ? NULL : innermost(simulator);
-    return open && open->last_call ? open->last_call : site;
+    return open && open->pending ? open->pending : site;
 }
 
 static void check_read(Simulator *simulator, uint64_t stamp, const MemorySite *site)
@@ -157,8 +157,8 @@ static void leave(Simulator *simulator, uint64_t depth)
     simulator->open->len--;
     simulator->now++;
     const OpenCall *caller = innermost(simulator);
-    if (caller && caller->last_call && simulator->clock - call->clock >= simulator->speculation->machine.threshold)
-        spawn(simulator, call, caller->last_call);
+    if (caller && caller->pending && simulator->clock - call->clock >= simulator->speculation->machine.threshold)
+        spawn(simulator, call, caller->pending);
 }
 
 static void settle_call(Simulator *simulator, const MemorySite *next)
@@ -178,6 +178,8 @@ static void take_event(Simulator *simulator, const MemoryEvent *event)
     if (simulator->leaving)
         settle_call(simulator, site);
     simulator->clock += MIN(event->cost, LARGEST_RANGE << 8);
+    if (site->function && site->kind != SITE_ENTER && simulator->open->len)
+        innermost(simulator)->pending = site->kind == SITE_CALL || site->kind == SITE_CALL_OUT ? site : NULL;
     switch (site->kind) {
     case SITE_READ:
     case SITE_WRITE:
@@ -196,8 +198,6 @@ static void take_event(Simulator *simulator, const MemoryEvent *event)
     case SITE_CALL:
     case SITE_CALL_OUT:
         simulator->leaving = site->kind == SITE_CALL_OUT ? site : NULL;
-        if (site->function && simulator->open->len)
-            innermost(simulator)->last_call = site;
         break;
     case SITE_ENTER:
         enter(simulator, event);

@@ -46,11 +46,12 @@ static void log_new_variable(Logger *logger, LLVMValueRef variable)
 }
 
 /* Masked and gathered accesses are among these. */
-static bool touches_unknown_memory(LLVMValueRef call)
+static bool touches_unknown_memory(LLVMValueRef instruction)
 {
-    const char *name = callee_name(call);
-    return first_pointer(call) &&
-           (is_inline_assembly(call) || g_str_has_prefix(name, "llvm.x86.") || g_str_has_prefix(name, "llvm.masked."));
+    const char *name = callee_name(instruction);
+    return (is_inline_assembly(instruction) || LLVMIsACallBrInst(instruction) || g_str_has_prefix(name, "llvm.x86.") ||
+            g_str_has_prefix(name, "llvm.masked.")) &&
+           first_pointer(instruction);
 }
 
 /* A result is taken to be predicted, whether it comes back in registers or in memory. */
@@ -103,7 +104,7 @@ static void probe_instruction(Prober *prober, LLVMValueRef instruction)
     if (g_str_has_prefix(callee_name(instruction), "llvm.lifetime.start") &&
         LLVMIsAAllocaInst(LLVMGetOperand(instruction, 1)))
         log_new_variable(logger, LLVMGetOperand(instruction, 1));
-    if (is_call(instruction) && touches_unknown_memory(instruction))
+    if (touches_unknown_memory(instruction))
         log_plain(logger, SITE_CALL_OUT, callee_of(instruction) ? callee_name(instruction) : "inline assembly");
     else if (is_call(instruction) && !log_library_call(logger, instruction) && is_real_call(instruction))
         probe_call(prober, instruction);

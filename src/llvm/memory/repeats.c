@@ -97,7 +97,7 @@ static bool may_change_anything(LLVMValueRef instruction)
                 g_str_has_prefix(callee_name(instruction), "llvm.coro."));
     const LLVMOpcode opcode = opcode_of(instruction);
     return opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg || opcode == LLVMFence || opcode == LLVMVAArg ||
-           ((opcode == LLVMLoad || opcode == LLVMStore) && is_shared_access(instruction));
+           opcode == LLVMCallBr || ((opcode == LLVMLoad || opcode == LLVMStore) && is_shared_access(instruction));
 }
 
 static void take_instruction(const Search *search, LLVMValueRef instruction)

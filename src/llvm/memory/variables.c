@@ -5,13 +5,14 @@
 
 enum { LONGEST_CHAIN = 8 };
 
+/* An intrinsic that returns a pointer, as for __builtin_align_down, may return this one. */
 static bool escapes(LLVMValueRef address)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(address); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
         const bool only_touches = LLVMIsALoadInst(user) ||
                                   (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != address) ||
-                                  LLVMIsAIntrinsicInst(user);
+                                  (LLVMIsAIntrinsicInst(user) && LLVMTypeOf(user) != LLVMTypeOf(address));
         if (LLVMIsAGetElementPtrInst(user) ? escapes(user) : !only_touches)
             return true;
     }
