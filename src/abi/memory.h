@@ -48,9 +48,9 @@ static inline unsigned memory_event_bytes(uint8_t first)
 /* What a site's last event foretells. Sites share these. */
 typedef struct {
     uint64_t operand;
-    uint64_t stride; /* By which that had changed. */
-    uint64_t next;   /* The head of the event after it. */
-    uint64_t unused; /* None then lies across two lines of the cache. */
+    uint64_t stride;  /* By which that had changed. */
+    uint64_t next;    /* The head of the event after it. */
+    const void *site; /* For the reader: that of `next`. With it, no hint lies across two lines of the cache. */
 } MemoryHint;
 
 enum { MEMORY_HINT_BITS = 14, MEMORY_HINTS = 1 << MEMORY_HINT_BITS };

@@ -41,7 +41,7 @@ static void pass_on(Decoder *decoder)
 static bool take_event(Decoder *decoder)
 {
     const uint8_t *head = (const uint8_t *)&decoder->last->next;
-    const MemorySite *site = site_of(decoder, head);
+    const MemorySite *site = decoder->last->site;
     if (!site)
         return false;
     const uint64_t cost = digits_read(head + MEMORY_HEAD_BYTES - MEMORY_COST_DIGITS, MEMORY_COST_DIGITS);
@@ -60,6 +60,7 @@ static void correct_hints(Decoder *decoder, const uint8_t *event)
     const unsigned shape = *event++ - 1U;
     if (shape & MEMORY_HAS_HEAD) {
         memcpy(&decoder->last->next, event, MEMORY_HEAD_BYTES);
+        decoder->last->site = site_of(decoder, event);
         event += MEMORY_HEAD_BYTES;
     }
     const uint64_t folded = digits_read(event, shape & MEMORY_OPERAND_DIGITS);

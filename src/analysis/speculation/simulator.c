@@ -11,6 +11,13 @@ enum { BYTES_IN_A_CYCLE = 8 };
 
 #define LARGEST_RANGE (UINT64_C(1) << 36)
 
+enum { SETTLED_COUNT = 64 };
+
+/* Once a read has squashed what it can, another of that moment's writes can squash nothing until the next spawn. */
+typedef struct {
+    Moment written, last_spawn;
+} Settled;
+
 struct Simulator {
     Speculation *speculation;
     Schedule schedules[STRATEGY_COUNT];
@@ -20,6 +27,7 @@ struct Simulator {
     uint64_t moving;  /* The block that the next takes over from; or 0. */
     uint64_t clock;
     Moment now, last_spawn;
+    Settled settled[SETTLED_COUNT];
     const MemorySite *leaving; /* The event before, if it was a call that may go to code without probes. */
     Moment last_unknown;
     const char *unknown;
@@ -50,23 +58,32 @@ static const MemorySite *in_users_terms(const Simulator *simulator, const Memory
     return open && open->pending ? open->pending : site;
 }
 
-static void check_read(Simulator *simulator, uint64_t stamp, const MemorySite *site)
+G_GNUC_NO_INLINE static void check_read(Simulator *simulator, uint64_t stamp, const MemorySite *site)
 {
+    const Moment written = stamp >> SITE_BITS;
+    simulator->settled[written % SETTLED_COUNT] = (Settled){written, simulator->last_spawn};
     for (Strategy strategy = STRATEGY_COMMIT_ALWAYS; strategy < STRATEGY_COUNT; strategy++) {
         Schedule *schedule = &simulator->schedules[strategy];
         if (schedule->horizon <= (int64_t)simulator->clock + schedule->lead)
             continue;
-        SpawnSite *squashed = schedule_read(schedule, stamp >> SITE_BITS, simulator->clock);
+        SpawnSite *squashed = schedule_read(schedule, written, simulator->clock);
         if (squashed && strategy == STRATEGY_COMMIT_ALWAYS)
             speculation_add_conflict(simulator->speculation, squashed, (uint32_t)(stamp % (1 << SITE_BITS)),
                                      in_users_terms(simulator, site));
     }
 }
 
+static inline bool may_squash(const Simulator *simulator, Moment written)
+{
+    const Settled *settled = &simulator->settled[written % SETTLED_COUNT];
+    return written && written < simulator->last_spawn &&
+           (settled->written != written || settled->last_spawn != simulator->last_spawn);
+}
+
 static inline void read_stamps(Simulator *simulator, const uint64_t *stamps, uint64_t count, const MemorySite *site)
 {
     for (uint64_t i = 0, last = 0; stamps && i < count; last = stamps[i++])
-        if (stamps[i] != last && stamps[i] && stamps[i] >> SITE_BITS < simulator->last_spawn)
+        if (stamps[i] != last && may_squash(simulator, stamps[i] >> SITE_BITS))
             check_read(simulator, stamps[i], site);
 }
 
