@@ -270,18 +270,20 @@ void footpath_memory_range(TracePage *page, uint64_t index, uint64_t address, ui
     log_slowly(page, index, address, cost, &size);
 }
 
+/* A frame is counted for as long as the log may have it open, so that a signal handler's is always deeper. */
 uint64_t footpath_memory_enter(TracePage *page, uint64_t index)
 {
-    if (!log_quickly(page, index, own.depth + 1, 0))
-        log_unsized_slowly(page, index, own.depth + 1, 0);
-    return ++own.depth;
+    const uint64_t depth = ++own.depth;
+    if (!log_quickly(page, index, depth, 0))
+        log_unsized_slowly(page, index, depth, 0);
+    return depth;
 }
 
 void footpath_memory_unwind(TracePage *page, uint64_t index, uint64_t depth, uint64_t cost, uint64_t depth_after)
 {
-    own.depth = depth_after;
     if (!log_quickly(page, index, depth, cost))
         log_unsized_slowly(page, index, depth, cost);
+    own.depth = depth_after;
 }
 
 uint64_t footpath_memory_extent(const char *first, const char *second, uint64_t most, uint64_t rule)
