@@ -36,6 +36,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${FOOTPATH_LIBRARY_DIR}
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/= -fmacro-prefix-map=${PROJECT_BINARY_DIR}/=)
 add_compile_options(-Wall -Wextra -Wconversion -Werror -Wshadow
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+# Skylake and its heirs do not cache the decoding of a jump that crosses such a boundary.
+add_compile_options(-mbranches-within-32B-boundaries)
 add_compile_definitions(_GNU_SOURCE FOOTPATH_VERSION="${PROJECT_VERSION}")
 add_link_options(-Wl,--as-needed)
 include_directories(src)

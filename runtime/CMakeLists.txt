@@ -1,7 +1,5 @@
 # It may run before libc is ready, and the program may have replaced memcpy: the compiler must call nothing by itself.
 add_compile_options(-O2 -fno-builtin -fno-stack-protector -fno-plt -mgeneral-regs-only -fno-sanitize=all)
-# Skylake and its heirs do not cache the decoding of a jump that crosses such a boundary.
-add_compile_options(-mbranches-within-32B-boundaries)
 include_directories(.)
 add_library(runtime_objects OBJECT callees.c costs.c entry.c folder.c frames.c meters.c modules.c pool.c registers.c
                                    slot_file.c spare.c system.c tallies.c text.c transfers.c trace/files.c trace/log.c
