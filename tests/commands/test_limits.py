@@ -151,7 +151,7 @@ def test_a_trace_stops_at_its_size(capped):
 
 @tries("reads, writes and calls in a file, in the memory mode")
 def test_a_file_with_too_many_sites_is_refused(capped):
-    capped.write("main.c", "int g;\n" + "".join(f"void f{i}(void) {{ {'g++, ' * 500}0; }}\n" for i in range(1050)))
+    capped.write("main.c", "int g;\n" + "".join(f"void f{i}(void) {{ {'g = 1, ' * 1000}0; }}\n" for i in range(1050)))
     done = capped.run("footpath-cc", "-w", "--footpath-mode=memory", "--footpath-no-bitcode", "-c", "main.c", status=1)
     assert "main.c has more than 1,048,575" in done.stderr and len(list(capped.path.iterdir())) == 1
 
