@@ -87,13 +87,18 @@ foreach(name plugin linker-plugin)
     install(TARGETS ${name} LIBRARY DESTINATION ${FOOTPATH_LIBRARY_DIR})
 endforeach()
 
-# clang-tidy takes far longer over clang's headers than over the front end, so it reads that as one file. Its analyzer
-# looks into included sources only under this name.
-list(TRANSFORM front_end_sources REPLACE "(.+)" "#include \"\\1\" // NOLINT(bugprone-suspicious-include)\n")
-list(JOIN front_end_sources "" whole_front_end)
-file(GENERATE OUTPUT UnifiedSource.cpp CONTENT "${whole_front_end}")
-add_library(whole_front_end OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/UnifiedSource.cpp)
-target_link_libraries(whole_front_end PRIVATE ir)
+# clang-tidy takes far longer over LLVM's headers than over the shim, so it reads each half of that as one file. Its
+# analyzer looks into included sources only under such a name.
+function(unify_for_lint name)
+    list(FILTER ARGN INCLUDE REGEX "cpp$")
+    list(TRANSFORM ARGN REPLACE "(.+)" "#include \"\\1\" // NOLINT(bugprone-suspicious-include)\n")
+    list(JOIN ARGN "" text)
+    file(GENERATE OUTPUT UnifiedSource-${name}.cpp CONTENT "${text}")
+    add_library(whole-${name} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/UnifiedSource-${name}.cpp)
+    target_link_libraries(whole-${name} PRIVATE ir)
+endfunction()
+unify_for_lint(front-end ${front_end_sources})
+unify_for_lint(passes ${ir_sources} ${pass_sources})
 
 add_layer(solve ir ${llvm_library} PkgConfig::z3)
 add_executable(footpath-solve cli/main.c cli/solver/line.c cli/solver/run.c cli/solver/inquiry.c cli/solver/tests.c)
