@@ -125,13 +125,24 @@ uint64_t random_id(void)
     return id ? id : 1;
 }
 
+SignalSet signals_block(void)
+{
+    const SignalSet all = UINT64_MAX;
+    SignalSet before = 0;
+    SYSTEM(rt_sigprocmask, SIG_SETMASK, &all, &before, SIGNAL_SET_BYTES);
+    return before;
+}
+
+void signals_restore(SignalSet before)
+{
+    SYSTEM(rt_sigprocmask, SIG_SETMASK, &before, NULL, SIGNAL_SET_BYTES);
+}
+
 enum { UNLOCKED, LOCKED, CONTENDED };
 
 void lock_take(Lock *lock)
 {
-    const uint64_t all = UINT64_MAX;
-    uint64_t before = 0;
-    SYSTEM(rt_sigprocmask, SIG_SETMASK, &all, &before, SIGNAL_SET_BYTES);
+    const SignalSet before = signals_block();
     int expected = UNLOCKED;
     if (!atomic_compare_exchange_strong(&lock->state, &expected, LOCKED))
         while (atomic_exchange(&lock->state, CONTENDED) != UNLOCKED)
@@ -141,10 +152,10 @@ void lock_take(Lock *lock)
 
 void lock_release(Lock *lock)
 {
-    const uint64_t before = lock->holder_signals;
+    const SignalSet before = lock->holder_signals;
     if (atomic_exchange(&lock->state, UNLOCKED) == CONTENDED)
         SYSTEM(futex, &lock->state, FUTEX_WAKE_PRIVATE, 1);
-    SYSTEM(rt_sigprocmask, SIG_SETMASK, &before, NULL, SIGNAL_SET_BYTES);
+    signals_restore(before);
 }
 
 static Lock shared_state;

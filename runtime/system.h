@@ -35,10 +35,15 @@ uint64_t now_ns(void);
 /* Never 0, and far from any other that it has given. */
 uint64_t random_id(void);
 
+/* Blocks them all, and returns those that were blocked before. */
+typedef uint64_t SignalSet;
+SignalSet signals_block(void);
+void signals_restore(SignalSet before);
+
 /* Signals are blocked for as long as it is held. Not recursive. */
 typedef struct {
     _Atomic int state;
-    uint64_t holder_signals;
+    SignalSet holder_signals;
 } Lock;
 
 void lock_take(Lock *lock);

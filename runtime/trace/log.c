@@ -109,8 +109,7 @@ void footpath_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *o
         append_word(token, __builtin_return_address(0));
         return;
     }
-    Lock signals = {0};
-    lock_take(&signals);
+    const SignalSet signals = signals_block();
     append_word(token, __builtin_return_address(0));
     stream_begin_frames();
     const Slot *slot = own_slot();
@@ -120,5 +119,5 @@ void footpath_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *o
         list_cells(own, count);
         stream_note(TOKEN_FRAMES, in_call, footpath_trace.state >> HOLDER_BITS);
     }
-    lock_release(&signals);
+    signals_restore(signals);
 }

@@ -83,11 +83,10 @@ static uint8_t *encode_note(uint8_t *at, Waiting note)
 /* Signals are blocked, since a handler could jump out of half an event. */
 static void append_singly(const uint8_t *bytes, size_t count)
 {
-    Lock signals = {0};
-    lock_take(&signals);
+    const SignalSet signals = signals_block();
     for (size_t at = 0; at < count; at += memory_event_bytes(bytes[at]))
         stream_append(bytes + at, memory_event_bytes(bytes[at]));
-    lock_release(&signals);
+    signals_restore(signals);
 }
 
 /* The first byte goes last, so a thread that is killed meanwhile leaves nothing half written. */
@@ -190,15 +189,14 @@ static bool begin(void)
     own.scratch = stream_scratch(sizeof(Scratch));
     if (!own.scratch)
         return false;
-    Lock signals = {0};
-    lock_take(&signals);
+    const SignalSet signals = signals_block();
     if (own.scratch->last)
         clear_leftovers();
     own.scratch->last = own.scratch->hints;
     own.next = own.scratch->waiting;
     own.end = own.next;
     stream_note((TokenKind)MEMORY_BEGIN, 0, 0);
-    lock_release(&signals);
+    signals_restore(signals);
     return true;
 }
 

@@ -65,11 +65,10 @@ void owners_seal_orphans(void)
 {
     if (!leavers)
         return;
-    Lock signals = {0};
-    lock_take(&signals);
+    const SignalSet signals = signals_block();
     for (Owner *orphan = NULL; (orphan = take_orphan());)
         SYSTEM(munmap, orphan, sizeof *orphan);
-    lock_release(&signals);
+    signals_restore(signals);
 }
 
 void owners_after_fork_in_child(void)

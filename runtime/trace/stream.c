@@ -18,7 +18,6 @@ _Thread_local TraceCursor footpath_trace = {&first_cursor, 0};
 enum { FOR_GOOD = 1 << HOLDER_BITS };
 
 static _Thread_local struct {
-    Lock lock;         /* Only to block signals. */
     TraceFiles *files; /* Null until the thread has logged. */
     uint8_t *next;     /* The runtime's own cursor, or null. */
     bool wants_frames;
@@ -95,7 +94,7 @@ static uint8_t *find_room(void)
 {
     if (spare_is_resolving())
         return NULL;
-    lock_take(&stream.lock);
+    const SignalSet signals = signals_block();
     if (!stream.files)
         take_files();
     const bool had_chunk = own_chunk();
@@ -105,7 +104,7 @@ static uint8_t *find_room(void)
         place = own_chunk();
     }
     set_cursor(place);
-    lock_release(&stream.lock);
+    signals_restore(signals);
     if (!had_chunk && place && has_exit_key)
         seal_at_thread_exit();
     return place;
@@ -151,9 +150,9 @@ void stream_take_over(void)
 {
     if (holders() < 2 || !own_chunk())
         return;
-    lock_take(&stream.lock);
+    const SignalSet signals = signals_block();
     const uint8_t mark = own_chunk() ? shut_out_holders(holders() - 1) : 0;
-    lock_release(&stream.lock);
+    signals_restore(signals);
     if (mark)
         stream_note(TOKEN_INTERRUPT, mark, 0);
 }
@@ -215,7 +214,7 @@ void *stream_scratch(size_t bytes)
 
 static void seal(bool ends_thread)
 {
-    lock_take(&stream.lock);
+    const SignalSet signals = signals_block();
     if (holders() && !ends_thread && own_chunk())
         shut_out_holders(holders());
     trace_files_seal(stream.files, stream.interrupted && !ends_thread);
@@ -225,7 +224,7 @@ static void seal(bool ends_thread)
         memory_forget_scratch();
     }
     set_cursor(NULL);
-    lock_release(&stream.lock);
+    signals_restore(signals);
 }
 
 static void on_thread_exit(void *unused)

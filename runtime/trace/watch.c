@@ -54,8 +54,7 @@ bool watch_wants(const void *place)
 
 void watch_ask(const void *place, const WatchQuestion *question)
 {
-    Lock signals = {0};
-    lock_take(&signals);
+    const SignalSet signals = signals_block();
     uint8_t answer = WATCH_IDLE;
     const long line = SYSTEM(socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC);
     if (line >= 0 && !SYSTEM(connect, line, &watcher, sizeof watcher) &&
@@ -69,7 +68,7 @@ void watch_ask(const void *place, const WatchQuestion *question)
     if (*times < FIRST_RUNS)
         *times = answer == WATCH_IDLE ? *times + 1 : ALWAYS;
     unasked = 0;
-    lock_release(&signals);
+    signals_restore(signals);
     if (answer == WATCH_STOP)
         SYSTEM(tgkill, SYSTEM(getpid, 0), SYSTEM(gettid, 0), SIGSTOP);
 }

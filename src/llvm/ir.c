@@ -56,7 +56,8 @@ const char *callee_name(LLVMValueRef instruction)
 
 bool is_inline_assembly(LLVMValueRef instruction)
 {
-    return is_call(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
+    return LLVMIsACallBrInst(instruction) ||
+           (is_call(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)));
 }
 
 bool is_lifetime_marker(LLVMValueRef instruction)

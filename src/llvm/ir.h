@@ -40,7 +40,7 @@ bool block_has_address(LLVMBasicBlockRef block);
 /* A call or an invoke. This and the other questions about calls may be asked of any value, or of null. */
 bool is_call(LLVMValueRef instruction);
 bool is_musttail(LLVMValueRef instruction);
-bool is_inline_assembly(LLVMValueRef instruction);
+bool is_inline_assembly(LLVMValueRef instruction); /* With `asm goto`, which is no call. */
 bool is_lifetime_marker(LLVMValueRef instruction);
 
 /* Null, or empty, for anything but a direct call. */

@@ -20,7 +20,7 @@ void break_long_blocks(const Ir *ir, LLVMValueRef function)
     for (EACH_BLOCK(block, function)) {
         unsigned pieces = 0;
         for (EACH_INSTRUCTION(instruction, block))
-            if (is_inline_assembly(instruction) && has_metadata(instruction, "nosanitize") &&
+            if (is_call(instruction) && is_inline_assembly(instruction) && has_metadata(instruction, "nosanitize") &&
                 ++pieces % MOST_PIECES == 0)
                 g_ptr_array_add(places, instruction);
     }

@@ -49,7 +49,7 @@ static void log_new_variable(Logger *logger, LLVMValueRef variable)
 static bool touches_unknown_memory(LLVMValueRef instruction)
 {
     const char *name = callee_name(instruction);
-    return (is_inline_assembly(instruction) || LLVMIsACallBrInst(instruction) || g_str_has_prefix(name, "llvm.x86.") ||
+    return (is_inline_assembly(instruction) || g_str_has_prefix(name, "llvm.x86.") ||
             g_str_has_prefix(name, "llvm.masked.")) &&
            first_pointer(instruction);
 }

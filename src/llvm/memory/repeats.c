@@ -91,13 +91,14 @@ static void take_store(const Search *search, LLVMValueRef store)
 
 static bool may_change_anything(LLVMValueRef instruction)
 {
+    if (is_inline_assembly(instruction))
+        return true;
     if (is_call(instruction))
-        return !is_lifetime_marker(instruction) &&
-               (is_real_call(instruction) || is_inline_assembly(instruction) || first_pointer(instruction) ||
-                g_str_has_prefix(callee_name(instruction), "llvm.coro."));
+        return !is_lifetime_marker(instruction) && (is_real_call(instruction) || first_pointer(instruction) ||
+                                                    g_str_has_prefix(callee_name(instruction), "llvm.coro."));
     const LLVMOpcode opcode = opcode_of(instruction);
     return opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg || opcode == LLVMFence || opcode == LLVMVAArg ||
-           opcode == LLVMCallBr || ((opcode == LLVMLoad || opcode == LLVMStore) && is_shared_access(instruction));
+           ((opcode == LLVMLoad || opcode == LLVMStore) && is_shared_access(instruction));
 }
 
 static void take_instruction(const Search *search, LLVMValueRef instruction)

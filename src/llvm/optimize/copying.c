@@ -17,12 +17,14 @@ static bool can_be_copied(LLVMBasicBlockRef block)
 {
     for (EACH_INSTRUCTION(instruction, block)) {
         const LLVMOpcode opcode = opcode_of(instruction);
-        if (opcode == LLVMLandingPad || opcode == LLVMIndirectBr || opcode == LLVMCallBr || opcode == LLVMAlloca ||
+        if (opcode == LLVMLandingPad || opcode == LLVMIndirectBr || opcode == LLVMAlloca ||
             LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMTokenTypeKind)
             return false;
         /* Assembly may define a label. */
-        if (is_call(instruction) && (is_inline_assembly(instruction) || shim_call_has(instruction, "noduplicate") ||
-                                     shim_call_has(instruction, "convergent")))
+        if (is_inline_assembly(instruction))
+            return false;
+        if (is_call(instruction) &&
+            (shim_call_has(instruction, "noduplicate") || shim_call_has(instruction, "convergent")))
             return false;
     }
     return true;

@@ -67,7 +67,7 @@ static bool has_other_users(LLVMValueRef function)
 
 static bool forbids_copy(LLVMValueRef instruction)
 {
-    return LLVMIsAIndirectBrInst(instruction) || LLVMIsACallBrInst(instruction) || is_inline_assembly(instruction);
+    return LLVMIsAIndirectBrInst(instruction) || is_inline_assembly(instruction);
 }
 
 static void sort_call(Body *body, LLVMValueRef call)
