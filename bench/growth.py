@@ -19,6 +19,7 @@ OF_COUNTS = [
 OF_TRACES = ["report", "trace", "trace --json", "trace --last 10", "trace --perfetto out", "check 'step*'", "sequences",
              "simulate"]
 MODES = "paths", "edges", "targeted", "optimize", "trace", "memory"
+PEERS = {"clang-19 -O2 -c main.c": "plain clang", "clang-19 -O2 -c main.c --coverage": "clang for gcov"}
 GUIDED = "targeted", "optimize"
 
 
@@ -66,7 +67,8 @@ def _shape(title: str, usual: int, source: Callable[[int], str]) -> list[Growth]
                  "diff --label a --label b", "locate", "branches -o out.data --source emulate ./plain"]
     prepare = _built(source, """footpath-cc -o app main.c; clang-19 -g -o plain main.c
                                 footpath run --label a ./app; footpath run --label b ./app x || :""")
-    return [Growth(title, usual, prepare, commands) for commands in (questions, compilers, ["clang-19 -O2 -c main.c"])]
+    peers = ([peer] for peer in PEERS)
+    return [Growth(title, usual, prepare, commands) for commands in (questions, compilers, *peers)]
 
 
 def _growths(sqlite: Program) -> list[Growth]:
@@ -110,7 +112,7 @@ def _measure(growth: Growth, size: int) -> list[Usage]:
 def _name_of(command: str) -> str:
     mode = re.search(r"--footpath-mode=(\w+)", command)
     words = re.split(" -o | footpath| --source| app| subject", command)[0]
-    return f"compiling, {mode[1]}" if mode else "plain clang" if " -c " in command else f"`{words}`"
+    return f"compiling, {mode[1]}" if mode else PEERS.get(command, f"`{words}`")
 
 
 def measure_growth(sqlite: Program) -> None:

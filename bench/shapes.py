@@ -77,6 +77,8 @@ def functions(size: int) -> str:
 # A usual size, and the program of a given size.
 OF_ONE_FUNCTION: dict[str, tuple[int, Callable[[int], str]]] = {
     "ifs in a row": (300, _repeated("if (n > # % 97) note(#);")),
+    "ifs that settle the rest": (300, _repeated("if (n > #) n += sink;")),
+    "ifs on one sum": (300, _repeated("if (n & 1 << # % 13) n = n * 3 + #; else n ^= #;")),
     "else-ifs": (200, _repeated("if (n == #) note(#); else", end="note(-1);\n")),
     "cases": (500, _repeated("case #: note(n * #); break;", "switch (n) {\n", "}\n")),
     "operands": (200, _repeated("sink != # + n &&", "if (", "n) note(1);\n")),

@@ -2,6 +2,7 @@
 #include "model/suggestion.h"
 
 #include <locale.h>
+#include <malloc.h>
 
 static void print_overview(FILE *stream)
 {
@@ -25,6 +26,9 @@ static void tell_of_unknown(const char *name)
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
+    /* Or the buffers of each traced thread go back to the kernel, only to be faulted in again for the next. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
     if (argc > 2 && g_str_equal(argv[1], "help") && command_named(argv[2]))
         return command_invoke(command_named(argv[2]), (char *[]){argv[0], argv[2], "--help", NULL});
     if (argc < 2 || g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1])) {

@@ -3,6 +3,7 @@
 #include "llvm/bitcode.h"
 #include "llvm/context.h"
 #include "llvm/guidance.h"
+#include "llvm/lower/breaks.h"
 #include "llvm/lower/combine.h"
 #include "llvm/lower/fuse.h"
 #include "llvm/lower/lower.h"
@@ -150,7 +151,7 @@ static void leave_to_linker(const Ir *ir, GHashTable *functions)
     pending.is_deferred = true;
 }
 
-/* These probes are plain calls, so no later pass has anything to do. */
+/* These probes are plain calls, so there is nothing to lower. */
 static void log_memory(const Ir *ir, Unit *unit, GHashTable *graphs)
 {
     contexts_set(ir->module, graphs);
@@ -265,6 +266,11 @@ bool hook_lower_probes(LLVMModuleRef module, bool optimizing)
     g_auto(Ir) ir = ir_of(module);
     g_autoptr(Unit) unit = g_steal_pointer(&pending.unit);
     g_autoptr(Bitcode) bitcode = g_steal_pointer(&pending.bitcode);
+    if (optimizing && options_settings()->mode == MODE_MEMORY) {
+        for (EACH_FUNCTION(function, module))
+            insert_breaks(&ir, function);
+        return true;
+    }
     if (!unit)
         return false;
     if (optimizing)

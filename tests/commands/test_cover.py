@@ -222,6 +222,13 @@ def test_a_folder_above_the_project_is_not_excluded(here):
     assert set(covered(here, "--exclude", here.path.name)) == {"main"}
 
 
+@pytest.mark.parametrize("named", ["words.gperf", "./words.gperf", "lib/words.gperf"])
+def test_the_source_of_generated_code_is_found_beside_it(here, named):
+    grammar = here.write("project/lib/words.gperf", "%%\nreturn 0;\n")
+    here.profile(f'#line 2 "{named}"\nint main(void) {{ return 0; }}', name="project/lib/words.c")
+    assert {file: counts["lines"] for file, counts in here.lcov().items()} == {str(grammar): {2: 1}}
+
+
 def test_an_export_names_a_source_that_other_tools_will_not_find(here):
     here.profile('#line 7 "words.gperf"\nint main(void) { return 0; }')
     assert "cannot be read, such as words.gperf" in here.footpath("export", "lcov", "-o", "out").stderr

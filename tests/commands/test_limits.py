@@ -56,7 +56,29 @@ def test_what_clang_can_nest_footpath_can(capped, body):
         capped.footpath(*command)
 
 
-@tries("nesting of response files")
+def settling_ifs(count):
+    """Once one of its tests fails, the optimiser knows that all the later ones do."""
+    tests = "".join(f"if (n > {i}) n += sink;\n" for i in range(count))
+    return f"volatile int sink;\nint f(int n) {{\n{tests}return n;\n}}\n"
+
+
+@pytest.mark.parametrize("mode", ["paths", "edges", "memory"])
+def test_code_grows_no_faster_than_a_run_of_ifs_that_settle_each_other(capped, mode):
+    sizes = []
+    for count in 150, 600:
+        capped.build(settling_ifs(count), "-O2", "-c", f"--footpath-mode={mode}")
+        sizes.append(int(re.search(r"\.text +(\d+)", capped.run("size", "-A", "prog").stdout)[1]))
+    assert sizes[1] < 5 * sizes[0]
+
+
+def test_a_function_with_very_many_wide_increments_is_counted_exactly(capped):
+    main = "int main(void) { for (int n = 0; n <= 600; n += 7) f(n); }"
+    unoptimised = capped.profile(settling_ifs(600) + main, "-O0")
+    capped.footpath("reset")
+    assert capped.profile(settling_ifs(600) + main, "-O2") == unoptimised
+    assert 'asm sideeffect "movabsq' in capped.run("footpath-cc", "-O2", "-S", "-emit-llvm", "-o-", "main.c").stdout
+
+
 @pytest.mark.parametrize("mode", ["edges", "trace"])
 def test_a_long_run_of_calls_is_compiled_in_pieces_and_counted_whole(capped, mode):
     calls = "note();\n" * 1000
@@ -68,6 +90,7 @@ def test_a_long_run_of_calls_is_compiled_in_pieces_and_counted_whole(capped, mod
     assert max(block.count(" asm ") for block in code.split("\n\n")) < 300
 
 
+@tries("nesting of response files")
 def test_response_files_that_name_each_other_are_refused(capped):
     capped.write("a", "@b @b")
     capped.write("b", "@a @a")
@@ -153,7 +176,8 @@ def test_a_trace_stops_at_its_size(capped):
 def test_a_file_with_too_many_sites_is_refused(capped):
     capped.write("main.c", "int g;\n" + "".join(f"void f{i}(void) {{ {'g = 1, ' * 1000}0; }}\n" for i in range(1050)))
     done = capped.run("footpath-cc", "-w", "--footpath-mode=memory", "--footpath-no-bitcode", "-c", "main.c", status=1)
-    assert "main.c has more than 1,048,575" in done.stderr and len(list(capped.path.iterdir())) == 1
+    assert "main.c has more than 1,048,575" in done.stderr and done.stderr.count("\n") == 1
+    assert len(list(capped.path.iterdir())) == 1
 
 
 @tries("memory for `speculate`")

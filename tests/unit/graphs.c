@@ -1,5 +1,6 @@
 /* The graph algorithms, against brute force on seeded random graphs. */
 #include "graph/circulation.h"
+#include "graph/completion.h"
 #include "graph/dominators.h"
 #include "graph/plan.h"
 #include "graph/targeting.h"
@@ -193,6 +194,44 @@ static void cold_paths_land_in_the_spare_counters(void)
     g_assert_cmpint(pruned, >, TRIALS / 20);
 }
 
+/* Its wanted edges count for far more than its edges without traffic count against it. */
+static int riches_of(const Numbering *numbering, PathId id, const bool *wanted, const uint64_t *traffic)
+{
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(EdgeId));
+    numbering_decode(numbering, id, edges);
+    int riches = 0;
+    for (guint i = 0; i < edges->len; i++)
+        riches += wanted[g_array_index(edges, EdgeId, i)] ? 100 : -!traffic[g_array_index(edges, EdgeId, i)];
+    return riches;
+}
+
+static void each_completing_path_is_the_richest_left(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(9);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        g_autoptr(Graph) graph = random_graph(random, true);
+        g_autoptr(Numbering) numbering = numbering_new(graph);
+        bool wanted[64] = {0};
+        uint64_t traffic[64] = {0};
+        for (EdgeId edge = 0; edge < graph->edge_count; edge++) {
+            traffic[edge] = g_rand_int(random) % 3 == 0;
+            wanted[edge] = !traffic[edge] && g_rand_int(random) % 4;
+        }
+        g_autoptr(GArray) ids = completion_of(numbering, wanted, traffic);
+        for (guint i = 0; i < ids->len; i++) {
+            const int riches = riches_of(numbering, g_array_index(ids, PathId, i), wanted, traffic);
+            g_assert_cmpint(riches, >, 0);
+            for (PathId other = 0; other <= numbering->last_id; other++)
+                g_assert_cmpint(riches_of(numbering, other, wanted, traffic), <=, riches);
+            g_autoptr(GArray) edges = g_array_new(false, false, sizeof(EdgeId));
+            numbering_decode(numbering, g_array_index(ids, PathId, i), edges);
+            for (guint j = 0; j < edges->len; j++)
+                wanted[g_array_index(edges, EdgeId, j)] = false;
+        }
+        g_assert_null(memchr(wanted, true, sizeof wanted));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -203,5 +242,6 @@ int main(int argc, char **argv)
                     a_dominator_is_a_node_that_cannot_be_avoided);
     g_test_add_func("/circulation/chords-settle-every-flow", chords_settle_every_flow);
     g_test_add_func("/targeting/cold-paths-land-in-the-spare-counters", cold_paths_land_in_the_spare_counters);
+    g_test_add_func("/completion/each-completing-path-is-the-richest-left", each_completing_path_is_the_richest_left);
     return g_test_run();
 }

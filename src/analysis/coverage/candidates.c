@@ -1,6 +1,6 @@
 #include "analysis/coverage/candidates.h"
 
-enum { MOST_TO_NEW_EDGES = 1024, MOST_TO_OLD_EDGES = 128, MOST_NEIGHBOURHOODS = 4096 };
+enum { MOST_TO_NEW_EDGES = 1024, MOST_TO_OLD_EDGES = 128, MOST_NEIGHBOURHOODS = 4096, MOST_STARTS = 256 };
 
 typedef struct {
     const Survey *survey;
@@ -156,41 +156,14 @@ GArray *candidates_of(const Survey *survey)
         offer_feasible(&finder);
         offer_all_neighbours(&finder);
     }
+    const guint most = finder.found->len + MOST_STARTS;
     for (guint i = 0; i < function->numbering->sources->len; i++) {
         const NodeId source = g_array_index(function->numbering->sources, NodeId, i);
         const PathId first = function->numbering->source_value[source];
         if (is_demanded_start(survey, source) && survey->is_small)
             offer_all_from(&finder, source, first);
-        else if (is_demanded_start(survey, source))
+        else if (is_demanded_start(survey, source) && finder.found->len < most)
             offer(&finder, first + walk_on(&finder, source, NULL), NULL);
     }
     return finder.found;
-}
-
-typedef struct {
-    int64_t riches;
-    PathId id;
-} Onward;
-
-bool richest_path(const Survey *survey, const bool *wanted, PathId *id)
-{
-    const Numbering *numbering = survey->subject->function->numbering;
-    const Graph *graph = numbering->graph;
-    g_autofree Onward *onward = g_new0(Onward, graph->node_count);
-    int64_t most = 0;
-    for (NodeId node = graph->node_count; node--;) {
-        onward[node].riches = graph_out_degree(graph, node) ? INT32_MIN : 0;
-        for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
-            const Onward after = onward[graph->edges[edge].to];
-            const int64_t riches =
-                after.riches + (wanted[edge] ? graph->node_count : -(int64_t)!survey->traffic->edges[edge]);
-            if (riches > onward[node].riches)
-                onward[node] = (Onward){riches, after.id + numbering->edge_value[edge]};
-        }
-        if (!graph->in_degree[node] && onward[node].riches > most) {
-            most = onward[node].riches;
-            *id = numbering->source_value[node] + onward[node].id;
-        }
-    }
-    return most > 0;
 }

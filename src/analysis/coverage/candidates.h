@@ -11,9 +11,6 @@ typedef struct {
 
 /*
  * An array of Candidate. In a small function it has them all. In a large one it has those known to be feasible, those
- * one flip away from a path that ran, and one from each start; a few thousand at most.
+ * one flip away from a path that ran, and one from each of its first starts; a few thousand at most.
  */
 GArray *candidates_of(const Survey *survey);
-
-/* Finds a path with the most `wanted` edges, and otherwise the fewest untaken ones. False if none has any. */
-bool richest_path(const Survey *survey, const bool *wanted, PathId *id);

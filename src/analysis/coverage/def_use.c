@@ -171,6 +171,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trace, trace_clear)
 /* A cut may be a setjmp, and so like a catch it can be reached from anywhere. */
 static Origin find_carried(DefUse *analysis, uint32_t variable, NodeId start)
 {
+    if (start && analysis->sole[variable] < analysis->opening)
+        return analysis->sole[variable];
     const Origin any = analysis->sole[variable] == UNKNOWN ? analysis->access_count + start : analysis->sole[variable];
     g_auto(Trace) trace = trace_begin(variable, NULL, &analysis->searched);
     trace_node(&trace, start);

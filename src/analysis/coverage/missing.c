@@ -1,6 +1,7 @@
 #include "analysis/coverage/missing.h"
 
 #include "analysis/coverage/candidates.h"
+#include "graph/completion.h"
 
 /* How a path's worth is reckoned: a branch or a statement that has never run is worth 1. */
 static const double pair_worth = 0.1, path_worth = 0.05, dead_end_discount = 0.25, feasible_bonus = 2;
@@ -150,14 +151,14 @@ GArray *completing_paths(const Survey *survey, guint explained)
     g_autofree bool *planned = g_new0(bool, graph->edge_count), *wanted = g_new0(bool, graph->edge_count);
     for (EdgeId edge = 0; edge < graph->edge_count; edge++)
         wanted[edge] = is_new_branch(survey, edge);
-    for (Candidate candidate = {0}; richest_path(survey, wanted, &candidate.id);) {
+    g_autoptr(GArray) ids = completion_of(survey->subject->function->numbering, wanted, survey->traffic->edges);
+    for (guint i = 0; i < ids->len; i++) {
+        const Candidate candidate = {.id = g_array_index(ids, PathId, i)};
         MissingPath missing = {0};
         if (chosen->len < explained)
             missing = appraise(survey, &candidate, planned);
         else
             path_init(&missing.path, survey->subject->function, candidate.id, NO_NODE);
-        for (guint i = 0; i < missing.path.edges->len; i++)
-            wanted[g_array_index(missing.path.edges, EdgeId, i)] = false;
         choose(missing, planned, chosen);
     }
     return chosen;

@@ -211,5 +211,5 @@ void perf_stream_finish(PerfStream *stream, uint32_t killed)
 {
     perf_queue_flush(&stream->queue);
     thread_streams_finish(&stream->threads, killed);
-    stream->totals->is_sampled |= stream->threads.gaps != 0;
+    stream->totals->is_sampled |= stream->threads.gaps || stream->totals->lost;
 }

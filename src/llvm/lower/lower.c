@@ -1,11 +1,12 @@
 #include "llvm/lower/lower.h"
 
 #include "abi/files.h"
+#include "llvm/lower/breaks.h"
 #include "llvm/lower/cell_plan.h"
 #include "llvm/lower/cursors.h"
 #include "llvm/lower/homes.h"
-#include "llvm/lower/long_blocks.h"
 #include "llvm/lower/tokens.h"
+#include "llvm/lower/wide_constants.h"
 #include "llvm/options.h"
 #include "llvm/probes/runtime.h"
 #include "llvm/probes/unit.h"
@@ -311,8 +312,10 @@ static void lower_function(const Ir *ir, LLVMValueRef function, LLVMValueRef cur
         lowerer.counters = lookups ? g_hash_table_lookup(lookups, work->pdata[i]) : lowerer.counters;
         lower_instruction(&lowerer, work->pdata[i], looks_for_strays);
     }
-    if (optimizing && work->len)
-        break_long_blocks(ir, function);
+    if (optimizing && work->len) {
+        pin_wide_constants(ir, function);
+        insert_breaks(ir, function);
+    }
 }
 
 void lower_probes(const Ir *ir, bool optimizing)

@@ -96,8 +96,9 @@ private:
 class MarkingAction : public PluginASTAction
 {
 protected:
-    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef /*file*/) override
+    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef file) override
     {
+        hook_input_file(file.str().c_str());
         switch (compiler.getFrontendOpts().ProgramAction) {
         case frontend::EmitAssembly:
         case frontend::EmitBC:

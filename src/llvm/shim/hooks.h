@@ -34,6 +34,9 @@ typedef enum {
 /* One of the wrapper's -fplugin-arg-footpath-ARGUMENT. */
 void hook_option(const char *argument);
 
+/* The file that is about to be compiled. */
+void hook_input_file(const char *path);
+
 /* Whether a file's functions get probes. */
 bool hook_wants_file(const char *path, bool is_system);
 
