@@ -15,11 +15,12 @@ set_target_properties(single-step scramble PROPERTIES RUNTIME_OUTPUT_DIRECTORY $
 add_subdirectory(fuzz)
 
 find_program(FOOTPATH_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH)
+# The cost starts them first, and the other tests fill the gaps that they leave.
 function(add_command_tests name)
     add_test(NAME ${name} COMMAND ${FOOTPATH_PYTHON} -B -m pytest -q -n 2 -p no:cacheprovider ${ARGN}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/commands)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "FOOTPATH_UNDER_TEST=$<TARGET_FILE:footpath>;G_SLICE=always-malloc"
-                                            TIMEOUT 1800)
+                                            TIMEOUT 1800 COST 1000)
 endfunction()
 
 if(FOOTPATH_SANITIZE)

@@ -100,8 +100,8 @@ def test_an_interpreter_has_the_same_map_at_every_level(here):
     maps = []
     for level in "-O0", "-O1":
         here.footpath("reset")
-        here.run("footpath-cc", level, "-U__OPTIMIZE__", "-w", "-I/usr/share/duktape", "-o", "prog", "main.c",
-                 "/usr/share/duktape/duktape.c", "-lm")
+        here.run("footpath-cc", level, "-U__OPTIMIZE__", "-fno-inline", "-w", "-I/usr/share/duktape", "-o", "prog",
+                 "main.c", "/usr/share/duktape/duktape.c", "-lm")
         assert here.run("./prog").stdout.startswith('["0","0"')
         functions = here.functions("--all")
         potential = {name: function["potential_paths"] for name, function in functions.items()}
