@@ -1,6 +1,8 @@
 #include "graph/completion.h"
 
-/* Riches only fall as paths are chosen, so one reckoning serves for all the paths that are still as rich as it found.
+/*
+ * A way's riches are the number of nodes for each wanted edge, less 1 for each other edge without traffic. They only
+ * fall as paths are chosen, so one reckoning serves for all the paths that are still as rich as it found.
  */
 typedef struct {
     const Graph *graph;

@@ -3,6 +3,7 @@
 #include "model/file_names.h"
 #include "llvm/options.h"
 #include "llvm/source/source_graph.h"
+#include "llvm/source_files.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>

@@ -18,11 +18,5 @@ bool options_wait_for_linker(void);
 /* The user asked for no debug info, and has line tables only so that calls have lines. */
 bool options_strip_debug_info(void);
 
-/* Interned and absolute, so that every object agrees on it. */
-const char *source_path(const char *as_compiled);
-
-/* The source_path of each of the user's files that the front end read. */
-const GPtrArray *options_source_files(void);
-
 /* What -ffile-prefix-map and -fcoverage-prefix-map ask for. */
 Renames *options_renames(void);

@@ -15,6 +15,7 @@
 #include "llvm/probes/edges.h"
 #include "llvm/probes/effects.h"
 #include "llvm/probes/insert.h"
+#include "llvm/probes/placeholders.h"
 #include "llvm/probes/promote.h"
 #include "llvm/probes/runtime.h"
 #include "llvm/probes/targets.h"
@@ -268,7 +269,8 @@ bool hook_lower_probes(LLVMModuleRef module, bool optimizing)
     g_autoptr(Bitcode) bitcode = g_steal_pointer(&pending.bitcode);
     if (optimizing && options_settings()->mode == MODE_MEMORY) {
         for (EACH_FUNCTION(function, module))
-            insert_breaks(&ir, function);
+            if (function_is_probed(function))
+                insert_breaks(&ir, function);
         return true;
     }
     if (!unit)

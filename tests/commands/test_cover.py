@@ -229,6 +229,13 @@ def test_the_source_of_generated_code_is_found_beside_it(here, named):
     assert {file: counts["lines"] for file, counts in here.lcov().items()} == {str(grammar): {2: 1}}
 
 
+@pytest.mark.parametrize("named", ["upstream/other.c", "../old/words.c", "words.c"])
+def test_a_mere_namesake_is_not_taken_for_the_source_of_generated_code(here, named):
+    here.write("lib/other.c", "\n\n")
+    here.profile(f'#line 2 "{named}"\nint main(void) {{ return 0; }}', name="lib/words.c")
+    assert list(here.lcov()) == [str((here.path / named).resolve())]
+
+
 def test_an_export_names_a_source_that_other_tools_will_not_find(here):
     here.profile('#line 7 "words.gperf"\nint main(void) { return 0; }')
     assert "cannot be read, such as words.gperf" in here.footpath("export", "lcov", "-o", "out").stderr

@@ -96,6 +96,7 @@ def is_one_statement(line):
 
 
 def test_an_interpreter_has_the_same_map_at_every_level(here):
+    """Inlining would double its time. The image codec and the random programs are counted through that."""
     here.write("main.c", DUKTAPE)
     maps = []
     for level in "-O0", "-O1":

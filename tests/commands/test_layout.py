@@ -4,28 +4,17 @@ import re
 
 from conftest import ROOT
 
-MAY_USE = {
-    "src/abi": set(),
-    "runtime": {"abi", "trace"},
-    "src/graph": set(),
-    "src/model": {"graph", "abi"},
-    "src/format": {"model", "graph", "abi"},
-    "src/binary": {"model", "graph"},
-    "src/capture": {"binary", "model", "graph"},
-    "src/llvm": {"format", "model", "graph", "abi"},
-    "src/solve": {"llvm", "format", "model", "graph"},
-    "src/analysis": {"model", "graph"},
-    "src/render": {"analysis", "model", "graph"},
-    "src/cli": {"render", "analysis", "solve", "capture", "binary", "format", "model", "graph", "abi"},
-}
+ROWS = re.findall(r"^\| `(src/\w+|runtime)` \|.*\| (.*) \|$", (ROOT / "docs/architecture.md").read_text(), re.M)
 
 
-def test_each_folder_includes_only_the_folders_below_it():
-    assert {f"src/{path.name}" for path in (ROOT / "src").iterdir() if path.is_dir()} | {"runtime"} == set(MAY_USE)
-    for folder, allowed in MAY_USE.items():
+def test_each_folder_includes_only_what_the_manual_allows():
+    may_use = {folder: set(uses.replace("`", "").split(", ")) for folder, uses in ROWS}
+    assert {f"src/{path.name}" for path in (ROOT / "src").iterdir() if path.is_dir()} | {"runtime"} == set(may_use)
+    for folder, allowed in may_use.items():
+        own = "trace" if folder == "runtime" else folder.removeprefix("src/")
         for path in (ROOT / folder).rglob("*.[ch]*"):
-            used = set(re.findall(r'#include "(\w+)/', path.read_text()))
-            assert used <= allowed | {folder.rpartition("/")[2]}, path
+            for header, used in re.findall(r'#include "((\w+)/.*)"', path.read_text()):
+                assert used == own or used in allowed or header in allowed, (path, header)
 
 
 def test_the_plugins_stages_include_only_earlier_ones():

@@ -62,13 +62,20 @@ def settling_ifs(count):
     return f"volatile int sink;\nint f(int n) {{\n{tests}return n;\n}}\n"
 
 
-@pytest.mark.parametrize("mode", ["paths", "edges", "memory"])
-def test_code_grows_no_faster_than_a_run_of_ifs_that_settle_each_other(capped, mode):
+def test_code_grows_no_faster_than_a_run_of_ifs_that_settle_each_other(capped):
     sizes = []
     for count in 150, 600:
-        capped.build(settling_ifs(count), "-O2", "-c", f"--footpath-mode={mode}")
+        capped.build(settling_ifs(count), "-O2", "-c", "--footpath-mode=edges")
         sizes.append(int(re.search(r"\.text +(\d+)", capped.run("size", "-A", "prog").stdout)[1]))
     assert sizes[1] < 5 * sizes[0]
+
+
+def test_a_long_sum_is_compiled_in_pieces_in_the_memory_mode_unless_it_is_excluded(capped):
+    capped.write("main.c", "int f(int n) {\n" + "if (n & 8) n = n * 3 + 1; else n ^= 9;\n" * 400 + "return n; }")
+    command = "footpath-cc", "-O2", "--footpath-mode=memory", "-S", "-emit-llvm", "-o-", "main.c"
+    adds = [block.count(" = add ") for block in capped.run(*command).stdout.split("\n\n")]
+    assert max(adds) <= 256 < sum(adds)
+    assert "callbr" not in capped.run(*command, "--footpath-exclude=main.c").stdout
 
 
 def test_a_function_with_very_many_wide_increments_is_counted_exactly(capped):

@@ -69,6 +69,7 @@ def test_a_failed_build_that_saves_temps_complains_once_and_leaves_no_result(her
     flags = "-save-temps", "--footpath-mode=targeted", "--footpath-profile=guide"
     done = here.run("footpath-cc", *flags, *stage, "-o", "result", "main.c", status=1)
     assert done.stderr.count("warning: once") == 1 and not (here.path / "result").exists()
+    assert "guide: not footpath data" in done.stderr and "Stack dump" not in done.stderr
 
 
 @pytest.mark.parametrize("pipe", ["-", "/dev/stdin"])
@@ -97,6 +98,7 @@ def test_gcc_flags_go_with_one_note_and_gcc_objects_link_uncounted(project):
 
 
 @pytest.mark.parametrize("flag, named", [("-m32", "-m32"), ("--target=aarch64-linux-gnu", "aarch64-linux-gnu"),
+                                         ("-fsanitize=dataflow", "dataflow"),
                                          ("--footpath-mode=x", "mode=x"), ("--footpath-exclude", "exclude")])
 def test_what_is_not_supported_is_refused_by_name(project, flag, named):
     assert named in project.run("footpath-cc", flag, "-c", "main.c", status=2).stderr

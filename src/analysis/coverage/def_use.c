@@ -27,7 +27,7 @@ struct DefUse {
     Graph *ways_in;
     GHashTable *carried, *covered;
     Origin *values; /* By variable, along a path. */
-    Stamps valued, searched, traced, offered;
+    Stamps valued, for_carried, for_uses, offered;
 };
 
 static bool stamp(Stamps *stamps, uint32_t index)
@@ -113,73 +113,73 @@ typedef struct {
     Stamps *seen;
     GArray *waiting; /* Of NodeId. */
     GArray *origins; /* What it has found, perhaps more than once. */
-} Trace;
+} Lookback;
 
-static void trace_node(Trace *trace, NodeId node)
+static void lookback_node(Lookback *lookback, NodeId node)
 {
-    if (stamp(trace->seen, node))
-        g_array_append_val(trace->waiting, node);
+    if (stamp(lookback->seen, node))
+        g_array_append_val(lookback->waiting, node);
 }
 
-static void trace_edge(const DefUse *analysis, Trace *trace, EdgeId edge, uint32_t end)
+static void lookback_edge(const DefUse *analysis, Lookback *lookback, EdgeId edge, uint32_t end)
 {
-    if (trace->edges && !trace->edges[edge])
+    if (lookback->edges && !lookback->edges[edge])
         return;
-    const Origin origin = value_on_edge(analysis, edge, end, trace->variable);
+    const Origin origin = value_on_edge(analysis, edge, end, lookback->variable);
     if (origin == UNKNOWN)
-        trace_node(trace, analysis->function->graph->edges[edge].from);
+        lookback_node(lookback, analysis->function->graph->edges[edge].from);
     else if (origin != NO_VALUE)
-        g_array_append_val(trace->origins, origin);
+        g_array_append_val(lookback->origins, origin);
 }
 
-static void trace_back(const DefUse *analysis, Trace *trace)
+static void look_back(const DefUse *analysis, Lookback *lookback)
 {
     const Graph *ways = analysis->ways_in;
-    for (guint i = 0; i < trace->waiting->len; i++) {
-        const NodeId node = g_array_index(trace->waiting, NodeId, i);
+    for (guint i = 0; i < lookback->waiting->len; i++) {
+        const NodeId node = g_array_index(lookback->waiting, NodeId, i);
         const StepKind kind = analysis->function->steps[node].kind;
-        if (step_is_start(kind) && (trace->edges || kind != STEP_LOOP_START)) {
+        if (step_is_start(kind) && (lookback->edges || kind != STEP_LOOP_START)) {
             if (kind != STEP_ENTRY)
-                g_array_append_vals(trace->origins, &(Origin){analysis->access_count + node}, 1);
+                g_array_append_vals(lookback->origins, &(Origin){analysis->access_count + node}, 1);
             continue;
         }
         for (EdgeId way = ways->first_edge[node]; way < ways->first_edge[node + 1]; way++) {
             const uint32_t before = ways->edges[way].to;
             if (kind == STEP_LOOP_START)
-                trace_node(trace, before);
+                lookback_node(lookback, before);
             else
-                trace_edge(analysis, trace, before, analysis->function->first_access[before + 1]);
+                lookback_edge(analysis, lookback, before, analysis->function->first_access[before + 1]);
         }
     }
 }
 
-static Trace trace_begin(uint32_t variable, const bool *edges, Stamps *seen)
+static Lookback lookback_begin(uint32_t variable, const bool *edges, Stamps *seen)
 {
     seen->round++;
-    return (Trace){variable, edges, seen, g_array_new(false, false, sizeof(NodeId)),
-                   g_array_new(false, false, sizeof(Origin))};
+    return (Lookback){variable, edges, seen, g_array_new(false, false, sizeof(NodeId)),
+                      g_array_new(false, false, sizeof(Origin))};
 }
 
-static void trace_clear(Trace *trace)
+static void lookback_clear(Lookback *lookback)
 {
-    g_array_unref(trace->waiting);
-    g_array_unref(trace->origins);
+    g_array_unref(lookback->waiting);
+    g_array_unref(lookback->origins);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trace, trace_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lookback, lookback_clear)
 
-/* A cut may be a setjmp, and so like a catch it can be reached from anywhere. */
 static Origin find_carried(DefUse *analysis, uint32_t variable, NodeId start)
 {
     if (start && analysis->sole[variable] < analysis->opening)
         return analysis->sole[variable];
+    /* A cut may be a setjmp, and so like a catch it can be reached from anywhere. */
     const Origin any = analysis->sole[variable] == UNKNOWN ? analysis->access_count + start : analysis->sole[variable];
-    g_auto(Trace) trace = trace_begin(variable, NULL, &analysis->searched);
-    trace_node(&trace, start);
-    trace_back(analysis, &trace);
+    g_auto(Lookback) lookback = lookback_begin(variable, NULL, &analysis->for_carried);
+    lookback_node(&lookback, start);
+    look_back(analysis, &lookback);
     Origin found = NO_VALUE;
-    for (guint i = 0; i < trace.origins->len; i++) {
-        const Origin origin = g_array_index(trace.origins, Origin, i);
+    for (guint i = 0; i < lookback.origins->len; i++) {
+        const Origin origin = g_array_index(lookback.origins, Origin, i);
         if (origin >= analysis->access_count || (found != NO_VALUE && found != origin))
             return any;
         found = origin;
@@ -239,8 +239,8 @@ DefUse *def_use_new(const Subject *subject)
         .covered = g_hash_table_new(hash_key, NULL),
         .values = g_new0(Origin, function->variable_count),
         .valued = {g_new0(uint32_t, function->variable_count), 0},
-        .searched = {g_new0(uint32_t, nodes), 0},
-        .traced = {g_new0(uint32_t, nodes), 0},
+        .for_carried = {g_new0(uint32_t, nodes), 0},
+        .for_uses = {g_new0(uint32_t, nodes), 0},
         .offered = {g_new0(uint32_t, accesses + nodes), 0},
     };
     index_accesses(analysis);
@@ -251,10 +251,15 @@ DefUse *def_use_new(const Subject *subject)
 
 void def_use_free(DefUse *analysis)
 {
-    void *arrays[] = {
-        analysis->places,        analysis->twins,         analysis->edges,           analysis->sole,
-        analysis->values,        analysis->valued.rounds, analysis->searched.rounds, analysis->traced.rounds,
-        analysis->offered.rounds};
+    void *arrays[] = {analysis->places,
+                      analysis->twins,
+                      analysis->edges,
+                      analysis->sole,
+                      analysis->values,
+                      analysis->valued.rounds,
+                      analysis->for_carried.rounds,
+                      analysis->for_uses.rounds,
+                      analysis->offered.rounds};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     graph_free(analysis->ways_in);
@@ -264,29 +269,29 @@ void def_use_free(DefUse *analysis)
 }
 
 /* Most variables are set once, as the function opens, and then need no search. */
-static void trace_use(const DefUse *analysis, Trace *trace, uint32_t use)
+static void lookback_use(const DefUse *analysis, Lookback *lookback, uint32_t use)
 {
-    const Origin sole = analysis->sole[trace->variable];
+    const Origin sole = analysis->sole[lookback->variable];
     if (sole >= MIN(use, analysis->opening))
-        trace_edge(analysis, trace, analysis->edges[use], use);
-    else if (trace->edges[analysis->edges[use]])
-        g_array_append_val(trace->origins, sole);
+        lookback_edge(analysis, lookback, analysis->edges[use], use);
+    else if (lookback->edges[analysis->edges[use]])
+        g_array_append_val(lookback->origins, sole);
 }
 
 static void visit_use(DefUse *analysis, uint32_t use, const bool *edges, PairVisitor *visit, void *context)
 {
     const Access *accesses = analysis->function->accesses;
-    g_auto(Trace) trace = trace_begin(accesses[use].variable, edges, &analysis->traced);
-    trace_use(analysis, &trace, use);
+    g_auto(Lookback) lookback = lookback_begin(accesses[use].variable, edges, &analysis->for_uses);
+    lookback_use(analysis, &lookback, use);
     for (uint32_t twin = analysis->twins[use]; twin; twin = analysis->twins[twin])
-        trace_use(analysis, &trace, twin);
-    trace_back(analysis, &trace);
+        lookback_use(analysis, &lookback, twin);
+    look_back(analysis, &lookback);
 
     analysis->offered.round++;
-    for (guint i = 0; i < trace.origins->len; i++) {
-        Origin origin = g_array_index(trace.origins, Origin, i);
+    for (guint i = 0; i < lookback.origins->len; i++) {
+        Origin origin = g_array_index(lookback.origins, Origin, i);
         if (origin >= analysis->access_count)
-            origin = carried_into(analysis, trace.variable, origin - analysis->access_count);
+            origin = carried_into(analysis, lookback.variable, origin - analysis->access_count);
         if (origin == NO_VALUE || !stamp(&analysis->offered, origin))
             continue;
         const bool is_carried = origin >= analysis->access_count;

@@ -75,7 +75,8 @@ Bitcode *inquiry_bitcode(const Inquiry *inquiry, const Unit *unit, GError **erro
     return bitcode;
 }
 
-GPtrArray *inquiry_by_unit(const Inquiry *inquiry)
+/* The GPtrArray of each unit's wanted Subjects. */
+static GPtrArray *group_by_unit(const Inquiry *inquiry)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_unit = g_hash_table_new(NULL, NULL);
@@ -194,7 +195,7 @@ void inquiry_solve(Inquiry *inquiry)
     const Limits limits = {(unsigned)(options->query_seconds * 1000), (unsigned)(options->function_seconds * 1000),
                            options->turns, options->inputs};
     Workers *workers = workers_new(options->jobs, options->megabytes, &limits, on_task_done, inquiry);
-    g_autoptr(GPtrArray) groups = inquiry_by_unit(inquiry);
+    g_autoptr(GPtrArray) groups = group_by_unit(inquiry);
     progress_begin("solving %u functions", inquiry->subjects->len);
     for (guint i = 0; i < groups->len; i++)
         solve_unit(inquiry, workers, groups->pdata[i]);

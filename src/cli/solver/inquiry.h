@@ -30,6 +30,3 @@ void inquiry_solve(Inquiry *inquiry);
 
 /* Fails, saying how to rebuild, if the program has none for this unit. */
 Bitcode *inquiry_bitcode(const Inquiry *inquiry, const Unit *unit, GError **error);
-
-/* The GPtrArray of each unit's wanted Subjects. */
-GPtrArray *inquiry_by_unit(const Inquiry *inquiry);

@@ -70,6 +70,7 @@ static bool is_supported_target(const char *triple)
 /* The last of several wins, as it does for clang. */
 typedef struct {
     const char *width, *triple;
+    bool tracks_data_flow;
 } Target;
 
 static void read_flag(Request *request, Target *target, const char *flag, const char *value)
@@ -91,6 +92,8 @@ static void read_flag(Request *request, Target *target, const char *flag, const 
         target->width = flag;
     else if (g_str_equal(flag, "-target") || g_str_has_prefix(flag, "--target="))
         target->triple = value ? value : flag + strlen("--target=");
+    else if (g_str_equal(flag, "-fsanitize=dataflow"))
+        target->tracks_data_flow = true;
     else if (g_str_has_prefix(flag, "-ffile-prefix-map=") || g_str_has_prefix(flag, "-fcoverage-prefix-map="))
         g_ptr_array_add(request->for_plugin, strstr(flag, "prefix-map="));
     else if (g_str_has_prefix(flag, "-l"))
@@ -133,7 +136,8 @@ static bool check_target(const Request *request, Target target, GError **error)
     if (target.triple && !is_supported_target(target.triple))
         return fail(error, "the target %s is not supported: footpath builds only for x86-64 Linux with glibc",
                     target.triple);
-    return true;
+    return !target.tracks_data_flow ||
+           fail(error, "-fsanitize=dataflow is not supported: it changes how probes would call their runtime");
 }
 
 /* GCC takes a number of jobs here. */

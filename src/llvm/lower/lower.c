@@ -305,14 +305,15 @@ static void lower_function(const Ir *ir, LLVMValueRef function, LLVMValueRef cur
     g_autoptr(GHashTable) lookups = !plan.cell_count && counts->len ? insert_lookups(ir, function, counts) : NULL;
     if (plan.cell_count)
         insert_prologue(&lowerer);
+    const bool has_probes = counts->len || plan.cell_count || cursor;
     /* Link-time optimisation may look at it again. */
-    if (counts->len || plan.cell_count || cursor)
+    if (has_probes)
         shim_admit_effects(function, true);
     for (guint i = 0; i < work->len; i++) {
         lowerer.counters = lookups ? g_hash_table_lookup(lookups, work->pdata[i]) : lowerer.counters;
         lower_instruction(&lowerer, work->pdata[i], looks_for_strays);
     }
-    if (optimizing && work->len) {
+    if (optimizing && has_probes) {
         pin_wide_constants(ir, function);
         insert_breaks(ir, function);
     }

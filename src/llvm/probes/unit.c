@@ -5,13 +5,14 @@
 #include "format/source.h"
 #include "llvm/options.h"
 #include "llvm/probes/runtime.h"
+#include "llvm/source_files.h"
 
 #define UNIT_NAME "footpath.unit"
 
 /* An edit to a header without functions still makes this unit out of date. */
 void unit_read_files(Unit *unit)
 {
-    unit_read_sources(unit, options_source_files());
+    unit_read_sources(unit, source_files_read());
     unit_rename_files(unit, options_renames());
 }
 

@@ -11,6 +11,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/IR/ValueSymbolTable.h>
+#include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/xxhash.h>
 #include <llvm/TargetParser/Triple.h>
@@ -234,8 +236,10 @@ void shim_fail(LLVMModuleRef module, const char *message)
     unwrap(module)->getContext().emitError(message);
     // clang would otherwise go on to generate code that it then throws away. The handlers remove its output.
     sys::RunInterruptHandlers();
-    // LLVM's own way out would have clang report a crash.
-    std::_Exit(1);
+    // A compiler that runs inside the driver would otherwise be said to have crashed.
+    if (CrashRecoveryContext *driver = CrashRecoveryContext::GetCurrent())
+        driver->DumpStackAndCleanupOnFailure = false;
+    sys::Process::Exit(1);
 }
 
 void shim_note(const char *message)

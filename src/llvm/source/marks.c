@@ -1,8 +1,8 @@
 #include "llvm/source/marks.h"
 
 #include "model/intern.h"
-#include "llvm/options.h"
 #include "llvm/source/idioms.h"
+#include "llvm/source_files.h"
 
 #include <stdlib.h>
 
