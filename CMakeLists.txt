@@ -63,6 +63,7 @@ enable_testing()
 add_subdirectory(tests)
 
 install(DIRECTORY docs/ DESTINATION share/doc/footpath/docs)
+install(DIRECTORY examples DESTINATION share/doc/footpath)
 install(FILES README.md DESTINATION share/doc/footpath)
 
 # dpkg-shlibdeps finds the libraries. The wrappers also start clang, which must be the one that the plugin was built for.

@@ -129,19 +129,13 @@ Profile *input_read(Invocation *invocation, guint first, GError **error)
     return failures == count ? NULL : g_steal_pointer(&profile);
 }
 
-static gboolean has_paths(void *id G_GNUC_UNUSED, void *unit, void *unused G_GNUC_UNUSED)
-{
-    return unit_mode(unit) != MODE_MEMORY;
-}
-
 Profile *input_read_runs(Invocation *invocation, guint first, GError **error)
 {
     g_autoptr(Profile) profile = input_read(invocation, first, error);
     if (!profile)
         return NULL;
     const char *name = input_title(invocation, first);
-    if (g_hash_table_size(profile->units) && !g_hash_table_find(profile->units, has_paths, NULL) &&
-        !invocation->takes_memory) {
+    if (profile_is_of_memory(profile) && !invocation->takes_memory) {
         fail(error,
              "%s is from --footpath-mode=memory, which counts no paths\nfootpath speculate reads it. For paths, build "
              "with --footpath-mode=paths.",

@@ -1,3 +1,4 @@
+#include "abi/files.h"
 #include "cli/input.h"
 #include "format/run_records.h"
 #include "render/json.h"
@@ -6,6 +7,10 @@ static bool reset(Invocation *invocation, GError **error)
 {
     const char *name = input_name(invocation, 0);
     unsigned in_use = 0;
+    g_autofree char *maps = g_build_filename(name, MAPS_FOLDER, NULL);
+    if (invocation->operand_count && !g_file_test(name, G_FILE_TEST_IS_REGULAR) &&
+        !g_file_test(maps, G_FILE_TEST_EXISTS))
+        say("%s %s", name, g_file_test(name, G_FILE_TEST_EXISTS) ? "holds no counts" : "does not exist");
     if (!data_reset(name, &in_use, error))
         return false;
     if (in_use)

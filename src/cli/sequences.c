@@ -28,6 +28,8 @@ static bool find_sequences(Invocation *invocation, GError **error)
         sequences_write_json(stdout, sequences);
     else
         sequences_print(&invocation->page, sequences);
+    if (chosen && !sequences->hottest->len)
+        say("only the functions that were chosen were searched; footpath report shows whether they ran");
     return true;
 }
 

@@ -111,6 +111,9 @@ static bool show(Invocation *invocation, GError **error)
     if (!take_path_from_name(invocation->operands[0], &path_wanted, error) ||
         !output_check(invocation, "--svg", svg_file, error))
         return false;
+    if (invocation->operand_count == 2 && g_file_test(invocation->operands[0], G_FILE_TEST_EXISTS) &&
+        !g_file_test(invocation->operands[1], G_FILE_TEST_EXISTS))
+        return fail(error, "%s does not exist\nThe function comes first, and then the data.", invocation->operands[1]);
     g_autoptr(Profile) profile = input_read_chosen(invocation, 1, error);
     g_autoptr(Project) project = profile ? input_project(profile) : NULL;
     const Subject *subject = project ? select_one(project, invocation->operands[0], error) : NULL;

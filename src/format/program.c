@@ -65,7 +65,8 @@ Profile *program_read(const char *path, GError **error)
     g_autoptr(GBytes) file = file_read(path, error);
     g_autoptr(GPtrArray) sections = file ? sections_named(file, PROBE_MAP_SECTION, error) : NULL;
     if (sections && !sections->len)
-        fail(error, "footpath did not build it, or it has no function\nBuild it with CC=footpath-cc.");
+        fail(error, "it has no probes: footpath did not build it, or did with --footpath-mode=optimize\nBuild it with "
+                    "CC=footpath-cc.");
     else if (sections && add_program(profile, path, sections, error))
         return g_steal_pointer(&profile);
     g_prefix_error(error, "%s: ", path);

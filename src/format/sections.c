@@ -56,6 +56,12 @@ static bool add_members(Elf *library, const char *name, GPtrArray *sections)
 
 GPtrArray *sections_named(GBytes *file, const char *name, GError **error)
 {
+    if (g_bytes_get_size(file) > 2 && !memcmp(g_bytes_get_data(file, NULL), "#!", 2)) {
+        fail(
+            error,
+            "it is a script, and not a program, library or object file\nIf libtool wrote it, the program is in .libs.");
+        return NULL;
+    }
     if (!is_linkable(file)) {
         fail(error, is_llvm_bitcode(file) ? "it is LLVM bitcode, as -flto makes\nName the linked program."
                                           : "not a program, library or object file");

@@ -13,6 +13,8 @@ static Profile *read_whole(const char *path, GError **error)
     g_autoptr(GArray) counts = profile_total_counts(profile);
     if (profile->problems->len)
         fail(error, "%s", (const char *)profile->problems->pdata[0]);
+    else if (profile_is_of_memory(profile))
+        fail(error, "%s is from --footpath-mode=memory, which counts no paths", path);
     else if (!counts->len)
         fail(error, "%s holds no counts: run the program that was built to record them", path);
     else

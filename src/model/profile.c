@@ -306,3 +306,13 @@ GPtrArray *profile_labelled_runs(const Profile *profile)
             g_ptr_array_add(runs, all->pdata[i]);
     return runs;
 }
+
+static gboolean has_paths(void *id G_GNUC_UNUSED, void *unit, void *unused G_GNUC_UNUSED)
+{
+    return unit_mode(unit) != MODE_MEMORY;
+}
+
+bool profile_is_of_memory(const Profile *profile)
+{
+    return g_hash_table_size(profile->units) && !g_hash_table_find(profile->units, has_paths, NULL);
+}

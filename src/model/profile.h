@@ -117,3 +117,6 @@ GPtrArray *values_by_id(GHashTable *table);
 
 /* The same, and empties the table: the caller then owns them. */
 GPtrArray *take_values(GHashTable *table);
+
+/* Whether it has code, and all of that was built in the memory mode. */
+bool profile_is_of_memory(const Profile *profile);

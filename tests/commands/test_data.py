@@ -62,6 +62,7 @@ def test_reset_removes_only_what_footpath_wrote(built):
     built.footpath("reset")
     assert [path for path in built.data.rglob("*") if path.is_file()] == [mine]
     assert "holds no runs" in built.footpath("report", status=2).stderr
+    assert built.footpath("reset").stderr == "" and "typo does not exist" in built.footpath("reset", "typo").stderr
     assert "main.c" in built.footpath("reset", "main.c", status=2).stderr
     assert (built.path / "main.c").read_text() == SOURCE
 

@@ -150,6 +150,31 @@ def test_a_function_in_many_objects_is_reported_once_and_namesakes_stay_apart(he
     assert calls == [("own()", 1), ("own()", 2), ("twice<int>(int)", 3), ("variant()", 1), ("variant()", 2)]
 
 
+def test_statements_in_a_macros_arguments_count_as_they_would_outside(here, level):
+    here.profile("""
+    #define SAME(x) x
+    #define WRAP(x) do { x } while (0)
+    int main(int n, char **argv) {
+      SAME( //=1
+        if (n > 5) { //=1
+          n++; //=0
+        }
+      )
+      WRAP( //=1
+        for (int i = 0; i < 3; i++) { //=4
+          if (i == 7 || //=3
+              i == 1) { //=3
+            n++; //=1
+          }
+        }
+      );
+      SAME( //=1
+        n++ //=1
+      );
+    }""", level)
+    here.assert_marked_counts()
+
+
 def test_one_use_of_a_macro_is_one_statement(here, level):
     here.profile("""
     #define BLOCKS(n) { { n++; } { n++; } if (n) n--; }

@@ -256,6 +256,16 @@ def test_an_audit_counts_apart_the_paths_that_it_could_not_finish(here):
     assert json.loads(audit.stdout) == {"examined": 0, "refuted": 0, "cut_short": 1}
 
 
+def test_a_line_that_ran_is_reached_though_the_first_paths_to_it_are_impossible(here):
+    tests = "".join(f"if (n >> {bit} & 1) found++;\n" for bit in range(14))
+    source = f"int f(int n) {{ int found = 0;\nif (found) found = 9;\n{tests}return found; }}\n"
+    here.build(source + "int main(void) { return f(0); }")
+    unknown = here.footpath("solve", "prog", "none", "--reach", "main.c:17", status=1)
+    assert unknown.stdout == "" and "no proof" in unknown.stderr and "none does not exist yet" in unknown.stderr
+    here.run("./prog")
+    assert "feasible" in here.footpath("solve", "prog", "--reach", "main.c:17").stdout
+
+
 def test_a_huge_function_is_sampled(here):
     tests = "".join(f"if (n >> {bit} & 1) found++;\n" for bit in range(40))
     f = solve(here, f"int f(long n) {{ int found = 0;\n{tests}return found; }}")["f"]
@@ -304,6 +314,8 @@ def test_the_recipe_for_shards_works(here):
 def test_bad_input_says_what_to_do(here):
     here.build(COUNTING, "-c", "--footpath-no-bitcode", output="bare.o")
     assert "without --footpath-no-bitcode" in here.footpath("solve", "bare.o", status=2).stderr
+    here.write("wrapper", "#!/bin/sh\n")
+    assert ".libs" in here.footpath("solve", "wrapper", status=2).stderr
     here.build(COUNTING, "-c", output="a.o")
     assert "did not write it" in here.footpath("solve", "a.o", "--tests", "main.c", status=2).stderr
     assert (here.path / "main.c").read_text() == COUNTING

@@ -193,6 +193,24 @@ def test_a_read_is_logged_once_between_calls(here):
     assert once["events"] == twice["events"] and once["cycles"] < twice["cycles"]
 
 
+def test_a_destructor_is_not_unknown_under_its_other_name_and_a_pointee_is_not_its_pointer(here, level):
+    record(here, """struct Guard { int *total; Guard(); ~Guard(); };
+        int sum;
+        Guard::Guard() { total = &sum; }
+        Guard::~Guard() { for (int i = 0; i < 1000; i++) *total += i; }
+        void work() { Guard guard; }
+        int main() { work(); work(); }""", level, name="main.cpp")
+    sites = here.json("speculate")["sites"]
+    assert not any(site["unknown"] for site in sites)
+    assert {site["conflict"]["variable"] for site in sites if site["conflict"]} == {"*this->total"}
+
+
+def test_its_data_is_refused_as_a_profile(here):
+    record(here, "int main(void) {}", "-O2")
+    done = here.run("footpath-cc", "--footpath-mode=optimize", "--footpath-profile=footpath.data", "main.c", status=1)
+    assert "footpath.data is from --footpath-mode=memory" in done.stderr
+
+
 def test_containers_and_exceptions(here, level):
     record(here, """#include <vector>
         volatile long sink;

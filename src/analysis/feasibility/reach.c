@@ -42,6 +42,28 @@ GArray *paths_through_line(const Function *function, Position at, guint most, bo
     return ids;
 }
 
+static bool passes_line(const Path *path, Position at)
+{
+    const Function *function = path->function;
+    for (guint i = 0; i < path->edges->len; i++)
+        if (is_on_line(&function->steps[function->graph->edges[g_array_index(path->edges, EdgeId, i)].from], at))
+            return true;
+    return false;
+}
+
+void add_run_through_line(const Subject *subject, Position at, GArray *ids)
+{
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < ids->len; i++)
+        g_hash_table_add(listed, GSIZE_TO_POINTER(g_array_index(ids, PathId, i)));
+    for (guint i = 0; i < subject->paths->len; i++) {
+        const Path *path = &g_array_index(subject->paths, CountedPath, i).path;
+        if (path->site == NO_NODE && passes_line(path, at) && g_hash_table_add(listed, GSIZE_TO_POINTER(path->number)))
+            g_array_append_val(ids, path->number);
+    }
+    g_array_sort(ids, compare_ids);
+}
+
 Verdict verdict_on_line(const Function *function, const Ruling *ruling, Position at)
 {
     if (ruling->verdict != VERDICT_INFEASIBLE)

@@ -8,3 +8,6 @@ GArray *paths_through_line(const Function *function, Position at, guint most, bo
 
 /* What a ruling on such a path says of the line. A conflict that comes after the line says nothing. */
 Verdict verdict_on_line(const Function *function, const Ruling *ruling, Position at);
+
+/* Adds the paths through the line that have run to some `ids`, and sorts them. */
+void add_run_through_line(const Subject *subject, Position at, GArray *ids);

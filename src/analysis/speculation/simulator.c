@@ -178,10 +178,22 @@ static void leave(Simulator *simulator, uint64_t depth)
         spawn(simulator, call, caller->pending);
 }
 
+/* Both are interned. C++ calls a constructor or destructor as C1 or D1, which is mostly an alias of C2 or D2. */
+static bool is_same_code(const char *called, const char *entered)
+{
+    if (called == entered || !g_str_has_prefix(called, "_Z"))
+        return called == entered;
+    size_t at = 0;
+    while (called[at] == entered[at] && called[at])
+        at++;
+    return at && called[at] == '1' && entered[at] == '2' && strchr("CD", called[at - 1]) &&
+           g_str_equal(called + at + 1, entered + at + 1);
+}
+
 static void settle_call(Simulator *simulator, const MemorySite *next)
 {
     const MemorySite *call = g_steal_pointer(&simulator->leaving);
-    if (next->kind == SITE_ENTER && (!*call->name || call->name == next->function->symbol))
+    if (next->kind == SITE_ENTER && (!*call->name || is_same_code(call->name, next->function->symbol)))
         return;
     simulator->unknown = call->name;
     simulator->last_unknown = simulator->now;

@@ -10,7 +10,7 @@
 #include <xxhash.h>
 
 #define HOW_TO_REBUILD                                                                                                 \
-    "Rebuild it with footpath-cc, without --footpath-no-bitcode, and keep its " BITCODE_SECTION " section."
+    "Rebuild it in the default mode, without --footpath-no-bitcode, and keep its " BITCODE_SECTION " section."
 
 static bool read_bitcode(Inquiry *inquiry, GError **error)
 {
@@ -23,6 +23,14 @@ static bool read_bitcode(Inquiry *inquiry, GError **error)
         g_hash_table_insert(inquiry->files, GSIZE_TO_POINTER(bitcode->unit), g_bytes_ref(files->pdata[i]));
     }
     return files && (files->len || fail(error, "%s has no bitcode\n" HOW_TO_REBUILD, inquiry->program));
+}
+
+static bool has_paths_run(const Project *project)
+{
+    for (guint i = 0; i < project->subjects->len; i++)
+        if (((const Subject *)project->subjects->pdata[i])->paths->len)
+            return true;
+    return false;
 }
 
 bool inquiry_open(Inquiry *inquiry, Invocation *invocation, const SolveOptions *options, GError **error)
@@ -43,6 +51,9 @@ bool inquiry_open(Inquiry *inquiry, Invocation *invocation, const SolveOptions *
     if (!input_add_knowledge(invocation, inquiry->profile, inquiry->data, error))
         return false;
     inquiry->project = input_project(inquiry->profile);
+    if (invocation->operand_count > 1 && !has_paths_run(inquiry->project))
+        say("%s %s, so no path counts as having run", inquiry->data,
+            g_file_test(inquiry->data, G_FILE_TEST_EXISTS) ? "holds no paths of this build" : "does not exist yet");
     return true;
 }
 

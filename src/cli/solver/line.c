@@ -21,6 +21,8 @@ bool want_paths_to_line(Inquiry *inquiry, const GPtrArray *subjects, LineGoal *g
         g_autoptr(GArray) paths =
             paths_through_line(function, (Position){function->at.file, goal->line, 0}, MOST_TO_A_LINE, &has_all);
         goal->has_all_paths &= has_all;
+        if (!has_all)
+            add_run_through_line(subjects->pdata[i], (Position){function->at.file, goal->line, 0}, paths);
         if (paths->len)
             inquiry_want(inquiry, subjects->pdata[i], g_steal_pointer(&paths));
     }
@@ -64,7 +66,8 @@ Feasibility best_to_line(const Inquiry *inquiry, LineGoal *goal)
 void tell_of_line(Invocation *invocation, const Inquiry *inquiry, const Feasibility *best, Verdict verdict)
 {
     const Ruling *ruling = &g_array_index(best->rulings, Ruling, 0);
-    if (!invocation->json) {
+    /* One impossible path says nothing of the line. */
+    if (!invocation->json && (ruling->verdict != VERDICT_INFEASIBLE || verdict == VERDICT_INFEASIBLE)) {
         g_auto(Path) path;
         path_init(&path, best->subject->function, ruling->path, NO_NODE);
         g_autofree char *title = subject_title(best->subject), *id = path_id(&path), *summary = path_summary(&path);
@@ -72,10 +75,10 @@ void tell_of_line(Invocation *invocation, const Inquiry *inquiry, const Feasibil
         print_decisions(&invocation->page, &path, 4, G_MAXUINT);
         print_ruling(&invocation->page, path.function, ruling);
     }
-    g_autofree char *message =
-        g_strdup_printf(verdict == VERDICT_INFEASIBLE ? "no input gets to %s: every path through it is impossible"
-                                                      : "no input was found that gets to %s",
-                        inquiry->options->reach);
+    g_autofree char *message = g_strdup_printf(verdict == VERDICT_INFEASIBLE
+                                                   ? "no input gets to %s: every path through it is impossible"
+                                                   : "no input was found that gets to %s, and no proof that none does",
+                                               inquiry->options->reach);
     if (verdict != VERDICT_FEASIBLE)
         check_failed(invocation, message);
 }

@@ -41,8 +41,8 @@ void log_access(Logger *logger, SiteKind kind, LLVMValueRef address, LLVMValueRe
     const bool is_fixed = fixed && fixed <= UINT32_MAX;
     LLVMValueRef arguments[] = {NULL, NULL, LLVMBuildPtrToInt(ir->builder, address, ir->word, ""),
                                 logger_take_clock(logger), LLVMBuildIntCast2(ir->builder, size, ir->word, false, "")};
-    logger_add_site(logger, kind, is_fixed ? (uint32_t)fixed : 0, kind <= SITE_WRITE ? memory_name(address) : "",
-                    arguments);
+    logger_add_site(logger, kind, is_fixed ? (uint32_t)fixed : 0,
+                    kind <= SITE_WRITE ? memory_accessed_name(address) : "", arguments);
     log_through(ir, is_fixed ? "footpath_memory" : "footpath_memory_range", ir->nothing, arguments, is_fixed ? 4 : 5);
 }
 

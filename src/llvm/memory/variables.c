@@ -70,7 +70,7 @@ static bool names_field(LLVMValueRef address)
            LLVMGetTypeKind(LLVMGetGEPSourceElementType(address)) == LLVMStructTypeKind;
 }
 
-/* An element goes by its array's name, and what a pointer points to by the pointer's. */
+/* An element goes by the name of its array, or of the pointer to that. */
 static char *describe(LLVMValueRef address, unsigned depth)
 {
     if (LLVMIsAGlobalVariable(address)) {
@@ -96,4 +96,11 @@ const char *memory_name(LLVMValueRef address)
 {
     g_autofree char *name = describe(address, 0);
     return intern(name);
+}
+
+const char *memory_accessed_name(LLVMValueRef address)
+{
+    const char *name = memory_name(address);
+    g_autofree char *pointee = g_strconcat("*", name, NULL);
+    return *name && LLVMIsALoadInst(address) ? intern(pointee) : name;
 }

@@ -14,3 +14,6 @@ GHashTable *escaping_locals(LLVMValueRef function);
 
 /* "table", or "state->count"; empty if it has no name. Interned. */
 const char *memory_name(LLVMValueRef address);
+
+/* The same for what is read or written there, which is `*p` if the address is just `p`. */
+const char *memory_accessed_name(LLVMValueRef address);

@@ -216,7 +216,9 @@ void Marker::mark_body(Stmt *&body, bool of_loop)
     const SourceLocation brace = body->getBeginLoc();
     Stmt *opening = nullptr;
     if (isa<CompoundStmt>(body))
-        opening = of_loop && brace.isFileID() ? new_mark(NOTE_STATEMENT, brace) : mark_start(body);
+        opening = of_loop && brace.isFileID()                  ? new_mark(NOTE_STATEMENT, brace)
+                  : of_loop || !spelling.is_written_out(brace) ? mark_start(body)
+                                                               : nullptr;
     body = mark_block(body, opening);
 }
 
@@ -232,6 +234,10 @@ void Marker::add_statement(Statements &statements, Stmt *statement)
         return;
     if (Stmt *mark = mark_start(statement))
         statements.push_back(mark);
+    if (Stmt *mark = mark_in_argument(without_attributes(statement)))
+        statements.push_back(mark);
+    const Control control = control_of(without_attributes(statement));
+    const llvm::SaveAndRestore scope(in_written_control, control.body && spelling.is_written_out(control.token));
     descend(statement);
     statements.push_back(statement);
 }
@@ -283,6 +289,19 @@ Stmt *Marker::mark_start(const Stmt *statement)
     if (!open_places.insert(at))
         return nullptr;
     return new_mark(may_repeat(statement) ? NOTE_LOOP : NOTE_STATEMENT, {at, end_of_own_text(statement)});
+}
+
+// A statement that is all that a macro expands to stands at the macro's use, and also on its own line if it has one.
+Stmt *Marker::mark_in_argument(const Stmt *statement)
+{
+    const SourceLocation begin = statement->getBeginLoc();
+    if (!begin.isMacroID() || isa<CompoundStmt, NullStmt>(statement) || !spelling.is_written_out(begin))
+        return nullptr;
+    const SourceManager &sources = context.getSourceManager();
+    const SourceLocation at = sources.getFileLoc(begin), use = spelling.place(statement->getSourceRange());
+    if (sources.getPresumedLineNumber(at) == sources.getPresumedLineNumber(use) || !open_places.insert(at))
+        return nullptr;
+    return new_mark(NOTE_STATEMENT, {at, end_of_own_text(statement)});
 }
 
 void Marker::descend(Stmt *&node)
@@ -357,6 +376,12 @@ void Marker::descend_into_directive(Stmt *node)
     }
 }
 
+// The tests of a statement that is a macro's argument are as much the user's own as the statement.
+const char *Marker::macro_flag(SourceLocation token) const
+{
+    return token.isMacroID() && !(in_written_control && spelling.is_written_out(token)) ? "1" : "";
+}
+
 bool Marker::is_constant(const Expr *condition) const
 {
     const auto *call = dyn_cast<CallExpr>(without_negation(condition));
@@ -379,8 +404,8 @@ void Marker::mark_condition(Stmt *&node, const Stmt *owner, SourceLocation token
         condition =
             ImplicitCastExpr::Create(context, context.BoolTy, Sema::ScalarTypeToBooleanCastKind(condition->getType()),
                                      condition, nullptr, VK_PRValue, {});
-    node = annotations.around(condition, note(NOTE_CONDITION, {spelled.at, end_of_own_text(condition)},
-                                              token.isMacroID() ? "1" : "", spelled.text));
+    node = annotations.around(
+        condition, note(NOTE_CONDITION, {spelled.at, end_of_own_text(condition)}, macro_flag(token), spelled.text));
 }
 
 void Marker::mark_switch(Stmt *&node, const SwitchStmt *owner)
@@ -390,8 +415,8 @@ void Marker::mark_switch(Stmt *&node, const SwitchStmt *owner)
     const Spelled spelled = is_decision ? spelling.of_condition(condition) : Spelled();
     descend(node);
     if (spelled.at.isValid())
-        node = annotations.around(
-            condition, note(NOTE_SWITCH, spelled.at, owner->getSwitchLoc().isMacroID() ? "1" : "", spelled.text));
+        node = annotations.around(condition,
+                                  note(NOTE_SWITCH, spelled.at, macro_flag(owner->getSwitchLoc()), spelled.text));
 }
 
 } // namespace footpath

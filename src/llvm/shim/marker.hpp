@@ -32,12 +32,14 @@ private:
     void mark_variable(clang::Decl *declaration);
     clang::Stmt *mark_label(clang::Stmt *label);
     clang::Stmt *mark_start(const clang::Stmt *statement);
+    clang::Stmt *mark_in_argument(const clang::Stmt *statement);
 
     void descend(clang::Stmt *&node);
     void descend_into_children(clang::Stmt *node);
     void descend_into_directive(clang::Stmt *node);
     void mark_condition(clang::Stmt *&node, const clang::Stmt *owner, clang::SourceLocation token);
     void mark_switch(clang::Stmt *&node, const clang::SwitchStmt *owner);
+    const char *macro_flag(clang::SourceLocation token) const;
     bool is_constant(const clang::Expr *condition) const;
 
     clang::ASTContext &context;
@@ -45,6 +47,7 @@ private:
     Annotations annotations;
     llvm::SetVector<clang::SourceLocation> open_places; // Of the statements around and before the current one.
     bool in_users_switch = false;
+    bool in_written_control = false; // The current statement is an if, a loop or a switch, and is written out.
 };
 
 } // namespace footpath

@@ -98,6 +98,11 @@ Spelled Spelling::of_condition(const Expr *condition) const
     }
 }
 
+bool Spelling::is_written_out(SourceLocation token) const
+{
+    return sources.getSpellingLoc(token) == sources.getFileLoc(token);
+}
+
 bool Spelling::is_wanted_file(SourceLocation at) const
 {
     const PresumedLoc presumed = sources.getPresumedLoc(at);

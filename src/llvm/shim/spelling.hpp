@@ -27,6 +27,9 @@ public:
     Spelled of(clang::SourceRange range) const;
     Spelled of_condition(const clang::Expr *condition) const;
 
+    // Whether a token stands in a file, perhaps as part of a macro's argument, and not in a macro's definition.
+    bool is_written_out(clang::SourceLocation token) const;
+
     // Whether the user wrote this token, or it is part of assert or of a header that is included on request.
     bool is_users(clang::SourceLocation token) const;
     bool is_wanted_file(clang::SourceLocation at) const;
