@@ -40,5 +40,10 @@ bool output_check(const Invocation *invocation, const char *option, const char *
 
 bool output_write(const char *file, GBytes *contents, GError **error)
 {
-    return file_write(output_is_standard(file) ? "/dev/stdout" : file, contents, error);
+    if (!output_is_standard(file))
+        return file_write(file, contents, error);
+    /* command_invoke reports a failure. */
+    if (g_bytes_get_size(contents))
+        fwrite(g_bytes_get_data(contents, NULL), g_bytes_get_size(contents), 1, stdout);
+    return true;
 }

@@ -26,6 +26,16 @@ static bool keeps_frames(const Profile *profile)
     return !project_has_edge_counts(project) && !project->has_mode[MODE_TARGETED];
 }
 
+static bool ends_in_traced_code(const Backtrace *backtrace)
+{
+    for (guint i = 0; i < backtrace->threads->len; i++) {
+        const GArray *activations = g_array_index(backtrace->threads, ThreadTrace, i).activations;
+        if (activations->len && g_array_index(activations, Activation, 0).function->scheme.mode == MODE_TRACE)
+            return true;
+    }
+    return false;
+}
+
 static bool where(Invocation *invocation, GError **error)
 {
     unsigned last = USUAL_STEPS;
@@ -53,6 +63,9 @@ static bool where(Invocation *invocation, GError **error)
 
     g_autoptr(Backtrace) backtrace = process ? backtrace_new(profile, process) : NULL;
     g_auto(LastSteps) steps = last_steps_find(invocation, backtrace, last);
+    if (backtrace && ends_in_traced_code(backtrace))
+        say("these frames are where the trace ends, which may be a few calls before the program did\n"
+            "For exact ones, build with --footpath-flight-recorder too.");
     if (invocation->json) {
         where_write_json(stdout, backtrace, steps.tails);
         return true;

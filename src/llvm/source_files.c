@@ -18,8 +18,8 @@ static char *find_source(const char *as_compiled)
         return file_resolve(as_compiled);
     g_autofree char *tail = g_canonicalize_filename(as_compiled, "/"), *name = g_path_get_basename(tail),
                     *folder = g_path_get_dirname(input_file), *beside = g_build_filename(folder, name, NULL);
-    const bool fits = g_str_has_suffix(beside, tail) && !g_str_equal(beside, input_file);
-    return file_resolve(fits && g_file_test(beside, G_FILE_TEST_IS_REGULAR) ? beside : as_compiled);
+    const bool fits = g_str_has_suffix(beside, tail) && g_file_test(beside, G_FILE_TEST_IS_REGULAR);
+    return file_resolve(fits ? beside : as_compiled);
 }
 
 const char *source_path(const char *as_compiled)

@@ -154,11 +154,12 @@ static void print_differences(const Page *page, const MissingPath *missing, guin
         const Choice choice = g_array_index(choices, Choice, i);
         g_autofree char *text = printable_within(choice.decision->text, WIDEST_CONDITION);
         g_autofree char *outcome = outcome_text(choice.outcome);
-        fprintf(page->stream, "%s `%s` %s%s%s %s(line %u)%s\n",
+        g_autofree char *line = line_text(missing->path.function, choice.decision->at);
+        fprintf(page->stream, "%s `%s` %s%s%s %s(%s)%s\n",
                 i         ? "        and"
                 : nearest ? ""
                           : "           ",
-                text, page->strong, outcome, page->plain, page->faint, choice.decision->at.line, page->plain);
+                text, page->strong, outcome, page->plain, page->faint, line, page->plain);
     }
     if (choices->len > shown)
         fprintf(page->stream, "        %sand %u more%s\n", page->faint, choices->len - shown, page->plain);
@@ -194,7 +195,7 @@ static void print_suggestions(const Page *page, const Project *project, const GA
 static void print_pair(const Page *page, const Function *function, const Pair *pair)
 {
     g_autofree char *name = printable(function->variables[pair->use->variable]);
-    g_autofree char *start = pair->definition ? NULL : step_text(&function->steps[pair->start]);
+    g_autofree char *start = pair->definition ? NULL : step_text(function, &function->steps[pair->start]);
     g_autofree char *origin = pair->definition ? g_strdup_printf("set at line %u", pair->definition->line)
                               : function->steps[pair->start].kind == STEP_LOOP_START
                                   ? g_strconcat("left by an earlier turn of ", start, NULL)

@@ -103,6 +103,18 @@ static void print_source(const Page *page, const Listing *listing)
     }
 }
 
+static void print_decisions_if_some_are_elsewhere(const Page *page, const Path *path)
+{
+    g_autoptr(GArray) choices = path_choices(path);
+    for (guint i = 0; i < choices->len; i++) {
+        if (g_array_index(choices, Choice, i).decision->at.file != path->function->at.file) {
+            fputs("\nThe path also passes through other files. All its decisions:\n", page->stream);
+            print_decisions(page, path, 2, G_MAXUINT);
+            return;
+        }
+    }
+}
+
 static void print_caveats(const Page *page, const Listing *listing)
 {
     const Subject *subject = listing->subject;
@@ -182,6 +194,8 @@ void listing_print(const Page *page, const Listing *listing)
     g_autoptr(GArray) dead = dead_outcomes(&feasibility);
     print_heading(page, listing, &feasibility);
     print_source(page, listing);
+    if (listing->shown)
+        print_decisions_if_some_are_elsewhere(page, &listing->shown->path);
     print_paths(page, listing);
     print_dead_outcomes(page, dead, G_MAXUINT);
 }

@@ -30,8 +30,8 @@ static void print_conflict(const Page *page, const Function *function, const Fin
         const Choice choice = g_array_index(choices, Choice, i);
         g_autofree char *text = printable_within(choice.decision->text, WIDEST_CONDITION),
                         *outcome = outcome_text(choice.outcome);
-        fprintf(page->stream, "        `%s` %s %s(line %u)%s\n", text, outcome, page->faint, choice.decision->at.line,
-                page->plain);
+        g_autofree char *line = line_text(function, choice.decision->at);
+        fprintf(page->stream, "        `%s` %s %s(%s)%s\n", text, outcome, page->faint, line, page->plain);
     }
 }
 

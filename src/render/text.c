@@ -145,27 +145,30 @@ char *place_text(Position at)
     return g_strdup_printf("%s:%u", file, at.line);
 }
 
-char *step_text(const Step *step)
+char *line_text(const Function *function, Position at)
 {
-    static const char *const places[STEP_KIND_COUNT] = {
-        [STEP_ENTRY] = "entry",
-        [STEP_LOOP_START] = "the loop at line",
-        [STEP_CUT_START] = "the cut at line",
-        [STEP_CATCH] = "the catch at line",
-        [STEP_RETURN] = "return",
-        [STEP_LOOP_END] = "the next turn of the loop at line",
-        [STEP_CUT_END] = "the cut at line",
+    return at.file == function->at.file ? g_strdup_printf("line %u", at.line) : place_text(at);
+}
+
+char *step_text(const Function *function, const Step *step)
+{
+    static const char *const leads[STEP_KIND_COUNT] = {
+        [STEP_LOOP_START] = "the loop at ", [STEP_CUT_START] = "the cut at ",
+        [STEP_CATCH] = "the catch at ",     [STEP_LOOP_END] = "the next turn of the loop at ",
+        [STEP_CUT_END] = "the cut at ",
     };
-    const char *place = places[step->kind] ? places[step->kind] : "line";
-    return g_str_has_suffix(place, "line") ? g_strdup_printf("%s %u", place, step->at.line) : g_strdup(place);
+    if (step->kind == STEP_ENTRY || step->kind == STEP_RETURN)
+        return g_strdup(step->kind == STEP_ENTRY ? "entry" : "return");
+    g_autofree char *line = line_text(function, step->at);
+    return g_strconcat(leads[step->kind] ? leads[step->kind] : "", line, NULL);
 }
 
 char *path_summary(const Path *path)
 {
     const Step *first = &path->function->steps[path->first], *last = &path->function->steps[path->last];
+    g_autofree char *from = step_text(path->function, first), *to = step_text(path->function, last);
     if (last->kind == STEP_LOOP_END && last->next == path->first)
-        return g_strdup_printf("one turn of the loop at line %u", first->at.line);
-    g_autofree char *from = step_text(first), *to = step_text(last);
+        return g_strdup_printf("one turn of %s", from);
     if (path->first == path->last)
         return g_strdup_printf("at %s, unfinished", from);
     return g_strdup_printf("from %s to %s%s", from, to, path_is_unfinished(path) ? ", unfinished" : "");

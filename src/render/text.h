@@ -66,8 +66,11 @@ char *short_id(uint64_t id);
 /* "src/lexer.c:88" */
 char *place_text(Position at);
 
+/* "line 91", or a place_text if #line or #include has put that part of the function in another file. */
+char *line_text(const Function *function, Position at);
+
 /* "the loop at line 91" */
-char *step_text(const Step *step);
+char *step_text(const Function *function, const Step *step);
 
 /* "one turn of the loop at line 91" */
 char *path_summary(const Path *path);

@@ -38,9 +38,9 @@ static void print_activation(const Page *page, const Activation *activation, gui
         fprintf(page->stream, "   %s%s%s", page->bad, safe, page->plain);
     }
     const Step *start = activation->path.edges ? &activation->function->steps[activation->path.first] : NULL;
-    if (start && start->kind == STEP_LOOP_START)
-        fprintf(page->stream, "   %s(decisions since the loop at line %u last turned)%s", page->faint, start->at.line,
-                page->plain);
+    g_autofree char *loop = start && start->kind == STEP_LOOP_START ? step_text(activation->function, start) : NULL;
+    if (loop)
+        fprintf(page->stream, "   %s(decisions since %s last turned)%s", page->faint, loop, page->plain);
     fputc('\n', page->stream);
     if (start)
         print_decisions(page, &activation->path, 7, in_full ? G_MAXUINT : MOST_DECISIONS);

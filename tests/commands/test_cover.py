@@ -229,7 +229,31 @@ def test_the_source_of_generated_code_is_found_beside_it(here, named):
     assert {file: counts["lines"] for file, counts in here.lcov().items()} == {str(grammar): {2: 1}}
 
 
-@pytest.mark.parametrize("named", ["upstream/other.c", "../old/words.c", "words.c"])
+def test_generated_code_may_name_its_own_file(here):
+    here.profile('#line 2 "words.c"\nint main(void) { return 0; }', name="lib/words.c")
+    assert list(here.lcov()) == [str(here.path / "lib/words.c")]
+
+
+def test_a_functions_lines_in_another_file_are_named_with_that(here):
+    here.write("rules.y", "\n\nif (n > 5)\n  n++;\n")
+    here.profile('int main(int n, char **v) {\n#include "rules.y"\nreturn 0;\n}')
+    assert "`n > 5` true (rules.y:3)" in here.footpath("cover").stdout
+    assert "3  n > 5  false  in rules.y" in here.footpath("show", "main").stdout
+
+
+def test_an_export_to_standard_output_keeps_its_place_in_a_file(here):
+    here.profile("int main(void) {}")
+    here.run("sh", "-ec", "(echo before; footpath export lcov -o -; echo after) >log")
+    assert (here.path / "log").read_text() == f"before\n{here.footpath('export', 'lcov', '-o', '-').stdout}after\n"
+
+
+def test_the_first_line_of_a_template_adds_up_its_instantiations(here):
+    here.profile("template <class T>\nT same(T x) //=3\n{\nreturn x; //=3\n}\n"
+                 "int main() { same(1); same(2); same('a'); }", name="main.cpp")
+    here.assert_marked_counts("main.cpp")
+
+
+@pytest.mark.parametrize("named", ["upstream/other.c", "../old/words.c"])
 def test_a_mere_namesake_is_not_taken_for_the_source_of_generated_code(here, named):
     here.write("lib/other.c", "\n\n")
     here.profile(f'#line 2 "{named}"\nint main(void) {{ return 0; }}', name="lib/words.c")

@@ -153,6 +153,7 @@ def test_a_function_in_many_objects_is_reported_once_and_namesakes_stay_apart(he
 def test_statements_in_a_macros_arguments_count_as_they_would_outside(here, level):
     here.profile("""
     #define SAME(x) x
+    #define TWICE(x) { x x }
     #define WRAP(x) do { x } while (0)
     int main(int n, char **argv) {
       SAME( //=1
@@ -171,6 +172,10 @@ def test_statements_in_a_macros_arguments_count_as_they_would_outside(here, leve
       SAME( //=1
         n++ //=1
       );
+      TWICE( //=1
+        n++; //=2
+        if (n) n--; //=2
+      )
     }""", level)
     here.assert_marked_counts()
 

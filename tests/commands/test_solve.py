@@ -266,6 +266,12 @@ def test_a_line_that_ran_is_reached_though_the_first_paths_to_it_are_impossible(
     assert "feasible" in here.footpath("solve", "prog", "--reach", "main.c:17").stdout
 
 
+def test_a_line_in_an_included_part_of_a_function_is_reached(here):
+    here.write("rules.y", "\n" * 20 + "if (n == 77)\n  return 1;\n")
+    here.build('int f(int n) {\n#include "rules.y"\nreturn 0;\n}', "-c")
+    assert "n = 77" in here.footpath("solve", "prog", "--reach", "rules.y:22").stdout
+
+
 def test_a_huge_function_is_sampled(here):
     tests = "".join(f"if (n >> {bit} & 1) found++;\n" for bit in range(40))
     f = solve(here, f"int f(long n) {{ int found = 0;\n{tests}return found; }}")["f"]

@@ -72,7 +72,7 @@ static void add_subject(const Gatherer *gatherer, const Subject *subject)
     g_auto(Traffic) traffic = traffic_of(subject);
     g_array_append_vals(gatherer->items,
                         &(Item){function->at, ITEM_FUNCTION, 0, function->symbol, subject->calls, function->name}, 1);
-    add_item(gatherer, EXCLUDED_LINES, (Item){function->at, ITEM_HEADER, 0, function->symbol, subject->calls, NULL});
+    add_item(gatherer, EXCLUDED_LINES, (Item){function->at, ITEM_HEADER, 0, "", subject->calls, NULL});
     for (NodeId node = 0; node < function->graph->node_count; node++)
         add_step(gatherer, function, &traffic, node);
 }

@@ -2,8 +2,18 @@
 
 #include "analysis/feasibility/reach.h"
 #include "model/file_names.h"
+#include "model/intern.h"
 
 enum { MOST_TO_A_LINE = 1 << 13 };
+
+/* Its file is null if the function has nothing there. #line or #include may have put it in another than its own. */
+static Position find_line(const Function *function, const char *file, uint32_t line)
+{
+    for (NodeId node = 0; node < function->graph->node_count; node++)
+        if (function->steps[node].at.line == line && file_matches(file, function->steps[node].at.file))
+            return function->steps[node].at;
+    return (Position){0};
+}
 
 bool want_paths_to_line(Inquiry *inquiry, const GPtrArray *subjects, LineGoal *goal, GError **error)
 {
@@ -12,17 +22,17 @@ bool want_paths_to_line(Inquiry *inquiry, const GPtrArray *subjects, LineGoal *g
     g_autofree char *file = file_and_line(place, &line);
     if (!file)
         return fail(error, "--reach %s: give FILE:LINE", place);
-    *goal = (LineGoal){line, true, VERDICT_UNKNOWN};
+    *goal = (LineGoal){intern(file), line, true, VERDICT_UNKNOWN};
     for (guint i = 0; i < subjects->len; i++) {
         const Function *function = ((const Subject *)subjects->pdata[i])->function;
-        if (line < function->at.line || line > function->end_line || !file_matches(file, function->at.file))
+        const Position at = find_line(function, file, line);
+        if (!at.file)
             continue;
         bool has_all = true;
-        g_autoptr(GArray) paths =
-            paths_through_line(function, (Position){function->at.file, goal->line, 0}, MOST_TO_A_LINE, &has_all);
+        g_autoptr(GArray) paths = paths_through_line(function, at, MOST_TO_A_LINE, &has_all);
         goal->has_all_paths &= has_all;
         if (!has_all)
-            add_run_through_line(subjects->pdata[i], (Position){function->at.file, goal->line, 0}, paths);
+            add_run_through_line(subjects->pdata[i], at, paths);
         if (paths->len)
             inquiry_want(inquiry, subjects->pdata[i], g_steal_pointer(&paths));
     }
@@ -49,7 +59,7 @@ Feasibility best_to_line(const Inquiry *inquiry, LineGoal *goal)
         for (guint j = 0; j < paths->len; j++) {
             const Ruling *ruling = feasibility_find(&known, g_array_index(paths, PathId, j));
             const Verdict verdict =
-                verdict_on_line(subject->function, ruling, (Position){subject->function->at.file, goal->line, 0});
+                verdict_on_line(subject->function, ruling, find_line(subject->function, goal->file, goal->line));
             if (merit_of(ruling, verdict) <= most)
                 continue;
             most = merit_of(ruling, verdict);

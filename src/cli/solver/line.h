@@ -5,6 +5,7 @@
 #include "render/solve.h"
 
 typedef struct {
+    const char *file; /* As the user named it. */
     uint32_t line;
     bool has_all_paths; /* Every path through the line is being asked about. */
     Verdict verdict;

@@ -286,7 +286,9 @@ Stmt *Marker::mark_start(const Stmt *statement)
     }
     // All that one use of a macro expands to is one statement.
     const SourceLocation at = spelling.place(statement->getSourceRange());
-    if (!open_places.insert(at))
+    const bool is_each_copy_counted =
+        spelling.has_own_line_in_argument(begin) && at == context.getSourceManager().getFileLoc(begin);
+    if (!open_places.insert(is_each_copy_counted ? begin : at))
         return nullptr;
     return new_mark(may_repeat(statement) ? NOTE_LOOP : NOTE_STATEMENT, {at, end_of_own_text(statement)});
 }
@@ -295,13 +297,10 @@ Stmt *Marker::mark_start(const Stmt *statement)
 Stmt *Marker::mark_in_argument(const Stmt *statement)
 {
     const SourceLocation begin = statement->getBeginLoc();
-    if (!begin.isMacroID() || isa<CompoundStmt, NullStmt>(statement) || !spelling.is_written_out(begin))
+    if (isa<CompoundStmt, NullStmt>(statement) || !spelling.has_own_line_in_argument(begin) ||
+        !open_places.insert(begin))
         return nullptr;
-    const SourceManager &sources = context.getSourceManager();
-    const SourceLocation at = sources.getFileLoc(begin), use = spelling.place(statement->getSourceRange());
-    if (sources.getPresumedLineNumber(at) == sources.getPresumedLineNumber(use) || !open_places.insert(at))
-        return nullptr;
-    return new_mark(NOTE_STATEMENT, {at, end_of_own_text(statement)});
+    return new_mark(NOTE_STATEMENT, {context.getSourceManager().getFileLoc(begin), end_of_own_text(statement)});
 }
 
 void Marker::descend(Stmt *&node)

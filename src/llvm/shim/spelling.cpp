@@ -103,6 +103,12 @@ bool Spelling::is_written_out(SourceLocation token) const
     return sources.getSpellingLoc(token) == sources.getFileLoc(token);
 }
 
+bool Spelling::has_own_line_in_argument(SourceLocation token) const
+{
+    return token.isMacroID() && is_written_out(token) &&
+           sources.getSpellingLineNumber(token) != sources.getExpansionLineNumber(token);
+}
+
 bool Spelling::is_wanted_file(SourceLocation at) const
 {
     const PresumedLoc presumed = sources.getPresumedLoc(at);

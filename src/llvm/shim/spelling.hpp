@@ -29,6 +29,7 @@ public:
 
     // Whether a token stands in a file, perhaps as part of a macro's argument, and not in a macro's definition.
     bool is_written_out(clang::SourceLocation token) const;
+    bool has_own_line_in_argument(clang::SourceLocation token) const;
 
     // Whether the user wrote this token, or it is part of assert or of a header that is included on request.
     bool is_users(clang::SourceLocation token) const;
