@@ -13,7 +13,8 @@ FOOTPATH = Path(os.environ.get("FOOTPATH_UNDER_TEST", ROOT / "build/bin/footpath
 RECORDINGS = ROOT.parent / "shared/recordings"
 # A sanitized build has no compilers of its own.
 BIN = FOOTPATH.parent if (FOOTPATH.parent / "footpath-cc").exists() else ROOT / "build/bin"
-needs_solver = pytest.mark.skipif(BIN != FOOTPATH.parent, reason="a sanitized build has no solver")
+IS_SANITIZED = BIN != FOOTPATH.parent
+needs_solver = pytest.mark.skipif(IS_SANITIZED, reason="a sanitized build has no solver")
 
 
 class Workspace:

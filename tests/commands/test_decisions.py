@@ -154,6 +154,7 @@ def test_statements_in_a_macros_arguments_count_as_they_would_outside(here, leve
     here.profile("""
     #define SAME(x) x
     #define TWICE(x) { x x }
+    #define DOUBLE(x) ((x) + (x))
     #define WRAP(x) do { x } while (0)
     int main(int n, char **argv) {
       SAME( //=1
@@ -172,6 +173,8 @@ def test_statements_in_a_macros_arguments_count_as_they_would_outside(here, leve
       SAME( //=1
         n++ //=1
       );
+      if (DOUBLE(n > 0 && n < 9)) //=1
+        n++;
       TWICE( //=1
         n++; //=2
         if (n) n--; //=2

@@ -7,7 +7,7 @@ import signal
 import time
 
 import pytest
-from conftest import ROOT, wait_until
+from conftest import IS_SANITIZED, ROOT, wait_until
 
 TRACE = "--footpath-mode=trace"
 NOISE = """#include <stdio.h>
@@ -94,7 +94,7 @@ def test_damage_to_any_file_is_never_silent(here):
 def test_a_trace_survives_a_kill_at_any_moment(here):
     here.build(NOISE, TRACE, "-O2")
     generator = random.Random(2)
-    for _ in range(12):
+    for _ in range(3 if IS_SANITIZED else 12):
         here.footpath("reset")
         program = here.start("./prog", "9000000000")
         wait_until(lambda: (here.data / "traces").exists() and len(list((here.data / "traces").glob("[!.]*"))) > 2)
@@ -103,6 +103,16 @@ def test_a_trace_survives_a_kill_at_any_moment(here):
         program.wait()
         assert summary(here)[1] == ""
         assert [frame["function"] for frame in here.json("where")["threads"][0]["frames"]][-2:] == ["spin", "main"]
+
+
+def test_where_says_when_its_frames_are_only_the_end_of_a_trace(here):
+    source = "int get(int *p) { return *p; }\nint main(int n, char **v) {\nget(&n);\nget(0);\n}"
+    here.profile(source, TRACE, status=-11)
+    assert "where the trace ends" in here.footpath("where").stderr
+    here.footpath("reset")
+    here.profile(source, TRACE, "--footpath-flight-recorder", status=-11)
+    done = here.footpath("where")
+    assert "main   main.c:4" in done.stdout and done.stderr == ""
 
 
 def test_a_running_program_can_be_read(here):

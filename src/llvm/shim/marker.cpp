@@ -215,10 +215,8 @@ void Marker::mark_body(Stmt *&body, bool of_loop)
     // The line of `do {` or `for (;;) {` has no condition to count its turns.
     const SourceLocation brace = body->getBeginLoc();
     Stmt *opening = nullptr;
-    if (isa<CompoundStmt>(body))
-        opening = of_loop && brace.isFileID()                  ? new_mark(NOTE_STATEMENT, brace)
-                  : of_loop || !spelling.is_written_out(brace) ? mark_start(body)
-                                                               : nullptr;
+    if (isa<CompoundStmt>(body) && (of_loop || !spelling.is_written_out(brace)))
+        opening = brace.isFileID() ? new_mark(NOTE_STATEMENT, brace) : mark_start(body);
     body = mark_block(body, opening);
 }
 
@@ -237,7 +235,8 @@ void Marker::add_statement(Statements &statements, Stmt *statement)
     if (Stmt *mark = mark_in_argument(without_attributes(statement)))
         statements.push_back(mark);
     const Control control = control_of(without_attributes(statement));
-    const llvm::SaveAndRestore scope(in_written_control, control.body && spelling.is_written_out(control.token));
+    const llvm::SaveAndRestore scope(in_argument_control, control.body && control.token.isMacroID() &&
+                                                              spelling.is_written_out(control.token));
     descend(statement);
     statements.push_back(statement);
 }
@@ -378,7 +377,7 @@ void Marker::descend_into_directive(Stmt *node)
 // The tests of a statement that is a macro's argument are as much the user's own as the statement.
 const char *Marker::macro_flag(SourceLocation token) const
 {
-    return token.isMacroID() && !(in_written_control && spelling.is_written_out(token)) ? "1" : "";
+    return token.isMacroID() && !(in_argument_control && spelling.is_written_out(token)) ? "1" : "";
 }
 
 bool Marker::is_constant(const Expr *condition) const

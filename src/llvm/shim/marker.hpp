@@ -47,7 +47,7 @@ private:
     Annotations annotations;
     llvm::SetVector<clang::SourceLocation> open_places; // Of the statements around and before the current one.
     bool in_users_switch = false;
-    bool in_written_control = false; // The current statement is an if, a loop or a switch, and is written out.
+    bool in_argument_control = false; // The current statement is an if, a loop or a switch in a macro's argument.
 };
 
 } // namespace footpath
