@@ -189,3 +189,9 @@ def test_remap_moves_the_sources_of_programs_too(here):
     here.run("footpath-cc", "t.c")
     assert here.json("complexity", "prog", remap, "--function=f")["functions"][0]["infeasible_paths"] == 1
     assert "new/main.c:2  if (n > 1" in here.footpath("inspect", remap, "--at=main.c:3", "./plain").stdout
+
+
+def test_a_slip_in_naming_a_function_is_explained(here):
+    here.profile("int idle(int n) { return n ? 1 : 2; }\nint main(void) {}", "--footpath-mode=trace")
+    assert "function comes first" in here.footpath("show", "footpath.data", "main", status=2).stderr
+    assert "whether they ran" in here.footpath("sequences", "--function", "idle").stderr
