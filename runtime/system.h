@@ -35,8 +35,9 @@ uint64_t now_ns(void);
 /* Never 0, and far from any other that it has given. */
 uint64_t random_id(void);
 
-/* Blocks them all, and returns those that were blocked before. */
 typedef uint64_t SignalSet;
+
+/* Blocks them all, and returns those that were blocked before. */
 SignalSet signals_block(void);
 void signals_restore(SignalSet before);
 

@@ -54,17 +54,20 @@ static bool add_members(Elf *library, const char *name, GPtrArray *sections)
     return true;
 }
 
+static const char *why_not_linkable(GBytes *file)
+{
+    if (is_llvm_bitcode(file))
+        return "it is LLVM bitcode, as -flto makes\nName the linked program.";
+    if (g_bytes_get_size(file) > 2 && !memcmp(g_bytes_get_data(file, NULL), "#!", 2))
+        return "it is a script, and not a program, library or object file\nIf libtool wrote it, the program is in "
+               ".libs.";
+    return "not a program, library or object file";
+}
+
 GPtrArray *sections_named(GBytes *file, const char *name, GError **error)
 {
-    if (g_bytes_get_size(file) > 2 && !memcmp(g_bytes_get_data(file, NULL), "#!", 2)) {
-        fail(
-            error,
-            "it is a script, and not a program, library or object file\nIf libtool wrote it, the program is in .libs.");
-        return NULL;
-    }
     if (!is_linkable(file)) {
-        fail(error, is_llvm_bitcode(file) ? "it is LLVM bitcode, as -flto makes\nName the linked program."
-                                          : "not a program, library or object file");
+        fail(error, "%s", why_not_linkable(file));
         return NULL;
     }
     g_autoptr(GPtrArray) sections = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);

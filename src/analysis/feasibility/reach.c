@@ -42,12 +42,15 @@ GArray *paths_through_line(const Function *function, Position at, guint most, bo
     return ids;
 }
 
-static bool passes_line(const Path *path, Position at)
+/* Edges rise along a path, so this looks at its part up to `last`. */
+static bool passes_line(const Path *path, Position at, EdgeId last)
 {
     const Function *function = path->function;
-    for (guint i = 0; i < path->edges->len; i++)
-        if (is_on_line(&function->steps[function->graph->edges[g_array_index(path->edges, EdgeId, i)].from], at))
+    for (guint i = 0; i < path->edges->len; i++) {
+        const EdgeId edge = g_array_index(path->edges, EdgeId, i);
+        if (edge <= last && is_on_line(&function->steps[function->graph->edges[edge].from], at))
             return true;
+    }
     return false;
 }
 
@@ -58,7 +61,8 @@ void add_run_through_line(const Subject *subject, Position at, GArray *ids)
         g_hash_table_add(listed, GSIZE_TO_POINTER(g_array_index(ids, PathId, i)));
     for (guint i = 0; i < subject->paths->len; i++) {
         const Path *path = &g_array_index(subject->paths, CountedPath, i).path;
-        if (path->site == NO_NODE && passes_line(path, at) && g_hash_table_add(listed, GSIZE_TO_POINTER(path->number)))
+        if (path->site == NO_NODE && passes_line(path, at, NO_EDGE) &&
+            g_hash_table_add(listed, GSIZE_TO_POINTER(path->number)))
             g_array_append_val(ids, path->number);
     }
     g_array_sort(ids, compare_ids);
@@ -70,11 +74,5 @@ Verdict verdict_on_line(const Function *function, const Ruling *ruling, Position
         return ruling->verdict;
     g_auto(Path) path;
     path_init(&path, function, ruling->path, NO_NODE);
-    for (guint i = 0; i < path.edges->len; i++) {
-        const EdgeId edge = g_array_index(path.edges, EdgeId, i);
-        if (edge <= conflict_end(ruling->finding->conflict) &&
-            is_on_line(&function->steps[function->graph->edges[edge].from], at))
-            return VERDICT_UNKNOWN;
-    }
-    return VERDICT_INFEASIBLE;
+    return passes_line(&path, at, conflict_end(ruling->finding->conflict)) ? VERDICT_UNKNOWN : VERDICT_INFEASIBLE;
 }

@@ -55,11 +55,11 @@ Feasibility best_to_line(const Inquiry *inquiry, LineGoal *goal)
     for (guint i = 0; i < inquiry->subjects->len; i++) {
         const Subject *subject = inquiry->subjects->pdata[i];
         const GArray *paths = g_hash_table_lookup(inquiry->wanted, subject);
+        const Position at = find_line(subject->function, goal->file, goal->line);
         g_auto(Feasibility) known = feasibility_of(subject);
         for (guint j = 0; j < paths->len; j++) {
             const Ruling *ruling = feasibility_find(&known, g_array_index(paths, PathId, j));
-            const Verdict verdict =
-                verdict_on_line(subject->function, ruling, find_line(subject->function, goal->file, goal->line));
+            const Verdict verdict = verdict_on_line(subject->function, ruling, at);
             if (merit_of(ruling, verdict) <= most)
                 continue;
             most = merit_of(ruling, verdict);

@@ -101,6 +101,8 @@ const char *memory_name(LLVMValueRef address)
 const char *memory_accessed_name(LLVMValueRef address)
 {
     const char *name = memory_name(address);
+    if (!*name || !LLVMIsALoadInst(address))
+        return name;
     g_autofree char *pointee = g_strconcat("*", name, NULL);
-    return *name && LLVMIsALoadInst(address) ? intern(pointee) : name;
+    return intern(pointee);
 }
