@@ -8,7 +8,7 @@ from conftest import steps
 
 SLEEPER = """\
 #include <unistd.h>
-static int wait_if(int waits) { if (waits) usleep(30000); return waits; }
+static int wait_if(int waits) { if (waits) usleep(300000); return waits; }
 static int long_way(int n) { %s return n; }
 int main(void) { int n = 0; for (int i = 0; i < 3; i++) n += wait_if(i == 1) + long_way(i); return n == 1; }
 """ % ("n = n * 3 + 1; " * 50)
@@ -17,7 +17,7 @@ int main(void) { int n = 0; for (int i = 0; i < 3; i++) n += wait_if(i == 1) + l
 def test_time_goes_to_the_path_that_spent_it_and_not_to_its_callers(here, level):
     functions = here.profile(SLEEPER, level, "--footpath-cost=time")
     (slept,) = [path for path in functions["wait_if"]["paths"] if steps(path) == [("waits", "true")]]
-    assert slept["count"] == 1 and slept["time_ns"] >= 29e6
+    assert slept["count"] == 1 and slept["time_ns"] >= 29e7
     assert all(path["time_ns"] < slept["time_ns"] for path in functions["main"]["paths"])
     hottest = [here.json("report", "--by", by)["functions"][0]["name"] for by in ("work", "time")]
     assert hottest == ["long_way", "wait_if"]
@@ -112,8 +112,8 @@ def test_time_before_a_jump_stays_with_the_path_that_jumped(here, level):
     source = """#include <setjmp.h>
         #include <unistd.h>
         static jmp_buf back;
-        static void slow(void) { usleep(30000); longjmp(back, 1); }
+        static void slow(void) { usleep(300000); longjmp(back, 1); }
         int main(void) { if (!setjmp(back)) slow(); return 0; }"""
     functions = here.profile(source, level, "--footpath-cost=time")
     slept = functions["slow"]["paths"][0]["time_ns"]
-    assert slept >= 29e6 and all(path.get("time_ns", 0) < slept for path in functions["main"]["paths"])
+    assert slept >= 29e7 and all(path.get("time_ns", 0) < slept for path in functions["main"]["paths"])

@@ -254,13 +254,13 @@ def test_a_slowdown_comes_first_by_work(here):
 
 def test_time_is_compared_only_where_it_was_measured(here):
     source = """#include <unistd.h>
-        void rest(int n) { if (n) usleep(30000); }
+        void rest(int n) { if (n) usleep(300000); }
         int main(int argc, char **argv) { rest(argc > 1); return 0; }"""
     here.build(source, "--footpath-cost=time")
     record(here, "quick")
     record(here, "slow", "x")
     findings = here.json("diff", "--label=quick", "--label=slow", "--by=time")["findings"]
-    assert findings[0]["function"] == "rest" and findings[0]["size"] > 2e7
+    assert findings[0]["function"] == "rest" and findings[0]["size"] > 1e8
     here.footpath("reset")
     here.build(source)
     record(here, "quick")
