@@ -60,6 +60,14 @@ const texts = (page, selector) => page.locator(selector).allTextContents();
 const litLines = async (page) => (await texts(page, ".source .lit .number")).map(Number);
 const chosen = (page, id) => page.waitForSelector(`.paths a[data-path="${id}"][aria-current=true]`);
 
+/** Loads the page's address afresh. A reload would race with the browser, which learns of a new address after the page. */
+async function reopen(page) {
+    const address = await page.evaluate(() => location.href);
+    await page.goto("about:blank");
+    await page.goto(address);
+    await page.waitForSelector("main > *");
+}
+
 test("choosing a path lights its lines and its boxes, and the address shares it", async () => {
     const { page } = await open(SIGNS, RUN + WRITE);
     await page.locator(".tree").getByRole("link", { name: "sign" }).click();
@@ -72,11 +80,13 @@ test("choosing a path lights its lines and its boxes, and the address shares it"
     assert.deepEqual(await texts(page, ".arrow.lit text"), ["false 5×", "false 2×", ""]);
     assert.ok((await texts(page, ".box.lit text")).includes("6  return 0;"));
     assert.deepEqual(await texts(page, ".source .unrun .times"), ["✗ 0"]);
-    assert.ok(page.url().endsWith("#view=function&name=main.c:sign&path=2"));
-    await page.reload();
-    await chosen(page, 2);
-    await page.goBack();
+    assert.equal(await page.evaluate(() => location.hash), "#view=function&name=main.c:sign&path=2");
+    await page.evaluate(() => history.back());
     await chosen(page, 1);
+    await page.evaluate(() => history.forward());
+    await chosen(page, 2);
+    await reopen(page);
+    await chosen(page, 2);
 });
 
 test("the overview has each kind of coverage, the curve, and a tree to sort and search", async () => {
@@ -88,8 +98,8 @@ test("the overview has each kind of coverage, the curve, and a tree to sort and 
     await page.getByRole("button", { name: "calls" }).click();
     assert.equal((await texts(page, ".tree a"))[0], "sign");
     await page.fill("#search", "OD");
-    await page.reload();
-    await page.waitForSelector(".tree a");
+    assert.deepEqual(await texts(page, ".tree a"), ["odd"]);
+    await reopen(page);
     assert.deepEqual(await texts(page, ".tree a"), ["odd"]);
 });
 
