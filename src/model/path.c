@@ -102,7 +102,7 @@ bool path_is_unfinished(const Path *path)
     return path->site != NO_NODE || path->function->steps[path->last].kind == STEP_DEAD_END;
 }
 
-GArray *path_lines(const Path *path)
+GArray *path_lines(const Path *path, const char *file)
 {
     const Function *function = path->function;
     GArray *lines = g_array_new(false, false, sizeof(uint32_t));
@@ -110,7 +110,7 @@ GArray *path_lines(const Path *path)
         const Step *step =
             &function->steps[i ? function->graph->edges[g_array_index(path->edges, EdgeId, i - 1)].to : path->first];
         const bool repeats = lines->len && g_array_index(lines, uint32_t, lines->len - 1) == step->at.line;
-        if (!step_is_end(step->kind) && step->at.file == function->at.file && !repeats)
+        if (!step_is_end(step->kind) && step->at.file == file && !repeats)
             g_array_append_val(lines, step->at.line);
     }
     return lines;

@@ -36,8 +36,8 @@ bool path_init_from_id(Path *path, const Function *function, const char *id, GEr
 /* Whether control left through a call that never came back, or the thread stopped. */
 bool path_is_unfinished(const Path *path);
 
-/* The lines that a path passes in its function's own file, in order, as uint32_t. */
-GArray *path_lines(const Path *path);
+/* The lines that a path passes in one file, in order, as uint32_t. */
+GArray *path_lines(const Path *path, const char *file);
 
 /* A decision, and the way that it went. */
 typedef struct {

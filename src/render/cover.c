@@ -140,15 +140,17 @@ static void print_differences(const Page *page, const MissingPath *missing, guin
     g_autofree char *nearest = missing->nearest ? path_id(missing->nearest) : NULL;
     g_autofree char *summary = path_summary(&missing->path);
     const guint shown = choices->len - 1 > most ? MIN(choices->len, most) : choices->len; /* "1 more" saves no line. */
+    g_autofree char *parting =
+        nearest && !choices->len ? line_text(missing->path.function, missing_path_parting(missing)->at) : NULL;
     g_autofree char *opening =
-        !nearest       ? g_strconcat(summary,
+        !nearest ? g_strconcat(summary,
                                choices->len                        ? ", with"
-                                     : has_hidden_branch(&missing->path) ? ", by branches that a macro or the compiler made"
-                                                                         : "",
-                                     NULL)
-        : choices->len ? g_strdup_printf("as in #%s, but with", nearest)
-                       : g_strdup_printf("as in #%s, but by a branch that a macro or the compiler made, at line %u",
-                                         nearest, missing_path_parting(missing)->at.line);
+                               : has_hidden_branch(&missing->path) ? ", by branches that a macro or the compiler made"
+                                                                   : "",
+                               NULL)
+        : choices->len
+            ? g_strdup_printf("as in #%s, but with", nearest)
+            : g_strdup_printf("as in #%s, but by a branch that a macro or the compiler made, at %s", nearest, parting);
     fprintf(page->stream, "      %s%s", opening, nearest && choices->len ? "" : "\n");
     for (guint i = 0; i < shown; i++) {
         const Choice choice = g_array_index(choices, Choice, i);
@@ -194,14 +196,16 @@ static void print_suggestions(const Page *page, const Project *project, const GA
 
 static void print_pair(const Page *page, const Function *function, const Pair *pair)
 {
-    g_autofree char *name = printable(function->variables[pair->use->variable]);
-    g_autofree char *start = pair->definition ? NULL : step_text(function, &function->steps[pair->start]);
-    g_autofree char *origin = pair->definition ? g_strdup_printf("set at line %u", pair->definition->line)
-                              : function->steps[pair->start].kind == STEP_LOOP_START
-                                  ? g_strconcat("left by an earlier turn of ", start, NULL)
-                                  : g_strconcat("as it was at ", start, NULL);
-    fprintf(page->stream, "  %s%s%s %s, used at %u:%u\n", page->strong, name, page->plain, origin, pair->use->line,
-            pair->use->column);
+    const Step *start = pair->start == NO_NODE ? NULL : &function->steps[pair->start];
+    const char *how = !start                           ? "set at"
+                      : start->kind == STEP_LOOP_START ? "left by an earlier turn of"
+                                                       : "as it was at";
+    g_autofree char *name = printable(function->variables[pair->variable]);
+    g_autofree char *origin = start ? step_text(function, start) : line_text(function, pair->definition);
+    g_autofree char *use =
+        pair->use.file == function->at.file ? g_strdup_printf("%u", pair->use.line) : place_text(pair->use);
+    fprintf(page->stream, "  %s%s%s %s %s, used at %s:%u\n", page->strong, name, page->plain, how, origin, use,
+            pair->use.column);
 }
 
 static void print_missing_pairs(const Page *page, const FunctionCoverage *function)

@@ -37,7 +37,8 @@ static char *step_label(const Function *function, const Step *step, const GPtrAr
                        : has_line ? lines->pdata[step->at.line - 1]
                                   : "";
     g_autofree char *shown = printable_within(text + strspn(text, " \t"), WIDEST_LINE);
-    return g_strdup_printf("%u  %s%s", step->at.line, shown, decides ? " ?" : "");
+    g_autofree char *file = other_file_text(function, step->at);
+    return g_strdup_printf("%u%s%s%s%s", step->at.line, *shown ? "  " : "", shown, decides ? " ?" : "", file);
 }
 
 /* A decision stands for the line that it is on. */

@@ -144,8 +144,9 @@ static void print_edit(const Page *page, const Diff *diff, const Contrast *contr
             const Decision *decision = contrast->unmatched[side]->pdata[i];
             g_autofree char *text = printable_within(decision->text, WIDEST_CAUSE),
                             *name = printable(diff->names[side]);
-            fprintf(page->stream, "    %s%6u%s  %s   only in %s\n", page->faint, decision->at.line, page->plain, text,
-                    name);
+            g_autofree char *file = other_file_text(contrast->subjects[side]->function, decision->at);
+            fprintf(page->stream, "    %s%6u%s  %s%s   only in %s\n", page->faint, decision->at.line, page->plain, text,
+                    file, name);
         }
     }
 }

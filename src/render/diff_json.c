@@ -77,13 +77,13 @@ static Json *json_story(const Diff *diff, const Story *story, const Project *pag
     return object;
 }
 
-static Json *json_decisions_alone(const GPtrArray *decisions)
+static Json *json_decisions_alone(const Function *function, const GPtrArray *decisions)
 {
     Json *array = json_object_new_array();
     for (guint i = 0; i < decisions->len; i++) {
         const Decision *decision = decisions->pdata[i];
         Json *object = json_object_new_object();
-        json_set_number(object, "line", decision->at.line);
+        json_set_line(object, function, decision->at);
         json_set(object, "text", json_text(decision->text));
         json_object_array_add(array, object);
     }
@@ -106,7 +106,8 @@ static Json *json_unmatched(const Comparison *comparison)
             continue;
         Json *function = json_name_and_place(contrast->subjects[1]->function);
         for (int side = 0; side < 2; side++)
-            json_set(function, only_keys[side], json_decisions_alone(contrast->unmatched[side]));
+            json_set(function, only_keys[side],
+                     json_decisions_alone(contrast->subjects[side]->function, contrast->unmatched[side]));
         json_object_array_add(edited, function);
     }
     json_set(object, "edited", edited);

@@ -37,9 +37,9 @@ void print_events(const Page *page, const GArray *events, int indent)
     for (guint i = 0; i < MIN(events->len, MOST_EVENTS); i++) {
         const PathEvent event = g_array_index(events, PathEvent, i);
         g_autofree char *whole = event_text(event), *text = printable_within(whole, WIDEST_EVENT),
-                        *outcome = outcome_of(event);
-        fprintf(page->stream, "%*s%s%6u%s  %s%s%s%s%s\n", indent, "", page->faint, event_place(event).line, page->plain,
-                text, *outcome ? "  " : "", page->strong, outcome, page->plain);
+                        *outcome = outcome_of(event), *file = other_file_text(event.function, event_place(event));
+        fprintf(page->stream, "%*s%s%6u%s  %s%s%s%s%s%s\n", indent, "", page->faint, event_place(event).line,
+                page->plain, text, *outcome ? "  " : "", page->strong, outcome, page->plain, file);
     }
     if (events->len > MOST_EVENTS)
         fprintf(page->stream, "%*s        … %u more\n", indent, "", events->len - MOST_EVENTS);
@@ -51,7 +51,7 @@ Json *json_events(const GArray *events)
     Json *list = json_object_new_array();
     for (guint i = 0; i < events->len; i++) {
         Json *event = json_object_new_object();
-        json_set_number(event, "line", event_place(all[i]).line);
+        json_set_line(event, all[i].function, event_place(all[i]));
         json_set(event, "text", json_take_text(event_text(all[i])));
         json_set(event, "outcome", json_take_text(outcome_of(all[i])));
         json_object_array_add(list, event);

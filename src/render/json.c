@@ -41,6 +41,13 @@ void json_set_place(Json *object, Position at)
     json_set_number(object, "line", at.line);
 }
 
+void json_set_line(Json *object, const Function *function, Position at)
+{
+    json_set_number(object, "line", at.line);
+    if (at.file != function->at.file)
+        json_set(object, "file", json_text(at.file));
+}
+
 void json_set_decision(Json *object, const Decision *decision)
 {
     json_set_place(object, decision->at);
@@ -71,10 +78,8 @@ Json *json_choices(const Function *function, const GArray *choices)
     for (guint i = 0; i < choices->len; i++) {
         const Choice choice = g_array_index(choices, Choice, i);
         Json *object = json_object_new_object();
-        json_set_number(object, "line", choice.decision->at.line);
+        json_set_line(object, function, choice.decision->at);
         json_set_choice(object, choice);
-        if (choice.decision->at.file != function->at.file)
-            json_set(object, "file", json_text(choice.decision->at.file));
         json_object_array_add(array, object);
     }
     return array;

@@ -26,6 +26,9 @@ void json_set_number(Json *object, const char *key, uint64_t number);
 /* Sets `file` and `line`. */
 void json_set_place(Json *object, Position at);
 
+/* Sets `line`, and `file` if that is not the function's own. */
+void json_set_line(Json *object, const Function *function, Position at);
+
 /* Sets those, `column` and `text`. */
 void json_set_decision(Json *object, const Decision *decision);
 

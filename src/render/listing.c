@@ -5,43 +5,82 @@
 enum { LONGEST_IN_FULL = 80, CONTEXT_LINES = 2, MOST_PATHS = 10, COUNT_WIDTH = 13, WIDEST_TEXT = 100 };
 
 typedef struct {
+    uint32_t line;
     const LineCount *count;
     bool on_path;
     bool near_path;
     GArray *choices;
 } Row;
 
-typedef struct {
-    uint32_t first_line, count;
-    Row *rows;
-} Rows;
-
-static Row *row_at(const Rows *rows, uint32_t line)
+static int compare_rows(const void *left, const void *right)
 {
-    return line - rows->first_line < rows->count ? &rows->rows[line - rows->first_line] : NULL;
+    return COMPARE(((const Row *)left)->line, ((const Row *)right)->line);
 }
 
-static void mark_line(const Rows *rows, uint32_t line)
+static void row_clear(void *row)
 {
-    Row *row = row_at(rows, line);
-    if (!row)
-        return;
-    row->on_path = true;
-    for (uint32_t near = line - CONTEXT_LINES; near != line + CONTEXT_LINES + 1; near++)
-        if (row_at(rows, near))
-            row_at(rows, near)->near_path = true;
+    g_clear_pointer(&((Row *)row)->choices, g_array_unref);
 }
 
-static void mark_path(const Rows *rows, const Path *path)
+static Row *row_at(const GArray *rows, uint32_t line)
 {
-    const Function *function = path->function;
-    g_autoptr(GArray) lines = path_lines(path);
+    return rows->len ? bsearch(&(Row){.line = line}, rows->data, rows->len, sizeof(Row), compare_rows) : NULL;
+}
+
+static void add_row(GArray *rows, uint32_t line)
+{
+    if (line)
+        g_array_append_vals(rows, &(Row){.line = line}, 1);
+}
+
+/* In order. In its own file a function has a row for each line of text; elsewhere, only for those with code. */
+static GArray *rows_of(const Listing *listing, const ListedFile *file)
+{
+    const Function *function = listing->subject->function;
+    const GArray *counts = file->counts->lines;
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Row));
+    g_autoptr(GArray) passed = listing->shown ? path_lines(&listing->shown->path, file->counts->path) : NULL;
+    /* #line can put the closing brace anywhere. */
+    const uint32_t last =
+        file->lines && file->counts->path == function->at.file ? MIN(function->end_line, file->lines->len) : 0;
+    for (uint32_t line = function->at.line; line <= last; line++)
+        add_row(all, line);
+    for (guint i = 0; i < counts->len; i++)
+        add_row(all, g_array_index(counts, LineCount, i).line);
+    for (guint i = 0; passed && i < passed->len; i++)
+        add_row(all, g_array_index(passed, uint32_t, i));
+    g_array_sort(all, compare_rows);
+
+    GArray *rows = g_array_new(false, false, sizeof(Row));
+    g_array_set_clear_func(rows, row_clear);
+    for (guint i = 0; i < all->len; i++)
+        if (!i || g_array_index(all, Row, i).line != g_array_index(all, Row, i - 1).line)
+            add_row(rows, g_array_index(all, Row, i).line);
+    for (guint i = 0; i < counts->len; i++)
+        row_at(rows, g_array_index(counts, LineCount, i).line)->count = &g_array_index(counts, LineCount, i);
+    return rows;
+}
+
+static void mark_line(const GArray *rows, uint32_t line)
+{
+    for (uint32_t near = line - CONTEXT_LINES; near != line + CONTEXT_LINES + 1; near++) {
+        Row *row = row_at(rows, near);
+        if (row) {
+            row->near_path = true;
+            row->on_path |= near == line;
+        }
+    }
+}
+
+static void mark_path(const GArray *rows, const Path *path, const char *file)
+{
+    g_autoptr(GArray) lines = path_lines(path, file);
     for (guint i = 0; i < lines->len; i++)
         mark_line(rows, g_array_index(lines, uint32_t, i));
     g_autoptr(GArray) choices = path_choices(path);
     for (guint i = 0; i < choices->len; i++) {
         const Choice *choice = &g_array_index(choices, Choice, i);
-        Row *row = choice->decision->at.file == function->at.file ? row_at(rows, choice->decision->at.line) : NULL;
+        Row *row = choice->decision->at.file == file ? row_at(rows, choice->decision->at.line) : NULL;
         if (row && !row->choices)
             row->choices = g_array_new(false, false, sizeof(Choice));
         if (row)
@@ -60,58 +99,32 @@ static void print_choices(const Page *page, const Row *row, int indent)
     }
 }
 
-static void print_row(const Page *page, const Listing *listing, const Row *row, uint32_t line)
+static void print_row(const Page *page, const GPtrArray *lines, const Row *row)
 {
-    const bool has_text = listing->lines && line - 1 < listing->lines->len;
-    g_autofree char *text = printable(has_text ? listing->lines->pdata[line - 1] : "");
+    g_autofree char *text = printable(lines && row->line - 1 < lines->len ? lines->pdata[row->line - 1] : "");
     g_autofree char *count = row->count ? grouped(row->count->count) : g_strdup("");
     fprintf(page->stream, "%s%*s%s %s%6u%s %s%c %s%s\n", row->count && !row->count->count ? page->bad : "", COUNT_WIDTH,
-            count, page->plain, page->faint, line, page->plain, row->on_path ? page->strong : "",
+            count, page->plain, page->faint, row->line, page->plain, row->on_path ? page->strong : "",
             row->on_path ? '>' : ' ', g_strchomp(text), page->plain);
     print_choices(page, row, (int)strspn(text, " "));
 }
 
-static void print_source(const Page *page, const Listing *listing)
+static void print_source(const Page *page, const Listing *listing, const ListedFile *file)
 {
-    const Function *function = listing->subject->function;
-    const GArray *counts = listing->counts->lines;
-    /* #line can put the closing brace anywhere. */
-    const uint32_t last_counted = counts->len ? g_array_index(counts, LineCount, counts->len - 1).line : 0;
-    const uint32_t last_known = listing->lines ? listing->lines->len : last_counted;
-    const uint32_t last_line = MAX(function->at.line, MIN(function->end_line, last_known));
-    Rows rows = {function->at.line, last_line - function->at.line + 1, NULL};
-    g_autofree Row *storage = rows.rows = g_new0(Row, rows.count);
-    g_assert(storage);
-    for (guint i = 0; i < counts->len; i++)
-        if (row_at(&rows, g_array_index(counts, LineCount, i).line))
-            row_at(&rows, g_array_index(counts, LineCount, i).line)->count = &g_array_index(counts, LineCount, i);
+    g_autoptr(GArray) rows = rows_of(listing, file);
     if (listing->shown)
-        mark_path(&rows, &listing->shown->path);
+        mark_path(rows, &listing->shown->path, file->counts->path);
 
-    const bool folds = listing->shown && !listing->in_full && rows.count > LONGEST_IN_FULL;
-    fprintf(page->stream, "\n%s%*s   line%s\n", page->faint, COUNT_WIDTH, "count", page->plain);
-    for (uint32_t i = 0; i < rows.count; i++) {
-        const Row *row = &storage[i];
-        if (folds && i && !row->near_path) {
-            if (i == 1 || row[-1].near_path)
-                fprintf(page->stream, "%*s%s      ⋮%s\n", COUNT_WIDTH, "", page->faint, page->plain);
-        } else if (listing->lines || row->count || row->on_path) {
-            print_row(page, listing, row, rows.first_line + i);
-        }
-        if (row->choices)
-            g_array_unref(row->choices);
-    }
-}
-
-static void print_decisions_if_some_are_elsewhere(const Page *page, const Path *path)
-{
-    g_autoptr(GArray) choices = path_choices(path);
-    for (guint i = 0; i < choices->len; i++) {
-        if (g_array_index(choices, Choice, i).decision->at.file != path->function->at.file) {
-            fputs("\nThe path also passes through other files. All its decisions:\n", page->stream);
-            print_decisions(page, path, 2, G_MAXUINT);
-            return;
-        }
+    const bool folds = listing->shown && !listing->in_full && rows->len > LONGEST_IN_FULL;
+    g_autofree char *name = other_file_text(listing->subject->function, (Position){.file = file->counts->path});
+    fprintf(page->stream, "\n%s%*s   line%s%s%s%s\n", page->faint, COUNT_WIDTH, "count", page->plain, *name ? " " : "",
+            name, *name && !file->lines ? ", whose source is missing or has changed" : "");
+    for (guint i = 0; i < rows->len; i++) {
+        const Row *row = &g_array_index(rows, Row, i);
+        if (!folds || !i || row->near_path)
+            print_row(page, file->lines, row);
+        else if (i == 1 || row[-1].near_path)
+            fprintf(page->stream, "%*s%s      ⋮%s\n", COUNT_WIDTH, "", page->faint, page->plain);
     }
 }
 
@@ -193,9 +206,8 @@ void listing_print(const Page *page, const Listing *listing)
     g_auto(Feasibility) feasibility = feasibility_of(listing->subject);
     g_autoptr(GArray) dead = dead_outcomes(&feasibility);
     print_heading(page, listing, &feasibility);
-    print_source(page, listing);
-    if (listing->shown)
-        print_decisions_if_some_are_elsewhere(page, &listing->shown->path);
+    for (guint i = 0; i < listing->files->len; i++)
+        print_source(page, listing, &g_array_index(listing->files, ListedFile, i));
     print_paths(page, listing);
     print_dead_outcomes(page, dead, G_MAXUINT);
 }

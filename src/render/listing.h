@@ -6,11 +6,15 @@
 #include "render/text.h"
 
 typedef struct {
+    const FileCounts *counts; /* Of the function alone. */
+    GPtrArray *lines;         /* Null if the file cannot be had. */
+} ListedFile;
+
+typedef struct {
     const Subject *subject;
     const HotPaths *hot;      /* Of this function alone. */
     const CountedPath *shown; /* Null if no path is marked. */
-    const FileCounts *counts; /* Of this function alone, in its own file. */
-    const GPtrArray *lines;   /* That file's; null if it cannot be had. */
+    const GArray *files;      /* Of ListedFile: its own, then any that #line or #include has put parts of it in. */
     bool in_full;             /* Otherwise a long function is shown only near the path, with only its hottest paths. */
 } Listing;
 

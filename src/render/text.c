@@ -150,6 +150,14 @@ char *line_text(const Function *function, Position at)
     return at.file == function->at.file ? g_strdup_printf("line %u", at.line) : place_text(at);
 }
 
+char *other_file_text(const Function *function, Position at)
+{
+    if (at.file == function->at.file)
+        return g_strdup("");
+    g_autofree char *file = printable(file_for_display(at.file));
+    return g_strconcat("  in ", file, NULL);
+}
+
 char *step_text(const Function *function, const Step *step)
 {
     static const char *const leads[STEP_KIND_COUNT] = {
@@ -185,14 +193,9 @@ static void print_decision(const Page *page, const Function *function, Choice ch
 {
     const Position at = choice.decision->at;
     g_autofree char *text = printable_within(choice.decision->text, WIDEST_CONDITION),
-                    *outcome = outcome_text(choice.outcome);
-    fprintf(page->stream, "%*s%s%6u%s  %s%*s  %s%s%s", indent, "", page->faint, at.line, page->plain, text,
-            (int)(width - g_utf8_strlen(text, -1)), "", outcome_colour(page, outcome), outcome, page->plain);
-    if (at.file != function->at.file) {
-        g_autofree char *file = printable(file_for_display(at.file));
-        fprintf(page->stream, "  in %s", file);
-    }
-    fputc('\n', page->stream);
+                    *outcome = outcome_text(choice.outcome), *file = other_file_text(function, at);
+    fprintf(page->stream, "%*s%s%6u%s  %s%*s  %s%s%s%s\n", indent, "", page->faint, at.line, page->plain, text,
+            (int)(width - g_utf8_strlen(text, -1)), "", outcome_colour(page, outcome), outcome, page->plain, file);
 }
 
 void print_decisions(const Page *page, const Path *path, int indent, guint most)

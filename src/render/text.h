@@ -69,6 +69,9 @@ char *place_text(Position at);
 /* "line 91", or a place_text if #line or #include has put that part of the function in another file. */
 char *line_text(const Function *function, Position at);
 
+/* "  in actions.y" for such a part, and otherwise nothing. It follows a row that starts with the line's number. */
+char *other_file_text(const Function *function, Position at);
+
 /* "the loop at line 91" */
 char *step_text(const Function *function, const Step *step);
 

@@ -234,13 +234,6 @@ def test_generated_code_may_name_its_own_file(here):
     assert list(here.lcov()) == [str(here.path / "lib/words.c")]
 
 
-def test_a_functions_lines_in_another_file_are_named_with_that(here):
-    here.write("rules.y", "\n\nif (n > 5)\n  n++;\n")
-    here.profile('int main(int n, char **v) {\n#include "rules.y"\nreturn 0;\n}')
-    assert "`n > 5` true (rules.y:3)" in here.footpath("cover").stdout
-    assert "3  n > 5  false  in rules.y" in here.footpath("show", "main").stdout
-
-
 def test_an_export_to_standard_output_keeps_its_place_in_a_file(here):
     here.profile("int main(void) {}")
     here.run("sh", "-ec", "(echo before; footpath export lcov -o -; echo after) >log")

@@ -223,3 +223,15 @@ test("a finding names its cause and each side, and leads to its path", async () 
     await chosen(page, 2);
     assert.deepEqual(await litLines(page), [1, 2, 3, 5, 6, 7]);
 });
+
+test("a decision in another file names it, and marks no line of the function's own", async () => {
+    const source = PRICES.replace(/ {4}if \(large\)\n.*\n/, '#include "body.inc"\n');
+    const { page } = await open(source, `printf 'if (large) total -= 60;\\n' > body.inc; ${CASES + WRITE}`, {
+        hash: "#view=suspects",
+    });
+    const first = page.locator(".suspects tbody tr").first();
+    assert.deepEqual(await texts(first, ".decisions li"), ["3member true", "1large true in body.inc"]);
+    await first.getByRole("link").click();
+    await chosen(page, 0);
+    assert.deepEqual(await texts(page, ".source .target .number"), ["3"]);
+});

@@ -135,11 +135,9 @@ static void count_pair(const Pair *pair, void *context)
 {
     const PairCounter *counter = context;
     FunctionCoverage *result = counter->result;
-    const Position use = {result->subject->function->at.file, pair->use->line, 0};
-    const Position definition = {use.file, pair->definition ? pair->definition->line : use.line, 0};
-    if (scope_excludes(counter->scope, use, EXCLUDED_LINES) ||
-        scope_excludes(counter->scope, definition, EXCLUDED_LINES) ||
-        !(scope_is_changed(counter->scope, use) || scope_is_changed(counter->scope, definition)))
+    if (scope_excludes(counter->scope, pair->use, EXCLUDED_LINES) ||
+        scope_excludes(counter->scope, pair->definition, EXCLUDED_LINES) ||
+        !(scope_is_changed(counter->scope, pair->use) || scope_is_changed(counter->scope, pair->definition)))
         return;
     count_one(&result->totals.kinds[KIND_DEF_USE], pair->covered);
     if (!pair->covered && result->missing_pairs->len < counter->most_missing)

@@ -278,6 +278,22 @@ static void lookback_use(const DefUse *analysis, Lookback *lookback, uint32_t us
         g_array_append_val(lookback->origins, sole);
 }
 
+static bool spans_line(const Step *step, uint32_t line)
+{
+    return line - step->at.line <= step->more_lines;
+}
+
+/* An access records no file. It belongs to the statement before it, unless it is in the condition after it. */
+static Position place_of_access(const DefUse *analysis, uint32_t index)
+{
+    const Function *function = analysis->function;
+    const Access *access = &function->accesses[index];
+    const Edge edge = function->graph->edges[analysis->edges[index]];
+    const Step *before = &function->steps[edge.from], *after = &function->steps[edge.to];
+    const Step *owner = !spans_line(before, access->line) && spans_line(after, access->line) ? after : before;
+    return (Position){owner->at.file, access->line, access->column};
+}
+
 static void visit_use(DefUse *analysis, uint32_t use, const bool *edges, PairVisitor *visit, void *context)
 {
     const Access *accesses = analysis->function->accesses;
@@ -295,8 +311,9 @@ static void visit_use(DefUse *analysis, uint32_t use, const bool *edges, PairVis
         if (origin == NO_VALUE || !stamp(&analysis->offered, origin))
             continue;
         const bool is_carried = origin >= analysis->access_count;
-        visit(&(Pair){is_carried ? NULL : &accesses[origin], is_carried ? origin - analysis->access_count : NO_NODE,
-                      &accesses[use], g_hash_table_contains(analysis->covered, KEY(origin, use))},
+        visit(&(Pair){lookback.variable, is_carried ? origin - analysis->access_count : NO_NODE,
+                      place_of_access(analysis, is_carried ? use : origin), place_of_access(analysis, use),
+                      g_hash_table_contains(analysis->covered, KEY(origin, use))},
               context);
     }
 }

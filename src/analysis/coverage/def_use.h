@@ -9,9 +9,10 @@
 #include "model/project.h"
 
 typedef struct {
-    const Access *definition; /* Null if the value is carried in. */
-    NodeId start;             /* Where it is carried in. */
-    const Access *use;
+    uint32_t variable;
+    NodeId start;        /* Where the value is carried in; NO_NODE if it has a definition. */
+    Position definition; /* That, or the use if it has none. */
+    Position use;
     bool covered;
 } Pair;
 

@@ -25,7 +25,7 @@ static Json *with_lights(Json *object, const Describer *describer, const Path *p
 {
     g_autofree bool *boxes = diagram_boxes_on(describer->diagram, path),
                     *arrows = diagram_arrows_on(describer->diagram, path);
-    g_autoptr(GArray) lines = path_lines(path);
+    g_autoptr(GArray) lines = path_lines(path, path->function->at.file);
     json_set(object, "summary", json_take_text(path_summary(path)));
     json_set(object, "lines", json_lines(lines));
     json_set(object, "boxes", json_flagged(boxes, describer->diagram->boxes->len));

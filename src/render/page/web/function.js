@@ -2,7 +2,7 @@
 import { detailOf, kinds, subjects } from "./data.js";
 import { html, reveal } from "./dom.js";
 import { drawGraph } from "./graph.js";
-import { counted, note, percentText } from "./parts.js";
+import { counted, note, otherFileText, percentText } from "./parts.js";
 import { drawPathCard, drawPathList } from "./paths.js";
 import { drawSource } from "./source.js";
 
@@ -38,7 +38,9 @@ function newScreen(subject, detail) {
         detail.source_problem && note(`The source is not shown: ${subject.file} ${detail.source_problem}.`),
         detail.is_estimate && note("The counts of this function are estimates, from a targeted build."),
         ...detail.dead.map((dead) =>
-            note(`A likely bug: at line ${dead.line}, ${dead.text} is never ${dead.label ?? dead.outcome}.`),
+            note(
+                `A likely bug: at line ${dead.line}${otherFileText(dead)}, ${dead.text} is never ${dead.label ?? dead.outcome}.`,
+            ),
         ),
     ];
     const main = html(

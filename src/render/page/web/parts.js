@@ -40,11 +40,17 @@ export function outcomeOf(decision) {
 /** @param {import("./data.js").Decision} left @param {import("./data.js").Decision} right */
 export function isSameDecision(left, right) {
     return (
+        left.file === right.file &&
         left.line === right.line &&
         left.column === right.column &&
         left.text === right.text &&
         left.outcome === right.outcome
     );
+}
+
+/** For a line that is not in its function's file. @param {{file?: string}} place */
+export function otherFileText({ file }) {
+    return file ? ` in ${file.split("/").at(-1)}` : "";
 }
 
 /** @param {import("./data.js").Decision[]} decisions */
@@ -54,7 +60,14 @@ export function decisionList(decisions) {
             "li",
             {},
             html("span", { class: "number" }, decision.line),
-            html("span", {}, html("code", {}, decision.text), " ", outcomeOf(decision)),
+            html(
+                "span",
+                {},
+                html("code", {}, decision.text),
+                " ",
+                outcomeOf(decision),
+                decision.file && html("span", { class: "faint", title: decision.file }, otherFileText(decision)),
+            ),
         );
     return decisions.length > 0 && html("ul", { class: "decisions" }, decisions.map(item));
 }
