@@ -63,7 +63,7 @@ static void give_up(Z3_context context G_GNUC_UNUSED, Z3_error_code code)
     _exit(code == Z3_MEMOUT_FAIL || strstr(Z3_get_error_msg(context, code), "memory") ? EXIT_NO_MEMORY : EXIT_FAILURE);
 }
 
-/* The limit is on processor time, so that verdicts do not depend on how busy the machine is. */
+/* A function's limit is on processor time, so a busy machine does not shorten it. Z3 times each query by the clock. */
 static void work(const Workers *workers, const Task *task, int findings)
 {
     const unsigned ms = workers->limits->function_ms;

@@ -22,7 +22,8 @@ SCRIPTS = {
 @pytest.fixture
 def lua(here):
     fetch = "import debian, pathlib; print(debian.source_of('lua5.4', pathlib.Path('../build/sources').resolve()))"
-    done = subprocess.run([sys.executable, "-B", "-c", fetch], cwd=ROOT / "bench", capture_output=True, text=True)
+    command = "timeout", "120", sys.executable, "-B", "-c", fetch
+    done = subprocess.run(command, cwd=ROOT / "bench", capture_output=True, text=True)
     if done.returncode:
         pytest.skip("Debian's source packages cannot be fetched")
     shutil.copytree(done.stdout.strip() + "/src", here.path, dirs_exist_ok=True, ignore=lambda *_: ["luac.c"])

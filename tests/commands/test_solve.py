@@ -22,8 +22,9 @@ void count(void) {
 }
 """
 
+# Factoring. Primes just below 2^32 would not do: Z3 finds those within a second.
 HARD = "int hard(unsigned long a, unsigned long b) { return a > 1 && b > 1 && !((a | b) >> 32) && a * b == {}ul; }\n"
-HARD = HARD.replace("{}", str(4294967291 * 4294967279))
+HARD = HARD.replace("{}", str(2654435761 * 3266489917))
 
 
 def solve(here, source, *options, name="main.c", flags=()):
@@ -106,7 +107,8 @@ def test_verdicts_agree_with_running_every_input(here, seed):
     here.build(source, *flags)
     here.run("./prog", env={"FOOTPATH_DATA": "truth"})
     truth = here.functions("truth")
-    solved = here.json("solve", "prog", "--function", "f*", "--tests", "tests.c", "--timeout", "30")["functions"]
+    solved = here.json("solve", "prog", "--function", "f*", "--tests", "tests.c", "--timeout", "30",
+                       "--query-timeout", "10")["functions"]
     found = [
         (path["verdict"], path["id"] in {ran["id"] for ran in truth[function["name"]]["paths"]})
         for function in solved
@@ -251,7 +253,7 @@ def test_an_audit_finds_a_proof_that_undefined_behaviour_breaks(here):
 
 
 def test_an_audit_counts_apart_the_paths_that_it_could_not_finish(here):
-    here.profile(HARD + "int main(void) { return !hard(4294967291, 4294967279); }")
+    here.profile(HARD + "int main(void) { return !hard(2654435761, 3266489917); }")
     audit = here.footpath("solve", "prog", "--audit", "--function=hard", "--query-timeout=0.01", "--json", status=1)
     assert json.loads(audit.stdout) == {"examined": 0, "refuted": 0, "cut_short": 1}
 
@@ -283,7 +285,7 @@ def test_a_huge_function_is_sampled(here):
     "limits, reason",
     [
         (["--timeout", "0.3", "--query-timeout", "100"], "its function ran out of time"),
-        (["--query-timeout", "0.05"], "a query ran out of time"),
+        (["--query-timeout", "1", "--timeout", "100"], "a query ran out of time"),
         (["--memory", "1"], "memory"),
     ],
 )

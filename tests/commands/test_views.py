@@ -2,6 +2,7 @@
 
 import os
 import pty
+import select
 
 import pytest
 
@@ -50,4 +51,7 @@ def test_a_terminal_shows_progress_and_loses_it_before_a_message(here):
         assert b"reading slow" in os.read(ours, 1000)
         pipe.write(bytes(200))
     assert child.wait() == 2
-    assert b"\r\033[Kfootpath: slow" in os.read(ours, 1000)
+    printed = b""
+    while b"footpath: slow" not in printed and select.select([ours], [], [], 20)[0]:
+        printed += os.read(ours, 1000)
+    assert b"\r\033[Kfootpath: slow" in printed
