@@ -26,7 +26,7 @@ endfunction()
 if(FOOTPATH_SANITIZE)
     add_command_tests(sanitized-commands test_data.py test_report.py test_where.py test_rebuilds.py test_cover.py
                       test_cover_in_ci.py test_costs.py test_spectra.py test_trace_data.py test_trace_command.py
-                      test_perf_data.py test_agreement.py test_samples.py)
+                      test_perf_data.py test_agreement.py test_samples.py test_other_files.py)
 else()
     add_command_tests(commands)
     add_test(NAME page COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/page/page.test.js)

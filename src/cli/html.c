@@ -4,12 +4,11 @@
 #include "cli/output.h"
 #include "cli/selection.h"
 #include "cli/sides.h"
+#include "cli/source_lines.h"
 #include "cli/speculations.h"
 #include "cli/tests.h"
 #include "format/rules_file.h"
-#include "format/source.h"
 #include "model/file_names.h"
-#include "model/newest.h"
 #include "render/locate.h"
 #include "render/page/page.h"
 #include "render/speculate.h"
@@ -18,29 +17,6 @@ enum { MOST_FINDINGS = 200, MOST_SUSPECTS = 100 };
 
 static char *title, *weight, *against;
 static gboolean use_verdicts;
-
-/* Functions come file by file, so the last file's lines are all that is kept. */
-typedef struct {
-    const Profile *profile;
-    SourceFile file;
-    GPtrArray *lines;
-    SourceState state;
-} LastSource;
-
-static SourceText find_source(const Subject *subject, void *context)
-{
-    LastSource *last = context;
-    const char *path = subject->function->at.file;
-    const SourceFile file = {path, unit_source_hash(subject->unit, path)};
-    if (file.path != last->file.path || file.hash != last->file.hash) {
-        g_autoptr(GBytes) text = NULL;
-        g_clear_pointer(&last->lines, g_ptr_array_unref);
-        last->file = file;
-        last->state = source_read(last->profile, file, &text);
-        last->lines = text ? text_lines(text, true) : NULL;
-    }
-    return (SourceText){last->lines, source_problem(last->state)};
-}
 
 static char *name_of_programs(const Profile *profile)
 {
@@ -136,10 +112,8 @@ static bool html(Invocation *invocation, GError **error)
         g_ptr_array_add(shown, (void *)g_array_index(coverage->functions, FunctionCoverage, i).subject);
     g_autoptr(HotPaths) hot = hot_paths_new(shown, by);
     g_autofree char *programs = name_of_programs(measured.profile);
-    LastSource last = {.profile = measured.profile};
     g_autoptr(GBytes) page =
-        page_of(&(PageContent){title ? title : programs, measured.project, coverage, hot, find_source, &last, views});
-    g_clear_pointer(&last.lines, g_ptr_array_unref);
+        page_of(&(PageContent){title ? title : programs, measured.project, coverage, hot, source_as_built, views});
     return output_finish(invocation, page, error);
 }
 

@@ -16,7 +16,7 @@ static bool locate(Invocation *invocation, GError **error)
     g_autoptr(Profile) profile = input_read_chosen(invocation, 0, error);
     g_autoptr(Project) project = profile ? input_project(profile) : NULL;
     g_autoptr(GPtrArray) subjects = project && input_needs_paths(project, input_title(invocation, 0), error)
-                                        ? selection_of_some(project, error)
+                                        ? selection_of_some(project, BY_OWN_FILE, error)
                                         : NULL;
     g_autoptr(Spectra) spectra = subjects ? spectra_of_tests(project, subjects, error) : NULL;
     if (!spectra)

@@ -126,7 +126,7 @@ bool measured_read(Measured *measured, Invocation *invocation, guint first, GErr
     if (!measured->profile || !add_objects(measured->profile, invocation, error))
         return false;
     measured->project = input_project(measured->profile);
-    measured->subjects = selection_of_some(measured->project, error);
+    measured->subjects = selection_of_some(measured->project, BY_ANY_FILE, error);
     if (!measured->subjects || (diff_name && !read_diff(measured, error)))
         return false;
     tell_of_modes(measured->project);

@@ -65,12 +65,13 @@ static void settle_patterns(const Profile *profile)
 GPtrArray *selection_of(const Project *project, GError **error)
 {
     settle_patterns(project->profile);
-    return select_many(project, functions, selection_files(), error);
+    return select_many(project, functions, selection_files(), BY_OWN_FILE, error);
 }
 
-GPtrArray *selection_of_some(const Project *project, GError **error)
+GPtrArray *selection_of_some(const Project *project, FileMatch match, GError **error)
 {
-    g_autoptr(GPtrArray) subjects = selection_of(project, error);
+    settle_patterns(project->profile);
+    g_autoptr(GPtrArray) subjects = select_many(project, functions, selection_files(), match, error);
     if (subjects && !subjects->len)
         fail(error, "--exclude leaves no function");
     return subjects && subjects->len ? g_steal_pointer(&subjects) : NULL;
@@ -116,7 +117,8 @@ bool selection_set(const Profile *profile, Selecting what, FunctionSet **set, GE
         return true;
     g_autoptr(Project) project = project_new(profile);
     settle_patterns(profile);
-    g_autoptr(GPtrArray) subjects = select_many(project, names, by_files ? selection_files() : (FileFilter){0}, error);
+    g_autoptr(GPtrArray) subjects =
+        select_many(project, names, by_files ? selection_files() : (FileFilter){0}, BY_OWN_FILE, error);
     *set = subjects ? set_of(profile, subjects) : NULL;
     return subjects && (subjects->len || fail(error, "--exclude leaves no function"));
 }

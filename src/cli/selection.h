@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "model/file_names.h"
 #include "model/function_set.h"
-#include "model/project.h"
+#include "model/select.h"
 
 extern const GOptionEntry selection_options[];
 
@@ -12,7 +12,7 @@ extern const GOptionEntry selection_options[];
 GPtrArray *selection_of(const Project *project, GError **error);
 
 /* The same, but it fails if none is left. */
-GPtrArray *selection_of_some(const Project *project, GError **error);
+GPtrArray *selection_of_some(const Project *project, FileMatch match, GError **error);
 
 /* The one function that is named, as `option` needs. */
 const Subject *selection_of_one(const Project *project, const char *option, GError **error);

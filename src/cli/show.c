@@ -1,9 +1,8 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/selection.h"
-#include "format/source.h"
+#include "cli/source_lines.h"
 #include "model/file_names.h"
-#include "model/newest.h"
 #include "model/select.h"
 #include "render/dot.h"
 #include "render/listing.h"
@@ -30,32 +29,6 @@ static bool choose_path(Listing *listing, const char *id, CountedPath *unrun, GE
     return true;
 }
 
-static GPtrArray *read_lines(const Profile *profile, const Subject *subject, const char *path)
-{
-    g_autoptr(GBytes) text = NULL;
-    const SourceState state = source_read(profile, (SourceFile){path, unit_source_hash(subject->unit, path)}, &text);
-    if (state != SOURCE_FOUND && path == subject->function->at.file)
-        say("%s %s; showing line numbers without source", file_for_display(path), source_problem(state));
-    return text ? text_lines(text, true) : NULL;
-}
-
-static void listed_file_clear(void *file)
-{
-    g_clear_pointer(&((ListedFile *)file)->lines, g_ptr_array_unref);
-}
-
-static GArray *read_files(const Profile *profile, const Subject *subject, const GArray *counts)
-{
-    GArray *files = g_array_new(false, false, sizeof(ListedFile));
-    g_array_set_clear_func(files, listed_file_clear);
-    for (guint i = 0; i < counts->len; i++) {
-        const FileCounts *one = &g_array_index(counts, FileCounts, i);
-        const ListedFile file = {one, read_lines(profile, subject, one->path)};
-        g_array_insert_val(files, one->path == subject->function->at.file ? 0 : i, file);
-    }
-    return files;
-}
-
 static GBytes *run_dot(const char *graph, GError **error)
 {
     g_autofree char *dot = g_find_program_in_path("dot");
@@ -79,8 +52,8 @@ static bool write_svg(const Listing *listing, GError **error)
 {
     const Function *function = listing->subject->function;
     g_auto(Traffic) traffic = traffic_of(listing->subject);
-    g_autofree char *graph = dot_of_function(function, &traffic, listing->shown ? &listing->shown->path : NULL,
-                                             g_array_index(listing->files, ListedFile, 0).lines);
+    g_autofree char *graph =
+        dot_of_function(function, &traffic, listing->shown ? &listing->shown->path : NULL, listing->source);
     if (!graph)
         return fail(error, "%s is too large to draw: the limit is %d boxes\nWith --path, only that path is drawn.",
                     function->name, MOST_BOXES);
@@ -106,8 +79,11 @@ static bool show_subject(const Invocation *invocation, const Project *project, c
     g_autoptr(GPtrArray) subjects = g_ptr_array_new();
     g_ptr_array_add(subjects, (void *)subject);
     g_autoptr(HotPaths) hot = hot_paths_new(subjects, BY_WORK);
-    g_autoptr(GArray) counts = file_counts_of(subjects, NULL), files = read_files(project->profile, subject, counts);
-    Listing listing = {subject, hot, NULL, files, all};
+    g_autoptr(GArray) source = function_source_of(project->profile, subject, source_as_built);
+    const SourcePart *own = &g_array_index(source, SourcePart, 0);
+    if (own->problem)
+        say("%s %s; showing line numbers without source", file_for_display(own->path), own->problem);
+    Listing listing = {subject, hot, NULL, source, all};
 
     CountedPath unrun = {0};
     const bool ready = choose_path(&listing, id, &unrun, error) && (!svg_file || write_svg(&listing, error));

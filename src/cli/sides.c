@@ -63,7 +63,7 @@ bool sides_read(Sides *sides, Invocation *invocation, const char *const *data, c
         if (!runs || !input_needs_paths(side->project, data[i], error) ||
             !input_choose_weight(side->project, by, &sides->diff.by, error))
             return false;
-        side->subjects = selection_of_some(side->project, error);
+        side->subjects = selection_of_some(side->project, BY_OWN_FILE, error);
         if (!side->subjects)
             return false;
         side->spectra = spectra_new(side->subjects, runs, sides->diff.by);

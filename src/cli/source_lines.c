@@ -3,6 +3,19 @@
 #include "format/container.h"
 #include "format/source.h"
 
+SourceText source_as_built(const Profile *profile, SourceFile file)
+{
+    static GHashTable *known;
+    known = known ? known : g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    g_autoptr(GBytes) key = g_bytes_new(&file, sizeof file), text = NULL;
+    if (!g_hash_table_contains(known, key)) {
+        const SourceState state = source_read(profile, file, &text);
+        const SourceText found = {text ? text_lines(text, true) : NULL, source_problem(state)};
+        g_hash_table_insert(known, g_bytes_ref(key), g_memdup2(&found, sizeof found));
+    }
+    return *(const SourceText *)g_hash_table_lookup(known, key);
+}
+
 const char *source_line_text(Position at)
 {
     static GHashTable *by_file;

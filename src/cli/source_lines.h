@@ -1,7 +1,9 @@
-/* The text of source lines that no map knows of. */
+/* The text of source files. Each is read once, and never freed. */
 #pragma once
 
-#include "model/map.h"
+#include "render/function_source.h"
 
-/* As the file is now, or null. It is never freed. */
+SourceFinder source_as_built;
+
+/* For a line that no map knows of: as the file is now, or null. */
 const char *source_line_text(Position at);

@@ -99,7 +99,7 @@ static bool read_program(Invocation *invocation, const Rules *rules, GError **er
     input_tell_problems(invocation, profile);
     input_remap(profile);
     g_autoptr(Project) project = input_project(profile);
-    g_autoptr(GPtrArray) subjects = selection_of_some(project, error);
+    g_autoptr(GPtrArray) subjects = selection_of_some(project, BY_OWN_FILE, error);
     for (guint i = 0; subjects && i < project->subjects->len; i++)
         if (!((const Subject *)project->subjects->pdata[i])->unit->has_patterns)
             return fail(error, "a map in %s has no nano-patterns\nBuild it again.", invocation->operands[1]);

@@ -34,8 +34,11 @@ typedef struct {
     uint32_t distance, cost, access_count;
 } StoredEdge;
 
+/* Above the kind's bits is its file's index plus 1; or 0 for the file of the step before it. */
+enum { ACCESS_KIND_BITS = 2 };
+
 typedef struct {
-    uint32_t variable, kind, lines_after_step, column;
+    uint32_t variable, kind_and_file, lines_after_step, column;
 } StoredAccess;
 
 typedef struct {
@@ -116,8 +119,10 @@ static void put_edge(Writer *writer, const Function *function, EdgeId id)
     const StoredEdge stored = {edge.to - edge.from, function->costs[id], end - first};
     g_array_append_val(writer->tables[EDGES], stored);
     for (const Access *access = &function->accesses[first]; access < &function->accesses[end]; access++) {
-        const StoredAccess record = {access->variable, access->kind, access->line - function->steps[edge.from].at.line,
-                                     access->column};
+        const Position after = function->steps[edge.from].at, at = access->at;
+        const uint32_t file = at.file == after.file ? 0 : put_string(writer, at.file) + 1;
+        const StoredAccess record = {access->variable, access->kind | file << ACCESS_KIND_BITS, at.line - after.line,
+                                     at.column};
         g_array_append_val(writer->tables[ACCESSES], record);
     }
 }
@@ -280,10 +285,13 @@ static void get_accesses(Reader *reader, const Function *function, Position afte
 {
     const StoredAccess *stored = take(reader, ACCESSES, count);
     for (uint32_t i = 0; stored && i < count; i++) {
-        reader->damaged |= stored[i].variable >= function->variable_count || stored[i].kind >= ACCESS_KIND_COUNT;
-        const Access access = {stored[i].variable, reader->damaged ? ACCESS_USE : (AccessKind)stored[i].kind,
-                               after.line + stored[i].lines_after_step, stored[i].column};
-        g_array_append_val(accesses, access);
+        const uint32_t file = stored[i].kind_and_file >> ACCESS_KIND_BITS,
+                       kind = stored[i].kind_and_file - (file << ACCESS_KIND_BITS);
+        reader->damaged |= stored[i].variable >= function->variable_count || kind >= ACCESS_KIND_COUNT;
+        const Position at = {file ? get_position(reader, (StoredPosition){.file = file - 1}).file : after.file,
+                             after.line + stored[i].lines_after_step, stored[i].column};
+        g_array_append_vals(accesses,
+                            &(Access){stored[i].variable, reader->damaged ? ACCESS_USE : (AccessKind)kind, at}, 1);
     }
 }
 

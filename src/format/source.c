@@ -65,6 +65,8 @@ void unit_read_sources(Unit *unit, const GPtrArray *others)
         const bool is_text = function->at.line || function->scheme.mode != MODE_MACHINE;
         for (NodeId node = 0; node < function->graph->node_count; node++)
             add_file(unit, seen, function->steps[node].at.file, is_text);
+        for (uint32_t access = 0; access < function_access_count(function); access++)
+            add_file(unit, seen, function->accesses[access].at.file, is_text);
     }
     for (guint i = 0; others && i < others->len; i++)
         add_file(unit, seen, others->pdata[i], true);

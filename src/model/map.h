@@ -72,7 +72,7 @@ typedef enum {
 typedef struct {
     uint32_t variable;
     AccessKind kind;
-    uint32_t line, column;
+    Position at;
 } Access;
 
 /* Where a function's counts are among its unit's. */
@@ -111,6 +111,11 @@ typedef struct {
 
 void function_free(Function *function);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Function, function_free)
+
+static inline uint32_t function_access_count(const Function *function)
+{
+    return function->first_access[function->graph->edge_count];
+}
 
 /* A function's edges while they are being gathered. Append an edge's accesses, and then add the edge. */
 typedef struct {

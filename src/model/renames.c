@@ -57,6 +57,8 @@ static void rename_in_function(GHashTable *new_paths, Function *function)
         rename_file(new_paths, &function->steps[node].at.file);
     for (uint32_t i = 0; i < function->decision_count; i++)
         rename_file(new_paths, &function->decisions[i].at.file);
+    for (uint32_t i = 0; i < function_access_count(function); i++)
+        rename_file(new_paths, &function->accesses[i].at.file);
     function->key = function_key(function);
 }
 

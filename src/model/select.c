@@ -174,6 +174,20 @@ static bool matches_file(const char *pattern, const Function *function)
     return file_matches_from_here(pattern, function->at.file);
 }
 
+static bool has_part_that_passes(FileFilter files, const Function *function)
+{
+    const Step *steps = function->steps;
+    for (NodeId node = 0; node < function->graph->node_count; node++)
+        if ((!node || steps[node].at.file != steps[node - 1].at.file) && file_filter_passes(files, steps[node].at.file))
+            return true;
+    return false;
+}
+
+static bool matches_any_file(const char *pattern, const Function *function)
+{
+    return has_part_that_passes((FileFilter){(char *[]){(char *)pattern, NULL}, NULL, true}, function);
+}
+
 /* Keeps the subjects that match any pattern. Returns one that matches none of them, if there is one. */
 static const char *keep_matching(GPtrArray *subjects, char *const *patterns,
                                  bool (*test)(const char *, const Function *))
@@ -195,7 +209,8 @@ static const char *keep_matching(GPtrArray *subjects, char *const *patterns,
     return NULL;
 }
 
-GPtrArray *select_many(const Project *project, char *const *functions, FileFilter files, GError **error)
+GPtrArray *select_many(const Project *project, char *const *functions, FileFilter files, FileMatch match,
+                       GError **error)
 {
     g_autoptr(GPtrArray) subjects = g_ptr_array_new();
     g_ptr_array_extend(subjects, project->subjects, NULL, NULL);
@@ -204,15 +219,18 @@ GPtrArray *select_many(const Project *project, char *const *functions, FileFilte
         fail_unknown(project, unmatched, error);
         return NULL;
     }
-    unmatched = files.includes ? keep_matching(subjects, files.includes, matches_file) : NULL;
+    unmatched = files.includes
+                    ? keep_matching(subjects, files.includes, match == BY_ANY_FILE ? matches_any_file : matches_file)
+                    : NULL;
     if (unmatched) {
         fail(error, "no %sfunction is in a file that matches %s", functions ? "such " : "", unmatched);
         return NULL;
     }
     GPtrArray *kept = g_ptr_array_new();
-    for (guint i = 0; i < subjects->len; i++)
-        if (file_filter_passes((FileFilter){NULL, files.excludes, true},
-                               ((Subject *)subjects->pdata[i])->function->at.file))
+    for (guint i = 0; i < subjects->len; i++) {
+        const Function *function = ((Subject *)subjects->pdata[i])->function;
+        if (match == BY_ANY_FILE ? has_part_that_passes(files, function) : file_filter_passes(files, function->at.file))
             g_ptr_array_add(kept, subjects->pdata[i]);
+    }
     return kept;
 }

@@ -10,11 +10,15 @@ bool function_has_name(const Function *function, const char *query);
 /* Fails, listing the candidates or suggesting some, unless exactly one function has the name. */
 const Subject *select_one(const Project *project, const char *query, GError **error);
 
+/* A function's own file is the one that it starts in. #line, #include or inlining may put parts of it in others. */
+typedef enum { BY_OWN_FILE, BY_ANY_FILE } FileMatch;
+
 /*
  * The Subjects that pass `files` and match one of `functions`, each a name or a glob, unless that is null.
  * Fails if a name, or a pattern to include, matches nothing. The array does not own its elements.
  */
-GPtrArray *select_many(const Project *project, char *const *functions, FileFilter files, GError **error);
+GPtrArray *select_many(const Project *project, char *const *functions, FileFilter files, FileMatch match,
+                       GError **error);
 
 /* The shortest query that select_one resolves to `subject`. */
 char *select_query_for(const Project *project, const Subject *subject);

@@ -196,16 +196,17 @@ static void print_suggestions(const Page *page, const Project *project, const GA
 
 static void print_pair(const Page *page, const Function *function, const Pair *pair)
 {
-    const Step *start = pair->start == NO_NODE ? NULL : &function->steps[pair->start];
+    const Step *start = pair->definition ? NULL : &function->steps[pair->start];
+    const Position from = pair->definition ? pair->definition->at : function->steps[pair->start].at, to = pair->use->at;
     const char *how = !start                           ? "set at"
                       : start->kind == STEP_LOOP_START ? "left by an earlier turn of"
                                                        : "as it was at";
-    g_autofree char *name = printable(function->variables[pair->variable]);
-    g_autofree char *origin = start ? step_text(function, start) : line_text(function, pair->definition);
-    g_autofree char *use =
-        pair->use.file == function->at.file ? g_strdup_printf("%u", pair->use.line) : place_text(pair->use);
+    const bool is_in_own_file = from.file == function->at.file && to.file == function->at.file;
+    g_autofree char *name = printable(function->variables[pair->use->variable]);
+    g_autofree char *origin = start ? step_text(function, start) : line_text(function, from);
+    g_autofree char *use = is_in_own_file ? g_strdup_printf("%u", to.line) : place_text(to);
     fprintf(page->stream, "  %s%s%s %s %s, used at %s:%u\n", page->strong, name, page->plain, how, origin, use,
-            pair->use.column);
+            to.column);
 }
 
 static void print_missing_pairs(const Page *page, const FunctionCoverage *function)
@@ -263,7 +264,7 @@ void cover_print(const Page *page, const Project *project, const Coverage *cover
         print_completing(page, &advice, most);
     } else {
         if (coverage->files->len > 1)
-            print_files_that_lack(page, &advice, MIN(most, MOST_FILES));
+            print_files_that_lack(page, &advice, most == G_MAXUINT ? most : MIN(most, MOST_FILES));
         print_never_called(page, advice.never_called, most);
         print_likely_bugs(page, coverage, most);
         for (guint i = 0; view == COVER_DETAIL && i < advice.functions->len; i++)

@@ -66,11 +66,11 @@ static Json *json_pairs(const Function *function, const GArray *pairs)
     for (guint i = 0; i < pairs->len; i++) {
         const Pair *pair = &g_array_index(pairs, Pair, i);
         Json *object = json_object_new_object();
-        json_set(object, "variable", json_text(function->variables[pair->variable]));
-        json_set(object, "definition", pair->start == NO_NODE ? json_access(function, pair->definition) : NULL);
-        if (pair->start != NO_NODE)
-            json_set_number(object, "carried_at", function->steps[pair->start].at.line);
-        json_set(object, "use", json_access(function, pair->use));
+        json_set(object, "variable", json_text(function->variables[pair->use->variable]));
+        json_set(object, "definition", pair->definition ? json_access(function, pair->definition->at) : NULL);
+        if (!pair->definition)
+            json_set_line_as(object, "carried_at", "carried_file", function, function->steps[pair->start].at);
+        json_set(object, "use", json_access(function, pair->use->at));
         json_object_array_add(array, object);
     }
     return array;

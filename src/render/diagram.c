@@ -24,7 +24,7 @@ static NodeId next_in_box(const Function *function, NodeId node)
     return graph->in_degree[next] == 1 && !is_passed_over(function->steps[next].kind) ? next : NO_NODE;
 }
 
-static char *step_label(const Function *function, const Step *step, const GPtrArray *lines)
+static char *step_label(const Function *function, const Step *step, const FunctionSource *source)
 {
     if (step->kind == STEP_ENTRY || step->kind == STEP_RETURN || step->kind == STEP_DEAD_END)
         return printable_within(step->kind == STEP_ENTRY    ? function->name
@@ -32,38 +32,40 @@ static char *step_label(const Function *function, const Step *step, const GPtrAr
                                                             : "(does not return)",
                                 WIDEST_LINE);
     const bool decides = step_has_decision(step->kind);
-    const bool has_line = lines && step->at.file == function->at.file && step->at.line - 1 < lines->len;
-    const char *text = decides    ? function->decisions[step->decision].text
-                       : has_line ? lines->pdata[step->at.line - 1]
-                                  : "";
+    const char *text = decides ? function->decisions[step->decision].text : function_source_text(source, step->at);
     g_autofree char *shown = printable_within(text + strspn(text, " \t"), WIDEST_LINE);
     g_autofree char *file = other_file_text(function, step->at);
     return g_strdup_printf("%u%s%s%s%s", step->at.line, *shown ? "  " : "", shown, decides ? " ?" : "", file);
 }
 
+static bool share_line(Position left, Position right)
+{
+    return left.line == right.line && (left.file == right.file || !left.line);
+}
+
 /* A decision stands for the line that it is on. */
-static GPtrArray *box_label(const Function *function, NodeId first, NodeId last, const GPtrArray *lines)
+static GPtrArray *box_label(const Function *function, NodeId first, NodeId last, const FunctionSource *source)
 {
     const Step *steps = function->steps;
     GPtrArray *label = g_ptr_array_new_with_free_func(g_free);
-    uint32_t line = 0;
+    Position said = {0};
     for (NodeId node = first; node != last; node = successor(function->graph, node)) {
-        const bool repeats = steps[node].at.line == line ||
-                             (step_has_decision(steps[last].kind) && steps[node].at.line == steps[last].at.line);
+        const bool repeats = share_line(steps[node].at, said) ||
+                             (step_has_decision(steps[last].kind) && share_line(steps[node].at, steps[last].at));
         if (node && repeats)
             continue;
-        line = node ? steps[node].at.line : 0;
+        said = node ? steps[node].at : said;
         if (label->len < MOST_LINES_IN_BOX)
-            g_ptr_array_add(label, label->len + 1 < MOST_LINES_IN_BOX ? step_label(function, &steps[node], lines)
+            g_ptr_array_add(label, label->len + 1 < MOST_LINES_IN_BOX ? step_label(function, &steps[node], source)
                                                                       : g_strdup("…"));
     }
-    if (!label->len || steps[last].at.line != line || step_has_decision(steps[last].kind) ||
+    if (!label->len || !share_line(steps[last].at, said) || step_has_decision(steps[last].kind) ||
         step_is_end(steps[last].kind))
-        g_ptr_array_add(label, step_label(function, &steps[last], lines));
+        g_ptr_array_add(label, step_label(function, &steps[last], source));
     return label;
 }
 
-static void add_boxes(Diagram *diagram, const Function *function, const GPtrArray *lines)
+static void add_boxes(Diagram *diagram, const Function *function, const FunctionSource *source)
 {
     g_autofree bool *is_boxed = g_new0(bool, function->graph->node_count);
     for (NodeId first = 0; first < function->graph->node_count; first++) {
@@ -74,7 +76,7 @@ static void add_boxes(Diagram *diagram, const Function *function, const GPtrArra
             is_boxed[last = node] = true;
             diagram->box_of[node] = diagram->boxes->len;
         }
-        g_array_append_vals(diagram->boxes, &(Box){first, box_label(function, first, last, lines)}, 1);
+        g_array_append_vals(diagram->boxes, &(Box){first, box_label(function, first, last, source)}, 1);
     }
 }
 
@@ -105,11 +107,11 @@ static void add_arrows(Diagram *diagram, const Function *function)
     }
 }
 
-Diagram diagram_of(const Function *function, const GPtrArray *lines)
+Diagram diagram_of(const Function *function, const FunctionSource *source)
 {
     Diagram diagram = {g_array_new(false, false, sizeof(Box)), g_array_new(false, false, sizeof(Arrow)),
                        g_new0(guint, function->graph->node_count)};
-    add_boxes(&diagram, function, lines);
+    add_boxes(&diagram, function, source);
     place_the_rest(&diagram, function);
     add_arrows(&diagram, function);
     return diagram;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/traffic.h"
+#include "render/function_source.h"
 
 typedef struct {
     NodeId first;
@@ -21,8 +22,7 @@ typedef struct {
     guint *box_of;          /* By node. */
 } Diagram;
 
-/* `lines` are those of the function's file, or null. */
-Diagram diagram_of(const Function *function, const GPtrArray *lines);
+Diagram diagram_of(const Function *function, const FunctionSource *source);
 void diagram_clear(Diagram *diagram);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Diagram, diagram_clear)
 

@@ -63,9 +63,9 @@ static guint keep_near_path(const Function *function, const Diagram *diagram, co
     return count;
 }
 
-char *dot_of_function(const Function *function, const Traffic *traffic, const Path *shown, const GPtrArray *lines)
+char *dot_of_function(const Function *function, const Traffic *traffic, const Path *shown, const FunctionSource *source)
 {
-    g_auto(Diagram) diagram = diagram_of(function, lines);
+    g_auto(Diagram) diagram = diagram_of(function, source);
     const guint box_count = diagram.boxes->len;
     g_autofree bool *boxes_on = shown ? diagram_boxes_on(&diagram, shown) : g_new0(bool, box_count);
     g_autofree bool *arrows_on = shown ? diagram_arrows_on(&diagram, shown) : g_new0(bool, diagram.arrows->len);

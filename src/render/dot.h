@@ -2,9 +2,11 @@
 #pragma once
 
 #include "model/traffic.h"
+#include "render/function_source.h"
 
 /* Past this, Graphviz is slow and the picture useless, so only the path and the branches off it are drawn. */
 enum { MOST_BOXES = 400 };
 
-/* `shown` and `lines` may be null. Returns null if even the path alone is too large, or there is none to draw. */
-char *dot_of_function(const Function *function, const Traffic *traffic, const Path *shown, const GPtrArray *lines);
+/* `shown` may be null. Returns null if even the path alone is too large, or there is none to draw. */
+char *dot_of_function(const Function *function, const Traffic *traffic, const Path *shown,
+                      const FunctionSource *source);

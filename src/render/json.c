@@ -41,11 +41,16 @@ void json_set_place(Json *object, Position at)
     json_set_number(object, "line", at.line);
 }
 
+void json_set_line_as(Json *object, const char *line_key, const char *file_key, const Function *function, Position at)
+{
+    json_set_number(object, line_key, at.line);
+    if (at.file != function->at.file)
+        json_set(object, file_key, json_text(at.file));
+}
+
 void json_set_line(Json *object, const Function *function, Position at)
 {
-    json_set_number(object, "line", at.line);
-    if (at.file != function->at.file)
-        json_set(object, "file", json_text(at.file));
+    json_set_line_as(object, "line", "file", function, at);
 }
 
 void json_set_decision(Json *object, const Decision *decision)
@@ -114,9 +119,9 @@ Json *json_path(const Path *path, uint64_t count)
     json_set_number(object, "cost", path->cost);
     json_set(object, "start", json_text(start_of(path)));
     json_set(object, "end", json_text(end_of(path)));
-    json_set_number(object, "start_line", path->function->steps[path->first].at.line);
+    json_set_line_as(object, "start_line", "start_file", path->function, path->function->steps[path->first].at);
     if (last->kind != STEP_RETURN)
-        json_set_number(object, "end_line", last->at.line);
+        json_set_line_as(object, "end_line", "end_file", path->function, last->at);
     json_set(object, "decisions", json_decisions(path));
     return object;
 }

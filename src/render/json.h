@@ -23,11 +23,12 @@ Json *json_time(uint64_t ns);
 void json_set(Json *object, const char *key, Json *value);
 void json_set_number(Json *object, const char *key, uint64_t number);
 
-/* Sets `file` and `line`. */
-void json_set_place(Json *object, Position at);
-
 /* Sets `line`, and `file` if that is not the function's own. */
 void json_set_line(Json *object, const Function *function, Position at);
+void json_set_line_as(Json *object, const char *line_key, const char *file_key, const Function *function, Position at);
+
+/* Sets `file` and `line`. */
+void json_set_place(Json *object, Position at);
 
 /* Sets those, `column` and `text`. */
 void json_set_decision(Json *object, const Decision *decision);

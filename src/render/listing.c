@@ -4,94 +4,52 @@
 
 enum { LONGEST_IN_FULL = 80, CONTEXT_LINES = 2, MOST_PATHS = 10, COUNT_WIDTH = 13, WIDEST_TEXT = 100 };
 
+/* What the shown path does at a row. */
 typedef struct {
-    uint32_t line;
-    const LineCount *count;
     bool on_path;
     bool near_path;
     GArray *choices;
-} Row;
+} Marking;
 
-static int compare_rows(const void *left, const void *right)
+/* `markings` are by row. */
+static Marking *marking_at(Marking *markings, const SourcePart *part, uint32_t line)
 {
-    return COMPARE(((const Row *)left)->line, ((const Row *)right)->line);
+    const SourceRow *row = source_part_row(part, line);
+    return row ? &markings[row - (const SourceRow *)part->rows->data] : NULL;
 }
 
-static void row_clear(void *row)
-{
-    g_clear_pointer(&((Row *)row)->choices, g_array_unref);
-}
-
-static Row *row_at(const GArray *rows, uint32_t line)
-{
-    return rows->len ? bsearch(&(Row){.line = line}, rows->data, rows->len, sizeof(Row), compare_rows) : NULL;
-}
-
-static void add_row(GArray *rows, uint32_t line)
-{
-    if (line)
-        g_array_append_vals(rows, &(Row){.line = line}, 1);
-}
-
-/* In order. In its own file a function has a row for each line of text; elsewhere, only for those with code. */
-static GArray *rows_of(const Listing *listing, const ListedFile *file)
-{
-    const Function *function = listing->subject->function;
-    const GArray *counts = file->counts->lines;
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Row));
-    g_autoptr(GArray) passed = listing->shown ? path_lines(&listing->shown->path, file->counts->path) : NULL;
-    /* #line can put the closing brace anywhere. */
-    const uint32_t last =
-        file->lines && file->counts->path == function->at.file ? MIN(function->end_line, file->lines->len) : 0;
-    for (uint32_t line = function->at.line; line <= last; line++)
-        add_row(all, line);
-    for (guint i = 0; i < counts->len; i++)
-        add_row(all, g_array_index(counts, LineCount, i).line);
-    for (guint i = 0; passed && i < passed->len; i++)
-        add_row(all, g_array_index(passed, uint32_t, i));
-    g_array_sort(all, compare_rows);
-
-    GArray *rows = g_array_new(false, false, sizeof(Row));
-    g_array_set_clear_func(rows, row_clear);
-    for (guint i = 0; i < all->len; i++)
-        if (!i || g_array_index(all, Row, i).line != g_array_index(all, Row, i - 1).line)
-            add_row(rows, g_array_index(all, Row, i).line);
-    for (guint i = 0; i < counts->len; i++)
-        row_at(rows, g_array_index(counts, LineCount, i).line)->count = &g_array_index(counts, LineCount, i);
-    return rows;
-}
-
-static void mark_line(const GArray *rows, uint32_t line)
+static void mark_line(Marking *markings, const SourcePart *part, uint32_t line)
 {
     for (uint32_t near = line - CONTEXT_LINES; near != line + CONTEXT_LINES + 1; near++) {
-        Row *row = row_at(rows, near);
-        if (row) {
-            row->near_path = true;
-            row->on_path |= near == line;
+        Marking *marking = marking_at(markings, part, near);
+        if (marking) {
+            marking->near_path = true;
+            marking->on_path |= near == line;
         }
     }
 }
 
-static void mark_path(const GArray *rows, const Path *path, const char *file)
+static void mark_path(Marking *markings, const SourcePart *part, const Path *path)
 {
-    g_autoptr(GArray) lines = path_lines(path, file);
+    g_autoptr(GArray) lines = path_lines(path, part->path);
     for (guint i = 0; i < lines->len; i++)
-        mark_line(rows, g_array_index(lines, uint32_t, i));
+        mark_line(markings, part, g_array_index(lines, uint32_t, i));
     g_autoptr(GArray) choices = path_choices(path);
     for (guint i = 0; i < choices->len; i++) {
         const Choice *choice = &g_array_index(choices, Choice, i);
-        Row *row = choice->decision->at.file == file ? row_at(rows, choice->decision->at.line) : NULL;
-        if (row && !row->choices)
-            row->choices = g_array_new(false, false, sizeof(Choice));
-        if (row)
-            g_array_append_val(row->choices, *choice);
+        const Position at = choice->decision->at;
+        Marking *marking = at.file == part->path ? marking_at(markings, part, at.line) : NULL;
+        if (marking && !marking->choices)
+            marking->choices = g_array_new(false, false, sizeof(Choice));
+        if (marking)
+            g_array_append_val(marking->choices, *choice);
     }
 }
 
-static void print_choices(const Page *page, const Row *row, int indent)
+static void print_choices(const Page *page, const GArray *choices, int indent)
 {
-    for (guint i = 0; row->choices && i < row->choices->len; i++) {
-        const Choice *choice = &g_array_index(row->choices, Choice, i);
+    for (guint i = 0; choices && i < choices->len; i++) {
+        const Choice *choice = &g_array_index(choices, Choice, i);
         g_autofree char *text = printable_within(choice->decision->text, WIDEST_TEXT),
                         *outcome = outcome_text(choice->outcome);
         fprintf(page->stream, "%*s > %*s%s└ %s → %s%s\n", COUNT_WIDTH + 7, "", indent, "", page->accent, text, outcome,
@@ -99,32 +57,31 @@ static void print_choices(const Page *page, const Row *row, int indent)
     }
 }
 
-static void print_row(const Page *page, const GPtrArray *lines, const Row *row)
+static void print_row(const Page *page, const SourceRow *row, const Marking *marking)
 {
-    g_autofree char *text = printable(lines && row->line - 1 < lines->len ? lines->pdata[row->line - 1] : "");
-    g_autofree char *count = row->count ? grouped(row->count->count) : g_strdup("");
-    fprintf(page->stream, "%s%*s%s %s%6u%s %s%c %s%s\n", row->count && !row->count->count ? page->bad : "", COUNT_WIDTH,
-            count, page->plain, page->faint, row->line, page->plain, row->on_path ? page->strong : "",
-            row->on_path ? '>' : ' ', g_strchomp(text), page->plain);
-    print_choices(page, row, (int)strspn(text, " "));
+    g_autofree char *text = printable(row->text), *count = row->is_counted ? grouped(row->count) : g_strdup("");
+    fprintf(page->stream, "%s%*s%s %s%6u%s %s%c %s%s\n", row->is_counted && !row->count ? page->bad : "", COUNT_WIDTH,
+            count, page->plain, page->faint, row->line, page->plain, marking->on_path ? page->strong : "",
+            marking->on_path ? '>' : ' ', g_strchomp(text), page->plain);
+    print_choices(page, marking->choices, (int)strspn(text, " "));
 }
 
-static void print_source(const Page *page, const Listing *listing, const ListedFile *file)
+static void print_part(const Page *page, const Listing *listing, const SourcePart *part)
 {
-    g_autoptr(GArray) rows = rows_of(listing, file);
+    g_autofree Marking *markings = g_new0(Marking, part->rows->len + 1);
     if (listing->shown)
-        mark_path(rows, &listing->shown->path, file->counts->path);
+        mark_path(markings, part, &listing->shown->path);
 
-    const bool folds = listing->shown && !listing->in_full && rows->len > LONGEST_IN_FULL;
-    g_autofree char *name = other_file_text(listing->subject->function, (Position){.file = file->counts->path});
-    fprintf(page->stream, "\n%s%*s   line%s%s%s%s\n", page->faint, COUNT_WIDTH, "count", page->plain, *name ? " " : "",
-            name, *name && !file->lines ? ", whose source is missing or has changed" : "");
-    for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
-        if (!folds || !i || row->near_path)
-            print_row(page, file->lines, row);
-        else if (i == 1 || row[-1].near_path)
+    const bool folds = listing->shown && !listing->in_full && part->rows->len > LONGEST_IN_FULL;
+    g_autofree char *file = other_file_text(listing->subject->function, (Position){.file = part->path});
+    fprintf(page->stream, "\n%s%*s   line%s%s", page->faint, COUNT_WIDTH, "count", page->plain, file);
+    fprintf(page->stream, *file && part->problem ? ", which %s\n" : "\n", part->problem);
+    for (guint i = 0; i < part->rows->len; i++) {
+        if (!folds || !i || markings[i].near_path)
+            print_row(page, &g_array_index(part->rows, SourceRow, i), &markings[i]);
+        else if (i == 1 || markings[i - 1].near_path)
             fprintf(page->stream, "%*s%s      ⋮%s\n", COUNT_WIDTH, "", page->faint, page->plain);
+        g_clear_pointer(&markings[i].choices, g_array_unref);
     }
 }
 
@@ -206,8 +163,8 @@ void listing_print(const Page *page, const Listing *listing)
     g_auto(Feasibility) feasibility = feasibility_of(listing->subject);
     g_autoptr(GArray) dead = dead_outcomes(&feasibility);
     print_heading(page, listing, &feasibility);
-    for (guint i = 0; i < listing->files->len; i++)
-        print_source(page, listing, &g_array_index(listing->files, ListedFile, i));
+    for (guint i = 0; i < listing->source->len; i++)
+        print_part(page, listing, &g_array_index(listing->source, SourcePart, i));
     print_paths(page, listing);
     print_dead_outcomes(page, dead, G_MAXUINT);
 }

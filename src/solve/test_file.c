@@ -155,7 +155,10 @@ static void append_test(GString *file, const Test *test, guint number)
     for (guint i = 0; i < choices->len; i++) {
         const Choice choice = g_array_index(choices, Choice, i);
         g_autofree char *text = for_comment(choice.decision->text), *outcome = for_comment(choice.outcome->value);
-        g_string_append_printf(file, " * %5u  %s  is %s\n", choice.decision->at.line, text, outcome);
+        const Position at = choice.decision->at;
+        g_autofree char *elsewhere = for_comment(at.file == test->function->at.file ? "" : file_for_display(at.file));
+        g_string_append_printf(file, " * %5u  %s  is %s%s%s\n", at.line, text, outcome, *elsewhere ? "  in " : "",
+                               elsewhere);
     }
     g_string_append_printf(file, " */\nFOOTPATH_TEST void footpath_test_%u(void)\n{\n%s}\n", number,
                            test->finding->test);

@@ -1,6 +1,7 @@
 """`branches` on commands, under emulation."""
 
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -401,6 +402,18 @@ def test_inlined_library_code_counts_for_the_line_that_called_it(here):
     assert file["lines"][3] >= 5 and 3 not in file["branches"]
 
 
+def test_a_jump_to_a_line_of_an_inlined_header_names_it(here):
+    here.write("step.h", """void note(int);
+        static inline __attribute__((always_inline)) void step(int n) {
+            if (n > 1)
+                note(n);
+        }""")
+    build(here, '#include "step.h"\nvoid note(int n) {}\nint main(int n, char **v) { step(n); }')
+    emulate(here, "./prog")
+    assert "to step.h:4" in here.footpath("show", "main", "--svg=-").stdout
+    assert re.search(r"in step.h\n +1 +3 +if .*\n +0 +4 +note", here.footpath("show", "main").stdout)
+
+
 def test_lines_of_dropped_code_are_not_given_to_other_code(here):
     build(here, "volatile int sink;\nvoid unused(void) {\n" + "sink += 3;\n" * 900 + "}\nint main(void) { sink = 1; }",
           "gcc", "-ffunction-sections", "-Wl,--gc-sections")
@@ -437,7 +450,10 @@ def test_a_program_that_outlives_the_command_goes_on(here):
     build(here, r"""#include <stdio.h>
         #include <unistd.h>
         int main(void) {
-            if (fork()) return usleep(200000);
+            int started[2];
+            pipe(started);
+            if (fork()) return read(started[0], &(char){0}, 1) != 1;
+            write(started[1], "", 1);
             getchar();
             execlp("echo", "echo", "still here", NULL);
         }""")

@@ -2,6 +2,9 @@
 
 import re
 
+import pytest
+from conftest import needs_solver
+
 PRICE = """\
 int price(int member, int large) {
     int total = 100;
@@ -28,16 +31,19 @@ def test_show_counts_and_marks_each_file(here):
     own, other = here.footpath("show", "price", "--path=1").stdout.split("in body.inc\n")
     assert re.search(r"4 +3 > +if \(member\)\n +> +└ member → true\n +2 +4 > ", own) and "large →" not in own
     assert re.match(r" +4 +3 > if \(large\)\n +> └ large → false\n +2 +4 +total -= 60;\n\n", other)
-    assert "large ?  in body.inc" in here.footpath("show", "price", "--svg=-").stdout.replace("&#160;", " ")
+    graph = here.footpath("show", "price", "--svg=-").stdout.replace("&#160;", " ").replace("&#45;", "-")
+    assert "3  large ?  in body.inc" in graph and "4  total -= 60;  in body.inc" in graph
     here.write("body.inc", "edited\n" * 9)
-    assert re.search(r"in body.inc, whose source is missing or has changed\n +4 +3 > \n",
+    assert re.search(r"in body.inc, which has changed since it was built\n +4 +3 > \n",
                      here.footpath("show", "price").stdout)
 
 
 def test_locate_and_diff_name_the_file_of_an_event(here):
     body = record(here)
     assert re.search(r"3  member  true\n +3  large  true  in body.inc\n", here.footpath("locate").stdout)
-    assert [event.get("file") for event in here.json("locate")["suspects"][0]["events"]] == [None, body]
+    first = here.json("locate")["suspects"][0]
+    assert [event.get("file") for event in first["events"]] == [None, body]
+    assert (first["file"], first["lines"]) == (body, [3, 4])
     assert "3  large  false  in body.inc\n" in here.footpath("diff", "--label=0", "--label=2").stdout
 
 
@@ -66,7 +72,7 @@ def test_each_end_of_a_pair_is_in_its_own_file(here):
     in_body = {("total", (None, 2), (body, 4)), ("total", (None, 4), (body, 4)), ("total", (body, 4), (None, 6))}
     assert missing_pairs(here) == in_body | {("total", (None, 2), (None, 4)), ("total", (None, 4), (None, 6))}
     text = here.footpath("cover", "--function=price", "--all").stdout
-    assert "total set at line 4, used at body.inc:4:" in text and "total set at body.inc:4, used at 6:" in text
+    assert "total set at line 4, used at body.inc:4:" in text and "total set at body.inc:4, used at main.c:6:" in text
 
 
 def test_a_marker_excludes_the_pairs_of_its_own_file(here):
@@ -74,18 +80,64 @@ def test_a_marker_excludes_the_pairs_of_its_own_file(here):
     assert missing_pairs(here) == {("total", (None, 2), (None, 4)), ("total", (None, 4), (None, 6))}
 
 
-def test_a_loop_keeps_its_condition_and_step_when_its_body_is_elsewhere(here):
-    source = """int price(int n, int step) {
-        int total = 0;
-        do {
+@pytest.mark.parametrize("line", [4, 5, 7, 21])
+def test_a_loop_keeps_its_condition_and_step_when_its_body_is_elsewhere(here, line):
+    source = """int more(int n); int price(int n, int step) {
+        int total = 0; do {
         #include "body.inc"
-        } while (n > 9);
-        for (int i = 0; i < 3; i += step) {
+        } while (n > 9 || more(n));
+        for (int i = 0;
+             i < 3;
+             i += step) {
         #include "body.inc"
         }
         return total; }
-        int main(void) { return 0; }"""
-    body = record(here, source, "\n" * 20 + "total++;\n", "0")
-    uses = {(variable, use) for variable, _, use in missing_pairs(here)}
-    assert uses >= {("n", (None, 5)), ("step", (None, 6)), ("total", (body, 21))}
-    assert all((file == body) == (line == 21) for _, (file, line) in uses)
+        int more(int n) { return 0; } int main(void) { return 0; }"""
+    body = record(here, source, "\n" * (line - 1) + "total++;\n", "0")
+    uses = {(variable, use) for variable, _, use in missing_pairs(here) if variable != "i"}
+    assert uses == {("n", (None, 4)), ("step", (None, 7)), ("total", (body, line)), ("total", (None, 10))}
+    here.footpath("merge", "--remap", f"{here.path}=/moved", "-o", "moved")
+    assert "total set at /moved/body.inc" in here.footpath("cover", "moved", "--function=price", "--all").stdout
+
+
+def test_a_call_after_an_included_body_is_in_its_own_file(here):
+    here.write("body.inc", "n++;\n")
+    source = """int get(int *p) { return *p; }
+        int main(int n, char **v) { do {
+        #include "body.inc"
+        } while (get(0)); }"""
+    here.profile(source, status=-11)
+    assert re.search(r"main +main.c:4", here.footpath("where").stdout)
+
+
+def test_a_path_says_which_file_it_starts_and_ends_in(here):
+    body = record(here, body="for (int i = 0; i < 2; i++)\n    if (large) total--;\n", cases="0")
+    ends = {(path.get("start_file"), path.get("end_file")) for path in here.functions()["price"]["paths"]}
+    assert ends == {(None, body), (body, body), (body, None)}
+    pairs = here.json("cover", "--function=price", "--all")["functions"][0]["missing_def_use"]
+    assert {pair["carried_file"] for pair in pairs if not pair["definition"]} == {body}
+
+
+@pytest.mark.parametrize("choice", ["--include=body.inc", "--exclude=main.c"])
+def test_coverage_filters_each_line_by_its_own_file(here, choice):
+    body = record(here, cases="0")
+    assert here.lcov(choice) == {body: here.lcov()[body]}
+    assert re.search(r"lines +50.0% +1 of 2", here.footpath("cover", choice, "--fail-under=lines=51", status=1).stdout)
+    assert "`large` true (body.inc:3)" in here.footpath("cover", choice, "--complete").stdout
+    totals = here.json("cover", choice)["totals"]
+    assert totals["functions"]["total"] == 0 and totals["paths"]["percent"] is None
+    here.footpath("html", "-o", "page.html", choice)
+
+
+def test_a_line_past_the_end_of_its_file_is_explained(here):
+    here.write("words.gperf", "one\ntwo\n")
+    here.profile('#line 2 "words.gperf"\nint main(void) {\nreturn 0; }')
+    done = here.footpath("show", "main")
+    assert "words.gperf is shorter than a #line says" in done.stderr and "two" not in done.stdout
+
+
+@needs_solver
+def test_a_written_test_names_the_file_of_a_decision(here):
+    record(here, cases="0")
+    here.footpath("solve", "prog", "--function=price", "--tests=tests.c")
+    assert " *     3  large  is true  in body.inc\n" in (here.path / "tests.c").read_text()

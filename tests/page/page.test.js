@@ -224,14 +224,29 @@ test("a finding names its cause and each side, and leads to its path", async () 
     assert.deepEqual(await litLines(page), [1, 2, 3, 5, 6, 7]);
 });
 
-test("a decision in another file names it, and marks no line of the function's own", async () => {
-    const source = PRICES.replace(/ {4}if \(large\)\n.*\n/, '#include "body.inc"\n');
-    const { page } = await open(source, `printf 'if (large) total -= 60;\\n' > body.inc; ${CASES + WRITE}`, {
-        hash: "#view=suspects",
-    });
+test("lines in another file are shown, lit and marked under its name", async () => {
+    const source = PRICES.replace(/ {4}if \(large\)\n.*\n/, '#include "a,b.inc"\n');
+    const script = `printf '\\nif (large) total -= 60;\\n' > a,b.inc; ${CASES + WRITE}`;
+    const { page } = await open(source, script, { hash: "#view=suspects" });
     const first = page.locator(".suspects tbody tr").first();
-    assert.deepEqual(await texts(first, ".decisions li"), ["3member true", "1large true in body.inc"]);
+    assert.deepEqual(await texts(first, ".decisions li"), ["3member true", "2large true in a,b.inc"]);
     await first.getByRole("link").click();
     await chosen(page, 0);
-    assert.deepEqual(await texts(page, ".source .target .number"), ["3"]);
+    const [own, other] = await page.locator(".source tbody").all();
+    assert.deepEqual(await texts(own, ".target .number"), ["3"]);
+    assert.deepEqual(await texts(other, "th, .lit.target .times, .lit.target .choice"), [
+        "in a,b.inc",
+        "4",
+        "large → true",
+    ]);
+});
+
+test("a crash in another file marks that file's line alone", async () => {
+    const source = 'int main(int argc, char **argv) {\n    argc++;\n#include "body.inc"\n}\n';
+    const script = `printf '\\nreturn *argv[1];\\n' > body.inc; footpath-cc main.c -o prog
+        footpath run ./prog || true; ${WRITE}`;
+    const { page } = await open(source, script, { hash: "#view=backtraces" });
+    await page.locator(".frames a").click();
+    await page.waitForSelector(".source");
+    assert.deepEqual(await texts(page, ".source .target .text"), ["return *argv[1];"]);
 });

@@ -70,14 +70,21 @@ static const char *intern_taken(char *text)
     return interned;
 }
 
+static const char *label_of(const Routine *routine, const Instruction *target)
+{
+    if (!target || !target->line)
+        return intern(target ? "" : "out");
+    g_autofree char *file = target->file == routine->at.file ? NULL : g_path_get_basename(target->file);
+    return intern_taken(file ? g_strdup_printf("to %s:%u", file, target->line)
+                             : g_strdup_printf("to line %u", target->line));
+}
+
 static Outcome outcome_of(const Mapper *mapper, const Instruction *jump, EdgeId edge)
 {
     const Blocks *blocks = mapper->passage->blocks;
     const NodeId to = blocks->graph->edges[edge].to;
     const Instruction *target = to == blocks->exit ? NULL : routine_instruction(mapper->routine, blocks->first[to]);
-    const char *label = !target        ? intern("out")
-                        : target->line ? intern_taken(g_strdup_printf("to line %u", target->line))
-                                       : intern("");
+    const char *label = label_of(mapper->routine, target);
     if (jump->transfer == TRANSFER_CONDITIONAL)
         return (Outcome){intern(edge == blocks->graph->first_edge[mapper->block] ? "taken" : "not taken"), label};
     return (Outcome){target ? intern_taken(routine_offset_text(mapper->routine, target->address)) : label, label};

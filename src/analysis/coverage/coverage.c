@@ -135,9 +135,10 @@ static void count_pair(const Pair *pair, void *context)
 {
     const PairCounter *counter = context;
     FunctionCoverage *result = counter->result;
-    if (scope_excludes(counter->scope, pair->use, EXCLUDED_LINES) ||
-        scope_excludes(counter->scope, pair->definition, EXCLUDED_LINES) ||
-        !(scope_is_changed(counter->scope, pair->use) || scope_is_changed(counter->scope, pair->definition)))
+    const Position use = pair->use->at, definition = pair->definition ? pair->definition->at : use;
+    if (scope_excludes(counter->scope, use, EXCLUDED_LINES) ||
+        scope_excludes(counter->scope, definition, EXCLUDED_LINES) ||
+        !(scope_is_changed(counter->scope, use) || scope_is_changed(counter->scope, definition)))
         return;
     count_one(&result->totals.kinds[KIND_DEF_USE], pair->covered);
     if (!pair->covered && result->missing_pairs->len < counter->most_missing)
@@ -228,10 +229,12 @@ Coverage *coverage_new(const GPtrArray *subjects, const Scope *scope, CoverageDe
     g_array_set_clear_func(coverage->functions, function_coverage_clear);
     g_array_set_clear_func(coverage->files, file_coverage_clear);
     for (guint i = 0; i < subjects->len; i++) {
-        if (!scope_has_function(scope, ((const Subject *)subjects->pdata[i])->function))
+        const Subject *subject = subjects->pdata[i];
+        if (!scope_has_part_of(scope, subject->function))
             continue;
-        const FunctionCoverage function = measure_function(subjects->pdata[i], scope, detail);
-        add_function(&coverage->totals, &function.totals);
+        const FunctionCoverage function = measure_function(subject, scope, detail);
+        if (scope_has_function(scope, subject->function))
+            add_function(&coverage->totals, &function.totals);
         g_array_append_val(coverage->functions, function);
     }
     add_files(coverage, subjects, scope);

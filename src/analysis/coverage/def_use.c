@@ -225,7 +225,7 @@ static guint follow(DefUse *analysis, const Path *path, bool covers)
 DefUse *def_use_new(const Subject *subject)
 {
     const Function *function = subject->function;
-    const uint32_t accesses = function->first_access[function->graph->edge_count], nodes = function->graph->node_count;
+    const uint32_t accesses = function_access_count(function), nodes = function->graph->node_count;
     DefUse *analysis = g_new(DefUse, 1);
     *analysis = (DefUse){
         .function = function,
@@ -278,22 +278,6 @@ static void lookback_use(const DefUse *analysis, Lookback *lookback, uint32_t us
         g_array_append_val(lookback->origins, sole);
 }
 
-static bool spans_line(const Step *step, uint32_t line)
-{
-    return line - step->at.line <= step->more_lines;
-}
-
-/* An access records no file. It belongs to the statement before it, unless it is in the condition after it. */
-static Position place_of_access(const DefUse *analysis, uint32_t index)
-{
-    const Function *function = analysis->function;
-    const Access *access = &function->accesses[index];
-    const Edge edge = function->graph->edges[analysis->edges[index]];
-    const Step *before = &function->steps[edge.from], *after = &function->steps[edge.to];
-    const Step *owner = !spans_line(before, access->line) && spans_line(after, access->line) ? after : before;
-    return (Position){owner->at.file, access->line, access->column};
-}
-
 static void visit_use(DefUse *analysis, uint32_t use, const bool *edges, PairVisitor *visit, void *context)
 {
     const Access *accesses = analysis->function->accesses;
@@ -311,9 +295,8 @@ static void visit_use(DefUse *analysis, uint32_t use, const bool *edges, PairVis
         if (origin == NO_VALUE || !stamp(&analysis->offered, origin))
             continue;
         const bool is_carried = origin >= analysis->access_count;
-        visit(&(Pair){lookback.variable, is_carried ? origin - analysis->access_count : NO_NODE,
-                      place_of_access(analysis, is_carried ? use : origin), place_of_access(analysis, use),
-                      g_hash_table_contains(analysis->covered, KEY(origin, use))},
+        visit(&(Pair){is_carried ? NULL : &accesses[origin], is_carried ? origin - analysis->access_count : NO_NODE,
+                      &accesses[use], g_hash_table_contains(analysis->covered, KEY(origin, use))},
               context);
     }
 }

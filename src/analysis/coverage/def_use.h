@@ -9,10 +9,9 @@
 #include "model/project.h"
 
 typedef struct {
-    uint32_t variable;
-    NodeId start;        /* Where the value is carried in; NO_NODE if it has a definition. */
-    Position definition; /* That, or the use if it has none. */
-    Position use;
+    const Access *definition; /* Null if the value is carried in. */
+    NodeId start;             /* Where it is carried in. */
+    const Access *use;
     bool covered;
 } Pair;
 

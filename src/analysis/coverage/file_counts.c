@@ -67,11 +67,13 @@ static void add_step(const Gatherer *gatherer, const Function *function, const T
 static void add_subject(const Gatherer *gatherer, const Subject *subject)
 {
     const Function *function = subject->function;
-    if (gatherer->scope && !scope_has_function(gatherer->scope, function))
+    if (gatherer->scope && !scope_has_part_of(gatherer->scope, function))
         return;
     g_auto(Traffic) traffic = traffic_of(subject);
-    g_array_append_vals(gatherer->items,
-                        &(Item){function->at, ITEM_FUNCTION, 0, function->symbol, subject->calls, function->name}, 1);
+    if (!gatherer->scope || scope_has_function(gatherer->scope, function))
+        g_array_append_vals(gatherer->items,
+                            &(Item){function->at, ITEM_FUNCTION, 0, function->symbol, subject->calls, function->name},
+                            1);
     add_item(gatherer, EXCLUDED_LINES, (Item){function->at, ITEM_HEADER, 0, "", subject->calls, NULL});
     for (NodeId node = 0; node < function->graph->node_count; node++)
         add_step(gatherer, function, &traffic, node);

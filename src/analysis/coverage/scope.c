@@ -161,7 +161,7 @@ bool scope_has(const Scope *scope, Position at, ExcludedKind kind)
     return scope_is_changed(scope, at) && !scope_excludes(scope, at, kind);
 }
 
-bool scope_has_function(const Scope *scope, const Function *function)
+bool scope_has_part_of(const Scope *scope, const Function *function)
 {
     const FileScope *file = g_hash_table_lookup(scope->files, function->at.file);
     if (!file || g_hash_table_contains(file->excluded_functions, GUINT_TO_POINTER(function->at.line)))
@@ -170,4 +170,10 @@ bool scope_has_function(const Scope *scope, const Function *function)
         if (step_is_code(function->steps[node].kind) && scope_has(scope, function->steps[node].at, EXCLUDED_LINES))
             return true;
     return false;
+}
+
+bool scope_has_function(const Scope *scope, const Function *function)
+{
+    const FileScope *file = g_hash_table_lookup(scope->files, function->at.file);
+    return file && !file->is_left_out && scope_has_part_of(scope, function);
 }

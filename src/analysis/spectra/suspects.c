@@ -5,38 +5,47 @@
 
 const char *const clue_names[CLUE_COUNT] = {"paths", "branches", "lines"};
 
-static void add_line(GArray *lines, const Function *function, Position at, uint32_t more)
+static void add_line(GArray *lines, const char *file, Position at, uint32_t more)
 {
-    for (uint32_t line = at.line; at.file == function->at.file && line - at.line <= MIN(more, UINT8_MAX); line++)
+    for (uint32_t line = at.line; at.file == file && line - at.line <= MIN(more, UINT8_MAX); line++)
         if (!lines->len || g_array_index(lines, uint32_t, lines->len - 1) != line)
             g_array_append_val(lines, line);
 }
 
 /* Adds the lines from `node` up to the next branch or join, and with `takes_branch` that branch's too. */
-static void add_block(GArray *lines, const Function *function, NodeId node, bool takes_branch)
+static void add_block(GArray *lines, const char *file, const Function *function, NodeId node, bool takes_branch)
 {
     const Graph *graph = function->graph;
     for (bool goes_on = true; goes_on;) {
         const Step *step = &function->steps[node];
         const bool is_branch = graph_out_degree(graph, node) > 1;
         if (step_is_code(step->kind) && (takes_branch || !is_branch))
-            add_line(lines, function, step->at, step->more_lines);
+            add_line(lines, file, step->at, step->more_lines);
         goes_on = graph_out_degree(graph, node) == 1;
         node = goes_on ? graph->edges[graph->first_edge[node]].to : node;
         goes_on = goes_on && graph->in_degree[node] == 1;
     }
 }
 
+static PathEvent chief_event(const GArray *events)
+{
+    guint chosen = 0;
+    for (guint i = 0; i < events->len; i++)
+        chosen = choice_at(g_array_index(events, PathEvent, i)).decision ? i : chosen;
+    return g_array_index(events, PathEvent, chosen);
+}
+
 static GArray *lines_of(const GArray *events)
 {
+    const char *file = event_place(chief_event(events)).file;
     GArray *lines = g_array_new(false, false, sizeof(uint32_t));
     for (guint i = 0; i < events->len; i++) {
         const PathEvent event = g_array_index(events, PathEvent, i);
         const Step *step = event_step(event);
         if (event.edge != NO_EDGE || event.stops)
-            add_line(lines, event.function, event_place(event), 0);
+            add_line(lines, file, event_place(event), 0);
         if (!event.stops && !step_is_end(step->kind))
-            add_block(lines, event.function,
+            add_block(lines, file, event.function,
                       event.edge == NO_EDGE ? event.node : event.function->graph->edges[event.edge].to, false);
     }
     return lines;
@@ -101,7 +110,7 @@ static void add_blocks(Lineup *lineup, const Subject *subject, const Trail *trai
                                  score.passed,
                                  score.value};
         g_array_append_vals(suspect.events, &(PathEvent){function, node, NO_EDGE, false, 0}, 1);
-        add_block(suspect.lines, function, node, true);
+        add_block(suspect.lines, function->steps[node].at.file, function, node, true);
         g_array_append_val(lineup->suspects, suspect);
     }
 }
@@ -168,8 +177,5 @@ bool suspect_goes_with_failure(const Suspect *suspect, const Lineup *lineup)
 
 PathEvent suspect_event(const Suspect *suspect)
 {
-    guint chosen = 0;
-    for (guint i = 0; i < suspect->events->len; i++)
-        chosen = choice_at(g_array_index(suspect->events, PathEvent, i)).decision ? i : chosen;
-    return g_array_index(suspect->events, PathEvent, chosen);
+    return chief_event(suspect->events);
 }

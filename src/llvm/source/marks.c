@@ -115,6 +115,21 @@ static void remove_declarations(GArray *declarations)
     g_array_unref(declarations);
 }
 
+/* LLVM keeps one copy of each name, so the address is enough. */
+static void *debug_file_of(LLVMValueRef instruction)
+{
+    unsigned length = 0;
+    return (void *)LLVMGetDebugLocFilename(instruction, &length);
+}
+
+Position marks_place_of(const Marks *marks, LLVMValueRef instruction, Position near)
+{
+    if (!LLVMGetDebugLocLine(instruction))
+        return near;
+    const char *file = g_hash_table_lookup(marks->files, debug_file_of(instruction));
+    return (Position){file ? file : near.file, LLVMGetDebugLocLine(instruction), LLVMGetDebugLocColumn(instruction)};
+}
+
 Marks *marks_read(const Ir *ir, LLVMValueRef function)
 {
     g_autoptr(GPtrArray) calls = calls_in(function);
@@ -137,10 +152,13 @@ Marks *marks_read(const Ir *ir, LLVMValueRef function)
         if (begins_catch(calls->pdata[i]))
             shim_split_block(calls->pdata[i]);
     Marks *marks = g_new(Marks, 1);
-    *marks = (Marks){g_steal_pointer(&by_instruction), g_hash_table_new(NULL, NULL), declarations, NULL};
+    *marks = (Marks){g_steal_pointer(&by_instruction), g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
+                     declarations, NULL};
     Mark *first_goto = NULL;
     for (guint i = 0; i < marked->len; i++) {
         Mark *mark = g_hash_table_lookup(marks->by_instruction, marked->pdata[i]);
+        if (LLVMGetDebugLocLine(marked->pdata[i]) == mark->at.line)
+            g_hash_table_insert(marks->files, debug_file_of(marked->pdata[i]), (void *)mark->at.file);
         detach(ir, marks, marked->pdata[i], mark);
         if (!marks->function || mark->kind == NOTE_FUNCTION)
             marks->function = mark;
@@ -161,6 +179,7 @@ void marks_free(Marks *marks)
     remove_declarations(marks->declarations);
     g_hash_table_unref(marks->by_instruction);
     g_hash_table_unref(marks->decisions);
+    g_hash_table_unref(marks->files);
     g_free(marks);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     GHashTable *by_instruction; /* Mark by the call that carries it. */
     GHashTable *decisions;      /* Mark by the block whose terminator makes the decision. */
+    GHashTable *files;          /* A Position's file, by the name that debug locations give it. */
     GArray *declarations;       /* Of Declaration. */
     const Mark *function;       /* Its NOTE_FUNCTION; for a part that clang has outlined, its first mark. */
 } Marks;
@@ -29,6 +30,9 @@ typedef struct {
  * branch of its own, also where clang had only computed a value. Each catch handler starts a block.
  */
 Marks *marks_read(const Ir *ir, LLVMValueRef function);
+
+/* By its debug location. `near` stands in if it has none, and gives the file if no mark is in the same one. */
+Position marks_place_of(const Marks *marks, LLVMValueRef instruction, Position near);
 
 /* Removes the marks from the IR as well. */
 void marks_free(Marks *marks);

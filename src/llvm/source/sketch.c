@@ -69,8 +69,8 @@ static Vertex *draw(Artist *artist, StepKind kind, Position at, LLVMValueRef anc
 
 static Position place_of_call(const Artist *artist, LLVMValueRef call)
 {
-    const uint32_t line = LLVMGetDebugLocLine(call);
-    return line ? (Position){artist->at.file, line, 0} : artist->at;
+    const Position at = marks_place_of(artist->marks, call, artist->at);
+    return LLVMGetDebugLocLine(call) ? (Position){at.file, at.line, 0} : at;
 }
 
 static Vertex *draw_call(Artist *artist, LLVMValueRef call)

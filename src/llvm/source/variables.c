@@ -29,27 +29,24 @@ static bool is_in_plain_sight(LLVMValueRef address, GHashTable *skipped)
     return true;
 }
 
-/* A parameter's first store has no place of its own. */
-static void add_access(Variables *variables, LLVMValueRef instruction, AccessKind kind, Position declared)
+static void add_access(Variables *variables, LLVMValueRef instruction, AccessKind kind, Position at)
 {
-    Access access = {variables->names->len, kind, declared.line, declared.column};
-    if (LLVMGetDebugLocLine(instruction)) {
-        access.line = LLVMGetDebugLocLine(instruction);
-        access.column = LLVMGetDebugLocColumn(instruction);
-    }
+    const Access access = {variables->names->len, kind, at};
     g_hash_table_insert(variables->accesses, instruction, g_memdup2(&access, sizeof access));
 }
 
-static void add_variable(Variables *variables, const Declaration *declaration)
+/* A parameter's first store has no place of its own. */
+static void add_variable(Variables *variables, const Marks *marks, const Declaration *declaration)
 {
     const Mark *mark = &declaration->mark;
     if (!*mark->second)
-        add_access(variables, declaration->call, ACCESS_UNSET, mark->at);
+        add_access(variables, declaration->call, ACCESS_UNSET, marks_place_of(marks, declaration->call, mark->at));
     for (LLVMUseRef use = LLVMGetFirstUse(LLVMGetOperand(declaration->call, 0)); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
         /* -ftrivial-auto-var-init annotates its stores. */
         if (LLVMIsALoadInst(user) || (LLVMIsAStoreInst(user) && !has_metadata(user, "annotation")))
-            add_access(variables, user, LLVMIsALoadInst(user) ? ACCESS_USE : ACCESS_DEFINITION, mark->at);
+            add_access(variables, user, LLVMIsALoadInst(user) ? ACCESS_USE : ACCESS_DEFINITION,
+                       marks_place_of(marks, user, mark->at));
     }
     g_ptr_array_add(variables->names, (void *)mark->first);
 }
@@ -61,7 +58,7 @@ Variables variables_of(const Marks *marks, const Flow *flow)
     for (guint i = 0; i < marks->declarations->len; i++) {
         const Declaration *declaration = &g_array_index(marks->declarations, Declaration, i);
         if (is_in_plain_sight(LLVMGetOperand(declaration->call, 0), skipped))
-            add_variable(&variables, declaration);
+            add_variable(&variables, marks, declaration);
     }
     return variables;
 }

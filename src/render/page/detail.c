@@ -1,12 +1,14 @@
 /* What the page reads when it shows one function. */
 #include "render/page/page.h"
 
+#include "model/file_names.h"
 #include "render/diagram.h"
 #include "render/rulings.h"
 
 typedef struct {
     const PageContent *content;
     const Subject *subject;
+    const FunctionSource *source;
     const Diagram *diagram;
     const Feasibility *feasibility;
 } Describer;
@@ -25,9 +27,13 @@ static Json *with_lights(Json *object, const Describer *describer, const Path *p
 {
     g_autofree bool *boxes = diagram_boxes_on(describer->diagram, path),
                     *arrows = diagram_arrows_on(describer->diagram, path);
-    g_autoptr(GArray) lines = path_lines(path, path->function->at.file);
+    Json *lines = json_object_new_array();
+    for (guint i = 0; i < describer->source->len; i++) {
+        g_autoptr(GArray) passed = path_lines(path, g_array_index(describer->source, SourcePart, i).path);
+        json_object_array_add(lines, json_lines(passed));
+    }
     json_set(object, "summary", json_take_text(path_summary(path)));
-    json_set(object, "lines", json_lines(lines));
+    json_set(object, "lines", lines);
     json_set(object, "boxes", json_flagged(boxes, describer->diagram->boxes->len));
     json_set(object, "arrows", json_flagged(arrows, describer->diagram->arrows->len));
     return object;
@@ -123,54 +129,44 @@ static void add_graph(Json *detail, const Describer *describer)
     json_set(detail, "arrows", arrows);
 }
 
-static Json *json_row(uint32_t line, const char *text, const LineCount *count)
+static Json *json_row(const SourceRow *row)
 {
-    Json *row = json_object_new_array();
-    json_object_array_add(row, json_object_new_uint64(line));
-    json_object_array_add(row, json_take_text(printable(text)));
-    if (count)
-        json_object_array_add(row, json_take_text(grouped(count->count)));
-    return row;
+    Json *cells = json_object_new_array();
+    json_object_array_add(cells, json_object_new_uint64(row->line));
+    json_object_array_add(cells, json_take_text(printable(row->text)));
+    if (row->is_counted)
+        json_object_array_add(cells, json_take_text(grouped(row->count)));
+    return cells;
 }
 
-/* Without source, only the lines that have a count. */
-static Json *json_rows(const Subject *subject, const GPtrArray *lines)
+static Json *json_parts(const FunctionSource *source)
 {
-    const Function *function = subject->function;
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, (void *)subject);
-    g_autoptr(GArray) files = file_counts_of(alone, NULL);
-    const FileCounts *own = (const FileCounts *)files->data;
-    while (own->path != function->at.file)
-        own++;
-    const uint32_t last_text = lines ? MIN(function->end_line, lines->len) : 0;
-    Json *rows = json_object_new_array();
-    uint32_t line = MAX(function->at.line, 1);
-    for (guint i = 0; i <= own->lines->len; i++) {
-        const LineCount *count = i < own->lines->len ? &g_array_index(own->lines, LineCount, i) : NULL;
-        for (; lines && line <= last_text && (!count || line < count->line); line++)
-            json_object_array_add(rows, json_row(line, lines->pdata[line - 1], NULL));
-        if (!count)
-            break;
-        json_object_array_add(
-            rows,
-            json_row(count->line, lines && count->line - 1 < lines->len ? lines->pdata[count->line - 1] : "", count));
-        line = MAX(line, count->line + 1);
+    Json *parts = json_object_new_array();
+    for (guint i = 0; i < source->len; i++) {
+        const SourcePart *part = &g_array_index(source, SourcePart, i);
+        Json *object = json_object_new_object(), *rows = json_object_new_array();
+        for (guint j = 0; j < part->rows->len; j++)
+            json_object_array_add(rows, json_row(&g_array_index(part->rows, SourceRow, j)));
+        json_set(object, "name", json_text(file_for_display(part->path)));
+        if (i)
+            json_set(object, "file", json_text(part->path));
+        json_set(object, "problem", part->problem ? json_text(part->problem) : NULL);
+        json_set(object, "rows", rows);
+        json_object_array_add(parts, object);
     }
-    return rows;
+    return parts;
 }
 
 Json *page_detail(const PageContent *content, const FunctionCoverage *function)
 {
     const Subject *subject = function->subject;
-    const SourceText source = content->find_source(subject, content->context);
-    g_auto(Diagram) diagram = diagram_of(subject->function, source.lines);
+    g_autoptr(GArray) source = function_source_of(content->project->profile, subject, content->find_source);
+    g_auto(Diagram) diagram = diagram_of(subject->function, source);
     g_auto(Feasibility) feasibility = feasibility_of(subject);
-    const Describer describer = {content, subject, &diagram, &feasibility};
+    const Describer describer = {content, subject, source, &diagram, &feasibility};
     Json *detail = json_object_new_object();
     json_set(detail, "name", json_text(subject->function->name));
-    json_set(detail, "source_problem", source.lines ? NULL : json_text(source.problem));
-    json_set(detail, "rows", json_rows(subject, source.lines));
+    json_set(detail, "parts", json_parts(source));
     json_set(detail, "holds_paths", json_object_new_boolean(!subject_lacks_paths(subject)));
     json_set_number(detail, "path_count", subject->paths->len);
     json_set_number(detail, "impossible", feasibility.counts[VERDICT_INFEASIBLE]);

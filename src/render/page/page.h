@@ -4,18 +4,11 @@
 #include "analysis/backtrace/backtrace.h"
 #include "analysis/coverage/coverage.h"
 #include "analysis/hot/hot_paths.h"
+#include "render/function_source.h"
 #include "render/json.h"
 
 /* Paths of each kind that a function's view lists, at most. */
 enum { PAGE_PATHS_RUN = 500, PAGE_PATHS_MISSING = 12 };
-
-typedef struct {
-    const GPtrArray *lines; /* Null if they cannot be had, */
-    const char *problem;    /* and then why: "cannot be read". */
-} SourceText;
-
-/* The result must last until the next call. */
-typedef SourceText SourceFinder(const Subject *subject, void *context);
 
 typedef struct {
     const char *title;
@@ -23,7 +16,6 @@ typedef struct {
     const Coverage *coverage; /* With PAGE_PATHS_MISSING. */
     const HotPaths *hot;
     SourceFinder *find_source;
-    void *context;
     Json *views; /* More of the index, by the name of the view that reads it. */
 } PageContent;
 

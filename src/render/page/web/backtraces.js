@@ -1,15 +1,14 @@
 // How each process that died, or is still running, got to where it is.
 import { index } from "./data.js";
 import { html } from "./dom.js";
-import { counted, decisionList, functionLink, grouped } from "./parts.js";
+import { counted, decisionList, grouped, placeOf } from "./parts.js";
 
 /** @param {import("./data.js").Frame} frame */
 function drawFrame(frame) {
     return html(
         "li",
         {},
-        functionLink(frame.link, frame.function, { path: frame.path, line: frame.line }),
-        html("span", { class: "faint" }, ` ${frame.file}:${frame.line}`),
+        placeOf(frame, frame.path, [frame]),
         frame.last_seen && html("span", { class: "tag alarm" }, "◆ last seen here"),
         decisionList(frame.decisions),
     );

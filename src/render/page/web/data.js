@@ -38,7 +38,7 @@
  * @property {string} summary
  * @property {number} cost
  * @property {Decision[]} decisions
- * @property {number[]} lines
+ * @property {number[][]} lines By part.
  * @property {number[]} boxes
  * @property {number[]} arrows
  * @property {string} [times] This and the next two are for a path that ran.
@@ -52,14 +52,15 @@
  * @property {string} [reason]
  */
 
+/** @typedef {[line: number, text: string, times?: string]} Row */
+/** @typedef {{name: string, file?: string, problem: string | null, rows: Row[]}} Part Its `file` is as in a Decision. */
 /** @typedef {{label: string[], ran: boolean}} Box */
 /** @typedef {{from: number, to: number, outcome: string, times: string}} Arrow */
 
 /**
  * @typedef {object} Detail
  * @property {string} name
- * @property {string | null} source_problem
- * @property {[line: number, text: string, times?: string][]} rows
+ * @property {Part[]} parts The function's own file, and then any others that it has lines in.
  * @property {boolean} holds_paths
  * @property {number} path_count
  * @property {number} impossible

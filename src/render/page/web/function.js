@@ -35,7 +35,7 @@ function newScreen(subject, detail) {
     const source = html("div", { class: "pane", tabindex: 0, role: "region", "aria-label": "Source" });
     const graph = html("div", { class: "pane graph", tabindex: 0, role: "region", "aria-label": "Graph" });
     const notes = [
-        detail.source_problem && note(`The source is not shown: ${subject.file} ${detail.source_problem}.`),
+        ...detail.parts.map(({ name, problem }) => problem && note(`The source is not shown: ${name} ${problem}.`)),
         detail.is_estimate && note("The counts of this function are estimates, from a targeted build."),
         ...detail.dead.map((dead) =>
             note(
@@ -80,7 +80,7 @@ export const functionView = {
                 ? drawPathCard(subject.link, path)
                 : [place.path && html("p", {}, `This page does not list path #${place.path}.`)],
         );
-        refill(screen.source, [drawSource(screen.detail, path, (place.line ?? "").split(",").map(Number))]);
+        refill(screen.source, [drawSource(screen.detail, path, (place.line ?? "").split(","))]);
         refill(screen.graph, drawGraph(screen.detail, path));
         return screen.main;
     },

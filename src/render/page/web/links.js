@@ -19,6 +19,11 @@ export function linkTo(place) {
     return "#" + given.map(([key, value]) => `${key}=${readable(value)}`).join("&");
 }
 
+/** How an address names a line to mark. It has a file only if that is not the function's. @param {{file?: string, line: number}} place */
+export function markOf({ file, line }) {
+    return file ? `${file.replaceAll(",", "%2C")}:${line}` : String(line);
+}
+
 /** @param {string} name @param {{path?: string | null, line?: number | string}} within */
 export function linkToFunction(name, within = {}) {
     return linkTo({ view: "function", name, ...within });

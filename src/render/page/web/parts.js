@@ -1,7 +1,7 @@
 // Small pieces that several views show.
 import { subjects } from "./data.js";
 import { html } from "./dom.js";
-import { linkToFunction } from "./links.js";
+import { linkToFunction, markOf } from "./links.js";
 
 /** @param {number} number */
 export function grouped(number) {
@@ -80,6 +80,19 @@ export function functionLink(link, text, within = {}) {
     return link && subjects.has(link)
         ? html("a", { class: "name", href: linkToFunction(link, within) }, text)
         : html("span", { class: "name" }, text);
+}
+
+/**
+ * A function's name, which leads to a path with some lines marked, and its place.
+ * @param {import("./data.js").Located} located @param {string | null} path @param {{line: number, file?: string}[]} marked
+ */
+export function placeOf(located, path, marked) {
+    const own = subjects.get(located.link ?? "")?.file;
+    const marks = marked.map(({ file, line }) => markOf({ file: file === own ? undefined : file, line }));
+    return [
+        functionLink(located.link, located.function, { path, line: marks.join() }),
+        html("span", { class: "faint" }, ` ${located.file}:${located.line}`),
+    ];
 }
 
 /** @param {string} text */

@@ -1,5 +1,6 @@
 // A function's source with its counts, and one path lit.
 import { classes, html } from "./dom.js";
+import { markOf } from "./links.js";
 import { counted, isSameDecision, outcomeOf } from "./parts.js";
 
 const longestUnfolded = 150;
@@ -21,9 +22,10 @@ function choiceOf(decision, path) {
     );
 }
 
-/** @param {import("./data.js").Detail["rows"][0]} row @param {import("./data.js").Path | undefined} path @param {boolean} isLit @param {boolean} isTarget */
-function drawRow([line, text, times], path, isLit, isTarget) {
-    const made = isLit && path ? path.decisions.filter((decision) => decision.line === line && !decision.file) : [];
+/** @param {import("./data.js").Row} row @param {import("./data.js").Part} part @param {import("./data.js").Path | undefined} path @param {boolean} isLit @param {boolean} isTarget */
+function drawRow([line, text, times], part, path, isLit, isTarget) {
+    const made =
+        isLit && path ? path.decisions.filter((decision) => decision.line === line && decision.file === part.file) : [];
     return html(
         "tr",
         { class: classes(isLit && "lit", times === "0" && "unrun", isTarget && "target"), "data-line": line },
@@ -56,26 +58,43 @@ function drawFold(count, drawHidden) {
     return row;
 }
 
-/** A long function is folded away from the path. @param {import("./data.js").Detail} detail @param {import("./data.js").Path | undefined} path @param {number[]} targets Lines to mark. */
-export function drawSource(detail, path, targets) {
-    const lit = new Set(path?.lines);
-    const draw = (/** @type {import("./data.js").Detail["rows"]} */ rows) =>
-        rows.map((row) => drawRow(row, path, lit.has(row[0]), targets.includes(row[0])));
+/**
+ * A long part is folded away from the path.
+ * @param {import("./data.js").Part} part @param {import("./data.js").Path | undefined} path @param {Set<number>} lit @param {string[]} marks
+ */
+function drawPart(part, path, lit, marks) {
+    const names = part.file ? [part.name, part.file] : [undefined];
+    const isTarget = (/** @type {number} */ line) => names.some((file) => marks.includes(markOf({ file, line })));
+    const draw = (/** @type {import("./data.js").Row[]} */ rows) =>
+        rows.map((row) => drawRow(row, part, path, lit.has(row[0]), isTarget(row[0])));
     const near = new Set(
-        [...lit, ...targets, detail.rows[0][0]].flatMap((line) =>
-            Array.from({ length: 2 * contextLines + 1 }, (_, at) => line - contextLines + at),
-        ),
+        part.rows
+            .filter(([line], at) => !at || lit.has(line) || isTarget(line))
+            .flatMap(([line]) => Array.from({ length: 2 * contextLines + 1 }, (_, at) => line - contextLines + at)),
     );
     const isShown = (/** @type {number} */ at) =>
-        !path || detail.rows.length <= longestUnfolded || near.has(detail.rows[at][0]);
-    const body = html("tbody");
-    for (let start = 0, end = 0; start < detail.rows.length; start = end) {
-        while (end < detail.rows.length && isShown(end) === isShown(start)) end++;
-        const rows = detail.rows.slice(start, end);
+        !path || part.rows.length <= longestUnfolded || near.has(part.rows[at][0]);
+    const body = html(
+        "tbody",
+        {},
+        part.file && html("tr", {}, html("th", { colspan: 4, scope: "rowgroup" }, `in ${part.name}`)),
+    );
+    for (let start = 0, end = 0; start < part.rows.length; start = end) {
+        while (end < part.rows.length && isShown(end) === isShown(start)) end++;
+        const rows = part.rows.slice(start, end);
         for (const row of isShown(start) || rows.length <= contextLines
             ? draw(rows)
             : [drawFold(rows.length, () => draw(rows))])
             body.append(row);
     }
-    return html("table", { class: "source" }, body);
+    return body;
+}
+
+/** @param {import("./data.js").Detail} detail @param {import("./data.js").Path | undefined} path @param {string[]} marks Each from markOf. */
+export function drawSource(detail, path, marks) {
+    return html(
+        "table",
+        { class: "source" },
+        detail.parts.map((part, at) => drawPart(part, path, new Set(path?.lines[at]), marks)),
+    );
 }

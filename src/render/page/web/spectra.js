@@ -1,20 +1,9 @@
 // What one set of runs did that another did not, and what goes with failure.
-import { index, subjects } from "./data.js";
+import { index } from "./data.js";
 import { html } from "./dom.js";
-import { bar, counted, decisionList, functionLink, grouped } from "./parts.js";
+import { bar, counted, decisionList, functionLink, grouped, placeOf } from "./parts.js";
 
 const mostParts = 6;
-
-/** @param {import("./data.js").Located} located @param {string | null} path @param {{line: number, file?: string}[]} marked */
-function placeOf(located, path, marked) {
-    // The function's view shows only its own file.
-    const own = subjects.get(located.link ?? "")?.file;
-    const lines = marked.filter(({ file }) => !file || file === own).map(({ line }) => line);
-    return [
-        functionLink(located.link, located.function, { path, line: lines.join() }),
-        html("span", { class: "faint" }, ` ${located.file}:${located.line}`),
-    ];
-}
 
 /** @param {import("./data.js").Diff} diff @param {import("./data.js").Finding} finding */
 function drawFinding(diff, finding) {
