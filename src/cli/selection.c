@@ -62,16 +62,20 @@ static void settle_patterns(const Profile *profile)
     is_settled = true;
 }
 
-GPtrArray *selection_of(const Project *project, GError **error)
+static GPtrArray *choose(const Project *project, FileMatch match, GError **error)
 {
     settle_patterns(project->profile);
-    return select_many(project, functions, selection_files(), BY_OWN_FILE, error);
+    return select_many(project, functions, selection_files(), match, error);
+}
+
+GPtrArray *selection_of(const Project *project, GError **error)
+{
+    return choose(project, BY_OWN_FILE, error);
 }
 
 GPtrArray *selection_of_some(const Project *project, FileMatch match, GError **error)
 {
-    settle_patterns(project->profile);
-    g_autoptr(GPtrArray) subjects = select_many(project, functions, selection_files(), match, error);
+    g_autoptr(GPtrArray) subjects = choose(project, match, error);
     if (subjects && !subjects->len)
         fail(error, "--exclude leaves no function");
     return subjects && subjects->len ? g_steal_pointer(&subjects) : NULL;

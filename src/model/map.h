@@ -13,6 +13,11 @@ typedef struct {
     uint32_t column; /* In bytes, from 1; 0 when it is not known. */
 } Position;
 
+static inline bool is_same_line(Position left, Position right)
+{
+    return left.line == right.line && left.file == right.file;
+}
+
 /* The values are stored in maps. */
 typedef enum {
     /* Where paths start. */

@@ -38,9 +38,10 @@ static char *step_label(const Function *function, const Step *step, const Functi
     return g_strdup_printf("%u%s%s%s%s", step->at.line, *shown ? "  " : "", shown, decides ? " ?" : "", file);
 }
 
+/* Steps without a line share one, whatever their files. */
 static bool share_line(Position left, Position right)
 {
-    return left.line == right.line && (left.file == right.file || !left.line);
+    return is_same_line(left, right) || (!left.line && !right.line);
 }
 
 /* A decision stands for the line that it is on. */

@@ -25,7 +25,7 @@ char *move_source(const Move *move, LineText *text)
 
 static bool are_in_one_place(const Move *left, const Move *right)
 {
-    return left->routine == right->routine && left->at.file == right->at.file && left->at.line == right->at.line &&
+    return left->routine == right->routine && is_same_line(left->at, right->at) &&
            (left->at.line || left->address == right->address);
 }
 

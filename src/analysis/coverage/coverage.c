@@ -233,7 +233,7 @@ Coverage *coverage_new(const GPtrArray *subjects, const Scope *scope, CoverageDe
         if (!scope_has_part_of(scope, subject->function))
             continue;
         const FunctionCoverage function = measure_function(subject, scope, detail);
-        if (scope_has_function(scope, subject->function))
+        if (scope_has_file(scope, subject->function->at.file))
             add_function(&coverage->totals, &function.totals);
         g_array_append_val(coverage->functions, function);
     }

@@ -70,7 +70,7 @@ static void add_subject(const Gatherer *gatherer, const Subject *subject)
     if (gatherer->scope && !scope_has_part_of(gatherer->scope, function))
         return;
     g_auto(Traffic) traffic = traffic_of(subject);
-    if (!gatherer->scope || scope_has_function(gatherer->scope, function))
+    if (!gatherer->scope || scope_has_file(gatherer->scope, function->at.file))
         g_array_append_vals(gatherer->items,
                             &(Item){function->at, ITEM_FUNCTION, 0, function->symbol, subject->calls, function->name},
                             1);

@@ -172,8 +172,8 @@ bool scope_has_part_of(const Scope *scope, const Function *function)
     return false;
 }
 
-bool scope_has_function(const Scope *scope, const Function *function)
+bool scope_has_file(const Scope *scope, const char *path)
 {
-    const FileScope *file = g_hash_table_lookup(scope->files, function->at.file);
-    return file && !file->is_left_out && scope_has_part_of(scope, function);
+    const FileScope *file = g_hash_table_lookup(scope->files, path);
+    return file && !file->is_left_out;
 }

@@ -33,5 +33,5 @@ bool scope_has(const Scope *scope, Position at, ExcludedKind kind);
 /* Whether anything of the function is left. */
 bool scope_has_part_of(const Scope *scope, const Function *function);
 
-/* Whether its calls, paths and pairs count in totals too. They go with the file that it starts in. */
-bool scope_has_function(const Scope *scope, const Function *function);
+/* A function's calls, paths and pairs count in totals only if the file that it starts in does. */
+bool scope_has_file(const Scope *scope, const char *path);

@@ -2,7 +2,7 @@
 
 static bool is_on_line(const Step *step, Position at)
 {
-    return step_is_code(step->kind) && step->at.file == at.file && step->at.line == at.line;
+    return step_is_code(step->kind) && is_same_line(step->at, at);
 }
 
 typedef struct {

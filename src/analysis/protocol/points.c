@@ -15,7 +15,7 @@ bool point_is_at(const Term *term, const Function *function, NodeId node)
         return false;
     for (NodeId other = 0; other < function->graph->node_count; other++) {
         const Step *step = &function->steps[other];
-        if (step->kind == STEP_STATEMENT && step->at.line == own->at.line && step->at.file == own->at.file &&
+        if (step->kind == STEP_STATEMENT && is_same_line(step->at, own->at) &&
             (step->at.column != own->at.column ? step->at.column < own->at.column : step->site < own->site))
             return false;
     }

@@ -30,8 +30,7 @@ static void add_instruction(GArray *moves, const Leg *leg, uint32_t index)
     Move *last = moves->len ? &g_array_index(moves, Move, moves->len - 1) : NULL;
     const bool follows = last && last->routine == move.routine;
     move.at = follows && !move.at.line ? last->at : move.at;
-    if (follows && last->kind == MOVE_LINE &&
-        (!last->at.line || (last->at.line == move.at.line && last->at.file == move.at.file)))
+    if (follows && last->kind == MOVE_LINE && (!last->at.line || is_same_line(last->at, move.at)))
         *last = move;
     else if (!follows || move.kind != MOVE_LINE || routine_instruction(leg->routine, index)->line || !move.at.line)
         g_array_append_val(moves, move);
