@@ -1,9 +1,9 @@
 # It may run before libc is ready, and the program may have replaced memcpy: the compiler must call nothing by itself.
 add_compile_options(-O2 -fno-builtin -fno-stack-protector -fno-plt -mgeneral-regs-only -fno-sanitize=all)
 include_directories(.)
-add_library(runtime_objects OBJECT callees.c costs.c entry.c folder.c frames.c meters.c modules.c pool.c registers.c
-                                   slot_file.c spare.c system.c tallies.c text.c transfers.c trace/files.c trace/log.c
-                                   trace/memory.c trace/owners.c trace/roster.c trace/stream.c trace/watch.c)
+add_library(runtime_objects OBJECT callees.c costs.c entry.c environment.c folder.c frames.c meters.c modules.c pool.c
+                                   registers.c slot_file.c spare.c system.c tallies.c text.c transfers.c trace/files.c
+                                   trace/log.c trace/memory.c trace/owners.c trace/roster.c trace/stream.c trace/watch.c)
 
 # A private zstd: it neither meets the program's own, nor calls a memcpy that the program or a sanitizer has replaced.
 find_library(FOOTPATH_ZSTD_ARCHIVE libzstd.a REQUIRED)

@@ -1,45 +1,28 @@
 #include "folder.h"
 
-#include <elf.h>
+#include "environment.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/utsname.h>
 #include <unistd.h>
-
-extern void *__libc_stack_end;
-extern unsigned long __getauxval(unsigned long type);
 
 static struct {
     bool prepared;
     bool usable;
     bool reported;
-    bool privileged;
-    uint64_t run;
+    uint64_t run, origin;
     struct stat root, standard_error; /* As they were at the start. */
     Text path;
     Text slots;
 } folder;
 
-const char *folder_variable(const char *name)
-{
-    /* A sanitizer's start-up calls the program's hooks before libc has set `environ`. */
-    const long *arguments = __libc_stack_end;
-    char *const *entry = environ ? environ : (char *const *)(arguments + arguments[0] + 2);
-    for (; *entry && !folder.privileged; entry++) {
-        size_t i = 0;
-        while (name[i] && name[i] == (*entry)[i])
-            i++;
-        if (!name[i] && (*entry)[i] == '=' && (*entry)[i + 1])
-            return *entry + i + 1;
-    }
-    return NULL;
-}
-
 /* A set-user-id program touches files with the rights of the user who ran it, who chose the directory. */
 static long path_call(long number, const Text *path, long second, long third)
 {
-    if (!folder.privileged)
+    if (!environment_is_privileged())
         return system_call(number, (long)path->bytes, second, third, 0, 0, 0);
     const long group = SYSTEM(setfsgid, SYSTEM(getgid, 0));
     const long user = SYSTEM(setfsuid, SYSTEM(getuid, 0));
@@ -107,21 +90,64 @@ static long make_directories(Text *path, size_t kept)
     return result == -EEXIST ? 0 : result;
 }
 
+static void read_seed(long file, uint64_t *seed)
+{
+    if (SYSTEM(pread64, file, seed, sizeof *seed, 0) == sizeof *seed)
+        return;
+    SYSTEM(flock, file, LOCK_EX);
+    if (SYSTEM(pread64, file, seed, sizeof *seed, 0) == sizeof *seed)
+        return;
+    *seed = random_id();
+    write_all(file, seed, sizeof *seed, 0);
+}
+
+/* Opening it for writing makes overlayfs copy it up, so that containers from one image get origins of their own. */
+static uint64_t find_origin(void)
+{
+    static Text path;
+    static struct stat status;
+    static OriginRecord record;
+    long file = path_call(SYS_open, path_of(&path, ORIGIN_FILE, 0), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+    file = file < 0 ? folder_open(ORIGIN_FILE, 0, O_RDONLY) : file;
+    if (file < 0)
+        return random_id();
+    read_seed(file, &record.seed);
+    SYSTEM(fstat, file, &status);
+    SYSTEM(close, file);
+    record.device = status.st_dev;
+    record.inode = status.st_ino;
+    record.changed_ns = nanoseconds(status.st_ctim);
+    read_start(BOOT_ID_FILE, record.boot_id, sizeof record.boot_id);
+    return file_check(FILE_CHECK_SEED, &record, sizeof record);
+}
+
+static void report_lost_run(void)
+{
+    static Text message;
+    text_set(&message,
+             "footpath: " DATA_VARIABLE " has been cleared and footpath run is out of reach, so counts go to ");
+    text_add(&message, folder.path.bytes);
+    text_add_char(&message, '\n');
+    folder_say(&message);
+}
+
 bool folder_prepare(void)
 {
     static Text expanded;
     if (folder.prepared)
         return folder.usable;
     folder.prepared = true;
-    folder.privileged = __getauxval(AT_SECURE);
     SYSTEM(stat, "/", &folder.root);
     SYSTEM(fstat, STDERR_FILENO, &folder.standard_error);
 
-    const char *pattern = folder_variable(DATA_VARIABLE);
+    const bool has_lost_run = !environment_variable(DATA_VARIABLE) && !environment_recover();
+    const char *pattern = environment_variable(DATA_VARIABLE);
     expand_pattern(&expanded, pattern ? pattern : DATA_DEFAULT);
     make_absolute(&folder.path, expanded.bytes);
+    if (has_lost_run)
+        report_lost_run();
 
-    const char *run = folder_variable(RUN_VARIABLE);
+    const char *run = environment_variable(RUN_VARIABLE);
     folder.run = run ? parse_id(run) : 0;
     text_set(&folder.slots, SLOTS_FOLDER);
     if (run && folder.run && run[ID_DIGITS] == RUN_APART) {
@@ -132,7 +158,14 @@ bool folder_prepare(void)
     const long result = make_directories(&folder.path, 0);
     if (result)
         folder_report(result);
+    else
+        folder.origin = find_origin();
     return folder.usable = !result;
+}
+
+uint64_t folder_origin(void)
+{
+    return folder.origin;
 }
 
 uint64_t folder_run(void)
@@ -175,6 +208,11 @@ long folder_begin_file(const char *subfolder)
     text_add_id(&unfinished_file, now_ns());
     text_add_decimal(&unfinished_file, (uint64_t)SYSTEM(gettid, 0));
     return path_call(SYS_open, &unfinished_file, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+long folder_reopen_file(void)
+{
+    return path_call(SYS_open, &unfinished_file, O_RDWR | O_CLOEXEC, 0);
 }
 
 long folder_finish_file(const char *subfolder, uint64_t id, long result)

@@ -8,8 +8,8 @@
 /* Settles the folder's place and creates it, on the first call. Returns whether it can be written. */
 bool folder_prepare(void);
 
-/* A variable of the environment, unless it is empty or the program is privileged. Call folder_prepare first. */
-const char *folder_variable(const char *name);
+/* What this process's counts are known by in a merge; see OriginRecord. */
+uint64_t folder_origin(void);
 
 /* The id that `footpath run` gave this run, or 0. */
 uint64_t folder_run(void);
@@ -24,6 +24,7 @@ void folder_remove(const char *subfolder, uint64_t id);
 
 /* Opens a new file that readers ignore. Finishing gives it its name if `result` is 0, and removes it otherwise. */
 long folder_begin_file(const char *subfolder);
+long folder_reopen_file(void);
 long folder_finish_file(const char *subfolder, uint64_t id, long result);
 
 typedef struct {

@@ -64,23 +64,27 @@ static void find_module_path(Text *path, ProbeUnit *unit)
     path->bytes[path->length] = '\0';
 }
 
-static uint64_t linked_time(const Text *path)
+static void date_build(BuildRecord *build, const Text *path)
 {
     static struct stat status;
-    if (SYSTEM(stat, path->bytes, &status))
-        return now_ns();
-    return (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    const bool is_there = !SYSTEM(stat, path->bytes, &status);
+    build->linked_ns = is_there ? nanoseconds(status.st_mtim) : now_ns();
+    build->changed_ns = is_there ? nanoseconds(status.st_ctim) : build->linked_ns;
 }
 
-static bool is_saved(uint64_t id, const BuildRecord *build)
+/* Notes the start in the time of the build's file. Returns false if there is none that says the same. */
+static bool touch_build(uint64_t id, const BuildRecord *build)
 {
-    BuildRecord saved = {0, 0};
+    static BuildRecord saved;
     const long file = folder_open(BUILDS_FOLDER, id, O_RDONLY);
     if (file < 0)
         return false;
-    SYSTEM(pread64, file, &saved, sizeof saved, sizeof(FileHeader));
+    const bool is_same = SYSTEM(pread64, file, &saved, sizeof saved, sizeof(FileHeader)) == sizeof saved &&
+                         saved.unit_count == build->unit_count && saved.linked_ns == build->linked_ns &&
+                         saved.changed_ns == build->changed_ns;
+    SYSTEM(utimensat, file, NULL, NULL, 0);
     SYSTEM(close, file);
-    return saved.unit_count == build->unit_count && saved.linked_ns == build->linked_ns;
+    return is_same;
 }
 
 static uint64_t save_build(ProbeUnit *units, uint32_t count)
@@ -91,12 +95,13 @@ static uint64_t save_build(ProbeUnit *units, uint32_t count)
         ids[i] = units[i].id;
     find_module_path(&path, units);
 
-    const BuildRecord build = {linked_time(&path), count};
+    BuildRecord build = {.unit_count = count};
+    date_build(&build, &path);
     const Piece pieces[] = {{&build, sizeof build}, {ids, count * sizeof *ids}, {path.bytes, path.length}};
     const uint64_t id = file_check(file_check(FILE_CHECK_SEED, ids, pieces[1].bytes), path.bytes, path.length) << 2;
 
     long result = save_maps(units, count);
-    if (!result && !is_saved(id, &build))
+    if (!result && !touch_build(id, &build))
         result = folder_write(BUILDS_FOLDER, id, FILE_BUILD, pieces, 3);
     if (result)
         folder_report(result);

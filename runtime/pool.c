@@ -1,31 +1,41 @@
 #include "pool.h"
 
+#include "environment.h"
 #include "folder.h"
 #include "frames.h"
 #include "modules.h"
 #include "tallies.h"
 
 #include <errno.h>
-#include <fcntl.h>
 
 Slot *pool_slots;
 
 /* What every slot of this process says of its owner. */
 static SlotOwner process;
 
+/* Arguments may be secrets, so only the program's name is kept unless they are asked for. */
+static void read_command(void)
+{
+    const long bytes = read_start("/proc/self/cmdline", process.command, sizeof process.command - 1);
+    const bool keeps_arguments = environment_variable(ARGUMENTS_VARIABLE);
+    for (long i = 0; i + 1 < bytes; i++) {
+        if (!process.command[i] && keeps_arguments)
+            process.command[i] = ' ';
+        else if (!process.command[i])
+            process.command[i + 1] = '\0';
+    }
+}
+
 static void describe_process(void)
 {
+    static struct stat status;
     process.started_ns = now_ns();
     process.process = (uint32_t)SYSTEM(getpid, 0);
+    process.pid_namespace = SYSTEM(stat, "/proc/self/ns/pid", &status) ? 0 : (uint32_t)status.st_ino;
     process.run = folder_run();
-    const long file = process.command[0] ? -1 : SYSTEM(open, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return;
-    const long bytes = SYSTEM(read, file, process.command, sizeof process.command - 1);
-    SYSTEM(close, file);
-    for (long i = 0; i + 1 < bytes; i++)
-        if (!process.command[i])
-            process.command[i] = ' ';
+    process.origin = folder_origin();
+    if (!process.command[0])
+        read_command();
 }
 
 const SlotOwner *pool_process(void)
@@ -46,7 +56,7 @@ static void give_to_caller(Slot *slot)
 /* Puts a file behind the slot's frames and tallies, and clears away the last owner's frames. */
 static bool move_in(Slot *slot, uint32_t frame_bytes)
 {
-    if (!slot_file_claim(slot))
+    if (!slot_file_claim(slot, &process))
         return false;
     for (Slot *other = pool_slots; other && !slot->id; other = other->next)
         other->header->losses |= LOSS_NO_ROOM;
@@ -122,7 +132,7 @@ bool pool_attach(Slot *slot, uint32_t index)
     uint64_t bytes = 0;
     for (uint32_t i = first; i < end; i++)
         bytes += known_units[i].bytes;
-    uint8_t *address = reserve_addresses(bytes);
+    uint8_t *address = reserve_addresses(bytes ? bytes : PAGE_BYTES);
     if (!address || !map_counters(slot, first, end, address))
         return false;
     for (uint32_t i = first; i < end; address += known_units[i++].bytes)

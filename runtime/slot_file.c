@@ -30,28 +30,39 @@ static bool extents_are_sound(long file, const SlotHeader *header, uint64_t size
     return true;
 }
 
-/* A damaged slot is left as it is, for a reader to report. */
-static bool is_sound(long file)
+/* A process in another namespace cannot be asked, so its slots are left to it. */
+static bool may_be_alive(Holder holder, const SlotOwner *process)
+{
+    return holder.process && (!holder.pid_namespace || holder.pid_namespace != process->pid_namespace ||
+                              SYSTEM(kill, holder.process, 0) != -ESRCH);
+}
+
+/* A damaged slot is left as it is, for a reader to report; so is one of another origin, for a merge to recognise. */
+static bool take_over(long file, const SlotOwner *process)
 {
     static SlotHeader header;
     static struct stat status;
-    return !SYSTEM(fstat, file, &status) && status.st_nlink && status.st_size >= PAGE_BYTES &&
-           SYSTEM(pread64, file, &header, sizeof header, 0) == sizeof header && header.file.magic == FILE_MAGIC &&
-           header.file.version == FORMAT_VERSION && header.file.kind == FILE_SLOT &&
-           header.extent_count <= header.directory_capacity && header.frame_bytes <= FRAME_STORE_BYTES &&
-           extents_are_sound(file, &header, (uint64_t)status.st_size);
+    if (SYSTEM(fstat, file, &status) || !status.st_nlink || status.st_size < PAGE_BYTES ||
+        SYSTEM(pread64, file, &header, sizeof header, 0) != sizeof header || header.file.magic != FILE_MAGIC ||
+        header.file.version != FORMAT_VERSION || header.file.kind != FILE_SLOT ||
+        header.owner.origin != process->origin || may_be_alive(header.holder, process) ||
+        header.extent_count > header.directory_capacity || header.frame_bytes > FRAME_STORE_BYTES ||
+        !extents_are_sound(file, &header, (uint64_t)status.st_size))
+        return false;
+    const Holder holder = {process->process, process->pid_namespace};
+    return !header.holder.process || !write_all(file, &holder, sizeof holder, offsetof(SlotHeader, holder));
 }
 
-static long lock_if_free(uint64_t id)
+static long lock_if_free(uint64_t id, const SlotOwner *process)
 {
     const long file = folder_open(folder_slots(), id, O_RDWR);
-    if (file < 0 || (!SYSTEM(flock, file, LOCK_EX | LOCK_NB) && is_sound(file)))
+    if (file < 0 || (!SYSTEM(flock, file, LOCK_EX | LOCK_NB) && take_over(file, process)))
         return file;
     SYSTEM(close, file);
     return -EAGAIN;
 }
 
-static long lock_free_file(uint64_t *id)
+static long lock_free_file(uint64_t *id, const SlotOwner *process)
 {
     static _Alignas(struct dirent64) char names[PAGE_BYTES];
     const long directory = folder_open(folder_slots(), 0, O_RDONLY | O_DIRECTORY);
@@ -64,32 +75,11 @@ static long lock_free_file(uint64_t *id)
             at += entry->d_reclen;
             *id = parse_id(entry->d_name);
             if (*id && entry->d_type != DT_DIR)
-                file = lock_if_free(*id);
+                file = lock_if_free(*id, process);
         }
     }
     SYSTEM(close, directory);
     return file;
-}
-
-static long lock_new_file(uint64_t *id)
-{
-    static const SlotHeader header = {
-        .file = {FILE_MAGIC, FORMAT_VERSION, FILE_SLOT, 0, 0},
-        .directory = FIRST_DIRECTORY,
-        .directory_capacity = (PAGE_BYTES - FIRST_DIRECTORY) / sizeof(Extent),
-    };
-    const long file = folder_begin_file(folder_slots());
-    if (file < 0)
-        return file;
-    *id = random_id();
-
-    long result = SYSTEM(flock, file, LOCK_EX | LOCK_NB);
-    result = result ? result : allocate_blocks(file, 0, PAGE_BYTES);
-    result = result ? result : write_all(file, &header, sizeof header, 0);
-    result = folder_finish_file(folder_slots(), *id, result);
-    if (result)
-        SYSTEM(close, file);
-    return result ? result : file;
 }
 
 /*
@@ -105,16 +95,52 @@ static long hold_lock(long file)
     return lease ? 0 : -ENOMEM;
 }
 
-static long claim(Slot *slot)
+/* No other process opens the file yet, so a lock that is in the way is our own. */
+static long name_holder_unless_locked(const SlotOwner *process)
+{
+    const long file = folder_reopen_file();
+    if (file < 0)
+        return file;
+    const Holder holder = {process->process, process->pid_namespace};
+    const long result = SYSTEM(flock, file, LOCK_EX | LOCK_NB) == -EWOULDBLOCK
+                            ? 0
+                            : write_all(file, &holder, sizeof holder, offsetof(SlotHeader, holder));
+    SYSTEM(close, file);
+    return result;
+}
+
+static long hold_new_file(uint64_t *id, const SlotOwner *process)
+{
+    static SlotHeader header = {
+        .file = {FILE_MAGIC, FORMAT_VERSION, FILE_SLOT, 0, 0},
+        .directory = FIRST_DIRECTORY,
+        .directory_capacity = (PAGE_BYTES - FIRST_DIRECTORY) / sizeof(Extent),
+    };
+    const long file = folder_begin_file(folder_slots());
+    if (file < 0)
+        return file;
+    *id = random_id();
+    header.owner.origin = process->origin;
+
+    long result = SYSTEM(flock, file, LOCK_EX | LOCK_NB);
+    result = result ? result : allocate_blocks(file, 0, PAGE_BYTES);
+    result = result ? result : write_all(file, &header, sizeof header, 0);
+    if (result)
+        SYSTEM(close, file);
+    result = result ? result : hold_lock(file);
+    result = result ? result : name_holder_unless_locked(process);
+    return folder_finish_file(folder_slots(), *id, result);
+}
+
+static long claim(Slot *slot, const SlotOwner *process)
 {
     /* If the folder has been emptied since the program started, nobody could read new counts. */
     static struct stat status;
     if (known_unit_count && folder_stat(MAPS_FOLDER, known_units[0].id, &status))
         return -ENOENT;
-    long file = none_was_free ? -EAGAIN : lock_free_file(&slot->id);
+    long file = none_was_free ? -EAGAIN : lock_free_file(&slot->id, process);
     none_was_free = file < 0;
-    file = file < 0 ? lock_new_file(&slot->id) : file;
-    const long result = file < 0 ? file : hold_lock(file);
+    const long result = file < 0 ? hold_new_file(&slot->id, process) : hold_lock(file);
     file = result ? result : folder_open(folder_slots(), slot->id, O_RDWR);
     if (file < 0)
         return file;
@@ -123,9 +149,9 @@ static long claim(Slot *slot)
     return slot->header ? 0 : -ENOMEM;
 }
 
-bool slot_file_claim(Slot *slot)
+bool slot_file_claim(Slot *slot, const SlotOwner *process)
 {
-    const long result = folder_prepare() ? claim(slot) : -ENOENT;
+    const long result = folder_prepare() ? claim(slot, process) : -ENOENT;
     if (result) {
         folder_report(result);
         slot->id = 0;
@@ -241,6 +267,8 @@ static void map_pending(SlotFile *file)
 
 void slot_file_map(SlotFile *file, ExtentKind kind, uint64_t key, void *address, uint64_t bytes)
 {
+    if (!bytes)
+        return;
     const Extent *extent = find_extent(file, kind, key);
     if (!extent && file->descriptor >= 0)
         extent = add_extent(file, kind, key, bytes);

@@ -4,7 +4,7 @@
 #include "slot.h"
 
 /* Takes a slot file that no process holds, or makes one, and maps its header. Returns false if out of memory. */
-bool slot_file_claim(Slot *slot);
+bool slot_file_claim(Slot *slot, const SlotOwner *process);
 
 /* A forked child looks for free files again, though its parent found none. */
 void slot_file_forget_search(void);

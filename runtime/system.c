@@ -3,6 +3,7 @@
 #include "abi/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -101,6 +102,16 @@ void write_to_stderr(const char *text, size_t bytes)
     without_signal(SYSTEM(write, STDERR_FILENO, text, bytes));
 }
 
+long read_start(const char *path, void *data, size_t bytes)
+{
+    const long file = SYSTEM(open, path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return file;
+    const long result = SYSTEM(read, file, data, bytes);
+    SYSTEM(close, file);
+    return result;
+}
+
 void copy_bytes(void *to, const void *from, size_t bytes)
 {
     __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
@@ -115,7 +126,7 @@ uint64_t now_ns(void)
 {
     struct timespec now = {0, 0};
     SYSTEM(clock_gettime, CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return nanoseconds(now);
 }
 
 uint64_t random_id(void)

@@ -28,6 +28,14 @@ long write_all(long file, const void *data, size_t bytes, uint64_t offset);
 long allocate_blocks(long file, uint64_t offset, uint64_t bytes);
 void write_to_stderr(const char *text, size_t bytes);
 
+/* Reads up to so many bytes from the start of a file. */
+long read_start(const char *path, void *data, size_t bytes);
+
+static inline uint64_t nanoseconds(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
 void copy_bytes(void *to, const void *from, size_t bytes);
 void zero_bytes(void *to, size_t bytes);
 uint64_t now_ns(void);

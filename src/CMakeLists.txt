@@ -106,15 +106,29 @@ set_target_properties(footpath-solve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE
 target_link_libraries(footpath-solve PRIVATE commands solve ir ${llvm_library})
 install(TARGETS footpath-solve DESTINATION ${FOOTPATH_LIBRARY_DIR})
 
+# Loading LLVM's shared libraries would take longer than compiling a small file.
+execute_process(COMMAND ${FOOTPATH_LLVM_CONFIG} --libdir OUTPUT_VARIABLE llvm_libraries OUTPUT_STRIP_TRAILING_WHITESPACE)
+add_library(clang_options STATIC cli/wrapper/clang_options.cpp)
+target_include_directories(clang_options SYSTEM PRIVATE ${llvm_headers})
+target_compile_options(clang_options PRIVATE -fno-exceptions)
+foreach(name clangDriver LLVMOption LLVMSupport LLVMDemangle)
+    target_link_libraries(clang_options PRIVATE ${llvm_libraries}/lib${name}.a)
+endforeach()
+target_link_options(clang_options INTERFACE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)
+
+set(time_header ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/footpath-time.h)
+file(GENERATE OUTPUT ${time_header} CONTENT "/* ccache always preprocesses what reads a file with __TIME__ in it. */\n")
+install(FILES ${time_header} DESTINATION ${FOOTPATH_LIBRARY_DIR})
+
 function(add_wrapper name clang)
     file(GLOB sources CONFIGURE_DEPENDS cli/wrapper/*.c)
     add_executable(${name} ${sources})
-    target_link_libraries(${name} PRIVATE model)
+    target_link_libraries(${name} PRIVATE model clang_options)
     target_compile_definitions(${name} PRIVATE
         WRAPPER_NAME="${name}" CLANG_PATH="${clang}" LIBRARY_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}"
         PLUGIN_FILE="$<TARGET_FILE_NAME:plugin>" RUNTIME_FILE="$<TARGET_SONAME_FILE_NAME:runtime>"
         LINKER_PLUGIN_FILE="$<TARGET_FILE_NAME:linker-plugin>" LLD_PATH="${llvm_programs}/ld.lld"
-        ARCHIVE_FILE="libfootpath.a")
+        ARCHIVE_FILE="libfootpath.a" TIME_HEADER_FILE="footpath-time.h")
     install(TARGETS ${name})
 endfunction()
 

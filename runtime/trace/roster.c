@@ -1,5 +1,6 @@
 #include "trace/roster.h"
 
+#include "environment.h"
 #include "folder.h"
 #include "modules.h"
 #include "pool.h"
@@ -50,7 +51,7 @@ static uint64_t parse_size(const char *text)
 static void read_limit(void)
 {
     static Text message;
-    const char *text = folder_variable(TRACE_LIMIT_VARIABLE);
+    const char *text = environment_variable(TRACE_LIMIT_VARIABLE);
     roster.limit = text ? parse_size(text) : 0;
     if (!text || roster.limit)
         return;

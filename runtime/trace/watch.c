@@ -1,5 +1,6 @@
 #include "trace/watch.h"
 
+#include "environment.h"
 #include "folder.h"
 
 #include <errno.h>
@@ -25,7 +26,7 @@ void watch_prepare(void)
     if (is_prepared)
         return;
     runtime_lock();
-    const char *path = folder_prepare() ? folder_variable(WATCHER_VARIABLE) : NULL;
+    const char *path = folder_prepare() ? environment_variable(WATCHER_VARIABLE) : NULL;
     for (size_t i = 0; path && path[i] && i + 1 < sizeof watcher.sun_path; i++)
         watcher.sun_path[i] = path[i];
     watcher.sun_family = path ? AF_UNIX : 0;

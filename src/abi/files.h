@@ -13,6 +13,15 @@
 /* Set by `footpath run`: the run's id as a file name, followed by RUN_APART if it has slots of its own. */
 #define RUN_VARIABLE VARIABLE_PREFIX "RUN"
 #define RUN_APART '+'
+#define ARGUMENTS_VARIABLE VARIABLE_PREFIX "KEEP_ARGUMENTS"
+
+/*
+ * A child of `footpath run` may clear its environment, but keeps its limits. Linux has long ignored RLIMIT_LOCKS, so
+ * that one carries this tag, a descriptor and the id of the process that holds it. The descriptor is of a memory file
+ * with this name, which holds the variables as /proc/PID/environ would.
+ */
+#define RUN_MEMORY_FILE "footpath-run"
+enum { RUN_LIMIT_TAG = 0x7f00, RUN_LIMIT_TAG_SHIFT = 48, RUN_LIMIT_FIELD_BITS = 24 };
 
 #define MAPS_FOLDER "maps"
 #define BUILDS_FOLDER "builds"
@@ -20,9 +29,11 @@
 #define DEATHS_FOLDER "deaths"
 #define RUNS_FOLDER "runs"
 #define VERDICTS_FOLDER "verdicts"
+#define ORIGIN_FILE "origin"
+#define BOOT_ID_FILE "/proc/sys/kernel/random/boot_id"
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     ID_DIGITS = 16, /* Files are named by an id in hexadecimal. A name that starts with a dot is being written. */
 };
 
@@ -58,11 +69,34 @@ static inline uint64_t file_check(uint64_t check, const void *data, size_t bytes
 
 #define FILE_CHECK_SEED UINT64_C(0xcbf29ce484222325)
 
-/* The body of a build file: this, then the ids of its units, then the path of the program or library. */
+/*
+ * The origin of new counts in a folder is the checksum of this. It changes when the folder is emptied, copied or used
+ * by another machine, so that two snapshots with one origin are always an earlier and a later one.
+ */
 typedef struct {
-    uint64_t linked_ns;
+    uint64_t seed; /* What ORIGIN_FILE holds. The next three are from its status. */
+    uint64_t device, inode, changed_ns;
+    char boot_id[40];
+} OriginRecord;
+
+/*
+ * The body of a build file: this, then the ids of its units, then the path of the program or library. The file's own
+ * modification time is when that last started.
+ */
+typedef struct {
+    uint64_t linked_ns; /* The program's modification time. */
     uint64_t unit_count;
+    uint64_t changed_ns; /* Its status change time, which no build can set. Format 1 lacks this field. */
 } BuildRecord;
+
+/*
+ * Who has a file, for file systems on which a mapping does not keep a flock, as on overlayfs. It is all zeros on the
+ * others.
+ */
+typedef struct {
+    uint32_t process;
+    uint32_t pid_namespace; /* The inode of /proc/self/ns/pid; 0 if that cannot be read. */
+} Holder;
 
 /* The thread that last used a slot. The body of a death file is this, then the cells that it left. */
 typedef struct {
@@ -72,7 +106,11 @@ typedef struct {
     uint32_t thread;
     uint32_t ending_on_purpose;
     uint32_t frames_tangled; /* Several contexts have shared the cells, so they cannot be read. */
-    char command[224];
+    char command[208];
+    /* In format 1 the command goes on over these. */
+    uint64_t origin;
+    uint32_t pid_namespace;
+    uint32_t unused;
 } SlotOwner;
 
 /* Names the file that holds what `owner` left in the slot `slot`. */
@@ -90,7 +128,7 @@ typedef enum {
     LOSS_OPTIMISED = 32, /* Lines are those that a compiler gave to optimised machine code. */
 } Loss;
 
-/* A slot holds the counts of one thread at a time. The thread's process holds a flock on it. */
+/* A slot holds the counts of one thread at a time. The thread's process holds a flock on it, or is its `holder`. */
 typedef struct {
     FileHeader file;
     uint64_t directory; /* The offset of the Extent array. */
@@ -99,6 +137,7 @@ typedef struct {
     uint32_t frame_bytes; /* How much of the frame store the owner has used. */
     uint32_t losses;
     SlotOwner owner;
+    Holder holder;
 } SlotHeader;
 
 typedef enum {
@@ -148,6 +187,6 @@ typedef struct {
 
 enum { TALLY_BUSY = 1 };
 
-_Static_assert(sizeof(FileHeader) == 32 && sizeof(BuildRecord) == 16, "stored on disk");
-_Static_assert(sizeof(SlotOwner) == 256 && sizeof(SlotHeader) == 312, "stored on disk");
+_Static_assert(sizeof(FileHeader) == 32 && sizeof(BuildRecord) == 24, "stored on disk");
+_Static_assert(sizeof(SlotOwner) == 256 && sizeof(SlotHeader) == 320, "stored on disk");
 _Static_assert(sizeof(Extent) == 32 && sizeof(Tally) == 32, "stored on disk");

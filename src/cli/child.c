@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -15,6 +16,13 @@
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 static char *output;
+static gboolean keeps_arguments;
+
+const GOptionEntry argument_options[] = {
+    {"keep-arguments", 0, 0, G_OPTION_ARG_NONE, &keeps_arguments,
+     "Record programs' arguments, which whoever gets the data can then read", NULL},
+    {0},
+};
 
 const GOptionEntry folder_options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
@@ -42,6 +50,22 @@ char *child_choose_folder(void)
     return g_path_is_absolute(path->str) ? g_strdup(path->str) : g_build_filename(here, path->str, NULL);
 }
 
+/* See RUN_MEMORY_FILE. The descriptor stays open for as long as we run. */
+static void publish_variables(void)
+{
+    g_autoptr(GString) entries = g_string_new("");
+    for (char **entry = environ; *entry; entry++)
+        if (g_str_has_prefix(*entry, VARIABLE_PREFIX))
+            g_string_append_len(entries, *entry, (gssize)strlen(*entry) + 1);
+    const int descriptor = memfd_create(RUN_MEMORY_FILE, MFD_CLOEXEC);
+    struct rlimit limit;
+    getrlimit(RLIMIT_LOCKS, &limit);
+    limit.rlim_cur =
+        (rlim_t)RUN_LIMIT_TAG << RUN_LIMIT_TAG_SHIFT | (rlim_t)descriptor << RUN_LIMIT_FIELD_BITS | (rlim_t)getpid();
+    if (write(descriptor, entries->str, entries->len) != (ssize_t)entries->len || setrlimit(RLIMIT_LOCKS, &limit))
+        say("a program that is started with a cleared environment will not be counted: %s", g_strerror(errno));
+}
+
 void child_set_environment(const char *folder, const Run *run)
 {
     g_autoptr(GString) pattern = g_string_new(folder);
@@ -49,12 +73,29 @@ void child_set_environment(const char *folder, const Run *run)
     g_autofree char *variable = run_record_variable(run);
     g_setenv(DATA_VARIABLE, pattern->str, true);
     g_setenv(RUN_VARIABLE, variable, true);
+    if (keeps_arguments)
+        g_setenv(ARGUMENTS_VARIABLE, "1", true);
+    publish_variables();
+}
+
+/* The key is in no data, so the digest cannot be used to check a guess. It lasts until the machine restarts. */
+static uint64_t digest_of(const char *line)
+{
+    g_autofree char *key = NULL;
+    if (!g_file_get_contents(BOOT_ID_FILE, &key, NULL, NULL))
+        key = g_uuid_string_random();
+    g_autofree char *digest = g_compute_hmac_for_string(G_CHECKSUM_SHA256, (guchar *)key, strlen(key), line, -1);
+    digest[ID_DIGITS] = '\0';
+    return g_ascii_strtoull(digest, NULL, 16);
 }
 
 Run *child_describe(char **command, const char *label)
 {
     g_autofree char *line = g_strjoinv(" ", command);
-    Run *run = run_new((uint64_t)g_random_int() << 32 | g_random_int() | 1, label, line);
+    const char *variable = g_getenv(ARGUMENTS_VARIABLE);
+    const bool is_whole = keeps_arguments || (variable && *variable) || !command[1];
+    Run *run = run_new((uint64_t)g_random_int() << 32 | g_random_int() | 1, label, is_whole ? line : command[0]);
+    run->arguments = is_whole ? 0 : digest_of(line);
     run->started_ns = (uint64_t)g_get_real_time() * 1000;
     run->times = 1;
     return run;

@@ -3,6 +3,9 @@
 
 #include "model/profile.h"
 
+/* --keep-arguments. */
+extern const GOptionEntry argument_options[];
+
 /* -o DATA, and whether it is given. */
 extern const GOptionEntry folder_options[];
 bool child_has_folder(void);
@@ -10,10 +13,10 @@ bool child_has_folder(void);
 /* The absolute path of its data folder, for g_free: that option's, or else what the environment says. */
 char *child_choose_folder(void);
 
-/* A new run, which starts now. */
+/* A new run, which starts now. Its command has no arguments, unless they are to be kept. */
 Run *child_describe(char **command, const char *label);
 
-/* Makes all that it starts add to that folder, as a part of that run. */
+/* Makes all that it starts add to that folder, as a part of that run, even with its environment cleared. */
 void child_set_environment(const char *folder, const Run *run);
 
 /* Work to do while it runs. child_run takes null for none. */

@@ -112,6 +112,11 @@ static gboolean is_of_other_run(void *id G_GNUC_UNUSED, void *process, void *kep
     return !g_hash_table_contains(kept, &((const Process *)process)->run);
 }
 
+static gboolean counts_other_run(void *id G_GNUC_UNUSED, void *snapshot, void *kept)
+{
+    return !g_hash_table_contains(kept, &((const Snapshot *)snapshot)->run);
+}
+
 bool keep_wanted_runs(Profile *profile, const char *data, GError **error)
 {
     if (!wanted)
@@ -125,6 +130,7 @@ bool keep_wanted_runs(Profile *profile, const char *data, GError **error)
             g_hash_table_add(kept, &((Run *)runs->pdata[i])->id);
     }
     g_hash_table_foreach_remove(profile->processes, is_of_other_run, kept);
+    g_hash_table_foreach_remove(profile->snapshots, counts_other_run, kept);
     g_hash_table_foreach_remove(profile->runs, is_other_run, kept);
     g_array_set_size(profile->counts, 0);
     return true;

@@ -2,6 +2,8 @@
 #include "abi/files.h"
 #include "cli/input.h"
 #include "cli/selection.h"
+#include "format/sightings.h"
+#include "model/merging.h"
 
 enum { USUAL_LENGTH = 20, MOST_NAMED = 20 };
 
@@ -47,6 +49,7 @@ static Profile *read_programs(Invocation *invocation, GError **error)
     }
     input_tell_problems(invocation, profile);
     input_remap(profile);
+    profile_look_at_sources(profile);
     if (data && !g_file_test(data, G_FILE_TEST_EXISTS))
         fail(error, "%s does not exist", data);
     else if (input_add_knowledge(invocation, profile, data ? data : DATA_DEFAULT, error))
@@ -64,12 +67,14 @@ static bool complexity(Invocation *invocation, GError **error)
     g_autoptr(GPtrArray) subjects = project ? selection_of(project, error) : NULL;
     if (!subjects)
         return false;
-    if (!subjects->len)
-        return fail(error, "there is no function to measure");
+    if (!subjects->len && project->subjects->len)
+        return fail(error, "--exclude leaves no function");
 
     g_autoptr(GArray) complexities = complexities_of(subjects);
     if (invocation->json)
         complexity_write_json(stdout, complexities, length_asked(G_MAXUINT));
+    else if (!subjects->len)
+        puts("There is no function to measure.");
     else
         complexity_print(&invocation->page, complexities, length_asked(USUAL_LENGTH));
     for (char **limit = limits; limit && *limit; limit++)

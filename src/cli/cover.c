@@ -59,6 +59,8 @@ static char *failure_of(const Check *check, const Measured *measured, const Tota
     const double percent = totals_percent(totals, check->kind);
     if (!has_run(measured->project))
         return g_strdup("nothing has run");
+    if (measured->diff_problem)
+        return g_strdup(measured->diff_problem);
     if (check->kind >= KIND_PATHS && totals->without_paths)
         return g_strdup("an edge profile holds no paths");
     if (isnan(percent))

@@ -48,7 +48,16 @@ static GBytes *coverage_as(Format format, Invocation *invocation, GError **error
     g_autoptr(GArray) files = file_counts_of(measured.subjects, measured.scope);
     drop_binaries(files);
     measured_warn_of_missing_sources(&measured, "a tool that reads this will have");
-    return format == FORMAT_LCOV ? lcov_of(files, error) : cobertura_of(files);
+    if (format == FORMAT_COBERTURA)
+        return cobertura_of(files);
+    uint64_t left_out = 0;
+    GBytes *text = lcov_of(files, &left_out, error);
+    g_autofree char *branches = counted(left_out, "untaken outcome");
+    if (left_out)
+        say("leaving out %s, since lcov refuses a line that ran without making any of its decisions\n"
+            "cover and export cobertura count them.",
+            branches);
+    return text;
 }
 
 static bool export_data(Invocation *invocation, GError **error)

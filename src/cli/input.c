@@ -4,8 +4,10 @@
 #include "format/folder.h"
 #include "format/program.h"
 #include "format/remap.h"
+#include "format/sightings.h"
 #include "format/source.h"
 #include "model/file_names.h"
+#include "model/merging.h"
 #include "model/newest.h"
 #include "render/report.h"
 
@@ -105,28 +107,36 @@ static Profile *read_one(const char *name, GError **error)
 Profile *input_read(Invocation *invocation, guint first, GError **error)
 {
     const guint count = invocation->operand_count > first ? invocation->operand_count - first : 1;
-    g_autoptr(Profile) profile = profile_new();
-    guint failures = 0;
+    g_autoptr(Profile) profile = NULL;
+    g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < count; i++) {
         const char *name = input_name(invocation, first + i);
         if (!g_hash_table_add(seen, file_resolve(name)))
-            say("%s is named twice, and so counts twice", name);
+            continue;
         progress_begin("reading %s (%u of %u)", name, i + 1, count);
         g_autoptr(GError) problem = NULL;
         g_autoptr(Profile) part = read_one(name, &problem);
-        if (part) {
+        if (part && !profile)
+            profile = g_steal_pointer(&part);
+        else if (part)
             profile_absorb(profile, part);
-            counts_tidy(profile->counts);
-        } else if (++failures < count) {
-            g_ptr_array_add(profile->problems, g_strdup(problem->message));
-        } else {
-            g_propagate_error(error, g_steal_pointer(&problem));
-        }
+        else
+            g_ptr_array_add(unread, g_strdup(problem->message));
     }
+    if (!profile) {
+        for (guint i = 0; i + 1 < unread->len; i++)
+            say("%s", (const char *)unread->pdata[i]);
+        fail(error, "%s", (const char *)unread->pdata[unread->len - 1]);
+        return NULL;
+    }
+    g_ptr_array_extend_and_steal(profile->problems, g_steal_pointer(&unread));
+    if (count > 1)
+        profile_add_up(profile);
     input_tell_problems(invocation, profile);
     input_remap(profile);
-    return failures == count ? NULL : g_steal_pointer(&profile);
+    profile_look_at_sources(profile);
+    return g_steal_pointer(&profile);
 }
 
 Profile *input_read_runs(Invocation *invocation, guint first, GError **error)

@@ -3,9 +3,12 @@
 #include "cli/input.h"
 #include "cli/selection.h"
 #include "format/diff_file.h"
+#include "format/sightings.h"
 #include "format/source.h"
 #include "model/changed_files.h"
+#include "model/merging.h"
 #include "model/newest.h"
+#include "model/outlines.h"
 
 static char **object_folders, *diff_name;
 static gboolean wants_exceptions, ignores_markers;
@@ -45,14 +48,16 @@ static bool add_objects(Profile *profile, Invocation *invocation, GError **error
         input_remap(built);
         profile_absorb(profile, built);
     }
+    if (object_folders)
+        profile_look_at_sources(profile);
     return true;
 }
 
 /* Line numbers mean nothing unless the diff ends at the text that was built. */
-static void check_against_source(const Profile *profile, const ChangedFile *file, const Unit *unit)
+static void check_against_source(Measured *measured, const ChangedFile *file, const Unit *unit)
 {
     g_autoptr(GBytes) text = NULL;
-    source_read(profile, (SourceFile){file->path, unit_source_hash(unit, file->path)}, &text);
+    source_read(measured->profile, (SourceFile){file->path, unit_source_hash(unit, file->path)}, &text);
     g_autoptr(GPtrArray) lines = text ? text_lines(text, true) : NULL;
     for (guint i = 0; lines && i < file->lines->len; i++) {
         const ChangedLine *line = &g_array_index(file->lines, ChangedLine, i);
@@ -60,31 +65,64 @@ static void check_against_source(const Profile *profile, const ChangedFile *file
         if (line->number > lines->len || !g_str_has_suffix(line->text, lines->pdata[line->number - 1])) {
             say("%s:%u is not what the diff says, so the wrong lines may be measured", file_for_display(file->path),
                 line->number);
+            measured->diff_problem = "the diff does not end at the source that was built";
             return;
         }
     }
 }
 
-static bool find_changed_files(const Measured *measured, GError **error)
+static bool has_extension(const ChangedFile *file, const char *extensions)
 {
-    g_autoptr(GHashTable) units = g_hash_table_new(NULL, NULL); /* By each of their files. */
-    const GPtrArray *subjects = measured->project->subjects;
-    for (guint i = 0; i < subjects->len; i++) {
-        const Subject *subject = subjects->pdata[i];
-        for (NodeId node = 0; node < subject->function->graph->node_count; node++)
-            g_hash_table_insert(units, (void *)subject->function->steps[node].at.file, (void *)subject->unit);
+    g_autofree char *pattern = g_strdup_printf("\\.(%s)$", extensions);
+    return g_regex_match_simple(pattern, file->name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* A Unit by each file that it was compiled from. */
+static GHashTable *units_by_file(const Project *project)
+{
+    GHashTable *units = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) all = values_by_id(project->profile->units), compiled = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++)
+        if (!((const Unit *)all->pdata[i])->functions->len)
+            g_ptr_array_add(compiled, all->pdata[i]);
+    for (guint i = 0; i < project->subjects->len; i++)
+        if (g_hash_table_add(seen, (void *)((const Subject *)project->subjects->pdata[i])->unit))
+            g_ptr_array_add(compiled, (void *)((const Subject *)project->subjects->pdata[i])->unit);
+    for (guint i = 0; i < compiled->len; i++) {
+        const Unit *unit = compiled->pdata[i];
+        for (guint j = 0; j < unit->files->len; j++)
+            g_hash_table_insert(units, (void *)g_array_index(unit->files, SourceFile, j).path, (void *)unit);
     }
+    /* A function's own unit has the text that its lines are of. */
+    for (guint i = 0; i < project->subjects->len; i++) {
+        const Subject *subject = project->subjects->pdata[i];
+        g_hash_table_insert(units, (void *)subject->function->at.file, (void *)subject->unit);
+    }
+    return units;
+}
+
+static bool find_changed_files(Measured *measured, GError **error)
+{
+    g_autoptr(GHashTable) units = units_by_file(measured->project);
     if (!changes_find_files(measured->changes, units, error))
         return false;
+    guint found = 0, unbuilt = 0;
     for (guint i = 0; i < measured->changes->len; i++) {
         const ChangedFile *file = measured->changes->pdata[i];
-        if (file->path)
-            check_against_source(measured->profile, file, g_hash_table_lookup(units, file->path));
-        else if (file->lines->len &&
-                 g_regex_match_simple("\\.(c|cc|cpp|cxx|c\\+\\+)$", file->name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
-            say("the diff changes %s, but the data has no code from it\n--objects adds code that never started.",
-                changed_file_title(file));
+        if (file->path) {
+            check_against_source(measured, file, g_hash_table_lookup(units, file->path));
+            found++;
+        } else if (file->lines->len && has_extension(file, "[ch]|[ch](pp|xx|\\+\\+)|cc|hh|cppm|ixx|[it]pp|inl") &&
+                   file_filter_passes(selection_files(), changed_file_title(file))) {
+            say("the diff changes %s, but the data has no code from it%s", changed_file_title(file),
+                unbuilt++ ? "" : "\n--objects adds code that never started, and --exclude leaves a file out.");
+        }
     }
+    if (!found && unbuilt)
+        measured->diff_problem = "none of the sources that the diff changes was built";
+    else if (!found && measured->changes->len)
+        say("the diff changes no file that was built");
     return true;
 }
 
@@ -98,6 +136,54 @@ static bool read_diff(Measured *measured, GError **error)
     g_autoptr(GBytes) text = g_bytes_new_take(contents, size);
     measured->changes = diff_file_decode(text, is_piped ? "standard input" : diff_name, error);
     return measured->changes && find_changed_files(measured, error);
+}
+
+/* The last folders and the name that two paths share are the project's; what is left of each is where it was built. */
+static void tell_of_copy(const char *first, const char *second)
+{
+    g_autofree char *from = g_strdup(second), *to = g_strdup(first);
+    for (char *left = NULL, *right = NULL;
+         (left = strrchr(from, '/')) > from && (right = strrchr(to, '/')) > to && g_str_equal(left, right);)
+        *left = *right = '\0';
+    say("%s and %s are the same source, built in two folders, and are counted apart\n--remap %s=%s makes them one.",
+        first, second, from, to);
+}
+
+static bool has_main_file(const Profile *profile, const Build *build, const char *path)
+{
+    for (guint i = 0; i < build->units->len; i++) {
+        const Unit *unit = g_hash_table_lookup(profile->units, &g_array_index(build->units, uint64_t, i));
+        if (unit && unit->main_file == path)
+            return true;
+    }
+    return false;
+}
+
+/* Two copies in one program are two files. */
+static void tell_of_copies(const Measured *measured)
+{
+    const Profile *profile = measured->profile;
+    g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL),
+                          paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL); /* By name and hash. */
+    for (guint i = 0; i < measured->subjects->len; i++)
+        g_hash_table_add(shown, (void *)((const Subject *)measured->subjects->pdata[i])->function->at.file);
+    g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
+    for (guint i = 0; i < builds->len; i++) {
+        const Build *build = builds->pdata[i];
+        for (guint j = 0; j < build->units->len; j++) {
+            const Unit *unit = g_hash_table_lookup(profile->units, &g_array_index(build->units, uint64_t, j));
+            if (!unit || !g_hash_table_contains(shown, unit->main_file) || !unit_source_hash(unit, unit->main_file))
+                continue;
+            g_autofree char *name = g_path_get_basename(unit->main_file);
+            char *key = g_strdup_printf("%s %" G_GUINT64_FORMAT, name, unit_source_hash(unit, unit->main_file));
+            const char *other = g_hash_table_lookup(paths, key);
+            g_hash_table_insert(paths, key, (void *)unit->main_file);
+            if (other && other != unit->main_file && !has_main_file(profile, build, other)) {
+                tell_of_copy(other, unit->main_file);
+                return;
+            }
+        }
+    }
 }
 
 static bool has_probes(const Project *project)
@@ -126,10 +212,12 @@ bool measured_read(Measured *measured, Invocation *invocation, guint first, GErr
     if (!measured->profile || !add_objects(measured->profile, invocation, error))
         return false;
     measured->project = input_project(measured->profile);
+    project_add_outlines(measured->project);
     measured->subjects = selection_of_some(measured->project, BY_ANY_FILE, error);
     if (!measured->subjects || (diff_name && !read_diff(measured, error)))
         return false;
     tell_of_modes(measured->project);
+    tell_of_copies(measured);
     input_warn_of_set_aside(measured->project);
     input_warn_of_edits(measured->profile, measured->subjects);
     const ScopeOptions options = {selection_files(), measured->changes, ignores_markers, wants_exceptions};

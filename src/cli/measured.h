@@ -11,6 +11,7 @@ typedef struct {
     Project *project;
     GPtrArray *subjects;
     Changes *changes;
+    const char *diff_problem; /* Why no threshold on the diff can be trusted; or null. */
     Scope *scope;
 } Measured;
 

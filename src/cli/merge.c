@@ -4,6 +4,7 @@
 #include "format/folder.h"
 #include "format/source.h"
 #include "model/file_names.h"
+#include "model/merging.h"
 #include "model/newest.h"
 
 static char *earlier_name;

@@ -78,6 +78,6 @@ const Command run_command = {
             {"fresh", 0, 0, G_OPTION_ARG_NONE, &fresh, "Empty DATA first", NULL},
             {0},
         },
-    .shared_options = {folder_options},
+    .shared_options = {folder_options, argument_options},
     .run = run_and_record,
 };

@@ -24,13 +24,24 @@ const GOptionEntry selection_options[] = {
     {0},
 };
 
-static gboolean has_matching_file(void *id G_GNUC_UNUSED, void *unit, void *pattern)
+static bool has_matching_file(const GPtrArray *units, const char *pattern, bool (*test)(const char *, const char *))
 {
-    const GArray *files = ((const Unit *)unit)->files;
-    for (guint i = 0; i < files->len; i++)
-        if (file_matches_from_here(pattern, g_array_index(files, SourceFile, i).path))
-            return true;
+    for (guint i = 0; i < units->len; i++) {
+        const GArray *files = ((const Unit *)units->pdata[i])->files;
+        for (guint j = 0; j < files->len; j++)
+            if (test(pattern, g_array_index(files, SourceFile, j).path))
+                return true;
+    }
     return false;
+}
+
+static void add_aliases(const GPtrArray *units)
+{
+    for (guint i = 0; i < units->len; i++) {
+        const GArray *aliases = ((const Unit *)units->pdata[i])->aliases;
+        for (guint j = 0; j < aliases->len; j++)
+            file_add_alias(g_array_index(aliases, FileAlias, j).path, g_array_index(aliases, FileAlias, j).alias);
+    }
 }
 
 /* The outermost of the folders round the current one that the pattern matches; or null. */
@@ -49,15 +60,17 @@ static char *folder_named(const char *pattern)
 static void settle_patterns(const Profile *profile)
 {
     static bool is_settled;
+    g_autoptr(GPtrArray) units = values_by_id(profile->units);
+    add_aliases(units);
     for (char **pattern = includes; !is_settled && pattern && *pattern; pattern++) {
-        char *folder = g_hash_table_find(profile->units, has_matching_file, *pattern) ? NULL : folder_named(*pattern);
+        char *folder = has_matching_file(units, *pattern, file_is_included) ? NULL : folder_named(*pattern);
         if (folder) {
             g_free(*pattern);
             *pattern = folder;
         }
     }
     for (char **pattern = excludes; !is_settled && pattern && *pattern; pattern++)
-        if (!g_hash_table_find(profile->units, has_matching_file, *pattern))
+        if (!has_matching_file(units, *pattern, file_is_excluded))
             say("--exclude %s matches no file", *pattern);
     is_settled = true;
 }
@@ -147,7 +160,7 @@ bool selection_take_path(char **id, GError **error)
 
 FileFilter selection_files(void)
 {
-    return (FileFilter){includes, excludes, true};
+    return (FileFilter){includes, excludes};
 }
 
 bool selection_names_functions(void)

@@ -3,6 +3,7 @@
 #include "cli/selection.h"
 #include "cli/source_lines.h"
 #include "model/file_names.h"
+#include "model/outlines.h"
 #include "model/select.h"
 #include "render/dot.h"
 #include "render/listing.h"
@@ -105,6 +106,8 @@ static bool show(Invocation *invocation, GError **error)
         return fail(error, "%s does not exist\nThe function comes first, and then the data.", invocation->operands[1]);
     g_autoptr(Profile) profile = input_read_chosen(invocation, 1, error);
     g_autoptr(Project) project = profile ? input_project(profile) : NULL;
+    if (project)
+        project_add_outlines(project);
     const Subject *subject = project ? select_one(project, invocation->operands[0], error) : NULL;
     return subject && show_subject(invocation, project, subject, path_wanted, error);
 }

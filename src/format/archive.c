@@ -4,6 +4,7 @@
 #include "format/map_file.h"
 #include "format/verdict_records.h"
 #include "model/intern.h"
+#include "model/merging.h"
 
 #define COUNT_TYPE "(ttuut)"
 #define FRAME_TYPE "(tttuu)"
@@ -11,6 +12,12 @@
 #define RUN_TYPE "(tayayttuuua" COUNT_TYPE ")"
 #define THREAD_TYPE "(uba" FRAME_TYPE ")"
 #define PROCESS_TYPE "(uttayua" THREAD_TYPE ")"
+
+/* The named parts. Format 1 has totals in place of snapshots; later ones leave those fields empty. */
+#define SNAPSHOT_TYPE "(tttay)"
+#define SIGHTING_TYPE "(aytt)"
+#define BUILD_TIMES_TYPE "(ttt)"
+#define ARGUMENTS_TYPE "(tt)"
 
 typedef enum { MAPS, BUILDS, RUNS, PROCESSES, SOURCES, COUNTS, ABSORBED, LOSSES, EXTRAS, PART_COUNT } Part;
 #define ARCHIVE_TYPE "(aaya" BUILD_TYPE "a" RUN_TYPE "a" PROCESS_TYPE "aaya" COUNT_TYPE "atua{sv})"
@@ -20,12 +27,6 @@ _Static_assert(sizeof(Count) == 32 && sizeof(Frame) == 32, "stored as they are")
 static GVariant *put_array(const char *element, const GArray *array)
 {
     return variant_of_records(element, array->data, array->len, g_array_get_element_size((GArray *)array));
-}
-
-static GVariant *put_counts(Counts *counts)
-{
-    counts_tidy(counts);
-    return put_array(COUNT_TYPE, counts);
 }
 
 static GVariant *put_bytes(void *bytes)
@@ -41,15 +42,15 @@ static GVariant *put_unit(void *unit)
 static GVariant *put_build(void *value)
 {
     const Build *build = value;
-    return g_variant_new("(t^aytt@at)", build->id, build->path, build->linked_ns, build->starts,
+    return g_variant_new("(t^aytt@at)", build->id, build->path, build->linked_ns, (uint64_t)0,
                          put_array("t", build->units));
 }
 
 static GVariant *put_run(void *value)
 {
-    Run *run = value;
-    return g_variant_new("(t^ay^ayttuuu@a" COUNT_TYPE ")", run->id, run->label, run->command, run->started_ns,
-                         run->times, run->ending, run->status, run->process, put_counts(run->counts));
+    const Run *run = value;
+    return g_variant_new("(t^ay^ayttuuua" COUNT_TYPE ")", run->id, run->label, run->command, run->started_ns,
+                         (uint64_t)0, run->ending, run->status, run->process, NULL);
 }
 
 static GVariant *put_process(void *value)
@@ -79,11 +80,99 @@ static GVariant *put_verdicts(void *verdicts)
     return verdicts_encode(verdicts);
 }
 
+static GVariant *put_snapshot(void *value)
+{
+    Snapshot *snapshot = value;
+    snapshot_seal(snapshot);
+    return g_variant_new("(ttt@ay)", snapshot->origin, snapshot->run, snapshot->since, put_bytes(snapshot->packed));
+}
+
+static GVariant *put_sighting(void *value)
+{
+    const Sighting *sighting = value;
+    return g_variant_new("(^aytt)", sighting->path, sighting->hash, sighting->as_of_ns);
+}
+
+static GVariant *put_build_times(void *value)
+{
+    const Build *build = value;
+    return g_variant_new(BUILD_TIMES_TYPE, build->id, build->changed_ns, build->started_ns);
+}
+
+static GVariant *put_arguments(void *value)
+{
+    return g_variant_new(ARGUMENTS_TYPE, ((const Run *)value)->id, ((const Run *)value)->arguments);
+}
+
+static bool get_verdicts(Profile *profile, GVariant *value)
+{
+    profile_add_verdicts(profile, verdicts_decode(value));
+    return true;
+}
+
+static bool get_snapshot(Profile *profile, GVariant *value)
+{
+    g_autoptr(Snapshot) stored = snapshot_new(0, 0, 0);
+    g_autoptr(GVariant) packed = NULL;
+    g_variant_get(value, "(ttt@ay)", &stored->origin, &stored->run, &stored->since, &packed);
+    g_bytes_unref(stored->packed);
+    stored->packed = g_variant_get_data_as_bytes(packed);
+    Snapshot *snapshot = snapshot_new(stored->origin, stored->run, stored->since);
+    const bool is_sound = snapshot_unpack(stored, snapshot->pending);
+    profile_add_snapshot(profile, snapshot);
+    return is_sound;
+}
+
+static bool get_sighting(Profile *profile, GVariant *value)
+{
+    Sighting *sighting = g_new(Sighting, 1);
+    g_variant_get(value, "(^&aytt)", &sighting->path, &sighting->hash, &sighting->as_of_ns);
+    sighting->path = intern(sighting->path);
+    profile_add_sighting(profile, sighting);
+    return true;
+}
+
+static bool get_build_times(Profile *profile, GVariant *value)
+{
+    Build *build = build_new(0);
+    g_variant_get(value, BUILD_TIMES_TYPE, &build->id, &build->changed_ns, &build->started_ns);
+    profile_add_build(profile, build);
+    return true;
+}
+
+static bool get_arguments(Profile *profile, GVariant *value)
+{
+    uint64_t id = 0, arguments = 0;
+    g_variant_get(value, ARGUMENTS_TYPE, &id, &arguments);
+    Run *run = g_hash_table_lookup(profile->runs, &id);
+    if (run)
+        run->arguments = arguments;
+    return run;
+}
+
+/* Each is an array with an element for each value of one of the profile's tables. */
+static const struct {
+    const char *name, *type;
+    size_t table;
+    GVariant *(*put)(void *value);
+    bool (*get)(Profile *profile, GVariant *value);
+} named_parts[] = {
+    {"verdicts", "a" VERDICTS_TYPE, offsetof(Profile, verdicts), put_verdicts, get_verdicts},
+    {"snapshots", "a" SNAPSHOT_TYPE, offsetof(Profile, snapshots), put_snapshot, get_snapshot},
+    {"sightings", "a" SIGHTING_TYPE, offsetof(Profile, sightings), put_sighting, get_sighting},
+    {"build-times", "a" BUILD_TIMES_TYPE, offsetof(Profile, builds), put_build_times, get_build_times},
+    {"arguments", "a" ARGUMENTS_TYPE, offsetof(Profile, runs), put_arguments, get_arguments},
+};
+
 static GVariant *put_extras(const Profile *profile)
 {
     GVariantDict extras = G_VARIANT_DICT_INIT(NULL);
-    if (g_hash_table_size(profile->verdicts))
-        g_variant_dict_insert_value(&extras, "verdicts", put_table(VERDICTS_TYPE, profile->verdicts, put_verdicts));
+    for (size_t i = 0; i < G_N_ELEMENTS(named_parts); i++) {
+        GHashTable *table = G_STRUCT_MEMBER(GHashTable *, profile, named_parts[i].table);
+        if (g_hash_table_size(table))
+            g_variant_dict_insert_value(&extras, named_parts[i].name,
+                                        put_table(named_parts[i].type + 1, table, named_parts[i].put));
+    }
     return g_variant_dict_end(&extras);
 }
 
@@ -95,7 +184,7 @@ GBytes *archive_encode(Profile *profile, const GArray *absorbed)
         [RUNS] = put_table(RUN_TYPE, profile->runs, put_run),
         [PROCESSES] = put_table(PROCESS_TYPE, profile->processes, put_process),
         [SOURCES] = put_table("ay", profile->sources, put_bytes),
-        [COUNTS] = put_counts(profile->counts),
+        [COUNTS] = g_variant_new_array(G_VARIANT_TYPE(COUNT_TYPE), NULL, 0),
         [ABSORBED] = absorbed ? put_array("t", absorbed) : g_variant_new_array(G_VARIANT_TYPE_UINT64, NULL, 0),
         [LOSSES] = g_variant_new_uint32(profile->losses),
         [EXTRAS] = put_extras(profile),
@@ -107,7 +196,7 @@ static bool get_counts(GVariant *parent, gsize index, Counts *counts, GError **e
 {
     append_records(counts, parent, index);
     for (guint i = 0; i < counts->len; i++)
-        if (g_array_index(counts, Count, i).kind >= COUNT_KIND_COUNT)
+        if (g_array_index(counts, Count, i).kind >= COUNT_STARTS)
             return fail(error, "corrupt: a count is of no known kind");
     return true;
 }
@@ -176,14 +265,19 @@ static bool get_source(Profile *profile, GVariant *value, GError **error G_GNUC_
     return true;
 }
 
-static void get_extras(Profile *profile, GVariant *archive)
+static bool get_extras(Profile *profile, GVariant *archive, GError **error)
 {
     g_autoptr(GVariant) extras = g_variant_get_child_value(archive, EXTRAS);
-    g_autoptr(GVariant) all = g_variant_lookup_value(extras, "verdicts", G_VARIANT_TYPE("a" VERDICTS_TYPE));
-    for (gsize i = 0; all && i < g_variant_n_children(all); i++) {
-        g_autoptr(GVariant) verdicts = g_variant_get_child_value(all, i);
-        profile_add_verdicts(profile, verdicts_decode(verdicts));
+    for (size_t i = 0; i < G_N_ELEMENTS(named_parts); i++) {
+        g_autoptr(GVariant) all =
+            g_variant_lookup_value(extras, named_parts[i].name, G_VARIANT_TYPE(named_parts[i].type));
+        for (gsize j = 0; all && j < g_variant_n_children(all); j++) {
+            g_autoptr(GVariant) value = g_variant_get_child_value(all, j);
+            if (!named_parts[i].get(profile, value))
+                return fail(error, "corrupt: its %s cannot be read", named_parts[i].name);
+        }
     }
+    return true;
 }
 
 Profile *archive_decode(GBytes *file, GArray *absorbed, GError **error)
@@ -203,7 +297,10 @@ Profile *archive_decode(GBytes *file, GArray *absorbed, GError **error)
                 return NULL;
         }
     }
-    get_extras(profile, archive);
+    if (file_version(file) == 1)
+        profile_add_totals(profile, profile, UNKNOWN_ORIGIN);
+    if (!get_extras(profile, archive, error))
+        return NULL;
     g_variant_get_child(archive, LOSSES, "u", &profile->losses);
     if (absorbed)
         append_records(absorbed, archive, ABSORBED);

@@ -4,7 +4,9 @@
 #include "model/declarations.h"
 #include "model/map.h"
 
-#define BITCODE_SECTION ".footpath.bitcode"
+/* strip removes what starts with .debug, and only .debug_ makes tools compress it or take it for DWARF. */
+#define BITCODE_SECTION ".debug.footpath"
+#define FORMAT_1_BITCODE_SECTION ".footpath.bitcode"
 
 /* The symbol that generated tests give to a program's own main. Its counts are still those of main. */
 #define MOVED_MAIN "footpath_main"

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -26,16 +25,6 @@ GBytes *file_read(const char *path, GError **error)
     return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
 
-bool file_is_held(const char *path)
-{
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return false;
-    const bool held = flock(descriptor, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
-    close(descriptor);
-    return held;
-}
-
 bool file_check_header(GBytes *file, FileKind kind, size_t needed, GError **error)
 {
     size_t size = 0;
@@ -54,6 +43,13 @@ bool file_check_header(GBytes *file, FileKind kind, size_t needed, GError **erro
     if (!header.version || header.kind != kind)
         return fail(error, "corrupt, or not the kind of footpath file that belongs here");
     return true;
+}
+
+uint32_t file_version(GBytes *file)
+{
+    FileHeader header;
+    memcpy(&header, g_bytes_get_data(file, NULL), sizeof header);
+    return header.version;
 }
 
 GBytes *file_body(GBytes *file, FileKind kind, GError **error)

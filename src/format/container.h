@@ -9,11 +9,11 @@
 /* Maps a whole file. */
 GBytes *file_read(const char *path, GError **error);
 
-/* Whether a running program has it locked. */
-bool file_is_held(const char *path);
-
 /* Checks the magic, version and kind, and that at least `needed` bytes are there. */
 bool file_check_header(GBytes *file, FileKind kind, size_t needed, GError **error);
+
+/* Of a file whose header has been checked. */
+uint32_t file_version(GBytes *file);
 
 /* Also checks the size and checksum, and returns what follows the header. */
 GBytes *file_body(GBytes *file, FileKind kind, GError **error);

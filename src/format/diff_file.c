@@ -6,6 +6,7 @@ typedef struct {
     Changes *changes;
     GHashTable *names;
     ChangedFile *file;
+    const char *git_names, *old_name, *new_name; /* From the lines "diff --git", "---" and "rename to", or null. */
     uint32_t next_line;
     uint32_t old_left, new_left; /* Of the hunk in progress. */
     bool after_hunk, needs_hunk;
@@ -22,10 +23,32 @@ static char *file_name_in(const char *text)
     return g_strcompress(quoted);
 }
 
+/* Of the whole folders and the file's name that end both. */
+static const char *common_ending(const char *name, const char *other)
+{
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (g_str_has_suffix(other, slash) || g_str_equal(other, slash + 1))
+            return slash + 1;
+    return NULL;
+}
+
+/* A new file has its other name only in git's line, which ends with a space and `text`, the one that it has now. */
+static const char *without_prefix(const DiffReader *reader, const char *name, const char *text)
+{
+    g_autofree char *last = g_strndup(text, strcspn(text, "\t")), *first = NULL;
+    if (reader->git_names && g_str_has_suffix(reader->git_names, last))
+        first = g_strndup(reader->git_names, strlen(reader->git_names) - strlen(last));
+    const char *given = reader->new_name ? reader->new_name : first ? first : reader->old_name;
+    g_autofree char *other = given ? file_name_in(given) : NULL;
+    return other && !g_str_equal(other, name) ? common_ending(name, other) : NULL;
+}
+
 static bool read_file_header(DiffReader *reader, const char *text, GError **error)
 {
     g_autofree char *name = file_name_in(text);
     reader->file = changes_add_file(reader->changes, name);
+    reader->file->bare = without_prefix(reader, reader->file->name, text);
+    reader->git_names = reader->old_name = reader->new_name = NULL;
     reader->next_line = 0;
     reader->is_diff = true;
     return g_str_equal(name, "/dev/null") || g_hash_table_add(reader->names, reader->file->name) ||
@@ -104,9 +127,16 @@ static bool read_line(DiffReader *reader, const char *text, GError **error)
     reader->needs_hunk = skip(&text, "+++ ");
     if (reader->needs_hunk)
         return read_file_header(reader, text, error);
-    if (g_str_has_prefix(text, "diff --git ")) {
+    const char *rest = text;
+    if (skip(&rest, "diff --git ")) {
         reader->file = NULL;
         reader->is_diff = true;
+        reader->git_names = rest;
+        reader->new_name = NULL;
+    } else if (skip(&rest, "--- ")) {
+        reader->old_name = rest;
+    } else if (skip(&rest, "rename to ") || skip(&rest, "copy to ")) {
+        reader->new_name = rest;
     }
     return !g_str_has_prefix(text, "@@") || read_hunk_header(reader, text, error);
 }

@@ -1,16 +1,22 @@
 #include "format/folder.h"
 
+#include "abi/trace.h"
 #include "format/archive.h"
 #include "format/container.h"
+#include "format/holders.h"
 #include "format/map_file.h"
 #include "format/regeneration.h"
 #include "format/runtime_files.h"
+#include "model/file_names.h"
+#include "model/merging.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+enum { MOST_REPEATS = 16 };
 
 typedef struct {
     const char *folder;
@@ -130,6 +136,8 @@ static bool decode_build(FolderReader *reader, uint64_t id, GBytes *file, GError
     Build *build = build_file_decode(file, id, error);
     if (!build)
         return false;
+    g_autofree char *path = id_path(reader->folder, BUILDS_FOLDER, id);
+    build->started_ns = file_modified_ns(path);
     for (guint i = 0; i < build->units->len; i++)
         find_unit(g_array_index(build->units, uint64_t, i), reader);
     profile_add_build(reader->profile, build);
@@ -148,15 +156,20 @@ static bool decode_archive(FolderReader *reader, uint64_t id G_GNUC_UNUSED, GByt
     return true;
 }
 
-static void add_counts(Profile *profile, uint64_t run_id, const Counts *more)
-{
-    g_array_append_vals(profile_counts_of(profile, run_id), more->data, more->len);
-}
-
-static void add_thread(Profile *profile, const Recording *recording, Fate fate)
+static void add_counts(Profile *profile, uint64_t id, const Recording *recording, const Counts *more)
 {
     const SlotOwner *owner = &recording->owner;
-    add_counts(profile, owner->run, recording->frame_counts);
+    Counts *counts = profile_counts_of(profile, owner_origin(owner, recording->version, id), owner->run);
+    /* Every slot repeats the same keys. */
+    if (more->len && id % MOST_REPEATS == 0)
+        counts_tidy(counts);
+    g_array_append_vals(counts, more->data, more->len);
+}
+
+static void add_thread(Profile *profile, uint64_t id, const Recording *recording, Fate fate)
+{
+    const SlotOwner *owner = &recording->owner;
+    add_counts(profile, id, recording, recording->frame_counts);
     if (!recording->frames->len && !recording->truncated)
         return;
     Thread *thread = process_add_thread(profile_process_of(profile, owner, fate), owner->thread);
@@ -164,13 +177,13 @@ static void add_thread(Profile *profile, const Recording *recording, Fate fate)
     g_array_append_vals(thread->frames, recording->frames->data, recording->frames->len);
 }
 
-static bool decode_death(FolderReader *reader, uint64_t id G_GNUC_UNUSED, GBytes *file, GError **error)
+static bool decode_death(FolderReader *reader, uint64_t id, GBytes *file, GError **error)
 {
     g_auto(Recording) recording;
     recording_init(&recording, find_unit, reader);
     if (!death_file_decode(file, &recording, error))
         return false;
-    add_thread(reader->profile, &recording, PROCESS_DIED);
+    add_thread(reader->profile, id, &recording, PROCESS_DIED);
     reader->profile->losses |= recording.losses;
     return true;
 }
@@ -178,14 +191,8 @@ static bool decode_death(FolderReader *reader, uint64_t id G_GNUC_UNUSED, GBytes
 static void add_slot(FolderReader *reader, uint64_t id, const Recording *recording, bool held)
 {
     Profile *profile = reader->profile;
-    add_counts(profile, recording->owner.run, recording->counts);
+    add_counts(profile, id, recording, recording->counts);
     profile->losses |= recording->losses;
-    for (guint i = 0; i < recording->starts->len; i++) {
-        const Tally *tally = &g_array_index(recording->starts, Tally, i);
-        Build *build = build_new(tally->tag - TALLY_START);
-        build->starts = tally->count;
-        profile_add_build(profile, build);
-    }
 
     /* The slot's next owner may be moving these frames to a death file right now. They are read from one of the two. */
     const uint64_t death = death_id(id, &recording->owner);
@@ -193,7 +200,7 @@ static void add_slot(FolderReader *reader, uint64_t id, const Recording *recordi
     if (!access(death_path, F_OK))
         return;
     g_hash_table_add(reader->passed_by, GSIZE_TO_POINTER(death));
-    add_thread(profile, recording,
+    add_thread(profile, id, recording,
                held                                 ? PROCESS_RUNNING
                : recording->owner.ending_on_purpose ? PROCESS_EXITED
                                                     : PROCESS_DIED);
@@ -210,7 +217,7 @@ static bool read_slot(FolderReader *reader, const char *subfolder, uint64_t id, 
     const int descriptor = open(path, (locks ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         fail(&error, "%s", g_strerror(errno));
-    const bool held = !error && flock(descriptor, (locks ? LOCK_EX : LOCK_SH) | LOCK_NB) && errno == EWOULDBLOCK;
+    const bool held = !error && descriptor_is_held(descriptor, path, locks ? LOCK_EX : LOCK_SH);
     const bool was_read = !error && !(locks && held) && slot_file_read(descriptor, &recording, &error);
     if (was_read)
         add_slot(reader, id, &recording, held);
@@ -231,9 +238,6 @@ static void read_slots(FolderReader *reader, const char *subfolder, GArray *take
         if (!g_hash_table_contains(reader->passed_by, GSIZE_TO_POINTER(id)) &&
             read_slot(reader, subfolder, id, locks) && taken)
             g_array_append_val(taken, id);
-        /* Every slot repeats the same keys. */
-        if (i % 16 == 15)
-            counts_tidy(reader->profile->counts);
     }
 }
 
@@ -268,6 +272,7 @@ static Profile *read_folder(const char *folder, GError **error)
         read_slots(&reader, subfolder, NULL, NULL);
     }
     read_files(&reader, DEATHS_FOLDER, decode_death);
+    profile_add_up(reader.profile);
     read_missing_builds(&reader, builds);
     close(lock);
     return reader_finish(&reader);
@@ -281,6 +286,8 @@ Profile *data_read_without_traces(const char *path, GError **error)
     } else {
         g_autoptr(GBytes) file = file_read(path, error);
         profile = file ? archive_decode(file, NULL, error) : NULL;
+        if (profile)
+            profile_add_up(profile);
     }
     g_prefix_error(error, "%s: ", path);
     return profile;
@@ -289,8 +296,11 @@ Profile *data_read_without_traces(const char *path, GError **error)
 Profile *data_read(const char *path, GError **error)
 {
     Profile *profile = data_read_without_traces(path, error);
-    if (profile && g_file_test(path, G_FILE_TEST_IS_DIR))
+    g_autofree char *traces = g_build_filename(path, TRACES_FOLDER, NULL);
+    if (profile && g_file_test(traces, G_FILE_TEST_EXISTS)) {
         traces_add_counts(path, profile);
+        profile_add_up(profile);
+    }
     return profile;
 }
 
@@ -298,6 +308,7 @@ Profile *folder_take_slots(const char *folder, const Run *run, GArray *ids, GArr
 {
     FolderReader reader = reader_of(folder);
     profile_add_run(reader.profile, run_copy(run));
+    profile_add_totals(reader.profile, reader.profile, UNKNOWN_ORIGIN);
     g_autofree char *subfolder = folder_slots_of(run->id);
     read_slots(&reader, subfolder, ids, locks);
     return reader_finish(&reader);

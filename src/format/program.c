@@ -43,14 +43,16 @@ static bool add_map(Profile *profile, Build *build, GBytes *file, GError **error
     return true;
 }
 
-static bool add_program(Profile *profile, const char *path, const GPtrArray *sections, GError **error)
+static bool add_program(Profile *profile, const char *path, GBytes *file, const GPtrArray *sections, GError **error)
 {
     g_autofree char *absolute = file_resolve(path);
     struct stat status = {0};
     stat(path, &status);
     Build *build = build_new(source_hash(absolute, strlen(absolute)));
     build->path = intern(absolute);
-    build->linked_ns = (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    build->linked_ns = nanoseconds_of(status.st_mtim);
+    build->changed_ns = nanoseconds_of(status.st_ctim);
+    build->is_object = is_relocatable(file);
     bool whole = true;
     g_autoptr(GPtrArray) maps = files_in(sections);
     for (guint i = 0; whole && i < maps->len; i++)
@@ -67,7 +69,7 @@ Profile *program_read(const char *path, GError **error)
     if (sections && !sections->len)
         fail(error, "it has no probes: footpath did not build it, or did with --footpath-mode=optimize\nBuild it with "
                     "CC=footpath-cc.");
-    else if (sections && add_program(profile, path, sections, error))
+    else if (sections && add_program(profile, path, file, sections, error))
         return g_steal_pointer(&profile);
     g_prefix_error(error, "%s: ", path);
     return NULL;
@@ -77,6 +79,8 @@ GPtrArray *program_read_bitcode(const char *path, GError **error)
 {
     g_autoptr(GBytes) file = file_read(path, error);
     g_autoptr(GPtrArray) sections = file ? sections_named(file, BITCODE_SECTION, error) : NULL;
+    if (sections)
+        g_ptr_array_extend_and_steal(sections, sections_named(file, FORMAT_1_BITCODE_SECTION, NULL));
     g_prefix_error(error, "%s: ", path);
     return sections ? files_in(sections) : NULL;
 }
@@ -89,7 +93,7 @@ static void add_if_built(Profile *profile, const char *path, GPtrArray *unreadab
     if (file && is_llvm_bitcode(file))
         g_ptr_array_add(unreadable, g_strdup(path));
     if (sections && sections->len)
-        add_program(profile, path, sections, &error);
+        add_program(profile, path, file, sections, &error);
     if (error)
         g_ptr_array_add(profile->problems, g_strdup_printf("%s: %s", path, error->message));
 }

@@ -1,6 +1,7 @@
 #include "format/regeneration.h"
 
 #include "format/runtime_files.h"
+#include "model/merging.h"
 #include "model/trace/replay.h"
 
 typedef struct {
@@ -78,8 +79,11 @@ static Progress *begin(Regeneration *regeneration, ThreadFiles *thread)
     const Inheritance *inheritance = name ? g_hash_table_lookup(regeneration->inheritances, name) : NULL;
 
     /* A flight recorder has counters of its own. */
-    Counts *counts =
-        sink || thread->info.keeps_last ? NULL : profile_counts_of(regeneration->folder->profile, thread->info.run);
+    const RosterHeader *roster = &thread->process->header;
+    const uint64_t origin = owner_origin(&roster->owner, roster->file.version, thread->header.roster);
+    Counts *counts = sink || thread->info.keeps_last
+                         ? NULL
+                         : profile_counts_of(regeneration->folder->profile, origin, thread->info.run);
     progress->state = is_wanted(regeneration, thread)
                           ? sink->begin(sink->context, &thread->info, inheritance ? inheritance->sink_state : NULL)
                           : NULL;

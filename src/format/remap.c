@@ -1,6 +1,7 @@
 #include "format/remap.h"
 
 #include "format/map_file.h"
+#include "model/merging.h"
 
 static void note_move(GHashTable *moves, uint64_t old, uint64_t new)
 {
@@ -29,11 +30,12 @@ static void remap_unit(Unit *unit, Renames *renames, GHashTable *moves)
         note_move(moves, old_keys[i], ((const Function *)unit->functions->pdata[i])->key);
 }
 
-static void remap_counts(Counts *counts, GHashTable *moves)
+static void remap_snapshot(Snapshot *snapshot, GHashTable *moves)
 {
+    Counts *counts = snapshot_reopen(snapshot);
     for (guint i = 0; i < counts->len; i++)
         follow(moves, &g_array_index(counts, Count, i).function);
-    counts_tidy(counts);
+    snapshot_seal(snapshot);
 }
 
 static void remap_build(Build *build, Renames *renames, GHashTable *moves)
@@ -65,17 +67,21 @@ void profile_remap(Profile *profile, Renames *renames)
     g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
     for (guint i = 0; i < builds->len; i++)
         remap_build(builds->pdata[i], renames, moves);
-    g_autoptr(GPtrArray) runs = values_by_id(profile->runs);
-    for (guint i = 0; i < runs->len; i++)
-        remap_counts(((Run *)runs->pdata[i])->counts, moves);
+    g_autoptr(GPtrArray) snapshots = values_by_id(profile->snapshots), sightings = take_values(profile->sightings);
+    for (guint i = 0; i < snapshots->len; i++)
+        remap_snapshot(snapshots->pdata[i], moves);
+    for (guint i = 0; i < sightings->len; i++) {
+        Sighting *sighting = sightings->pdata[i];
+        sighting->path = renames_apply(renames, sighting->path);
+        profile_add_sighting(profile, sighting);
+    }
     g_autoptr(GPtrArray) processes = values_by_id(profile->processes);
     for (guint i = 0; i < processes->len; i++)
         remap_process(processes->pdata[i], moves);
     g_autoptr(GPtrArray) verdicts = take_values(profile->verdicts);
     for (guint i = 0; i < verdicts->len; i++) {
-
         follow(moves, &((Verdicts *)verdicts->pdata[i])->function);
         profile_add_verdicts(profile, verdicts->pdata[i]);
     }
-    remap_counts(profile->counts, moves);
+    profile_add_up(profile);
 }

@@ -4,9 +4,14 @@
 #include "format/archive.h"
 #include "format/container.h"
 #include "format/folder.h"
+#include "format/holders.h"
+#include "model/file_names.h"
+#include "model/merging.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool write_record(const char *folder, uint64_t id, Profile *record, const GArray *absorbed, GError **error)
@@ -22,6 +27,7 @@ static bool write_run_alone(const char *folder, const Run *run, GError **error)
 {
     g_autoptr(Profile) record = profile_new();
     profile_add_run(record, run_copy(run));
+    profile_add_totals(record, record, run->id);
     return write_record(folder, run->id, record, NULL, error);
 }
 
@@ -41,12 +47,36 @@ char *run_record_variable(const Run *run)
     return g_strdup_printf("%0*" G_GINT64_MODIFIER "x%c", ID_DIGITS, run->id, *run->label ? RUN_APART : '\0');
 }
 
+/* As the runtime finds it. */
+static uint64_t origin_of(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, ORIGIN_FILE, NULL), *boot_id = NULL;
+    OriginRecord record = {.seed = (uint64_t)g_random_int() << 32 | g_random_int()};
+    const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+    struct stat status = {0};
+    if (descriptor >= 0) {
+        flock(descriptor, LOCK_EX);
+        if (pread(descriptor, &record.seed, sizeof record.seed, 0) == sizeof record.seed ||
+            pwrite(descriptor, &record.seed, sizeof record.seed, 0) == sizeof record.seed)
+            fstat(descriptor, &status);
+        close(descriptor);
+    }
+    record.device = status.st_dev;
+    record.inode = status.st_ino;
+    record.changed_ns = nanoseconds_of(status.st_ctim);
+    if (g_file_get_contents(BOOT_ID_FILE, &boot_id, NULL, NULL))
+        g_strlcpy(record.boot_id, boot_id, sizeof record.boot_id);
+    return file_check(FILE_CHECK_SEED, &record, sizeof record);
+}
+
+/* Each record is an origin of its own, so that reading a folder's records adds them up. */
 static bool add_to_record(const char *folder, uint64_t id, Profile *addition, GError **error)
 {
     g_autofree char *path = id_path(folder, RUNS_FOLDER, id);
     g_autoptr(Profile) record = access(path, F_OK) ? profile_new() : data_read(path, error);
     if (!record)
         return false;
+    profile_add_totals(record, addition, file_check(origin_of(folder), &id, sizeof id));
     profile_absorb(record, addition);
     return write_record(folder, id, record, NULL, error);
 }
@@ -142,6 +172,10 @@ static bool reset_folder(const char *folder, unsigned *in_use, GError **error)
     g_autoptr(GArray) runs = folder_list(folder, SLOTS_FOLDER, true, NULL);
     for (guint i = 0; i < runs->len; i++)
         g_ptr_array_add(subfolders, folder_slots_of(g_array_index(runs, uint64_t, i)));
+    g_autofree char *origin = g_build_filename(folder, ORIGIN_FILE, NULL);
+    struct stat status;
+    if (!lstat(origin, &status) && status.st_size == sizeof(uint64_t) && unlink(origin))
+        return fail(error, "cannot remove %s: %s", origin, g_strerror(errno));
     /* Maps go last: if this stops half way, what is left can still be read. */
     const char *const fixed[] = {SLOTS_FOLDER,    TRACES_FOLDER, DEATHS_FOLDER, RUNS_FOLDER,
                                  VERDICTS_FOLDER, BUILDS_FOLDER, MAPS_FOLDER};

@@ -22,7 +22,6 @@ void recording_init(Recording *recording, UnitFinder *find_unit, void *context)
         .targeted_counts = counts_new(),
         .targeted_units = g_ptr_array_new(),
         .frames = g_array_new(false, false, sizeof(Frame)),
-        .starts = g_array_new(false, false, sizeof(Tally)),
     };
 }
 
@@ -33,7 +32,6 @@ void recording_clear(Recording *recording)
     g_array_unref(recording->targeted_counts);
     g_ptr_array_unref(recording->targeted_units);
     g_array_unref(recording->frames);
-    g_array_unref(recording->starts);
 }
 
 static void add_prefix(Counts *counts, const Frame *frame, CountKind kind, uint64_t count)
@@ -82,7 +80,8 @@ static bool read_tally(Recording *recording, const Tally *tally)
     if ((kind != TALLY_PATH && !count_is_plausible(tally->count)) || tally->tag <= TALLY_KIND_MASK)
         return false;
     if (kind == TALLY_START) {
-        g_array_append_val(recording->starts, *tally);
+        const Count starts = {.function = tally->tag - kind, .kind = COUNT_STARTS, .count = tally->count};
+        g_array_append_val(recording->counts, starts);
         return true;
     }
     const Unit *unit = recording->find_unit(tally->tag - kind, recording->context);
@@ -198,6 +197,7 @@ bool slot_file_read(int descriptor, Recording *recording, GError **error)
             return fail(error, "truncated to %" G_GUINT64_FORMAT " bytes", size);
     }
     recording->owner = header.owner;
+    recording->version = header.file.version;
     recording->losses = header.losses;
     return read_extents(descriptor, &header, extents, recording, error);
 }
@@ -212,6 +212,7 @@ bool death_file_decode(GBytes *file, Recording *recording, GError **error)
     if (size < sizeof *owner)
         return fail(error, "corrupt: it names no process");
     recording->owner = *owner;
+    recording->version = file_version(file);
     read_frames(recording, (const Cell *)(owner + 1), (size - sizeof *owner) / sizeof(Cell));
     return true;
 }
@@ -223,25 +224,37 @@ Build *build_file_decode(GBytes *file, uint64_t id, GError **error)
         return NULL;
     size_t size = 0;
     const BuildRecord *record = g_bytes_get_data(body, &size);
-    if (size < sizeof *record || record->unit_count > (size - sizeof *record) / sizeof(uint64_t)) {
+    const size_t record_bytes = file_version(file) == 1 ? offsetof(BuildRecord, changed_ns) : sizeof *record;
+    if (size < record_bytes || record->unit_count > (size - record_bytes) / sizeof(uint64_t)) {
         fail(error, "corrupt: its list of units does not fit in it");
         return NULL;
     }
-    const uint64_t *units = (const uint64_t *)(record + 1);
-    const size_t path_bytes = size - sizeof *record - record->unit_count * sizeof *units;
+    const uint64_t *units = (const uint64_t *)((const char *)record + record_bytes);
+    const size_t path_bytes = size - record_bytes - record->unit_count * sizeof *units;
     g_autofree char *recorded = g_strndup((const char *)(units + record->unit_count), path_bytes);
     g_autofree char *path = g_canonicalize_filename(recorded, "/");
 
     Build *build = build_new(id);
     build->path = intern(path);
     build->linked_ns = record->linked_ns;
+    build->changed_ns = record_bytes == sizeof *record ? record->changed_ns : 0;
     g_array_append_vals(build->units, units, (guint)record->unit_count);
     return build;
 }
 
+char *owner_command(const SlotOwner *owner)
+{
+    return g_strndup((const char *)owner + offsetof(SlotOwner, command), sizeof *owner - offsetof(SlotOwner, command));
+}
+
+uint64_t owner_origin(const SlotOwner *owner, uint32_t version, uint64_t file)
+{
+    return version == 1 ? file : owner->origin;
+}
+
 Process *profile_process_of(Profile *profile, const SlotOwner *owner, Fate fate)
 {
-    g_autofree char *command = g_strndup(owner->command, sizeof owner->command);
+    g_autofree char *command = owner_command(owner);
     const uint64_t id = process_id(owner->process, owner->started_ns);
     if (!g_hash_table_contains(profile->processes, &id))
         profile_add_process(profile, process_new(owner->process, owner->started_ns, command));

@@ -2,6 +2,7 @@
 
 #include "format/container.h"
 #include "format/site_records.h"
+#include "format/source_records.h"
 #include "model/intern.h"
 
 /* Mode, leaks, chords, cold edges, whether a path is inferred, and which. */
@@ -70,6 +71,7 @@ GVariant *schemes_encode(const Unit *unit)
             &parts, "fusions",
             variant_of_records(FUSION_TYPE, unit->fusions->data, unit->fusions->len, sizeof(Fusion)));
     site_records_encode(unit, &parts);
+    source_records_encode(unit, &parts);
     return g_variant_dict_end(&parts);
 }
 
@@ -154,5 +156,5 @@ bool schemes_decode(GVariant *parts, Unit *unit)
         if (!get_scheme(scheme, unit->functions->pdata[i]))
             return false;
     }
-    return site_records_decode(parts, unit);
+    return site_records_decode(parts, unit) && source_records_decode(parts, unit);
 }

@@ -15,6 +15,13 @@ bool is_linkable(GBytes *file)
     return starts_with(file, ELFMAG) || starts_with(file, ARMAG);
 }
 
+bool is_relocatable(GBytes *file)
+{
+    Elf64_Ehdr header = {0};
+    memcpy(&header, g_bytes_get_data(file, NULL), MIN(sizeof header, g_bytes_get_size(file)));
+    return starts_with(file, ARMAG) || header.e_type == ET_REL;
+}
+
 bool is_llvm_bitcode(GBytes *file)
 {
     return starts_with(file, "BC\xc0\xde");

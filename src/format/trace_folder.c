@@ -2,8 +2,10 @@
 
 #include "format/container.h"
 #include "format/folder.h"
+#include "format/holders.h"
 #include "format/layout.h"
 #include "format/map_file.h"
+#include "format/runtime_files.h"
 
 #include <unistd.h>
 
@@ -80,7 +82,7 @@ static TracedProcess *find_process(const TraceFolder *folder, uint64_t id)
     g_autoptr(GError) error = NULL;
     if (!read_roster(folder, process, &error))
         note_problem(folder, process->path, error->message);
-    process->command = g_strndup(process->header.owner.command, sizeof process->header.owner.command);
+    process->command = owner_command(&process->header.owner);
     g_hash_table_insert(folder->processes, GSIZE_TO_POINTER(id), process);
     return process;
 }

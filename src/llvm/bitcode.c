@@ -16,6 +16,7 @@ static Bitcode *described(void)
         bitcode = g_new0(Bitcode, 1);
         bitcode->declarations = declarations_new();
         bitcode->signposts = g_array_new(false, false, sizeof(Signpost));
+        bitcode->flags = g_new0(char *, 1);
     }
     return bitcode;
 }
@@ -35,9 +36,9 @@ void hook_symbol(const char *symbol, const char *name, uint32_t type)
     declarations_add_symbol(described()->declarations, symbol, name, type);
 }
 
-void hook_main_file(const char *path, bool is_cxx)
+void hook_language(bool is_cxx)
 {
-    described()->main_file = g_strdup(renames_apply(options_renames(), source_path(path)));
+    described()->main_file = g_strdup(source_main_file() ? renames_apply(options_renames(), source_main_file()) : "");
     described()->is_cxx = is_cxx;
 }
 

@@ -1,27 +1,47 @@
 #include "llvm/options.h"
 
+#include "model/file_filter.h"
 #include "model/file_names.h"
 #include "llvm/shim/hooks.h"
 #include "llvm/source_files.h"
 
 static char **includes, **excludes;
+static char **prefix_maps, *compilation_folder;
 static bool strip_debug_info, omit_bitcode, wait_for_linker;
 
-Renames *options_renames(void)
+/* The folders above the current one move with it, as far up as files are named from it. */
+static void add_compilation_folder(Renames *renames)
 {
-    static Renames *renames;
-    if (!renames)
-        renames = renames_new();
-    return renames;
+    for (unsigned ascents = source_most_ascents() + 1; ascents--;) {
+        g_autoptr(GString) way = g_string_new(".");
+        for (unsigned i = 0; i < ascents; i++)
+            g_string_append(way, "/..");
+        g_autofree char *from = file_resolve(way->str), *to = g_build_filename(compilation_folder, way->str + 1, NULL);
+        if (!g_str_equal(from, "/"))
+            renames_add(renames, from, to);
+    }
 }
 
-static void add_rename(const char *rule)
+static void add_prefix_map(Renames *renames, const char *rule)
 {
     g_auto(GStrv) folders = g_strsplit(rule, "=", 2);
     if (g_strv_length(folders) < 2 || !*folders[0])
         return;
     g_autofree char *from = file_resolve(folders[0]);
-    renames_add(options_renames(), from, folders[1]);
+    renames_add(renames, from, folders[1]);
+}
+
+Renames *options_renames(void)
+{
+    static Renames *renames;
+    if (renames)
+        return renames;
+    renames = renames_new();
+    if (compilation_folder)
+        add_compilation_folder(renames);
+    for (char **rule = prefix_maps; rule && *rule; rule++)
+        add_prefix_map(renames, *rule);
+    return renames;
 }
 
 void hook_option(const char *argument)
@@ -32,7 +52,9 @@ void hook_option(const char *argument)
     else if (g_str_has_prefix(argument, "exclude="))
         patterns_add(&excludes, equals + 1);
     else if (g_str_has_prefix(argument, "prefix-map="))
-        add_rename(equals + 1);
+        patterns_add(&prefix_maps, equals + 1);
+    else if (g_str_has_prefix(argument, "compilation-dir="))
+        compilation_folder = g_strdup(equals + 1);
     else if (g_str_equal(argument, "no-bitcode"))
         omit_bitcode = true;
     else if (g_str_equal(argument, "whole-program"))
@@ -51,9 +73,14 @@ const Settings *options_settings(void)
     return settings;
 }
 
+bool hook_wants_outlines(void)
+{
+    return options_settings()->mode != MODE_OPTIMIZE && options_settings()->mode != MODE_MEMORY;
+}
+
 bool hook_wants_bitcode(void)
 {
-    return !omit_bitcode && options_settings()->mode != MODE_OPTIMIZE && options_settings()->mode != MODE_MEMORY;
+    return !omit_bitcode && hook_wants_outlines();
 }
 
 bool options_wait_for_linker(void)
@@ -70,5 +97,14 @@ bool hook_wants_file(const char *path, bool is_system)
 {
     if (!includes && (is_system || !excludes))
         return !is_system;
-    return file_filter_passes((FileFilter){includes, excludes, false}, source_path(path));
+    static GHashTable *answers; /* By path. It is asked for each declaration. */
+    answers = answers ? answers : g_hash_table_new(NULL, NULL);
+    path = source_path(path);
+    if (!g_hash_table_contains(answers, path)) {
+        if (source_alias(path))
+            file_add_alias(path, source_alias(path));
+        g_hash_table_insert(answers, (void *)path,
+                            GINT_TO_POINTER(file_filter_passes((FileFilter){includes, excludes}, path)));
+    }
+    return g_hash_table_lookup(answers, path);
 }

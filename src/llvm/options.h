@@ -18,5 +18,5 @@ bool options_wait_for_linker(void);
 /* The user asked for no debug info, and has line tables only so that calls have lines. */
 bool options_strip_debug_info(void);
 
-/* What -ffile-prefix-map and -fcoverage-prefix-map ask for. */
+/* What -ffile-prefix-map, -ffile-compilation-dir and their -fcoverage- forms ask for. Call it once files are read. */
 Renames *options_renames(void);

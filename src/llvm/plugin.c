@@ -3,6 +3,7 @@
 #include "llvm/bitcode.h"
 #include "llvm/context.h"
 #include "llvm/guidance.h"
+#include "llvm/lower/asm_goto.h"
 #include "llvm/lower/breaks.h"
 #include "llvm/lower/combine.h"
 #include "llvm/lower/fuse.h"
@@ -21,6 +22,8 @@
 #include "llvm/probes/targets.h"
 #include "llvm/probes/unit.h"
 #include "llvm/shim/hooks.h"
+#include "llvm/source/outline.h"
+#include "llvm/source_files.h"
 #include "llvm/trace/sites.h"
 #include "llvm/trace/trace.h"
 #include "llvm/trace/turns.h"
@@ -231,14 +234,20 @@ bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
     g_auto(Ir) ir = ir_of(module);
     g_autoptr(Unit) unit = unit_new();
     g_autoptr(GHashTable) graphs = read_source_graphs(&ir, unit, optimizing);
+    g_autoptr(GPtrArray) outlines = outlines_take(unit);
     if (!unit->functions->len) {
         strip_unwanted_debug_info(module);
+        /* What the user has excluded stays as clang makes it. */
+        if (outlines->len || (source_main_file() && hook_wants_file(source_main_file(), false)))
+            emit_unit(&ir, unit, NULL, 0);
     } else if (options_settings()->mode == MODE_MEMORY) {
         log_memory(&ir, unit, graphs);
     } else {
         pending.unit = g_steal_pointer(&unit);
         insert_placeholders(&ir, graphs, optimizing);
     }
+    for (guint i = 0; i < outlines->len; i++)
+        unit_emit_outline(&ir, outlines->pdata[i]);
     return true;
 }
 
@@ -267,6 +276,9 @@ bool hook_lower_probes(LLVMModuleRef module, bool optimizing)
     g_auto(Ir) ir = ir_of(module);
     g_autoptr(Unit) unit = g_steal_pointer(&pending.unit);
     g_autoptr(Bitcode) bitcode = g_steal_pointer(&pending.bitcode);
+    for (EACH_FUNCTION(function, module))
+        if (!optimizing && function_is_probed(function))
+            order_asm_goto_targets(function);
     if (optimizing && options_settings()->mode == MODE_MEMORY) {
         for (EACH_FUNCTION(function, module))
             if (function_is_probed(function))
@@ -274,7 +286,7 @@ bool hook_lower_probes(LLVMModuleRef module, bool optimizing)
         return true;
     }
     if (!unit)
-        return false;
+        return !optimizing;
     if (optimizing)
         keep_deep_tail_calls(&ir);
     emit_unit(&ir, unit, bitcode, optimizing ? merge_counts(&ir, unit, pending.counter_bytes) : pending.counter_bytes);

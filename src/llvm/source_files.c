@@ -5,6 +5,9 @@
 #include "llvm/shim/hooks.h"
 
 static char *input_file;
+static const char *main_file;
+static GHashTable *aliases; /* By path. */
+static unsigned most_ascents;
 
 void hook_input_file(const char *path)
 {
@@ -22,16 +25,32 @@ static char *find_source(const char *as_compiled)
     return file_resolve(fits ? beside : as_compiled);
 }
 
+static void note_name(const char *as_compiled, const char *path)
+{
+    g_autofree char *here = file_resolve("."), *alias = g_canonicalize_filename(as_compiled, here),
+                    *target = file_resolve(alias);
+    if (!g_str_equal(alias, path) && g_str_equal(target, path))
+        g_hash_table_insert(aliases, (void *)path, (void *)intern(alias));
+    unsigned ascents = 0;
+    for (const char *rest = as_compiled; g_str_has_prefix(rest, "../") || g_str_has_prefix(rest, "./");
+         rest = strchr(rest, '/') + 1)
+        ascents += rest[1] == '.';
+    most_ascents = MAX(most_ascents, ascents);
+}
+
 const char *source_path(const char *as_compiled)
 {
     static GHashTable *paths;
-    if (!paths)
+    if (!paths) {
         paths = g_hash_table_new(g_str_hash, g_str_equal);
+        aliases = g_hash_table_new(NULL, NULL);
+    }
     const char *path = g_hash_table_lookup(paths, as_compiled);
     if (!path) {
         g_autofree char *absolute = find_source(as_compiled);
         path = intern(absolute);
         g_hash_table_insert(paths, g_strdup(as_compiled), (void *)path);
+        note_name(as_compiled, path);
     }
     return path;
 }
@@ -47,4 +66,26 @@ GPtrArray *source_files_read(void)
 void hook_source_file(const char *path)
 {
     g_ptr_array_add(source_files_read(), (void *)source_path(path));
+}
+
+void hook_main_source(const char *path)
+{
+    main_file = path ? source_path(path) : NULL;
+    if (path)
+        hook_source_file(path);
+}
+
+const char *source_main_file(void)
+{
+    return main_file;
+}
+
+const char *source_alias(const char *path)
+{
+    return aliases ? g_hash_table_lookup(aliases, path) : NULL;
+}
+
+unsigned source_most_ascents(void)
+{
+    return most_ascents;
 }

@@ -74,6 +74,10 @@ static bool find_file(const Finder *finder, ChangedFile *file, GError **error)
     const char *name = changed_file_title(file), *nearby = find_nearby(finder, name);
     if (!nearby && name != file->name)
         nearby = find_nearby(finder, file->name);
+    if (!nearby && file->bare) {
+        name = file->bare;
+        nearby = find_nearby(finder, name);
+    }
     if (!g_hash_table_contains(finder->paths, nearby))
         return find_by_ending(finder, file, name, nearby, error);
     file->path = nearby;

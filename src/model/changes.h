@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     char *name;       /* As the diff has it, prefix and all. */
+    const char *bare; /* The end of that, without the prefix that the diff's other name for it shows; or null. */
     const char *path; /* The source file that it is, once that has been found; otherwise null. */
     GArray *lines;    /* Of ChangedLine, in order. */
 } ChangedFile;

@@ -60,7 +60,8 @@ bool counts_subtract(Counts *counts, const Counts *earlier)
     const Count *taken = (const Count *)earlier->data;
     for (guint i = 0; i < earlier->len; i++) {
         const Count *later = find(counts, &taken[i]);
-        if (taken[i].kind == COUNT_FINISHED && (!later || later->count < taken[i].count))
+        const bool only_grows = taken[i].kind == COUNT_FINISHED || taken[i].kind >= COUNT_STARTS;
+        if (only_grows && (!later || later->count < taken[i].count))
             return false;
     }
     g_autoptr(GArray) opposites = counts_new();

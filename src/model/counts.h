@@ -13,6 +13,9 @@ typedef enum {
     COUNT_EDGE,       /* `path` is an EdgeId. */
     COUNT_COST,       /* What a whole path cost in all, times COST_SCALE. `site` is a Metric. */
     COUNT_CALLEE,     /* Of an indirect call at `site`. `path` is its target's callee_id; 0 for another unit's. */
+    /* These two are only in snapshots. */
+    COUNT_STARTS, /* `function` is the id of a build. */
+    COUNT_RUNS,   /* `function` is the id of a run. */
     COUNT_KIND_COUNT,
 } CountKind;
 

@@ -2,13 +2,13 @@
 
 #include <stdbool.h>
 
-static const char stem[] = "_EXCL_";
+static const char stem[] = "COV";
 
 char *exclusion_name(ExcludedKind kind, ExcludedExtent extent)
 {
     static const char *const kinds[EXCLUDED_KIND_COUNT] = {"", "BR_", "EXCEPTION_BR_"};
     static const char *const extents[EXCLUDED_EXTENT_COUNT] = {"LINE", "START", "STOP", "FUNCTION"};
-    return g_strconcat(stem + 1, kinds[kind], extents[extent], NULL);
+    return g_strconcat("EXCL_", kinds[kind], extents[extent], NULL);
 }
 
 static bool is_word_letter(char letter)
@@ -20,6 +20,11 @@ static bool read_marker(const char *word, Exclusion *exclusion)
 {
     if (!g_str_has_prefix(word, "LCOV_") && !g_str_has_prefix(word, "GCOVR_") && !g_str_has_prefix(word, "GCOV_"))
         return false;
+    /* lcov 2's word for lines that cannot run. */
+    g_autofree char *same = g_str_has_prefix(word, "LCOV_UNREACHABLE_")
+                                ? g_strconcat("LCOV_EXCL_", word + strlen("LCOV_UNREACHABLE_"), NULL)
+                                : NULL;
+    word = same ? same : word;
     for (exclusion->kind = 0; exclusion->kind < EXCLUDED_KIND_COUNT; exclusion->kind++) {
         for (exclusion->extent = 0; exclusion->extent < EXCLUDED_EXTENT_COUNT; exclusion->extent++) {
             g_autofree char *name = exclusion_name(exclusion->kind, exclusion->extent);

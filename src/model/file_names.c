@@ -19,14 +19,14 @@ static bool is_at_or_below(const char *glob, const char *path)
     return !strcmp(glob, path) || !fnmatch(glob, path, FNM_LEADING_DIR);
 }
 
-static const char *current_folder(void)
+const char *current_folder(void)
 {
     static char *here;
     here = here ? here : file_resolve(".");
     return here;
 }
 
-static bool is_anchored(const char *pattern)
+bool pattern_is_anchored(const char *pattern)
 {
     return *pattern == '/' || g_str_has_prefix(pattern, "./") || g_str_has_prefix(pattern, "../") ||
            g_str_equal(pattern, ".") || g_str_equal(pattern, "..");
@@ -36,25 +36,14 @@ bool file_matches(const char *pattern, const char *path)
 {
     g_autofree char *absolute = *path == '/' ? NULL : file_resolve(path);
     path = absolute ? absolute : path;
-    g_autofree char *glob = is_anchored(pattern) ? file_resolve(pattern) : g_strdup(pattern);
+    g_autofree char *glob = pattern_is_anchored(pattern) ? file_resolve(pattern) : g_strdup(pattern);
     if (g_str_has_suffix(glob, "/"))
         glob[strlen(glob) - 1] = '\0';
-    for (const char *slash = is_anchored(pattern) ? NULL : strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+    for (const char *slash = pattern_is_anchored(pattern) ? NULL : strchr(path, '/'); slash;
+         slash = strchr(slash + 1, '/'))
         if (is_at_or_below(glob, slash + 1))
             return true;
     return is_at_or_below(glob, path);
-}
-
-bool file_matches_from_here(const char *pattern, const char *path)
-{
-    g_autofree char *absolute = *path == '/' ? g_strdup(path) : file_resolve(path),
-                    *here = g_strconcat(current_folder(), "/", NULL);
-    size_t shared = 0;
-    for (size_t i = 0; here[i] && here[i] == absolute[i]; i++)
-        shared = here[i] == '/' ? i : shared;
-    here[shared] = '\0';
-    return file_matches(pattern,
-                        absolute + (shared && !is_anchored(pattern) && file_matches(pattern, here) ? shared : 0));
 }
 
 void patterns_add(char ***patterns, const char *pattern)
@@ -65,23 +54,16 @@ void patterns_add(char ***patterns, const char *pattern)
     (*patterns)[count + 1] = NULL;
 }
 
-static bool matches_any(FileFilter filter, char *const *patterns, const char *path)
+const char *file_below(const char *folder, const char *path)
 {
-    while (patterns && *patterns && !(filter.is_from_here ? file_matches_from_here : file_matches)(*patterns, path))
-        patterns++;
-    return patterns && *patterns;
-}
-
-bool file_filter_passes(FileFilter filter, const char *path)
-{
-    return (!filter.includes || matches_any(filter, filter.includes, path)) &&
-           !matches_any(filter, filter.excludes, path);
+    const size_t length = strlen(folder);
+    return !strncmp(path, folder, length) && path[length] == '/' ? path + length + 1 : NULL;
 }
 
 const char *file_below_here(const char *path)
 {
-    const size_t length = strlen(current_folder());
-    return !strncmp(path, current_folder(), length) && path[length] == '/' ? path + length + 1 : path;
+    const char *below = file_below(current_folder(), path);
+    return below ? below : path;
 }
 
 const char *file_for_display(const char *path)
@@ -111,7 +93,7 @@ uint64_t file_modified_ns(const char *path)
 {
     struct stat status = {0};
     stat(path, &status);
-    return (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    return nanoseconds_of(status.st_mtim);
 }
 
 char *file_and_line(const char *place, uint32_t *line)

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 /* Absolute and without links, as maps have it. Free it with g_free. */
 char *file_resolve(const char *path);
@@ -13,20 +14,17 @@ char *file_resolve(const char *path);
  */
 bool file_matches(const char *pattern, const char *path);
 
-/* The same, but a project may well lie in a folder called src or tests: those that the current one is in do not count.
- */
-bool file_matches_from_here(const char *pattern, const char *path);
+/* Whether a pattern starts from the root or the current directory, and so is no tail. */
+bool pattern_is_anchored(const char *pattern);
 
-/* Null-terminated lists of globs. Either may be null; with no `includes`, every file is included. */
-typedef struct {
-    char *const *includes, *const *excludes;
-    bool is_from_here; /* As in file_matches_from_here. */
-} FileFilter;
-
-/* Appends to such a list. */
+/* Appends to a null-terminated list, which may be null. */
 void patterns_add(char ***patterns, const char *pattern);
 
-bool file_filter_passes(FileFilter filter, const char *path);
+/* Resolved. */
+const char *current_folder(void);
+
+/* The part of `path` after `folder` and a slash; or null if it is not below it. */
+const char *file_below(const char *folder, const char *path);
 
 /* The part of `path` below the current directory, or all of it. */
 const char *file_below_here(const char *path);
@@ -36,6 +34,11 @@ const char *file_for_display(const char *path);
 
 /* Resolves a path from the folder of the running executable. Free it with g_free. */
 char *file_beside_program(const char *path);
+
+static inline uint64_t nanoseconds_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
 
 /* 0 if there is no such file. */
 uint64_t file_modified_ns(const char *path);

@@ -70,6 +70,7 @@ Unit *unit_new(void)
 {
     Unit *unit = g_new0(Unit, 1);
     unit->files = g_array_new(false, false, sizeof(SourceFile));
+    unit->aliases = g_array_new(false, false, sizeof(FileAlias));
     unit->exclusions = g_array_new(false, false, sizeof(Exclusion));
     unit->functions = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
     unit->fusions = g_array_new(false, false, sizeof(Fusion));
@@ -79,6 +80,7 @@ Unit *unit_new(void)
 void unit_free(Unit *unit)
 {
     g_array_unref(unit->files);
+    g_array_unref(unit->aliases);
     g_array_unref(unit->exclusions);
     g_ptr_array_unref(unit->functions);
     g_array_unref(unit->fusions);
@@ -142,4 +144,27 @@ gboolean functions_share_name(const void *left, const void *right)
 {
     const Function *first = left, *second = right;
     return first->symbol == second->symbol && first->at.file == second->at.file;
+}
+
+guint position_hash(const void *position)
+{
+    const Position *at = position;
+    return g_direct_hash(at->file) ^ at->line * 257 ^ at->column;
+}
+
+gboolean positions_are_equal(const void *left, const void *right)
+{
+    const Position *first = left, *second = right;
+    return is_same_line(*first, *second) && first->column == second->column;
+}
+
+guint function_hash_definition(const void *function)
+{
+    return position_hash(&((const Function *)function)->at) ^ ((const Function *)function)->expansion;
+}
+
+gboolean functions_share_definition(const void *left, const void *right)
+{
+    const Function *first = left, *second = right;
+    return positions_are_equal(&first->at, &second->at) && first->expansion == second->expansion;
 }

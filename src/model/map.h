@@ -94,6 +94,9 @@ typedef struct {
     const char *symbol;
     Position at;
     uint32_t end_line;
+    uint32_t expansion;   /* Tells apart the functions that one use of a macro defines; 0 outside macros. */
+    bool is_implicit;     /* The user wrote no function here, only initialisers. */
+    bool is_template;     /* It is the outline of one. */
     bool is_local;        /* Other units cannot call it by name. */
     uint64_t fingerprint; /* Of its symbol, its code and its graph; not of its file or its lines. */
     uint64_t key; /* Of that and its file. Two functions have the same one exactly when their counts may be added. */
@@ -141,6 +144,11 @@ typedef struct {
     uint64_t hash; /* Of its bytes; 0 if it could not be read. */
 } SourceFile;
 
+/* A file as the build named it, where that is through a symbolic link. */
+typedef struct {
+    const char *path, *alias;
+} FileAlias;
+
 uint64_t source_hash(const void *bytes, size_t size);
 
 /* What stands for a function in a COUNT_CALLEE. */
@@ -155,14 +163,16 @@ typedef struct {
 /* A translation unit. */
 typedef struct {
     uint64_t id;
-    GArray *files;        /* Of SourceFile: the user's files that it was compiled from. */
-    GArray *exclusions;   /* Of Exclusion: the markers in those files, in order. */
-    GPtrArray *functions; /* Of Function, in the order of their layouts. */
-    GArray *fusions;      /* Of Fusion. */
-    TracePlan *trace;     /* Null unless its functions log tokens. */
-    GArray *sites;        /* Of MemorySite; null unless it was built in the memory mode. */
-    bool has_patterns;    /* Its functions' are known. */
-    GBytes *encoded;      /* Its map file, once it has been read or written. */
+    GArray *files;         /* Of SourceFile: the user's files that it was compiled from. */
+    const char *main_file; /* The one of them that the compiler was given; null if that is not known. */
+    GArray *aliases;       /* Of FileAlias. */
+    GArray *exclusions;    /* Of Exclusion: the markers in those files, in order. */
+    GPtrArray *functions;  /* Of Function, in the order of their layouts. */
+    GArray *fusions;       /* Of Fusion. */
+    TracePlan *trace;      /* Null unless its functions log tokens. */
+    GArray *sites;         /* Of MemorySite; null unless it was built in the memory mode. */
+    bool has_patterns;     /* Its functions' are known. */
+    GBytes *encoded;       /* Its map file, once it has been read or written. */
 } Unit;
 
 Unit *unit_new(void);
@@ -209,5 +219,12 @@ int function_compare(const Function *left, const Function *right);
 /* For tables of Functions by symbol and file. */
 guint function_hash_name(const void *function);
 gboolean functions_share_name(const void *left, const void *right);
+
+/* For tables by where they are defined, in which a template, its instantiations and its variants are one. */
+guint function_hash_definition(const void *function);
+gboolean functions_share_definition(const void *left, const void *right);
+
+guint position_hash(const void *position);
+gboolean positions_are_equal(const void *left, const void *right);
 
 #define IS_ONE_OF(word, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, word)

@@ -1,10 +1,15 @@
 #include "model/newest.h"
 
-typedef struct {
-    const Unit *unit;
-    uint64_t linked_ns; /* Of the newest build that has it. */
-    bool up_to_date;    /* Some program's newest build has it, and none of its files has been seen to change since. */
-} DatedUnit;
+#include "model/history.h"
+
+/* In the order in which units are taken. */
+typedef enum {
+    UP_TO_DATE,
+    OTHER_CONFIGURATION, /* Its program has been rebuilt from the same text. */
+    STALE,               /* One of its files has changed, and nothing has taken its place. */
+    REPLACED,
+    STANDING_COUNT,
+} Standing;
 
 uint64_t unit_source_hash(const Unit *unit, const char *path)
 {
@@ -14,74 +19,61 @@ uint64_t unit_source_hash(const Unit *unit, const char *path)
     return 0;
 }
 
-static int newest_build_first(const void *left, const void *right)
+static bool is_newest_text(const History *history, SourceFile source)
 {
-    return COMPARE((*(Build *const *)right)->linked_ns, (*(Build *const *)left)->linked_ns);
+    const FileHistory *file = g_hash_table_lookup(history->files, source.path);
+    return !file->is_deleted && file->hash == source.hash;
 }
 
-static int newest_unit_first(const void *left, const void *right)
+static bool has_newest_texts(const History *history, const Unit *unit)
 {
-    return COMPARE(((const DatedUnit *)right)->linked_ns, ((const DatedUnit *)left)->linked_ns);
+    for (guint i = 0; i < unit->files->len; i++)
+        if (!is_newest_text(history, g_array_index(unit->files, SourceFile, i)))
+            return false;
+    return true;
 }
 
-static GArray *date_units(const Profile *profile)
+/* Only a text that could be read is known to be the same. */
+static Standing standing_alone(const History *history, const DatedUnit *dated)
 {
-    g_autoptr(GPtrArray) units = values_by_id(profile->units);
-    GArray *dated = g_array_sized_new(false, true, sizeof(DatedUnit), units->len);
-    g_array_set_size(dated, units->len);
-    g_autoptr(GHashTable) by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (guint i = 0; i < units->len; i++) {
-        Unit *unit = units->pdata[i];
-        g_array_index(dated, DatedUnit, i).unit = unit;
-        g_hash_table_insert(by_id, &unit->id, &g_array_index(dated, DatedUnit, i));
+    const Unit *unit = dated->unit;
+    const FileHistory *main_file = g_hash_table_lookup(history->files, unit->main_file);
+    if (main_file && main_file->is_deleted)
+        return REPLACED;
+    if (!has_newest_texts(history, unit))
+        return STALE;
+    return dated->is_linked ? UP_TO_DATE : main_file && main_file->hash ? OTHER_CONFIGURATION : STALE;
+}
+
+/* By the index of the history's units. For g_free. */
+static Standing *find_standings(const History *history)
+{
+    const DatedUnit *units = (const DatedUnit *)history->units->data;
+    Standing *standings = g_new0(Standing, history->units->len);
+    g_autoptr(GHashTable) compiled = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < history->units->len; i++) {
+        standings[i] = standing_alone(history, &units[i]);
+        if (standings[i] < STALE || units[i].is_linked)
+            g_hash_table_add(compiled, (void *)units[i].unit->main_file);
     }
-
-    g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
-    g_ptr_array_sort(builds, newest_build_first);
-    g_autoptr(GHashTable) programs = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < builds->len; i++) {
-        const Build *build = builds->pdata[i];
-        const bool is_newest = g_hash_table_add(programs, (void *)build->path);
-        for (guint j = 0; j < build->units->len; j++) {
-            DatedUnit *unit = g_hash_table_lookup(by_id, &g_array_index(build->units, uint64_t, j));
-            if (unit) {
-                unit->linked_ns = MAX(unit->linked_ns, build->linked_ns);
-                unit->up_to_date |= is_newest;
-            }
-        }
-    }
-    g_array_sort(dated, newest_unit_first);
-    return dated;
+    for (guint i = 0; i < history->units->len; i++)
+        if (standings[i] == STALE && !units[i].is_linked && units[i].unit->main_file &&
+            !g_hash_table_add(compiled, (void *)units[i].unit->main_file))
+            standings[i] = REPLACED;
+    return standings;
 }
 
-/* Returns the newest SourceFile of each path, and marks the units that were compiled from an older one. */
-static GHashTable *find_newest_files(GArray *dated)
+/* A function of a stale unit stands only if its own file is unchanged and nothing has taken its name. */
+static void add_versions(GArray *versions, const History *history, const Unit *unit, Standing standing,
+                         GHashTable *names)
 {
-    GHashTable *newest = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < dated->len; i++) {
-        DatedUnit *unit = &g_array_index(dated, DatedUnit, i);
-        for (guint j = 0; j < unit->unit->files->len; j++) {
-            SourceFile *file = &g_array_index(unit->unit->files, SourceFile, j);
-            const SourceFile *newer = g_hash_table_lookup(newest, file->path);
-            if (!newer)
-                g_hash_table_insert(newest, (void *)file->path, file);
-            else if (newer->hash != file->hash)
-                unit->up_to_date = false;
-        }
-    }
-    return newest;
-}
-
-/* A function of an outdated unit stands only if its own file is unchanged and nothing has taken its name. */
-static void add_versions(GArray *versions, const DatedUnit *dated, GHashTable *newest_files, GHashTable *names)
-{
-    for (guint i = 0; i < dated->unit->functions->len; i++) {
-        Function *function = dated->unit->functions->pdata[i];
-        Version version = {function, dated->unit, dated->up_to_date};
-        if (!version.current && !g_hash_table_contains(names, function)) {
-            const SourceFile *newest = g_hash_table_lookup(newest_files, function->at.file);
-            version.current = newest->hash == unit_source_hash(dated->unit, function->at.file);
-        }
+    for (guint i = 0; i < unit->functions->len; i++) {
+        Function *function = unit->functions->pdata[i];
+        const char *path = function->at.file;
+        const Version version = {function, unit,
+                                 standing < STALE ||
+                                     (standing == STALE && !g_hash_table_contains(names, function) &&
+                                      is_newest_text(history, (SourceFile){path, unit_source_hash(unit, path)}))};
         if (version.current)
             g_hash_table_add(names, function);
         g_array_append_val(versions, version);
@@ -90,13 +82,56 @@ static void add_versions(GArray *versions, const DatedUnit *dated, GHashTable *n
 
 GArray *newest_versions(const Profile *profile)
 {
-    g_autoptr(GArray) dated = date_units(profile);
-    g_autoptr(GHashTable) newest_files = find_newest_files(dated);
+    g_auto(History) history = history_of(profile);
+    g_autofree Standing *standings = find_standings(&history);
     g_autoptr(GHashTable) names = g_hash_table_new(function_hash_name, functions_share_name);
     GArray *versions = g_array_new(false, false, sizeof(Version));
-    for (int up_to_date = 1; up_to_date >= 0; up_to_date--)
-        for (guint i = 0; i < dated->len; i++)
-            if (g_array_index(dated, DatedUnit, i).up_to_date == up_to_date)
-                add_versions(versions, &g_array_index(dated, DatedUnit, i), newest_files, names);
+    for (Standing standing = 0; standing < STANDING_COUNT; standing++) {
+        for (guint i = 0; i < history.units->len; i++) {
+            const Unit *unit = g_array_index(history.units, DatedUnit, i).unit;
+            if (standings[i] == standing && unit_mode(unit) != MODE_OUTLINE)
+                add_versions(versions, &history, unit, standing, names);
+        }
+    }
     return versions;
+}
+
+/* A header's outline depends on the macros of whichever unit included it, so it stands only in a build with such a one.
+ */
+static void add_outlines(GHashTable *outlines, const Profile *profile, const Build *build, GHashTable *standing_units)
+{
+    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+    const uint64_t *ids = (const uint64_t *)build->units->data;
+    for (guint i = 0; i < build->units->len; i++) {
+        const Unit *unit = g_hash_table_lookup(standing_units, &ids[i]);
+        for (guint j = 0; unit && j < unit->files->len; j++)
+            g_hash_table_add(files, (void *)g_array_index(unit->files, SourceFile, j).path);
+    }
+    for (guint i = 0; i < build->units->len; i++) {
+        Unit *unit = g_hash_table_lookup(profile->units, &ids[i]);
+        if (unit && unit_mode(unit) == MODE_OUTLINE &&
+            g_hash_table_contains(files, ((const Function *)unit->functions->pdata[0])->at.file))
+            g_hash_table_add(outlines, unit);
+    }
+}
+
+GPtrArray *newest_outlines(const Profile *profile)
+{
+    g_auto(History) history = history_of(profile);
+    const DatedUnit *units = (const DatedUnit *)history.units->data;
+    g_autofree Standing *standings = find_standings(&history);
+    g_autoptr(GHashTable) standing_units = g_hash_table_new(g_int64_hash, g_int64_equal),
+                          found = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < history.units->len; i++)
+        if (standings[i] != REPLACED && unit_mode(units[i].unit) != MODE_OUTLINE)
+            g_hash_table_insert(standing_units, (void *)&units[i].unit->id, (void *)units[i].unit);
+    g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
+    for (guint i = 0; i < builds->len; i++)
+        add_outlines(found, profile, builds->pdata[i], standing_units);
+
+    GPtrArray *outlines = g_ptr_array_new();
+    for (guint i = 0; i < history.units->len; i++)
+        if (g_hash_table_contains(found, units[i].unit) && has_newest_texts(&history, units[i].unit))
+            g_ptr_array_add(outlines, (void *)units[i].unit);
+    return outlines;
 }

@@ -7,7 +7,7 @@
 Build *build_new(uint64_t id)
 {
     Build *build = g_new(Build, 1);
-    *build = (Build){id, intern(""), 0, 0, g_array_new(false, false, sizeof(uint64_t))};
+    *build = (Build){.id = id, .path = intern(""), .units = g_array_new(false, false, sizeof(uint64_t))};
     return build;
 }
 
@@ -99,6 +99,8 @@ Profile *profile_new(void)
         .runs = id_table_new((GDestroyNotify)run_free),
         .processes = id_table_new((GDestroyNotify)process_free),
         .verdicts = id_table_new((GDestroyNotify)verdicts_free),
+        .snapshots = id_table_new((GDestroyNotify)snapshot_free),
+        .sightings = id_table_new(g_free),
         .sources = id_table_new((GDestroyNotify)g_bytes_unref),
         .counts = counts_new(),
         .problems = g_ptr_array_new_with_free_func(g_free),
@@ -113,6 +115,8 @@ void profile_free(Profile *profile)
     g_hash_table_unref(profile->runs);
     g_hash_table_unref(profile->processes);
     g_hash_table_unref(profile->verdicts);
+    g_hash_table_unref(profile->snapshots);
+    g_hash_table_unref(profile->sightings);
     g_hash_table_unref(profile->sources);
     g_array_unref(profile->counts);
     g_ptr_array_unref(profile->problems);
@@ -129,7 +133,9 @@ void profile_add_build(Profile *profile, Build *build)
     Build *known = g_hash_table_lookup(profile->builds, &build->id);
     if (known) {
         build->linked_ns = MAX(build->linked_ns, known->linked_ns);
-        build->starts += known->starts;
+        build->changed_ns = MAX(build->changed_ns, known->changed_ns);
+        build->started_ns = MAX(build->started_ns, known->started_ns);
+        build->starts = MAX(build->starts, known->starts);
         if (!build->units->len) {
             build->path = known->path;
             g_array_append_vals(build->units, known->units->data, known->units->len);
@@ -142,12 +148,10 @@ void profile_add_run(Profile *profile, Run *run)
 {
     const Run *known = g_hash_table_lookup(profile->runs, &run->id);
     if (known) {
-        run->times += known->times;
         run->started_ns = MAX(run->started_ns, known->started_ns);
         run->process = MAX(run->process, known->process);
         run->ending = MAX(run->ending, known->ending);
         run->status = MAX(run->status, known->status);
-        g_array_append_vals(run->counts, known->counts->data, known->counts->len);
     }
     insert(profile->runs, run->id, run);
 }
@@ -177,6 +181,36 @@ void profile_add_source(Profile *profile, GBytes *text)
     insert(profile->sources, source_hash(g_bytes_get_data(text, NULL), g_bytes_get_size(text)), text);
 }
 
+void profile_add_snapshot(Profile *profile, Snapshot *snapshot)
+{
+    const uint64_t id = snapshot_id(snapshot->origin, snapshot->run, snapshot->since);
+    Snapshot *known = g_hash_table_lookup(profile->snapshots, &id);
+    snapshot_seal(snapshot);
+    if (known && snapshot->origin == UNKNOWN_ORIGIN)
+        snapshot_unpack(snapshot, known->pending);
+    if (known)
+        snapshot_seal(known);
+    if (known && (snapshot->origin == UNKNOWN_ORIGIN || snapshot_compare(known, snapshot) >= 0))
+        snapshot_free(snapshot);
+    else
+        insert(profile->snapshots, id, snapshot);
+}
+
+const Sighting *profile_sighting_of(const Profile *profile, const char *path)
+{
+    return g_hash_table_lookup(profile->sightings, &(uint64_t){source_hash(path, strlen(path))});
+}
+
+void profile_add_sighting(Profile *profile, Sighting *sighting)
+{
+    const Sighting *known = profile_sighting_of(profile, sighting->path);
+    const int order = known ? COMPARE(sighting->as_of_ns, known->as_of_ns) : 1;
+    if (order > 0 || (!order && sighting->hash > known->hash))
+        insert(profile->sightings, source_hash(sighting->path, strlen(sighting->path)), sighting);
+    else
+        g_free(sighting);
+}
+
 GPtrArray *take_values(GHashTable *table)
 {
     GPtrArray *values = values_by_id(table);
@@ -185,71 +219,6 @@ GPtrArray *take_values(GHashTable *table)
     for (GList *key = keys; key; key = key->next)
         g_free(key->data);
     return values;
-}
-
-#define MOVE_ALL(table, add)                                                                                           \
-    do {                                                                                                               \
-        g_autoptr(GPtrArray) values = take_values(other->table);                                                       \
-        for (guint i = 0; i < values->len; i++)                                                                        \
-            add(profile, values->pdata[i]);                                                                            \
-    } while (0)
-
-void profile_absorb(Profile *profile, Profile *other)
-{
-    MOVE_ALL(units, profile_add_unit);
-    MOVE_ALL(builds, profile_add_build);
-    MOVE_ALL(runs, profile_add_run);
-    MOVE_ALL(processes, profile_add_process);
-    MOVE_ALL(verdicts, profile_add_verdicts);
-    MOVE_ALL(sources, profile_add_source);
-    g_array_append_vals(profile->counts, other->counts->data, other->counts->len);
-    g_array_set_size(other->counts, 0);
-    profile->losses |= other->losses;
-    for (guint i = 0; i < other->problems->len; i++)
-        g_ptr_array_add(profile->problems, g_strdup(other->problems->pdata[i]));
-}
-
-static bool subtract_tidily(Counts *counts, Counts *earlier)
-{
-    counts_tidy(counts);
-    counts_tidy(earlier);
-    return counts_subtract(counts, earlier);
-}
-
-static bool subtract_runs(Profile *profile, const Profile *earlier)
-{
-    g_autoptr(GPtrArray) runs = values_by_id(earlier->runs);
-    for (guint i = 0; i < runs->len; i++) {
-        const Run *before = runs->pdata[i];
-        Run *run = g_hash_table_lookup(profile->runs, &before->id);
-        if (!run || run->times < before->times || !subtract_tidily(run->counts, before->counts))
-            return false;
-        run->times -= before->times;
-        if (!run->times && !run->counts->len)
-            g_hash_table_remove(profile->runs, &before->id);
-    }
-    return true;
-}
-
-bool profile_subtract(Profile *profile, Profile *earlier)
-{
-    if (!subtract_tidily(profile->counts, earlier->counts) || !subtract_runs(profile, earlier))
-        return false;
-    g_autoptr(GPtrArray) builds = values_by_id(earlier->builds);
-    for (guint i = 0; i < builds->len; i++) {
-        const Build *before = builds->pdata[i];
-        Build *build = g_hash_table_lookup(profile->builds, &before->id);
-        if (!build || build->starts < before->starts)
-            return false;
-        build->starts -= before->starts;
-    }
-    g_autoptr(GPtrArray) processes = values_by_id(earlier->processes);
-    for (guint i = 0; i < processes->len; i++) {
-        const Process *before = processes->pdata[i];
-        if (before->fate == PROCESS_DIED)
-            g_hash_table_remove(profile->processes, &before->id);
-    }
-    return true;
 }
 
 Counts *runs_total_counts(const GPtrArray *runs)
@@ -266,12 +235,6 @@ Counts *runs_total_counts(const GPtrArray *runs)
         }
     }
     return total;
-}
-
-Counts *profile_counts_of(const Profile *profile, uint64_t run)
-{
-    const Run *known = g_hash_table_lookup(profile->runs, &run);
-    return known && *known->label ? known->counts : profile->counts;
 }
 
 Counts *profile_total_counts(const Profile *profile)
@@ -309,10 +272,15 @@ GPtrArray *profile_labelled_runs(const Profile *profile)
 
 static gboolean has_paths(void *id G_GNUC_UNUSED, void *unit, void *unused G_GNUC_UNUSED)
 {
-    return unit_mode(unit) != MODE_MEMORY;
+    return ((const Unit *)unit)->functions->len && unit_mode(unit) != MODE_MEMORY && unit_mode(unit) != MODE_OUTLINE;
+}
+
+static gboolean logs_memory(void *id G_GNUC_UNUSED, void *unit, void *unused G_GNUC_UNUSED)
+{
+    return unit_mode(unit) == MODE_MEMORY;
 }
 
 bool profile_is_of_memory(const Profile *profile)
 {
-    return g_hash_table_size(profile->units) && !g_hash_table_find(profile->units, has_paths, NULL);
+    return g_hash_table_find(profile->units, logs_memory, NULL) && !g_hash_table_find(profile->units, has_paths, NULL);
 }

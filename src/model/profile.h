@@ -1,17 +1,27 @@
 /* Everything that was recorded, as it is stored: every build's maps, and counts by run. */
 #pragma once
 
-#include "model/counts.h"
+#include "model/snapshot.h"
 #include "model/verdicts.h"
 
 /* A program or shared library that has run. */
 typedef struct {
     uint64_t id;
-    const char *path; /* Interned. */
-    uint64_t linked_ns;
-    uint64_t starts; /* How many times a process has loaded it. */
-    GArray *units;   /* Of unit ids. */
+    const char *path;    /* Interned. */
+    uint64_t linked_ns;  /* The file's modification time. */
+    uint64_t changed_ns; /* Its status change time; 0 if that is not known. */
+    uint64_t started_ns; /* When a process last loaded it; 0 if none has, or that is not known. */
+    uint64_t starts;     /* How many times that has happened. */
+    bool is_object;      /* It is an object file or an archive of them, which cannot start. */
+    GArray *units;       /* Of unit ids. */
 } Build;
+
+/* What a source file was seen to be, where the times of its builds would say otherwise. */
+typedef struct {
+    const char *path;
+    uint64_t hash;     /* 0 if it had been deleted. */
+    uint64_t as_of_ns; /* The newest `changed_ns` of the builds that had it then. A later build overrules it. */
+} Sighting;
 
 typedef enum { ENDED_UNKNOWN, ENDED_BY_EXIT, ENDED_BY_SIGNAL } Ending;
 
@@ -20,6 +30,7 @@ typedef struct {
     uint64_t id;
     char *label; /* Empty if it has none. */
     char *command;
+    uint64_t arguments;  /* Tells command lines apart whose arguments were not kept, without giving them away. */
     uint64_t started_ns; /* Of the latest. */
     uint64_t times;
     Ending ending;
@@ -56,13 +67,18 @@ typedef struct {
     GPtrArray *threads; /* Of Thread. */
 } Process;
 
-/* Each table is keyed by a pointer to a 64-bit id, and owns its values. */
+/*
+ * Each table is keyed by a pointer to a 64-bit id, and owns its values. Only snapshots are stored and merged; the
+ * totals, which are `counts`, each run's `counts` and `times`, and each build's `starts`, come from profile_add_up.
+ */
 typedef struct {
     GHashTable *units;
     GHashTable *builds;
     GHashTable *runs;
     GHashTable *processes;
     GHashTable *verdicts;
+    GHashTable *snapshots;
+    GHashTable *sightings;
     GHashTable *sources; /* GBytes by source hash, from `merge --with-source`. */
     Counts *counts;      /* Those that belong to no labelled run. */
     uint32_t losses;     /* The Loss flags of its slots. */
@@ -73,7 +89,7 @@ Profile *profile_new(void);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
-/* With no path and no units, it only carries starts for a build that is described elsewhere. */
+/* It has no path and no units yet. */
 Build *build_new(uint64_t id);
 Run *run_new(uint64_t id, const char *label, const char *command);
 Run *run_copy(const Run *run);
@@ -90,15 +106,11 @@ void profile_add_run(Profile *profile, Run *run);
 void profile_add_process(Profile *profile, Process *process);
 void profile_add_verdicts(Profile *profile, Verdicts *verdicts);
 void profile_add_source(Profile *profile, GBytes *text);
+void profile_add_snapshot(Profile *profile, Snapshot *snapshot);
+void profile_add_sighting(Profile *profile, Sighting *sighting);
 
-/* Moves everything in `other` to `profile`. */
-void profile_absorb(Profile *profile, Profile *other);
-
-/* Leaves what has happened since the snapshot `earlier`. Returns false if that is no snapshot of this profile. */
-bool profile_subtract(Profile *profile, Profile *earlier);
-
-/* Where the counts of the run with this id belong: with it if it has a label, and otherwise with the rest. */
-Counts *profile_counts_of(const Profile *profile, uint64_t run);
+/* Or null. */
+const Sighting *profile_sighting_of(const Profile *profile, const char *path);
 
 /* The tidy sum of all counts, with or without a label. */
 Counts *profile_total_counts(const Profile *profile);

@@ -10,8 +10,16 @@ static GArray *counted_paths_new(void)
     return paths;
 }
 
+Subject *subject_new(const Function *function, const Unit *unit)
+{
+    const Subject subject = {
+        .function = function, .unit = unit, .paths = counted_paths_new(), .inherited = counted_paths_new()};
+    return g_memdup2(&subject, sizeof subject);
+}
+
 static void subject_free(Subject *subject)
 {
+    g_clear_pointer(&subject->uncompiled, g_array_unref);
     g_array_unref(subject->paths);
     g_array_unref(subject->inherited);
     g_free(subject->edge_counts);
@@ -168,6 +176,12 @@ static void find_path_builds(GHashTable *subjects, const GArray *versions)
     }
 }
 
+void project_sort(Project *project)
+{
+    find_variants(project->subjects);
+    g_ptr_array_sort(project->subjects, compare_subjects);
+}
+
 Project *project_new(const Profile *profile)
 {
     g_autoptr(GArray) counts = profile_total_counts(profile);
@@ -192,13 +206,9 @@ Project *project_of_counts(const Profile *profile, const Counts *counts, bool ke
         if (!version->current) {
             g_hash_table_insert(outdated, key, (void *)version->function);
         } else if (!g_hash_table_contains(subjects, key)) {
-            Subject *subject = g_new(Subject, 1);
+            Subject *subject = subject_new(version->function, version->unit);
             const uint64_t id = verdicts_id(version->function->context, version->function->key);
-            *subject = (Subject){.function = version->function,
-                                 .unit = version->unit,
-                                 .paths = counted_paths_new(),
-                                 .inherited = counted_paths_new(),
-                                 .verdicts = g_hash_table_lookup(profile->verdicts, &id)};
+            subject->verdicts = g_hash_table_lookup(profile->verdicts, &id);
             g_hash_table_insert(subjects, key, subject);
             g_ptr_array_add(project->subjects, subject);
         } else {
@@ -208,8 +218,7 @@ Project *project_of_counts(const Profile *profile, const Counts *counts, bool ke
     }
     find_path_builds(subjects, versions);
     add_counts(project, subjects, outdated, counts);
-    find_variants(project->subjects);
-    g_ptr_array_sort(project->subjects, compare_subjects);
+    project_sort(project);
     g_ptr_array_sort(project->set_aside, compare_functions);
     return project;
 }

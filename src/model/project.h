@@ -16,6 +16,11 @@ typedef struct {
 } CountedPath;
 
 typedef struct {
+    const Function *outline;
+    NodeId node;
+} UncompiledStep;
+
+typedef struct {
     const Function *function;
     const Unit *unit;
     uint64_t calls;
@@ -28,8 +33,12 @@ typedef struct {
     Counts *callees;       /* Those of the kind COUNT_CALLEE. Null if there were none. */
     uint64_t cold;         /* Paths that runs in the targeted mode did not tell apart. */
     bool counts_paths;     /* Some build of it does, and not only edges. */
+    GArray *uncompiled;    /* Of UncompiledStep: what its template has and no instantiation does; or null. */
     bool lacks_records;    /* Its counts come from only some of the branches that were taken. */
 } Subject;
+
+/* It has no counts yet. */
+Subject *subject_new(const Function *function, const Unit *unit);
 
 /* The one of its `paths` that equals this path, which may be of a twin of its function; or null. */
 const CountedPath *subject_find_path(const Subject *subject, const Path *path);
@@ -70,6 +79,9 @@ Project *project_new(const Profile *profile);
 
 /* The same with only these tidy counts. If it `keeps_old_versions`, each function is the newest that they are of. */
 Project *project_of_counts(const Profile *profile, const Counts *counts, bool keeps_old_versions);
+
+/* Puts the subjects in order and finds the variants, once more have been added. */
+void project_sort(Project *project);
 
 void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)

@@ -78,6 +78,17 @@ bool unit_rename_files(Unit *unit, Renames *renames)
     g_array_set_size(unit->files, g_hash_table_size(kept));
     for (guint i = 0; changed && i < unit->functions->len; i++)
         rename_in_function(new_paths, unit->functions->pdata[i]);
+    rename_file(new_paths, &unit->main_file);
+    for (guint i = unit->aliases->len; i--;) {
+        FileAlias *link = &g_array_index(unit->aliases, FileAlias, i);
+        const FileAlias moved = {g_hash_table_lookup(new_paths, link->path), renames_apply(renames, link->alias)};
+        changed |= moved.alias != link->alias;
+        /* A name that stays behind when its file moves would give the old folder away. */
+        if (!moved.path || moved.alias == moved.path || (moved.path != link->path && moved.alias == link->alias))
+            g_array_remove_index(unit->aliases, i);
+        else
+            *link = moved;
+    }
     for (guint i = 0; i < unit->exclusions->len; i++)
         rename_file(new_paths, &g_array_index(unit->exclusions, Exclusion, i).file);
     return changed;

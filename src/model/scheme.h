@@ -11,6 +11,7 @@ typedef enum {
     MODE_TRACE,
     MODE_MACHINE, /* Code without probes, whose counts come from branch records. */
     MODE_MEMORY,
+    MODE_OUTLINE, /* Code that need not have been compiled, and is mapped from its syntax alone. */
     MODE_COUNT,
     MODE_OPTIMIZE, /* It records nothing, and so is in no map. */
 } Mode;

@@ -171,7 +171,7 @@ static bool matches_function(const char *pattern, const Function *function)
 
 static bool matches_file(const char *pattern, const Function *function)
 {
-    return file_matches_from_here(pattern, function->at.file);
+    return file_is_included(pattern, function->at.file);
 }
 
 static bool has_part_that_passes(FileFilter files, const Function *function)
@@ -185,7 +185,7 @@ static bool has_part_that_passes(FileFilter files, const Function *function)
 
 static bool matches_any_file(const char *pattern, const Function *function)
 {
-    return has_part_that_passes((FileFilter){(char *[]){(char *)pattern, NULL}, NULL, true}, function);
+    return has_part_that_passes((FileFilter){(char *[]){(char *)pattern, NULL}, NULL}, function);
 }
 
 /* Keeps the subjects that match any pattern. Returns one that matches none of them, if there is one. */

@@ -1,6 +1,7 @@
 /* Finds functions by the names that users give them. */
 #pragma once
 
+#include "model/file_filter.h"
 #include "model/file_names.h"
 #include "model/project.h"
 

@@ -15,6 +15,21 @@ static char *as_xml(const char *text)
     return g_markup_escape_text(valid, -1);
 }
 
+/* Jenkins reads a count as a 32-bit int, and takes a larger one for 0. */
+static uint64_t as_hits(uint64_t count)
+{
+    return MIN(count, INT32_MAX);
+}
+
+/* Readers join each file's name to this. From a build folder it is the project's root, where the sources are. */
+static const char *source_folder(const FileCounts *files, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        if (!file_below(current_folder(), files[i].path) && file_below(project_root(), files[i].path))
+            return project_root();
+    return current_folder();
+}
+
 static void append_rates(GString *xml, Sums sums)
 {
     g_string_append_printf(xml, " line-rate=\"%.6g\" branch-rate=\"%.6g\" complexity=\"0\"",
@@ -31,14 +46,13 @@ static void add_sums(Sums *sums, Sums more)
 static Sums append_line(GString *xml, const FileCounts *file, guint index, guint *next_branch)
 {
     const LineCount *line = &g_array_index(file->lines, LineCount, index);
-    const uint32_t end = index + 1 < file->lines->len ? line[1].line : UINT32_MAX;
     Sums sums = {line->count != 0, 1, 0, 0};
-    /* A branch needs a line here. One on a line that has no count of its own goes with the line before. */
-    for (; *next_branch < file->branches->len && g_array_index(file->branches, BranchCount, *next_branch).line < end;
+    for (; *next_branch < file->branches->len &&
+           g_array_index(file->branches, BranchCount, *next_branch).line <= line->line;
          ++*next_branch, sums.branches++)
         sums.branches_hit += g_array_index(file->branches, BranchCount, *next_branch).count != 0;
-    g_string_append_printf(xml, "<line number=\"%u\" hits=\"%" PRIu64 "\" branch=\"%s\"", line->line, line->count,
-                           sums.branches ? "true" : "false");
+    g_string_append_printf(xml, "<line number=\"%u\" hits=\"%" PRIu64 "\" branch=\"%s\"", line->line,
+                           as_hits(line->count), sums.branches ? "true" : "false");
     if (sums.branches)
         g_string_append_printf(xml, " condition-coverage=\"%" PRIu64 "%% (%" PRIu64 "/%" PRIu64 ")\"",
                                100 * sums.branches_hit / sums.branches, sums.branches_hit, sums.branches);
@@ -46,17 +60,19 @@ static Sums append_line(GString *xml, const FileCounts *file, guint index, guint
     return sums;
 }
 
-/* A method is given its first line, which counts its calls. */
+/* A method is given its first line, which counts its calls. Jenkins refuses two with one name and signature. */
 static void append_methods(GString *xml, const GArray *functions)
 {
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < functions->len; i++) {
         const FunctionCount *function = &g_array_index(functions, FunctionCount, i);
-        g_autofree char *name = as_xml(function->name);
-        g_string_append_printf(xml, "<method name=\"%s\" signature=\"\"", name);
+        g_autofree char *name = as_xml(function->name),
+                        *signature = as_xml(g_hash_table_add(names, (void *)function->name) ? "" : function->symbol);
+        g_string_append_printf(xml, "<method name=\"%s\" signature=\"%s\"", name, signature);
         append_rates(xml, (Sums){function->calls != 0, 1, 0, 0});
         g_string_append_printf(xml,
                                "><lines><line number=\"%u\" hits=\"%" PRIu64 "\" branch=\"false\"/></lines></method>\n",
-                               function->line, function->calls);
+                               function->line, as_hits(function->calls));
     }
 }
 
@@ -66,7 +82,7 @@ static Sums append_class(GString *xml, const FileCounts *file)
     Sums sums = {0};
     for (guint i = 0, next_branch = 0; i < file->lines->len; i++)
         add_sums(&sums, append_line(lines, file, i, &next_branch));
-    g_autofree char *path = as_xml(file_below_here(file->path));
+    g_autofree char *path = as_xml(file->path);
     g_string_append_printf(xml, "<class name=\"%s\" filename=\"%s\"", path, path);
     append_rates(xml, sums);
     g_string_append(xml, ">\n<methods>\n");
@@ -77,7 +93,7 @@ static Sums append_class(GString *xml, const FileCounts *file)
 
 static char *folder_of(const FileCounts *file)
 {
-    return g_path_get_dirname(file_below_here(file->path));
+    return g_path_get_dirname(file->path);
 }
 
 static int compare_folders(const void *left, const void *right)
@@ -103,8 +119,11 @@ GBytes *cobertura_of(const GArray *files)
 {
     g_autoptr(GArray) sorted =
         g_array_append_vals(g_array_new(false, false, sizeof(FileCounts)), files->data, files->len);
+    FileCounts *all = (FileCounts *)sorted->data;
+    const char *folder = source_folder(all, sorted->len);
+    for (guint i = 0; i < sorted->len; i++)
+        all[i].path = file_below(folder, all[i].path) ? file_below(folder, all[i].path) : all[i].path;
     g_array_sort(sorted, compare_folders);
-    const FileCounts *all = (const FileCounts *)sorted->data;
     g_autoptr(GString) packages = g_string_new("");
     Sums sums = {0};
     for (guint i = 0, end = 0; i < sorted->len; i = end) {
@@ -112,7 +131,7 @@ GBytes *cobertura_of(const GArray *files)
             end++;
         add_sums(&sums, append_package(packages, &all[i], end - i));
     }
-    g_autofree char *here = file_resolve("."), *source = as_xml(here);
+    g_autofree char *source = as_xml(folder);
     GString *xml = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<coverage");
     append_rates(xml, sums);
     g_string_append_printf(xml,

@@ -1,6 +1,7 @@
 #include "render/inventory.h"
 
 #include "model/file_names.h"
+#include "model/history.h"
 #include "render/table.h"
 #include "render/where.h"
 
@@ -10,7 +11,7 @@ static int compare_builds(const void *left, const void *right)
 {
     const Build *first = *(Build *const *)left, *second = *(Build *const *)right;
     const int order = strcmp(first->path, second->path);
-    return order ? order : COMPARE(first->linked_ns, second->linked_ns);
+    return order ? order : build_compare_ages(first, second);
 }
 
 static int compare_runs(const void *left, const void *right)

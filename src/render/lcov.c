@@ -4,34 +4,120 @@
 
 #include <inttypes.h>
 
-static void append_functions(GString *text, const GArray *functions)
+/* lcov 2 takes a function to last until the next one starts, and refuses one that was not called if a line there ran.
+ */
+typedef enum {
+    SPAN_TO_NEXT,
+    SPAN_TO_END,   /* The record gives its end, which lcov 1 takes for its name. */
+    SPAN_OF_LAMBDA /* It has no lines of its own. lcov knows a lambda by GCC's spelling. */
+} Span;
+
+typedef struct {
+    const FunctionCount *function;
+    uint32_t line, end_line;
+    Span span;
+} Record;
+
+static uint64_t line_number(const void *line)
 {
-    for (guint i = 0; i < functions->len; i++) {
-        const FunctionCount *function = &g_array_index(functions, FunctionCount, i);
-        g_string_append_printf(text, "FN:%u,%s\n", function->line, function->symbol);
-    }
-    guint hit = 0;
-    for (guint i = 0; i < functions->len; i++) {
-        const FunctionCount *function = &g_array_index(functions, FunctionCount, i);
-        g_string_append_printf(text, "FNDA:%" PRIu64 ",%s\n", function->calls, function->symbol);
-        hit += function->calls != 0;
-    }
-    g_string_append_printf(text, "FNF:%u\nFNH:%u\n", functions->len, hit);
+    return ((const LineCount *)line)->line;
 }
 
-static void append_branches(GString *text, const GArray *branches)
+/* The first line from `first` on, and before `end`, that is listed, or that ran; or 0. */
+static uint32_t find_line(const GArray *lines, uint32_t first, uint32_t end, bool must_have_run)
 {
-    guint hit = 0;
-    for (guint i = 0; i < branches->len; i++) {
-        const BranchCount *branch = &g_array_index(branches, BranchCount, i);
-        g_string_append_printf(text, "BRDA:%u,%u,%u,", branch->line, branch->decision, branch->outcome);
-        if (branch->reached)
-            g_string_append_printf(text, "%" PRIu64 "\n", branch->count);
-        else
-            g_string_append(text, "-\n");
-        hit += branch->count != 0;
+    for (guint i = first_at_least(lines, line_number, first); i < lines->len; i++) {
+        const LineCount *line = &g_array_index(lines, LineCount, i);
+        if (line->line >= end || line->count || !must_have_run)
+            return line->line < end ? line->line : 0;
     }
-    g_string_append_printf(text, "BRF:%u\nBRH:%u\n", branches->len, hit);
+    return 0;
+}
+
+static int compare_records(const void *left, const void *right)
+{
+    return COMPARE(((const Record *)left)->line, ((const Record *)right)->line);
+}
+
+/* A function must start on a line that agrees with it, which its first does unless that is excluded. */
+static GArray *place_functions(const FileCounts *file)
+{
+    GArray *records = g_array_new(false, false, sizeof(Record));
+    for (guint i = 0; i < file->functions->len; i++) {
+        const FunctionCount *function = &g_array_index(file->functions, FunctionCount, i);
+        const uint32_t end = MAX(function->line, function->end_line) + 1;
+        const Record record = {function, find_line(file->lines, function->line, end, function->calls), 0, SPAN_TO_NEXT};
+        if (record.line)
+            g_array_append_val(records, record);
+    }
+    g_array_sort(records, compare_records);
+    return records;
+}
+
+/* To lcov, the functions that start on one line are one. Returns where the one before them may last to. */
+static uint32_t choose_span(Record *records, guint count, const GArray *lines, uint32_t next_start)
+{
+    bool is_called = false, is_lambda = true;
+    for (guint i = 0; i < count; i++) {
+        is_called |= records[i].function->calls != 0;
+        is_lambda &= strstr(records[i].function->name, "lambda") || strstr(records[i].function->name, "$_");
+    }
+    const uint32_t ran = is_called ? 0 : find_line(lines, records->line, next_start, true);
+    const Span span = !ran ? SPAN_TO_NEXT : is_lambda || ran == records->line ? SPAN_OF_LAMBDA : SPAN_TO_END;
+    const uint32_t end_line = CLAMP(records->function->end_line, records->line, ran - 1);
+    for (guint i = 0; i < count; i++) {
+        records[i].span = span;
+        records[i].end_line = end_line;
+    }
+    return span == SPAN_OF_LAMBDA ? next_start : records->line;
+}
+
+static void append_functions(GString *text, const FileCounts *file)
+{
+    g_autoptr(GArray) placed = place_functions(file);
+    Record *records = (Record *)placed->data;
+    for (guint end = placed->len, first = end, next_start = UINT32_MAX; end; end = first) {
+        while (first && records[first - 1].line == records[end - 1].line)
+            first--;
+        next_start = choose_span(&records[first], end - first, file->lines, next_start);
+    }
+    g_autoptr(GString) calls = g_string_new("");
+    guint hit = 0;
+    for (const Record *record = records; record < records + placed->len; record++) {
+        const char *symbol = record->function->symbol, *tag = record->span == SPAN_OF_LAMBDA ? " {lambda()}" : "";
+        hit += record->function->calls != 0;
+        if (record->span == SPAN_TO_END) {
+            g_string_append_printf(text, "FN:%u,%u,%s\n", record->line, record->end_line, symbol);
+            continue;
+        }
+        g_string_append_printf(text, "FN:%u,%s%s\n", record->line, symbol, tag);
+        g_string_append_printf(calls, "FNDA:%" PRIu64 ",%s%s\n", record->function->calls, symbol, tag);
+    }
+    g_string_append_printf(text, "%sFNF:%u\nFNH:%u\n", calls->str, placed->len, hit);
+}
+
+/* Returns how many it has left out. */
+static guint append_branches(GString *text, const FileCounts *file)
+{
+    const BranchCount *branches = (const BranchCount *)file->branches->data;
+    guint hit = 0, found = 0;
+    for (guint first = 0, end = 0; first < file->branches->len; first = end) {
+        const guint hit_before = hit;
+        for (; end < file->branches->len && branches[end].line == branches[first].line; end++)
+            hit += branches[end].count != 0;
+        const LineCount *line = file_counts_line(file, branches[first].line);
+        if (!line || (line->count && hit == hit_before))
+            continue;
+        for (const BranchCount *branch = &branches[first]; branch < &branches[end]; branch++, found++) {
+            g_string_append_printf(text, "BRDA:%u,%u,%u,", branch->line, branch->decision, branch->outcome);
+            if (branch->reached)
+                g_string_append_printf(text, "%" PRIu64 "\n", branch->count);
+            else
+                g_string_append(text, "-\n");
+        }
+    }
+    g_string_append_printf(text, "BRF:%u\nBRH:%u\n", found, hit);
+    return file->branches->len - found;
 }
 
 static void append_lines(GString *text, const GArray *lines)
@@ -45,7 +131,7 @@ static void append_lines(GString *text, const GArray *lines)
     g_string_append_printf(text, "LF:%u\nLH:%u\n", lines->len, hit);
 }
 
-GBytes *lcov_of(const GArray *files, GError **error)
+GBytes *lcov_of(const GArray *files, uint64_t *left_out, GError **error)
 {
     g_autoptr(GString) text = g_string_new("");
     for (guint i = 0; i < files->len; i++) {
@@ -55,9 +141,11 @@ GBytes *lcov_of(const GArray *files, GError **error)
             fail(error, "%s: lcov's format cannot name a file with a line break in its path", escaped);
             return NULL;
         }
+        if (!file->lines->len)
+            continue;
         g_string_append_printf(text, "TN:\nSF:%s\n", file->path);
-        append_functions(text, file->functions);
-        append_branches(text, file->branches);
+        append_functions(text, file);
+        *left_out += append_branches(text, file);
         append_lines(text, file->lines);
         g_string_append(text, "end_of_record\n");
     }

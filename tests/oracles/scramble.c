@@ -2,6 +2,7 @@
 #include "format/archive.h"
 #include "format/container.h"
 #include "format/folder.h"
+#include "model/merging.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,10 +39,11 @@ int main(int argc, char **argv)
         return 2;
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)strtoul(argv[1], NULL, 10));
     g_autoptr(GPtrArray) units = values_by_id(profile->units);
-    g_array_set_size(profile->counts, 0);
+    g_hash_table_remove_all(profile->snapshots);
+    Counts *counts = profile_counts_of(profile, UNKNOWN_ORIGIN, 0);
     for (guint i = 0; i < units->len; i++)
         for (guint j = 0; j < ((const Unit *)units->pdata[i])->functions->len; j++)
-            add_counts(profile->counts, ((const Unit *)units->pdata[i])->functions->pdata[j], random);
+            add_counts(counts, ((const Unit *)units->pdata[i])->functions->pdata[j], random);
     g_autoptr(GBytes) archive = archive_encode(profile, NULL);
     return !file_write(argv[3], archive, NULL);
 }

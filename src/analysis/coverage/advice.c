@@ -73,6 +73,35 @@ static int compare_suggestions(const void *left, const void *right, void *tests)
     return order ? order : COMPARE(second->missing->worth, first->missing->worth);
 }
 
+static guint hash_form(const void *function)
+{
+    return function_hash_definition(function) ^ g_direct_hash(((const Function *)function)->name);
+}
+
+static gboolean are_forms_of_one(const void *left, const void *right)
+{
+    return functions_share_definition(left, right) && ((const Function *)left)->name == ((const Function *)right)->name;
+}
+
+/* A function's variants, and the forms of a constructor, are one function here as they are in the totals. */
+static void find_never_called(GPtrArray *never_called, const GArray *functions)
+{
+    g_autoptr(GHashTable) symbols = g_hash_table_new(function_hash_name, functions_share_name),
+                          forms = g_hash_table_new(hash_form, are_forms_of_one);
+    for (int wants_called = true; wants_called >= false; wants_called--) {
+        for (guint i = 0; i < functions->len; i++) {
+            FunctionCoverage *function = &g_array_index(functions, FunctionCoverage, i);
+            const Subject *subject = function->subject;
+            if ((subject->calls || subject->cold) != wants_called || subject->function->is_implicit)
+                continue;
+            const bool is_new_symbol = g_hash_table_add(symbols, (void *)subject->function),
+                       is_new_form = g_hash_table_add(forms, (void *)subject->function);
+            if (!wants_called && is_new_symbol && is_new_form)
+                g_ptr_array_add(never_called, function);
+        }
+    }
+}
+
 Advice advice_on(const Coverage *coverage)
 {
     Advice advice = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
@@ -84,13 +113,12 @@ Advice advice_on(const Coverage *coverage)
         FunctionCoverage *function = &g_array_index(coverage->functions, FunctionCoverage, i);
         if (lacks_something(&function->totals))
             g_ptr_array_add(advice.functions, function);
-        if (!function->subject->calls && !function->subject->cold)
-            g_ptr_array_add(advice.never_called, function);
         const bool is_offered = function->subject->calls || !coverage->totals.kinds[KIND_FUNCTIONS].covered;
         for (guint j = 0; is_offered && j < function->missing->len; j++)
             g_array_append_vals(advice.suggestions,
                                 &(Suggestion){function, &g_array_index(function->missing, MissingPath, j)}, 1);
     }
+    find_never_called(advice.never_called, coverage->functions);
     g_autoptr(GHashTable) tests = find_tests(coverage->files);
     g_ptr_array_sort_with_data(advice.files, compare_files, tests);
     g_ptr_array_sort_with_data(advice.functions, compare_functions, tests);

@@ -230,7 +230,7 @@ Coverage *coverage_new(const GPtrArray *subjects, const Scope *scope, CoverageDe
     g_array_set_clear_func(coverage->files, file_coverage_clear);
     for (guint i = 0; i < subjects->len; i++) {
         const Subject *subject = subjects->pdata[i];
-        if (!scope_has_part_of(scope, subject->function))
+        if (!scope_has_part_of(scope, subject))
             continue;
         const FunctionCoverage function = measure_function(subject, scope, detail);
         if (scope_has_file(scope, subject->function->at.file))

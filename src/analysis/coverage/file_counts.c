@@ -11,7 +11,7 @@ typedef struct {
     uint32_t outcome;
     const char *text;
     uint64_t count;
-    const char *name; /* Of a function. */
+    const Function *function; /* Of ITEM_FUNCTION. */
 } Item;
 
 static int compare_texts(const char *left, const char *right)
@@ -45,10 +45,11 @@ static void add_item(const Gatherer *gatherer, ExcludedKind kind, Item item)
         g_array_append_val(gatherer->items, item);
 }
 
+/* `traffic` is null for code that was never compiled. */
 static void add_step(const Gatherer *gatherer, const Function *function, const Traffic *traffic, NodeId node)
 {
     const Step *step = &function->steps[node];
-    const uint64_t count = traffic->steps[node];
+    const uint64_t count = traffic ? traffic->steps[node] : 0;
     if (step->kind == STEP_STATEMENT)
         add_item(gatherer, EXCLUDED_LINES, (Item){step->at, ITEM_STATEMENT, step->label, "", count, NULL});
     if (step->kind == STEP_CATCH)
@@ -60,36 +61,51 @@ static void add_step(const Gatherer *gatherer, const Function *function, const T
         add_item(gatherer, EXCLUDED_LINES, (Item){step->at, ITEM_CONDITION, 0, decision->text, count, NULL});
     for (EdgeId edge = function->graph->first_edge[node]; edge < function->graph->first_edge[node + 1]; edge++)
         add_item(gatherer, EXCLUDED_BRANCHES,
-                 (Item){step->at, ITEM_OUTCOME, function_outcome(function, edge), decision->text, traffic->edges[edge],
-                        NULL});
+                 (Item){step->at, ITEM_OUTCOME, function_outcome(function, edge), decision->text,
+                        traffic ? traffic->edges[edge] : 0, NULL});
 }
 
 static void add_subject(const Gatherer *gatherer, const Subject *subject)
 {
     const Function *function = subject->function;
-    if (gatherer->scope && !scope_has_part_of(gatherer->scope, function))
+    if (gatherer->scope && !scope_has_part_of(gatherer->scope, subject))
         return;
     g_auto(Traffic) traffic = traffic_of(subject);
-    if (!gatherer->scope || scope_has_file(gatherer->scope, function->at.file))
+    if (!function->is_implicit && (!gatherer->scope || scope_has_file(gatherer->scope, function->at.file)))
         g_array_append_vals(gatherer->items,
-                            &(Item){function->at, ITEM_FUNCTION, 0, function->symbol, subject->calls, function->name},
-                            1);
-    add_item(gatherer, EXCLUDED_LINES, (Item){function->at, ITEM_HEADER, 0, "", subject->calls, NULL});
+                            &(Item){function->at, ITEM_FUNCTION, 0, function->symbol, subject->calls, function}, 1);
+    if (!function->is_implicit)
+        add_item(gatherer, EXCLUDED_LINES, (Item){function->at, ITEM_HEADER, 0, "", subject->calls, NULL});
     for (NodeId node = 0; node < function->graph->node_count; node++)
         add_step(gatherer, function, &traffic, node);
+    for (guint i = 0; subject->uncompiled && i < subject->uncompiled->len; i++) {
+        const UncompiledStep *step = &g_array_index(subject->uncompiled, UncompiledStep, i);
+        add_step(gatherer, step->outline, NULL, step->node);
+    }
 }
 
-/* Other tools know a function by its name alone, so variants that start on different lines become one. */
-static void add_function(FileCounts *file, const Item *item, GHashTable *by_symbol)
+/*
+ * Other tools know a function by its symbol alone, so variants that start on different lines become one. So do the
+ * forms of a constructor, which have one name and place. `indexes` is by symbol and by name.
+ */
+static void add_function(FileCounts *file, const Item *item, GHashTable *indexes)
 {
+    const Function *function = item->function;
     if (!file->functions->len)
-        g_hash_table_remove_all(by_symbol);
-    if (!g_hash_table_contains(by_symbol, item->text)) {
-        g_hash_table_insert(by_symbol, (void *)item->text, GUINT_TO_POINTER(file->functions->len));
-        g_array_append_vals(file->functions, &(FunctionCount){item->text, item->name, item->at.line, 0}, 1);
+        g_hash_table_remove_all(indexes);
+    const FunctionCount *all = (const FunctionCount *)file->functions->data;
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, function->symbol));
+    const guint namesake = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, function->name));
+    if (!number && namesake && all[namesake - 1].line == item->at.line && all[namesake - 1].column == item->at.column)
+        number = namesake;
+    if (!number) {
+        const FunctionCount count = {function->symbol, function->name,     item->at.line,
+                                     item->at.column,  function->end_line, 0};
+        number = g_array_append_val(file->functions, count)->len;
     }
-    g_array_index(file->functions, FunctionCount, GPOINTER_TO_UINT(g_hash_table_lookup(by_symbol, item->text))).calls +=
-        item->count;
+    g_hash_table_insert(indexes, (void *)function->symbol, GUINT_TO_POINTER(number));
+    g_hash_table_insert(indexes, (void *)function->name, GUINT_TO_POINTER(number));
+    g_array_index(file->functions, FunctionCount, number - 1).calls += item->count;
 }
 
 static void add_line(FileCounts *file, uint32_t line, uint64_t count)
@@ -112,6 +128,39 @@ static void add_branches(FileCounts *file, const Item *items, guint count)
     for (guint i = 0; i < count; i++)
         g_array_append_vals(file->branches,
                             &(BranchCount){items->at.line, decision, items[i].outcome, reached, items[i].count}, 1);
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    return COMPARE(((const LineCount *)left)->line, ((const LineCount *)right)->line);
+}
+
+LineCount *file_counts_line(const FileCounts *file, uint32_t line)
+{
+    guint index = 0;
+    return g_array_binary_search(file->lines, &(LineCount){line, 0}, compare_lines, &index)
+               ? &g_array_index(file->lines, LineCount, index)
+               : NULL;
+}
+
+static void add_lines_of_branches(FileCounts *file)
+{
+    g_autoptr(GArray) added = g_array_new(false, false, sizeof(LineCount));
+    const BranchCount *branches = (const BranchCount *)file->branches->data;
+    for (guint i = 0, end = 0; i < file->branches->len; i = end) {
+        LineCount made = {branches[i].line, 0};
+        for (uint64_t sum = 0; end < file->branches->len && branches[end].line == made.line; end++) {
+            sum = (end > i && branches[end].decision == branches[end - 1].decision ? sum : 0) + branches[end].count;
+            made.count = MAX(made.count, sum);
+        }
+        LineCount *line = file_counts_line(file, made.line);
+        if (!line && made.line)
+            g_array_append_val(added, made);
+        else if (line && !line->count)
+            line->count = made.count;
+    }
+    if (added->len)
+        g_array_sort(g_array_append_vals(file->lines, added->data, added->len), compare_lines);
 }
 
 static void file_counts_clear(void *data)
@@ -171,5 +220,7 @@ GArray *file_counts_of(const GPtrArray *subjects, const Scope *scope)
         else if (all[i].at.line)
             add_line(file, all[i].at.line, all[i].count);
     }
+    for (guint i = 0; i < files->len; i++)
+        add_lines_of_branches(&g_array_index(files, FileCounts, i));
     return files;
 }

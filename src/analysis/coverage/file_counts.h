@@ -5,11 +5,14 @@
 
 typedef struct {
     const char *symbol, *name;
-    uint32_t line;
+    uint32_t line, column, end_line;
     uint64_t calls;
 } FunctionCount;
 
-/* The count of whatever starts most often on the line: a function, a statement, or a condition outside macros. */
+/*
+ * The count of whatever starts most often on the line: a function, a statement, or a condition outside macros. If none
+ * of those does, it is how often a decision there was made; so each line with a branch is listed.
+ */
 typedef struct {
     uint32_t line;
     uint64_t count;
@@ -33,3 +36,6 @@ typedef struct {
 
 /* Returns an array of FileCounts, ordered by path. With a null `scope`, nothing is left out. */
 GArray *file_counts_of(const GPtrArray *subjects, const Scope *scope);
+
+/* Null if the line is not listed. */
+LineCount *file_counts_line(const FileCounts *file, uint32_t line);

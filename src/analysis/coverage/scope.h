@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/changes.h"
+#include "model/file_filter.h"
 #include "model/file_names.h"
 #include "model/project.h"
 
@@ -31,7 +32,7 @@ bool scope_is_changed(const Scope *scope, Position at);
 bool scope_has(const Scope *scope, Position at, ExcludedKind kind);
 
 /* Whether anything of the function is left. */
-bool scope_has_part_of(const Scope *scope, const Function *function);
+bool scope_has_part_of(const Scope *scope, const Subject *subject);
 
 /* A function's calls, paths and pairs count in totals only if the file that it starts in does. */
 bool scope_has_file(const Scope *scope, const char *path);

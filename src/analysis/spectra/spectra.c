@@ -117,8 +117,9 @@ static void add_subject(const Reader *reader, const Subject *subject)
 
 int run_compare_kinds(const Run *first, const Run *second)
 {
-    const int order = strcmp(first->label, second->label);
-    return order ? order : strcmp(first->command, second->command);
+    int order = strcmp(first->label, second->label);
+    order = order ? order : strcmp(first->command, second->command);
+    return order ? order : COMPARE(first->arguments, second->arguments);
 }
 
 static int repeats_together(const void *left, const void *right)

@@ -79,6 +79,6 @@ bool is_gcc_only(const char *flag)
     case 'm':
         return is_listed(machine_details, name);
     default:
-        return g_str_has_prefix(flag, "--param=") || g_str_equal(flag, "-pass-exit-codes");
+        return g_str_equal(flag, "-pass-exit-codes");
     }
 }

@@ -1,4 +1,5 @@
 /* footpath-cc and footpath-c++: clang, with the plugin when it compiles and the runtime when it links. */
+#include "cli/wrapper/compiler_cache.h"
 #include "cli/wrapper/options.h"
 #include "cli/wrapper/request.h"
 #include "cli/wrapper/response_files.h"
@@ -126,13 +127,12 @@ static void note_dropped(const GPtrArray *dropped)
 
 int main(int argc, char **argv)
 {
-    g_autoptr(GPtrArray) given = g_ptr_array_new_with_free_func(g_free);
+    size_t count = 0;
     bool from_files = false;
-    for (int i = 1; i < argc; i++)
-        from_files |= response_expand(given, argv[i]);
+    const Argument *given = clang_read_arguments(argv + 1, (size_t)argc - 1, &count, &from_files);
     g_auto(Request) request;
     g_autoptr(GError) error = NULL;
-    if (!request_read(&request, given, &error)) {
+    if (!request_read(&request, given, count, &error)) {
         fprintf(stderr, WRAPPER_NAME ": error: %s\n", error->message);
         return EXIT_BAD_USAGE;
     }
@@ -153,6 +153,10 @@ int main(int argc, char **argv)
         save_temps(&request, from_files);
 
     g_autoptr(GPtrArray) arguments = clang_arguments(&request);
+    if (compiler_cache_is_asking(&request)) {
+        g_autofree char *folder = file_beside_program(LIBRARY_FROM_BINARY);
+        return compiler_cache_preprocess(&request, as_command(arguments, from_files), folder);
+    }
     execv(CLANG_PATH, as_command(arguments, from_files));
     fprintf(stderr, WRAPPER_NAME ": error: cannot run " CLANG_PATH ": %s\n", g_strerror(errno));
     return EXIT_CANNOT_RUN;

@@ -30,6 +30,6 @@ const GOptionEntry wrapper_options[] = {
 const char wrapper_summary[] = "Take every argument that clang takes, and build programs that count their paths";
 
 const char wrapper_details[] =
-    "A GLOB matches a whole path, its tail after a slash, or a folder above the file.\n"
+    "A GLOB matches a whole path, its tail after a slash, or one of the project's folders above the file.\n"
     "-Rpass=footpath says what an optimized build has changed, and -Rpass-missed=footpath what it has not.\n\n"
     "Example:\n  make CC=footpath-cc CXX=footpath-c++ CFLAGS='-O2 --footpath-exclude=third_party'\n";

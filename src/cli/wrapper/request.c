@@ -2,22 +2,13 @@
 
 #include "cli/wrapper/gcc_flags.h"
 #include "model/error.h"
+#include "model/intern.h"
 #include "model/map.h"
 
 #include <fnmatch.h>
 #include <sys/stat.h>
 
 #define OWN_PREFIX "--footpath-"
-
-static bool takes_next_argument(const char *flag)
-{
-    return IS_ONE_OF(flag, "-o", "-x", "-D", "-U", "-I", "-L", "-l", "-B", "-F", "-T", "-u", "-e", "-z", "-A", "-MF",
-                     "-MT", "-MQ", "-MJ", "-include", "-include-pch", "-imacros", "-isystem", "-iquote", "-idirafter",
-                     "-iprefix", "-iwithprefix", "-iwithprefixbefore", "-isysroot", "-imultilib", "-ivfsoverlay",
-                     "--sysroot", "-Xlinker", "-Xclang", "-Xassembler", "-Xpreprocessor", "-Xanalyzer", "-mllvm",
-                     "-target", "--param", "--config", "--output", "-resource-dir", "-dumpdir", "-rpath",
-                     "--serialize-diagnostics", "-working-directory");
-}
 
 static bool names_feature_test(const char *path)
 {
@@ -67,56 +58,109 @@ static bool is_supported_target(const char *triple)
            (g_str_has_suffix(triple, "-linux") || g_str_has_suffix(triple, "-linux-gnu"));
 }
 
-/* The last of several wins, as it does for clang. */
+/* What is settled only by the end of the line: the last of several wins, as it does for clang. */
 typedef struct {
-    const char *width, *triple;
-    bool tracks_data_flow;
+    const char *width, *triple, *language;
+    bool tracks_data_flow, needs_lines;
 } Target;
 
-static void read_flag(Request *request, Target *target, const char *flag, const char *value)
+static const char *value_of(const Argument *argument)
 {
-    if (IS_ONE_OF(flag, "-E", "-M", "-MM", "-fsyntax-only", "--preprocess", "--precompile", "--analyze"))
-        request->makes_code = request->links = false;
-    else if (IS_ONE_OF(flag, "-c", "-S", "-r", "--compile", "--assemble", "--emit-static-lib"))
-        request->links = false;
-    else if (IS_ONE_OF(flag, "-static", "--static", "-static-pie"))
-        request->links_statically = true;
-    else if (IS_ONE_OF(flag, "-g0", "-ggdb0"))
-        request->has_debug_info = false;
-    else if (IS_ONE_OF(flag, "-g", "-g1", "-g2", "-g3", "-gfull", "-gused", "-gmlt", "-glldb", "-gsce", "-gdbx",
-                       "-gmodules", "--debug") ||
-             g_str_has_prefix(flag, "-ggdb") || g_str_has_prefix(flag, "-gline-") || g_str_equal(flag, "-gdwarf") ||
-             g_str_has_prefix(flag, "-gdwarf-"))
-        request->has_debug_info = true;
-    else if (IS_ONE_OF(flag, "-m16", "-m32", "-mx32", "-m64"))
-        target->width = flag;
-    else if (g_str_equal(flag, "-target") || g_str_has_prefix(flag, "--target="))
-        target->triple = value ? value : flag + strlen("--target=");
-    else if (g_str_equal(flag, "-fsanitize=dataflow"))
-        target->tracks_data_flow = true;
-    else if (g_str_has_prefix(flag, "-ffile-prefix-map=") || g_str_has_prefix(flag, "-fcoverage-prefix-map="))
-        g_ptr_array_add(request->for_plugin, strstr(flag, "prefix-map="));
-    else if (g_str_has_prefix(flag, "-l"))
-        request->has_inputs = true;
-    else if (g_str_equal(flag, "-o") && value)
-        request->is_feature_test |= names_feature_test(value);
+    return argument->value_count ? argument->values[0] : "";
 }
 
-static void read_lto_flag(Request *request, const char *flag)
+static bool has_value(const Argument *argument, const char *value)
 {
-    if (g_str_has_prefix(flag, "-flto=") || IS_ONE_OF(flag, "-flto", "-fno-lto"))
-        request->has_full_lto = !IS_ONE_OF(flag, "-flto=thin", "-fno-lto");
-    request->needs_early_code |= g_str_equal(flag, "-ffat-lto-objects") || g_str_has_prefix(flag, "-fsanitize");
-    request->links_partly |= g_str_equal(flag, "-r");
-    request->may_link_bitcode |= g_str_has_prefix(flag, "-flto") || strstr(flag, "lld");
+    for (size_t i = 0; i < argument->value_count; i++)
+        if (g_str_equal(argument->values[i], value))
+            return true;
+    return false;
+}
+
+static void read_action(Request *request, const Argument *argument)
+{
+    const char *option = argument->option;
+    if (IS_ONE_OF(option, "-c", "-S", "-r", "--emit-static-lib"))
+        request->links = false;
+    else if (argument->chooses_action || argument->kind == ARGUMENT_UNFINISHED ||
+             IS_ONE_OF(option, "-M", "-MM", "--analyze", "-emit-ast", "-fmodule-header", "-fmodule-header="))
+        request->makes_code = request->links = false;
+    request->only_preprocesses |= g_str_equal(option, "-E");
+    request->links_statically |= IS_ONE_OF(option, "-static", "-static-pie");
+    request->links_partly |= g_str_equal(option, "-r");
+}
+
+static void read_linker_words(Request *request, const Argument *argument)
+{
+    request->has_inputs = true;
+    for (size_t i = 0; IS_ONE_OF(argument->option, "-Wl,", "-Xlinker") && i < argument->value_count; i++) {
+        g_ptr_array_add(request->inputs, (void *)argument->values[i]);
+        if (IS_ONE_OF(argument->values[i], "-r", "-i", "-Ur", "-relocatable", "--relocatable")) {
+            request->links = false;
+            request->links_partly = true;
+        }
+    }
+}
+
+static void read_path_option(Request *request, const Argument *argument)
+{
+    const bool maps = IS_ONE_OF(argument->option, "-ffile-prefix-map=", "-fcoverage-prefix-map=");
+    if (!maps && !IS_ONE_OF(argument->option, "-ffile-compilation-dir=", "-fcoverage-compilation-dir="))
+        return;
+    g_autofree char *option = g_strconcat(maps ? "prefix-map=" : "compilation-dir=", value_of(argument), NULL);
+    g_ptr_array_add(request->for_plugin, (void *)intern(option));
+    request->moves_paths = true;
+}
+
+static void read_target_option(Target *target, const Argument *argument)
+{
+    const char *option = argument->option;
+    if (IS_ONE_OF(option, "-m16", "-m32", "-mx32", "-m64"))
+        target->width = option;
+    else if (g_str_equal(option, "--target="))
+        target->triple = value_of(argument);
+    else if (g_str_equal(option, "-x"))
+        target->language = value_of(argument);
+    else if (g_str_equal(option, "-fsanitize=") && has_value(argument, "dataflow"))
+        target->tracks_data_flow = true;
+    else if (g_str_equal(option, "-fno-sanitize=") && (has_value(argument, "dataflow") || has_value(argument, "all")))
+        target->tracks_data_flow = false;
+}
+
+static void read_lto_option(Request *request, const Argument *argument)
+{
+    const char *option = argument->option;
+    if (IS_ONE_OF(option, "-flto=", "-fno-lto"))
+        request->has_full_lto = argument->value_count && !has_value(argument, "thin");
+    request->needs_early_code |= g_str_equal(option, "-ffat-lto-objects") || g_str_has_prefix(option, "-fsanitize");
+    request->may_link_bitcode |= g_str_equal(option, "-flto=") ||
+                                 (IS_ONE_OF(option, "-fuse-ld=", "--ld-path=") && strstr(value_of(argument), "lld"));
 }
 
 /* These need lines in the IR without asking for debug info, and clang's own setting for them serves us too. */
-static bool tracks_lines(const char *flag)
+static bool tracks_lines(const char *option)
 {
-    return g_str_has_prefix(flag, "-Rpass") || g_str_has_prefix(flag, "-fsave-optimization-record") ||
-           g_str_has_prefix(flag, "-fprofile-sample-use") ||
-           IS_ONE_OF(flag, "--coverage", "-coverage", "-ftest-coverage", "-fprofile-arcs");
+    return g_str_has_prefix(option, "-Rpass") || g_str_has_prefix(option, "-fsave-optimization-record") ||
+           g_str_has_prefix(option, "-fprofile-sample-use") ||
+           IS_ONE_OF(option, "-coverage", "-ftest-coverage", "-fprofile-arcs");
+}
+
+static void read_option(Request *request, Target *target, const Argument *argument)
+{
+    const char *option = argument->option;
+    read_action(request, argument);
+    read_path_option(request, argument);
+    read_target_option(target, argument);
+    read_lto_option(request, argument);
+    if (argument->is_for_linker)
+        read_linker_words(request, argument);
+    if (argument->sets_debug_level || g_str_equal(option, "-gmodules"))
+        request->has_debug_info = !IS_ONE_OF(option, "-g0", "-ggdb0");
+    target->needs_lines |= tracks_lines(option);
+    if (g_str_equal(option, "-o")) {
+        request->output = has_value(argument, "-") ? NULL : value_of(argument);
+        request->is_feature_test |= names_feature_test(value_of(argument));
+    }
 }
 
 static bool is_header(const char *path, const char *language)
@@ -146,62 +190,62 @@ static const char *for_clang(const char *flag)
     return g_str_has_prefix(flag, "-flto=") && g_ascii_isdigit(flag[strlen("-flto=")]) ? "-flto" : flag;
 }
 
-static bool saves_temps(const char *flag)
-{
-    return IS_ONE_OF(flag, "-save-temps", "--save-temps") || g_str_has_prefix(flag, "-save-temps=") ||
-           g_str_has_prefix(flag, "--save-temps=");
-}
-
 static bool is_stream(const char *input)
 {
     struct stat status;
     return g_str_equal(input, "-") || (!stat(input, &status) && !S_ISREG(status.st_mode));
 }
 
-static bool route(Request *request, const char *word, const char *value, GError **error)
+static void read_input(Request *request, const Target *target, const char *input)
 {
-    if (g_str_has_prefix(word, OWN_PREFIX))
-        return read_own_flag(request, word, error);
-    /* Our own flags must follow the user's, and clang could not open a file whose name starts with a dash anyway. */
-    if (g_str_equal(word, "--"))
-        return true;
-    /* These split a compilation into processes, and the plugin needs one that sees both the macros and the IR. */
-    if (saves_temps(word))
-        request->save_temps = word;
-    if (saves_temps(word) || IS_ONE_OF(word, "-no-integrated-cpp", "--no-integrated-cpp"))
-        return true;
-    GPtrArray *list = is_gcc_only(word) || g_str_equal(word, "--param") ? request->dropped : request->for_clang;
-    g_ptr_array_add(list, (void *)for_clang(word));
-    if (value)
-        g_ptr_array_add(list, (void *)value);
-    return true;
+    g_ptr_array_add(request->inputs, (void *)input);
+    request->has_inputs |= !is_header(input, target->language);
+    request->is_feature_test |= names_feature_test(input);
+    request->reads_stream |= is_stream(input);
 }
 
-bool request_read(Request *request, const GPtrArray *arguments, GError **error)
+/* clang's table takes any warning, and any value, and refuses them only later. */
+static bool is_dropped(const Argument *argument)
+{
+    if (g_str_equal(argument->option, "--param"))
+        return !g_str_has_prefix(value_of(argument), "ssp-buffer-size=");
+    const char *word = argument->words[0];
+    return is_gcc_only(word) &&
+           (argument->kind == ARGUMENT_REFUSED || word[1] == 'W' || g_str_equal(argument->option, "-mfpmath="));
+}
+
+static void route(Request *request, const Argument *argument)
+{
+    /* These split a compilation into processes, and the plugin needs one that sees both the macros and the IR. */
+    if (g_str_equal(argument->option, "-save-temps="))
+        request->save_temps = argument->words[0];
+    if (IS_ONE_OF(argument->option, "-save-temps=", "-no-integrated-cpp"))
+        return;
+    GPtrArray *list = is_dropped(argument) ? request->dropped : request->for_clang;
+    /* Our own flags must follow the user's, and clang could not open a file whose name starts with a dash anyway. */
+    for (size_t i = g_str_equal(argument->option, "--"); i < argument->word_count; i++)
+        g_ptr_array_add(list, (void *)(i ? argument->words[i] : for_clang(argument->words[i])));
+}
+
+bool request_read(Request *request, const Argument *arguments, size_t count, GError **error)
 {
     *request = (Request){g_ptr_array_new(), g_ptr_array_new(),  g_ptr_array_new(), g_ptr_array_new(),
                          default_settings,  .makes_code = true, .links = true};
     Target target = {0};
-    const char *language = NULL;
-    bool needs_lines = false;
-    for (guint i = 0; i < arguments->len; i++) {
-        const char *word = arguments->pdata[i];
-        const char *value = takes_next_argument(word) && i + 1 < arguments->len ? arguments->pdata[++i] : NULL;
-        if (!route(request, word, value, error))
-            return false;
-        if (word[0] == '-' && word[1]) {
-            read_flag(request, &target, word, value);
-            read_lto_flag(request, for_clang(word));
-            needs_lines |= tracks_lines(word);
-            language = g_str_has_prefix(word, "-x") ? (value ? value : word + 2) : language;
-        } else {
-            g_ptr_array_add(request->inputs, (void *)word);
-            request->has_inputs |= !is_header(word, language);
-            request->is_feature_test |= names_feature_test(word);
-            request->reads_stream |= is_stream(word);
+    for (const Argument *argument = arguments; argument < arguments + count; argument++) {
+        if (g_str_has_prefix(argument->words[0], OWN_PREFIX)) {
+            if (!read_own_flag(request, argument->words[0], error))
+                return false;
+            continue;
         }
+        route(request, argument);
+        if (argument->kind == ARGUMENT_INPUT || g_str_equal(argument->option, "--"))
+            for (size_t i = 0; i < argument->value_count; i++)
+                read_input(request, &target, argument->values[i]);
+        else
+            read_option(request, &target, argument);
     }
-    request->has_debug_info |= needs_lines;
+    request->has_debug_info |= target.needs_lines;
     return check_target(request, target, error) && check_settings(request, error);
 }
 

@@ -1,19 +1,23 @@
 /* What a compiler's command line asks for. */
 #pragma once
 
+#include "cli/wrapper/clang_options.h"
 #include "model/settings.h"
 
 typedef struct {
     GPtrArray *for_clang;  /* The arguments that are passed on. Neither this nor the next three owns its strings. */
     GPtrArray *for_plugin; /* Such as "include=GLOB". */
     GPtrArray *dropped;    /* GCC's flags. */
-    GPtrArray *inputs;
+    GPtrArray *inputs;     /* And what is passed straight to the linker, which may be. */
     Settings settings;
     const char *save_temps; /* The last -save-temps as it was spelled, or null. It is not in `for_clang`. */
+    const char *output;     /* Null if none is named, or it is standard output. */
     bool wants_help, wants_version;
     bool has_inputs;
     bool reads_stream; /* An input, such as a pipe, can be read only once. */
-    bool makes_code;   /* It gets past the preprocessor and the parser. */
+    bool only_preprocesses;
+    bool moves_paths; /* The folder of the build is to be left out of what it makes. */
+    bool makes_code;  /* It gets past the preprocessor and the parser. */
     bool links;
     bool links_statically;
     bool has_debug_info;
@@ -25,6 +29,6 @@ typedef struct {
 } Request;
 
 /* `arguments` must outlive the request, which must be cleared whatever this returns. */
-bool request_read(Request *request, const GPtrArray *arguments, GError **error);
+bool request_read(Request *request, const Argument *arguments, size_t count, GError **error);
 void request_clear(Request *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)

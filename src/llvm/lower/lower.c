@@ -72,18 +72,18 @@ static LLVMValueRef frame_end(const Lowerer *lowerer)
  * register, so that the function is compiled as if it were not there: a leaf stays a leaf.
  */
 #define PROLOGUE(test)                                                                                                 \
-    "1:\n\t"                                                                                                           \
+    ".Lretry${:uid}:\n\t"                                                                                              \
     "movq footpath_thread@gottpoff(%rip), $0\n\t"                                                                      \
     "movq %fs:($0), $0\n\t"                                                                                            \
     "movq $3, $2\n\t" test "movq ($0,$2), $2\n\t"                                                                      \
     ".subsection 1\n"                                                                                                  \
-    "2:\n\t"                                                                                                           \
+    ".Lslow${:uid}:\n\t"                                                                                               \
     "leaq -128(%rsp), %rsp\n\t"                                                                                        \
     "leaq $3, $2\n\t"                                                                                                  \
     "pushq $2\n\t"                                                                                                     \
     "call *footpath_enter_from_probe@GOTPCREL(%rip)\n\t"                                                               \
     "leaq 136(%rsp), %rsp\n\t"                                                                                         \
-    "jmp 1b\n\t"                                                                                                       \
+    "jmp .Lretry${:uid}\n\t"                                                                                           \
     ".previous"
 
 enum { FOUND_THREAD, FOUND_TOP, FOUND_COUNTERS };
@@ -97,8 +97,8 @@ static LLVMValueRef look_up(const Ir *ir, LLVMBasicBlockRef block, bool needs_to
     LLVMTypeRef results =
         LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->pointer, ir->pointer}, 3, false);
     return ir_assemble(ir,
-                       needs_top ? PROLOGUE("movq ($0), $1\n\tcmpq 8($0,$2), $1\n\tjae 2f\n\t")
-                                 : PROLOGUE("cmpq $$0, 8($0,$2)\n\tje 2f\n\t"),
+                       needs_top ? PROLOGUE("movq ($0), $1\n\tcmpq 8($0,$2), $1\n\tjae .Lslow${:uid}\n\t")
+                                 : PROLOGUE("cmpq $$0, 8($0,$2)\n\tje .Lslow${:uid}\n\t"),
                        "=&r,=&r,=&r,*m,~{flags}", results, &unit, 1);
 }
 

@@ -18,18 +18,18 @@ _Static_assert(MARK_DISTANCE == 0x21000 && HOLDER_BITS == 8 && offsetof(TraceCur
  * function is compiled as if it were not there.
  */
 #define STUB(push_argument, function)                                                                                  \
-    "1:\n\t"                                                                                                           \
+    ".Lretry${:uid}:\n\t"                                                                                              \
     ".subsection 1\n"                                                                                                  \
-    "2:\n\t"                                                                                                           \
+    ".Lslow${:uid}:\n\t"                                                                                               \
     "leaq -128(%rsp), %rsp\n\t"                                                                                        \
-    "leaq 1b(%rip), $0\n\t"                                                                                            \
+    "leaq .Lretry${:uid}(%rip), $0\n\t"                                                                                \
     "pushq $0\n\t" push_argument "\n\t"                                                                                \
     "call *" function "_from_probe@GOTPCREL(%rip)\n\t"                                                                 \
     "leaq 144(%rsp), %rsp\n\t" FIND_THREAD("$0") "movq %fs:($0), $0\n\t"                                               \
-                                                 "jmp 1b\n\t"                                                          \
+                                                 "jmp .Lretry${:uid}\n\t"                                              \
                                                  ".previous"
 
-#define STORE(store, size) "cmpb $$0, ($0)\n\tjne 2f\n\t" store ", ($0)\n\taddq $$" size ", $0\n"
+#define STORE(store, size) "cmpb $$0, ($0)\n\tjne .Lslow${:uid}\n\t" store ", ($0)\n\taddq $$" size ", $0\n"
 #define LOG(store, size) STORE(store, size) STUB("pushq $2", "footpath_trace_overflow")
 #define LOG_BYTE LOG("movb ${2:b}", "1")
 #define LOG_WORD LOG("movl ${2:k}", "4")
@@ -38,8 +38,8 @@ _Static_assert(MARK_DISTANCE == 0x21000 && HOLDER_BITS == 8 && offsetof(TraceCur
 /* $2 is the page, and $3 the function's place in it times 256. */
 #define LOG_ENTER                                                                                                      \
     FIND_THREAD("$0")                                                                                                  \
-    "addl " ONE_ENTRY ", %fs:8($0)\n\tcmpb $$1, %fs:8($0)\n\tjne 2f\n\tmovq %fs:($0), $0\n\t"                          \
-    "movl $2, ${1:k}\n\ttestl ${1:k}, ${1:k}\n\tjz 2f\n\taddl $3, ${1:k}\n\t" STORE("movl ${1:k}", "4")                \
+    "addl " ONE_ENTRY ", %fs:8($0)\n\tcmpb $$1, %fs:8($0)\n\tjne .Lslow${:uid}\n\tmovq %fs:($0), $0\n\t"               \
+    "movl $2, ${1:k}\n\ttestl ${1:k}, ${1:k}\n\tjz .Lslow${:uid}\n\taddl $3, ${1:k}\n\t" STORE("movl ${1:k}", "4")     \
         STUB("leaq $2, $0\n\tshlq $$8, $0\n\taddq $$(${3:c} >> 8), $0\n\tpushq $0", "footpath_trace_entry")
 
 #define SAVE FIND_THREAD("$0") "movq $1, %fs:($0)\n\t"

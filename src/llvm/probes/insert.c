@@ -265,7 +265,7 @@ static bool starts_risky_intrinsic(const Inserter *inserter, LLVMValueRef statem
         if (source_graph_site(inserter->source, at) != NO_NODE)
             return false;
         if ((LLVMIsAMemIntrinsic(at) && !LLVMIsAConstant(LLVMGetOperand(at, 2))) ||
-            g_str_equal(callee_name(at), "llvm.trap"))
+            IS_ONE_OF(callee_name(at), "llvm.trap", "llvm.debugtrap", "llvm.eh.sjlj.longjmp"))
             return true;
     }
     return false;

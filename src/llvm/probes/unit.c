@@ -7,12 +7,20 @@
 #include "llvm/probes/runtime.h"
 #include "llvm/source_files.h"
 
+#include <llvm-c/Comdat.h>
+
 #define UNIT_NAME "footpath.unit"
 
 /* An edit to a header without functions still makes this unit out of date. */
 void unit_read_files(Unit *unit)
 {
     unit_read_sources(unit, source_files_read());
+    unit->main_file = source_main_file();
+    for (guint i = 0; i < unit->files->len; i++) {
+        const char *path = g_array_index(unit->files, SourceFile, i).path;
+        if (source_alias(path))
+            g_array_append_vals(unit->aliases, &(FileAlias){path, source_alias(path)}, 1);
+    }
     unit_rename_files(unit, options_renames());
 }
 
@@ -47,13 +55,14 @@ static void add_constructor(const Ir *ir, LLVMValueRef unit)
     shim_add_constructor(ir->module, function, 1);
 }
 
-void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes)
+/* Returns the ProbeUnit. */
+static LLVMValueRef add_globals(const Ir *ir, const Unit *unit, const char *name, const char *map_name,
+                                uint64_t counter_bytes)
 {
-    map_file_encode(unit);
     size_t map_bytes = 0;
     const char *bytes = g_bytes_get_data(unit->encoded, &map_bytes);
-    LLVMValueRef map = add_to_section(
-        ir, "footpath.map", LLVMConstStringInContext2(ir->context, bytes, map_bytes, true), PROBE_MAP_SECTION);
+    LLVMValueRef map =
+        add_to_section(ir, map_name, LLVMConstStringInContext2(ir->context, bytes, map_bytes, true), PROBE_MAP_SECTION);
     LLVMSetGlobalConstant(map, true);
 
     LLVMValueRef fields[sizeof(ProbeUnit) / sizeof(uint64_t)] = {
@@ -66,7 +75,30 @@ void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes)
         section_bound(ir, "__stop_" PROBE_UNIT_SECTION),
     };
     LLVMValueRef value = LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false);
-    add_constructor(ir, add_to_section(ir, UNIT_NAME, value, PROBE_UNIT_SECTION));
+    return add_to_section(ir, name, value, PROBE_UNIT_SECTION);
+}
+
+/* Without functions it runs nothing and needs no runtime; the other units of its program register it. */
+void unit_emit(const Ir *ir, Unit *unit, uint64_t counter_bytes)
+{
+    map_file_encode(unit);
+    LLVMValueRef global = add_globals(ir, unit, UNIT_NAME, "footpath.map", counter_bytes);
+    if (unit->functions->len)
+        add_constructor(ir, global);
+}
+
+void unit_emit_outline(const Ir *ir, Unit *unit)
+{
+    unit_read_sources(unit, NULL);
+    unit_rename_files(unit, options_renames());
+    map_file_encode(unit);
+    g_autofree char *name = g_strdup_printf("footpath_outline.%" G_GINT64_MODIFIER "x", unit->id),
+                    *map_name = g_strconcat(name, ".map", NULL);
+    LLVMValueRef global = add_globals(ir, unit, name, map_name, 0);
+    LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
+    LLVMSetVisibility(global, LLVMHiddenVisibility);
+    LLVMSetComdat(global, LLVMGetOrInsertComdat(ir->module, name));
+    LLVMSetComdat(LLVMGetNamedGlobal(ir->module, map_name), LLVMGetComdat(global));
 }
 
 LLVMValueRef unit_global(LLVMModuleRef module)

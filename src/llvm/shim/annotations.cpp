@@ -9,10 +9,12 @@ using namespace clang;
 namespace footpath
 {
 
-FunctionDecl *Annotations::declare(unsigned builtin, QualType result, ArrayRef<QualType> parameters)
+FunctionDecl *Annotations::declare(unsigned builtin, QualType result, ArrayRef<QualType> parameters, bool is_variadic)
 {
     const DeclarationName name(&context.Idents.get(context.BuiltinInfo.getName(builtin)));
-    const QualType type = context.getFunctionType(result, parameters, FunctionProtoType::ExtProtoInfo());
+    FunctionProtoType::ExtProtoInfo details;
+    details.Variadic = is_variadic;
+    const QualType type = context.getFunctionType(result, parameters, details);
     auto *function = FunctionDecl::Create(context, context.getTranslationUnitDecl(), {}, {}, name, type, nullptr,
                                           SC_Extern, false, false, true, ConstexprSpecKind::Constexpr);
     SmallVector<ParmVarDecl *, 2> variables;
@@ -28,9 +30,11 @@ FunctionDecl *Annotations::declare(unsigned builtin, QualType result, ArrayRef<Q
     return function;
 }
 
-FunctionDecl *Annotations::declare_annotation(QualType type)
+// The importer of a module would take the two for one function, if they had one type.
+FunctionDecl *Annotations::declare_annotation(QualType type, bool has_body)
 {
-    return declare(Builtin::BI__builtin_annotation, type, {type, context.getPointerType(context.CharTy.withConst())});
+    const QualType text = context.getPointerType(context.CharTy.withConst());
+    return declare(Builtin::BI__builtin_annotation, type, {type, text}, !has_body);
 }
 
 // Code generation sees the builtin. The constant evaluator does not know that one, and runs the body instead.
@@ -39,7 +43,7 @@ FunctionDecl *Annotations::annotation_of(QualType type)
     FunctionDecl *&function = annotations[type];
     if (function)
         return function;
-    function = declare_annotation(type);
+    function = declare_annotation(type, true);
     Expr *name =
         DeclRefExpr::Create(context, {}, {}, function->getParamDecl(0), false, SourceLocation(), type, VK_LValue);
     Expr *value = ImplicitCastExpr::Create(context, type, CK_LValueToRValue, name, nullptr, VK_PRValue, {});
@@ -72,31 +76,51 @@ Expr *Annotations::around(Expr *value, StringRef note)
 }
 
 // An annotation without a body is not folded away, and the constant evaluator never looks inside __builtin_assume.
-Stmt *Annotations::statement(SourceLocation at, StringRef note)
+Expr *Annotations::statement(SourceLocation at, StringRef note)
 {
     if (!assume) {
-        assume = declare(Builtin::BI__builtin_assume, context.VoidTy, {context.BoolTy});
-        bodiless = declare_annotation(context.BoolTy);
+        assume = declare(Builtin::BI__builtin_assume, context.VoidTy, {context.BoolTy}, false);
+        bodiless = declare_annotation(context.BoolTy, false);
     }
     Expr *yes = CXXBoolLiteralExpr::Create(context, true, context.BoolTy, at);
     return call(assume, annotate(bodiless, yes, at, note), at);
 }
 
-static const Decl *callee_of(const Stmt *node)
+Expr *Annotations::after(SourceLocation at, StringRef note, Expr *value)
+{
+    return BinaryOperator::Create(context, statement(at, note), value, BO_Comma, value->getType(),
+                                  value->getValueKind(), value->getObjectKind(), at, {});
+}
+
+// Those that clang declares for the user have a location.
+static bool calls_own(const Stmt *node, unsigned builtin)
 {
     const auto *call = dyn_cast_or_null<CallExpr>(node);
-    return call ? call->getCalleeDecl() : nullptr;
+    const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+    return callee && callee->getLocation().isInvalid() && callee->getBuiltinID() == builtin;
 }
 
-bool Annotations::is_around(const Stmt *node) const
+bool is_around_mark(const Stmt *node)
 {
-    const auto *callee = dyn_cast_or_null<FunctionDecl>(callee_of(node));
-    return callee && callee->isImplicit() && annotations.lookup(callee->getReturnType()) == callee;
+    return calls_own(node, Builtin::BI__builtin_annotation);
 }
 
-bool Annotations::is_statement(const Stmt *node) const
+bool is_statement_mark(const Stmt *node)
 {
-    return assume && callee_of(node) == assume;
+    return calls_own(node, Builtin::BI__builtin_assume);
+}
+
+bool is_after_mark(const Stmt *node)
+{
+    const auto *binary = dyn_cast_or_null<BinaryOperator>(node);
+    return binary && binary->isCommaOp() && is_statement_mark(binary->getLHS());
+}
+
+const Stmt *without_marks(const Stmt *node)
+{
+    while (is_after_mark(node))
+        node = cast<BinaryOperator>(node)->getRHS();
+    return is_around_mark(node) ? cast<CallExpr>(node)->getArg(0) : node;
 }
 
 } // namespace footpath

@@ -8,6 +8,13 @@
 namespace footpath
 {
 
+// Instantiations share parts with their template, and modules come with their marks, so marks can turn up anywhere.
+bool is_around_mark(const clang::Stmt *node);
+bool is_statement_mark(const clang::Stmt *node);
+bool is_after_mark(const clang::Stmt *node);
+// What an expression was before it was marked.
+const clang::Stmt *without_marks(const clang::Stmt *node);
+
 class Annotations
 {
 public:
@@ -15,15 +22,14 @@ public:
 
     // An expression with the value and the source range of `value`, which must be an integer.
     clang::Expr *around(clang::Expr *value, llvm::StringRef note);
-    clang::Stmt *statement(clang::SourceLocation at, llvm::StringRef note);
-
-    // Instantiations share parts with their template, so marks can turn up in a function that has not been marked.
-    bool is_around(const clang::Stmt *node) const;
-    bool is_statement(const clang::Stmt *node) const;
+    clang::Expr *statement(clang::SourceLocation at, llvm::StringRef note);
+    // A statement's mark, a comma, and `value`.
+    clang::Expr *after(clang::SourceLocation at, llvm::StringRef note, clang::Expr *value);
 
 private:
-    clang::FunctionDecl *declare(unsigned builtin, clang::QualType result, llvm::ArrayRef<clang::QualType> parameters);
-    clang::FunctionDecl *declare_annotation(clang::QualType type);
+    clang::FunctionDecl *declare(unsigned builtin, clang::QualType result, llvm::ArrayRef<clang::QualType> parameters,
+                                 bool is_variadic);
+    clang::FunctionDecl *declare_annotation(clang::QualType type, bool has_body);
     clang::FunctionDecl *annotation_of(clang::QualType type);
     clang::Expr *annotate(clang::FunctionDecl *callee, clang::Expr *value, clang::SourceRange at, llvm::StringRef note);
     clang::Expr *call(clang::FunctionDecl *callee, llvm::ArrayRef<clang::Expr *> arguments, clang::SourceRange at);

@@ -8,6 +8,7 @@
 #include <clang/AST/RecordLayout.h>
 #include <clang/AST/TypeOrdering.h>
 #include <clang/Lex/HeaderSearchOptions.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
 using namespace clang;
@@ -163,14 +164,28 @@ private:
     llvm::DenseMap<QualType, uint32_t> indexes;
 };
 
-void describe_flags(const CompilerInstance &compiler)
+struct MacroWatcher : PPCallbacks {
+    void MacroExpands(const Token &name, const MacroDefinition & /*definition*/, SourceRange /*range*/,
+                      const MacroArgs * /*arguments*/) override
+    {
+        names->insert(name.getIdentifierInfo());
+    }
+
+    std::shared_ptr<llvm::DenseSet<const IdentifierInfo *>> names =
+        std::make_shared<llvm::DenseSet<const IdentifierInfo *>>();
+};
+
+void describe_flags(const CompilerInstance &compiler, const ExpandedMacros &macros)
 {
-    const SourceManager &sources = compiler.getSourceManager();
-    hook_main_file(sources.getBufferName(sources.getLocForStartOfFile(sources.getMainFileID())).str().c_str(),
-                   compiler.getLangOpts().CPlusPlus);
-    hook_flag("-std=", LangStandard::getLangStandardForKind(compiler.getLangOpts().LangStd).getName());
-    for (const auto &[macro, is_undefined] : compiler.getPreprocessorOpts().Macros)
-        hook_flag(is_undefined ? "-U" : "-D", macro.c_str());
+    hook_language(compiler.getLangOpts().CPlusPlus);
+    // A precompiled module does not say.
+    if (compiler.getLangOpts().LangStd != LangStandard::lang_unspecified)
+        hook_flag("-std=", LangStandard::getLangStandardForKind(compiler.getLangOpts().LangStd).getName());
+    for (const auto &[macro, is_undefined] : compiler.getPreprocessorOpts().Macros) {
+        const std::string name = macro.substr(0, macro.find_first_of("=( "));
+        hook_flag(is_undefined ? "-U" : "-D",
+                  (macros.contains(name) ? macro : macro.substr(0, macro.find('='))).c_str());
+    }
     for (const HeaderSearchOptions::Entry &entry : compiler.getHeaderSearchOpts().UserEntries)
         if (entry.Group == frontend::Angled || entry.Group == frontend::Quoted)
             hook_flag("-I", entry.Path.c_str());
@@ -178,14 +193,31 @@ void describe_flags(const CompilerInstance &compiler)
 
 } // namespace
 
-void describe_declarations(CompilerInstance &compiler, ArrayRef<const ValueDecl *> declarations)
+ExpandedMacros::ExpandedMacros(Preprocessor &preprocessor) : preprocessor(preprocessor)
+{
+    auto watcher = std::make_unique<MacroWatcher>();
+    names = watcher->names;
+    preprocessor.addPPCallbacks(std::move(watcher));
+}
+
+// Of a precompiled header it is known only whether a macro was used at all.
+bool ExpandedMacros::contains(StringRef name) const
+{
+    const IdentifierInfo *identifier = preprocessor.getIdentifierInfo(name);
+    const MacroInfo *macro = preprocessor.getMacroInfo(identifier);
+    return names->contains(identifier) ||
+           (macro && macro->isUsed() && !preprocessor.getPreprocessorOpts().ImplicitPCHInclude.empty());
+}
+
+void describe_declarations(CompilerInstance &compiler, ArrayRef<const ValueDecl *> declarations,
+                           const ExpandedMacros &macros)
 {
     Describer describer(compiler.getASTContext());
     for (const ValueDecl *declaration : declarations)
         if (declaration->isUsed() || compiler.getASTContext().DeclMustBeEmitted(declaration))
             describer.add(declaration);
     describer.finish();
-    describe_flags(compiler);
+    describe_flags(compiler, macros);
 }
 
 } // namespace footpath

@@ -1,5 +1,7 @@
 // The clang plugin. It finds each function that will be compiled, and has it marked before code is generated.
 #include "llvm/shim/declarations.hpp"
+#include "llvm/shim/definitions.hpp"
+#include "llvm/shim/inputs.hpp"
 #include "llvm/shim/marker.hpp"
 
 #include <clang/AST/ASTConsumer.h>
@@ -16,7 +18,11 @@ namespace
 class MarkingConsumer : public ASTConsumer
 {
 public:
-    explicit MarkingConsumer(CompilerInstance &compiler) : compiler(compiler), marker(compiler.getASTContext()) {}
+    explicit MarkingConsumer(CompilerInstance &compiler)
+        : compiler(compiler), spelling(compiler.getASTContext(), compiler.getPreprocessor().getHeaderSearchInfo()),
+          marker(compiler.getASTContext(), spelling), macros(compiler.getPreprocessor())
+    {
+    }
 
     // Code for these is generated at once. All others wait for the end, when no more templates are instantiated.
     bool HandleTopLevelDecl(DeclGroupRef group) override
@@ -26,24 +32,24 @@ public:
         return true;
     }
 
+    void HandleInlineFunctionDefinition(FunctionDecl *function) override { visit(function); }
+    void HandleCXXStaticMemberVarInstantiation(VarDecl *variable) override { visit(variable); }
+
     void HandleTranslationUnit(ASTContext &context) override
     {
+        if (compiler.getDiagnostics().hasErrorOccurred())
+            return;
+        footpath::describe_inputs(compiler, spelling);
+        if (hook_wants_outlines())
+            footpath::outline_definitions(context, spelling);
         // A mark is a step and a call to the constant evaluator.
         compiler.getLangOpts().ConstexprStepLimit =
             llvm::SaturatingMultiply(context.getLangOpts().ConstexprStepLimit, 4U);
         compiler.getLangOpts().ConstexprCallDepth = 2 * context.getLangOpts().ConstexprCallDepth;
         at_end = true;
         visit(context.getTranslationUnitDecl());
-        if (hook_wants_bitcode() && !compiler.getDiagnostics().hasErrorOccurred())
-            footpath::describe_declarations(compiler, declarations.getArrayRef());
-
-        const SourceManager &sources = context.getSourceManager();
-        for (unsigned i = 0; i < sources.local_sloc_entry_size(); i++) {
-            const SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(i);
-            if (entry.isFile() && !SrcMgr::isSystem(entry.getFile().getFileCharacteristic()) &&
-                entry.getFile().getContentCache().OrigEntry)
-                hook_source_file(entry.getFile().getName().str().c_str());
-        }
+        if (hook_wants_bitcode())
+            footpath::describe_declarations(compiler, declarations.getArrayRef(), macros);
     }
 
 private:
@@ -53,16 +59,15 @@ private:
             return;
         if (auto *function = dyn_cast<FunctionDecl>(declaration)) {
             visit_function(function);
-        } else if (const auto *variable = dyn_cast<VarDecl>(declaration)) {
-            if (at_end && variable->isFileVarDecl() && !variable->isTemplated() &&
-                !variable->getType().isConstant(compiler.getASTContext()) &&
-                !compiler.getSourceManager().isInSystemHeader(variable->getLocation()))
-                declarations.insert(variable);
+        } else if (auto *variable = dyn_cast<VarDecl>(declaration)) {
+            visit_variable(variable);
         } else if (const auto *befriended = dyn_cast<FriendDecl>(declaration)) {
             visit(befriended->getFriendDecl());
         } else if (const auto *pattern = dyn_cast<FunctionTemplateDecl>(declaration)) {
             visit_specializations(pattern);
         } else if (const auto *pattern = dyn_cast<ClassTemplateDecl>(declaration)) {
+            visit_specializations(pattern);
+        } else if (const auto *pattern = dyn_cast<VarTemplateDecl>(declaration)) {
             visit_specializations(pattern);
         }
         auto *scope = dyn_cast<DeclContext>(declaration);
@@ -79,15 +84,40 @@ private:
                     visit(redeclaration);
     }
 
+    bool must_be_emitted(const Decl *declaration) const
+    {
+        return compiler.getLangOpts().EmitAllDecls || compiler.getASTContext().DeclMustBeEmitted(declaration);
+    }
+
+    // Most of a C++ header is never used, and its outline is all that it needs.
+    static bool may_be_emitted(const FunctionDecl *function)
+    {
+        return !function->isInlined() || function->isReferenced() || function->isUsed() || function->isMultiVersion() ||
+               function->getLanguageLinkage() != CXXLanguageLinkage;
+    }
+
     void visit_function(FunctionDecl *function)
     {
-        if (marker.wants(function) && (at_end || compiler.getASTContext().DeclMustBeEmitted(function)) &&
-            declarations.insert(function))
-            marker.mark_function(function);
+        if (function->doesThisDeclarationHaveABody() && !function->isDependentContext() &&
+            ((at_end && may_be_emitted(function)) || must_be_emitted(function)) && marker.mark_function(function))
+            declarations.insert(function);
+    }
+
+    void visit_variable(VarDecl *variable)
+    {
+        if (!variable->isFileVarDecl() || variable->isTemplated())
+            return;
+        if (compiler.getLangOpts().CPlusPlus && variable->hasInit() && (at_end || must_be_emitted(variable)))
+            marker.mark_global(variable);
+        if (at_end && !variable->getType().isConstant(compiler.getASTContext()) &&
+            !spelling.is_system(variable->getLocation()))
+            declarations.insert(variable);
     }
 
     CompilerInstance &compiler;
+    footpath::Spelling spelling;
     footpath::Marker marker;
+    footpath::ExpandedMacros macros;
     llvm::SetVector<const ValueDecl *> declarations; // Marked functions, and global variables.
     llvm::DenseSet<const Decl *> visited;
     bool at_end = false;

@@ -1,11 +1,11 @@
-// Puts marks in a function's body: before each statement, and around each of the user's conditions.
+// Puts marks in a function's body: before each statement and initialiser, and around each of the user's conditions.
 #pragma once
 
 #include "llvm/shim/annotations.hpp"
-#include "llvm/shim/hooks.h"
-#include "llvm/shim/spelling.hpp"
+#include "llvm/shim/body_hash.hpp"
+#include "llvm/shim/notes.hpp"
 
-#include <llvm/ADT/SetVector.h>
+#include <clang/AST/Mangle.h>
 
 namespace footpath
 {
@@ -13,41 +13,40 @@ namespace footpath
 class Marker
 {
 public:
-    explicit Marker(clang::ASTContext &context) : context(context), spelling(context), annotations(context) {}
+    Marker(clang::ASTContext &context, const Spelling &spelling)
+        : context(context), notes(context, spelling), annotations(context), hasher(context), symbols(context)
+    {
+    }
 
-    bool wants(const clang::FunctionDecl *function) const;
-    void mark_function(clang::FunctionDecl *function);
+    // Each returns whether the declaration is one that gets marks. It may have come with them, from a module.
+    bool mark_function(clang::FunctionDecl *function);
+    bool mark_global(clang::VarDecl *variable);
 
 private:
     using Statements = llvm::SmallVector<clang::Stmt *, 16>;
 
-    std::string note(NoteKind kind, clang::SourceRange range, const llvm::Twine &first = "",
-                     const llvm::Twine &second = "") const;
-    clang::Stmt *new_mark(NoteKind kind, clang::SourceRange range, const llvm::Twine &first = "",
-                          const llvm::Twine &second = "");
+    bool runs_users_initialisers(const clang::FunctionDecl *function) const;
+    std::string common_symbol(const clang::FunctionDecl *function);
+    void mark_initialisers(clang::CXXConstructorDecl *constructor);
 
-    clang::Stmt *mark_block(clang::Stmt *block, clang::Stmt *opening = nullptr);
-    void mark_body(clang::Stmt *&body, bool of_loop);
+    void add_marks(Statements &statements, llvm::ArrayRef<Note> marks);
+    clang::Stmt *mark_block(clang::Stmt *block, llvm::ArrayRef<Note> opening = {});
+    void mark_body(clang::Stmt *&body, const clang::Stmt *owner);
     void add_statement(Statements &statements, clang::Stmt *statement);
     void mark_variable(clang::Decl *declaration);
-    clang::Stmt *mark_label(clang::Stmt *label);
-    clang::Stmt *mark_start(const clang::Stmt *statement);
-    clang::Stmt *mark_in_argument(const clang::Stmt *statement);
 
+    clang::Expr *marked(const Note &note, clang::Stmt *value);
     void descend(clang::Stmt *&node);
     void descend_into_children(clang::Stmt *node);
-    void descend_into_directive(clang::Stmt *node);
+    void descend_into_directive(clang::OMPExecutableDirective *directive);
     void mark_condition(clang::Stmt *&node, const clang::Stmt *owner, clang::SourceLocation token);
     void mark_switch(clang::Stmt *&node, const clang::SwitchStmt *owner);
-    const char *macro_flag(clang::SourceLocation token) const;
-    bool is_constant(const clang::Expr *condition) const;
 
     clang::ASTContext &context;
-    Spelling spelling;
+    Notes notes;
     Annotations annotations;
-    llvm::SetVector<clang::SourceLocation> open_places; // Of the statements around and before the current one.
-    bool in_users_switch = false;
-    bool in_argument_control = false; // The current statement is an if, a loop or a switch in a macro's argument.
+    BodyHasher hasher;
+    clang::ASTNameGenerator symbols;
 };
 
 } // namespace footpath

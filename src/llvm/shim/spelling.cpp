@@ -10,7 +10,10 @@ using namespace clang;
 namespace footpath
 {
 
-Spelling::Spelling(const ASTContext &context) : sources(context.getSourceManager()), language(context.getLangOpts()) {}
+Spelling::Spelling(const ASTContext &context, HeaderSearch &headers)
+    : headers(headers), sources(context.getSourceManager()), language(context.getLangOpts())
+{
+}
 
 CharSourceRange Spelling::in_file(SourceRange range) const
 {
@@ -109,18 +112,71 @@ bool Spelling::has_own_line_in_argument(SourceLocation token) const
            sources.getSpellingLineNumber(token) != sources.getExpansionLineNumber(token);
 }
 
+SourceLocation Spelling::as_written(SourceLocation token) const
+{
+    while (token.isMacroID() && !is_written_out(token)) {
+        SourceLocation in_body = token, first, last;
+        while (sources.isMacroArgExpansion(in_body))
+            in_body = sources.getImmediateSpellingLoc(in_body);
+        const auto length =
+            static_cast<int>(Lexer::MeasureTokenLength(sources.getSpellingLoc(token), sources, language));
+        if (!sources.isAtStartOfImmediateMacroExpansion(in_body, &first) ||
+            !sources.isAtEndOfImmediateMacroExpansion(in_body.getLocWithOffset(length), &last))
+            break;
+        token = first;
+    }
+    return token;
+}
+
+uint32_t Spelling::expansion(SourceLocation token) const
+{
+    uint32_t hash = 0;
+    for (; token.isMacroID(); token = sources.getImmediateMacroCallerLoc(token)) {
+        // An argument is known by the parameter that it stands for. Pasted tokens have no lasting place.
+        const SourceLocation in_body = sources.getSpellingLoc(
+            sources.isMacroArgExpansion(token) ? sources.getImmediateExpansionRange(token).getBegin() : token);
+        hash = hash * 65599 + 1 + (sources.isWrittenInScratchSpace(in_body) ? 0 : sources.getFileOffset(in_body));
+    }
+    return hash;
+}
+
+bool Spelling::is_system(FileEntryRef file) const
+{
+    return SrcMgr::isSystem(headers.getFileDirFlavor(file));
+}
+
+bool Spelling::inherits_system(FileID file) const
+{
+    const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
+    return entry && SrcMgr::isSystem(sources.getSLocEntry(file).getFile().getFileCharacteristic()) &&
+           !is_system(*entry);
+}
+
+// CMake precompiles the user's headers through a file that it forces in with -include, and calls a system header.
+bool Spelling::is_system(SourceLocation at) const
+{
+    if (!sources.isInSystemHeader(at))
+        return false;
+    const FileID own = sources.getFileID(sources.getExpansionLoc(at));
+    FileID cause = own;
+    while (inherits_system(cause))
+        cause = sources.getFileID(sources.getIncludeLoc(cause));
+    return cause == own || sources.getFileEntryRefForID(sources.getFileID(sources.getIncludeLoc(cause)));
+}
+
 bool Spelling::is_wanted_file(SourceLocation at) const
 {
     const PresumedLoc presumed = sources.getPresumedLoc(at);
-    return presumed.isValid() && hook_wants_file(presumed.getFilename(), sources.isInSystemHeader(at));
+    return presumed.isValid() && hook_wants_file(presumed.getFilename(), is_system(at));
 }
 
 bool Spelling::is_users(SourceLocation token) const
 {
     if (token.isInvalid())
         return false;
+    token = as_written(token);
     const SourceLocation spelled = sources.getSpellingLoc(token);
-    if (token.isFileID() || !sources.isInSystemHeader(spelled) || is_wanted_file(spelled))
+    if (token.isFileID() || !is_system(spelled) || is_wanted_file(spelled))
         return true;
     while (sources.isMacroArgExpansion(token))
         token = sources.getImmediateSpellingLoc(token);

@@ -3,6 +3,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
+#include <clang/Lex/HeaderSearch.h>
 
 #include <string>
 
@@ -17,7 +18,7 @@ struct Spelled {
 class Spelling
 {
 public:
-    explicit Spelling(const clang::ASTContext &context);
+    Spelling(const clang::ASTContext &context, clang::HeaderSearch &headers);
 
     // Where the range starts if it is written out in a file, and otherwise the use of the macro that holds it.
     clang::SourceLocation place(clang::SourceRange range) const;
@@ -31,6 +32,14 @@ public:
     bool is_written_out(clang::SourceLocation token) const;
     bool has_own_line_in_argument(clang::SourceLocation token) const;
 
+    // The use of a macro that is just this token, such as C's `and`; or else the token.
+    clang::SourceLocation as_written(clang::SourceLocation token) const;
+    // Tells apart the tokens that one use of a macro puts at one place in a file. 0 outside macros.
+    uint32_t expansion(clang::SourceLocation token) const;
+
+    bool is_system(clang::SourceLocation at) const;
+    bool is_system(clang::FileEntryRef file) const;
+
     // Whether the user wrote this token, or it is part of assert or of a header that is included on request.
     bool is_users(clang::SourceLocation token) const;
     bool is_wanted_file(clang::SourceLocation at) const;
@@ -40,6 +49,9 @@ private:
     clang::CharSourceRange in_macro(clang::SourceRange range) const;
     std::string text(clang::CharSourceRange range) const;
 
+    bool inherits_system(clang::FileID file) const;
+
+    clang::HeaderSearch &headers;
     const clang::SourceManager &sources;
     const clang::LangOptions &language;
 };

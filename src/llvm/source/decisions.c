@@ -2,19 +2,20 @@
 
 #include "model/intern.h"
 
-static Outcome outcome_of(const Marks *marks, const Mark *decision, LLVMBasicBlockRef target, guint index, guint count)
+Decision decision_new(const Mark *mark, uint32_t outcome_count)
+{
+    return (Decision){mark->at, mark->second, *mark->first, outcome_count, g_new(Outcome, outcome_count)};
+}
+
+Outcome outcome_of(const Mark *decision, const Mark *label, uint32_t index, uint32_t count)
 {
     const char *none = intern("");
     if (decision->kind == NOTE_CONDITION)
         return (Outcome){intern(index ? "false" : "true"), none};
     if (decision->kind == NOTE_SWITCH && index + 1 == count)
         return (Outcome){intern("default"), none};
-    /* A case or a label opens its block. */
-    const Mark *label = NULL;
-    for (LLVMValueRef at = LLVMGetFirstInstruction(target); at && !label; at = LLVMGetNextInstruction(at))
-        label = g_hash_table_lookup(marks->by_instruction, at);
     if (!label || (label->kind != NOTE_CASE && label->kind != NOTE_LABEL))
-        return (Outcome){intern(LLVMGetBasicBlockName(target)), none};
+        return (Outcome){none, none};
     return (Outcome){label->first, label->second == label->first ? none : label->second};
 }
 
@@ -22,9 +23,17 @@ static Decision describe(const Marks *marks, LLVMBasicBlockRef block)
 {
     const Mark *mark = g_hash_table_lookup(marks->decisions, block);
     g_autoptr(GArray) ways = flow_ways_out(block);
-    const Decision decision = {mark->at, mark->second, *mark->first, ways->len, g_new(Outcome, ways->len)};
-    for (guint i = 0; i < ways->len; i++)
-        decision.outcomes[i] = outcome_of(marks, mark, g_array_index(ways, IrEdge, i).to, i, ways->len);
+    const Decision decision = decision_new(mark, ways->len);
+    for (guint i = 0; i < ways->len; i++) {
+        /* A case or a label opens its block. */
+        LLVMBasicBlockRef target = g_array_index(ways, IrEdge, i).to;
+        const Mark *label = NULL;
+        for (LLVMValueRef at = LLVMGetFirstInstruction(target); at && !label; at = LLVMGetNextInstruction(at))
+            label = g_hash_table_lookup(marks->by_instruction, at);
+        decision.outcomes[i] = outcome_of(mark, label, i, ways->len);
+        if (!*decision.outcomes[i].value)
+            decision.outcomes[i].value = intern(LLVMGetBasicBlockName(target));
+    }
     return decision;
 }
 
@@ -40,24 +49,30 @@ static void number_repeats(Decision *decision, GHashTable *seen)
     }
 }
 
+void decisions_take(Function *function, GArray *decisions)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    function->decision_count = decisions->len;
+    function->decisions = (Decision *)g_array_free(decisions, false);
+    for (uint32_t i = 0; i < function->decision_count; i++)
+        if (function->decisions[i].in_macro)
+            number_repeats(&function->decisions[i], seen);
+}
+
 void decisions_describe(Function *function, Vertex *const *vertices, const Marks *marks)
 {
     GArray *decisions = g_array_new(false, false, sizeof(Decision));
     g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (NodeId node = 0; node < function->graph->node_count; node++) {
         if (!step_has_decision(function->steps[node].kind))
             continue;
         LLVMBasicBlockRef block = LLVMGetInstructionParent(vertices[node]->anchor);
         if (!g_hash_table_contains(indexes, block)) {
             g_hash_table_insert(indexes, block, GUINT_TO_POINTER(decisions->len));
-            Decision decision = describe(marks, block);
-            if (decision.in_macro)
-                number_repeats(&decision, seen);
+            const Decision decision = describe(marks, block);
             g_array_append_val(decisions, decision);
         }
         function->steps[node].decision = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, block));
     }
-    function->decision_count = decisions->len;
-    function->decisions = (Decision *)g_array_free(decisions, false);
+    decisions_take(function, decisions);
 }

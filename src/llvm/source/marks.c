@@ -21,27 +21,32 @@ static const char *intern_part(const char *start, const char *end)
     return intern(part);
 }
 
-static Mark *read_mark(LLVMValueRef call, const char *intrinsic)
+bool mark_parse(Mark *mark, const char *note, const char *file)
 {
-    if (!g_str_has_prefix(callee_name(call), intrinsic))
-        return NULL;
-    const char *note = string_in(LLVMGetOperand(call, NOTE_OPERAND));
     const char *first = strstr(note, NOTE_SEPARATOR), *second = first ? strstr(first + 1, NOTE_SEPARATOR) : NULL;
     if (!g_str_has_prefix(note, NOTE_PREFIX) || !second)
-        return NULL;
+        return false;
     note += strlen(NOTE_PREFIX);
     char *colon = NULL;
     const uint32_t line = (uint32_t)strtoul(note + 1, &colon, 10);
     const uint32_t column = (uint32_t)strtoul(colon + 1, &colon, 10);
-    Mark *mark = g_new(Mark, 1);
     *mark = (Mark){
         .kind = (NoteKind)note[0],
-        .at = {source_path(string_in(LLVMGetOperand(call, FILE_OPERAND))), line, column},
+        .at = {source_path(file), line, column},
         .last_line = (uint32_t)strtoul(colon + 1, NULL, 10),
         .first = intern_part(first + 1, second),
         .second = intern(second + 1),
     };
-    return mark;
+    return true;
+}
+
+static Mark *read_mark(LLVMValueRef call, const char *intrinsic)
+{
+    Mark mark;
+    const bool is_mark =
+        g_str_has_prefix(callee_name(call), intrinsic) &&
+        mark_parse(&mark, string_in(LLVMGetOperand(call, NOTE_OPERAND)), string_in(LLVMGetOperand(call, FILE_OPERAND)));
+    return is_mark ? g_memdup2(&mark, sizeof mark) : NULL;
 }
 
 static bool is_branched_on_at_once(LLVMValueRef call)
@@ -160,7 +165,7 @@ Marks *marks_read(const Ir *ir, LLVMValueRef function)
         if (LLVMGetDebugLocLine(marked->pdata[i]) == mark->at.line)
             g_hash_table_insert(marks->files, debug_file_of(marked->pdata[i]), (void *)mark->at.file);
         detach(ir, marks, marked->pdata[i], mark);
-        if (!marks->function || mark->kind == NOTE_FUNCTION)
+        if (!marks->function || mark_opens_function(mark))
             marks->function = mark;
         if (!first_goto && mark->kind == NOTE_GOTO)
             first_goto = mark;

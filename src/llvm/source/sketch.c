@@ -30,7 +30,12 @@ static void vertex_free(Vertex *vertex)
     g_free(vertex);
 }
 
-static Vertex *add_vertex(Sketch *sketch, StepKind kind, Position at, LLVMValueRef anchor)
+Sketch *sketch_new_empty(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)vertex_free);
+}
+
+Vertex *sketch_add(Sketch *sketch, StepKind kind, Position at, LLVMValueRef anchor)
 {
     Vertex *vertex = g_new(Vertex, 1);
     *vertex = (Vertex){
@@ -62,7 +67,7 @@ static void draw_link(Artist *artist, Vertex *to, IrEdge edge)
 
 static Vertex *draw(Artist *artist, StepKind kind, Position at, LLVMValueRef anchor)
 {
-    Vertex *vertex = add_vertex(artist->sketch, kind, at, anchor);
+    Vertex *vertex = sketch_add(artist->sketch, kind, at, anchor);
     draw_link(artist, vertex, (IrEdge){0});
     return artist->last = vertex;
 }
@@ -88,17 +93,12 @@ static uint32_t number_label(const Artist *artist, Position at)
     return number;
 }
 
-static uint32_t more_lines(const Mark *mark)
-{
-    return mark->last_line - MIN(mark->at.line, mark->last_line);
-}
-
 static void draw_instruction(Artist *artist, LLVMValueRef instruction)
 {
     const Mark *mark = g_hash_table_lookup(artist->marks->by_instruction, instruction);
-    if (mark && mark->kind != NOTE_FUNCTION && mark->kind != NOTE_CONDITION && mark->kind != NOTE_SWITCH) {
+    if (mark && !mark_opens_function(mark) && mark->kind != NOTE_CONDITION && mark->kind != NOTE_SWITCH) {
         artist->at = mark->at;
-        draw(artist, STEP_STATEMENT, mark->at, instruction)->step.more_lines = more_lines(mark);
+        draw(artist, STEP_STATEMENT, mark->at, instruction)->step.more_lines = mark_more_lines(mark);
         if (mark->kind == NOTE_LABEL || mark->kind == NOTE_CASE || mark->kind == NOTE_GOTO)
             artist->last->step.label = number_label(artist, mark->at);
         return;
@@ -109,7 +109,7 @@ static void draw_instruction(Artist *artist, LLVMValueRef instruction)
         append_accesses(&artist->accesses, access, 1);
     if (flow_is_cut(instruction)) {
         Vertex *end = draw(artist, STEP_CUT_END, artist->at, instruction);
-        artist->last = end->next = add_vertex(artist->sketch, STEP_CUT_START, artist->at, instruction);
+        artist->last = end->next = sketch_add(artist->sketch, STEP_CUT_START, artist->at, instruction);
     } else if (is_call_site(instruction)) {
         draw_call(artist, instruction);
     }
@@ -136,7 +136,7 @@ static void draw_skipped_calls(Artist *artist, const State *state)
 static Vertex *joint_of(Artist *artist, NodeId state)
 {
     if (!artist->joints[state]) {
-        artist->joints[state] = add_vertex(artist->sketch, STEP_STATEMENT, artist->at, NULL);
+        artist->joints[state] = sketch_add(artist->sketch, STEP_STATEMENT, artist->at, NULL);
         artist->joints[state]->is_joint = true;
     }
     return artist->joints[state];
@@ -162,12 +162,12 @@ static Vertex *target_of(Artist *artist, const Exit *exit)
         return joint_of(artist, exit->to);
     Vertex **start = &artist->loop_starts[exit->to];
     if (!*start) {
-        *start = add_vertex(artist->sketch, STEP_LOOP_START, place_of_loop(artist, exit->to), NULL);
+        *start = sketch_add(artist->sketch, STEP_LOOP_START, place_of_loop(artist, exit->to), NULL);
         add_link(*start, (Link){.to = joint_of(artist, exit->to)});
     }
     Vertex *end = g_hash_table_lookup(artist->loop_ends, &exit->edge);
     if (!end) {
-        end = add_vertex(artist->sketch, STEP_LOOP_END, (*start)->step.at, NULL);
+        end = sketch_add(artist->sketch, STEP_LOOP_END, (*start)->step.at, NULL);
         end->last_edge = exit->edge;
         end->next = *start;
         g_hash_table_insert(artist->loop_ends, &end->last_edge, end);
@@ -184,7 +184,7 @@ static void draw_terminator(Artist *artist, const State *state)
     case FLOW_IMPLIED:
         artist->cost++;
         draw(artist, state->kind == FLOW_IMPLIED ? STEP_IMPLIED : STEP_DECISION, decision->at, terminator);
-        artist->last->step.more_lines = more_lines(decision);
+        artist->last->step.more_lines = mark_more_lines(decision);
         artist->last->step.outcome = state->kind == FLOW_IMPLIED ? state->outcome : 0;
         break;
     case FLOW_HIDDEN:
@@ -232,7 +232,7 @@ static void draw_roots(Artist *artist, LLVMValueRef function)
         LLVMValueRef first = i ? LLVMGetFirstInstruction(root->block) : shim_after_allocas(function);
         artist->at = artist->marks->function->at;
         artist->at = artist->last_places[root->id] = i ? place_of_call(artist, first) : artist->at;
-        Vertex *start = add_vertex(artist->sketch, i ? STEP_CATCH : STEP_ENTRY, artist->at, first);
+        Vertex *start = sketch_add(artist->sketch, i ? STEP_CATCH : STEP_ENTRY, artist->at, first);
         add_link(start, (Link){.to = joint_of(artist, root->id)});
     }
 }
@@ -258,7 +258,7 @@ Sketch *sketch_new(LLVMValueRef function, const Marks *marks, const Flow *flow, 
     g_autofree Position *last_places = g_new0(Position, flow->states->len);
     g_autoptr(GHashTable) loop_ends = g_hash_table_new(ir_edge_hash, ir_edge_equal);
     g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL);
-    Sketch *sketch = g_ptr_array_new_with_free_func((GDestroyNotify)vertex_free);
+    Sketch *sketch = sketch_new_empty();
     Artist artist = {sketch,      marks,       flow,      variables, joints,
                      loop_starts, last_places, loop_ends, labels,    .at = marks->function->at};
 
@@ -276,8 +276,9 @@ Sketch *sketch_new(LLVMValueRef function, const Marks *marks, const Flow *flow, 
 
 void sketch_cut(Sketch *sketch, Vertex *branch)
 {
-    Vertex *start = add_vertex(sketch, STEP_CUT_START, branch->step.at, branch->anchor);
-    Vertex *moved = add_vertex(sketch, branch->step.kind, branch->step.at, branch->anchor);
+    Vertex *start = sketch_add(sketch, STEP_CUT_START, branch->step.at, branch->anchor);
+    Vertex *moved = sketch_add(sketch, branch->step.kind, branch->step.at, branch->anchor);
+    moved->step = branch->step;
     add_link(start, (Link){.to = moved});
     g_array_append_vals(moved->links, branch->links->data, branch->links->len);
     g_array_set_size(branch->links, 0);

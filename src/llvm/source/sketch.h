@@ -33,6 +33,9 @@ static inline bool vertex_calls_pointer(const Vertex *vertex)
 /* An array of Vertex. The entry is the first. */
 typedef GPtrArray Sketch;
 
+Sketch *sketch_new_empty(void);
+Vertex *sketch_add(Sketch *sketch, StepKind kind, Position at, LLVMValueRef anchor);
+
 Sketch *sketch_new(LLVMValueRef function, const Marks *marks, const Flow *flow, const Variables *variables);
 
 /* Ends the paths that reach a branch, and starts new ones there. */

@@ -4,74 +4,8 @@
 #include "model/intern.h"
 #include "llvm/source/decisions.h"
 #include "llvm/source/idioms.h"
+#include "llvm/source/path_graph.h"
 #include "llvm/source/patterns.h"
-
-#include <stdlib.h>
-#include <xxhash.h>
-
-/* Returns the vertices in an order in which all links lead forwards, and so does every cut. The entry is first. */
-static GPtrArray *sort_vertices(const Sketch *sketch)
-{
-    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
-    g_autoptr(GArray) roots = g_array_new(false, false, sizeof(NodeId));
-    for (NodeId id = 0; id < sketch->len; id++) {
-        const Vertex *vertex = sketch->pdata[id], *reverse = sketch->pdata[sketch->len - 1 - id];
-        for (guint i = vertex->links->len; i--;) {
-            const Edge edge = {id, g_array_index(vertex->links, Link, i).to->id};
-            g_array_append_val(edges, edge);
-        }
-        if (vertex->step.kind == STEP_CUT_END) {
-            const Edge edge = {id, vertex->next->id};
-            g_array_append_val(edges, edge);
-        }
-        if (step_is_start(reverse->step.kind) && reverse->step.kind != STEP_CUT_START)
-            g_array_append_val(roots, reverse->id);
-    }
-    g_autoptr(Graph) graph = graph_new(sketch->len, (const Edge *)edges->data, edges->len);
-    g_autoptr(Search) search = search_new(graph, (const NodeId *)roots->data, roots->len);
-    GPtrArray *sorted = g_ptr_array_sized_new(search->postorder->len);
-    for (guint i = search->postorder->len; i--;)
-        g_ptr_array_add(sorted, sketch->pdata[g_array_index(search->postorder, NodeId, i)]);
-    return sorted;
-}
-
-static void set_graph(SourceGraph *source)
-{
-    g_autoptr(GPtrArray) sorted = sort_vertices(source->sketch);
-    g_autofree NodeId *nodes = g_new0(NodeId, source->sketch->len);
-    for (NodeId node = 0; node < sorted->len; node++)
-        nodes[((const Vertex *)sorted->pdata[node])->id] = node;
-
-    Function *function = source->function;
-    EdgeList list = edge_list_new();
-    function->steps = g_new(Step, sorted->len);
-    for (NodeId node = 0; node < sorted->len; node++) {
-        const Vertex *vertex = sorted->pdata[node];
-        function->steps[node] = vertex->step;
-        function->steps[node].site = node;
-        function->steps[node].next = vertex->next ? nodes[vertex->next->id] : 0;
-        for (guint i = 0; i < vertex->links->len; i++) {
-            const Link *link = &g_array_index(vertex->links, Link, i);
-            if (link->accesses)
-                g_array_append_vals(list.accesses, link->accesses->data, link->accesses->len);
-            edge_list_add(&list, (Edge){node, nodes[link->to->id]}, link->cost);
-        }
-    }
-    function_take_edges(function, sorted->len, &list);
-    function->numbering = numbering_new(function->graph);
-    source->vertices = (Vertex **)g_ptr_array_steal(sorted, NULL);
-}
-
-static void cut_to_size(SourceGraph *source)
-{
-    Function *function = source->function;
-    g_autoptr(GArray) cuts = numbering_choose_cuts(function->graph);
-    for (guint i = 0; i < cuts->len; i++)
-        sketch_cut(source->sketch, source->vertices[g_array_index(cuts, NodeId, i)]);
-    g_free(function->steps);
-    g_free(source->vertices);
-    set_graph(source);
-}
 
 NodeId source_graph_site(const SourceGraph *source, LLVMValueRef instruction)
 {
@@ -129,30 +63,12 @@ static void set_frequencies(SourceGraph *source, LLVMValueRef function)
     shim_frequencies_free(estimate);
 }
 
-/* Lines are left out, so that a function keeps its counts when an edit elsewhere moves it. */
-static uint64_t fingerprint_of(const Function *function, const char *body_hash)
+static void set_names(Function *function, const char *symbol, const Mark *mark)
 {
-    g_autofree char *identity = g_strjoin("\n", function->symbol, body_hash, NULL);
-    uint64_t key = XXH3_64bits(identity, strlen(identity));
-    for (NodeId node = 0; node < function->graph->node_count; node++) {
-        const uint32_t shape[] = {function->steps[node].kind, function->steps[node].site};
-        key = XXH3_64bits_withSeed(shape, sizeof shape, key);
-    }
-    return XXH3_64bits_withSeed(function->graph->edges, function->graph->edge_count * sizeof(Edge), key);
-}
-
-static void set_identity(Function *function, const char *symbol, const Mark *mark)
-{
-    symbol += *symbol == '\1';
+    symbol = mark_opens_function(mark) && *mark->second ? mark->second : symbol + (*symbol == '\1');
     function->symbol = intern(g_str_equal(symbol, MOVED_MAIN) ? "main" : symbol);
     function->name = source_name(function->symbol, true);
     function->short_name = source_name(function->symbol, false);
-    function->at = mark->at;
-    function->end_line = mark->kind == NOTE_FUNCTION ? (uint32_t)strtoul(mark->first, NULL, 10) : mark->at.line;
-    for (NodeId node = 0; mark->kind != NOTE_FUNCTION && node < function->graph->node_count; node++)
-        function->end_line = MAX(function->end_line, function->steps[node].at.line);
-    function->fingerprint = fingerprint_of(function, mark->second);
-    function->key = function_key(function);
 }
 
 SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimizing)
@@ -174,12 +90,11 @@ SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimiz
     };
     source->function->variable_count = variables.names->len;
     source->function->variables = (const char **)g_ptr_array_steal(variables.names, NULL);
-    set_graph(source);
-    if (!source->function->numbering)
-        cut_to_size(source);
+    source->vertices = function_set_graph(source->function, source->sketch);
     set_sites(source);
     decisions_describe(source->function, source->vertices, marks);
-    set_identity(source->function, name_of(function), marks->function);
+    set_names(source->function, name_of(function), marks->function);
+    function_set_identity(source->function, marks->function);
     source->function->is_local = LLVMGetLinkage(function) == LLVMInternalLinkage;
     source->function->patterns = patterns_of(function, source);
     source->frequencies = g_new0(uint64_t, source->function->graph->edge_count);

@@ -42,9 +42,10 @@ static bool is_the_systems(const char *path)
 
 static bool is_wanted(const CodeModules *modules, const char *path)
 {
-    if (modules->patterns)
-        return file_filter_passes((FileFilter){.includes = modules->patterns}, path);
-    return !is_the_systems(path) || !g_strcmp0(path, modules->program);
+    for (char *const *pattern = modules->patterns; pattern && *pattern; pattern++)
+        if (file_matches(*pattern, path))
+            return true;
+    return !modules->patterns && (!is_the_systems(path) || !g_strcmp0(path, modules->program));
 }
 
 CodeModule *code_modules_find(CodeModules *modules, const char *path, const char *build_id, uint64_t stamp)

@@ -1,0 +1,139 @@
+"""Where the two reports of a file differ, and the class of each difference. docs/coverage.md explains the classes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from pathlib import Path
+
+from reports import Branch, Function, OurFile, PeerFile
+
+
+class Cause(Enum):
+    NO_STATEMENT = "no statement starts on the line"
+    MACRO_DEFINITION = "the line is in a macro's definition"
+    CANNOT_RUN = "the code can never run"
+    REACHES_ONTO = "code that ran ends on the line"
+    LEFT_EARLY = "a call did not return"
+    NO_DECISION = "the condition is no decision"
+    UNEXPLAINED = "unexplained"
+
+
+@dataclass(frozen=True)
+class Difference:
+    path: Path
+    line: int
+    kind: str
+    what: str
+    cause: Cause
+
+
+NOT_CODE = re.compile(r'''//.*?$|/\*.*?\*/|R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'''', re.M | re.S)
+NO_STATEMENT = re.compile(
+    r"([{}();,]|else|try|do|\s)*(catch\s*\(.*\)\s*\{?\s*\}?|while\s*\((0|false)\);?)?|"
+    r"\s*(#|using\b|typedef\b|static_assert\b|enum\b|struct\b|class\b|union\b|extern\b|p(ublic|rivate):).*"
+)
+
+
+class Comparison:
+    def __init__(self, path: Path, ours: OurFile, peer: PeerFile) -> None:
+        self.path, self.ours, self.peer = path, ours, peer
+
+    @cached_property
+    def text(self) -> list[str]:
+        """By line number, with comments gone and literals emptied."""
+        def blank(match: re.Match[str]) -> str:
+            return ("" if match[0][0] == "/" else '""') + "\n" * match[0].count("\n")
+
+        return ["", *(line.strip() for line in NOT_CODE.sub(blank, self.path.read_text("latin-1")).split("\n"))]
+
+    def _function_at(self, line: int) -> Function | None:
+        around = (each for each in self.peer.functions if each.line <= line <= each.end_line)
+        return max(around, key=lambda function: function.line, default=None)
+
+    def _is_in_macro(self, line: int) -> bool:
+        while self.text[line - 1].endswith("\\"):
+            line -= 1
+        return bool(re.match(r"#\s*define", self.text[line]))
+
+    def _statement_start(self, line: int) -> int:
+        before = line - 1
+        while before and (not self.text[before] or self.text[before].startswith("#")):
+            before -= 1
+        previous = self.text[before]
+        is_list = previous.endswith(("= {", "({", "},")) or self.text[line].endswith((",", "};", "})", "});"))
+        ends = previous.endswith((";", "}", ":", "else")) or (previous.endswith("{") and not is_list)
+        is_body = re.match(r"(\}\s*)?(else\s+)?(if|for|while)\b", self.text[self._statement_start(before)] if
+                           previous.endswith(")") else "") and self._is_balanced(self._statement_start(before), before)
+        return line if not before or ends or is_body else self._statement_start(before)
+
+    def _is_balanced(self, first: int, last: int) -> bool:
+        text = "".join(self.text[first:last + 1])
+        return text.count("(") == text.count(")")
+
+    def _was_left_early(self, line: int) -> bool:
+        function = self._function_at(line)
+        names = [each.line for each in self.ours.functions if function and each.line <= function.line]
+        return max(names, default=0) in self.ours.unfinished
+
+    def _cannot_run(self, line: int) -> bool:
+        """clang made no machine code for it, although it did for the function, or no argument would change that."""
+        return line not in self.peer.has_code and self._has_dead_guard(line)
+
+    def _has_dead_guard(self, line: int) -> bool:
+        function = self._function_at(line)
+        return bool(function and self.peer.has_code & set(range(function.line, function.end_line + 1)))
+
+    def _cause_of_missing_line(self, line: int) -> Cause:
+        if self._is_in_macro(line):
+            return Cause.MACRO_DEFINITION
+        if NO_STATEMENT.fullmatch(self.text[line]) or self._statement_start(line) != line:
+            return Cause.NO_STATEMENT
+        return Cause.CANNOT_RUN if self._cannot_run(line) else Cause.UNEXPLAINED
+
+    def _cause_of_other_count(self, line: int) -> Cause:
+        if self._was_left_early(line):
+            return Cause.LEFT_EARLY
+        starts = self.peer.starts.get(line)
+        return Cause.REACHES_ONTO if self.peer.lines[line] and starts and not all(starts) else Cause.UNEXPLAINED
+
+    def lines(self) -> Iterator[Difference]:
+        for line, count in sorted(self.peer.lines.items()):
+            ours = self.ours.lines.get(line)
+            if ours is None and not count:
+                yield Difference(self.path, line, "line", "never run, and missing", self._cause_of_missing_line(line))
+            elif ours is not None and bool(ours) != bool(count):
+                yield Difference(self.path, line, "line", f"{ours} against {count}", self._cause_of_other_count(line))
+
+    def functions(self, unrun_symbols: set[str]) -> Iterator[Difference]:
+        for function in self.peer.functions:
+            if function.has_run or function.symbols & unrun_symbols:
+                continue
+            start = self._statement_start(function.line)
+            if not any(start <= each.line <= function.line and not each.has_run for each in self.ours.functions):
+                yield Difference(self.path, function.line, "function", min(function.symbols), Cause.UNEXPLAINED)
+
+    def _lines_of(self, branch: Branch) -> range:
+        function = self._function_at(branch.line)
+        if branch.is_case and function:
+            return range(function.line, branch.end_line + 1)
+        end = branch.end_line
+        while branch.is_in_macro and not self._is_balanced(branch.line, end) and end + 1 < len(self.text):
+            end += 1
+        return range(branch.line if branch.is_in_macro else self._statement_start(branch.line), end + 1)
+
+    def branches(self) -> Iterator[Difference]:
+        """Each of llvm-cov's untaken outcomes must have one of its own among footpath's, on the same statement."""
+        left = self.ours.untaken.copy()
+        for branch in sorted(self.peer.branches, key=lambda each: (each.is_case, each)):
+            lines = self._lines_of(branch)
+            for _ in range(branch.untaken):
+                line = next((line for line in reversed(lines) if left[line]), None)
+                if line:
+                    left[line] -= 1
+                    continue
+                cause = Cause.LEFT_EARLY if self._was_left_early(branch.line) else Cause.UNEXPLAINED
+                if self._cannot_run(branch.line) and branch.line not in self.ours.lines:
+                    cause = Cause.CANNOT_RUN
+                yield Difference(self.path, branch.line, "branch", f"column {branch.column}", cause)
