@@ -33,6 +33,14 @@ else()
     set_tests_properties(page PROPERTIES ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 600)
     add_test(NAME exact COMMAND ${FOOTPATH_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check-exact
                                 --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_CURRENT_SOURCE_DIR}/exact)
+    add_test(NAME exact-on-overlay COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/on-overlay ${FOOTPATH_PYTHON}
+                                           ${CMAKE_CURRENT_SOURCE_DIR}/check-exact --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+                                           ${CMAKE_CURRENT_SOURCE_DIR}/exact)
+    set_tests_properties(exact-on-overlay PROPERTIES SKIP_RETURN_CODE 77)
+    foreach(name source builds exports)
+        add_test(NAME behaviour-${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-behaviour
+                                                --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_CURRENT_SOURCE_DIR}/behaviour/${name})
+    endforeach()
     add_test(NAME csmith COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-csmith 12)
     # A trace leaves coroutines out.
     file(GLOB traced_cases exact/*)

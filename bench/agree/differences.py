@@ -14,9 +14,9 @@ class Cause(Enum):
     NO_STATEMENT = "no statement starts on the line"
     MACRO_DEFINITION = "the line is in a macro's definition"
     CANNOT_RUN = "the code can never run"
-    REACHES_ONTO = "code that ran ends on the line"
+    OTHER_REGION = "llvm-cov counts what comes before"
     LEFT_EARLY = "a call did not return"
-    NO_DECISION = "the condition is no decision"
+    NO_DECISION = "the branch is no decision"
     UNEXPLAINED = "unexplained"
 
 
@@ -31,9 +31,12 @@ class Difference:
 
 NOT_CODE = re.compile(r'''//.*?$|/\*.*?\*/|R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'''', re.M | re.S)
 NO_STATEMENT = re.compile(
-    r"([{}();,]|else|try|do|\s)*(catch\s*\(.*\)\s*\{?\s*\}?|while\s*\((0|false)\);?)?|"
+    r"\}\s*\w+.*;|([{}();,]|else|try|do|\s)*(catch\s*\(.*\)\s*\{?\s*\}?|while\s*\((0|false)\);?)?|"
     r"\s*(#|using\b|typedef\b|static_assert\b|enum\b|struct\b|class\b|union\b|extern\b|p(ublic|rivate):).*"
 )
+
+NEVER_RETURNS = re.compile(r"\w*(assert\(false|throw\b)", re.I)
+LABEL = re.compile(r"(^\w+|\bcase\b.*):$")
 
 
 class Comparison:
@@ -63,10 +66,13 @@ class Comparison:
             before -= 1
         previous = self.text[before]
         is_list = previous.endswith(("= {", "({", "},")) or self.text[line].endswith((",", "};", "})", "});"))
-        ends = previous.endswith((";", "}", ":", "else")) or (previous.endswith("{") and not is_list)
-        is_body = re.match(r"(\}\s*)?(else\s+)?(if|for|while)\b", self.text[self._statement_start(before)] if
-                           previous.endswith(")") else "") and self._is_balanced(self._statement_start(before), before)
-        return line if not before or ends or is_body else self._statement_start(before)
+        if not before or previous.endswith((";", "}", "else")) or LABEL.search(previous):
+            return line
+        if previous.endswith("{") and not is_list:
+            return line
+        start = self._statement_start(before)
+        is_head = re.match(r"(\}\s*)?(else\s+)?(if|for|while)\b", self.text[start]) and previous.endswith(")")
+        return line if is_head and self._is_balanced(start, before) else start
 
     def _is_balanced(self, first: int, last: int) -> bool:
         text = "".join(self.text[first:last + 1])
@@ -77,26 +83,40 @@ class Comparison:
         names = [each.line for each in self.ours.functions if function and each.line <= function.line]
         return max(names, default=0) in self.ours.unfinished
 
-    def _cannot_run(self, line: int) -> bool:
-        """clang made no machine code for it, although it did for the function, or no argument would change that."""
-        return line not in self.peer.has_code and self._has_dead_guard(line)
+    def _is_in_type(self, line: int) -> bool:
+        depth = 0
+        while line > 1 and depth >= 0:
+            line -= 1
+            depth += self.text[line].count("}") - self.text[line].count("{")
+        head = self.text[line] if self.text[line] != "{" else self.text[line - 1]
+        return bool(re.match(r"(static |const |typedef )*(struct|union|class|enum)\b[^(]*$", head))
 
-    def _has_dead_guard(self, line: int) -> bool:
+    def _cannot_run(self, line: int) -> bool:
+        """clang made no machine code for it, although it did for the function; or it may be preprocessed away."""
         function = self._function_at(line)
-        return bool(function and self.peer.has_code & set(range(function.line, function.end_line + 1)))
+        if not function or line in self.peer.code:
+            return False
+        above = self.text[function.line:line]
+        opened, closed = (sum(bool(re.match(word, text)) for text in above) for word in (r"#\s*if", r"#\s*endif"))
+        is_compiled = any(each in self.peer.code for each in range(function.line, function.end_line + 1))
+        return is_compiled or opened > closed or bool(NEVER_RETURNS.match(self.text[line - 1]))
 
     def _cause_of_missing_line(self, line: int) -> Cause:
         if self._is_in_macro(line):
             return Cause.MACRO_DEFINITION
-        if NO_STATEMENT.fullmatch(self.text[line]) or self._statement_start(line) != line:
+        if NO_STATEMENT.fullmatch(self.text[line]) or self._statement_start(line) != line or self._is_in_type(line):
             return Cause.NO_STATEMENT
         return Cause.CANNOT_RUN if self._cannot_run(line) else Cause.UNEXPLAINED
 
     def _cause_of_other_count(self, line: int) -> Cause:
         if self._was_left_early(line):
             return Cause.LEFT_EARLY
-        starts = self.peer.starts.get(line)
-        return Cause.REACHES_ONTO if self.peer.lines[line] and starts and not all(starts) else Cause.UNEXPLAINED
+        # Its own region for the statement may say what footpath does.
+        starting = [region for region in self.peer.regions if region[0] == line]
+        around = max((region for region in self.peer.regions if region[0] < line <= region[2]), default=None)
+        own = starting or ([around] if around else [])
+        agrees = any(bool(self.peer.regions[region]) == bool(self.ours.lines[line]) for region in own)
+        return Cause.OTHER_REGION if agrees else Cause.UNEXPLAINED
 
     def lines(self) -> Iterator[Difference]:
         for line, count in sorted(self.peer.lines.items()):
@@ -117,8 +137,8 @@ class Comparison:
     def _lines_of(self, branch: Branch) -> range:
         function = self._function_at(branch.line)
         if branch.is_case and function:
-            return range(function.line, branch.end_line + 1)
-        end = branch.end_line
+            return range(function.line, branch.line + 1)
+        end = branch.end[0]
         while branch.is_in_macro and not self._is_balanced(branch.line, end) and end + 1 < len(self.text):
             end += 1
         return range(branch.line if branch.is_in_macro else self._statement_start(branch.line), end + 1)
@@ -126,14 +146,29 @@ class Comparison:
     def branches(self) -> Iterator[Difference]:
         """Each of llvm-cov's untaken outcomes must have one of its own among footpath's, on the same statement."""
         left = self.ours.untaken.copy()
-        for branch in sorted(self.peer.branches, key=lambda each: (each.is_case, each)):
-            lines = self._lines_of(branch)
-            for _ in range(branch.untaken):
-                line = next((line for line in reversed(lines) if left[line]), None)
+        waiting = [branch for branch in sorted(self.peer.branches) for _ in range(branch.untaken)]
+        for is_decision, is_near in (True, True), (True, False), (False, False):
+            unmatched = []
+            for branch in sorted(waiting, key=lambda each: each.is_case):
+                lines = [branch.line] * (not branch.is_case) if is_near else reversed(self._lines_of(branch))
+                line = next((line for line in lines if left[line] and branch.is_decision == is_decision), None)
                 if line:
                     left[line] -= 1
-                    continue
-                cause = Cause.LEFT_EARLY if self._was_left_early(branch.line) else Cause.UNEXPLAINED
-                if self._cannot_run(branch.line) and branch.line not in self.ours.lines:
-                    cause = Cause.CANNOT_RUN
-                yield Difference(self.path, branch.line, "branch", f"column {branch.column}", cause)
+                else:
+                    unmatched.append(branch)
+            waiting = unmatched
+        for branch in waiting:
+            cause = self._cause_of_branch(branch)
+            yield Difference(self.path, branch.line, "branch", f"column {branch.start[1]}", cause)
+
+    def _cause_of_branch(self, branch: Branch) -> Cause:
+        if self._is_in_macro(branch.line):
+            return Cause.MACRO_DEFINITION
+        # A switch on a template's argument is none either; its cases are lines that never ran.
+        is_fixed = branch.is_case and self.ours.lines.get(branch.line) == 0 and self._cannot_run(branch.line)
+        if is_fixed or not branch.is_decision:
+            return Cause.NO_DECISION
+        columns = self.peer.code.get(branch.line, set())
+        if max(columns) < branch.start[1] if columns else self._cannot_run(branch.line):
+            return Cause.CANNOT_RUN
+        return Cause.LEFT_EARLY if self._was_left_early(branch.line) else Cause.UNEXPLAINED

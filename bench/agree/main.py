@@ -4,6 +4,7 @@ Exits with 1 if a function, line or branch differs for a cause that the manual d
 """
 
 import argparse
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -18,7 +19,8 @@ from reports import OurFile, PeerFile, read_ours, read_peers  # noqa: E402
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 WORK = BUILD / "agree"
-PEER_FLAGS = "-w -gline-tables-only -fprofile-instr-generate -fcoverage-mapping"
+# With its counters in the file, as footpath's are, it too counts static destructors and processes that abort.
+PEER_FLAGS = "-w -gline-tables-only -fprofile-instr-generate -fcoverage-mapping -mllvm -runtime-counter-relocation"
 
 
 def compare(ours: dict[Path, OurFile], peers: dict[Path, PeerFile]) -> list[Difference]:
@@ -31,7 +33,11 @@ def compare(ours: dict[Path, OurFile], peers: dict[Path, PeerFile]) -> list[Diff
 
 
 def complaints_of(genhtml: str, folder: Path) -> str:
-    command = [genhtml, "--quiet", "--branch-coverage", "-o", "html", "coverage.info"]
+    """The export is made as a user who has this genhtml would make it."""
+    path = {"PATH": f"{Path(genhtml).parent.resolve()}:{os.environ['PATH']}"} if "/" in genhtml else {}
+    export: list[str | Path] = [BUILD / "bin/footpath", "export", "lcov", "-o", "genhtml.info"]
+    subprocess.run(export, cwd=folder, env=os.environ | path, capture_output=True, check=True)
+    command = [genhtml, "--quiet", "--branch-coverage", "-o", "html", "genhtml.info"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     return done.stderr or (f"it exited with {done.returncode}" if done.returncode else "")
 
@@ -40,7 +46,7 @@ def check(project: Project, options: argparse.Namespace) -> bool:
     source = source_of(project.package, BUILD / "bench" / "sources")
     mine, theirs = WORK / project.name / "footpath", WORK / project.name / "llvm-cov"
     if not (options.keep and theirs.exists()):
-        variables = {"LLVM_PROFILE_FILE": f"{theirs}/raw/%m.profraw"}
+        variables = {"LLVM_PROFILE_FILE": f"{theirs}/raw/%p-%m%c.profraw"}
         build_and_test(project, source, theirs, ("clang-19", "clang++-19"), PEER_FLAGS, variables)
     if not (options.keep and mine.exists()):
         compilers = BUILD / "bin/footpath-cc", BUILD / "bin/footpath-c++"

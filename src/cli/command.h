@@ -24,7 +24,7 @@ typedef struct {
     guint fewest_operands, most_operands;
     bool takes_command; /* Its options end at the first operand. */
     const GOptionEntry *options;
-    const GOptionEntry *shared_options[6]; /* Lists that other commands have too. */
+    const GOptionEntry *shared_options[7]; /* Lists that other commands have too. */
     bool (*run)(Invocation *invocation, GError **error);
 } Command;
 

@@ -11,6 +11,16 @@ typedef enum { FORMAT_LCOV, FORMAT_COBERTURA, FORMAT_PPROF, FORMAT_LLVM, FORMAT_
 
 static const char *const format_names[FORMAT_COUNT] = {"lcov", "cobertura", "pprof", "llvm"};
 
+static char *lcov_version;
+
+static bool has_lcov_2(void)
+{
+    g_autofree char *said = NULL;
+    g_spawn_sync(NULL, (char *[]){"genhtml", "--version", NULL}, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
+                 NULL, NULL, &said, NULL, NULL, NULL);
+    return said && g_regex_match_simple("LCOV version [2-9]", said, G_REGEX_RAW, 0);
+}
+
 static GBytes *profile_as(Format format, Invocation *invocation, GError **error)
 {
     if (measured_is_narrowed()) {
@@ -51,7 +61,7 @@ static GBytes *coverage_as(Format format, Invocation *invocation, GError **error
     if (format == FORMAT_COBERTURA)
         return cobertura_of(files);
     uint64_t left_out = 0;
-    GBytes *text = lcov_of(files, &left_out, error);
+    GBytes *text = lcov_of(files, lcov_version ? g_str_equal(lcov_version, "2") : has_lcov_2(), &left_out, error);
     g_autofree char *branches = counted(left_out, "untaken outcome");
     if (left_out)
         say("leaving out %s, since lcov refuses a line that ran without making any of its decisions\n"
@@ -62,8 +72,9 @@ static GBytes *coverage_as(Format format, Invocation *invocation, GError **error
 
 static bool export_data(Invocation *invocation, GError **error)
 {
-    unsigned format = 0;
+    unsigned format = 0, version = 0;
     if (!choice_option("export", invocation->operands[0], format_names, FORMAT_COUNT, &format, error) ||
+        !choice_option("--lcov-version", lcov_version, (const char *const[]){"1", "2"}, 2, &version, error) ||
         !output_file(invocation, error))
         return false;
     g_autoptr(GBytes) text = (format >= FORMAT_PPROF ? profile_as : coverage_as)((Format)format, invocation, error);
@@ -82,7 +93,12 @@ const Command export_command = {
                "  footpath export llvm -o app.prof && clang -O2 -fprofile-sample-use=app.prof app.c\n",
     .fewest_operands = 1,
     .most_operands = G_MAXUINT,
-    .options = output_options,
-    .shared_options = {selection_options, measured_options, run_options, input_options},
+    .options =
+        (const GOptionEntry[]){
+            {"lcov-version", 0, 0, G_OPTION_ARG_FILENAME, &lcov_version,
+             "Write for this version of lcov (that of the genhtml on the PATH, or else 1)", "1|2"},
+            {0},
+        },
+    .shared_options = {output_options, selection_options, measured_options, run_options, input_options},
     .run = export_data,
 };

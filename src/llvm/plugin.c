@@ -235,6 +235,9 @@ bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
     g_autoptr(Unit) unit = unit_new();
     g_autoptr(GHashTable) graphs = read_source_graphs(&ir, unit, optimizing);
     g_autoptr(GPtrArray) outlines = outlines_take(unit);
+    /* An outline counts while a unit names its file, which may be one that only #line or an option brings in. */
+    for (guint i = 0; i < outlines->len; i++)
+        g_ptr_array_add(source_files_read(), (void *)unit_first_file(outlines->pdata[i]));
     if (!unit->functions->len) {
         strip_unwanted_debug_info(module);
         /* What the user has excluded stays as clang makes it. */

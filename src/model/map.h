@@ -181,6 +181,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unit, unit_free)
 
 Mode unit_mode(const Unit *unit);
 
+/* That of its first function, which it must have. All of an outline unit's are in that one. */
+static inline const char *unit_first_file(const Unit *unit)
+{
+    return ((const Function *)unit->functions->pdata[0])->at.file;
+}
+
 static inline bool step_is_start(StepKind kind)
 {
     return kind <= STEP_CATCH;

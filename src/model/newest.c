@@ -96,8 +96,7 @@ GArray *newest_versions(const Profile *profile)
     return versions;
 }
 
-/* A header's outline depends on the macros of whichever unit included it, so it stands only in a build with such a one.
- */
+/* A header's outline depends on the macros of the unit that included it, so it stands only while such a one does. */
 static void add_outlines(GHashTable *outlines, const Profile *profile, const Build *build, GHashTable *standing_units)
 {
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
@@ -109,8 +108,7 @@ static void add_outlines(GHashTable *outlines, const Profile *profile, const Bui
     }
     for (guint i = 0; i < build->units->len; i++) {
         Unit *unit = g_hash_table_lookup(profile->units, &ids[i]);
-        if (unit && unit_mode(unit) == MODE_OUTLINE &&
-            g_hash_table_contains(files, ((const Function *)unit->functions->pdata[0])->at.file))
+        if (unit && unit_mode(unit) == MODE_OUTLINE && g_hash_table_contains(files, unit_first_file(unit)))
             g_hash_table_add(outlines, unit);
     }
 }

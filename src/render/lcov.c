@@ -4,18 +4,15 @@
 
 #include <inttypes.h>
 
-/* lcov 2 takes a function to last until the next one starts, and refuses one that was not called if a line there ran.
+/*
+ * lcov 2 refuses a function that was not called if one of its lines ran, but for a lambda's first. Without its last
+ * line, a function lasts until the next one starts, and a lambda has no lines. It knows a lambda by GCC's spelling.
  */
-typedef enum {
-    SPAN_TO_NEXT,
-    SPAN_TO_END,   /* The record gives its end, which lcov 1 takes for its name. */
-    SPAN_OF_LAMBDA /* It has no lines of its own. lcov knows a lambda by GCC's spelling. */
-} Span;
-
 typedef struct {
     const FunctionCount *function;
-    uint32_t line, end_line;
-    Span span;
+    uint32_t line;
+    uint32_t end_line; /* 0 if it is not to be given. */
+    bool is_lambda;
 } Record;
 
 static uint64_t line_number(const void *line)
@@ -46,7 +43,7 @@ static GArray *place_functions(const FileCounts *file)
     for (guint i = 0; i < file->functions->len; i++) {
         const FunctionCount *function = &g_array_index(file->functions, FunctionCount, i);
         const uint32_t end = MAX(function->line, function->end_line) + 1;
-        const Record record = {function, find_line(file->lines, function->line, end, function->calls), 0, SPAN_TO_NEXT};
+        const Record record = {function, find_line(file->lines, function->line, end, function->calls), 0, false};
         if (record.line)
             g_array_append_val(records, record);
     }
@@ -55,43 +52,48 @@ static GArray *place_functions(const FileCounts *file)
 }
 
 /* To lcov, the functions that start on one line are one. Returns where the one before them may last to. */
-static uint32_t choose_span(Record *records, guint count, const GArray *lines, uint32_t next_start)
+static uint32_t choose_end(Record *records, guint count, const GArray *lines, uint32_t next_start, bool is_always_given)
 {
+    const uint32_t first = records->line;
+    uint32_t last = first;
     bool is_called = false, is_lambda = true;
     for (guint i = 0; i < count; i++) {
+        last = MAX(last, records[i].function->end_line);
         is_called |= records[i].function->calls != 0;
         is_lambda &= strstr(records[i].function->name, "lambda") || strstr(records[i].function->name, "$_");
     }
-    const uint32_t ran = is_called ? 0 : find_line(lines, records->line, next_start, true);
-    const Span span = !ran ? SPAN_TO_NEXT : is_lambda || ran == records->line ? SPAN_OF_LAMBDA : SPAN_TO_END;
-    const uint32_t end_line = CLAMP(records->function->end_line, records->line, ran - 1);
+    const uint32_t ran = is_called ? 0 : find_line(lines, first, is_always_given ? last + 1 : next_start, true);
+    const uint32_t ran_inside = is_called ? 0 : find_line(lines, first + 1, last + 1, true);
+    is_lambda = ran && (is_lambda || ran == first);
+    const bool has_end = is_always_given || (ran && !is_lambda);
     for (guint i = 0; i < count; i++) {
-        records[i].span = span;
-        records[i].end_line = end_line;
+        records[i].is_lambda = is_lambda;
+        records[i].end_line = !has_end ? 0 : ran_inside ? ran_inside - 1 : last;
     }
-    return span == SPAN_OF_LAMBDA ? next_start : records->line;
+    return is_lambda ? next_start : first;
 }
 
-static void append_functions(GString *text, const FileCounts *file)
+static void append_functions(GString *text, const FileCounts *file, bool with_last_lines)
 {
     g_autoptr(GArray) placed = place_functions(file);
     Record *records = (Record *)placed->data;
     for (guint end = placed->len, first = end, next_start = UINT32_MAX; end; end = first) {
         while (first && records[first - 1].line == records[end - 1].line)
             first--;
-        next_start = choose_span(&records[first], end - first, file->lines, next_start);
+        next_start = choose_end(&records[first], end - first, file->lines, next_start, with_last_lines);
     }
     g_autoptr(GString) calls = g_string_new("");
     guint hit = 0;
     for (const Record *record = records; record < records + placed->len; record++) {
-        const char *symbol = record->function->symbol, *tag = record->span == SPAN_OF_LAMBDA ? " {lambda()}" : "";
+        const char *symbol = record->function->symbol, *tag = record->is_lambda ? " {lambda()}" : "";
         hit += record->function->calls != 0;
-        if (record->span == SPAN_TO_END) {
-            g_string_append_printf(text, "FN:%u,%u,%s\n", record->line, record->end_line, symbol);
-            continue;
-        }
-        g_string_append_printf(text, "FN:%u,%s%s\n", record->line, symbol, tag);
-        g_string_append_printf(calls, "FNDA:%" PRIu64 ",%s%s\n", record->function->calls, symbol, tag);
+        if (record->end_line)
+            g_string_append_printf(text, "FN:%u,%u,%s%s\n", record->line, record->end_line, symbol, tag);
+        else
+            g_string_append_printf(text, "FN:%u,%s%s\n", record->line, symbol, tag);
+        /* Otherwise lcov 1 would count it twice, under its last line and under its name. */
+        if (with_last_lines || !record->end_line)
+            g_string_append_printf(calls, "FNDA:%" PRIu64 ",%s%s\n", record->function->calls, symbol, tag);
     }
     g_string_append_printf(text, "%sFNF:%u\nFNH:%u\n", calls->str, placed->len, hit);
 }
@@ -131,7 +133,7 @@ static void append_lines(GString *text, const GArray *lines)
     g_string_append_printf(text, "LF:%u\nLH:%u\n", lines->len, hit);
 }
 
-GBytes *lcov_of(const GArray *files, uint64_t *left_out, GError **error)
+GBytes *lcov_of(const GArray *files, bool with_last_lines, uint64_t *left_out, GError **error)
 {
     g_autoptr(GString) text = g_string_new("");
     for (guint i = 0; i < files->len; i++) {
@@ -144,7 +146,7 @@ GBytes *lcov_of(const GArray *files, uint64_t *left_out, GError **error)
         if (!file->lines->len)
             continue;
         g_string_append_printf(text, "TN:\nSF:%s\n", file->path);
-        append_functions(text, file);
+        append_functions(text, file, with_last_lines);
         *left_out += append_branches(text, file);
         append_lines(text, file->lines);
         g_string_append(text, "end_of_record\n");

@@ -214,7 +214,8 @@ def test_samples_never_claim_what_did_not_run(here, seed):
         assert depth * (result["samples"] - 4) <= result["records"] <= depth * result["samples"]
         assert all(count <= exact["lines"][line] for line, count in sampled["lines"].items())
         for line, counts in sampled["branches"].items():
-            assert all(count <= most for count, most in zip(counts, exact["branches"][line], strict=True))
+            most = exact["branches"].get(line, [0] * len(counts))
+            assert all(count <= limit for count, limit in zip(counts, most, strict=True))
 
 
 def test_sampled_coverage_says_that_it_is_a_lower_bound(here):

@@ -89,8 +89,11 @@ def test_merge_never_destroys_its_inputs_or_an_old_output(built):
     ):
         built.footpath("merge", "-o", *arguments, status=2)
     assert (built.path / "old").read_bytes() == old
+    built.run("./prog")
     built.footpath("merge", "-o", "old", "old", "footpath.data")
     assert built.functions("old")["work"]["calls"] == 20
+    built.footpath("reset")
+    built.run("./prog")
     assert "not an earlier snapshot" in built.footpath("merge", "-o", "x", "--subtract", "old", status=2).stderr
 
 

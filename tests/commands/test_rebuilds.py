@@ -1,6 +1,7 @@
 """Edit, rebuild, run and report, all in one folder."""
 
 import os
+import re
 
 SOURCE = """\
 #include <assert.h>
@@ -36,11 +37,12 @@ def test_undoing_an_edit_brings_its_counts_back(here):
     assert rebuild(here, SOURCE) == ([("bounded", 3), ("edited", 2), ("kept", 3), ("main", 3)], ["edited"])
 
 
-def test_a_changed_macro_or_flag_is_an_edit_and_a_changed_level_is_not(here):
+def test_a_changed_macro_is_an_edit_a_flag_is_a_configuration_and_a_level_is_neither(here):
     rebuild(here, SOURCE)
     assert rebuild(here, SOURCE, "-O2", "-g")[1] == []
     assert rebuild(here, SOURCE, limit=6)[1] == ["bounded"]
-    assert rebuild(here, SOURCE, "-DNDEBUG", limit=6)[1] == ["kept", "bounded"]
+    calls, set_aside = rebuild(here, SOURCE, "-DNDEBUG", limit=6)
+    assert set_aside == ["bounded"] and [count for name, count in calls if name == "kept"] == [1, 3]
 
 
 def test_a_deleted_function_goes_and_an_old_program_brings_nothing_back(here):
@@ -54,3 +56,80 @@ def test_two_programs_built_with_different_flags_both_stand(here):
     rebuild(here, SOURCE, output="checked")
     calls, set_aside = rebuild(here, SOURCE, "-DNDEBUG")
     assert (calls, set_aside) == ([("bounded", 2), ("edited", 2), ("kept", 1), ("kept", 1), ("main", 2)], [])
+
+
+EDITS = """\
+#include <stdio.h>
+#define QUOTE(x) #x
+#define LINE_TEXT(x) QUOTE(x)
+#define JOIN(a, b) a##b
+#define UNIQUE(a, b) JOIN(a, b)
+typedef [[short|long]] number;
+const int limit = [[1|2]];
+constexpr bool is_big() { return [[true|false]]; }
+struct Flags { unsigned mode : [[2|3]]; int first, second; };
+struct Error {}; struct Other {};
+namespace a { int f(int) { return 1; } } namespace b { int f(int) { return 2; } }
+int scaled(int n, int by = [[2|3]]) { return n * by; }
+int release(int *) { return 0; } int keep(int *) { return 0; }
+template <class T> int pattern(T n) { return n [[+|-]] 1; }
+
+int alias(int n) { number m = n; return m; }
+int constant(int n) { return n < limit; }
+int chosen() { if (is_big()) return 1; else return 2; }
+int width(Flags flags) { return flags.mode; }
+int by_default() { return scaled(1); }
+int used_name() { using [[a|b]]::f; return f(0); }
+int braces(int n) { [[if (n) { n++; n++; }|if (n) n++; n++;]] return n; }
+int handler() { try { return scaled(1, 1); } catch ([[Error|Other]] &) { return 0; } }
+int attribute() { __attribute__((cleanup([[release|keep]]))) int n = 0; return n; }
+int designator() { Flags flags = {.[[first|second]] = 1}; return flags.first; }
+int capture(int n) { [ [[&|=]] ]() mutable { n++; }(); return n; }
+int pasted() { return JOIN([[1|2]], u); }
+int head() { int n = 0; for (int i = [[0|1]]; i < 3; i++) n++; return n; }
+int region() { int n = 0;
+#pragma omp parallel num_threads(1)
+    { int by = [[1|2]]; n += by; }
+    return n;
+}
+struct Member { int x, y; Member() : [[x|y]](1) {} };
+int global = scaled([[1|2]], 1);
+
+int moved() { int UNIQUE(at, __LINE__) = __LINE__; puts(__FILE__ ":" LINE_TEXT(__LINE__)); return __COUNTER__; }
+int main(int n, char **) {
+    if (n > 1)
+        return 0;
+    Member member;
+    alias(1), constant(1), chosen(), width({}), by_default(), used_name(), braces(1), handler(), attribute();
+    designator(), capture(1), pasted(), head(), region(), pattern(1), moved();
+}
+"""
+
+
+def test_no_kind_of_edit_keeps_its_old_counts_and_a_move_does(here):
+    for version, arguments in (r"\1", []), (r"\2", ["call nothing"]):
+        source = "// moved\n" * 100 * len(arguments) + re.sub(r"\[\[(.*?)\|(.*?)\]\]", version, EDITS)
+        here.build(source, "-std=c++20", "-fopenmp", name="main.cpp")
+        here.run("./prog", *arguments)
+    calls = {name.partition("(")[0]: function["calls"] for name, function in here.functions().items()}
+    assert {name for name in calls if "operator" not in name and "$_" not in name and name != "capture"} == {
+        "main", "moved", "scaled", "global", "release", "a::f"}
+    assert calls["global"] == calls["moved"] == 1
+
+
+def test_the_newest_build_is_the_one_of_the_source_after_a_copy(here):
+    rebuild(here, SOURCE, output="old")
+    here.build(SOURCE.replace("edited", "renamed"))
+    here.run("./prog")
+    here.run("cp", "old", "copy")
+    here.run("./copy")
+    assert set(here.functions()) == {"renamed", "kept", "bounded", "main"}
+
+
+def test_the_same_source_in_two_folders_is_one_file_or_the_command_says_why_not(here):
+    for folder in "one", "two":
+        here.build("int main(void) { return 0; }", name=f"{folder}/src/main.c", output=f"{folder}/prog")
+        here.run(f"{folder}/prog")
+    advice = re.search(r"built in two folders.*\n *--remap (\S+) makes them one", here.footpath("cover").stderr)
+    (file,) = here.lcov("--remap", advice[1]).values()
+    assert file["functions"] == {"main": 2}

@@ -331,11 +331,13 @@ def test_bad_input_says_what_to_do(here):
         assert options[0] in here.footpath("solve", "a.o", *options, status=2).stderr
 
 
-@pytest.mark.parametrize("flags", [["-flto"], ["-s", "-Wl,--gc-sections"], ["-fuse-ld=lld", "-Wl,--gc-sections"]])
+@pytest.mark.parametrize("flags", [["-flto"], ["-gz", "-Wl,--gc-sections"], ["-fuse-ld=lld", "-Wl,--gc-sections"]])
 def test_bitcode_reaches_the_program_and_is_not_loaded(here, flags):
     here.build("int main(int n, char **v) { return n > 1 && n < 0; }", "-O2", *flags)
     assert here.json("solve", "prog")["totals"]["infeasible"] == 1
-    assert ".footpath.bitcode" not in here.run("readelf", "-lW", "prog").stdout
+    assert ".debug.footpath" not in here.run("readelf", "-lW", "prog").stdout
+    here.run("strip", "prog")
+    assert "has no bitcode" in here.footpath("solve", "prog", status=2).stderr
 
 
 def test_a_proof_rests_on_the_callees_and_tables_of_every_copy(here):

@@ -153,7 +153,7 @@ def test_last_gives_exactly_the_end_of_the_trace(here):
         for count in (1, 7, 9000, 10**9):
             assert objects(here, "--last", str(count), *options) == whole[-count:]
     assert listing(here, "--last", "1") == [
-        "Thread 1, of process P: ./prog 5000",
+        "Thread 1, of process P: ./prog",
         "… 25,008 earlier steps",
         "8  main { …",
         "10    outer { …",
@@ -357,6 +357,7 @@ def test_a_closed_pipe_stops_it_even_if_sigpipe_is_ignored(here):
 
 
 def test_users_text_cannot_drive_the_terminal(here):
+    here.env["FOOTPATH_KEEP_ARGUMENTS"] = "1"
     record(here, 'int main(int n, char **v) { if (*v == "\033[2J\\"") return 1; }', arguments=["\033[1m"])
     assert listing(here)[:3] == ["Thread 1, of process P: ./prog ?[1m", "1  main {", '1    *v == "?[2J\\""   false']
     assert objects(here)[1]["text"] == '*v == "\033[2J\\""'

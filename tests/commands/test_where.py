@@ -30,7 +30,7 @@ def frames(thread):
 
 def test_a_fault_gives_every_frame_with_its_decisions(here, level):
     here.build(CRASH, level)
-    done = here.footpath("run", "./prog", "9", status=-signal.SIGSEGV)
+    done = here.footpath("run", "--keep-arguments", "./prog", "9", status=-signal.SIGSEGV)
     assert "died of SIGSEGV" in done.stderr and "leaf   main.c:3   last seen here" in done.stderr
     where = here.json("where")
     assert (where["command"], where["signal"], where["state"]) == ("./prog 9", signal.SIGSEGV, "died")
@@ -70,7 +70,7 @@ def test_each_death_outlasts_later_runs_rebuilds_and_merge(here):
         here.run("./prog", "1")
     here.footpath("merge", "-o", "all")
     first, second = here.json("runs", "all")["deaths"]
-    assert (first["command"], first["signal"], second["signal"]) == ("./prog 8", None, signal.SIGSEGV)
+    assert (first["command"], first["signal"], second["signal"]) == ("./prog", None, signal.SIGSEGV)
     for name, death in (first["id"], first), (str(first["pid"]), first), ("second", second):
         where = here.json("where", "all", "--run", name)
         assert where["id"] == death["id"] and where["threads"][0]["frames"][1]["line"] == 6
@@ -80,7 +80,7 @@ def test_each_death_outlasts_later_runs_rebuilds_and_merge(here):
 def test_one_crash_among_many_parallel_runs_is_found(here):
     here.build(CRASH, "-O2")
     arguments = "\n".join("9" if number == 700 else "2" for number in range(2000))
-    here.run("xargs", "-P", "8", "-n", "1", "sh", "-c", "./prog $0; true", input=arguments.encode())
+    here.run("xargs", "-P", "8", "-n", "1", "sh", "-c", "./prog $0; true", input=arguments.encode(), env={"FOOTPATH_KEEP_ARGUMENTS": "1"})
     assert [death["command"] for death in here.json("runs")["deaths"]] == ["./prog 9"]
     assert here.json("where")["threads"][0]["frames"][0]["function"] == "leaf"
     assert here.functions()["main"]["calls"] == 2000

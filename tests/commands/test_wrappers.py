@@ -130,3 +130,38 @@ def test_cmake_finds_an_archiver_that_reads_lto_objects(here):
     here.run("ninja", "-Cout")
     here.run("out/prog")
     assert here.functions()["part"]["calls"] == 1
+
+
+@pytest.mark.parametrize("arguments", [
+    ["--output", "prog", "--include-directory", ".", "--define-macro", "A", "main.c"],
+    ["-oprog", "-Xlinker", "--defsym=unused=0", "--language=c", "main.c"],
+    ["-o", "prog", "-idirafter", "-c", "-dependency-file", "-E", "main.c", "-Qunused-arguments"]])
+def test_a_value_is_never_taken_for_an_option_or_an_input(here, arguments):
+    here.write("main.c", "int main(void) { return 0; }")
+    here.run("footpath-cc", *arguments)
+    here.run("./prog")
+    assert here.functions()["main"]["calls"] == 1
+
+
+def test_an_option_without_its_value_gets_clangs_own_message(here):
+    here.write("main.c", "int main(void) { return 0; }")
+    assert "argument to '-o' is missing" in here.run("footpath-cc", "main.c", "-o", status=1).stderr
+
+
+def test_a_compilation_folder_moves_the_sources_above_it_too(here):
+    for folder in "one", "two":
+        here.write(f"{folder}/src/main.c", "int main(void) { return 0; }")
+        here.run("sh", "-c", f"mkdir {folder}/out; cd {folder}/out; footpath-cc -fcoverage-compilation-dir=. ../src/main.c")
+    assert (here.path / "one/out/a.out").read_bytes() == (here.path / "two/out/a.out").read_bytes()
+    here.run("one/out/a.out")
+    assert list(here.lcov()) == ["../src/main.c"]
+
+
+def test_ccache_never_gives_another_checkouts_object_and_still_reuses_its_own(here):
+    here.env["CCACHE_DIR"] = str(here.path / "cache")
+    for folder in "one", "two", "two":
+        here.write(f"{folder}/main.c", "int main(void) { return 0; }")
+        here.run("sh", "-c", f"cd {folder}; touch -d @1 main.c; ccache footpath-cc -c main.c && footpath-cc main.o")
+    here.run("two/a.out")
+    assert list(here.lcov()) == [str(here.path / "two/main.c")]
+    assert "preprocessed_cache_hit\t1" in here.run("ccache", "--print-stats").stdout

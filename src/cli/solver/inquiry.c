@@ -9,8 +9,7 @@
 
 #include <xxhash.h>
 
-#define HOW_TO_REBUILD                                                                                                 \
-    "Rebuild it in the default mode, without --footpath-no-bitcode, and keep its " BITCODE_SECTION " section."
+#define HOW_TO_REBUILD "Rebuild it in the default mode, without --footpath-no-bitcode, and do not strip it."
 
 static bool read_bitcode(Inquiry *inquiry, GError **error)
 {

@@ -26,7 +26,7 @@ static void describe(Argument &argument, const opt::Arg &parsed, StringSaver &st
     argument.values = parsed.getValues().data();
     argument.value_count = parsed.getNumValues();
     argument.is_for_linker = option.hasFlag(options::LinkerInput);
-    argument.chooses_action = option.matches(options::OPT_Action_Group);
+    argument.chooses_action = option.matches(options::OPT_Action_Group) && !option.matches(options::OPT_emit_llvm);
     argument.sets_debug_level = option.matches(options::OPT_g_Group);
 }
 

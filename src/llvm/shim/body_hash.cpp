@@ -142,6 +142,8 @@ uint64_t BodyHasher::of_meaning(const Stmt *node)
     if (const auto *initialiser = dyn_cast<CXXDefaultInitExpr>(node))
         return of(initialiser->getExpr());
     uint64_t hash = 0;
+    if (const auto *region = dyn_cast<CapturedStmt>(node))
+        return of_meaning(region->getCapturedStmt());
     if (const auto *expression = dyn_cast<Expr>(node))
         hash = mix(of_type(expression->getType()), of_declaration(referent_of(node)));
     if (isa<UnaryExprOrTypeTraitExpr, OffsetOfExpr, TypeTraitExpr, CXXNoexceptExpr, ConstantExpr>(node))

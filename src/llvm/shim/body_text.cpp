@@ -72,6 +72,8 @@ private:
         } else if (const auto *lambda = dyn_cast_or_null<LambdaExpr>(node)) {
             for (const Expr *capture : lambda->capture_inits())
                 add_declared(capture);
+        } else if (const auto *region = dyn_cast_or_null<CapturedStmt>(node)) {
+            add_declared(region->getCapturedStmt());
         } else if (node) {
             if (const auto *label = dyn_cast<LabelStmt>(node))
                 add_name(label->getDecl());

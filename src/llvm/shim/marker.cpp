@@ -235,6 +235,7 @@ void Marker::descend_into_children(Stmt *node)
 
 void Marker::descend_into_directive(OMPExecutableDirective *directive)
 {
+    const auto scope = notes.region_scope();
     Stmt *statement = directive->getRawStmt();
     if (Stmt *loop = innermost_loop(directive)) {
         mark_body(last_child(loop), nullptr);

@@ -64,10 +64,11 @@ unsigned Notes::line(SourceLocation at) const
 Note Notes::note(NoteKind kind, SourceRange range, const Twine &first, const Twine &second, unsigned more_columns) const
 {
     const SourceLocation at = range.getBegin();
+    const bool carries_hash = in_region && (kind == NOTE_STATEMENT || kind == NOTE_LOOP);
     const unsigned last_line = line(sources.getExpansionRange(range.getEnd()).getEnd());
     return {at, (NOTE_PREFIX + Twine(static_cast<char>(kind)) + Twine(line(at)) + ":" +
                  Twine(spelling.column(at) + more_columns) + ":" + Twine(last_line) + NOTE_SEPARATOR + first +
-                 NOTE_SEPARATOR + second)
+                 NOTE_SEPARATOR + (carries_hash ? Twine(function_hash) : second))
                     .str()};
 }
 
@@ -75,6 +76,7 @@ Note Notes::function(NoteKind kind, SourceLocation name, SourceLocation end, uin
 {
     open_places.clear();
     macro_starts.clear();
+    function_hash = hash;
     initialisers_line = kind == NOTE_FUNCTION ? line(name) : 0;
     return note(kind, sources.getFileLoc(name),
                 Twine(line(sources.getExpansionRange(end).getEnd())) + ":" + Twine(spelling.expansion(name)) + ":" +

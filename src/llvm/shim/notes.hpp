@@ -59,6 +59,8 @@ public:
     }
     llvm::SaveAndRestore<bool> statement_scope(const clang::Stmt *statement);
     llvm::SaveAndRestore<bool> switch_scope(const clang::Stmt *node);
+    // clang makes a function of its own from an OpenMP region, so each statement there carries the hash.
+    llvm::SaveAndRestore<bool> region_scope() { return {in_region, true}; }
 
 private:
     Note note(NoteKind kind, clang::SourceRange range, const llvm::Twine &first = "", const llvm::Twine &second = "",
@@ -76,6 +78,8 @@ private:
     llvm::SetVector<clang::SourceLocation> open_places; // Of the statements around and before the current one.
     llvm::DenseMap<clang::SourceLocation, unsigned> macro_starts; // How many statements start at each use of one.
     unsigned initialisers_line = 0;                               // The last that a constructor has a count for.
+    uint64_t function_hash = 0;
+    bool in_region = false;
     bool in_users_switch = false;
     bool in_argument_control = false; // The current statement is an if, a loop or a switch in a macro's argument.
 };
