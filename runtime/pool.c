@@ -7,17 +7,31 @@
 #include "tallies.h"
 
 #include <errno.h>
+#include <fcntl.h>
 
 Slot *pool_slots;
 
 /* What every slot of this process says of its owner. */
 static SlotOwner process;
 
+/* A program may be given any text as its name. What follows a space in one that names no file is taken for arguments.
+ */
+static void cut_title(char *name)
+{
+    char *space = name;
+    while (*space && *space != ' ')
+        space++;
+    if (*space && SYSTEM(faccessat, AT_FDCWD, name, F_OK))
+        *space = '\0';
+}
+
 /* Arguments may be secrets, so only the program's name is kept unless they are asked for. */
 static void read_command(void)
 {
     const long bytes = read_start("/proc/self/cmdline", process.command, sizeof process.command - 1);
-    const bool keeps_arguments = environment_variable(ARGUMENTS_VARIABLE);
+    const char *wish = environment_variable(ARGUMENTS_VARIABLE);
+    const bool keeps_arguments = wish && wish[0] == '1' && !wish[1];
+    cut_title(process.command);
     for (long i = 0; i + 1 < bytes; i++) {
         if (!process.command[i] && keeps_arguments)
             process.command[i] = ' ';

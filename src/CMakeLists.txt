@@ -68,7 +68,7 @@ set(ir_sources llvm/ir.c llvm/shim/ir.cpp)
 add_library(ir STATIC ${ir_sources})
 target_link_libraries(ir PUBLIC format)
 target_include_directories(ir SYSTEM PUBLIC ${llvm_headers})
-target_compile_options(ir PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-Wno-shadow>")
+target_compile_options(ir PUBLIC -fno-plt "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-Wno-shadow>")
 
 # LLVM's and clang's symbols come from the compiler that loads it. The linker has only LLVM's, so it gets a plugin without
 # the front end.

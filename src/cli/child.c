@@ -92,9 +92,11 @@ static uint64_t digest_of(const char *line)
 Run *child_describe(char **command, const char *label)
 {
     g_autofree char *line = g_strjoinv(" ", command);
-    const char *variable = g_getenv(ARGUMENTS_VARIABLE);
-    const bool is_whole = keeps_arguments || (variable && *variable) || !command[1];
-    Run *run = run_new((uint64_t)g_random_int() << 32 | g_random_int() | 1, label, is_whole ? line : command[0]);
+    /* A first word that names no program is a slip, such as NAME=VALUE or a whole line in quotes. */
+    g_autofree char *program = g_find_program_in_path(command[0]),
+                    *name = g_strndup(command[0], program ? strlen(command[0]) : strcspn(command[0], " ="));
+    const bool is_whole = keeps_arguments || !g_strcmp0(g_getenv(ARGUMENTS_VARIABLE), "1") || g_str_equal(name, line);
+    Run *run = run_new((uint64_t)g_random_int() << 32 | g_random_int() | 1, label, is_whole ? line : name);
     run->arguments = is_whole ? 0 : digest_of(line);
     run->started_ns = (uint64_t)g_get_real_time() * 1000;
     run->times = 1;

@@ -110,10 +110,16 @@ static bool find_changed_files(Measured *measured, GError **error)
     guint found = 0, unbuilt = 0;
     for (guint i = 0; i < measured->changes->len; i++) {
         const ChangedFile *file = measured->changes->pdata[i];
-        if (file->path) {
+        if (file->path && file->is_binary && file_filter_passes(selection_files(), file->path)) {
+            say("the diff takes %s for a binary file, and has none of its lines\nUse git diff --text.",
+                file_for_display(file->path));
+            measured->diff_problem = "the diff lacks the lines of a source that it changes";
+            found++;
+        } else if (file->path) {
             check_against_source(measured, file, g_hash_table_lookup(units, file->path));
             found++;
-        } else if (file->lines->len && has_extension(file, "[ch]|[ch](pp|xx|\\+\\+)|cc|hh|cppm|ixx|[it]pp|inl") &&
+        } else if ((file->lines->len || file->is_binary) &&
+                   has_extension(file, "[ch]|[ch](pp|xx|\\+\\+)|cc|hh|cppm|ixx|[it]pp|inl") &&
                    file_filter_passes(selection_files(), changed_file_title(file))) {
             say("the diff changes %s, but the data has no code from it%s", changed_file_title(file),
                 unbuilt++ ? "" : "\n--objects adds code that never started, and --exclude leaves a file out.");
@@ -186,6 +192,31 @@ static void tell_of_copies(const Measured *measured)
     }
 }
 
+/* A recursive make with -ffile-compilation-dir=. gives the files of all its folders the names of one. */
+static bool check_names(const Profile *profile, GError **error)
+{
+    g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
+    for (guint i = 0; i < builds->len; i++) {
+        const Build *build = builds->pdata[i];
+        g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
+        for (guint j = 0; j < build->units->len; j++) {
+            const Unit *unit = g_hash_table_lookup(profile->units, &g_array_index(build->units, uint64_t, j));
+            const char *name = unit ? unit->main_file : NULL;
+            const Unit *other = g_hash_table_lookup(by_name, name);
+            if (other && unit_source_hash(other, name) != unit_source_hash(unit, name) &&
+                file_filter_passes(selection_files(), name))
+                return fail(
+                    error,
+                    "%s was built from two different sources that are both named %s\n"
+                    "Rebuild with -ffile-prefix-map=TOP=. in place of -ffile-compilation-dir, and record again.",
+                    build->path, name);
+            if (name && !g_path_is_absolute(name))
+                g_hash_table_insert(by_name, (void *)name, (void *)unit);
+        }
+    }
+    return true;
+}
+
 static bool has_probes(const Project *project)
 {
     for (Mode mode = 0; mode < MODE_MACHINE; mode++)
@@ -209,7 +240,8 @@ static void tell_of_modes(const Project *project)
 bool measured_read(Measured *measured, Invocation *invocation, guint first, GError **error)
 {
     *measured = (Measured){.profile = read_data(invocation, first, error)};
-    if (!measured->profile || !add_objects(measured->profile, invocation, error))
+    if (!measured->profile || !add_objects(measured->profile, invocation, error) ||
+        !check_names(measured->profile, error))
         return false;
     measured->project = input_project(measured->profile);
     project_add_outlines(measured->project);

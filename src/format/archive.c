@@ -298,7 +298,7 @@ Profile *archive_decode(GBytes *file, GArray *absorbed, GError **error)
         }
     }
     if (file_version(file) == 1)
-        profile_add_totals(profile, profile, UNKNOWN_ORIGIN);
+        profile_add_totals(profile, profile, ((const FileHeader *)g_bytes_get_data(file, NULL))->body_check);
     if (!get_extras(profile, archive, error))
         return NULL;
     g_variant_get_child(archive, LOSSES, "u", &profile->losses);

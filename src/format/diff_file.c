@@ -55,6 +55,20 @@ static bool read_file_header(DiffReader *reader, const char *text, GError **erro
            fail(error, "%s is changed a second time\nGive one diff, and not a series of patches.", name);
 }
 
+static bool read_binary_file(DiffReader *reader, const char *line, GError **error)
+{
+    g_autoptr(GRegex) pattern =
+        g_regex_new(*line == 'B' ? "^Binary files .* and (.*) differ$" : " (\".*\"|\\S*)$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(pattern, *line == 'B' || !reader->git_names ? line : reader->git_names, 0, &match))
+        return true;
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    if (!read_file_header(reader, name, error))
+        return false;
+    ((ChangedFile *)g_steal_pointer(&reader->file))->is_binary = true;
+    return true;
+}
+
 static bool read_number(const char **text, uint32_t *number)
 {
     char *end = NULL;
@@ -137,6 +151,8 @@ static bool read_line(DiffReader *reader, const char *text, GError **error)
         reader->old_name = rest;
     } else if (skip(&rest, "rename to ") || skip(&rest, "copy to ")) {
         reader->new_name = rest;
+    } else if (skip(&rest, "Binary files ") || g_str_equal(rest, "GIT binary patch")) {
+        return read_binary_file(reader, text, error);
     }
     return !g_str_has_prefix(text, "@@") || read_hunk_header(reader, text, error);
 }

@@ -41,22 +41,29 @@ static bool knows_itself_as(const char *process, uint32_t id)
            g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
-/* This is false after exec, and of a zombie. A main thread that has exited shows no mappings, so all are asked. */
-static bool maps_file(const char *process, const char *name)
+/*
+ * This is false after exec, and of a zombie. A main thread that has exited shows no mappings, so all are asked. A
+ * process that hides its mappings may have the file.
+ */
+static bool may_map_file(const char *process, const char *name)
 {
     g_autofree char *tasks = g_build_filename(process, "task", NULL);
     g_autoptr(GDir) threads = g_dir_open(tasks, 0, NULL);
     for (const char *thread = NULL; threads && (thread = g_dir_read_name(threads));) {
         g_autofree char *path = g_build_filename(tasks, thread, "maps", NULL), *text = NULL;
-        if (g_file_get_contents(path, &text, NULL, NULL) && *text)
+        g_autoptr(GError) error = NULL;
+        if (g_file_get_contents(path, &text, NULL, &error) && *text)
             return strstr(text, name);
+        if (g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_ACCES))
+            return true;
     }
     return false;
 }
 
 static bool is_running(Holder holder, int descriptor, const char *path)
 {
-    if (is_in_namespace("/proc/self", holder.pid_namespace) && kill((pid_t)holder.process, 0)) {
+    const bool is_beside_us = is_in_namespace("/proc/self", holder.pid_namespace);
+    if (is_beside_us && kill((pid_t)holder.process, 0)) {
         /* Another user's mappings cannot be read, so it is enough that the file is theirs too. */
         const bool is_others = errno == EPERM;
         g_autofree char *process = g_strdup_printf("/proc/%u", holder.process);
@@ -69,9 +76,11 @@ static bool is_running(Holder holder, int descriptor, const char *path)
         g_autofree char *process = g_build_filename("/proc", id, NULL);
         if (g_ascii_isdigit(*id) && is_in_namespace(process, holder.pid_namespace) &&
             knows_itself_as(process, holder.process))
-            return maps_file(process, name);
+            return may_map_file(process, name);
     }
-    return false;
+    /* It takes signals, so it is there, but it may hide its namespace. */
+    g_autofree char *process = g_strdup_printf("/proc/%u", holder.process);
+    return is_beside_us && may_map_file(process, name);
 }
 
 bool descriptor_is_held(int descriptor, const char *path, int lock)

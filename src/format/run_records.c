@@ -83,6 +83,7 @@ static bool add_to_record(const char *folder, uint64_t id, Profile *addition, GE
 
 static bool add_to_shared_record(const char *folder, const Run *run, const char *program, GError **error)
 {
+    program = run->arguments ? run->command : program;
     Run *shared = run_new(file_check(FILE_CHECK_SEED + run->status, program, strlen(program)), "", program);
     shared->started_ns = run->started_ns;
     shared->times = 1;

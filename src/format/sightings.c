@@ -89,9 +89,22 @@ static GHashTable *last_uses(const GPtrArray *builds)
     return uses;
 }
 
+/* A build system leaves the program of a deleted source behind, but it also deletes sources that it has generated. */
+static bool is_retired(const Looker *looker, const Build *build)
+{
+    for (guint i = 0; i < build->units->len; i++) {
+        const Unit *unit = g_hash_table_lookup(looker->profile->units, &g_array_index(build->units, uint64_t, i));
+        for (guint j = 0; unit && g_hash_table_contains(looker->missing, unit->main_file) && j < unit->functions->len;
+             j++)
+            if (g_str_equal(((const Function *)unit->functions->pdata[j])->symbol, "main"))
+                return true;
+    }
+    return build->is_object || access(build->path, F_OK);
+}
+
 /*
  * A file may be missing because it was generated, or because this is another machine. It counts as deleted only if
- * each program that had it has been rebuilt here without it, or has not been used since some other was built here.
+ * each program that had it has been rebuilt here without it, or is retired and unused since another was built here.
  */
 static void look_for_deletions(const Looker *looker)
 {
@@ -103,7 +116,8 @@ static void look_for_deletions(const Looker *looker)
         const Build *build = builds->pdata[i], *newest = g_hash_table_lookup(looker->history->programs, build->path);
         const uint64_t use = GPOINTER_TO_SIZE(g_hash_table_lookup(uses, build->path));
         g_autofree char *folder = g_path_get_dirname(build->path);
-        const bool is_here = sort_files(looker, newest, NULL), is_idle = use && use < last_link;
+        const bool is_here = sort_files(looker, newest, NULL),
+                   is_idle = use && use < last_link && is_retired(looker, newest);
         sort_files(looker, build,
                    (is_here && build != newest) || (is_idle && (is_here || !access(folder, F_OK))) ? deleted : kept);
     }

@@ -36,7 +36,8 @@ bool block_has_address(LLVMBasicBlockRef block)
 
 bool is_call(LLVMValueRef instruction)
 {
-    return LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction);
+    const LLVMOpcode opcode = instruction ? LLVMGetInstructionOpcode(instruction) : 0;
+    return opcode == LLVMCall || opcode == LLVMInvoke;
 }
 
 bool is_musttail(LLVMValueRef instruction)
@@ -67,10 +68,12 @@ bool is_lifetime_marker(LLVMValueRef instruction)
 
 bool is_real_call(LLVMValueRef instruction)
 {
+    if (!is_call(instruction))
+        return false;
     const char *name = callee_name(instruction);
     if (g_str_has_prefix(name, "llvm."))
         return g_str_equal(name, "llvm.coro.resume") || g_str_equal(name, "llvm.coro.destroy");
-    return is_call(instruction) && !is_inline_assembly(instruction);
+    return *name || !is_inline_assembly(instruction);
 }
 
 LLVMValueRef first_pointer(LLVMValueRef call)

@@ -8,6 +8,7 @@ static char *input_file;
 static const char *main_file;
 static GHashTable *aliases; /* By path. */
 static unsigned most_ascents;
+static uint64_t configuration;
 
 void hook_input_file(const char *path)
 {
@@ -73,6 +74,16 @@ void hook_main_source(const char *path)
     main_file = path ? source_path(path) : NULL;
     if (path)
         hook_source_file(path);
+}
+
+void hook_configuration(const char *definitions, size_t length)
+{
+    configuration = configuration * 31 + source_hash(definitions, length);
+}
+
+uint64_t source_configuration(void)
+{
+    return configuration;
 }
 
 const char *source_main_file(void)

@@ -12,6 +12,9 @@ GPtrArray *source_files_read(void);
 /* That of the file that is being compiled. Null if it is a stream, or the front end has not run. */
 const char *source_main_file(void);
 
+/* As in Unit. */
+uint64_t source_configuration(void);
+
 /* The name by which the build reached a file through a symbolic link; or null. */
 const char *source_alias(const char *path);
 

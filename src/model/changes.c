@@ -22,7 +22,7 @@ Changes *changes_new(void)
 ChangedFile *changes_add_file(Changes *changes, const char *name)
 {
     ChangedFile *file = g_new(ChangedFile, 1);
-    *file = (ChangedFile){g_strdup(name), NULL, NULL, g_array_new(false, false, sizeof(ChangedLine))};
+    *file = (ChangedFile){g_strdup(name), NULL, NULL, g_array_new(false, false, sizeof(ChangedLine)), false};
     g_array_set_clear_func(file->lines, changed_line_clear);
     g_ptr_array_add(changes, file);
     return file;

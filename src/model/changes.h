@@ -15,6 +15,7 @@ typedef struct {
     const char *bare; /* The end of that, without the prefix that the diff's other name for it shows; or null. */
     const char *path; /* The source file that it is, once that has been found; otherwise null. */
     GArray *lines;    /* Of ChangedLine, in order. */
+    bool is_binary;   /* The diff says only that it differs. */
 } ChangedFile;
 
 /* An array of ChangedFile. */

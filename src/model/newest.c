@@ -45,14 +45,26 @@ static Standing standing_alone(const History *history, const DatedUnit *dated)
     return dated->is_linked ? UP_TO_DATE : main_file && main_file->hash ? OTHER_CONFIGURATION : STALE;
 }
 
+/* If two units of the same text have the same recipe, a system header or the probes are all that can differ. */
+static void *recipe_of(const Unit *unit)
+{
+    uint64_t recipe = unit->configuration ^ GPOINTER_TO_SIZE(unit->main_file);
+    for (guint i = 0; i < unit->files->len; i++)
+        recipe = source_hash(&recipe, sizeof recipe) + GPOINTER_TO_SIZE(g_array_index(unit->files, SourceFile, i).path);
+    return GSIZE_TO_POINTER(recipe);
+}
+
 /* By the index of the history's units. For g_free. */
 static Standing *find_standings(const History *history)
 {
     const DatedUnit *units = (const DatedUnit *)history->units->data;
     Standing *standings = g_new0(Standing, history->units->len);
-    g_autoptr(GHashTable) compiled = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) compiled = g_hash_table_new(NULL, NULL), recipes = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < history->units->len; i++) {
         standings[i] = standing_alone(history, &units[i]);
+        if (standings[i] < STALE && units[i].unit->configuration &&
+            !g_hash_table_add(recipes, recipe_of(units[i].unit)) && !units[i].is_linked)
+            standings[i] = REPLACED;
         if (standings[i] < STALE || units[i].is_linked)
             g_hash_table_add(compiled, (void *)units[i].unit->main_file);
     }

@@ -6,7 +6,7 @@
 
 #include "model/counts.h"
 
-/* Counts whose origin is not known, as in archives of format 1, can only be added up. */
+/* Counts whose origin is not known, as in an interval between two archives of format 1, can only be added up. */
 enum { UNKNOWN_ORIGIN = 0 };
 
 typedef struct {

@@ -49,7 +49,7 @@ void search_function(const Task *task, const Limits *limits, FindingSink *sink, 
     LLVMValueRef function = code_function(task->code, task->function->symbol);
     if (!function || function_has_cuts(task->function)) {
         tell_the_unknown(&searcher, function ? "its function is cut, at setjmp, at co_await or for its size"
-                                             : "its function has no bitcode");
+                                             : "its function is an initialiser, or has a copy for each processor");
         return;
     }
     searcher.shape = shape_new(function, task->code->bitcode->signposts, task->function->fingerprint);

@@ -237,3 +237,11 @@ def test_the_recipe_in_the_guide_works(here):
     here.run("sh", "-ec", shard, env={"SHARD": "2"})
     here.run("sh", "-ec", gate)
     assert read_lcov((here.path / "coverage.info").read_text())["src/a.c"]["lines"] == {1: 2, 2: 2, 3: 1, 4: 1}
+
+
+@pytest.mark.parametrize("body", ["Binary files a/main.c and b/main.c differ", "GIT binary patch\nliteral 1"])
+def test_a_source_that_the_diff_takes_for_binary_passes_no_threshold(here, body):
+    here.profile("int main(void) { return 0; }\n")
+    here.write("change.diff", f"diff --git a/main.c b/main.c\nindex 1..2 100644\n{body}\n")
+    done = here.footpath("cover", "--diff=change.diff", "--allow-empty", "--fail-under=lines=1", status=1)
+    assert "git diff --text" in done.stderr

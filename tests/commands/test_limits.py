@@ -144,7 +144,7 @@ ONE = "static volatile int sink;\n__attribute__((constructor)) static void start
 MAIN = '#include <stdio.h>\nint main(void) { puts("done"); }'
 
 
-@tries("source files in a process")
+@tries("source files in a process, with the headers that define functions")
 def test_a_program_of_too_many_files_runs_and_says_so(capped):
     capped.build(ONE, "-O2", "--footpath-no-bitcode", "-c", output="0.o")
     for level in range(16):

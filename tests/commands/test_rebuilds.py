@@ -94,6 +94,25 @@ int region() { int n = 0;
 }
 struct Member { int x, y; Member() : [[x|y]](1) {} };
 int global = scaled([[1|2]], 1);
+struct Pair { int [[a, b|b, a]]; };
+int field_order() { Pair pair = {1, 0}; return pair.a; }
+[[struct|union]] Both { int a, b; } both;
+int overlap() { return both.b; }
+struct Item { char bytes[ [[1|2]] ]; } items[2];
+void *stride(Item *item) { return item + 1; }
+enum class Small : [[char|int]] {};
+int underlying(int n) { return (int)(Small)n; }
+static const int table[] = {[[0, 1|1, 0]]};
+int lookup(int n) { return table[n]; }
+constexpr const char *word = "[[ab|ba]]";
+int letter(int n) { return word[n]; }
+constexpr Flags made() { return {0, [[1|2]], 0}; }
+constexpr Flags ready = made();
+int worked_out() { return ready.first; }
+const long double large = [[1|2]].0L;
+int wide() { return large > 1; }
+int labelled(int) __asm__("[[abs|toupper]]");
+int renamed() { return labelled(1); }
 
 int moved() { int UNIQUE(at, __LINE__) = __LINE__; puts(__FILE__ ":" LINE_TEXT(__LINE__)); return __COUNTER__; }
 int main(int n, char **) {
@@ -102,6 +121,7 @@ int main(int n, char **) {
     Member member;
     alias(1), constant(1), chosen(), width({}), by_default(), used_name(), braces(1), handler(), attribute();
     designator(), capture(1), pasted(), head(), region(), pattern(1), moved();
+    field_order(), overlap(), stride(items), underlying(1), lookup(1), letter(1), worked_out(), wide(), renamed();
 }
 """
 
@@ -115,6 +135,34 @@ def test_no_kind_of_edit_keeps_its_old_counts_and_a_move_does(here):
     assert {name for name in calls if "operator" not in name and "$_" not in name and name != "capture"} == {
         "main", "moved", "scaled", "global", "release", "a::f"}
     assert calls["global"] == calls["moved"] == 1
+
+
+def test_a_changed_system_header_is_an_edit(here):
+    for body in "x + 1", "100 / x":
+        here.write("system/step.h", f"#define STEP(x) {body}\n")
+        here.build("#include <step.h>\nint f(int x) { return STEP(x); }\nint main(int n, char **v) { n > 1 && f(n); }",
+                   "-isystem", "system")
+        here.run("./prog", *["call"] * (body == "x + 1"))
+    report = here.json("report", "--all")
+    assert [f["name"] for f in report["set_aside"]] == ["f"] and here.functions("--all")["f"]["calls"] == 0
+
+
+def test_a_generated_source_that_make_has_removed_stays_in_the_total(here):
+    here.write("parse.c", "int parse(int n) { return n; }\n")
+    here.build("int main(void) { return 0; }", "parse.c", output="first")
+    (here.path / "parse.c").unlink()
+    here.run("./first")
+    here.build("int main(void) { return 0; }", name="other.c", output="second")
+    here.run("./second")
+    assert here.lcov()[str(here.path / "parse.c")]["lines"] == {1: 0}
+
+
+def test_two_sources_with_one_name_in_one_program_are_refused(here):
+    for name in "ab":
+        here.write(f"{name}/util.c", f"int {name}(void) {{ return 0; }}\n")
+        here.run("sh", "-c", f"cd {name} && footpath-cc -ffile-compilation-dir=. -c util.c")
+    here.profile("int a(void); int main(void) { return a(); }", "a/util.o", "b/util.o")
+    assert "two different sources that are both named" in here.footpath("cover", status=2).stderr
 
 
 def test_the_newest_build_is_the_one_of_the_source_after_a_copy(here):

@@ -63,3 +63,15 @@ def test_traces_of_format_1_open_whole(here, name):
     steps = list(map(json.loads, here.footpath("trace", "--json", "--last=40", sample / name).stdout.splitlines()))
     assert len(steps) == len(wanted["steps"])
     assert all(step.items() >= old.items() for step, old in zip(steps, wanted["steps"]))
+
+
+def test_one_archive_of_format_1_counts_once(here):
+    here.footpath("merge", "-o", "total", SAMPLES / "merged.footpath")
+    assert here.json("report", "total", SAMPLES / "merged.footpath") == here.json("report", "total")
+
+
+@pytest.mark.parametrize("name", ["folder", "merged.footpath"])
+def test_data_of_format_2_opens_whole(here, name):
+    sample = ROOT / "tests/samples/format-2"
+    for command, wanted in json.loads((sample / "answers.json").read_text()).items():
+        assert contains(here.json(command, sample / name), wanted)

@@ -32,6 +32,15 @@ def test_nothing_holds_them_by_default(here):
     assert files_with_secret(here) == []
 
 
+def test_nor_does_a_title_a_slip_or_a_variable_that_says_no(here):
+    here.build(SOURCE)
+    here.run("bash", "-c", f"exec -a 'worker --key={SECRET}' ./prog")
+    for word in f"KEY={SECRET}", f"./prog {SECRET}":
+        here.footpath("run", "--", word, status=None)
+    here.footpath("run", "--", "./prog", SECRET, env={"FOOTPATH_KEEP_ARGUMENTS": "0"})
+    assert files_with_secret(here) == []
+
+
 def test_arguments_are_kept_on_request(here):
     here.build(SOURCE)
     record(here, "--keep-arguments", "--label", "test")

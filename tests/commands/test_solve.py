@@ -341,8 +341,9 @@ def test_bitcode_reaches_the_program_and_is_not_loaded(here, flags):
 
 
 def test_a_proof_rests_on_the_callees_and_tables_of_every_copy(here):
-    here.write("h.h", "static int f(unsigned char x) { if (x > limit[0]) return 1; return 0; }")
-    user = 'static const int limit[] = {LIMIT};\n#include "h.h"\nint NAME(int n) { return f(n); }'
+    here.write("h.h", "static int f(unsigned char x) { if (x > limit()) return 1; return 0; }")
+    user = 'static const int table[] = {LIMIT};\nstatic int limit(void) { return *table; }\n'
+    user += '#include "h.h"\nint NAME(int n) { return f(n); }'
     here.build(user, "-c", "-DLIMIT=300", "-DNAME=main", output="main.o")
     here.run("footpath-cc", "main.o", "-o", "prog")
     here.run("./prog")
@@ -350,7 +351,8 @@ def test_a_proof_rests_on_the_callees_and_tables_of_every_copy(here):
     assert here.json("cover")["totals"]["paths"]["infeasible"] == 1
     here.build(user, "-DLIMIT=100", "-DNAME=other", "main.o", name="other.c", output="both")
     assert here.json("solve", "both")["totals"]["infeasible"] == 0
-    here.profile(user, "-DLIMIT=100", "-DNAME=main")
+    here.build(user, "-DLIMIT=100", "-DNAME=main")
+    here.run("./prog")
     assert here.json("cover")["totals"]["paths"]["infeasible"] == 0
 
 
@@ -445,3 +447,11 @@ def test_merging_keeps_the_fuller_verdicts_in_either_order(here):
     assert (here.path / "ab").read_bytes() == (here.path / "ba").read_bytes()
     (function,) = here.json("cover", "ab", "--function=f")["functions"]
     assert [path["verdict"] for path in function["missing_paths"]] == ["feasible", "feasible"]
+
+
+def test_a_members_initialiser_that_goes_both_ways_is_no_likely_bug(here):
+    here.profile("struct Pair { int a, b = a ? 1 : 2; };\nint main() {\n return Pair{1}.b + Pair{0}.b - 3;\n}\n",
+                 name="main.cpp")
+    here.footpath("solve", "prog")
+    (main,) = here.json("cover", "--function=main")["functions"]
+    assert main["paths"]["infeasible"] == 3 and main["impossible_outcomes"] == []

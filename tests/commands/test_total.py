@@ -264,3 +264,17 @@ class TestWhereLlvmCovDiffers:
         assert here.json("cover")["totals"]["branches"]["total"] == 0
         report = json.loads(here.run("llvm-cov-19", "export", "-instr-profile=merged", "a.out").stdout)
         assert report["data"][0]["totals"]["branches"]["count"] == 2
+
+
+def test_initialisers_of_omitted_elements_templates_and_inline_variables(here, level):
+    here.profile("""\
+int n; int next() { return ++n; }
+struct Element { int x = next(); }; //=5
+template <class T> int never = next() ? 1 : 2; //=0
+template <class T> struct Holder { static inline int once = next(); }; //=1
+inline int guarded = next(); //=1
+int main() { Element three[3] = {{}}; delete[] new Element[2]{}; return !Holder<int>::once; }
+""", level, "-std=c++20", name="main.cpp")
+    here.assert_marked_counts("main.cpp")
+    (function,) = here.json("cover", "--function=guarded")["functions"]
+    assert (function["paths"]["covered"], function["paths"]["total"]) == (1, "1")

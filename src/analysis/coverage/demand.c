@@ -16,8 +16,11 @@ static bool may_waive(const Function *function, const Traffic *traffic, const Sc
 {
     const Edge edge = function->graph->edges[id];
     const Step *step = &function->steps[edge.from];
+    /* The guard of an inline variable is the compiler's affair. */
+    const bool is_guard = function->is_implicit && step->kind == STEP_HIDDEN;
     return graph_out_degree(function->graph, edge.from) > 1 && !traffic->edges[id] &&
-           (scope_excludes(scope, step->at, EXCLUDED_BRANCHES) || leads_into_excluded_lines(function, scope, edge.to));
+           (is_guard || scope_excludes(scope, step->at, EXCLUDED_BRANCHES) ||
+            leads_into_excluded_lines(function, scope, edge.to));
 }
 
 typedef struct {

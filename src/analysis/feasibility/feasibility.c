@@ -123,6 +123,14 @@ static void mark_possible_edges(const Feasibility *feasibility, bool *possible)
     }
 }
 
+/* A member's initialiser is compiled into each function that uses it, and may go the other way in another. */
+static bool is_written_in(const Function *function, Position at)
+{
+    return !function->is_implicit &&
+           (at.file != function->at.file ? !g_str_has_prefix(function->symbol, "_Z")
+                                         : function->at.line <= at.line && at.line <= function->end_line);
+}
+
 GArray *dead_outcomes(const Feasibility *feasibility)
 {
     const Subject *subject = feasibility->subject;
@@ -139,7 +147,8 @@ GArray *dead_outcomes(const Feasibility *feasibility)
         const Decision *decision =
             function->steps[node].kind == STEP_DECISION ? &function->decisions[function->steps[node].decision] : NULL;
         const bool *own = possible + graph->first_edge[node];
-        if (!decision || decision->in_macro || !memchr(own, true, decision->outcome_count))
+        if (!decision || decision->in_macro || !is_written_in(function, decision->at) ||
+            !memchr(own, true, decision->outcome_count))
             continue;
         for (uint32_t i = 0; i < decision->outcome_count; i++)
             if (!own[i] && !g_str_equal(decision->outcomes[i].value, "default"))

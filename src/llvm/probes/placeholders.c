@@ -16,7 +16,7 @@ static const char probed[] = "footpath-probed";
 Placeholder placeholder_of(LLVMValueRef instruction)
 {
     const char *name = callee_name(instruction);
-    Placeholder kind = g_str_has_prefix(name, PREFIX) ? PLACEHOLDER_ENTRY : PLACEHOLDER_NONE;
+    Placeholder kind = *name == *PREFIX && g_str_has_prefix(name, PREFIX) ? PLACEHOLDER_ENTRY : PLACEHOLDER_NONE;
     while (kind < PLACEHOLDER_NONE && !g_str_equal(name, names[kind]))
         kind++;
     return kind;

@@ -16,6 +16,7 @@ void unit_read_files(Unit *unit)
 {
     unit_read_sources(unit, source_files_read());
     unit->main_file = source_main_file();
+    unit->configuration = source_configuration();
     for (guint i = 0; i < unit->files->len; i++) {
         const char *path = g_array_index(unit->files, SourceFile, i).path;
         if (source_alias(path))

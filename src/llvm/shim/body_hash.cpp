@@ -4,8 +4,10 @@
 #include "llvm/shim/body_text.hpp"
 #include "llvm/shim/syntax.hpp"
 
+#include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/AST/RecordLayout.h>
 #include <llvm/Support/xxhash.h>
 
 using namespace clang;
@@ -23,6 +25,30 @@ static uint64_t mix(uint64_t hash, StringRef text)
     return mix(hash, llvm::xxh3_64bits(text));
 }
 
+static uint64_t mix(uint64_t hash, const llvm::APInt &number)
+{
+    for (const uint64_t word : ArrayRef(number.getRawData(), number.getNumWords()))
+        hash = mix(hash, word);
+    return hash;
+}
+
+// Addresses and text are left to the initialiser's own hash, which knows of __FILE__.
+static uint64_t of_numbers(const APValue &value)
+{
+    if (value.isInt() || value.isFloat())
+        return value.isInt() ? mix(1, value.getInt()) : mix(2, value.getFloat().bitcastToAPInt());
+    if (value.isUnion())
+        return of_numbers(value.getUnionValue());
+    uint64_t hash = 0;
+    for (unsigned i = 0; value.isStruct() && i < value.getStructNumBases(); i++)
+        hash = mix(hash, of_numbers(value.getStructBase(i)));
+    for (unsigned i = 0; value.isStruct() && i < value.getStructNumFields(); i++)
+        hash = mix(hash, of_numbers(value.getStructField(i)));
+    for (unsigned i = 0; value.isArray() && i < value.getArrayInitializedElts(); i++)
+        hash = mix(hash, of_numbers(value.getArrayInitializedElt(i)));
+    return hash;
+}
+
 static const Decl *referent_of(const Stmt *node)
 {
     if (const auto *name = dyn_cast<DeclRefExpr>(node))
@@ -33,6 +59,11 @@ static const Decl *referent_of(const Stmt *node)
         return construction->getConstructor();
     const auto *allocation = dyn_cast<CXXNewExpr>(node);
     return allocation ? allocation->getOperatorNew() : nullptr;
+}
+
+static bool has_layout(const RecordDecl *record)
+{
+    return record->isCompleteDefinition() && !record->isDependentType() && !record->isInvalidDecl();
 }
 
 uint64_t BodyHasher::of_arguments(ArrayRef<TemplateArgument> arguments)
@@ -56,6 +87,10 @@ uint64_t BodyHasher::of_definition(const NamedDecl *declaration)
     // The names of local variables are in the text.
     const bool is_named = declaration->getIdentifier() && !declaration->getDeclContext()->isFunctionOrMethod();
     uint64_t hash = is_named ? mix(0, declaration->getName()) : 0;
+    if (const auto *label = declaration->getAttr<AsmLabelAttr>())
+        hash = mix(hash, label->getLabel());
+    if (const auto *choice = dyn_cast<EnumDecl>(declaration))
+        hash = mix(hash, of_type(choice->getIntegerType()));
     if (const auto *parent = dyn_cast<Decl>(declaration->getDeclContext()); isa<NamespaceDecl, TagDecl>(parent))
         hash = mix(hash, of_declaration(parent));
     if (const auto *specialization = dyn_cast<ClassTemplateSpecializationDecl>(declaration))
@@ -67,12 +102,52 @@ uint64_t BodyHasher::of_definition(const NamedDecl *declaration)
     if (const auto *enumerator = dyn_cast<EnumConstantDecl>(declaration))
         return mix(hash, enumerator->getInitVal().extOrTrunc(64).getZExtValue());
     if (const auto *field = dyn_cast<FieldDecl>(declaration))
-        return mix(hash, field->isBitField() ? field->getBitWidthValue(context) : 0);
-    // Every unit that uses such a constant sees its value.
-    const auto *variable = dyn_cast<VarDecl>(declaration);
-    if (variable && variable->isFileVarDecl() && variable->getType().isConstQualified() &&
-        (!variable->isExternallyVisible() || variable->isUsableInConstantExpressions(context)))
-        return mix(hash, of_value(variable->getAnyInitializer()));
+        return mix(mix(hash, field->isBitField() ? field->getBitWidthValue(context) : 0),
+                   has_layout(field->getParent()) ? context.getFieldOffset(field) : 0);
+    return hash;
+}
+
+// Only one that every unit which uses it can see. Constants may refer to each other, so those inside count by number.
+uint64_t BodyHasher::of_constant(const VarDecl *variable)
+{
+    const Expr *value = variable ? variable->getAnyInitializer(variable) : nullptr;
+    if (!value || value->isInstantiationDependent())
+        return 0;
+    const bool is_shared = variable->isFileVarDecl() && variable->getType().isConstant(context) &&
+                           (!variable->isExternallyVisible() || variable->isUsableInConstantExpressions(context));
+    if (!is_shared && !variable->isConstexpr())
+        return 0;
+    if (is_in_constant)
+        return of_value(value);
+    if (const auto known = constants.find(variable); known != constants.end())
+        return known->second;
+    is_in_constant = true;
+    const uint64_t hash = of(value);
+    is_in_constant = false;
+    const APValue *result = variable->isConstexpr() && !isa<StringLiteral>(value) ? variable->evaluateValue() : nullptr;
+    return constants[variable] = mix(hash, result ? of_numbers(*result) : of_value(value));
+}
+
+// Only where the language needs a complete type, since elsewhere some units may lack it.
+uint64_t BodyHasher::of_layout(const Stmt *node)
+{
+    const auto *expression = cast<Expr>(node);
+    const auto *binary = dyn_cast<BinaryOperator>(node);
+    const auto *unary = dyn_cast<UnaryOperator>(node);
+    QualType type = isa<ArraySubscriptExpr>(node) || expression->isPRValue() ? expression->getType() : QualType();
+    if (binary && (binary->isAdditiveOp() || binary->isCompoundAssignmentOp()))
+        type = (binary->getLHS()->getType()->isPointerType() ? binary->getLHS() : binary->getRHS())
+                   ->getType()
+                   ->getPointeeType();
+    else if (unary && unary->isIncrementDecrementOp())
+        type = unary->getType()->getPointeeType();
+    const RecordDecl *record = type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+    if (!record || !has_layout(record) || record->isLambda())
+        return 0;
+    auto hash = static_cast<uint64_t>(context.getASTRecordLayout(record).getSize().getQuantity());
+    if (isa<InitListExpr, CXXParenListInitExpr>(node))
+        for (const FieldDecl *field : record->fields())
+            hash = mix(hash, of_declaration(field));
     return hash;
 }
 
@@ -127,9 +202,7 @@ uint64_t BodyHasher::of_value(const Stmt *node) const
     if (!expression || expression->isInstantiationDependent() || !expression->getType()->isScalarType() ||
         !expression->EvaluateAsRValue(result, context))
         return 0;
-    if (result.Val.isInt())
-        return mix(1, result.Val.getInt().extOrTrunc(64).getZExtValue());
-    return result.Val.isFloat() ? mix(2, result.Val.getFloat().bitcastToAPInt().zextOrTrunc(64).getZExtValue()) : 0;
+    return of_numbers(result.Val);
 }
 
 uint64_t BodyHasher::of_meaning(const Stmt *node)
@@ -144,8 +217,11 @@ uint64_t BodyHasher::of_meaning(const Stmt *node)
     uint64_t hash = 0;
     if (const auto *region = dyn_cast<CapturedStmt>(node))
         return of_meaning(region->getCapturedStmt());
-    if (const auto *expression = dyn_cast<Expr>(node))
-        hash = mix(of_type(expression->getType()), of_declaration(referent_of(node)));
+    if (const auto *expression = dyn_cast<Expr>(node); expression && !expression->getType().isNull()) {
+        const Decl *referent = referent_of(node);
+        hash = mix(mix(of_type(expression->getType()), of_declaration(referent)),
+                   of_layout(node) + of_constant(dyn_cast_or_null<VarDecl>(referent)));
+    }
     if (isa<UnaryExprOrTypeTraitExpr, OffsetOfExpr, TypeTraitExpr, CXXNoexceptExpr, ConstantExpr>(node))
         hash = mix(hash, of_value(node));
     // A constant that a function works out decides which arm is compiled.

@@ -175,17 +175,19 @@ struct MacroWatcher : PPCallbacks {
         std::make_shared<llvm::DenseSet<const IdentifierInfo *>>();
 };
 
+std::string without_unused_value(const std::string &macro, const ExpandedMacros &macros)
+{
+    return macros.contains(macro.substr(0, macro.find_first_of("=( "))) ? macro : macro.substr(0, macro.find('='));
+}
+
 void describe_flags(const CompilerInstance &compiler, const ExpandedMacros &macros)
 {
     hook_language(compiler.getLangOpts().CPlusPlus);
     // A precompiled module does not say.
     if (compiler.getLangOpts().LangStd != LangStandard::lang_unspecified)
         hook_flag("-std=", LangStandard::getLangStandardForKind(compiler.getLangOpts().LangStd).getName());
-    for (const auto &[macro, is_undefined] : compiler.getPreprocessorOpts().Macros) {
-        const std::string name = macro.substr(0, macro.find_first_of("=( "));
-        hook_flag(is_undefined ? "-U" : "-D",
-                  (macros.contains(name) ? macro : macro.substr(0, macro.find('='))).c_str());
-    }
+    for (const auto &[macro, is_undefined] : compiler.getPreprocessorOpts().Macros)
+        hook_flag(is_undefined ? "-U" : "-D", without_unused_value(macro, macros).c_str());
     for (const HeaderSearchOptions::Entry &entry : compiler.getHeaderSearchOpts().UserEntries)
         if (entry.Group == frontend::Angled || entry.Group == frontend::Quoted)
             hook_flag("-I", entry.Path.c_str());
@@ -207,6 +209,16 @@ bool ExpandedMacros::contains(StringRef name) const
     const MacroInfo *macro = preprocessor.getMacroInfo(identifier);
     return names->contains(identifier) ||
            (macro && macro->isUsed() && !preprocessor.getPreprocessorOpts().ImplicitPCHInclude.empty());
+}
+
+void describe_configuration(const CompilerInstance &compiler, const ExpandedMacros &macros)
+{
+    const StringRef builtin = StringRef(compiler.getPreprocessor().getPredefines()).split("<command line>").first;
+    hook_configuration(builtin.data(), builtin.size());
+    for (const auto &[macro, is_undefined] : compiler.getPreprocessorOpts().Macros) {
+        const std::string flag = (is_undefined ? "-U" : "-D") + without_unused_value(macro, macros);
+        hook_configuration(flag.data(), flag.size());
+    }
 }
 
 void describe_declarations(CompilerInstance &compiler, ArrayRef<const ValueDecl *> declarations,

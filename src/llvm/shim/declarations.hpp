@@ -19,6 +19,8 @@ private:
 };
 
 // `declarations` are functions with bodies, and variables at file or class scope.
+void describe_configuration(const clang::CompilerInstance &compiler, const ExpandedMacros &macros);
+
 void describe_declarations(clang::CompilerInstance &compiler, llvm::ArrayRef<const clang::ValueDecl *> declarations,
                            const ExpandedMacros &macros);
 

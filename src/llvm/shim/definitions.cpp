@@ -52,7 +52,7 @@ private:
         else if (const auto *field = dyn_cast<FieldDecl>(declaration))
             visit_field(field);
         else if (const auto *variable = dyn_cast<VarDecl>(declaration); variable && variable->isFileVarDecl())
-            visit_lambdas(variable);
+            visit_variable(variable);
         else if (const auto *record = dyn_cast<CXXRecordDecl>(declaration);
                  record && !record->isLambda() && !record->getTemplateInstantiationPattern())
             visit_members(record);
@@ -80,15 +80,29 @@ private:
         visit_members(function);
     }
 
+    void add_initialiser(const ValueDecl *declaration, const Expr *value)
+    {
+        if (!notes.is_wanted(declaration, value))
+            return;
+        const std::string name = name_of(declaration, false);
+        Outliner(context.getSourceManager(), notes).add_initialiser(declaration, value);
+        hook_outline_end(name.c_str(), name.c_str(), false);
+    }
+
     void visit_field(const FieldDecl *field)
     {
-        const Expr *value = field->getInClassInitializer();
-        if (notes.is_wanted(field, value)) {
-            const std::string name = name_of(field, false);
-            Outliner(context.getSourceManager(), notes).add_initialiser(field);
-            hook_outline_end(name.c_str(), name.c_str(), false);
-        }
-        visit_lambdas(value);
+        add_initialiser(field, field->getInClassInitializer());
+        visit_lambdas(field->getInClassInitializer());
+    }
+
+    // A template's initialiser that depends on its arguments may turn out to be a constant, which never runs.
+    void visit_variable(const VarDecl *variable)
+    {
+        const Expr *value = variable->getInit();
+        if (variable->isTemplated() && value && !value->isInstantiationDependent() &&
+            !variable->getType()->isDependentType() && !variable->isConstexpr() && !value->isCXX11ConstantExpr(context))
+            add_initialiser(variable, value);
+        visit_lambdas(variable);
     }
 
     // One that only helps to work out a constant never runs.

@@ -40,6 +40,7 @@ public:
         if (compiler.getDiagnostics().hasErrorOccurred())
             return;
         footpath::describe_inputs(compiler, spelling);
+        footpath::describe_configuration(compiler, macros);
         if (hook_wants_outlines())
             footpath::outline_definitions(context, spelling);
         // A mark is a step and a call to the constant evaluator.

@@ -43,6 +43,9 @@ void hook_input_file(const char *path);
 /* The source that it stands for, which is another if it was preprocessed or precompiled. Null for standard input. */
 void hook_main_source(const char *path);
 
+/* Macros that the compiler or its flags define. */
+void hook_configuration(const char *definitions, size_t length);
+
 /* Whether a file's functions get probes. */
 bool hook_wants_file(const char *path, bool is_system);
 

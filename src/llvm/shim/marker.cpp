@@ -203,6 +203,12 @@ void Marker::descend(Stmt *&node)
     } else if (auto *directive = dyn_cast<OMPExecutableDirective>(node)) {
         descend_into_directive(directive);
     } else {
+        // The elements that a list leaves out share an initialiser, which is no child of it.
+        if (auto *list = dyn_cast<InitListExpr>(node); list && list->hasArrayFiller()) {
+            const auto scope = notes.block_scope();
+            Stmt *filler = list->getArrayFiller();
+            descend(filler);
+        }
         descend_into_children(node);
     }
 }

@@ -76,11 +76,11 @@ void Outliner::add_function(const FunctionDecl *function, StringRef symbol)
     jump_to(on_return);
 }
 
-void Outliner::add_initialiser(const FieldDecl *field)
+void Outliner::add_initialiser(const ValueDecl *declaration, const Expr *value)
 {
-    begin(notes.function(NOTE_INITIALISERS, field->getLocation(), field->getEndLoc(), 0, ""));
-    pass(notes.initialiser(field, field->getInClassInitializer()));
-    descend(field->getInClassInitializer());
+    begin(notes.function(NOTE_INITIALISERS, declaration->getLocation(), declaration->getEndLoc(), 0, ""));
+    pass(notes.initialiser(declaration, value));
+    descend(value);
     jump_to(on_return);
 }
 

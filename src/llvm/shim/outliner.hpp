@@ -15,7 +15,7 @@ public:
 
     // Use each Outliner once.
     void add_function(const clang::FunctionDecl *function, llvm::StringRef symbol);
-    void add_initialiser(const clang::FieldDecl *field);
+    void add_initialiser(const clang::ValueDecl *declaration, const clang::Expr *value);
 
 private:
     using Node = uint32_t;

@@ -4,7 +4,7 @@
 
 static bool has_any_prefix(const char *name, const char *const *prefixes)
 {
-    while (*prefixes && !g_str_has_prefix(name, *prefixes))
+    while (*prefixes && (*name != **prefixes || !g_str_has_prefix(name, *prefixes)))
         prefixes++;
     return *prefixes;
 }
@@ -50,8 +50,11 @@ bool has_cost(LLVMValueRef instruction)
         return !is_bookkeeping(LLVMGetOperand(instruction, 0));
     case LLVMStore:
         return !is_bookkeeping(LLVMGetOperand(instruction, 1));
-    default:
+    case LLVMCall:
+    case LLVMInvoke:
         return !has_any_prefix(callee_name(instruction), hints);
+    default:
+        return true;
     }
 }
 
