@@ -1,18 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
 
-# The plugin is loaded by this clang, and the runtime needs its calling conventions.
-# Its path is built in, so it must not be that of a stand-in such as ccache's.
-function(is_clang_itself result path)
-    file(REAL_PATH ${path} target)
-    if(NOT target MATCHES "/clang[^/]*$")
-        set(${result} FALSE PARENT_SCOPE)
-    endif()
-endfunction()
-find_program(FOOTPATH_CLANG clang-19 VALIDATOR is_clang_itself REQUIRED)
-find_program(FOOTPATH_CLANGXX clang++-19 VALIDATOR is_clang_itself REQUIRED)
-find_program(FOOTPATH_LLVM_CONFIG llvm-config-19 REQUIRED)
-set(CMAKE_C_COMPILER ${FOOTPATH_CLANG} CACHE FILEPATH "")
-set(CMAKE_CXX_COMPILER ${FOOTPATH_CLANGXX} CACHE FILEPATH "")
+include(cmake/find_llvm.cmake)
+# The runtime needs clang's calling conventions.
+set(CMAKE_C_COMPILER ${clang_${first_llvm}} CACHE FILEPATH "")
+set(CMAKE_CXX_COMPILER ${clangxx_${first_llvm}} CACHE FILEPATH "")
 set(CMAKE_BUILD_TYPE Release CACHE STRING "")
 set(CMAKE_C_FLAGS_RELEASE -O2 CACHE STRING "")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "")
@@ -36,8 +27,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${FOOTPATH_LIBRARY_DIR}
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/= -fmacro-prefix-map=${PROJECT_BINARY_DIR}/=)
 add_compile_options(-Wall -Wextra -Wconversion -Werror -Wshadow
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
-# Skylake and its heirs do not cache the decoding of a jump that crosses such a boundary.
-add_compile_options(-mbranches-within-32B-boundaries)
+include(runtime/arch/${CMAKE_SYSTEM_PROCESSOR}/flags.cmake)
+add_compile_options(${processor_flags})
 add_compile_definitions(_GNU_SOURCE FOOTPATH_VERSION="${PROJECT_VERSION}")
 add_link_options(-Wl,--as-needed)
 include_directories(src)
@@ -55,7 +46,6 @@ foreach(package gmp json-c libdw libelf libprotobuf-c libxxhash libzstd smartcol
     pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 find_package(zydis REQUIRED)
-find_library(FOOTPATH_IBERTY iberty REQUIRED)
 
 add_subdirectory(src)
 
@@ -64,7 +54,7 @@ add_subdirectory(tests)
 
 install(DIRECTORY docs/ DESTINATION share/doc/footpath/docs)
 install(DIRECTORY examples DESTINATION share/doc/footpath)
-install(FILES README.md DESTINATION share/doc/footpath)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/footpath)
 
 # dpkg-shlibdeps finds the libraries. The wrappers also start clang, which must be the one that the plugin was built for.
 set(CPACK_GENERATOR DEB)
@@ -75,6 +65,12 @@ set(CPACK_PACKAGE_DESCRIPTION "Shows which paths a program takes, and uses them 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-19)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, libclang-rt-19-dev, lld-19, qemu-user")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-${first_llvm})
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, qemu-user")
+foreach(version ${llvm_versions})
+    if(NOT version EQUAL first_llvm)
+        string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", clang-${version}")
+    endif()
+    string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", libclang-rt-${version}-dev, lld-${version}")
+endforeach()
 include(CPack)

@@ -1,5 +1,5 @@
 /* Counts the targets of calls through pointers. Only builds that train an optimiser have this, so it is not quick. */
-#include "tallies.h"
+#include "overflow.h"
 #include "thread.h"
 
 void footpath_count_callee(const ProbeUnit *unit, uint64_t key, const void *address, const ProbeCallee *known)
@@ -7,5 +7,5 @@ void footpath_count_callee(const ProbeUnit *unit, uint64_t key, const void *addr
     while (known->address && known->address != address)
         known++;
     if (own_slot())
-        count_once(tally_find(own_slot(), unit->id | TALLY_PATH, key, known->id, false));
+        count_once(overflow_find(own_slot(), unit->id | OVERFLOW_PATH, key, known->id, false));
 }

@@ -1,7 +1,7 @@
 /* Charges to each path what was spent on it. The meter is read on the way in and out, so this code costs paths nothing.
  */
 #include "meters.h"
-#include "tallies.h"
+#include "overflow.h"
 #include "thread.h"
 
 static Meter *own_meter(uint64_t metric)
@@ -39,8 +39,8 @@ void footpath_cost_charge(const ProbeUnit *unit, uint64_t metric, uint64_t table
     if (!meter)
         return;
     const int64_t spent = spent_on_path(meter);
-    uint64_t *total = tally_find(own_slot(), unit->id | TALLY_PATH, table_offset + 1 + metric, path, false);
+    uint64_t *total = overflow_find(own_slot(), unit->id | OVERFLOW_PATH, table_offset + 1 + metric, path, false);
     if (total)
-        __asm__ volatile("addq %1, %0" : "+m"(*total) : "r"(spent));
+        arch_add(total, spent);
     restart(meter, carried);
 }

@@ -2,10 +2,9 @@
 #include "folder.h"
 #include "frames.h"
 #include "modules.h"
+#include "overflow.h"
 #include "pool.h"
-#include "registers.h"
 #include "spare.h"
-#include "tallies.h"
 #include "thread.h"
 #include "trace/stream.h"
 
@@ -57,7 +56,7 @@ __attribute__((noinline)) static void enter_slowly(ProbeUnit *unit)
         footpath_thread = &slot->probes;
         open_entry(slot, unit);
         if (build)
-            count_once(tally_find(slot, build | TALLY_START, 0, 0, true));
+            count_once(overflow_find(slot, build | OVERFLOW_START, 0, 0, true));
     } else {
         folder_report(-ENOMEM);
         if (slot)
@@ -96,7 +95,7 @@ void footpath_count_miss(const ProbeUnit *unit, uint64_t table_offset, uint64_t 
         __atomic_compare_exchange_n(&bucket->path, &free, path, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         count_once(&bucket->count);
     else
-        count_once(tally_find(slot, unit->id | TALLY_PATH, table_offset, path, false));
+        count_once(overflow_find(slot, unit->id | OVERFLOW_PATH, table_offset, path, false));
 }
 
 void footpath_set_ending(uint32_t on_purpose)

@@ -2,7 +2,7 @@
 
 #include "abi/cells.h"
 #include "folder.h"
-#include "tallies.h"
+#include "overflow.h"
 
 _Static_assert((MAX_FRAME_CELLS + 2 + 2 * LEAF_CELLS) * sizeof(Cell) <= FRAME_SLACK_BYTES,
                "a frame fits past the limit");
@@ -52,7 +52,7 @@ static CellCursor cursor_at(const Slot *slot, const Cell *from, const Cell *end)
 /* Returns whether the site that the cursor has just passed can be trusted, and notes the loss if not. */
 static bool is_readable(Slot *slot, const CellCursor *cursor)
 {
-    const uint32_t loss = slot->header->owner.frames_tangled ? LOSS_TANGLED
+    const uint32_t loss = slot->header->owner.frames_shared ? LOSS_SHARED_FRAMES
                           : cursor->next > LAST_FRAME_START  ? LOSS_TOO_DEEP
                                                              : 0;
     slot->header->losses |= loss;
@@ -64,7 +64,7 @@ void frames_abandon(Slot *slot, const Cell *from, const Cell *end, bool locked)
     for (CellCursor cursor = cursor_at(slot, from, end); cell_cursor_next(&cursor);) {
         uint64_t *count = NULL;
         if (is_readable(slot, &cursor))
-            count = tally_find(slot, cursor.unit | TALLY_UNFINISHED, cursor.site, cursor.sum, locked);
+            count = overflow_find(slot, cursor.unit | OVERFLOW_UNFINISHED, cursor.site, cursor.sum, locked);
         slot->frames[cursor.next - 1] = 0;
         count_once(count);
     }
@@ -100,8 +100,8 @@ void frames_inherit_from_parent(Slot *slot, const Cell *cells, size_t count)
     for (CellCursor cursor = {cells, count, 0, 0, 0, 0}; cell_cursor_next(&cursor);) {
         uint64_t *inherited = NULL;
         if (is_readable(slot, &cursor))
-            inherited = tally_find(slot, cursor.unit | TALLY_INHERITED, cursor.site, cursor.sum, true);
-        /* The site and its tally appear together, so that a kill cannot come between them. */
+            inherited = overflow_find(slot, cursor.unit | OVERFLOW_INHERITED, cursor.site, cursor.sum, true);
+        /* The site and its overflow entry appear together, so that a kill cannot come between them. */
         const size_t site = cursor.next - 1;
         copy_bytes(slot->frames + copied, cells + copied, (site - copied) * sizeof(Cell));
         if (cursor.sum)

@@ -14,12 +14,9 @@ static struct {
     int64_t reading_cost;
 } cycles;
 
-/* It waits for the loads before it, or a path's cache misses would fall on the next path. */
 __attribute__((noinline)) static uint64_t read_cycles(void)
 {
-    uint32_t low = 0, high = 0;
-    __asm__ volatile("lfence\n\trdtsc\n\tlfence" : "=a"(low), "=d"(high) : : "memory");
-    return (uint64_t)high << 32 | low;
+    return arch_read_cycles();
 }
 
 static int64_t scaled_time(int64_t ticks)
@@ -30,15 +27,15 @@ static int64_t scaled_time(int64_t ticks)
 
 typedef struct {
     uint64_t ticks, ns;
-} Moment;
+} ClockReading;
 
 /* The tightest of several tries, since the thread may be stopped between the two clocks. */
-static Moment read_both_clocks(void)
+static ClockReading read_both_clocks(void)
 {
-    Moment best = {0};
+    ClockReading best = {0};
     uint64_t shortest = UINT64_MAX;
     for (int i = 0; i < CLOCK_TRIES; i++) {
-        const Moment moment = {read_cycles(), now_ns()};
+        const ClockReading moment = {read_cycles(), now_ns()};
         const uint64_t took = read_cycles() - moment.ticks;
         best = took < shortest ? moment : best;
         shortest = took < shortest ? took : shortest;
@@ -48,8 +45,8 @@ static Moment read_both_clocks(void)
 
 static void calibrate(void)
 {
-    const Moment start = read_both_clocks();
-    Moment end = start;
+    const ClockReading start = read_both_clocks();
+    ClockReading end = start;
     while (end.ns - start.ns < CALIBRATION_NS)
         end = read_both_clocks();
     cycles.rate = ((end.ns - start.ns) * COST_SCALE << RATE_BITS) / (end.ticks - start.ticks);
@@ -71,11 +68,8 @@ static uint64_t read_event(const volatile struct perf_event_mmap_page *page)
     for (;;) {
         const uint32_t version = page->lock, index = page->index, unused_bits = 64 - page->pmc_width;
         uint64_t count = (uint64_t)page->offset;
-        if (index) {
-            uint32_t low = 0, high = 0;
-            __asm__ volatile("lfence\n\trdpmc\n\tlfence" : "=a"(low), "=d"(high) : "c"(index - 1) : "memory");
-            count += (uint64_t)((int64_t)(((uint64_t)high << 32 | low) << unused_bits) >> unused_bits);
-        }
+        if (index)
+            count += (uint64_t)((int64_t)(arch_read_event(index - 1) << unused_bits) >> unused_bits);
         if (page->lock == version)
             return count;
     }

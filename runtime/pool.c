@@ -4,7 +4,7 @@
 #include "folder.h"
 #include "frames.h"
 #include "modules.h"
-#include "tallies.h"
+#include "overflow.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -67,7 +67,7 @@ static void give_to_caller(Slot *slot)
     slot->header->frame_bytes = slot->frame_bytes;
 }
 
-/* Puts a file behind the slot's frames and tallies, and clears away the last owner's frames. */
+/* Puts a file behind the slot's frames and overflow tables, and clears away the last owner's frames. */
 static bool move_in(Slot *slot, uint32_t frame_bytes)
 {
     if (!slot_file_claim(slot, &process))
@@ -79,7 +79,7 @@ static bool move_in(Slot *slot, uint32_t frame_bytes)
     slot_file_open(&file, slot, MAX_FRAME_EXTENTS + 1);
     slot->frame_bytes = 0;
     frames_map(&file, left_bytes > frame_bytes ? left_bytes : frame_bytes);
-    tallies_map(&file);
+    overflow_map(&file);
     if (!slot_file_close(&file))
         return false;
     if (left_bytes)
@@ -108,7 +108,7 @@ static Slot *new_slot(void)
 /* An exiting thread may run code with probes after its last destructor, so only the kernel knows when it is done. */
 static bool is_reusable(const Slot *slot)
 {
-    if (slot->header->owner.frames_tangled)
+    if (slot->header->owner.frames_shared)
         return false;
     return slot->state == SLOT_FREE ||
            (slot->state == SLOT_EXITING && SYSTEM(tgkill, process.process, slot->thread_id, 0) == -ESRCH);
@@ -176,7 +176,7 @@ void pool_before_fork(const Slot *own)
         if (slot->frames_at_fork)
             copy_bytes(slot->frames_at_fork, slot->frames, (size_t)(slot->probes.top - slot->frames) * sizeof(Cell));
         else
-            slot->header->owner.frames_tangled = true;
+            slot->header->owner.frames_shared = true;
     }
 }
 
@@ -196,14 +196,14 @@ void pool_after_fork_in_parent(void)
 static void move_to_child(Slot *slot)
 {
     const SlotState state = slot->state;
-    const uint32_t tangled = slot->header->owner.frames_tangled;
+    const uint32_t tangled = slot->header->owner.frames_shared;
     SlotHeader *parents = slot->header;
     move_in(slot, slot->frame_bytes);
     parents->losses |= slot->id ? 0 : LOSS_NO_ROOM;
     SYSTEM(munmap, parents, PAGE_BYTES);
     give_to_caller(slot);
     slot->state = state;
-    slot->header->owner.frames_tangled = tangled;
+    slot->header->owner.frames_shared = tangled;
     frames_inherit_from_parent(slot, slot->frames_at_fork, (size_t)(slot->probes.top - slot->frames));
     drop_copy(slot);
 

@@ -1,4 +1,4 @@
-/* A slot: the counters, frames and tallies that one thread or context adds to. */
+/* A slot: the counters, frames and overflow tables that one thread or context adds to. */
 #pragma once
 
 #include "abi/files.h"
@@ -14,7 +14,7 @@ typedef enum {
     SLOT_FREE,
 } SlotState;
 
-enum { MAX_TALLY_TABLES = 12 };
+enum { MAX_OVERFLOW_TABLES = 12 };
 
 typedef struct {
     uint32_t thread_id; /* For which it was opened. */
@@ -37,8 +37,8 @@ typedef struct Slot {
     Cell *frames_at_fork;
     uintptr_t parked_stack; /* An address in the machine stack of a parked context, or 0. */
 
-    Tally *tallies[MAX_TALLY_TABLES]; /* Each four times the last. Only the newest is added to. */
-    volatile uint32_t tally_level;
+    OverflowEntry *overflow_tables[MAX_OVERFLOW_TABLES]; /* Each four times the last. Only the newest is added to. */
+    volatile uint32_t overflow_level;
 
     Meter *meters; /* By Metric; null until a cost is measured. */
 

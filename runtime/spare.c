@@ -3,9 +3,6 @@
 #include "abi/files.h"
 #include "modules.h"
 #include "system.h"
-#include "trace/stream.h"
-
-#include <asm/prctl.h>
 
 ProbeThread spare_thread;
 static Cell spare_frame[FRAME_SLACK_BYTES / sizeof(Cell)];
@@ -33,7 +30,6 @@ static struct {
     uint32_t depth;
     uint32_t borrower_count;
     ProbeUnit *borrowers[MAX_BORROWERS];
-    bool borrowed_storage;
 } resolving;
 
 void spare_enter(ProbeUnit *unit)
@@ -52,60 +48,22 @@ void spare_enter(ProbeUnit *unit)
     spare_thread.top = spare_frame;
 }
 
-/* The distance from the thread pointer down to footpath_thread. */
-static long word_offset(void)
+bool spare_is_resolving(void)
 {
-    long offset = 0;
-    __asm__("movq footpath_thread@gottpoff(%%rip), %0" : "=r"(offset));
-    return offset;
+    return resolving.depth;
 }
 
-static ProbeThread *swap_word(ProbeThread *value)
+void spare_begin_resolving(void)
 {
-    __asm__ volatile("xchgq %0, %%fs:(%1)" : "+r"(value) : "r"(word_offset()) : "memory");
-    return value;
+    resolving.depth++;
 }
 
-/* A static program has no thread pointer yet. A dynamic one has, but its storage is still blank. */
-void footpath_resolver_begin(void)
+void spare_end_resolving(void)
 {
-    uint64_t thread_pointer = 0;
-    SYSTEM(arch_prctl, ARCH_GET_FS, &thread_pointer);
-    if (!thread_pointer) {
-        uint8_t *block = map_private(NULL, (size_t)-word_offset() + 2 * (size_t)PAGE_BYTES);
-        /* The thread pointer's first word points at itself. */
-        if (block)
-            *(uint8_t **)(block + PAGE_BYTES - word_offset()) = block + PAGE_BYTES - word_offset();
-        resolving.borrowed_storage = block && !SYSTEM(arch_prctl, ARCH_SET_FS, block + PAGE_BYTES - word_offset());
-    }
-    ProbeThread *before = swap_word(&spare_thread);
-    if (!before)
-        stream_reset_for_resolver();
-    if (!before || resolving.depth)
-        resolving.depth++;
-    else
-        swap_word(before);
-}
-
-void footpath_resolver_end(void)
-{
-    if (!resolving.depth)
-        return;
     resolving.depth--;
-    if (resolving.depth)
-        return;
-    while (resolving.borrower_count) {
+    while (!resolving.depth && resolving.borrower_count) {
         ProbeUnit *unit = resolving.borrowers[--resolving.borrower_count];
         spare_thread.entries[unit_index(unit)].limit = NULL;
         unit->entry_offset = 0;
     }
-    swap_word(NULL);
-    if (resolving.borrowed_storage)
-        SYSTEM(arch_prctl, ARCH_SET_FS, 0);
-    resolving.borrowed_storage = false;
-}
-
-bool spare_is_resolving(void)
-{
-    return resolving.depth;
 }

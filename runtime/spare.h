@@ -15,3 +15,7 @@ void spare_enter(ProbeUnit *unit);
 
 /* Whether an ifunc resolver is running before the program has started, when no folder can be found yet. */
 bool spare_is_resolving(void);
+
+/* These nest. */
+void spare_begin_resolving(void);
+void spare_end_resolving(void);

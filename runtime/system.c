@@ -14,18 +14,6 @@
 
 enum { SIGNAL_SET_BYTES = 8 };
 
-long system_call(long number, long a, long b, long c, long d, long e, long f)
-{
-    register long r10 __asm__("r10") = d;
-    register long r8 __asm__("r8") = e;
-    register long r9 __asm__("r9") = f;
-    __asm__ volatile("syscall"
-                     : "+a"(number)
-                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
-                     : "rcx", "r11", "memory");
-    return number;
-}
-
 static void *map(void *address, size_t bytes, int protection, int flags, long file, uint64_t offset)
 {
     const long result = SYSTEM(mmap, address, bytes, protection, flags | (address ? MAP_FIXED : 0), file, offset);
@@ -110,16 +98,6 @@ long read_start(const char *path, void *data, size_t bytes)
     const long result = SYSTEM(read, file, data, bytes);
     SYSTEM(close, file);
     return result;
-}
-
-void copy_bytes(void *to, const void *from, size_t bytes)
-{
-    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
-}
-
-void zero_bytes(void *to, size_t bytes)
-{
-    __asm__ volatile("rep stosb" : "+D"(to), "+c"(bytes) : "a"(0) : "memory");
 }
 
 uint64_t now_ns(void)

@@ -4,13 +4,13 @@
  */
 #pragma once
 
+#include "arch/arch.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-
-long system_call(long number, long a, long b, long c, long d, long e, long f);
 
 #define SYSTEM_CALL_6(number, a, b, c, d, e, f, ...)                                                                   \
     system_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
@@ -36,8 +36,10 @@ static inline uint64_t nanoseconds(struct timespec time)
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-void copy_bytes(void *to, const void *from, size_t bytes);
-void zero_bytes(void *to, size_t bytes);
+static inline void zero_bytes(void *to, size_t bytes)
+{
+    fill_bytes(to, 0, bytes);
+}
 uint64_t now_ns(void);
 
 /* Never 0, and far from any other that it has given. */

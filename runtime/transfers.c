@@ -1,4 +1,5 @@
 /* Control that does not return the way it came: longjmp, exceptions and switches of context. */
+#include "abi/cells.h"
 #include "frames.h"
 #include "meters.h"
 #include "pool.h"
@@ -17,10 +18,10 @@ static bool holds(const Slot *slot, const Cell *cell)
 }
 
 /* Stacks have been switched behind our back, and some frames may have been taken for abandoned. */
-static void tangle(Slot *slot)
+static void note_shared_frames(Slot *slot)
 {
-    slot->header->owner.frames_tangled = true;
-    slot->header->losses |= LOSS_TANGLED;
+    slot->header->owner.frames_shared = true;
+    slot->header->losses |= LOSS_SHARED_FRAMES;
 }
 
 /* Each context keeps its own slot, on whichever thread it resumes: its frames have pointers into it. */
@@ -40,7 +41,7 @@ static Slot *switch_to_context_of(const Cell *cell)
         slot->thread_id = slot->header->owner.thread = (uint32_t)SYSTEM(gettid, 0);
         footpath_thread = &slot->probes;
     } else if (slot) {
-        tangle(slot);
+        note_shared_frames(slot);
     }
     runtime_unlock();
     return is_waiting ? slot : NULL;
@@ -55,9 +56,9 @@ static void regain(Cell *abandoned, const Cell *end, Cell *new_top)
         return;
     const bool is_on_stack = slot->probes.top >= end;
     if (!is_on_stack && !frames_are_full(slot))
-        tangle(slot);
+        note_shared_frames(slot);
     /* A leaf's frame lies above the top, and a signal handler may have left it there. */
-    if (!slot->header->owner.frames_tangled)
+    if (!slot->header->owner.frames_shared)
         frames_abandon(slot, abandoned, (is_on_stack ? slot->probes.top : end) + LEAF_CELLS, false);
     slot->probes.top = new_top;
     meters_restart(slot);
@@ -82,12 +83,12 @@ void footpath_leave_context(void)
     uint32_t parked = 0;
     for (const Slot *other = pool_slots; other; other = other->next)
         parked += other->state == SLOT_PARKED;
-    if (parked < MAX_PARKED_CONTEXTS && !slot->header->owner.frames_tangled) {
+    if (parked < MAX_PARKED_CONTEXTS && !slot->header->owner.frames_shared) {
         slot->state = SLOT_PARKED;
         slot->parked_stack = (uintptr_t)__builtin_frame_address(0);
         footpath_thread = &no_slot;
     } else {
-        tangle(slot);
+        note_shared_frames(slot);
     }
     runtime_unlock();
 }

@@ -1,4 +1,4 @@
-"""Where the two reports of a file differ, and the class of each difference. docs/coverage.md explains the classes."""
+"""Where the two reports of a file differ, and the class of each difference. docs/guides/coverage.md explains the classes."""
 
 import re
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 #include "trace/files.h"
 
 #include "folder.h"
-#include "trace/roster.h"
+#include "trace/manifest.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@ enum { MOST_COMPRESSION = 16 };
 enum { SPAN_COUNT = 8 };
 #define SPAN_BYTES ((size_t)CHUNK_FILE_BYTES)
 
-_Static_assert(sizeof(TraceHeader) + sizeof(TraceBlock) <= PACKER_HEADROOM, "a block is written at once");
+_Static_assert(sizeof(TraceHeader) + sizeof(TraceBlock) <= COMPRESSOR_HEADROOM, "a block is written at once");
 
 static TraceHeader *header_of(uint8_t *chunk)
 {
@@ -70,12 +70,12 @@ static void open_chunk(TraceFiles *files)
         files->header.thread = (uint32_t)SYSTEM(gettid, 0);
     }
     runtime_lock();
-    files->header.roster = roster_open();
+    files->header.manifest = manifest_open();
     files->spans = files->spans ? files->spans : reserve_addresses(SPAN_COUNT * SPAN_BYTES);
     uint8_t *chunk = files->spans ? files->spans + files->left_count % SPAN_COUNT * SPAN_BYTES + PAGE_BYTES : NULL;
-    const long result = chunk && files->header.roster ? map_chunk(files, chunk) : -ENOMEM;
-    if (result && files->header.roster)
-        roster_give_up(result);
+    const long result = chunk && files->header.manifest ? map_chunk(files, chunk) : -ENOMEM;
+    if (result && files->header.manifest)
+        manifest_give_up(result);
     runtime_unlock();
     files->chunk_id = result ? 0 : files->chunk_id;
     files->chunk = result && chunk ? map_scrap(chunk) : chunk;
@@ -101,7 +101,7 @@ static void remove_files_before(TraceFiles *files, uint64_t id)
 static long write_block(TraceFiles *files, uint8_t *block, size_t bytes, bool starts_file)
 {
     if (starts_file) {
-        if (files->blocks_id && roster_bytes_kept())
+        if (files->blocks_id && manifest_bytes_kept())
             remove_files_before(files, files->blocks_id);
         files->blocks_id = files->next_id++;
         files->file_bytes = sizeof(TraceHeader) + bytes;
@@ -124,13 +124,13 @@ static long write_block(TraceFiles *files, uint8_t *block, size_t bytes, bool st
 
 static bool keep_block(TraceFiles *files, const uint8_t *tokens, size_t bytes, bool is_last)
 {
-    const uint64_t share = roster_bytes_kept() / 2;
+    const uint64_t share = manifest_bytes_kept() / 2;
     const bool starts_file =
         !files->blocks_id ||
         (share && (files->file_bytes >= share || files->file_blocks * CHUNK_BYTES / MOST_COMPRESSION >= share));
-    files->packer = files->packer ? files->packer : packer_new();
+    files->compressor = files->compressor ? files->compressor : compressor_new();
     size_t packed_bytes = 0;
-    uint8_t *packed = files->packer ? packer_pack(files->packer, tokens, bytes, &packed_bytes) : NULL;
+    uint8_t *packed = files->compressor ? compressor_pack(files->compressor, tokens, bytes, &packed_bytes) : NULL;
     TraceBlock *block = packed ? (TraceBlock *)packed - 1 : NULL;
     if (block) {
         *block = (TraceBlock){files->header.sequence, (uint32_t)packed_bytes, is_last, 0};
@@ -138,12 +138,12 @@ static bool keep_block(TraceFiles *files, const uint8_t *tokens, size_t bytes, b
     }
     const size_t block_bytes = sizeof *block + packed_bytes;
     runtime_lock();
-    const bool has_room = roster_spend(block_bytes + (starts_file ? sizeof(TraceHeader) : 0));
+    const bool has_room = manifest_spend(block_bytes + (starts_file ? sizeof(TraceHeader) : 0));
     const long result = !has_room ? 0
                         : block   ? write_block(files, (uint8_t *)block, block_bytes, starts_file)
                                   : -ENOMEM;
     if (result)
-        roster_give_up(result);
+        manifest_give_up(result);
     runtime_unlock();
     files->header.sequence++;
     return has_room && !result;
@@ -152,7 +152,7 @@ static bool keep_block(TraceFiles *files, const uint8_t *tokens, size_t bytes, b
 static void leave_chunk(TraceFiles *files)
 {
     runtime_lock();
-    const bool has_room = roster_spend(CHUNK_FILE_BYTES);
+    const bool has_room = manifest_spend(CHUNK_FILE_BYTES);
     runtime_unlock();
     header_of(files->chunk)->is_left = true;
     files->left_count++;
@@ -180,7 +180,7 @@ static void empty_chunk(TraceFiles *files)
 {
     volatile TraceHeader *header = header_of(files->chunk);
     header->sequence = SEQUENCE_BUSY;
-    zero_bytes(files->chunk, 2 * (size_t)MARK_DISTANCE);
+    zero_bytes(files->chunk, 2 * (size_t)CHECKPOINT_DISTANCE);
     end_with_pads(files->chunk);
     header->sequence = files->header.sequence;
 }
@@ -207,9 +207,9 @@ void trace_files_seal(TraceFiles *files, bool is_pointed_at)
             remove_chunk(files);
     }
     files->chunk = NULL;
-    if (files->packer)
-        packer_free(files->packer);
-    files->packer = NULL;
+    if (files->compressor)
+        compressor_free(files->compressor);
+    files->compressor = NULL;
 }
 
 void trace_files_release(TraceFiles *files)
@@ -227,8 +227,8 @@ void trace_files_forget(TraceFiles *files)
     for (size_t i = 0; files->spans && i < SPAN_COUNT; i++)
         if (i <= files->left_count)
             map_scrap(files->spans + i * SPAN_BYTES + PAGE_BYTES);
-    if (files->packer)
-        packer_free(files->packer);
+    if (files->compressor)
+        compressor_free(files->compressor);
     /* The scratch stays, since a signal handler that forks may have interrupted its user. */
     zero_bytes(files, sizeof *files);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "abi/trace.h"
-#include "trace/packer.h"
+#include "trace/compressor.h"
 
 typedef struct {
     TraceHeader header;  /* With the current chunk's number. Its `stream` is 0 until the thread has logged. */
@@ -16,7 +16,7 @@ typedef struct {
     void *scratch; /* For whoever logs; or null. */
     size_t scratch_bytes;
 
-    Packer *packer;
+    Compressor *compressor;
     uint64_t blocks_id; /* The file that blocks are added to; 0 before the first. */
     uint64_t file_bytes, file_blocks;
     uint64_t oldest_id; /* A flight recorder has removed all before this. */

@@ -3,43 +3,6 @@
 #include "thread.h"
 #include "trace/stream.h"
 
-/*
- * A probe calls these from a stub outside its function, 128 bytes below its stack pointer, having pushed where it goes
- * on and then its argument. They tell a debugger that the function called them itself.
- */
-#define FROM_PROBE(name)                                                                                               \
-    __asm__(".pushsection .text\n"                                                                                     \
-            ".globl " #name "_from_probe\n"                                                                            \
-            ".type " #name "_from_probe, @function\n" #name "_from_probe:\n"                                           \
-            "    .cfi_startproc\n"                                                                                     \
-            "    .cfi_def_cfa_offset 152\n"                                                                            \
-            "    .cfi_offset %rip, -136\n"                                                                             \
-            "    endbr64\n"                                                                                            \
-            "    push %rbp\n"                                                                                          \
-            "    mov %rsp, %rbp\n"                                                                                     \
-            "    .cfi_def_cfa %rbp, 160\n"                                                                             \
-            "    .cfi_offset %rbp, -160\n"                                                                             \
-            "    push %rdi\n"                                                                                          \
-            "    push %rsi\n"                                                                                          \
-            "    push %r11\n"                                                                                          \
-            "    .cfi_offset %rdi, -168\n"                                                                             \
-            "    .cfi_offset %rsi, -176\n"                                                                             \
-            "    and $-16, %rsp\n"                                                                                     \
-            "    mov 16(%rbp), %rdi\n"                                                                                 \
-            "    mov 24(%rbp), %rsi\n"                                                                                 \
-            "    call " #name "@PLT\n"                                                                                 \
-            "    mov -8(%rbp), %rdi\n"                                                                                 \
-            "    mov -16(%rbp), %rsi\n"                                                                                \
-            "    mov -24(%rbp), %r11\n"                                                                                \
-            "    leave\n"                                                                                              \
-            "    ret\n"                                                                                                \
-            "    .cfi_endproc\n"                                                                                       \
-            ".size " #name "_from_probe, . - " #name "_from_probe\n"                                                   \
-            ".popsection\n")
-
-FROM_PROBE(footpath_trace_overflow);
-FROM_PROBE(footpath_trace_entry);
-
 /* A flight recorder lists no more of the innermost cells than this. */
 enum { MOST_CELLS_LISTED = 1024 };
 
@@ -74,7 +37,7 @@ static uint64_t restore_state(uint64_t state)
 
 void footpath_trace_note(uint64_t kind, uint64_t small, uint64_t large)
 {
-    if (kind == TOKEN_RESUME || kind == TOKEN_STRAYS)
+    if (kind == TOKEN_RESUME || kind == TOKEN_ABANDONED)
         large = large >> DEPTH_BITS << DEPTH_BITS | restore_state(large);
     else if (kind == TOKEN_UNPARK)
         small = restore_state(small);
@@ -98,7 +61,7 @@ void footpath_trace_aside(uint64_t kind, uint64_t small, uint64_t large)
 static void list_cells(const Cell *cells, size_t count)
 {
     for (size_t i = count > MOST_CELLS_LISTED ? count - MOST_CELLS_LISTED : 0; i < count; i++)
-        stream_note(TOKEN_CELL, 0, cells[i]);
+        stream_note(TOKEN_FRAME_WORD, 0, cells[i]);
 }
 
 /* No signal handler may log between the token and the frames, which are as the token leaves them. */
@@ -113,7 +76,7 @@ void footpath_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *o
     append_word(token, __builtin_return_address(0));
     stream_begin_frames();
     const Slot *slot = own_slot();
-    if (slot && !slot->header->owner.frames_tangled) {
+    if (slot && !slot->header->owner.frames_shared) {
         const size_t below = (size_t)((frame ? frame : slot->probes.top) - slot->frames);
         list_cells(slot->frames, below < slot->frame_bytes / sizeof(Cell) ? below : 0);
         list_cells(own, count);

@@ -1,5 +1,4 @@
-#include "trace/memory.h"
-
+/* The memory mode's part of a thread's stream. */
 #include "abi/memory.h"
 #include "spare.h"
 #include "system.h"
@@ -20,17 +19,17 @@ enum {
 /* An event that has yet to be encoded, whose cost is not yet in digits. A note has its kind in place of the page. */
 typedef struct {
     uint64_t head, operand;
-} Waiting;
+} PendingEvent;
 
 typedef struct {
     MemoryHint hints[MEMORY_HINTS], *last;
-    Waiting waiting[MEMORY_BATCH];
+    PendingEvent waiting[MEMORY_BATCH];
     uint8_t encoded[(MEMORY_BATCH + 1) * (1 + NOTE_BYTES)];
 } Scratch;
 
 static _Thread_local struct {
     Scratch *scratch;
-    Waiting *next, *end; /* Equal if no event may be added without more ado. */
+    PendingEvent *next, *end; /* Equal if no event may be added without more ado. */
     uint64_t depth;
     uint32_t slow_events; /* The first ones are not kept waiting, so that a short run that crashes loses none. */
     uintptr_t writer;     /* The stack of the probe that is logging, or 0. A signal handler meanwhile goes unlogged. */
@@ -72,7 +71,7 @@ static uint8_t *encode_event(uint8_t *at, uint64_t head, bool has_head, uint64_t
     return at + digits;
 }
 
-static uint8_t *encode_note(uint8_t *at, Waiting note)
+static uint8_t *encode_note(uint8_t *at, PendingEvent note)
 {
     *at = (uint8_t)(note.head >> PAGE_SHIFT);
     put_word(at + 1, DIGIT_FLAGS);
@@ -111,13 +110,13 @@ static void encode_waiting(void)
     Scratch *scratch = own.scratch;
     if (!scratch)
         return;
-    const Waiting *end = own.next;
+    const PendingEvent *end = own.next;
     MemoryHint *last = scratch->last;
     uint8_t *at = scratch->encoded;
     own.next = scratch->waiting;
-    const Waiting *untold = scratch->waiting;
-    for (const Waiting *event = scratch->waiting; event < end; event++) {
-        const Waiting now = *event;
+    const PendingEvent *untold = scratch->waiting;
+    for (const PendingEvent *event = scratch->waiting; event < end; event++) {
+        const PendingEvent now = *event;
         MemoryHint *hint = &scratch->hints[memory_hint_of(now.head)];
         const uint64_t stride = now.operand - hint->operand;
         if (last->next != now.head || hint->stride != stride) {
@@ -149,10 +148,9 @@ static uint64_t head_of(const TracePage *page, uint64_t index, uint64_t cost)
     return index | page_digits(page) << PAGE_SHIFT | cost << COST_SHIFT;
 }
 
-/* __builtin_frame_address would give every probe a frame. */
 static void begin_writing(void)
 {
-    __asm__ volatile("mov %%rsp, %0" : "=m"(own.writer) : : "memory");
+    arch_store_stack_pointer(&own.writer);
 }
 
 static void end_writing(void)
@@ -161,7 +159,7 @@ static void end_writing(void)
     own.writer = 0;
 }
 
-void memory_flush(void)
+static void flush(void)
 {
     if (own.writer)
         return;
@@ -170,7 +168,7 @@ void memory_flush(void)
     end_writing();
 }
 
-void memory_forget_scratch(void)
+static void forget_scratch(void)
 {
     own.scratch = NULL;
     own.next = own.end = NULL;
@@ -186,7 +184,8 @@ static void clear_leftovers(void)
 
 static bool begin(void)
 {
-    own.scratch = stream_scratch(sizeof(Scratch));
+    static const ScratchUser user = {sizeof(Scratch), flush, forget_scratch};
+    own.scratch = stream_scratch(&user);
     if (!own.scratch)
         return false;
     const SignalSet signals = signals_block();
@@ -221,10 +220,10 @@ __attribute__((noinline, preserve_most)) static void log_slowly(TracePage *page,
         if (own.next + 3 > own.scratch->waiting + MEMORY_BATCH)
             encode_waiting();
         if (cost >= COST_LIMIT)
-            *own.next++ = (Waiting){(uint64_t)MEMORY_TICKS << PAGE_SHIFT, cost - cost % COST_LIMIT};
+            *own.next++ = (PendingEvent){(uint64_t)MEMORY_TICKS << PAGE_SHIFT, cost - cost % COST_LIMIT};
         if (size)
-            *own.next++ = (Waiting){(uint64_t)MEMORY_SIZE << PAGE_SHIFT, *size};
-        *own.next++ = (Waiting){head_of(page, index, cost % COST_LIMIT), operand};
+            *own.next++ = (PendingEvent){(uint64_t)MEMORY_SIZE << PAGE_SHIFT, *size};
+        *own.next++ = (PendingEvent){head_of(page, index, cost % COST_LIMIT), operand};
         if (own.slow_events < UNBATCHED_EVENTS) {
             own.slow_events++;
             encode_waiting();
@@ -245,9 +244,9 @@ __attribute__((always_inline)) static inline bool log_quickly(const TracePage *p
 {
     if (__builtin_expect(own.writer || !page_digits(page) || cost >= COST_LIMIT, false))
         return false;
-    const Waiting event = {head_of(page, index, cost), operand};
+    const PendingEvent event = {head_of(page, index, cost), operand};
     begin_writing();
-    Waiting *next = own.next;
+    PendingEvent *next = own.next;
     const bool has_room = next < own.end;
     if (__builtin_expect(has_room, true)) {
         *next = event;

@@ -1,7 +1,7 @@
 #include "trace/owners.h"
 
 #include "system.h"
-#include "trace/roster.h"
+#include "trace/manifest.h"
 
 #include <errno.h>
 
@@ -52,7 +52,7 @@ TraceFiles *owners_take_files(void)
     owner = owner ? owner : map_private(NULL, sizeof *owner);
     if (!owner) {
         runtime_lock();
-        roster_give_up(-ENOMEM);
+        manifest_give_up(-ENOMEM);
         runtime_unlock();
         return NULL;
     }

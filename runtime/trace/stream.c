@@ -1,12 +1,10 @@
 #include "trace/stream.h"
 
 #include "pool.h"
-#include "registers.h"
 #include "spare.h"
 #include "system.h"
-#include "trace/memory.h"
+#include "trace/manifest.h"
 #include "trace/owners.h"
-#include "trace/roster.h"
 #include "trace/watch.h"
 
 #include <pthread.h>
@@ -28,6 +26,7 @@ static _Thread_local struct {
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
+static const ScratchUser *_Atomic scratch_user;
 
 static uint32_t holders(void)
 {
@@ -39,10 +38,10 @@ static uint8_t *own_chunk(void)
     return stream.files ? stream.files->chunk : NULL;
 }
 
-/* A cursor that sends every probe to the runtime, and has room for marks. */
+/* A cursor that sends every probe to the runtime, and has room for checkpoints. */
 static uint8_t *closed_cursor(void)
 {
-    static uint8_t room[MARK_DISTANCE + 1];
+    static uint8_t room[CHECKPOINT_DISTANCE + 1];
     room[0] = TOKEN_PAD;
     return room;
 }
@@ -77,7 +76,7 @@ static void turn_chunk(void)
     trace_files_turn(stream.files, stream.interrupted);
     watch_prepare();
     stream.interrupted = 0;
-    stream.wants_frames = stream.files->chunk_id && roster_bytes_kept();
+    stream.wants_frames = stream.files->chunk_id && manifest_bytes_kept();
 }
 
 static void take_files(void)
@@ -135,15 +134,15 @@ void stream_note(TokenKind kind, uint64_t small, uint64_t large)
     stream_append(note, sizeof note);
 }
 
-/* Returns the mark that the holder had left. Signals must be blocked. */
+/* Returns the checkpoint that the holder had left. Signals must be blocked. */
 static uint8_t shut_out_holders(uint32_t count)
 {
     uint8_t *place = trace_files_frontier(stream.files);
-    const uint8_t mark = place[MARK_DISTANCE];
+    const uint8_t checkpoint = place[CHECKPOINT_DISTANCE];
     for (size_t i = 0; i < NOTE_BYTES && !place[i]; i++)
         place[i] = TOKEN_PAD;
     stream.interrupted = stream.interrupted ? stream.interrupted : count;
-    return mark;
+    return checkpoint;
 }
 
 void stream_take_over(void)
@@ -151,10 +150,10 @@ void stream_take_over(void)
     if (holders() < 2 || !own_chunk())
         return;
     const SignalSet signals = signals_block();
-    const uint8_t mark = own_chunk() ? shut_out_holders(holders() - 1) : 0;
+    const uint8_t checkpoint = own_chunk() ? shut_out_holders(holders() - 1) : 0;
     signals_restore(signals);
-    if (mark)
-        stream_note(TOKEN_INTERRUPT, mark, 0);
+    if (checkpoint)
+        stream_note(TOKEN_INTERRUPT, checkpoint, 0);
 }
 
 void stream_come_back(void)
@@ -197,12 +196,14 @@ void stream_number_page(TracePage *page)
     if (!page->unit->entry_offset)
         footpath_enter(page->unit);
     runtime_lock();
-    roster_add_page(page);
+    manifest_add_page(page);
     runtime_unlock();
 }
 
-void *stream_scratch(size_t bytes)
+void *stream_scratch(const ScratchUser *user)
 {
+    const size_t bytes = user->bytes;
+    scratch_user = user;
     if (!stream.files)
         find_room();
     if (stream.files && !stream.files->scratch) {
@@ -210,6 +211,18 @@ void *stream_scratch(size_t bytes)
         stream.files->scratch_bytes = bytes;
     }
     return stream.files ? stream.files->scratch : NULL;
+}
+
+static void flush_scratch(void)
+{
+    if (scratch_user)
+        scratch_user->flush();
+}
+
+static void forget_scratch(void)
+{
+    if (scratch_user)
+        scratch_user->forget();
 }
 
 static void seal(bool ends_thread)
@@ -221,7 +234,7 @@ static void seal(bool ends_thread)
     stream.interrupted = 0;
     if (ends_thread) {
         owners_note_exit(stream.files);
-        memory_forget_scratch();
+        forget_scratch();
     }
     set_cursor(NULL);
     signals_restore(signals);
@@ -230,7 +243,7 @@ static void seal(bool ends_thread)
 static void on_thread_exit(void *unused)
 {
     (void)unused;
-    memory_flush();
+    flush_scratch();
     if (stream.files)
         seal(true);
 }
@@ -242,12 +255,12 @@ void stream_start_process(void)
 
 void stream_set_ending(bool on_purpose)
 {
-    memory_flush();
+    flush_scratch();
     runtime_lock();
     /* A child of vfork shares this memory with a process that goes on. */
     const bool is_own_process = SYSTEM(getpid, 0) == pool_process()->process;
     if (is_own_process)
-        roster_set_ending(on_purpose);
+        manifest_set_ending(on_purpose);
     runtime_unlock();
     if (is_own_process && on_purpose && own_chunk())
         seal(false);
@@ -266,13 +279,13 @@ void stream_before_fork(void)
 
 void stream_after_fork_in_child(void)
 {
-    roster_after_fork_in_child();
+    manifest_after_fork_in_child();
     owners_after_fork_in_child();
     if (!stream.files)
         return;
     stream.parent = stream.files->header.stream;
     trace_files_forget(stream.files);
-    memory_forget_scratch();
+    forget_scratch();
     stream.files = NULL;
     stream.interrupted = 0;
     set_cursor(NULL);

@@ -36,8 +36,14 @@ uintptr_t stream_limit(void);
 /* Gives a page its token, unless it has one or an ifunc resolver is running. */
 void stream_number_page(TracePage *page);
 
-/* Memory that lasts as long as the thread's files, and starts as zeros; or null. `bytes` is always the same. */
-void *stream_scratch(size_t bytes);
+typedef struct {
+    size_t bytes;
+    void (*flush)(void);  /* The calling thread must write out what it has gathered. */
+    void (*forget)(void); /* Its scratch memory has gone. */
+} ScratchUser;
+
+/* Memory that lasts as long as the thread's files, and starts as zeros; or null. `user` is always the same. */
+void *stream_scratch(const ScratchUser *user);
 
 /* The stream's part in the life of the process. */
 void stream_start_process(void);

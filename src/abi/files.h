@@ -1,4 +1,4 @@
-/* What the runtime writes in a data folder, and readers find there. docs/format.md describes it in full. */
+/* What the runtime writes in a data folder, and readers find there. docs/internals/format.md describes it in full. */
 #pragma once
 
 #include <stddef.h>
@@ -44,7 +44,7 @@ typedef enum {
     FILE_DEATH = 'D',
     FILE_ARCHIVE = 'A',
     FILE_BITCODE = 'C',
-    FILE_ROSTER = 'R',
+    FILE_MANIFEST = 'R',
     FILE_BLOCKS = 'T',
     FILE_CHUNK = 'K',
 } FileKind;
@@ -105,7 +105,7 @@ typedef struct {
     uint32_t process;
     uint32_t thread;
     uint32_t ending_on_purpose;
-    uint32_t frames_tangled; /* Several contexts have shared the cells, so they cannot be read. */
+    uint32_t frames_shared; /* Several contexts have shared the cells, so they cannot be read. */
     char command[208];
     /* In format 1 the command goes on over these. */
     uint64_t origin;
@@ -120,12 +120,12 @@ static inline uint64_t death_id(uint64_t slot, const SlotOwner *owner)
 }
 
 typedef enum {
-    LOSS_NO_ROOM = 1,    /* The file could not grow. */
-    LOSS_TOO_DEEP = 2,   /* Frames past FRAME_STORE_BYTES were abandoned. */
-    LOSS_TANGLED = 4,    /* Contexts shared a slot, past the limit or unannounced. */
-    LOSS_TRACE_CUT = 8,  /* Counts come from a trace that is not whole. */
-    LOSS_BRANCHES = 16,  /* Counts come from some of the branches that were taken, as samples do. */
-    LOSS_OPTIMISED = 32, /* Lines are those that a compiler gave to optimised machine code. */
+    LOSS_NO_ROOM = 1,       /* The file could not grow. */
+    LOSS_TOO_DEEP = 2,      /* Frames past FRAME_STORE_BYTES were abandoned. */
+    LOSS_SHARED_FRAMES = 4, /* Contexts shared a slot, past the limit or unannounced. */
+    LOSS_TRACE_CUT = 8,     /* Counts come from a trace that is not whole. */
+    LOSS_BRANCHES = 16,     /* Counts come from some of the branches that were taken, as samples do. */
+    LOSS_OPTIMISED = 32,    /* Lines are those that a compiler gave to optimised machine code. */
 } Loss;
 
 /* A slot holds the counts of one thread at a time. The thread's process holds a flock on it, or is its `holder`. */
@@ -143,7 +143,7 @@ typedef struct {
 typedef enum {
     EXTENT_COUNTERS = 1, /* Keyed by unit id. */
     EXTENT_FRAMES,       /* Keyed by its offset in the frame store. */
-    EXTENT_TALLIES,      /* Keyed by its size. */
+    EXTENT_OVERFLOW,     /* Keyed by its size. */
 } ExtentKind;
 
 typedef struct {
@@ -170,23 +170,23 @@ enum {
 };
 
 typedef enum {
-    TALLY_PATH, /* first: the function's offset in the counters, plus 1 + a Metric for a cost; second: the path. */
-    TALLY_UNFINISHED, /* first: a site cell; second: its sum cell, or 0. */
-    TALLY_INHERITED,  /* The same, for a frame that fork copied. */
-    TALLY_START,      /* A process loaded the build whose id stands in place of a unit's. */
-    TALLY_KIND_MASK = 3,
-} TallyKind;
+    OVERFLOW_PATH, /* first: the function's offset in the counters, plus 1 + a Metric for a cost; second: the path. */
+    OVERFLOW_UNFINISHED, /* first: a site cell; second: its sum cell, or 0. */
+    OVERFLOW_INHERITED,  /* The same, for a frame that fork copied. */
+    OVERFLOW_START,      /* A process loaded the build whose id stands in place of a unit's. */
+    OVERFLOW_KIND_MASK = 3,
+} OverflowKind;
 
 /* An entry of an open-addressed table. A key may appear more than once: readers add them up. */
 typedef struct {
-    uint64_t tag; /* A unit id plus a TallyKind; 0 when free, TALLY_BUSY while being filled in. */
+    uint64_t tag; /* A unit id plus a OverflowKind; 0 when free, OVERFLOW_BUSY while being filled in. */
     uint64_t first;
     uint64_t second;
     uint64_t count;
-} Tally;
+} OverflowEntry;
 
-enum { TALLY_BUSY = 1 };
+enum { OVERFLOW_BUSY = 1 };
 
 _Static_assert(sizeof(FileHeader) == 32 && sizeof(BuildRecord) == 24, "stored on disk");
 _Static_assert(sizeof(SlotOwner) == 256 && sizeof(SlotHeader) == 320, "stored on disk");
-_Static_assert(sizeof(Extent) == 32 && sizeof(Tally) == 32, "stored on disk");
+_Static_assert(sizeof(Extent) == 32 && sizeof(OverflowEntry) == 32, "stored on disk");

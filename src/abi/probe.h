@@ -12,35 +12,17 @@
 /* One translation unit. All of its functions' counters form one block, which each thread has a copy of. */
 typedef struct ProbeUnit {
     uint64_t entry_offset; /* Of its ProbeEntry, from the start of a ProbeThread; 0 until it is registered. */
-    uint64_t id;           /* The hash of its map, with the low bits clear so that it is also a CELL_UNIT. */
+    uint64_t id;           /* The hash of its map, with its low bits clear for whoever wants to tag it. */
     uint64_t counter_bytes;
     const uint8_t *map; /* The bytes of its map file. */
     uint64_t map_bytes;
     struct ProbeUnit *first, *end; /* The units that it was linked with. */
 } ProbeUnit;
 
-/*
- * A thread's frames are a stack of cells. A machine frame pushes one CELL_UNIT, and then has a cell for each source
- * function that is inlined in it. One store changes a cell, so whatever stops the thread leaves them readable.
- * A function empties its cell before it counts its path: a frame that has returned leaves no site behind.
- */
+/* A word of a thread's frames. cells.h says what it holds. */
 typedef uint64_t Cell;
 
-typedef enum {
-    CELL_UNIT,      /* The id of the unit that the sites above it belong to. Zero is an empty cell. */
-    CELL_SITE,      /* A place in a function and the path to it, as a number in the unit's site space. */
-    CELL_SUM,       /* The low bits of the path sum of the CELL_WIDE_SITE below it. */
-    CELL_WIDE_SITE, /* A site in a function with too many paths for one cell. */
-} CellKind;
-
-enum {
-    CELL_KIND_BITS = 2,
-    CELL_KIND_MASK = 3,
-    CELL_HOLDS_SITE = 1, /* The bit that both kinds of site have. */
-    CELL_PAYLOAD_BITS = 62,
-    LEAF_CELLS = 6,        /* A leaf writes a frame of up to this size above the top, and does not move the top. */
-    MAX_FRAME_CELLS = 496, /* The runtime keeps room for one such frame past every limit. */
-};
+enum { UNIT_ID_CLEAR_BITS = 2 };
 
 typedef struct {
     uint8_t *counters;
@@ -58,7 +40,7 @@ typedef struct {
 
 /*
  * A function with many paths has a direct-mapped table of these. Path 0 owns the first bucket, so any other bucket
- * whose path is 0 is free. A bucket never changes hands; paths that collide go to the slot's tally table.
+ * whose path is 0 is free. A bucket never changes hands; paths that collide go to the slot's overflow entry table.
  */
 typedef struct {
     uint64_t path;
@@ -113,7 +95,7 @@ typedef struct {
     uint64_t id;
 } ProbeCallee;
 
-/* Counters are aligned, so the low bits of their offset can say that a tally is of a call's target. */
+/* Counters are aligned, so the low bits of their offset can say that a overflow entry is of a call's target. */
 enum { CALLEE_KEY_TAG = 7, CALLEE_KEY_SITE_SHIFT = 40 };
 
 static inline uint64_t callee_key(uint64_t counter_offset, uint64_t site)

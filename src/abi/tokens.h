@@ -29,12 +29,12 @@ typedef enum {
     TOKEN_RESUME,  /* The node after setjmp or of a catch; and its frame's depth, below its function's fingerprint. */
     TOKEN_CLEANUP, /* -, a function's fingerprint: an exception has come up to it, and its cleanups begin. */
     TOKEN_CLEANUP_CALL, /* Which of its unit's names a cleanup calls. */
-    TOKEN_STRAYS,       /* -, a depth: a call has returned to it, past deeper frames that will never return. */
-    TOKEN_INTERRUPT,    /* The mark that was current when a signal handler was entered. */
+    TOKEN_ABANDONED,    /* -, a depth: a call has returned to it, past deeper frames that will never return. */
+    TOKEN_INTERRUPT,    /* The checkpoint that was current when a signal handler was entered. */
     TOKEN_FORK,         /* -, a name for this moment, which the child's stream has too. */
     TOKEN_PARK,         /* -, a name for the context that is being left. */
     TOKEN_UNPARK,       /* -, the name of the context that has come back. */
-    TOKEN_CELL,         /* -, a Cell. A flight recorder lists the frames from time to time. */
+    TOKEN_FRAME_WORD,   /* -, a word of the thread's frames. A flight recorder lists the frames from time to time. */
     TOKEN_FRAMES,       /* Whether the innermost of those is in a call, and the depth. It ends the list. */
 
     TOKEN_PAD = 0xff, /* One byte that says nothing. */

@@ -1,4 +1,5 @@
-/* How probes log tokens, and the files in which the runtime keeps them. docs/format.md describes those in full. */
+/* How probes log tokens, and the files in which the runtime keeps them. docs/internals/format.md describes those in
+ * full. */
 #pragma once
 
 #include "abi/files.h"
@@ -19,12 +20,13 @@
  * finds the cursor held puts some at the end of what is written and logs after them, so the code that it has
  * interrupted can at most finish one token, and then asks.
  *
- * A mark, which says where the thread is and is wanted only if it stops there, goes MARK_DISTANCE past the cursor.
+ * A checkpoint, which says where the thread is and is wanted only if it stops there, goes CHECKPOINT_DISTANCE past the
+ * cursor.
  */
 enum {
     CHUNK_BYTES = 128 << 10,
     PAD_BYTES = 32,
-    MARK_DISTANCE = CHUNK_BYTES + PAGE_BYTES, /* The last token may start in the chunk and end past it. */
+    CHECKPOINT_DISTANCE = CHUNK_BYTES + PAGE_BYTES, /* The last token may start in the chunk and end past it. */
     HOLDER_BITS = 8,
 };
 
@@ -74,7 +76,7 @@ PROBE_COLD void footpath_trace_aside(uint64_t kind, uint64_t small, uint64_t lar
 /* Every file in TRACES_FOLDER starts with this. Its FileHeader has no size and no checksum, since the file grows. */
 typedef struct {
     FileHeader file;
-    uint64_t roster;      /* The id of its process's FILE_ROSTER. */
+    uint64_t manifest;    /* The id of its process's FILE_MANIFEST. */
     uint64_t stream;      /* Names its thread. */
     uint64_t started_ns;  /* Of the thread. */
     uint64_t forked_from; /* The name in the TOKEN_FORK at which it began; or 0. */
@@ -93,8 +95,8 @@ static inline uint32_t trace_header_check(const TraceHeader *header)
     return (uint32_t)(file_check(FILE_CHECK_SEED, header, offsetof(TraceHeader, check)) >> 32);
 }
 
-/* A FILE_CHUNK is a page of header, then the chunk, and then its marks. */
-enum { CHUNK_FILE_BYTES = PAGE_BYTES + 2 * MARK_DISTANCE };
+/* A FILE_CHUNK is a page of header, then the chunk, and then its checkpoints. */
+enum { CHUNK_FILE_BYTES = PAGE_BYTES + 2 * CHECKPOINT_DISTANCE };
 
 /* A FILE_BLOCKS is a header and then these, each followed by a zstd frame. */
 typedef struct {
@@ -118,26 +120,26 @@ static inline uint64_t trace_block_check(const TraceBlock *block, const uint8_t 
 
 typedef enum { STOP_NONE, STOP_AT_LIMIT, STOP_NO_ROOM, STOP_TOO_MANY_FUNCTIONS } TraceStop;
 
-/* A FILE_ROSTER is this, and then RosterEntries. Its process holds a flock on it. */
+/* A FILE_MANIFEST is this, and then ManifestEntries. Its process holds a flock on it. */
 typedef struct {
     FileHeader file;
     SlotOwner owner;
     uint32_t stop;       /* Why the recording was stopped. */
     uint32_t keeps_last; /* It is a flight recorder. */
-} RosterHeader;
+} ManifestHeader;
 
 /* A unit that the process has loaded; or, if `page` is not NO_PAGE, the page that has the next number. */
 typedef struct {
     uint64_t unit;
     uint32_t page;
     uint32_t check;
-} RosterEntry;
+} ManifestEntry;
 
 #define NO_PAGE UINT32_MAX
 
-static inline uint32_t roster_entry_check(const RosterEntry *entry)
+static inline uint32_t manifest_entry_check(const ManifestEntry *entry)
 {
-    return (uint32_t)(file_check(FILE_CHECK_SEED, entry, offsetof(RosterEntry, check)) >> 32);
+    return (uint32_t)(file_check(FILE_CHECK_SEED, entry, offsetof(ManifestEntry, check)) >> 32);
 }
 
 /* What a watched thread sends before it waits for one byte, a WatchAnswer. */
@@ -151,4 +153,4 @@ typedef enum { WATCH_IDLE, WATCH_RELEVANT, WATCH_STOP } WatchAnswer;
 
 _Static_assert(sizeof(TracePage) == 16, "the plugin emits these");
 _Static_assert(sizeof(TraceHeader) == 96 && sizeof(TraceBlock) == 24, "stored on disk");
-_Static_assert(sizeof(RosterHeader) == 296 && sizeof(RosterEntry) == 16, "stored on disk");
+_Static_assert(sizeof(ManifestHeader) == 296 && sizeof(ManifestEntry) == 16, "stored on disk");

@@ -3,7 +3,7 @@
 #include "binary/jump_tables.h"
 #include "binary/lines.h"
 #include "binary/routines.h"
-#include "model/file_names.h"
+#include "base/file_names.h"
 
 /* perf keeps 20 bytes of a longer one. */
 static bool is_same_build(const char *own, const char *recorded)

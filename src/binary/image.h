@@ -1,8 +1,8 @@
 /* An x86-64 executable or shared library, as it would be in memory if it were loaded at its own addresses. */
 #pragma once
 
-#include "model/error.h"
-#include "model/pair_table.h"
+#include "base/error.h"
+#include "base/pair_table.h"
 
 #include <elfutils/libdwfl.h>
 

@@ -1,7 +1,7 @@
 #include "binary/lines.h"
 
-#include "model/file_names.h"
-#include "model/intern.h"
+#include "base/file_names.h"
+#include "base/intern.h"
 
 #include <dwarf.h>
 
@@ -13,7 +13,7 @@ typedef struct {
     GHashTable *paths; /* By libdw's own string. Null for a system header. */
     bool is_by_gcc;
     uint64_t shadow; /* The linker gives the address 0 to what it has thrown away, whose lines reach up to here. */
-} Reader;
+} LineReader;
 
 static bool is_system_header(const char *path)
 {
@@ -21,7 +21,7 @@ static bool is_system_header(const char *path)
 }
 
 /* A path that -ffile-prefix-map has made relative stays so. */
-static const char *path_of(const Reader *reader, const char *name)
+static const char *path_of(const LineReader *reader, const char *name)
 {
     void *known = NULL;
     if (!name || g_hash_table_lookup_extended(reader->paths, name, NULL, &known))
@@ -36,7 +36,7 @@ static const char *path_of(const Reader *reader, const char *name)
 }
 
 /* Line 0 is for code that belongs to several lines. Only a jump needs one, and it takes that of what it tests. */
-static void place_instructions(const Reader *reader, Routine *routine)
+static void place_instructions(const LineReader *reader, Routine *routine)
 {
     const Instruction *placed = NULL;
     for (guint i = 0; i < routine->instructions->len; i++) {
@@ -62,13 +62,13 @@ static void place_instructions(const Reader *reader, Routine *routine)
     routine->at = entry->file ? (Position){entry->file, entry->line, 0} : routine->at;
 }
 
-static uint64_t start_of(const void *territory)
+static uint64_t start_of(const void *range)
 {
-    return ((const Territory *)territory)->start;
+    return ((const CodeRange *)range)->start;
 }
 
 /* dwarf_decl_file takes file 0, which in DWARF 5 is the unit's own, to mean none. The line is 0 if it is not known. */
-static Position position_of(const Reader *reader, Dwarf_Die *die, unsigned file_name, unsigned line_name)
+static Position position_of(const LineReader *reader, Dwarf_Die *die, unsigned file_name, unsigned line_name)
 {
     Dwarf_Attribute of_file, of_line;
     Dwarf_Word file = 0, line = 0;
@@ -81,7 +81,7 @@ static Position position_of(const Reader *reader, Dwarf_Die *die, unsigned file_
     return (Position){path_of(reader, dwarf_filesrc(files, file, NULL, NULL)), (uint32_t)line, 0};
 }
 
-static void credit_call_site(const Reader *reader, Dwarf_Die *inlined, Routine *routine)
+static void credit_call_site(const LineReader *reader, Dwarf_Die *inlined, Routine *routine)
 {
     const Position site = position_of(reader, inlined, DW_AT_call_file, DW_AT_call_line);
     Dwarf_Addr base = 0, start = 0, end = 0;
@@ -97,7 +97,7 @@ static void credit_call_site(const Reader *reader, Dwarf_Die *inlined, Routine *
 }
 
 /* A line such as `v.push_back(x)` may have no code but the library's. Inner calls come later, and so prevail. */
-static void credit_call_sites(const Reader *reader, const Dwarf_Die *function, Routine *routine)
+static void credit_call_sites(const LineReader *reader, const Dwarf_Die *function, Routine *routine)
 {
     g_autoptr(GArray) scopes = g_array_append_vals(g_array_new(false, false, sizeof(Dwarf_Die)), function, 1);
     for (guint i = 0; i < scopes->len; i++) {
@@ -115,7 +115,7 @@ static void credit_call_sites(const Reader *reader, const Dwarf_Die *function, R
 /* The line of a function's name, which may be above that of its first instruction. */
 static int place_function(Dwarf_Die *die, void *context)
 {
-    const Reader *reader = context;
+    const LineReader *reader = context;
     Dwarf_Addr base = 0, start = 0, end = 0;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
         Routine *routine = code_routine_at(reader->code, start);
@@ -165,7 +165,7 @@ static void find_end_lines(const MachineCode *code)
 
 static int measure_shadow(Dwarf_Die *die, void *context)
 {
-    Reader *reader = context;
+    LineReader *reader = context;
     Dwarf_Addr base = 0, start = 0, end = 0;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
         reader->shadow = start ? reader->shadow : MAX(reader->shadow, end);
@@ -179,7 +179,7 @@ static void read_unit(MachineCode *code, Dwarf_Die *die)
     const char *producer = dwarf_formstring(dwarf_attr(die, DW_AT_producer, &attribute));
     const char *level = producer ? g_strrstr(producer, " -O") : NULL;
     code->is_optimised |= level && !g_str_has_prefix(level, " -O0");
-    Reader reader = {code,
+    LineReader reader = {code,
                      die,
                      dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &attribute)),
                      paths,
@@ -188,16 +188,16 @@ static void read_unit(MachineCode *code, Dwarf_Die *die)
     dwarf_getfuncs(die, measure_shadow, &reader, 0);
     Dwarf_Addr base = 0, start = 0, end = 0;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
-        for (guint i = first_at_least(code->territories, start_of, start); start && i < code->territories->len; i++) {
-            const Territory *territory = &g_array_index(code->territories, Territory, i);
-            if (territory->start >= end)
+        for (guint i = first_at_least(code->ranges, start_of, start); start && i < code->ranges->len; i++) {
+            const CodeRange *range = &g_array_index(code->ranges, CodeRange, i);
+            if (range->start >= end)
                 break;
-            if (territory->start != territory->routine->address || territory->routine->is_users)
+            if (range->start != range->routine->address || range->routine->is_users)
                 continue;
-            if (territory->start < reader.shadow)
+            if (range->start < reader.shadow)
                 code->shadowed++;
             else
-                place_instructions(&reader, territory->routine);
+                place_instructions(&reader, range->routine);
         }
     }
     dwarf_getfuncs(die, place_function, &reader, 0);

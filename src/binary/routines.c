@@ -1,11 +1,11 @@
 #include "binary/routines.h"
 
+#include "base/cxx_names.h"
+#include "base/intern.h"
 #include "binary/instruction.h"
 #include "binary/unwind_tables.h"
-#include "model/intern.h"
 
 #include <inttypes.h>
-#include <libiberty/demangle.h>
 
 #define COLD_SUFFIX ".cold"
 
@@ -14,7 +14,7 @@ typedef struct {
     const char *symbol; /* Null if only the unwind tables know of it. */
     unsigned file;      /* Of a local symbol: which of the table's source files it follows, from 1. */
     bool is_local;
-} Candidate;
+} RoutineStart;
 
 static void add_symbols(const Image *image, GArray *candidates)
 {
@@ -32,7 +32,7 @@ static void add_symbols(const Image *image, GArray *candidates)
         file += type == STT_FILE;
         if ((type == STT_FUNC || type == STT_GNU_IFUNC) && section != SHN_UNDEF && *name)
             g_array_append_vals(candidates,
-                                &(Candidate){{address, symbol.st_size}, name, is_local ? file : 0, is_local}, 1);
+                                &(RoutineStart){{address, symbol.st_size}, name, is_local ? file : 0, is_local}, 1);
     }
 }
 
@@ -50,14 +50,14 @@ static void add_spans(const Image *image, const GArray *spans, GArray *candidate
         for (guint j = 0; j < starts->len; j++)
             is_stub |= span.start == g_array_index(starts, uint64_t, j);
         if (!is_stub)
-            g_array_append_vals(candidates, &(Candidate){.span = span, .is_local = true}, 1);
+            g_array_append_vals(candidates, &(RoutineStart){.span = span, .is_local = true}, 1);
     }
 }
 
 /* Of several at one address, the first is the one to name it by. */
 static int compare_candidates(const void *left, const void *right)
 {
-    const Candidate *first = left, *second = right;
+    const RoutineStart *first = left, *second = right;
     int order = COMPARE(first->span.start, second->span.start);
     order = order ? order : COMPARE(!first->symbol, !second->symbol);
     order = order ? order : COMPARE(first->is_local, second->is_local);
@@ -68,11 +68,11 @@ static int compare_candidates(const void *left, const void *right)
 static void choose(const MachineCode *code, GArray *candidates)
 {
     g_array_sort(candidates, compare_candidates);
-    Candidate *all = (Candidate *)candidates->data;
+    RoutineStart *all = (RoutineStart *)candidates->data;
     guint kept = 0;
     uint64_t end = 0;
     for (guint i = 0; i < candidates->len;) {
-        Candidate best = all[i];
+        RoutineStart best = all[i];
         for (; i < candidates->len && all[i].span.start == best.span.start; i++)
             best.span.size = best.span.size ? best.span.size : all[i].span.size;
         if (best.span.size && best.span.size <= UINT32_MAX && best.span.start >= end &&
@@ -84,31 +84,25 @@ static void choose(const MachineCode *code, GArray *candidates)
     g_array_set_size(candidates, kept);
 }
 
-static const char *demangled(const char *symbol, int options)
-{
-    g_autofree char *name = cplus_demangle_v3(symbol, options);
-    return intern(name ? name : symbol);
-}
-
-static Routine *add_routine(MachineCode *code, const Candidate *candidate)
+static Routine *add_routine(MachineCode *code, const RoutineStart *candidate)
 {
     Routine *routine = code_add_routine(code, candidate->span.start);
     g_autofree char *address = g_strdup_printf("0x%" PRIx64, routine->address);
     routine->has_symbol = candidate->symbol;
     routine->is_local = candidate->is_local;
     routine->symbol = intern(candidate->symbol ? candidate->symbol : address);
-    routine->name = demangled(routine->symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
-    routine->short_name = demangled(routine->symbol, DMGL_ANSI);
+    routine->name = symbol_name(routine->symbol, true);
+    routine->short_name = symbol_name(routine->symbol, false);
     return routine;
 }
 
-static bool is_cold(const Candidate *candidate)
+static bool is_cold(const RoutineStart *candidate)
 {
     return candidate->symbol && g_str_has_suffix(candidate->symbol, COLD_SUFFIX);
 }
 
 /* Static functions of different files may share a name. */
-static Routine *owner_of(const Candidate *cold, GHashTable *by_name)
+static Routine *owner_of(const RoutineStart *cold, GHashTable *by_name)
 {
     g_autofree char *name = g_strndup(cold->symbol, strlen(cold->symbol) - strlen(COLD_SUFFIX));
     g_autofree char *qualified = g_strdup_printf("%u %s", cold->file, name);
@@ -121,7 +115,7 @@ static GHashTable *routines_by_name(const MachineCode *code, const GArray *symbo
 {
     GHashTable *by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < symbols->len; i++) {
-        const Candidate *symbol = &g_array_index(symbols, Candidate, i);
+        const RoutineStart *symbol = &g_array_index(symbols, RoutineStart, i);
         Routine *routine = code_routine_at(code, symbol->span.start);
         if (symbol->is_local)
             g_hash_table_insert(by_name, g_strdup_printf("%u %s", symbol->file, symbol->symbol), routine);
@@ -130,42 +124,42 @@ static GHashTable *routines_by_name(const MachineCode *code, const GArray *symbo
     return by_name;
 }
 
-static void add_territories(MachineCode *code, const GArray *chosen, const GArray *symbols)
+static void add_code_ranges(MachineCode *code, const GArray *chosen, const GArray *symbols)
 {
     for (guint i = 0; i < chosen->len; i++) {
-        const Candidate *one = &g_array_index(chosen, Candidate, i);
-        const Territory territory = {one->span.start, one->span.start + one->span.size,
-                                     is_cold(one) ? NULL : add_routine(code, one)};
-        g_array_append_val(code->territories, territory);
+        const RoutineStart *one = &g_array_index(chosen, RoutineStart, i);
+        const CodeRange range = {one->span.start, one->span.start + one->span.size,
+                                 is_cold(one) ? NULL : add_routine(code, one)};
+        g_array_append_val(code->ranges, range);
     }
     g_autoptr(GHashTable) by_name = routines_by_name(code, symbols);
     for (guint i = 0; i < chosen->len; i++) {
-        const Candidate *one = &g_array_index(chosen, Candidate, i);
-        Territory *territory = &g_array_index(code->territories, Territory, i);
-        if (!territory->routine)
-            territory->routine = owner_of(one, by_name);
-        if (!territory->routine)
-            territory->routine = add_routine(code, one);
+        const RoutineStart *one = &g_array_index(chosen, RoutineStart, i);
+        CodeRange *range = &g_array_index(code->ranges, CodeRange, i);
+        if (!range->routine)
+            range->routine = owner_of(one, by_name);
+        if (!range->routine)
+            range->routine = add_routine(code, one);
     }
 }
 
 /* A byte that is no instruction stands as one that traps. */
-static void decode(const Image *image, const Territory *territory)
+static void decode(const Image *image, const CodeRange *range)
 {
     size_t size = 0;
-    const uint8_t *bytes = image_bytes(image, territory->start, &size);
-    size = MIN(size, territory->end - territory->start);
+    const uint8_t *bytes = image_bytes(image, range->start, &size);
+    size = MIN(size, range->end - range->start);
     for (size_t at = 0; at < size;) {
-        Instruction instruction = {.address = territory->start + at, .length = 1, .transfer = TRANSFER_TRAP};
+        Instruction instruction = {.address = range->start + at, .length = 1, .transfer = TRANSFER_TRAP};
         instruction_decode(bytes + at, size - at, instruction.address, &instruction);
-        g_array_append_val(territory->routine->instructions, instruction);
+        g_array_append_val(range->routine->instructions, instruction);
         at += instruction.length;
     }
 }
 
 void routines_read(MachineCode *code, const Image *image)
 {
-    g_autoptr(GArray) symbols = g_array_new(false, false, sizeof(Candidate));
+    g_autoptr(GArray) symbols = g_array_new(false, false, sizeof(RoutineStart));
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(Span));
     g_autoptr(GArray) landing_pads = g_array_new(false, false, sizeof(uint64_t));
     add_symbols(image, symbols);
@@ -173,10 +167,10 @@ void routines_read(MachineCode *code, const Image *image)
     g_autoptr(GArray) chosen = g_array_copy(symbols);
     add_spans(image, spans, chosen);
     choose(code, chosen);
-    add_territories(code, chosen, symbols);
+    add_code_ranges(code, chosen, symbols);
 
-    for (guint i = 0; i < code->territories->len; i++)
-        decode(image, &g_array_index(code->territories, Territory, i));
+    for (guint i = 0; i < code->ranges->len; i++)
+        decode(image, &g_array_index(code->ranges, CodeRange, i));
     for (guint i = 0; i < landing_pads->len; i++) {
         Routine *routine = code_routine_at(code, g_array_index(landing_pads, uint64_t, i));
         if (routine)

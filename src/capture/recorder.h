@@ -24,7 +24,5 @@ struct Recorder {
     void (*clear)(Recorder *recorder);
 };
 
-/* Fails with the cause, and then a line with the way out. What this process starts from then on is recorded. */
-Recorder *recorder_open(RecordSource source, const RecordRequest *request, GError **error);
 void recorder_free(Recorder *recorder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)

@@ -1,8 +1,7 @@
 /* What every command of `footpath` is, and shares. */
 #pragma once
 
-#include "cli/values.h"
-#include "render/text.h"
+#include "render/text/console.h"
 
 enum { EXIT_DONE = 0, EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
@@ -11,9 +10,9 @@ typedef struct {
     char **operands;     /* Null-terminated. */
     guint operand_count;
     bool json;
-    Page page;         /* Standard output. */
-    int status;        /* The exit status, if the command does not fail. */
-    bool takes_memory; /* Data from the memory mode is enough for it. */
+    Console console; /* Standard output. */
+    int status;      /* The exit status, if the command does not fail. */
+    unsigned needs;  /* The command's, unless its options change that. */
 } Invocation;
 
 typedef struct {
@@ -22,16 +21,12 @@ typedef struct {
     const char *summary;
     const char *details; /* Ends with examples. */
     guint fewest_operands, most_operands;
+    unsigned needs;     /* The Holdings without which its data is refused. */
     bool takes_command; /* Its options end at the first operand. */
     const GOptionEntry *options;
     const GOptionEntry *shared_options[7]; /* Lists that other commands have too. */
     bool (*run)(Invocation *invocation, GError **error);
 } Command;
-
-extern const Command report_command, show_command, cover_command, complexity_command, solve_command, where_command,
-    run_command, runs_command, reset_command, merge_command, export_command, diff_command, html_command, locate_command,
-    trace_command, check_command, sequences_command, simulate_command, branches_command, inspect_command,
-    speculate_command;
 
 /* In the order of --help, and then null. */
 extern const Command *const commands[];
@@ -60,7 +55,7 @@ GPtrArray *take_said(void);
 void check_failed(Invocation *invocation, const char *message);
 
 /* With colour only on a terminal, and only if NO_COLOR is not set. */
-Page page_for(FILE *stream);
+Console console_for(FILE *stream);
 
 /* Shows what is going on, on a terminal, once it has taken a while. `say` and progress_end take the line away. */
 void progress_begin(const char *format, ...) G_GNUC_PRINTF(1, 2);

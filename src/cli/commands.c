@@ -2,18 +2,14 @@
 
 #include <errno.h>
 
+#define COMMAND(name) extern const Command name##_command;
+#include "cli/commands.def"
+#undef COMMAND
+
 const Command *const commands[] = {
-    &report_command,     &show_command,
-    &html_command,       &cover_command,
-    &complexity_command, &solve_command,
-    &diff_command,       &locate_command,
-    &where_command,      &trace_command,
-    &check_command,      &sequences_command,
-    &simulate_command,   &branches_command,
-    &inspect_command,    &speculate_command,
-    &run_command,        &runs_command,
-    &reset_command,      &merge_command,
-    &export_command,     NULL,
+#define COMMAND(name) &name##_command,
+#include "cli/commands.def"
+    NULL,
 };
 
 static void append_options(GArray *options, const GOptionEntry *list)
@@ -57,8 +53,8 @@ static bool parse(const Command *command, char ***arguments, Invocation *invocat
 
     char **operands = *arguments + 1;
     operands += *operands && g_str_equal(*operands, "--");
-    *invocation = (Invocation){
-        invocation->command_line, operands, g_strv_length(operands), json, page_for(stdout), EXIT_DONE, false};
+    *invocation = (Invocation){invocation->command_line, operands,  g_strv_length(operands), json,
+                               console_for(stdout),      EXIT_DONE, command->needs};
     if (invocation->operand_count < command->fewest_operands || invocation->operand_count > command->most_operands)
         return fail(error, "usage: footpath %s [OPTION...] %s\nSee footpath %s --help.", command->name,
                     command->operands, command->name);

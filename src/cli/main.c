@@ -1,5 +1,5 @@
+#include "base/suggestion.h"
 #include "cli/command.h"
-#include "model/suggestion.h"
 
 #include <locale.h>
 #include <malloc.h>

@@ -1,7 +1,7 @@
 #include "cli/output.h"
 
 #include "format/container.h"
-#include "render/json.h"
+#include "render/json/json.h"
 
 static char *output;
 

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "render/words.h"
 
 #include <unistd.h>
 
@@ -9,10 +10,10 @@ static bool is_terminal(FILE *stream)
     return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb");
 }
 
-Page page_for(FILE *stream)
+Console console_for(FILE *stream)
 {
     const char *no_colour = g_getenv("NO_COLOR");
-    return page_on(stream, is_terminal(stream) && !(no_colour && *no_colour));
+    return console_on(stream, is_terminal(stream) && !(no_colour && *no_colour));
 }
 
 static struct {

@@ -1,7 +1,6 @@
 #include "cli/values.h"
 
-#include "model/settings.h"
-#include "render/text.h"
+#include "render/words.h"
 
 bool size_option(const char *option, const char *text, unsigned least, unsigned most, unsigned *number, GError **error)
 {

@@ -1,7 +1,8 @@
 /* Reads the values of options, so that every command says the same of a bad one. A null `text` changes nothing. */
 #pragma once
 
-#include "model/error.h"
+#include <glib.h>
+#include <stdbool.h>
 
 bool size_option(const char *option, const char *text, unsigned least, unsigned most, unsigned *number, GError **error);
 

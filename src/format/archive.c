@@ -1,10 +1,10 @@
 #include "format/archive.h"
 
 #include "format/container.h"
-#include "format/map_file.h"
+#include "format/map/map_file.h"
 #include "format/verdict_records.h"
-#include "model/intern.h"
-#include "model/merging.h"
+#include "base/intern.h"
+#include "model/profile/merging.h"
 
 #define COUNT_TYPE "(ttuut)"
 #define FRAME_TYPE "(tttuu)"
@@ -15,11 +15,11 @@
 
 /* The named parts. Format 1 has totals in place of snapshots; later ones leave those fields empty. */
 #define SNAPSHOT_TYPE "(tttay)"
-#define SIGHTING_TYPE "(aytt)"
+#define SOURCE_STATUS_TYPE "(aytt)"
 #define BUILD_TIMES_TYPE "(ttt)"
 #define ARGUMENTS_TYPE "(tt)"
 
-typedef enum { MAPS, BUILDS, RUNS, PROCESSES, SOURCES, COUNTS, ABSORBED, LOSSES, EXTRAS, PART_COUNT } Part;
+typedef enum { MAPS, BUILDS, RUNS, PROCESSES, SOURCES, COUNTS, ABSORBED, LOSSES, EXTRAS, PART_COUNT } ArchivePart;
 #define ARCHIVE_TYPE "(aaya" BUILD_TYPE "a" RUN_TYPE "a" PROCESS_TYPE "aaya" COUNT_TYPE "atua{sv})"
 
 _Static_assert(sizeof(Count) == 32 && sizeof(Frame) == 32, "stored as they are");
@@ -87,10 +87,10 @@ static GVariant *put_snapshot(void *value)
     return g_variant_new("(ttt@ay)", snapshot->origin, snapshot->run, snapshot->since, put_bytes(snapshot->packed));
 }
 
-static GVariant *put_sighting(void *value)
+static GVariant *put_source_status(void *value)
 {
-    const Sighting *sighting = value;
-    return g_variant_new("(^aytt)", sighting->path, sighting->hash, sighting->as_of_ns);
+    const SourceStatus *source_status = value;
+    return g_variant_new("(^aytt)", source_status->path, source_status->hash, source_status->as_of_ns);
 }
 
 static GVariant *put_build_times(void *value)
@@ -123,12 +123,12 @@ static bool get_snapshot(Profile *profile, GVariant *value)
     return is_sound;
 }
 
-static bool get_sighting(Profile *profile, GVariant *value)
+static bool get_source_status(Profile *profile, GVariant *value)
 {
-    Sighting *sighting = g_new(Sighting, 1);
-    g_variant_get(value, "(^&aytt)", &sighting->path, &sighting->hash, &sighting->as_of_ns);
-    sighting->path = intern(sighting->path);
-    profile_add_sighting(profile, sighting);
+    SourceStatus *source_status = g_new(SourceStatus, 1);
+    g_variant_get(value, "(^&aytt)", &source_status->path, &source_status->hash, &source_status->as_of_ns);
+    source_status->path = intern(source_status->path);
+    profile_add_source_status(profile, source_status);
     return true;
 }
 
@@ -159,7 +159,7 @@ static const struct {
 } named_parts[] = {
     {"verdicts", "a" VERDICTS_TYPE, offsetof(Profile, verdicts), put_verdicts, get_verdicts},
     {"snapshots", "a" SNAPSHOT_TYPE, offsetof(Profile, snapshots), put_snapshot, get_snapshot},
-    {"sightings", "a" SIGHTING_TYPE, offsetof(Profile, sightings), put_sighting, get_sighting},
+    {"sightings", "a" SOURCE_STATUS_TYPE, offsetof(Profile, source_statuses), put_source_status, get_source_status},
     {"build-times", "a" BUILD_TIMES_TYPE, offsetof(Profile, builds), put_build_times, get_build_times},
     {"arguments", "a" ARGUMENTS_TYPE, offsetof(Profile, runs), put_arguments, get_arguments},
 };

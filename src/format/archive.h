@@ -1,7 +1,7 @@
 /* A profile in one file: what `merge` writes, and the records that `run` keeps in a folder. */
 #pragma once
 
-#include "model/profile.h"
+#include "model/profile/profile.h"
 
 /*
  * The bytes depend only on what the profile holds, and not on the order in which it was gathered. Tidies its counts.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/files.h"
-#include "model/error.h"
+#include "base/error.h"
 
 /* Errors here give the cause alone. Whoever knows the file's name adds it. */
 

@@ -1,7 +1,7 @@
 /* Reads a unified diff, as git and diff -u write it. */
 #pragma once
 
-#include "model/changes.h"
+#include "model/project/changes.h"
 
 /* Errors start with `name` and the line. An empty text is a diff of nothing; any other needs a diff in it. */
 Changes *diff_file_decode(GBytes *text, const char *name, GError **error);

@@ -1,7 +1,7 @@
 #include "format/remap.h"
 
-#include "format/map_file.h"
-#include "model/merging.h"
+#include "format/map/map_file.h"
+#include "model/profile/merging.h"
 
 static void note_move(GHashTable *moves, uint64_t old, uint64_t new)
 {
@@ -67,13 +67,13 @@ void profile_remap(Profile *profile, Renames *renames)
     g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
     for (guint i = 0; i < builds->len; i++)
         remap_build(builds->pdata[i], renames, moves);
-    g_autoptr(GPtrArray) snapshots = values_by_id(profile->snapshots), sightings = take_values(profile->sightings);
+    g_autoptr(GPtrArray) snapshots = values_by_id(profile->snapshots), source_statuses = take_values(profile->source_statuses);
     for (guint i = 0; i < snapshots->len; i++)
         remap_snapshot(snapshots->pdata[i], moves);
-    for (guint i = 0; i < sightings->len; i++) {
-        Sighting *sighting = sightings->pdata[i];
-        sighting->path = renames_apply(renames, sighting->path);
-        profile_add_sighting(profile, sighting);
+    for (guint i = 0; i < source_statuses->len; i++) {
+        SourceStatus *source_status = source_statuses->pdata[i];
+        source_status->path = renames_apply(renames, source_status->path);
+        profile_add_source_status(profile, source_status);
     }
     g_autoptr(GPtrArray) processes = values_by_id(profile->processes);
     for (guint i = 0; i < processes->len; i++)

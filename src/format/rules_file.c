@@ -7,8 +7,9 @@
 
 enum { MOST_BYTES = 1 << 20 };
 
-extern const char default_model[];
-__asm__(".pushsection .rodata\ndefault_model: .incbin \"default.model\"\n.byte 0\n.popsection");
+static const char default_model[] = {
+#include "default.model.inc"
+};
 
 GBytes *rules_file_encode(const Rules *rules)
 {

@@ -1,8 +1,8 @@
 /* A squash predictor as text, which a person can read and edit. */
 #pragma once
 
-#include "model/error.h"
-#include "model/rules.h"
+#include "base/error.h"
+#include "model/map/rules.h"
 
 GBytes *rules_file_encode(const Rules *rules);
 

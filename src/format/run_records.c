@@ -1,12 +1,13 @@
 #include "format/run_records.h"
 
 #include "abi/trace.h"
+#include "base/file_names.h"
 #include "format/archive.h"
 #include "format/container.h"
-#include "format/folder.h"
-#include "format/holders.h"
-#include "model/file_names.h"
-#include "model/merging.h"
+#include "format/data.h"
+#include "format/folder/folder.h"
+#include "format/folder/holders.h"
+#include "model/profile/merging.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -203,4 +204,16 @@ bool data_reset(const char *path, unsigned *slots_in_use, GError **error)
     g_autoptr(Profile) nothing = profile_new();
     g_autoptr(GBytes) file = archive_encode(nothing, NULL);
     return old && file_write(path, file, error);
+}
+
+bool verdicts_save(const char *folder, Verdicts *verdicts, GError **error)
+{
+    uint64_t id = verdicts_id(verdicts->context, verdicts->function);
+    g_autofree char *path = id_path(folder, VERDICTS_FOLDER, id), *subfolder = g_path_get_dirname(path);
+    g_autoptr(Profile) holder = profile_new();
+    profile_add_verdicts(holder, verdicts);
+    g_autoptr(GBytes) file = archive_encode(holder, NULL);
+    g_ptr_array_unref(take_values(holder->verdicts));
+    g_mkdir_with_parents(subfolder, 0777);
+    return file_write(path, file, error);
 }

@@ -1,7 +1,7 @@
 /* Changes a data folder: the records of `footpath run`, and emptying it. */
 #pragma once
 
-#include "model/profile.h"
+#include "model/profile/profile.h"
 
 /* Makes the folder if there is none. Fails unless it can be written. */
 bool data_create(const char *folder, GError **error);
@@ -23,3 +23,6 @@ bool run_record_end(const char *folder, const Run *run, const char *program, GEr
 
 /* Removes what footpath wrote in a folder or archive, and nothing else. Counts the slots that were in use. */
 bool data_reset(const char *path, unsigned *slots_in_use, GError **error);
+
+/* Writes a small archive for the function. */
+bool verdicts_save(const char *folder, Verdicts *verdicts, GError **error);

@@ -62,7 +62,7 @@ void unit_read_sources(Unit *unit, const GPtrArray *others)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < unit->functions->len; i++) {
         const Function *function = unit->functions->pdata[i];
-        const bool is_text = function->at.line || function->scheme.mode != MODE_MACHINE;
+        const bool is_text = function->at.line || function_mode(function)->origin != MAPPED_FROM_BINARY;
         for (NodeId node = 0; node < function->graph->node_count; node++)
             add_file(unit, seen, function->steps[node].at.file, is_text);
         for (uint32_t access = 0; access < function_access_count(function); access++)

@@ -1,7 +1,7 @@
 /* The text of a source file, as it was when it was compiled. */
 #pragma once
 
-#include "model/profile.h"
+#include "model/profile/profile.h"
 
 typedef enum { SOURCE_FOUND, SOURCE_CHANGED, SOURCE_MISSING } SourceState;
 

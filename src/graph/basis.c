@@ -8,12 +8,12 @@ static const uint64_t prime = (UINT64_C(1) << 61) - 1;
 typedef struct {
     uint32_t column;
     uint64_t value;
-} Term;
+} RowEntry;
 
 struct Basis {
     uint32_t *columns; /* By edge. What enters a node fixes one edge out of it, so that edge needs no column. */
     uint32_t dimension, rank;
-    GArray **rows; /* By column: the Terms of the row that starts there, with a 1; or null. */
+    GArray **rows; /* By column: the RowEntrys of the row that starts there, with a 1; or null. */
     uint64_t *work;
 };
 
@@ -63,18 +63,18 @@ static void subtract_row(Basis *basis, uint32_t column)
     const GArray *row = basis->rows[column];
     const uint64_t factor = prime - basis->work[column];
     for (guint i = 0; i < row->len; i++) {
-        const Term term = g_array_index(row, Term, i);
+        const RowEntry term = g_array_index(row, RowEntry, i);
         basis->work[term.column] = (basis->work[term.column] + times(factor, term.value)) % prime;
     }
 }
 
 static void keep_as_row(Basis *basis, uint32_t first)
 {
-    GArray *row = basis->rows[first] = g_array_new(false, false, sizeof(Term));
+    GArray *row = basis->rows[first] = g_array_new(false, false, sizeof(RowEntry));
     const uint64_t scale = inverse(basis->work[first]);
     for (uint32_t column = first; column < basis->dimension; column++) {
         if (basis->work[column])
-            g_array_append_vals(row, &(Term){column, times(scale, basis->work[column])}, 1);
+            g_array_append_vals(row, &(RowEntry){column, times(scale, basis->work[column])}, 1);
         basis->work[column] = 0;
     }
     basis->rank++;

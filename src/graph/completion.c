@@ -6,7 +6,7 @@
  */
 typedef struct {
     const Graph *graph;
-    const uint64_t *traffic;
+    const uint64_t *edge_counts;
     bool *wanted;
     int64_t *riches; /* By node: of the best way on from it, as last reckoned. */
     EdgeId *untried; /* By node: the edges before this one have no such way left. */
@@ -15,7 +15,7 @@ typedef struct {
 static int64_t riches_along(const Prospect *prospect, EdgeId edge)
 {
     return prospect->riches[prospect->graph->edges[edge].to] +
-           (prospect->wanted[edge] ? prospect->graph->node_count : -(int64_t)!prospect->traffic[edge]);
+           (prospect->wanted[edge] ? prospect->graph->node_count : -(int64_t)!prospect->edge_counts[edge]);
 }
 
 /* Returns the riches of the best path. */
@@ -56,14 +56,14 @@ static bool find_path(const Prospect *prospect, NodeId source, GArray *edges)
     return true;
 }
 
-GArray *completion_of(const Numbering *numbering, const bool *wanted, const uint64_t *traffic)
+GArray *completion_of(const Numbering *numbering, const bool *wanted, const uint64_t *edge_counts)
 {
     const Graph *graph = numbering->graph;
     g_autofree bool *still_wanted = g_memdup2(wanted, graph->edge_count * sizeof(bool));
     g_autofree int64_t *riches = g_new0(int64_t, graph->node_count);
     g_autofree EdgeId *untried = g_new0(EdgeId, graph->node_count);
     g_autoptr(GArray) edges = g_array_new(false, false, sizeof(EdgeId));
-    const Prospect prospect = {graph, traffic, still_wanted, riches, untried};
+    const Prospect prospect = {graph, edge_counts, still_wanted, riches, untried};
     GArray *ids = g_array_new(false, false, sizeof(PathId));
     for (int64_t most = 0; (most = reckon(&prospect)) > 0;) {
         for (NodeId source = graph->node_count; source--;) {

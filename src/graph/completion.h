@@ -5,6 +5,6 @@
 
 /*
  * An array of PathId. Each path has the most `wanted` edges that none before it has, and otherwise the fewest edges
- * without `traffic`. Both are by edge.
+ * without `edge_counts`. Both are by edge.
  */
-GArray *completion_of(const Numbering *numbering, const bool *wanted, const uint64_t *traffic);
+GArray *completion_of(const Numbering *numbering, const bool *wanted, const uint64_t *edge_counts);

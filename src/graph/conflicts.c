@@ -9,21 +9,21 @@ typedef struct {
     EdgeId next;   /* NO_EDGE once it has reached its token or the exit. */
     Token wanted;  /* NO_TOKEN if it leads to the exit. */
     EdgeId source; /* The edge that logs its token. */
-} Way;
+} GrammarWay;
 
 /* Who has been at a node or in a procedure. It counts only if `search` is the current one. */
 typedef struct {
     uint32_t search;
     uint32_t ways;   /* A bit for each. */
     uint32_t length; /* Of the way, when it came. */
-} Visit;
+} WayVisit;
 
 struct ConflictFinder {
     const Grammar *grammar;
     const double *costs;
     uint32_t search;
-    Visit *nodes, *callees;
-    Way ways[2];
+    WayVisit *nodes, *callees;
+    GrammarWay ways[2];
     GArray *result;
 };
 
@@ -33,8 +33,8 @@ ConflictFinder *conflict_finder_new(const Grammar *grammar, const double *costs)
     *finder = (ConflictFinder){
         .grammar = grammar,
         .costs = costs,
-        .nodes = g_new0(Visit, grammar->graph->node_count),
-        .callees = g_new0(Visit, grammar->procedure_count),
+        .nodes = g_new0(WayVisit, grammar->graph->node_count),
+        .callees = g_new0(WayVisit, grammar->procedure_count),
         .ways = {{.edges = g_array_new(false, false, sizeof(EdgeId))},
                  {.edges = g_array_new(false, false, sizeof(EdgeId))}},
         .result = g_array_new(false, false, sizeof(EdgeId)),
@@ -86,10 +86,10 @@ static EdgeId source_of(const ConflictFinder *finder, EdgeId edge, Token token)
 }
 
 /* Takes the way's next edge. Returns the visit that was already at its end, if any. */
-static const Visit *advance(ConflictFinder *finder, unsigned side)
+static const WayVisit *advance(ConflictFinder *finder, unsigned side)
 {
     const Grammar *grammar = finder->grammar;
-    Way *way = &finder->ways[side];
+    GrammarWay *way = &finder->ways[side];
     const EdgeId edge = way->next;
     way->next = NO_EDGE;
     if ((way->wanted && grammar->labels[edge].token == way->wanted) || callee_logs(grammar, edge, way->wanted)) {
@@ -100,12 +100,12 @@ static const Visit *advance(ConflictFinder *finder, unsigned side)
     const NodeId node = grammar->graph->edges[edge].to;
     if (finder->nodes[node].search == finder->search)
         return &finder->nodes[node];
-    finder->nodes[node] = (Visit){finder->search, 1U << side, way->edges->len};
+    finder->nodes[node] = (WayVisit){finder->search, 1U << side, way->edges->len};
     way->next = dearest_towards(finder, node, way->wanted);
     return NULL;
 }
 
-static void keep_circle(ConflictFinder *finder, unsigned side, const Visit *start)
+static void keep_circle(ConflictFinder *finder, unsigned side, const WayVisit *start)
 {
     g_array_remove_range(finder->ways[side].edges, 0, start->length);
     g_array_set_size(finder->ways[!side].edges, 0);
@@ -114,11 +114,11 @@ static void keep_circle(ConflictFinder *finder, unsigned side, const Visit *star
 /* The way that is further back moves, so that neither goes far past the place where they meet. Returns if they did. */
 static bool follow_ways(ConflictFinder *finder)
 {
-    const Way *ways = finder->ways;
+    const GrammarWay *ways = finder->ways;
     while ((ways[0].next != NO_EDGE || ways[1].next != NO_EDGE) &&
            ways[0].edges->len + ways[1].edges->len < LONGEST_WAYS) {
         const unsigned side = ways[1].next < ways[0].next;
-        const Visit *earlier = advance(finder, side);
+        const WayVisit *earlier = advance(finder, side);
         if (earlier && earlier->ways & 1U << side)
             keep_circle(finder, side, earlier);
         else if (earlier)
@@ -138,11 +138,11 @@ static void gather_edges(ConflictFinder *finder)
         const GArray *edges = finder->ways[side].edges;
         for (guint i = 0; i < edges->len; i++) {
             const Label *label = &grammar->labels[g_array_index(edges, EdgeId, i)];
-            Visit *visit = label->callee == NO_PROCEDURE ? NULL : &finder->callees[label->callee];
+            WayVisit *visit = label->callee == NO_PROCEDURE ? NULL : &finder->callees[label->callee];
             if (!visit && !label->token)
                 g_array_append_val(finder->result, g_array_index(edges, EdgeId, i));
             if (visit && visit->search != finder->search) {
-                *visit = (Visit){.search = finder->search};
+                *visit = (WayVisit){.search = finder->search};
                 g_array_append_val(callees, label->callee);
             }
             if (visit)
@@ -159,11 +159,11 @@ static void gather_edges(ConflictFinder *finder)
 Conflict conflict_of(ConflictFinder *finder, const Clash *clash)
 {
     finder->search++;
-    finder->nodes[finder->grammar->graph->edges[clash->edges[0]].from] = (Visit){finder->search, 3, 0};
-    Way *ways = finder->ways;
+    finder->nodes[finder->grammar->graph->edges[clash->edges[0]].from] = (WayVisit){finder->search, 3, 0};
+    GrammarWay *ways = finder->ways;
     for (unsigned side = 0; side < 2; side++) {
         const TokenSet first = grammar_first(finder->grammar, clash->edges[side]);
-        ways[side] = (Way){g_array_set_size(ways[side].edges, 0), clash->edges[side],
+        ways[side] = (GrammarWay){g_array_set_size(ways[side].edges, 0), clash->edges[side],
                            token_set_has(&first, clash->token) ? clash->token : NO_TOKEN, NO_EDGE};
     }
     const bool met = follow_ways(finder) || ways[0].next != NO_EDGE || ways[1].next != NO_EDGE;

@@ -40,10 +40,10 @@ Graph *graph_reversed(const Graph *graph)
     return graph_new(graph->node_count, edges, graph->edge_count);
 }
 
-typedef enum { UNSEEN, OPEN, DONE } Progress;
+typedef enum { UNSEEN, OPEN, DONE } SearchFrame;
 
 /* Parents stand in for a stack, so that a function of any size can be searched. */
-static void search_from(const Graph *graph, NodeId root, Search *search, Progress *progress, EdgeId *next_edge)
+static void search_from(const Graph *graph, NodeId root, Search *search, SearchFrame *progress, EdgeId *next_edge)
 {
     progress[root] = OPEN;
     for (NodeId node = root; node != NO_NODE;) {
@@ -73,7 +73,7 @@ Search *search_new(const Graph *graph, const NodeId *roots, uint32_t root_count)
     for (NodeId node = 0; node < graph->node_count; node++)
         search->parent[node] = NO_NODE;
 
-    g_autofree Progress *progress = g_new0(Progress, graph->node_count);
+    g_autofree SearchFrame *progress = g_new0(SearchFrame, graph->node_count);
     g_autofree EdgeId *next_edge = g_memdup2(graph->first_edge, graph->node_count * sizeof(EdgeId));
     for (uint32_t i = 0; i < root_count; i++)
         if (progress[roots[i]] == UNSEEN)

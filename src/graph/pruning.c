@@ -5,7 +5,7 @@ enum { MOST_WORK = 2000 };
 typedef struct {
     TokenSet *set;
     TokenSet before;
-} Change;
+} TokenChange;
 
 typedef struct {
     Grammar *grammar;
@@ -16,7 +16,7 @@ typedef struct {
 
 static bool grow(const Pruner *pruner, TokenSet *set, const TokenSet *more)
 {
-    const Change change = {set, *set};
+    const TokenChange change = {set, *set};
     const bool grown = token_set_join(set, more);
     if (grown)
         g_array_append_val(pruner->changes, change);
@@ -87,12 +87,12 @@ static void try_without(Pruner *pruner, EdgeId edge)
         return;
     *token = removed;
     for (guint i = pruner->changes->len; i--;)
-        *g_array_index(pruner->changes, Change, i).set = g_array_index(pruner->changes, Change, i).before;
+        *g_array_index(pruner->changes, TokenChange, i).set = g_array_index(pruner->changes, TokenChange, i).before;
 }
 
 void prune_tokens(Grammar *grammar, const GArray *edges)
 {
-    g_autoptr(GArray) changes = g_array_new(false, false, sizeof(Change)),
+    g_autoptr(GArray) changes = g_array_new(false, false, sizeof(TokenChange)),
                       clashes = g_array_new(false, false, sizeof(Clash));
     g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(EdgeId)),
                       procedures = g_array_new(false, false, sizeof(uint32_t));

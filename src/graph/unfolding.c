@@ -7,29 +7,29 @@
 
 static void route_clear(void *route)
 {
-    g_array_unref(((Route *)route)->nodes);
-    g_array_unref(((Route *)route)->edges);
+    g_array_unref(((ProfileRoute *)route)->nodes);
+    g_array_unref(((ProfileRoute *)route)->edges);
 }
 
 GArray *routes_new(void)
 {
-    GArray *routes = g_array_new(false, false, sizeof(Route));
+    GArray *routes = g_array_new(false, false, sizeof(ProfileRoute));
     g_array_set_clear_func(routes, route_clear);
     return routes;
 }
 
-Route *routes_add(GArray *routes, double count, bool is_first)
+ProfileRoute *routes_add(GArray *routes, double count, bool is_first)
 {
-    const Route route = {g_array_new(false, false, sizeof(NodeId)), g_array_new(false, false, sizeof(EdgeId)), count,
+    const ProfileRoute route = {g_array_new(false, false, sizeof(NodeId)), g_array_new(false, false, sizeof(EdgeId)), count,
                          is_first};
     g_array_append_val(routes, route);
-    return &g_array_index(routes, Route, routes->len - 1);
+    return &g_array_index(routes, ProfileRoute, routes->len - 1);
 }
 
 /* Those of one edge or none say no more than their pieces. */
 static int most_telling_first(const void *left, const void *right)
 {
-    const Route *first = left, *second = right;
+    const ProfileRoute *first = left, *second = right;
     const double weights[] = {first->edges->len > 1 ? first->count : 0, second->edges->len > 1 ? second->count : 0};
     return (weights[0] < weights[1]) - (weights[0] > weights[1]);
 }
@@ -39,7 +39,7 @@ void routes_thin(GArray *routes, const Graph *graph, guint most)
     g_autofree double *entries = g_new0(double, graph->node_count), *flows = g_new0(double, graph->edge_count);
     g_array_sort(routes, most_telling_first);
     while (routes->len) {
-        const Route *last = &g_array_index(routes, Route, routes->len - 1);
+        const ProfileRoute *last = &g_array_index(routes, ProfileRoute, routes->len - 1);
         if (routes->len <= most && last->edges->len > 1)
             break;
         entries[g_array_index(last->nodes, NodeId, 0)] += last->is_first ? last->count : 0;
@@ -53,7 +53,7 @@ void routes_thin(GArray *routes, const Graph *graph, guint most)
     for (EdgeId edge = 0; edge < graph->edge_count; edge++) {
         if (flows[edge] <= 0)
             continue;
-        const Route *route = routes_add(routes, flows[edge], false);
+        const ProfileRoute *route = routes_add(routes, flows[edge], false);
         g_array_append_vals(route->nodes, (NodeId[]){graph->edges[edge].from, graph->edges[edge].to}, 2);
         g_array_append_val(route->edges, edge);
     }
@@ -62,20 +62,20 @@ void routes_thin(GArray *routes, const Graph *graph, guint most)
 static NodeId add_version(Unfolding *unfolding, NodeId node, GBytes *state)
 {
     const Graph *graph = unfolding->graph;
-    g_array_append_vals(unfolding->versions, &(Version){node, state, NO_NODE, unfolding->ways->len, 0, 0}, 1);
+    g_array_append_vals(unfolding->versions, &(BlockVersion){node, state, NO_NODE, unfolding->ways->len, 0, 0}, 1);
     for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
-        g_array_append_vals(unfolding->ways, &(Way){.to = graph->edges[edge].to}, 1);
+        g_array_append_vals(unfolding->ways, &(RouteStep){.to = graph->edges[edge].to}, 1);
     return unfolding->versions->len - 1;
 }
 
 static void version_clear(void *version)
 {
-    g_bytes_unref(((Version *)version)->state);
+    g_bytes_unref(((BlockVersion *)version)->state);
 }
 
 Unfolding unfolding_of(const Graph *graph)
 {
-    Unfolding unfolding = {graph, g_array_new(false, false, sizeof(Version)), g_array_new(false, false, sizeof(Way))};
+    Unfolding unfolding = {graph, g_array_new(false, false, sizeof(BlockVersion)), g_array_new(false, false, sizeof(RouteStep))};
     g_array_set_clear_func(unfolding.versions, version_clear);
     for (NodeId node = 0; node < graph->node_count; node++)
         add_version(&unfolding, node, NULL);
@@ -109,7 +109,7 @@ void unfolding_lead(Unfolding *unfolding, NodeId version, EdgeId edge, const voi
 
 /* A route, as it goes from one version of its first node. */
 typedef struct {
-    const Route *route;
+    const ProfileRoute *route;
     NodeId start, end;
 } Trip;
 
@@ -118,7 +118,7 @@ static GArray *trips_of(const Unfolding *unfolding, const GArray *routes)
 {
     GArray *trips = g_array_new(false, false, sizeof(Trip));
     for (guint i = 0; i < routes->len; i++) {
-        const Route *route = &g_array_index(routes, Route, i);
+        const ProfileRoute *route = &g_array_index(routes, ProfileRoute, i);
         for (NodeId start = g_array_index(route->nodes, NodeId, 0); start != NO_NODE;
              start = route->is_first ? NO_NODE : next_version(unfolding, start)) {
             Trip trip = {route, start, start};
@@ -131,7 +131,7 @@ static GArray *trips_of(const Unfolding *unfolding, const GArray *routes)
     return trips;
 }
 
-/* Each row has `size` factors and a right side, which becomes its unknown. No pivot is 0, since flow only leaks. */
+/* Each row has `size` factors and a right side, which becomes its unknown. No pivot is 0, since flow only fake edges. */
 static void solve(double *rows, size_t size)
 {
     for (size_t pivot = 0; pivot < size; pivot++) {
@@ -144,7 +144,7 @@ static void solve(double *rows, size_t size)
     }
 }
 
-static bool has_choice_of_start(const Unfolding *unfolding, const Route *route)
+static bool has_choice_of_start(const Unfolding *unfolding, const ProfileRoute *route)
 {
     return !route->is_first && next_version(unfolding, g_array_index(route->nodes, NodeId, 0)) != NO_NODE;
 }
@@ -188,7 +188,7 @@ static void make_trip(Unfolding *unfolding, const Trip *trip, double count, GArr
             g_array_append_val(versions, version);
         if (i == trip->route->edges->len)
             break;
-        Way *way = unfolding_way(unfolding, version, g_array_index(trip->route->edges, EdgeId, i));
+        RouteStep *way = unfolding_way(unfolding, version, g_array_index(trip->route->edges, EdgeId, i));
         way->flow += count;
         unfolding_version(unfolding, version = way->to)->runs += count;
     }
@@ -199,7 +199,7 @@ void unfolding_measure(Unfolding *unfolding, const GArray *routes, GArray *unfol
     for (NodeId version = 0; version < unfolding->versions->len; version++)
         unfolding_version(unfolding, version)->runs = 0;
     for (guint i = 0; i < unfolding->ways->len; i++)
-        g_array_index(unfolding->ways, Way, i).flow = 0;
+        g_array_index(unfolding->ways, RouteStep, i).flow = 0;
     g_autoptr(GArray) trips = trips_of(unfolding, routes);
     g_autofree double *pulls = find_pulls(unfolding, trips);
     const Trip *all = (const Trip *)trips->data;
@@ -215,7 +215,7 @@ void unfolding_measure(Unfolding *unfolding, const GArray *routes, GArray *unfol
     }
 }
 
-static bool is_common(const Unfolding *unfolding, const Version *version)
+static bool is_common(const Unfolding *unfolding, const BlockVersion *version)
 {
     double total = 0;
     for (NodeId other = version->node; other != NO_NODE; other = next_version(unfolding, other))
@@ -223,11 +223,11 @@ static bool is_common(const Unfolding *unfolding, const Version *version)
     return version->runs > LEAST_SHARE_OF_NODE * total;
 }
 
-static bool leads_to_saving(const Unfolding *unfolding, const Version *version, const bool *is_kept)
+static bool leads_to_saving(const Unfolding *unfolding, const BlockVersion *version, const bool *is_kept)
 {
     bool does = version->saving > 0;
     for (guint i = 0; i < graph_out_degree(unfolding->graph, version->node); i++) {
-        const Way *way = &g_array_index(unfolding->ways, Way, version->first_way + i);
+        const RouteStep *way = &g_array_index(unfolding->ways, RouteStep, version->first_way + i);
         does |= way->flow > 0 && (way->saving > 0 || is_kept[way->to]);
     }
     return does;
@@ -239,13 +239,13 @@ void unfolding_fold_back(Unfolding *unfolding)
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (NodeId id = unfolding->versions->len; id-- > unfolding->graph->node_count;) {
-            const Version *version = unfolding_version(unfolding, id);
+            const BlockVersion *version = unfolding_version(unfolding, id);
             if (!is_kept[id] && is_common(unfolding, version) && leads_to_saving(unfolding, version, is_kept))
                 has_grown = is_kept[id] = true;
         }
     }
     for (guint i = 0; i < unfolding->ways->len; i++) {
-        Way *way = &g_array_index(unfolding->ways, Way, i);
+        RouteStep *way = &g_array_index(unfolding->ways, RouteStep, i);
         if (way->to != NO_NODE && !is_kept[way->to])
             way->to = unfolding_version(unfolding, way->to)->node;
     }
@@ -257,7 +257,7 @@ double unfolding_saving(const Unfolding *unfolding)
     for (NodeId id = 0; id < unfolding->versions->len; id++)
         saving += unfolding_version(unfolding, id)->runs * unfolding_version(unfolding, id)->saving;
     for (guint i = 0; i < unfolding->ways->len; i++)
-        saving += g_array_index(unfolding->ways, Way, i).flow * g_array_index(unfolding->ways, Way, i).saving;
+        saving += g_array_index(unfolding->ways, RouteStep, i).flow * g_array_index(unfolding->ways, RouteStep, i).saving;
     return saving;
 }
 
@@ -265,9 +265,9 @@ Graph *unfolding_graph(const Unfolding *unfolding)
 {
     g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
     for (NodeId id = 0; id < unfolding->versions->len; id++) {
-        const Version *version = unfolding_version(unfolding, id);
+        const BlockVersion *version = unfolding_version(unfolding, id);
         for (guint i = 0; i < graph_out_degree(unfolding->graph, version->node); i++) {
-            const Edge edge = {id, g_array_index(unfolding->ways, Way, version->first_way + i).to};
+            const Edge edge = {id, g_array_index(unfolding->ways, RouteStep, version->first_way + i).to};
             if (edge.to != NO_NODE)
                 g_array_append_val(edges, edge);
         }

@@ -11,13 +11,13 @@ typedef struct {
     GArray *nodes, *edges;
     double count;
     bool is_first;
-} Route;
+} ProfileRoute;
 
-/* An array of Route, which owns theirs. */
+/* An array of ProfileRoute, which owns theirs. */
 GArray *routes_new(void);
 
 /* Adds one with no nodes yet. The address holds until the next call. */
-Route *routes_add(GArray *routes, double count, bool is_first);
+ProfileRoute *routes_add(GArray *routes, double count, bool is_first);
 
 /* Keeps the `most` commonest whole, and replaces the others by one route for each of their entries and edges. */
 void routes_thin(GArray *routes, const Graph *graph, guint most);
@@ -26,7 +26,7 @@ typedef struct {
     NodeId to;     /* A version; NO_NODE if what is known rules this way out. */
     double saving; /* Each time that it is taken. */
     double flow;
-} Way;
+} RouteStep;
 
 typedef struct {
     NodeId node;
@@ -35,7 +35,7 @@ typedef struct {
     guint first_way;
     double saving; /* Each time that it runs. */
     double runs;
-} Version;
+} BlockVersion;
 
 typedef struct {
     const Graph *graph; /* Node 0 is its entry. */
@@ -49,15 +49,15 @@ Unfolding unfolding_of(const Graph *graph);
 void unfolding_clear(Unfolding *unfolding);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Unfolding, unfolding_clear)
 
-static inline Version *unfolding_version(const Unfolding *unfolding, NodeId version)
+static inline BlockVersion *unfolding_version(const Unfolding *unfolding, NodeId version)
 {
-    return &g_array_index(unfolding->versions, Version, version);
+    return &g_array_index(unfolding->versions, BlockVersion, version);
 }
 
-static inline Way *unfolding_way(const Unfolding *unfolding, NodeId version, EdgeId edge)
+static inline RouteStep *unfolding_way(const Unfolding *unfolding, NodeId version, EdgeId edge)
 {
-    const Version *from = unfolding_version(unfolding, version);
-    return &g_array_index(unfolding->ways, Way, from->first_way + edge - unfolding->graph->first_edge[from->node]);
+    const BlockVersion *from = unfolding_version(unfolding, version);
+    return &g_array_index(unfolding->ways, RouteStep, from->first_way + edge - unfolding->graph->first_edge[from->node]);
 }
 
 /* Points a way at the version with this state, which is added unless there are too many. Addresses then change. */

@@ -1,6 +1,6 @@
 #include "render/diagram.h"
 
-#include "render/text.h"
+#include "render/words.h"
 
 enum { MOST_LINES_IN_BOX = 5, WIDEST_LINE = 56 };
 

@@ -1,7 +1,6 @@
 /* A function's graph as it is drawn: a box for each run of statements, and an arrow for each way out of one. */
 #pragma once
 
-#include "model/traffic.h"
 #include "render/function_source.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "render/function_source.h"
 
 #include "analysis/coverage/file_counts.h"
-#include "model/newest.h"
+#include "model/project/newest.h"
 
 static int compare_rows(const void *left, const void *right)
 {
@@ -62,18 +62,18 @@ static void part_clear(void *part)
     g_array_unref(((SourcePart *)part)->rows);
 }
 
-FunctionSource *function_source_of(const Profile *profile, const Subject *subject, SourceFinder *find)
+FunctionSource *function_source_of(const Profile *profile, const FunctionProfile *profiled, SourceFinder *find)
 {
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, (void *)subject);
+    g_ptr_array_add(alone, (void *)profiled);
     g_autoptr(GArray) files = file_counts_of(alone, NULL);
     FunctionSource *source = g_array_new(false, false, sizeof(SourcePart));
     g_array_set_clear_func(source, part_clear);
     for (guint i = 0; i < files->len; i++) {
         const FileCounts *file = &g_array_index(files, FileCounts, i);
-        const SourceText text = find(profile, (SourceFile){file->path, unit_source_hash(subject->unit, file->path)});
-        const SourcePart part = part_of(subject->function, file, text);
-        g_array_insert_val(source, file->path == subject->function->at.file ? 0 : i, part);
+        const SourceText text = find(profile, (SourceFile){file->path, unit_source_hash(profiled->unit, file->path)});
+        const SourcePart part = part_of(profiled->function, file, text);
+        g_array_insert_val(source, file->path == profiled->function->at.file ? 0 : i, part);
     }
     return source;
 }

@@ -1,7 +1,7 @@
 /* A function's lines, with their text and counts. #line, #include or inlining may have put some in other files. */
 #pragma once
 
-#include "model/project.h"
+#include "model/project/project.h"
 
 typedef struct {
     const GPtrArray *lines; /* Null if they cannot be had, */
@@ -27,7 +27,7 @@ typedef struct {
 /* Of SourcePart, one for each file. The function's own comes first. */
 typedef GArray FunctionSource;
 
-FunctionSource *function_source_of(const Profile *profile, const Subject *subject, SourceFinder *find);
+FunctionSource *function_source_of(const Profile *profile, const FunctionProfile *profiled, SourceFinder *find);
 
 /* Or null. */
 const SourceRow *source_part_row(const SourcePart *part, uint32_t line);

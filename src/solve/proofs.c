@@ -15,7 +15,7 @@ typedef struct {
     Machine *machine;
     Z3_solver solver;
     Term *taken, *flags;  /* By edge. */
-    GPtrArray *conflicts; /* The Findings of those so far. */
+    GPtrArray *conflicts; /* The SolverResults of those so far. */
 } Prover;
 
 /* Every flag is made now: adding them between queries makes those many times slower. */
@@ -42,7 +42,7 @@ static Z3_lbool check_edges(const Prover *prover, const GArray *edges, guint lef
 }
 
 /* The smaller a conflict, the more paths it settles. */
-static Finding *conflict_among(const Prover *prover, GArray *edges)
+static SolverResult *conflict_among(const Prover *prover, GArray *edges)
 {
     for (guint i = edges->len; i--;)
         if (!is_in_core(prover->solver, prover->flags[g_array_index(edges, EdgeId, i)]))
@@ -50,17 +50,17 @@ static Finding *conflict_among(const Prover *prover, GArray *edges)
     for (guint i = edges->len; edges->len > 2 && i--;)
         if (check_edges(prover, edges, i) == Z3_L_FALSE)
             g_array_remove_index(edges, i);
-    Finding *finding = finding_new(0, VERDICT_INFEASIBLE, "");
-    g_array_append_vals(finding->conflict, edges->data, edges->len);
-    return finding;
+    SolverResult *solved = solver_result_new(0, VERDICT_INFEASIBLE, "");
+    g_array_append_vals(solved->conflict, edges->data, edges->len);
+    return solved;
 }
 
-static void try_to_prove(Searcher *searcher, const Prover *prover, Question *question)
+static void try_to_prove(Searcher *searcher, const Prover *prover, PathQuery *question)
 {
     g_autoptr(GArray) edges = choices_on(&question->path);
     for (guint i = prover->conflicts->len; i--;) {
-        if (edges_contain(edges, ((const Finding *)prover->conflicts->pdata[i])->conflict)) {
-            tell_finding(searcher, question, prover->conflicts->pdata[i]);
+        if (edges_contain(edges, ((const SolverResult *)prover->conflicts->pdata[i])->conflict)) {
+            tell_solver_result(searcher, question, prover->conflicts->pdata[i]);
             return;
         }
     }
@@ -68,7 +68,7 @@ static void try_to_prove(Searcher *searcher, const Prover *prover, Question *que
     question->timed_out |= outcome == Z3_L_UNDEF;
     if (outcome == Z3_L_FALSE) {
         g_ptr_array_add(prover->conflicts, conflict_among(prover, edges));
-        tell_finding(searcher, question, prover->conflicts->pdata[prover->conflicts->len - 1]);
+        tell_solver_result(searcher, question, prover->conflicts->pdata[prover->conflicts->len - 1]);
     } else if (outcome == Z3_L_TRUE && !prover->machine->unknowns->len) {
         question->obstacle = NULL;
     } else if (outcome == Z3_L_TRUE) {
@@ -85,7 +85,7 @@ bool prove_each(Searcher *searcher, Bounds bounds)
     NodeId start = NO_NODE;
     bool was_cut_short = false;
     for (guint i = 0; i < searcher->questions->len; i++) {
-        Question *question = &g_array_index(searcher->questions, Question, i);
+        PathQuery *question = &g_array_index(searcher->questions, PathQuery, i);
         if (question->verdict != VERDICT_UNKNOWN)
             continue;
         if (question->path.first != start) {
@@ -113,14 +113,14 @@ void prove_by_unrolling(Searcher *searcher, Bounds bounds)
         return;
     Z3_solver_assert(z3, solver, unrolled->completes);
     for (guint i = 0; i < searcher->questions->len; i++) {
-        Question *question = &g_array_index(searcher->questions, Question, i);
+        PathQuery *question = &g_array_index(searcher->questions, PathQuery, i);
         if (question->verdict != VERDICT_UNKNOWN)
             continue;
         g_autoptr(GPtrArray) assumptions = keeping_to(unrolled, &question->path);
         if (solver_check(solver, assumptions) != Z3_L_FALSE)
             continue;
-        Finding *finding = finding_new(0, VERDICT_INFEASIBLE, "");
-        g_array_append_vals(finding->conflict, question->path.edges->data, question->path.edges->len);
-        tell_finding(searcher, question, finding);
+        SolverResult *solved = solver_result_new(0, VERDICT_INFEASIBLE, "");
+        g_array_append_vals(solved->conflict, question->path.edges->data, question->path.edges->len);
+        tell_solver_result(searcher, question, solved);
     }
 }

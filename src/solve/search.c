@@ -18,31 +18,31 @@ static const Bounds witness_bounds[] = {
 static void tell_the_unknown(Searcher *searcher, const char *otherwise)
 {
     for (guint i = 0; i < searcher->questions->len; i++) {
-        Question *question = &g_array_index(searcher->questions, Question, i);
+        PathQuery *question = &g_array_index(searcher->questions, PathQuery, i);
         const char *reason = question->timed_out  ? "a query" RAN_OUT "time"
                              : question->obstacle ? question->obstacle
                                                   : otherwise;
         if (question->verdict == VERDICT_UNKNOWN && reason)
-            tell_finding(searcher, question, finding_new(0, VERDICT_UNKNOWN, reason));
+            tell_solver_result(searcher, question, solver_result_new(0, VERDICT_UNKNOWN, reason));
     }
 }
 
 static bool has_unknown(const Searcher *searcher)
 {
     for (guint i = 0; i < searcher->questions->len; i++)
-        if (g_array_index(searcher->questions, Question, i).verdict == VERDICT_UNKNOWN)
+        if (g_array_index(searcher->questions, PathQuery, i).verdict == VERDICT_UNKNOWN)
             return true;
     return false;
 }
 
-void search_function(const Task *task, const Limits *limits, FindingSink *sink, void *context)
+void search_function(const SolverTask *task, const Limits *limits, SolverResultSink *sink, void *context)
 {
     Searcher searcher = {
-        task, limits, NULL, sink, context, g_array_new(false, true, sizeof(Question)), g_hash_table_new(NULL, NULL),
+        task, limits, NULL, sink, context, g_array_new(false, true, sizeof(PathQuery)), g_hash_table_new(NULL, NULL),
         false};
     g_array_set_size(searcher.questions, task->paths->len);
     for (guint i = 0; i < task->paths->len; i++) {
-        Question *question = &g_array_index(searcher.questions, Question, i);
+        PathQuery *question = &g_array_index(searcher.questions, PathQuery, i);
         path_init(&question->path, task->function, g_array_index(task->paths, PathId, i), NO_NODE);
         g_hash_table_insert(searcher.by_id, GSIZE_TO_POINTER(question->path.number), question);
     }
@@ -52,8 +52,8 @@ void search_function(const Task *task, const Limits *limits, FindingSink *sink, 
                                              : "its function is an initialiser, or has a copy for each processor");
         return;
     }
-    searcher.shape = shape_new(function, task->code->bitcode->signposts, task->function->fingerprint);
-    if (searcher.shape->misses_signposts) {
+    searcher.shape = shape_new(function, task->code->bitcode->jump_labels, task->function->fingerprint);
+    if (searcher.shape->misses_jump_labels) {
         tell_the_unknown(&searcher, "its bitcode does not fit its map");
         return;
     }

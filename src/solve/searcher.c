@@ -34,13 +34,13 @@ Z3_model model_of(Z3_solver solver)
     return model;
 }
 
-void tell_finding(Searcher *searcher, Question *question, Finding *finding)
+void tell_solver_result(Searcher *searcher, PathQuery *question, SolverResult *solved)
 {
-    finding->path = question->path.number;
-    question->verdict = finding->verdict;
-    question->has_test = *finding->test;
-    searcher->has_found_one |= finding->verdict == VERDICT_FEASIBLE;
-    searcher->sink(finding, searcher->context);
+    solved->path = question->path.number;
+    question->verdict = solved->verdict;
+    question->has_test = *solved->test;
+    searcher->has_found_one |= solved->verdict == VERDICT_FEASIBLE;
+    searcher->sink(solved, searcher->context);
 }
 
 Machine *machine_for(const Searcher *searcher, bool proves, Bounds bounds)
@@ -48,7 +48,7 @@ Machine *machine_for(const Searcher *searcher, bool proves, Bounds bounds)
     bounds.turns = MIN(bounds.turns, searcher->limits->turns);
     bounds.instructions += searcher->shape->instruction_count;
     bounds.input_functions = searcher->limits->input_functions;
-    return machine_new(searcher->task->code, proves, bounds);
+    return machine_new(searcher->task->code, flow_call, proves, bounds);
 }
 
 bool is_in_core(Z3_solver solver, Term flag)

@@ -1,21 +1,21 @@
 /* What the search for proofs and the search for witnesses share. */
 #pragma once
 
-#include "solve/flow.h"
-#include "solve/search.h"
+#include "solve/execution/flow.h"
+#include "solve/task.h"
 
 typedef struct {
     Path path;
     Verdict verdict;
     const char *obstacle; /* What the proof knew nothing about. */
     bool timed_out, has_test;
-} Question;
+} PathQuery;
 
 typedef struct {
-    const Task *task;
+    const SolverTask *task;
     const Limits *limits;
     const Shape *shape;
-    FindingSink *sink;
+    SolverResultSink *sink;
     void *context;
     GArray *questions;
     GHashTable *by_id;
@@ -33,8 +33,8 @@ Z3_lbool solver_check(Z3_solver solver, const GPtrArray *assumptions);
 /* After a check that found one. Release it with Z3_model_dec_ref. */
 Z3_model model_of(Z3_solver solver);
 
-/* Gives the finding the question's path, and sends it to the sink. It may be sent again for another question. */
-void tell_finding(Searcher *searcher, Question *question, Finding *finding);
+/* Gives the result the question's path, and sends it to the sink. It may be sent again for another question. */
+void tell_solver_result(Searcher *searcher, PathQuery *question, SolverResult *solved);
 
 /* The user's limits, and the function's own size, are worked into the bounds. */
 Machine *machine_for(const Searcher *searcher, bool proves, Bounds bounds);

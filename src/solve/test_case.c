@@ -1,6 +1,6 @@
 #include "solve/test_case.h"
 
-#include "solve/inputs.h"
+#include "solve/machine/inputs.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,9 +13,9 @@ typedef struct {
     GHashTable *variables; /* The name of the test's pointer to each object. */
     GHashTable *names;     /* Those that are taken. */
     GPtrArray *waiting;    /* Objects whose contents are still to be set. */
-} Writer;
+} TestWriter;
 
-static void add_input(const Writer *writer, const char *name, InputKind kind, const char *value)
+static void add_input(const TestWriter *writer, const char *name, InputKind kind, const char *value)
 {
     g_array_append_vals(writer->inputs, &(Input){name, kind, value}, 1);
 }
@@ -72,7 +72,7 @@ static Literal literal_of(const Type *type, uint64_t bits)
                      INPUT_NUMBER};
 }
 
-static uint64_t bits_at(const Writer *writer, const Object *object, uint64_t offset, uint64_t size)
+static uint64_t bits_at(const TestWriter *writer, const Object *object, uint64_t offset, uint64_t size)
 {
     uint64_t bits = 0;
     for (uint64_t i = 0; i < size; i++) {
@@ -87,7 +87,7 @@ static const char *spelling_of(const Type *type)
     return strpbrk(type->spelling, "([") ? g_strdup_printf("__typeof__(%s)", type->spelling) : type->spelling;
 }
 
-static const char *variable_for(Writer *writer, Object *object)
+static const char *variable_for(TestWriter *writer, Object *object)
 {
     char *name = g_hash_table_lookup(writer->variables, object);
     if (name)
@@ -110,10 +110,10 @@ static const char *variable_for(Writer *writer, Object *object)
 }
 
 /* What a pointer that is an input points at. Its kind is INPUT_KIND_COUNT if the object's own inputs say it all. */
-static Literal pointer_literal(Writer *writer, const Value *pointer, const char *expression)
+static Literal pointer_literal(TestWriter *writer, const Value *pointer, const char *expression)
 {
     for (guint i = 0; pointer && pointer->targets && i < pointer->targets->len; i++) {
-        const Target *target = &g_array_index(pointer->targets, Target, i);
+        const PointerTarget *target = &g_array_index(pointer->targets, PointerTarget, i);
         if (!model_holds(writer->model, target->when))
             continue;
         if (target->object->kind == OBJECT_STUB)
@@ -129,7 +129,7 @@ static Literal pointer_literal(Writer *writer, const Value *pointer, const char 
 }
 
 /* Adds the leaf to the inputs, and returns the code for its value. */
-static const char *leaf_value(Writer *writer, const Object *object, Leaf leaf)
+static const char *leaf_value(TestWriter *writer, const Object *object, Leaf leaf)
 {
     char *name = leaf_expression(object, object->name, leaf);
     const Literal literal =
@@ -144,7 +144,7 @@ static const char *leaf_value(Writer *writer, const Object *object, Leaf leaf)
     return literal.code;
 }
 
-static void set_leaf(Writer *writer, const Object *object, const char *variable, Leaf leaf)
+static void set_leaf(TestWriter *writer, const Object *object, const char *variable, Leaf leaf)
 {
     const char *value = leaf_value(writer, object, leaf);
     const bool is_global = variable == object->name;
@@ -179,7 +179,7 @@ static int compare_offsets(const void *left, const void *right)
 }
 
 /* The offsets of the bytes that this call reads before it writes them, in order. */
-static GList *offsets_read(const Writer *writer, const Object *object)
+static GList *offsets_read(const TestWriter *writer, const Object *object)
 {
     g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
     const uint64_t size = model_number(writer->model, object->size);
@@ -193,7 +193,7 @@ static GList *offsets_read(const Writer *writer, const Object *object)
     return g_list_sort(g_hash_table_get_keys(offsets), compare_offsets);
 }
 
-static void set_string(Writer *writer, const Object *object, const char *variable, const GList *offsets)
+static void set_string(TestWriter *writer, const Object *object, const char *variable, const GList *offsets)
 {
     g_autofree uint8_t *bytes = g_malloc0(model_number(writer->model, object->size));
     size_t length = 0;
@@ -208,7 +208,7 @@ static void set_string(Writer *writer, const Object *object, const char *variabl
                                escaped(bytes, length), length);
 }
 
-static void set_contents(Writer *writer, const Object *object, const char *variable)
+static void set_contents(TestWriter *writer, const Object *object, const char *variable)
 {
     g_autoptr(GList) offsets = offsets_read(writer, object);
     if (!object->is_variable && object->type->size == 1 && object->type->kind <= TYPE_UNSIGNED) {
@@ -228,7 +228,7 @@ static void set_contents(Writer *writer, const Object *object, const char *varia
 }
 
 /* Returns null if a test cannot pass it. */
-static const char *argument_for(Writer *writer, Object *parameter)
+static const char *argument_for(TestWriter *writer, Object *parameter)
 {
     const Type *type = parameter->type;
     if (type->kind == TYPE_OPAQUE || type->kind == TYPE_RECORD)
@@ -248,7 +248,7 @@ static const char *argument_for(Writer *writer, Object *parameter)
                            type->spelling, value);
 }
 
-static char *call_of(Writer *writer, LLVMValueRef function, const GPtrArray *parameters)
+static char *call_of(TestWriter *writer, LLVMValueRef function, const GPtrArray *parameters)
 {
     const Field *declared = code_declaration(writer->machine->code, function);
     bool is_callable = declared && *declared->name;
@@ -265,7 +265,7 @@ static char *call_of(Writer *writer, LLVMValueRef function, const GPtrArray *par
     return is_callable ? g_string_free(g_string_append(call, ")"), false) : NULL;
 }
 
-static void append_filling(const Writer *writer, GString *code, const char *call, const Filling *filling)
+static void append_filling(const TestWriter *writer, GString *code, const char *call, const Filling *filling)
 {
     const uint64_t count = model_number(writer->model, filling->count);
     uint8_t *bytes = g_malloc0(count + sizeof(uint64_t));
@@ -281,7 +281,7 @@ static void append_filling(const Writer *writer, GString *code, const char *call
                            escaped(bytes, count), count);
 }
 
-static void add_answers(const Writer *writer)
+static void add_answers(const TestWriter *writer)
 {
     const GArray *answers = writer->machine->answers;
     for (guint i = 0, given = 0; i < answers->len; i++) {
@@ -307,12 +307,12 @@ static void add_answers(const Writer *writer)
     }
 }
 
-void describe_witness(Finding *finding, const Machine *machine, LLVMValueRef function, const GPtrArray *parameters,
+void describe_witness(SolverResult *solved, const Machine *machine, LLVMValueRef function, const GPtrArray *parameters,
                       Z3_model model)
 {
-    Writer writer = {machine,
+    TestWriter writer = {machine,
                      model,
-                     finding->inputs,
+                     solved->inputs,
                      g_string_new(""),
                      g_string_new(""),
                      g_hash_table_new(NULL, NULL),
@@ -331,8 +331,8 @@ void describe_witness(Finding *finding, const Machine *machine, LLVMValueRef fun
         set_contents(&writer, writer.waiting->pdata[i],
                      g_hash_table_lookup(writer.variables, writer.waiting->pdata[i]));
     add_answers(&writer);
-    if (!call && !*finding->reason)
-        finding->reason = "a test cannot call its function";
-    if (!*finding->reason)
-        finding->test = g_strdup_printf("%s%s    %s;\n", writer.declarations->str, writer.statements->str, call);
+    if (!call && !*solved->reason)
+        solved->reason = "a test cannot call its function";
+    if (!*solved->reason)
+        solved->test = g_strdup_printf("%s%s    %s;\n", writer.declarations->str, writer.statements->str, call);
 }

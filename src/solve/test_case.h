@@ -1,9 +1,9 @@
 /* Turns the solver's model into inputs that people can read, and into a test that brings them about. */
 #pragma once
 
-#include "model/verdicts.h"
-#include "solve/machine.h"
+#include "model/profile/verdicts.h"
+#include "solve/machine/machine.h"
 
-/* Sets the finding's inputs. Unless it has a reason already, also its test or the reason why there is none. */
-void describe_witness(Finding *finding, const Machine *machine, LLVMValueRef function, const GPtrArray *parameters,
+/* Sets the result's inputs. Unless it has a reason already, also its test or the reason why there is none. */
+void describe_witness(SolverResult *solved, const Machine *machine, LLVMValueRef function, const GPtrArray *parameters,
                       Z3_model model);

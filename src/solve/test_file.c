@@ -1,7 +1,7 @@
 #include "solve/test_file.h"
 
-#include "model/file_names.h"
-#include "solve/calls.h"
+#include "base/file_names.h"
+#include "solve/execution/calls.h"
 
 #define OPENING "/*\n * Written by footpath solve"
 
@@ -117,9 +117,9 @@ static void append_stand_ins(GString *file, const Code *code, char *const *input
         if (!is_absent || !LLVMGetFirstUse(function) || (!is_input && is_from_library(name)) || !is_plain_symbol(name))
             continue;
         if (is_input)
-            g_string_append_printf(lines, "    \"%s: jmp footpath_answer\\n\"\n", name);
+            g_string_append_printf(lines, "    \"%s: %s footpath_answer\\n\"\n", name, code->target->jump);
         else
-            g_string_append_printf(lines, "    \".weak %s\\n%s: ret\\n\"\n", name, name);
+            g_string_append_printf(lines, "    \".weak %s\\n%s: %s\\n\"\n", name, name, code->target->return_at_once);
     }
     for (LLVMValueRef global = LLVMGetFirstGlobal(code->module); global; global = LLVMGetNextGlobal(global))
         if ((LLVMIsDeclaration(global) || is_only_a_copy(global)) && !is_from_library(name_of(global)))
@@ -148,7 +148,7 @@ static void append_moved_main(GString *file, const Code *code)
 static void append_test(GString *file, const Test *test, guint number)
 {
     g_auto(Path) path;
-    path_init(&path, test->function, test->finding->path, NO_NODE);
+    path_init(&path, test->function, test->solved->path, NO_NODE);
     g_autofree char *name = for_comment(test->function->name), *id = path_id(&path);
     g_string_append_printf(file, "\n/*\n * %s #%s\n", name, id);
     g_autoptr(GArray) choices = path_choices(&path);
@@ -161,7 +161,7 @@ static void append_test(GString *file, const Test *test, guint number)
                                elsewhere);
     }
     g_string_append_printf(file, " */\nFOOTPATH_TEST void footpath_test_%u(void)\n{\n%s}\n", number,
-                           test->finding->test);
+                           test->solved->test);
 }
 
 GBytes *test_file_of(const Code *code, const GArray *tests, char *const *input_functions, GError **error)
@@ -173,7 +173,7 @@ GBytes *test_file_of(const Code *code, const GArray *tests, char *const *input_f
     }
     bool has_answers = false;
     for (guint i = 0; i < tests->len; i++)
-        has_answers |= strstr(g_array_index(tests, Test, i).finding->test, "footpath_") != NULL;
+        has_answers |= strstr(g_array_index(tests, Test, i).solved->test, "footpath_") != NULL;
     GString *file = g_string_new("");
     append_heading(file, code);
     const bool has_main = code_function(code, "main");

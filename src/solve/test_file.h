@@ -1,12 +1,12 @@
 /* A source file of tests for one unit. It includes that unit's source, and so can call static functions. */
 #pragma once
 
-#include "model/verdicts.h"
-#include "solve/code.h"
+#include "model/profile/verdicts.h"
+#include "solve/machine/code.h"
 
 typedef struct {
     const Function *function;
-    const Finding *finding;
+    const SolverResult *solved;
 } Test;
 
 /* `tests` is an array of Test. Returns null if C cannot name the unit's source in an #include. */

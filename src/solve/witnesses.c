@@ -14,21 +14,21 @@ static void tell_all_taken(Searcher *searcher, const Witnesser *witnesser, bool 
 {
     Z3_model model = model_of(witnesser->solver);
     const char *obstacle = is_testable ? NULL : first_obstacle(witnesser->machine->untestables, model);
-    Finding *finding = finding_new(0, VERDICT_FEASIBLE, obstacle ? obstacle : "");
-    describe_witness(finding, witnesser->machine, searcher->shape->function, witnesser->unrolled->parameters, model);
+    SolverResult *solved = solver_result_new(0, VERDICT_FEASIBLE, obstacle ? obstacle : "");
+    describe_witness(solved, witnesser->machine, searcher->shape->function, witnesser->unrolled->parameters, model);
     for (guint i = 0; i < witnesser->unrolled->ends->len; i++) {
         const PathEnd *end = &g_array_index(witnesser->unrolled->ends, PathEnd, i);
-        Question *question =
+        PathQuery *question =
             model_holds(model, end->guard)
                 ? g_hash_table_lookup(searcher->by_id, GSIZE_TO_POINTER(model_number(model, end->path)))
                 : NULL;
-        if (question && (question->verdict != VERDICT_FEASIBLE || (*finding->test && !question->has_test)))
-            tell_finding(searcher, question, finding);
+        if (question && (question->verdict != VERDICT_FEASIBLE || (*solved->test && !question->has_test)))
+            tell_solver_result(searcher, question, solved);
     }
     Z3_model_dec_ref(z3, model);
 }
 
-static void try_to_witness(Searcher *searcher, const Witnesser *witnesser, Question *question)
+static void try_to_witness(Searcher *searcher, const Witnesser *witnesser, PathQuery *question)
 {
     g_autoptr(GPtrArray) assumptions = keeping_to(witnesser->unrolled, &question->path);
     const bool may_return = !path_is_unfinished(&question->path);
@@ -46,7 +46,7 @@ static void try_to_witness(Searcher *searcher, const Witnesser *witnesser, Quest
         tell_all_taken(searcher, witnesser, is_testable);
 }
 
-static bool wants_witness(const Searcher *searcher, const Question *question)
+static bool wants_witness(const Searcher *searcher, const PathQuery *question)
 {
     return question->verdict != VERDICT_INFEASIBLE && !question->has_test &&
            !(question->verdict == VERDICT_FEASIBLE && path_is_unfinished(&question->path)) &&
@@ -70,7 +70,7 @@ bool witness_each(Searcher *searcher, Bounds bounds)
 
     bool is_left = false;
     for (guint i = 0; i < searcher->questions->len; i++) {
-        Question *question = &g_array_index(searcher->questions, Question, i);
+        PathQuery *question = &g_array_index(searcher->questions, PathQuery, i);
         if (wants_witness(searcher, question))
             try_to_witness(searcher, &witnesser, question);
         is_left |= wants_witness(searcher, question);

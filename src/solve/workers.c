@@ -1,6 +1,8 @@
 #include "solve/workers.h"
 
 #include "format/verdict_records.h"
+#include "solve/machine/terms.h"
+#include "solve/search.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -14,9 +16,9 @@
 enum { EXIT_NO_MEMORY = 3 };
 
 typedef struct {
-    Task task;
+    SolverTask task;
     pid_t process;
-    int findings; /* A file of records, each a size and then a GVariant. */
+    int results; /* A file of records, each a size and then a GVariant. */
 } Worker;
 
 struct Workers {
@@ -49,9 +51,9 @@ Workers *workers_new(unsigned jobs, unsigned megabytes, const Limits *limits, Ta
                      sizeof(Workers));
 }
 
-static void write_finding(const Finding *finding, void *file)
+static void write_solver_result(const SolverResult *solved, void *file)
 {
-    g_autoptr(GVariant) value = g_variant_ref_sink(finding_encode(finding));
+    g_autoptr(GVariant) value = g_variant_ref_sink(solver_result_encode(solved));
     const uint64_t size = g_variant_get_size(value);
     fwrite(&size, sizeof size, 1, file);
     fwrite(g_variant_get_data(value), size, 1, file);
@@ -64,7 +66,7 @@ static void give_up(Z3_context context G_GNUC_UNUSED, Z3_error_code code)
 }
 
 /* A function's limit is on processor time, so a busy machine does not shorten it. Z3 times each query by the clock. */
-static void work(const Workers *workers, const Task *task, int findings)
+static void work(const Workers *workers, const SolverTask *task, int results)
 {
     const unsigned ms = workers->limits->function_ms;
     const rlim_t bytes = (rlim_t)workers->megabytes << 20;
@@ -75,13 +77,13 @@ static void work(const Workers *workers, const Task *task, int findings)
     setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, bytes});
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {ms / 1000, ms % 1000 * 1000L}}, NULL);
     Z3_set_error_handler(z3, give_up);
-    search_function(task, workers->limits, write_finding, fdopen(findings, "w"));
+    search_function(task, workers->limits, write_solver_result, fdopen(results, "w"));
     _exit(EXIT_SUCCESS);
 }
 
-static void read_findings(const Worker *worker)
+static void read_solver_results(const Worker *worker)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(worker->findings, false, NULL);
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(worker->results, false, NULL);
     const char *bytes = file ? g_mapped_file_get_contents(file) : NULL;
     uint64_t size = 0;
     for (size_t left = file ? g_mapped_file_get_length(file) : 0; left >= sizeof size; left -= sizeof size + size) {
@@ -90,11 +92,11 @@ static void read_findings(const Worker *worker)
             break;
         g_autoptr(GBytes) record = g_bytes_new(bytes + sizeof size, size);
         g_autoptr(GVariant) value =
-            g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(FINDING_TYPE), record, false));
-        verdicts_add(worker->task.verdicts, finding_decode(value));
+            g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(SOLVER_RESULT_TYPE), record, false));
+        verdicts_add(worker->task.verdicts, solver_result_decode(value));
         bytes += sizeof size + size;
     }
-    close(worker->findings);
+    close(worker->results);
 }
 
 static const char *reason_for(int status)
@@ -112,11 +114,11 @@ static const char *reason_for(int status)
 
 static void conclude(const Workers *workers, const Worker *worker, int status)
 {
-    const Task *task = &worker->task;
+    const SolverTask *task = &worker->task;
     for (guint i = 0; i < task->paths->len; i++)
         verdicts_add(task->verdicts,
-                     finding_new(g_array_index(task->paths, PathId, i), VERDICT_UNKNOWN, reason_for(status)));
-    read_findings(worker);
+                     solver_result_new(g_array_index(task->paths, PathId, i), VERDICT_UNKNOWN, reason_for(status)));
+    read_solver_results(worker);
     workers->done(task, interruption, workers->context);
 }
 
@@ -134,7 +136,7 @@ static void wait_for_one(Workers *workers)
     }
 }
 
-bool workers_start(Workers *workers, Task task)
+bool workers_start(Workers *workers, SolverTask task)
 {
     while (workers->running->len >= workers->jobs)
         wait_for_one(workers);
@@ -143,7 +145,7 @@ bool workers_start(Workers *workers, Task task)
     Worker worker = {task, 0, memfd_create("findings", 0)};
     worker.process = fork();
     if (!worker.process)
-        work(workers, &task, worker.findings);
+        work(workers, &task, worker.results);
     if (worker.process < 0)
         conclude(workers, &worker, W_EXITCODE(EXIT_FAILURE, 0));
     else

@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT, needs_solver
 
 MODES = ROOT / "tests/samples/format-1/modes"
-MANUAL = (ROOT / "docs/commands.md").read_text()
+MANUAL = (ROOT / "docs/reference/commands.md").read_text()
 KINDS = {"paths": "paths", "edges": "edges", "targeted": "targeted", "trace": "trace", "memory": "memory",
          "branches": "../branches.footpath"}
 QUESTIONS = {

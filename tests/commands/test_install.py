@@ -30,7 +30,7 @@ PROJECTS = {
         "ninja -C build && build/p",
     ),
 }
-RECIPES = dict(re.findall(r"^\| (\w+) \| `(.*footpath-cc.*)` \|$", (ROOT / "docs/building.md").read_text(), re.M))
+RECIPES = dict(re.findall(r"^\| (\w+) \| `(.*footpath-cc.*)` \|$", (ROOT / "docs/guides/building.md").read_text(), re.M))
 
 
 def follow_recipe(here, system, folder="."):

@@ -4,7 +4,7 @@ import re
 
 from conftest import ROOT
 
-ROWS = re.findall(r"^\| `(src/\w+|runtime)` \|.*\| (.*) \|$", (ROOT / "docs/architecture.md").read_text(), re.M)
+ROWS = re.findall(r"^\| `(src/\w+|runtime)` \|.*\| (.*) \|$", (ROOT / "docs/internals/architecture.md").read_text(), re.M)
 
 
 def test_each_folder_includes_only_what_the_manual_allows():

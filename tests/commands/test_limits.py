@@ -1,4 +1,4 @@
-"""Each limit in docs/limits.md, at it and past it, under a cap on memory and on processor time."""
+"""Each limit in docs/reference/limits.md, at it and past it, under a cap on memory and on processor time."""
 
 import re
 import resource
@@ -31,7 +31,7 @@ def capped(here):
 
 
 def test_every_limit_in_the_manual_is_tried():
-    rows = re.findall(r"^\| ([^|]+) \|", (ROOT / "docs/limits.md").read_text(), re.M)
+    rows = re.findall(r"^\| ([^|]+) \|", (ROOT / "docs/reference/limits.md").read_text(), re.M)
     assert set(rows) - {"what"} == TRIED
 
 

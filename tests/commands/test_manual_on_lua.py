@@ -1,4 +1,4 @@
-"""The sessions on Lua in docs/trace.md, on Debian's source of it."""
+"""The sessions on Lua in docs/guides/trace.md, on Debian's source of it."""
 
 import os
 import re
@@ -10,7 +10,7 @@ import sys
 import pytest
 from conftest import ROOT, wait_until
 
-SESSIONS = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", (ROOT / "docs/trace.md").read_text(), re.M)
+SESSIONS = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", (ROOT / "docs/guides/trace.md").read_text(), re.M)
 TEST_FOR_METATABLE = "(mt ? luaH_getshortstr(mt, G(L)->tmname[event]) : &G(L)->nilvalue)"
 SCRIPTS = {
     "total.lua": "local prices, total = {coffee = 3}, 0\nfor i = 1, 3000000 do total = total + i end\n"

@@ -104,7 +104,7 @@ def test_colour_is_for_terminals_that_want_it(ran, no_colour):
 def test_every_command_has_help_with_an_example_and_is_in_the_manual(here):
     overview = here.footpath("--help").stdout
     commands = [line.split()[0] for line in overview.split("Commands:\n")[1].split("\n\n")[0].splitlines()]
-    manual = (ROOT / "docs/commands.md").read_text()
+    manual = (ROOT / "docs/reference/commands.md").read_text()
     assert len(commands) == len(re.findall(r"^## [a-z]+$", manual, re.M)) > 10
     for command in commands:
         text = here.footpath(command, "--help").stdout

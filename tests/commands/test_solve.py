@@ -312,7 +312,7 @@ def test_the_recipe_for_shards_works(here):
     source = "".join(f"int f{n}(unsigned n) {{ return n > {n} && n < {n}; }}\n" for n in range(1, 13))
     here.build(source + "int main(void) {}", output="app")
     here.run("./app")
-    recipe = re.search(r"```sh\n(seq .*?)```", (ROOT / "docs/solve.md").read_text(), re.S)[1]
+    recipe = re.search(r"```sh\n(seq .*?)```", (ROOT / "docs/guides/solve.md").read_text(), re.S)[1]
     here.run("sh", "-ec", recipe, env={"HOME": str(here.path)})
     assert here.json("cover", "all.footpath")["totals"]["paths"]["infeasible"] == 12
     shares = [len(here.json("solve", "app", "--shard", f"{index}/3")["functions"]) for index in (1, 2, 3)]

@@ -397,7 +397,7 @@ def test_a_merged_file_gives_the_same_suspects(here):
 
 
 def test_the_recipe_for_ctest(here):
-    recipe = re.findall(r"```sh\n(ctest .*?)```", (ROOT / "docs/spectra.md").read_text(), re.S)[0]
+    recipe = re.findall(r"```sh\n(ctest .*?)```", (ROOT / "docs/guides/spectra.md").read_text(), re.S)[0]
     here.write("main.c", PRICES)
     cases = "".join(f'add_test(NAME "case {bits} (*)" COMMAND prog {bits})\n' for bits in range(12))
     start = "cmake_minimum_required(VERSION 3.25)\nproject(p C)\nenable_testing()\nadd_executable(prog main.c)\n"

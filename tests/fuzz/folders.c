@@ -1,11 +1,11 @@
 #include "folders.h"
 
-#include "model/intern.h"
+#include "base/intern.h"
 
-#include "format/map_file.h"
+#include "format/map/map_file.h"
 #include "innards.h"
 
-/* Findings name samples and questions by their places in these lists, so add only at the ends. */
+/* SolverResults name samples and questions by their places in these lists, so add only at the ends. */
 static const char *const sample_names[] = {
     "folder",         "merged.footpath",   "branches.footpath", "modes/edges",
     "modes/targeted", "modes/costs",       "modes/paths",       "modes/trace",

@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "format/container.h"
-#include "model/intern.h"
+#include "base/intern.h"
 
 #include <ftw.h>
 #include <stdlib.h>

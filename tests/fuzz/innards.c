@@ -33,9 +33,9 @@ static GBytes *tokens_of(GBytes *file)
 {
     const TraceHeader *header = g_bytes_get_data(file, NULL);
     const TraceBlock *block = (const TraceBlock *)(header + 1);
-    uint8_t *bytes = g_malloc(sizeof *header + MARK_DISTANCE);
+    uint8_t *bytes = g_malloc(sizeof *header + CHECKPOINT_DISTANCE);
     memcpy(bytes, header, sizeof *header);
-    const size_t count = ZSTD_decompress(bytes + sizeof *header, MARK_DISTANCE, block + 1, block->packed_bytes);
+    const size_t count = ZSTD_decompress(bytes + sizeof *header, CHECKPOINT_DISTANCE, block + 1, block->packed_bytes);
     return g_bytes_new_take(bytes, sizeof *header + MIN(count, MOST_TOKEN_BYTES));
 }
 
@@ -84,9 +84,9 @@ static void seal(GByteArray *file, FileKind kind)
     FileHeader *header = (FileHeader *)file->data;
     if (kind == FILE_SLOT) {
         seal_directory(file);
-    } else if (kind == FILE_ROSTER) {
-        for (size_t at = sizeof(RosterHeader); at + sizeof(RosterEntry) <= file->len; at += sizeof(RosterEntry))
-            ((RosterEntry *)(file->data + at))->check = roster_entry_check((const RosterEntry *)(file->data + at));
+    } else if (kind == FILE_MANIFEST) {
+        for (size_t at = sizeof(ManifestHeader); at + sizeof(ManifestEntry) <= file->len; at += sizeof(ManifestEntry))
+            ((ManifestEntry *)(file->data + at))->check = manifest_entry_check((const ManifestEntry *)(file->data + at));
     } else if ((kind == FILE_CHUNK || kind == FILE_BLOCKS) && file->len >= sizeof(TraceHeader)) {
         ((TraceHeader *)header)->check = trace_header_check((const TraceHeader *)header);
         if (kind == FILE_BLOCKS)

@@ -1,8 +1,8 @@
 /* Makes a profile that misleads: random counts of random paths, possible or not. Usage: scramble SEED DATA OUTPUT */
 #include "format/archive.h"
 #include "format/container.h"
-#include "format/folder.h"
-#include "model/merging.h"
+#include "format/data.h"
+#include "model/profile/merging.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,7 +27,11 @@ static void add_counts(Counts *counts, const Function *function, GRand *random)
 {
     for (guint i = 0; i < PATHS_OF_A_FUNCTION * function->numbering->sources->len; i++) {
         const uint64_t times = UINT64_C(1) << g_rand_int_range(random, 0, 20);
-        g_array_append_vals(counts, &(Count){function->key, random_path(function, random), 0, COUNT_FINISHED, times},
+        g_array_append_vals(counts,
+                            &(Count){.function = function->key,
+                                     .path = random_path(function, random),
+                                     .kind = COUNT_FINISHED,
+                                     .count = times},
                             1);
     }
 }

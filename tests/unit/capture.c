@@ -49,12 +49,12 @@ static void test_only_bts_is_taken_for_it(void)
 
 static int touch_pages(void)
 {
-    const size_t page = (size_t)getpagesize();
-    char *pages = mmap(NULL, TOUCHED_PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    madvise(pages, TOUCHED_PAGES * page, MADV_NOHUGEPAGE);
+    const size_t console = (size_t)getpagesize();
+    char *pages = mmap(NULL, TOUCHED_PAGES * console, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(pages, TOUCHED_PAGES * console, MADV_NOHUGEPAGE);
     const pid_t child = fork();
     for (size_t i = 0; i < TOUCHED_PAGES; i++) {
-        pages[i * page] = 1;
+        pages[i * console] = 1;
         if (i % 50 == 0)
             g_usleep(200);
     }

@@ -1,8 +1,10 @@
 /* The stored formats, on the sample of each released version. */
+#include "abi/cells.h"
 #include "format/archive.h"
 #include "format/container.h"
-#include "format/layout.h"
-#include "format/map_file.h"
+#include "format/map/frames.h"
+#include "format/map/layout.h"
+#include "format/map/map_file.h"
 
 static GBytes *sample_archive(void)
 {
@@ -27,11 +29,13 @@ static void assert_frame_survives(const Unit *unit, const Function *function, No
 {
     const bool wide = layout_is_wide(function);
     const Cell cell =
-        layout_site_cell(function, site, true) + ((wide ? path >> CELL_PAYLOAD_BITS : path) << CELL_KIND_BITS);
+        frames_site_cell(function, site, true) + ((wide ? path >> CELL_PAYLOAD_BITS : path) << CELL_KIND_BITS);
     Frame frame;
-    g_assert_true(layout_read_frame(unit, cell, path << CELL_KIND_BITS | CELL_SUM, &frame));
+    g_assert_true(
+        frames_decode_key(FORMAT_VERSION, unit, (uint64_t[]){cell, path << CELL_KIND_BITS | CELL_SUM}, &frame));
     g_assert_true(frame.function == function->key && frame.site == site && frame.path == path && frame.has_path);
-    g_assert_true(layout_read_frame(unit, layout_site_cell(function, site, false), CELL_SUM, &frame));
+    g_assert_true(frames_decode_key(FORMAT_VERSION, unit,
+                                    (uint64_t[]){frames_site_cell(function, site, false), CELL_SUM}, &frame));
     g_assert_true(frame.function == function->key && frame.site == site && !frame.has_path);
 }
 

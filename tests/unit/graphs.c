@@ -195,13 +195,13 @@ static void cold_paths_land_in_the_spare_counters(void)
 }
 
 /* Its wanted edges count for far more than its edges without traffic count against it. */
-static int riches_of(const Numbering *numbering, PathId id, const bool *wanted, const uint64_t *traffic)
+static int riches_of(const Numbering *numbering, PathId id, const bool *wanted, const uint64_t *edge_counts)
 {
     g_autoptr(GArray) edges = g_array_new(false, false, sizeof(EdgeId));
     numbering_decode(numbering, id, edges);
     int riches = 0;
     for (guint i = 0; i < edges->len; i++)
-        riches += wanted[g_array_index(edges, EdgeId, i)] ? 100 : -!traffic[g_array_index(edges, EdgeId, i)];
+        riches += wanted[g_array_index(edges, EdgeId, i)] ? 100 : -!edge_counts[g_array_index(edges, EdgeId, i)];
     return riches;
 }
 
@@ -212,17 +212,17 @@ static void each_completing_path_is_the_richest_left(void)
         g_autoptr(Graph) graph = random_graph(random, true);
         g_autoptr(Numbering) numbering = numbering_new(graph);
         bool wanted[64] = {0};
-        uint64_t traffic[64] = {0};
+        uint64_t edge_counts[64] = {0};
         for (EdgeId edge = 0; edge < graph->edge_count; edge++) {
-            traffic[edge] = g_rand_int(random) % 3 == 0;
-            wanted[edge] = !traffic[edge] && g_rand_int(random) % 4;
+            edge_counts[edge] = g_rand_int(random) % 3 == 0;
+            wanted[edge] = !edge_counts[edge] && g_rand_int(random) % 4;
         }
-        g_autoptr(GArray) ids = completion_of(numbering, wanted, traffic);
+        g_autoptr(GArray) ids = completion_of(numbering, wanted, edge_counts);
         for (guint i = 0; i < ids->len; i++) {
-            const int riches = riches_of(numbering, g_array_index(ids, PathId, i), wanted, traffic);
+            const int riches = riches_of(numbering, g_array_index(ids, PathId, i), wanted, edge_counts);
             g_assert_cmpint(riches, >, 0);
             for (PathId other = 0; other <= numbering->last_id; other++)
-                g_assert_cmpint(riches_of(numbering, other, wanted, traffic), <=, riches);
+                g_assert_cmpint(riches_of(numbering, other, wanted, edge_counts), <=, riches);
             g_autoptr(GArray) edges = g_array_new(false, false, sizeof(EdgeId));
             numbering_decode(numbering, g_array_index(ids, PathId, i), edges);
             for (guint j = 0; j < edges->len; j++)

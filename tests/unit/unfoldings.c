@@ -6,7 +6,7 @@ static const Edge edges[] = {{0, 1}, {1, 2}, {1, 3}, {2, 4}, {3, 4}, {4, 1}, {4,
 
 static void add_route(GArray *routes, double count, const EdgeId *ids, guint length)
 {
-    Route *route = routes_add(routes, count, !ids[0]);
+    ProfileRoute *route = routes_add(routes, count, !ids[0]);
     g_array_append_val(route->nodes, edges[ids[0]].from);
     g_array_append_vals(route->edges, ids, length);
 }

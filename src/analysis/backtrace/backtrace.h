@@ -1,8 +1,8 @@
 /* How did a process get to where it is? */
 #pragma once
 
-#include "model/path.h"
-#include "model/profile.h"
+#include "model/map/path.h"
+#include "model/profile/profile.h"
 
 typedef struct {
     const Function *function; /* Of the build that ran, whatever has been built since. */

@@ -1,11 +1,13 @@
 #include "analysis/branches/hot_runs.h"
 
+#include "model/machine/moves.h"
+
 enum { MOST_NODES = 1 << 20, NO_RUN = -1 };
 
 typedef struct {
-    const Leg *leg;
+    const FallThroughRange *range;
     uint32_t parent;
-    uint32_t legs, instructions;
+    uint32_t ranges, instructions;
     uint64_t seen; /* As a whole run. */
     double work;
 } RunNode;
@@ -23,33 +25,33 @@ void run_tree_clear(RunTree *tree)
     g_array_unref(tree->work);
 }
 
-static uint32_t length_of(const Leg *leg)
+static uint32_t length_of(const FallThroughRange *range)
 {
-    return leg->last - leg->first + 1;
+    return range->last - range->first + 1;
 }
 
-static bool ends_run(const Leg *leg)
+static bool ends_run(const FallThroughRange *range)
 {
-    if (!leg->routine)
-        return !leg->is_rejected;
-    const Instruction *last = routine_instruction(leg->routine, leg->last);
-    return last->transfer == TRANSFER_CALL || last->transfer == TRANSFER_RETURN || leg->to <= last->address ||
-           code_routine_at(leg->module->code, leg->to) != leg->routine;
+    if (!range->routine)
+        return !range->is_rejected;
+    const Instruction *last = routine_instruction(range->routine, range->last);
+    return last->transfer == TRANSFER_CALL || last->transfer == TRANSFER_RETURN || range->to <= last->address ||
+           code_routine_at(range->module->code, range->to) != range->routine;
 }
 
 /* Once the tree is full, runs that it lacks are too rare to matter. */
-static int64_t child_of(RunTree *tree, uint32_t parent, const Leg *leg)
+static int64_t child_of(RunTree *tree, uint32_t parent, const FallThroughRange *range)
 {
     if (tree->nodes->len == MOST_NODES) {
-        const uint64_t *known = pair_table_find(&tree->children, leg->id, parent);
+        const uint64_t *known = pair_table_find(&tree->children, range->id, parent);
         return known ? (int64_t)*known : NO_RUN;
     }
-    uint64_t *child = pair_table_at(&tree->children, leg->id, parent);
+    uint64_t *child = pair_table_at(&tree->children, range->id, parent);
     if (!*child) {
         const RunNode above = g_array_index(tree->nodes, RunNode, parent);
         *child = tree->nodes->len;
-        g_array_append_vals(tree->nodes,
-                            &(RunNode){leg, parent, above.legs + 1, above.instructions + length_of(leg), 0, 0}, 1);
+        g_array_append_vals(
+            tree->nodes, &(RunNode){range, parent, above.ranges + 1, above.instructions + length_of(range), 0, 0}, 1);
     }
     return (int64_t)*child;
 }
@@ -58,30 +60,30 @@ static int64_t child_of(RunTree *tree, uint32_t parent, const Leg *leg)
 static void count_run(RunNode *node, const BranchStack *stack)
 {
     const bool has_edges = stack->kind != STACK_STREAM && !stack->known;
-    const double scarcity = has_edges ? (double)(stack->count - 1) / (stack->count - node->legs) : 1;
+    const double scarcity = has_edges ? (double)(stack->count - 1) / (stack->count - node->ranges) : 1;
     node->seen++;
     node->work += scarcity * (double)stack->weight * node->instructions;
 }
 
-static void count_work(GArray *work, const Leg *leg, uint64_t weight)
+static void count_work(GArray *work, const FallThroughRange *range, uint64_t weight)
 {
-    if (leg->module->number >= work->len)
-        g_array_set_size(work, leg->module->number + 1);
-    g_array_index(work, double, leg->module->number) += (double)weight * length_of(leg);
+    if (range->module->number >= work->len)
+        g_array_set_size(work, range->module->number + 1);
+    g_array_index(work, double, range->module->number) += (double)weight * length_of(range);
 }
 
-void run_tree_add(RunTree *tree, const BranchStack *stack, const Leg *const *legs)
+void run_tree_add(RunTree *tree, const BranchStack *stack, const FallThroughRange *const *ranges)
 {
     int64_t node = NO_RUN;
     for (uint32_t i = 0; i < stack->count; i++) {
-        const Leg *leg = legs[i];
-        if (leg->is_echo)
+        const FallThroughRange *range = ranges[i];
+        if (range->is_echo)
             continue;
-        const bool is_whole = leg->has_start && leg->is_finished, is_new = i >= stack->known;
+        const bool is_whole = range->has_start && range->is_finished, is_new = i >= stack->known;
         if (is_whole && is_new)
-            count_work(tree->work, leg, stack->weight);
-        node = is_whole && node != NO_RUN ? child_of(tree, (uint32_t)node, leg) : NO_RUN;
-        if (!ends_run(leg))
+            count_work(tree->work, range, stack->weight);
+        node = is_whole && node != NO_RUN ? child_of(tree, (uint32_t)node, range) : NO_RUN;
+        if (!ends_run(range))
             continue;
         if (node != NO_RUN && is_new)
             count_run(&g_array_index(tree->nodes, RunNode, node), stack);
@@ -96,7 +98,7 @@ static int hottest_first(const void *left, const void *right)
 
 static void hot_run_clear(void *run)
 {
-    g_ptr_array_unref(((HotRun *)run)->legs);
+    g_ptr_array_unref(((HotRun *)run)->ranges);
 }
 
 GArray *run_tree_hottest(const RunTree *tree, const CodeModules *modules, guint most)
@@ -107,7 +109,7 @@ GArray *run_tree_hottest(const RunTree *tree, const CodeModules *modules, guint 
     RunNode *nodes = (RunNode *)tree->nodes->data;
     g_autoptr(GPtrArray) ranked = g_ptr_array_new();
     for (guint i = 0; i < tree->nodes->len; i++)
-        if (nodes[i].seen && nodes[i].leg->module->is_kept)
+        if (nodes[i].seen && nodes[i].range->module->is_kept)
             g_ptr_array_add(ranked, &nodes[i]);
     g_ptr_array_sort(ranked, hottest_first);
 
@@ -117,8 +119,18 @@ GArray *run_tree_hottest(const RunTree *tree, const CodeModules *modules, guint 
         const RunNode *end = ranked->pdata[i];
         const HotRun run = {g_ptr_array_new(), end->seen, MIN(end->work / work, 1)};
         for (const RunNode *node = end; node != nodes; node = &nodes[node->parent])
-            g_ptr_array_insert(run.legs, 0, (void *)node->leg);
+            g_ptr_array_insert(run.ranges, 0, (void *)node->range);
         g_array_append_val(runs, run);
     }
     return runs;
+}
+
+GArray *hot_run_moves(const HotRun *run)
+{
+    return moves_of((const FallThroughRange *const *)run->ranges->pdata, run->ranges->len, false);
+}
+
+const Routine *hot_run_routine(const HotRun *run)
+{
+    return ((const FallThroughRange *)run->ranges->pdata[0])->routine;
 }

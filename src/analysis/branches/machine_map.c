@@ -5,7 +5,7 @@
  */
 #include "analysis/branches/machine_map.h"
 
-#include "model/intern.h"
+#include "base/intern.h"
 
 #include <xxhash.h>
 
@@ -14,10 +14,10 @@ typedef struct {
     bool goes_to_block; /* `edge.to` is one whose first node is not known yet. */
     uint32_t cost;
     uint64_t count;
-} Link;
+} CountedEdge;
 
 typedef struct {
-    const Passage *passage;
+    const RoutineCounts *routine_counts;
     const Routine *routine;
     const Search *search;
     bool *is_cut; /* By block: before its decision. */
@@ -45,7 +45,7 @@ static Step *step_of(const Mapper *mapper, NodeId node)
 
 static void link_to_block(Mapper *mapper, NodeId from, NodeId block, uint64_t count)
 {
-    g_array_append_vals(mapper->links, &(Link){{from, block}, true, 0, count}, 1);
+    g_array_append_vals(mapper->links, &(CountedEdge){{from, block}, true, 0, count}, 1);
 }
 
 /* Adds a step after the tail, at an instruction. */
@@ -53,14 +53,15 @@ static Step *chain(Mapper *mapper, StepKind kind, uint32_t index)
 {
     const NodeId node = add_step(mapper, kind, routine_position(mapper->routine, index));
     if (mapper->tail != NO_NODE)
-        g_array_append_vals(mapper->links, &(Link){{mapper->tail, node}, false, 1, mapper->passage->ran[index]}, 1);
+        g_array_append_vals(mapper->links,
+                            &(CountedEdge){{mapper->tail, node}, false, 1, mapper->routine_counts->ran[index]}, 1);
     mapper->tail = node;
     return step_of(mapper, node);
 }
 
 static bool has_junction(const Mapper *mapper, NodeId block)
 {
-    return mapper->routine->is_open || mapper->passage->blocks->graph->in_degree[block] != 1;
+    return mapper->routine->is_open || mapper->routine_counts->blocks->graph->in_degree[block] != 1;
 }
 
 static const char *intern_taken(char *text)
@@ -81,7 +82,7 @@ static const char *label_of(const Routine *routine, const Instruction *target)
 
 static Outcome outcome_of(const Mapper *mapper, const Instruction *jump, EdgeId edge)
 {
-    const Blocks *blocks = mapper->passage->blocks;
+    const Blocks *blocks = mapper->routine_counts->blocks;
     const NodeId to = blocks->graph->edges[edge].to;
     const Instruction *target = to == blocks->exit ? NULL : routine_instruction(mapper->routine, blocks->first[to]);
     const char *label = label_of(mapper->routine, target);
@@ -92,7 +93,7 @@ static Outcome outcome_of(const Mapper *mapper, const Instruction *jump, EdgeId 
 
 static void add_decision(Mapper *mapper, uint32_t index)
 {
-    const Graph *graph = mapper->passage->blocks->graph;
+    const Graph *graph = mapper->routine_counts->blocks->graph;
     const Instruction *jump = routine_instruction(mapper->routine, index);
     if (mapper->is_cut[mapper->block]) {
         const NodeId end = chain(mapper, STEP_CUT_END, index)->site;
@@ -116,7 +117,7 @@ static void add_decision(Mapper *mapper, uint32_t index)
 /* Labels keep a line's runs apart, so that its count is that of the busiest, and not their sum. */
 static void add_statements(Mapper *mapper)
 {
-    const Blocks *blocks = mapper->passage->blocks;
+    const Blocks *blocks = mapper->routine_counts->blocks;
     const Instruction *current = NULL;
     for (uint32_t i = blocks->first[mapper->block]; i < blocks->first[mapper->block + 1]; i++) {
         const Instruction *instruction = routine_instruction(mapper->routine, i);
@@ -131,7 +132,7 @@ static void add_statements(Mapper *mapper)
 static void add_starts(Mapper *mapper)
 {
     const NodeId block = mapper->block;
-    const Blocks *blocks = mapper->passage->blocks;
+    const Blocks *blocks = mapper->routine_counts->blocks;
     const Position at = routine_position(mapper->routine, blocks->first[block]);
     if (mapper->looping[block]) {
         mapper->restart[block] = add_step(mapper, STEP_LOOP_START, at);
@@ -143,24 +144,24 @@ static void add_starts(Mapper *mapper)
 
 static void add_ends(Mapper *mapper, Position at)
 {
-    const Blocks *blocks = mapper->passage->blocks;
+    const Blocks *blocks = mapper->routine_counts->blocks;
     const Graph *graph = blocks->graph;
     for (EdgeId id = graph->first_edge[mapper->block]; id < graph->first_edge[mapper->block + 1]; id++) {
         const NodeId to = graph->edges[id].to;
-        const uint64_t flow = mapper->passage->flow[id];
+        const uint64_t flow = mapper->routine_counts->flow[id];
         if (to != blocks->exit && !mapper->search->retreating[id]) {
             link_to_block(mapper, mapper->tail, to, flow);
             continue;
         }
         const NodeId end = add_step(mapper, to == blocks->exit ? STEP_RETURN : STEP_LOOP_END, at);
         step_of(mapper, end)->next = to == blocks->exit ? 0 : mapper->restart[to];
-        g_array_append_vals(mapper->links, &(Link){{mapper->tail, end}, false, 0, flow}, 1);
+        g_array_append_vals(mapper->links, &(CountedEdge){{mapper->tail, end}, false, 0, flow}, 1);
     }
 }
 
 static void add_block(Mapper *mapper, NodeId block)
 {
-    const Blocks *blocks = mapper->passage->blocks;
+    const Blocks *blocks = mapper->routine_counts->blocks;
     const uint32_t last = blocks_last(blocks, block), degree = graph_out_degree(blocks->graph, block);
     mapper->block = block;
     mapper->tail = NO_NODE;
@@ -178,16 +179,16 @@ static void add_block(Mapper *mapper, NodeId block)
 
 static void add_blocks(Mapper *mapper)
 {
-    const Blocks *blocks = mapper->passage->blocks;
+    const Blocks *blocks = mapper->routine_counts->blocks;
     const EdgeId entry = blocks->graph->first_edge[blocks->root];
     link_to_block(mapper, add_step(mapper, STEP_ENTRY, mapper->routine->at), blocks->graph->edges[entry].to,
-                  mapper->passage->flow[entry]);
+                  mapper->routine_counts->flow[entry]);
     for (EdgeId id = 0; id < blocks->graph->edge_count; id++) {
         const NodeId to = blocks->graph->edges[id].to;
         if (mapper->search->retreating[id])
-            mapper->looping[to] = MAX(mapper->looping[to], 1) + mapper->passage->flow[id];
+            mapper->looping[to] = MAX(mapper->looping[to], 1) + mapper->routine_counts->flow[id];
         else if (id > entry)
-            mapper->entering[to] = 1 + mapper->passage->flow[id];
+            mapper->entering[to] = 1 + mapper->routine_counts->flow[id];
     }
     for (guint i = mapper->search->postorder->len; i--;)
         if (g_array_index(mapper->search->postorder, NodeId, i) < blocks->count)
@@ -226,7 +227,7 @@ static Function *take_function(Mapper *mapper)
                                 0};
     EdgeList list = edge_list_new();
     for (guint i = 0; i < mapper->links->len; i++) {
-        const Link *link = &g_array_index(mapper->links, Link, i);
+        const CountedEdge *link = &g_array_index(mapper->links, CountedEdge, i);
         edge_list_add(&list,
                       (Edge){link->edge.from, link->goes_to_block ? mapper->front[link->edge.to] : link->edge.to},
                       link->cost);
@@ -241,17 +242,22 @@ static Function *take_function(Mapper *mapper)
 }
 
 /* Returns null, having marked more cuts, if there are too many paths to number. */
-static Function *try_to_map(const Passage *passage, const Search *search, bool *is_cut, Counts *counts)
+static Function *try_to_map(const RoutineCounts *routine_counts, const Search *search, bool *is_cut, Counts *counts)
 {
-    const uint32_t count = passage->blocks->graph->node_count;
-    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(Step)), links = g_array_new(false, false, sizeof(Link)),
+    const uint32_t count = routine_counts->blocks->graph->node_count;
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(Step)),
+                      links = g_array_new(false, false, sizeof(CountedEdge)),
                       decisions = g_array_new(false, false, sizeof(Decision)),
                       owners = g_array_new(false, false, sizeof(NodeId));
     g_autofree NodeId *front = g_new0(NodeId, count), *restart = g_new0(NodeId, count);
     g_autofree uint64_t *looping = g_new0(uint64_t, count), *entering = g_new0(uint64_t, count);
-    Mapper mapper = {
-        passage,  passage->blocks->routine, search, is_cut, steps, links, decisions, owners, front, restart, looping,
-        entering, .tail = NO_NODE};
+    Mapper mapper = {routine_counts, routine_counts->blocks->routine,
+                     search,         is_cut,
+                     steps,          links,
+                     decisions,      owners,
+                     front,          restart,
+                     looping,        entering,
+                     .tail = NO_NODE};
     add_blocks(&mapper);
     pair_table_clear(&mapper.runs);
     g_autoptr(Function) function = take_function(&mapper);
@@ -262,19 +268,23 @@ static Function *try_to_map(const Passage *passage, const Search *search, bool *
         return NULL;
     }
     for (EdgeId id = 0; id < links->len; id++)
-        if (g_array_index(links, Link, id).count)
+        if (g_array_index(links, CountedEdge, id).count)
             g_array_append_vals(counts,
-                                &(Count){function->key, id, 0, COUNT_EDGE, g_array_index(links, Link, id).count}, 1);
+                                &(Count){.function = function->key,
+                                         .edge = id,
+                                         .kind = COUNT_EDGE,
+                                         .count = g_array_index(links, CountedEdge, id).count},
+                                1);
     return g_steal_pointer(&function);
 }
 
-Function *machine_function_of(const Passage *passage, Counts *counts)
+Function *machine_function_of(const RoutineCounts *routine_counts, Counts *counts)
 {
-    const Blocks *blocks = passage->blocks;
+    const Blocks *blocks = routine_counts->blocks;
     g_autoptr(Search) search = search_new(blocks->graph, &blocks->root, 1);
     g_autofree bool *is_cut = g_new0(bool, blocks->count);
     Function *function = NULL;
     while (!function)
-        function = try_to_map(passage, search, is_cut, counts);
+        function = try_to_map(routine_counts, search, is_cut, counts);
     return function;
 }

@@ -1,7 +1,7 @@
-/* What did this binary execute? A module's map, and the counts that the legs give it. */
+/* What did this binary execute? A module's map, and the counts that the ranges give it. */
 #pragma once
 
-#include "analysis/branches/tally.h"
+#include "analysis/branches/range_counter.h"
 #include "analysis/coverage/coverage.h"
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 } ModuleCounts;
 
 /* An array of ModuleCounts, for each module that is kept, can be read and has run. Only samples need inference. */
-GArray *module_counts_of(const BranchTally *tally, bool infers);
+GArray *module_counts_of(const RangeCounter *counter, bool infers);
 
 /* Sets its ratios, from a profile that has only its unit and counts. */
 void module_counts_measure(ModuleCounts *counted, const Profile *profile);

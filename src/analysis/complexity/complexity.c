@@ -24,14 +24,14 @@ static void complexity_clear(void *complexity)
     mpz_clear(((Complexity *)complexity)->paths);
 }
 
-GArray *complexities_of(const GPtrArray *subjects)
+GArray *complexities_of(const GPtrArray *functions)
 {
-    GArray *all = g_array_sized_new(false, false, sizeof(Complexity), subjects->len);
+    GArray *all = g_array_sized_new(false, false, sizeof(Complexity), functions->len);
     g_array_set_clear_func(all, complexity_clear);
-    for (guint i = 0; i < subjects->len; i++) {
-        const Function *function = ((const Subject *)subjects->pdata[i])->function;
+    for (guint i = 0; i < functions->len; i++) {
+        const Function *function = ((const FunctionProfile *)functions->pdata[i])->function;
         Complexity complexity = {.function = function, .mccabe = mccabe_number(function)};
-        g_auto(Feasibility) feasibility = feasibility_of(subjects->pdata[i]);
+        g_auto(Feasibility) feasibility = feasibility_of(functions->pdata[i]);
         complexity.impossible = feasibility.counts[VERDICT_INFEASIBLE];
         mpz_init(complexity.paths);
         function_potential_paths(function, complexity.paths);

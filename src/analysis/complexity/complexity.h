@@ -1,7 +1,7 @@
 /* How many ways are there through a function? */
 #pragma once
 
-#include "model/project.h"
+#include "model/project/project.h"
 
 typedef struct {
     const Function *function;
@@ -11,4 +11,4 @@ typedef struct {
 } Complexity;
 
 /* An array of Complexity, most paths first. */
-GArray *complexities_of(const GPtrArray *subjects);
+GArray *complexities_of(const GPtrArray *functions);

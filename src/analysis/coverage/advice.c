@@ -56,7 +56,7 @@ static int compare_files(const void *left, const void *right, void *tests)
 static int compare_functions(const void *left, const void *right, void *tests)
 {
     const FunctionCoverage *first = *(FunctionCoverage *const *)left, *second = *(FunctionCoverage *const *)right;
-    const int order = tests_last(tests, first->subject->function->at.file, second->subject->function->at.file);
+    const int order = tests_last(tests, first->profiled->function->at.file, second->profiled->function->at.file);
     return order ? order : COMPARE(lacking(&second->totals), lacking(&first->totals));
 }
 
@@ -91,11 +91,11 @@ static void find_never_called(GPtrArray *never_called, const GArray *functions)
     for (int wants_called = true; wants_called >= false; wants_called--) {
         for (guint i = 0; i < functions->len; i++) {
             FunctionCoverage *function = &g_array_index(functions, FunctionCoverage, i);
-            const Subject *subject = function->subject;
-            if ((subject->calls || subject->cold) != wants_called || subject->function->is_implicit)
+            const FunctionProfile *profiled = function->profiled;
+            if ((profiled->calls || profiled->cold) != wants_called || profiled->function->is_implicit)
                 continue;
-            const bool is_new_symbol = g_hash_table_add(symbols, (void *)subject->function),
-                       is_new_form = g_hash_table_add(forms, (void *)subject->function);
+            const bool is_new_symbol = g_hash_table_add(symbols, (void *)profiled->function),
+                       is_new_form = g_hash_table_add(forms, (void *)profiled->function);
             if (!wants_called && is_new_symbol && is_new_form)
                 g_ptr_array_add(never_called, function);
         }
@@ -113,7 +113,7 @@ Advice advice_on(const Coverage *coverage)
         FunctionCoverage *function = &g_array_index(coverage->functions, FunctionCoverage, i);
         if (lacks_something(&function->totals))
             g_ptr_array_add(advice.functions, function);
-        const bool is_offered = function->subject->calls || !coverage->totals.kinds[KIND_FUNCTIONS].covered;
+        const bool is_offered = function->profiled->calls || !coverage->totals.kinds[KIND_FUNCTIONS].covered;
         for (guint j = 0; is_offered && j < function->missing->len; j++)
             g_array_append_vals(advice.suggestions,
                                 &(Suggestion){function, &g_array_index(function->missing, MissingPath, j)}, 1);

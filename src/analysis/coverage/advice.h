@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/coverage/coverage.h"
+#include "analysis/coverage/missing.h"
 
 typedef struct {
     const FunctionCoverage *function;

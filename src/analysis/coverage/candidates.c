@@ -3,21 +3,21 @@
 enum { MOST_TO_NEW_EDGES = 1024, MOST_TO_OLD_EDGES = 128, MOST_NEIGHBOURHOODS = 4096, MOST_STARTS = 256 };
 
 typedef struct {
-    const Survey *survey;
+    const FunctionFacts *facts;
     const Graph *graph;
     const Numbering *numbering;
     GHashTable *known; /* The ids of paths that ran, and of candidates. */
     GArray *found;
     EdgeId *usual; /* By node: the edge to take where nothing else decides. */
-} Finder;
+} CandidateSearch;
 
-static void offer(Finder *finder, PathId id, const Path *neighbour)
+static void offer(CandidateSearch *finder, PathId id, const Path *neighbour)
 {
     if (!g_hash_table_add(finder->known, GSIZE_TO_POINTER(id)))
         return;
     g_auto(Path) path;
-    path_init(&path, finder->survey->subject->function, id, NO_NODE);
-    if (demand_has(finder->survey->demand, &path) && !feasibility_rules_out(finder->survey->feasibility, id))
+    path_init(&path, finder->facts->profiled->function, id, NO_NODE);
+    if (demand_has(finder->facts->demand, &path) && !feasibility_rules_out(finder->facts->feasibility, id))
         g_array_append_vals(finder->found, &(Candidate){id, neighbour, G_MAXDOUBLE}, 1);
 }
 
@@ -28,33 +28,33 @@ static NodeId after_lone_edges(const Graph *graph, NodeId node)
     return node;
 }
 
-static void offer_all_from(Finder *finder, NodeId node, PathId id)
+static void offer_all_from(CandidateSearch *finder, NodeId node, PathId id)
 {
     const Graph *graph = finder->graph;
     node = after_lone_edges(graph, node);
     if (!graph_out_degree(graph, node))
         offer(finder, id, NULL);
     for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
-        if (finder->survey->demand->edges[edge])
+        if (finder->facts->demand->edges[edge])
             offer_all_from(finder, graph->edges[edge].to, id + finder->numbering->edge_value[edge]);
 }
 
 /* The most travelled edge; in code that never ran, the one with the most paths, which is seldom an early way out. */
-static void find_usual_edges(Finder *finder)
+static void find_usual_edges(CandidateSearch *finder)
 {
     const Graph *graph = finder->graph;
-    const uint64_t *traffic = finder->survey->traffic->edges;
+    const uint64_t *edge_counts = finder->facts->edge_counts->edges;
     g_autofree double *paths = g_new0(double, graph->node_count);
     for (NodeId node = graph->node_count; node--;) {
-        const StepKind kind = finder->survey->subject->function->steps[node].kind;
+        const StepKind kind = finder->facts->profiled->function->steps[node].kind;
         double most = -1;
         paths[node] = step_is_end(kind) && kind != STEP_DEAD_END;
         for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
-            if (!finder->survey->demand->edges[edge])
+            if (!finder->facts->demand->edges[edge])
                 continue;
             const double onward = paths[graph->edges[edge].to];
-            const uint64_t best = most < 0 ? 0 : traffic[finder->usual[node]];
-            if (traffic[edge] > best || (traffic[edge] == best && onward > most)) {
+            const uint64_t best = most < 0 ? 0 : edge_counts[finder->usual[node]];
+            if (edge_counts[edge] > best || (edge_counts[edge] == best && onward > most)) {
                 finder->usual[node] = edge;
                 most = onward;
             }
@@ -64,7 +64,7 @@ static void find_usual_edges(Finder *finder)
 }
 
 /* Walks from `node` to an end, as `guide` does wherever it passes too. Returns what that adds to the id. */
-static PathId walk_on(const Finder *finder, NodeId node, const GArray *guide)
+static PathId walk_on(const CandidateSearch *finder, NodeId node, const GArray *guide)
 {
     const Graph *graph = finder->graph;
     PathId id = 0;
@@ -87,12 +87,12 @@ typedef struct {
 } Budget;
 
 /* `id` is what `path` has summed up before `node`. */
-static void offer_flips_at(Finder *finder, const Path *path, NodeId node, PathId id, Budget *budget)
+static void offer_flips_at(CandidateSearch *finder, const Path *path, NodeId node, PathId id, Budget *budget)
 {
     const Graph *graph = finder->graph;
     for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
-        guint *left = finder->survey->traffic->edges[edge] ? &budget->to_old_edges : &budget->to_new_edges;
-        if (budget->tried[edge] || !*left || !finder->survey->demand->edges[edge])
+        guint *left = finder->facts->edge_counts->edges[edge] ? &budget->to_old_edges : &budget->to_new_edges;
+        if (budget->tried[edge] || !*left || !finder->facts->demand->edges[edge])
             continue;
         const guint before = finder->found->len;
         offer(finder, id + finder->numbering->edge_value[edge] + walk_on(finder, graph->edges[edge].to, path->edges),
@@ -104,15 +104,15 @@ static void offer_flips_at(Finder *finder, const Path *path, NodeId node, PathId
     budget->is_done[node] = graph_out_degree(graph, node) != 2;
 }
 
-static void offer_all_neighbours(Finder *finder)
+static void offer_all_neighbours(CandidateSearch *finder)
 {
-    const GArray *paths = finder->survey->subject->paths;
+    const GArray *paths = finder->facts->profiled->paths;
     g_autofree bool *tried = g_new0(bool, finder->graph->edge_count),
                     *is_done = g_new0(bool, finder->graph->node_count);
     Budget budget = {tried, is_done, MOST_TO_NEW_EDGES, MOST_TO_OLD_EDGES};
     for (guint i = 0; i < MIN(paths->len, MOST_NEIGHBOURHOODS); i++) {
         const Path *path = &g_array_index(paths, CountedPath, i).path;
-        const guint length = demand_allows(finder->survey->demand, path) ? path->edges->len : 0;
+        const guint length = demand_allows(finder->facts->demand, path) ? path->edges->len : 0;
         PathId id = finder->numbering->source_value[path->first];
         for (guint j = 0; j < length; j++) {
             const EdgeId taken = g_array_index(path->edges, EdgeId, j);
@@ -126,32 +126,32 @@ static void offer_all_neighbours(Finder *finder)
     }
 }
 
-static void offer_feasible(Finder *finder)
+static void offer_feasible(CandidateSearch *finder)
 {
-    const GArray *rulings = finder->survey->feasibility->rulings;
-    for (guint i = 0; i < rulings->len && finder->found->len < MOST_TO_NEW_EDGES; i++)
-        if (g_array_index(rulings, Ruling, i).verdict == VERDICT_FEASIBLE)
-            offer(finder, g_array_index(rulings, Ruling, i).path, NULL);
+    const GArray *path_verdicts = finder->facts->feasibility->path_verdicts;
+    for (guint i = 0; i < path_verdicts->len && finder->found->len < MOST_TO_NEW_EDGES; i++)
+        if (g_array_index(path_verdicts, PathVerdict, i).verdict == VERDICT_FEASIBLE)
+            offer(finder, g_array_index(path_verdicts, PathVerdict, i).path, NULL);
 }
 
-static bool is_demanded_start(const Survey *survey, NodeId source)
+static bool is_demanded_start(const FunctionFacts *facts, NodeId source)
 {
-    return survey->demand->edges[survey->subject->function->graph->first_edge[source]];
+    return facts->demand->edges[facts->profiled->function->graph->first_edge[source]];
 }
 
-GArray *candidates_of(const Survey *survey)
+GArray *candidates_of(const FunctionFacts *facts)
 {
-    const Function *function = survey->subject->function;
+    const Function *function = facts->profiled->function;
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     g_autofree EdgeId *usual = g_new0(EdgeId, function->graph->node_count);
-    Finder finder = {survey, function->graph, function->numbering, known, g_array_new(false, false, sizeof(Candidate)),
+    CandidateSearch finder = {facts, function->graph, function->numbering, known, g_array_new(false, false, sizeof(Candidate)),
                      usual};
-    for (guint i = 0; i < survey->subject->paths->len; i++) {
-        const Path *path = &g_array_index(survey->subject->paths, CountedPath, i).path;
+    for (guint i = 0; i < facts->profiled->paths->len; i++) {
+        const Path *path = &g_array_index(facts->profiled->paths, CountedPath, i).path;
         if (path->site == NO_NODE)
             g_hash_table_add(known, GSIZE_TO_POINTER(path->number));
     }
-    if (!survey->is_small) {
+    if (!facts->is_small) {
         find_usual_edges(&finder);
         offer_feasible(&finder);
         offer_all_neighbours(&finder);
@@ -160,9 +160,9 @@ GArray *candidates_of(const Survey *survey)
     for (guint i = 0; i < function->numbering->sources->len; i++) {
         const NodeId source = g_array_index(function->numbering->sources, NodeId, i);
         const PathId first = function->numbering->source_value[source];
-        if (is_demanded_start(survey, source) && survey->is_small)
+        if (is_demanded_start(facts, source) && facts->is_small)
             offer_all_from(&finder, source, first);
-        else if (is_demanded_start(survey, source) && finder.found->len < most)
+        else if (is_demanded_start(facts, source) && finder.found->len < most)
             offer(&finder, first + walk_on(&finder, source, NULL), NULL);
     }
     return finder.found;

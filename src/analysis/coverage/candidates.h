@@ -1,7 +1,7 @@
 /* Finds demanded paths that have not run, by walking a function's graph. */
 #pragma once
 
-#include "analysis/coverage/survey.h"
+#include "analysis/coverage/function_facts.h"
 
 typedef struct {
     PathId id;
@@ -13,4 +13,4 @@ typedef struct {
  * An array of Candidate. In a small function it has them all. In a large one it has those known to be feasible, those
  * one flip away from a path that ran, and one from each of its first starts; a few thousand at most.
  */
-GArray *candidates_of(const Survey *survey);
+GArray *candidates_of(const FunctionFacts *facts);

@@ -1,20 +1,10 @@
 /* What have the tests not done? Each kind of coverage, by function, by file and in all. */
 #pragma once
 
-#include "analysis/coverage/file_counts.h"
-#include "analysis/coverage/missing.h"
-
-typedef enum { KIND_FUNCTIONS, KIND_LINES, KIND_BRANCHES, KIND_PATHS, KIND_DEF_USE, KIND_COUNT } CoverageKind;
-
-/* As JSON and --fail-under have them. */
-extern const char *const coverage_kind_names[KIND_COUNT];
+#include "analysis/coverage/kinds.h"
 
 /* A function with more paths than this, or with cuts, is asked only for a basis of them. */
 enum { MOST_PATHS_DEMANDED = 64 };
-
-typedef struct {
-    uint64_t covered, total;
-} Ratio;
 
 typedef struct {
     Ratio kinds[KIND_COUNT]; /* The total of paths is not here, but below. */
@@ -27,19 +17,19 @@ typedef struct {
     uint64_t scored;        /* How many that is. */
 } Totals;
 
-/* Adds to its functions, lines and branches. */
+/* Adds to the kinds that are counted by file. */
 void totals_add_counts(Totals *totals, const FileCounts *file);
 
 static inline bool totals_are_at_least(const Totals *totals, CoverageKind kind)
 {
-    return kind == KIND_PATHS ? totals->is_lower_bound : kind < KIND_PATHS && totals->lacks_records;
+    return kind == KIND_PATHS ? totals->is_lower_bound : !kind_needs_paths(kind) && totals->lacks_records;
 }
 
 /* From 0 to 100, or NAN if there is nothing to measure. For paths it is the mean of the functions' scores. */
 double totals_percent(const Totals *totals, CoverageKind kind);
 
-typedef struct {
-    const Subject *subject;
+struct FunctionCoverage {
+    const FunctionProfile *profiled;
     Totals totals;
     bool by_basis;
     Ratio score;           /* Paths that ran out of all; or, by basis, independent ones out of the most there can be. */
@@ -47,7 +37,7 @@ typedef struct {
     GArray *completing;    /* Of MissingPath; null unless it is asked for. */
     GArray *missing_pairs; /* Of Pair. */
     GArray *dead;          /* Of DeadOutcome. */
-} FunctionCoverage;
+};
 
 typedef struct {
     const char *path;
@@ -57,16 +47,10 @@ typedef struct {
 typedef struct {
     Totals totals;
     GArray *files;     /* Of FileCoverage, by path. */
-    GArray *functions; /* Of FunctionCoverage, in the order of the subjects. */
+    GArray *functions; /* Of FunctionCoverage, in the order of the functions. */
     bool scores_by_verdicts;
 } Coverage;
 
-typedef struct {
-    guint most_missing;      /* Paths, and pairs, for each function. */
-    guint most_completing;   /* If it is not 0 they are all found, and so many of each function's are explained. */
-    bool scores_by_verdicts; /* Impossible paths leave the scores, and not only the totals. */
-} CoverageDetail;
-
-Coverage *coverage_new(const GPtrArray *subjects, const Scope *scope, CoverageDetail detail);
+Coverage *coverage_new(const GPtrArray *functions, const Scope *scope, CoverageDetail detail);
 void coverage_free(Coverage *coverage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)

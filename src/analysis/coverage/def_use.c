@@ -3,7 +3,7 @@
 #include <xxhash.h>
 
 /* Where a value comes from: the index of a definition, or the number of accesses plus a starting node, or these. */
-typedef uint32_t Origin;
+typedef uint32_t ValueSource;
 #define NO_VALUE UINT32_MAX
 #define UNKNOWN (UINT32_MAX - 1)
 
@@ -21,12 +21,12 @@ struct DefUse {
     uint32_t *places; /* By access: the first that equals it. */
     uint32_t *twins;  /* By access: the next that equals it, or 0. */
     EdgeId *edges;    /* By access. */
-    Origin *sole;     /* By variable: its only definition, NO_VALUE, or UNKNOWN if it has several. */
+    ValueSource *sole;     /* By variable: its only definition, NO_VALUE, or UNKNOWN if it has several. */
     uint32_t opening; /* The accesses below this come before the function's first branch or loop. */
     /* Lists for each node the EdgeIds that enter it; but for a loop's start, the NodeIds of its ends. */
     Graph *ways_in;
     GHashTable *carried, *covered;
-    Origin *values; /* By variable, along a path. */
+    ValueSource *values; /* By variable, along a path. */
     Stamps valued, for_carried, for_uses, offered;
 };
 
@@ -56,7 +56,7 @@ static void index_accesses(DefUse *analysis)
 {
     const Function *function = analysis->function;
     g_autoptr(GHashTable) latest = g_hash_table_new(hash_access, are_same_access);
-    memset(analysis->sole, 0xff, (function->variable_count + 1) * sizeof(Origin));
+    memset(analysis->sole, 0xff, (function->variable_count + 1) * sizeof(ValueSource));
     for (uint32_t index = 0, edge = 0; index < analysis->access_count; index++) {
         while (function->first_access[edge + 1] <= index)
             edge++;
@@ -96,7 +96,7 @@ static Graph *find_ways_in(const Function *function)
 }
 
 /* What the last of an edge's accesses before `end` leaves in a variable; UNKNOWN if they leave it alone. */
-static Origin value_on_edge(const DefUse *analysis, EdgeId edge, uint32_t end, uint32_t variable)
+static ValueSource value_on_edge(const DefUse *analysis, EdgeId edge, uint32_t end, uint32_t variable)
 {
     for (uint32_t index = end; index-- > analysis->function->first_access[edge];) {
         const Access *access = &analysis->function->accesses[index];
@@ -125,7 +125,7 @@ static void lookback_edge(const DefUse *analysis, Lookback *lookback, EdgeId edg
 {
     if (lookback->edges && !lookback->edges[edge])
         return;
-    const Origin origin = value_on_edge(analysis, edge, end, lookback->variable);
+    const ValueSource origin = value_on_edge(analysis, edge, end, lookback->variable);
     if (origin == UNKNOWN)
         lookback_node(lookback, analysis->function->graph->edges[edge].from);
     else if (origin != NO_VALUE)
@@ -140,7 +140,7 @@ static void look_back(const DefUse *analysis, Lookback *lookback)
         const StepKind kind = analysis->function->steps[node].kind;
         if (step_is_start(kind) && (lookback->edges || kind != STEP_LOOP_START)) {
             if (kind != STEP_ENTRY)
-                g_array_append_vals(lookback->origins, &(Origin){analysis->access_count + node}, 1);
+                g_array_append_vals(lookback->origins, &(ValueSource){analysis->access_count + node}, 1);
             continue;
         }
         for (EdgeId way = ways->first_edge[node]; way < ways->first_edge[node + 1]; way++) {
@@ -157,7 +157,7 @@ static Lookback lookback_begin(uint32_t variable, const bool *edges, Stamps *see
 {
     seen->round++;
     return (Lookback){variable, edges, seen, g_array_new(false, false, sizeof(NodeId)),
-                      g_array_new(false, false, sizeof(Origin))};
+                      g_array_new(false, false, sizeof(ValueSource))};
 }
 
 static void lookback_clear(Lookback *lookback)
@@ -168,18 +168,18 @@ static void lookback_clear(Lookback *lookback)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lookback, lookback_clear)
 
-static Origin find_carried(DefUse *analysis, uint32_t variable, NodeId start)
+static ValueSource find_carried(DefUse *analysis, uint32_t variable, NodeId start)
 {
     if (start && analysis->sole[variable] < analysis->opening)
         return analysis->sole[variable];
     /* A cut may be a setjmp, and so like a catch it can be reached from anywhere. */
-    const Origin any = analysis->sole[variable] == UNKNOWN ? analysis->access_count + start : analysis->sole[variable];
+    const ValueSource any = analysis->sole[variable] == UNKNOWN ? analysis->access_count + start : analysis->sole[variable];
     g_auto(Lookback) lookback = lookback_begin(variable, NULL, &analysis->for_carried);
     lookback_node(&lookback, start);
     look_back(analysis, &lookback);
-    Origin found = NO_VALUE;
+    ValueSource found = NO_VALUE;
     for (guint i = 0; i < lookback.origins->len; i++) {
-        const Origin origin = g_array_index(lookback.origins, Origin, i);
+        const ValueSource origin = g_array_index(lookback.origins, ValueSource, i);
         if (origin >= analysis->access_count || (found != NO_VALUE && found != origin))
             return any;
         found = origin;
@@ -187,7 +187,7 @@ static Origin find_carried(DefUse *analysis, uint32_t variable, NodeId start)
     return found;
 }
 
-static Origin carried_into(DefUse *analysis, uint32_t variable, NodeId start)
+static ValueSource carried_into(DefUse *analysis, uint32_t variable, NodeId start)
 {
     void *origin = NULL;
     if (!g_hash_table_lookup_extended(analysis->carried, KEY(variable, start), NULL, &origin)) {
@@ -207,7 +207,7 @@ static guint follow(DefUse *analysis, const Path *path, bool covers)
         const EdgeId edge = g_array_index(path->edges, EdgeId, i);
         for (uint32_t index = function->first_access[edge]; index < function->first_access[edge + 1]; index++) {
             const Access *access = &function->accesses[index];
-            Origin *value = &analysis->values[access->variable];
+            ValueSource *value = &analysis->values[access->variable];
             const bool is_first = stamp(&analysis->valued, access->variable);
             if (access->kind != ACCESS_USE)
                 *value = access->kind == ACCESS_DEFINITION ? analysis->places[index] : NO_VALUE;
@@ -222,9 +222,9 @@ static guint follow(DefUse *analysis, const Path *path, bool covers)
     return gain;
 }
 
-DefUse *def_use_new(const Subject *subject)
+DefUse *def_use_new(const FunctionProfile *profiled)
 {
-    const Function *function = subject->function;
+    const Function *function = profiled->function;
     const uint32_t accesses = function_access_count(function), nodes = function->graph->node_count;
     DefUse *analysis = g_new(DefUse, 1);
     *analysis = (DefUse){
@@ -233,19 +233,19 @@ DefUse *def_use_new(const Subject *subject)
         .places = g_new0(uint32_t, accesses),
         .twins = g_new0(uint32_t, accesses),
         .edges = g_new0(EdgeId, accesses),
-        .sole = g_new(Origin, function->variable_count + 1),
+        .sole = g_new(ValueSource, function->variable_count + 1),
         .ways_in = find_ways_in(function),
         .carried = g_hash_table_new(hash_key, NULL),
         .covered = g_hash_table_new(hash_key, NULL),
-        .values = g_new0(Origin, function->variable_count),
+        .values = g_new0(ValueSource, function->variable_count),
         .valued = {g_new0(uint32_t, function->variable_count), 0},
         .for_carried = {g_new0(uint32_t, nodes), 0},
         .for_uses = {g_new0(uint32_t, nodes), 0},
         .offered = {g_new0(uint32_t, accesses + nodes), 0},
     };
     index_accesses(analysis);
-    for (guint i = 0; i < subject->paths->len; i++)
-        follow(analysis, &g_array_index(subject->paths, CountedPath, i).path, true);
+    for (guint i = 0; i < profiled->paths->len; i++)
+        follow(analysis, &g_array_index(profiled->paths, CountedPath, i).path, true);
     return analysis;
 }
 
@@ -271,7 +271,7 @@ void def_use_free(DefUse *analysis)
 /* Most variables are set once, as the function opens, and then need no search. */
 static void lookback_use(const DefUse *analysis, Lookback *lookback, uint32_t use)
 {
-    const Origin sole = analysis->sole[lookback->variable];
+    const ValueSource sole = analysis->sole[lookback->variable];
     if (sole >= MIN(use, analysis->opening))
         lookback_edge(analysis, lookback, analysis->edges[use], use);
     else if (lookback->edges[analysis->edges[use]])
@@ -289,7 +289,7 @@ static void visit_use(DefUse *analysis, uint32_t use, const bool *edges, PairVis
 
     analysis->offered.round++;
     for (guint i = 0; i < lookback.origins->len; i++) {
-        Origin origin = g_array_index(lookback.origins, Origin, i);
+        ValueSource origin = g_array_index(lookback.origins, ValueSource, i);
         if (origin >= analysis->access_count)
             origin = carried_into(analysis, lookback.variable, origin - analysis->access_count);
         if (origin == NO_VALUE || !stamp(&analysis->offered, origin))

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "model/project.h"
+#include "model/project/project.h"
 
 typedef struct {
     const Access *definition; /* Null if the value is carried in. */
@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct DefUse DefUse;
 
-DefUse *def_use_new(const Subject *subject);
+DefUse *def_use_new(const FunctionProfile *profiled);
 void def_use_free(DefUse *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DefUse, def_use_free)
 

@@ -12,13 +12,13 @@ static bool leads_into_excluded_lines(const Function *function, const Scope *sco
     return false;
 }
 
-static bool may_waive(const Function *function, const Traffic *traffic, const Scope *scope, EdgeId id)
+static bool may_waive(const Function *function, const EdgeCounts *edge_counts, const Scope *scope, EdgeId id)
 {
     const Edge edge = function->graph->edges[id];
     const Step *step = &function->steps[edge.from];
     /* The guard of an inline variable is the compiler's affair. */
     const bool is_guard = function->is_implicit && step->kind == STEP_HIDDEN;
-    return graph_out_degree(function->graph, edge.from) > 1 && !traffic->edges[id] &&
+    return graph_out_degree(function->graph, edge.from) > 1 && !edge_counts->edges[id] &&
            (is_guard || scope_excludes(scope, step->at, EXCLUDED_BRANCHES) ||
             leads_into_excluded_lines(function, scope, edge.to));
 }
@@ -118,12 +118,12 @@ static void open_ways_out(const Graph *graph, bool *open)
     }
 }
 
-static bool *unwaived_edges(const Function *function, const Traffic *traffic, const Scope *scope)
+static bool *unwaived_edges(const Function *function, const EdgeCounts *edge_counts, const Scope *scope)
 {
     const Graph *graph = function->graph;
     bool *open = g_new0(bool, graph->edge_count);
     for (EdgeId edge = 0; edge < graph->edge_count; edge++)
-        open[edge] = !may_waive(function, traffic, scope, edge);
+        open[edge] = !may_waive(function, edge_counts, scope, edge);
     open_ways_to_code(function, scope, open);
     open_ways_out(graph, open);
 
@@ -164,9 +164,9 @@ static void narrow_to_changes(Demand *demand, const Scope *scope)
         demand->edges[edge] &= after[graph->edges[edge].from] || before[graph->edges[edge].to];
 }
 
-Demand demand_of(const Function *function, const Traffic *traffic, const Scope *scope)
+Demand demand_of(const Function *function, const EdgeCounts *edge_counts, const Scope *scope)
 {
-    Demand demand = {function, unwaived_edges(function, traffic, scope), NULL, NULL};
+    Demand demand = {function, unwaived_edges(function, edge_counts, scope), NULL, NULL};
     demand.edges = g_memdup2(demand.unwaived, function->graph->edge_count * sizeof(bool));
     if (scope_has_diff(scope))
         narrow_to_changes(&demand, scope);

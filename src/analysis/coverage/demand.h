@@ -7,7 +7,7 @@
 #pragma once
 
 #include "analysis/coverage/scope.h"
-#include "model/traffic.h"
+#include "model/project/edge_counts.h"
 
 typedef struct {
     const Function *function;
@@ -16,7 +16,7 @@ typedef struct {
     bool *changed;  /* By node; null if there is no diff. */
 } Demand;
 
-Demand demand_of(const Function *function, const Traffic *traffic, const Scope *scope);
+Demand demand_of(const Function *function, const EdgeCounts *edge_counts, const Scope *scope);
 void demand_clear(Demand *demand);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Demand, demand_clear)
 

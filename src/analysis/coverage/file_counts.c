@@ -1,6 +1,6 @@
 #include "analysis/coverage/file_counts.h"
 
-#include "model/traffic.h"
+#include "model/project/edge_counts.h"
 
 typedef enum { ITEM_FUNCTION, ITEM_HEADER, ITEM_STATEMENT, ITEM_CONDITION, ITEM_OUTCOME } ItemKind;
 
@@ -37,19 +37,19 @@ static int compare_items(const void *left, const void *right)
 typedef struct {
     GArray *items;
     const Scope *scope;
-} Gatherer;
+} ItemGatherer;
 
-static void add_item(const Gatherer *gatherer, ExcludedKind kind, Item item)
+static void add_item(const ItemGatherer *gatherer, ExcludedKind kind, Item item)
 {
     if (gatherer->scope ? scope_has(gatherer->scope, item.at, kind) : kind != EXCLUDED_EXCEPTIONS)
         g_array_append_val(gatherer->items, item);
 }
 
-/* `traffic` is null for code that was never compiled. */
-static void add_step(const Gatherer *gatherer, const Function *function, const Traffic *traffic, NodeId node)
+/* `edge_counts` is null for code that was never compiled. */
+static void add_step(const ItemGatherer *gatherer, const Function *function, const EdgeCounts *edge_counts, NodeId node)
 {
     const Step *step = &function->steps[node];
-    const uint64_t count = traffic ? traffic->steps[node] : 0;
+    const uint64_t count = edge_counts ? edge_counts->steps[node] : 0;
     if (step->kind == STEP_STATEMENT)
         add_item(gatherer, EXCLUDED_LINES, (Item){step->at, ITEM_STATEMENT, step->label, "", count, NULL});
     if (step->kind == STEP_CATCH)
@@ -62,24 +62,24 @@ static void add_step(const Gatherer *gatherer, const Function *function, const T
     for (EdgeId edge = function->graph->first_edge[node]; edge < function->graph->first_edge[node + 1]; edge++)
         add_item(gatherer, EXCLUDED_BRANCHES,
                  (Item){step->at, ITEM_OUTCOME, function_outcome(function, edge), decision->text,
-                        traffic ? traffic->edges[edge] : 0, NULL});
+                        edge_counts ? edge_counts->edges[edge] : 0, NULL});
 }
 
-static void add_subject(const Gatherer *gatherer, const Subject *subject)
+static void add_profiled(const ItemGatherer *gatherer, const FunctionProfile *profiled)
 {
-    const Function *function = subject->function;
-    if (gatherer->scope && !scope_has_part_of(gatherer->scope, subject))
+    const Function *function = profiled->function;
+    if (gatherer->scope && !scope_has_part_of(gatherer->scope, profiled))
         return;
-    g_auto(Traffic) traffic = traffic_of(subject);
+    g_auto(EdgeCounts) edge_counts = edge_counts_of(profiled);
     if (!function->is_implicit && (!gatherer->scope || scope_has_file(gatherer->scope, function->at.file)))
         g_array_append_vals(gatherer->items,
-                            &(Item){function->at, ITEM_FUNCTION, 0, function->symbol, subject->calls, function}, 1);
+                            &(Item){function->at, ITEM_FUNCTION, 0, function->symbol, profiled->calls, function}, 1);
     if (!function->is_implicit)
-        add_item(gatherer, EXCLUDED_LINES, (Item){function->at, ITEM_HEADER, 0, "", subject->calls, NULL});
+        add_item(gatherer, EXCLUDED_LINES, (Item){function->at, ITEM_HEADER, 0, "", profiled->calls, NULL});
     for (NodeId node = 0; node < function->graph->node_count; node++)
-        add_step(gatherer, function, &traffic, node);
-    for (guint i = 0; subject->uncompiled && i < subject->uncompiled->len; i++) {
-        const UncompiledStep *step = &g_array_index(subject->uncompiled, UncompiledStep, i);
+        add_step(gatherer, function, &edge_counts, node);
+    for (guint i = 0; profiled->uncompiled && i < profiled->uncompiled->len; i++) {
+        const UncompiledStep *step = &g_array_index(profiled->uncompiled, UncompiledStep, i);
         add_step(gatherer, step->outline, NULL, step->node);
     }
 }
@@ -182,11 +182,11 @@ static FileCounts *file_for(GArray *files, const char *path)
     return &g_array_index(files, FileCounts, files->len - 1);
 }
 
-static GArray *summed_items(const GPtrArray *subjects, const Scope *scope)
+static GArray *summed_items(const GPtrArray *functions, const Scope *scope)
 {
     GArray *items = g_array_new(false, false, sizeof(Item));
-    for (guint i = 0; i < subjects->len; i++)
-        add_subject(&(Gatherer){items, scope}, subjects->pdata[i]);
+    for (guint i = 0; i < functions->len; i++)
+        add_profiled(&(ItemGatherer){items, scope}, functions->pdata[i]);
     g_array_sort(items, compare_items);
     Item *all = (Item *)items->data;
     guint kept = 0;
@@ -199,9 +199,9 @@ static GArray *summed_items(const GPtrArray *subjects, const Scope *scope)
     return g_array_set_size(items, kept);
 }
 
-GArray *file_counts_of(const GPtrArray *subjects, const Scope *scope)
+GArray *file_counts_of(const GPtrArray *functions, const Scope *scope)
 {
-    g_autoptr(GArray) items = summed_items(subjects, scope);
+    g_autoptr(GArray) items = summed_items(functions, scope);
     const Item *all = (const Item *)items->data;
     GArray *files = g_array_new(false, false, sizeof(FileCounts));
     g_array_set_clear_func(files, file_counts_clear);

@@ -35,7 +35,7 @@ typedef struct {
 } FileCounts;
 
 /* Returns an array of FileCounts, ordered by path. With a null `scope`, nothing is left out. */
-GArray *file_counts_of(const GPtrArray *subjects, const Scope *scope);
+GArray *file_counts_of(const GPtrArray *functions, const Scope *scope);
 
 /* Null if the line is not listed. */
 LineCount *file_counts_line(const FileCounts *file, uint32_t line);

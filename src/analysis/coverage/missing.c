@@ -32,13 +32,13 @@ static guint count_flips(const Path *path, const Path *other, GArray *own)
     return flips;
 }
 
-static void find_nearest(const Subject *subject, MissingPath *missing)
+static void find_nearest(const FunctionProfile *profiled, MissingPath *missing)
 {
     g_autoptr(GArray) own = g_array_new(false, false, sizeof(EdgeId));
     guint fewest_own = 0;
     missing->nearest = NULL;
-    for (guint i = 0; i < subject->paths->len; i++) {
-        const Path *ran = &g_array_index(subject->paths, CountedPath, i).path;
+    for (guint i = 0; i < profiled->paths->len; i++) {
+        const Path *ran = &g_array_index(profiled->paths, CountedPath, i).path;
         if (ran->first != missing->path.first || ran->site != NO_NODE)
             continue;
         const guint flips = count_flips(&missing->path, ran, g_array_set_size(own, 0));
@@ -50,55 +50,55 @@ static void find_nearest(const Subject *subject, MissingPath *missing)
     }
 }
 
-MissingPath missing_path_near(const Subject *subject, PathId id)
+MissingPath missing_path_near(const FunctionProfile *profiled, PathId id)
 {
     MissingPath missing = {0};
-    path_init(&missing.path, subject->function, id, NO_NODE);
-    find_nearest(subject, &missing);
+    path_init(&missing.path, profiled->function, id, NO_NODE);
+    find_nearest(profiled, &missing);
     return missing;
 }
 
-static bool is_new_branch(const Survey *survey, EdgeId edge)
+static bool is_new_branch(const FunctionFacts *facts, EdgeId edge)
 {
-    const Function *function = survey->subject->function;
+    const Function *function = facts->profiled->function;
     const Step *step = &function->steps[function->graph->edges[edge].from];
-    if (survey->traffic->edges[edge] || (!step_has_decision(step->kind) && step->kind != STEP_CATCH))
+    if (facts->edge_counts->edges[edge] || (!step_has_decision(step->kind) && step->kind != STEP_CATCH))
         return false;
-    return scope_has(survey->scope, step->at, step->kind == STEP_CATCH ? EXCLUDED_EXCEPTIONS : EXCLUDED_BRANCHES);
+    return scope_has(facts->scope, step->at, step->kind == STEP_CATCH ? EXCLUDED_EXCEPTIONS : EXCLUDED_BRANCHES);
 }
 
-static bool is_new_statement(const Survey *survey, NodeId node)
+static bool is_new_statement(const FunctionFacts *facts, NodeId node)
 {
-    const Step *step = &survey->subject->function->steps[node];
-    return !survey->traffic->steps[node] && step->kind == STEP_STATEMENT &&
-           scope_has(survey->scope, step->at, EXCLUDED_LINES);
+    const Step *step = &facts->profiled->function->steps[node];
+    return !facts->edge_counts->steps[node] && step->kind == STEP_STATEMENT &&
+           scope_has(facts->scope, step->at, EXCLUDED_LINES);
 }
 
 /* `planned` is by edge: paths that have been chosen already take these. */
-static MissingPath appraise(const Survey *survey, const Candidate *candidate, const bool *planned)
+static MissingPath appraise(const FunctionFacts *facts, const Candidate *candidate, const bool *planned)
 {
-    const Function *function = survey->subject->function;
+    const Function *function = facts->profiled->function;
     MissingPath missing = {.flips = FLIPS_WITHOUT_NEAREST, .nearest = candidate->neighbour};
     path_init(&missing.path, function, candidate->id, NO_NODE);
     if (candidate->neighbour)
         missing.flips = 1;
     else
-        find_nearest(survey->subject, &missing);
+        find_nearest(facts->profiled, &missing);
     guint unplanned = 0;
     for (guint i = 0; i < missing.path.edges->len; i++) {
         const EdgeId edge = g_array_index(missing.path.edges, EdgeId, i);
-        const bool branch = is_new_branch(survey, edge);
-        const bool statement = is_new_statement(survey, function->graph->edges[edge].from);
+        const bool branch = is_new_branch(facts, edge);
+        const bool statement = is_new_statement(facts, function->graph->edges[edge].from);
         missing.new_branches += branch;
         missing.new_statements += statement;
         unplanned += planned[edge] ? 0 : (guint)(branch + statement);
     }
-    missing.new_pairs = def_use_gain(survey->def_use, &missing.path);
+    missing.new_pairs = def_use_gain(facts->def_use, &missing.path);
     const bool repeats = !unplanned && (missing.new_branches || missing.new_statements);
     missing.worth = unplanned + (repeats ? 0 : pair_worth * missing.new_pairs) + path_worth;
     missing.worth *= (path_is_unfinished(&missing.path) ? dead_end_discount : 1) / (missing.flips * missing.flips);
-    const Ruling *ruling = feasibility_find(survey->feasibility, candidate->id);
-    missing.verdict = ruling ? ruling->verdict : VERDICT_UNKNOWN;
+    const PathVerdict *path_verdict = feasibility_find(facts->feasibility, candidate->id);
+    missing.verdict = path_verdict ? path_verdict->verdict : VERDICT_UNKNOWN;
     missing.worth *= missing.verdict == VERDICT_FEASIBLE ? feasible_bonus : 1;
     return missing;
 }
@@ -117,48 +117,48 @@ static int worthiest_first(const void *left, const void *right, void *unused G_G
 }
 
 /* A path's worth only falls as others are chosen, so the best is the first whose worth holds when reckoned again. */
-GArray *missing_paths(const Survey *survey, guint most)
+GArray *missing_paths(const FunctionFacts *facts, guint most)
 {
     GArray *chosen = missing_paths_new();
     if (!most)
         return chosen;
-    g_autofree bool *planned = g_new0(bool, survey->subject->function->graph->edge_count);
-    g_autoptr(GArray) candidates = candidates_of(survey);
+    g_autofree bool *planned = g_new0(bool, facts->profiled->function->graph->edge_count);
+    g_autoptr(GArray) candidates = candidates_of(facts);
     g_autoptr(GSequence) queue = g_sequence_new(NULL);
     for (guint i = 0; i < candidates->len; i++)
         g_sequence_insert_sorted(queue, &g_array_index(candidates, Candidate, i), worthiest_first, NULL);
     while (chosen->len < most && !g_sequence_is_empty(queue)) {
         GSequenceIter *top = g_sequence_get_begin_iter(queue);
         Candidate *candidate = g_sequence_get(top);
-        MissingPath missing = appraise(survey, candidate, planned);
+        MissingPath missing = appraise(facts, candidate, planned);
         if (missing.worth < candidate->worth) {
             candidate->worth = missing.worth;
             g_sequence_sort_changed(top, worthiest_first, NULL);
             path_clear(&missing.path);
         } else {
             g_sequence_remove(top);
-            find_nearest(survey->subject, &missing);
+            find_nearest(facts->profiled, &missing);
             choose(missing, planned, chosen);
         }
     }
     return chosen;
 }
 
-GArray *completing_paths(const Survey *survey, guint explained)
+GArray *completing_paths(const FunctionFacts *facts, guint explained)
 {
-    const Graph *graph = survey->subject->function->graph;
+    const Graph *graph = facts->profiled->function->graph;
     GArray *chosen = missing_paths_new();
     g_autofree bool *planned = g_new0(bool, graph->edge_count), *wanted = g_new0(bool, graph->edge_count);
     for (EdgeId edge = 0; edge < graph->edge_count; edge++)
-        wanted[edge] = is_new_branch(survey, edge);
-    g_autoptr(GArray) ids = completion_of(survey->subject->function->numbering, wanted, survey->traffic->edges);
+        wanted[edge] = is_new_branch(facts, edge);
+    g_autoptr(GArray) ids = completion_of(facts->profiled->function->numbering, wanted, facts->edge_counts->edges);
     for (guint i = 0; i < ids->len; i++) {
         const Candidate candidate = {.id = g_array_index(ids, PathId, i)};
         MissingPath missing = {0};
         if (chosen->len < explained)
-            missing = appraise(survey, &candidate, planned);
+            missing = appraise(facts, &candidate, planned);
         else
-            path_init(&missing.path, survey->subject->function, candidate.id, NO_NODE);
+            path_init(&missing.path, facts->profiled->function, candidate.id, NO_NODE);
         choose(missing, planned, chosen);
     }
     return chosen;

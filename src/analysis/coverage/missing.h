@@ -1,7 +1,7 @@
 /* The few paths of a function that have not run and are most worth a test. None of this lists all the paths. */
 #pragma once
 
-#include "analysis/coverage/survey.h"
+#include "analysis/coverage/function_facts.h"
 
 typedef struct {
     Path path;
@@ -13,14 +13,14 @@ typedef struct {
 } MissingPath;
 
 /* An array of MissingPath, best first, without those that are known to be impossible. */
-GArray *missing_paths(const Survey *survey, guint most);
+GArray *missing_paths(const FunctionFacts *facts, guint most);
 
 /* An array of MissingPath that together take every outcome that counts and has not been taken. It is greedy.
  * Past the first `explained`, each has only its path. */
-GArray *completing_paths(const Survey *survey, guint explained);
+GArray *completing_paths(const FunctionFacts *facts, guint explained);
 
 /* Any path that has not run, with only its `nearest` and `flips`. Clear its `path`. */
-MissingPath missing_path_near(const Subject *subject, PathId id);
+MissingPath missing_path_near(const FunctionProfile *profiled, PathId id);
 
 /* The Choices of a missing path that its nearest does not make. */
 GArray *missing_path_differences(const MissingPath *missing);

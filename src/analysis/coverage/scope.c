@@ -98,30 +98,30 @@ static void spread_change(const FileScope *file, const Step *step)
 }
 
 /* Its function's, and then those that were never compiled. */
-static guint count_steps(const Subject *subject)
+static guint count_steps(const FunctionProfile *profiled)
 {
-    return subject->function->graph->node_count + (subject->uncompiled ? subject->uncompiled->len : 0);
+    return profiled->function->graph->node_count + (profiled->uncompiled ? profiled->uncompiled->len : 0);
 }
 
-static const Step *step_of(const Subject *subject, guint index)
+static const Step *step_of(const FunctionProfile *profiled, guint index)
 {
-    const uint32_t compiled = subject->function->graph->node_count;
+    const uint32_t compiled = profiled->function->graph->node_count;
     if (index < compiled)
-        return &subject->function->steps[index];
-    const UncompiledStep *step = &g_array_index(subject->uncompiled, UncompiledStep, index - compiled);
+        return &profiled->function->steps[index];
+    const UncompiledStep *step = &g_array_index(profiled->uncompiled, UncompiledStep, index - compiled);
     return &step->outline->steps[step->node];
 }
 
-Scope *scope_new(const GPtrArray *subjects, ScopeOptions options, GError **error)
+Scope *scope_new(const GPtrArray *functions, ScopeOptions options, GError **error)
 {
     g_autoptr(Scope) scope = g_new(Scope, 1);
     *scope = (Scope){options, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)file_scope_free)};
-    for (guint i = 0; i < subjects->len; i++) {
-        const Subject *subject = subjects->pdata[i];
-        for (guint j = 0; j < count_steps(subject); j++) {
-            const Step *step = step_of(subject, j);
+    for (guint i = 0; i < functions->len; i++) {
+        const FunctionProfile *profiled = functions->pdata[i];
+        for (guint j = 0; j < count_steps(profiled); j++) {
+            const Step *step = step_of(profiled, j);
             if (!g_hash_table_contains(scope->files, step->at.file) &&
-                !add_file(scope, subject->unit, step->at.file, error))
+                !add_file(scope, profiled->unit, step->at.file, error))
                 return NULL;
             spread_change(g_hash_table_lookup(scope->files, step->at.file), step);
         }
@@ -177,14 +177,14 @@ bool scope_has(const Scope *scope, Position at, ExcludedKind kind)
     return scope_is_changed(scope, at) && !scope_excludes(scope, at, kind);
 }
 
-bool scope_has_part_of(const Scope *scope, const Subject *subject)
+bool scope_has_part_of(const Scope *scope, const FunctionProfile *profiled)
 {
-    const Function *function = subject->function;
+    const Function *function = profiled->function;
     const FileScope *file = g_hash_table_lookup(scope->files, function->at.file);
     if (!file || g_hash_table_contains(file->excluded_functions, GUINT_TO_POINTER(function->at.line)))
         return false;
-    for (guint i = function->is_implicit; i < count_steps(subject); i++)
-        if (step_is_code(step_of(subject, i)->kind) && scope_has(scope, step_of(subject, i)->at, EXCLUDED_LINES))
+    for (guint i = function->is_implicit; i < count_steps(profiled); i++)
+        if (step_is_code(step_of(profiled, i)->kind) && scope_has(scope, step_of(profiled, i)->at, EXCLUDED_LINES))
             return true;
     return false;
 }

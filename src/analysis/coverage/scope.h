@@ -1,10 +1,10 @@
 /* What coverage is asked about: the files that patterns choose, less what markers exclude, or the lines of a diff. */
 #pragma once
 
-#include "model/changes.h"
-#include "model/file_filter.h"
-#include "model/file_names.h"
-#include "model/project.h"
+#include "model/project/changes.h"
+#include "model/project/file_filter.h"
+#include "base/file_names.h"
+#include "model/project/project.h"
 
 typedef struct {
     FileFilter files;
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct Scope Scope;
 
 /* Fails on markers that do not pair up. What the options point at must outlive the result. */
-Scope *scope_new(const GPtrArray *subjects, ScopeOptions options, GError **error);
+Scope *scope_new(const GPtrArray *functions, ScopeOptions options, GError **error);
 void scope_free(Scope *scope);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scope, scope_free)
 
@@ -32,7 +32,7 @@ bool scope_is_changed(const Scope *scope, Position at);
 bool scope_has(const Scope *scope, Position at, ExcludedKind kind);
 
 /* Whether anything of the function is left. */
-bool scope_has_part_of(const Scope *scope, const Subject *subject);
+bool scope_has_part_of(const Scope *scope, const FunctionProfile *profiled);
 
 /* A function's calls, paths and pairs count in totals only if the file that it starts in does. */
 bool scope_has_file(const Scope *scope, const char *path);

@@ -1,7 +1,7 @@
 /* Which runs have taken a path? */
 #pragma once
 
-#include "model/project.h"
+#include "model/project/project.h"
 
 typedef struct {
     const Run *run; /* Null for all that has no label. */

@@ -2,80 +2,80 @@
 
 #include <xxhash.h>
 
-_Static_assert(offsetof(Ruling, path) == 0, "a Ruling is ordered as an id is");
+_Static_assert(offsetof(PathVerdict, path) == 0, "a Ruling is ordered as an id is");
 
-static Ruling *find(const Feasibility *feasibility, PathId path)
+static PathVerdict *find(const Feasibility *feasibility, PathId path)
 {
     guint index = 0;
-    return g_array_binary_search(feasibility->rulings, &path, compare_ids, &index)
-               ? &g_array_index(feasibility->rulings, Ruling, index)
+    return g_array_binary_search(feasibility->path_verdicts, &path, compare_ids, &index)
+               ? &g_array_index(feasibility->path_verdicts, PathVerdict, index)
                : NULL;
 }
 
 static void add_paths_that_ran(Feasibility *feasibility)
 {
-    const GArray *paths = feasibility->subject->paths;
-    g_autoptr(GArray) more = g_array_new(false, false, sizeof(Ruling));
+    const GArray *paths = feasibility->profiled->paths;
+    g_autoptr(GArray) more = g_array_new(false, false, sizeof(PathVerdict));
     for (guint i = 0; i < paths->len; i++) {
         const CountedPath *counted = &g_array_index(paths, CountedPath, i);
         if (counted->path.site != NO_NODE)
             continue;
-        Ruling *known = find(feasibility, counted->path.number);
-        const Ruling ruling = {counted->path.number, counted->count, VERDICT_FEASIBLE,
-                               known && known->verdict == VERDICT_FEASIBLE ? known->finding : NULL};
+        PathVerdict *known = find(feasibility, counted->path.number);
+        const PathVerdict path_verdict = {counted->path.number, counted->count, VERDICT_FEASIBLE,
+                               known && known->verdict == VERDICT_FEASIBLE ? known->solved : NULL};
         feasibility->refuted += known && known->verdict == VERDICT_INFEASIBLE;
         feasibility->ran++;
         if (known)
-            *known = ruling;
+            *known = path_verdict;
         else
-            g_array_append_val(more, ruling);
+            g_array_append_val(more, path_verdict);
     }
-    g_array_sort(g_array_append_vals(feasibility->rulings, more->data, more->len), compare_ids);
+    g_array_sort(g_array_append_vals(feasibility->path_verdicts, more->data, more->len), compare_ids);
 }
 
-static const Finding *unproved(void)
+static const SolverResult *unproved(void)
 {
-    static const Finding *finding;
-    if (!finding)
-        finding =
-            finding_new(0, VERDICT_UNKNOWN, "it is impossible in one file, but others give its function other callees");
-    return finding;
+    static const SolverResult *solved;
+    if (!solved)
+        solved =
+            solver_result_new(0, VERDICT_UNKNOWN, "it is impossible in one file, but others give its function other callees");
+    return solved;
 }
 
-Feasibility feasibility_of(const Subject *subject)
+Feasibility feasibility_of(const FunctionProfile *profiled)
 {
-    const PathId last = subject->function->numbering->last_id;
-    Feasibility feasibility = {.subject = subject, .rulings = g_array_new(false, false, sizeof(Ruling))};
-    g_autoptr(GPtrArray) findings = verdicts_list(subject->verdicts);
-    for (guint i = 0; i < findings->len; i++) {
-        const Finding *finding = findings->pdata[i];
-        if (finding->verdict == VERDICT_INFEASIBLE && subject->copies_differ)
-            g_array_append_vals(feasibility.rulings, &(Ruling){finding->path, 0, VERDICT_UNKNOWN, unproved()},
-                                finding->path <= last);
-        else if (finding->path <= last)
-            g_array_append_vals(feasibility.rulings, &(Ruling){finding->path, 0, finding->verdict, finding}, 1);
+    const PathId last = profiled->function->numbering->last_id;
+    Feasibility feasibility = {.profiled = profiled, .path_verdicts = g_array_new(false, false, sizeof(PathVerdict))};
+    g_autoptr(GPtrArray) results = verdicts_list(profiled->verdicts);
+    for (guint i = 0; i < results->len; i++) {
+        const SolverResult *solved = results->pdata[i];
+        if (solved->verdict == VERDICT_INFEASIBLE && profiled->copies_differ)
+            g_array_append_vals(feasibility.path_verdicts, &(PathVerdict){solved->path, 0, VERDICT_UNKNOWN, unproved()},
+                                solved->path <= last);
+        else if (solved->path <= last)
+            g_array_append_vals(feasibility.path_verdicts, &(PathVerdict){solved->path, 0, solved->verdict, solved}, 1);
     }
     add_paths_that_ran(&feasibility);
-    for (guint i = 0; i < feasibility.rulings->len; i++)
-        feasibility.counts[g_array_index(feasibility.rulings, Ruling, i).verdict]++;
-    feasibility.is_complete = feasibility.rulings->len > last;
+    for (guint i = 0; i < feasibility.path_verdicts->len; i++)
+        feasibility.counts[g_array_index(feasibility.path_verdicts, PathVerdict, i).verdict]++;
+    feasibility.is_complete = feasibility.path_verdicts->len > last;
     return feasibility;
 }
 
 void feasibility_clear(Feasibility *feasibility)
 {
-    g_array_unref(feasibility->rulings);
+    g_array_unref(feasibility->path_verdicts);
 }
 
-const Ruling *feasibility_find(const Feasibility *feasibility, PathId path)
+const PathVerdict *feasibility_find(const Feasibility *feasibility, PathId path)
 {
     return find(feasibility, path);
 }
 
 bool feasibility_rules_out(const Feasibility *feasibility, PathId path)
 {
-    const Ruling *ruling = find(feasibility, path);
-    return ruling && ruling->verdict == VERDICT_INFEASIBLE;
+    const PathVerdict *path_verdict = find(feasibility, path);
+    return path_verdict && path_verdict->verdict == VERDICT_INFEASIBLE;
 }
 
 static void mark_edges(bool *possible, const GArray *edges)
@@ -93,7 +93,7 @@ static guint hash_conflict(const void *conflict)
 /* Returns the distinct conflicts of the paths that start where `first` does, and moves `end` past those paths. */
 static GList *conflicts_from(const Feasibility *feasibility, PathId first, PathId *end)
 {
-    const Numbering *numbering = feasibility->subject->function->numbering;
+    const Numbering *numbering = feasibility->profiled->function->numbering;
     *end = numbering->last_id + 1;
     for (guint i = numbering->sources->len; i--;)
         if (numbering->source_value[g_array_index(numbering->sources, NodeId, i)] > first)
@@ -101,7 +101,7 @@ static GList *conflicts_from(const Feasibility *feasibility, PathId first, PathI
     g_autoptr(GHashTable) conflicts = g_hash_table_new(hash_conflict, conflicts_equal);
     for (PathId id = first; id < *end; id++)
         if (feasibility_rules_out(feasibility, id))
-            g_hash_table_add(conflicts, find(feasibility, id)->finding->conflict);
+            g_hash_table_add(conflicts, find(feasibility, id)->solved->conflict);
     return g_hash_table_get_keys(conflicts);
 }
 
@@ -109,10 +109,10 @@ static GList *conflicts_from(const Feasibility *feasibility, PathId first, PathI
 static void mark_possible_edges(const Feasibility *feasibility, bool *possible)
 {
     g_autoptr(GArray) edges = g_array_new(false, false, sizeof(EdgeId));
-    for (PathId id = 0, end = 0; id < feasibility->rulings->len;) {
+    for (PathId id = 0, end = 0; id < feasibility->path_verdicts->len;) {
         g_autoptr(GList) conflicts = conflicts_from(feasibility, id, &end);
         for (; id < end; id++) {
-            numbering_decode(feasibility->subject->function->numbering, id, g_array_set_size(edges, 0));
+            numbering_decode(feasibility->profiled->function->numbering, id, g_array_set_size(edges, 0));
             EdgeId stop = UINT32_MAX;
             for (const GList *link = feasibility_rules_out(feasibility, id) ? conflicts : NULL; link; link = link->next)
                 if (conflict_end(link->data) < stop && edges_contain(edges, link->data))
@@ -133,16 +133,16 @@ static bool is_written_in(const Function *function, Position at)
 
 GArray *dead_outcomes(const Feasibility *feasibility)
 {
-    const Subject *subject = feasibility->subject;
-    const Function *function = subject->function;
+    const FunctionProfile *profiled = feasibility->profiled;
+    const Function *function = profiled->function;
     const Graph *graph = function->graph;
     GArray *dead = g_array_new(false, false, sizeof(DeadOutcome));
     if (!feasibility->is_complete || !feasibility->counts[VERDICT_INFEASIBLE])
         return dead;
     g_autofree bool *possible = g_new0(bool, graph->edge_count);
     mark_possible_edges(feasibility, possible);
-    for (guint i = 0; i < subject->paths->len; i++)
-        mark_edges(possible, g_array_index(subject->paths, CountedPath, i).path.edges);
+    for (guint i = 0; i < profiled->paths->len; i++)
+        mark_edges(possible, g_array_index(profiled->paths, CountedPath, i).path.edges);
     for (NodeId node = 0; node < graph->node_count; node++) {
         const Decision *decision =
             function->steps[node].kind == STEP_DECISION ? &function->decisions[function->steps[node].decision] : NULL;
@@ -155,4 +155,17 @@ GArray *dead_outcomes(const Feasibility *feasibility)
                 g_array_append_vals(dead, &(DeadOutcome){decision, &decision->outcomes[i]}, 1);
     }
     return dead;
+}
+
+Feasibility feasibility_sum(const GArray *all, guint *partial)
+{
+    Feasibility sum = {0};
+    for (guint i = 0; i < all->len; i++) {
+        const Feasibility *one = &g_array_index(all, Feasibility, i);
+        for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+            sum.counts[verdict] += one->counts[verdict];
+        sum.ran += one->ran;
+        *partial += !one->is_complete;
+    }
+    return sum;
 }

@@ -1,6 +1,6 @@
 #include "analysis/hot/correlations.h"
 
-#include "model/pair_table.h"
+#include "base/pair_table.h"
 
 enum { FARTHEST = 64, FEWEST_PUT_RIGHT = 10 };
 
@@ -83,18 +83,18 @@ static bool is_better(const Correlation *pair, const Correlation *best)
     return put_right(pair) > put_right(best) || (put_right(pair) == put_right(best) && pair->earlier > best->earlier);
 }
 
-static void add_subject(GArray *correlations, const Subject *subject)
+static void add_profiled(GArray *correlations, const FunctionProfile *profiled)
 {
-    const Function *function = subject->function;
-    Meetings meetings = {.has_estimates = subject_is_estimate(subject)};
-    for (guint i = 0; i < subject->paths->len; i++)
-        add_path(&meetings, &g_array_index(subject->paths, CountedPath, i));
+    const Function *function = profiled->function;
+    Meetings meetings = {.has_estimates = profiled_is_estimate(profiled)};
+    for (guint i = 0; i < profiled->paths->len; i++)
+        add_path(&meetings, &g_array_index(profiled->paths, CountedPath, i));
     g_autofree Correlation *best = g_new0(Correlation, function->decision_count);
     for (size_t i = 0; i < meetings.decisions.capacity; i++) {
         const PairEntry entry = meetings.decisions.entries[i];
         if (!entry.first)
             continue;
-        Correlation pair = {subject, &function->decisions[entry.second], &function->decisions[entry.first - 1],
+        Correlation pair = {profiled, &function->decisions[entry.second], &function->decisions[entry.first - 1],
                             .is_estimate = meetings.has_estimates};
         measure(&pair, &meetings);
         const bool wins = is_better(&pair, &best[entry.first - 1]);
@@ -113,12 +113,12 @@ static int strongest_first(const void *left, const void *right)
     return COMPARE(put_right(right), put_right(left));
 }
 
-GArray *correlations_of(const GPtrArray *subjects)
+GArray *correlations_of(const GPtrArray *functions)
 {
     GArray *correlations = g_array_new(false, false, sizeof(Correlation));
     g_array_set_clear_func(correlations, correlation_clear);
-    for (guint i = 0; i < subjects->len; i++)
-        add_subject(correlations, subjects->pdata[i]);
+    for (guint i = 0; i < functions->len; i++)
+        add_profiled(correlations, functions->pdata[i]);
     g_array_sort(correlations, strongest_first);
     return correlations;
 }

@@ -1,7 +1,7 @@
 /* Pairs of decisions on one path, of which the earlier all but settles the later. */
 #pragma once
 
-#include "model/project.h"
+#include "model/project/project.h"
 
 /* What the later decision mostly does after one outcome of the earlier. */
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
 } Tendency;
 
 typedef struct {
-    const Subject *subject;
+    const FunctionProfile *profiled;
     const Decision *earlier, *later;
     uint64_t passes;      /* That made both. */
     uint64_t right_alone; /* Of those, how many the later's commonest outcome has. */
@@ -20,4 +20,4 @@ typedef struct {
 } Correlation;
 
 /* An array of Correlation, with one at most for each later decision. Those that put most guesses right come first. */
-GArray *correlations_of(const GPtrArray *subjects);
+GArray *correlations_of(const GPtrArray *functions);

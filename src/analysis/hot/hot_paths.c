@@ -15,11 +15,11 @@ static int heaviest_first(const void *left, const void *right)
     return COMPARE(((const HotPath *)right)->weight, ((const HotPath *)left)->weight);
 }
 
-static void add_subject(HotPaths *hot, const Subject *subject)
+static void add_profiled(HotPaths *hot, const FunctionProfile *profiled)
 {
-    for (guint i = 0; i < subject->paths->len; i++) {
-        const CountedPath *counted = &g_array_index(subject->paths, CountedPath, i);
-        const HotPath path = {subject, counted, path_weight(counted, hot->by)};
+    for (guint i = 0; i < profiled->paths->len; i++) {
+        const CountedPath *counted = &g_array_index(profiled->paths, CountedPath, i);
+        const HotPath path = {profiled, counted, path_weight(counted, hot->by)};
         g_array_append_val(hot->ranked, path);
         hot->weight += path.weight;
         hot->work += path_weight(counted, BY_WORK);
@@ -29,24 +29,24 @@ static void add_subject(HotPaths *hot, const Subject *subject)
     }
     mpz_t potential;
     mpz_init(potential);
-    function_potential_paths(subject->function, potential);
+    function_potential_paths(profiled->function, potential);
     mpz_add(hot->potential_paths, hot->potential_paths, potential);
     mpz_clear(potential);
     hot->functions_run++;
-    hot->cold += subject->cold;
-    hot->count += subject->cold;
+    hot->cold += profiled->cold;
+    hot->count += profiled->cold;
 }
 
-HotPaths *hot_paths_new(const GPtrArray *subjects, Metric by)
+HotPaths *hot_paths_new(const GPtrArray *functions, Metric by)
 {
     HotPaths *hot = g_new0(HotPaths, 1);
     hot->by = by;
     hot->ranked = g_array_new(false, false, sizeof(HotPath));
-    hot->functions = subjects->len;
+    hot->functions = functions->len;
     mpz_init(hot->potential_paths);
-    for (guint i = 0; i < subjects->len; i++)
-        if (subject_has_run(subjects->pdata[i]))
-            add_subject(hot, subjects->pdata[i]);
+    for (guint i = 0; i < functions->len; i++)
+        if (profiled_has_run(functions->pdata[i]))
+            add_profiled(hot, functions->pdata[i]);
     g_array_sort(hot->ranked, heaviest_first);
 
     long double weight = 0;

@@ -1,14 +1,14 @@
 /* Which paths do the work? A path's work is its count times its cost. It may be weighed by a Metric instead. */
 #pragma once
 
-#include "model/project.h"
-#include "model/settings.h"
+#include "model/map/metrics.h"
+#include "model/project/project.h"
 
 /* Exact up to 2^64. */
 long double path_weight(const CountedPath *counted, Metric by);
 
 typedef struct {
-    const Subject *subject;
+    const FunctionProfile *profiled;
     const CountedPath *counted;
     long double weight;
 } HotPath;
@@ -27,7 +27,7 @@ typedef struct {
     mpz_t potential_paths; /* Of the functions that ran. */
 } HotPaths;
 
-HotPaths *hot_paths_new(const GPtrArray *subjects, Metric by);
+HotPaths *hot_paths_new(const GPtrArray *functions, Metric by);
 void hot_paths_free(HotPaths *hot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HotPaths, hot_paths_free)
 

@@ -2,13 +2,13 @@
 
 enum { NARROWEST_BEAM = 32, WIDEST_BEAM = 1024, PASSES_FOR_A_RARE_LINE = 4 };
 
-/* Pieces, newest first. */
+/* PathPieces, newest first. */
 typedef struct {
     GPtrArray *pieces;
     double likelihood;
 } Chain;
 
-static double share_of(const Piece *piece)
+static double share_of(const PathPiece *piece)
 {
     return (double)piece->weight / (double)piece->end->weight;
 }
@@ -32,12 +32,12 @@ static int likeliest_first(const void *left, const void *right)
 
 static int heaviest_first(const void *left, const void *right)
 {
-    return COMPARE((*(Piece *const *)right)->weight, (*(Piece *const *)left)->weight);
+    return COMPARE((*(PathPiece *const *)right)->weight, (*(PathPiece *const *)left)->weight);
 }
 
 static const Trigger *head_of(const Inspection *inspection, const GPtrArray *pieces)
 {
-    return pieces->len ? ((const Piece *)pieces->pdata[pieces->len - 1])->head : inspection->triggers->pdata[0];
+    return pieces->len ? ((const PathPiece *)pieces->pdata[pieces->len - 1])->head : inspection->triggers->pdata[0];
 }
 
 static void extend(const Inspection *inspection, const Chain *chain, guint width, GArray *longer)
@@ -80,45 +80,45 @@ static GPtrArray *latest_pieces(const Inspection *inspection, guint levels)
 
 static void add_fuzzy(GArray *fuzzy, const GPtrArray *pieces, bool is_latest)
 {
-    g_autoptr(GPtrArray) legs = g_ptr_array_new();
+    g_autoptr(GPtrArray) ranges = g_ptr_array_new();
     double likelihood = 1;
     for (guint i = pieces->len; i--;) {
-        const Piece *piece = pieces->pdata[i];
-        g_ptr_array_extend(legs, piece->legs, NULL, NULL);
+        const PathPiece *piece = pieces->pdata[i];
+        g_ptr_array_extend(ranges, piece->ranges, NULL, NULL);
         likelihood *= share_of(piece);
     }
-    if (legs->len)
+    if (ranges->len)
         g_array_append_vals(fuzzy,
-                            &(FuzzyPath){trail_of((const Leg *const *)legs->pdata, legs->len, false), legs->len - 1,
+                            &(FuzzyPath){moves_of((const FallThroughRange *const *)ranges->pdata, ranges->len, false), ranges->len - 1,
                                          likelihood, is_latest},
                             1);
 }
 
-/* Hardware may leave stale records in a sample, so that stops at a leg that cannot have run. */
+/* Hardware may leave stale records in a sample, so that stops at a range that cannot have run. */
 static GArray *last_branches(Inspection *inspection, const BranchStack *stack, guint *branches)
 {
-    g_autoptr(GPtrArray) legs = g_ptr_array_new();
-    for (uint32_t i = stack->count; i-- && legs->len <= inspection->depth;) {
-        Leg *leg = leg_table_find(&inspection->legs, stack_leg(stack, i));
-        g_ptr_array_insert(legs, 0, leg);
-        if (leg->is_rejected && stack->kind == STACK_SAMPLE)
+    g_autoptr(GPtrArray) ranges = g_ptr_array_new();
+    for (uint32_t i = stack->count; i-- && ranges->len <= inspection->depth;) {
+        FallThroughRange *range = range_table_find(&inspection->ranges, stack_range(stack, i));
+        g_ptr_array_insert(ranges, 0, range);
+        if (range->is_rejected && stack->kind == STACK_SAMPLE)
             break;
     }
-    *branches = MAX(legs->len, 1) - 1;
-    return trail_of((const Leg *const *)legs->pdata, legs->len, legs->len > 1);
+    *branches = MAX(ranges->len, 1) - 1;
+    return moves_of((const FallThroughRange *const *)ranges->pdata, ranges->len, ranges->len > 1);
 }
 
 /* By file and line: the weight of the passes that had it, at the most. */
 static PairTable weigh_lines(const Inspection *inspection)
 {
     PairTable weights = {0}, last_seen = {0};
-    for (guint id = 1; id < inspection->leg_weights->len; id++) {
-        g_autoptr(GArray) moves = trail_of((const Leg *const *)&inspection->legs.legs->pdata[id], 1, false);
+    for (guint id = 1; id < inspection->range_weights->len; id++) {
+        g_autoptr(GArray) moves = moves_of((const FallThroughRange *const *)&inspection->ranges.ranges->pdata[id], 1, false);
         for (guint i = 0; i < moves->len; i++) {
             const Position at = g_array_index(moves, Move, i).at;
             uint64_t *seen_in = pair_table_at(&last_seen, (uintptr_t)at.file, at.line);
             *pair_table_at(&weights, (uintptr_t)at.file, at.line) +=
-                *seen_in == id ? 0 : g_array_index(inspection->leg_weights, LegWeight, id).weight;
+                *seen_in == id ? 0 : g_array_index(inspection->range_weights, RangeWeight, id).weight;
             *seen_in = id;
         }
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/inspection/inspection.h"
-#include "model/machine/trail.h"
+#include "model/machine/moves.h"
 
 typedef struct {
     GArray *moves; /* Oldest first. */

@@ -3,29 +3,29 @@
 /* Past this, new pieces only add to their trigger's weight. */
 enum { MOST_PIECES = 1 << 17 };
 
-/* What a Leg's `times` holds here. Above these, it is this much more than the index of the line's entry. */
+/* What a FallThroughRange's `times` holds here. Above these, it is this much more than the index of the line's entry. */
 enum { NOT_SEARCHED, MISSES_LINE, FIRST_ENTRY };
 
 static guint hash_piece(const void *data)
 {
-    const Piece *piece = data;
+    const PathPiece *piece = data;
     guint hash = g_direct_hash(piece->end) ^ (guint)piece->before.from;
-    for (guint i = 0; i < piece->legs->len; i++)
-        hash = hash * 31 + ((const Leg *)piece->legs->pdata[i])->id;
+    for (guint i = 0; i < piece->ranges->len; i++)
+        hash = hash * 31 + ((const FallThroughRange *)piece->ranges->pdata[i])->id;
     return hash;
 }
 
 static gboolean pieces_equal(const void *left, const void *right)
 {
-    const Piece *first = left, *second = right;
+    const PathPiece *first = left, *second = right;
     return first->end == second->end && first->before.from == second->before.from &&
-           first->before.to == second->before.to && first->legs->len == second->legs->len &&
-           !memcmp(first->legs->pdata, second->legs->pdata, first->legs->len * sizeof(void *));
+           first->before.to == second->before.to && first->ranges->len == second->ranges->len &&
+           !memcmp(first->ranges->pdata, second->ranges->pdata, first->ranges->len * sizeof(void *));
 }
 
 static void piece_free(void *piece)
 {
-    g_ptr_array_unref(((Piece *)piece)->legs);
+    g_ptr_array_unref(((PathPiece *)piece)->ranges);
     g_free(piece);
 }
 
@@ -47,14 +47,14 @@ Inspection *inspection_new(const CodeModules *modules, SuspectLine *suspect, uin
 {
     Inspection *inspection = g_new(Inspection, 1);
     *inspection = (Inspection){
-        .legs = leg_table_of(modules),
+        .ranges = range_table_of(modules),
         .suspect = suspect,
         .depth = depth,
         .levels = levels,
         .searched = g_hash_table_new(NULL, NULL),
         .triggers = g_ptr_array_new_with_free_func(trigger_free),
         .pieces = g_hash_table_new_full(hash_piece, pieces_equal, piece_free, NULL),
-        .leg_weights = g_array_new(false, true, sizeof(LegWeight)),
+        .range_weights = g_array_new(false, true, sizeof(RangeWeight)),
         .last_hit.records = g_array_new(false, false, sizeof(BranchRecord)),
         .death.records = g_array_new(false, false, sizeof(BranchRecord)),
     };
@@ -64,13 +64,13 @@ Inspection *inspection_new(const CodeModules *modules, SuspectLine *suspect, uin
 
 void inspection_free(Inspection *inspection)
 {
-    leg_table_clear(&inspection->legs);
+    range_table_clear(&inspection->ranges);
     pair_table_clear(&inspection->entries);
     pair_table_clear(&inspection->heads);
     g_hash_table_unref(inspection->searched);
     g_ptr_array_unref(inspection->triggers);
     g_hash_table_unref(inspection->pieces);
-    g_array_unref(inspection->leg_weights);
+    g_array_unref(inspection->range_weights);
     g_array_unref(inspection->last_hit.records);
     g_array_unref(inspection->death.records);
     g_free(inspection);
@@ -78,7 +78,7 @@ void inspection_free(Inspection *inspection)
 
 void inspection_search(Inspection *inspection, CodeModule *module)
 {
-    const MachineCode *code = code_of_module(inspection->legs.modules, module);
+    const MachineCode *code = code_of_module(inspection->ranges.modules, module);
     if (!code || !inspection->suspect || !g_hash_table_add(inspection->searched, module))
         return;
     g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
@@ -97,29 +97,29 @@ static void list_entries(void *context, CodeModule *module, GArray *offsets)
             g_array_append_vals(offsets, &(uint32_t){address_offset(inspection->entries.entries[i].first)}, 1);
 }
 
-static CodeAddress address_of(const Leg *leg, uint32_t index)
+static CodeAddress address_of(const FallThroughRange *range, uint32_t index)
 {
-    return code_address(leg->module->number,
-                        code_offset_of(leg->module->code, routine_instruction(leg->routine, index)->address));
+    return code_address(range->module->number,
+                        code_offset_of(range->module->code, routine_instruction(range->routine, index)->address));
 }
 
-/* Where a leg last comes to the line, or NOWHERE. */
-static CodeAddress entry_in(Inspection *inspection, Leg *leg)
+/* Where a range last comes to the line, or NOWHERE. */
+static CodeAddress entry_in(Inspection *inspection, FallThroughRange *range)
 {
-    if (!leg->has_start)
+    if (!range->has_start)
         return NOWHERE;
-    if (leg->times == NOT_SEARCHED) {
-        inspection_search(inspection, (CodeModule *)leg->module);
-        leg->times = MISSES_LINE;
-        for (uint32_t i = leg->first; i <= leg->last; i++)
-            if (pair_table_find(&inspection->entries, address_of(leg, i), 0))
-                leg->times = FIRST_ENTRY + i;
+    if (range->times == NOT_SEARCHED) {
+        inspection_search(inspection, (CodeModule *)range->module);
+        range->times = MISSES_LINE;
+        for (uint32_t i = range->first; i <= range->last; i++)
+            if (pair_table_find(&inspection->entries, address_of(range, i), 0))
+                range->times = FIRST_ENTRY + i;
     }
-    return leg->times == MISSES_LINE ? NOWHERE : address_of(leg, (uint32_t)(leg->times - FIRST_ENTRY));
+    return range->times == MISSES_LINE ? NOWHERE : address_of(range, (uint32_t)(range->times - FIRST_ENTRY));
 }
 
 /* A sample's pieces meet wherever they share a branch. With every branch, it is known which really came together. */
-static Trigger *trigger_before(Inspection *inspection, const Piece *piece, StackKind kind)
+static Trigger *trigger_before(Inspection *inspection, const PathPiece *piece, StackKind kind)
 {
     const uint32_t level = piece->end->level + 1;
     if (kind != STACK_SAMPLE)
@@ -141,25 +141,25 @@ static uint32_t stride_of(const Inspection *inspection, const BranchStack *stack
 }
 
 /* The piece that ends with the stack's last record. Null if a sample does not hold all of it, or there is no room. */
-static Piece *find_piece(Inspection *inspection, Trigger *end, const BranchStack *stack, bool must_keep)
+static PathPiece *find_piece(Inspection *inspection, Trigger *end, const BranchStack *stack, bool must_keep)
 {
     const uint32_t length = MIN(stride_of(inspection, stack), stack->count), first = stack->count - length;
-    g_autoptr(GPtrArray) legs = g_ptr_array_sized_new(length);
+    g_autoptr(GPtrArray) ranges = g_ptr_array_sized_new(length);
     bool is_sound = first;
     for (uint32_t i = first; i < stack->count; i++) {
-        Leg *leg = leg_table_find(&inspection->legs, stack_leg(stack, i));
-        is_sound &= !leg->is_rejected && !leg->is_echo;
-        g_ptr_array_add(legs, leg);
+        FallThroughRange *range = range_table_find(&inspection->ranges, stack_range(stack, i));
+        is_sound &= !range->is_rejected && !range->is_echo;
+        g_ptr_array_add(ranges, range);
     }
     if (stack->kind == STACK_SAMPLE && !is_sound)
         return NULL;
-    const Piece wanted = {.end = end, .before = first ? stack->records[first - 1] : (BranchRecord){0}, .legs = legs};
-    Piece *piece = g_hash_table_lookup(inspection->pieces, &wanted);
+    const PathPiece wanted = {.end = end, .before = first ? stack->records[first - 1] : (BranchRecord){0}, .ranges = ranges};
+    PathPiece *piece = g_hash_table_lookup(inspection->pieces, &wanted);
     end->weight += stack->weight;
     if (!piece && (must_keep || g_hash_table_size(inspection->pieces) < MOST_PIECES)) {
         piece = g_memdup2(&wanted, sizeof wanted);
         piece->head = first ? trigger_before(inspection, piece, stack->kind) : NULL;
-        g_ptr_array_ref(legs);
+        g_ptr_array_ref(ranges);
         g_hash_table_add(inspection->pieces, piece);
         g_ptr_array_add(end->pieces, piece);
     }
@@ -174,12 +174,12 @@ static Piece *find_piece(Inspection *inspection, Trigger *end, const BranchStack
 static void walk_back(Inspection *inspection, Trigger *trigger, BranchStack stack, GPtrArray *pieces)
 {
     for (uint32_t level = 0; trigger && level < inspection->levels; level++) {
-        Piece *piece = find_piece(inspection, trigger, &stack, pieces);
+        PathPiece *piece = find_piece(inspection, trigger, &stack, pieces);
         if (!piece)
             return;
         if (pieces)
             g_ptr_array_add(pieces, piece);
-        stack.count -= piece->legs->len;
+        stack.count -= piece->ranges->len;
         trigger = piece->head;
     }
 }
@@ -188,10 +188,10 @@ static void take_pass(Inspection *inspection, BranchStack stack)
 {
     inspection->passes++;
     for (uint32_t i = 0; i < stack.count; i++) {
-        const uint32_t id = leg_table_find(&inspection->legs, stack_leg(&stack, i))->id;
-        g_array_set_size(inspection->leg_weights, inspection->legs.legs->len);
-        LegWeight *known = &g_array_index(inspection->leg_weights, LegWeight, id);
-        *known = (LegWeight){known->weight + (known->last_pass == inspection->passes ? 0 : stack.weight),
+        const uint32_t id = range_table_find(&inspection->ranges, stack_range(&stack, i))->id;
+        g_array_set_size(inspection->range_weights, inspection->ranges.ranges->len);
+        RangeWeight *known = &g_array_index(inspection->range_weights, RangeWeight, id);
+        *known = (RangeWeight){known->weight + (known->last_pass == inspection->passes ? 0 : stack.weight),
                              inspection->passes};
     }
     walk_back(inspection, inspection->triggers->pdata[0], stack, NULL);
@@ -205,14 +205,14 @@ GPtrArray *inspection_pieces_of(Inspection *inspection, const BranchStack *stack
     walk_back(inspection, stack->kind == STACK_DEATH ? add_trigger(inspection, 0) : inspection->triggers->pdata[0],
               weightless, pieces);
     for (guint i = 0; i < pieces->len; i++) {
-        Piece *piece = pieces->pdata[i];
+        PathPiece *piece = pieces->pdata[i];
         ((Trigger *)piece->end)->weight += !piece->weight;
         piece->weight += !piece->weight;
     }
     return pieces;
 }
 
-static void keep(Moment *moment, const BranchStack *stack)
+static void keep(RecordedPass *moment, const BranchStack *stack)
 {
     g_array_append_vals(g_array_set_size(moment->records, 0), stack->records, stack->count);
     moment->stack = *stack;
@@ -221,14 +221,14 @@ static void keep(Moment *moment, const BranchStack *stack)
 
 static bool has_died(const Inspection *inspection, const BranchStack *stack)
 {
-    const Moment *death = &inspection->death;
+    const RecordedPass *death = &inspection->death;
     return death->records->len && death->stack.process == stack->process && death->stack.thread == stack->thread;
 }
 
 /* The pass that matters most is the last one of the thread that died. */
 static void note_last_hit(Inspection *inspection, const BranchStack *stack)
 {
-    const Moment *known = &inspection->last_hit;
+    const RecordedPass *known = &inspection->last_hit;
     const int order = COMPARE(has_died(inspection, stack), has_died(inspection, &known->stack));
     if (!known->records->len || (order ? order > 0 : stack->time >= known->stack.time))
         keep(&inspection->last_hit, stack);
@@ -245,10 +245,10 @@ static void note_death(Inspection *inspection, const BranchStack *stack)
         keep(&inspection->death, stack);
 }
 
-/* Cuts the stack where the leg at `index` comes to the line, if it does. */
+/* Cuts the stack where the range at `index` comes to the line, if it does. */
 static void look_for_line(Inspection *inspection, const BranchStack *stack, uint32_t index, bool *is_newest)
 {
-    const CodeAddress entry = entry_in(inspection, leg_table_find(&inspection->legs, stack_leg(stack, index)));
+    const CodeAddress entry = entry_in(inspection, range_table_find(&inspection->ranges, stack_range(stack, index)));
     if (!entry)
         return;
     const uint32_t count = MIN(index, inspection->depth * inspection->levels) + 1;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analysis/inspection/suspect_line.h"
-#include "model/machine/legs.h"
+#include "model/machine/fall_through.h"
 #include "model/machine/records.h"
 
 typedef struct Trigger Trigger;
@@ -15,30 +15,30 @@ typedef struct {
     const Trigger *end;
     Trigger *head; /* On the branch that came before it; null if that is not known. */
     BranchRecord before;
-    GPtrArray *legs; /* Oldest first. */
+    GPtrArray *ranges; /* Oldest first. */
     uint64_t weight;
-} Piece;
+} PathPiece;
 
 struct Trigger {
     uint32_t level; /* How many pieces lie between it and the line, at the least. */
     uint64_t weight;
     GPtrArray *pieces;
-    const Piece *latest;
+    const PathPiece *latest;
 };
 
-/* Of the passes that had a leg in their history. */
+/* Of the passes that had a range in their history. */
 typedef struct {
     uint64_t weight, last_pass;
-} LegWeight;
+} RangeWeight;
 
 /* A stack that is kept. */
 typedef struct {
     BranchStack stack;
     GArray *records; /* Empty if there has been none. */
-} Moment;
+} RecordedPass;
 
 typedef struct {
-    LegTable legs;
+    RangeTable ranges;
     SuspectLine *suspect; /* Null if only a death is of interest. */
     uint32_t depth, levels;
 
@@ -48,11 +48,11 @@ typedef struct {
     GPtrArray *triggers; /* The first is the line's. */
     GHashTable *pieces;
 
-    GArray *leg_weights; /* Of LegWeight, by leg id. */
+    GArray *range_weights; /* Of RangeWeight, by range id. */
     uint64_t passes;     /* That have come as stacks. */
 
     uint64_t hits; /* That stacks stand for. */
-    Moment last_hit, death;
+    RecordedPass last_hit, death;
     bool is_death_a_guess; /* Another thread is as likely to have caused it. */
 } Inspection;
 
@@ -66,5 +66,5 @@ RecordSink inspection_sink(Inspection *inspection);
 /* Looks for the line in a module, unless it has already. */
 void inspection_search(Inspection *inspection, CodeModule *module);
 
-/* The Pieces of a stack that ends at a trigger or a death, newest first. They count once if they are new. */
+/* The PathPieces of a stack that ends at a trigger or a death, newest first. They count once if they are new. */
 GPtrArray *inspection_pieces_of(Inspection *inspection, const BranchStack *stack);

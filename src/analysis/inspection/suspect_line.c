@@ -1,7 +1,7 @@
 #include "analysis/inspection/suspect_line.h"
 
-#include "model/error.h"
-#include "model/file_names.h"
+#include "base/error.h"
+#include "base/file_names.h"
 #include "model/machine/blocks.h"
 
 /* Says whether the file is the suspect's. `verdicts` remembers that by file. */

@@ -1,7 +1,7 @@
 /* Learns from spawns what their features say of their fate. */
 #pragma once
 
-#include "model/rules.h"
+#include "model/map/rules.h"
 
 /* All spawns with these features. Weights count as examples do. */
 typedef struct {

@@ -58,7 +58,7 @@ static Branch branch_of(const Event *event)
     return (Branch){event->function, event_choice(event).decision};
 }
 
-Way way_of(const Event *event)
+BranchOutcome way_of(const Event *event)
 {
     if (event->kind != EVENT_DECISION || event->function->steps[event->node].kind != STEP_DECISION)
         return WAY_NONE;

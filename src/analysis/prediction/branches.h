@@ -1,8 +1,8 @@
 /* Gives each source decision an address, as a linker would: by file, then by function, then by line and column. */
 #pragma once
 
-#include "model/pair_table.h"
-#include "model/profile.h"
+#include "base/pair_table.h"
+#include "model/profile/profile.h"
 #include "model/trace/events.h"
 
 typedef struct {
@@ -24,9 +24,9 @@ typedef enum {
     WAY_FALSE,  /* Of a condition. */
     WAY_TRUE,   /* Of a condition. */
     WAY_TARGET, /* Of a switch or a computed goto. */
-} Way;
+} BranchOutcome;
 
-Way way_of(const Event *event);
+BranchOutcome way_of(const Event *event);
 
 /* The event must have a way. A decision of a library that a running program has loaded since goes after the others. */
 uint32_t branches_address(Branches *branches, const Event *event);

@@ -27,31 +27,31 @@ static uint64_t name_of(const Function *function, NodeId node, uint32_t way)
     return source_hash(parts, sizeof parts);
 }
 
-static Stint stint_at(const Function *function, NodeId node)
+static FetchRun fetch_run_at(const Function *function, NodeId node)
 {
-    return (Stint){name_of(function, node, 0), instructions_from(function, node)};
+    return (FetchRun){name_of(function, node, 0), instructions_from(function, node)};
 }
 
-static Stint stint_along(const Function *function, EdgeId id)
+static FetchRun fetch_run_along(const Function *function, EdgeId id)
 {
     const Edge edge = function->graph->edges[id];
-    return (Stint){name_of(function, edge.from, id + 1), function->costs[id] + instructions_from(function, edge.to)};
+    return (FetchRun){name_of(function, edge.from, id + 1), function->costs[id] + instructions_from(function, edge.to)};
 }
 
-Transfer transfer_of(const Event *event)
+FetchTransfer transfer_of(const Event *event)
 {
     const Function *function = event->function;
-    Transfer transfer = {.kind = event->kind, .is_indirect = true};
+    FetchTransfer transfer = {.kind = event->kind, .is_indirect = true};
     if (event->kind == EVENT_DECISION) {
-        transfer.next = stint_along(function, event->edge);
+        transfer.next = fetch_run_along(function, event->edge);
         transfer.is_indirect = way_of(event) == WAY_TARGET;
         transfer.is_branch = !transfer.is_indirect;
     } else if (event->kind == EVENT_TURN) {
-        transfer.next = stint_at(function, function->steps[event->node].next);
+        transfer.next = fetch_run_at(function, function->steps[event->node].next);
         transfer.is_indirect = false;
     } else if (event->kind == EVENT_CALL) {
-        transfer.next = stint_at(function, 0);
-        transfer.after_call = event->caller ? stint_at(event->caller, event->node) : (Stint){0};
+        transfer.next = fetch_run_at(function, 0);
+        transfer.after_call = event->caller ? fetch_run_at(event->caller, event->node) : (FetchRun){0};
         transfer.is_indirect = !event->caller || event->caller->steps[event->node].callee != function->symbol;
     }
     return transfer;
@@ -69,18 +69,18 @@ void fetcher_finish(Fetcher *fetcher)
     g_free(fetcher->waiting);
 }
 
-static void push(Fetcher *fetcher, Stint waiting)
+static void push(Fetcher *fetcher, FetchRun waiting)
 {
     if (G_UNLIKELY(fetcher->depth == fetcher->capacity)) {
         fetcher->capacity = 2 * fetcher->capacity + 16;
-        fetcher->waiting = g_renew(Stint, fetcher->waiting, fetcher->capacity);
+        fetcher->waiting = g_renew(FetchRun, fetcher->waiting, fetcher->capacity);
     }
     fetcher->waiting[fetcher->depth++] = waiting;
 }
 
-void fetcher_change_frame(Fetcher *fetcher, const Transfer *transfer)
+void fetcher_change_frame(Fetcher *fetcher, const FetchTransfer *transfer)
 {
-    const Stint current = fetcher->current;
+    const FetchRun current = fetcher->current;
     /* How far a frame had come when it was abandoned or lost sight of is not known. */
     const bool has_run = transfer->kind == EVENT_CALL || transfer->kind == EVENT_RETURN;
     if (has_run && current.instructions > transfer->after_call.instructions)
@@ -93,6 +93,6 @@ void fetcher_change_frame(Fetcher *fetcher, const Transfer *transfer)
         push(fetcher, transfer->after_call);
     if (EVENT_BIT(transfer->kind) & EVENTS_POPPING && fetcher->depth) {
         fetcher->depth--;
-        fetcher->current = has_run ? fetcher->waiting[fetcher->depth] : (Stint){0};
+        fetcher->current = has_run ? fetcher->waiting[fetcher->depth] : (FetchRun){0};
     }
 }

@@ -8,24 +8,24 @@
 typedef struct {
     uint64_t name; /* The same in every run, and wherever the source is. */
     uint32_t instructions;
-} Stint;
+} FetchRun;
 
 /* What an event means to fetching. */
 typedef struct {
-    Stint next;
-    Stint after_call; /* The part of the caller's stint that waits for the return. */
+    FetchRun next;
+    FetchRun after_call; /* The part of the caller's stint that waits for the return. */
     EventKind kind;
     bool is_branch;   /* A two-way one. */
     bool is_indirect; /* Its target is not in the code, so a line ends with it. */
-} Transfer;
+} FetchTransfer;
 
-/* Not for a decision that has no Way: stints go straight through those. */
-Transfer transfer_of(const Event *event);
+/* Not for a decision that has no BranchOutcome: stints go straight through those. */
+FetchTransfer transfer_of(const Event *event);
 
 typedef struct {
     TraceCache cache;
-    Stint current;
-    Stint *waiting; /* One for each frame. */
+    FetchRun current;
+    FetchRun *waiting; /* One for each frame. */
     size_t depth, capacity;
 } Fetcher;
 
@@ -35,9 +35,9 @@ Fetcher fetcher_new(CacheSizes sizes, CacheCounts *counts);
 void fetcher_finish(Fetcher *fetcher);
 
 /* For all but decisions and loop turns. */
-void fetcher_change_frame(Fetcher *fetcher, const Transfer *transfer);
+void fetcher_change_frame(Fetcher *fetcher, const FetchTransfer *transfer);
 
-static inline void fetcher_follow(Fetcher *fetcher, const Transfer *transfer)
+static inline void fetcher_follow(Fetcher *fetcher, const FetchTransfer *transfer)
 {
     if (transfer->kind != EVENT_DECISION && transfer->kind != EVENT_TURN) {
         fetcher_change_frame(fetcher, transfer);

@@ -25,10 +25,10 @@ static uint32_t reversed(uint32_t address, unsigned bits)
     return result;
 }
 
-Homes predictors_homes(PredictorSizes sizes, uint32_t address)
+CounterIndexes predictors_indexes(PredictorSizes sizes, uint32_t address)
 {
     const uint32_t mask = (1U << sizes.table_bits) - 1;
-    return (Homes){{
+    return (CounterIndexes){{
         [PREDICTOR_TWO_BIT] = address & mask,
         [PREDICTOR_TWO_LEVEL] = address << sizes.history_bits & mask,
         [PREDICTOR_GSHARE] = reversed(address, sizes.table_bits),

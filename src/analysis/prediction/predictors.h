@@ -32,9 +32,9 @@ void predictors_clear(Predictors *predictors);
 /* A branch's counter in each table while the history is all false. */
 typedef struct {
     uint32_t in[PREDICTOR_COUNT];
-} Homes;
+} CounterIndexes;
 
-Homes predictors_homes(PredictorSizes sizes, uint32_t address);
+CounterIndexes predictors_indexes(PredictorSizes sizes, uint32_t address);
 
 /* Returns whether the counter was wrong. */
 static inline bool counter_train(int8_t *counter, bool outcome)
@@ -46,12 +46,12 @@ static inline bool counter_train(int8_t *counter, bool outcome)
 }
 
 /* Predicts a branch, adds 1 to `mispredicted` for each predictor that is wrong, and learns the outcome. */
-static inline void predictors_train(Predictors *predictors, const Homes *homes, bool outcome, uint64_t *mispredicted)
+static inline void predictors_train(Predictors *predictors, const CounterIndexes *indexes, bool outcome, uint64_t *mispredicted)
 {
     const uint32_t history = predictors->history;
 #pragma GCC unroll 3
     for (PredictorKind kind = 0; kind < PREDICTOR_COUNT; kind++) {
-        const uint32_t index = homes->in[kind] ^ (kind == PREDICTOR_TWO_BIT ? 0 : history);
+        const uint32_t index = indexes->in[kind] ^ (kind == PREDICTOR_TWO_BIT ? 0 : history);
         mispredicted[kind] += counter_train(&predictors->counters[kind][index], outcome);
     }
     predictors->history = (history << 1 | outcome) & predictors->history_mask;

@@ -5,11 +5,11 @@
 /* What is known of an Event. */
 typedef struct {
     bool is_known, is_ignored;
-    Way way;
+    BranchOutcome way;
     uint32_t address, outcome;
-    Homes homes;
-    Transfer transfer;
-} Meaning;
+    CounterIndexes indexes;
+    FetchTransfer transfer;
+} EventBranch;
 
 typedef struct {
     Simulation *simulation;
@@ -21,8 +21,8 @@ typedef struct {
 Simulation *simulation_new(const Profile *profile, PredictorSizes predictor_sizes, CacheSizes cache_sizes)
 {
     const Simulation simulation = {predictor_sizes, cache_sizes, branches_of(profile),
-                                   g_array_new(false, true, sizeof(Score)),
-                                   .meanings = g_array_new(false, true, sizeof(Meaning))};
+                                   g_array_new(false, true, sizeof(PredictorScore)),
+                                   .meanings = g_array_new(false, true, sizeof(EventBranch))};
     return g_memdup2(&simulation, sizeof simulation);
 }
 
@@ -36,37 +36,37 @@ void simulation_free(Simulation *simulation)
 
 G_GNUC_NO_INLINE static void learn(Simulation *simulation, const Event *event)
 {
-    Meaning meaning = {.is_known = true, .way = way_of(event)};
+    EventBranch meaning = {.is_known = true, .way = way_of(event)};
     meaning.is_ignored = event->kind == EVENT_DECISION && meaning.way == WAY_NONE;
     if (!meaning.is_ignored)
         meaning.transfer = transfer_of(event);
     if (meaning.way != WAY_NONE) {
         meaning.address = branches_address(&simulation->branches, event);
         meaning.outcome = function_outcome(event->function, event->edge);
-        meaning.homes = predictors_homes(simulation->predictor_sizes, meaning.address);
+        meaning.indexes = predictors_indexes(simulation->predictor_sizes, meaning.address);
         g_array_set_size(simulation->scores, simulation->branches.by_address->len);
     }
     g_array_set_size(simulation->meanings, MAX(simulation->meanings->len, event->id + 1));
-    g_array_index(simulation->meanings, Meaning, event->id) = meaning;
+    g_array_index(simulation->meanings, EventBranch, event->id) = meaning;
 }
 
-static const Meaning *meaning_of(Simulation *simulation, const Event *event)
+static const EventBranch *meaning_of(Simulation *simulation, const Event *event)
 {
     const GArray *meanings = simulation->meanings;
-    if (G_UNLIKELY(event->id >= meanings->len || !g_array_index(meanings, Meaning, event->id).is_known))
+    if (G_UNLIKELY(event->id >= meanings->len || !g_array_index(meanings, EventBranch, event->id).is_known))
         learn(simulation, event);
-    return &g_array_index(meanings, Meaning, event->id);
+    return &g_array_index(meanings, EventBranch, event->id);
 }
 
-static void branch(Core *core, const Meaning *meaning)
+static void branch(Core *core, const EventBranch *meaning)
 {
-    Score *score = &g_array_index(core->simulation->scores, Score, meaning->address);
+    PredictorScore *score = &g_array_index(core->simulation->scores, PredictorScore, meaning->address);
     score->executions++;
     score->times_true += meaning->way == WAY_TRUE;
-    predictors_train(&core->predictors, &meaning->homes, meaning->way == WAY_TRUE, score->mispredicted);
+    predictors_train(&core->predictors, &meaning->indexes, meaning->way == WAY_TRUE, score->mispredicted);
 }
 
-static void jump(Core *core, const Meaning *meaning)
+static void jump(Core *core, const EventBranch *meaning)
 {
     if (G_UNLIKELY(meaning->address >= core->last_outcomes->len))
         g_array_set_size(core->last_outcomes, meaning->address + 1);
@@ -80,7 +80,7 @@ static bool take(void *state, const Event *const *events, size_t count)
 {
     Core *core = state;
     for (size_t i = 0; i < count; i++) {
-        const Meaning *meaning = meaning_of(core->simulation, events[i]);
+        const EventBranch *meaning = meaning_of(core->simulation, events[i]);
         if (meaning->way == WAY_TARGET)
             jump(core, meaning);
         else if (meaning->way != WAY_NONE)
@@ -118,11 +118,11 @@ TraceSink simulation_sink(Simulation *simulation)
     return (TraceSink){wanted, simulation, begin, take, NULL, end};
 }
 
-Score simulation_total(const Simulation *simulation)
+PredictorScore simulation_total(const Simulation *simulation)
 {
-    Score total = {0};
+    PredictorScore total = {0};
     for (guint i = 0; i < simulation->scores->len; i++) {
-        const Score *score = &g_array_index(simulation->scores, Score, i);
+        const PredictorScore *score = &g_array_index(simulation->scores, PredictorScore, i);
         total.executions += score->executions;
         total.times_true += score->times_true;
         for (PredictorKind kind = 0; kind < PREDICTOR_COUNT; kind++)
@@ -131,7 +131,7 @@ Score simulation_total(const Simulation *simulation)
     return total;
 }
 
-static uint64_t all_misses(const Score *score)
+static uint64_t all_misses(const PredictorScore *score)
 {
     uint64_t misses = 0;
     for (PredictorKind kind = 0; kind < PREDICTOR_COUNT; kind++)
@@ -139,22 +139,22 @@ static uint64_t all_misses(const Score *score)
     return misses;
 }
 
-static int compare_culprits(const void *left, const void *right)
+static int compare_hard_branches(const void *left, const void *right)
 {
-    const Culprit *first = left, *second = right;
+    const HardBranch *first = left, *second = right;
     const int order = COMPARE(all_misses(&second->score), all_misses(&first->score));
     return order ? order : COMPARE(first->address, second->address);
 }
 
-GArray *simulation_culprits(const Simulation *simulation, const FunctionSet *chosen)
+GArray *simulation_hard_branches(const Simulation *simulation, const FunctionSet *chosen)
 {
-    GArray *culprits = g_array_new(false, false, sizeof(Culprit));
+    GArray *hard_branches = g_array_new(false, false, sizeof(HardBranch));
     for (guint i = 0; i < simulation->scores->len; i++) {
-        const Culprit culprit = {.address = i, .score = g_array_index(simulation->scores, Score, i)};
-        if (all_misses(&culprit.score) &&
+        const HardBranch hard_branch = {.address = i, .score = g_array_index(simulation->scores, PredictorScore, i)};
+        if (all_misses(&hard_branch.score) &&
             function_set_has(chosen, g_array_index(simulation->branches.by_address, Branch, i).function))
-            g_array_append_val(culprits, culprit);
+            g_array_append_val(hard_branches, hard_branch);
     }
-    g_array_sort(culprits, compare_culprits);
-    return culprits;
+    g_array_sort(hard_branches, compare_hard_branches);
+    return hard_branches;
 }

@@ -2,8 +2,8 @@
 
 #include "analysis/protocol/c_library.h"
 #include "analysis/protocol/points.h"
-#include "model/select.h"
-#include "model/suggestion.h"
+#include "model/project/select.h"
+#include "base/suggestion.h"
 
 /* How well a name fits a callee. A name stands only for those that it fits best: `open` is not also File::open. */
 typedef enum { FIT_NONE, FIT_LOOSE, FIT_EXACT } Fit;
@@ -55,7 +55,7 @@ static Callee library_callee(const char *name)
     return (Callee){NULL, name, c_library_written_name(name)};
 }
 
-static Fit fit_of(const Term *term, const Callee *callee)
+static Fit fit_of(const ExpressionTerm *term, const Callee *callee)
 {
     const Function library = {.name = callee->name, .short_name = callee->name, .symbol = "", .at.file = ""};
     const Function *function = callee->function ? callee->function : &library;
@@ -105,7 +105,7 @@ static bool stands_for(const Alphabet *alphabet, guint symbol, const Callee *cal
     return fit != FIT_NONE && fit == alphabet->best[symbol];
 }
 
-Symbol alphabet_symbol_of(Alphabet *alphabet, const Event *event)
+ProtocolSymbol alphabet_symbol_of(Alphabet *alphabet, const Event *event)
 {
     const bool is_call = event->kind == EVENT_CALL || event->kind == EVENT_LIBRARY_CALL;
     if (!is_call && event->kind != EVENT_STATEMENT)
@@ -115,7 +115,7 @@ Symbol alphabet_symbol_of(Alphabet *alphabet, const Event *event)
     for (guint i = 0; i < alphabet->expression->terms->len; i++)
         if (is_call ? stands_for(alphabet, i, &callee)
                     : point_is_at(expression_term(alphabet->expression, i), event->function, event->node))
-            return (Symbol)i;
+            return (ProtocolSymbol)i;
     return NO_SYMBOL;
 }
 
@@ -165,7 +165,7 @@ bool alphabet_verify(Alphabet *alphabet, GPtrArray *notes, size_t *fault, GError
 {
     add_new_units(alphabet);
     for (guint i = 0; i < alphabet->expression->terms->len; i++) {
-        const Term *term = expression_term(alphabet->expression, i);
+        const ExpressionTerm *term = expression_term(alphabet->expression, i);
         *fault = term->offset;
         if (term->file ? !point_verify(alphabet->expression, i, alphabet->functions, error)
                        : !verify_name(alphabet, i, notes, error))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/protocol/expression.h"
-#include "model/profile.h"
+#include "model/profile/profile.h"
 #include "model/trace/events.h"
 
 enum { NO_SYMBOL = MOST_MENTIONS };
@@ -15,7 +15,7 @@ void alphabet_free(Alphabet *alphabet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Alphabet, alphabet_free)
 
 /* Or NO_SYMBOL. It is slow: keep the answer. */
-Symbol alphabet_symbol_of(Alphabet *alphabet, const Event *event);
+ProtocolSymbol alphabet_symbol_of(Alphabet *alphabet, const Event *event);
 
 /*
  * Fails, and sets `fault` to the term's offset, if a term stands for nothing or for the same as another. A function of

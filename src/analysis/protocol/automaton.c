@@ -54,7 +54,7 @@ static void let_follow(Mentions *mentions, const Set *earlier, const Set *later)
             unite(&mentions->follows[i], later);
 }
 
-static Fragment add_mention(Mentions *mentions, Symbol symbol)
+static Fragment add_mention(Mentions *mentions, ProtocolSymbol symbol)
 {
     const Set set = only(++mentions->count);
     unite(&mentions->of_symbol[symbol], &set);
@@ -62,7 +62,7 @@ static Fragment add_mention(Mentions *mentions, Symbol symbol)
     return (Fragment){set, set, false};
 }
 
-static void repeat(Mentions *mentions, Fragment *fragment, const Part *part)
+static void repeat(Mentions *mentions, Fragment *fragment, const ExpressionPart *part)
 {
     fragment->may_be_empty |= part->may_skip;
     if (part->may_repeat)
@@ -94,7 +94,7 @@ static Mentions *mentions_of(const Expression *expression)
     Fragment *top = stack;
     *top = (Fragment){.last = mentions->all = only(0)};
     for (guint i = 0; i < expression->parts->len; i++) {
-        const Part *part = &g_array_index(expression->parts, Part, i);
+        const ExpressionPart *part = &g_array_index(expression->parts, ExpressionPart, i);
         if (part->kind == PART_MENTION)
             *++top = add_mention(mentions, part->symbol);
         else if (part->kind == PART_REPEAT)
@@ -128,15 +128,15 @@ typedef struct {
     GHashTable *states; /* By set. */
 } Subsets;
 
-static State state_of(const Subsets *subsets, Set set)
+static AutomatonState state_of(const Subsets *subsets, Set set)
 {
     void *known = NULL;
     if (g_hash_table_lookup_extended(subsets->states, &set, NULL, &known))
-        return (State)GPOINTER_TO_UINT(known);
+        return (AutomatonState)GPOINTER_TO_UINT(known);
     const guint state = subsets->sets->len;
     g_ptr_array_add(subsets->sets, g_memdup2(&set, sizeof set));
     g_hash_table_insert(subsets->states, subsets->sets->pdata[state], GUINT_TO_POINTER(state));
-    return (State)state;
+    return (AutomatonState)state;
 }
 
 static void add_row(Automaton *automaton, const Mentions *mentions, const Subsets *subsets, const Set *set)
@@ -146,7 +146,7 @@ static void add_row(Automaton *automaton, const Mentions *mentions, const Subset
         if (has(set, i))
             unite(&following, &mentions->follows[i]);
     for (guint symbol = 0; symbol < automaton->symbol_count; symbol++) {
-        const State next =
+        const AutomatonState next =
             intersect(&following, &mentions->of_symbol[symbol], &common) ? state_of(subsets, common) : STATE_DEAD;
         g_array_append_val(automaton->next, next);
     }
@@ -165,7 +165,7 @@ Automaton *automaton_new(const Expression *expression, GError **error)
         state_of(&subsets, fixed[i]);
 
     g_autoptr(Automaton) automaton = g_new(Automaton, 1);
-    *automaton = (Automaton){expression->terms->len, g_array_new(false, false, sizeof(State)),
+    *automaton = (Automaton){expression->terms->len, g_array_new(false, false, sizeof(AutomatonState)),
                              g_array_new(false, false, sizeof(bool))};
     for (guint state = 0; state < sets->len && sets->len <= MOST_STATES; state++)
         add_row(automaton, mentions, &subsets, sets->pdata[state]);
@@ -183,7 +183,7 @@ void automaton_free(Automaton *automaton)
     g_free(automaton);
 }
 
-bool automaton_expects_alike(const Automaton *automaton, State first, State second)
+bool automaton_expects_alike(const Automaton *automaton, AutomatonState first, AutomatonState second)
 {
     for (guint symbol = 0; symbol < automaton->symbol_count; symbol++)
         if ((automaton_next(automaton, first, symbol) == STATE_DEAD) !=

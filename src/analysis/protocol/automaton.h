@@ -5,7 +5,7 @@
 
 enum { MOST_STATES = 10000 };
 
-typedef uint16_t State;
+typedef uint16_t AutomatonState;
 
 enum {
     STATE_DEAD,
@@ -15,7 +15,7 @@ enum {
 
 typedef struct {
     guint symbol_count;
-    GArray *next;    /* Of State, by state and then by symbol. */
+    GArray *next;    /* Of AutomatonState, by state and then by symbol. */
     GArray *accepts; /* Of bool, by state. */
 } Automaton;
 
@@ -24,15 +24,15 @@ Automaton *automaton_new(const Expression *expression, GError **error);
 void automaton_free(Automaton *automaton);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Automaton, automaton_free)
 
-static inline State automaton_next(const Automaton *automaton, State state, guint symbol)
+static inline AutomatonState automaton_next(const Automaton *automaton, AutomatonState state, guint symbol)
 {
-    return g_array_index(automaton->next, State, state * automaton->symbol_count + symbol);
+    return g_array_index(automaton->next, AutomatonState, state * automaton->symbol_count + symbol);
 }
 
-static inline bool automaton_accepts(const Automaton *automaton, State state)
+static inline bool automaton_accepts(const Automaton *automaton, AutomatonState state)
 {
     return g_array_index(automaton->accepts, bool, state);
 }
 
 /* Whether the same symbols, and the end, may come next in both. */
-bool automaton_expects_alike(const Automaton *automaton, State first, State second);
+bool automaton_expects_alike(const Automaton *automaton, AutomatonState first, AutomatonState second);

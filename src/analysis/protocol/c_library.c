@@ -1,7 +1,7 @@
 #include "analysis/protocol/c_library.h"
 
-#include "model/intern.h"
-#include "model/map.h"
+#include "base/intern.h"
+#include "model/map/map.h"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>

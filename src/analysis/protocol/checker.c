@@ -1,38 +1,38 @@
 #include "analysis/protocol/checker.h"
 
-#include "analysis/protocol/history.h"
-#include "model/pair_table.h"
+#include "analysis/protocol/thread_history.h"
+#include "base/pair_table.h"
 
 /* What an event is to the protocol. */
 typedef struct {
-    Symbol symbol;
+    ProtocolSymbol symbol;
     bool is_known;
     bool opens_scope;
-} Meaning;
+} EventSymbols;
 
 /* One sequence that must match: a thread's, or that of one call. */
 typedef struct {
     size_t depth; /* Of the thread's stack while the call is on top. 0 for a thread. */
-    State state;
+    AutomatonState state;
     bool has_matches;   /* Its own: those before a fork are the parent's. */
     bool is_recovering; /* It has not accepted since a violation, so to be unfinished is no news. */
     bool has_violated;
     Recent matches;
-} Scope;
+} CheckedScope;
 
 typedef struct {
     Checker *checker;
     TracedThread thread;
-    History history;
+    ThreadHistory history;
     GArray *scopes; /* Outermost first. Only the last takes symbols. */
     bool has_gap;
     bool is_relevant;
     const Violation *violation; /* The first that is still news. */
     uint64_t violation_time;
-} Track;
+} CheckedThread;
 
 struct Checker {
-    Findings findings;
+    CheckResult result;
     Alphabet *alphabet;
     TraceSink sink;
     uint64_t run;
@@ -40,72 +40,72 @@ struct Checker {
     GArray *meanings;     /* By Event.id. */
     PairTable groups;     /* By event, state and cause: an index into the violations, plus 1. */
     GHashTable *tracks;   /* By thread number. */
-    GHashTable *bequests; /* Tracks for children that have yet to begin. */
+    GHashTable *bequests; /* CheckedThreads for children that have yet to begin. */
 };
 
-static Meaning find_meaning(Checker *checker, const Event *event)
+static EventSymbols find_meaning(Checker *checker, const Event *event)
 {
     const Function *wanted = &checker->function;
     const bool opens_scope = wanted->symbol && event_is_in(event, EVENTS_PUSHING) &&
                              functions_share_name(wanted, event->function) &&
                              (!wanted->key || wanted->key == event->function->key);
     g_array_set_size(checker->meanings, MAX(checker->meanings->len, event->id + 1));
-    return g_array_index(checker->meanings, Meaning, event->id) =
-               (Meaning){alphabet_symbol_of(checker->alphabet, event), true, opens_scope};
+    return g_array_index(checker->meanings, EventSymbols, event->id) =
+               (EventSymbols){alphabet_symbol_of(checker->alphabet, event), true, opens_scope};
 }
 
-static inline Meaning meaning_of(Checker *checker, const Event *event)
+static inline EventSymbols meaning_of(Checker *checker, const Event *event)
 {
     const GArray *meanings = checker->meanings;
-    return G_LIKELY(event->id < meanings->len && g_array_index(meanings, Meaning, event->id).is_known)
-               ? g_array_index(meanings, Meaning, event->id)
+    return G_LIKELY(event->id < meanings->len && g_array_index(meanings, EventSymbols, event->id).is_known)
+               ? g_array_index(meanings, EventSymbols, event->id)
                : find_meaning(checker, event);
 }
 
-static inline Scope *innermost(const Track *track)
+static inline CheckedScope *innermost(const CheckedThread *track)
 {
-    return track->scopes->len ? &g_array_index(track->scopes, Scope, track->scopes->len - 1) : NULL;
+    return track->scopes->len ? &g_array_index(track->scopes, CheckedScope, track->scopes->len - 1) : NULL;
 }
 
-static bool are_alike(const Findings *findings, const Violation *known, Cause cause, Moment offender, State state)
+static bool are_alike(const CheckResult *result, const Violation *known, Cause cause, EventAt offender, AutomatonState state)
 {
     const Position at = event_position(offender.event), known_at = event_position(known->offender.event);
     return known->cause == cause && known->offender.symbol == offender.symbol && known_at.line == at.line &&
-           known_at.file == at.file && automaton_expects_alike(findings->automaton, known->state, state);
+           known_at.file == at.file && automaton_expects_alike(result->automaton, known->state, state);
 }
 
 /* The index of its group, which is the array's length if it has none. */
-static guint find_group(const Findings *findings, Cause cause, Moment offender, State state)
+static guint find_group(const CheckResult *result, Cause cause, EventAt offender, AutomatonState state)
 {
     guint index = 0;
-    while (index < findings->violations->len &&
-           !are_alike(findings, findings->violations->pdata[index], cause, offender, state))
+    while (index < result->violations->len &&
+           !are_alike(result, result->violations->pdata[index], cause, offender, state))
         index++;
     return index;
 }
 
-static bool starts_again(const Automaton *automaton, const Scope *scope, Symbol symbol)
+static bool starts_again(const Automaton *automaton, const CheckedScope *scope, ProtocolSymbol symbol)
 {
     return !scope->has_violated && automaton_accepts(automaton, scope->state) &&
            automaton_next(automaton, STATE_START, symbol) != STATE_DEAD;
 }
 
-static void violate(Track *track, const Scope *scope, Cause cause, Moment offender, const Event *now)
+static void violate(CheckedThread *track, const CheckedScope *scope, Cause cause, EventAt offender, const Event *now)
 {
-    Findings *findings = &track->checker->findings;
-    findings->violation_count++;
+    CheckResult *result = &track->checker->result;
+    result->violation_count++;
     uint64_t *group =
         pair_table_at(&track->checker->groups, (uintptr_t)offender.event, (uint64_t)scope->state * CAUSE_COUNT + cause);
-    *group = *group ? *group : find_group(findings, cause, offender, scope->state) + 1;
+    *group = *group ? *group : find_group(result, cause, offender, scope->state) + 1;
     if (*group > MOST_VIOLATIONS)
         return;
-    if (*group > findings->violations->len) {
+    if (*group > result->violations->len) {
         Violation added = {cause, offender, scope->state, .thread = track->thread};
-        added.starts_again = starts_again(findings->automaton, scope, offender.symbol);
-        history_explain(&track->history, &scope->matches, now, &added);
-        g_ptr_array_add(findings->violations, g_memdup2(&added, sizeof added));
+        added.starts_again = starts_again(result->automaton, scope, offender.symbol);
+        thread_history_explain(&track->history, &scope->matches, now, &added);
+        g_ptr_array_add(result->violations, g_memdup2(&added, sizeof added));
     }
-    Violation *violation = findings->violations->pdata[*group - 1];
+    Violation *violation = result->violations->pdata[*group - 1];
     violation->count++;
     if (!track->violation) {
         track->violation = violation;
@@ -114,46 +114,46 @@ static void violate(Track *track, const Scope *scope, Cause cause, Moment offend
 }
 
 /* After a violation it goes on from every place in the expression at which the symbol could stand. */
-static void match(Track *track, const Event *event, Symbol symbol)
+static void match(CheckedThread *track, const Event *event, ProtocolSymbol symbol)
 {
-    Findings *findings = &track->checker->findings;
-    Scope *scope = innermost(track);
+    CheckResult *result = &track->checker->result;
+    CheckedScope *scope = innermost(track);
     track->is_relevant = true;
     if (!scope)
         return;
-    const Moment moment = {event, track->history.time, symbol};
-    State next = automaton_next(findings->automaton, scope->state, symbol);
+    const EventAt moment = {event, track->history.time, symbol};
+    AutomatonState next = automaton_next(result->automaton, scope->state, symbol);
     if (next == STATE_DEAD) {
         violate(track, scope, CAUSE_CALL, moment, event);
-        next = automaton_next(findings->automaton, STATE_UNKNOWN, symbol);
+        next = automaton_next(result->automaton, STATE_UNKNOWN, symbol);
         scope->is_recovering = scope->has_violated = true;
     }
-    findings->matched++;
-    findings->matches[symbol]++;
-    findings->scopes_with_matches += !scope->has_matches;
+    result->matched++;
+    result->matches[symbol]++;
+    result->scopes_with_matches += !scope->has_matches;
     scope->state = next;
     scope->has_matches = true;
-    scope->is_recovering &= !automaton_accepts(findings->automaton, next);
+    scope->is_recovering &= !automaton_accepts(result->automaton, next);
     recent_add(&scope->matches, moment);
 }
 
-static void open_scope(Track *track, State state)
+static void open_scope(CheckedThread *track, AutomatonState state)
 {
-    const Scope scope = {.depth = track->history.depth, .state = state};
+    const CheckedScope scope = {.depth = track->history.depth, .state = state};
     g_array_append_val(track->scopes, scope);
-    track->checker->findings.scopes++;
-    track->checker->findings.taken_up += state == STATE_UNKNOWN;
+    track->checker->result.scopes++;
+    track->checker->result.taken_up += state == STATE_UNKNOWN;
 }
 
 /* CAUSE_COUNT means that it goes on out of sight. */
-static void close_scope(Track *track, Cause cause, const Event *now)
+static void close_scope(CheckedThread *track, Cause cause, const Event *now)
 {
-    Findings *findings = &track->checker->findings;
-    const Scope *scope = innermost(track);
+    CheckResult *result = &track->checker->result;
+    const CheckedScope *scope = innermost(track);
     const bool is_unfinished =
-        scope->has_matches && !scope->is_recovering && !automaton_accepts(findings->automaton, scope->state);
+        scope->has_matches && !scope->is_recovering && !automaton_accepts(result->automaton, scope->state);
     if (is_unfinished && cause == CAUSE_COUNT)
-        findings->left_open++;
+        result->left_open++;
     else if (is_unfinished)
         violate(track, scope, cause, recent_last(&scope->matches), now);
     track->is_relevant = true;
@@ -161,14 +161,14 @@ static void close_scope(Track *track, Cause cause, const Event *now)
 }
 
 /* A forked child has the scopes of its frames before it has the frames. */
-static void push(Track *track, const Event *event, bool opens_scope)
+static void push(CheckedThread *track, const Event *event, bool opens_scope)
 {
-    history_push(&track->history, event);
+    thread_history_push(&track->history, event);
     if (opens_scope && (!track->scopes->len || innermost(track)->depth < track->history.depth))
         open_scope(track, event->kind == EVENT_CALL ? STATE_START : STATE_UNKNOWN);
 }
 
-static void pop(Track *track, const Event *event)
+static void pop(CheckedThread *track, const Event *event)
 {
     if (!track->history.depth)
         return;
@@ -181,30 +181,30 @@ static void pop(Track *track, const Event *event)
     track->history.depth--;
 }
 
-static void skip_gap(Track *track)
+static void skip_gap(CheckedThread *track)
 {
-    track->checker->findings.threads_with_gaps += !track->has_gap;
+    track->checker->result.threads_with_gaps += !track->has_gap;
     track->has_gap = true;
     track->history.decisions.count = 0;
-    Scope *scope = innermost(track);
+    CheckedScope *scope = innermost(track);
     if (scope) {
         scope->state = STATE_UNKNOWN;
         scope->matches.count = 0;
     }
 }
 
-static inline void follow(Track *track, const Event *event)
+static inline void follow(CheckedThread *track, const Event *event)
 {
-    History *history = &track->history;
+    ThreadHistory *history = &track->history;
     history->time += event->kind != EVENT_STATEMENT;
     if (event->kind == EVENT_DECISION) {
-        recent_add(&history->decisions, (Moment){event, history->time, NO_SYMBOL});
+        recent_add(&history->decisions, (EventAt){event, history->time, NO_SYMBOL});
     } else if (event_is_in(event, EVENTS_POPPING)) {
         pop(track, event);
     } else if (event->kind == EVENT_GAP) {
         skip_gap(track);
     } else {
-        const Meaning meaning = meaning_of(track->checker, event);
+        const EventSymbols meaning = meaning_of(track->checker, event);
         if (meaning.symbol != NO_SYMBOL)
             match(track, event, meaning.symbol);
         if (event_is_in(event, EVENTS_PUSHING))
@@ -219,14 +219,14 @@ static bool take(void *state, const Event *const *events, size_t count)
     return true;
 }
 
-static Track *track_new(Checker *checker, GArray *scopes)
+static CheckedThread *track_new(Checker *checker, GArray *scopes)
 {
-    return g_memdup2(&(Track){.checker = checker, .scopes = scopes}, sizeof(Track));
+    return g_memdup2(&(CheckedThread){.checker = checker, .scopes = scopes}, sizeof(CheckedThread));
 }
 
 static void track_free(void *state)
 {
-    Track *track = state;
+    CheckedThread *track = state;
     g_free((void *)track->history.frames);
     g_array_unref(track->scopes);
     g_free(track);
@@ -237,35 +237,35 @@ static void *begin(void *context, const TracedThread *thread, void *inherited)
     Checker *checker = context;
     if (checker->run && thread->run != checker->run)
         return NULL;
-    Track *track = inherited ? inherited : track_new(checker, g_array_new(false, false, sizeof(Scope)));
+    CheckedThread *track = inherited ? inherited : track_new(checker, g_array_new(false, false, sizeof(CheckedScope)));
     g_hash_table_steal(checker->bequests, inherited);
     g_hash_table_insert(checker->tracks, GUINT_TO_POINTER(thread->number), track);
     track->thread = *thread;
-    checker->findings.scopes += track->scopes->len;
+    checker->result.scopes += track->scopes->len;
     /* The parent of a child that inherits nothing was not checked, or not as far as the fork. */
-    if (!inherited && !checker->findings.per_call)
+    if (!inherited && !checker->result.per_call)
         open_scope(track, thread->parent ? STATE_UNKNOWN : STATE_START);
     return track;
 }
 
-static void *bequeath(void *state)
+static void *save_for_child(void *state)
 {
-    const Track *parent = state;
-    Track *child = track_new(parent->checker, g_array_copy(parent->scopes));
-    child->history = (History){.time = parent->history.time, .decisions = parent->history.decisions};
+    const CheckedThread *parent = state;
+    CheckedThread *child = track_new(parent->checker, g_array_copy(parent->scopes));
+    child->history = (ThreadHistory){.time = parent->history.time, .decisions = parent->history.decisions};
     for (guint i = 0; i < child->scopes->len; i++)
-        g_array_index(child->scopes, Scope, i).has_matches = false;
+        g_array_index(child->scopes, CheckedScope, i).has_matches = false;
     g_hash_table_add(parent->checker->bequests, child);
     return child;
 }
 
 static void end(void *state, TraceEnd how)
 {
-    Track *track = state;
+    CheckedThread *track = state;
     Checker *checker = track->checker;
     const Cause cause = how == TRACE_WHOLE ? CAUSE_THREAD_END : how == TRACE_DIED ? CAUSE_DEATH : CAUSE_COUNT;
-    checker->findings.threads_running += how == TRACE_RUNNING;
-    checker->findings.threads_cut += cause == CAUSE_COUNT && how != TRACE_RUNNING;
+    checker->result.threads_running += how == TRACE_RUNNING;
+    checker->result.threads_cut += cause == CAUSE_COUNT && how != TRACE_RUNNING;
     while (track->scopes->len)
         close_scope(track, cause, NULL);
     g_hash_table_remove(checker->tracks, GUINT_TO_POINTER(track->thread.number));
@@ -278,11 +278,11 @@ Checker *checker_new(const Expression *expression, const Automaton *automaton, A
                             (expression->has_points ? EVENT_BIT(EVENT_STATEMENT) : 0);
     Checker *checker = g_new(Checker, 1);
     *checker = (Checker){
-        .findings = {expression, automaton, per_call, g_ptr_array_new_with_free_func(g_free),
+        .result = {expression, automaton, per_call, g_ptr_array_new_with_free_func(g_free),
                      .matches = g_new0(uint64_t, expression->terms->len)},
         .alphabet = alphabet,
-        .sink = {wanted, checker, begin, take, bequeath, end},
-        .meanings = g_array_new(false, true, sizeof(Meaning)),
+        .sink = {wanted, checker, begin, take, save_for_child, end},
+        .meanings = g_array_new(false, true, sizeof(EventSymbols)),
         .tracks = g_hash_table_new_full(NULL, NULL, NULL, track_free),
         .bequests = g_hash_table_new_full(NULL, NULL, track_free, NULL),
     };
@@ -291,8 +291,8 @@ Checker *checker_new(const Expression *expression, const Automaton *automaton, A
 
 void checker_free(Checker *checker)
 {
-    g_ptr_array_unref(checker->findings.violations);
-    g_free(checker->findings.matches);
+    g_ptr_array_unref(checker->result.violations);
+    g_free(checker->result.matches);
     g_array_unref(checker->meanings);
     pair_table_clear(&checker->groups);
     g_hash_table_unref(checker->tracks);
@@ -300,11 +300,11 @@ void checker_free(Checker *checker)
     g_free(checker);
 }
 
-void checker_set_function(Checker *checker, const Subject *subject)
+void checker_set_function(Checker *checker, const FunctionProfile *profiled)
 {
-    const Function *function = subject->function;
+    const Function *function = profiled->function;
     checker->function =
-        (Function){.symbol = function->symbol, .at = function->at, .key = subject->is_variant ? function->key : 0};
+        (Function){.symbol = function->symbol, .at = function->at, .key = profiled->is_variant ? function->key : 0};
 }
 
 void checker_set_run(Checker *checker, uint64_t run)
@@ -317,17 +317,17 @@ const TraceSink *checker_sink(const Checker *checker)
     return &checker->sink;
 }
 
-const Findings *checker_findings(const Checker *checker)
+const CheckResult *checker_result(const Checker *checker)
 {
-    return &checker->findings;
+    return &checker->result;
 }
 
-News checker_news(Checker *checker, uint32_t thread_number)
+CheckProgress checker_news(Checker *checker, uint32_t thread_number)
 {
-    Track *track = g_hash_table_lookup(checker->tracks, GUINT_TO_POINTER(thread_number));
+    CheckedThread *track = g_hash_table_lookup(checker->tracks, GUINT_TO_POINTER(thread_number));
     if (!track)
-        return (News){0};
-    const News news = {track->is_relevant, track->violation, track->history.time - track->violation_time};
+        return (CheckProgress){0};
+    const CheckProgress news = {track->is_relevant, track->violation, track->history.time - track->violation_time};
     track->is_relevant = false;
     track->violation = NULL;
     return news;

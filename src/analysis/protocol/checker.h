@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/protocol/alphabet.h"
-#include "analysis/protocol/findings.h"
-#include "model/project.h"
+#include "analysis/protocol/check_result.h"
+#include "model/project/project.h"
 
 typedef struct Checker Checker;
 
@@ -14,7 +14,7 @@ void checker_free(Checker *checker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_free)
 
 /* Says which function `per_call` is, before any event of it. Its other builds count too. It keeps no pointer. */
-void checker_set_function(Checker *checker, const Subject *subject);
+void checker_set_function(Checker *checker, const FunctionProfile *profiled);
 
 /* Skips the threads of all other runs. */
 void checker_set_run(Checker *checker, uint64_t run);
@@ -22,13 +22,13 @@ void checker_set_run(Checker *checker, uint64_t run);
 /* For one Regeneration. */
 const TraceSink *checker_sink(const Checker *checker);
 
-const Findings *checker_findings(const Checker *checker);
+const CheckResult *checker_result(const Checker *checker);
 
 /* What a thread has done since it was last asked. */
 typedef struct {
     bool is_relevant;           /* Something that could have been a violation. */
     const Violation *violation; /* Its first, if it has had one. */
     uint64_t steps_since;       /* That violation. */
-} News;
+} CheckProgress;
 
-News checker_news(Checker *checker, uint32_t thread_number);
+CheckProgress checker_news(Checker *checker, uint32_t thread_number);

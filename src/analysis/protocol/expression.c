@@ -1,6 +1,6 @@
 #include "analysis/protocol/expression.h"
 
-#include "model/file_names.h"
+#include "base/file_names.h"
 
 typedef struct {
     Expression *expression;
@@ -31,14 +31,14 @@ static char peek(Parser *parser)
     return *parser->at;
 }
 
-static void add_part(const Parser *parser, Part part)
+static void add_part(const Parser *parser, ExpressionPart part)
 {
     g_array_append_val(parser->expression->parts, part);
 }
 
 static void term_clear(void *pointer)
 {
-    Term *term = pointer;
+    ExpressionTerm *term = pointer;
     g_free(term->text);
     g_free(term->file);
 }
@@ -55,7 +55,7 @@ static bool add_term(const Parser *parser, const char *text)
                     "this name stops after its scope\nLeave the scope out, or put the whole name in quotes.");
     if (is_point && !file)
         return fail(parser->error, "a point is FILE:LINE, and lines count from 1");
-    const Term term = {g_strdup(text), file, line, (size_t)(parser->at - expression->text)};
+    const ExpressionTerm term = {g_strdup(text), file, line, (size_t)(parser->at - expression->text)};
     g_array_append_val(expression->terms, term);
     expression->has_points |= is_point;
     return true;
@@ -67,12 +67,12 @@ static bool mention(Parser *parser, const char *name, const char *end)
         return fail(parser->error, "the expression has more than %d names", MOST_MENTIONS);
     g_autofree char *text = g_strndup(name, (gsize)(end - name));
     const GArray *terms = parser->expression->terms;
-    Symbol symbol = 0;
+    ProtocolSymbol symbol = 0;
     while (symbol < terms->len && !g_str_equal(expression_term(parser->expression, symbol)->text, text))
         symbol++;
     if (symbol == terms->len && !add_term(parser, text))
         return false;
-    add_part(parser, (Part){.kind = PART_MENTION, .symbol = symbol});
+    add_part(parser, (ExpressionPart){.kind = PART_MENTION, .symbol = symbol});
     parser->at = end;
     return true;
 }
@@ -141,7 +141,7 @@ static bool parse_repeat(Parser *parser)
 {
     if (!parse_operand(parser))
         return false;
-    Part repeat = {.kind = PART_REPEAT};
+    ExpressionPart repeat = {.kind = PART_REPEAT};
     for (; is_among(peek(parser), "*+?"); parser->at++) {
         repeat.may_skip |= *parser->at != '+';
         repeat.may_repeat |= *parser->at != '?';
@@ -158,7 +158,7 @@ static bool parse_sequence(Parser *parser)
     while (peek(parser) && !is_among(*parser->at, "|)")) {
         if (!parse_repeat(parser))
             return false;
-        add_part(parser, (Part){.kind = PART_SEQUENCE});
+        add_part(parser, (ExpressionPart){.kind = PART_SEQUENCE});
     }
     return true;
 }
@@ -171,7 +171,7 @@ static bool parse_choice(Parser *parser)
         parser->at++;
         if (!parse_sequence(parser))
             return false;
-        add_part(parser, (Part){.kind = PART_CHOICE});
+        add_part(parser, (ExpressionPart){.kind = PART_CHOICE});
     }
     return true;
 }
@@ -179,8 +179,8 @@ static bool parse_choice(Parser *parser)
 Expression *expression_parse(const char *text, size_t *fault, GError **error)
 {
     g_autoptr(Expression) expression = g_new(Expression, 1);
-    *expression = (Expression){g_strdup(text), g_array_new(false, false, sizeof(Term)),
-                               g_array_new(false, false, sizeof(Part)), false};
+    *expression = (Expression){g_strdup(text), g_array_new(false, false, sizeof(ExpressionTerm)),
+                               g_array_new(false, false, sizeof(ExpressionPart)), false};
     g_array_set_clear_func(expression->terms, term_clear);
     Parser parser = {expression, expression->text, .error = error};
     if (parse_choice(&parser) && (!peek(&parser) || fail(error, "this parenthesis closes nothing")))

@@ -1,7 +1,7 @@
 /* A path expression, parsed: a regular expression over the names of calls and FILE:LINE points. */
 #pragma once
 
-#include "model/error.h"
+#include "base/error.h"
 
 #include <stdint.h>
 
@@ -13,23 +13,23 @@ typedef struct {
     char *file;    /* Of a point; otherwise null. */
     uint32_t line; /* Of a point. */
     size_t offset; /* Of its first mention, in bytes. */
-} Term;
+} ExpressionTerm;
 
 /* An index into an expression's terms. */
-typedef uint16_t Symbol;
+typedef uint16_t ProtocolSymbol;
 
 typedef enum { PART_MENTION, PART_SEQUENCE, PART_CHOICE, PART_REPEAT } PartKind;
 
 typedef struct {
     PartKind kind;
-    Symbol symbol;             /* Of PART_MENTION. */
+    ProtocolSymbol symbol;             /* Of PART_MENTION. */
     bool may_skip, may_repeat; /* Of PART_REPEAT: `?` has the first, `+` the second and `*` both. */
-} Part;
+} ExpressionPart;
 
 typedef struct {
     char *text;
-    GArray *terms; /* Of Term, in the order of their first mentions. */
-    GArray *parts; /* Of Part, in postfix order. */
+    GArray *terms; /* Of ExpressionTerm, in the order of their first mentions. */
+    GArray *parts; /* Of ExpressionPart, in postfix order. */
     bool has_points;
 } Expression;
 
@@ -38,7 +38,7 @@ Expression *expression_parse(const char *text, size_t *fault, GError **error);
 void expression_free(Expression *expression);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expression, expression_free)
 
-static inline const Term *expression_term(const Expression *expression, guint symbol)
+static inline const ExpressionTerm *expression_term(const Expression *expression, guint symbol)
 {
-    return &g_array_index(expression->terms, Term, symbol);
+    return &g_array_index(expression->terms, ExpressionTerm, symbol);
 }

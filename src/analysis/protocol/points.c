@@ -1,14 +1,14 @@
 #include "analysis/protocol/points.h"
 
-#include "model/file_names.h"
-#include "model/suggestion.h"
+#include "base/file_names.h"
+#include "base/suggestion.h"
 
-static bool is_on(const Term *term, Position at)
+static bool is_on(const ExpressionTerm *term, Position at)
 {
     return term->file && at.line == term->line && file_matches(term->file, at.file);
 }
 
-bool point_is_at(const Term *term, const Function *function, NodeId node)
+bool point_is_at(const ExpressionTerm *term, const Function *function, NodeId node)
 {
     const Step *own = &function->steps[node];
     if (!is_on(term, own->at))
@@ -26,9 +26,9 @@ bool point_is_at(const Term *term, const Function *function, NodeId node)
 typedef struct {
     Position before, on, after;
     GHashTable *files; /* All that have statements, and whether it names them. */
-} Survey;
+} PointSearch;
 
-static void survey_statement(Survey *survey, const Term *term, Position at)
+static void survey_statement(PointSearch *survey, const ExpressionTerm *term, Position at)
 {
     if (!g_hash_table_contains(survey->files, at.file))
         g_hash_table_insert(survey->files, (void *)at.file, GINT_TO_POINTER(file_matches(term->file, at.file)));
@@ -42,7 +42,7 @@ static void survey_statement(Survey *survey, const Term *term, Position at)
         survey->after = at;
 }
 
-static bool fail_for_file(const Survey *survey, const Term *term, GError **error)
+static bool fail_for_file(const PointSearch *survey, const ExpressionTerm *term, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GList) files = g_hash_table_get_keys(survey->files);
@@ -53,7 +53,7 @@ static bool fail_for_file(const Survey *survey, const Term *term, GError **error
                 suggestion ? suggestion : "footpath cover --by file lists the files.");
 }
 
-static bool fail_for_line(const Survey *survey, const Term *term, GError **error)
+static bool fail_for_line(const PointSearch *survey, const ExpressionTerm *term, GError **error)
 {
     const uint32_t before = survey->before.line, after = survey->after.line;
     g_autofree char *nearest = before && after ? g_strdup_printf("are at lines %u and %u", before, after)
@@ -63,9 +63,9 @@ static bool fail_for_line(const Survey *survey, const Term *term, GError **error
 
 bool point_verify(const Expression *expression, guint symbol, const GPtrArray *functions, GError **error)
 {
-    const Term *term = expression_term(expression, symbol);
+    const ExpressionTerm *term = expression_term(expression, symbol);
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
-    Survey survey = {.files = files};
+    PointSearch survey = {.files = files};
     for (guint i = 0; i < functions->len; i++) {
         const Function *function = functions->pdata[i];
         for (NodeId node = 0; node < function->graph->node_count; node++)

@@ -8,7 +8,7 @@ enum { BUCKET_BITS = 12 };
 
 Sequences *sequences_new(guint length, const FunctionSet *starts)
 {
-    const Sequences sequences = {windows_new(length, starts), census_new(length),
+    const Sequences sequences = {windows_new(length, starts), heavy_hitters_new(length),
                                  g_array_new(false, false, sizeof(Sequence)),
                                  .buckets = g_new0(Sequence *, 1 << BUCKET_BITS)};
     return g_memdup2(&sequences, sizeof sequences);
@@ -17,7 +17,7 @@ Sequences *sequences_new(guint length, const FunctionSet *starts)
 void sequences_free(Sequences *sequences)
 {
     windows_free(sequences->windows);
-    census_free(sequences->census);
+    heavy_hitters_free(sequences->heavy_hitters);
     g_array_unref(sequences->hottest);
     g_free((void *)sequences->buckets);
     g_free(sequences);
@@ -25,7 +25,7 @@ void sequences_free(Sequences *sequences)
 
 TraceSink sequences_survey(Sequences *sequences)
 {
-    return windows_sink(sequences->windows, census_add, sequences->census);
+    return windows_sink(sequences->windows, heavy_hitters_add, sequences->heavy_hitters);
 }
 
 static Sequence **bucket_of(const Sequences *sequences, uint64_t hash)
@@ -35,8 +35,8 @@ static Sequence **bucket_of(const Sequences *sequences, uint64_t hash)
 
 static bool is_occurrence(const Sequence *sequence, const Window *window)
 {
-    return sequence->specimen->step_count == window->step_count &&
-           !memcmp(sequence->specimen->steps, window->steps, window->step_count * sizeof(Symbol));
+    return sequence->stored_window->step_count == window->step_count &&
+           !memcmp(sequence->stored_window->steps, window->steps, window->step_count * sizeof(WindowSymbol));
 }
 
 static void count_window(void *context, const Window *window)
@@ -55,14 +55,14 @@ static void count_window(void *context, const Window *window)
 
 TraceSink sequences_count(Sequences *sequences, guint most)
 {
-    g_autoptr(GArray) ranking = census_ranking(sequences->census);
+    g_autoptr(GArray) ranking = heavy_hitters_ranking(sequences->heavy_hitters);
     shifts_remove(ranking, sequences->windows, most);
     g_array_set_size(sequences->hottest, ranking->len);
     for (guint i = 0; i < ranking->len; i++) {
-        const Contender *contender = &g_array_index(ranking, Contender, i);
+        const HeavyHitter *hitter = &g_array_index(ranking, HeavyHitter, i);
         Sequence *sequence = &g_array_index(sequences->hottest, Sequence, i);
-        Sequence **bucket = bucket_of(sequences, contender->hash);
-        *sequence = (Sequence){contender->specimen, .hash = contender->hash, .next = *bucket};
+        Sequence **bucket = bucket_of(sequences, hitter->hash);
+        *sequence = (Sequence){hitter->stored_window, .hash = hitter->hash, .next = *bucket};
         *bucket = sequence;
     }
     return windows_sink(sequences->windows, count_window, sequences);

@@ -1,10 +1,10 @@
 /* The hottest sequences of decisions that cross loop turns and calls. One pass chooses them; a second counts them. */
 #pragma once
 
-#include "analysis/sequences/census.h"
+#include "analysis/sequences/heavy_hitters.h"
 
 typedef struct Sequence {
-    const Specimen *specimen;
+    const StoredWindow *stored_window;
     uint64_t count; /* Exact: the most occurrences of which none overlap. */
 
     /* Private. */
@@ -14,7 +14,7 @@ typedef struct Sequence {
 
 typedef struct {
     Windows *windows;
-    Census *census;
+    HeavyHitters *heavy_hitters;
     GArray *hottest;  /* Of Sequence. */
     uint64_t covered; /* The decisions in their counted occurrences, each once. */
 

@@ -12,12 +12,12 @@ static SpelledStep spell(const Event *event, unsigned depth)
     return spelled;
 }
 
-GArray *specimen_spell(const Specimen *specimen, const Windows *windows)
+GArray *stored_window_spell(const StoredWindow *stored_window, const Windows *windows)
 {
     GArray *steps = g_array_new(false, false, sizeof(SpelledStep));
-    unsigned depth = specimen->step_count, least = depth;
-    for (uint32_t i = 0; i < specimen->step_count; i++) {
-        const Event *event = windows_event(windows, specimen->steps[i]);
+    unsigned depth = stored_window->step_count, least = depth;
+    for (uint32_t i = 0; i < stored_window->step_count; i++) {
+        const Event *event = windows_event(windows, stored_window->steps[i]);
         depth += event->kind == EVENT_CALL;
         const SpelledStep step = spell(event, depth);
         g_array_append_val(steps, step);

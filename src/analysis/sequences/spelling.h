@@ -1,7 +1,7 @@
 /* A sequence's steps in source terms. */
 #pragma once
 
-#include "analysis/sequences/census.h"
+#include "analysis/sequences/heavy_hitters.h"
 
 typedef struct {
     const Event *event;
@@ -11,7 +11,7 @@ typedef struct {
 } SpelledStep;
 
 /* An array of SpelledStep. */
-GArray *specimen_spell(const Specimen *specimen, const Windows *windows);
+GArray *stored_window_spell(const StoredWindow *stored_window, const Windows *windows);
 
 /* How many steps make one round, if it goes round a loop at least twice in the same way; otherwise all of them. */
 guint spelling_period(const GArray *steps);

@@ -13,23 +13,23 @@ typedef enum { ROLE_UNKNOWN, ROLE_DECISION, ROLE_LINK, ROLE_BREAK, ROLE_NONE } R
 /* What is known of an Event. */
 typedef struct {
     uint64_t value;
-    Symbol symbol;
+    WindowSymbol symbol;
     uint8_t role;
     bool may_start;
-} Meaning;
+} EventRole;
 
 /* How far a thread has come. */
 typedef struct {
     uint64_t hash, steps;
-} Prefix;
+} WindowPrefix;
 
 typedef struct {
     Windows *windows;
-    Prefix now;
+    WindowPrefix now;
     uint64_t origin, decision, last_break;                   /* Decisions' numbers. */
-    uint64_t hashes[LONGEST_WINDOW], starts[LONGEST_WINDOW]; /* Rings of the Prefix before each decision. */
+    uint64_t hashes[LONGEST_WINDOW], starts[LONGEST_WINDOW]; /* Rings of the WindowPrefix before each decision. */
     bool may_start[LONGEST_WINDOW];
-    Symbol ring[2 * MOST_WINDOW_STEPS]; /* Twice over, so that every window is in one piece. */
+    WindowSymbol ring[2 * MOST_WINDOW_STEPS]; /* Twice over, so that every window is in one piece. */
 } Slider;
 
 Windows *windows_new(guint length, const FunctionSet *starts)
@@ -39,7 +39,7 @@ Windows *windows_new(guint length, const FunctionSet *starts)
     windows->starts = starts;
     windows->events = g_ptr_array_new_with_free_func(g_free);
     windows->symbols = g_hash_table_new(event_hash, events_equal);
-    windows->meanings = g_array_new(false, true, sizeof(Meaning));
+    windows->meanings = g_array_new(false, true, sizeof(EventRole));
     for (size_t i = 0; i < G_N_ELEMENTS(windows->powers); i++)
         windows->powers[i] = i ? windows->powers[i - 1] * BASE : 1;
     return windows;
@@ -53,7 +53,7 @@ void windows_free(Windows *windows)
     g_free(windows);
 }
 
-static Symbol symbol_of(Windows *windows, const Event *event)
+static WindowSymbol symbol_of(Windows *windows, const Event *event)
 {
     Event *copy = g_hash_table_lookup(windows->symbols, event);
     if (!copy) {
@@ -74,29 +74,29 @@ static Role role_of(const Event *event)
 
 G_GNUC_NO_INLINE static void learn(Windows *windows, const Event *event)
 {
-    const Symbol symbol = symbol_of(windows, event);
+    const WindowSymbol symbol = symbol_of(windows, event);
     g_array_set_size(windows->meanings, MAX(windows->meanings->len, event->id + 1));
-    g_array_index(windows->meanings, Meaning, event->id) =
-        (Meaning){source_hash(&symbol, sizeof symbol), symbol, (uint8_t)role_of(event),
+    g_array_index(windows->meanings, EventRole, event->id) =
+        (EventRole){source_hash(&symbol, sizeof symbol), symbol, (uint8_t)role_of(event),
                   event->function && function_set_has(windows->starts, event->function)};
 }
 
-static Meaning meaning_of(Windows *windows, const Event *event)
+static EventRole meaning_of(Windows *windows, const Event *event)
 {
     const GArray *meanings = windows->meanings;
-    if (G_UNLIKELY(event->id >= meanings->len || !g_array_index(meanings, Meaning, event->id).role))
+    if (G_UNLIKELY(event->id >= meanings->len || !g_array_index(meanings, EventRole, event->id).role))
         learn(windows, event);
-    return g_array_index(meanings, Meaning, event->id);
+    return g_array_index(meanings, EventRole, event->id);
 }
 
-static inline Prefix append(Slider *slider, Prefix prefix, Meaning meaning)
+static inline WindowPrefix append(Slider *slider, WindowPrefix prefix, EventRole meaning)
 {
     const size_t index = prefix.steps % MOST_WINDOW_STEPS;
     slider->ring[index] = slider->ring[index + MOST_WINDOW_STEPS] = meaning.symbol;
-    return (Prefix){prefix.hash * BASE + meaning.value, prefix.steps + 1};
+    return (WindowPrefix){prefix.hash * BASE + meaning.value, prefix.steps + 1};
 }
 
-static inline void decide(Slider *slider, Prefix before, Prefix after, bool may_start)
+static inline void decide(Slider *slider, WindowPrefix before, WindowPrefix after, bool may_start)
 {
     Windows *windows = slider->windows;
     const uint64_t decision = ++slider->decision;
@@ -115,10 +115,10 @@ static inline void decide(Slider *slider, Prefix before, Prefix after, bool may_
 static bool take(void *state, const Event *const *events, size_t count)
 {
     Slider *slider = state;
-    Prefix now = slider->now;
+    WindowPrefix now = slider->now;
     for (size_t i = 0; i < count; i++) {
-        const Meaning meaning = meaning_of(slider->windows, events[i]);
-        const Prefix before = now;
+        const EventRole meaning = meaning_of(slider->windows, events[i]);
+        const WindowPrefix before = now;
         if (meaning.role == ROLE_DECISION || meaning.role == ROLE_LINK)
             now = append(slider, now, meaning);
         if (meaning.role == ROLE_DECISION)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/function_set.h"
+#include "model/map/function_set.h"
 #include "model/trace/events.h"
 
 enum {
@@ -13,12 +13,12 @@ enum {
 };
 
 /* Stands for an Event, in every regeneration of a folder. */
-typedef uint32_t Symbol;
+typedef uint32_t WindowSymbol;
 
 typedef struct {
     uint64_t hash;
     uint64_t end; /* The number of its last decision. Those of two threads are far apart. */
-    const Symbol *steps;
+    const WindowSymbol *steps;
     uint32_t step_count;
 } Window;
 
@@ -28,7 +28,7 @@ typedef void WindowVisitor(void *context, const Window *window);
 typedef struct {
     guint length;
     uint64_t decisions; /* In the latest regeneration. */
-    GPtrArray *events;  /* By Symbol: copies, whose `id` is the symbol. */
+    GPtrArray *events;  /* By WindowSymbol: copies, whose `id` is the symbol. */
 
     /* Private. */
     const FunctionSet *starts;
@@ -46,7 +46,7 @@ void windows_free(Windows *windows);
 /* A sink for one regeneration, which replaces any earlier one. */
 TraceSink windows_sink(Windows *windows, WindowVisitor *visit, void *context);
 
-static inline const Event *windows_event(const Windows *windows, Symbol symbol)
+static inline const Event *windows_event(const Windows *windows, WindowSymbol symbol)
 {
     return windows->events->pdata[symbol];
 }

@@ -1,18 +1,18 @@
 #include "analysis/spectra/accuracy.h"
 
-#include "model/twins.h"
+#include "model/project/twins.h"
 
-static uint64_t count_known(const Subject *subject)
+static uint64_t count_known(const FunctionProfile *profiled)
 {
-    return subject ? subject_count_paths(subject) - subject->cold : 0;
+    return profiled ? profiled_path_count(profiled) - profiled->cold : 0;
 }
 
-static Agreement agreement_of(const Subject *truth, const Subject *other)
+static Agreement agreement_of(const FunctionProfile *truth, const FunctionProfile *other)
 {
     Agreement agreement = {truth, count_known(truth), count_known(other), 0};
     for (guint i = 0; other && i < truth->paths->len; i++) {
         const CountedPath *counted = &g_array_index(truth->paths, CountedPath, i);
-        const CountedPath *theirs = subject_find_path(other, &counted->path);
+        const CountedPath *theirs = profiled_find_path(other, &counted->path);
         agreement.agreed += theirs ? MIN(counted->count, theirs->count) : 0;
     }
     return agreement;
@@ -33,8 +33,8 @@ Accuracy accuracy_of(const GPtrArray *truth, const GPtrArray *other)
     Accuracy accuracy = {.functions = g_array_new(false, false, sizeof(Agreement))};
     g_autoptr(Twins) twins = twins_new(other);
     for (guint i = 0; i < truth->len; i++) {
-        const Subject *subject = truth->pdata[i], *twin = twins_find(twins, subject->function);
-        const Agreement agreement = agreement_of(subject, twin);
+        const FunctionProfile *profiled = truth->pdata[i], *twin = twins_find(twins, profiled->function);
+        const Agreement agreement = agreement_of(profiled, twin);
         accuracy.sum.total += agreement.total;
         accuracy.sum.agreed += agreement.agreed;
         accuracy.matched += twin && agreement.total;

@@ -1,10 +1,10 @@
 /* How much of a true profile another one has. Functions are matched by their code, wherever they were built. */
 #pragma once
 
-#include "model/project.h"
+#include "model/project/project.h"
 
 typedef struct {
-    const Subject *subject; /* In the true profile. */
+    const FunctionProfile *profiled; /* In the true profile. */
     uint64_t total;         /* Of its paths there. */
     uint64_t reported;      /* In the other profile. */
     uint64_t agreed;        /* The sum, over paths, of the lesser count. */
@@ -16,7 +16,7 @@ typedef struct {
     guint matched;     /* Functions that ran in the true profile, and that the other has. */
 } Accuracy;
 
-/* Both are arrays of Subject. */
+/* Both are arrays of FunctionProfile. */
 Accuracy accuracy_of(const GPtrArray *truth, const GPtrArray *other);
 void accuracy_clear(Accuracy *accuracy);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Accuracy, accuracy_clear)

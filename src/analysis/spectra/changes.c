@@ -49,20 +49,20 @@ static void find_notable(const Comparer *comparer)
         for (guint i = 0; i < comparer->paths[side]->len; i++) {
             const SpelledPath *path = &g_array_index(comparer->paths[side], SpelledPath, i);
             Change *change = change_for(by_tokens, all, path);
-            if (!change->trails[side] || change->trails[side]->weight < path->trail->weight)
-                change->trails[side] = path->trail;
-            change->counts[side] += path->trail->count;
-            change->weights[side] += path->trail->weight;
-            change->spreads[side] += path->trail->spread;
+            if (!change->path_spectra[side] || change->path_spectra[side]->weight < path->spectrum->weight)
+                change->path_spectra[side] = path->spectrum;
+            change->counts[side] += path->spectrum->count;
+            change->weights[side] += path->spectrum->weight;
+            change->spreads[side] += path->spectrum->spread;
         }
     }
     for (int side = 0; side < 2; side++)
         for (guint i = 0; i < comparer->paths[side]->len; i++)
             g_array_index(comparer->paths[side], SpelledPath, i).is_new =
-                !change_for(by_tokens, all, &g_array_index(comparer->paths[side], SpelledPath, i))->trails[!side];
+                !change_for(by_tokens, all, &g_array_index(comparer->paths[side], SpelledPath, i))->path_spectra[!side];
     for (guint i = 0; i < all->len; i++) {
         Change *change = all->pdata[i];
-        if (change->trails[0] && change->trails[1] && is_notable(change, comparer->criteria))
+        if (change->path_spectra[0] && change->path_spectra[1] && is_notable(change, comparer->criteria))
             g_array_append_val(comparer->contrast->changes, *change);
     }
     g_array_sort(comparer->contrast->changes, largest_first);
@@ -83,9 +83,9 @@ static void count_usage(const Comparer *comparer, Usage *by_token, GHashTable *b
                 void *place = GUINT_TO_POINTER(tokens_place(comparer->tokens, token));
                 if (!g_hash_table_contains(by_place, place))
                     g_hash_table_insert(by_place, place, g_new0(Usage, 1));
-                ((Usage *)g_hash_table_lookup(by_place, place))->counts[side] += path->trail->count;
+                ((Usage *)g_hash_table_lookup(by_place, place))->counts[side] += path->spectrum->count;
                 by_token[token].event = g_array_index(path->spelling.events, PathEvent, j);
-                by_token[token].counts[side] += path->trail->count;
+                by_token[token].counts[side] += path->spectrum->count;
             }
         }
     }

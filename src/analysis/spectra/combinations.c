@@ -19,11 +19,11 @@ typedef struct {
 
 typedef struct {
     const Scorer *scorer;
-    const Trail *trails;
+    const PathSpectrum *path_spectra;
     guint path_count;
     Spelling *spellings; /* By path. */
     GArray *singles;     /* By PathToken. */
-} Finder;
+} CombinationSearch;
 
 static void combination_clear(void *combination)
 {
@@ -35,10 +35,10 @@ static void single_clear(void *single)
     g_array_unref(((Single *)single)->paths);
 }
 
-static void add_singles(const Finder *finder, guint path)
+static void add_singles(const CombinationSearch *finder, guint path)
 {
     const Spelling *spelling = &finder->spellings[path];
-    const bool has_failed = score_of(finder->scorer, finder->trails[path].runs).failed;
+    const bool has_failed = score_of(finder->scorer, finder->path_spectra[path].runs).failed;
     for (guint i = 0; i < spelling->tokens->len; i++) {
         const PathToken token = g_array_index(spelling->tokens, PathToken, i);
         if (token == finder->singles->len)
@@ -49,21 +49,21 @@ static void add_singles(const Finder *finder, guint path)
         Single *single = &g_array_index(finder->singles, Single, token);
         if (!single->paths->len || g_array_index(single->paths, guint, single->paths->len - 1) != path)
             g_array_append_val(single->paths, path);
-        single->example = !single->example && has_failed ? &finder->trails[path].counted->path : single->example;
+        single->example = !single->example && has_failed ? &finder->path_spectra[path].counted->path : single->example;
     }
 }
 
-static void score_single(const Finder *finder, Single *single)
+static void score_single(const CombinationSearch *finder, Single *single)
 {
     g_autofree RunSet *runs = g_new0(RunSet, finder->scorer->words);
     for (guint i = 0; i < single->paths->len; i++)
-        run_set_join(runs, finder->trails[g_array_index(single->paths, guint, i)].runs, finder->scorer->words);
+        run_set_join(runs, finder->path_spectra[g_array_index(single->paths, guint, i)].runs, finder->scorer->words);
     single->score = score_of(finder->scorer, runs);
 }
 
 /* A set of a seed path's events, which is made smaller and so holds on more paths. */
 typedef struct {
-    const Finder *finder;
+    const CombinationSearch *finder;
     const Single **members; /* By the seed's events; null once dropped. */
     guint size;
     guint *held; /* By path: how many members it has. */
@@ -73,14 +73,14 @@ typedef struct {
 /* Drops a member, unless the score would fall. */
 static void try_without(Conjunction *set, guint member)
 {
-    const Finder *finder = set->finder;
+    const CombinationSearch *finder = set->finder;
     const GArray *having = set->members[member]->paths;
     for (guint i = 0; i < having->len; i++)
         set->held[g_array_index(having, guint, i)]--;
     g_autofree RunSet *runs = g_new0(RunSet, finder->scorer->words);
     for (guint path = 0; path < finder->path_count; path++)
         if (set->held[path] == set->size - 1)
-            run_set_join(runs, finder->trails[path].runs, finder->scorer->words);
+            run_set_join(runs, finder->path_spectra[path].runs, finder->scorer->words);
     const Score score = score_of(finder->scorer, runs);
     if (set->size > 1 && score.value >= set->score.value) {
         set->members[member] = NULL;
@@ -102,7 +102,7 @@ static int weakest_first(const void *left, const void *right, void *members)
 }
 
 /* Returns false if what is left of the path is no better than one of its events. */
-static bool generalise(const Finder *finder, guint seed, Combination *result)
+static bool generalise(const CombinationSearch *finder, guint seed, Combination *result)
 {
     const GArray *tokens = finder->spellings[seed].tokens;
     g_autofree const Single **members = g_new0(const Single *, tokens->len);
@@ -115,12 +115,12 @@ static bool generalise(const Finder *finder, guint seed, Combination *result)
             held[g_array_index(members[i]->paths, guint, j)]++;
     }
     g_array_sort_with_data(order, weakest_first, (void *)members);
-    Conjunction set = {finder, members, tokens->len, held, score_of(finder->scorer, finder->trails[seed].runs)};
+    Conjunction set = {finder, members, tokens->len, held, score_of(finder->scorer, finder->path_spectra[seed].runs)};
     for (guint i = 0; i < order->len; i++)
         try_without(&set, g_array_index(order, guint, i));
 
     *result =
-        (Combination){g_array_new(false, false, sizeof(PathEvent)), &finder->trails[seed].counted->path, set.score};
+        (Combination){g_array_new(false, false, sizeof(PathEvent)), &finder->path_spectra[seed].counted->path, set.score};
     bool is_better = true;
     for (guint i = 0; i < tokens->len; i++) {
         if (members[i]) {
@@ -138,11 +138,11 @@ static int best_first(const void *left, const void *right)
     return order ? order : COMPARE(first->events->len, second->events->len);
 }
 
-static void add_combinations(const Finder *finder, GArray *all)
+static void add_combinations(const CombinationSearch *finder, GArray *all)
 {
     g_autofree uint64_t *scores = g_new0(uint64_t, finder->path_count);
     for (guint path = 0; path < finder->path_count; path++)
-        scores[path] = (uint64_t)(score_of(finder->scorer, finder->trails[path].runs).value * UINT32_MAX);
+        scores[path] = (uint64_t)(score_of(finder->scorer, finder->path_spectra[path].runs).value * UINT32_MAX);
     g_autoptr(GArray) seeds = indexes_by_weight(scores, finder->path_count);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Combination));
     for (guint i = 0; i < MIN(seeds->len, MOST_SEEDS) && scores[g_array_index(seeds, guint, i)]; i++) {
@@ -164,17 +164,17 @@ static void add_combinations(const Finder *finder, GArray *all)
     }
 }
 
-GArray *combinations_of(const Subject *subject, const Trail *trails, const Scorer *scorer, bool combines)
+GArray *combinations_of(const FunctionProfile *profiled, const PathSpectrum *path_spectra, const Scorer *scorer, bool combines)
 {
     GArray *all = g_array_new(false, false, sizeof(Combination));
     g_array_set_clear_func(all, combination_clear);
-    g_autoptr(Tokens) tokens = tokens_new(subject->function, subject->function, false);
-    g_autofree Spelling *spellings = g_new(Spelling, subject->paths->len);
+    g_autoptr(Tokens) tokens = tokens_new(profiled->function, profiled->function, false);
+    g_autofree Spelling *spellings = g_new(Spelling, profiled->paths->len);
     g_autoptr(GArray) singles = g_array_new(false, false, sizeof(Single));
     g_array_set_clear_func(singles, single_clear);
-    const Finder finder = {scorer, trails, subject->paths->len, spellings, singles};
+    const CombinationSearch finder = {scorer, path_spectra, profiled->paths->len, spellings, singles};
     for (guint path = 0; path < finder.path_count; path++) {
-        spellings[path] = tokens_spell(tokens, 0, &trails[path].counted->path);
+        spellings[path] = tokens_spell(tokens, 0, &path_spectra[path].counted->path);
         add_singles(&finder, path);
     }
     for (guint i = 0; i < singles->len; i++) {

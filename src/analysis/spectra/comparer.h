@@ -1,11 +1,11 @@
-/* What the parts of a Contrast are found from. */
+/* Finds a Contrast, a part at a time. */
 #pragma once
 
 #include "analysis/spectra/contrast.h"
 
 /* A path that ran, in terms that both sides share. */
 typedef struct {
-    const Trail *trail;
+    const PathSpectrum *spectrum;
     Spelling spelling;
     bool is_new; /* The other side has no path like it. */
 } SpelledPath;
@@ -23,3 +23,8 @@ void find_changes(const Comparer *comparer);
 /* Then its `novelties` and `noise`. */
 void find_novelties(const Comparer *comparer);
 void novelty_free(Novelty *novelty);
+
+/* The FunctionProfiles must be of the criteria's two sides. Unless `is_edited`, they have the same code. */
+Contrast *contrast_new(const FunctionProfile *first, const FunctionProfile *second, bool is_edited,
+                       const Criteria *criteria);
+void contrast_free(Contrast *contrast);

@@ -12,7 +12,7 @@ typedef struct {
     bool is_beyond_reach; /* The other side never got as far as its first event. */
     guint cause;          /* The index of its first decision, or 0 if it has none. */
     guint place;          /* The tokens_place of that event, or one for all that an edit explains. */
-    GPtrArray *trails;
+    GPtrArray *path_spectra;
     double count, weight;
 } Novelty;
 
@@ -21,7 +21,7 @@ bool novelty_stops(const Novelty *novelty);
 
 /* A path that both sides ran. After an edit, several that the versions cannot tell apart are summed. */
 typedef struct {
-    const Trail *trails[2];
+    const PathSpectrum *path_spectra[2];
     double counts[2], weights[2], spreads[2];
     double size; /* Of the change: in weight, or in the share of it. */
 } Change;
@@ -33,7 +33,7 @@ typedef struct {
 } Shift;
 
 typedef struct {
-    const Subject *subjects[2];
+    const FunctionProfile *functions[2];
     GPtrArray *unmatched[2]; /* The Decisions that only this side's version has. */
     bool is_edited;
     GPtrArray *novelties;
@@ -48,10 +48,6 @@ typedef struct {
     bool is_absolute; /* Weights are compared, and not shares of them. */
     bool keeps_noise;
 } Criteria;
-
-/* The Subjects must be of the criteria's two sides. Unless `is_edited`, they have the same code. */
-Contrast *contrast_new(const Subject *first, const Subject *second, bool is_edited, const Criteria *criteria);
-void contrast_free(Contrast *contrast);
 
 /* A weight of one side, on the scale of Change.size. */
 double criteria_size(const Criteria *criteria, int side, double weight);

@@ -1,7 +1,7 @@
 /* A path as a list of what happened on it: how it began, each choice, and how it ended. */
 #pragma once
 
-#include "model/path.h"
+#include "model/map/path.h"
 
 typedef struct {
     const Function *function;

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     guint start, length;
-} Stretch;
+} EventRun;
 
 static bool is_decision(const Spelling *spelling, guint index)
 {
@@ -26,15 +26,15 @@ static bool is_decision(const Spelling *spelling, guint index)
  * `known` is from substrings_match. A decision that an edit brought says more than a stretch with no decision in it,
  * or than the end that it leads to.
  */
-static Stretch shortest_new(const Spelling *spelling, const guint *known)
+static EventRun shortest_new(const Spelling *spelling, const guint *known)
 {
-    const guint count = spelling->tokens->len - (spelling->ends_at_stray && spelling->tokens->len);
-    Stretch best = {0, 0};
+    const guint count = spelling->tokens->len - (spelling->ends_at_unmatched && spelling->tokens->len);
+    EventRun best = {0, 0};
     for (guint end = 0, since_decision = G_MAXINT; end < count; end++) {
         since_decision = is_decision(spelling, end) ? 0 : since_decision + 1;
-        const guint length = 1 + MAX(known[end], spelling->stray.function ? since_decision : 0);
+        const guint length = 1 + MAX(known[end], spelling->unmatched_event.function ? since_decision : 0);
         if (length <= end + 1 && (!best.length || length < best.length))
-            best = (Stretch){end + 1 - length, length};
+            best = (EventRun){end + 1 - length, length};
     }
     return best;
 }
@@ -46,7 +46,7 @@ static Novelty *add_novelty(const Explainer *explainer, const PathEvent *events,
                          .events = g_array_append_vals(g_array_new(false, false, sizeof(PathEvent)), events, length),
                          .also = g_array_new(false, false, sizeof(PathEvent)),
                          .place = PLACE_OF_EDIT,
-                         .trails = g_ptr_array_new()};
+                         .path_spectra = g_ptr_array_new()};
     for (guint i = length; i--;)
         novelty->cause = choice_at(events[i]).decision ? i : novelty->cause;
     g_ptr_array_add(explainer->comparer->contrast->novelties, novelty);
@@ -57,7 +57,7 @@ void novelty_free(Novelty *novelty)
 {
     g_array_unref(novelty->events);
     g_array_unref(novelty->also);
-    g_ptr_array_unref(novelty->trails);
+    g_ptr_array_unref(novelty->path_spectra);
     g_free(novelty);
 }
 
@@ -71,29 +71,29 @@ static bool was_reached(const Explainer *explainer, const Spelling *spelling, gu
     return g_hash_table_contains(explainer->reached, GUINT_TO_POINTER(place_at(explainer, spelling, index)));
 }
 
-static Novelty *novelty_of_stretch(const Explainer *explainer, const Spelling *spelling, Stretch stretch)
+static Novelty *novelty_of_event_run(const Explainer *explainer, const Spelling *spelling, EventRun event_run)
 {
-    g_autoptr(GBytes) key = g_bytes_new_static(&g_array_index(spelling->tokens, PathToken, stretch.start),
-                                               stretch.length * sizeof(PathToken));
+    g_autoptr(GBytes) key = g_bytes_new_static(&g_array_index(spelling->tokens, PathToken, event_run.start),
+                                               event_run.length * sizeof(PathToken));
     Novelty *novelty = g_hash_table_lookup(explainer->by_tokens, key);
     if (novelty)
         return novelty;
-    novelty = add_novelty(explainer, &g_array_index(spelling->events, PathEvent, stretch.start), stretch.length);
+    novelty = add_novelty(explainer, &g_array_index(spelling->events, PathEvent, event_run.start), event_run.length);
     if (explainer->shares_loops)
-        novelty->place = place_at(explainer, spelling, stretch.start + novelty->cause);
-    novelty->is_beyond_reach = stretch.start && !was_reached(explainer, spelling, stretch.start);
+        novelty->place = place_at(explainer, spelling, event_run.start + novelty->cause);
+    novelty->is_beyond_reach = event_run.start && !was_reached(explainer, spelling, event_run.start);
     g_hash_table_insert(explainer->by_tokens, g_bytes_ref(key), novelty);
     return novelty;
 }
 
 /* Its key is of another size than any stretch's. */
-static Novelty *novelty_of_stray(const Explainer *explainer, const Spelling *spelling)
+static Novelty *novelty_of_unmatched(const Explainer *explainer, const Spelling *spelling)
 {
     uint8_t bytes[sizeof(EdgeId) + 1] = {0};
-    memcpy(bytes, &spelling->stray.edge, sizeof(EdgeId));
+    memcpy(bytes, &spelling->unmatched_event.edge, sizeof(EdgeId));
     g_autoptr(GBytes) key = g_bytes_new(bytes, sizeof bytes);
     if (!g_hash_table_contains(explainer->by_tokens, key))
-        g_hash_table_insert(explainer->by_tokens, g_bytes_ref(key), add_novelty(explainer, &spelling->stray, 1));
+        g_hash_table_insert(explainer->by_tokens, g_bytes_ref(key), add_novelty(explainer, &spelling->unmatched_event, 1));
     return g_hash_table_lookup(explainer->by_tokens, key);
 }
 
@@ -101,15 +101,15 @@ static void explain(const Explainer *explainer, const SpelledPath *path, GHashTa
 {
     const Spelling *spelling = &path->spelling;
     g_autofree guint *known = substrings_match(explainer->made, spelling->tokens);
-    const Stretch stretch = shortest_new(spelling, known);
-    if (!stretch.length && !spelling->stray.function)
+    const EventRun event_run = shortest_new(spelling, known);
+    if (!event_run.length && !spelling->unmatched_event.function)
         return;
     Novelty *novelty =
-        stretch.length ? novelty_of_stretch(explainer, spelling, stretch) : novelty_of_stray(explainer, spelling);
-    g_ptr_array_add(novelty->trails, (void *)path->trail);
-    novelty->count += path->trail->count;
-    novelty->weight += path->trail->weight;
-    for (guint i = stretch.start + 1; stretch.length == 1 && i < spelling->tokens->len; i++)
+        event_run.length ? novelty_of_event_run(explainer, spelling, event_run) : novelty_of_unmatched(explainer, spelling);
+    g_ptr_array_add(novelty->path_spectra, (void *)path->spectrum);
+    novelty->count += path->spectrum->count;
+    novelty->weight += path->spectrum->weight;
+    for (guint i = event_run.start + 1; event_run.length == 1 && i < spelling->tokens->len; i++)
         if (!known[i] && is_decision(spelling, i) && was_reached(explainer, spelling, i) &&
             g_hash_table_add(named, GUINT_TO_POINTER(g_array_index(spelling->tokens, PathToken, i))))
             g_array_append_val(novelty->also, g_array_index(spelling->events, PathEvent, i));
@@ -150,10 +150,10 @@ static void drop_noise(Contrast *contrast, const Criteria *criteria)
         const Novelty *novelty = contrast->novelties->pdata[i];
         const Spectra *spectra = criteria->sides[novelty->side];
         g_autofree RunSet *runs = g_new0(RunSet, spectra->words);
-        for (guint j = 0; j < novelty->trails->len; j++)
-            run_set_join(runs, ((const Trail *)novelty->trails->pdata[j])->runs, spectra->words);
+        for (guint j = 0; j < novelty->path_spectra->len; j++)
+            run_set_join(runs, ((const PathSpectrum *)novelty->path_spectra->pdata[j])->runs, spectra->words);
         if (!spectra_is_steady(spectra, runs)) {
-            contrast->noise += novelty->trails->len;
+            contrast->noise += novelty->path_spectra->len;
             g_ptr_array_remove_index(contrast->novelties, i);
         }
     }
@@ -175,8 +175,8 @@ static void blame_stops(const GPtrArray *novelties)
 
 bool novelty_stops(const Novelty *novelty)
 {
-    for (guint i = 0; i < novelty->trails->len; i++)
-        if (path_is_unfinished(&((const Trail *)novelty->trails->pdata[i])->counted->path))
+    for (guint i = 0; i < novelty->path_spectra->len; i++)
+        if (path_is_unfinished(&((const PathSpectrum *)novelty->path_spectra->pdata[i])->counted->path))
             return true;
     return false;
 }

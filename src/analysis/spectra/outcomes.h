@@ -1,7 +1,7 @@
 /* Which labelled runs can stand as tests, and whether each passed. */
 #pragma once
 
-#include "model/project.h"
+#include "model/project/project.h"
 
 typedef enum {
     OMITTED_UNENDED,  /* It is still running, or nobody saw how it ended. */

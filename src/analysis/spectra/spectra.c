@@ -15,50 +15,51 @@ void run_set_join(RunSet *set, const RunSet *other, size_t words)
         set[i] |= other[i];
 }
 
-/* A Trail while one command's runs are being read. */
+/* A PathSpectrum while one command's runs are being read. */
 typedef struct {
-    Trail *trail;
+    PathSpectrum *spectrum;
     guint last_run, run_count;
     double now, least, most;
-} Gauge;
+} RunMeasure;
 
 typedef struct {
     Spectra *spectra;
     Metric by;
-    GHashTable *subjects; /* By a pointer to its function's key. */
-    GHashTable *gauges;   /* By Subject: an array like its Trails. */
-    GPtrArray *touched;   /* The Gauges of this command. */
-} Reader;
+    GHashTable *functions; /* By a pointer to its function's key. */
+    GHashTable *gauges;    /* By FunctionProfile: an array like its PathSpectrums. */
+    GPtrArray *touched;    /* The RunMeasures of this command. */
+} SpectraReader;
 
 /* Spelling a path out is slow, so that is left for the few that do not finish. */
-static Gauge *gauge_of(const Reader *reader, const Subject *subject, const Count *count)
+static RunMeasure *gauge_of(const SpectraReader *reader, const FunctionProfile *profiled, const Count *count)
 {
     g_auto(Path) path = {.number = count->path, .site = NO_NODE};
     if (count->kind == COUNT_UNFINISHED)
-        path_init(&path, subject->function, count->path, count->site);
-    const CountedPath *counted = subject_find_path(subject, &path);
-    return counted
-               ? (Gauge *)g_hash_table_lookup(reader->gauges, subject) + (counted - (CountedPath *)subject->paths->data)
-               : NULL;
+        path_init(&path, profiled->function, count->path, count->site);
+    const CountedPath *counted = profiled_find_path(profiled, &path);
+    return counted ? (RunMeasure *)g_hash_table_lookup(reader->gauges, profiled) +
+                         (counted - (CountedPath *)profiled->paths->data)
+                   : NULL;
 }
 
-static void end_run(Gauge *gauge)
+static void end_run(RunMeasure *gauge)
 {
     gauge->least = fmin(gauge->least, gauge->now);
     gauge->most = fmax(gauge->most, gauge->now);
     gauge->now = 0;
 }
 
-static void read_count(const Reader *reader, const Subject *subject, const Count *count, guint run, guint repeats)
+static void read_count(const SpectraReader *reader, const FunctionProfile *profiled, const Count *count, guint run,
+                       guint repeats)
 {
     const bool is_cost = count->kind == COUNT_COST;
-    const bool is_wanted = is_cost ? count->site == reader->by : count_is_of_runs(count);
-    Gauge *gauge = is_wanted ? gauge_of(reader, subject, count) : NULL;
+    const bool is_wanted = is_cost ? count->metric == reader->by : count_is_of_runs(count);
+    RunMeasure *gauge = is_wanted ? gauge_of(reader, profiled, count) : NULL;
     if (!gauge)
         return;
-    Trail *trail = gauge->trail;
+    PathSpectrum *spectrum = gauge->spectrum;
     if (!gauge->run_count) {
-        *gauge = (Gauge){trail, run, 1, 0, INFINITY, 0};
+        *gauge = (RunMeasure){spectrum, run, 1, 0, INFINITY, 0};
         g_ptr_array_add(reader->touched, gauge);
     } else if (gauge->last_run != run) {
         end_run(gauge);
@@ -67,52 +68,56 @@ static void read_count(const Reader *reader, const Subject *subject, const Count
     }
     const double times = is_cost ? 0 : (double)count->count;
     const double weight = is_cost                 ? (double)count->count / (unsigned)COST_SCALE
-                          : reader->by == BY_WORK ? times * (double)trail->counted->path.cost
+                          : reader->by == BY_WORK ? times * (double)spectrum->counted->path.cost
                                                   : 0;
-    run_set_add(trail->runs, run);
+    run_set_add(spectrum->runs, run);
     gauge->now += weight;
-    trail->count += times / repeats;
-    trail->weight += weight / repeats;
+    spectrum->count += times / repeats;
+    spectrum->weight += weight / repeats;
     reader->spectra->weight += weight / repeats;
 }
 
-static void read_command(const Reader *reader, guint first, guint end)
+static void read_command(const SpectraReader *reader, guint first, guint end)
 {
-    const Subject *subject = NULL;
+    const FunctionProfile *profiled = NULL;
     for (guint run = first; run < end; run++) {
         const Counts *counts = ((const Run *)reader->spectra->runs->pdata[run])->counts;
         for (guint i = 0; i < counts->len; i++) {
             const Count *count = &g_array_index(counts, Count, i);
-            if (!subject || subject->function->key != count->function)
-                subject = g_hash_table_lookup(reader->subjects, &count->function);
-            if (subject)
-                read_count(reader, subject, count, run, end - first);
+            if (!profiled || profiled->function->key != count->function)
+                profiled = g_hash_table_lookup(reader->functions, &count->function);
+            if (profiled)
+                read_count(reader, profiled, count, run, end - first);
         }
     }
     for (guint i = 0; i < reader->touched->len; i++) {
-        Gauge *gauge = reader->touched->pdata[i];
+        RunMeasure *gauge = reader->touched->pdata[i];
         end_run(gauge);
-        gauge->trail->spread += gauge->most - (gauge->run_count == end - first ? gauge->least : 0);
+        gauge->spectrum->spread += gauge->most - (gauge->run_count == end - first ? gauge->least : 0);
         gauge->run_count = 0;
     }
     g_ptr_array_set_size(reader->touched, 0);
     reader->spectra->has_repeats |= end - first > 1;
 }
 
-/* The Trails and their sets are one block. */
-static void add_subject(const Reader *reader, const Subject *subject)
+/* The PathSpectrums and their sets are one block. */
+static void add_profiled(const SpectraReader *reader, const FunctionProfile *profiled)
 {
-    const size_t count = subject->paths->len, words = reader->spectra->words;
-    Trail *trails = g_malloc0(count * (sizeof(Trail) + words * sizeof(RunSet)));
-    Gauge *gauges = g_new0(Gauge, count);
+    const size_t count = profiled->paths->len, words = reader->spectra->words;
+    PathSpectrum *path_spectra = g_malloc0(count * (sizeof(PathSpectrum) + words * sizeof(RunSet)));
+    RunMeasure *gauges = g_new0(RunMeasure, count);
     for (size_t i = 0; i < count; i++) {
-        trails[i] = (Trail){
-            subject, &g_array_index(subject->paths, CountedPath, i), (RunSet *)(trails + count) + i * words, 0, 0, 0};
-        gauges[i].trail = &trails[i];
+        path_spectra[i] = (PathSpectrum){profiled,
+                                         &g_array_index(profiled->paths, CountedPath, i),
+                                         (RunSet *)(path_spectra + count) + i * words,
+                                         0,
+                                         0,
+                                         0};
+        gauges[i].spectrum = &path_spectra[i];
     }
-    g_hash_table_insert(reader->subjects, (void *)&subject->function->key, (void *)subject);
-    g_hash_table_insert(reader->spectra->trails, (void *)subject, trails);
-    g_hash_table_insert(reader->gauges, (void *)subject, gauges);
+    g_hash_table_insert(reader->functions, (void *)&profiled->function->key, (void *)profiled);
+    g_hash_table_insert(reader->spectra->path_spectra, (void *)profiled, path_spectra);
+    g_hash_table_insert(reader->gauges, (void *)profiled, gauges);
 }
 
 int run_compare_kinds(const Run *first, const Run *second)
@@ -135,7 +140,7 @@ static guint end_of_repeats(const Spectra *spectra, guint first)
     return end;
 }
 
-Spectra *spectra_new(const GPtrArray *subjects, const GPtrArray *runs, Metric by)
+Spectra *spectra_new(const GPtrArray *functions, const GPtrArray *runs, Metric by)
 {
     Spectra *spectra = g_new(Spectra, 1);
     *spectra = (Spectra){g_ptr_array_new(), runs->len / WORD_BITS + 1, false, 0,
@@ -145,9 +150,9 @@ Spectra *spectra_new(const GPtrArray *subjects, const GPtrArray *runs, Metric by
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
                           gauges = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) touched = g_ptr_array_new();
-    const Reader reader = {spectra, by, by_key, gauges, touched};
-    for (guint i = 0; i < subjects->len; i++)
-        add_subject(&reader, subjects->pdata[i]);
+    const SpectraReader reader = {spectra, by, by_key, gauges, touched};
+    for (guint i = 0; i < functions->len; i++)
+        add_profiled(&reader, functions->pdata[i]);
     for (guint first = 0; first < runs->len; first = end_of_repeats(spectra, first))
         read_command(&reader, first, end_of_repeats(spectra, first));
     return spectra;
@@ -156,7 +161,7 @@ Spectra *spectra_new(const GPtrArray *subjects, const GPtrArray *runs, Metric by
 void spectra_free(Spectra *spectra)
 {
     g_ptr_array_unref(spectra->runs);
-    g_hash_table_unref(spectra->trails);
+    g_hash_table_unref(spectra->path_spectra);
     g_free(spectra);
 }
 

@@ -6,21 +6,21 @@
 #define NONE G_MAXUINT
 #define SEPARATOR UINT32_MAX
 
-/* All the stretches that end at the same places. State 0 is the empty one. */
+/* All the stretches that end at the same places. SuffixState 0 is the empty one. */
 typedef struct {
     guint longest;
     guint shorter; /* The state of the longest suffix that ends at more places. */
     guint first_move;
-} State;
+} SuffixState;
 
 typedef struct {
     PathToken token;
     guint to, next;
-} Move;
+} SuffixEdge;
 
 struct Substrings {
     GArray *states, *moves;
-    GHashTable *index; /* One more than a Move's, by move_key. */
+    GHashTable *index; /* One more than a SuffixEdge's, by move_key. */
     guint last;
 };
 
@@ -34,28 +34,28 @@ static void *move_key(guint state, PathToken token)
     return GSIZE_TO_POINTER((size_t)state << 32 | token);
 }
 
-static State *state_at(const Substrings *set, guint state)
+static SuffixState *state_at(const Substrings *set, guint state)
 {
-    return &g_array_index(set->states, State, state);
+    return &g_array_index(set->states, SuffixState, state);
 }
 
 /* The result lasts until the next add_move. */
-static Move *find_move(const Substrings *set, guint state, PathToken token)
+static SuffixEdge *find_move(const Substrings *set, guint state, PathToken token)
 {
     const guint found = GPOINTER_TO_UINT(g_hash_table_lookup(set->index, move_key(state, token)));
-    return found ? &g_array_index(set->moves, Move, found - 1) : NULL;
+    return found ? &g_array_index(set->moves, SuffixEdge, found - 1) : NULL;
 }
 
 static void add_move(const Substrings *set, guint state, PathToken token, guint to)
 {
-    g_array_append_vals(set->moves, &(Move){token, to, state_at(set, state)->first_move}, 1);
+    g_array_append_vals(set->moves, &(SuffixEdge){token, to, state_at(set, state)->first_move}, 1);
     state_at(set, state)->first_move = set->moves->len - 1;
     g_hash_table_insert(set->index, move_key(state, token), GUINT_TO_POINTER(set->moves->len));
 }
 
 static guint add_state(const Substrings *set, guint longest, guint shorter)
 {
-    return g_array_append_vals(set->states, &(State){longest, shorter, NONE}, 1)->len - 1;
+    return g_array_append_vals(set->states, &(SuffixState){longest, shorter, NONE}, 1)->len - 1;
 }
 
 /* Gives the shorter stretches of `whole`, up to that which `token` makes of `state`, a state of their own. */
@@ -63,7 +63,7 @@ static guint split(const Substrings *set, guint whole, guint state, PathToken to
 {
     const guint part = add_state(set, state_at(set, state)->longest + 1, state_at(set, whole)->shorter);
     for (guint i = state_at(set, whole)->first_move; i != NONE;) {
-        const Move move = g_array_index(set->moves, Move, i);
+        const SuffixEdge move = g_array_index(set->moves, SuffixEdge, i);
         add_move(set, part, move.token, move.to);
         i = move.next;
     }
@@ -89,7 +89,7 @@ static void extend(Substrings *set, PathToken token)
 Substrings *substrings_new(void)
 {
     Substrings *set = g_new(Substrings, 1);
-    *set = (Substrings){g_array_new(false, false, sizeof(State)), g_array_new(false, false, sizeof(Move)),
+    *set = (Substrings){g_array_new(false, false, sizeof(SuffixState)), g_array_new(false, false, sizeof(SuffixEdge)),
                         g_hash_table_new(hash_key, NULL), 0};
     add_state(set, 0, NONE);
     return set;
@@ -119,7 +119,7 @@ guint *substrings_match(const Substrings *set, const GArray *tokens)
             state = state_at(set, state)->shorter;
             length = state_at(set, state)->longest;
         }
-        const Move *move = find_move(set, state, token);
+        const SuffixEdge *move = find_move(set, state, token);
         state = move ? move->to : 0;
         lengths[i] = length += move != NULL;
     }

@@ -1,7 +1,7 @@
 #include "analysis/spectra/suspects.h"
 
 #include "analysis/spectra/combinations.h"
-#include "model/call_table.h"
+#include "model/map/call_table.h"
 
 const char *const clue_names[CLUE_COUNT] = {"paths", "branches", "lines"};
 
@@ -60,15 +60,15 @@ static bool is_worth_naming(PathEvent event, const CallTable *calls)
     return event.edge != NO_EDGE || step->kind == STEP_ENTRY || step->kind == STEP_CATCH;
 }
 
-static void add_combinations(Lineup *lineup, const Subject *subject, const GArray *found, const CallTable *calls)
+static void add_combinations(SuspectRanking *ranking, const FunctionProfile *profiled, const GArray *found, const CallTable *calls)
 {
     for (guint i = 0; i < found->len; i++) {
         const Combination *one = &g_array_index(found, Combination, i);
         if (one->events->len == 1 && !is_worth_naming(g_array_index(one->events, PathEvent, 0), calls))
             continue;
-        const Suspect suspect = {subject,           g_array_copy(one->events), lines_of(one->events), one->example,
+        const Suspect suspect = {profiled,           g_array_copy(one->events), lines_of(one->events), one->example,
                                  one->score.failed, one->score.passed,         one->score.value};
-        g_array_append_val(lineup->suspects, suspect);
+        g_array_append_val(ranking->suspects, suspect);
     }
 }
 
@@ -78,21 +78,21 @@ static bool starts_block(const Graph *graph, EdgeId way_in)
 }
 
 /* Code where ways join goes with no single decision, so with `only_joins` this adds what decisions leave out. */
-static void add_blocks(Lineup *lineup, const Subject *subject, const Trail *trails, const Scorer *scorer,
+static void add_blocks(SuspectRanking *ranking, const FunctionProfile *profiled, const PathSpectrum *path_spectra, const Scorer *scorer,
                        bool only_joins)
 {
-    const Function *function = subject->function;
+    const Function *function = profiled->function;
     const Graph *graph = function->graph;
     g_autofree RunSet *runs = g_new0(RunSet, graph->node_count * scorer->words);
     g_autofree const Path **examples = g_new0(const Path *, graph->node_count);
-    for (guint i = 0; i < subject->paths->len; i++) {
-        const Path *path = &trails[i].counted->path;
-        const bool has_failed = score_of(scorer, trails[i].runs).failed;
+    for (guint i = 0; i < profiled->paths->len; i++) {
+        const Path *path = &path_spectra[i].counted->path;
+        const bool has_failed = score_of(scorer, path_spectra[i].runs).failed;
         for (guint j = 0; j <= path->edges->len; j++) {
             const NodeId node = j ? graph->edges[g_array_index(path->edges, EdgeId, j - 1)].to : path->first;
             if (j && !starts_block(graph, g_array_index(path->edges, EdgeId, j - 1)))
                 continue;
-            run_set_join(runs + node * scorer->words, trails[i].runs, scorer->words);
+            run_set_join(runs + node * scorer->words, path_spectra[i].runs, scorer->words);
             examples[node] = has_failed ? path : examples[node];
         }
     }
@@ -102,7 +102,7 @@ static void add_blocks(Lineup *lineup, const Subject *subject, const Trail *trai
         if (!examples[node] || !step_is_code(kind) || (only_joins && !is_join))
             continue;
         const Score score = score_of(scorer, runs + node * scorer->words);
-        const Suspect suspect = {subject,
+        const Suspect suspect = {profiled,
                                  g_array_new(false, false, sizeof(PathEvent)),
                                  g_array_new(false, false, sizeof(uint32_t)),
                                  examples[node],
@@ -111,13 +111,13 @@ static void add_blocks(Lineup *lineup, const Subject *subject, const Trail *trai
                                  score.value};
         g_array_append_vals(suspect.events, &(PathEvent){function, node, NO_EDGE, false, 0}, 1);
         add_block(suspect.lines, function->steps[node].at.file, function, node, true);
-        g_array_append_val(lineup->suspects, suspect);
+        g_array_append_val(ranking->suspects, suspect);
     }
 }
 
 static bool is_in_main(const Suspect *suspect)
 {
-    return g_str_equal(suspect->subject->function->symbol, "main");
+    return g_str_equal(suspect->profiled->function->symbol, "main");
 }
 
 static bool names_a_decision(const Suspect *suspect)
@@ -143,36 +143,36 @@ static void suspect_clear(void *suspect)
     g_array_unref(((Suspect *)suspect)->lines);
 }
 
-Lineup lineup_of(const GPtrArray *subjects, const Spectra *spectra, Formula formula, Clue clue)
+SuspectRanking suspect_ranking_of(const GPtrArray *functions, const Spectra *spectra, Formula formula, Clue clue)
 {
     g_auto(Scorer) scorer = scorer_of(spectra, formula);
-    Lineup lineup = {g_array_new(false, false, sizeof(Suspect)), scorer.failed, scorer.passed, formula};
-    g_array_set_clear_func(lineup.suspects, suspect_clear);
+    SuspectRanking ranking = {g_array_new(false, false, sizeof(Suspect)), scorer.failed, scorer.passed, formula};
+    g_array_set_clear_func(ranking.suspects, suspect_clear);
     g_autoptr(CallTable) calls = call_table_new();
-    for (guint i = 0; i < subjects->len; i++)
-        call_table_add(calls, ((const Subject *)subjects->pdata[i])->unit);
-    for (guint i = 0; i < subjects->len; i++) {
-        const Subject *subject = subjects->pdata[i];
-        const Trail *trails = spectra_trails(spectra, subject);
+    for (guint i = 0; i < functions->len; i++)
+        call_table_add(calls, ((const FunctionProfile *)functions->pdata[i])->unit);
+    for (guint i = 0; i < functions->len; i++) {
+        const FunctionProfile *profiled = functions->pdata[i];
+        const PathSpectrum *path_spectra = spectra_paths(spectra, profiled);
         g_autoptr(GArray) found =
-            trails && clue != CLUE_LINES ? combinations_of(subject, trails, &scorer, clue == CLUE_PATHS) : NULL;
+            path_spectra && clue != CLUE_LINES ? combinations_of(profiled, path_spectra, &scorer, clue == CLUE_PATHS) : NULL;
         if (found)
-            add_combinations(&lineup, subject, found, calls);
-        if (trails && clue != CLUE_BRANCHES)
-            add_blocks(&lineup, subject, trails, &scorer, clue == CLUE_PATHS);
+            add_combinations(&ranking, profiled, found, calls);
+        if (path_spectra && clue != CLUE_BRANCHES)
+            add_blocks(&ranking, profiled, path_spectra, &scorer, clue == CLUE_PATHS);
     }
-    g_array_sort(lineup.suspects, most_suspect_first);
-    return lineup;
+    g_array_sort(ranking.suspects, most_suspect_first);
+    return ranking;
 }
 
-void lineup_clear(Lineup *lineup)
+void suspect_ranking_clear(SuspectRanking *ranking)
 {
-    g_array_unref(lineup->suspects);
+    g_array_unref(ranking->suspects);
 }
 
-bool suspect_goes_with_failure(const Suspect *suspect, const Lineup *lineup)
+bool suspect_goes_with_failure(const Suspect *suspect, const SuspectRanking *ranking)
 {
-    return (uint64_t)suspect->failed * lineup->passed > (uint64_t)suspect->passed * lineup->failed;
+    return (uint64_t)suspect->failed * ranking->passed > (uint64_t)suspect->passed * ranking->failed;
 }
 
 PathEvent suspect_event(const Suspect *suspect)

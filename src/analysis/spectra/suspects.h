@@ -10,7 +10,7 @@ typedef enum { CLUE_PATHS, CLUE_BRANCHES, CLUE_LINES, CLUE_COUNT } Clue;
 extern const char *const clue_names[CLUE_COUNT];
 
 typedef struct {
-    const Subject *subject;
+    const FunctionProfile *profiled;
     GArray *events;      /* All of these on one path, in its order. For CLUE_LINES, the first statement. */
     GArray *lines;       /* Of uint32_t: theirs, and those of the statements that each leads straight to. */
     const Path *example; /* One that has them, and ran in a failing run. */
@@ -22,15 +22,15 @@ typedef struct {
     GArray *suspects; /* Most suspect first. */
     guint failed, passed;
     Formula formula;
-} Lineup;
+} SuspectRanking;
 
-/* The spectra must be of these Subjects, and have a run of each kind. */
-Lineup lineup_of(const GPtrArray *subjects, const Spectra *spectra, Formula formula, Clue clue);
-void lineup_clear(Lineup *lineup);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lineup, lineup_clear)
+/* The spectra must be of these FunctionProfiles, and have a run of each kind. */
+SuspectRanking suspect_ranking_of(const GPtrArray *functions, const Spectra *spectra, Formula formula, Clue clue);
+void suspect_ranking_clear(SuspectRanking *ranking);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SuspectRanking, suspect_ranking_clear)
 
 /* Whether failing runs did it more often than passing ones. Ochiai rates highly even what all runs do. */
-bool suspect_goes_with_failure(const Suspect *suspect, const Lineup *lineup);
+bool suspect_goes_with_failure(const Suspect *suspect, const SuspectRanking *ranking);
 
 /* Its last decision, or else its first event. */
 PathEvent suspect_event(const Suspect *suspect);

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     uint64_t place;
     const void *detail;
-} Meaning;
+} TokenIdentity;
 
 struct Tokens {
     const Function *versions[2];
@@ -130,12 +130,12 @@ static void match_reworded(const Tokens *tokens, const GArray *ours, const GArra
 
 static guint hash_meaning(const void *meaning)
 {
-    return (guint)XXH3_64bits(meaning, sizeof(Meaning));
+    return (guint)XXH3_64bits(meaning, sizeof(TokenIdentity));
 }
 
 static gboolean are_same_meaning(const void *left, const void *right)
 {
-    return !memcmp(left, right, sizeof(Meaning));
+    return !memcmp(left, right, sizeof(TokenIdentity));
 }
 
 Tokens *tokens_new(const Function *first, const Function *second, bool is_edited)
@@ -178,20 +178,20 @@ void tokens_free(Tokens *tokens)
 }
 
 /* What is no landmark can only be told by its node, and so only in the same code. */
-static Meaning meaning_of(const Tokens *tokens, int side, PathEvent event)
+static TokenIdentity meaning_of(const Tokens *tokens, int side, PathEvent event)
 {
     const uint32_t *shared = tokens->shared[side], *starts = shared + event.function->decision_count;
     const Step *step = event_step(event);
     const Choice choice = choice_at(event);
     if (choice.decision)
-        return (Meaning){shared[step->decision], choice.outcome->value};
+        return (TokenIdentity){shared[step->decision], choice.outcome->value};
     if (event.stops)
-        return (Meaning){tokens->is_edited ? UNMATCHED - 1 : starts[step->site], step->callee};
+        return (TokenIdentity){tokens->is_edited ? UNMATCHED - 1 : starts[step->site], step->callee};
     if (event.edge != NO_EDGE)
-        return (Meaning){starts[event.node], GUINT_TO_POINTER(event.edge + 1)};
+        return (TokenIdentity){starts[event.node], GUINT_TO_POINTER(event.edge + 1)};
     if (step_is_start(step->kind))
-        return (Meaning){starts[event.node], NULL};
-    return (Meaning){step->kind == STEP_RETURN ? UNMATCHED - 2 : starts[step->next], tokens};
+        return (TokenIdentity){starts[event.node], NULL};
+    return (TokenIdentity){step->kind == STEP_RETURN ? UNMATCHED - 2 : starts[step->next], tokens};
 }
 
 Spelling tokens_spell(Tokens *tokens, int side, const Path *path)
@@ -200,13 +200,13 @@ Spelling tokens_spell(Tokens *tokens, int side, const Path *path)
     Spelling spelling = {.events = g_array_new(false, false, sizeof(PathEvent)),
                          .tokens = g_array_new(false, false, sizeof(PathToken))};
     for (guint i = 0; i < events->len; i++) {
-        const Meaning meaning = meaning_of(tokens, side, g_array_index(events, PathEvent, i));
+        const TokenIdentity meaning = meaning_of(tokens, side, g_array_index(events, PathEvent, i));
         if (meaning.place == UNMATCHED && choice_at(g_array_index(events, PathEvent, i)).decision) {
-            spelling.stray = g_array_index(events, PathEvent, i);
-            spelling.ends_at_stray = i + 2 == events->len;
+            spelling.unmatched_event = g_array_index(events, PathEvent, i);
+            spelling.ends_at_unmatched = i + 2 == events->len;
         }
         if (meaning.place == UNMATCHED) {
-            spelling.ends_at_stray &= i + 1 < events->len;
+            spelling.ends_at_unmatched &= i + 1 < events->len;
             continue;
         }
         if (!g_hash_table_contains(tokens->by_meaning, &meaning)) {

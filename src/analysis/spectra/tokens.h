@@ -18,8 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokens, tokens_free)
 typedef struct {
     GArray *events;     /* Those that both versions could have. */
     GArray *tokens;     /* The PathToken of each. */
-    PathEvent stray;    /* The last decision that the other version lacks. Its `function` is null if there is none. */
-    bool ends_at_stray; /* Only the end of the path comes after that. */
+    PathEvent unmatched_event;    /* The last decision that the other version lacks. Its `function` is null if there is none. */
+    bool ends_at_unmatched; /* Only the end of the path comes after that. */
 } Spelling;
 
 /* `side` is 0 for a path of the first version, and 1 for the second. */

@@ -1,6 +1,6 @@
 #include "analysis/speculation/forecast.h"
 
-#include "model/call_table.h"
+#include "model/map/call_table.h"
 
 typedef enum { LENGTH_UNSEEN, LENGTH_LONG, LENGTH_SHORT } Length;
 
@@ -34,12 +34,12 @@ GArray *forecasts_of(const Project *project, const GPtrArray *callers, const Rul
 {
     g_autoptr(CallTable) calls = call_table_new();
     g_autoptr(GHashTable) lengths = g_hash_table_new(NULL, NULL), units = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < project->subjects->len; i++)
-        if (g_hash_table_add(units, (void *)((const Subject *)project->subjects->pdata[i])->unit))
-            call_table_add(calls, ((const Subject *)project->subjects->pdata[i])->unit);
+    for (guint i = 0; i < project->functions->len; i++)
+        if (g_hash_table_add(units, (void *)((const FunctionProfile *)project->functions->pdata[i])->unit))
+            call_table_add(calls, ((const FunctionProfile *)project->functions->pdata[i])->unit);
     GArray *forecasts = g_array_new(false, false, sizeof(Forecast));
     for (guint i = 0; i < callers->len; i++) {
-        const Function *caller = ((const Subject *)callers->pdata[i])->function;
+        const Function *caller = ((const FunctionProfile *)callers->pdata[i])->function;
         for (NodeId node = 0; node < caller->graph->node_count; node++) {
             const Function *callee = caller->steps[node].site == node ? call_table_callee(calls, caller, node) : NULL;
             if (!callee || !may_run_long(calls, lengths, callee, 0))

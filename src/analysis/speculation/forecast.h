@@ -1,8 +1,8 @@
 /* What a predictor says of a program's calls, without a run. */
 #pragma once
 
-#include "model/project.h"
-#include "model/rules.h"
+#include "model/project/project.h"
+#include "model/map/rules.h"
 
 typedef struct {
     const Function *caller, *callee;

@@ -1,7 +1,7 @@
 #include "analysis/speculation/schedule.h"
 
 typedef struct {
-    Moment entered, returned;
+    SimulatedTime entered, returned;
     int64_t start;    /* Of its continuation. */
     int64_t body_end; /* When that would have started without the spawn. */
     int64_t finish;   /* Of the call, and of all that it has spawned. */
@@ -102,7 +102,7 @@ static void absorb_inner(const Schedule *schedule, Running *call, guint first, u
     call->finish = call->body_end + call->wait;
 }
 
-void schedule_spawn(Schedule *schedule, const OpenCall *call, Moment now, uint64_t clock, SpawnSite *site)
+void schedule_spawn(Schedule *schedule, const OpenCall *call, SimulatedTime now, uint64_t clock, SpawnSite *site)
 {
     const SpeculativeMachine *machine = schedule->machine;
     Running running = {call->entered, now, call->starts[schedule->strategy] + machine->spawn + machine->commit,
@@ -158,7 +158,7 @@ static void take_back(Schedule *schedule, Running *call, guint index)
     g_array_unref(call->inner);
 }
 
-SpawnSite *schedule_read(Schedule *schedule, Moment written, uint64_t clock)
+SpawnSite *schedule_read(Schedule *schedule, SimulatedTime written, uint64_t clock)
 {
     guint low = 0;
     for (guint high = schedule->running->len; low < high;) {

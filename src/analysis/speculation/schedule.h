@@ -8,10 +8,10 @@
 #include "analysis/speculation/speculation.h"
 
 /* A moment is a count of entries and returns. It says which calls were open when something was written. */
-typedef uint64_t Moment;
+typedef uint64_t SimulatedTime;
 
 typedef struct {
-    Moment entered;
+    SimulatedTime entered;
     uint64_t depth, clock;
     const Function *function;
     const MemorySite *pending; /* The call that it is making; null once its own code has logged something else. */
@@ -36,10 +36,10 @@ enum { SHORTEST_OVERLAP = 100 };
 Schedule schedule_new(Strategy strategy, const SpeculativeMachine *machine, GArray *open, StrategyTotals *totals);
 
 /* Spawns a call that has just returned, and is no longer open, if there is a core for its continuation. */
-void schedule_spawn(Schedule *schedule, const OpenCall *call, Moment now, uint64_t clock, SpawnSite *site);
+void schedule_spawn(Schedule *schedule, const OpenCall *call, SimulatedTime now, uint64_t clock, SpawnSite *site);
 
 /* Something that was written at that moment is read. Returns the site whose spawn that squashes, or null. */
-SpawnSite *schedule_read(Schedule *schedule, Moment written, uint64_t clock);
+SpawnSite *schedule_read(Schedule *schedule, SimulatedTime written, uint64_t clock);
 
 /* Code without probes is called beside all that is running. */
 void schedule_note_unknown(const Schedule *schedule, uint64_t clock, const char *name);

@@ -1,7 +1,7 @@
 /* A word for each byte that the program has written. The others have 0. */
 #pragma once
 
-#include "model/pair_table.h"
+#include "base/pair_table.h"
 
 #include <stdbool.h>
 

@@ -15,7 +15,7 @@ enum { SETTLED_COUNT = 64 };
 
 /* Once a read has squashed what it can, another of that moment's writes can squash nothing until the next spawn. */
 typedef struct {
-    Moment written, last_spawn;
+    SimulatedTime written, last_spawn;
 } Settled;
 
 struct Simulator {
@@ -26,10 +26,10 @@ struct Simulator {
     PairTable blocks; /* The sizes of those in the heap, by address. */
     uint64_t moving;  /* The block that the next takes over from; or 0. */
     uint64_t clock;
-    Moment now, last_spawn;
+    SimulatedTime now, last_spawn;
     Settled settled[SETTLED_COUNT];
     const MemorySite *leaving; /* The event before, if it was a call that may go to code without probes. */
-    Moment last_unknown;
+    SimulatedTime last_unknown;
     const char *unknown;
     bool is_full; /* The rest of the thread is passed by. */
 };
@@ -60,7 +60,7 @@ static const MemorySite *in_users_terms(const Simulator *simulator, const Memory
 
 G_GNUC_NO_INLINE static void check_read(Simulator *simulator, uint64_t stamp, const MemorySite *site)
 {
-    const Moment written = stamp >> SITE_BITS;
+    const SimulatedTime written = stamp >> SITE_BITS;
     simulator->settled[written % SETTLED_COUNT] = (Settled){written, simulator->last_spawn};
     for (Strategy strategy = STRATEGY_COMMIT_ALWAYS; strategy < STRATEGY_COUNT; strategy++) {
         Schedule *schedule = &simulator->schedules[strategy];
@@ -73,7 +73,7 @@ G_GNUC_NO_INLINE static void check_read(Simulator *simulator, uint64_t stamp, co
     }
 }
 
-static inline bool may_squash(const Simulator *simulator, Moment written)
+static inline bool may_squash(const Simulator *simulator, SimulatedTime written)
 {
     const Settled *settled = &simulator->settled[written % SETTLED_COUNT];
     return written && written < simulator->last_spawn &&

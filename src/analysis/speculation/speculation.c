@@ -7,7 +7,7 @@ const char *const strategy_names[STRATEGY_COUNT] = {"squash-always", "commit-alw
 
 const SpeculativeMachine papers_machine = {.threshold = 1000, .squash = 500, .megabytes = 8192};
 
-const char *conflict_variable(const Conflict *conflict)
+const char *conflict_variable(const MemoryConflict *conflict)
 {
     const char *read = conflict->read->kind == SITE_CALL_OUT ? "" : conflict->read->name;
     return *read || conflict->write->kind == SITE_CALL_OUT ? read : conflict->write->name;
@@ -61,7 +61,7 @@ void speculation_add_conflict(Speculation *speculation, SpawnSite *site, uint32_
     const uint64_t times = ++*pair_table_at(&speculation->conflicts, (uintptr_t)site, pair);
     site->squashes++;
     if (write && times > site->conflict.times)
-        site->conflict = (Conflict){speculation->numbered->pdata[write - 1], read, times};
+        site->conflict = (MemoryConflict){speculation->numbered->pdata[write - 1], read, times};
 }
 
 static int most_gain_first(const void *left, const void *right)

@@ -1,10 +1,10 @@
 /* What would be gained if calls ran beside the code that follows them, after Singer and others' simulator. */
 #pragma once
 
-#include "model/function_set.h"
-#include "model/memory_events.h"
-#include "model/pair_table.h"
-#include "model/rules.h"
+#include "model/map/function_set.h"
+#include "model/map/memory_events.h"
+#include "base/pair_table.h"
+#include "model/map/rules.h"
 
 typedef enum {
     STRATEGY_SQUASH_ALWAYS,
@@ -29,7 +29,7 @@ extern const SpeculativeMachine papers_machine;
 typedef struct {
     const MemorySite *write, *read;
     uint64_t times;
-} Conflict;
+} MemoryConflict;
 
 /* The calls from one place to one function that reach the threshold. */
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
     Prediction prediction;
     uint64_t spawns, cycles;
     uint64_t squashes;   /* Under commit-always. */
-    Conflict conflict;   /* The commonest cause of those. */
+    MemoryConflict conflict;   /* The commonest cause of those. */
     uint64_t refusals;   /* The spawns that the oracle does not make, since they would squash. */
     int64_t gain;        /* Its part of the cycles that the oracle saves. */
     const char *unknown; /* A function without probes that runs in it or beside it; empty if it has no name; or null. */
@@ -50,7 +50,7 @@ static inline Features spawn_site_features(const SpawnSite *site)
 }
 
 /* The variable in a conflict, by the name that its read has, or else its write. */
-const char *conflict_variable(const Conflict *conflict);
+const char *conflict_variable(const MemoryConflict *conflict);
 
 typedef struct {
     uint64_t cycles, spawns, squashes;

@@ -1,30 +1,30 @@
 #include "analysis/speculation/training.h"
 
-#include "model/error.h"
+#include "base/error.h"
 
 /* Every program counts as this many examples, however many spawns it has. */
 #define WEIGHT_OF_A_PROGRAM 1000.0
 
-static void lesson_clear(void *data)
+static void program_clear(void *data)
 {
-    Lesson *lesson = data;
-    g_free(lesson->name);
-    g_array_unref(lesson->examples);
-    g_clear_pointer(&lesson->ranking, g_array_unref);
-    g_clear_pointer(&lesson->speculation, speculation_free);
-    g_clear_pointer(&lesson->rules, g_array_unref);
+    TrainingProgram *program = data;
+    g_free(program->name);
+    g_array_unref(program->examples);
+    g_clear_pointer(&program->ranking, g_array_unref);
+    g_clear_pointer(&program->speculation, speculation_free);
+    g_clear_pointer(&program->rules, g_array_unref);
 }
 
 Training training_new(void)
 {
-    Training training = {.lessons = g_array_new(false, false, sizeof(Lesson))};
-    g_array_set_clear_func(training.lessons, lesson_clear);
+    Training training = {.programs = g_array_new(false, false, sizeof(TrainingProgram))};
+    g_array_set_clear_func(training.programs, program_clear);
     return training;
 }
 
 void training_clear(Training *training)
 {
-    g_array_unref(training->lessons);
+    g_array_unref(training->programs);
     g_clear_pointer(&training->ranking, g_array_unref);
     g_clear_pointer(&training->rules, g_array_unref);
 }
@@ -51,16 +51,16 @@ void training_add(Training *training, const char *name, const Speculation *specu
     for (guint i = 0; total > 0 && i < examples->len; i++)
         for (SpawnFate fate = 0; fate < SPAWN_FATES; fate++)
             g_array_index(examples, Example, i).weights[fate] *= WEIGHT_OF_A_PROGRAM / total;
-    g_array_append_vals(training->lessons, &(Lesson){.name = g_strdup(name), examples}, 1);
+    g_array_append_vals(training->programs, &(TrainingProgram){.name = g_strdup(name), examples}, 1);
 }
 
-static GArray *examples_without(const Training *training, const Lesson *left_out)
+static GArray *examples_without(const Training *training, const TrainingProgram *left_out)
 {
     GArray *examples = g_array_new(false, false, sizeof(Example));
-    for (guint i = 0; i < training->lessons->len; i++) {
-        const Lesson *lesson = &g_array_index(training->lessons, Lesson, i);
-        if (lesson != left_out)
-            g_array_append_vals(examples, lesson->examples->data, lesson->examples->len);
+    for (guint i = 0; i < training->programs->len; i++) {
+        const TrainingProgram *program = &g_array_index(training->programs, TrainingProgram, i);
+        if (program != left_out)
+            g_array_append_vals(examples, program->examples->data, program->examples->len);
     }
     return examples;
 }
@@ -81,11 +81,11 @@ bool training_learn(Training *training, GError **error)
     }
     training->ranking = mrmr_rank(all);
     training->rules = cpar_learn(all);
-    for (guint i = 0; i < training->lessons->len; i++) {
-        Lesson *lesson = &g_array_index(training->lessons, Lesson, i);
-        g_autoptr(GArray) others = examples_without(training, lesson);
-        lesson->ranking = mrmr_rank(lesson->examples);
-        lesson->rules = cpar_learn(others);
+    for (guint i = 0; i < training->programs->len; i++) {
+        TrainingProgram *program = &g_array_index(training->programs, TrainingProgram, i);
+        g_autoptr(GArray) others = examples_without(training, program);
+        program->ranking = mrmr_rank(program->examples);
+        program->rules = cpar_learn(others);
     }
     training->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     return true;
@@ -94,8 +94,8 @@ bool training_learn(Training *training, GError **error)
 unsigned training_times_chosen(const Training *training, unsigned feature)
 {
     unsigned times = 0;
-    for (guint i = 0; i < training->lessons->len; i++) {
-        const GArray *ranking = g_array_index(training->lessons, Lesson, i).ranking;
+    for (guint i = 0; i < training->programs->len; i++) {
+        const GArray *ranking = g_array_index(training->programs, TrainingProgram, i).ranking;
         for (guint j = 0; j < ranking->len; j++)
             times += g_array_index(ranking, Relevance, j).feature == feature;
     }

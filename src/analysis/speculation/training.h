@@ -10,10 +10,10 @@ typedef struct {
     GArray *ranking;          /* Of Relevance, on this program alone. */
     Rules *rules;             /* From all the others. */
     Speculation *speculation; /* Under those rules, once it has been run again. */
-} Lesson;
+} TrainingProgram;
 
 typedef struct {
-    GArray *lessons;
+    GArray *programs;
     GArray *ranking; /* On all of them together. */
     Rules *rules;
     double seconds; /* That learning took, without simulation. */

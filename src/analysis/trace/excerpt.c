@@ -11,7 +11,7 @@ typedef struct {
     Tail *tail;     /* Null if events go straight to the writer. */
     void *written;  /* The writer's state, once it has begun. */
     bool has_events, has_gap;
-} Reader;
+} ExcerptThread;
 
 static void *begin(void *context, const TracedThread *thread, void *inherited G_GNUC_UNUSED)
 {
@@ -20,14 +20,14 @@ static void *begin(void *context, const TracedThread *thread, void *inherited G_
         return NULL;
     const ExcerptOptions *options = &excerpt->options;
     const unsigned counted = EVENTS_STEPS | (options->counts_library_calls ? EVENT_BIT(EVENT_LIBRARY_CALL) : 0);
-    const Reader reader = {excerpt, thread,
+    const ExcerptThread reader = {excerpt, thread,
                            .tail = options->last ? tail_new(thread, options->last, counted, excerpt->writer->wanted)
                                                  : NULL};
     return g_memdup2(&reader, sizeof reader);
 }
 
 /* Follows the event, and returns whether it is in the excerpt. */
-static bool admits(Reader *reader, const Event *event)
+static bool admits(ExcerptThread *reader, const Event *event)
 {
     const ExcerptOptions *options = &reader->excerpt->options;
     if (event->kind == EVENT_GAP)
@@ -41,7 +41,7 @@ static bool admits(Reader *reader, const Event *event)
     return (!options->depth || level <= options->depth) && function_set_has(options->shown, event->function);
 }
 
-static void pass_on(Reader *reader, const Event *const *events, size_t count)
+static void pass_on(ExcerptThread *reader, const Event *const *events, size_t count)
 {
     const TraceWriter *writer = reader->excerpt->writer;
     reader->has_events = true;
@@ -56,7 +56,7 @@ static void pass_on(Reader *reader, const Event *const *events, size_t count)
 
 static bool take(void *state, const Event *const *events, size_t count)
 {
-    Reader *reader = state;
+    ExcerptThread *reader = state;
     const unsigned wanted = reader->excerpt->writer->wanted;
     for (size_t next = 0; next < count;) {
         const Event *chosen[BATCH];
@@ -72,7 +72,7 @@ static bool take(void *state, const Event *const *events, size_t count)
     return !reader->excerpt->has_failed;
 }
 
-static void finish_writing(Reader *reader, TraceEnd end)
+static void finish_writing(ExcerptThread *reader, TraceEnd end)
 {
     Excerpt *excerpt = reader->excerpt;
     pass_on(reader, NULL, 0);
@@ -89,7 +89,7 @@ static void finish_writing(Reader *reader, TraceEnd end)
 
 static void end(void *state, TraceEnd how)
 {
-    Reader *reader = state;
+    ExcerptThread *reader = state;
     if (reader->has_events || !reader->excerpt->options.within)
         finish_writing(reader, how);
     g_clear_pointer(&reader->tail, tail_free);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/trace/writer.h"
-#include "model/function_set.h"
+#include "model/map/function_set.h"
 
 /* Members that are null or 0 leave nothing out. They apply in this order. */
 typedef struct {

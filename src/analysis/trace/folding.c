@@ -7,12 +7,12 @@ enum { WINDOW = 4 * LONGEST_REPEAT + 8 };
 typedef struct {
     uint64_t place;
     NodeId loop; /* Its start; NO_NODE for a call. */
-} Mark;
+} RepeatStart;
 
 struct Folding {
     void (*show)(void *context, const FoldedItem *item);
     void *context;
-    GArray *marks;  /* In order of place. */
+    GArray *starts;  /* In order of place. */
     uint64_t shown; /* The place of items[0]. */
     size_t count;
     FoldedItem items[WINDOW + 1]; /* Folding two items takes three. */
@@ -23,7 +23,7 @@ Folding *folding_new(void (*show)(void *context, const FoldedItem *item), void *
     Folding *folding = g_malloc(sizeof *folding);
     folding->show = show;
     folding->context = context;
-    folding->marks = g_array_new(false, false, sizeof(Mark));
+    folding->starts = g_array_new(false, false, sizeof(RepeatStart));
     folding->shown = folding->count = 0;
     return folding;
 }
@@ -46,7 +46,7 @@ static void show_oldest(Folding *folding, size_t fewest)
 void folding_finish(Folding *folding)
 {
     show_oldest(folding, folding->count);
-    g_array_unref(folding->marks);
+    g_array_unref(folding->starts);
     g_free(folding);
 }
 
@@ -73,15 +73,15 @@ static uint64_t next_place(const Folding *folding)
     return folding->shown + folding->count;
 }
 
-static Mark *last_mark(const Folding *folding)
+static RepeatStart *last_mark(const Folding *folding)
 {
-    return folding->marks->len ? &g_array_index(folding->marks, Mark, folding->marks->len - 1) : NULL;
+    return folding->starts->len ? &g_array_index(folding->starts, RepeatStart, folding->starts->len - 1) : NULL;
 }
 
 static void drop_marks_after(Folding *folding, uint64_t place)
 {
     while (last_mark(folding) && last_mark(folding)->place > place)
-        g_array_set_size(folding->marks, folding->marks->len - 1);
+        g_array_set_size(folding->starts, folding->starts->len - 1);
 }
 
 /* Folds the items from `place` on into those just before them. Returns false if they are not the same. */
@@ -112,8 +112,8 @@ static bool fold_from(Folding *folding, uint64_t place, RepeatUnit unit, const E
 /* The index of the first mark after the current call's own. */
 static guint first_loop_mark(const Folding *folding)
 {
-    guint first = folding->marks->len;
-    while (first && g_array_index(folding->marks, Mark, first - 1).loop != NO_NODE)
+    guint first = folding->starts->len;
+    while (first && g_array_index(folding->starts, RepeatStart, first - 1).loop != NO_NODE)
         first--;
     return first;
 }
@@ -125,12 +125,12 @@ static guint first_loop_mark(const Folding *folding)
 static void forget_marks(Folding *folding, const Function *function, NodeId loop)
 {
     const Position outer = function->steps[loop].at;
-    for (guint i = folding->marks->len, first = first_loop_mark(folding), own = 0; i-- > first;) {
-        const NodeId other = g_array_index(folding->marks, Mark, i).loop;
+    for (guint i = folding->starts->len, first = first_loop_mark(folding), own = 0; i-- > first;) {
+        const NodeId other = g_array_index(folding->starts, RepeatStart, i).loop;
         const Position at = function->steps[other].at;
         if (other == loop ? ++own > LONGEST_CYCLE
                           : at.line > outer.line || (at.line == outer.line && at.column > outer.column))
-            g_array_remove_index(folding->marks, i);
+            g_array_remove_index(folding->starts, i);
     }
 }
 
@@ -138,15 +138,15 @@ static void forget_marks(Folding *folding, const Function *function, NodeId loop
 static void fold_turns(Folding *folding, const Event *turn, NodeId loop)
 {
     RepeatUnit unit = REPEAT_OF_TURNS;
-    for (guint i = folding->marks->len, first = first_loop_mark(folding); i-- > first;) {
-        const Mark mark = g_array_index(folding->marks, Mark, i);
-        if (mark.loop != loop)
+    for (guint i = folding->starts->len, first = first_loop_mark(folding); i-- > first;) {
+        const RepeatStart start = g_array_index(folding->starts, RepeatStart, i);
+        if (start.loop != loop)
             continue;
-        if (mark.place + 1 == next_place(folding)) {
+        if (start.place + 1 == next_place(folding)) {
             folding->count--; /* The turn has nothing in it to show. */
             return;
         }
-        if (fold_from(folding, mark.place, unit, turn))
+        if (fold_from(folding, start.place, unit, turn))
             return;
         unit = REPEAT_OF_CYCLES;
     }
@@ -157,16 +157,16 @@ static void end_turn(Folding *folding, const Event *turn)
     const NodeId loop = turn->function->steps[turn->node].next;
     forget_marks(folding, turn->function, loop);
     fold_turns(folding, turn, loop);
-    const Mark *last = last_mark(folding), next = {next_place(folding), loop};
+    const RepeatStart *last = last_mark(folding), next = {next_place(folding), loop};
     if (!last || last->place != next.place || last->loop != loop)
-        g_array_append_val(folding->marks, next);
+        g_array_append_val(folding->starts, next);
 }
 
 static void end_call(Folding *folding)
 {
     const guint count = first_loop_mark(folding);
-    const uint64_t start = count ? g_array_index(folding->marks, Mark, count - 1).place : 0;
-    g_array_set_size(folding->marks, count ? count - 1 : 0);
+    const uint64_t start = count ? g_array_index(folding->starts, RepeatStart, count - 1).place : 0;
+    g_array_set_size(folding->starts, count ? count - 1 : 0);
     const Event *call = count && start >= folding->shown ? folding->items[start - folding->shown].event : NULL;
     if (call && call->kind == EVENT_CALL)
         fold_from(folding, start, REPEAT_OF_CALLS, call);
@@ -179,7 +179,7 @@ void folding_add(Folding *folding, const Event *event)
     const uint64_t place = next_place(folding);
     folding->items[folding->count++] = (FoldedItem){ITEM_EVENT, .event = event};
     if (event_is_in(event, EVENTS_PUSHING))
-        g_array_append_vals(folding->marks, &(Mark){place, NO_NODE}, 1);
+        g_array_append_vals(folding->starts, &(RepeatStart){place, NO_NODE}, 1);
     else if (event_is_in(event, EVENTS_POPPING))
         end_call(folding);
     else if (event->kind == EVENT_TURN)

@@ -1,9 +1,9 @@
 #include "capture/emulation/collector.h"
 
-#include "model/file_names.h"
+#include "base/file_names.h"
 
 /* The code is read now, since the command may go on to rebuild or remove it. */
-static void answer(Collector *collector, Question *question)
+static void answer(Collector *collector, ModuleQuery *question)
 {
     g_autofree char *path = g_strndup(question->path, sizeof question->path);
     CodeModule *module = code_modules_find(collector->modules, path, "", file_modified_ns(path));
@@ -29,18 +29,18 @@ static void count_records(const Collector *collector, CodeAddress from, uint64_t
         code_module_numbered(collector->modules, address_module(from))->records += count;
 }
 
-static void take_legs(Collector *collector, const SharedPage *page)
+static void take_ranges(Collector *collector, const SharedPage *page)
 {
-    for (uint32_t i = 0; collector->sink.leg && i < MIN(page->used, LEGS_IN_A_PAGE); i++) {
-        const CountedLeg counted = page->tally.legs[i];
-        const uint64_t times = page->tally.times[i];
-        if (!is_sound(collector, counted.leg.start) || !is_sound(collector, counted.leg.from)) {
+    for (uint32_t i = 0; collector->sink.range && i < MIN(page->used, RANGES_IN_A_PAGE); i++) {
+        const CountedRange counted = page->counter.ranges[i];
+        const uint64_t times = page->counter.times[i];
+        if (!is_sound(collector, counted.range.start) || !is_sound(collector, counted.range.from)) {
             collector->totals->malformed++;
             continue;
         }
-        collector->sink.leg(collector->sink.context, counted.leg, times);
+        collector->sink.range(collector->sink.context, counted.range, times);
         collector->totals->records += counted.is_taken ? times : 0;
-        count_records(collector, counted.leg.from, counted.is_taken ? times : 0);
+        count_records(collector, counted.range.from, counted.is_taken ? times : 0);
     }
 }
 
@@ -94,7 +94,7 @@ static void take_thread(Collector *collector, const ThreadPage *thread, bool is_
     totals->still_running += is_alive && !thread->ends_on_purpose;
     totals->samples += thread->samples;
     totals->records += collector->memory->task == TASK_WATCH ? thread->count : thread->sampled_records;
-    if (collector->memory->task == TASK_TALLY) {
+    if (collector->memory->task == TASK_COUNT) {
         totals->cut_short +=
             thread->suspended + (was_killed && (thread->blame == BLAME_RUNNING || thread->blame == BLAME_FAULTED));
         BranchRecord records[RING_RECORDS];
@@ -116,8 +116,8 @@ static void take_thread(Collector *collector, const ThreadPage *thread, bool is_
 
 static void take_page(Collector *collector, const SharedPage *page)
 {
-    if (page->kind == PAGE_LEGS)
-        take_legs(collector, page);
+    if (page->kind == PAGE_RANGES)
+        take_ranges(collector, page);
     else if (page->kind == PAGE_STACKS)
         take_stacks(collector, page);
 }

@@ -2,7 +2,7 @@
 
 #include "capture/emulation/collector.h"
 #include "capture/emulation/launch.h"
-#include "model/error.h"
+#include "base/error.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>
@@ -39,7 +39,7 @@ static void describe(SharedMemory *memory, int descriptor, const char *emulator,
 {
     life_begin(&memory->life);
     memory->secret = (uint64_t)g_random_int() << 32 | g_random_int();
-    memory->task = request->period ? TASK_SAMPLE : request->sink.leg ? TASK_TALLY : TASK_WATCH;
+    memory->task = request->period ? TASK_SAMPLE : request->sink.range ? TASK_COUNT : TASK_WATCH;
     memory->history = request->period ? request->depth : request->sink.history;
     memory->period = request->period;
     memory->unfollowed = 1;

@@ -1,6 +1,6 @@
 #include "capture/emulation/launch.h"
 
-#include "model/error.h"
+#include "base/error.h"
 
 #include <elf.h>
 #include <fcntl.h>

@@ -23,13 +23,13 @@ enum {
 static_assert(MOST_HISTORY + 2 <= RING_RECORDS / 2, "a hit must outlast half a turn of the ring");
 
 typedef enum {
-    TASK_TALLY,  /* Count every leg, and glimpse their order now and then. */
+    TASK_COUNT,  /* Count every range, and glimpse their order now and then. */
     TASK_SAMPLE, /* Do as LBR does. */
     TASK_WATCH,  /* Give what leads to triggers, and to death. */
-} Task;
+} PluginTask;
 
 typedef enum { PAGE_FREE, PAGE_CLAIMED, PAGE_OWNED, PAGE_GIVEN, PAGE_ANSWERED } PageState;
-typedef enum { PAGE_THREAD, PAGE_LEGS, PAGE_STACKS, PAGE_QUESTION } PageKind;
+typedef enum { PAGE_THREAD, PAGE_RANGES, PAGE_STACKS, PAGE_QUESTION } PageKind;
 
 typedef struct {
     BranchRecord records[RING_RECORDS];
@@ -42,8 +42,8 @@ typedef struct {
     bool ends_on_purpose;
     Blame blame;
     CodeAddress at;     /* While watching: the instruction that it has begun. */
-    uint64_t suspended; /* Blocks of kept code that a signal has interrupted, and that have not gone on. */
-    uint64_t ignored;   /* Counts the legs of code that is not kept. */
+    uint64_t suspended; /* GuestBlocks of kept code that a signal has interrupted, and that have not gone on. */
+    uint64_t ignored;   /* Counts the ranges of code that is not kept. */
     uint64_t samples, sampled_records;
 
     /* Positions in the ring, which only rise. The records from `first` on are consecutive. */
@@ -60,17 +60,17 @@ typedef struct {
 } ThreadPage;
 
 typedef struct {
-    LegRecord leg;
+    RangeRecord range;
     bool is_taken;
-} CountedLeg;
+} CountedRange;
 
-enum { LEGS_IN_A_PAGE = PAGE_ROOM / (sizeof(uint64_t) + sizeof(CountedLeg)) };
+enum { RANGES_IN_A_PAGE = PAGE_ROOM / (sizeof(uint64_t) + sizeof(CountedRange)) };
 
 /* The counters lie together, for the sake of the cache. */
 typedef struct {
-    uint64_t times[LEGS_IN_A_PAGE];
-    CountedLeg legs[LEGS_IN_A_PAGE];
-} LegPage;
+    uint64_t times[RANGES_IN_A_PAGE];
+    CountedRange ranges[RANGES_IN_A_PAGE];
+} RangePage;
 
 /* A stack is this, and then its records. */
 typedef struct {
@@ -83,7 +83,7 @@ typedef struct {
     uint32_t module; /* The answer: 0 if it is not kept. */
     uint32_t trigger_count;
     uint32_t triggers[MOST_TRIGGERS]; /* Offsets, in order. */
-} Question;
+} ModuleQuery;
 
 typedef struct {
     _Atomic PageState state;
@@ -92,8 +92,8 @@ typedef struct {
     _Atomic uint32_t used; /* Counters, or bytes of stacks. */
     union {
         ThreadPage thread;
-        Question question;
-        LegPage tally;
+        ModuleQuery question;
+        RangePage counter;
         uint8_t bytes[PAGE_ROOM];
     };
 } SharedPage;
@@ -101,7 +101,7 @@ typedef struct {
 typedef struct {
     uint64_t secret; /* Its path may come to name another process's file. */
     pthread_mutex_t life;
-    Task task;
+    PluginTask task;
     uint32_t history; /* Or the depth of a sample. */
     uint64_t period;
     char emulator[PATH_MAX], plugin_option[3 * PATH_MAX];

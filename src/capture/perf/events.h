@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/perf/fields.h"
-#include "model/pair_table.h"
+#include "base/pair_table.h"
 
 typedef struct perf_event_attr PerfEvent;
 

@@ -2,7 +2,7 @@
 #include "capture/perf/file.h"
 
 #include "capture/perf/stream.h"
-#include "model/error.h"
+#include "base/error.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -55,18 +55,18 @@ typedef struct {
     ZSTD_DStream *unpacker;
     size_t unpacked_size;
     Buffer current, unpacked;
-} Reader;
+} PerfReader;
 
-static void reader_free(Reader *reader)
+static void reader_free(PerfReader *reader)
 {
     perf_stream_free(reader->stream);
     ZSTD_freeDStream(reader->unpacker);
     g_free(reader->architecture);
     g_free(reader);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfReader, reader_free)
 
-static void take_build_id(Reader *reader, uint16_t flags, Fields fields)
+static void take_build_id(PerfReader *reader, uint16_t flags, Fields fields)
 {
     fields_half(&fields);
     const uint8_t *id = fields_skip(&fields, 1, BUILD_ID_FIELD);
@@ -77,7 +77,7 @@ static void take_build_id(Reader *reader, uint16_t flags, Fields fields)
             perf_build_id_text(id, flags & HAS_BUILD_ID_LENGTH ? id[BUILD_ID_LENGTH_AT] : BUILD_ID_FIELD));
 }
 
-static void take_feature(Reader *reader, uint64_t feature, Fields fields)
+static void take_feature(PerfReader *reader, uint64_t feature, Fields fields)
 {
     if (feature == FEATURE_ARCH && !reader->architecture) {
         fields_half(&fields);
@@ -94,7 +94,7 @@ static void take_feature(Reader *reader, uint64_t feature, Fields fields)
     }
 }
 
-static void take_attribute(Reader *reader, Fields fields)
+static void take_attribute(PerfReader *reader, Fields fields)
 {
     Fields start = fields;
     fields_half(&start);
@@ -105,7 +105,7 @@ static void take_attribute(Reader *reader, Fields fields)
 }
 
 /* Returns how many bytes follow the record that its size leaves out. */
-static uint64_t take_record(Reader *reader, const PerfRecord *record)
+static uint64_t take_record(PerfReader *reader, const PerfRecord *record)
 {
     Fields fields = fields_of(record);
     switch (record->type) {
@@ -138,7 +138,7 @@ static uint64_t take_record(Reader *reader, const PerfRecord *record)
 }
 
 /* All the compressed records are one stream, and a record within it may straddle two. */
-static bool unpack(Reader *reader, const PerfRecord *packed)
+static bool unpack(PerfReader *reader, const PerfRecord *packed)
 {
     Fields fields = fields_of(packed);
     const size_t size = packed->type == RECORD_COMPRESSED_ALIGNED ? fields_word(&fields) : fields.left;
@@ -163,13 +163,13 @@ static bool unpack(Reader *reader, const PerfRecord *packed)
     }
 }
 
-static bool read_bytes(Reader *reader, void *bytes, size_t size)
+static bool read_bytes(PerfReader *reader, void *bytes, size_t size)
 {
     return fread(bytes, 1, size, reader->file) == size;
 }
 
 /* Returns what is wrong with it, or null. */
-static const char *read_record(Reader *reader)
+static const char *read_record(PerfReader *reader)
 {
     PerfRecord *record = &reader->current.record;
     if (!read_bytes(reader, record, sizeof *record))
@@ -189,7 +189,7 @@ static const char *read_record(Reader *reader)
 }
 
 /* With no `end`, they go on as far as the file does. */
-static void read_records(Reader *reader, uint64_t end)
+static void read_records(PerfReader *reader, uint64_t end)
 {
     const char *problem = NULL;
     while (!problem && (end ? reader->offset < end : ungetc(getc(reader->file), reader->file) != EOF))
@@ -198,7 +198,7 @@ static void read_records(Reader *reader, uint64_t end)
 }
 
 /* For g_free. Null, with nothing in `fields`, unless the file holds all of it. */
-static void *read_section(Reader *reader, Section section, Fields *fields)
+static void *read_section(PerfReader *reader, Section section, Fields *fields)
 {
     g_autofree void *bytes = section.size <= MOST_SECTION_BYTES ? g_malloc(section.size + 1) : NULL;
     const bool is_whole =
@@ -207,7 +207,7 @@ static void *read_section(Reader *reader, Section section, Fields *fields)
     return is_whole ? g_steal_pointer(&bytes) : NULL;
 }
 
-static bool read_attributes(Reader *reader, const Header *header)
+static bool read_attributes(PerfReader *reader, const Header *header)
 {
     Fields all;
     g_autofree void *bytes = read_section(reader, header->attributes, &all);
@@ -226,7 +226,7 @@ static bool read_attributes(Reader *reader, const Header *header)
 }
 
 /* The table of their sections follows the data. */
-static void read_feature(Reader *reader, const Header *header, unsigned feature)
+static void read_feature(PerfReader *reader, const Header *header, unsigned feature)
 {
     if (!(header->features[0] >> feature & 1))
         return;
@@ -243,7 +243,7 @@ static void read_feature(Reader *reader, const Header *header, unsigned feature)
         reader->problem = "is cut short";
 }
 
-static bool read_whole_file(Reader *reader, const Header *header, const char *name, GError **error)
+static bool read_whole_file(PerfReader *reader, const Header *header, const char *name, GError **error)
 {
     if (ftello(reader->file) < 0)
         return fail(error, "%s was written as a file, and cannot be read from a pipe\nGive its path.", name);
@@ -265,7 +265,7 @@ static bool read_whole_file(Reader *reader, const Header *header, const char *na
     return true;
 }
 
-static bool read_all(Reader *reader, const char *name, GError **error)
+static bool read_all(PerfReader *reader, const char *name, GError **error)
 {
     Header header = {0};
     const bool has_start = read_bytes(reader, &header, PIPE_HEADER_BYTES);
@@ -285,7 +285,7 @@ static bool read_all(Reader *reader, const char *name, GError **error)
     return read_whole_file(reader, &header, name, error);
 }
 
-static bool explain_no_branches(const Reader *reader, const char *name, GError **error)
+static bool explain_no_branches(const PerfReader *reader, const char *name, GError **error)
 {
     const RecordTotals *totals = reader->stream->totals;
     if (reader->trace)
@@ -307,7 +307,7 @@ bool perf_file_read(FILE *file, const char *name, CodeModules *modules, RecordSi
                     GPtrArray *warnings, GError **error)
 {
     *totals = (RecordTotals){.source = SOURCE_FILE};
-    g_autoptr(Reader) reader = g_new0(Reader, 1);
+    g_autoptr(PerfReader) reader = g_new0(PerfReader, 1);
     reader->file = file;
     reader->stream = perf_stream_new(modules, sink, totals);
     reader->unpacker = ZSTD_createDStream();

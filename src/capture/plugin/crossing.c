@@ -6,8 +6,8 @@
 
 #define SYSTEM_CALL "\x0f\x05"
 
-const Block no_block;
-Block listed_blocks[MOST_LISTED_BLOCKS];
+const GuestBlock no_block;
+GuestBlock listed_blocks[MOST_LISTED_BLOCKS];
 static _Atomic uint64_t block_count;
 
 static _Atomic uint64_t handlers[NSIG];
@@ -47,20 +47,20 @@ static bool decode(const QemuInstruction *translated, Instruction *instruction)
                               instruction);
 }
 
-static const Block *keep(Block block)
+static const GuestBlock *keep(GuestBlock block)
 {
     const uint64_t number = block_count++;
     return number < MOST_LISTED_BLOCKS ? memcpy(&listed_blocks[number], &block, sizeof block)
                                        : g_memdup2(&block, sizeof block);
 }
 
-const Block *block_without_exits(const Block *block)
+const GuestBlock *block_without_exits(const GuestBlock *block)
 {
-    return keep((Block){.address = block->address, .size = block->size, .start = block->start, .last = block->last});
+    return keep((GuestBlock){.address = block->address, .size = block->size, .start = block->start, .last = block->last});
 }
 
 /* QEMU also lists the start of an instruction that it has left to the next block, because that crosses a page. */
-const Block *block_new(const QemuBlock *translation, const Region *region)
+const GuestBlock *block_new(const QemuBlock *translation, const GuestMapping *region)
 {
     const size_t count = qemu_plugin_tb_n_insns(translation);
     const uint64_t address = qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(translation, 0));
@@ -70,7 +70,7 @@ const Block *block_new(const QemuBlock *translation, const Region *region)
         decode(translated = qemu_plugin_tb_get_insn(translation, count - 2), &last);
 
     const bool goes_on = last.transfer == TRANSFER_NONE || last.transfer == TRANSFER_CONDITIONAL;
-    Block block = {
+    GuestBlock block = {
         .address = address,
         .size = instruction_end(&last) - address,
         .next = goes_on ? instruction_end(&last) : 0,
@@ -80,6 +80,6 @@ const Block *block_new(const QemuBlock *translation, const Region *region)
         .last = region_address(region, last.address),
     };
     if (last.length == strlen(SYSTEM_CALL) && !memcmp(qemu_plugin_insn_data(translated), SYSTEM_CALL, last.length))
-        block.after_system_call = keep((Block){.address = last.address, .size = last.length, .next = block.next});
+        block.after_system_call = keep((GuestBlock){.address = last.address, .size = last.length, .next = block.next});
     return keep(block);
 }

@@ -4,36 +4,36 @@
 #include "capture/plugin/qemu.h"
 #include "capture/plugin/regions.h"
 
-typedef struct Block Block;
+typedef struct GuestBlock GuestBlock;
 
-struct Block {
+struct GuestBlock {
     uint64_t address, size;
     uint64_t next, target; /* Where it can go on without a branch, and by a direct one; or 0. */
     bool is_indirect;
     CodeAddress start, last;
-    const Block *after_system_call; /* If it ends with one: what stands for it once it has been counted. */
+    const GuestBlock *after_system_call; /* If it ends with one: what stands for it once it has been counted. */
 };
 
 enum { MOST_LISTED_BLOCKS = 1 << 20 };
 
 /* What a thread is in before its first. Nothing follows from it. */
-extern const Block no_block;
+extern const GuestBlock no_block;
 
-/* Blocks lie here, until it is full. */
-extern Block listed_blocks[MOST_LISTED_BLOCKS];
+/* GuestBlocks lie here, until it is full. */
+extern GuestBlock listed_blocks[MOST_LISTED_BLOCKS];
 
-static inline bool block_is_listed(const Block *block)
+static inline bool block_is_listed(const GuestBlock *block)
 {
     return (uintptr_t)block - (uintptr_t)listed_blocks < sizeof listed_blocks;
 }
 
 /* It is never freed, since QEMU does not say when it drops a translation. */
-const Block *block_new(const QemuBlock *translation, const Region *region);
+const GuestBlock *block_new(const QemuBlock *translation, const GuestMapping *region);
 
 /* A copy for one that has faulted, which has taken none of its ways on. */
-const Block *block_without_exits(const Block *block);
+const GuestBlock *block_without_exits(const GuestBlock *block);
 
-static inline bool block_is_kept(const Block *block)
+static inline bool block_is_kept(const GuestBlock *block)
 {
     return address_module(block->start);
 }
@@ -50,7 +50,7 @@ void crossing_set_handler(uint64_t signal, uint64_t address);
 uint64_t crossing_handler_of(uint64_t signal);
 bool crossing_is_to_handler(uint64_t address);
 
-static inline Crossing crossing_of(const Block *from, const Block *to)
+static inline Crossing crossing_of(const GuestBlock *from, const GuestBlock *to)
 {
     if (to->address == from->next)
         return CROSSING_STRAIGHT;

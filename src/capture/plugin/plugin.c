@@ -41,14 +41,14 @@ static void notice_faults(void)
 static void on_translation(QemuPlugin plugin G_GNUC_UNUSED, QemuBlock *translation)
 {
     static QemuCallback *const callbacks[] = {
-        [TASK_TALLY] = tally_block, [TASK_SAMPLE] = sample_block, [TASK_WATCH] = watch_block};
+        [TASK_COUNT] = count_block, [TASK_SAMPLE] = sample_block, [TASK_WATCH] = watch_block};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, notice_faults);
     thread_page();
-    const Region region = region_at(qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(translation, 0)), self.own);
-    const Block *block = block_new(translation, &region);
+    const GuestMapping region = region_at(qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(translation, 0)), self.own);
+    const GuestBlock *block = block_new(translation, &region);
     QemuCallback *callback =
-        shared->task == TASK_TALLY && block_is_listed(block) ? tally_listed_block : callbacks[shared->task];
+        shared->task == TASK_COUNT && block_is_listed(block) ? count_listed_block : callbacks[shared->task];
     qemu_plugin_register_vcpu_tb_exec_cb(translation, callback, QEMU_NO_REGISTERS, (void *)block);
     if (block->after_system_call)
         qemu_plugin_register_vcpu_tb_exec_cb(translation, signals_find_registers, QEMU_NO_REGISTERS, NULL);
@@ -83,8 +83,8 @@ static void leave_block(ThreadPage *page, int64_t number)
     page->blame = number == SYS_kill || number == SYS_tkill || number == SYS_tgkill ? BLAME_RAISED : BLAME_WAITING;
     if (!self.last->after_system_call)
         return;
-    if (shared->task == TASK_TALLY)
-        tally_system_call();
+    if (shared->task == TASK_COUNT)
+        count_system_call();
     self.last = self.last->after_system_call;
 }
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static GArray *known; /* Of Region: those in which code has run. */
+static GArray *known; /* Of GuestMapping: those in which code has run. */
 
 static void lock_regions(void)
 {
@@ -19,11 +19,11 @@ static void unlock_regions(void)
 
 void regions_start(void)
 {
-    known = g_array_new(false, false, sizeof(Region));
+    known = g_array_new(false, false, sizeof(GuestMapping));
     pthread_atfork(lock_regions, unlock_regions, unlock_regions);
 }
 
-static void ask(Region *region, const char *path, const SharedPage *thread)
+static void ask(GuestMapping *region, const char *path, const SharedPage *thread)
 {
     SharedPage *page = page_claim(PAGE_QUESTION, thread);
     g_strlcpy(page->question.path, path, sizeof page->question.path);
@@ -37,13 +37,13 @@ static void ask(Region *region, const char *path, const SharedPage *thread)
 }
 
 /* A line is "start-end rights offset device inode path". */
-static Region read_region(uint64_t address, const SharedPage *thread)
+static GuestMapping read_region(uint64_t address, const SharedPage *thread)
 {
     g_autofree char *maps = NULL;
     shared->lost += !g_file_get_contents("/proc/self/maps", &maps, NULL, NULL);
     char *rest = maps;
     for (char *line = NULL; (line = strsep(&rest, "\n")) && *line;) {
-        Region region = {.start = strtoull(line, &line, 16)};
+        GuestMapping region = {.start = strtoull(line, &line, 16)};
         region.end = strtoull(line + 1, &line, 16);
         if (address < region.start || address >= region.end)
             continue;
@@ -53,17 +53,17 @@ static Region read_region(uint64_t address, const SharedPage *thread)
         return region;
     }
     const uint64_t page = (uint64_t)getpagesize();
-    return (Region){.start = address & -page, .end = (address & -page) + page};
+    return (GuestMapping){.start = address & -page, .end = (address & -page) + page};
 }
 
-Region region_at(uint64_t address, const SharedPage *thread)
+GuestMapping region_at(uint64_t address, const SharedPage *thread)
 {
     lock_regions();
     guint index = 0;
     while (index < known->len &&
-           (address < g_array_index(known, Region, index).start || address >= g_array_index(known, Region, index).end))
+           (address < g_array_index(known, GuestMapping, index).start || address >= g_array_index(known, GuestMapping, index).end))
         index++;
-    const Region region = index < known->len ? g_array_index(known, Region, index) : read_region(address, thread);
+    const GuestMapping region = index < known->len ? g_array_index(known, GuestMapping, index) : read_region(address, thread);
     if (index == known->len)
         g_array_append_val(known, region);
     unlock_regions();
@@ -74,12 +74,12 @@ void regions_forget(uint64_t start, uint64_t size)
 {
     lock_regions();
     for (guint i = known->len; i--;)
-        if (g_array_index(known, Region, i).start < start + size && start < g_array_index(known, Region, i).end)
+        if (g_array_index(known, GuestMapping, i).start < start + size && start < g_array_index(known, GuestMapping, i).end)
             g_array_remove_index_fast(known, i);
     unlock_regions();
 }
 
-bool region_has_trigger(const Region *region, CodeAddress address)
+bool region_has_trigger(const GuestMapping *region, CodeAddress address)
 {
     return region->triggers &&
            g_array_binary_search(region->triggers, &(uint32_t){address_offset(address)}, compare_offsets, NULL);

@@ -21,7 +21,7 @@ static void take_sample(ThreadPage *page)
 void sample_block(unsigned processor G_GNUC_UNUSED, void *data)
 {
     ThreadPage *page = thread_page();
-    const Block *to = data, *from = thread_enter(to);
+    const GuestBlock *to = data, *from = thread_enter(to);
     const Crossing crossing = signals_cross(from, to);
     if (crossing == CROSSING_INTERRUPTED) {
         thread_record(page, (BranchRecord){NOWHERE, NOWHERE});

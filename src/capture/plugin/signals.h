@@ -7,10 +7,10 @@
 QemuCallback signals_find_registers;
 
 /* Control has left `from` by no branch, and `to` is about to begin. */
-void signals_interrupt(const Block *from, const Block *to);
+void signals_interrupt(const GuestBlock *from, const GuestBlock *to);
 
 /* As crossing_of, and deals with the signal if there was one. */
-static inline Crossing signals_cross(const Block *from, const Block *to)
+static inline Crossing signals_cross(const GuestBlock *from, const GuestBlock *to)
 {
     const Crossing crossing = crossing_of(from, to);
     if (crossing == CROSSING_INTERRUPTED)

@@ -18,7 +18,7 @@ void thread_begin_process(void)
 {
     image = ++shared->images;
     forget_counters();
-    self.own = self.legs = self.stacks = NULL;
+    self.own = self.ranges = self.stacks = NULL;
     self.told = 0;
 }
 

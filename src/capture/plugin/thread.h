@@ -3,27 +3,27 @@
 
 #include "capture/plugin/crossing.h"
 #include "capture/plugin/pages.h"
-#include "model/pair_table.h"
+#include "base/pair_table.h"
 
 enum { WAYS = 4 };
 
 /* The blocks that most often lead to one, and their counters. */
 typedef struct {
     struct Arrival {
-        const Block *from;
+        const GuestBlock *from;
         uint64_t *counter;
     } ways[WAYS];
 } Arrivals;
 
-static_assert(sizeof(Arrivals) == sizeof(Block), "one addition finds a block's");
+static_assert(sizeof(Arrivals) == sizeof(GuestBlock), "one addition finds a block's");
 
 typedef struct {
     Arrivals *arrivals;    /* For each listed block. */
     uintptr_t to_arrivals; /* How far they lie from their blocks. */
-    const Block *last;     /* The block that it is in. */
+    const GuestBlock *last;     /* The block that it is in. */
     int64_t countdown;     /* To its next glimpse, sample or told hit. */
     PairTable counters; /* The address of a counter, by the two blocks of a crossing; with one, its unfinished copy. */
-    SharedPage *own, *legs, *stacks;
+    SharedPage *own, *ranges, *stacks;
     uint64_t told; /* How many glimpses or hits it has given. */
 } EmulatedThread;
 
@@ -47,9 +47,9 @@ static inline void thread_record(ThreadPage *page, BranchRecord record)
 void thread_give_stack(StackKind kind, uint64_t count, uint64_t fresh, CodeAddress at, uint64_t weight);
 
 /* Makes `block` the one that the thread is in, and returns the one before. */
-static inline const Block *thread_enter(const Block *block)
+static inline const GuestBlock *thread_enter(const GuestBlock *block)
 {
-    const Block *from = self.last;
+    const GuestBlock *from = self.last;
     self.last = block;
     return from;
 }

@@ -2,8 +2,6 @@
 #include "capture/plugin/signals.h"
 #include "capture/plugin/tasks.h"
 
-#include <x86intrin.h>
-
 /* A hot line's later hits are told ever more seldom, at random, and each stands for those before it. */
 enum { HITS_OF_A_SPACING = 4096 };
 
@@ -19,7 +17,7 @@ static void record(ThreadPage *page, CodeAddress from, CodeAddress to)
 void watch_block(unsigned processor G_GNUC_UNUSED, void *data)
 {
     ThreadPage *page = thread_page();
-    const Block *to = data, *from = thread_enter(to);
+    const GuestBlock *to = data, *from = thread_enter(to);
     const Crossing crossing = signals_cross(from, to);
     if (crossing == CROSSING_INTERRUPTED) {
         record(page, page->at, NOWHERE);
@@ -49,7 +47,7 @@ void watch_trigger(unsigned processor G_GNUC_UNUSED, void *data)
     page->at = page->last_hit.at = (uintptr_t)data;
     page->last_hit.count = page->count;
     page->last_hit.is_saved = false;
-    page->last_hit.time = __rdtsc();
+    page->last_hit.time = __builtin_readcyclecounter();
     page->last_hit.untold++;
     if (self.countdown-- > 0)
         return;

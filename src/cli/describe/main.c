@@ -15,7 +15,7 @@ static void write_file(const char *root, const char *folder, const char *name, c
 
 int main(int argc, char **argv)
 {
-    if (argc != 2)
+    if (argc < 2)
         return EXIT_BAD_INPUT;
     write_file(argv[1], "man/man1", "footpath.1", manual_of_command(NULL));
     write_file(argv[1], "man/man1", "footpath-cc.1", manual_of_wrappers());

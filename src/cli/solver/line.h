@@ -1,8 +1,8 @@
 /* --reach */
 #pragma once
 
-#include "cli/solver/inquiry.h"
-#include "render/solve.h"
+#include "analysis/feasibility/feasibility.h"
+#include "cli/solver/job.h"
 
 typedef struct {
     const char *file; /* As the user named it. */
@@ -11,9 +11,9 @@ typedef struct {
     Verdict verdict;
 } LineGoal;
 
-bool want_paths_to_line(Inquiry *inquiry, const GPtrArray *subjects, LineGoal *goal, GError **error);
+bool want_paths_to_line(SolverJob *job, const GPtrArray *functions, LineGoal *goal, GError **error);
 
 /* Sets the goal's verdict, and returns the one path that says most about it. */
-Feasibility best_to_line(const Inquiry *inquiry, LineGoal *goal);
+Feasibility best_to_line(const SolverJob *job, LineGoal *goal);
 
-void tell_of_line(Invocation *invocation, const Inquiry *inquiry, const Feasibility *best, Verdict verdict);
+void tell_of_line(Invocation *invocation, const SolverJob *job, const Feasibility *best, Verdict verdict);

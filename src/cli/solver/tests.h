@@ -1,8 +1,8 @@
 /* --tests */
 #pragma once
 
-#include "cli/solver/inquiry.h"
-#include "render/solve.h"
+#include "cli/solver/job.h"
+#include "render/json/json.h"
 
 /* `all` is an array of Feasibility. Adds the files that it writes to `overview`. */
-bool write_tests(const Inquiry *inquiry, const GArray *all, Json *overview, GError **error);
+bool write_tests(const SolverJob *job, const GArray *all, Json *overview, GError **error);

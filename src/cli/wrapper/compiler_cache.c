@@ -1,7 +1,7 @@
 #include "cli/wrapper/compiler_cache.h"
 
-#include "model/file_names.h"
-#include "model/map.h"
+#include "base/file_names.h"
+#include "model/map/map.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* footpath-cc and footpath-c++: clang, with the plugin when it compiles and the runtime when it links. */
+#include "base/file_names.h"
 #include "cli/wrapper/compiler_cache.h"
 #include "cli/wrapper/options.h"
 #include "cli/wrapper/request.h"
 #include "cli/wrapper/response_files.h"
 #include "cli/wrapper/whole_program.h"
-#include "model/file_names.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -75,7 +75,7 @@ static GPtrArray *clang_arguments(const Request *request)
     ADD(arguments, "--start-no-unused-arguments");
     if (!request->is_feature_test)
         add_plugin(arguments, request, folder);
-    if (request->links && request->settings.mode != MODE_OPTIMIZE)
+    if (request->links && settings_buildings(&request->settings) & BUILDS_PROBES)
         add_runtime(arguments, request, folder);
     if ((request->links || request->links_partly) && whole_program_is_being_linked(request)) {
         g_autofree char *load = g_strconcat("--load-pass-plugin=", folder, "/" LINKER_PLUGIN_FILE, NULL);

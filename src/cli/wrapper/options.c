@@ -2,12 +2,21 @@
 
 #define OPTION(name, value, text) {.long_name = "footpath-" name, .description = (text), .arg_description = (value)}
 
+#define DERIVED_MODE(...)
+static const char mode_names[] =
+#define MODE(id, name, ...) "|" #name
+#include "model/map/modes.def"
+#undef MODE
+    ;
+static const char mode_help[] = "What to build"
+#define MODE(id, name, help, ...) ". " #name ": " help
+#include "model/map/modes.def"
+    ;
+
 const GOptionEntry wrapper_options[] = {
     OPTION("include", "GLOB", "Probe only source files that match; system headers too, if they do. May repeat"),
     OPTION("exclude", "GLOB", "Leave source files that match without probes. May repeat"),
-    OPTION("mode", "paths|edges|targeted|trace|memory|optimize",
-           "Every path, exactly (the default); only lines and branches; paths for less; all that happens, in order; "
-           "reads and writes, for speculate; or no probes, and a faster program"),
+    OPTION("mode", &mode_names[1], mode_help),
     OPTION("profile", "DATA", "The profile that guides a targeted or optimized build, or a trace's probes"),
     OPTION("callees", NULL, "Also count where calls through pointers go, for an optimized build"),
     OPTION("growth", "PERCENT", "The most that an optimized build's copies of paths may add to a file's code (5)"),

@@ -1,9 +1,9 @@
 #include "cli/wrapper/request.h"
 
+#include "base/intern.h"
+#include "base/keywords.h"
 #include "cli/wrapper/gcc_flags.h"
-#include "model/error.h"
-#include "model/intern.h"
-#include "model/map.h"
+#include "target/target.h"
 
 #include <fnmatch.h>
 #include <sys/stat.h>
@@ -52,17 +52,11 @@ static bool check_settings(const Request *request, GError **error)
                 g_path_is_absolute(profile) ? "" : "\nA build that changes directory needs an absolute path.");
 }
 
-static bool is_supported_target(const char *triple)
-{
-    return g_str_has_prefix(triple, "x86_64-") &&
-           (g_str_has_suffix(triple, "-linux") || g_str_has_suffix(triple, "-linux-gnu"));
-}
-
 /* What is settled only by the end of the line: the last of several wins, as it does for clang. */
 typedef struct {
     const char *width, *triple, *language;
     bool tracks_data_flow, needs_lines;
-} Target;
+} LateOptions;
 
 static const char *value_of(const Argument *argument)
 {
@@ -112,19 +106,19 @@ static void read_path_option(Request *request, const Argument *argument)
     request->moves_paths = true;
 }
 
-static void read_target_option(Target *target, const Argument *argument)
+static void read_target_option(LateOptions *late, const Argument *argument)
 {
     const char *option = argument->option;
     if (IS_ONE_OF(option, "-m16", "-m32", "-mx32", "-m64"))
-        target->width = option;
+        late->width = option;
     else if (g_str_equal(option, "--target="))
-        target->triple = value_of(argument);
+        late->triple = value_of(argument);
     else if (g_str_equal(option, "-x"))
-        target->language = value_of(argument);
+        late->language = value_of(argument);
     else if (g_str_equal(option, "-fsanitize=") && has_value(argument, "dataflow"))
-        target->tracks_data_flow = true;
+        late->tracks_data_flow = true;
     else if (g_str_equal(option, "-fno-sanitize=") && (has_value(argument, "dataflow") || has_value(argument, "all")))
-        target->tracks_data_flow = false;
+        late->tracks_data_flow = false;
 }
 
 static void read_lto_option(Request *request, const Argument *argument)
@@ -145,18 +139,18 @@ static bool tracks_lines(const char *option)
            IS_ONE_OF(option, "-coverage", "-ftest-coverage", "-fprofile-arcs");
 }
 
-static void read_option(Request *request, Target *target, const Argument *argument)
+static void read_option(Request *request, LateOptions *late, const Argument *argument)
 {
     const char *option = argument->option;
     read_action(request, argument);
     read_path_option(request, argument);
-    read_target_option(target, argument);
+    read_target_option(late, argument);
     read_lto_option(request, argument);
     if (argument->is_for_linker)
         read_linker_words(request, argument);
     if (argument->sets_debug_level || g_str_equal(option, "-gmodules"))
         request->has_debug_info = !IS_ONE_OF(option, "-g0", "-ggdb0");
-    target->needs_lines |= tracks_lines(option);
+    late->needs_lines |= tracks_lines(option);
     if (g_str_equal(option, "-o")) {
         request->output = has_value(argument, "-") ? NULL : value_of(argument);
         request->is_feature_test |= names_feature_test(value_of(argument));
@@ -171,16 +165,16 @@ static bool is_header(const char *path, const char *language)
     return dot && IS_ONE_OF(dot, ".h", ".hh", ".hpp", ".hxx", ".H");
 }
 
-static bool check_target(const Request *request, Target target, GError **error)
+static bool check_target(const Request *request, LateOptions late, GError **error)
 {
     if (!request->has_inputs || !request->makes_code)
         return true;
-    if (target.width && !g_str_equal(target.width, "-m64"))
-        return fail(error, "%s is not supported: footpath builds only for x86-64 Linux", target.width);
-    if (target.triple && !is_supported_target(target.triple))
+    if (late.width && !g_str_equal(late.width, "-m64"))
+        return fail(error, "%s is not supported: footpath builds only for x86-64 Linux", late.width);
+    if (late.triple && !target_named(late.triple))
         return fail(error, "the target %s is not supported: footpath builds only for x86-64 Linux with glibc",
-                    target.triple);
-    return !target.tracks_data_flow ||
+                    late.triple);
+    return !late.tracks_data_flow ||
            fail(error, "-fsanitize=dataflow is not supported: it changes how probes would call their runtime");
 }
 
@@ -196,10 +190,10 @@ static bool is_stream(const char *input)
     return g_str_equal(input, "-") || (!stat(input, &status) && !S_ISREG(status.st_mode));
 }
 
-static void read_input(Request *request, const Target *target, const char *input)
+static void read_input(Request *request, const LateOptions *late, const char *input)
 {
     g_ptr_array_add(request->inputs, (void *)input);
-    request->has_inputs |= !is_header(input, target->language);
+    request->has_inputs |= !is_header(input, late->language);
     request->is_feature_test |= names_feature_test(input);
     request->reads_stream |= is_stream(input);
 }
@@ -231,7 +225,7 @@ bool request_read(Request *request, const Argument *arguments, size_t count, GEr
 {
     *request = (Request){g_ptr_array_new(), g_ptr_array_new(),  g_ptr_array_new(), g_ptr_array_new(),
                          default_settings,  .makes_code = true, .links = true};
-    Target target = {0};
+    LateOptions late = {0};
     for (const Argument *argument = arguments; argument < arguments + count; argument++) {
         if (g_str_has_prefix(argument->words[0], OWN_PREFIX)) {
             if (!read_own_flag(request, argument->words[0], error))
@@ -241,12 +235,12 @@ bool request_read(Request *request, const Argument *arguments, size_t count, GEr
         route(request, argument);
         if (argument->kind == ARGUMENT_INPUT || g_str_equal(argument->option, "--"))
             for (size_t i = 0; i < argument->value_count; i++)
-                read_input(request, &target, argument->values[i]);
+                read_input(request, &late, argument->values[i]);
         else
-            read_option(request, &target, argument);
+            read_option(request, &late, argument);
     }
-    request->has_debug_info |= target.needs_lines;
-    return check_target(request, target, error) && check_settings(request, error);
+    request->has_debug_info |= late.needs_lines;
+    return check_target(request, late, error) && check_settings(request, error);
 }
 
 void request_clear(Request *request)

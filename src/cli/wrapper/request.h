@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/wrapper/clang_options.h"
-#include "model/settings.h"
+#include "mapping/settings.h"
 
 typedef struct {
     GPtrArray *for_clang;  /* The arguments that are passed on. Neither this nor the next three owns its strings. */

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "llvm/ir.h"
+#include "llvm/ir/ir.h"
 
 /*
  * LLVM's register allocator for -O0 saves an output of `asm goto` at the start of each block that it jumps to. If it

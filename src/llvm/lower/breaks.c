@@ -1,6 +1,6 @@
 #include "llvm/lower/breaks.h"
 
-#include "llvm/options.h"
+#include "mapping/options.h"
 
 enum { MOST_PIECES = 256, LONGEST_CHAIN = 16 };
 
@@ -22,7 +22,7 @@ static void break_before(const Ir *ir, LLVMValueRef instruction)
  */
 static bool is_piece(LLVMValueRef instruction)
 {
-    if (options_settings()->mode == MODE_MEMORY)
+    if (mode_holds(options_settings()->mode, HOLDS_MEMORY))
         return opcode_of(instruction) == LLVMAdd;
     return is_call(instruction) && is_inline_assembly(instruction) && has_metadata(instruction, "nosanitize");
 }

@@ -1,6 +1,6 @@
 #include "llvm/lower/combine.h"
 
-#include "llvm/probes/placeholders.h"
+#include "llvm/emit/placeholders.h"
 
 enum { MOST_WAITING = 16 };
 

@@ -1,6 +1,6 @@
 #include "llvm/lower/cursors.h"
 
-#include "llvm/probes/placeholders.h"
+#include "llvm/emit/placeholders.h"
 
 static bool is_direct(LLVMValueRef function)
 {
@@ -48,7 +48,7 @@ static void pass_to_callees(const Ir *ir, LLVMValueRef function, GHashTable *cur
 }
 
 /* It needs none if it logs before anything can fault. */
-static void mark_entry(const Ir *ir, LLVMValueRef function)
+static void checkpoint_entry(const Ir *ir, LLVMValueRef function)
 {
     LLVMValueRef start = shim_after_allocas(function), at = start;
     while (LLVMIsACastInst(at) || LLVMIsAGetElementPtrInst(at) || LLVMIsACmpInst(at))
@@ -56,8 +56,8 @@ static void mark_entry(const Ir *ir, LLVMValueRef function)
     if (placeholder_of(at) == PLACEHOLDER_BYTE)
         return;
     ir_before(ir, start);
-    LLVMValueRef mark = ir_word(ir, g_ascii_strtoull(tag_of(function, DIRECT_TAG), NULL, 10));
-    placeholder_insert(ir, PLACEHOLDER_PLACE, &mark, 1);
+    LLVMValueRef checkpoint = ir_word(ir, g_ascii_strtoull(tag_of(function, DIRECT_TAG), NULL, 10));
+    placeholder_insert(ir, PLACEHOLDER_CHECKPOINT, &checkpoint, 1);
 }
 
 static void take_from_caller(const Ir *ir, LLVMValueRef function, GHashTable *cursors)
@@ -75,7 +75,7 @@ GHashTable *cursors_give(const Ir *ir, bool optimizing)
     GHashTable *cursors = g_hash_table_new(NULL, NULL);
     for (EACH_FUNCTION(function, ir->module)) {
         if (optimizing && is_direct(function))
-            mark_entry(ir, function);
+            checkpoint_entry(ir, function);
         if (uses_cursor(function))
             g_hash_table_insert(cursors, function, ir_variable(ir, function, ir->word));
     }

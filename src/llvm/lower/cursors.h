@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "llvm/ir.h"
+#include "llvm/ir/ir.h"
 
-/* Returns the variable of each such function. If `optimizing`, a direct function also leaves a mark on entry. */
+/* Returns the variable of each such function. If `optimizing`, a direct function also leaves a checkpoint on entry. */
 GHashTable *cursors_give(const Ir *ir, bool optimizing);

@@ -1,6 +1,6 @@
 #include "llvm/lower/fuse.h"
 
-#include "llvm/probes/placeholders.h"
+#include "llvm/emit/placeholders.h"
 
 enum { LONGEST_RUN = 64 };
 
@@ -83,7 +83,7 @@ static bool may_not_return(LLVMValueRef instruction)
 
 void fuse_counts(Fuser *fuser, const Ir *ir, LLVMValueRef function)
 {
-    const bool survives_faults = unit_mode(fuser->unit) != MODE_TARGETED;
+    const bool survives_faults = !unit_holds(fuser->unit, HOLDS_ESTIMATES);
     g_autoptr(GPtrArray) run = g_ptr_array_new();
     g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
     for (EACH_BLOCK(block, function)) {

@@ -1,8 +1,8 @@
 /* Inlining leaves runs of counts that always happen together. Each run gets one counter, which the map explains. */
 #pragma once
 
-#include "model/map.h"
-#include "llvm/ir.h"
+#include "model/map/map.h"
+#include "llvm/ir/ir.h"
 
 typedef struct {
     Unit *unit;

@@ -1,7 +1,7 @@
 #include "llvm/lower/tail_calls.h"
 
-#include "llvm/options.h"
-#include "llvm/probes/placeholders.h"
+#include "mapping/options.h"
+#include "llvm/emit/placeholders.h"
 
 enum { LONGEST_TAIL = 32 };
 
@@ -9,23 +9,23 @@ enum { LONGEST_TAIL = 32 };
 typedef struct {
     GPtrArray *instructions;
     GHashTable *values;
-} Tail;
+} CallTail;
 
-static void tail_clear(Tail *tail)
+static void tail_clear(CallTail *tail)
 {
     g_ptr_array_unref(tail->instructions);
     g_hash_table_unref(tail->values);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tail, tail_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CallTail, tail_clear)
 
-static LLVMValueRef translate(const Tail *tail, LLVMValueRef value)
+static LLVMValueRef translate(const CallTail *tail, LLVMValueRef value)
 {
     LLVMValueRef replacement = g_hash_table_lookup(tail->values, value);
     return replacement ? replacement : value;
 }
 
-static LLVMValueRef enter_block(Tail *tail, LLVMValueRef jump)
+static LLVMValueRef enter_block(CallTail *tail, LLVMValueRef jump)
 {
     LLVMValueRef phi = LLVMGetFirstInstruction(LLVMGetSuccessor(jump, 0));
     for (; LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi))
@@ -33,7 +33,7 @@ static LLVMValueRef enter_block(Tail *tail, LLVMValueRef jump)
     return phi;
 }
 
-static bool can_precede(const Tail *tail, LLVMValueRef instruction, LLVMValueRef call)
+static bool can_precede(const CallTail *tail, LLVMValueRef instruction, LLVMValueRef call)
 {
     const Placeholder kind = placeholder_of(instruction);
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -50,7 +50,7 @@ static bool can_precede(const Tail *tail, LLVMValueRef instruction, LLVMValueRef
 }
 
 /* A jump must not keep a trace's cursor, which only leaving a function that was entered lets go of. */
-static bool keeps_cursor(const Tail *tail)
+static bool keeps_cursor(const CallTail *tail)
 {
     bool keeps = false;
     for (guint i = 0; i < tail->instructions->len; i++) {
@@ -61,9 +61,9 @@ static bool keeps_cursor(const Tail *tail)
 }
 
 /* Returns whether nothing but counting lies between the call and the return of its value. */
-static bool read_tail(Tail *tail, LLVMValueRef call)
+static bool read_tail(CallTail *tail, LLVMValueRef call)
 {
-    *tail = (Tail){g_ptr_array_new(), g_hash_table_new(NULL, NULL)};
+    *tail = (CallTail){g_ptr_array_new(), g_hash_table_new(NULL, NULL)};
     if (!LLVMIsACallInst(call) || !is_real_call(call) || is_musttail(call))
         return false;
     LLVMValueRef at = LLVMGetNextInstruction(call);
@@ -81,7 +81,7 @@ static bool read_tail(Tail *tail, LLVMValueRef call)
            (!LLVMGetNumOperands(at) || translate(tail, LLVMGetOperand(at, 0)) == call);
 }
 
-static void add_jump(const Ir *ir, Tail *tail, LLVMValueRef call)
+static void add_jump(const Ir *ir, CallTail *tail, LLVMValueRef call)
 {
     LLVMValueRef function = parent_function(call);
     ir_before(ir, call);
@@ -109,7 +109,7 @@ static GPtrArray *tail_calls_in(LLVMValueRef function)
     if (calls->len && LLVMIsAAllocaInst(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function))))
         g_ptr_array_set_size(calls, 0);
     for (guint i = calls->len; i--;) {
-        g_auto(Tail) tail;
+        g_auto(CallTail) tail;
         if (!read_tail(&tail, calls->pdata[i]))
             g_ptr_array_remove_index_fast(calls, i);
     }
@@ -132,11 +132,11 @@ void keep_deep_tail_calls(const Ir *ir)
     for (EACH_FUNCTION(function, ir->module)) {
         const GPtrArray *calls = g_hash_table_lookup(tail_calls, function);
         for (guint i = 0; calls && i < calls->len; i++) {
-            g_auto(Tail) tail;
+            g_auto(CallTail) tail;
             if (read_tail(&tail, calls->pdata[i]) &&
-                (options_settings()->mode == MODE_TARGETED || may_chain(calls->pdata[i], tail_calls)) &&
+                (mode_holds(options_settings()->mode, HOLDS_ESTIMATES) || may_chain(calls->pdata[i], tail_calls)) &&
                 (tail.instructions->len ||
-                 (function_is_probed(function) && (options_keep_frames() || options_settings()->mode != MODE_TRACE))))
+                 (function_is_probed(function) && (options_build(BUILDS_FRAMES) || !options_build(BUILDS_TOKENS)))))
                 add_jump(ir, &tail, calls->pdata[i]);
         }
     }

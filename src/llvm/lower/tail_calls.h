@@ -4,6 +4,6 @@
  */
 #pragma once
 
-#include "llvm/ir.h"
+#include "llvm/ir/ir.h"
 
 void keep_deep_tail_calls(const Ir *ir);

@@ -24,7 +24,7 @@ static void pin_operands(const Ir *ir, LLVMValueRef user)
         LLVMValueRef place = LLVMIsAPHINode(user) ? LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(user, i)) : user;
         ir_before(ir, place);
         if (place == user || !g_hash_table_contains(loads, place))
-            g_hash_table_insert(loads, place, ir_assemble(ir, "movabsq $1, $0", "=r,i", ir->word, &constant, 1));
+            g_hash_table_insert(loads, place, ir_assemble(ir, ir->target->load_constant, ir->word, &constant, 1));
         LLVMSetOperand(user, i, g_hash_table_lookup(loads, place));
     }
 }

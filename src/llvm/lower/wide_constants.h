@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "llvm/ir.h"
+#include "llvm/ir/ir.h"
 
 /* In such a function, has each of them loaded where it is used. */
 void pin_wide_constants(const Ir *ir, LLVMValueRef function);

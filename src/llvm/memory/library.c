@@ -1,7 +1,7 @@
 #include "llvm/memory/library.h"
 
 #include "abi/memory.h"
-#include "llvm/probes/runtime.h"
+#include "llvm/emit/runtime.h"
 #include "llvm/source/idioms.h"
 
 typedef enum {

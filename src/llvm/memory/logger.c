@@ -1,9 +1,9 @@
 #include "llvm/memory/logger.h"
 
 #include "abi/memory.h"
-#include "model/intern.h"
+#include "base/intern.h"
+#include "llvm/emit/runtime.h"
 #include "llvm/memory/variables.h"
-#include "llvm/probes/runtime.h"
 
 void logger_add_site(const Logger *logger, SiteKind kind, uint32_t size, const char *name, LLVMValueRef *arguments)
 {

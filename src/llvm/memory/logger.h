@@ -1,8 +1,8 @@
 /* Puts the memory mode's probes in one function, and their sites in its unit. */
 #pragma once
 
-#include "model/memory_events.h"
-#include "llvm/ir.h"
+#include "model/map/memory_events.h"
+#include "llvm/ir/ir.h"
 
 typedef struct {
     const Ir *ir;

@@ -1,12 +1,12 @@
 #include "llvm/memory/memory.h"
 
 #include "abi/memory.h"
+#include "llvm/emit/placeholders.h"
+#include "llvm/emit/runtime.h"
+#include "llvm/emit/unit.h"
 #include "llvm/memory/library.h"
 #include "llvm/memory/repeats.h"
 #include "llvm/memory/variables.h"
-#include "llvm/probes/placeholders.h"
-#include "llvm/probes/runtime.h"
-#include "llvm/probes/unit.h"
 #include "llvm/source/idioms.h"
 
 #include <llvm-c/Target.h>
@@ -46,10 +46,10 @@ static void log_new_variable(Logger *logger, LLVMValueRef variable)
 }
 
 /* Masked and gathered accesses are among these. */
-static bool touches_unknown_memory(LLVMValueRef instruction)
+static bool touches_unknown_memory(const Ir *ir, LLVMValueRef instruction)
 {
     const char *name = callee_name(instruction);
-    return (is_inline_assembly(instruction) || g_str_has_prefix(name, "llvm.x86.") ||
+    return (is_inline_assembly(instruction) || g_str_has_prefix(name, ir->target->intrinsic_prefix) ||
             g_str_has_prefix(name, "llvm.masked.")) &&
            first_pointer(instruction);
 }
@@ -104,7 +104,7 @@ static void probe_instruction(Prober *prober, LLVMValueRef instruction)
     if (g_str_has_prefix(callee_name(instruction), "llvm.lifetime.start") &&
         LLVMIsAAllocaInst(LLVMGetOperand(instruction, 1)))
         log_new_variable(logger, LLVMGetOperand(instruction, 1));
-    if (touches_unknown_memory(instruction))
+    if (touches_unknown_memory(ir, instruction))
         log_plain(logger, SITE_CALL_OUT, callee_of(instruction) ? callee_name(instruction) : "inline assembly");
     else if (is_call(instruction) && !log_library_call(logger, instruction) && is_real_call(instruction))
         probe_call(prober, instruction);

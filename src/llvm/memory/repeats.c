@@ -18,15 +18,15 @@ typedef struct {
     GHashTable *formulas;    /* By the bytes of an operation and its operands: the first value that has them. */
     GHashTable *arriving;    /* By block: the touches that all the ways into it so far have in common. */
     GArray *touches;         /* Since the last call, oldest first. */
-} Search;
+} RepeatSearch;
 
-static LLVMValueRef first_equal(const Search *search, LLVMValueRef value)
+static LLVMValueRef first_equal(const RepeatSearch *search, LLVMValueRef value)
 {
     LLVMValueRef first = g_hash_table_lookup(search->first_equal, value);
     return first ? first : value;
 }
 
-static void number_formula(const Search *search, LLVMValueRef value)
+static void number_formula(const RepeatSearch *search, LLVMValueRef value)
 {
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     g_ptr_array_add(words, GUINT_TO_POINTER(opcode_of(value)));
@@ -51,7 +51,7 @@ static Touch *find_touch(const GArray *touches, const Touch *like)
     return NULL;
 }
 
-static Touch touch_of(const Search *search, LLVMValueRef address, LLVMValueRef content)
+static Touch touch_of(const RepeatSearch *search, LLVMValueRef address, LLVMValueRef content)
 {
     LLVMValueRef base = base_address(address);
     const bool is_private = LLVMIsAAllocaInst(base) && !g_hash_table_contains(search->escaping, base);
@@ -59,7 +59,7 @@ static Touch touch_of(const Search *search, LLVMValueRef address, LLVMValueRef c
                    is_private ? base : NULL};
 }
 
-static void remember(const Search *search, const Touch *touch)
+static void remember(const RepeatSearch *search, const Touch *touch)
 {
     const Touch *earlier = find_touch(search->touches, touch);
     if (earlier || search->touches->len == MOST_TOUCHES)
@@ -67,7 +67,7 @@ static void remember(const Search *search, const Touch *touch)
     g_array_append_vals(search->touches, touch, 1);
 }
 
-static void take_load(const Search *search, LLVMValueRef load)
+static void take_load(const RepeatSearch *search, LLVMValueRef load)
 {
     Touch touch = touch_of(search, LLVMGetOperand(load, 0), load);
     const Touch *earlier = find_touch(search->touches, &touch);
@@ -80,7 +80,7 @@ static void take_load(const Search *search, LLVMValueRef load)
     remember(search, &touch);
 }
 
-static void take_store(const Search *search, LLVMValueRef store)
+static void take_store(const RepeatSearch *search, LLVMValueRef store)
 {
     const Touch touch = touch_of(search, LLVMGetOperand(store, 1), LLVMGetOperand(store, 0));
     for (guint i = 0; i < search->touches->len; i++)
@@ -101,7 +101,7 @@ static bool may_change_anything(LLVMValueRef instruction)
            ((opcode == LLVMLoad || opcode == LLVMStore) && is_shared_access(instruction));
 }
 
-static void take_instruction(const Search *search, LLVMValueRef instruction)
+static void take_instruction(const RepeatSearch *search, LLVMValueRef instruction)
 {
     if (may_change_anything(instruction))
         g_array_set_size(search->touches, 0);
@@ -114,7 +114,7 @@ static void take_instruction(const Search *search, LLVMValueRef instruction)
         number_formula(search, instruction);
 }
 
-static void pass_on(const Search *search, LLVMBasicBlockRef to)
+static void pass_on(const RepeatSearch *search, LLVMBasicBlockRef to)
 {
     GArray *common = g_hash_table_lookup(search->arriving, to);
     if (!common) {
@@ -132,7 +132,7 @@ static void pass_on(const Search *search, LLVMBasicBlockRef to)
 }
 
 /* Blocks are taken in their order, so nothing is known in one that a later block leads to. */
-static void forget_at_loops(const Search *search, LLVMValueRef function)
+static void forget_at_loops(const RepeatSearch *search, LLVMValueRef function)
 {
     g_autoptr(GHashTable) passed = g_hash_table_new(NULL, NULL);
     for (EACH_BLOCK(block, function)) {
@@ -151,7 +151,7 @@ GHashTable *repeated_reads(LLVMValueRef function, GHashTable *escaping)
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autoptr(GHashTable) arriving = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GArray) touches = g_array_new(false, false, sizeof(Touch));
-    const Search search = {escaping, g_hash_table_new(NULL, NULL), equals, formulas, arriving, touches};
+    const RepeatSearch search = {escaping, g_hash_table_new(NULL, NULL), equals, formulas, arriving, touches};
     forget_at_loops(&search, function);
     for (EACH_BLOCK(block, function)) {
         const GArray *known = g_hash_table_lookup(arriving, block);

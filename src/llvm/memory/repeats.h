@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "llvm/ir.h"
+#include "llvm/ir/ir.h"
 
 /* The set of a function's loads that are known to be such. `escaping` is as memory_is_shared takes it. */
 GHashTable *repeated_reads(LLVMValueRef function, GHashTable *escaping);

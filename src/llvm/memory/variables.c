@@ -1,7 +1,7 @@
 #include "llvm/memory/variables.h"
 
-#include "model/intern.h"
-#include "llvm/source/idioms.h"
+#include "base/cxx_names.h"
+#include "base/intern.h"
 
 enum { LONGEST_CHAIN = 8 };
 
@@ -74,7 +74,7 @@ static bool names_field(LLVMValueRef address)
 static char *describe(LLVMValueRef address, unsigned depth)
 {
     if (LLVMIsAGlobalVariable(address)) {
-        const char *name = source_name(name_of(address), false);
+        const char *name = symbol_name(name_of(address), false);
         return g_strdup(strchr(name, '.') ? strchr(name, '.') + 1 : name);
     }
     if (LLVMIsAAllocaInst(address))

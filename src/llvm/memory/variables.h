@@ -1,7 +1,9 @@
 /* Which memory is worth logging, and what the user calls it. */
 #pragma once
 
-#include "llvm/ir.h"
+#include "llvm/ir/ir.h"
+
+#include <stdbool.h>
 
 /* Without its fields and indexes. */
 LLVMValueRef base_address(LLVMValueRef address);

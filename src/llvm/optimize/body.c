@@ -1,6 +1,8 @@
 #include "llvm/optimize/body.h"
 
-#include "model/intern.h"
+#include "base/intern.h"
+#include "graph/unfolding.h"
+#include "llvm/shim/transforms.h"
 
 enum { MOST_VISITS = 256, MOST_ROUTES = 512 };
 
@@ -17,7 +19,7 @@ NodeId body_node_of(const Body *body, LLVMValueRef instruction)
     return LLVMIsAInstruction(instruction) ? body_node(body, LLVMGetInstructionParent(instruction)) : NO_NODE;
 }
 
-Origin *body_origin(const Body *body, NodeId node)
+BlockOrigin *body_origin(const Body *body, NodeId node)
 {
     return g_hash_table_lookup(body->origins, body->blocks[node]);
 }
@@ -92,7 +94,7 @@ Body *body_new(const Ir *ir, LLVMValueRef function)
     *body = (Body){ir, function, g_ptr_array_new_with_free_func(g_free), g_hash_table_new(NULL, NULL),
                    .nodes = g_hash_table_new(NULL, NULL)};
     for (EACH_BLOCK(block, function)) {
-        Origin *origin = g_new0(Origin, 1);
+        BlockOrigin *origin = g_new0(BlockOrigin, 1);
         g_ptr_array_add(body->all_origins, origin);
         g_hash_table_insert(body->origins, block, origin);
     }
@@ -110,12 +112,12 @@ void body_free(Body *body)
 }
 
 /* Blocks that have become one are passed once. A route stops at an edge that is gone. */
-static void add_route(const Body *body, const Route *old, const LLVMBasicBlockRef *blocks)
+static void add_route(const Body *body, const ProfileRoute *old, const LLVMBasicBlockRef *blocks)
 {
     NodeId at = body_node(body, blocks[g_array_index(old->nodes, NodeId, 0)]);
     if (at == NO_NODE)
         return;
-    Route *route = routes_add(body->routes, old->count, old->is_first);
+    ProfileRoute *route = routes_add(body->routes, old->count, old->is_first);
     g_array_append_val(route->nodes, at);
     body->runs[at] += old->is_first ? old->count : 0;
     for (guint i = 1; i < old->nodes->len; i++) {
@@ -137,7 +139,7 @@ void body_refresh(Body *body, const GArray *routes, const LLVMBasicBlockRef *blo
     Body old = *body;
     read_blocks(body);
     for (guint i = 0; i < routes->len; i++)
-        add_route(body, &g_array_index(routes, Route, i), blocks);
+        add_route(body, &g_array_index(routes, ProfileRoute, i), blocks);
     routes_thin(body->routes, body->graph, MOST_ROUTES);
     forget_blocks(&old);
 }
@@ -221,7 +223,7 @@ void body_visit_hot(Body *body, HotVisitor *visit)
     }
 }
 
-bool graph_is_tangled(const Graph *graph)
+bool graph_is_irreducible(const Graph *graph)
 {
     g_autoptr(Search) search = search_new(graph, &(NodeId){0}, 1);
     g_autoptr(Dominators) dominators = dominators_new(graph, 0);

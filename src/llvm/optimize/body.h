@@ -1,19 +1,17 @@
 /* A function that is being optimised: its blocks, and the routes that the profile took through them. */
 #pragma once
 
+#include "base/pair_table.h"
 #include "graph/dominators.h"
-#include "graph/unfolding.h"
-#include "model/map.h"
-#include "model/pair_table.h"
-#include "model/settings.h"
-#include "llvm/ir.h"
-#include "llvm/shim/transforms.h"
+#include "mapping/settings.h"
+#include "model/map/map.h"
+#include "llvm/ir/ir.h"
 
 /* What a block shares with its copies. */
 typedef struct {
     bool is_counted;          /* The routes say which way its branch went. */
     const Decision *decision; /* Or null. */
-} Origin;
+} BlockOrigin;
 
 typedef struct {
     const Ir *ir;
@@ -44,7 +42,7 @@ void body_refresh(Body *body, const GArray *routes, const LLVMBasicBlockRef *blo
 /* NO_NODE for a block that cannot be reached. */
 NodeId body_node(const Body *body, LLVMBasicBlockRef block);
 NodeId body_node_of(const Body *body, LLVMValueRef instruction);
-Origin *body_origin(const Body *body, NodeId node);
+BlockOrigin *body_origin(const Body *body, NodeId node);
 LLVMValueRef body_terminator(const Body *body, NodeId node);
 
 /* NO_EDGE if there is none. */
@@ -68,7 +66,7 @@ typedef void HotVisitor(Body *body, NodeId node);
 void body_visit_hot(Body *body, HotVisitor *visit);
 
 /* Whether a graph has a loop with more than one entry. */
-bool graph_is_tangled(const Graph *graph);
+bool graph_is_irreducible(const Graph *graph);
 
 /* The block that a phi's use comes from; null for another use. */
 LLVMBasicBlockRef phi_use_source(LLVMUseRef use);

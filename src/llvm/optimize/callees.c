@@ -1,7 +1,9 @@
 #include "llvm/optimize/callees.h"
 
-#include "llvm/options.h"
-#include "llvm/source/idioms.h"
+#include "base/cxx_names.h"
+#include "mapping/options.h"
+#include "llvm/optimize/body.h"
+#include "llvm/source/steps.h"
 
 #define SITE_TAG "footpath-site"
 
@@ -34,12 +36,12 @@ static int commonest_first(const void *left, const void *right)
     return COMPARE(((const Count *)right)->count, ((const Count *)left)->count);
 }
 
-static Counts *targets_at(const Subject *subject, NodeId site)
+static Counts *targets_at(const FunctionProfile *profiled, NodeId site)
 {
     Counts *targets = counts_new();
-    for (guint i = 0; subject->callees && i < subject->callees->len; i++)
-        if (g_array_index(subject->callees, Count, i).site == site)
-            g_array_append_val(targets, g_array_index(subject->callees, Count, i));
+    for (guint i = 0; profiled->callees && i < profiled->callees->len; i++)
+        if (g_array_index(profiled->callees, Count, i).site == site)
+            g_array_append_val(targets, g_array_index(profiled->callees, Count, i));
     g_array_sort(targets, commonest_first);
     return targets;
 }
@@ -60,12 +62,12 @@ static void promote(LLVMValueRef call, const Counts *targets, GHashTable *callee
     uint64_t rest = total;
     for (guint i = 0, promoted = 0; i < targets->len && promoted < MOST_PROMOTED; i++) {
         const Count *target = &g_array_index(targets, Count, i);
-        LLVMValueRef callee = g_hash_table_lookup(callees, GSIZE_TO_POINTER(target->path));
+        LLVMValueRef callee = g_hash_table_lookup(callees, GSIZE_TO_POINTER(target->callee));
         if (!callee || must_stay_apart(call, callee) || (double)target->count < LEAST_SHARE_OF_REST * (double)rest ||
             !shim_promote_call(call, callee, target->count, rest))
             continue;
         remark(call, TECHNIQUE_CALLEES, true, "%.0f%% of these calls go to %s, which is now called directly",
-               100 * (double)target->count / (double)total, source_name(name_of(callee), false));
+               100 * (double)target->count / (double)total, symbol_name(name_of(callee), false));
         rest -= target->count;
         promoted++;
     }
@@ -74,7 +76,7 @@ static void promote(LLVMValueRef call, const Counts *targets, GHashTable *callee
                total ? "none of this file's functions gets 30% of the calls" : "train with --footpath-callees");
 }
 
-void callees_promote(LLVMValueRef function, const Record *record, GHashTable *callees, Thresholds thresholds)
+void callees_promote(LLVMValueRef function, const GuideRecord *record, GHashTable *callees, Thresholds thresholds)
 {
     g_autoptr(GPtrArray) calls = calls_in(function);
     for (guint i = 0; i < calls->len; i++) {
@@ -83,10 +85,10 @@ void callees_promote(LLVMValueRef function, const Record *record, GHashTable *ca
         if (!tag)
             continue;
         const NodeId site = (NodeId)strtoul(tag, NULL, 10);
-        g_autoptr(GArray) targets = targets_at(record->subject, site);
+        g_autoptr(GArray) targets = targets_at(record->profiled, site);
         remove_tag(call, SITE_TAG);
         if (!options_settings()->is_off[TECHNIQUE_CALLEES] && !callee_of(call) && !has_attribute(function, "optsize") &&
-            record->traffic.steps[site] > thresholds.cold)
+            record->edge_counts.steps[site] > thresholds.cold)
             promote(call, targets, callees);
     }
 }

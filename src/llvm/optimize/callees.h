@@ -1,8 +1,10 @@
 /* Calls through pointers, to the targets that --footpath-callees has recorded. */
 #pragma once
 
-#include "llvm/optimize/body.h"
-#include "llvm/optimize/routes.h"
+#include "mapping/source_graph.h"
+#include "model/project/guide.h"
+#include "llvm/ir/ir.h"
+#include "llvm/shim/transforms.h"
 
 /* Notes each one's site on the call itself, so that copies have it too. */
 void callees_tag_calls(const SourceGraph *source);
@@ -11,4 +13,4 @@ void callees_tag_calls(const SourceGraph *source);
 GHashTable *callees_of(LLVMModuleRef module);
 
 /* Makes the usual targets of hot calls direct, so that they can be inlined, and removes the tags. */
-void callees_promote(LLVMValueRef function, const Record *record, GHashTable *callees, Thresholds thresholds);
+void callees_promote(LLVMValueRef function, const GuideRecord *record, GHashTable *callees, Thresholds thresholds);

@@ -2,6 +2,7 @@
 
 #include "llvm/optimize/prices.h"
 #include "llvm/optimize/regions.h"
+#include "llvm/shim/transforms.h"
 
 /* As in LLVM's jump threading, and its folding of branches to selects. */
 enum { LARGEST_THREADED = 6, DEAREST_SELECTED = 4 };
@@ -11,7 +12,7 @@ enum { LARGEST_THREADED = 6, DEAREST_SELECTED = 4 };
 /* Shares of the program's work. A loop with several entries loses LLVM's loop passes. */
 #define LEAST_SAVING 0.001
 #define LEAST_SAVING_FOR_AN_INSTRUCTION 0.00002
-#define LEAST_SAVING_FOR_A_TANGLE 0.05
+#define LEAST_SAVING_IF_IRREDUCIBLE 0.05
 
 static bool can_be_copied(LLVMBasicBlockRef block)
 {
@@ -64,12 +65,12 @@ static double price_of_lost_selects(const Body *body, const Unfolding *unfolding
 {
     double price = 0;
     for (NodeId id = 0; id < unfolding->versions->len; id++) {
-        const Version *version = unfolding_version(unfolding, id);
-        Region region;
+        const BlockVersion *version = unfolding_version(unfolding, id);
+        BranchRegion region;
         if (version->runs <= 0 || !region_find(body, version->node, &region) || region.obstacle || region.guarded ||
             region.price > DEAREST_SELECTED)
             continue;
-        const Way *ways = unfolding_way(unfolding, id, body->graph->first_edge[version->node]);
+        const RouteStep *ways = unfolding_way(unfolding, id, body->graph->first_edge[version->node]);
         if (ways[0].to != NO_NODE && ways[1].to != NO_NODE &&
             version_at_join(unfolding, ways[0].to, region.join) !=
                 version_at_join(unfolding, ways[1].to, region.join) &&
@@ -81,16 +82,16 @@ static double price_of_lost_selects(const Body *body, const Unfolding *unfolding
 
 typedef struct {
     int64_t growth;
-    bool copies_loop, tangles;
-} Extent;
+    bool copies_loop, is_irreducible;
+} CodeSize;
 
-static Extent extent_of(const Body *body, const Unfolding *unfolding)
+static CodeSize extent_of(const Body *body, const Unfolding *unfolding)
 {
     g_autoptr(Graph) graph = unfolding_graph(unfolding);
     g_autoptr(Search) search = search_new(graph, &(NodeId){0}, 1);
-    Extent extent = {.tangles = graph_is_tangled(graph) && !graph_is_tangled(body->graph)};
+    CodeSize extent = {.is_irreducible = graph_is_irreducible(graph) && !graph_is_irreducible(body->graph)};
     for (NodeId id = 1; id < graph->node_count; id++) {
-        const Version *version = unfolding_version(unfolding, id);
+        const BlockVersion *version = unfolding_version(unfolding, id);
         const bool is_reached = search->parent[id] != NO_NODE;
         if (is_reached == !version->state)
             continue;
@@ -100,27 +101,27 @@ static Extent extent_of(const Body *body, const Unfolding *unfolding)
     return extent;
 }
 
-static const char *objection_to(const Body *body, const Unfolding *unfolding, Extent extent, double saving)
+static const char *objection_to(const Body *body, const Unfolding *unfolding, CodeSize extent, double saving)
 {
     const double least = MAX(LEAST_SAVING, LEAST_SAVING_FOR_AN_INSTRUCTION * (double)extent.growth);
     if (saving < least)
         return "that is too little";
     if (saving - body->worth * price_of_lost_selects(body, unfolding) < least)
         return "a conditional move would become a branch";
-    if (extent.tangles && saving < LEAST_SAVING_FOR_A_TANGLE)
+    if (extent.is_irreducible && saving < LEAST_SAVING_IF_IRREDUCIBLE)
         return "a loop would get a second entry";
     return extent.growth > *body->budget ? "that is over the budget of --footpath-growth" : NULL;
 }
 
 bool unfolding_is_accepted(const Body *body, Unfolding *unfolding, Proposal proposal)
 {
-    const Extent extent = extent_of(body, unfolding);
+    const CodeSize extent = extent_of(body, unfolding);
     const double saving = body->worth * unfolding_saving(unfolding);
     const bool is_left = proposal.is_threading && extent.growth <= LARGEST_THREADED && !extent.copies_loop;
     const char *objection =
         is_left ? "LLVM's jump threading does that unaided" : objection_to(body, unfolding, extent, saving);
     remark(proposal.at, proposal.technique, !objection,
-           "%s; a copy, which adds %d instruction%s, %s about %.2g%% of the program's work%s%s", proposal.finding,
+           "%s; a copy, which adds %d instruction%s, %s about %.2g%% of the program's work%s%s", proposal.solved,
            (int)MAX(extent.growth, 0), extent.growth == 1 ? "" : "s", objection ? "would save" : "saves",
            100 * MIN(saving, 0.99), objection ? ", but " : "", objection ? objection : "");
     *body->budget -= objection ? 0 : MAX(extent.growth, 0);

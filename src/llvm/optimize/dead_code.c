@@ -83,7 +83,7 @@ static void follow(const Body *body, Unfolding *unfolding, NodeId version, LLVMV
 static bool may_be_dead(const Unfolding *unfolding)
 {
     for (guint i = 0; i < unfolding->ways->len; i++)
-        if (g_array_index(unfolding->ways, Way, i).saving > 0)
+        if (g_array_index(unfolding->ways, RouteStep, i).saving > 0)
             return true;
     return false;
 }
@@ -99,10 +99,10 @@ static bool try_to_isolate(Body *body, NodeId node, LLVMValueRef root)
     if (!may_be_dead(&unfolding))
         return false;
     const double share = unfolding_settle(body, &unfolding) / price_of_expression(root) / body->runs[node];
-    g_autofree char *finding = g_strdup_printf("this result goes unused %.0f%% of the time", 100 * share);
+    g_autofree char *solved = g_strdup_printf("this result goes unused %.0f%% of the time", 100 * share);
     if (share <= 0)
         remark(root, TECHNIQUE_DEAD_CODE, false, "this stays where it is: the hot paths through it use its result");
-    if (share <= 0 || !unfolding_is_accepted(body, &unfolding, (Proposal){TECHNIQUE_DEAD_CODE, root, finding, false}))
+    if (share <= 0 || !unfolding_is_accepted(body, &unfolding, (Proposal){TECHNIQUE_DEAD_CODE, root, solved, false}))
         return false;
     add_flag_metadata(root, CHOSEN);
     unfolding_apply(body, &unfolding, TECHNIQUE_DEAD_CODE);

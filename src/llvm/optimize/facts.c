@@ -1,15 +1,16 @@
 #include "llvm/optimize/facts.h"
 
 #include "llvm/optimize/prices.h"
+#include "llvm/shim/transforms.h"
 
 enum { DEEPEST = 6, MOST_OPERANDS = 3 };
 
-Watch watch_new(const Body *body)
+TrackedValues watch_new(const Body *body)
 {
-    return (Watch){body, g_ptr_array_new(), g_ptr_array_new_with_free_func(g_free)};
+    return (TrackedValues){body, g_ptr_array_new(), g_ptr_array_new_with_free_func(g_free)};
 }
 
-void watch_clear(Watch *watch)
+void watch_clear(TrackedValues *watch)
 {
     g_ptr_array_unref(watch->values);
     g_ptr_array_unref(watch->liveness);
@@ -27,7 +28,7 @@ static bool is_counter(const Body *body, LLVMValueRef value)
     return false;
 }
 
-void watch_add(Watch *watch, LLVMValueRef value)
+void watch_add(TrackedValues *watch, LLVMValueRef value)
 {
     if ((!LLVMIsAInstruction(value) && !LLVMIsAArgument(value)) || watch->values->len == MOST_WATCHED ||
         g_ptr_array_find(watch->values, value, NULL) || is_counter(watch->body, value))
@@ -53,7 +54,7 @@ static bool is_steady(const Body *body, const bool *loop, LLVMValueRef value, un
     return true;
 }
 
-void watch_through_loop(const Watch *watch, NodeId node)
+void watch_through_loop(const TrackedValues *watch, NodeId node)
 {
     const Body *body = watch->body;
     g_autofree bool *loop = body_loop_around(body, node);
@@ -179,14 +180,14 @@ static void learn(Facts *facts, const Body *body, Edge edge)
 }
 
 /* A value is dead on entering its own block, unless it is steady. So no fact outlives the value that it is of. */
-static bool lasts_into(const Watch *watch, LLVMValueRef value, NodeId node)
+static bool lasts_into(const TrackedValues *watch, LLVMValueRef value, NodeId node)
 {
     guint index = 0;
     return is_plain_constant(value) ||
            (g_ptr_array_find(watch->values, value, &index) && ((const bool *)watch->liveness->pdata[index])[node]);
 }
 
-Facts facts_across(const Watch *watch, const Facts *facts, Edge edge)
+Facts facts_across(const TrackedValues *watch, const Facts *facts, Edge edge)
 {
     const Body *body = watch->body;
     Facts before = *facts, after = {0};

@@ -21,17 +21,17 @@ typedef struct {
     const Body *body;
     GPtrArray *values;
     GPtrArray *liveness; /* For each, as body_liveness gives it. */
-} Watch;
+} TrackedValues;
 
-Watch watch_new(const Body *body);
-void watch_clear(Watch *watch);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Watch, watch_clear)
+TrackedValues watch_new(const Body *body);
+void watch_clear(TrackedValues *watch);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrackedValues, watch_clear)
 
 /* Does nothing for a constant, a loop's counter, or once there are enough. */
-void watch_add(Watch *watch, LLVMValueRef value);
+void watch_add(TrackedValues *watch, LLVMValueRef value);
 
 /* Lets facts last round the loop that a block is in, where each turn computes their value again to the same result. */
-void watch_through_loop(const Watch *watch, NodeId node);
+void watch_through_loop(const TrackedValues *watch, NodeId node);
 
 /* A number, a null pointer or a function. */
 bool is_plain_constant(LLVMValueRef value);
@@ -46,4 +46,4 @@ LLVMValueRef facts_simplify(const Facts *facts, LLVMValueRef instruction);
 LLVMBasicBlockRef facts_decide(const Facts *facts, LLVMValueRef terminator);
 
 /* Those that hold after an edge and its phis, given those that held on entering the block that it leaves. */
-Facts facts_across(const Watch *watch, const Facts *facts, Edge edge);
+Facts facts_across(const TrackedValues *watch, const Facts *facts, Edge edge);

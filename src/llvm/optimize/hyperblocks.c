@@ -1,6 +1,7 @@
 #include "llvm/optimize/prices.h"
 #include "llvm/optimize/regions.h"
 #include "llvm/optimize/transforms.h"
+#include "llvm/shim/transforms.h"
 
 enum { HIGHEST_PRICE = 24, MOST_LOOP_BLOCKS = 64 };
 
@@ -8,7 +9,7 @@ enum { HIGHEST_PRICE = 24, MOST_LOOP_BLOCKS = 64 };
 
 typedef struct {
     const Body *body;
-    const Region *region;
+    const BranchRegion *region;
     LLVMValueRef branch; /* The head's. Everything goes before it. */
     GHashTable *when;    /* By node: whether it would have run. */
     GPtrArray *guarded;
@@ -96,7 +97,7 @@ static void set_incoming(LLVMValueRef phi, LLVMBasicBlockRef block, LLVMValueRef
             LLVMSetOperand(phi, i, value);
 }
 
-static void convert(Body *body, const Region *region)
+static void convert(Body *body, const BranchRegion *region)
 {
     g_autoptr(GHashTable) when = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) guarded = g_ptr_array_new();
@@ -121,7 +122,7 @@ static void convert(Body *body, const Region *region)
     body_verify(body, TECHNIQUE_HYPERBLOCKS);
 }
 
-static double saving_of(const Body *body, const Region *region)
+static double saving_of(const Body *body, const BranchRegion *region)
 {
     const double runs = body->runs[region->head];
     double saving = PRICE_OF_DOUBT * branch_surprises(body, region->head) - runs * region->guarded;
@@ -136,7 +137,7 @@ static double saving_of(const Body *body, const Region *region)
     return saving;
 }
 
-static unsigned count_storing_blocks(const Body *body, const Region *region)
+static unsigned count_storing_blocks(const Body *body, const BranchRegion *region)
 {
     unsigned count = 0;
     for (unsigned i = 0; i < region->count; i++) {
@@ -149,7 +150,7 @@ static unsigned count_storing_blocks(const Body *body, const Region *region)
 }
 
 /* Each turn would wait for the last one's store to the spare word. */
-static bool updates_memory(const Body *body, const Region *region)
+static bool updates_memory(const Body *body, const BranchRegion *region)
 {
     g_autoptr(GHashTable) loaded = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < region->count; i++) {
@@ -164,7 +165,7 @@ static bool updates_memory(const Body *body, const Region *region)
 }
 
 /* An interpreter's data is its program, which repeats. And a test for null mostly tells one caller from another. */
-static bool is_likely_patterned(const Body *body, const Region *region)
+static bool is_likely_patterned(const Body *body, const BranchRegion *region)
 {
     g_autofree bool *loop = body_loop_around(body, region->head);
     unsigned size = 0;
@@ -175,7 +176,7 @@ static bool is_likely_patterned(const Body *body, const Region *region)
                 : LLVMIsAICmpInst(condition) && LLVMIsAConstantPointerNull(LLVMGetOperand(condition, 1));
 }
 
-static bool merges_reals(const Body *body, const Region *region)
+static bool merges_reals(const Body *body, const BranchRegion *region)
 {
     for (EACH_PHI(phi, body->blocks[region->join]))
         if (LLVMGetTypeKind(LLVMTypeOf(phi)) != LLVMIntegerTypeKind &&
@@ -184,7 +185,7 @@ static bool merges_reals(const Body *body, const Region *region)
     return false;
 }
 
-static const char *objection_to(const Body *body, const Region *region)
+static const char *objection_to(const Body *body, const BranchRegion *region)
 {
     const char *features = tag_of(body->function, "target-features");
     if (!branch_follows_data(body, region->head))
@@ -198,7 +199,7 @@ static const char *objection_to(const Body *body, const Region *region)
     if (updates_memory(body, region))
         return "an arm updates memory in place";
     if (merges_reals(body, region) && !LLVMIsAFCmpInst(LLVMGetCondition(body_terminator(body, region->head))))
-        return "x86-64 has no conditional move for what it chooses";
+        return "the processor has no conditional move for what it chooses";
     if (count_storing_blocks(body, region) > 1)
         return "several arms store, and LLVM may merge those stores";
     if (region->guarded && features && strstr(features, "+avx") &&
@@ -210,7 +211,7 @@ static const char *objection_to(const Body *body, const Region *region)
 void form_hyperblock(Body *body, NodeId node)
 {
     const Decision *decision = body_origin(body, node)->decision;
-    Region region;
+    BranchRegion region;
     if (!decision || !region_find(body, node, &region) || !region.price)
         return;
     const double share = body->flows[body->graph->first_edge[node]] / body->runs[node];

@@ -1,11 +1,12 @@
 #include "llvm/optimize/optimize.h"
 
+#include "base/cxx_names.h"
+#include "mapping/options.h"
 #include "llvm/optimize/callees.h"
 #include "llvm/optimize/prices.h"
 #include "llvm/optimize/routes.h"
 #include "llvm/optimize/transforms.h"
 #include "llvm/optimize/weights.h"
-#include "llvm/options.h"
 #include "llvm/source/idioms.h"
 
 /* The budget of a smaller unit is that of one with so many instructions. */
@@ -15,7 +16,7 @@ enum { SMALLEST_UNIT = 5000 };
 
 typedef struct {
     Body *body;
-    const Record *record;
+    const GuideRecord *record;
 } Job;
 
 static int hottest_first(const void *left, const void *right)
@@ -63,7 +64,7 @@ static void transform(Body *body, double share, void *analyses)
     const char *reason = reason_to_leave(body->function);
     if (reason) {
         g_autofree char *message =
-            g_strdup_printf("%s gets only branch weights: %s", source_name(name_of(body->function), false), reason);
+            g_strdup_printf("%s gets only branch weights: %s", symbol_name(name_of(body->function), false), reason);
         shim_remark(body_terminator(body, 0), "footpath", false, message);
         return;
     }
@@ -85,11 +86,11 @@ static GArray *read_jobs(const Ir *ir, GHashTable *graphs, const Guide *guide)
     GArray *jobs = g_array_new(false, false, sizeof(Job));
     for (EACH_FUNCTION(function, ir->module)) {
         const SourceGraph *source = g_hash_table_lookup(graphs, function);
-        const Record *record = source ? guide_find(guide, source->function) : NULL;
+        const GuideRecord *record = source ? guide_find(guide, source->function) : NULL;
         if (!record)
             continue;
         const Job job = {body_new(ir, function), record};
-        body_take_profile(job.body, source, record->subject);
+        body_take_profile(job.body, source, record->profiled);
         callees_tag_calls(source);
         g_array_append_val(jobs, job);
     }
@@ -107,7 +108,7 @@ void optimize_module(const Ir *ir, GHashTable *graphs, const Guide *guide, void 
     g_autoptr(GHashTable) callees = callees_of(ir->module);
     int64_t budget = budget_of(ir->module);
     for (guint i = 0; i < jobs->len; i++) {
-        const Record *record = g_array_index(jobs, Job, i).record;
+        const GuideRecord *record = g_array_index(jobs, Job, i).record;
         g_autoptr(Body) body = g_array_index(jobs, Job, i).body;
         const double share = record->work / MAX(guide_work(guide), 1);
         body->budget = &budget;

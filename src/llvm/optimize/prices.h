@@ -1,7 +1,7 @@
 /* Rough prices, in the time of one simple instruction. They only choose what to transform. */
 #pragma once
 
-#include "llvm/ir.h"
+#include "llvm/ir/ir.h"
 
 enum {
     PRICE_OF_CALL = 8,

@@ -1,7 +1,8 @@
 #include "llvm/optimize/regions.h"
 
-#include "model/pair_table.h"
+#include "graph/unfolding.h"
 #include "llvm/optimize/prices.h"
+#include "llvm/shim/transforms.h"
 
 enum { LONGEST_HISTORY = 16, MOST_SOURCES = 64 };
 
@@ -24,7 +25,7 @@ bool needs_guard(LLVMValueRef instruction)
     return !LLVMIsAPHINode(instruction) && !LLVMIsABranchInst(instruction) && !shim_is_speculable(instruction);
 }
 
-static void add_block(const Body *body, Region *region, NodeId node)
+static void add_block(const Body *body, BranchRegion *region, NodeId node)
 {
     region->blocks[region->count++] = node;
     region->price += price_of_block(body->blocks[node]);
@@ -39,7 +40,7 @@ static void add_block(const Body *body, Region *region, NodeId node)
     }
 }
 
-static bool is_within(const Region *region, NodeId node)
+static bool is_within(const BranchRegion *region, NodeId node)
 {
     for (unsigned i = 0; i < region->count; i++)
         if (region->blocks[i] == node)
@@ -48,7 +49,7 @@ static bool is_within(const Region *region, NodeId node)
 }
 
 /* Sets the join to the first block that the region leads to. Returns how many there are, up to 2; 0 for a loop. */
-static unsigned find_exits(const Body *body, Region *region)
+static unsigned find_exits(const Body *body, BranchRegion *region)
 {
     NodeId first = NO_NODE, last = 0;
     for (unsigned i = 0; i <= region->count; i++) {
@@ -65,7 +66,7 @@ static unsigned find_exits(const Body *body, Region *region)
     return first == last ? 1 : 2;
 }
 
-static bool has_no_other_way_in(const Body *body, const Region *region, NodeId node)
+static bool has_no_other_way_in(const Body *body, const BranchRegion *region, NodeId node)
 {
     for (EdgeId edge = body->reversed->first_edge[node]; edge < body->reversed->first_edge[node + 1]; edge++)
         if (!is_within(region, body->reversed->edges[edge].to))
@@ -73,9 +74,9 @@ static bool has_no_other_way_in(const Body *body, const Region *region, NodeId n
     return !block_has_address(body->blocks[node]);
 }
 
-bool region_find(const Body *body, NodeId head, Region *region)
+bool region_find(const Body *body, NodeId head, BranchRegion *region)
 {
-    *region = (Region){.head = head};
+    *region = (BranchRegion){.head = head};
     if (!LLVMIsABranchInst(body_terminator(body, head)) || graph_out_degree(body->graph, head) != 2)
         return false;
     for (unsigned exits = find_exits(body, region); exits != 1; exits = find_exits(body, region)) {
@@ -134,7 +135,7 @@ double branch_surprises(const Body *body, NodeId node)
     g_auto(PairTable) numbers = {0}; /* By the hash of a history, from 1. */
     g_autoptr(GArray) counts = g_array_new(false, true, sizeof(double[2]));
     for (guint i = 0; i < body->routes->len; i++) {
-        const Route *route = &g_array_index(body->routes, Route, i);
+        const ProfileRoute *route = &g_array_index(body->routes, ProfileRoute, i);
         const EdgeId *edges = (const EdgeId *)route->edges->data;
         for (guint at = 0; at < route->edges->len; at++) {
             if (body->graph->edges[edges[at]].from != node)

@@ -12,13 +12,13 @@ typedef struct {
     unsigned price;
     unsigned guarded;     /* The loads and stores that must be sent elsewhere when their block would not have run. */
     const char *obstacle; /* Why they cannot all run; or null. */
-} Region;
+} BranchRegion;
 
 /* Whether it could do harm if it ran when its block would not have. */
 bool needs_guard(LLVMValueRef instruction);
 
 /* Returns false unless the block has a two-way branch whose arms soon meet, and have no other way in. */
-bool region_find(const Body *body, NodeId head, Region *region);
+bool region_find(const Body *body, NodeId head, BranchRegion *region);
 
 /* Whether a branch's condition comes from data that changes each time, and not from counters, flags or settings. */
 bool branch_follows_data(const Body *body, NodeId node);

@@ -1,5 +1,7 @@
 #include "llvm/optimize/routes.h"
 
+#include "graph/unfolding.h"
+
 typedef struct {
     Body *body;
     const SourceGraph *source;
@@ -32,7 +34,7 @@ static void note_branches(const Router *router)
         if ((!step_has_decision(step->kind) && step->kind != STEP_HIDDEN) || router->places[from] == NO_NODE)
             continue;
         *body_origin(router->body, router->places[from]) =
-            (Origin){true, step->kind == STEP_HIDDEN ? NULL : &function->decisions[step->decision]};
+            (BlockOrigin){true, step->kind == STEP_HIDDEN ? NULL : &function->decisions[step->decision]};
     }
 }
 
@@ -62,7 +64,7 @@ static void walk_to(const Router *router, GArray *walk, NodeId goal)
         router->came_from[g_array_index(queue, NodeId, i)] = NO_NODE;
 }
 
-static void walk_over(const Router *router, GArray *walk, IrEdge edge)
+static void walk_over(const Router *router, GArray *walk, BlockEdge edge)
 {
     const NodeId to = body_node(router->body, edge.to);
     if (to == NO_NODE)
@@ -79,12 +81,12 @@ static const GArray *walk_of(const Router *router, EdgeId id)
     const Graph *graph = router->source->function->graph;
     const Edge edge = graph->edges[id];
     const Vertex *from = router->source->vertices[edge.from], *to = router->source->vertices[edge.to];
-    const IrEdge taken = g_array_index(from->links, Link, id - graph->first_edge[edge.from]).edge;
+    const BlockEdge taken = g_array_index(from->links, Link, id - graph->first_edge[edge.from]).edge;
     GArray *walk = g_array_append_vals(g_array_new(false, false, sizeof(NodeId)), &router->places[edge.from], 1);
     walk_over(router, walk, taken);
     if (to->step.kind != STEP_LOOP_END)
         walk_to(router, walk, router->places[edge.to]);
-    else if (!ir_edge_equal(&taken, &to->last_edge))
+    else if (!block_edge_equal(&taken, &to->last_edge))
         walk_over(router, walk, to->last_edge);
     return router->walks->pdata[id] = walk;
 }
@@ -109,7 +111,7 @@ static void walk_free(void *walk)
         g_array_unref(walk);
 }
 
-void body_take_profile(Body *body, const SourceGraph *source, const Subject *subject)
+void body_take_profile(Body *body, const SourceGraph *source, const FunctionProfile *profiled)
 {
     const Graph *graph = source->function->graph;
     g_autofree NodeId *places = g_new0(NodeId, graph->node_count), *came_from = g_new(NodeId, body->graph->node_count);
@@ -121,12 +123,12 @@ void body_take_profile(Body *body, const SourceGraph *source, const Subject *sub
     note_branches(&router);
 
     g_autoptr(GArray) routes = routes_new();
-    for (guint i = 0; i < subject->paths->len; i++) {
-        const CountedPath *one = &g_array_index(subject->paths, CountedPath, i);
+    for (guint i = 0; i < profiled->paths->len; i++) {
+        const CountedPath *one = &g_array_index(profiled->paths, CountedPath, i);
         add_route(&router, routes, one->path.first, (const EdgeId *)one->path.edges->data, one->path.edges->len,
                   one->count);
     }
-    for (EdgeId edge = 0; subject->edge_counts && edge < graph->edge_count; edge++)
-        add_route(&router, routes, graph->edges[edge].from, &edge, 1, subject->edge_counts[edge]);
+    for (EdgeId edge = 0; profiled->edge_counts && edge < graph->edge_count; edge++)
+        add_route(&router, routes, graph->edges[edge].from, &edge, 1, profiled->edge_counts[edge]);
     body_refresh(body, routes, body->blocks);
 }

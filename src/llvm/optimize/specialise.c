@@ -36,7 +36,7 @@ static unsigned saving_in(const Facts *facts, LLVMBasicBlockRef block, Technique
     return saving;
 }
 
-static Facts facts_of(const Version *version)
+static Facts facts_of(const BlockVersion *version)
 {
     Facts facts = {0};
     size_t size = 0;
@@ -47,7 +47,7 @@ static Facts facts_of(const Version *version)
     return facts;
 }
 
-static Unfolding explore(const Watch *watch, NodeId seed, Technique technique)
+static Unfolding explore(const TrackedValues *watch, NodeId seed, Technique technique)
 {
     const Body *body = watch->body;
     Unfolding unfolding = unfolding_of(body->graph);
@@ -70,7 +70,7 @@ static Unfolding explore(const Watch *watch, NodeId seed, Technique technique)
     return unfolding;
 }
 
-static void flag_constant_divisions(const Body *body, const Version *version)
+static void flag_constant_divisions(const Body *body, const BlockVersion *version)
 {
     const Facts facts = facts_of(version);
     for (EACH_INSTRUCTION(instruction, body->blocks[version->node]))
@@ -139,7 +139,7 @@ void separate_paths(Body *body, NodeId node)
     LLVMValueRef branch = body_terminator(body, node);
     if (!decision || graph_out_degree(body->graph, node) < 2 || LLVMIsAIndirectBrInst(branch))
         return;
-    g_auto(Watch) watch = watch_new(body);
+    g_auto(TrackedValues) watch = watch_new(body);
     watch_add(&watch, branch_condition(branch));
     for (guint i = 0; i < watch.values->len; i++) {
         LLVMValueRef value = watch.values->pdata[i];
@@ -149,10 +149,10 @@ void separate_paths(Body *body, NodeId node)
     watch_through_loop(&watch, node);
     g_auto(Unfolding) unfolding = explore(&watch, node, TECHNIQUE_SEPARATION);
     const double share = unfolding_settle(body, &unfolding) > 0 ? share_decided(body, &unfolding, node) : 0;
-    g_autofree char *finding =
+    g_autofree char *solved =
         g_strdup_printf("the way here decides '%s' %.0f%% of the time", decision->text, 100 * share);
     if (share > 0)
-        propose(body, &unfolding, (Proposal){TECHNIQUE_SEPARATION, branch, finding, true});
+        propose(body, &unfolding, (Proposal){TECHNIQUE_SEPARATION, branch, solved, true});
     else if (is_foretold(body, node))
         remark(branch, TECHNIQUE_SEPARATION, false,
                "earlier decisions predict '%s', but do not prove it; a call or a store may change what it reads",
@@ -179,12 +179,12 @@ static char *describe_constant(LLVMValueRef phi, LLVMValueRef constant)
 {
     const char *name = name_of(phi);
     const int length = (int)strcspn(name, ".");
-    g_autofree char *subject = name[length] && length && !g_str_has_prefix(name, "retval.")
+    g_autofree char *profiled = name[length] && length && !g_str_has_prefix(name, "retval.")
                                    ? g_strdup_printf("'%.*s'", length, name)
                                    : g_strdup("a value");
     if (LLVMIsAConstantInt(constant) && LLVMGetIntTypeWidth(LLVMTypeOf(constant)) <= 64)
-        return g_strdup_printf("%s is %lld on a hot path", subject, LLVMConstIntGetSExtValue(constant));
-    return g_strconcat(subject, " is constant on a hot path", NULL);
+        return g_strdup_printf("%s is %lld on a hot path", profiled, LLVMConstIntGetSExtValue(constant));
+    return g_strconcat(profiled, " is constant on a hot path", NULL);
 }
 
 static bool is_compilers_own(const Body *body, LLVMValueRef phi)
@@ -193,29 +193,29 @@ static bool is_compilers_own(const Body *body, LLVMValueRef phi)
 }
 
 /* Returns what to say of the commonest, and sets its flow; or null if there is none. */
-static char *watch_constants(Watch *watch, NodeId node, double *most)
+static char *watch_constants(TrackedValues *watch, NodeId node, double *most)
 {
-    char *finding = NULL;
+    char *solved = NULL;
     for (EACH_PHI(phi, watch->body->blocks[node])) {
         double flow = 0;
         LLVMValueRef constant = is_compilers_own(watch->body, phi) ? NULL : usual_constant(watch->body, phi, &flow);
         if (constant)
             watch_add(watch, phi);
         if (flow > *most && g_ptr_array_find(watch->values, phi, NULL)) {
-            g_free(finding);
-            finding = describe_constant(phi, constant);
+            g_free(solved);
+            solved = describe_constant(phi, constant);
             *most = flow;
         }
     }
-    return finding;
+    return solved;
 }
 
 void propagate_constants(Body *body, NodeId node)
 {
-    g_auto(Watch) watch = watch_new(body);
+    g_auto(TrackedValues) watch = watch_new(body);
     double flow = 0;
-    g_autofree char *finding = watch_constants(&watch, node, &flow);
-    if (!finding)
+    g_autofree char *solved = watch_constants(&watch, node, &flow);
+    if (!solved)
         return;
     for (guint i = 0; i < watch.values->len; i++)
         for (LLVMUseRef use = LLVMGetFirstUse(watch.values->pdata[i]); use; use = LLVMGetNextUse(use))
@@ -227,7 +227,7 @@ void propagate_constants(Body *body, NodeId node)
     const bool saves = unfolding_settle(body, &unfolding) > 0;
     if (!saves && flow > body->runs[node] / 2)
         remark(at, TECHNIQUE_CONSTANTS, false, "%s, but nothing there gets cheaper, so its copy is folded back",
-               finding);
+               solved);
     if (saves)
-        propose(body, &unfolding, (Proposal){TECHNIQUE_CONSTANTS, at, finding, false});
+        propose(body, &unfolding, (Proposal){TECHNIQUE_CONSTANTS, at, solved, false});
 }

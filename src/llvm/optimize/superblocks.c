@@ -5,11 +5,11 @@
 /* Of the paths that start where it does. */
 #define LEAST_SHARE 0.6
 
-static const Route *dominant_route(const Body *body, NodeId node)
+static const ProfileRoute *dominant_route(const Body *body, NodeId node)
 {
-    const Route *best = NULL;
+    const ProfileRoute *best = NULL;
     for (guint i = 0; i < body->routes->len; i++) {
-        const Route *route = &g_array_index(body->routes, Route, i);
+        const ProfileRoute *route = &g_array_index(body->routes, ProfileRoute, i);
         if (g_array_index(route->nodes, NodeId, 0) == node && (!best || route->count > best->count))
             best = route;
     }
@@ -33,7 +33,7 @@ static bool is_entered_from_side(const Body *body, EdgeId edge)
 
 void form_superblock(Body *body, NodeId node)
 {
-    const Route *route = !node || body_is_loop_head(body, node) ? dominant_route(body, node) : NULL;
+    const ProfileRoute *route = !node || body_is_loop_head(body, node) ? dominant_route(body, node) : NULL;
     if (!route || route->edges->len < 2)
         return;
     g_auto(Unfolding) unfolding = unfolding_of(body->graph);
@@ -51,9 +51,9 @@ void form_superblock(Body *body, NodeId node)
         /* Each block that has only one way in can be scheduled with the one before it. */
         unfolding_version(&unfolding, version)->saving = version != to && size_of_block(body->blocks[to]) ? 0.5 : 0;
     }
-    g_autofree char *finding = g_strdup_printf("a path that takes %.0f%% of the %s is joined here by others",
+    g_autofree char *solved = g_strdup_printf("a path that takes %.0f%% of the %s is joined here by others",
                                                100 * route->count / body->runs[node], node ? "loop's turns" : "calls");
     if (unfolding_settle(body, &unfolding) > 0 &&
-        unfolding_is_accepted(body, &unfolding, (Proposal){TECHNIQUE_SUPERBLOCKS, at, finding, false}))
+        unfolding_is_accepted(body, &unfolding, (Proposal){TECHNIQUE_SUPERBLOCKS, at, solved, false}))
         unfolding_apply(body, &unfolding, TECHNIQUE_SUPERBLOCKS);
 }

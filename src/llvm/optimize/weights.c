@@ -3,20 +3,20 @@
 #include <math.h>
 
 /* It may have been entered before counting began, as after fork. */
-static uint64_t entries_of(const Record *record)
+static uint64_t entries_of(const GuideRecord *record)
 {
-    return MAX(record->subject->calls, subject_has_run(record->subject));
+    return MAX(record->profiled->calls, profiled_has_run(record->profiled));
 }
 
 /* Its entries, and then each way out of each branch. */
-static GArray *counts_of(const Record *record)
+static GArray *counts_of(const GuideRecord *record)
 {
-    const Graph *graph = record->subject->function->graph;
+    const Graph *graph = record->profiled->function->graph;
     GArray *counts =
         g_array_append_vals(g_array_new(false, false, sizeof(uint64_t)), &(uint64_t){entries_of(record)}, 1);
     for (EdgeId edge = 0; edge < graph->edge_count; edge++)
         if (graph_out_degree(graph, graph->edges[edge].from) > 1)
-            g_array_append_val(counts, record->traffic.edges[edge]);
+            g_array_append_val(counts, record->edge_counts.edges[edge]);
     return counts;
 }
 
@@ -33,10 +33,10 @@ Thresholds weights_summarise(LLVMModuleRef module, const Guide *guide)
     return shim_set_profile_summary(module, functions, records->len);
 }
 
-void weights_set_entry(LLVMValueRef function, const Record *record, Thresholds thresholds)
+void weights_set_entry(LLVMValueRef function, const GuideRecord *record, Thresholds thresholds)
 {
     g_autoptr(GArray) counts = counts_of(record);
-    uint64_t most = record->subject->cold;
+    uint64_t most = record->profiled->cold;
     for (guint i = 0; i < counts->len; i++)
         most = MAX(most, g_array_index(counts, uint64_t, i));
     shim_set_entry_count(function, entries_of(record));
@@ -67,17 +67,17 @@ static void set_branch(const Body *body, NodeId node)
 }
 
 /* The code generator copies a computed goto into each block before it, which gives its loop many entries. */
-static bool may_get_tangled(const Body *body)
+static bool may_get_irreducible(const Body *body)
 {
     for (NodeId node = 0; node < body->graph->node_count; node++)
         if (LLVMIsAIndirectBrInst(body_terminator(body, node)))
             return true;
-    return graph_is_tangled(body->graph);
+    return graph_is_irreducible(body->graph);
 }
 
 void weights_set_branches(const Body *body)
 {
-    const bool weighs_headers = may_get_tangled(body);
+    const bool weighs_headers = may_get_irreducible(body);
     for (NodeId node = 0; node < body->graph->node_count; node++) {
         if (body_origin(body, node)->is_counted && graph_out_degree(body->graph, node) > 1)
             set_branch(body, node);

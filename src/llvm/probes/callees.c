@@ -1,6 +1,9 @@
 #include "llvm/probes/callees.h"
 
-#include "llvm/probes/placeholders.h"
+#include "abi/probe.h"
+#include "mapping/source_graph.h"
+#include "llvm/emit/placeholders.h"
+#include "llvm/source/steps.h"
 
 #include <llvm-c/Comdat.h>
 

@@ -3,7 +3,5 @@
 
 #include "llvm/probes/places.h"
 
-void edges_choose_scheme(const SourceGraph *source);
-
 /* The function's layout must be set. */
 void edges_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, Places *places);

@@ -1,8 +1,10 @@
 #include "llvm/probes/insert.h"
 
-#include "format/layout.h"
-#include "llvm/options.h"
-#include "llvm/probes/runtime.h"
+#include "format/map/layout.h"
+#include "mapping/options.h"
+#include "llvm/emit/placeholders.h"
+#include "llvm/emit/runtime.h"
+#include "llvm/frames/states.h"
 #include "llvm/probes/shortcuts.h"
 #include "llvm/source/idioms.h"
 
@@ -21,7 +23,7 @@ typedef struct {
     GHashTable *settled_calls; /* Those that must not be given a site. */
 } Inserter;
 
-static const Level no_frame = {0, NULL};
+static const FrameState no_frame = {0};
 
 static LLVMValueRef load_sum(const Inserter *inserter)
 {
@@ -38,30 +40,22 @@ static void start_path(const Inserter *inserter, NodeId start)
     LLVMBuildStore(inserter->ir->builder, ir_word(inserter->ir, plan_start(inserter->plan, start)), inserter->sum);
 }
 
-static Level place_alone(const Inserter *inserter, NodeId site)
+static FrameState place_and_path(const Inserter *inserter, NodeId site)
 {
-    return (Level){layout_site_cell(inserter->function, site, false), NULL};
+    return frame_state_on_path(inserter->ir, inserter->function, site, load_sum(inserter),
+                               inserter->plan->offset[site]);
 }
 
-static Level place_and_path(const Inserter *inserter, NodeId site)
+static void put(const Ir *ir, Placeholder kind, FrameState state)
 {
-    const Cell cell = layout_site_cell(inserter->function, site, true);
-    const uint64_t offset = inserter->plan->offset[site];
-    if (layout_is_wide(inserter->function))
-        return (Level){cell, sum_plus(inserter, offset)};
-    return (Level){cell + (offset << CELL_KIND_BITS), load_sum(inserter)};
-}
-
-static void put(const Ir *ir, Placeholder kind, Level level)
-{
-    if (options_keep_frames())
-        levels_attach(ir, placeholder_insert(ir, kind, NULL, 0), &level, 1);
+    if (options_build(BUILDS_FRAMES))
+        frame_states_attach(ir, placeholder_insert(ir, kind, NULL, 0), &state, 1);
 }
 
 static void put_regain(const Ir *ir)
 {
-    if (options_keep_frames())
-        levels_attach(ir, placeholder_insert(ir, PLACEHOLDER_REGAIN, NULL, 0), NULL, 0);
+    if (options_build(BUILDS_FRAMES))
+        frame_states_attach(ir, placeholder_insert(ir, PLACEHOLDER_REGAIN, NULL, 0), NULL, 0);
 }
 
 static LLVMValueRef metric_of(const Ir *ir)
@@ -83,7 +77,7 @@ static void charge_path(const Inserter *inserter, NodeId end)
  * Counts the path before `instruction`, and leaves the builder there. `after` replaces the function's frame first, so
  * that the path is never both counted and in progress.
  */
-static void count_path(const Inserter *inserter, NodeId end, Level after, LLVMValueRef instruction)
+static void count_path(const Inserter *inserter, NodeId end, FrameState after, LLVMValueRef instruction)
 {
     const Ir *ir = inserter->ir;
     const Layout *layout = &inserter->function->layout;
@@ -100,8 +94,8 @@ static void count_path(const Inserter *inserter, NodeId end, Level after, LLVMVa
     } else {
         count = placeholder_count(ir, layout, offset, load_sum(inserter), ir_word(ir, 1));
     }
-    if (options_keep_frames())
-        levels_attach(ir, count, &after, 1);
+    if (options_build(BUILDS_FRAMES))
+        frame_states_attach(ir, count, &after, 1);
     ir_before(ir, instruction);
 }
 
@@ -125,7 +119,7 @@ static void insert_loop_end(const Inserter *inserter, NodeId end)
     const NodeId start = inserter->function->steps[end].next;
     LLVMValueRef latch =
         place_on_back_edge(inserter->places, inserter->ir, &inserter->source->vertices[end]->last_edge);
-    count_path(inserter, end, place_alone(inserter, start), latch);
+    count_path(inserter, end, frame_state_at(inserter->function, start), latch);
     start_path(inserter, start);
     /* LLVM would peel every small loop, only because the path sum is constant after the first turn. */
     if (!shortcuts_end_at(inserter->shortcuts, end))
@@ -136,12 +130,12 @@ static void insert_cut(Inserter *inserter, NodeId end)
 {
     LLVMValueRef anchor = inserter->source->vertices[end]->anchor;
     const NodeId start = inserter->function->steps[end].next;
-    count_path(inserter, end, place_alone(inserter, start), anchor);
+    count_path(inserter, end, frame_state_at(inserter->function, start), anchor);
     if (returns_twice(anchor)) {
         g_hash_table_add(inserter->settled_calls, anchor);
         ir_before(inserter->ir, after_call(anchor));
         put_regain(inserter->ir);
-        put(inserter->ir, PLACEHOLDER_MARK, place_alone(inserter, start));
+        put(inserter->ir, PLACEHOLDER_SITE, frame_state_at(inserter->function, start));
     }
     start_path(inserter, start);
 }
@@ -151,7 +145,7 @@ static void count_before_tail_call(Inserter *inserter, LLVMValueRef call, NodeId
 {
     g_hash_table_add(inserter->settled_calls, call);
     count_path(inserter, end, no_frame, call);
-    put(inserter->ir, PLACEHOLDER_MARK, no_frame);
+    put(inserter->ir, PLACEHOLDER_SITE, no_frame);
 }
 
 typedef enum { RESULT_RETURNED, RESULT_ACCUMULATED, RESULT_USED } ResultUse;
@@ -251,7 +245,7 @@ static void insert_dead_ends(const Inserter *inserter)
             is_tied[edge.from])
             continue;
         ir_before(inserter->ir, last->anchor);
-        if (!options_keep_frames())
+        if (!options_build(BUILDS_FRAMES))
             count_path(inserter, edge.to, no_frame, last->anchor);
         else if (inserter->callers_cost)
             charge_path(inserter, edge.to);
@@ -279,7 +273,7 @@ static void insert_statement(const Inserter *inserter, NodeId node)
         (inserter->optimizing && mark->kind != NOTE_LOOP && !starts_risky_intrinsic(inserter, anchor)))
         return;
     ir_before(inserter->ir, anchor);
-    put(inserter->ir, PLACEHOLDER_MARK, place_and_path(inserter, node));
+    put(inserter->ir, PLACEHOLDER_SITE, place_and_path(inserter, node));
 }
 
 static void insert_at_node(Inserter *inserter, NodeId node)
@@ -311,7 +305,7 @@ static void announce_call(const Inserter *inserter, LLVMValueRef call)
 {
     const Ir *ir = inserter->ir;
     /* A trace does this after the call's token. */
-    if (options_settings()->mode != MODE_TRACE || !inserter->source)
+    if (!options_build(BUILDS_TOKENS) || !inserter->source)
         announce_ending(ir, call);
     if (inserter->source && IS_ONE_OF(callee_name(call), "swapcontext", "setcontext")) {
         ir_call(ir, "footpath_leave_context", ir->nothing, NULL, 0);
@@ -328,20 +322,20 @@ static void insert_at_call(const Inserter *inserter, LLVMValueRef call)
     if (!is_call_site(call) || is_musttail(call) || is_terminate_block(LLVMGetInstructionParent(call)))
         return;
     ir_before(ir, call);
-    Level level = no_frame;
+    FrameState state = no_frame;
     if (inserter->source) {
         if (g_hash_table_contains(inserter->settled_calls, call))
             return;
         const NodeId site = source_graph_site(inserter->source, call);
-        level = site == NO_NODE ? place_alone(inserter, 0) : place_and_path(inserter, site);
+        state = site == NO_NODE ? frame_state_at(inserter->function, 0) : place_and_path(inserter, site);
     }
     announce_call(inserter, call);
     /* A bundle would keep the likes of strlen from being hoisted out of loops, and recursion from becoming one. */
     const bool only_reads = callee_of(call) && LLVMIsDeclaration(callee_of(call)) && shim_only_reads_memory(call);
     if (inserter->source && only_reads)
-        put(ir, PLACEHOLDER_MARK, level);
+        put(ir, PLACEHOLDER_SITE, state);
     else if (inserter->source || (!only_reads && callee_of(call) != inserter->self))
-        levels_attach(ir, call, &level, inserter->source != NULL);
+        frame_states_attach(ir, call, &state, inserter->source != NULL);
 }
 
 static void insert_at_calls_and_pads(const Inserter *inserter, const GPtrArray *calls)
@@ -393,16 +387,16 @@ void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *sourc
         if (source->function->steps[node].kind == STEP_RETURN)
             insert_return(&inserter, node);
     insert_dead_ends(&inserter);
-    if (options_keep_frames())
+    if (options_build(BUILDS_FRAMES))
         insert_at_calls_and_pads(&inserter, calls);
 }
 
 void probes_pass_through(const Ir *ir, LLVMValueRef function)
 {
     g_autoptr(GPtrArray) calls = calls_in(function);
-    if (options_keep_frames()) {
+    if (options_build(BUILDS_FRAMES)) {
         insert_at_calls_and_pads(&(Inserter){.ir = ir, .self = function}, calls);
-    } else if (options_settings()->mode == MODE_TRACE) {
+    } else if (options_build(BUILDS_TOKENS)) {
         for (guint i = 0; i < calls->len; i++)
             if (!is_musttail(calls->pdata[i]))
                 announce_ending(ir, calls->pdata[i]);

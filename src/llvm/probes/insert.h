@@ -1,7 +1,6 @@
 /* Gives a function placeholders, and arithmetic on its path sum. */
 #pragma once
 
-#include "llvm/probes/placeholders.h"
 #include "llvm/probes/places.h"
 
 /*

@@ -2,7 +2,7 @@
 
 Places *places_new(void)
 {
-    return g_hash_table_new(ir_edge_hash, ir_edge_equal);
+    return g_hash_table_new(block_edge_hash, block_edge_equal);
 }
 
 /* Loop hints belong to the branch that closes the loop. */
@@ -14,7 +14,7 @@ static void move_loop_hints(const Ir *ir, LLVMValueRef from, LLVMValueRef to)
     LLVMSetMetadata(from, kind, NULL);
 }
 
-static LLVMValueRef place_on_edge(Places *places, const Ir *ir, const IrEdge *edge)
+static LLVMValueRef place_on_edge(Places *places, const Ir *ir, const BlockEdge *edge)
 {
     LLVMValueRef point = g_hash_table_lookup(places, edge);
     if (!point) {
@@ -34,7 +34,7 @@ void place_on_choice(Places *places, const Ir *ir, const SourceGraph *source, Ed
     place_on_edge(places, ir, &g_array_index(links, Link, edge - source->function->graph->first_edge[node]).edge);
 }
 
-LLVMValueRef place_on_back_edge(Places *places, const Ir *ir, const IrEdge *edge)
+LLVMValueRef place_on_back_edge(Places *places, const Ir *ir, const BlockEdge *edge)
 {
     LLVMValueRef latch = place_on_edge(places, ir, edge), branch = LLVMGetBasicBlockTerminator(edge->from);
     if (branch != latch)

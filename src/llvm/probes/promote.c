@@ -1,16 +1,17 @@
 #include "llvm/probes/promote.h"
 
-#include "llvm/options.h"
-#include "llvm/probes/placeholders.h"
+#include "mapping/options.h"
+#include "llvm/emit/placeholders.h"
+#include "llvm/frames/states.h"
 
-enum { MOST_SUMS = 4, MOST_TALLIES = 12, DEEPEST_SUM = 8 };
+enum { MOST_SUMS = 4, MOST_LOOP_COUNTERS = 12, DEEPEST_SUM = 8 };
 
 /* The values that a path sum can have in a loop. */
 typedef struct {
     unsigned count;
     uint64_t values[MOST_SUMS];
     bool first_turn_differs; /* The values are then those of the later turns. */
-} Sums;
+} PathSums;
 
 typedef struct {
     const Ir *ir;
@@ -18,14 +19,14 @@ typedef struct {
     const CountedLoop *loop;
     bool may_peel;
     bool changed;
-    GArray *guards; /* Of Guard. */
+    GArray *guards; /* Of ExitGuard. */
 } Promoter;
 
 /* A loop that was left before its first count has not moved its frame on. */
 typedef struct {
     LLVMValueRef turns;
     LLVMValueRef placeholder;
-} Guard;
+} ExitGuard;
 
 static bool is_in_loop(const CountedLoop *loop, LLVMValueRef value)
 {
@@ -40,7 +41,7 @@ static bool is_header_phi(const CountedLoop *loop, LLVMValueRef value)
     return LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == loop->header;
 }
 
-static bool add_value(Sums *sums, uint64_t value)
+static bool add_value(PathSums *sums, uint64_t value)
 {
     for (unsigned i = 0; i < sums->count; i++)
         if (sums->values[i] == value)
@@ -51,11 +52,11 @@ static bool add_value(Sums *sums, uint64_t value)
     return true;
 }
 
-static bool find_sums(const CountedLoop *loop, LLVMValueRef value, Sums *sums, unsigned depth);
+static bool find_sums(const CountedLoop *loop, LLVMValueRef value, PathSums *sums, unsigned depth);
 
-static bool find_combined_sums(const CountedLoop *loop, LLVMValueRef operation, Sums *sums, unsigned depth)
+static bool find_combined_sums(const CountedLoop *loop, LLVMValueRef operation, PathSums *sums, unsigned depth)
 {
-    Sums left = {0}, right = {0};
+    PathSums left = {0}, right = {0};
     if (!find_sums(loop, LLVMGetOperand(operation, 0), &left, depth) ||
         !find_sums(loop, LLVMGetOperand(operation, 1), &right, depth))
         return false;
@@ -69,7 +70,7 @@ static bool find_combined_sums(const CountedLoop *loop, LLVMValueRef operation, 
 }
 
 /* Adds what `value` can be to `sums`. Returns false if that is not a few constants. */
-static bool find_sums(const CountedLoop *loop, LLVMValueRef value, Sums *sums, unsigned depth)
+static bool find_sums(const CountedLoop *loop, LLVMValueRef value, PathSums *sums, unsigned depth)
 {
     if (LLVMIsAConstantInt(value))
         return add_value(sums, LLVMConstIntGetZExtValue(value));
@@ -108,11 +109,11 @@ typedef enum {
     SUM_UNKNOWN,
 } SumShape;
 
-static SumShape shape_of(const Promoter *promoter, LLVMValueRef count, Sums *sums)
+static SumShape shape_of(const Promoter *promoter, LLVMValueRef count, PathSums *sums)
 {
     const CountedLoop *loop = promoter->loop;
     LLVMValueRef sum = LLVMGetOperand(count, COUNT_SUM);
-    *sums = (Sums){0};
+    *sums = (PathSums){0};
     if (is_in_loop(loop, LLVMGetOperand(count, COUNT_FIRST)) ||
         LLVMGetOperand(count, COUNT_AMOUNT) != ir_word(promoter->ir, 1))
         return SUM_UNKNOWN;
@@ -124,10 +125,10 @@ static SumShape shape_of(const Promoter *promoter, LLVMValueRef count, Sums *sum
     return find_sums(loop, sum, sums, 0) ? SUM_AMONG_VALUES : SUM_UNKNOWN;
 }
 
-LLVMValueRef loop_tally(const Ir *ir, const CountedLoop *loop, LLVMValueRef at, LLVMValueRef condition,
-                        LLVMValueRef exit)
+LLVMValueRef loop_counter(const Ir *ir, const CountedLoop *loop, LLVMValueRef at, LLVMValueRef condition,
+                          LLVMValueRef exit)
 {
-    /* A narrow tally lets the vectoriser take more turns at once. */
+    /* A narrow loop counter lets the vectoriser take more turns at once. */
     LLVMTypeRef type = loop->turns_fit_32_bits ? LLVMInt32TypeInContext(ir->context) : ir->word;
     LLVMValueRef variable = ir_variable(ir, LLVMGetBasicBlockParent(loop->header), type);
     ir_before(ir, LLVMGetBasicBlockTerminator(loop->preheader));
@@ -151,13 +152,13 @@ static void promote(Promoter *promoter, LLVMValueRef count, LLVMValueRef exit, b
 {
     const Ir *ir = promoter->ir;
     LLVMValueRef sum = LLVMGetOperand(count, COUNT_SUM);
-    Sums sums;
+    PathSums sums;
     const SumShape shape = shape_of(promoter, count, &sums);
-    LLVMValueRef rest = loop_tally(ir, promoter->loop, count, LLVMConstInt(ir->flag, 1, false), exit);
-    if (outermost && options_keep_frames()) {
-        g_autoptr(GArray) levels = levels_of(count);
-        const Guard guard = {rest, levels_attach(ir, flush(ir, count, ir_word(ir, 0), ir_word(ir, 0)),
-                                                 (Level *)levels->data, levels->len)};
+    LLVMValueRef rest = loop_counter(ir, promoter->loop, count, LLVMConstInt(ir->flag, 1, false), exit);
+    if (outermost && options_build(BUILDS_FRAMES)) {
+        g_autoptr(GArray) states = frame_states_of(count);
+        const ExitGuard guard = {rest, frame_states_attach(ir, flush(ir, count, ir_word(ir, 0), ir_word(ir, 0)),
+                                                           (FrameState *)states->data, states->len)};
         g_array_append_val(promoter->guards, guard);
     }
     if (shape == SUM_FIRST_APART) {
@@ -170,7 +171,7 @@ static void promote(Promoter *promoter, LLVMValueRef count, LLVMValueRef exit, b
         ir_before(ir, count);
         LLVMValueRef value = ir_word(ir, sums.values[i]);
         LLVMValueRef times =
-            loop_tally(ir, promoter->loop, count, LLVMBuildICmp(ir->builder, LLVMIntEQ, sum, value, ""), exit);
+            loop_counter(ir, promoter->loop, count, LLVMBuildICmp(ir->builder, LLVMIntEQ, sum, value, ""), exit);
         flush(ir, count, value, times);
         rest = LLVMBuildSub(ir->builder, rest, times, "");
     }
@@ -185,7 +186,7 @@ static bool gather(const CountedLoop *loop, GPtrArray *counts, GPtrArray *marks)
             const Placeholder kind = placeholder_of(instruction);
             if (kind == PLACEHOLDER_COUNT)
                 g_ptr_array_add(counts, instruction);
-            else if (kind == PLACEHOLDER_ENTRY || kind == PLACEHOLDER_MARK)
+            else if (kind == PLACEHOLDER_ENTRY || kind == PLACEHOLDER_SITE)
                 g_ptr_array_add(marks, instruction);
             else if (kind != PLACEHOLDER_NONE || is_real_call(instruction) || is_shared_access(instruction))
                 return false;
@@ -199,17 +200,17 @@ static bool put_outermost_first(const CountedLoop *loop, GPtrArray *counts)
 {
     guint fewest = G_MAXUINT;
     for (guint i = 0; i < counts->len; i++) {
-        g_autoptr(GArray) levels = levels_of(counts->pdata[i]);
-        if (!levels)
+        g_autoptr(GArray) states = frame_states_of(counts->pdata[i]);
+        if (!states)
             return false;
-        if (levels->len <= fewest) {
-            fewest = levels->len;
+        if (states->len <= fewest) {
+            fewest = states->len;
             g_ptr_array_insert(counts, 0, g_ptr_array_steal_index(counts, i));
         }
     }
-    g_autoptr(GArray) levels = levels_of(counts->pdata[0]);
-    for (guint i = 0; i < levels->len; i++)
-        if (is_in_loop(loop, g_array_index(levels, Level, i).sum))
+    g_autoptr(GArray) states = frame_states_of(counts->pdata[0]);
+    for (guint i = 0; i < states->len; i++)
+        if (is_in_loop(loop, g_array_index(states, FrameState, i).sum))
             return false;
     return true;
 }
@@ -220,18 +221,18 @@ static void visit_loop(const CountedLoop *loop, void *context)
     promoter->loop = loop;
     g_autoptr(GPtrArray) counts = g_ptr_array_new();
     g_autoptr(GPtrArray) marks = g_ptr_array_new();
-    if (!gather(loop, counts, marks) || (options_keep_frames() && !put_outermost_first(loop, counts)))
+    if (!gather(loop, counts, marks) || (options_build(BUILDS_FRAMES) && !put_outermost_first(loop, counts)))
         return;
-    unsigned tallies = 0;
+    unsigned counters = 0;
     bool needs_peeling = false;
     for (guint i = 0; i < counts->len; i++) {
-        Sums sums;
+        PathSums sums;
         if (shape_of(promoter, counts->pdata[i], &sums) == SUM_UNKNOWN)
             return;
-        tallies += sums.count ? sums.count - 1 : 0;
+        counters += sums.count ? sums.count - 1 : 0;
         needs_peeling |= sums.first_turn_differs;
     }
-    if (tallies > MOST_TALLIES)
+    if (counters > MOST_LOOP_COUNTERS)
         return;
     if (promoter->may_peel || needs_peeling) {
         promoter->changed |= promoter->may_peel && needs_peeling && shim_peel_first_turn(loop, promoter->analyses);
@@ -248,7 +249,7 @@ static void visit_loop(const CountedLoop *loop, void *context)
 
 bool promote_counts(const Ir *ir, LLVMValueRef function, void *analyses)
 {
-    g_autoptr(GArray) guards = g_array_new(false, false, sizeof(Guard));
+    g_autoptr(GArray) guards = g_array_new(false, false, sizeof(ExitGuard));
     Promoter promoter = {.ir = ir, .analyses = analyses, .may_peel = true, .guards = guards};
     /* Peeling changes blocks, so it gets a round of its own. */
     shim_visit_counted_loops(function, analyses, visit_loop, &promoter);
@@ -256,7 +257,7 @@ bool promote_counts(const Ir *ir, LLVMValueRef function, void *analyses)
     shim_visit_counted_loops(function, analyses, visit_loop, &promoter);
 
     for (guint i = 0; i < guards->len; i++) {
-        const Guard *guard = &g_array_index(guards, Guard, i);
+        const ExitGuard *guard = &g_array_index(guards, ExitGuard, i);
         ir_before(ir, guard->placeholder);
         ir_if(ir, LLVMBuildIsNotNull(ir->builder, guard->turns, ""), guard->placeholder);
         LLVMInstructionRemoveFromParent(guard->placeholder);

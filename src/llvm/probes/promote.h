@@ -4,11 +4,13 @@
  */
 #pragma once
 
-#include "llvm/ir.h"
+#include "llvm/ir/ir.h"
+
+#include <stdbool.h>
 
 /* Leaves variables for mem2reg to promote. Returns whether any loop was changed. */
 bool promote_counts(const Ir *ir, LLVMValueRef function, void *analyses);
 
 /* Counts the turns in which `condition` holds at `at`. Returns the count at `exit`, and leaves the builder there. */
-LLVMValueRef loop_tally(const Ir *ir, const CountedLoop *loop, LLVMValueRef at, LLVMValueRef condition,
-                        LLVMValueRef exit);
+LLVMValueRef loop_counter(const Ir *ir, const CountedLoop *loop, LLVMValueRef at, LLVMValueRef condition,
+                          LLVMValueRef exit);

@@ -1,12 +1,11 @@
 #include "llvm/probes/shortcuts.h"
 
-#include "model/path.h"
-#include "llvm/probes/placeholders.h"
-#include "llvm/probes/targets.h"
+#include "mapping/targets.h"
+#include "llvm/emit/placeholders.h"
 
 typedef struct {
-    uint64_t sum;       /* That the path has at its end. */
-    LLVMValueRef tally; /* A variable; null for a path that is inferred. */
+    uint64_t sum;         /* That the path has at its end. */
+    LLVMValueRef counter; /* A variable; null for a path that is inferred. */
 } Shortcut;
 
 struct Shortcuts {
@@ -14,25 +13,25 @@ struct Shortcuts {
     GHashTable *by_end;
 };
 
-static void add(Shortcuts *shortcuts, const ProbePlan *plan, const GArray *edges, NodeId end, LLVMValueRef tally)
+static void add(Shortcuts *shortcuts, const ProbePlan *plan, const GArray *edges, NodeId end, LLVMValueRef counter)
 {
-    const Shortcut shortcut = {numbering_encode(plan->numbering, edges) - plan->offset[end], tally};
+    const Shortcut shortcut = {numbering_encode(plan->numbering, edges) - plan->offset[end], counter};
     g_hash_table_insert(shortcuts->by_end, GUINT_TO_POINTER(end), g_memdup2(&shortcut, sizeof shortcut));
 }
 
-static LLVMValueRef insert_tally(const Ir *ir, LLVMValueRef function, const SourceGraph *source, PathId turn,
-                                 const GArray *exits, Places *places)
+static LLVMValueRef insert_counter(const Ir *ir, LLVMValueRef function, const SourceGraph *source, PathId turn,
+                                   const GArray *exits, Places *places)
 {
-    LLVMValueRef tally = ir_variable(ir, function, ir->word);
+    LLVMValueRef counter = ir_variable(ir, function, ir->word);
     ir_before(ir, shim_after_allocas(function));
-    LLVMBuildStore(ir->builder, ir_word(ir, 0), tally);
+    LLVMBuildStore(ir->builder, ir_word(ir, 0), counter);
     for (guint i = 0; i < exits->len; i++) {
         place_on_choice(places, ir, source, g_array_index(exits, EdgeId, i));
         placeholder_count(ir, &source->function->layout, turn, ir_word(ir, 0),
-                          LLVMBuildLoad2(ir->builder, ir->word, tally, ""));
-        LLVMBuildStore(ir->builder, ir_word(ir, 0), tally);
+                          LLVMBuildLoad2(ir->builder, ir->word, counter, ""));
+        LLVMBuildStore(ir->builder, ir_word(ir, 0), counter);
     }
-    return tally;
+    return counter;
 }
 
 Shortcuts *shortcuts_new(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const ProbePlan *plan,
@@ -48,7 +47,7 @@ Shortcuts *shortcuts_new(const Ir *ir, LLVMValueRef function, const SourceGraph 
         const ObviousLoop *loop = &g_array_index(loops, ObviousLoop, i);
         const PathId turn = numbering_encode(plan->numbering, loop->turn.edges);
         add(shortcuts, plan, loop->turn.edges, loop->turn.sink,
-            insert_tally(ir, function, source, turn, loop->exits, places));
+            insert_counter(ir, function, source, turn, loop->exits, places));
     }
     return shortcuts;
 }
@@ -73,10 +72,10 @@ void shortcuts_divert(const Shortcuts *shortcuts, NodeId end, LLVMValueRef sum, 
     const Ir *ir = shortcuts->ir;
     LLVMValueRef branch =
         ir_if(ir, LLVMBuildICmp(ir->builder, LLVMIntNE, sum, ir_word(ir, shortcut->sum), ""), instruction);
-    if (shortcut->tally) {
+    if (shortcut->counter) {
         ir_otherwise(ir, branch);
-        LLVMValueRef before = LLVMBuildLoad2(ir->builder, ir->word, shortcut->tally, "");
-        LLVMBuildStore(ir->builder, LLVMBuildAdd(ir->builder, before, ir_word(ir, 1), ""), shortcut->tally);
+        LLVMValueRef before = LLVMBuildLoad2(ir->builder, ir->word, shortcut->counter, "");
+        LLVMBuildStore(ir->builder, LLVMBuildAdd(ir->builder, before, ir_word(ir, 1), ""), shortcut->counter);
     }
     ir_before(ir, LLVMGetBasicBlockTerminator(LLVMGetSuccessor(branch, 0)));
 }

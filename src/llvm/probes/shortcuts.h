@@ -6,7 +6,7 @@
 
 typedef struct Shortcuts Shortcuts;
 
-/* Gives each ObviousLoop its tally, and counts that at its exits. The arguments must outlive the result. */
+/* Gives each ObviousLoop its loop counter, and counts that at its exits. The arguments must outlive the result. */
 Shortcuts *shortcuts_new(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const ProbePlan *plan,
                          const GArray *loops, Places *places);
 void shortcuts_free(Shortcuts *shortcuts);

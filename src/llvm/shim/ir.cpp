@@ -4,7 +4,6 @@
 #include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -20,8 +19,6 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
-
-#include <cxxabi.h>
 
 using namespace llvm;
 
@@ -198,27 +195,6 @@ void shim_forbid_peeling(LLVMValueRef latch)
     MDNode *hints = branch->getMetadata(LLVMContext::MD_loop);
     branch->setMetadata(LLVMContext::MD_loop,
                         makePostTransformationMetadata(context, hints, {}, MDNode::get(context, hint)));
-}
-
-char *shim_demangle(const char *symbol, bool with_parameters)
-{
-    ItaniumPartialDemangler demangler;
-    if (!StringRef(symbol).starts_with("_Z"))
-        return strdup(symbol);
-    // LLVM 19 cannot read the names of generic lambdas.
-    if (demangler.partialDemangle(symbol) || !demangler.isFunction()) {
-        char *whole = abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
-        return whole ? whole : strdup(symbol);
-    }
-    char *name = demangler.getFunctionName(nullptr, nullptr);
-    if (!with_parameters)
-        return name;
-    char *whole = demangler.finishDemangle(nullptr, nullptr);
-    const char *start = strstr(whole, (std::string(name) + "(").c_str());
-    char *result = strdup(start ? start : whole);
-    free(whole);
-    free(name);
-    return result;
 }
 
 uint64_t shim_literal_hash(LLVMValueRef constant)

@@ -56,7 +56,7 @@ struct PromoteCountsPass : PassInfoMixin<PromoteCountsPass> {
         analyses.invalidate(function, PreservedAnalyses::none());
         FunctionPassManager cleanup;
         cleanup.addPass(PromotePass());
-        // A tally of every turn follows from the trip count.
+        // A loop counter of every turn follows from the trip count.
         cleanup.addPass(createFunctionToLoopPassAdaptor(IndVarSimplifyPass()));
         cleanup.addPass(InstCombinePass());
         cleanup.addPass(SimplifyCFGPass());

@@ -59,9 +59,6 @@ void shim_set_weights(LLVMValueRef terminator, const uint32_t *weights);
 /* `latch` is the branch that closes the loop. shim_peel_first_turn still works. */
 void shim_forbid_peeling(LLVMValueRef latch);
 
-/* A C++ symbol's name without its return type, and with or without its parameters. Free it with free(). */
-char *shim_demangle(const char *symbol, bool with_parameters);
-
 /* Of a number, or of an array of them; 0 for any other constant. */
 uint64_t shim_literal_hash(LLVMValueRef constant);
 

@@ -1,7 +1,5 @@
 #include "llvm/source/idioms.h"
 
-#include "model/intern.h"
-
 static bool has_any_prefix(const char *name, const char *const *prefixes)
 {
     while (*prefixes && (*name != **prefixes || !g_str_has_prefix(name, *prefixes)))
@@ -113,13 +111,4 @@ bool is_coroutine_end(LLVMBasicBlockRef block)
 bool is_case_range_test(LLVMBasicBlockRef block)
 {
     return block_is_named(block, "sw.caserange");
-}
-
-const char *source_name(const char *symbol, bool with_parameters)
-{
-    g_autofree char *name = shim_demangle(symbol, with_parameters);
-    /* These tags are in the symbol, but not in the source. */
-    for (char *tag = NULL; (tag = strstr(name, "[abi:")) && strchr(tag, ']');)
-        memmove(tag, strchr(tag, ']') + 1, strlen(strchr(tag, ']')));
-    return intern(name);
 }

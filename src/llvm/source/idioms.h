@@ -1,7 +1,7 @@
 /* How clang 19 spells things in IR. All that the plugin assumes about its names and patterns is here. */
 #pragma once
 
-#include "llvm/ir.h"
+#include "llvm/ir/ir.h"
 
 /* The variable through which jumps out of a scope tell its cleanups where to go next. */
 bool is_cleanup_slot(LLVMValueRef address);
@@ -31,6 +31,3 @@ bool is_coroutine_end(LLVMBasicBlockRef block);
 
 /* A test for a `case low ... high` too wide for the switch itself. */
 bool is_case_range_test(LLVMBasicBlockRef block);
-
-/* A symbol as the source has it. Interned. */
-const char *source_name(const char *symbol, bool with_parameters);

@@ -145,7 +145,7 @@ static Knowledge at_end_of(const Tracker *tracker, Knowledge known, LLVMBasicBlo
 }
 
 /* In a coroutine the cleanup slot is a phi, which several switches may read in turn. Other phis are read once. */
-static bool outlives(LLVMValueRef phi, IrEdge edge)
+static bool outlives(LLVMValueRef phi, BlockEdge edge)
 {
     LLVMValueRef terminator = LLVMGetBasicBlockTerminator(edge.from), condition = branch_condition(terminator);
     if (!condition || root_of(condition) != phi)
@@ -154,7 +154,7 @@ static bool outlives(LLVMValueRef phi, IrEdge edge)
            LLVMGetNextUse(LLVMGetFirstUse(phi));
 }
 
-Knowledge knowledge_across(const Tracker *tracker, Knowledge known, IrEdge edge)
+Knowledge knowledge_across(const Tracker *tracker, Knowledge known, BlockEdge edge)
 {
     known = at_end_of(tracker, known, edge.from);
     Knowledge next = {.destination = g_hash_table_contains(tracker->slot_needs, edge.to) ? known.destination : NULL};

@@ -4,13 +4,8 @@
  */
 #pragma once
 
-#include "llvm/ir.h"
-
-typedef struct {
-    LLVMValueRef destination; /* The constant in the cleanup slot, or null. */
-    LLVMValueRef phi;         /* A phi whose value is known, or null. */
-    uint64_t phi_value;
-} Knowledge;
+#include "mapping/blocks.h"
+#include "llvm/ir/ir.h"
 
 /* What is worth knowing in one function. Facts that no branch ahead needs are dropped, so that paths meet again. */
 typedef struct Tracker Tracker;
@@ -20,7 +15,7 @@ void tracker_free(Tracker *tracker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tracker, tracker_free)
 
 /* From what is known on entry to `edge.from`, what is known on entry to `edge.to`. */
-Knowledge knowledge_across(const Tracker *tracker, Knowledge known, IrEdge edge);
+Knowledge knowledge_across(const Tracker *tracker, Knowledge known, BlockEdge edge);
 
 /* The block that `block` must go to, given what is known on entry to it; or null. */
 LLVMBasicBlockRef knowledge_successor(const Tracker *tracker, Knowledge known, LLVMBasicBlockRef block);

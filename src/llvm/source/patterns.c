@@ -1,6 +1,7 @@
 #include "llvm/source/patterns.h"
 
-#include "model/intern.h"
+#include "base/cxx_names.h"
+#include "base/intern.h"
 #include "llvm/source/idioms.h"
 
 #define BIT(pattern) ((Patterns)1 << (pattern))
@@ -29,7 +30,7 @@ static const char *unqualified(const char *symbol)
 {
     g_autoptr(GString) name = g_string_new("");
     int depth = 0;
-    for (const char *at = source_name(symbol, false); *at; at++) {
+    for (const char *at = symbol_name(symbol, false); *at; at++) {
         depth += *at == '<' && !g_str_has_prefix(name->str, "operator");
         if (!depth)
             *at == ':' ? g_string_truncate(name, 0) : g_string_append_c(name, *at);

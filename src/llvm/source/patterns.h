@@ -1,6 +1,7 @@
 /* Finds a function's nano-patterns, in the IR as clang has made it. */
 #pragma once
 
-#include "llvm/source/source_graph.h"
+#include "mapping/source_graph.h"
+#include "llvm/ir/ir.h"
 
 Patterns patterns_of(LLVMValueRef function, const SourceGraph *source);

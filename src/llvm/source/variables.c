@@ -1,12 +1,15 @@
 #include "llvm/source/variables.h"
 
+#include "llvm/source/read_marks.h"
+
 static GHashTable *skipped_blocks(const Flow *flow)
 {
     GHashTable *blocks = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < flow->states->len; i++) {
-        const State *state = flow->states->pdata[i];
+        const FlowState *state = flow->states->pdata[i];
         for (guint j = 0; state->kind == FLOW_SKIPS && j < state->skipped->len; j++)
-            g_hash_table_add(blocks, ((State *)flow->states->pdata[g_array_index(state->skipped, NodeId, j)])->block);
+            g_hash_table_add(blocks,
+                             ((FlowState *)flow->states->pdata[g_array_index(state->skipped, NodeId, j)])->block);
     }
     return blocks;
 }

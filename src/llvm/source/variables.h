@@ -1,7 +1,8 @@
 /* The user's local variables and parameters whose every definition and use is in plain sight. */
 #pragma once
 
-#include "llvm/source/flow.h"
+#include "mapping/flow.h"
+#include "mapping/marks.h"
 
 typedef struct {
     GPtrArray *names;     /* Interned, by variable. */

@@ -1,7 +1,8 @@
 #include "llvm/trace/bodies.h"
 
-#include "model/intern.h"
-#include "llvm/probes/placeholders.h"
+#include "base/cxx_names.h"
+#include "base/intern.h"
+#include "llvm/emit/placeholders.h"
 #include "llvm/source/idioms.h"
 
 /* A function that others can call is copied for its own unit only up to this many instructions, or if it recurses. */
@@ -11,7 +12,7 @@ typedef struct {
     GArray *bodies;
     GHashTable *by_self;
     GHashTable *quiet; /* By function without probes: whether it is. */
-} Reader;
+} BodyReader;
 
 static void site_clear(void *site)
 {
@@ -20,7 +21,7 @@ static void site_clear(void *site)
 
 static void body_clear(void *pointer)
 {
-    Body *body = pointer;
+    TracedBody *body = pointer;
     g_array_unref(body->sites);
     g_ptr_array_unref(body->candidates);
     g_ptr_array_unref(body->resumptions);
@@ -70,7 +71,7 @@ static bool forbids_copy(LLVMValueRef instruction)
     return LLVMIsAIndirectBrInst(instruction) || is_inline_assembly(instruction);
 }
 
-static void sort_call(Body *body, LLVMValueRef call)
+static void sort_call(TracedBody *body, LLVMValueRef call)
 {
     const Placeholder kind = placeholder_of(call);
     Site site = {.call = call};
@@ -83,7 +84,7 @@ static void sort_call(Body *body, LLVMValueRef call)
         g_ptr_array_add(body->cleanup_calls, call);
 }
 
-static void read_body(Body *body)
+static void read_body(TracedBody *body)
 {
     unsigned size = 0;
     bool can_copy = true, recurses = false, jumps = false;
@@ -112,7 +113,7 @@ static bool is_mathematics(LLVMValueRef function, LLVMValueRef call)
            (result == LLVMFloatTypeKind || result == LLVMDoubleTypeKind || shim_only_reads_memory(call));
 }
 
-static bool is_quiet(Reader *reader, LLVMValueRef call)
+static bool is_quiet(BodyReader *reader, LLVMValueRef call)
 {
     LLVMValueRef callee = callee_of(call);
     if (!callee || function_is_probed(callee) || returns_twice(call) || is_musttail(call) ||
@@ -132,12 +133,12 @@ static bool is_quiet(Reader *reader, LLVMValueRef call)
     return g_hash_table_lookup(reader->quiet, callee);
 }
 
-static void classify_sites(Reader *reader, const Body *body)
+static void classify_sites(BodyReader *reader, const TracedBody *body)
 {
     uint32_t hidden_count = 0;
     for (guint i = 0; i < body->sites->len; i++) {
         Site *site = &g_array_index(body->sites, Site, i);
-        Body *callee = g_hash_table_lookup(reader->by_self, callee_of(site->call));
+        TracedBody *callee = g_hash_table_lookup(reader->by_self, callee_of(site->call));
         if (callee && callee->can_be_direct && may_be_direct(site->call, callee->self)) {
             site->kind = CALL_KNOWN;
             site->target = callee->index;
@@ -158,7 +159,7 @@ const char *name_called(LLVMValueRef call)
         g_strndup(full, strlen(full) - (g_str_has_suffix(full, ".inline") ? strlen(".inline") : 0));
     const bool is_machinery = (g_str_has_prefix(symbol, "__cxa_") && !g_str_has_suffix(symbol, "throw")) ||
                               g_str_has_prefix(symbol, "footpath_") || g_str_has_prefix(symbol, "llvm.");
-    return source_name(is_machinery ? "" : symbol + (*symbol == '\1'), false);
+    return symbol_name(is_machinery ? "" : symbol + (*symbol == '\1'), false);
 }
 
 static int by_node(const void *left, const void *right)
@@ -169,7 +170,7 @@ static int by_node(const void *left, const void *right)
 }
 
 /* A quiet call in a hidden branch is left out, since nothing shows whether it is made. */
-static void list_calls(const Body *body, GArray *calls)
+static void list_calls(const TracedBody *body, GArray *calls)
 {
     for (guint i = 0; i < body->sites->len; i++) {
         const Site *site = &g_array_index(body->sites, Site, i);
@@ -192,24 +193,24 @@ GArray *bodies_read(LLVMModuleRef module, const Unit *unit, GHashTable *function
                           quiet = g_hash_table_new(NULL, NULL);
     for (EACH_FUNCTION(function, module))
         g_hash_table_insert(selves, g_hash_table_lookup(functions, function), function);
-    Reader reader = {g_array_sized_new(false, false, sizeof(Body), unit->functions->len), by_self, quiet};
+    BodyReader reader = {g_array_sized_new(false, false, sizeof(TracedBody), unit->functions->len), by_self, quiet};
     g_array_set_clear_func(reader.bodies, body_clear);
     for (uint32_t i = 0; i < unit->functions->len; i++) {
-        Body body = {g_hash_table_lookup(selves, unit->functions->pdata[i]),
-                     unit->functions->pdata[i],
-                     i,
-                     .sites = g_array_new(false, false, sizeof(Site)),
-                     .candidates = g_ptr_array_new(),
-                     .resumptions = g_ptr_array_new(),
-                     .cleanup_calls = g_ptr_array_new()};
+        TracedBody body = {g_hash_table_lookup(selves, unit->functions->pdata[i]),
+                           unit->functions->pdata[i],
+                           i,
+                           .sites = g_array_new(false, false, sizeof(Site)),
+                           .candidates = g_ptr_array_new(),
+                           .resumptions = g_ptr_array_new(),
+                           .cleanup_calls = g_ptr_array_new()};
         g_array_set_clear_func(body.sites, site_clear);
         read_body(&body);
         g_array_append_val(reader.bodies, body);
-        g_hash_table_insert(by_self, body.self, &g_array_index(reader.bodies, Body, i));
+        g_hash_table_insert(by_self, body.self, &g_array_index(reader.bodies, TracedBody, i));
     }
     for (guint i = 0; i < reader.bodies->len; i++) {
-        classify_sites(&reader, &g_array_index(reader.bodies, Body, i));
-        list_calls(&g_array_index(reader.bodies, Body, i), unit->trace->calls);
+        classify_sites(&reader, &g_array_index(reader.bodies, TracedBody, i));
+        list_calls(&g_array_index(reader.bodies, TracedBody, i), unit->trace->calls);
     }
     g_array_sort(unit->trace->calls, by_node);
     return reader.bodies;

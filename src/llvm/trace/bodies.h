@@ -1,7 +1,6 @@
 /* A unit's traced functions in the IR, and what each of their calls reaches. */
 #pragma once
 
-#include "model/map.h"
 #include "llvm/trace/sites.h"
 
 typedef struct {
@@ -21,9 +20,10 @@ typedef struct {
     bool can_be_direct;       /* Its unit may call it, or a copy of it, that logs neither entry nor return. */
     bool is_called_directly;
     bool is_entered; /* It can be reached in some other way. */
-} Body;
+} TracedBody;
 
-/* Returns an array of Body, by index. `functions` has the Function of each LLVM function. Fills in the plan's calls. */
+/* Returns an array of TracedBody, by index. `functions` has the Function of each LLVM function. Fills in the plan's
+ * calls. */
 GArray *bodies_read(LLVMModuleRef module, const Unit *unit, GHashTable *functions);
 
 /* The callee's name as a trace shows it; empty for the compiler's own calls. Interned. */

@@ -1,12 +1,12 @@
 #include "llvm/trace/entries.h"
 
-#include "llvm/probes/placeholders.h"
+#include "llvm/emit/placeholders.h"
 #include "llvm/trace/logs.h"
 
 #include <llvm-c/Comdat.h>
 
 /* Volatile, so that longjmp and the unwinder leave it as it was. */
-static void log_resumptions(const Ir *ir, const Body *body, LLVMValueRef entry)
+static void log_resumptions(const Ir *ir, const TracedBody *body, LLVMValueRef entry)
 {
     LLVMValueRef variable = ir_variable(ir, body->self, ir->word);
     ir_before(ir, LLVMGetNextInstruction(entry));
@@ -23,7 +23,7 @@ static void log_resumptions(const Ir *ir, const Body *body, LLVMValueRef entry)
     }
 }
 
-static void log_entry_and_returns(const Ir *ir, const Body *body)
+static void log_entry_and_returns(const Ir *ir, const TracedBody *body)
 {
     ir_before(ir, shim_after_allocas(body->self));
     LLVMValueRef entry = placeholder_insert(ir, PLACEHOLDER_ENTER, (LLVMValueRef[]){ir_word(ir, body->index)}, 1);
@@ -39,9 +39,9 @@ static void log_entry_and_returns(const Ir *ir, const Body *body)
     }
 }
 
-static void make_direct(LLVMValueRef function, const Body *body)
+static void make_direct(LLVMValueRef function, const TracedBody *body)
 {
-    g_autofree char *mark = g_strdup_printf("%u", route_mark(body->function, 0));
+    g_autofree char *mark = g_strdup_printf("%u", route_checkpoint(body->function, 0));
     set_tag(function, DIRECT_TAG, mark);
     LLVMSetComdat(function, NULL);
     LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -60,7 +60,7 @@ static void redirect_calls(LLVMValueRef from, LLVMValueRef to)
 void separate_entries(const Ir *ir, const GArray *bodies)
 {
     for (guint i = 0; i < bodies->len; i++) {
-        const Body *body = &g_array_index(bodies, Body, i);
+        const TracedBody *body = &g_array_index(bodies, TracedBody, i);
         if (body->is_called_directly && !body->is_entered) {
             make_direct(body->self, body);
             continue;

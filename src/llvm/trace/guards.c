@@ -1,7 +1,7 @@
 #include "llvm/trace/guards.h"
 
-#include "llvm/probes/placeholders.h"
-#include "llvm/probes/runtime.h"
+#include "llvm/emit/placeholders.h"
+#include "llvm/emit/runtime.h"
 #include "llvm/source/idioms.h"
 #include "llvm/trace/logs.h"
 
@@ -11,7 +11,7 @@ static LLVMValueRef current_depth(const Ir *ir)
 }
 
 /* A context is named by an address on its stack. */
-static void guard_switch(const Ir *ir, const Body *body, LLVMValueRef call)
+static void guard_switch(const Ir *ir, const TracedBody *body, LLVMValueRef call)
 {
     LLVMValueRef variable = ir_variable(ir, body->self, ir->byte);
     ir_before(ir, call);
@@ -22,7 +22,7 @@ static void guard_switch(const Ir *ir, const Body *body, LLVMValueRef call)
 }
 
 /* Code without probes may catch an exception or a longjmp, and return with its callbacks still open. */
-static void guard_against_strays(const Ir *ir, LLVMValueRef call)
+static void guard_against_abandoned(const Ir *ir, LLVMValueRef call)
 {
     LLVMValueRef callee = callee_of(call);
     if ((callee && shim_is_library_function(callee)) || returns_twice(call) || shim_call_has(call, "noreturn"))
@@ -30,11 +30,11 @@ static void guard_against_strays(const Ir *ir, LLVMValueRef call)
     ir_before(ir, call);
     LLVMValueRef depth = current_depth(ir);
     ir_before(ir, after_call(call));
-    placeholder_insert(ir, PLACEHOLDER_STRAYS, &depth, 1);
+    placeholder_insert(ir, PLACEHOLDER_ABANDONED, &depth, 1);
 }
 
 /* What is put in later comes nearer to the call, on both sides. */
-static void guard_call_out(const Ir *ir, const Body *body, LLVMValueRef call)
+static void guard_call_out(const Ir *ir, const TracedBody *body, LLVMValueRef call)
 {
     /* The likes of strlen call nothing back, so the cursor can stay held. */
     if (callee_of(call) && shim_is_library_function(callee_of(call)) && shim_only_reads_memory(call))
@@ -42,7 +42,7 @@ static void guard_call_out(const Ir *ir, const Body *body, LLVMValueRef call)
     if (g_str_equal(callee_name(call), "swapcontext"))
         guard_switch(ir, body, call);
     else
-        guard_against_strays(ir, call);
+        guard_against_abandoned(ir, call);
     ir_before(ir, call);
     placeholder_insert(ir, PLACEHOLDER_RELEASE, NULL, 0);
     ir_before(ir, after_call(call));
@@ -63,27 +63,27 @@ static bool is_last(const Function *function, const Site *site)
     return function->steps[node].kind == STEP_RETURN;
 }
 
-/* Whether it may end in a call out of the unit. Past a few levels of callees, it is taken to. */
-static bool may_end_in_jump(const Body *body, const GArray *bodies, unsigned levels)
+/* Whether it may end in a call out of the unit. Past a few states of callees, it is taken to. */
+static bool may_end_in_jump(const TracedBody *body, const GArray *bodies, unsigned states)
 {
     for (guint i = 0; i < body->sites->len; i++) {
         const Site *site = &g_array_index(body->sites, Site, i);
         if (site->kind != CALL_QUIET && is_last(body->function, site) &&
-            (site->kind != CALL_KNOWN || !levels ||
-             may_end_in_jump(&g_array_index(bodies, Body, site->target), bodies, levels - 1)))
+            (site->kind != CALL_KNOWN || !states ||
+             may_end_in_jump(&g_array_index(bodies, TracedBody, site->target), bodies, states - 1)))
             return true;
     }
     return false;
 }
 
-void guard_calls(const Ir *ir, const Body *body, const GArray *bodies)
+void guard_calls(const Ir *ir, const TracedBody *body, const GArray *bodies)
 {
     for (guint i = 0; i < body->sites->len; i++) {
         const Site *site = &g_array_index(body->sites, Site, i);
         if (site->kind == CALL_QUIET || is_musttail(site->call))
             continue;
         if (!is_last(body->function, site) &&
-            (site->kind != CALL_KNOWN || may_end_in_jump(&g_array_index(bodies, Body, site->target), bodies, 2))) {
+            (site->kind != CALL_KNOWN || may_end_in_jump(&g_array_index(bodies, TracedBody, site->target), bodies, 2))) {
             ir_before(ir, after_call(site->call));
             placeholder_insert(ir, PLACEHOLDER_GOES_ON, NULL, 0);
         }
@@ -101,7 +101,7 @@ static void log_aside(const Ir *ir, TokenKind kind, uint64_t small, uint64_t lar
                        (LLVMValueRef[]){ir_word(ir, kind), ir_word(ir, small), ir_word(ir, large)}, 3);
 }
 
-void log_cleanups(const Ir *ir, const Body *body, TracePlan *plan)
+void log_cleanups(const Ir *ir, const TracedBody *body, TracePlan *plan)
 {
     for (guint i = 0; i < body->cleanup_calls->len; i++) {
         LLVMValueRef callee = callee_of(body->cleanup_calls->pdata[i]);

@@ -1,17 +1,17 @@
 #include "llvm/trace/logs.h"
 
-#include "format/layout.h"
-#include "llvm/options.h"
-#include "llvm/probes/placeholders.h"
+#include "mapping/options.h"
+#include "llvm/emit/placeholders.h"
+#include "llvm/frames/states.h"
 
-EdgeId candidate_edge(const Route *route, const Body *body, LLVMValueRef candidate)
+EdgeId candidate_edge(const Route *route, const TracedBody *body, LLVMValueRef candidate)
 {
     const NodeId node = route->grammar->entries[body->index] + (uint32_t)constant_operand(candidate, 0);
     return route->grammar->graph->first_edge[node] + (uint32_t)constant_operand(candidate, 1);
 }
 
 /* Nothing may follow a tail call, so its return is logged before it, and after its own token. */
-static void go_to_candidate(const Ir *ir, const Body *body, LLVMValueRef candidate)
+static void go_to_candidate(const Ir *ir, const TracedBody *body, LLVMValueRef candidate)
 {
     LLVMValueRef last = LLVMGetPreviousInstruction(LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(candidate)));
     const bool returns = body->function->steps[constant_operand(candidate, 0)].kind == STEP_RETURN;
@@ -41,20 +41,20 @@ static LLVMValueRef log_token(const Ir *ir, Placeholder size, LLVMValueRef token
 }
 
 /* A flight recorder must be able to say where the token leaves its function. */
-static void log_probe(const Ir *ir, const Body *body, Token token, NodeId reached, bool precedes_call)
+static void log_probe(const Ir *ir, const TracedBody *body, Token token, NodeId reached, bool precedes_call)
 {
     LLVMValueRef call = log_token(ir, PLACEHOLDER_BYTE, ir_word(ir, token), precedes_call);
     if (options_settings()->is_flight_recorder && reached < body->function->graph->node_count)
-        levels_attach(ir, call, &(Level){layout_site_cell(body->function, reached, false), NULL}, 1);
+        frame_states_attach(ir, call, (FrameState[]){frame_state_at(body->function, reached)}, 1);
 }
 
-static EdgeId edge_of_site(const Route *route, const Body *body, const Site *site)
+static EdgeId edge_of_site(const Route *route, const TracedBody *body, const Site *site)
 {
     return route->grammar->graph
         ->first_edge[route->grammar->entries[body->index] + g_array_index(site->tag.nodes, NodeId, 0)];
 }
 
-void log_edges(const Ir *ir, const Route *route, const Body *body)
+void log_edges(const Ir *ir, const Route *route, const TracedBody *body)
 {
     const Grammar *grammar = route->grammar;
     for (guint i = 0; i < body->sites->len; i++) {
@@ -136,7 +136,7 @@ static void log_path_to_call(const PathLogger *logger, const Site *site)
     start_path(logger, g_array_index(nodes, NodeId, 0));
 }
 
-static void log_path_at_candidate(const PathLogger *logger, const Body *body, LLVMValueRef candidate)
+static void log_path_at_candidate(const PathLogger *logger, const TracedBody *body, LLVMValueRef candidate)
 {
     const Ir *ir = logger->ir;
     const NodeId node = (uint32_t)constant_operand(candidate, 0);
@@ -155,7 +155,7 @@ static void log_path_at_candidate(const PathLogger *logger, const Body *body, LL
         start_path(logger, node);
 }
 
-void log_paths(const Ir *ir, const Route *route, const Body *body)
+void log_paths(const Ir *ir, const Route *route, const TracedBody *body)
 {
     g_autofree PathId *most = g_new0(PathId, body->function->graph->node_count + 1);
     const PathLogger logger = {ir,

@@ -6,11 +6,11 @@
 #include "llvm/trace/bodies.h"
 
 /* The route's edge for one of the body's candidates. */
-EdgeId candidate_edge(const Route *route, const Body *body, LLVMValueRef candidate);
+EdgeId candidate_edge(const Route *route, const TracedBody *body, LLVMValueRef candidate);
 
 /* For LOG_EDGES and for LOG_PATHS. */
-void log_edges(const Ir *ir, const Route *route, const Body *body);
-void log_paths(const Ir *ir, const Route *route, const Body *body);
+void log_edges(const Ir *ir, const Route *route, const TracedBody *body);
+void log_paths(const Ir *ir, const Route *route, const TracedBody *body);
 
 /* Inserts a PLACEHOLDER_NOTE. Either number may be null. */
 void log_note(const Ir *ir, TokenKind kind, LLVMValueRef small, LLVMValueRef large);

@@ -1,8 +1,8 @@
 #include "llvm/trace/sites.h"
 
+#include "mapping/options.h"
 #include "model/trace/route.h"
-#include "llvm/options.h"
-#include "llvm/probes/placeholders.h"
+#include "llvm/emit/placeholders.h"
 #include "llvm/source/idioms.h"
 
 #define NODES_TAG "footpath-nodes"
@@ -18,7 +18,7 @@ typedef struct {
     Places *places;
     double *node_weights, *edge_weights;
     LLVMBasicBlockRef *marked_block; /* The last that has been given a mark. */
-} Surveyor;
+} SiteMarker;
 
 bool sites_can_follow(LLVMValueRef function, const SourceGraph *source)
 {
@@ -30,7 +30,7 @@ bool sites_can_follow(LLVMValueRef function, const SourceGraph *source)
     return !is_coroutine(function);
 }
 
-static void guess_weights(const Surveyor *surveyor)
+static void guess_weights(const SiteMarker *surveyor)
 {
     const SourceGraph *source = surveyor->source;
     const Graph *graph = source->function->graph;
@@ -44,13 +44,13 @@ static void guess_weights(const Surveyor *surveyor)
     }
 }
 
-static void take_weights(const Surveyor *surveyor, const Traffic *traffic, double unit)
+static void take_weights(const SiteMarker *surveyor, const EdgeCounts *edge_counts, double unit)
 {
     const Graph *graph = surveyor->source->function->graph;
     for (NodeId node = 0; node < graph->node_count; node++)
-        surveyor->node_weights[node] = (double)traffic->steps[node] / unit;
+        surveyor->node_weights[node] = (double)edge_counts->steps[node] / unit;
     for (EdgeId edge = 0; edge < graph->edge_count; edge++)
-        surveyor->edge_weights[edge] = (double)traffic->edges[edge] / unit;
+        surveyor->edge_weights[edge] = (double)edge_counts->edges[edge] / unit;
 }
 
 static void leave_candidate(const Ir *ir, NodeId node, uint32_t way, double weight)
@@ -107,7 +107,7 @@ static void leave_resumption(const Ir *ir, LLVMValueRef instruction, NodeId node
     placeholder_insert(ir, PLACEHOLDER_RESUMED, (LLVMValueRef[]){ir_word(ir, node)}, 1);
 }
 
-static void survey_node(const Surveyor *surveyor, NodeId node)
+static void survey_node(const SiteMarker *surveyor, NodeId node)
 {
     const Ir *ir = surveyor->ir;
     const Vertex *vertex = surveyor->source->vertices[node];
@@ -145,7 +145,7 @@ static bool may_fault(LLVMValueRef instruction)
  * anyway; and in a flight recorder, whose job is to explain a crash, before the first statement of each block that
  * could cause one.
  */
-static bool deserves_mark(const Surveyor *surveyor, LLVMValueRef statement)
+static bool deserves_mark(const SiteMarker *surveyor, LLVMValueRef statement)
 {
     const bool is_first = LLVMGetInstructionParent(statement) != *surveyor->marked_block;
     bool faults = false, is_shared = false;
@@ -157,7 +157,7 @@ static bool deserves_mark(const Surveyor *surveyor, LLVMValueRef statement)
     return faults && (is_shared || (is_first && options_settings()->is_flight_recorder));
 }
 
-static void leave_mark(const Surveyor *surveyor, NodeId node, bool optimizing)
+static void leave_mark(const SiteMarker *surveyor, NodeId node, bool optimizing)
 {
     const Ir *ir = surveyor->ir;
     const Function *function = surveyor->source->function;
@@ -168,7 +168,7 @@ static void leave_mark(const Surveyor *surveyor, NodeId node, bool optimizing)
         return;
     *surveyor->marked_block = LLVMGetInstructionParent(anchor);
     ir_before(ir, anchor);
-    placeholder_insert(ir, PLACEHOLDER_PLACE, (LLVMValueRef[]){ir_word(ir, route_mark(function, node))}, 1);
+    placeholder_insert(ir, PLACEHOLDER_CHECKPOINT, (LLVMValueRef[]){ir_word(ir, route_checkpoint(function, node))}, 1);
 }
 
 void sites_leave(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const Guide *guide, Places *places,
@@ -177,10 +177,10 @@ void sites_leave(const Ir *ir, LLVMValueRef function, const SourceGraph *source,
     const Graph *graph = source->function->graph;
     g_autofree double *node_weights = g_new0(double, graph->node_count),
                       *edge_weights = g_new0(double, graph->edge_count);
-    const Record *record = guide ? guide_find(guide, source->function) : NULL;
-    const Surveyor surveyor = {ir, source, places, node_weights, edge_weights, &(LLVMBasicBlockRef){NULL}};
+    const GuideRecord *record = guide ? guide_find(guide, source->function) : NULL;
+    const SiteMarker surveyor = {ir, source, places, node_weights, edge_weights, &(LLVMBasicBlockRef){NULL}};
     if (record)
-        take_weights(&surveyor, &record->traffic, (double)guide_total(guide) * GUIDED_UNIT);
+        take_weights(&surveyor, &record->edge_counts, (double)guide_total(guide) * GUIDED_UNIT);
     else
         guess_weights(&surveyor);
 

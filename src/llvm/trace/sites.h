@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/guide.h"
+#include "model/project/guide.h"
 #include "llvm/probes/places.h"
 
 /* On a function whose weights were measured. */

@@ -1,7 +1,7 @@
 #include "llvm/trace/trace.h"
 
 #include "graph/placement.h"
-#include "llvm/options.h"
+#include "mapping/options.h"
 #include "llvm/trace/entries.h"
 #include "llvm/trace/guards.h"
 #include "llvm/trace/logs.h"
@@ -15,7 +15,7 @@
 enum { SMALLEST_CALLED = 6 };
 
 /* A probe on a back edge, a cut or a return tells no more than one on a choice before it, and may stop a tail call. */
-static void price_candidates(const Route *route, const Body *body, double *costs)
+static void price_candidates(const Route *route, const TracedBody *body, double *costs)
 {
     for (guint i = 0; i < body->candidates->len; i++) {
         LLVMValueRef candidate = body->candidates->pdata[i];
@@ -40,7 +40,7 @@ static double *entry_cost(const Route *route, uint32_t function, double *costs)
 static void guess_entry_costs(const Route *route, const GArray *bodies, double *costs)
 {
     for (guint i = 0; i < bodies->len; i++) {
-        const GArray *sites = g_array_index(bodies, Body, i).sites;
+        const GArray *sites = g_array_index(bodies, TracedBody, i).sites;
         for (guint j = 0; j < sites->len; j++) {
             const Site *site = &g_array_index(sites, Site, j);
             if (site->kind == CALL_KNOWN && !tag_of(callee_of(site->call), GUIDED_TAG))
@@ -48,7 +48,7 @@ static void guess_entry_costs(const Route *route, const GArray *bodies, double *
         }
     }
     for (guint i = 0; i < bodies->len; i++) {
-        const Body *body = &g_array_index(bodies, Body, i);
+        const TracedBody *body = &g_array_index(bodies, TracedBody, i);
         if (body->function->graph->node_count >= SMALLEST_CALLED && !tag_of(body->self, GUIDED_TAG))
             *entry_cost(route, i, costs) = sqrt(*entry_cost(route, i, costs)) / 10;
     }
@@ -59,7 +59,7 @@ static void place_tokens(const Route *route, const GArray *bodies)
     Grammar *grammar = route->grammar;
     g_autofree double *costs = g_new0(double, grammar->graph->edge_count);
     for (guint i = 0; i < bodies->len; i++)
-        price_candidates(route, &g_array_index(bodies, Body, i), costs);
+        price_candidates(route, &g_array_index(bodies, TracedBody, i), costs);
     guess_entry_costs(route, bodies, costs);
     placement_complete(grammar, costs, TOKEN_LAST_PROBE);
     for (EdgeId edge = 0; edge < grammar->graph->edge_count; edge++)
@@ -79,7 +79,7 @@ void trace_instrument(const Ir *ir, Unit *unit, GHashTable *functions)
     if (!route)
         g_error("footpath: the verifier has refused a trace's probes; this is a fault in footpath");
     for (guint i = 0; i < bodies->len; i++) {
-        const Body *body = &g_array_index(bodies, Body, i);
+        const TracedBody *body = &g_array_index(bodies, TracedBody, i);
         (unit->trace->logging == LOG_EDGES ? log_edges : log_paths)(ir, route, body);
         guard_calls(ir, body, bodies);
         log_cleanups(ir, body, unit->trace);

@@ -1,7 +1,7 @@
 #include "llvm/trace/turns.h"
 
 #include "abi/tokens.h"
-#include "llvm/probes/placeholders.h"
+#include "llvm/emit/placeholders.h"
 #include "llvm/probes/promote.h"
 
 typedef struct {
@@ -9,20 +9,20 @@ typedef struct {
     void *analyses;
     TracePlan *plan;
     bool changed;
-} Gatherer;
+} TurnGatherer;
 
 static bool is_idle(Placeholder kind)
 {
-    return kind == PLACEHOLDER_PLACE || kind == PLACEHOLDER_GOES_ON;
+    return kind == PLACEHOLDER_CHECKPOINT || kind == PLACEHOLDER_GOES_ON;
 }
 
 /* A block outside the loop is in no table, so it reads as DONE. */
-typedef enum { DONE, UNSEEN, OPEN } Visit;
+typedef enum { DONE, UNSEEN, OPEN } TurnVisit;
 
 /* Prepends the tokens of `block` and of those after it. Returns false if a turn logs anything else, or has a cycle. */
 static bool find_tokens(const CountedLoop *loop, LLVMBasicBlockRef block, GHashTable *visits, GPtrArray *tokens)
 {
-    const Visit visit = GPOINTER_TO_UINT(g_hash_table_lookup(visits, block));
+    const TurnVisit visit = GPOINTER_TO_UINT(g_hash_table_lookup(visits, block));
     if (visit != UNSEEN)
         return visit != OPEN;
     g_hash_table_insert(visits, block, GINT_TO_POINTER(block == loop->header ? DONE : OPEN));
@@ -44,7 +44,7 @@ static bool find_tokens(const CountedLoop *loop, LLVMBasicBlockRef block, GHashT
 static void count_turns(const Ir *ir, const CountedLoop *loop, LLVMValueRef token)
 {
     LLVMValueRef exit = shim_first_insertion_point(loop->exit);
-    LLVMValueRef turns = loop_tally(ir, loop, token, LLVMConstInt(ir->flag, 1, false), exit);
+    LLVMValueRef turns = loop_counter(ir, loop, token, LLVMConstInt(ir->flag, 1, false), exit);
     placeholder_insert(ir, PLACEHOLDER_REPEAT, (LLVMValueRef[]){LLVMGetOperand(token, 0), turns}, 2);
 }
 
@@ -100,7 +100,7 @@ static void remove_marks(const CountedLoop *loop)
 
 static void visit_loop(const CountedLoop *loop, void *context)
 {
-    Gatherer *gatherer = context;
+    TurnGatherer *gatherer = context;
     g_autoptr(GPtrArray) tokens = g_ptr_array_new();
     g_autoptr(GHashTable) visits = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < loop->block_count; i++)
@@ -130,7 +130,7 @@ static void visit_loop(const CountedLoop *loop, void *context)
 
 bool gather_turns(const Ir *ir, LLVMValueRef function, void *analyses, TracePlan *plan)
 {
-    Gatherer gatherer = {ir, analyses, plan, false};
+    TurnGatherer gatherer = {ir, analyses, plan, false};
     shim_visit_counted_loops(function, analyses, visit_loop, &gatherer);
     return gatherer.changed;
 }

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "model/trace/plan.h"
-#include "llvm/ir.h"
+#include "model/map/trace_plan.h"
+#include "llvm/ir/ir.h"
 
 /* Adds to the plan's patterns. Returns whether it changed anything. `analyses` is what hook_promote_counts was given.
  */

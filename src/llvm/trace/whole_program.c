@@ -1,7 +1,7 @@
 #include "llvm/trace/whole_program.h"
 
 #include "abi/trace.h"
-#include "format/map_file.h"
+#include "format/map/map_file.h"
 #include "llvm/source/idioms.h"
 
 #define DEFERRED_TAG "footpath-deferred" /* A function's unit and its index there. */

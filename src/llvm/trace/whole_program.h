@@ -2,8 +2,8 @@
  * together. */
 #pragma once
 
-#include "model/map.h"
-#include "llvm/ir.h"
+#include "model/map/map.h"
+#include "llvm/ir/ir.h"
 
 bool whole_program_can_defer(const Ir *ir);
 

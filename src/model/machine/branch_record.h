@@ -37,4 +37,4 @@ typedef struct {
  */
 typedef struct {
     CodeAddress start, from, to;
-} LegRecord;
+} RangeRecord;

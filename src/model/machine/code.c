@@ -1,6 +1,6 @@
 #include "model/machine/code.h"
 
-#include "model/intern.h"
+#include "base/intern.h"
 
 #include <inttypes.h>
 
@@ -14,10 +14,10 @@ static int compare_with_table(const void *index, const void *table)
     return COMPARE(*(const uint32_t *)index, ((const JumpTable *)table)->jump);
 }
 
-static int compare_with_territory(const void *address, const void *territory)
+static int compare_with_code_range(const void *address, const void *range)
 {
     const uint64_t wanted = *(const uint64_t *)address;
-    return (wanted >= ((const Territory *)territory)->end) - (wanted < ((const Territory *)territory)->start);
+    return (wanted >= ((const CodeRange *)range)->end) - (wanted < ((const CodeRange *)range)->start);
 }
 
 static const void *search(const GArray *array, const void *key, GCompareFunc compare)
@@ -96,7 +96,7 @@ MachineCode *machine_code_new(const char *path)
         .path = intern(path),
         .segments = g_array_new(false, false, sizeof(Segment)),
         .routines = g_ptr_array_new_with_free_func(routine_free),
-        .territories = g_array_new(false, false, sizeof(Territory)),
+        .ranges = g_array_new(false, false, sizeof(CodeRange)),
     };
     return code;
 }
@@ -106,14 +106,14 @@ void machine_code_free(MachineCode *code)
     g_free(code->build_id);
     g_array_unref(code->segments);
     g_ptr_array_unref(code->routines);
-    g_array_unref(code->territories);
+    g_array_unref(code->ranges);
     g_free(code);
 }
 
 Routine *code_routine_at(const MachineCode *code, uint64_t address)
 {
-    const Territory *territory = search(code->territories, &address, compare_with_territory);
-    return territory ? territory->routine : NULL;
+    const CodeRange *range = search(code->ranges, &address, compare_with_code_range);
+    return range ? range->routine : NULL;
 }
 
 uint64_t code_address_of(const MachineCode *code, uint64_t offset)

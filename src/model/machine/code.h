@@ -1,7 +1,7 @@
 /* The machine code of an executable or shared library. Addresses are those in its ELF file; strings are interned. */
 #pragma once
 
-#include "model/map.h"
+#include "model/map/map.h"
 
 typedef enum {
     TRANSFER_NONE,
@@ -85,7 +85,7 @@ char *routine_offset_text(const Routine *routine, uint64_t address);
 typedef struct {
     uint64_t start, end;
     Routine *routine;
-} Territory;
+} CodeRange;
 
 typedef struct {
     uint64_t offset, address, size;
@@ -100,7 +100,7 @@ typedef struct {
     uint32_t shadowed; /* Routines that are left out, because discarded code's lines lie over their own. */
     GArray *segments;  /* The executable ones. */
     GPtrArray *routines;
-    GArray *territories; /* By address. They do not overlap. */
+    GArray *ranges; /* By address. They do not overlap. */
 } MachineCode;
 
 MachineCode *machine_code_new(const char *path);

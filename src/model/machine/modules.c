@@ -1,7 +1,7 @@
 #include "model/machine/modules.h"
 
-#include "model/file_names.h"
-#include "model/intern.h"
+#include "base/file_names.h"
+#include "base/intern.h"
 
 #include <inttypes.h>
 
@@ -85,4 +85,19 @@ void code_modules_drop_launcher(const CodeModules *modules)
         CodeModule *module = modules->all->pdata[i];
         module->is_kept &= !is_the_systems(module->path);
     }
+}
+
+static int most_records_first(const void *left, const void *right)
+{
+    return COMPARE((*(CodeModule *const *)right)->records, (*(CodeModule *const *)left)->records);
+}
+
+GPtrArray *modules_that_ran(const CodeModules *modules)
+{
+    GPtrArray *ran = g_ptr_array_new();
+    for (guint i = 0; i < modules->all->len; i++)
+        if (((const CodeModule *)modules->all->pdata[i])->records)
+            g_ptr_array_add(ran, modules->all->pdata[i]);
+    g_ptr_array_sort(ran, most_records_first);
+    return ran;
 }

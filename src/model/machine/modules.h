@@ -41,3 +41,6 @@ const MachineCode *code_of_module(const CodeModules *modules, CodeModule *module
 
 /* Stops keeping a system program, such as a shell or make, that has only started the user's. */
 void code_modules_drop_launcher(const CodeModules *modules);
+
+/* The CodeModules that have records, those with the most first. The array does not own them. */
+GPtrArray *modules_that_ran(const CodeModules *modules);

@@ -7,7 +7,7 @@
 typedef enum {
     STACK_SAMPLE,   /* The last branches at some moment, as LBR gives them. */
     STACK_STREAM,   /* More of all the branches of a thread, as BTS gives them. */
-    STACK_GLIMPSE,  /* A sample of branches that are also counted as legs. */
+    STACK_GLIMPSE,  /* A sample of branches that are also counted as ranges. */
     STACK_HIT,      /* What led to a trigger. */
     STACK_LAST_HIT, /* The same for a thread's last one, which may also have come as a STACK_HIT. */
     STACK_DEATH,    /* What led to the end of a thread whose process was killed. */
@@ -33,8 +33,8 @@ enum { MOST_HISTORY = 1000 };
 typedef struct {
     void *context;
     void (*stack)(void *context, const BranchStack *stack);
-    /* A source that sees every branch may count equal legs itself. Null if the sink wants triggers. */
-    void (*leg)(void *context, LegRecord leg, uint64_t times);
+    /* A source that sees every branch may count equal ranges itself. Null if the sink wants triggers. */
+    void (*range)(void *context, RangeRecord range, uint64_t times);
     /* Appends the offsets in a module at which a source that can should give a STACK_HIT. Or null. */
     void (*triggers)(void *context, CodeModule *module, GArray *offsets);
     uint32_t history; /* How many records it would like before each branch. */
@@ -65,9 +65,9 @@ typedef struct {
 /* Whether some branches that were taken are known to be missing. */
 bool record_totals_are_partial(const RecordTotals *totals);
 
-/* The leg that ends with the record at `index`. */
-static inline LegRecord stack_leg(const BranchStack *stack, uint32_t index)
+/* The range that ends with the record at `index`. */
+static inline RangeRecord stack_range(const BranchStack *stack, uint32_t index)
 {
-    return (LegRecord){index ? stack->records[index - 1].to : NOWHERE, stack->records[index].from,
+    return (RangeRecord){index ? stack->records[index - 1].to : NOWHERE, stack->records[index].from,
                        stack->records[index].to};
 }

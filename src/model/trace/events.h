@@ -1,7 +1,7 @@
 /* A regenerated trace, as those who ask questions of it see it: threads, and the events of each in order. */
 #pragma once
 
-#include "model/path.h"
+#include "model/map/path.h"
 
 typedef enum {
     EVENT_CALL,         /* `function` is entered. */

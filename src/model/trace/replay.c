@@ -1,8 +1,8 @@
 #include "model/trace/replay.h"
 
 #include "abi/tokens.h"
-#include "model/trace/marks.h"
-#include "model/trace/snapshot.h"
+#include "model/trace/checkpoints.h"
+#include "model/trace/listed_frames.h"
 #include "model/trace/unwinding.h"
 
 static void inheritance_free(Inheritance *inheritance)
@@ -16,15 +16,15 @@ GHashTable *inheritances_new(void)
     return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)inheritance_free);
 }
 
-Replay *replay_new(CallStack stack, const Roster *roster, GHashTable *inheritances)
+Replay *replay_new(CallStack stack, const ProcessManifest *manifest, GHashTable *inheritances)
 {
     const Replay replay = {
         .stack = stack,
-        .roster = roster,
+        .manifest = manifest,
         .inheritances = inheritances,
-        .entries = g_array_new(false, true, sizeof(Spot)),
+        .entries = g_array_new(false, true, sizeof(DecoderState)),
         .parked = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-        .cells = g_array_new(false, false, sizeof(Cell)),
+        .frame_words = g_array_new(false, false, sizeof(uint64_t)),
     };
     return g_memdup2(&replay, sizeof replay);
 }
@@ -34,25 +34,26 @@ void replay_free(Replay *replay)
     call_stack_clear(&replay->stack);
     g_array_unref(replay->entries);
     g_hash_table_unref(replay->parked);
-    g_array_unref(replay->cells);
+    g_array_unref(replay->frame_words);
     g_free(replay);
 }
 
 static GArray *copy_frames(const CallStack *stack)
 {
-    return g_array_append_vals(g_array_new(false, false, sizeof(Activity)), stack->frames + 1, (guint)stack->count - 1);
+    return g_array_append_vals(g_array_new(false, false, sizeof(DecoderFrame)), stack->frames + 1,
+                               (guint)stack->count - 1);
 }
 
 static void restore(Replay *replay, const GArray *frames, uint64_t depth)
 {
-    call_stack_restore(&replay->stack, (const Activity *)frames->data, frames->len);
+    call_stack_restore(&replay->stack, (const DecoderFrame *)frames->data, frames->len);
     replay->stack.depth = depth;
 }
 
 void replay_inherit(Replay *replay, const Inheritance *inheritance)
 {
     const GArray *frames = inheritance->frames;
-    call_stack_count_prefixes(&replay->stack, (const Activity *)frames->data, frames->len, COUNT_INHERITED);
+    call_stack_count_prefixes(&replay->stack, (const DecoderFrame *)frames->data, frames->len, COUNT_INHERITED);
     restore(replay, frames, inheritance->depth);
 }
 
@@ -67,18 +68,18 @@ void replay_lose(Replay *replay)
 
 static bool enter(Replay *replay, uint32_t number)
 {
-    const Roster *roster = replay->roster;
-    if (number / FUNCTIONS_IN_PAGE >= roster->pages->len)
+    const ProcessManifest *manifest = replay->manifest;
+    if (number / FUNCTIONS_IN_PAGE >= manifest->pages->len)
         return false;
     if (number >= replay->entries->len)
         g_array_set_size(replay->entries, number + 1);
-    Spot *entry = &g_array_index(replay->entries, Spot, number);
+    DecoderState *entry = &g_array_index(replay->entries, DecoderState, number);
     if (!*entry) {
-        const FunctionPage *page = &g_array_index(roster->pages, FunctionPage, number / FUNCTIONS_IN_PAGE);
-        *entry = atlas_entry(replay->stack.atlas, roster->units, page->unit,
-                             page->index * FUNCTIONS_IN_PAGE + number % FUNCTIONS_IN_PAGE);
+        const FunctionPage *page = &g_array_index(manifest->pages, FunctionPage, number / FUNCTIONS_IN_PAGE);
+        *entry = decoder_cache_entry(replay->stack.cache, manifest->units, page->unit,
+                                     page->index * FUNCTIONS_IN_PAGE + number % FUNCTIONS_IN_PAGE);
     }
-    return *entry != NO_SPOT && call_stack_follow(&replay->stack, CUE_ENTRY, *entry);
+    return *entry != NO_DECODER_STATE && call_stack_follow(&replay->stack, CUE_ENTRY, *entry);
 }
 
 static bool follow_short_token(Replay *replay, const uint8_t *token)
@@ -103,7 +104,7 @@ static void park(Replay *replay, uint64_t name)
     CallStack *stack = &replay->stack;
     const GArray *overwritten = g_hash_table_lookup(replay->parked, GSIZE_TO_POINTER(name));
     if (overwritten)
-        call_stack_count_prefixes(stack, (const Activity *)overwritten->data, overwritten->len, COUNT_UNFINISHED);
+        call_stack_count_prefixes(stack, (const DecoderFrame *)overwritten->data, overwritten->len, COUNT_UNFINISHED);
     g_hash_table_insert(replay->parked, GSIZE_TO_POINTER(name), copy_frames(stack));
     replay->last_parked = name;
     call_stack_drop(stack, 1, EVENT_SUSPEND);
@@ -129,7 +130,7 @@ static bool resume(Replay *replay, NodeId node, uint64_t frame)
     return unwind_and_resume(stack, node, frame);
 }
 
-static void bequeath(Replay *replay, uint64_t name)
+static void save_for_child(Replay *replay, uint64_t name)
 {
     CallStack *stack = &replay->stack;
     call_stack_flush(stack);
@@ -139,11 +140,11 @@ static void bequeath(Replay *replay, uint64_t name)
 }
 
 /* A path's id counts from its start, so with those a thread cannot be moved on to where it was interrupted. */
-static void interrupt(CallStack *stack, uint8_t mark)
+static void interrupt(CallStack *stack, uint8_t checkpoint)
 {
-    const Route *route = atlas_region(stack->atlas, call_stack_top(stack)->spot)->route;
+    const Route *route = decoder_cache_linked_unit(stack->cache, call_stack_top(stack)->state)->route;
     if (route && !route->values)
-        follow_to_mark(stack, mark);
+        follow_to_checkpoint(stack, checkpoint);
 }
 
 static bool follow_turn(CallStack *stack, const TurnPattern *pattern, uint64_t bits)
@@ -161,7 +162,7 @@ static bool follow_turns(CallStack *stack, const uint8_t *token)
 {
     const uint64_t number = digits_read(token + 1, TURNS_BYTES - 1);
     const uint64_t index = number % MOST_PATTERNS, turns = number / MOST_PATTERNS;
-    const Route *route = atlas_region(stack->atlas, call_stack_top(stack)->spot)->route;
+    const Route *route = decoder_cache_linked_unit(stack->cache, call_stack_top(stack)->state)->route;
     if (!route || index >= route->unit->trace->patterns->len)
         return false;
     const TurnPattern *pattern = &g_array_index(route->unit->trace->patterns, TurnPattern, index);
@@ -193,7 +194,7 @@ static bool follow_note(Replay *replay, const uint8_t *token)
     case TOKEN_CLEANUP_CALL:
         call_from_cleanup(stack, small);
         return true;
-    case TOKEN_STRAYS:
+    case TOKEN_ABANDONED:
         return unwind_to(stack, large);
     case TOKEN_UNPARK:
         return unpark(replay, large, small);
@@ -204,20 +205,20 @@ static bool follow_note(Replay *replay, const uint8_t *token)
         interrupt(stack, (uint8_t)small);
         return true;
     case TOKEN_FORK:
-        bequeath(replay, large);
+        save_for_child(replay, large);
         return true;
     default:
-        return *token == TOKEN_CELL || *token == TOKEN_FRAMES;
+        return *token == TOKEN_FRAME_WORD || *token == TOKEN_FRAMES;
     }
 }
 
 /* The token that a list of frames follows may have been for a call. */
 static void show_open_call(CallStack *stack)
 {
-    const Spot spot = call_stack_top(stack)->spot;
-    const Region *region = atlas_region(stack->atlas, spot);
-    const TracedCall *call = spot & SPOT_INSIDE ? route_call(region->route, spot_node(spot)) : NULL;
-    if (call && region_lacks(region, call->name))
+    const DecoderState state = call_stack_top(stack)->state;
+    const LinkedUnit *linked_unit = decoder_cache_linked_unit(stack->cache, state);
+    const TracedCall *call = state & STATE_INSIDE ? route_call(linked_unit->route, state_node(state)) : NULL;
+    if (call && linked_unit_lacks(linked_unit, call->name))
         call_stack_emit(stack, EVENT_LIBRARY_CALL, call->name);
 }
 
@@ -226,16 +227,16 @@ static void look_for_frames(Replay *replay, const uint8_t *token)
     const uint64_t large =
         *token < TOKEN_LONG_PATH ? 0 : digits_read(token + 1 + SMALL_NUMBER_BYTES, LARGE_NUMBER_BYTES);
     if (*token == TOKEN_FRAMES) {
-        g_autoptr(GArray) frames = snapshot_frames(replay->stack.atlas, replay->roster, replay->cells,
-                                                   digits_read(token + 1, SMALL_NUMBER_BYTES), large);
+        g_autoptr(GArray) frames = listed_frames(replay->stack.cache, replay->manifest, replay->frame_words,
+                                                 digits_read(token + 1, SMALL_NUMBER_BYTES), large);
         restore(replay, frames, large);
         replay->is_lost = false;
         show_open_call(&replay->stack);
     }
-    if (*token == TOKEN_CELL)
-        g_array_append_val(replay->cells, large);
+    if (*token == TOKEN_FRAME_WORD)
+        g_array_append_val(replay->frame_words, large);
     else
-        g_array_set_size(replay->cells, 0);
+        g_array_set_size(replay->frame_words, 0);
 }
 
 static bool follow_token(Replay *replay, const uint8_t *token)
@@ -258,7 +259,8 @@ static bool has_digits(const uint8_t *token, size_t size)
     return has;
 }
 
-/* Interrupted code may finish a token in the padding before TOKEN_INTERRUPT. The mark is then from before that token.
+/* Interrupted code may finish a token in the padding before TOKEN_INTERRUPT. The checkpoint is then from before that
+ * token.
  */
 static bool is_stale_interrupt(const uint8_t *bytes, size_t at)
 {
@@ -285,10 +287,10 @@ void replay_feed(Replay *replay, const uint8_t *bytes, size_t count)
     call_stack_flush(&replay->stack);
 }
 
-void replay_finish(Replay *replay, uint8_t mark, GArray *frames)
+void replay_finish(Replay *replay, uint8_t checkpoint, GArray *frames)
 {
     CallStack *stack = &replay->stack;
-    follow_to_mark(stack, mark);
+    follow_to_checkpoint(stack, checkpoint);
     call_stack_flush(stack);
     call_stack_count_prefixes(stack, stack->frames + 1, stack->count - 1, COUNT_UNFINISHED);
     for (size_t i = 1; i < stack->count; i++) {
@@ -299,6 +301,6 @@ void replay_finish(Replay *replay, uint8_t mark, GArray *frames)
     g_autoptr(GList) contexts = g_hash_table_get_values(replay->parked);
     for (const GList *link = contexts; link; link = link->next) {
         const GArray *parked = link->data;
-        call_stack_count_prefixes(stack, (const Activity *)parked->data, parked->len, COUNT_UNFINISHED);
+        call_stack_count_prefixes(stack, (const DecoderFrame *)parked->data, parked->len, COUNT_UNFINISHED);
     }
 }

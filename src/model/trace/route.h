@@ -5,7 +5,7 @@
 #pragma once
 
 #include "graph/grammar.h"
-#include "model/map.h"
+#include "model/map/map.h"
 
 typedef struct {
     const Unit *unit;
@@ -40,7 +40,7 @@ NodeId route_local(const Route *route, NodeId node);
 const TracedCall *route_call(const Route *route, NodeId node);
 
 /* What is left beside the cursor at an entry or a statement. Never 0, and seldom the same for two near each other. */
-static inline uint8_t route_mark(const Function *function, NodeId node)
+static inline uint8_t route_checkpoint(const Function *function, NodeId node)
 {
     return (uint8_t)((function->fingerprint + node) % UINT8_MAX + 1);
 }

@@ -4,10 +4,10 @@
 
 enum { FIRST_CAPACITY = 16, BATCH_EVENTS = 1024 };
 
-CallStack call_stack_new(Atlas *atlas, const TraceSink *sink, void *state, Counts *counts)
+CallStack call_stack_new(DecoderCache *cache, const TraceSink *sink, void *state, Counts *counts)
 {
-    CallStack stack = {atlas,
-                       g_new(Activity, FIRST_CAPACITY),
+    CallStack stack = {cache,
+                       g_new(DecoderFrame, FIRST_CAPACITY),
                        1,
                        FIRST_CAPACITY,
                        .sink = sink,
@@ -15,7 +15,7 @@ CallStack call_stack_new(Atlas *atlas, const TraceSink *sink, void *state, Count
                        .batch = g_new(const Event *, BATCH_EVENTS + EVENTS_AT_ONCE),
                        .counts = counts,
                        .walked = g_ptr_array_new()};
-    stack.frames[0] = (Activity){NO_SPOT, 0, 0};
+    stack.frames[0] = (DecoderFrame){NO_DECODER_STATE, 0, 0};
     return stack;
 }
 
@@ -25,16 +25,19 @@ void call_stack_clear(CallStack *stack)
         const PairEntry *entry = &stack->finished.entries[i];
         const Function *function = GSIZE_TO_POINTER(entry->first);
         if (function)
-            g_array_append_vals(stack->counts, &(Count){function->key, entry->second, 0, COUNT_FINISHED, entry->value},
-                                1);
+            g_array_append_vals(
+                stack->counts,
+                &(Count){
+                    .function = function->key, .path = entry->second, .kind = COUNT_FINISHED, .count = entry->value},
+                1);
     }
     for (guint i = 0; i < stack->walked->len; i++) {
-        Stretch *stretch = stack->walked->pdata[i];
-        for (uint32_t j = 0; j < stretch->path_count; j++) {
-            stretch->paths[j].count = stretch->times;
-            g_array_append_val(stack->counts, stretch->paths[j]);
+        Transition *transition = stack->walked->pdata[i];
+        for (uint32_t j = 0; j < transition->path_count; j++) {
+            transition->paths[j].count = transition->times;
+            g_array_append_val(stack->counts, transition->paths[j]);
         }
-        stretch->times = 0;
+        transition->times = 0;
     }
     pair_table_clear(&stack->finished);
     g_ptr_array_unref(stack->walked);
@@ -42,11 +45,11 @@ void call_stack_clear(CallStack *stack)
     g_free((void *)stack->batch);
 }
 
-__attribute__((noinline)) static void push(CallStack *stack, const Activity *frames, size_t count)
+__attribute__((noinline)) static void push(CallStack *stack, const DecoderFrame *frames, size_t count)
 {
     if (stack->count + count >= stack->capacity) {
         stack->capacity = 2 * (stack->count + count);
-        stack->frames = g_renew(Activity, stack->frames, stack->capacity);
+        stack->frames = g_renew(DecoderFrame, stack->frames, stack->capacity);
     }
     memcpy(stack->frames + stack->count, frames, count * sizeof *frames);
     stack->count += count;
@@ -68,54 +71,54 @@ __attribute__((noinline)) static void deliver(CallStack *stack, const Event *con
     }
 }
 
-/* A stretch's frames and events are as hard to predict as the program, so their usual numbers take no branch. */
-static inline void play(CallStack *stack, const Stretch *stretch)
+/* A transition's frames and events are as hard to predict as the program, so their usual numbers take no branch. */
+static inline void play(CallStack *stack, const Transition *transition)
 {
-    if (G_LIKELY(stretch->push_count <= 1 && stack->count + 1 < stack->capacity)) {
-        stack->frames[stack->count] = *stretch->pushed;
-        stack->count += stretch->push_count;
+    if (G_LIKELY(transition->push_count <= 1 && stack->count + 1 < stack->capacity)) {
+        stack->frames[stack->count] = *transition->pushed;
+        stack->count += transition->push_count;
     } else {
-        push(stack, stretch->pushed, stretch->push_count);
+        push(stack, transition->pushed, transition->push_count);
     }
-    if (G_UNLIKELY(stack->batched + stretch->event_count > BATCH_EVENTS)) {
-        deliver(stack, stretch->events, stretch->event_count);
+    if (G_UNLIKELY(stack->batched + transition->event_count > BATCH_EVENTS)) {
+        deliver(stack, transition->events, transition->event_count);
         return;
     }
     size_t done = 0;
     do {
-        memcpy((void *)(stack->batch + stack->batched + done), (const void *)(stretch->events + done),
+        memcpy((void *)(stack->batch + stack->batched + done), (const void *)(transition->events + done),
                EVENTS_AT_ONCE * sizeof(void *));
         done += EVENTS_AT_ONCE;
-    } while (done < stretch->event_count);
-    stack->batched += stretch->event_count;
+    } while (done < transition->event_count);
+    stack->batched += transition->event_count;
 }
 
-static inline void count_paths(CallStack *stack, Stretch *stretch, PathId sum, uint64_t times)
+static inline void count_paths(CallStack *stack, Transition *transition, PathId sum, uint64_t times)
 {
-    if (stretch->ends_path && stretch->function)
-        *pair_table_at(&stack->finished, (uintptr_t)stretch->function, sum + stretch->added) += times;
-    if (stretch->path_count && !stretch->times)
-        g_ptr_array_add(stack->walked, stretch);
-    stretch->times += stretch->path_count ? times : 0;
+    if (transition->ends_path && transition->function)
+        *pair_table_at(&stack->finished, (uintptr_t)transition->function, sum + transition->added) += times;
+    if (transition->path_count && !transition->times)
+        g_ptr_array_add(stack->walked, transition);
+    transition->times += transition->path_count ? times : 0;
 }
 
 /* Only TOKEN_LEAVE ends a function that logged TOKEN_ENTER, and that is all it can do. */
 __attribute__((always_inline)) static inline bool follow(CallStack *stack, CueKind kind, uint64_t number)
 {
     for (bool is_taken = false; !is_taken;) {
-        Activity *top = call_stack_top(stack);
-        Stretch *stretch = stretch_from(stack->atlas, top->spot, kind, number);
-        const bool leaves = stretch->returns && top->depth;
-        if (!stretch->fits || (leaves && (kind != CUE_BYTE || number != TOKEN_LEAVE)))
+        DecoderFrame *top = call_stack_top(stack);
+        Transition *transition = transition_from(stack->cache, top->state, kind, number);
+        const bool leaves = transition->returns && top->depth;
+        if (!transition->fits || (leaves && (kind != CUE_BYTE || number != TOKEN_LEAVE)))
             return false;
         if (stack->counts)
-            count_paths(stack, stretch, top->sum, 1);
-        top->sum = stretch->ends_path ? stretch->next_sum : top->sum + stretch->added;
-        top->spot = stretch->spot;
+            count_paths(stack, transition, top->sum, 1);
+        top->sum = transition->ends_path ? transition->next_sum : top->sum + transition->added;
+        top->state = transition->state;
         stack->depth = leaves ? top->depth - 1 : stack->depth;
-        stack->count -= stretch->returns;
-        play(stack, stretch);
-        is_taken = stretch->takes_cue || leaves;
+        stack->count -= transition->returns;
+        play(stack, transition);
+        is_taken = transition->takes_cue || leaves;
     }
     return true;
 }
@@ -140,9 +143,9 @@ size_t call_stack_follow_bytes(CallStack *stack, const uint8_t *bytes, size_t co
 bool call_stack_repeat(CallStack *stack, Token token, uint64_t times)
 {
     for (; times; times--) {
-        const Activity *top = call_stack_top(stack);
-        Stretch *turn = stretch_from(stack->atlas, top->spot, CUE_BYTE, token);
-        if (turn->fits && turn->takes_cue && turn->spot == top->spot && !turn->push_count && turn->ends_path &&
+        const DecoderFrame *top = call_stack_top(stack);
+        Transition *turn = transition_from(stack->cache, top->state, CUE_BYTE, token);
+        if (turn->fits && turn->takes_cue && turn->state == top->state && !turn->push_count && turn->ends_path &&
             turn->next_sum == top->sum) {
             if (stack->counts)
                 count_paths(stack, turn, top->sum, times);
@@ -158,14 +161,14 @@ bool call_stack_repeat(CallStack *stack, Token token, uint64_t times)
 
 void call_stack_emit(CallStack *stack, EventKind kind, const char *callee)
 {
-    const Spot spot = call_stack_top(stack)->spot;
-    const Route *route = atlas_region(stack->atlas, spot)->route;
+    const DecoderState state = call_stack_top(stack)->state;
+    const Route *route = decoder_cache_linked_unit(stack->cache, state)->route;
     Event event = {.kind = kind, .callee = callee};
     if (kind != EVENT_GAP) {
-        event.function = route_function(route, spot_node(spot));
-        event.node = MIN(route_local(route, spot_node(spot)), event.function->graph->node_count - 1);
+        event.function = route_function(route, state_node(state));
+        event.node = MIN(route_local(route, state_node(state)), event.function->graph->node_count - 1);
     }
-    const Event *known = atlas_event(stack->atlas, event);
+    const Event *known = decoder_cache_event(stack->cache, event);
     deliver(stack, &known, known != NULL);
 }
 
@@ -178,7 +181,7 @@ void call_stack_drop(CallStack *stack, size_t count, EventKind kind)
     }
 }
 
-void call_stack_restore(CallStack *stack, const Activity *frames, size_t count)
+void call_stack_restore(CallStack *stack, const DecoderFrame *frames, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         push(stack, &frames[i], 1);
@@ -186,28 +189,31 @@ void call_stack_restore(CallStack *stack, const Activity *frames, size_t count)
     }
 }
 
-bool call_stack_describe(const CallStack *stack, const Activity *activity, Frame *frame)
+bool call_stack_describe(const CallStack *stack, const DecoderFrame *decoder_frame, Frame *frame)
 {
-    const Route *route = atlas_region(stack->atlas, activity->spot)->route;
-    const Step *step = route_step(route, spot_node(activity->spot));
+    const Route *route = decoder_cache_linked_unit(stack->cache, decoder_frame->state)->route;
+    const Step *step = route_step(route, state_node(decoder_frame->state));
     if (step)
-        *frame = (Frame){route->unit->id, route_function(route, spot_node(activity->spot))->key, activity->sum,
-                         step->site, step->kind == STEP_ENTRY || !step_is_start(step->kind)};
+        *frame = (Frame){route->unit->id, route_function(route, state_node(decoder_frame->state))->key,
+                         decoder_frame->sum, step->site, step->kind == STEP_ENTRY || !step_is_start(step->kind)};
     return step;
 }
 
-void call_stack_count_prefixes(const CallStack *stack, const Activity *frames, size_t count, CountKind kind)
+void call_stack_count_prefixes(const CallStack *stack, const DecoderFrame *frames, size_t count, CountKind kind)
 {
     for (size_t i = 0; stack->counts && i < count; i++) {
         Frame frame;
-        const Route *route = atlas_region(stack->atlas, frames[i].spot)->route;
-        if (unit_mode(route->unit) != MODE_TRACE || !call_stack_describe(stack, &frames[i], &frame) || !frame.has_path)
+        const Route *route = decoder_cache_linked_unit(stack->cache, frames[i].state)->route;
+        if (!unit_holds(route->unit, HOLDS_ORDER) || !call_stack_describe(stack, &frames[i], &frame) || !frame.has_path)
             continue;
         /* A path that has reached its end is whole, though the edge from there has yet to be taken. */
         const bool is_whole =
-            kind == COUNT_UNFINISHED && step_is_end(route_step(route, spot_node(frames[i].spot))->kind);
-        const Count prefix = {frame.function, frame.path, is_whole ? 0 : frame.site, is_whole ? COUNT_FINISHED : kind,
-                              1};
+            kind == COUNT_UNFINISHED && step_is_end(route_step(route, state_node(frames[i].state))->kind);
+        const Count prefix = {.function = frame.function,
+                              .path = frame.path,
+                              .site = is_whole ? 0 : frame.site,
+                              .kind = is_whole ? COUNT_FINISHED : kind,
+                              .count = 1};
         g_array_append_val(stack->counts, prefix);
     }
     /* A program that jumps without end adds the same few again and again. */

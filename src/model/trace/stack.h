@@ -1,12 +1,12 @@
 /* A thread's frames as regeneration has them, and the moves that change them. Their events go to a sink. */
 #pragma once
 
-#include "model/profile.h"
-#include "model/trace/stretch.h"
+#include "model/profile/profile.h"
+#include "model/trace/transition.h"
 
 typedef struct {
-    Atlas *atlas;
-    Activity *frames; /* The first is NO_SPOT. */
+    DecoderCache *cache;
+    DecoderFrame *frames; /* The first is NO_DECODER_STATE. */
     size_t count, capacity;
     uint64_t depth; /* As in TraceCursor. */
 
@@ -17,10 +17,10 @@ typedef struct {
 
     Counts *counts; /* Null if paths are not counted. Those that finish reach it only at the end. */
     PairTable finished;
-    GPtrArray *walked; /* The Stretches whose `times` are not 0. Only one thread at a time may count. */
+    GPtrArray *walked; /* The Transitions whose `times` are not 0. Only one thread at a time may count. */
 } CallStack;
 
-CallStack call_stack_new(Atlas *atlas, const TraceSink *sink, void *state, Counts *counts);
+CallStack call_stack_new(DecoderCache *cache, const TraceSink *sink, void *state, Counts *counts);
 
 /* Gives the sink the events that have been held back. */
 void call_stack_flush(CallStack *stack);
@@ -28,7 +28,7 @@ void call_stack_flush(CallStack *stack);
 /* Completes `counts`. */
 void call_stack_clear(CallStack *stack);
 
-static inline Activity *call_stack_top(const CallStack *stack)
+static inline DecoderFrame *call_stack_top(const CallStack *stack)
 {
     return &stack->frames[stack->count - 1];
 }
@@ -46,13 +46,13 @@ bool call_stack_repeat(CallStack *stack, Token token, uint64_t times);
 void call_stack_drop(CallStack *stack, size_t count, EventKind kind);
 
 /* Puts frames on, with an EVENT_INSIDE for each. */
-void call_stack_restore(CallStack *stack, const Activity *frames, size_t count);
+void call_stack_restore(CallStack *stack, const DecoderFrame *frames, size_t count);
 
 /* Gives an event for the top frame, or for none if it is a gap. `callee` is null but for a library call. */
 void call_stack_emit(CallStack *stack, EventKind kind, const char *callee);
 
 /* A frame as a profile has it. Returns false if it has reached its exit. */
-bool call_stack_describe(const CallStack *stack, const Activity *activity, Frame *frame);
+bool call_stack_describe(const CallStack *stack, const DecoderFrame *decoder_frame, Frame *frame);
 
 /* Counts the paths that these frames are on, as COUNT_UNFINISHED or COUNT_INHERITED. */
-void call_stack_count_prefixes(const CallStack *stack, const Activity *frames, size_t count, CountKind kind);
+void call_stack_count_prefixes(const CallStack *stack, const DecoderFrame *frames, size_t count, CountKind kind);

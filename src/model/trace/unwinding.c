@@ -15,8 +15,8 @@ bool unwind_to(CallStack *stack, uint64_t depth)
 
 static const Function *function_of(const CallStack *stack, size_t index)
 {
-    const Spot spot = stack->frames[index].spot;
-    return route_function(atlas_region(stack->atlas, spot)->route, spot_node(spot));
+    const DecoderState state = stack->frames[index].state;
+    return route_function(decoder_cache_linked_unit(stack->cache, state)->route, state_node(state));
 }
 
 /* A probe changes the depth just after it logs, so a signal handler that comes between has its own off by one. */
@@ -41,15 +41,15 @@ bool unwind_and_resume(CallStack *stack, NodeId node, uint64_t frame)
     if (!index)
         return false;
     call_stack_drop(stack, index + 1, EVENT_UNWIND);
-    Activity *top = call_stack_top(stack);
+    DecoderFrame *top = call_stack_top(stack);
     stack->depth = top->depth;
-    const Route *route = atlas_region(stack->atlas, top->spot)->route;
-    const Function *function = route_function(route, spot_node(top->spot));
+    const Route *route = decoder_cache_linked_unit(stack->cache, top->state)->route;
+    const Function *function = route_function(route, state_node(top->state));
     if (node >= function->graph->node_count || !step_is_start(function->steps[node].kind))
         return false;
     call_stack_count_prefixes(stack, top, 1, COUNT_UNFINISHED);
-    const NodeId entry = spot_node(top->spot) - route_local(route, spot_node(top->spot));
-    *top = (Activity){spot_at(top->spot & ~SPOT_ADRIFT, entry + node), function->numbering->source_value[node],
+    const NodeId entry = state_node(top->state) - route_local(route, state_node(top->state));
+    *top = (DecoderFrame){state_at(top->state & ~STATE_MOVED_ON, entry + node), function->numbering->source_value[node],
                       top->depth};
     return true;
 }
@@ -58,12 +58,12 @@ bool unwind_and_resume(CallStack *stack, NodeId node, uint64_t frame)
 void unwind_to_cleanup(CallStack *stack, uint64_t fingerprint)
 {
     for (size_t count = stack->count; count > 1; count--) {
-        const Spot spot = stack->frames[count - 1].spot;
-        const TracedCall *call = route_call(atlas_region(stack->atlas, spot)->route, spot_node(spot));
-        if (!(spot & SPOT_ADRIFT) && call && call->has_handler &&
+        const DecoderState state = stack->frames[count - 1].state;
+        const TracedCall *call = route_call(decoder_cache_linked_unit(stack->cache, state)->route, state_node(state));
+        if (!(state & STATE_MOVED_ON) && call && call->has_handler &&
             function_of(stack, count - 1)->fingerprint == fingerprint) {
             call_stack_drop(stack, count, EVENT_UNWIND);
-            call_stack_top(stack)->spot |= SPOT_ADRIFT;
+            call_stack_top(stack)->state |= STATE_MOVED_ON;
             return;
         }
     }
@@ -71,8 +71,8 @@ void unwind_to_cleanup(CallStack *stack, uint64_t fingerprint)
 
 void call_from_cleanup(CallStack *stack, uint64_t name)
 {
-    const Region *region = atlas_region(stack->atlas, call_stack_top(stack)->spot);
-    const GPtrArray *names = region->route ? region->route->unit->trace->cleanup_names : NULL;
-    if (names && name < names->len && region_lacks(region, names->pdata[name]))
+    const LinkedUnit *linked_unit = decoder_cache_linked_unit(stack->cache, call_stack_top(stack)->state);
+    const GPtrArray *names = linked_unit->route ? linked_unit->route->unit->trace->cleanup_names : NULL;
+    if (names && name < names->len && linked_unit_lacks(linked_unit, names->pdata[name]))
         call_stack_emit(stack, EVENT_LIBRARY_CALL, names->pdata[name]);
 }

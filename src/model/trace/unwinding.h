@@ -3,7 +3,7 @@
 
 #include "model/trace/stack.h"
 
-/* For TOKEN_STRAYS: abandons the frames that were entered deeper than `depth`, and all above them. */
+/* For TOKEN_ABANDONED: abandons the frames that were entered deeper than `depth`, and all above them. */
 bool unwind_to(CallStack *stack, uint64_t depth);
 
 /* For TOKEN_RESUME, whose large number is `frame`: leaves that frame on top, at `node`. */

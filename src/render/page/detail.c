@@ -1,13 +1,14 @@
 /* What the page reads when it shows one function. */
-#include "render/page/page.h"
-
-#include "model/file_names.h"
+#include "analysis/coverage/missing.h"
 #include "render/diagram.h"
-#include "render/rulings.h"
+#include "render/json/verdicts.h"
+#include "render/page/page.h"
+#include "render/text/verdicts.h"
+#include "render/words.h"
 
 typedef struct {
     const PageContent *content;
-    const Subject *subject;
+    const FunctionProfile *profiled;
     const FunctionSource *source;
     const Diagram *diagram;
     const Feasibility *feasibility;
@@ -43,7 +44,7 @@ static Json *with_lights(Json *object, const Describer *describer, const Path *p
 static Json *json_paths_run(const Describer *describer)
 {
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, (void *)describer->subject);
+    g_ptr_array_add(alone, (void *)describer->profiled);
     g_autoptr(HotPaths) hot = hot_paths_new(alone, describer->content->hot->by);
     Json *paths = json_object_new_array();
     for (guint i = 0, unfinished = 0; i < hot->ranked->len; i++) {
@@ -61,24 +62,24 @@ static Json *json_paths_run(const Describer *describer)
 }
 
 /* As text, since a script's numbers cannot hold all that a C program's can. */
-static Json *json_inputs(const Finding *finding)
+static Json *json_inputs(const SolverResult *solved)
 {
     Json *inputs = json_object_new_array();
-    for (guint i = 0; i < finding->inputs->len; i++)
-        json_object_array_add(inputs, json_take_text(input_text(&g_array_index(finding->inputs, Input, i))));
+    for (guint i = 0; i < solved->inputs->len; i++)
+        json_object_array_add(inputs, json_take_text(input_text(&g_array_index(solved->inputs, Input, i))));
     return inputs;
 }
 
 static Json *json_not_run(const Describer *describer, const MissingPath *missing)
 {
     const Function *function = missing->path.function;
-    const Ruling *ruling = feasibility_find(describer->feasibility, missing->path.number);
+    const PathVerdict *path_verdict = feasibility_find(describer->feasibility, missing->path.number);
     g_autoptr(GArray) differences = missing_path_differences(missing);
     Json *path = with_lights(json_path(&missing->path, 0), describer, &missing->path);
     json_set(path, "nearest", missing->nearest ? json_take_text(path_id(missing->nearest)) : NULL);
     json_set(path, "differences", json_choices(function, differences));
-    if (ruling && ruling->finding)
-        json_set(json_with_ruling(path, function, ruling), "inputs", json_inputs(ruling->finding));
+    if (path_verdict && path_verdict->solved)
+        json_set(json_with_path_verdict(path, function, path_verdict), "inputs", json_inputs(path_verdict->solved));
     return path;
 }
 
@@ -89,14 +90,14 @@ static Json *json_paths_not_run(const Describer *describer, const GArray *missin
     for (guint i = 0; i < missing->len; i++)
         json_object_array_add(paths, json_not_run(describer, &g_array_index(missing, MissingPath, i)));
     g_autoptr(GPtrArray) conflicts = g_ptr_array_new();
-    const GArray *rulings = describer->feasibility->rulings;
-    for (guint i = 0; i < rulings->len && conflicts->len < PAGE_PATHS_MISSING; i++) {
-        const Ruling *ruling = &g_array_index(rulings, Ruling, i);
-        if (ruling->verdict != VERDICT_INFEASIBLE ||
-            g_ptr_array_find_with_equal_func(conflicts, ruling->finding->conflict, conflicts_equal, NULL))
+    const GArray *path_verdicts = describer->feasibility->path_verdicts;
+    for (guint i = 0; i < path_verdicts->len && conflicts->len < PAGE_PATHS_MISSING; i++) {
+        const PathVerdict *path_verdict = &g_array_index(path_verdicts, PathVerdict, i);
+        if (path_verdict->verdict != VERDICT_INFEASIBLE ||
+            g_ptr_array_find_with_equal_func(conflicts, path_verdict->solved->conflict, conflicts_equal, NULL))
             continue;
-        g_ptr_array_add(conflicts, ruling->finding->conflict);
-        MissingPath impossible = missing_path_near(describer->subject, ruling->path);
+        g_ptr_array_add(conflicts, path_verdict->solved->conflict);
+        MissingPath impossible = missing_path_near(describer->profiled, path_verdict->path);
         json_object_array_add(paths, json_not_run(describer, &impossible));
         path_clear(&impossible.path);
     }
@@ -105,7 +106,7 @@ static Json *json_paths_not_run(const Describer *describer, const GArray *missin
 
 static void add_graph(Json *detail, const Describer *describer)
 {
-    g_auto(Traffic) traffic = traffic_of(describer->subject);
+    g_auto(EdgeCounts) edge_counts = edge_counts_of(describer->profiled);
     Json *boxes = json_object_new_array(), *arrows = json_object_new_array();
     for (guint i = 0; i < describer->diagram->boxes->len; i++) {
         const Box *box = &g_array_index(describer->diagram->boxes, Box, i);
@@ -113,7 +114,7 @@ static void add_graph(Json *detail, const Describer *describer)
         for (guint j = 0; j < box->label->len; j++)
             json_object_array_add(label, json_text(box->label->pdata[j]));
         json_set(object, "label", label);
-        json_set(object, "ran", json_object_new_boolean(traffic.steps[box->first] != 0));
+        json_set(object, "ran", json_object_new_boolean(edge_counts.steps[box->first] != 0));
         json_object_array_add(boxes, object);
     }
     for (guint i = 0; i < describer->diagram->arrows->len; i++) {
@@ -122,7 +123,7 @@ static void add_graph(Json *detail, const Describer *describer)
         json_set_number(object, "from", arrow->from);
         json_set_number(object, "to", arrow->to);
         json_set(object, "outcome", json_text(arrow->outcome ? arrow->outcome : ""));
-        json_set(object, "times", json_take_text(grouped(traffic.edges[arrow->edge])));
+        json_set(object, "times", json_take_text(grouped(edge_counts.edges[arrow->edge])));
         json_object_array_add(arrows, object);
     }
     json_set(detail, "boxes", boxes);
@@ -159,22 +160,22 @@ static Json *json_parts(const FunctionSource *source)
 
 Json *page_detail(const PageContent *content, const FunctionCoverage *function)
 {
-    const Subject *subject = function->subject;
-    g_autoptr(GArray) source = function_source_of(content->project->profile, subject, content->find_source);
-    g_auto(Diagram) diagram = diagram_of(subject->function, source);
-    g_auto(Feasibility) feasibility = feasibility_of(subject);
-    const Describer describer = {content, subject, source, &diagram, &feasibility};
+    const FunctionProfile *profiled = function->profiled;
+    g_autoptr(GArray) source = function_source_of(content->project->profile, profiled, content->find_source);
+    g_auto(Diagram) diagram = diagram_of(profiled->function, source);
+    g_auto(Feasibility) feasibility = feasibility_of(profiled);
+    const Describer describer = {content, profiled, source, &diagram, &feasibility};
     Json *detail = json_object_new_object();
-    json_set(detail, "name", json_text(subject->function->name));
+    json_set(detail, "name", json_text(profiled->function->name));
     json_set(detail, "parts", json_parts(source));
-    json_set(detail, "holds_paths", json_object_new_boolean(!subject_lacks_paths(subject)));
-    json_set_number(detail, "path_count", subject->paths->len);
+    json_set(detail, "holds_paths", json_object_new_boolean(!profiled_lacks_paths(profiled)));
+    json_set_number(detail, "path_count", profiled->paths->len);
     json_set_number(detail, "impossible", feasibility.counts[VERDICT_INFEASIBLE]);
-    json_set(detail, "is_estimate", json_object_new_boolean(subject_is_estimate(subject)));
-    json_set_number(detail, "cold", subject->cold);
+    json_set(detail, "is_estimate", json_object_new_boolean(profiled_is_estimate(profiled)));
+    json_set_number(detail, "cold", profiled->cold);
     json_set(detail, "paths", json_paths_run(&describer));
     json_set(detail, "missing", json_paths_not_run(&describer, function->missing));
-    json_set(detail, "dead", json_dead_outcomes(subject->function, function->dead));
+    json_set(detail, "dead", json_dead_outcomes(profiled->function, function->dead));
     add_graph(detail, &describer);
     return detail;
 }

@@ -1,9 +1,9 @@
 /* What the page reads at once: all that its overview and its lists show. */
+#include "render/json/where.h"
 #include "render/page/page.h"
-
-#include "model/file_names.h"
-#include "render/cover.h"
-#include "render/where.h"
+#include "render/text/cover.h"
+#include "render/text/where.h"
+#include "render/words.h"
 
 #include <math.h>
 
@@ -17,7 +17,7 @@ static Json *json_share(double share)
     return json_object_new_double_s(share, digits);
 }
 
-/* For each kind, as in coverage_kind_names: its percentage or null, and "3 of 4". */
+/* For each kind, as in coverage_kinds: its percentage or null, and "3 of 4". */
 static Json *json_figures(const Totals *totals)
 {
     Json *kinds = json_object_new_array();
@@ -27,6 +27,18 @@ static Json *json_figures(const Totals *totals)
         json_object_array_add(figures, isnan(percent) ? NULL : json_share(floor(percent * 10 + 1e-9) / 10));
         json_object_array_add(figures, json_take_text(ratio_text(totals, kind)));
         json_object_array_add(kinds, figures);
+    }
+    return kinds;
+}
+
+static Json *json_kinds(void)
+{
+    Json *kinds = json_object_new_array();
+    for (CoverageKind kind = 0; kind < KIND_COUNT; kind++) {
+        Json *object = json_object_new_object();
+        json_set(object, "title", json_text(coverage_kinds[kind].title));
+        json_set(object, "is_mean", json_object_new_boolean(coverage_kinds[kind].is_mean));
+        json_object_array_add(kinds, object);
     }
     return kinds;
 }
@@ -60,7 +72,7 @@ static Json *json_hot(const HotPaths *hot)
     for (guint i = 0; i < MIN(hot->ranked->len, HOTTEST); i++) {
         const HotPath *ranked = &g_array_index(hot->ranked, HotPath, i);
         Json *path = json_object_new_object();
-        json_set(path, "link", json_take_text(subject_link(ranked->subject)));
+        json_set(path, "link", json_take_text(profiled_link(ranked->profiled)));
         json_set(path, "id", json_take_text(path_id(&ranked->counted->path)));
         json_set(path, "summary", json_take_text(path_summary(&ranked->counted->path)));
         json_set(path, "times", json_take_text(count_text(ranked->counted)));
@@ -77,16 +89,16 @@ static Json *json_hot(const HotPaths *hot)
 
 static Json *json_function(const PageContent *content, const FunctionCoverage *function)
 {
-    const Subject *subject = function->subject;
+    const FunctionProfile *profiled = function->profiled;
     long double weight = 0;
-    for (guint i = 0; i < subject->paths->len; i++)
-        weight += path_weight(&g_array_index(subject->paths, CountedPath, i), content->hot->by);
+    for (guint i = 0; i < profiled->paths->len; i++)
+        weight += path_weight(&g_array_index(profiled->paths, CountedPath, i), content->hot->by);
     Json *object = json_object_new_object();
-    json_set(object, "link", json_take_text(subject_link(subject)));
-    json_set(object, "name", json_take_text(subject_title(subject)));
-    json_set(object, "file", json_text(file_for_display(subject->function->at.file)));
-    json_set_number(object, "line", subject->function->at.line);
-    json_set_number(object, "calls", subject->calls);
+    json_set(object, "link", json_take_text(profiled_link(profiled)));
+    json_set(object, "name", json_take_text(profiled_title(profiled)));
+    json_set(object, "file", json_text(file_for_display(profiled->function->at.file)));
+    json_set_number(object, "line", profiled->function->at.line);
+    json_set_number(object, "calls", profiled->calls);
     json_set(object, "share", json_share(hot_share(content->hot, weight)));
     json_set(object, "figures", json_figures(&function->totals));
     return object;
@@ -110,22 +122,22 @@ static void add_tree(Json *index, const PageContent *content)
     json_set(index, "functions", functions);
 }
 
-static Json *json_frames(const ThreadTrace *thread, GHashTable *subjects)
+static Json *json_frames(const ThreadTrace *thread, GHashTable *functions)
 {
     Json *frames = json_object_new_array();
     for (guint depth = 0; depth < MIN(thread->activations->len, MOST_FRAMES); depth++) {
         const Activation *activation = &g_array_index(thread->activations, Activation, depth);
-        const Subject *subject = g_hash_table_lookup(subjects, &activation->function->key);
+        const FunctionProfile *profiled = g_hash_table_lookup(functions, &activation->function->key);
         Json *frame = json_activation(activation, !depth && !thread->truncated);
         json_set(frame, "file", json_text(file_for_display(activation->step->at.file)));
-        json_set(frame, "link", subject ? json_take_text(subject_link(subject)) : NULL);
+        json_set(frame, "link", profiled ? json_take_text(profiled_link(profiled)) : NULL);
         json_set(frame, "path", activation->path.edges ? json_take_text(path_id(&activation->path)) : NULL);
         json_object_array_add(frames, frame);
     }
     return frames;
 }
 
-static Json *json_death(const Profile *profile, const Process *process, GHashTable *subjects)
+static Json *json_death(const Profile *profile, const Process *process, GHashTable *functions)
 {
     g_autoptr(Backtrace) backtrace = backtrace_new(profile, process);
     const Run *run = g_hash_table_lookup(profile->runs, &process->run);
@@ -135,7 +147,7 @@ static Json *json_death(const Profile *profile, const Process *process, GHashTab
         Json *one = json_object_new_object();
         json_set_number(one, "id", thread->id);
         json_set_number(one, "depth", thread->activations->len);
-        json_set(one, "frames", json_frames(thread, subjects));
+        json_set(one, "frames", json_frames(thread, functions));
         json_object_array_add(threads, one);
     }
     json_set(object, "fate", json_take_text(fate_text(process, backtrace->signal)));
@@ -146,16 +158,16 @@ static Json *json_death(const Profile *profile, const Process *process, GHashTab
 
 static void add_deaths(Json *index, const Project *project)
 {
-    g_autoptr(GHashTable) subjects = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (guint i = 0; i < project->subjects->len; i++)
-        g_hash_table_insert(subjects, (void *)&((Subject *)project->subjects->pdata[i])->function->key,
-                            project->subjects->pdata[i]);
+    g_autoptr(GHashTable) functions = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; i < project->functions->len; i++)
+        g_hash_table_insert(functions, (void *)&((FunctionProfile *)project->functions->pdata[i])->function->key,
+                            project->functions->pdata[i]);
     g_autoptr(GPtrArray) processes = processes_by_interest(project->profile);
     Json *deaths = json_object_new_array();
     guint count = 0;
     for (guint i = 0; i < processes->len; i++)
         if (((const Process *)processes->pdata[i])->fate != PROCESS_EXITED && ++count <= MOST_PROCESSES)
-            json_object_array_add(deaths, json_death(project->profile, processes->pdata[i], subjects));
+            json_object_array_add(deaths, json_death(project->profile, processes->pdata[i], functions));
     json_set(index, "deaths", deaths);
     json_set_number(index, "death_count", count);
 }
@@ -165,6 +177,7 @@ Json *page_index(const PageContent *content)
     Json *index = NULL;
     json_object_deep_copy(content->views, &index, NULL);
     json_set(index, "title", json_text(content->title));
+    json_set(index, "kinds", json_kinds());
     json_set(index, "figures", json_figures(&content->coverage->totals));
     json_set(index, "hot", json_hot(content->hot));
     add_tree(index, content);

@@ -1,14 +1,15 @@
 #include "render/page/page.h"
 
 #include "render/gzip.h"
-#include "render/text.h"
+#include "render/words.h"
 
-#define EMBED(name, file)                                                                                              \
-    extern const char name[]; /* NOLINT(bugprone-macro-parentheses) */                                                 \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" file "\"\n.byte 0\n.popsection")
+static const char page_script[] = {
+#include "page.js.inc"
+};
 
-EMBED(page_script, "page.js");
-EMBED(page_styles, "page.css");
+static const char page_styles[] = {
+#include "page.css.inc"
+};
 
 static const char head[] =
     "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"

@@ -1,11 +1,10 @@
 /* One HTML file that needs nothing else. It holds data and the script in web/, which draws all that is seen. */
 #pragma once
 
-#include "analysis/backtrace/backtrace.h"
 #include "analysis/coverage/coverage.h"
 #include "analysis/hot/hot_paths.h"
 #include "render/function_source.h"
-#include "render/json.h"
+#include "render/json/json.h"
 
 /* Paths of each kind that a function's view lists, at most. */
 enum { PAGE_PATHS_RUN = 500, PAGE_PATHS_MISSING = 12 };

@@ -11,12 +11,12 @@ void make_seeds(void)
 static void map_routine(const Routine *routine)
 {
     g_autoptr(GArray) counts = counts_new();
-    Passage *passage = passage_new(routine);
-    passage_arrive(passage, routine->address);
-    passage_infer(passage);
-    passage_settle(passage);
-    function_free(machine_function_of(passage, counts));
-    passage_free(passage);
+    RoutineCounts *routine_counts = routine_counts_new(routine);
+    routine_counts_arrive(routine_counts, routine->address);
+    routine_counts_infer(routine_counts);
+    routine_counts_settle(routine_counts);
+    function_free(machine_function_of(routine_counts, counts));
+    routine_counts_free(routine_counts);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

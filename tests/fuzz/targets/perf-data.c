@@ -33,8 +33,8 @@ static bool read_into(const uint8_t *data, size_t size, CodeModules *modules, Re
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(CodeModules) modules = code_modules_new(read_fixture);
-    g_autoptr(BranchTally) tally = branch_tally_new(modules);
-    if (!read_into(data, size, modules, branch_tally_sink(tally)))
+    g_autoptr(RangeCounter) tally = range_counter_new(modules);
+    if (!read_into(data, size, modules, range_counter_sink(tally)))
         return 0;
     g_array_unref(module_counts_of(tally, true));
     g_array_unref(run_tree_hottest(&tally->runs, modules, 3));

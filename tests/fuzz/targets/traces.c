@@ -1,4 +1,4 @@
-/* Rosters, blocks and chunks, of paths and of memory. */
+/* Manifests, blocks and chunks, of paths and of memory. */
 #include "../folders.h"
 #include "abi/trace.h"
 

@@ -2,7 +2,7 @@
 
 /** @typedef {[percent: number | null, ratio: string][]} Figures One for each of `kinds`. */
 /** @typedef {{line: number, column?: number, text: string, outcome: string, label?: string, file?: string}} Decision */
-/** @typedef {{link: string, name: string, file: string, line: number, calls: number, share: number, figures: Figures}} Subject */
+/** @typedef {{link: string, name: string, file: string, line: number, calls: number, share: number, figures: Figures}} FunctionProfile */
 /** @typedef {{link: string, id: string, summary: string, times: string, share: number}} HotPath */
 /** @typedef {{by: string, paths: number, marks: {percent: number, paths: number}[], curve: [number, number][], hottest: HotPath[]}} Hot */
 /** @typedef {{function: string, file: string, line: number, last_seen: boolean, decisions: Decision[], link: string | null, path: string | null}} Frame */
@@ -12,14 +12,15 @@
  * @typedef {object} Index
  * @property {string} title
  * @property {string[]} notes
+ * @property {{title: string, is_mean: boolean}[]} kinds
  * @property {Figures} figures
  * @property {Hot} hot
  * @property {{name: string, figures: Figures}[]} files
- * @property {Subject[]} functions
+ * @property {FunctionProfile[]} functions
  * @property {Death[]} deaths
  * @property {number} death_count
  * @property {Diff} [diff]
- * @property {Lineup} [locate]
+ * @property {SuspectRanking} [locate]
  * @property {Speculation} [speculation]
  */
 
@@ -80,21 +81,21 @@
 /** @typedef {{edited: Edit[], only_first: {name: string}[], only_second: {name: string}[]}} Unmatched */
 /** @typedef {{first: string, second: string, summary: string, noise: number, finding_count: number, findings: Finding[], unmatched: Unmatched}} Diff */
 /** @typedef {Located & {score: number, failed: number, passed: number, path: string, events: Decision[]}} Suspect */
-/** @typedef {{formula: string, failed: number, passed: number, suspects: Suspect[]}} Lineup */
-
-export const kinds = ["functions", "lines", "branches", "paths", "def-use"];
+/** @typedef {{formula: string, failed: number, passed: number, suspects: Suspect[]}} SuspectRanking */
 
 /** @type {Index} */
 export const index = JSON.parse(document.getElementById("index")?.textContent ?? "");
 
-export const subjects = new Map(index.functions.map((subject) => [subject.link, subject]));
+export const kinds = index.kinds.map((kind) => kind.title);
+
+export const functionsByLink = new Map(index.functions.map((profiled) => [profiled.link, profiled]));
 
 /** @type {string[] | undefined} */
 let packedDetails;
 
-/** @param {Subject} subject @returns {Promise<Detail>} */
-export function detailOf(subject) {
+/** @param {FunctionProfile} profiled @returns {Promise<Detail>} */
+export function detailOf(profiled) {
     packedDetails ??= (document.getElementById("details")?.textContent ?? "").split("\n");
-    const bytes = Uint8Array.from(atob(packedDetails[index.functions.indexOf(subject)]), (byte) => byte.charCodeAt(0));
+    const bytes = Uint8Array.from(atob(packedDetails[index.functions.indexOf(profiled)]), (byte) => byte.charCodeAt(0));
     return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }

@@ -1,14 +1,14 @@
 // One function: its paths, its source and its graph.
-import { detailOf, kinds, subjects } from "./data.js";
+import { detailOf, kinds, functionsByLink } from "./data.js";
 import { html, reveal } from "./dom.js";
 import { drawGraph } from "./graph.js";
 import { counted, note, otherFileText, percentText } from "./parts.js";
 import { drawPathCard, drawPathList } from "./paths.js";
 import { drawSource } from "./source.js";
 
-/** @param {import("./data.js").Subject} subject @param {import("./data.js").Detail} detail */
-function titleOf(subject, detail) {
-    const figures = subject.figures
+/** @param {import("./data.js").FunctionProfile} profiled @param {import("./data.js").Detail} detail */
+function titleOf(profiled, detail) {
+    const figures = profiled.figures
         .slice(1)
         .map(
             ([percent, ratio], at) =>
@@ -22,15 +22,15 @@ function titleOf(subject, detail) {
             "h2",
             {},
             html("code", {}, detail.name),
-            html("span", { class: "faint" }, ` ${subject.file}:${subject.line}`),
+            html("span", { class: "faint" }, ` ${profiled.file}:${profiled.line}`),
         ),
-        html("p", { class: "figures" }, html("span", {}, counted(subject.calls, "call")), figures),
+        html("p", { class: "figures" }, html("span", {}, counted(profiled.calls, "call")), figures),
     );
 }
 
-/** @param {import("./data.js").Subject} subject @param {import("./data.js").Detail} detail */
-function newScreen(subject, detail) {
-    const list = html("nav", { class: "pane paths", "aria-label": "Paths" }, drawPathList(subject.link, detail));
+/** @param {import("./data.js").FunctionProfile} profiled @param {import("./data.js").Detail} detail */
+function newScreen(profiled, detail) {
+    const list = html("nav", { class: "pane paths", "aria-label": "Paths" }, drawPathList(profiled.link, detail));
     const card = html("div", { class: "chosen", "aria-live": "polite" });
     const source = html("div", { class: "pane", tabindex: 0, role: "region", "aria-label": "Source" });
     const graph = html("div", { class: "pane graph", tabindex: 0, role: "region", "aria-label": "Graph" });
@@ -46,12 +46,12 @@ function newScreen(subject, detail) {
     const main = html(
         "main",
         { class: "function" },
-        titleOf(subject, detail),
+        titleOf(profiled, detail),
         list,
         html("div", { class: "middle" }, notes, card, source),
         graph,
     );
-    return { subject, detail, main, list, card, source, graph };
+    return { profiled, detail, main, list, card, source, graph };
 }
 
 /** @type {ReturnType<typeof newScreen> | undefined} Kept while only the path changes, so that its panes stay where they were scrolled. */
@@ -67,9 +67,9 @@ export const functionView = {
     name: "function",
     tab: false,
     async draw(place) {
-        const subject = subjects.get(place.name ?? "");
-        if (!subject) return html("main", { class: "column" }, note(`This page has no function ${place.name}.`));
-        const screen = lastScreen?.subject === subject ? lastScreen : newScreen(subject, await detailOf(subject));
+        const profiled = functionsByLink.get(place.name ?? "");
+        if (!profiled) return html("main", { class: "column" }, note(`This page has no function ${place.name}.`));
+        const screen = lastScreen?.profiled === profiled ? lastScreen : newScreen(profiled, await detailOf(profiled));
         lastScreen = screen;
         const all = [...screen.detail.paths, ...screen.detail.missing];
         const path = place.path ? all.find(({ id }) => id === place.path) : screen.detail.paths[0];
@@ -77,7 +77,7 @@ export const functionView = {
         refill(
             screen.card,
             path
-                ? drawPathCard(subject.link, path)
+                ? drawPathCard(profiled.link, path)
                 : [place.path && html("p", {}, `This page does not list path #${place.path}.`)],
         );
         refill(screen.source, [drawSource(screen.detail, path, (place.line ?? "").split(","))]);

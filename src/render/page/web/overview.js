@@ -1,5 +1,5 @@
 import { drawCurve } from "./curve.js";
-import { index, kinds, subjects } from "./data.js";
+import { index, kinds, functionsByLink } from "./data.js";
 import { html } from "./dom.js";
 import { linkTo } from "./links.js";
 import { bar, counted, functionLink, grouped, note, percentText, shareText } from "./parts.js";
@@ -18,7 +18,7 @@ function coverageCards() {
                 { class: "faint" },
                 percent === null
                     ? "not measured"
-                    : kinds[kind] === "paths"
+                    : index.kinds[kind].is_mean
                       ? `the mean over functions; in all, ${ratio}`
                       : ratio,
             ),
@@ -39,7 +39,7 @@ function hotPaths() {
             html(
                 "th",
                 { scope: "row" },
-                functionLink(path.link, `${subjects.get(path.link)?.name} #${path.id}`, { path: path.id }),
+                functionLink(path.link, `${functionsByLink.get(path.link)?.name} #${path.id}`, { path: path.id }),
                 html("span", { class: "faint" }, " ", path.summary),
             ),
         ),

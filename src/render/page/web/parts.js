@@ -1,5 +1,5 @@
 // Small pieces that several views show.
-import { subjects } from "./data.js";
+import { functionsByLink } from "./data.js";
 import { html } from "./dom.js";
 import { linkToFunction, markOf } from "./links.js";
 
@@ -77,7 +77,7 @@ export function decisionList(decisions) {
  * @param {string | null} link @param {string} text @param {{path?: string | null, line?: number | string}} within
  */
 export function functionLink(link, text, within = {}) {
-    return link && subjects.has(link)
+    return link && functionsByLink.has(link)
         ? html("a", { class: "name", href: linkToFunction(link, within) }, text)
         : html("span", { class: "name" }, text);
 }
@@ -87,7 +87,7 @@ export function functionLink(link, text, within = {}) {
  * @param {import("./data.js").Located} located @param {string | null} path @param {{line: number, file?: string}[]} marked
  */
 export function placeOf(located, path, marked) {
-    const own = subjects.get(located.link ?? "")?.file;
+    const own = functionsByLink.get(located.link ?? "")?.file;
     const marks = marked.map(({ file, line }) => markOf({ file: file === own ? undefined : file, line }));
     return [
         functionLink(located.link, located.function, { path, line: marks.join() }),

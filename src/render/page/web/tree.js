@@ -5,7 +5,7 @@ import { currentPlace, linkTo } from "./links.js";
 import { bar, counted, functionLink, grouped, percentText, shareText } from "./parts.js";
 
 /** @typedef {{name: string, calls: number, share: number, figures: import("./data.js").Figures}} Entry */
-/** @typedef {Entry & {functions: import("./data.js").Subject[]}} FileEntry */
+/** @typedef {Entry & {functions: import("./data.js").FunctionProfile[]}} FileEntry */
 /** @typedef {{title: string, value: (entry: Entry) => number | string, falls?: boolean}} Column */
 
 const rowsAtOnce = 100;
@@ -15,7 +15,7 @@ const columns = [
     { title: "name", value: (entry) => entry.name.toLowerCase() },
     { title: index.hot.by, value: (entry) => entry.share, falls: true },
     { title: "calls", value: (entry) => entry.calls, falls: true },
-    ...[1, 2, 3, 4].map((kind) => ({
+    ...[...kinds.keys()].slice(1).map((kind) => ({
         title: kinds[kind],
         value: (/** @type {Entry} */ entry) => entry.figures[kind][0] ?? 101,
     })),
@@ -31,12 +31,12 @@ const sharedLength = (() => {
 function gatherFiles() {
     /** @type {Map<string, FileEntry>} */
     const files = new Map(index.files.map((file) => [file.name, { ...file, calls: 0, share: 0, functions: [] }]));
-    for (const subject of index.functions) {
-        const file = files.get(subject.file);
+    for (const profiled of index.functions) {
+        const file = files.get(profiled.file);
         if (!file) continue;
-        file.functions.push(subject);
-        file.calls += subject.calls;
-        file.share += subject.share;
+        file.functions.push(profiled);
+        file.calls += profiled.calls;
+        file.share += profiled.share;
     }
     return [...files.values()];
 }
@@ -140,7 +140,7 @@ class Tree {
         return html("th", { scope: "col", "aria-sort": isChosen && (this.falls ? "descending" : "ascending") }, button);
     }
 
-    /** @param {FileEntry} file @param {import("./data.js").Subject[]} found @param {boolean} isOpen */
+    /** @param {FileEntry} file @param {import("./data.js").FunctionProfile[]} found @param {boolean} isOpen */
     fileRows(file, found, isOpen) {
         const button = html(
             "button",
@@ -157,14 +157,14 @@ class Tree {
         const listed = isOpen
             ? this.sorted(found).slice(0, this.listedInFull.has(file.name) ? undefined : rowsAtOnce)
             : [];
-        for (const subject of listed) {
-            const mark = !subject.calls && !subject.share && html("span", { class: "tag" }, "never called");
+        for (const profiled of listed) {
+            const mark = !profiled.calls && !profiled.share && html("span", { class: "tag" }, "never called");
             rows.push(
                 html(
                     "tr",
                     {},
-                    html("th", { scope: "row" }, functionLink(subject.link, subject.name), mark),
-                    figureCells(subject),
+                    html("th", { scope: "row" }, functionLink(profiled.link, profiled.name), mark),
+                    figureCells(profiled),
                 ),
             );
         }
@@ -185,8 +185,8 @@ class Tree {
         this.body.replaceChildren();
         let shown = 0;
         for (const file of this.sorted(this.files)) {
-            const found = file.functions.filter((subject) =>
-                words.every((word) => subject.link.toLowerCase().includes(word)),
+            const found = file.functions.filter((profiled) =>
+                words.every((word) => profiled.link.toLowerCase().includes(word)),
             );
             if (words.length && !found.length) continue;
             const rows = this.fileRows(

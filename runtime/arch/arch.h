@@ -1,0 +1,47 @@
+/* What the runtime needs of a processor. Each has a folder here, whose inline.h the build puts on the include path. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* One addition that a signal handler cannot split. */
+static inline void arch_increment(uint64_t *word);
+static inline void arch_add(uint64_t *word, int64_t amount);
+
+/* Without giving its caller a frame, as __builtin_frame_address would. */
+static inline void arch_store_stack_pointer(uintptr_t *place);
+
+/* These wait for the loads before them, or a path's cache misses would fall on the next path. */
+static inline uint64_t arch_read_cycles(void);
+static inline uint64_t arch_read_event(uint32_t counter);
+
+#include "inline.h"
+
+/* Returns a negative error number on failure. */
+long system_call(long number, long a, long b, long c, long d, long e, long f);
+
+void copy_bytes(void *to, const void *from, size_t bytes);
+void fill_bytes(void *to, int value, size_t bytes);
+
+/*
+ * A function calls the runtime before it has read its arguments, and expects every register back. The runtime is
+ * compiled to use no vector registers, but libc is not.
+ */
+typedef struct {
+    _Alignas(64) uint8_t bytes[ARCH_VECTOR_BYTES];
+} Vectors;
+
+void vectors_save(Vectors *vectors);
+void vectors_restore(const Vectors *vectors);
+
+/* The function must keep to the C convention. */
+void call_on_stack(void *argument, void (*function)(void *), void *stack_end);
+
+/* Gives the thread blank thread-local storage if it has none, as in a static program's resolvers. Returns whether it
+ * did. */
+bool arch_borrow_storage(void);
+void arch_return_storage(void);
+
+/* Exchanges footpath_thread, at the address that the thread pointer gives at this moment. */
+void *arch_swap_thread(void *value);

@@ -1,0 +1,4 @@
+# Skylake and its heirs do not cache the decoding of a jump that crosses such a boundary.
+set(processor_flags -mbranches-within-32B-boundaries)
+# Probes expect the runtime to leave vector registers alone.
+set(runtime_flags -mgeneral-regs-only)

@@ -1,0 +1,39 @@
+#include "arch/arch.h"
+
+#include "system.h"
+
+#include <cpuid.h>
+
+enum {
+    SAVED_STATES = 0xe7, /* x87, SSE, AVX and AVX-512. */
+    LEGACY_BYTES = 512,
+    HEADER_BYTES = 64,
+};
+
+static bool has_xsave(void)
+{
+    static int answer = -1;
+    if (answer < 0) {
+        unsigned a = 0, b = 0, features = 0, d = 0;
+        __cpuid(1, a, b, features, d);
+        answer = (features & bit_OSXSAVE) != 0;
+    }
+    return answer;
+}
+
+void vectors_save(Vectors *vectors)
+{
+    zero_bytes(vectors->bytes + LEGACY_BYTES, HEADER_BYTES);
+    if (has_xsave())
+        __asm__ volatile("xsave64 %0" : "+m"(*vectors) : "a"(SAVED_STATES), "d"(0) : "memory");
+    else
+        __asm__ volatile("fxsave64 %0" : "+m"(*vectors) : : "memory");
+}
+
+void vectors_restore(const Vectors *vectors)
+{
+    if (has_xsave())
+        __asm__ volatile("xrstor64 %0" : : "m"(*vectors), "a"(SAVED_STATES), "d"(0) : "memory");
+    else
+        __asm__ volatile("fxrstor64 %0" : : "m"(*vectors) : "memory");
+}

@@ -1,0 +1,105 @@
+#include "trace/compressor.h"
+
+#include "abi/trace.h"
+#include "system.h"
+
+#define ZSTD_STATIC_LINKING_ONLY
+#include <zstd.h>
+
+enum { STACK_BYTES = 64 << 10, WORKSPACE_BYTES = 1 << 20 };
+
+/* Tokens repeat in short runs, and the time goes by the match. So these look for fewer, longer matches. */
+static const struct {
+    ZSTD_cParameter name;
+    int value;
+} parameters[] = {
+    {ZSTD_c_compressionLevel, 1},
+    {ZSTD_c_hashLog, 13},
+    {ZSTD_c_minMatch, 7},
+    {ZSTD_c_targetLength, 4},
+    {ZSTD_c_literalCompressionMode, ZSTD_ps_enable},
+};
+
+struct Compressor {
+    _Alignas(16) uint8_t stack[STACK_BYTES];
+    ZSTD_CCtx *context;
+    const uint8_t *bytes;
+    size_t count, result;
+    uint8_t packed[COMPRESSOR_HEADROOM + ZSTD_COMPRESSBOUND(CHECKPOINT_DISTANCE)];
+    _Alignas(64) uint8_t workspace[WORKSPACE_BYTES];
+};
+
+/* The build sends zstd's calls here. */
+void *footpath_memcpy(void *to, const void *from, size_t bytes);
+void *footpath_memmove(void *to, const void *from, size_t bytes);
+void *footpath_memset(void *to, int value, size_t bytes);
+
+void *footpath_memcpy(void *to, const void *from, size_t bytes)
+{
+    copy_bytes(to, from, bytes);
+    return to;
+}
+
+void *footpath_memmove(void *to, const void *from, size_t bytes)
+{
+    if ((uintptr_t)to - (uintptr_t)from >= bytes)
+        return footpath_memcpy(to, from, bytes);
+    while (bytes--)
+        ((uint8_t *)to)[bytes] = ((const uint8_t *)from)[bytes];
+    return to;
+}
+
+void *footpath_memset(void *to, int value, size_t bytes)
+{
+    fill_bytes(to, value, bytes);
+    return to;
+}
+
+/* With a workspace of its own zstd allocates nothing, and it has no tracing hooks here. */
+void *footpath_nothing(void);
+void footpath_trap(void);
+
+void *footpath_nothing(void)
+{
+    return NULL;
+}
+
+void footpath_trap(void)
+{
+    __builtin_trap();
+}
+
+Compressor *compressor_new(void)
+{
+    return map_private(NULL, sizeof(Compressor));
+}
+
+void compressor_free(Compressor *compressor)
+{
+    SYSTEM(munmap, compressor, sizeof *compressor);
+}
+
+static void pack(void *argument)
+{
+    Compressor *compressor = argument;
+    Vectors vectors;
+    vectors_save(&vectors);
+    if (!compressor->context) {
+        compressor->context = ZSTD_initStaticCCtx(compressor->workspace, sizeof compressor->workspace);
+        for (size_t i = 0; i < sizeof parameters / sizeof *parameters; i++)
+            ZSTD_CCtx_setParameter(compressor->context, parameters[i].name, parameters[i].value);
+    }
+    compressor->result =
+        ZSTD_compress2(compressor->context, compressor->packed + COMPRESSOR_HEADROOM,
+                       sizeof compressor->packed - COMPRESSOR_HEADROOM, compressor->bytes, compressor->count);
+    vectors_restore(&vectors);
+}
+
+uint8_t *compressor_pack(Compressor *compressor, const uint8_t *bytes, size_t count, size_t *packed_count)
+{
+    compressor->bytes = bytes;
+    compressor->count = count;
+    call_on_stack(compressor, pack, compressor->stack + sizeof compressor->stack);
+    *packed_count = ZSTD_isError(compressor->result) ? 0 : compressor->result;
+    return *packed_count ? compressor->packed + COMPRESSOR_HEADROOM : NULL;
+}

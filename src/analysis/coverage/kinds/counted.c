@@ -1,0 +1,20 @@
+/* What is covered once it has run at all. */
+#include "analysis/coverage/kinds.h"
+
+void functions_in_file(Ratio *ratio, const FileCounts *file)
+{
+    for (guint i = 0; i < file->functions->len; i++)
+        ratio_count(ratio, g_array_index(file->functions, FunctionCount, i).calls);
+}
+
+void lines_in_file(Ratio *ratio, const FileCounts *file)
+{
+    for (guint i = 0; i < file->lines->len; i++)
+        ratio_count(ratio, g_array_index(file->lines, LineCount, i).count);
+}
+
+void branches_in_file(Ratio *ratio, const FileCounts *file)
+{
+    for (guint i = 0; i < file->branches->len; i++)
+        ratio_count(ratio, g_array_index(file->branches, BranchCount, i).count);
+}

@@ -1,0 +1,186 @@
+#include "clang/spelling.hpp"
+
+#include "mapping/front_end.h"
+
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+
+using namespace clang;
+
+namespace footpath
+{
+
+Spelling::Spelling(const ASTContext &context, HeaderSearch &headers)
+    : headers(headers), sources(context.getSourceManager()), language(context.getLangOpts())
+{
+}
+
+CharSourceRange Spelling::in_file(SourceRange range) const
+{
+    return Lexer::makeFileCharRange(CharSourceRange::getTokenRange(range), sources, language);
+}
+
+SourceLocation Spelling::place(SourceRange range) const
+{
+    if (range.getBegin().isFileID())
+        return range.getBegin();
+    const CharSourceRange written = in_file(range);
+    return written.isValid() ? written.getBegin() : sources.getExpansionLoc(range.getBegin());
+}
+
+unsigned Spelling::column(SourceLocation at) const
+{
+    const auto [file, offset] = sources.getDecomposedLoc(at);
+    const unsigned column = sources.getColumnNumber(file, offset);
+    const StringRef byte_order_mark = "\xef\xbb\xbf";
+    const bool follows_mark = column == offset + 1 && sources.getBufferData(file).starts_with(byte_order_mark);
+    return follows_mark ? column - static_cast<unsigned>(byte_order_mark.size()) : column;
+}
+
+std::string Spelling::text(CharSourceRange range) const
+{
+    const std::string written = Lexer::getSourceText(range, sources, language).str();
+    const char *start = written.c_str();
+    Lexer lexer(SourceLocation(), language, start, start, start + written.size());
+    std::string result;
+    for (const char *previous_end = start;;) {
+        Token token;
+        lexer.LexFromRawLexer(token);
+        if (token.is(tok::eof))
+            return result;
+        const char *end = lexer.getBufferLocation();
+        StringRef word(end - token.getLength(), token.getLength());
+        if (word.starts_with("\\") && token.needsCleaning())
+            word = word.drop_front().ltrim();
+        if (word.begin() != previous_end && !result.empty())
+            result += ' ';
+        result += word;
+        previous_end = end;
+    }
+}
+
+// The innermost macro body that holds both ends of the range.
+CharSourceRange Spelling::in_macro(SourceRange range) const
+{
+    for (SourceLocation begin = range.getBegin(); begin.isMacroID();
+         begin = sources.getImmediateExpansionRange(begin).getBegin()) {
+        for (SourceLocation end = range.getEnd(); end.isMacroID();
+             end = sources.getImmediateExpansionRange(end).getEnd()) {
+            if (sources.getFileID(begin) != sources.getFileID(end))
+                continue;
+            if (sources.isMacroArgExpansion(begin))
+                return in_macro({sources.getImmediateSpellingLoc(begin), sources.getImmediateSpellingLoc(end)});
+            return CharSourceRange::getTokenRange(sources.getSpellingLoc(begin), sources.getSpellingLoc(end));
+        }
+    }
+    return {};
+}
+
+Spelled Spelling::of(SourceRange range) const
+{
+    const CharSourceRange written = in_file(range);
+    if (written.isValid())
+        return {written.getBegin(), text(written)};
+    const CharSourceRange use = sources.getExpansionRange(range), body = in_macro(range);
+    return {use.getBegin(), body.isValid() ? text(use) + ": " + text(body) : text(use)};
+}
+
+Spelled Spelling::of_condition(const Expr *condition) const
+{
+    condition = condition->IgnoreImplicit();
+    for (const Expr *inner = condition;;) {
+        if (const auto *parentheses = dyn_cast<ParenExpr>(inner))
+            inner = parentheses->getSubExpr()->IgnoreImplicit();
+        else if (const auto *cast = dyn_cast<ExplicitCastExpr>(inner);
+                 cast && sources.isInSystemMacro(cast->getBeginLoc()))
+            inner = cast->getSubExprAsWritten();
+        else
+            return of(condition->getSourceRange());
+        if (in_file(inner->getSourceRange()).isValid() || in_file(condition->getSourceRange()).isInvalid())
+            condition = inner;
+    }
+}
+
+bool Spelling::is_written_out(SourceLocation token) const
+{
+    return sources.getSpellingLoc(token) == sources.getFileLoc(token);
+}
+
+bool Spelling::has_own_line_in_argument(SourceLocation token) const
+{
+    return token.isMacroID() && is_written_out(token) &&
+           sources.getSpellingLineNumber(token) != sources.getExpansionLineNumber(token);
+}
+
+SourceLocation Spelling::as_written(SourceLocation token) const
+{
+    while (token.isMacroID() && !is_written_out(token)) {
+        SourceLocation in_body = token, first, last;
+        while (sources.isMacroArgExpansion(in_body))
+            in_body = sources.getImmediateSpellingLoc(in_body);
+        const auto length =
+            static_cast<int>(Lexer::MeasureTokenLength(sources.getSpellingLoc(token), sources, language));
+        if (!sources.isAtStartOfImmediateMacroExpansion(in_body, &first) ||
+            !sources.isAtEndOfImmediateMacroExpansion(in_body.getLocWithOffset(length), &last))
+            break;
+        token = first;
+    }
+    return token;
+}
+
+uint32_t Spelling::expansion(SourceLocation token) const
+{
+    uint32_t hash = 0;
+    for (; token.isMacroID(); token = sources.getImmediateMacroCallerLoc(token)) {
+        // An argument is known by the parameter that it stands for. Pasted tokens have no lasting place.
+        const SourceLocation in_body = sources.getSpellingLoc(
+            sources.isMacroArgExpansion(token) ? sources.getImmediateExpansionRange(token).getBegin() : token);
+        hash = hash * 65599 + 1 + (sources.isWrittenInScratchSpace(in_body) ? 0 : sources.getFileOffset(in_body));
+    }
+    return hash;
+}
+
+bool Spelling::is_system(FileEntryRef file) const
+{
+    return SrcMgr::isSystem(headers.getFileDirFlavor(file));
+}
+
+bool Spelling::inherits_system(FileID file) const
+{
+    const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
+    return entry && SrcMgr::isSystem(sources.getSLocEntry(file).getFile().getFileCharacteristic()) &&
+           !is_system(*entry);
+}
+
+// CMake precompiles the user's headers through a file that it forces in with -include, and calls a system header.
+bool Spelling::is_system(SourceLocation at) const
+{
+    if (!sources.isInSystemHeader(at))
+        return false;
+    const FileID own = sources.getFileID(sources.getExpansionLoc(at));
+    FileID cause = own;
+    while (inherits_system(cause))
+        cause = sources.getFileID(sources.getIncludeLoc(cause));
+    return cause == own || sources.getFileEntryRefForID(sources.getFileID(sources.getIncludeLoc(cause)));
+}
+
+bool Spelling::is_wanted_file(SourceLocation at) const
+{
+    const PresumedLoc presumed = sources.getPresumedLoc(at);
+    return presumed.isValid() && hook_wants_file(presumed.getFilename(), is_system(at));
+}
+
+bool Spelling::is_users(SourceLocation token) const
+{
+    if (token.isInvalid())
+        return false;
+    token = as_written(token);
+    const SourceLocation spelled = sources.getSpellingLoc(token);
+    if (token.isFileID() || !is_system(spelled) || is_wanted_file(spelled))
+        return true;
+    while (sources.isMacroArgExpansion(token))
+        token = sources.getImmediateSpellingLoc(token);
+    return Lexer::getImmediateMacroName(token, sources, language) == "assert";
+}
+
+} // namespace footpath

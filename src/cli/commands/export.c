@@ -1,0 +1,93 @@
+#include "analysis/coverage/file_counts.h"
+#include "cli/input/chosen_runs.h"
+#include "cli/input/coverage_input.h"
+#include "cli/input/remap.h"
+#include "cli/input/selection.h"
+#include "cli/input/warnings.h"
+#include "cli/output.h"
+#include "cli/values.h"
+#include "render/export/formats.h"
+
+static char *lcov_version;
+
+static bool wants_lcov_2(void)
+{
+    if (lcov_version)
+        return g_str_equal(lcov_version, "2");
+    g_autofree char *said = NULL;
+    g_spawn_sync(NULL, (char *[]){"genhtml", "--version", NULL}, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
+                 NULL, NULL, &said, NULL, NULL, NULL);
+    return said && g_regex_match_simple("LCOV version [2-9]", said, G_REGEX_RAW, 0);
+}
+
+static void drop_binaries(GArray *files)
+{
+    for (guint i = files->len; i--;) {
+        const FileCounts *file = &g_array_index(files, FileCounts, i);
+        if (!file->functions->len || g_array_index(file->functions, FunctionCount, 0).line)
+            continue;
+        say("%s is left out: it has no source lines, and this format needs them", file_for_display(file->path));
+        g_array_remove_index(files, i);
+    }
+}
+
+static bool load(const ExportFormat *format, CoverageInput *input, Invocation *invocation, GError **error)
+{
+    invocation->needs = format->needs;
+    if (!format->is_of_coverage && coverage_options_are_given())
+        return fail(error, "%s takes none of --objects, --diff, --exceptions and --no-markers", format->name);
+    if (!format->is_of_coverage)
+        return profile_load(&input->loaded, invocation, (LoadPlan){.first = 1, .may_be_empty = true}, error);
+    return coverage_input_load(input, invocation, 1, error);
+}
+
+static bool export_data(Invocation *invocation, GError **error)
+{
+    const char *names[EXPORT_COUNT];
+    for (size_t i = 0; i < EXPORT_COUNT; i++)
+        names[i] = export_formats[i].name;
+    unsigned chosen = 0, version = 0;
+    g_auto(CoverageInput) input = {0};
+    if (!choice_option("export", invocation->operands[0], names, EXPORT_COUNT, &chosen, error) ||
+        !choice_option("--lcov-version", lcov_version, (const char *const[]){"1", "2"}, 2, &version, error) ||
+        !output_file(invocation, error) || !load(&export_formats[chosen], &input, invocation, error))
+        return false;
+    g_autoptr(GArray) files = input.scope ? file_counts_of(input.loaded.functions, input.scope) : NULL;
+    if (files) {
+        drop_binaries(files);
+        warn_of_missing_sources(input.loaded.profile, input.loaded.functions, "a tool that reads this will have");
+    }
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GBytes) text = export_formats[chosen].write(
+        &(ExportInput){input.loaded.project, input.loaded.functions, files, wants_lcov_2, notes}, error);
+    for (guint i = 0; i < notes->len; i++)
+        say("%s", (const char *)notes->pdata[i]);
+    return text && output_finish(invocation, text, error);
+}
+
+static const char operands[] =
+#define EXPORT(name, ...) "|" #name
+#include "render/export/formats.def"
+    " -o FILE [DATA...]";
+
+const Command export_command = {
+    .name = "export",
+    .operands = &operands[1],
+    .summary = "Write the same data for other tools",
+    .details = "lcov and cobertura get the functions, lines and branches that cover counts. pprof gets paths.\n"
+               "llvm is a sample profile, for a clang that cannot load footpath's plugin.\n\n"
+               "Examples:\n  footpath export lcov -o app.info && genhtml --branch-coverage -o html app.info\n"
+               "  footpath export cobertura -o coverage.xml --exclude tests\n"
+               "  footpath export pprof -o app.pb.gz && pprof -http=: app.pb.gz\n"
+               "  footpath export llvm -o app.prof && clang -O2 -fprofile-sample-use=app.prof app.c\n",
+    .fewest_operands = 1,
+    .most_operands = G_MAXUINT,
+    .options =
+        (const GOptionEntry[]){
+            {"lcov-version", 0, 0, G_OPTION_ARG_FILENAME, &lcov_version,
+             "Write for this version of lcov (that of the genhtml on the PATH, or else 1)", "1|2"},
+            {0},
+        },
+    .shared_options = {output_options, selection_options, coverage_options, run_options, remap_options},
+    .run = export_data,
+};

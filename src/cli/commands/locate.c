@@ -1,0 +1,60 @@
+#include "render/json/locate.h"
+#include "cli/input/chosen_runs.h"
+#include "cli/input/load.h"
+#include "cli/input/remap.h"
+#include "cli/input/selection.h"
+#include "cli/input/test_runs.h"
+#include "cli/input/warnings.h"
+#include "cli/values.h"
+#include "render/text/locate.h"
+
+enum { USUAL_LENGTH = 10 };
+
+static char *formula_name, *clue_name;
+
+static bool locate(Invocation *invocation, GError **error)
+{
+    unsigned formula = FORMULA_OCHIAI, clue = CLUE_PATHS;
+    if (!choice_option("--formula", formula_name, formula_names, FORMULA_COUNT, &formula, error) ||
+        !choice_option("--rank", clue_name, clue_names, CLUE_COUNT, &clue, error))
+        return false;
+    g_auto(LoadedProfile) loaded = {0};
+    if (!profile_load(&loaded, invocation, (LoadPlan){0}, error))
+        return false;
+    g_autoptr(Spectra) spectra = spectra_of_tests(loaded.project, loaded.functions, error);
+    if (!spectra)
+        return false;
+    if (loaded.profile->counts->len)
+        say("leaving out the runs that have no label");
+    warn_of_edits(loaded.profile, loaded.functions);
+    if (project_holds(loaded.project, HOLDS_ESTIMATES))
+        say("a targeted profile lacks cold and unfinished paths, which is where bugs often are");
+    g_auto(SuspectRanking) ranking = suspect_ranking_of(loaded.functions, spectra, (Formula)formula, (Clue)clue);
+    if (invocation->json)
+        json_write_line(stdout, json_suspect_ranking(&ranking, length_asked(G_MAXUINT), false));
+    else
+        locate_print(&invocation->console, loaded.project, &ranking, length_asked(USUAL_LENGTH));
+    return true;
+}
+
+const Command locate_command = {
+    .name = "locate",
+    .operands = "[DATA...]",
+    .summary = "Where is the bug, given labelled runs that passed and failed?",
+    .details = "It ranks decisions, and combinations of them on one path, by how well they go with failure.\n"
+               "A run has failed unless its exit status was 0. Leave out the code that checks the results.\n\n"
+               "Example:\n  for input in tests/*.json; do footpath run --label $input -- ./check $input; done\n"
+               "  footpath locate --exclude tests\n\nguides/spectra.md, in the manual, has a recipe for CTest.\n",
+    .most_operands = G_MAXUINT,
+    .options =
+        (const GOptionEntry[]){
+            {"formula", 0, 0, G_OPTION_ARG_FILENAME, &formula_name, "How to score (ochiai)",
+             "ochiai|tarantula|jaccard"},
+            {"rank", 0, 0, G_OPTION_ARG_FILENAME, &clue_name,
+             "Combinations too (paths), single decisions, or runs of statements", "paths|branches|lines"},
+            {0},
+        },
+    .shared_options = {length_options, selection_options, run_options, remap_options},
+    .needs = HOLDS_PATHS,
+    .run = locate,
+};

@@ -1,0 +1,166 @@
+#include "cli/input/coverage_input.h"
+
+#include "cli/input/selection.h"
+#include "cli/input/warnings.h"
+#include "format/diff_file.h"
+#include "format/source.h"
+#include "model/project/changed_files.h"
+#include "model/project/newest.h"
+
+static char **object_folders, *diff_name;
+static gboolean wants_exceptions, ignores_markers;
+
+const GOptionEntry coverage_options[] = {
+    {"objects", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &object_folders,
+     "Add the programs, libraries and objects in DIR that never started; may repeat", "DIR"},
+    {"diff", 0, 0, G_OPTION_ARG_FILENAME, &diff_name, "Only the lines that a unified diff changes; - is standard input",
+     "FILE"},
+    {"exceptions", 0, 0, G_OPTION_ARG_NONE, &wants_exceptions, "Demand the way into each catch handler, and its paths",
+     NULL},
+    {"no-markers", 0, 0, G_OPTION_ARG_NONE, &ignores_markers, "Ignore LCOV_EXCL_LINE and its like", NULL},
+    {0},
+};
+
+/* Line numbers mean nothing unless the diff ends at the text that was built. */
+static void check_against_source(CoverageInput *input, const ChangedFile *file, const Unit *unit)
+{
+    g_autoptr(GBytes) text = NULL;
+    source_read(input->loaded.profile, (SourceFile){file->path, unit_source_hash(unit, file->path)}, &text);
+    g_autoptr(GPtrArray) lines = text ? text_lines(text, true) : NULL;
+    for (guint i = 0; lines && i < file->lines->len; i++) {
+        const ChangedLine *line = &g_array_index(file->lines, ChangedLine, i);
+        /* The first line may have a byte-order mark in the diff. */
+        if (line->number > lines->len || !g_str_has_suffix(line->text, lines->pdata[line->number - 1])) {
+            say("%s:%u is not what the diff says, so the wrong lines may be measured", file_for_display(file->path),
+                line->number);
+            input->diff_problem = "the diff does not end at the source that was built";
+            return;
+        }
+    }
+}
+
+static bool has_extension(const ChangedFile *file, const char *extensions)
+{
+    g_autofree char *pattern = g_strdup_printf("\\.(%s)$", extensions);
+    return g_regex_match_simple(pattern, file->name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* A Unit by each file that it was compiled from. */
+static GHashTable *units_by_file(const Project *project)
+{
+    GHashTable *units = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) all = values_by_id(project->profile->units), compiled = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++)
+        if (!((const Unit *)all->pdata[i])->functions->len)
+            g_ptr_array_add(compiled, all->pdata[i]);
+    for (guint i = 0; i < project->functions->len; i++)
+        if (g_hash_table_add(seen, (void *)((const FunctionProfile *)project->functions->pdata[i])->unit))
+            g_ptr_array_add(compiled, (void *)((const FunctionProfile *)project->functions->pdata[i])->unit);
+    for (guint i = 0; i < compiled->len; i++) {
+        const Unit *unit = compiled->pdata[i];
+        for (guint j = 0; j < unit->files->len; j++)
+            g_hash_table_insert(units, (void *)g_array_index(unit->files, SourceFile, j).path, (void *)unit);
+    }
+    /* A function's own unit has the text that its lines are of. */
+    for (guint i = 0; i < project->functions->len; i++) {
+        const FunctionProfile *profiled = project->functions->pdata[i];
+        g_hash_table_insert(units, (void *)profiled->function->at.file, (void *)profiled->unit);
+    }
+    return units;
+}
+
+static bool find_changed_files(CoverageInput *input, GError **error)
+{
+    g_autoptr(GHashTable) units = units_by_file(input->loaded.project);
+    if (!changes_find_files(input->changes, units, error))
+        return false;
+    guint found = 0, unbuilt = 0;
+    for (guint i = 0; i < input->changes->len; i++) {
+        const ChangedFile *file = input->changes->pdata[i];
+        if (file->path && file->is_binary && file_filter_passes(selection_files(), file->path)) {
+            say("the diff takes %s for a binary file, and has none of its lines\nUse git diff --text.",
+                file_for_display(file->path));
+            input->diff_problem = "the diff lacks the lines of a source that it changes";
+            found++;
+        } else if (file->path) {
+            check_against_source(input, file, g_hash_table_lookup(units, file->path));
+            found++;
+        } else if ((file->lines->len || file->is_binary) &&
+                   has_extension(file, "[ch]|[ch](pp|xx|\\+\\+)|cc|hh|cppm|ixx|[it]pp|inl") &&
+                   file_filter_passes(selection_files(), changed_file_title(file))) {
+            say("the diff changes %s, but the data has no code from it%s", changed_file_title(file),
+                unbuilt++ ? "" : "\n--objects adds code that never started, and --exclude leaves a file out.");
+        }
+    }
+    if (!found && unbuilt)
+        input->diff_problem = "none of the sources that the diff changes was built";
+    else if (!found && input->changes->len)
+        say("the diff changes no file that was built");
+    return true;
+}
+
+static bool read_diff(CoverageInput *input, GError **error)
+{
+    const bool is_piped = g_str_equal(diff_name, "-");
+    char *contents = NULL;
+    gsize size = 0;
+    if (!g_file_get_contents(is_piped ? "/dev/stdin" : diff_name, &contents, &size, error))
+        return false;
+    g_autoptr(GBytes) text = g_bytes_new_take(contents, size);
+    input->changes = diff_file_decode(text, is_piped ? "standard input" : diff_name, error);
+    return input->changes && find_changed_files(input, error);
+}
+
+/* A recursive make with -ffile-compilation-dir=. gives the files of all its folders the names of one. */
+static bool check_names(const Profile *profile, GError **error)
+{
+    g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
+    for (guint i = 0; i < builds->len; i++) {
+        const Build *build = builds->pdata[i];
+        g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
+        for (guint j = 0; j < build->units->len; j++) {
+            const Unit *unit = g_hash_table_lookup(profile->units, &g_array_index(build->units, uint64_t, j));
+            const char *name = unit ? unit->main_file : NULL;
+            const Unit *other = g_hash_table_lookup(by_name, name);
+            if (other && unit_source_hash(other, name) != unit_source_hash(unit, name) &&
+                file_filter_passes(selection_files(), name))
+                return fail(
+                    error,
+                    "%s was built from two different sources that are both named %s\n"
+                    "Rebuild with -ffile-prefix-map=TOP=. in place of -ffile-compilation-dir, and record again.",
+                    build->path, name);
+            if (name && !g_path_is_absolute(name))
+                g_hash_table_insert(by_name, (void *)name, (void *)unit);
+        }
+    }
+    return true;
+}
+
+bool coverage_input_load(CoverageInput *input, Invocation *invocation, guint first, GError **error)
+{
+    *input = (CoverageInput){0};
+    if (!profile_load(&input->loaded, invocation,
+                      (LoadPlan){first, object_folders, .with_outlines = true, .match = BY_ANY_FILE}, error) ||
+        !check_names(input->loaded.profile, error) || (diff_name && !read_diff(input, error)))
+        return false;
+    warn_of_modes(input->loaded.project);
+    warn_of_copies(input->loaded.profile, input->loaded.functions);
+    warn_of_set_aside(input->loaded.project);
+    warn_of_edits(input->loaded.profile, input->loaded.functions);
+    const ScopeOptions options = {selection_files(), input->changes, ignores_markers, wants_exceptions};
+    input->scope = scope_new(input->loaded.functions, options, error);
+    return input->scope;
+}
+
+void coverage_input_clear(CoverageInput *input)
+{
+    g_clear_pointer(&input->scope, scope_free);
+    g_clear_pointer(&input->changes, g_ptr_array_unref);
+    loaded_profile_clear(&input->loaded);
+}
+
+bool coverage_options_are_given(void)
+{
+    return object_folders || diff_name || wants_exceptions || ignores_markers;
+}

@@ -1,0 +1,15 @@
+/* Turns a unit's block of counters into Counts. */
+#pragma once
+
+#include "model/profile/counts.h"
+#include "model/map/map.h"
+
+/* Each returns false if no program could have made these counts. */
+
+/* `counters` is changed. */
+bool counters_read(const Unit *unit, uint64_t *counters, uint64_t bytes, Counts *counts);
+
+/* For a path that was counted somewhere else. */
+bool counters_add_path(const Function *function, PathId path, uint64_t count, Counts *counts);
+
+bool count_is_plausible(uint64_t count);

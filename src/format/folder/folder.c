@@ -1,0 +1,302 @@
+#include "format/folder/folder.h"
+
+#include "base/file_names.h"
+#include "format/archive.h"
+#include "format/container.h"
+#include "format/folder/holders.h"
+#include "format/folder/runtime_files.h"
+#include "format/map/map_file.h"
+#include "model/profile/merging.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum { MOST_REPEATS = 16 };
+
+typedef struct {
+    const char *folder;
+    Profile *profile;
+    GHashTable *bad_maps;  /* Sets of ids. */
+    GHashTable *passed_by; /* Files whose contents have been read from elsewhere. */
+} FolderReader;
+
+static FolderReader reader_of(const char *folder)
+{
+    return (FolderReader){folder, profile_new(), g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+}
+
+static Profile *reader_finish(FolderReader *reader)
+{
+    g_hash_table_unref(reader->bad_maps);
+    g_hash_table_unref(reader->passed_by);
+    return reader->profile;
+}
+
+static void note_problem(FolderReader *reader, const char *path, const GError *error)
+{
+    g_ptr_array_add(reader->profile->problems, g_strdup_printf("%s: %s", path, error->message));
+}
+
+GArray *folder_list(const char *folder, const char *subfolder, bool want_folders, GError **error)
+{
+    GArray *ids = g_array_new(false, false, sizeof(uint64_t));
+    g_autofree char *path = g_build_filename(folder, subfolder, NULL);
+    DIR *directory = opendir(path);
+    if (!directory) {
+        if (errno != ENOENT)
+            fail(error, "%s", g_strerror(errno));
+        return ids;
+    }
+    for (const struct dirent *entry = NULL; (entry = readdir(directory));) {
+        uint64_t id = 0;
+        g_autofree char *file = g_build_filename(path, entry->d_name, NULL);
+        if (strlen(entry->d_name) == ID_DIGITS &&
+            g_ascii_string_to_unsigned(entry->d_name, 16, 0, UINT64_MAX, &id, NULL) &&
+            g_file_test(file, G_FILE_TEST_IS_DIR) == want_folders)
+            g_array_append_val(ids, id);
+    }
+    closedir(directory);
+    g_array_sort(ids, compare_ids);
+    return ids;
+}
+
+char *folder_slots_of(uint64_t run)
+{
+    return g_strdup_printf(SLOTS_FOLDER "/%0*" G_GINT64_MODIFIER "x", ID_DIGITS, run);
+}
+
+int folder_lock(const char *folder, int operation)
+{
+    const int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0)
+        flock(descriptor, operation);
+    return descriptor;
+}
+
+static GArray *list_files(FolderReader *reader, const char *subfolder)
+{
+    g_autoptr(GError) error = NULL;
+    GArray *ids = folder_list(reader->folder, subfolder, false, &error);
+    if (error) {
+        g_autofree char *path = g_build_filename(reader->folder, subfolder, NULL);
+        note_problem(reader, path, error);
+    }
+    return ids;
+}
+
+typedef bool FileDecoder(FolderReader *reader, uint64_t id, GBytes *file, GError **error);
+
+static bool read_file(FolderReader *reader, const char *subfolder, uint64_t id, FileDecoder *decode)
+{
+    g_autofree char *path = id_path(reader->folder, subfolder, id);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) file = file_read(path, &error);
+    if (file && decode(reader, id, file, &error))
+        return true;
+    note_problem(reader, path, error);
+    return false;
+}
+
+static void read_files(FolderReader *reader, const char *subfolder, FileDecoder *decode)
+{
+    g_autoptr(GArray) ids = list_files(reader, subfolder);
+    for (guint i = 0; i < ids->len; i++)
+        if (!g_hash_table_contains(reader->passed_by, GSIZE_TO_POINTER(g_array_index(ids, uint64_t, i))))
+            read_file(reader, subfolder, g_array_index(ids, uint64_t, i), decode);
+}
+
+static bool decode_map(FolderReader *reader, uint64_t id, GBytes *file, GError **error)
+{
+    g_autoptr(Unit) unit = map_file_decode(file, error);
+    if (unit && unit->id != id)
+        return fail(error, "it is the map of some other build");
+    if (!unit)
+        return false;
+    profile_add_unit(reader->profile, g_steal_pointer(&unit));
+    return true;
+}
+
+static const Unit *find_unit(uint64_t id, void *context)
+{
+    FolderReader *reader = context;
+    if (!g_hash_table_contains(reader->profile->units, &id) &&
+        !g_hash_table_contains(reader->bad_maps, GSIZE_TO_POINTER(id)) &&
+        !read_file(reader, MAPS_FOLDER, id, decode_map))
+        g_hash_table_add(reader->bad_maps, GSIZE_TO_POINTER(id));
+    return g_hash_table_lookup(reader->profile->units, &id);
+}
+
+static bool decode_build(FolderReader *reader, uint64_t id, GBytes *file, GError **error)
+{
+    Build *build = build_file_decode(file, id, error);
+    if (!build)
+        return false;
+    g_autofree char *path = id_path(reader->folder, BUILDS_FOLDER, id);
+    build->started_ns = file_modified_ns(path);
+    for (guint i = 0; i < build->units->len; i++)
+        find_unit(g_array_index(build->units, uint64_t, i), reader);
+    profile_add_build(reader->profile, build);
+    return true;
+}
+
+static bool decode_archive(FolderReader *reader, uint64_t id G_GNUC_UNUSED, GBytes *file, GError **error)
+{
+    g_autoptr(GArray) absorbed = g_array_new(false, false, sizeof(uint64_t));
+    g_autoptr(Profile) record = archive_decode(file, absorbed, error);
+    if (!record)
+        return false;
+    profile_absorb(reader->profile, record);
+    for (guint i = 0; i < absorbed->len; i++)
+        g_hash_table_add(reader->passed_by, GSIZE_TO_POINTER(g_array_index(absorbed, uint64_t, i)));
+    return true;
+}
+
+static void add_counts(Profile *profile, uint64_t id, const Recording *recording, const Counts *more)
+{
+    const SlotOwner *owner = &recording->owner;
+    Counts *counts = profile_counts_of(profile, owner_origin(owner, recording->version, id), owner->run);
+    /* Every slot repeats the same keys. */
+    if (more->len && id % MOST_REPEATS == 0)
+        counts_tidy(counts);
+    g_array_append_vals(counts, more->data, more->len);
+}
+
+static void add_thread(Profile *profile, uint64_t id, const Recording *recording, Fate fate)
+{
+    const SlotOwner *owner = &recording->owner;
+    add_counts(profile, id, recording, recording->frame_counts);
+    if (!recording->frames->len && !recording->truncated)
+        return;
+    Thread *thread = process_add_thread(profile_process_of(profile, owner, fate), owner->thread);
+    thread->truncated = recording->truncated;
+    g_array_append_vals(thread->frames, recording->frames->data, recording->frames->len);
+}
+
+static bool decode_death(FolderReader *reader, uint64_t id, GBytes *file, GError **error)
+{
+    g_auto(Recording) recording;
+    recording_init(&recording, find_unit, reader);
+    if (!death_file_decode(file, &recording, error))
+        return false;
+    add_thread(reader->profile, id, &recording, PROCESS_DIED);
+    reader->profile->losses |= recording.losses;
+    return true;
+}
+
+static void add_slot(FolderReader *reader, uint64_t id, const Recording *recording, bool held)
+{
+    Profile *profile = reader->profile;
+    add_counts(profile, id, recording, recording->counts);
+    profile->losses |= recording->losses;
+
+    /* The slot's next owner may be moving these frames to a death file right now. They are read from one of the two. */
+    const uint64_t death = death_id(id, &recording->owner);
+    g_autofree char *death_path = id_path(reader->folder, DEATHS_FOLDER, death);
+    if (!access(death_path, F_OK))
+        return;
+    g_hash_table_add(reader->passed_by, GSIZE_TO_POINTER(death));
+    add_thread(profile, id, recording,
+               held                                 ? PROCESS_RUNNING
+               : recording->owner.ending_on_purpose ? PROCESS_EXITED
+                                                    : PROCESS_DIED);
+}
+
+/* With `locks`, reads a slot only if it can have it alone, and keeps it. Returns whether it was read. */
+static bool read_slot(FolderReader *reader, const char *subfolder, uint64_t id, GArray *locks)
+{
+    g_autofree char *path = id_path(reader->folder, subfolder, id);
+    g_autoptr(GError) error = NULL;
+    g_auto(Recording) recording;
+    recording_init(&recording, find_unit, reader);
+
+    const int descriptor = open(path, (locks ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        fail(&error, "%s", g_strerror(errno));
+    const bool held = !error && descriptor_is_held(descriptor, path, locks ? LOCK_EX : LOCK_SH);
+    const bool was_read = !error && !(locks && held) && slot_file_read(descriptor, &recording, &error);
+    if (was_read)
+        add_slot(reader, id, &recording, held);
+    if (error)
+        note_problem(reader, path, error);
+    if (was_read && locks)
+        g_array_append_val(locks, descriptor);
+    else if (descriptor >= 0)
+        close(descriptor);
+    return was_read;
+}
+
+static void read_slots(FolderReader *reader, const char *subfolder, GArray *taken, GArray *locks)
+{
+    g_autoptr(GArray) ids = list_files(reader, subfolder);
+    for (guint i = 0; i < ids->len; i++) {
+        const uint64_t id = g_array_index(ids, uint64_t, i);
+        if (!g_hash_table_contains(reader->passed_by, GSIZE_TO_POINTER(id)) &&
+            read_slot(reader, subfolder, id, locks) && taken)
+            g_array_append_val(taken, id);
+    }
+}
+
+/* A build that has started and has no description: its file came after the listing, or is gone. */
+static void read_missing_builds(FolderReader *reader, const GArray *listed)
+{
+    g_autoptr(GPtrArray) builds = values_by_id(reader->profile->builds);
+    for (guint i = 0; i < builds->len; i++) {
+        const Build *build = builds->pdata[i];
+        if (!build->units->len && !g_array_binary_search((GArray *)listed, &build->id, compare_ids, NULL))
+            read_file(reader, BUILDS_FOLDER, build->id, decode_build);
+    }
+}
+
+static Profile *read_folder(const char *folder, GError **error)
+{
+    const int lock = folder_lock(folder, LOCK_SH);
+    if (lock < 0) {
+        fail(error, "%s", g_strerror(errno));
+        return NULL;
+    }
+    FolderReader reader = reader_of(folder);
+    g_autoptr(GArray) builds = list_files(&reader, BUILDS_FOLDER);
+    for (guint i = 0; i < builds->len; i++)
+        read_file(&reader, BUILDS_FOLDER, g_array_index(builds, uint64_t, i), decode_build);
+    read_files(&reader, RUNS_FOLDER, decode_archive);
+    read_files(&reader, VERDICTS_FOLDER, decode_archive);
+    read_slots(&reader, SLOTS_FOLDER, NULL, NULL);
+    g_autoptr(GArray) runs = folder_list(folder, SLOTS_FOLDER, true, NULL);
+    for (guint i = 0; i < runs->len; i++) {
+        g_autofree char *subfolder = folder_slots_of(g_array_index(runs, uint64_t, i));
+        read_slots(&reader, subfolder, NULL, NULL);
+    }
+    read_files(&reader, DEATHS_FOLDER, decode_death);
+    profile_add_up(reader.profile);
+    read_missing_builds(&reader, builds);
+    close(lock);
+    return reader_finish(&reader);
+}
+
+Profile *data_read_without_traces(const char *path, GError **error)
+{
+    Profile *profile = NULL;
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        profile = read_folder(path, error);
+    } else {
+        g_autoptr(GBytes) file = file_read(path, error);
+        profile = file ? archive_decode(file, NULL, error) : NULL;
+        if (profile)
+            profile_add_up(profile);
+    }
+    g_prefix_error(error, "%s: ", path);
+    return profile;
+}
+
+Profile *folder_take_slots(const char *folder, const Run *run, GArray *ids, GArray *locks)
+{
+    FolderReader reader = reader_of(folder);
+    profile_add_run(reader.profile, run_copy(run));
+    profile_add_totals(reader.profile, reader.profile, UNKNOWN_ORIGIN);
+    g_autofree char *subfolder = folder_slots_of(run->id);
+    read_slots(&reader, subfolder, ids, locks);
+    return reader_finish(&reader);
+}

@@ -1,7 +1,0 @@
-/* The files on disk know better than builds' times which text is the newest, and which files have been deleted. */
-#pragma once
-
-#include "model/profile.h"
-
-/* Adds a Sighting wherever the disk says otherwise than the profile. Away from the sources it adds none. */
-void profile_look_at_sources(Profile *profile);

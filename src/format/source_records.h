@@ -1,9 +1,0 @@
-/* The named parts of a map that say more of its source: its main file, links to files, and its functions' traits. */
-#pragma once
-
-#include "model/map.h"
-
-void source_records_encode(const Unit *unit, GVariantDict *parts);
-
-/* Returns false if they do not fit the unit. */
-bool source_records_decode(GVariant *parts, Unit *unit);

@@ -1,0 +1,22 @@
+/* How lowered probes reach the runtime's memory. No sanitizer checks these accesses. */
+#pragma once
+
+#include "llvm/ir/ir.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+LLVMValueRef probe_offset(const Ir *ir, LLVMValueRef base, LLVMValueRef offset);
+LLVMValueRef probe_field(const Ir *ir, LLVMValueRef base, uint64_t offset);
+LLVMValueRef probe_load(const Ir *ir, LLVMTypeRef type, LLVMValueRef address);
+
+/* Volatile, since a reader or a signal handler may look at any moment. */
+void probe_store(const Ir *ir, LLVMValueRef value, LLVMValueRef address);
+
+/* A signal handler cannot come between its load and its store, at any -O level. */
+void add_in_memory(const Ir *ir, LLVMValueRef counter, LLVMValueRef amount);
+
+enum { FOUND_THREAD, FOUND_TOP, FOUND_COUNTERS };
+
+/* At the start of a block, finds a struct of those. The top is there only if it is asked for. */
+LLVMValueRef look_up_thread(const Ir *ir, LLVMBasicBlockRef block, bool needs_top);

@@ -1,0 +1,62 @@
+#include "llvm/emit/runtime.h"
+
+#include "llvm/emit/placeholders.h"
+
+LLVMValueRef ask_runtime(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
+{
+    LLVMValueRef call = ir_call(ir, name, result, arguments, count);
+    LLVMSetFunctionCallConv(LLVMGetCalledValue(call), LLVMPreserveMostCallConv);
+    LLVMSetInstructionCallConv(call, LLVMPreserveMostCallConv);
+    return call;
+}
+
+void call_runtime(const Ir *ir, const char *name, LLVMValueRef *arguments, unsigned count)
+{
+    ask_runtime(ir, name, ir->nothing, arguments, count);
+}
+
+static void set_ending(const Ir *ir, bool on_purpose)
+{
+    LLVMValueRef argument = LLVMConstInt(LLVMInt32TypeInContext(ir->context), on_purpose, false);
+    ir_call(ir, "footpath_set_ending", ir->nothing, &argument, 1);
+}
+
+void announce_ending(const Ir *ir, LLVMValueRef call)
+{
+    if (!IS_ONE_OF(callee_name(call), "_exit", "_Exit", "quick_exit", "execl", "execle", "execlp", "execv", "execve",
+                   "execvp", "execvpe", "fexecve", "execveat", "daemon"))
+        return;
+    ir_before(ir, call);
+    set_ending(ir, true);
+    ir_before(ir, after_call(call));
+    set_ending(ir, false);
+}
+
+/* The resolver gets a wrapper, which has no probes and no stack protector: both need thread-local storage. */
+static LLVMValueRef bracketed(const Ir *ir, LLVMValueRef resolver)
+{
+    LLVMTypeRef type = LLVMGlobalGetValueType(resolver);
+    LLVMValueRef wrapper = LLVMAddFunction(ir->module, "footpath.resolve", type);
+    LLVMSetLinkage(wrapper, LLVMInternalLinkage);
+    add_attribute(wrapper, "nounwind");
+    add_attribute(resolver, "noinline");
+    g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, LLVMCountParams(wrapper));
+    LLVMGetParams(wrapper, arguments);
+
+    LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, wrapper, ""));
+    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    ir_call(ir, "footpath_resolver_begin", ir->nothing, NULL, 0);
+    LLVMValueRef chosen = LLVMBuildCall2(ir->builder, type, resolver, arguments, LLVMCountParams(wrapper), "");
+    ir_call(ir, "footpath_resolver_end", ir->nothing, NULL, 0);
+    LLVMBuildRet(ir->builder, chosen);
+    return wrapper;
+}
+
+void bracket_resolvers(const Ir *ir)
+{
+    for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(ir->module); ifunc; ifunc = LLVMGetNextGlobalIFunc(ifunc)) {
+        LLVMValueRef resolver = LLVMIsAFunction(LLVMGetGlobalIFuncResolver(ifunc));
+        if (resolver && function_is_probed(resolver))
+            LLVMSetGlobalIFuncResolver(ifunc, bracketed(ir, resolver));
+    }
+}

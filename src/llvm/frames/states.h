@@ -1,0 +1,25 @@
+/* A placeholder or a call carries its function's FrameState in a "deopt" bundle. The inliner puts the caller's bundle
+ * in front of it, so in the end it lists every source frame that is live there, outermost first. */
+#pragma once
+
+#include "abi/probe.h"
+#include "model/map/map.h"
+#include "llvm/ir/ir.h"
+
+/* What a source frame should show. Only this folder looks inside. All zeros stand for no frame. */
+typedef struct {
+    Cell cell;
+    LLVMValueRef sum; /* To be added to its payload. */
+} FrameState;
+
+/* At a site, on no known path. */
+FrameState frame_state_at(const Function *function, NodeId site);
+
+/* At a site, on the path whose id is `sum` plus `offset`. It may build an addition. */
+FrameState frame_state_on_path(const Ir *ir, const Function *function, NodeId site, LLVMValueRef sum, uint64_t offset);
+
+/* Gives a call a bundle, and returns the call that replaces it. */
+LLVMValueRef frame_states_attach(const Ir *ir, LLVMValueRef call, const FrameState *states, unsigned count);
+
+/* An array of FrameState; null if the instruction has no bundle. */
+GArray *frame_states_of(LLVMValueRef instruction);

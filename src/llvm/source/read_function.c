@@ -1,0 +1,49 @@
+#include "llvm/source/read_function.h"
+
+#include "llvm/source/patterns.h"
+#include "llvm/source/read_decisions.h"
+#include "llvm/source/read_flow.h"
+#include "llvm/source/read_marks.h"
+#include "llvm/source/steps.h"
+
+static void set_frequencies(SourceGraph *source, LLVMValueRef function)
+{
+    const Graph *graph = source->function->graph;
+    Frequencies *estimate = NULL;
+    for (EdgeId edge = 0; edge < graph->edge_count; edge++) {
+        const NodeId node = graph->edges[edge].from;
+        if (graph_out_degree(graph, node) == 1)
+            continue;
+        estimate = estimate ? estimate : shim_frequencies_new(function);
+        const Link *link = &g_array_index(source->vertices[node]->links, Link, edge - graph->first_edge[node]);
+        source->frequencies[edge] = shim_edge_frequency(estimate, link->edge.from, link->edge.to);
+    }
+    source->calls = estimate ? shim_block_frequency(estimate, LLVMGetEntryBasicBlock(function)) : 0;
+    shim_frequencies_free(estimate);
+}
+
+SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimizing)
+{
+    Marks *marks = marks_read(ir, function);
+    if (!marks)
+        return NULL;
+    shim_lower_expect(function);
+    g_autoptr(Flow) flow = flow_read(function, marks);
+    g_auto(Variables) variables = variables_of(marks, flow);
+    SourceGraph *source =
+        source_graph_new(name_of(function), marks, step_graph_read(function, marks, flow, &variables));
+    source->function->variable_count = variables.names->len;
+    source->function->variables = (const char **)g_ptr_array_steal(variables.names, NULL);
+    decisions_describe(source->function, source->vertices, marks);
+    source->function->is_local = LLVMGetLinkage(function) == LLVMInternalLinkage;
+    source->function->patterns = patterns_of(function, source);
+    if (optimizing)
+        set_frequencies(source, function);
+    return source;
+}
+
+void source_graph_discard(SourceGraph *source)
+{
+    marks_free(source->marks);
+    source_graph_free(source);
+}

@@ -1,0 +1,22 @@
+/* What the wrapper and the front end have told the plugin about this compilation. */
+#pragma once
+
+#include "mapping/settings.h"
+#include "model/map/renames.h"
+
+const Settings *options_settings(void);
+
+/* Whether this compilation has any of these Buildings. */
+static inline bool options_build(unsigned buildings)
+{
+    return settings_buildings(options_settings()) & buildings;
+}
+
+/* Whether a trace's probes are to be placed when the whole program is linked. */
+bool options_wait_for_linker(void);
+
+/* The user asked for no debug info, and has line tables only so that calls have lines. */
+bool options_strip_debug_info(void);
+
+/* What -ffile-prefix-map, -ffile-compilation-dir and their -fcoverage- forms ask for. Call it once files are read. */
+Renames *options_renames(void);

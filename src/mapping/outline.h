@@ -1,0 +1,10 @@
+/* Turns the outlines that the front end gives into maps. */
+#pragma once
+
+#include "model/map/map.h"
+
+/*
+ * Returns an array of Units, one for each file that has outlines. A header's are the same in every object that includes
+ * it, so that the linker keeps one copy. The main file's leave out what `compiled` has.
+ */
+GPtrArray *outlines_take(const Unit *compiled);

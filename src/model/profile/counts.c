@@ -1,0 +1,82 @@
+#include "model/profile/counts.h"
+
+#include "base/order.h"
+
+Counts *counts_new(void)
+{
+    return g_array_new(false, false, sizeof(Count));
+}
+
+static uint32_t family_of(const Count *count)
+{
+    return count_is_prefix(count) ? COUNT_UNFINISHED : count->kind;
+}
+
+/* Orders by everything but the kind of prefix, so that the two kinds meet and cancel. */
+static int compare_places(const void *left, const void *right)
+{
+    const Count *first = left, *second = right;
+    int order = COMPARE(first->function, second->function);
+    order = order ? order : COMPARE(family_of(first), family_of(second));
+    order = order ? order : COMPARE(first->path, second->path);
+    return order ? order : COMPARE(first->site, second->site);
+}
+
+static void combine(Count *total, const Count *more)
+{
+    if (total->kind == more->kind) {
+        total->count += more->count;
+    } else if (total->count >= more->count) {
+        total->count -= more->count;
+    } else {
+        total->kind = more->kind;
+        total->count = more->count - total->count;
+    }
+}
+
+void counts_tidy(Counts *counts)
+{
+    g_array_sort(counts, compare_places);
+    Count *all = (Count *)counts->data;
+    guint kept = 0;
+    for (guint i = 0; i < counts->len;) {
+        Count total = all[i];
+        for (i++; i < counts->len && !compare_places(&total, &all[i]); i++)
+            combine(&total, &all[i]);
+        if (total.count)
+            all[kept++] = total;
+    }
+    g_array_set_size(counts, kept);
+}
+
+static Count *find(Counts *counts, const Count *key)
+{
+    guint index = 0;
+    return g_array_binary_search(counts, key, compare_places, &index) ? &g_array_index(counts, Count, index) : NULL;
+}
+
+bool counts_subtract(Counts *counts, const Counts *earlier)
+{
+    const Count *taken = (const Count *)earlier->data;
+    for (guint i = 0; i < earlier->len; i++) {
+        const Count *later = find(counts, &taken[i]);
+        const bool only_grows = taken[i].kind == COUNT_FINISHED || taken[i].kind >= COUNT_STARTS;
+        if (only_grows && (!later || later->count < taken[i].count))
+            return false;
+    }
+    g_autoptr(GArray) opposites = counts_new();
+    for (guint i = 0; i < earlier->len; i++) {
+        Count opposite = taken[i];
+        if (!count_is_prefix(&opposite)) {
+            Count *later = find(counts, &opposite);
+            if (later)
+                later->count -= MIN(later->count, opposite.count);
+            continue;
+        }
+        opposite.kind = opposite.kind == COUNT_UNFINISHED ? COUNT_INHERITED : COUNT_UNFINISHED;
+        g_array_append_val(opposites, opposite);
+    }
+    g_array_append_vals(counts, opposites->data, opposites->len);
+    counts_tidy(counts);
+    return true;
+}

@@ -1,0 +1,13 @@
+/* How often each step and edge of a function ran. */
+#pragma once
+
+#include "model/project/project.h"
+
+typedef struct {
+    uint64_t *steps; /* By node. */
+    uint64_t *edges;
+} EdgeCounts;
+
+EdgeCounts edge_counts_of(const FunctionProfile *profiled);
+void edge_counts_clear(EdgeCounts *edge_counts);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EdgeCounts, edge_counts_clear)

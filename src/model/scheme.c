@@ -1,8 +1,0 @@
-#include "model/scheme.h"
-
-void scheme_clear(Scheme *scheme)
-{
-    g_clear_pointer(&scheme->leaks, g_array_unref);
-    g_clear_pointer(&scheme->chords, g_array_unref);
-    g_clear_pointer(&scheme->warm, numbering_free);
-}
