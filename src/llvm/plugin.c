@@ -75,6 +75,9 @@ void hook_optimize(LLVMModuleRef module, void *analyses)
 
 bool hook_insert_probes(LLVMModuleRef module, bool optimizing)
 {
+    /* In the linker, hook_link_traces has inserted them. */
+    if (compilation.unit)
+        return false;
     g_auto(Ir) ir = ir_of(module);
     read_functions(&ir, optimizing);
     g_autoptr(GPtrArray) outlines = outlines_take(compilation.unit);
