@@ -5,6 +5,7 @@ foreach(name graphs grammars unfoldings speculation formats capture)
     target_compile_definitions(test-${name} PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples"
                                                     RECORDINGS="${PROJECT_SOURCE_DIR}/../shared/recordings")
     add_test(NAME unit-${name} COMMAND test-${name})
+    set_tests_properties(unit-${name} PROPERTIES LABELS quick)
 endforeach()
 
 add_executable(single-step oracles/single_step.c)
@@ -15,39 +16,68 @@ set_target_properties(single-step scramble PROPERTIES RUNTIME_OUTPUT_DIRECTORY $
 add_subdirectory(fuzz)
 
 find_program(FOOTPATH_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH)
-# The cost starts them first, and the other tests fill the gaps that they leave.
-function(add_command_tests name)
-    add_test(NAME ${name} COMMAND ${FOOTPATH_PYTHON} -B -m pytest -q -n 2 -p no:cacheprovider ${ARGN}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/commands)
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "FOOTPATH_UNDER_TEST=$<TARGET_FILE:footpath>;G_SLICE=always-malloc"
-                                            TIMEOUT 1800 COST 1000)
+set(tests ${CMAKE_CURRENT_SOURCE_DIR})
+
+# A test that runs the footpath and the wrappers in the folder `bin`. Its name ends in `suffix`.
+function(add_product_test name)
+    add_test(NAME ${name}${suffix} COMMAND ${ARGN} WORKING_DIRECTORY ${tests}/commands)
+    set_tests_properties(${name}${suffix} PROPERTIES ENVIRONMENT "FOOTPATH_UNDER_TEST=${bin}/footpath;G_SLICE=always-malloc"
+                                                     ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${bin}
+                                                     TIMEOUT 900 SKIP_RETURN_CODE 77)
 endfunction()
 
-if(FOOTPATH_SANITIZE)
-    add_command_tests(sanitized-commands test_data.py test_report.py test_where.py test_rebuilds.py test_cover.py
-                      test_cover_in_ci.py test_costs.py test_spectra.py test_trace_data.py test_trace_command.py
-                      test_perf_data.py test_agreement.py test_samples.py test_other_files.py)
-else()
-    add_command_tests(commands)
-    add_test(NAME page COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/page/page.test.js)
-    set_tests_properties(page PROPERTIES ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 600)
-    add_test(NAME exact COMMAND ${FOOTPATH_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check-exact
-                                --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_CURRENT_SOURCE_DIR}/exact)
-    add_test(NAME exact-on-overlay COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/on-overlay ${FOOTPATH_PYTHON}
-                                           ${CMAKE_CURRENT_SOURCE_DIR}/check-exact --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
-                                           ${CMAKE_CURRENT_SOURCE_DIR}/exact)
-    set_tests_properties(exact-on-overlay PROPERTIES SKIP_RETURN_CODE 77)
-    foreach(name source builds exports)
-        add_test(NAME behaviour-${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-behaviour
-                                                --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_CURRENT_SOURCE_DIR}/behaviour/${name})
+# One for each file commands/test_NAME.py.
+function(add_command_tests)
+    foreach(name ${ARGN})
+        add_product_test(commands-${name} ${FOOTPATH_PYTHON} -B -m pytest -q -p no:cacheprovider test_${name}.py)
     endforeach()
-    add_test(NAME csmith COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-csmith 12)
+endfunction()
+
+function(add_compiler_tests)
+    set(check_exact ${FOOTPATH_PYTHON} ${tests}/check-exact --bin ${bin})
+    add_product_test(exact ${check_exact} ${tests}/exact)
     # A trace leaves coroutines out.
     file(GLOB traced_cases exact/*)
     list(FILTER traced_cases EXCLUDE REGEX "/coroutines$")
-    add_test(NAME exact-traced COMMAND ${FOOTPATH_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check-exact
-                                       --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${traced_cases})
-    set_tests_properties(exact-traced PROPERTIES ENVIRONMENT CHECK_EXACT_FLAGS=--footpath-mode=trace)
+    add_product_test(exact-traced env CHECK_EXACT_FLAGS=--footpath-mode=trace ${check_exact} ${traced_cases})
+    add_product_test(behaviour-source ${tests}/check-behaviour --bin ${bin} ${tests}/behaviour/source)
+    add_product_test(behaviour-builds ${tests}/check-behaviour --bin ${bin} ${tests}/behaviour/builds)
+    add_product_test(csmith ${tests}/check-csmith 12)
+endfunction()
+
+set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+set(suffix "")
+if(FOOTPATH_SANITIZE)
+    add_command_tests(agreement costs cover cover_in_ci data other_files perf_data rebuilds report samples spectra
+                      trace_command trace_data where)
+else()
+    file(GLOB names RELATIVE ${tests}/commands CONFIGURE_DEPENDS commands/test_*.py)
+    list(TRANSFORM names REPLACE "^test_(.*)\\.py$" "\\1")
+    add_command_tests(${names})
+    add_compiler_tests()
+    add_product_test(behaviour-exports ${tests}/check-behaviour --bin ${bin} ${tests}/behaviour/exports)
+    add_product_test(exact-on-overlay ${tests}/on-overlay ${FOOTPATH_PYTHON} ${tests}/check-exact --bin ${bin} ${tests}/exact)
+    add_product_test(page node --test ${tests}/page/page.test.js)
+
+    # These need no package but pytest and GCC.
+    set(quick check cover data globs layout merging samples sequences simulate where)
+    list(TRANSFORM quick PREPEND commands-)
+    set_tests_properties(${quick} PROPERTIES LABELS quick)
+
+    # What depends on the compiler runs again for each further one, in a folder where it has the usual names.
+    list(REMOVE_ITEM llvm_versions ${first_llvm})
+    foreach(version ${llvm_versions})
+        set(bin ${CMAKE_CURRENT_BINARY_DIR}/clang-${version})
+        set(suffix -${version})
+        file(MAKE_DIRECTORY ${bin})
+        file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/footpath ${bin}/footpath SYMBOLIC)
+        foreach(name cc c++ llvm-ar llvm-ranlib)
+            file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/footpath-${name}${suffix} ${bin}/footpath-${name} SYMBOLIC)
+        endforeach()
+        add_compiler_tests()
+        add_command_tests(decisions exactness modes optimize rebuilds regeneration same_results solve speculate total
+                          trace_data where wrappers)
+    endforeach()
 endif()
 
 # Not built by default: it is here so that the linters know how to compile these.

@@ -1,5 +1,8 @@
 #include "clang/body_hash.hpp"
 
+#define COMPAT_AST
+#include "llvm/shim/compat.h"
+
 #include "clang/annotations.hpp"
 #include "clang/body_text.hpp"
 #include "clang/syntax.hpp"
@@ -102,7 +105,7 @@ uint64_t BodyHasher::of_definition(const NamedDecl *declaration)
     if (const auto *enumerator = dyn_cast<EnumConstantDecl>(declaration))
         return mix(hash, enumerator->getInitVal().extOrTrunc(64).getZExtValue());
     if (const auto *field = dyn_cast<FieldDecl>(declaration))
-        return mix(mix(hash, field->isBitField() ? field->getBitWidthValue(context) : 0),
+        return mix(mix(hash, field->isBitField() ? compat::bit_width(*field) : 0),
                    has_layout(field->getParent()) ? context.getFieldOffset(field) : 0);
     return hash;
 }

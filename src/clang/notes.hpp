@@ -5,7 +5,6 @@
 #include "clang/spelling.hpp"
 #include "clang/syntax.hpp"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -50,13 +49,18 @@ public:
     const clang::BinaryOperator *as_users_logical(const clang::Expr *condition, bool *is_negated = nullptr) const;
     std::optional<bool> constant_value(const clang::Expr *condition) const;
 
-    auto block_scope()
-    {
-        return llvm::make_scope_exit([this, outer = open_places.size()] {
-            while (open_places.size() > outer)
-                open_places.pop_back();
-        });
-    }
+    // Closes the places that are opened while it lives.
+    struct BlockScope {
+        ~BlockScope()
+        {
+            while (notes.open_places.size() > outer)
+                notes.open_places.pop_back();
+        }
+
+        Notes &notes;
+        size_t outer;
+    };
+    BlockScope block_scope() { return {*this, open_places.size()}; }
     llvm::SaveAndRestore<bool> statement_scope(const clang::Stmt *statement);
     llvm::SaveAndRestore<bool> switch_scope(const clang::Stmt *node);
     // clang makes a function of its own from an OpenMP region, so each statement there carries the hash.

@@ -9,7 +9,7 @@ if(NOT version EQUAL first_llvm)
     set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 endif()
 
-set(ir_sources ${src}/llvm/ir/ir.c ${src}/llvm/shim/ir.cpp)
+set(ir_sources ${src}/llvm/ir/ir.c ${src}/llvm/shim/ir.cpp ${src}/llvm/shim/version.cpp)
 add_library(ir-${version} STATIC ${ir_sources})
 target_link_libraries(ir-${version} PUBLIC mapping target)
 
@@ -50,6 +50,11 @@ add_executable(solver-${version} ${src}/cli/main.c ${solver_sources})
 set_target_properties(solver-${version} PROPERTIES OUTPUT_NAME footpath-solve
                                                    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 target_link_libraries(solver-${version} PRIVATE commands ir-${version} ${llvm_${version}_libfiles} PkgConfig::z3)
+if(version EQUAL first_llvm)
+    target_compile_definitions(solver-${version} PRIVATE WRAPPER_SUFFIX="")
+else()
+    target_compile_definitions(solver-${version} PRIVATE WRAPPER_SUFFIX="-${version}")
+endif()
 install(TARGETS solver-${version} DESTINATION ${own_folder})
 
 # Loading LLVM's shared libraries would take longer than compiling a small file.

@@ -62,7 +62,8 @@ static bool has_users_inline_function(const Code *code)
 static void append_heading(GString *file, const Code *code)
 {
     const Bitcode *bitcode = code->bitcode;
-    g_autoptr(GString) command = g_string_new(bitcode->is_cxx ? "footpath-c++" : "footpath-cc");
+    g_autoptr(GString) command =
+        g_string_new(bitcode->is_cxx ? "footpath-c++" WRAPPER_SUFFIX : "footpath-cc" WRAPPER_SUFFIX);
     for (char **flag = bitcode->flags; *flag; flag++) {
         const bool is_plain = !(*flag)[strspn(*flag, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_=+./-")];
         g_autofree char *word = is_plain ? g_strdup(*flag) : g_shell_quote(*flag);

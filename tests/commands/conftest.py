@@ -14,6 +14,9 @@ RECORDINGS = ROOT.parent / "shared/recordings"
 # A sanitized build has no compilers of its own.
 BIN = FOOTPATH.parent if (FOOTPATH.parent / "footpath-cc").exists() else ROOT / "build/bin"
 IS_SANITIZED = BIN != FOOTPATH.parent
+# The clang behind footpath-cc.
+VERSION = subprocess.check_output([BIN / "footpath-cc", "-dumpversion"], text=True).split(".")[0]
+CLANG, CLANGXX = f"clang-{VERSION}", f"clang++-{VERSION}"
 needs_solver = pytest.mark.skipif(IS_SANITIZED, reason="a sanitized build has no solver")
 
 

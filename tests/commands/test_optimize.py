@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import random_programs
-from conftest import ROOT
+from conftest import CLANG, ROOT
 
 GUIDED = "--footpath-mode=optimize", "--footpath-profile=footpath.data"
 TRANSFORMS = "superblocks", "hyperblocks", "separation", "constants", "dead-code"
@@ -362,7 +362,7 @@ def test_stock_clang_reads_the_exported_profile(here):
         int main(void) { for (int i = 0; i < 9000; i++) subject(i); }""")
     here.footpath("export", "llvm", "-o", "app.prof")
     assert "subject:27000:9000\n 0: 9000\n 1: 9000\n 2: 8100\n 4: 900\n" in (here.path / "app.prof").read_text()
-    done = here.run("clang-19", "-O2", "-fprofile-sample-use=app.prof", "main.c", "-S", "-emit-llvm", "-o", "-")
+    done = here.run(CLANG, "-O2", "-fprofile-sample-use=app.prof", "main.c", "-S", "-emit-llvm", "-o", "-")
     weights = re.search(r"define [^\n]*@subject.*?br i1[^\n]*!prof (!\d+)", done.stdout, re.S)[1]
     found = re.search(rf'{weights} = !{{!"branch_weights", i32 (\d+), i32 (\d+)', done.stdout)
     rare, usual = sorted(map(int, found.groups()))

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from conftest import ROOT
+from conftest import CLANG, CLANGXX, ROOT
 from random_programs import program
 
 TRACE = "--footpath-mode=trace"
@@ -114,7 +114,7 @@ def test_an_exception_runs_cleanups_in_their_own_frames(here, flags):
 @builds
 def test_code_without_probes_may_catch_what_a_callback_throws(here, flags):
     here.write("catcher.cpp", "void attempt(void (*f)()) { try { f(); } catch (...) {} }")
-    here.run("clang++-19", "-c", "catcher.cpp")
+    here.run(CLANGXX, "-c", "catcher.cpp")
     record(here, """void attempt(void (*)());
     static void deeper() { throw 1; }
     static void callback() { deeper(); }
@@ -259,13 +259,13 @@ def test_link_time_optimisation_drops_the_probes_between_units(here):
         here.footpath("reset")
         for name, text in UNITS.items():
             here.run("footpath-cc", "-O2", "-c", TRACE, *lto, here.write(name, text))
-        here.run("sh", "-c", "rm -f lib.a; llvm-ar-19 rc lib.a pick.o note.o")
+        here.run("sh", "-c", "rm -f lib.a; footpath-llvm-ar rc lib.a pick.o note.o")
         here.run("footpath-cc", "-O2", *lto, "main.o", "lib.a", "-o", "prog")
         here.run("./prog")
         results.append((events(here), here.json("cover")["totals"], here.json("trace", "--summary")["probed_edges"]))
     assert results[0][:2] == results[1][:2]
     assert results[1][2] <= 4 < results[0][2]
-    done = here.run("clang-19", "-flto", "main.o", "lib.a", status=1)
+    done = here.run(CLANG, "-flto", "main.o", "lib.a", status=1)
     assert "to_link_this_trace_use_footpath_cc" in done.stderr
 
 
@@ -327,7 +327,7 @@ def test_a_cleanup_in_recursion_belongs_to_the_frame_that_has_the_object(here, l
 
 
 def test_untraced_code_may_fork_twice(here):
-    here.run("clang-19", "-c", here.write("twice.c", "int fork(void); void twice(void) { fork(); fork(); }"))
+    here.run(CLANG, "-c", here.write("twice.c", "int fork(void); void twice(void) { fork(); fork(); }"))
     record(here, """int wait(int *); void twice(void); static void after(void) {}
     int main(void) { twice(); after(); while (wait(0) > 0) {} }""", "-O2", "twice.o")
     assert here.functions()["after"]["calls"] == 4

@@ -1,6 +1,7 @@
 """Code in which a probe may not stand just anywhere computes what it does without probes, in every mode."""
 
 import pytest
+from conftest import CLANG
 
 SOURCE = r"""
 #include <errno.h>
@@ -103,5 +104,5 @@ int main(void) {
 @pytest.mark.parametrize("mode", ["paths", "edges", "trace", "memory"])
 def test_the_program_prints_what_it_does_without_probes(here, mode, level):
     here.build(SOURCE, level, "-lm", f"--footpath-mode={mode}")
-    here.run("clang-19", "-O2", "-w", "main.c", "-lm", "-o", "plain")
+    here.run(CLANG, "-O2", "-w", "main.c", "-lm", "-o", "plain")
     assert here.run("./prog").stdout == here.run("./plain").stdout

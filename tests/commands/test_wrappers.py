@@ -1,6 +1,7 @@
 """footpath-cc in place of clang and of GCC."""
 
 import pytest
+from conftest import CLANG
 
 MAIN = "int twice(int); int main(int argc, char **argv) { (void)argv; return argc > 5 ? 1 : twice(0); }\n"
 TWICE = "int twice(int n) { return 2 * n; }\n"
@@ -15,7 +16,7 @@ def project(here):
 
 @pytest.mark.parametrize("arguments", ["-E main.c", "-MM main.c", "--version", "-v", "-dumpmachine", ""])
 def test_what_makes_no_code_is_just_as_with_clang(project, arguments):
-    ours, theirs = (project.run(cc, *arguments.split(), status=None) for cc in ("footpath-cc", "/usr/bin/clang-19"))
+    ours, theirs = (project.run(cc, *arguments.split(), status=None) for cc in ("footpath-cc", f"/usr/bin/{CLANG}"))
     assert (ours.returncode, ours.stdout, ours.stderr) == (theirs.returncode, theirs.stdout, theirs.stderr)
 
 

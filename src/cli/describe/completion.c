@@ -12,8 +12,7 @@ static const char tail[] = "    esac\n"
                            "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n"
                            "    if [[ ${COMPREPLY[0]-} == *= ]]; then compopt -o nospace 2>/dev/null; fi\n"
                            "    return 0\n"
-                           "}\n"
-                           "complete -o default -F _footpath footpath footpath-cc footpath-c++\n";
+                           "}\n";
 
 /* A placeholder such as "file|function" lists its own values. */
 static void append_choices(GString *script, const char *pattern, const char *placeholder)
@@ -34,7 +33,7 @@ static void append_options(GString *script, const char *command, const GOptionEn
     g_string_append_printf(script, "    *:%s:*:-*) words='%s' ;;\n", command, names->str);
 }
 
-char *bash_completion(void)
+char *bash_completion(const char *program)
 {
     GString *script = g_string_new(head);
     append_options(script, "cc", wrapper_options, "=");
@@ -48,5 +47,6 @@ char *bash_completion(void)
         append_options(script, (*command)->name, (const GOptionEntry *)options->data, "");
         append_choices(script, first_operand, (*command)->operands);
     }
-    return g_string_free(g_string_append(script, tail), false);
+    g_string_append_printf(script, "%scomplete -o default -F _footpath %s\n", tail, program);
+    return g_string_free(script, false);
 }

@@ -6,4 +6,4 @@
 /* Each returns text for g_free. A null `command` asks for the page of footpath itself. */
 char *manual_of_command(const Command *command);
 char *manual_of_wrappers(void);
-char *bash_completion(void);
+char *bash_completion(const char *program);

@@ -1,4 +1,4 @@
-/* Usage: footpath-describe FOLDER. It writes what goes under share/ there. */
+/* Usage: footpath-describe FOLDER CLANG_VERSION.... It writes what goes under share/ there. */
 #include "cli/describe/describe.h"
 
 static void write_file(const char *root, const char *folder, const char *name, char *owned)
@@ -13,19 +13,30 @@ static void write_file(const char *root, const char *folder, const char *name, c
     }
 }
 
+static void describe_wrappers(const char *root, const char *suffix)
+{
+    static const char *const wrappers[] = {"footpath-cc", "footpath-c++"};
+    for (size_t i = 0; i < G_N_ELEMENTS(wrappers); i++) {
+        g_autofree char *name = g_strconcat(wrappers[i], suffix, NULL), *page = g_strconcat(name, ".1", NULL);
+        write_file(root, "man/man1", page, manual_of_wrappers());
+        write_file(root, "bash-completion/completions", name, bash_completion(name));
+    }
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2)
         return EXIT_BAD_INPUT;
     write_file(argv[1], "man/man1", "footpath.1", manual_of_command(NULL));
-    write_file(argv[1], "man/man1", "footpath-cc.1", manual_of_wrappers());
-    write_file(argv[1], "man/man1", "footpath-c++.1", manual_of_wrappers());
+    write_file(argv[1], "bash-completion/completions", "footpath", bash_completion("footpath"));
+    describe_wrappers(argv[1], "");
+    for (int i = 2; i < argc; i++) {
+        g_autofree char *suffix = g_strconcat("-", argv[i], NULL);
+        describe_wrappers(argv[1], suffix);
+    }
     for (const Command *const *command = commands; *command; command++) {
         g_autofree char *name = g_strconcat("footpath-", (*command)->name, ".1", NULL);
         write_file(argv[1], "man/man1", name, manual_of_command(*command));
     }
-    for (const char *const *name = (const char *const[]){"footpath", "footpath-cc", "footpath-c++", NULL}; *name;
-         name++)
-        write_file(argv[1], "bash-completion/completions", *name, bash_completion());
     return EXIT_DONE;
 }

@@ -3,6 +3,7 @@
 #include "base/intern.h"
 #include "cli/input/data.h"
 #include "cli/input/remap.h"
+#include "cli/process/solvers.h"
 #include "format/program/program.h"
 #include "format/run_records.h"
 #include "solve/workers.h"
@@ -11,7 +12,7 @@
 
 #define HOW_TO_REBUILD "Rebuild it in the default mode, without --footpath-no-bitcode, and do not strip it."
 
-static bool read_bitcode(SolverJob *job, GError **error)
+static bool read_bitcode(SolverJob *job, const Invocation *invocation, GError **error)
 {
     g_autoptr(GPtrArray) files = program_read_bitcode(job->program, error);
     for (guint i = 0; files && i < files->len; i++) {
@@ -19,6 +20,10 @@ static bool read_bitcode(SolverJob *job, GError **error)
         g_prefix_error(error, "%s: its bitcode is ", job->program);
         if (!bitcode)
             return false;
+        const unsigned later =
+            shim_later_producer(g_bytes_get_data(bitcode->module, NULL), g_bytes_get_size(bitcode->module));
+        if (later)
+            return solvers_exec(invocation, later, error);
         g_hash_table_insert(job->files, GSIZE_TO_POINTER(bitcode->unit), g_bytes_ref(files->pdata[i]));
     }
     return files && (files->len || fail(error, "%s has no bitcode\n" HOW_TO_REBUILD, job->program));
@@ -44,7 +49,7 @@ bool job_open(SolverJob *job, Invocation *invocation, const SolveOptions *option
         .can_save = !options->audits,
     };
     job->loaded.profile = program_read(job->program, error);
-    if (!job->loaded.profile || !read_bitcode(job, error))
+    if (!job->loaded.profile || !read_bitcode(job, invocation, error))
         return false;
     input_rename_files(job->loaded.profile);
     if (!input_add_knowledge(invocation, job->loaded.profile, job->data, error))

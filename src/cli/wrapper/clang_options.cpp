@@ -1,13 +1,15 @@
 #include "cli/wrapper/clang_options.h"
 
-#include <clang/Driver/Options.h>
+#define COMPAT_DRIVER
+#include "llvm/shim/compat.h"
+
 #include <llvm/Option/ArgList.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/StringSaver.h>
 
 using namespace llvm;
-namespace options = clang::driver::options;
+namespace options = compat::options;
 
 static ArgumentKind kind_of(const opt::Option &option)
 {
@@ -50,8 +52,8 @@ const Argument *clang_read_arguments(char *const *words, size_t word_count, size
         if (!*expanded[first]) {
             argument.kind = ARGUMENT_OPTION;
             next++;
-        } else if (std::unique_ptr<opt::Arg> parsed = clang::driver::getDriverOptTable().ParseOneArg(
-                       list, next, opt::Visibility(options::ClangOption))) {
+        } else if (std::unique_ptr<opt::Arg> parsed =
+                       compat::getDriverOptTable().ParseOneArg(list, next, opt::Visibility(options::ClangOption))) {
             describe(argument, *parsed, strings);
             list.append(parsed.release());
         } else {

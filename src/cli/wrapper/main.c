@@ -1,5 +1,6 @@
 /* footpath-cc and footpath-c++: clang, with the plugin when it compiles and the runtime when it links. */
 #include "base/file_names.h"
+#include "cli/wrapper/clang_version.h"
 #include "cli/wrapper/compiler_cache.h"
 #include "cli/wrapper/options.h"
 #include "cli/wrapper/request.h"
@@ -146,6 +147,10 @@ int main(int argc, char **argv)
             return 0;
         puts("\nclang's own options follow.\n");
         fflush(stdout);
+    }
+    if (!clang_check_version(CLANG_PATH, CLANG_VERSION, &error)) {
+        fprintf(stderr, WRAPPER_NAME ": error: %s\n", error->message);
+        return EXIT_CANNOT_RUN;
     }
     if (request.dropped->len)
         note_dropped(request.dropped);

@@ -58,8 +58,11 @@ static void add_instruction(const Hasher *hasher, LLVMValueRef instruction, bool
     if (LLVMIsAGetElementPtrInst(instruction) &&
         LLVMGetTypeKind(LLVMGetGEPSourceElementType(instruction)) == LLVMStructTypeKind)
         mix(hasher, LLVMABISizeOfType(hasher->layout, LLVMGetGEPSourceElementType(instruction)));
-    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+    const bool is_switch = LLVMIsASwitchInst(instruction);
+    for (int i = 0; i < (is_switch ? 1 : LLVMGetNumOperands(instruction)); i++)
         add_constant(hasher, LLVMGetOperand(instruction, (unsigned)i), with_literals);
+    for (unsigned i = 1; is_switch && i < LLVMGetNumSuccessors(instruction); i++)
+        add_constant(hasher, shim_case_value(instruction, i), with_literals);
 }
 
 /* What a library's header defines is known by its name, since its code changes with the -O level. */

@@ -102,8 +102,8 @@ static void probe_instruction(Prober *prober, LLVMValueRef instruction)
         opcode == LLVMAlloca ? log_new_variable(logger, instruction) : log_unwinding(prober, SITE_RESUME);
     }
     if (g_str_has_prefix(callee_name(instruction), "llvm.lifetime.start") &&
-        LLVMIsAAllocaInst(LLVMGetOperand(instruction, 1)))
-        log_new_variable(logger, LLVMGetOperand(instruction, 1));
+        LLVMIsAAllocaInst(first_pointer(instruction)))
+        log_new_variable(logger, first_pointer(instruction));
     if (touches_unknown_memory(ir, instruction))
         log_plain(logger, SITE_CALL_OUT, callee_of(instruction) ? callee_name(instruction) : "inline assembly");
     else if (is_call(instruction) && !log_library_call(logger, instruction) && is_real_call(instruction))

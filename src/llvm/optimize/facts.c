@@ -124,18 +124,13 @@ LLVMValueRef facts_simplify(const Facts *facts, LLVMValueRef instruction)
     return simplify(facts, instruction, 0);
 }
 
-static LLVMValueRef case_value(LLVMValueRef choice, unsigned successor)
-{
-    return LLVMGetOperand(choice, 2 * successor);
-}
-
 LLVMBasicBlockRef facts_decide(const Facts *facts, LLVMValueRef terminator)
 {
     LLVMValueRef condition = branch_condition(terminator), known = condition ? facts_evaluate(facts, condition) : NULL;
     if (!known || !LLVMIsASwitchInst(terminator))
         return known ? LLVMGetSuccessor(terminator, LLVMIsNull(known) ? 1 : 0) : NULL;
     unsigned successor = LLVMGetNumSuccessors(terminator) - 1;
-    while (successor && case_value(terminator, successor) != known)
+    while (successor && shim_case_value(terminator, successor) != known)
         successor--;
     return LLVMGetSuccessor(terminator, successor);
 }
@@ -157,7 +152,7 @@ static void learn_from_switch(Facts *facts, LLVMValueRef choice, LLVMBasicBlockR
         last = LLVMGetSuccessor(choice, i) == to ? i : last;
     }
     if (ways == 1 && last)
-        add_fact(facts, (Fact){LLVMGetOperand(choice, 0), case_value(choice, last), LLVMIntEQ});
+        add_fact(facts, (Fact){LLVMGetOperand(choice, 0), shim_case_value(choice, last), LLVMIntEQ});
 }
 
 static void learn(Facts *facts, const Body *body, Edge edge)

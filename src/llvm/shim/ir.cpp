@@ -1,5 +1,8 @@
 #include "llvm/shim/shim.h"
 
+#define COMPAT_IR
+#include "llvm/shim/compat.h"
+
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -69,7 +72,7 @@ LLVMValueRef shim_after_allocas(LLVMValueRef function)
         if (!alloca || !alloca->isStaticAlloca())
             first = first ? first : &instruction;
         else if (first)
-            instruction.moveBefore(first);
+            instruction.moveBefore(entry, first->getIterator());
     }
     return wrap(first);
 }
@@ -149,7 +152,12 @@ void shim_set_hidden_effects_only(LLVMValueRef call)
 
 void shim_set_not_captured(LLVMValueRef call, unsigned argument)
 {
-    unwrap<CallBase>(call)->addParamAttr(argument, Attribute::NoCapture);
+    compat::set_not_captured(*unwrap<CallBase>(call), argument);
+}
+
+LLVMValueRef shim_case_value(LLVMValueRef choice, unsigned successor)
+{
+    return wrap(SwitchInst::CaseIt::fromSuccessorIndex(unwrap<SwitchInst>(choice), successor)->getCaseValue());
 }
 
 bool shim_binds_locally(LLVMValueRef function)

@@ -1,5 +1,8 @@
 #include "llvm/shim/shim.h"
 
+#define COMPAT_IR
+#include "llvm/shim/compat.h"
+
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
@@ -74,6 +77,5 @@ bool shim_peel_first_turn(const CountedLoop *loop, void *analyses)
     if (!canPeel(peeled) || !peeled->isSafeToClone())
         return false;
     formLCSSA(*peeled, known.dominators, &known.loops, &known.evolution);
-    ValueToValueMapTy copies;
-    return peelLoop(peeled, 1, &known.loops, &known.evolution, known.dominators, &known.assumptions, false, copies);
+    return compat::peel_first_turn(*peeled, known.loops, known.evolution, known.dominators, known.assumptions);
 }

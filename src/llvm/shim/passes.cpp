@@ -1,9 +1,11 @@
 // Registers the plugin's passes with LLVM's pipeline.
 #include "llvm/shim/hooks.h"
 
+#define COMPAT_PLUGIN
+#include "llvm/shim/compat.h"
+
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Passes/PassPlugin.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/IndVarSimplify.h>
 #include <llvm/Transforms/Scalar/LoopPassManager.h>
@@ -104,7 +106,7 @@ void register_passes(PassBuilder &builder)
         if (level != OptimizationLevel::O0)
             passes.addPass(PromoteCountsPass());
     });
-    builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, OptimizationLevel level) {
+    builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, OptimizationLevel level, auto... /*phase*/) {
         passes.addPass(ProbePass(hook_lower_probes, level));
         if (level == OptimizationLevel::O0)
             return;

@@ -41,6 +41,9 @@ void shim_admit_effects(LLVMValueRef function_or_call, bool on_any_memory);
 void shim_set_hidden_effects_only(LLVMValueRef call);
 void shim_set_not_captured(LLVMValueRef call, unsigned argument);
 
+/* The constant that leads to a switch's successor, which is not 0, the default. From LLVM 22 on it is no operand. */
+LLVMValueRef shim_case_value(LLVMValueRef choice, unsigned successor);
+
 /* Whether no other definition can take its place when the program is loaded. */
 bool shim_binds_locally(LLVMValueRef function);
 
@@ -61,6 +64,9 @@ void shim_forbid_peeling(LLVMValueRef latch);
 
 /* Of a number, or of an array of them; 0 for any other constant. */
 uint64_t shim_literal_hash(LLVMValueRef constant);
+
+/* The major version of the LLVM that wrote the bitcode, if it is later than this one, which cannot read it; or 0. */
+unsigned shim_later_producer(const char *bitcode, size_t size);
 
 /* Reports an error, and ends the compilation. */
 __attribute__((noreturn)) void shim_fail(LLVMModuleRef module, const char *message);

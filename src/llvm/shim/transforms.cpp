@@ -1,5 +1,8 @@
 #include "llvm/shim/transforms.h"
 
+#define COMPAT_IR
+#include "llvm/shim/compat.h"
+
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
@@ -11,7 +14,6 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/ProfileData/InstrProf.h>
 #include <llvm/ProfileData/ProfileCommon.h>
-#include <llvm/Transforms/Instrumentation.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -75,7 +77,7 @@ bool shim_implies(LLVMIntPredicate known, LLVMValueRef left, LLVMIntPredicate as
     const auto first = static_cast<CmpInst::Predicate>(known), second = static_cast<CmpInst::Predicate>(asked);
     const auto *bound = dyn_cast<ConstantInt>(unwrap(left)), *other = dyn_cast<ConstantInt>(unwrap(right));
     if (!bound || !other)
-        return left == right && CmpInst::isImpliedTrueByMatchingCmp(first, second);
+        return left == right && compat::implies(first, second);
     return ConstantRange::makeExactICmpRegion(first, bound->getValue()).icmp(second, other->getValue());
 }
 
@@ -88,7 +90,7 @@ bool shim_may_change(LLVMBasicBlockRef block, LLVMValueRef load)
 {
     static const TargetLibraryInfoImpl known(Triple(unwrap(block)->getModule()->getTargetTriple()));
     const TargetLibraryInfo library(known);
-    TypeBasedAAResult types;
+    TypeBasedAAResult types = compat::type_based_aliases();
     AAResults aliases(library);
     aliases.addAAResult(types);
     const MemoryLocation read = MemoryLocation::get(unwrap<LoadInst>(load));
@@ -103,7 +105,7 @@ bool shim_is_speculable(LLVMValueRef instruction)
 void shim_speculate(LLVMValueRef instruction, LLVMValueRef before, bool is_guarded)
 {
     auto *moved = unwrap<Instruction>(instruction);
-    moved->moveBefore(unwrap<Instruction>(before));
+    moved->moveBefore(*unwrap<Instruction>(before)->getParent(), unwrap<Instruction>(before)->getIterator());
     MDNode *type = moved->getMetadata(LLVMContext::MD_tbaa);
     moved->dropUBImplyingAttrsAndMetadata();
     moved->setMetadata(LLVMContext::MD_tbaa, is_guarded ? type : nullptr);

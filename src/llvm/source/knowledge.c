@@ -178,7 +178,7 @@ LLVMBasicBlockRef knowledge_successor(const Tracker *tracker, Knowledge known, L
     if (LLVMIsABranchInst(terminator))
         return LLVMGetSuccessor(terminator, value ? 0 : 1);
     for (unsigned i = 1; i < LLVMGetNumSuccessors(terminator); i++)
-        if (constant_operand(terminator, 2 * i) == value)
+        if (LLVMConstIntGetZExtValue(shim_case_value(terminator, i)) == value)
             return LLVMGetSuccessor(terminator, i);
     return LLVMGetSwitchDefaultDest(terminator);
 }

@@ -121,7 +121,8 @@ static void print_heading(const Console *console, const Listing *listing, const 
         fprintf(console->stream, "%s of %s potential paths ran\n", ran, potential);
     print_caveats(console, listing);
     if (feasibility->counts[VERDICT_INFEASIBLE])
-        fprintf(console->stream, "It has %s more, which are impossible.\n", impossible);
+        fprintf(console->stream, "It has %s more, which %s impossible.\n", impossible,
+                feasibility->counts[VERDICT_INFEASIBLE] == 1 ? "is" : "are");
     if (has_size_cuts)
         fputs("It has more than 2^64 paths, so they are counted in pieces, between cuts.\n", console->stream);
     if (!listing->shown)

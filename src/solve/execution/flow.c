@@ -108,8 +108,8 @@ static Term condition_of(Execution *flow, LLVMValueRef terminator, Term value, L
     Term matches = no;
     for (unsigned i = 1; i < LLVMGetNumSuccessors(terminator); i++)
         if ((LLVMGetSuccessor(terminator, i) == target) != is_default)
-            matches = either(matches,
-                             equal(value, activation_value(flow->activation, LLVMGetOperand(terminator, 2 * i)).bits));
+            matches =
+                either(matches, equal(value, activation_value(flow->activation, shim_case_value(terminator, i)).bits));
     return is_default ? negation(matches) : matches;
 }
 

@@ -1,0 +1,106 @@
+// Every difference between the versions of clang and LLVM that footpath builds against, 19 to 22. Each name here means
+// the same with all of them. Only version.cpp also looks at the version.
+#pragma once
+
+#include <llvm/Config/llvm-config.h>
+
+#if LLVM_VERSION_MAJOR < 19
+#error "footpath needs LLVM 19 or later"
+#endif
+
+// A shim defines the COMPAT_ names of the parts that it uses, since each costs seconds to compile.
+
+#ifdef COMPAT_DRIVER
+#if LLVM_VERSION_MAJOR >= 22
+#include <clang/Options/Options.h>
+namespace compat
+{
+using clang::getDriverOptTable;
+namespace options = clang::options;
+} // namespace compat
+#else
+#include <clang/Driver/Options.h>
+namespace compat
+{
+using clang::driver::getDriverOptTable;
+namespace options = clang::driver::options;
+} // namespace compat
+#endif
+#endif
+
+#ifdef COMPAT_AST
+#include <clang/AST/Decl.h>
+
+namespace compat
+{
+inline unsigned bit_width(const clang::FieldDecl &field)
+{
+#if LLVM_VERSION_MAJOR >= 20
+    return field.getBitWidthValue();
+#else
+    return field.getBitWidthValue(field.getASTContext());
+#endif
+}
+} // namespace compat
+#endif
+
+#ifdef COMPAT_PLUGIN
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
+#endif
+
+#ifdef COMPAT_IR
+#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/LoopPeel.h>
+#if LLVM_VERSION_MAJOR >= 20
+#include <llvm/Transforms/Utils/Instrumentation.h>
+#else
+#include <llvm/Transforms/Instrumentation.h>
+#endif
+
+namespace compat
+{
+inline void set_not_captured(llvm::CallBase &call, unsigned argument)
+{
+#if LLVM_VERSION_MAJOR >= 21
+    call.addParamAttr(argument, llvm::Attribute::getWithCaptureInfo(call.getContext(), llvm::CaptureInfo::none()));
+#else
+    call.addParamAttr(argument, llvm::Attribute::NoCapture);
+#endif
+}
+
+// Whether the first comparison makes the second true, given the same operands.
+inline bool implies(llvm::CmpInst::Predicate first, llvm::CmpInst::Predicate second)
+{
+#if LLVM_VERSION_MAJOR >= 20
+    return llvm::ICmpInst::isImpliedByMatchingCmp(first, second).value_or(false);
+#else
+    return llvm::CmpInst::isImpliedTrueByMatchingCmp(first, second);
+#endif
+}
+
+inline llvm::TypeBasedAAResult type_based_aliases()
+{
+#if LLVM_VERSION_MAJOR >= 20
+    return llvm::TypeBasedAAResult(/*UsingTypeSanitizer=*/false);
+#else
+    return llvm::TypeBasedAAResult();
+#endif
+}
+
+inline bool peel_first_turn(llvm::Loop &loop, llvm::LoopInfo &loops, llvm::ScalarEvolution &evolution,
+                            llvm::DominatorTree &dominators, llvm::AssumptionCache &assumptions)
+{
+    llvm::ValueToValueMapTy copies;
+#if LLVM_VERSION_MAJOR >= 21
+    return llvm::peelLoop(&loop, 1, false, &loops, &evolution, dominators, &assumptions, false, copies);
+#else
+    return llvm::peelLoop(&loop, 1, &loops, &evolution, dominators, &assumptions, false, copies);
+#endif
+}
+} // namespace compat
+#endif
