@@ -65,10 +65,10 @@ target_link_libraries(commands PUBLIC render format capture)
 set_source_files_properties(cli/process/capture.c PROPERTIES
     COMPILE_DEFINITIONS EMULATOR_PLUGIN_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}/footpath-qemu.so")
 list(JOIN llvm_versions "," version_list)
-set_source_files_properties(cli/process/solvers.c PROPERTIES
-    COMPILE_DEFINITIONS "LIBRARY_FROM_BINARY=\"../${FOOTPATH_LIBRARY_DIR}\";LLVM_VERSIONS=${version_list}")
+set_source_files_properties(cli/process/solvers.c PROPERTIES COMPILE_DEFINITIONS LLVM_VERSIONS=${version_list})
 add_library(hand_over OBJECT cli/solver/hand_over.c)
 target_link_libraries(hand_over PRIVATE commands)
+target_compile_definitions(hand_over PRIVATE LIBRARY_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}")
 add_executable(footpath cli/main.c)
 target_link_libraries(footpath PRIVATE commands hand_over)
 target_link_options(footpath PRIVATE ${static_cxx_library})

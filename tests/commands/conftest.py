@@ -17,6 +17,8 @@ IS_SANITIZED = BIN != FOOTPATH.parent
 # The clang behind footpath-cc.
 VERSION = subprocess.check_output([BIN / "footpath-cc", "-dumpversion"], text=True).split(".")[0]
 CLANG, CLANGXX = f"clang-{VERSION}", f"clang++-{VERSION}"
+# Debian installs the OpenMP library of one LLVM at a time. It serves them all.
+OPENMP = "-fopenmp", "-L/usr/lib/llvm-19/lib"
 needs_solver = pytest.mark.skipif(IS_SANITIZED, reason="a sanitized build has no solver")
 
 

@@ -59,9 +59,8 @@ def test_each_command_names_what_is_no_data(here, name):
 def test_shared_options_belong_to_the_commands_that_the_manual_says(here):
     commands = re.findall(r"^## ([a-z]+)$", MANUAL, re.M)
     helps = {command: here.footpath(command, "--help").stdout for command in commands}
-    wanted = set()
     for options, names, _ in table("## Shared options")[1:]:
-        wanted = wanted if names == "the same" else set(re.findall(r"\w+", names))
+        wanted = set(re.findall(r"\w+", names))
         wanted = set(commands) - wanted if names.startswith("all but") else wanted
         for option in re.findall(r"`(--[\w-]+)", options):
             assert {name for name, text in helps.items() if re.search(rf"^  {option}\b(?!-)", text, re.M)} == wanted

@@ -1,6 +1,6 @@
 """What counts as a decision and as a path."""
 
-from conftest import steps
+from conftest import OPENMP, steps
 
 EVEN_NUMBERS = """\
 int add_even_numbers(int n) {
@@ -218,7 +218,7 @@ def test_pure_functions_and_openmp_bodies_are_counted(here, level):
         sum += square(argc) - square(argc); //=100
       }
       return sum != 75; //=1
-    }""", level, "-fopenmp")
+    }""", level, *OPENMP)
     here.assert_marked_counts()
 
 

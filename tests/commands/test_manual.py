@@ -6,16 +6,19 @@ import shlex
 import pytest
 from conftest import ROOT
 
-PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])}
 
 # These need more around them, and are run by the tests of their own subjects.
-RUN_ELSEWHERE = "# In each shard", "# After all of them", "seq 4 | parallel", "ctest --test-dir"
+RUN_ELSEWHERE = "# In each shard", "# After all of them", "seq 4 | parallel", "ctest --test-dir", "scripts/"
 RECIPES = [
     pytest.param(block, id=f"{name}-{number}")
     for name, text in PAGES.items()
     for number, block in enumerate(re.findall(r"^```sh\n(.*?)^```", text, re.M | re.S))
     if not block.startswith(RUN_ELSEWHERE)
 ]
+
+# What a recipe may say without being wrong. The last is of the run with which the test starts.
+NOTES = r"using --source|wrote \d+ tests|.*no label"
 
 PARSER = "\n" * 85 + """int parse(const char *text) {
     if (*text == 'b')
@@ -32,7 +35,7 @@ int main(int argc, char **argv) {
     return parse(argc > 1 && argv[1][0] == 't' && argv[1][1] == 'e' ? argv[1] + 6 : argc > 1 ? argv[1] : "a");
 }"""
 MAKEFILE = """all: app.c parser.c
-\t$(CC) $(CFLAGS) -o app app.c parser.c
+\t$(CC) $(CFLAGS) -o app app.c parser.c tests/helper.c
 \tfor name in program your-program prog check; do cp app $$name; done
 \t$(CC) $(CFLAGS) -shared -fPIC -o libparser.so parser.c
 check:
@@ -48,7 +51,7 @@ def project(here):
     """Has the files that recipes name. What would wait or open a browser does nothing."""
     whole = APP.replace("int parse(const char *text);", '#include "parser.c"')
     for name, text in {"app.c": APP, "program.c": whole, "parser.c": PARSER, "Makefile": MAKEFILE, "tests/a.json": "",
-                       "tests/b.json": "", "input.txt": ""}.items():
+                       "tests/b.json": "", "tests/helper.c": "void help(void) {}", "input.txt": ""}.items():
         here.write(name, text)
     (here.path / "examples").symlink_to(ROOT / "examples")
     for name in "sleep", "pprof":
@@ -61,15 +64,15 @@ def project(here):
 def test_each_recipe_runs(project, recipe):
     if not recipe.startswith(("make", "gcc", "footpath-cc")):
         project.run("sh", "-ec", "make CC=footpath-cc; ./app")
-    # A test that fails is what one loop is there to record.
-    recipe = recipe.replace("; done", " || true; done")
+    # The loop is there to record a test that fails, which ends with 1. Bad usage would end with 2.
+    recipe = recipe.replace("; done", " || [ $? = 1 ]; done")
     done = project.run("bash", "-ec", recipe)
-    assert "footpath: " not in done.stdout
+    assert [line for line in re.findall(r"^footpath\S*: (.*)", done.stderr, re.M) if not re.match(NOTES, line)] == []
 
 
 def test_the_tutorial_prints_what_it_shows(here):
     (here.path / "examples").symlink_to(ROOT / "examples")
-    session = "".join(re.findall(r"^```console\n(.*?)^```", PAGES["tutorial.md"], re.M | re.S))
+    session = "".join(re.findall(r"^```console\n(.*?)^```", PAGES["docs/guides/tutorial.md"], re.M | re.S))
     steps = re.findall(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", session, re.M)
     script = "".join(command.replace("\n> ", "\n") + "printf '\\0'\n" for command, _ in steps)
     outputs = here.run("bash", "-c", script).stdout.split("\0")
@@ -85,7 +88,7 @@ def test_the_readme_shows_what_the_demo_prints(here):
 
 
 def test_every_command_line_in_the_manual_and_the_help_has_only_real_options(here):
-    commands = re.findall(r"^## ([a-z]+)$", PAGES["commands.md"], re.M)
+    commands = re.findall(r"^## ([a-z]+)$", PAGES["docs/reference/commands.md"], re.M)
     helps = {command: here.footpath(command, "--help").stdout for command in commands}
     wrapper = here.run("footpath-cc", "--footpath-help").stdout
     checked = 0
@@ -101,9 +104,9 @@ def test_every_command_line_in_the_manual_and_the_help_has_only_real_options(her
 
 def test_every_link_leads_somewhere_and_every_page_is_listed():
     for name, text in PAGES.items():
-        assert name == "README.md" or f"(docs/{name})" in PAGES["README.md"]
+        assert name == "README.md" or f"({name})" in PAGES["README.md"]
         for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
-            target = (ROOT if name == "README.md" else ROOT / "docs") / (file or name)
+            target = (ROOT / name).parent / file if file else ROOT / name
             assert target.exists(), (name, file)
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
             assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
@@ -115,5 +118,5 @@ def test_every_source_that_the_manual_names_exists():
     for text in PAGES.values():
         for path in re.findall(r"`((?:src|runtime|tests|bench|examples|scripts)/[\w./-]+)`", text):
             assert (ROOT / path).exists(), path
-    for name in re.findall(r"`([\w/]+\.(?:c|h|cpp))`", PAGES["architecture.md"]):
+    for name in re.findall(r"`([\w/]+\.(?:c|h|cpp|def))`", PAGES["docs/internals/architecture.md"]):
         assert any(path.endswith("/" + name) for path in known), name

@@ -1,4 +1,4 @@
-"""The sessions on Lua in docs/guides/trace.md, on Debian's source of it."""
+"""The sessions on Lua in the guides to traces, on Debian's source of it."""
 
 import os
 import re
@@ -10,7 +10,8 @@ import sys
 import pytest
 from conftest import ROOT, wait_until
 
-SESSIONS = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", (ROOT / "docs/guides/trace.md").read_text(), re.M)
+GUIDES = "".join((ROOT / f"docs/guides/{name}.md").read_text() for name in ("trace", "protocols", "prediction"))
+SESSIONS = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", GUIDES, re.M)
 TEST_FOR_METATABLE = "(mt ? luaH_getshortstr(mt, G(L)->tmname[event]) : &G(L)->nilvalue)"
 SCRIPTS = {
     "total.lua": "local prices, total = {coffee = 3}, 0\nfor i = 1, 3000000 do total = total + i end\n"
@@ -22,10 +23,11 @@ SCRIPTS = {
 @pytest.fixture
 def lua(here):
     fetch = "import debian, pathlib; print(debian.source_of('lua5.4', pathlib.Path('../build/sources').resolve()))"
-    command = "timeout", "120", sys.executable, "-B", "-c", fetch
+    command = sys.executable, "-B", "-c", fetch
     done = subprocess.run(command, cwd=ROOT / "bench", capture_output=True, text=True)
-    if done.returncode:
-        pytest.skip("Debian's source packages cannot be fetched")
+    if missing := re.search("apt knows no Debian repository|Failed to fetch.*", done.stderr):
+        pytest.skip(f"there is no source package of Lua: {missing[0]}")
+    assert done.returncode == 0, done.stderr
     shutil.copytree(done.stdout.strip() + "/src", here.path, dirs_exist_ok=True, ignore=lambda *_: ["luac.c"])
     here.write("lua5.4-deb-multiarch.h", '#define DEB_HOST_MULTIARCH ""\n')
     sound = (here.path / "ltm.c").read_text()

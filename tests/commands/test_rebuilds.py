@@ -3,6 +3,8 @@
 import os
 import re
 
+from conftest import OPENMP
+
 SOURCE = """\
 #include <assert.h>
 #include "limit.h"
@@ -129,7 +131,7 @@ int main(int n, char **) {
 def test_no_kind_of_edit_keeps_its_old_counts_and_a_move_does(here):
     for version, arguments in (r"\1", []), (r"\2", ["call nothing"]):
         source = "// moved\n" * 100 * len(arguments) + re.sub(r"\[\[(.*?)\|(.*?)\]\]", version, EDITS)
-        here.build(source, "-std=c++20", "-fopenmp", name="main.cpp")
+        here.build(source, "-std=c++20", *OPENMP, name="main.cpp")
         here.run("./prog", *arguments)
     calls = {name.partition("(")[0]: function["calls"] for name, function in here.functions().items()}
     assert {name for name in calls if "operator" not in name and "$_" not in name and name != "capture"} == {

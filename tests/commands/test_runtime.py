@@ -321,7 +321,7 @@ def test_a_full_or_read_only_disk_stops_the_profile_and_not_the_program(here, op
     here.build(THREADED, "-pthread")
     here.data.mkdir()
     mounted = ["unshare", "-rm", "sh", "-c", f'mount -t tmpfs -o {options} none footpath.data && exec "$0"']
-    if here.run(*mounted, "true", status=None).returncode:
+    if here.run("unshare", "-rm", "true", status=None).returncode:
         pytest.skip("this machine allows no private mounts")
     assert_runs_on(here.run(*mounted, "./prog", status=3), cause)
 
@@ -333,8 +333,9 @@ def test_a_set_user_id_program_ignores_the_variable_and_writes_as_its_caller(her
         here.path, program = type(here.path)(name), here.path / "prog"
         here.path.chmod(0o777)
         os.chmod(shutil.copy(program, here.path), 0o4755)
-        if here.run("./prog", status=None, user=65534, env={"FOOTPATH_DATA": "chosen"}).returncode:
-            pytest.skip("the temporary folder is mounted nosuid")
+        if os.statvfs(name).f_flag & os.ST_NOSUID or "NoNewPrivs:\t1" in open("/proc/self/status").read():
+            pytest.skip("this machine ignores the set-user-id bit here")
+        here.run("./prog", user=65534, env={"FOOTPATH_DATA": "chosen"})
         assert not (here.path / "chosen").exists()
         assert {path.stat().st_uid for path in (here.path / "footpath.data").rglob("*")} == {65534}
 

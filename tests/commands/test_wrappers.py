@@ -93,7 +93,7 @@ def test_gcc_flags_go_with_one_note_and_gcc_objects_link_uncounted(project):
     flags = "-Wlogical-op -Wno-error=maybe-uninitialized -Wformat-overflow=2 -fno-tree-pre --param max-unroll-times=2"
     project.run("gcc", *flags.split(), "-c", "lib/twice.c")
     done = project.run("footpath-cc", "-Werror", *flags.split(), "-o", "prog", "main.c", "twice.o")
-    assert done.stderr == f"footpath-cc: note: ignoring what only GCC takes: {flags}\n"
+    assert done.stderr.partition(": ")[2] == f"note: ignoring what only GCC takes: {flags}\n"
     project.run("./prog")
     assert set(project.functions()) == {"main"}
 

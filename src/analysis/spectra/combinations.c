@@ -21,8 +21,8 @@ typedef struct {
     const Scorer *scorer;
     const PathSpectrum *path_spectra;
     guint path_count;
-    Spelling *spellings; /* By path. */
-    GArray *singles;     /* By PathToken. */
+    PathSpelling *spellings; /* By path. */
+    GArray *singles;         /* By PathToken. */
 } CombinationSearch;
 
 static void combination_clear(void *combination)
@@ -37,7 +37,7 @@ static void single_clear(void *single)
 
 static void add_singles(const CombinationSearch *finder, guint path)
 {
-    const Spelling *spelling = &finder->spellings[path];
+    const PathSpelling *spelling = &finder->spellings[path];
     const bool has_failed = score_of(finder->scorer, finder->path_spectra[path].runs).failed;
     for (guint i = 0; i < spelling->tokens->len; i++) {
         const PathToken token = g_array_index(spelling->tokens, PathToken, i);
@@ -119,8 +119,8 @@ static bool generalise(const CombinationSearch *finder, guint seed, Combination 
     for (guint i = 0; i < order->len; i++)
         try_without(&set, g_array_index(order, guint, i));
 
-    *result =
-        (Combination){g_array_new(false, false, sizeof(PathEvent)), &finder->path_spectra[seed].counted->path, set.score};
+    *result = (Combination){g_array_new(false, false, sizeof(PathEvent)), &finder->path_spectra[seed].counted->path,
+                            set.score};
     bool is_better = true;
     for (guint i = 0; i < tokens->len; i++) {
         if (members[i]) {
@@ -164,12 +164,13 @@ static void add_combinations(const CombinationSearch *finder, GArray *all)
     }
 }
 
-GArray *combinations_of(const FunctionProfile *profiled, const PathSpectrum *path_spectra, const Scorer *scorer, bool combines)
+GArray *combinations_of(const FunctionProfile *profiled, const PathSpectrum *path_spectra, const Scorer *scorer,
+                        bool combines)
 {
     GArray *all = g_array_new(false, false, sizeof(Combination));
     g_array_set_clear_func(all, combination_clear);
     g_autoptr(Tokens) tokens = tokens_new(profiled->function, profiled->function, false);
-    g_autofree Spelling *spellings = g_new(Spelling, profiled->paths->len);
+    g_autofree PathSpelling *spellings = g_new(PathSpelling, profiled->paths->len);
     g_autoptr(GArray) singles = g_array_new(false, false, sizeof(Single));
     g_array_set_clear_func(singles, single_clear);
     const CombinationSearch finder = {scorer, path_spectra, profiled->paths->len, spellings, singles};

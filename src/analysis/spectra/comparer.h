@@ -6,7 +6,7 @@
 /* A path that ran, in terms that both sides share. */
 typedef struct {
     const PathSpectrum *spectrum;
-    Spelling spelling;
+    PathSpelling spelling;
     bool is_new; /* The other side has no path like it. */
 } SpelledPath;
 

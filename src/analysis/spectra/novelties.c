@@ -17,7 +17,7 @@ typedef struct {
     guint start, length;
 } EventRun;
 
-static bool is_decision(const Spelling *spelling, guint index)
+static bool is_decision(const PathSpelling *spelling, guint index)
 {
     return choice_at(g_array_index(spelling->events, PathEvent, index)).decision;
 }
@@ -26,7 +26,7 @@ static bool is_decision(const Spelling *spelling, guint index)
  * `known` is from substrings_match. A decision that an edit brought says more than a stretch with no decision in it,
  * or than the end that it leads to.
  */
-static EventRun shortest_new(const Spelling *spelling, const guint *known)
+static EventRun shortest_new(const PathSpelling *spelling, const guint *known)
 {
     const guint count = spelling->tokens->len - (spelling->ends_at_unmatched && spelling->tokens->len);
     EventRun best = {0, 0};
@@ -61,17 +61,17 @@ void novelty_free(Novelty *novelty)
     g_free(novelty);
 }
 
-static guint place_at(const Explainer *explainer, const Spelling *spelling, guint index)
+static guint place_at(const Explainer *explainer, const PathSpelling *spelling, guint index)
 {
     return tokens_place(explainer->comparer->tokens, g_array_index(spelling->tokens, PathToken, index));
 }
 
-static bool was_reached(const Explainer *explainer, const Spelling *spelling, guint index)
+static bool was_reached(const Explainer *explainer, const PathSpelling *spelling, guint index)
 {
     return g_hash_table_contains(explainer->reached, GUINT_TO_POINTER(place_at(explainer, spelling, index)));
 }
 
-static Novelty *novelty_of_event_run(const Explainer *explainer, const Spelling *spelling, EventRun event_run)
+static Novelty *novelty_of_event_run(const Explainer *explainer, const PathSpelling *spelling, EventRun event_run)
 {
     g_autoptr(GBytes) key = g_bytes_new_static(&g_array_index(spelling->tokens, PathToken, event_run.start),
                                                event_run.length * sizeof(PathToken));
@@ -87,25 +87,26 @@ static Novelty *novelty_of_event_run(const Explainer *explainer, const Spelling 
 }
 
 /* Its key is of another size than any stretch's. */
-static Novelty *novelty_of_unmatched(const Explainer *explainer, const Spelling *spelling)
+static Novelty *novelty_of_unmatched(const Explainer *explainer, const PathSpelling *spelling)
 {
     uint8_t bytes[sizeof(EdgeId) + 1] = {0};
     memcpy(bytes, &spelling->unmatched_event.edge, sizeof(EdgeId));
     g_autoptr(GBytes) key = g_bytes_new(bytes, sizeof bytes);
     if (!g_hash_table_contains(explainer->by_tokens, key))
-        g_hash_table_insert(explainer->by_tokens, g_bytes_ref(key), add_novelty(explainer, &spelling->unmatched_event, 1));
+        g_hash_table_insert(explainer->by_tokens, g_bytes_ref(key),
+                            add_novelty(explainer, &spelling->unmatched_event, 1));
     return g_hash_table_lookup(explainer->by_tokens, key);
 }
 
 static void explain(const Explainer *explainer, const SpelledPath *path, GHashTable *named)
 {
-    const Spelling *spelling = &path->spelling;
+    const PathSpelling *spelling = &path->spelling;
     g_autofree guint *known = substrings_match(explainer->made, spelling->tokens);
     const EventRun event_run = shortest_new(spelling, known);
     if (!event_run.length && !spelling->unmatched_event.function)
         return;
-    Novelty *novelty =
-        event_run.length ? novelty_of_event_run(explainer, spelling, event_run) : novelty_of_unmatched(explainer, spelling);
+    Novelty *novelty = event_run.length ? novelty_of_event_run(explainer, spelling, event_run)
+                                        : novelty_of_unmatched(explainer, spelling);
     g_ptr_array_add(novelty->path_spectra, (void *)path->spectrum);
     novelty->count += path->spectrum->count;
     novelty->weight += path->spectrum->weight;
@@ -134,7 +135,7 @@ static void explain_side(const Comparer *comparer, int side)
                               g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     const Explainer explainer = {comparer, side, tokens_share_loops(comparer->tokens), made, reached, by_tokens};
     for (guint i = 0; i < theirs->len; i++) {
-        const Spelling *spelling = &g_array_index(theirs, SpelledPath, i).spelling;
+        const PathSpelling *spelling = &g_array_index(theirs, SpelledPath, i).spelling;
         substrings_add(made, spelling->tokens);
         for (guint j = 0; j < spelling->tokens->len; j++)
             g_hash_table_add(reached, GUINT_TO_POINTER(place_at(&explainer, spelling, j)));

@@ -30,7 +30,7 @@ typedef struct {
     GPtrArray *touched;    /* The RunMeasures of this command. */
 } SpectraReader;
 
-/* Spelling a path out is slow, so that is left for the few that do not finish. */
+/* PathSpelling a path out is slow, so that is left for the few that do not finish. */
 static RunMeasure *gauge_of(const SpectraReader *reader, const FunctionProfile *profiled, const Count *count)
 {
     g_auto(Path) path = {.number = count->path, .site = NO_NODE};

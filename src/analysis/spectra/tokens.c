@@ -194,11 +194,11 @@ static TokenIdentity meaning_of(const Tokens *tokens, int side, PathEvent event)
     return (TokenIdentity){step->kind == STEP_RETURN ? UNMATCHED - 2 : starts[step->next], tokens};
 }
 
-Spelling tokens_spell(Tokens *tokens, int side, const Path *path)
+PathSpelling tokens_spell(Tokens *tokens, int side, const Path *path)
 {
     g_autoptr(GArray) events = path_events(path);
-    Spelling spelling = {.events = g_array_new(false, false, sizeof(PathEvent)),
-                         .tokens = g_array_new(false, false, sizeof(PathToken))};
+    PathSpelling spelling = {.events = g_array_new(false, false, sizeof(PathEvent)),
+                             .tokens = g_array_new(false, false, sizeof(PathToken))};
     for (guint i = 0; i < events->len; i++) {
         const TokenIdentity meaning = meaning_of(tokens, side, g_array_index(events, PathEvent, i));
         if (meaning.place == UNMATCHED && choice_at(g_array_index(events, PathEvent, i)).decision) {
@@ -221,7 +221,7 @@ Spelling tokens_spell(Tokens *tokens, int side, const Path *path)
     return spelling;
 }
 
-void spelling_clear(Spelling *spelling)
+void spelling_clear(PathSpelling *spelling)
 {
     g_array_unref(spelling->events);
     g_array_unref(spelling->tokens);

@@ -16,16 +16,17 @@ void tokens_free(Tokens *tokens);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokens, tokens_free)
 
 typedef struct {
-    GArray *events;     /* Those that both versions could have. */
-    GArray *tokens;     /* The PathToken of each. */
-    PathEvent unmatched_event;    /* The last decision that the other version lacks. Its `function` is null if there is none. */
+    GArray *events; /* Those that both versions could have. */
+    GArray *tokens; /* The PathToken of each. */
+    PathEvent
+        unmatched_event; /* The last decision that the other version lacks. Its `function` is null if there is none. */
     bool ends_at_unmatched; /* Only the end of the path comes after that. */
-} Spelling;
+} PathSpelling;
 
 /* `side` is 0 for a path of the first version, and 1 for the second. */
-Spelling tokens_spell(Tokens *tokens, int side, const Path *path);
-void spelling_clear(Spelling *spelling);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Spelling, spelling_clear)
+PathSpelling tokens_spell(Tokens *tokens, int side, const Path *path);
+void spelling_clear(PathSpelling *spelling);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PathSpelling, spelling_clear)
 
 /* All Tokens so far are below this. */
 guint tokens_count(const Tokens *tokens);

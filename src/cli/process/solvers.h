@@ -4,5 +4,8 @@
 
 #include "cli/command.h"
 
-/* Repeats the command in the earliest solver that reads the bitcode of LLVM `version`. Returns only if it cannot. */
-bool solvers_exec(const Invocation *invocation, unsigned version, GError **error);
+/*
+ * Repeats the command in the earliest solver that reads the bitcode of LLVM `version`, and returns only if it cannot.
+ * `library` leads from this program's folder to lib/footpath.
+ */
+bool solvers_exec(const Invocation *invocation, const char *library, unsigned version, GError **error);

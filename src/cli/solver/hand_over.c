@@ -4,5 +4,5 @@
 
 bool solve_run(Invocation *invocation, const SolveOptions *options G_GNUC_UNUSED, GError **error)
 {
-    return solvers_exec(invocation, 0, error);
+    return solvers_exec(invocation, LIBRARY_FROM_BINARY, 0, error);
 }

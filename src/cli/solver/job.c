@@ -23,7 +23,7 @@ static bool read_bitcode(SolverJob *job, const Invocation *invocation, GError **
         const unsigned later =
             shim_later_producer(g_bytes_get_data(bitcode->module, NULL), g_bytes_get_size(bitcode->module));
         if (later)
-            return solvers_exec(invocation, later, error);
+            return solvers_exec(invocation, "..", later, error);
         g_hash_table_insert(job->files, GSIZE_TO_POINTER(bitcode->unit), g_bytes_ref(files->pdata[i]));
     }
     return files && (files->len || fail(error, "%s has no bitcode\n" HOW_TO_REBUILD, job->program));

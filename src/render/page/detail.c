@@ -12,7 +12,7 @@ typedef struct {
     const FunctionSource *source;
     const Diagram *diagram;
     const Feasibility *feasibility;
-} Describer;
+} DetailWriter;
 
 static Json *json_flagged(const bool *flags, guint count)
 {
@@ -24,34 +24,34 @@ static Json *json_flagged(const bool *flags, guint count)
 }
 
 /* Adds to a PATH what it lights up. */
-static Json *with_lights(Json *object, const Describer *describer, const Path *path)
+static Json *with_lights(Json *object, const DetailWriter *writer, const Path *path)
 {
-    g_autofree bool *boxes = diagram_boxes_on(describer->diagram, path),
-                    *arrows = diagram_arrows_on(describer->diagram, path);
+    g_autofree bool *boxes = diagram_boxes_on(writer->diagram, path),
+                    *arrows = diagram_arrows_on(writer->diagram, path);
     Json *lines = json_object_new_array();
-    for (guint i = 0; i < describer->source->len; i++) {
-        g_autoptr(GArray) passed = path_lines(path, g_array_index(describer->source, SourcePart, i).path);
+    for (guint i = 0; i < writer->source->len; i++) {
+        g_autoptr(GArray) passed = path_lines(path, g_array_index(writer->source, SourcePart, i).path);
         json_object_array_add(lines, json_lines(passed));
     }
     json_set(object, "summary", json_take_text(path_summary(path)));
     json_set(object, "lines", lines);
-    json_set(object, "boxes", json_flagged(boxes, describer->diagram->boxes->len));
-    json_set(object, "arrows", json_flagged(arrows, describer->diagram->arrows->len));
+    json_set(object, "boxes", json_flagged(boxes, writer->diagram->boxes->len));
+    json_set(object, "arrows", json_flagged(arrows, writer->diagram->arrows->len));
     return object;
 }
 
 /* Those that did not finish are listed whatever their weight, since backtraces link to them. */
-static Json *json_paths_run(const Describer *describer)
+static Json *json_paths_run(const DetailWriter *writer)
 {
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, (void *)describer->profiled);
-    g_autoptr(HotPaths) hot = hot_paths_new(alone, describer->content->hot->by);
+    g_ptr_array_add(alone, (void *)writer->profiled);
+    g_autoptr(HotPaths) hot = hot_paths_new(alone, writer->content->hot->by);
     Json *paths = json_object_new_array();
     for (guint i = 0, unfinished = 0; i < hot->ranked->len; i++) {
         const HotPath *ranked = &g_array_index(hot->ranked, HotPath, i);
         if (i >= PAGE_PATHS_RUN && !(path_is_unfinished(&ranked->counted->path) && ++unfinished <= PAGE_PATHS_RUN))
             continue;
-        Json *path = with_lights(json_counted_path(ranked->counted), describer, &ranked->counted->path);
+        Json *path = with_lights(json_counted_path(ranked->counted), writer, &ranked->counted->path);
         json_set(path, "times", json_take_text(count_text(ranked->counted)));
         json_set(path, "share", json_object_new_double(hot_share(hot, ranked->weight)));
         if (hot->by != BY_WORK)
@@ -70,12 +70,12 @@ static Json *json_inputs(const SolverResult *solved)
     return inputs;
 }
 
-static Json *json_not_run(const Describer *describer, const MissingPath *missing)
+static Json *json_not_run(const DetailWriter *writer, const MissingPath *missing)
 {
     const Function *function = missing->path.function;
-    const PathVerdict *path_verdict = feasibility_find(describer->feasibility, missing->path.number);
+    const PathVerdict *path_verdict = feasibility_find(writer->feasibility, missing->path.number);
     g_autoptr(GArray) differences = missing_path_differences(missing);
-    Json *path = with_lights(json_path(&missing->path, 0), describer, &missing->path);
+    Json *path = with_lights(json_path(&missing->path, 0), writer, &missing->path);
     json_set(path, "nearest", missing->nearest ? json_take_text(path_id(missing->nearest)) : NULL);
     json_set(path, "differences", json_choices(function, differences));
     if (path_verdict && path_verdict->solved)
@@ -84,32 +84,32 @@ static Json *json_not_run(const Describer *describer, const MissingPath *missing
 }
 
 /* Those worth a test, and then one impossible path for each conflict. */
-static Json *json_paths_not_run(const Describer *describer, const GArray *missing)
+static Json *json_paths_not_run(const DetailWriter *writer, const GArray *missing)
 {
     Json *paths = json_object_new_array();
     for (guint i = 0; i < missing->len; i++)
-        json_object_array_add(paths, json_not_run(describer, &g_array_index(missing, MissingPath, i)));
+        json_object_array_add(paths, json_not_run(writer, &g_array_index(missing, MissingPath, i)));
     g_autoptr(GPtrArray) conflicts = g_ptr_array_new();
-    const GArray *path_verdicts = describer->feasibility->path_verdicts;
+    const GArray *path_verdicts = writer->feasibility->path_verdicts;
     for (guint i = 0; i < path_verdicts->len && conflicts->len < PAGE_PATHS_MISSING; i++) {
         const PathVerdict *path_verdict = &g_array_index(path_verdicts, PathVerdict, i);
         if (path_verdict->verdict != VERDICT_INFEASIBLE ||
             g_ptr_array_find_with_equal_func(conflicts, path_verdict->solved->conflict, conflicts_equal, NULL))
             continue;
         g_ptr_array_add(conflicts, path_verdict->solved->conflict);
-        MissingPath impossible = missing_path_near(describer->profiled, path_verdict->path);
-        json_object_array_add(paths, json_not_run(describer, &impossible));
+        MissingPath impossible = missing_path_near(writer->profiled, path_verdict->path);
+        json_object_array_add(paths, json_not_run(writer, &impossible));
         path_clear(&impossible.path);
     }
     return paths;
 }
 
-static void add_graph(Json *detail, const Describer *describer)
+static void add_graph(Json *detail, const DetailWriter *writer)
 {
-    g_auto(EdgeCounts) edge_counts = edge_counts_of(describer->profiled);
+    g_auto(EdgeCounts) edge_counts = edge_counts_of(writer->profiled);
     Json *boxes = json_object_new_array(), *arrows = json_object_new_array();
-    for (guint i = 0; i < describer->diagram->boxes->len; i++) {
-        const Box *box = &g_array_index(describer->diagram->boxes, Box, i);
+    for (guint i = 0; i < writer->diagram->boxes->len; i++) {
+        const Box *box = &g_array_index(writer->diagram->boxes, Box, i);
         Json *object = json_object_new_object(), *label = json_object_new_array();
         for (guint j = 0; j < box->label->len; j++)
             json_object_array_add(label, json_text(box->label->pdata[j]));
@@ -117,8 +117,8 @@ static void add_graph(Json *detail, const Describer *describer)
         json_set(object, "ran", json_object_new_boolean(edge_counts.steps[box->first] != 0));
         json_object_array_add(boxes, object);
     }
-    for (guint i = 0; i < describer->diagram->arrows->len; i++) {
-        const Arrow *arrow = &g_array_index(describer->diagram->arrows, Arrow, i);
+    for (guint i = 0; i < writer->diagram->arrows->len; i++) {
+        const Arrow *arrow = &g_array_index(writer->diagram->arrows, Arrow, i);
         Json *object = json_object_new_object();
         json_set_number(object, "from", arrow->from);
         json_set_number(object, "to", arrow->to);
@@ -164,7 +164,7 @@ Json *page_detail(const PageContent *content, const FunctionCoverage *function)
     g_autoptr(GArray) source = function_source_of(content->project->profile, profiled, content->find_source);
     g_auto(Diagram) diagram = diagram_of(profiled->function, source);
     g_auto(Feasibility) feasibility = feasibility_of(profiled);
-    const Describer describer = {content, profiled, source, &diagram, &feasibility};
+    const DetailWriter writer = {content, profiled, source, &diagram, &feasibility};
     Json *detail = json_object_new_object();
     json_set(detail, "name", json_text(profiled->function->name));
     json_set(detail, "parts", json_parts(source));
@@ -173,9 +173,9 @@ Json *page_detail(const PageContent *content, const FunctionCoverage *function)
     json_set_number(detail, "impossible", feasibility.counts[VERDICT_INFEASIBLE]);
     json_set(detail, "is_estimate", json_object_new_boolean(profiled_is_estimate(profiled)));
     json_set_number(detail, "cold", profiled->cold);
-    json_set(detail, "paths", json_paths_run(&describer));
-    json_set(detail, "missing", json_paths_not_run(&describer, function->missing));
+    json_set(detail, "paths", json_paths_run(&writer));
+    json_set(detail, "missing", json_paths_not_run(&writer, function->missing));
     json_set(detail, "dead", json_dead_outcomes(profiled->function, function->dead));
-    add_graph(detail, &describer);
+    add_graph(detail, &writer);
     return detail;
 }

@@ -16,7 +16,7 @@ holds() {
 }
 clang-19 -O2 -DAPI_KEY=$secret -o plain main.c
 strip plain
-! holds plain || skip "the plain build holds the value too"
+! holds plain || fail "the plain build holds the value too"
 
 footpath-cc -O2 -DAPI_KEY=$secret -o prog main.c
 strip prog

@@ -6,7 +6,7 @@
 secret=made-up-tulip-4471
 umask 022
 clang-19 -O2 -o plain main.c
-[ "$(./plain --password=$secret)" = connected ] || skip "the plain build does not run as expected"
+[ "$(./plain --password=$secret)" = connected ] || fail "the plain build does not run as expected"
 footpath-cc -O2 -o prog main.c
 ./prog --password=$secret > /dev/null
 { ./prog --password=$secret --crash > /dev/null; } 2> /dev/null || true
