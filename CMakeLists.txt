@@ -27,6 +27,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${FOOTPATH_LIBRARY_DIR}
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/= -fmacro-prefix-map=${PROJECT_BINARY_DIR}/=)
 add_compile_options(-Wall -Wextra -Wconversion -Werror -Wshadow
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/runtime/arch/${CMAKE_SYSTEM_PROCESSOR})
+    message(FATAL_ERROR "footpath does not support the processor ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
 include(runtime/arch/${CMAKE_SYSTEM_PROCESSOR}/flags.cmake)
 add_compile_options(${processor_flags})
 add_compile_definitions(_GNU_SOURCE FOOTPATH_VERSION="${PROJECT_VERSION}")

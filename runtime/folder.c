@@ -23,10 +23,10 @@ static struct {
 static long path_call(long number, const Text *path, long second, long third)
 {
     if (!environment_is_privileged())
-        return system_call(number, (long)path->bytes, second, third, 0, 0, 0);
+        return system_call(number, AT_FDCWD, (long)path->bytes, second, third, 0, 0);
     const long group = SYSTEM(setfsgid, SYSTEM(getgid, 0));
     const long user = SYSTEM(setfsuid, SYSTEM(getuid, 0));
-    const long result = system_call(number, (long)path->bytes, second, third, 0, 0, 0);
+    const long result = system_call(number, AT_FDCWD, (long)path->bytes, second, third, 0, 0);
     SYSTEM(setfsuid, user);
     SYSTEM(setfsgid, group);
     return result;
@@ -78,14 +78,14 @@ static Text *path_of(Text *path, const char *subfolder, uint64_t id)
 /* Creates `path` and those of its parents that end after `kept` characters. */
 static long make_directories(Text *path, size_t kept)
 {
-    long result = path_call(SYS_mkdir, path, 0777, 0);
+    long result = path_call(SYS_mkdirat, path, 0777, 0);
     for (size_t end = kept + 1; result == -ENOENT && end < path->length; end++) {
         if (path->bytes[end] != '/')
             continue;
         path->bytes[end] = '\0';
-        const long parent = path_call(SYS_mkdir, path, 0777, 0);
+        const long parent = path_call(SYS_mkdirat, path, 0777, 0);
         path->bytes[end] = '/';
-        result = parent && parent != -EEXIST ? parent : path_call(SYS_mkdir, path, 0777, 0);
+        result = parent && parent != -EEXIST ? parent : path_call(SYS_mkdirat, path, 0777, 0);
     }
     return result == -EEXIST ? 0 : result;
 }
@@ -107,7 +107,7 @@ static uint64_t find_origin(void)
     static Text path;
     static struct stat status;
     static OriginRecord record;
-    long file = path_call(SYS_open, path_of(&path, ORIGIN_FILE, 0), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+    long file = path_call(SYS_openat, path_of(&path, ORIGIN_FILE, 0), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
     file = file < 0 ? folder_open(ORIGIN_FILE, 0, O_RDONLY) : file;
     if (file < 0)
         return random_id();
@@ -181,19 +181,19 @@ const char *folder_slots(void)
 long folder_open(const char *subfolder, uint64_t id, int flags)
 {
     static Text path;
-    return path_call(SYS_open, path_of(&path, subfolder, id), flags | O_CLOEXEC | O_NONBLOCK, 0);
+    return path_call(SYS_openat, path_of(&path, subfolder, id), flags | O_CLOEXEC | O_NONBLOCK, 0);
 }
 
 long folder_stat(const char *subfolder, uint64_t id, struct stat *status)
 {
     static Text path;
-    return path_call(SYS_stat, path_of(&path, subfolder, id), (long)status, 0);
+    return path_call(SYS_newfstatat, path_of(&path, subfolder, id), (long)status, 0);
 }
 
 void folder_remove(const char *subfolder, uint64_t id)
 {
     static Text path;
-    path_call(SYS_unlink, path_of(&path, subfolder, id), 0, 0);
+    path_call(SYS_unlinkat, path_of(&path, subfolder, id), 0, 0);
 }
 
 static Text unfinished_file;
@@ -207,21 +207,21 @@ long folder_begin_file(const char *subfolder)
     text_add(&unfinished_file, "/.");
     text_add_id(&unfinished_file, now_ns());
     text_add_decimal(&unfinished_file, (uint64_t)SYSTEM(gettid, 0));
-    return path_call(SYS_open, &unfinished_file, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return path_call(SYS_openat, &unfinished_file, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 }
 
 long folder_reopen_file(void)
 {
-    return path_call(SYS_open, &unfinished_file, O_RDWR | O_CLOEXEC, 0);
+    return path_call(SYS_openat, &unfinished_file, O_RDWR | O_CLOEXEC, 0);
 }
 
 long folder_finish_file(const char *subfolder, uint64_t id, long result)
 {
     static Text path;
     if (!result)
-        result = path_call(SYS_rename, &unfinished_file, (long)path_of(&path, subfolder, id)->bytes, 0);
+        result = path_call(SYS_renameat, &unfinished_file, AT_FDCWD, (long)path_of(&path, subfolder, id)->bytes);
     if (result)
-        path_call(SYS_unlink, &unfinished_file, 0, 0);
+        path_call(SYS_unlinkat, &unfinished_file, 0, 0);
     return result;
 }
 

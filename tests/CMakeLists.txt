@@ -15,7 +15,7 @@ set_target_properties(single-step scramble PROPERTIES RUNTIME_OUTPUT_DIRECTORY $
 
 add_subdirectory(fuzz)
 
-find_program(FOOTPATH_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH)
+find_program(FOOTPATH_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH) # Building needs none.
 set(tests ${CMAKE_CURRENT_SOURCE_DIR})
 
 # A test that runs the footpath and the wrappers in the folder `bin`. Its name ends in `suffix`.
@@ -37,7 +37,7 @@ function(add_compiler_tests)
     set(check_exact ${FOOTPATH_PYTHON} ${tests}/check-exact --bin ${bin})
     add_product_test(exact ${check_exact} ${tests}/exact)
     # A trace leaves coroutines out.
-    file(GLOB traced_cases exact/*)
+    file(GLOB traced_cases CONFIGURE_DEPENDS exact/*)
     list(FILTER traced_cases EXCLUDE REGEX "/coroutines$")
     add_product_test(exact-traced env CHECK_EXACT_FLAGS=--footpath-mode=trace ${check_exact} ${traced_cases})
     add_product_test(behaviour-source ${tests}/check-behaviour --bin ${bin} ${tests}/behaviour/source)
@@ -66,6 +66,8 @@ else()
 
     # What depends on the compiler runs again for each further one, in a folder where it has the usual names.
     list(REMOVE_ITEM llvm_versions ${first_llvm})
+    list(REMOVE_ITEM names agreement branches compilers cover_in_ci data exports inspect install layout limits manual
+                           manual_on_lua merging other_files perf_data report samples sequences simulate spectra views)
     foreach(version ${llvm_versions})
         set(bin ${CMAKE_CURRENT_BINARY_DIR}/clang-${version})
         set(suffix -${version})
@@ -75,8 +77,7 @@ else()
             file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/footpath-${name}${suffix} ${bin}/footpath-${name} SYMBOLIC)
         endforeach()
         add_compiler_tests()
-        add_command_tests(decisions exactness modes optimize rebuilds regeneration same_results solve speculate total
-                          trace_data where wrappers)
+        add_command_tests(${names})
     endforeach()
 endif()
 

@@ -179,7 +179,7 @@ typedef enum {
 
 /* An entry of an open-addressed table. A key may appear more than once: readers add them up. */
 typedef struct {
-    uint64_t tag; /* A unit id plus a OverflowKind; 0 when free, OVERFLOW_BUSY while being filled in. */
+    uint64_t tag; /* A unit id plus an OverflowKind; 0 when free, OVERFLOW_BUSY while being filled in. */
     uint64_t first;
     uint64_t second;
     uint64_t count;

@@ -40,7 +40,7 @@ typedef struct {
 
 /*
  * A function with many paths has a direct-mapped table of these. Path 0 owns the first bucket, so any other bucket
- * whose path is 0 is free. A bucket never changes hands; paths that collide go to the slot's overflow entry table.
+ * whose path is 0 is free. A bucket never changes hands; paths that collide go to the slot's overflow table.
  */
 typedef struct {
     uint64_t path;
@@ -95,7 +95,7 @@ typedef struct {
     uint64_t id;
 } ProbeCallee;
 
-/* Counters are aligned, so the low bits of their offset can say that a overflow entry is of a call's target. */
+/* Counters are aligned, so the low bits of their offset can say that an overflow entry is of a call's target. */
 enum { CALLEE_KEY_TAG = 7, CALLEE_KEY_SITE_SHIFT = 40 };
 
 static inline uint64_t callee_key(uint64_t counter_offset, uint64_t site)

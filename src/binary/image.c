@@ -1,5 +1,7 @@
 #include "binary/image.h"
 
+#include "binary/instruction_set.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -24,7 +26,7 @@ static void read_relocations(Image *image)
     Elf_Data *data = elf_getdata(image_section(image, ".rela.dyn", &header), NULL);
     GElf_Rela entry;
     for (int i = 0; data && gelf_getrela(data, i, &entry); i++)
-        if (GELF_R_TYPE(entry.r_info) == R_X86_64_RELATIVE && entry.r_offset)
+        if (GELF_R_TYPE(entry.r_info) == instruction_set.relative_relocation && entry.r_offset)
             *pair_table_at(&image->relocations, entry.r_offset, 0) = (uint64_t)entry.r_addend;
 }
 
@@ -49,8 +51,8 @@ Image *image_open(const char *path, GError **error)
         fail(error, "it is not an executable or a shared library, or it is damaged");
         return NULL;
     }
-    if (header.e_machine != EM_X86_64 || header.e_ident[EI_CLASS] != ELFCLASS64) {
-        fail(error, "its code is not for x86-64");
+    if (header.e_machine != instruction_set.elf_machine || header.e_ident[EI_CLASS] != ELFCLASS64) {
+        fail(error, "its code is not for %s", instruction_set.title);
         return NULL;
     }
     read_segments(image);

@@ -217,6 +217,9 @@ uint64_t BodyHasher::of_meaning(const Stmt *node)
         return of(argument->getExpr());
     if (const auto *initialiser = dyn_cast<CXXDefaultInitExpr>(node))
         return of(initialiser->getExpr());
+    // Versions of clang differ on whether a result that is thrown away has one of these.
+    if (const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(node))
+        return of_meaning(temporary->getSubExpr());
     uint64_t hash = 0;
     if (const auto *region = dyn_cast<CapturedStmt>(node))
         return of_meaning(region->getCapturedStmt());
@@ -230,6 +233,10 @@ uint64_t BodyHasher::of_meaning(const Stmt *node)
     // A constant that a function works out decides which arm is compiled.
     if (const Control control = control_of(node); control.condition && !is_loop(node))
         hash = mix(hash, of_value(control.condition));
+    if (const auto *declarations = dyn_cast<DeclStmt>(node))
+        for (const Decl *declaration : declarations->decls())
+            if (const auto *variable = dyn_cast<VarDecl>(declaration))
+                hash = mix(hash, of_type(variable->getType()));
     if (const auto *handler = dyn_cast<CXXCatchStmt>(node))
         hash = of_type(handler->getCaughtType());
     const auto *lambda = dyn_cast<LambdaExpr>(node);

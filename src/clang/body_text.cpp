@@ -2,6 +2,7 @@
 
 #include "clang/annotations.hpp"
 
+#include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -57,10 +58,56 @@ public:
         }
         if (const auto *string = dyn_cast<StringLiteral>(node))
             return print_without_places(string, out);
+        if (const auto *declarations = dyn_cast<DeclStmt>(node)) {
+            for (const Decl *declaration : declarations->decls())
+                print_declaration(declaration, out);
+            return true;
+        }
+        // clang 19 cannot print the first of these, and prints an address for the second.
+        if (const auto *embedded = dyn_cast<EmbedExpr>(node)) {
+            out << embedded->getDataStringLiteral()->getBytes().substr(embedded->getStartingElementPos(),
+                                                                       embedded->getDataElementCount());
+            return true;
+        }
+        if (const auto *element = dyn_cast<PackIndexingExpr>(node)) {
+            element->getPackIdExpression()->printPretty(out, this, policy, 0, "", &context);
+            element->getIndexExpr()->printPretty(out, this, policy, 0, "", &context);
+            return true;
+        }
         return is_statement_mark(node) || (isa<IntegerLiteral>(node) && is_place(node->getBeginLoc()));
     }
 
 private:
+    // Each clang prints declarations in its own way, and some with an address. What their types mean is hashed where
+    // they are used, but for the lengths of arrays.
+    void print_declaration(const Decl *declaration, raw_ostream &out)
+    {
+        const auto *variable = dyn_cast<VarDecl>(declaration);
+        const auto *alias = dyn_cast<TypedefNameDecl>(declaration);
+        if (!variable && !alias)
+            return;
+        out << ' ' << cast<NamedDecl>(declaration)->getName() << ' ';
+        const TypeSourceInfo *written = variable ? variable->getTypeSourceInfo() : alias->getTypeSourceInfo();
+        for (const ArrayType *array = written ? written->getType()->getAsArrayTypeUnsafe() : nullptr; array;
+             array = array->getElementType()->getAsArrayTypeUnsafe()) {
+            if (const auto *fixed = dyn_cast<ConstantArrayType>(array))
+                out << '[' << fixed->getZExtSize();
+            else if (const auto *dependent = dyn_cast<DependentSizedArrayType>(array))
+                add(dependent->getSizeExpr());
+            else if (const auto *varying = dyn_cast<VariableArrayType>(array))
+                add(varying->getSizeExpr());
+        }
+        if (const auto *parts = dyn_cast<DecompositionDecl>(declaration))
+            for (const BindingDecl *part : parts->bindings())
+                out << part->getName() << ',';
+        if (variable)
+            out << variable->isStaticLocal() << variable->hasExternalStorage()
+                << (variable->getTLSKind() != VarDecl::TLS_None) << variable->getType()->isReferenceType();
+        for (const Attr *attribute : declaration->attrs())
+            if (!attribute->isImplicit())
+                attribute->printPretty(out, policy);
+    }
+
     void add_declared(const Stmt *node)
     {
         if (const auto *declarations = dyn_cast_or_null<DeclStmt>(node)) {

@@ -139,9 +139,14 @@ private:
         std::string name;
         llvm::raw_string_ostream stream(name);
         declaration->printQualifiedName(stream, policy);
-        const StringRef closure = "(anonymous class)::operator()";
-        for (size_t at = 0; (at = name.find(closure, at)) != std::string::npos;)
-            name.replace(at, closure.size(), "'lambda'::operator()");
+        // Its own name has the canonical type, in which a template's parameters have only numbers.
+        if (const auto *conversion = dyn_cast<CXXConversionDecl>(declaration))
+            name = name.substr(0, name.size() - conversion->getNameAsString().size()) + "operator " +
+                   conversion->getConversionType().getAsString(policy);
+        // As the demangler has it. Versions of clang differ.
+        for (const StringRef closure : {"(anonymous class)::operator()", "(lambda)::operator()"})
+            for (size_t at = 0; (at = name.find(closure, at)) != std::string::npos;)
+                name.replace(at, closure.size(), "'lambda'::operator()");
         if (!with_parameters)
             return name;
         const auto *function = cast<FunctionDecl>(declaration);

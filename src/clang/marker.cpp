@@ -1,5 +1,8 @@
 #include "clang/marker.hpp"
 
+#define COMPAT_AST
+#include "llvm/shim/compat.h"
+
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
@@ -38,6 +41,19 @@ static bool has_marks(const Stmt *body)
     return !body->children().empty() && is_statement_mark(*body->child_begin());
 }
 
+// Marks will come between a label and its loop, so `break label` gets a private label that still names the loop.
+static void pin_named_loops(ASTContext &context, Stmt *node)
+{
+    if (LabelDecl *label = node ? compat::loop_label(*node) : nullptr) {
+        auto *copy = LabelDecl::Create(context, label->getDeclContext(), label->getLocation(), label->getIdentifier());
+        copy->setStmt(new (context) LabelStmt(label->getLocation(), copy, labelled_by(label)));
+        compat::set_loop_label(*node, copy);
+    } else if (node) {
+        for (Stmt *child : node->children())
+            pin_named_loops(context, child);
+    }
+}
+
 bool Marker::runs_users_initialisers(const FunctionDecl *function) const
 {
     const auto *constructor = dyn_cast<CXXConstructorDecl>(function);
@@ -71,6 +87,8 @@ bool Marker::mark_function(FunctionDecl *function)
     Note opening = notes.function(is_implicit ? NOTE_INITIALISERS : NOTE_FUNCTION, function->getLocation(),
                                   is_implicit ? function->getLocation() : body->getEndLoc(), hasher.of(function),
                                   common_symbol(function));
+    if (!context.getLangOpts().CPlusPlus)
+        pin_named_loops(context, body);
     for (ParmVarDecl *parameter : function->parameters())
         mark_variable(parameter);
     if (auto *constructor = dyn_cast<CXXConstructorDecl>(function))

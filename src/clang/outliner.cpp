@@ -1,5 +1,8 @@
 #include "clang/outliner.hpp"
 
+#define COMPAT_AST
+#include "llvm/shim/compat.h"
+
 #include "clang/annotations.hpp"
 
 #include <clang/AST/ExprCXX.h>
@@ -206,6 +209,8 @@ void Outliner::add_loop(const Stmt *loop)
         add_test(control.condition, loop, control.token, body, after);
 
     const llvm::SaveAndRestore break_scope(on_break, after), continue_scope(on_continue, step);
+    breaks[loop] = after;
+    continues[loop] = step;
     here = body;
     add_body(control.body, loop);
     go_on_to(step);
@@ -227,6 +232,7 @@ void Outliner::add_switch(const SwitchStmt *choice)
     const Note note =
         is_around_mark(choice->getCond()) || !notes.constant_value(choice->getCond()) ? notes.choice(choice) : Note();
     Cases own = {{}, after};
+    breaks[choice] = after;
     const llvm::SaveAndRestore break_scope(on_break, after);
     const llvm::SaveAndRestore cases_scope(cases, &own);
     add_body(choice->getBody(), choice);
@@ -296,6 +302,8 @@ bool Outliner::add_jump(const Stmt *node)
     const auto *assembly = dyn_cast<GCCAsmStmt>(node);
     if (isa<ReturnStmt, CoreturnStmt>(node)) {
         jump_to(on_return);
+    } else if (const LabelDecl *label = compat::loop_label(*node)) {
+        jump_to((isa<BreakStmt>(node) ? breaks : continues).lookup(labelled_by(label)));
     } else if (isa<BreakStmt, ContinueStmt>(node)) {
         jump_to(isa<BreakStmt>(node) ? on_break : on_continue);
     } else if (const auto *jump = dyn_cast<GotoStmt>(node)) {

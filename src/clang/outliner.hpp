@@ -56,6 +56,7 @@ private:
     Node on_return = 0, on_break = 0, on_continue = 0;
     Node any_label = 0; // Where a computed goto leads.
     Cases *cases = nullptr;
+    llvm::DenseMap<const clang::Stmt *, Node> breaks, continues; // Of each loop and switch, for jumps that name one.
     llvm::DenseMap<const clang::LabelDecl *, Node> labels;
 };
 

@@ -80,6 +80,14 @@ Stmt *&last_child(Stmt *node)
     return *last;
 }
 
+Stmt *labelled_by(const LabelDecl *label)
+{
+    Stmt *statement = label->getStmt();
+    while (isa<LabelStmt>(statement))
+        statement = last_child(statement);
+    return statement;
+}
+
 static const Stmt *first_block_in(const Stmt *node)
 {
     if (!node || isa<CompoundStmt>(node))

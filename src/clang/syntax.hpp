@@ -30,6 +30,9 @@ const clang::BinaryOperator *as_logical(const clang::Stmt *node);
 // A label's statement, an attribute's, and the body of a `for`, is its last child.
 clang::Stmt *&last_child(clang::Stmt *node);
 
+// The statement that follows a label and any further ones.
+clang::Stmt *labelled_by(const clang::LabelDecl *label);
+
 // Where it ends, or gives way to the statements inside it.
 clang::SourceLocation end_of_own_text(const clang::Stmt *node);
 

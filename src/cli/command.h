@@ -21,7 +21,7 @@ typedef struct {
     const char *summary;
     const char *details; /* Ends with examples. */
     guint fewest_operands, most_operands;
-    unsigned needs;     /* The Holdings without which its data is refused. */
+    unsigned needs;     /* The DataFlags without which its data is refused. */
     bool takes_command; /* Its options end at the first operand. */
     const GOptionEntry *options;
     const GOptionEntry *shared_options[7]; /* Lists that other commands have too. */

@@ -1,9 +1,9 @@
 #include "format/archive.h"
 
+#include "base/intern.h"
 #include "format/container.h"
 #include "format/map/map_file.h"
 #include "format/verdict_records.h"
-#include "base/intern.h"
 #include "model/profile/merging.h"
 
 #define COUNT_TYPE "(ttuut)"
@@ -196,7 +196,8 @@ static bool get_counts(GVariant *parent, gsize index, Counts *counts, GError **e
 {
     append_records(counts, parent, index);
     for (guint i = 0; i < counts->len; i++)
-        if (g_array_index(counts, Count, i).kind >= COUNT_STARTS)
+        if (g_array_index(counts, Count, i).kind >= COUNT_KIND_COUNT ||
+            !count_is_of_function(&g_array_index(counts, Count, i)))
             return fail(error, "corrupt: a count is of no known kind");
     return true;
 }

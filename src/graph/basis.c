@@ -13,7 +13,7 @@ typedef struct {
 struct Basis {
     uint32_t *columns; /* By edge. What enters a node fixes one edge out of it, so that edge needs no column. */
     uint32_t dimension, rank;
-    GArray **rows; /* By column: the RowEntrys of the row that starts there, with a 1; or null. */
+    GArray **rows; /* By column: a RowEntry for each column of the row that starts there, with a 1; or null. */
     uint64_t *work;
 };
 

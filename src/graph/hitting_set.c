@@ -3,17 +3,17 @@
 typedef struct {
     NodeId element;
     double worth;
-} Offer;
+} ScoredElement;
 
 static int best_first(const void *left, const void *right, void *unused G_GNUC_UNUSED)
 {
-    const Offer *first = left, *second = right;
+    const ScoredElement *first = left, *second = right;
     if (first->worth != second->worth)
         return first->worth > second->worth ? -1 : 1;
     return (first->element > second->element) - (first->element < second->element);
 }
 
-static void offer(GSequence *offers, Offer value)
+static void offer(GSequence *offers, ScoredElement value)
 {
     if (value.worth > 0)
         g_sequence_insert_sorted(offers, g_memdup2(&value, sizeof value), best_first, NULL);
@@ -42,15 +42,15 @@ GArray *hitting_set(const Graph *members, const double *costs)
     g_autoptr(GArray) taken = g_array_new(false, false, sizeof(NodeId));
     for (NodeId element = 0; element < holders->node_count; element++)
         if (graph_out_degree(holders, element))
-            offer(offers, (Offer){element, graph_out_degree(holders, element) / costs[element]});
+            offer(offers, (ScoredElement){element, graph_out_degree(holders, element) / costs[element]});
 
-    /* An offer's worth only falls, so one that is still worth what it says is the best. */
+    /* An element's score only falls, so one that still has its stored score is the best. */
     while (!g_sequence_is_empty(offers)) {
-        const Offer best = *(Offer *)g_sequence_get(g_sequence_get_begin_iter(offers));
+        const ScoredElement best = *(ScoredElement *)g_sequence_get(g_sequence_get_begin_iter(offers));
         g_sequence_remove(g_sequence_get_begin_iter(offers));
         const double worth = sets_hit(holders, best.element, hits, 0) / costs[best.element];
         if (worth < best.worth) {
-            offer(offers, (Offer){best.element, worth});
+            offer(offers, (ScoredElement){best.element, worth});
         } else {
             add_hits(holders, best.element, hits, 1);
             g_array_append_val(taken, best.element);

@@ -11,7 +11,7 @@ typedef struct {
 
 /*
  * Returns the rising EdgeIds of cold edges without which the graph has at most `most_paths`, or null if there are no
- * such. It takes those that remove the most paths for the least traffic, and no more than it must. Every node keeps a
+ * such. It takes those that remove the most paths for the least frequency, and no more than it must. Every node keeps a
  * way out; one that can no longer be reached keeps only one.
  */
 GArray *choose_cold_edges(const Graph *graph, const uint64_t *counts, ColdLimits limits);

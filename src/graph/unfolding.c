@@ -20,8 +20,8 @@ GArray *routes_new(void)
 
 ProfileRoute *routes_add(GArray *routes, double count, bool is_first)
 {
-    const ProfileRoute route = {g_array_new(false, false, sizeof(NodeId)), g_array_new(false, false, sizeof(EdgeId)), count,
-                         is_first};
+    const ProfileRoute route = {g_array_new(false, false, sizeof(NodeId)), g_array_new(false, false, sizeof(EdgeId)),
+                                count, is_first};
     g_array_append_val(routes, route);
     return &g_array_index(routes, ProfileRoute, routes->len - 1);
 }
@@ -75,7 +75,8 @@ static void version_clear(void *version)
 
 Unfolding unfolding_of(const Graph *graph)
 {
-    Unfolding unfolding = {graph, g_array_new(false, false, sizeof(BlockVersion)), g_array_new(false, false, sizeof(RouteStep))};
+    Unfolding unfolding = {graph, g_array_new(false, false, sizeof(BlockVersion)),
+                           g_array_new(false, false, sizeof(RouteStep))};
     g_array_set_clear_func(unfolding.versions, version_clear);
     for (NodeId node = 0; node < graph->node_count; node++)
         add_version(&unfolding, node, NULL);
@@ -111,17 +112,17 @@ void unfolding_lead(Unfolding *unfolding, NodeId version, EdgeId edge, const voi
 typedef struct {
     const ProfileRoute *route;
     NodeId start, end;
-} Trip;
+} VersionedRoute;
 
-/* The trips of one route are together, and the first is from the plain version. */
+/* The versions of one route are together, and the first is from the plain version. */
 static GArray *trips_of(const Unfolding *unfolding, const GArray *routes)
 {
-    GArray *trips = g_array_new(false, false, sizeof(Trip));
+    GArray *trips = g_array_new(false, false, sizeof(VersionedRoute));
     for (guint i = 0; i < routes->len; i++) {
         const ProfileRoute *route = &g_array_index(routes, ProfileRoute, i);
         for (NodeId start = g_array_index(route->nodes, NodeId, 0); start != NO_NODE;
              start = route->is_first ? NO_NODE : next_version(unfolding, start)) {
-            Trip trip = {route, start, start};
+            VersionedRoute trip = {route, start, start};
             for (guint j = 0; j < route->edges->len && trip.end != NO_NODE; j++)
                 trip.end = unfolding_way(unfolding, trip.end, g_array_index(route->edges, EdgeId, j))->to;
             if (trip.end != NO_NODE)
@@ -131,7 +132,8 @@ static GArray *trips_of(const Unfolding *unfolding, const GArray *routes)
     return trips;
 }
 
-/* Each row has `size` factors and a right side, which becomes its unknown. No pivot is 0, since flow only fake edges. */
+/* Each row has `size` factors and a right side, which becomes its unknown. No pivot is 0, since flow only drains away.
+ */
 static void solve(double *rows, size_t size)
 {
     for (size_t pivot = 0; pivot < size; pivot++) {
@@ -152,11 +154,11 @@ static bool has_choice_of_start(const Unfolding *unfolding, const ProfileRoute *
 /* By version: how often routes start there, over the count of those that can. This is a Markov chain. */
 static double *find_pulls(const Unfolding *unfolding, const GArray *trips)
 {
-    const Trip *first = (const Trip *)trips->data, *end = first + trips->len;
+    const VersionedRoute *first = (const VersionedRoute *)trips->data, *end = first + trips->len;
     double *possible = g_new0(double, unfolding->versions->len);
     g_autofree size_t *numbers = g_new0(size_t, unfolding->versions->len); /* Of the unknowns, from 1. */
     size_t size = 0;
-    for (const Trip *trip = first; trip < end; trip++) {
+    for (const VersionedRoute *trip = first; trip < end; trip++) {
         if (!has_choice_of_start(unfolding, trip->route))
             continue;
         possible[trip->start] += trip->route->count;
@@ -165,7 +167,7 @@ static double *find_pulls(const Unfolding *unfolding, const GArray *trips)
     g_autofree double *rows = g_new0(double, size *(size + 1) + 1);
     for (size_t i = 0; i < size; i++)
         rows[i * (size + 1) + i] = 1;
-    for (const Trip *trip = first; trip < end; trip++) {
+    for (const VersionedRoute *trip = first; trip < end; trip++) {
         double *row = numbers[trip->end] ? rows + (numbers[trip->end] - 1) * (size + 1) : NULL;
         if (row && has_choice_of_start(unfolding, trip->route))
             row[numbers[trip->start] - 1] -= CERTAINTY * trip->route->count / possible[trip->start];
@@ -178,7 +180,7 @@ static double *find_pulls(const Unfolding *unfolding, const GArray *trips)
     return possible;
 }
 
-static void make_trip(Unfolding *unfolding, const Trip *trip, double count, GArray *unfolded)
+static void make_trip(Unfolding *unfolding, const VersionedRoute *trip, double count, GArray *unfolded)
 {
     GArray *versions = unfolded ? routes_add(unfolded, count, trip->route->is_first)->nodes : NULL;
     NodeId version = trip->start;
@@ -202,7 +204,7 @@ void unfolding_measure(Unfolding *unfolding, const GArray *routes, GArray *unfol
         g_array_index(unfolding->ways, RouteStep, i).flow = 0;
     g_autoptr(GArray) trips = trips_of(unfolding, routes);
     g_autofree double *pulls = find_pulls(unfolding, trips);
-    const Trip *all = (const Trip *)trips->data;
+    const VersionedRoute *all = (const VersionedRoute *)trips->data;
     for (guint first = 0, end = 0; first < trips->len; first = end) {
         double total = 0;
         for (; end < trips->len && all[end].route == all[first].route; end++)
@@ -257,7 +259,8 @@ double unfolding_saving(const Unfolding *unfolding)
     for (NodeId id = 0; id < unfolding->versions->len; id++)
         saving += unfolding_version(unfolding, id)->runs * unfolding_version(unfolding, id)->saving;
     for (guint i = 0; i < unfolding->ways->len; i++)
-        saving += g_array_index(unfolding->ways, RouteStep, i).flow * g_array_index(unfolding->ways, RouteStep, i).saving;
+        saving +=
+            g_array_index(unfolding->ways, RouteStep, i).flow * g_array_index(unfolding->ways, RouteStep, i).saving;
     return saving;
 }
 

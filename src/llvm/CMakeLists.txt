@@ -57,7 +57,8 @@ else()
 endif()
 install(TARGETS solver-${version} DESTINATION ${own_folder})
 
-# Loading LLVM's shared libraries would take longer than compiling a small file.
+# Loading LLVM's shared libraries would take longer than compiling a small file. A wrapper demangles nothing, so it never
+# takes base's demangler from this version's library.
 add_library(clang_options-${version} STATIC ${src}/cli/wrapper/clang_options.cpp)
 foreach(name clangOptions clangDriver LLVMOption LLVMSupport LLVMDemangle)
     if(EXISTS ${llvm_${version}_libdir}/lib${name}.a)

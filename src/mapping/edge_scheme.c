@@ -16,7 +16,8 @@ static bool *find_fake_edges(const SourceGraph *source)
         const Edge edge = graph->edges[id];
         const StepKind next = function->steps[edge.to].kind;
         fake_edges[edge.from] = function->steps[edge.from].kind == STEP_CALL && !is_tied[edge.from] &&
-                                next != STEP_RETURN && next != STEP_DEAD_END;
+                                !source->vertices[edge.from]->may_repeat && next != STEP_RETURN &&
+                                next != STEP_DEAD_END;
     }
     return fake_edges;
 }

@@ -144,6 +144,9 @@ static void skip_hidden_branches(Explorer *explorer)
         const Edge skip = g_array_index(skips, Edge, i);
         FlowState *state = state_at(explorer, skip.from);
         state->kind = FLOW_SKIPS;
+        state->is_repeated |= state->repeats;
+        for (guint j = 0; state->repeats && j < state->skipped->len; j++)
+            state_at(explorer, g_array_index(state->skipped, NodeId, j))->is_repeated = true;
         g_array_set_size(state->exits, 1);
         g_array_index(state->exits, Exit, 0) = (Exit){{state->block, NULL}, skip.to, false};
     }

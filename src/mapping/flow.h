@@ -33,6 +33,7 @@ typedef struct {
     GArray *exits;    /* Of Exit. */
     GArray *skipped;  /* Of FLOW_SKIPS: the NodeIds of the states in its arms. */
     bool repeats;     /* One of those arms leads back to it, as in the loop that constructs an array. */
+    bool is_repeated; /* It is such a state, or in the arms of one. */
 } FlowState;
 
 typedef struct {

@@ -6,10 +6,10 @@
 
 const Settings *options_settings(void);
 
-/* Whether this compilation has any of these Buildings. */
-static inline bool options_build(unsigned buildings)
+/* Whether this compilation has any of these BuildFlags. */
+static inline bool options_build(unsigned build_flags)
 {
-    return settings_buildings(options_settings()) & buildings;
+    return settings_build_flags(options_settings()) & build_flags;
 }
 
 /* Whether a trace's probes are to be placed when the whole program is linked. */

@@ -52,7 +52,7 @@ bool settings_read(Settings *settings, const char *option, GError **error);
 bool settings_check(const Settings *settings, GError **error);
 
 /* A flight recorder drops most of its trace, so it keeps frames and counts paths as well. */
-static inline unsigned settings_buildings(const Settings *settings)
+static inline unsigned settings_build_flags(const Settings *settings)
 {
     return mode_info(settings->mode)->builds | (settings->is_flight_recorder ? BUILDS_FRAMES : 0);
 }

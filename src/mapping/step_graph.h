@@ -19,6 +19,7 @@ struct Vertex {
     CompilerValue anchor;   /* The instruction that it is, or that it comes just before. */
     BlockEdge last_edge;    /* The back edge of STEP_LOOP_END. STEP_DEAD_END has its block in `from`. */
     Vertex *next;           /* As in Step. */
+    bool may_repeat;        /* It is a call in a loop of the compiler's own, and so may be made often in one step. */
     GPtrArray *companions;  /* Further calls that share its site, in the arms of a skipped branch. */
     CompilerBlock repeated; /* A block whose calls a skipped loop may make again here; or null. */
     GArray *links;          /* Of Link. None of them leads to a joint. */

@@ -27,6 +27,24 @@ int main(void) { for (int kind = 1; kind < 5; kind++) pick(kind); }
 """
 
 
+# Each of these is printed, or named, in another way by some clang.
+CLASSES = """
+namespace n {
+struct S { int x; };
+template <class T> struct Box {};
+template <class T> struct Maker { operator Box<T>() { return {}; } };
+template <class T> int unused(T t) { return [&] { return t ? 1 : 0; }(); }
+enum class Colour { red, green };
+}
+using namespace n;
+int local(int k) { struct L { int y; } l{k}; return l.y ? 1 : 0; }
+int member(int k) { int S::*m = &S::x; S s{k}; return s.*m ? 1 : 0; }
+int used_enum(Colour c) { using enum Colour; return c == red ? 1 : 0; }
+template <class... T> int second(T... all) { return all...[1] ? 1 : 0; }
+int main() { return local(0) + member(0) + used_enum(Colour::green) + second(1, 0); }
+"""
+
+
 def cover_with(here, version, *arguments):
     shutil.rmtree(here.data, ignore_errors=True)
     here.run(f"footpath-cc-{version}", "-w", "-o", "prog", *arguments)
@@ -68,6 +86,62 @@ def test_counts_of_one_source_from_two_clangs_add_up(here):
         here.run(f"footpath-cc-{version}", "-w", "main.c", "-o", f"prog-{version}")
         here.run(f"./prog-{version}")
     assert here.functions()["pick"]["calls"] == 4 * len(VERSIONS)
+
+
+def test_every_clang_and_every_build_gives_a_cxx_function_one_identity(here):
+    here.write("main.cpp", CLASSES)
+    covers = []
+    for number, version in enumerate(VERSIONS * 2):
+        here.run(f"footpath-c++-{version}", "-std=c++26", "main.cpp", "-o", f"prog-{number}")
+        here.run(f"./prog-{number}")
+        covers.append(here.json("cover"))
+    assert [function["calls"] for function in here.functions().values()] == [len(covers)] * 5
+    assert all(cover["totals"] == covers[0]["totals"] for cover in covers)
+    assert {function["name"] for function in covers[-1]["functions"] if not function["calls"]} == {
+        "n::Maker::operator Box<T>()", "n::unused(T)", "n::unused(T)::'lambda'::operator()() const"}
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_an_embedded_file_is_part_of_the_code(here, version):
+    here.write("main.c", 'int main(int n, char **v) {\n    static const char text[] = {\n#embed "text"\n};\n'
+                         "    return text[n] - 'b';\n}")
+    for text in "abc", "abd":
+        here.write("text", text)
+        here.run(f"footpath-cc-{version}", "-std=c23", "main.c", "-o", "prog")
+        here.run("./prog")
+    assert [function["calls"] for function in here.json("report")["functions"]] in ([1], [1, 1])
+
+
+needs_22 = pytest.mark.skipif("22" not in VERSIONS, reason="footpath was not built for clang 22")
+
+
+@needs_22
+def test_a_named_loop_is_left_by_its_name(here, level):
+    here.write("main.c", """static inline int unused(int n) {
+            outer: for (;;) for (;;) if (n) break outer;
+            return 1; //=0
+        }
+        int main(void) {
+            int sum = 0;
+            rows: for (int i = 0; i < 4; i++) { //=3
+                choice: switch (i) {
+                case 0: for (;;) continue rows; //=1
+                case 1: while (1) break choice; //=1
+                default: do break rows; while (1); //=1
+                }
+                sum++; //=1
+            }
+            return sum - 1; //=1
+        }""")
+    here.run("footpath-cc-22", "-std=c2y", level, "main.c", "-o", "prog")
+    here.run("./prog")
+    here.assert_marked_counts()
+
+
+@needs_22
+def test_variables_that_are_kept_for_a_debugger_are_not_thereby_used(here):
+    here.write("main.c", SWITCHES)
+    assert cover_with(here, "22", "-Og", "main.c") == cover_with(here, "22", "-O0", "main.c")
 
 
 def with_other_clang(here, script):

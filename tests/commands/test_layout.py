@@ -77,8 +77,11 @@ def test_only_the_writer_the_runtime_and_the_decoder_know_how_frames_are_kept():
 
 
 def test_code_asks_what_a_mode_holds_and_not_which_it_is():
-    """A unit stores nothing about its scheme if it has the default one."""
-    assert files_with(r"[=!]= MODE_(?!COUNT)|case MODE_") == {"src/format/map/scheme_records.c"}
+    """A mode's own code may name it, and so may what gives a default or says which mode an option or a count is of."""
+    own = {"src/mapping/outline.c", "src/analysis/branches/machine_map.c", "src/llvm/modes/trace.c"}
+    others = {"src/model/map/map.c", "src/format/map/scheme_records.c", "src/mapping/settings.c",
+              "src/model/project/project.c"}
+    assert files_with(r"\bMODE_(?!COUNT)[A-Z]") == own | others
 
 
 def test_each_type_name_has_one_meaning():

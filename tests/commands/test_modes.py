@@ -74,6 +74,21 @@ def test_an_edge_profile_is_exact_through_exits_forks_and_jumps(here):
     here.run(ROOT / "tests/check-exact", "--bin", here.path, ROOT / "tests/exact")
 
 
+def test_an_edge_profile_counts_a_line_once_however_many_elements_it_constructs(here, level):
+    here.build("""int made; int next() { return made++; }
+        struct Item { Item(int = next()) {} ~Item() { made--; } };
+        int main(int n, char **) {
+            Item fixed[3];
+            Item *some = new Item[n + 4];
+            if (n > 1) return 1;
+            delete[] some;
+            return made - 3;
+        }""", level, EDGES, name="main.cpp")
+    here.run("./prog")
+    lines = here.lcov()[str(here.path / "main.cpp")]["lines"]
+    assert [lines[line] for line in range(3, 9)] == [1] * 6
+
+
 def test_an_edge_profile_counts_only_chords_and_says_that_it_holds_no_paths(here):
     source = "int f(int a, int b) { int n = 0; if (a) n++; else n--; if (b) n *= 3; else n /= 3; return n; }"
     here.write("f.c", source)

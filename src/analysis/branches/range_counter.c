@@ -27,8 +27,9 @@ static void count_stack(void *context, const BranchStack *stack)
     RangeCounter *counter = context;
     g_ptr_array_set_size(counter->scratch, (gint)stack->count);
     for (uint32_t i = 0; i < stack->count; i++) {
-        FallThroughRange *range = counter->scratch->pdata[i] = range_table_find(&counter->ranges, stack_range(stack, i));
-        range->times += i >= stack->known && stack->kind != STACK_GLIMPSE;
+        FallThroughRange *range = counter->scratch->pdata[i] =
+            range_table_find(&counter->ranges, stack_range(stack, i));
+        range->times += i >= stack->known && stack->kind != STACK_BURST;
     }
     run_tree_add(&counter->runs, stack, (const FallThroughRange *const *)counter->scratch->pdata);
 }

@@ -38,7 +38,7 @@ typedef struct {
     const char *name, *title;
     FileMeasure *in_file; /* One of these two is null. */
     FunctionMeasure *in_function;
-    unsigned needs; /* Holdings. */
+    unsigned needs; /* DataFlags. */
     bool is_mean;   /* Its percentage is the mean of the functions' scores. */
 } KindInfo;
 

@@ -2,7 +2,7 @@
 
 #include <xxhash.h>
 
-_Static_assert(offsetof(PathVerdict, path) == 0, "a Ruling is ordered as an id is");
+_Static_assert(offsetof(PathVerdict, path) == 0, "a PathVerdict is ordered as an id is");
 
 static PathVerdict *find(const Feasibility *feasibility, PathId path)
 {
@@ -22,7 +22,7 @@ static void add_paths_that_ran(Feasibility *feasibility)
             continue;
         PathVerdict *known = find(feasibility, counted->path.number);
         const PathVerdict path_verdict = {counted->path.number, counted->count, VERDICT_FEASIBLE,
-                               known && known->verdict == VERDICT_FEASIBLE ? known->solved : NULL};
+                                          known && known->verdict == VERDICT_FEASIBLE ? known->solved : NULL};
         feasibility->refuted += known && known->verdict == VERDICT_INFEASIBLE;
         feasibility->ran++;
         if (known)
@@ -37,8 +37,8 @@ static const SolverResult *unproved(void)
 {
     static const SolverResult *solved;
     if (!solved)
-        solved =
-            solver_result_new(0, VERDICT_UNKNOWN, "it is impossible in one file, but others give its function other callees");
+        solved = solver_result_new(0, VERDICT_UNKNOWN,
+                                   "it is impossible in one file, but others give its function other callees");
     return solved;
 }
 

@@ -11,10 +11,10 @@ typedef struct {
     PairTable outcomes;  /* How often, by two Outcomes. */
     PairTable decisions; /* The pairs that there are, by the later's index plus 1 and the earlier's. */
     bool has_estimates;
-} Meetings;
+} CoOccurrences;
 
 /* An implied step is the same test again, and so says nothing. */
-static void add_path(Meetings *meetings, const CountedPath *counted)
+static void add_path(CoOccurrences *meetings, const CountedPath *counted)
 {
     const Function *function = counted->path.function;
     g_autoptr(GArray) made = g_array_new(false, false, sizeof(Choice));
@@ -39,7 +39,7 @@ static int commonest_first(const void *left, const void *right)
     return COMPARE(((const Tendency *)right)->out_of, ((const Tendency *)left)->out_of);
 }
 
-static void measure(Correlation *pair, const Meetings *meetings)
+static void measure(Correlation *pair, const CoOccurrences *meetings)
 {
     g_autofree uint64_t *totals = g_new0(uint64_t, pair->later->outcome_count);
     pair->tendencies = g_array_new(false, false, sizeof(Tendency));
@@ -86,7 +86,7 @@ static bool is_better(const Correlation *pair, const Correlation *best)
 static void add_profiled(GArray *correlations, const FunctionProfile *profiled)
 {
     const Function *function = profiled->function;
-    Meetings meetings = {.has_estimates = profiled_is_estimate(profiled)};
+    CoOccurrences meetings = {.has_estimates = profiled_is_estimate(profiled)};
     for (guint i = 0; i < profiled->paths->len; i++)
         add_path(&meetings, &g_array_index(profiled->paths, CountedPath, i));
     g_autofree Correlation *best = g_new0(Correlation, function->decision_count);

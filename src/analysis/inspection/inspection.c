@@ -3,7 +3,8 @@
 /* Past this, new pieces only add to their trigger's weight. */
 enum { MOST_PIECES = 1 << 17 };
 
-/* What a FallThroughRange's `times` holds here. Above these, it is this much more than the index of the line's entry. */
+/* What a FallThroughRange's `times` holds here. Above these, it is this much more than the index of the line's entry.
+ */
 enum { NOT_SEARCHED, MISSES_LINE, FIRST_ENTRY };
 
 static guint hash_piece(const void *data)
@@ -153,7 +154,8 @@ static PathPiece *find_piece(Inspection *inspection, Trigger *end, const BranchS
     }
     if (stack->kind == STACK_SAMPLE && !is_sound)
         return NULL;
-    const PathPiece wanted = {.end = end, .before = first ? stack->records[first - 1] : (BranchRecord){0}, .ranges = ranges};
+    const PathPiece wanted = {
+        .end = end, .before = first ? stack->records[first - 1] : (BranchRecord){0}, .ranges = ranges};
     PathPiece *piece = g_hash_table_lookup(inspection->pieces, &wanted);
     end->weight += stack->weight;
     if (!piece && (must_keep || g_hash_table_size(inspection->pieces) < MOST_PIECES)) {
@@ -192,7 +194,7 @@ static void take_pass(Inspection *inspection, BranchStack stack)
         g_array_set_size(inspection->range_weights, inspection->ranges.ranges->len);
         RangeWeight *known = &g_array_index(inspection->range_weights, RangeWeight, id);
         *known = (RangeWeight){known->weight + (known->last_pass == inspection->passes ? 0 : stack.weight),
-                             inspection->passes};
+                               inspection->passes};
     }
     walk_back(inspection, inspection->triggers->pdata[0], stack, NULL);
 }
@@ -237,7 +239,7 @@ static void note_last_hit(Inspection *inspection, const BranchStack *stack)
 static void note_death(Inspection *inspection, const BranchStack *stack)
 {
     const BranchStack *known = &inspection->death.stack;
-    const int order = inspection->death.records->len ? COMPARE(stack->blame, known->blame) : 1;
+    const int order = inspection->death.records->len ? COMPARE(stack->at_death, known->at_death) : 1;
     if (order < 0)
         return;
     inspection->is_death_a_guess = !order && stack->process == known->process;

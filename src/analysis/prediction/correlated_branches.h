@@ -8,7 +8,8 @@ enum { MOST_CORRELATIONS = 64 };
 
 typedef struct CorrelationSearch CorrelationSearch;
 
-/* For the first `count` Hard branches, or MOST_CORRELATIONS if that is less. They and the branches must outlive the result. */
+/* For the first `count` hard branches, or MOST_CORRELATIONS if that is less. They and the branches must outlive the
+ * result. */
 CorrelationSearch *correlation_search_new(Branches *branches, GArray *hard_branches, guint count);
 void correlation_search_free(CorrelationSearch *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CorrelationSearch, correlation_search_free)
@@ -17,7 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CorrelationSearch, correlation_search_free)
 TraceSink correlation_search_sink(CorrelationSearch *search);
 
 /*
- * Gives a HardBranch its correlated branch if that does clearly better than both its bias and the two-bit predictor. An correlated branch counts as
- * wrong until it has run in the thread, and again after a gap.
+ * Gives a HardBranch its correlated branch if that does clearly better than both its bias and the two-bit predictor. A
+ * correlated branch counts as wrong until it has run in the thread, and again after a gap.
  */
 void correlation_search_finish(const CorrelationSearch *search);

@@ -13,13 +13,13 @@ typedef struct {
 /* What an event means to fetching. */
 typedef struct {
     FetchRun next;
-    FetchRun after_call; /* The part of the caller's stint that waits for the return. */
+    FetchRun after_call; /* The part of the caller's run that waits for the return. */
     EventKind kind;
     bool is_branch;   /* A two-way one. */
     bool is_indirect; /* Its target is not in the code, so a line ends with it. */
 } FetchTransfer;
 
-/* Not for a decision that has no BranchOutcome: stints go straight through those. */
+/* Not for a decision that has no BranchOutcome: fetch runs go straight through those. */
 FetchTransfer transfer_of(const Event *event);
 
 typedef struct {

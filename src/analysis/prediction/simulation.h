@@ -43,7 +43,8 @@ typedef struct {
     uint64_t foretold; /* The executions for which the correlated branch was right. */
 } HardBranch;
 
-/* The Hard branches in the chosen functions, without correlated branches: first the one that the three predictors together miss most. */
+/* The hard branches in the chosen functions, without correlated branches: first the one that the three predictors
+ * together miss most. */
 GArray *simulation_hard_branches(const Simulation *simulation, const FunctionSet *chosen);
 
 /* How often it took its commoner outcome. */

@@ -35,5 +35,5 @@ void heavy_hitters_free(HeavyHitters *heavy_hitters);
 /* A WindowVisitor. */
 void heavy_hitters_add(void *context, const Window *window);
 
-/* The Candidates that have a stored window: the commonest first, and then the earliest. The table owns the specimens. */
+/* Those that have a stored window: the commonest first, and then the earliest. The table owns the windows. */
 GArray *heavy_hitters_ranking(const HeavyHitters *heavy_hitters);

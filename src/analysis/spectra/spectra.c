@@ -25,28 +25,28 @@ typedef struct {
 typedef struct {
     Spectra *spectra;
     Metric by;
-    GHashTable *functions; /* By a pointer to its function's key. */
-    GHashTable *gauges;    /* By FunctionProfile: an array like its PathSpectrums. */
-    GPtrArray *touched;    /* The RunMeasures of this command. */
+    GHashTable *functions;    /* By a pointer to its function's key. */
+    GHashTable *run_measures; /* By FunctionProfile: an array like its path spectra. */
+    GPtrArray *touched;       /* The RunMeasures of this command. */
 } SpectraReader;
 
-/* PathSpelling a path out is slow, so that is left for the few that do not finish. */
-static RunMeasure *gauge_of(const SpectraReader *reader, const FunctionProfile *profiled, const Count *count)
+/* Spelling a path out is slow, so that is left for the few that do not finish. */
+static RunMeasure *run_measure_of(const SpectraReader *reader, const FunctionProfile *profiled, const Count *count)
 {
     g_auto(Path) path = {.number = count->path, .site = NO_NODE};
     if (count->kind == COUNT_UNFINISHED)
         path_init(&path, profiled->function, count->path, count->site);
     const CountedPath *counted = profiled_find_path(profiled, &path);
-    return counted ? (RunMeasure *)g_hash_table_lookup(reader->gauges, profiled) +
+    return counted ? (RunMeasure *)g_hash_table_lookup(reader->run_measures, profiled) +
                          (counted - (CountedPath *)profiled->paths->data)
                    : NULL;
 }
 
-static void end_run(RunMeasure *gauge)
+static void end_run(RunMeasure *run_measure)
 {
-    gauge->least = fmin(gauge->least, gauge->now);
-    gauge->most = fmax(gauge->most, gauge->now);
-    gauge->now = 0;
+    run_measure->least = fmin(run_measure->least, run_measure->now);
+    run_measure->most = fmax(run_measure->most, run_measure->now);
+    run_measure->now = 0;
 }
 
 static void read_count(const SpectraReader *reader, const FunctionProfile *profiled, const Count *count, guint run,
@@ -54,24 +54,24 @@ static void read_count(const SpectraReader *reader, const FunctionProfile *profi
 {
     const bool is_cost = count->kind == COUNT_COST;
     const bool is_wanted = is_cost ? count->metric == reader->by : count_is_of_runs(count);
-    RunMeasure *gauge = is_wanted ? gauge_of(reader, profiled, count) : NULL;
-    if (!gauge)
+    RunMeasure *run_measure = is_wanted ? run_measure_of(reader, profiled, count) : NULL;
+    if (!run_measure)
         return;
-    PathSpectrum *spectrum = gauge->spectrum;
-    if (!gauge->run_count) {
-        *gauge = (RunMeasure){spectrum, run, 1, 0, INFINITY, 0};
-        g_ptr_array_add(reader->touched, gauge);
-    } else if (gauge->last_run != run) {
-        end_run(gauge);
-        gauge->last_run = run;
-        gauge->run_count++;
+    PathSpectrum *spectrum = run_measure->spectrum;
+    if (!run_measure->run_count) {
+        *run_measure = (RunMeasure){spectrum, run, 1, 0, INFINITY, 0};
+        g_ptr_array_add(reader->touched, run_measure);
+    } else if (run_measure->last_run != run) {
+        end_run(run_measure);
+        run_measure->last_run = run;
+        run_measure->run_count++;
     }
     const double times = is_cost ? 0 : (double)count->count;
     const double weight = is_cost                 ? (double)count->count / (unsigned)COST_SCALE
                           : reader->by == BY_WORK ? times * (double)spectrum->counted->path.cost
                                                   : 0;
     run_set_add(spectrum->runs, run);
-    gauge->now += weight;
+    run_measure->now += weight;
     spectrum->count += times / repeats;
     spectrum->weight += weight / repeats;
     reader->spectra->weight += weight / repeats;
@@ -91,21 +91,22 @@ static void read_command(const SpectraReader *reader, guint first, guint end)
         }
     }
     for (guint i = 0; i < reader->touched->len; i++) {
-        RunMeasure *gauge = reader->touched->pdata[i];
-        end_run(gauge);
-        gauge->spectrum->spread += gauge->most - (gauge->run_count == end - first ? gauge->least : 0);
-        gauge->run_count = 0;
+        RunMeasure *run_measure = reader->touched->pdata[i];
+        end_run(run_measure);
+        run_measure->spectrum->spread +=
+            run_measure->most - (run_measure->run_count == end - first ? run_measure->least : 0);
+        run_measure->run_count = 0;
     }
     g_ptr_array_set_size(reader->touched, 0);
     reader->spectra->has_repeats |= end - first > 1;
 }
 
-/* The PathSpectrums and their sets are one block. */
+/* The path spectra and their sets are one block. */
 static void add_profiled(const SpectraReader *reader, const FunctionProfile *profiled)
 {
     const size_t count = profiled->paths->len, words = reader->spectra->words;
     PathSpectrum *path_spectra = g_malloc0(count * (sizeof(PathSpectrum) + words * sizeof(RunSet)));
-    RunMeasure *gauges = g_new0(RunMeasure, count);
+    RunMeasure *run_measures = g_new0(RunMeasure, count);
     for (size_t i = 0; i < count; i++) {
         path_spectra[i] = (PathSpectrum){profiled,
                                          &g_array_index(profiled->paths, CountedPath, i),
@@ -113,11 +114,11 @@ static void add_profiled(const SpectraReader *reader, const FunctionProfile *pro
                                          0,
                                          0,
                                          0};
-        gauges[i].spectrum = &path_spectra[i];
+        run_measures[i].spectrum = &path_spectra[i];
     }
     g_hash_table_insert(reader->functions, (void *)&profiled->function->key, (void *)profiled);
     g_hash_table_insert(reader->spectra->path_spectra, (void *)profiled, path_spectra);
-    g_hash_table_insert(reader->gauges, (void *)profiled, gauges);
+    g_hash_table_insert(reader->run_measures, (void *)profiled, run_measures);
 }
 
 int run_compare_kinds(const Run *first, const Run *second)
@@ -148,9 +149,9 @@ Spectra *spectra_new(const GPtrArray *functions, const GPtrArray *runs, Metric b
     g_ptr_array_extend(spectra->runs, (GPtrArray *)runs, NULL, NULL);
     g_ptr_array_sort(spectra->runs, repeats_together);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
-                          gauges = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+                          run_measures = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) touched = g_ptr_array_new();
-    const SpectraReader reader = {spectra, by, by_key, gauges, touched};
+    const SpectraReader reader = {spectra, by, by_key, run_measures, touched};
     for (guint i = 0; i < functions->len; i++)
         add_profiled(&reader, functions->pdata[i]);
     for (guint first = 0; first < runs->len; first = end_of_repeats(spectra, first))

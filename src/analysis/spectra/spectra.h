@@ -19,7 +19,7 @@ typedef struct {
     size_t words;    /* In a RunSet. */
     bool has_repeats;
     double weight;
-    GHashTable *path_spectra; /* By FunctionProfile: an array of PathSpectrums, in the order of its `paths`. */
+    GHashTable *path_spectra; /* By FunctionProfile: an array of PathSpectrum, in the order of its `paths`. */
 } Spectra;
 
 /* Orders by label and command line, and so is zero for repeats. */

@@ -3,7 +3,7 @@
 #include "analysis/spectra/combinations.h"
 #include "model/map/call_table.h"
 
-const char *const clue_names[CLUE_COUNT] = {"paths", "branches", "lines"};
+const char *const level_names[SUSPECT_LEVEL_COUNT] = {"paths", "branches", "lines"};
 
 static void add_line(GArray *lines, const char *file, Position at, uint32_t more)
 {
@@ -60,13 +60,14 @@ static bool is_worth_naming(PathEvent event, const CallTable *calls)
     return event.edge != NO_EDGE || step->kind == STEP_ENTRY || step->kind == STEP_CATCH;
 }
 
-static void add_combinations(SuspectRanking *ranking, const FunctionProfile *profiled, const GArray *found, const CallTable *calls)
+static void add_combinations(SuspectRanking *ranking, const FunctionProfile *profiled, const GArray *found,
+                             const CallTable *calls)
 {
     for (guint i = 0; i < found->len; i++) {
         const Combination *one = &g_array_index(found, Combination, i);
         if (one->events->len == 1 && !is_worth_naming(g_array_index(one->events, PathEvent, 0), calls))
             continue;
-        const Suspect suspect = {profiled,           g_array_copy(one->events), lines_of(one->events), one->example,
+        const Suspect suspect = {profiled,          g_array_copy(one->events), lines_of(one->events), one->example,
                                  one->score.failed, one->score.passed,         one->score.value};
         g_array_append_val(ranking->suspects, suspect);
     }
@@ -78,8 +79,8 @@ static bool starts_block(const Graph *graph, EdgeId way_in)
 }
 
 /* Code where ways join goes with no single decision, so with `only_joins` this adds what decisions leave out. */
-static void add_blocks(SuspectRanking *ranking, const FunctionProfile *profiled, const PathSpectrum *path_spectra, const Scorer *scorer,
-                       bool only_joins)
+static void add_blocks(SuspectRanking *ranking, const FunctionProfile *profiled, const PathSpectrum *path_spectra,
+                       const Scorer *scorer, bool only_joins)
 {
     const Function *function = profiled->function;
     const Graph *graph = function->graph;
@@ -143,7 +144,8 @@ static void suspect_clear(void *suspect)
     g_array_unref(((Suspect *)suspect)->lines);
 }
 
-SuspectRanking suspect_ranking_of(const GPtrArray *functions, const Spectra *spectra, Formula formula, Clue clue)
+SuspectRanking suspect_ranking_of(const GPtrArray *functions, const Spectra *spectra, Formula formula,
+                                  SuspectLevel level)
 {
     g_auto(Scorer) scorer = scorer_of(spectra, formula);
     SuspectRanking ranking = {g_array_new(false, false, sizeof(Suspect)), scorer.failed, scorer.passed, formula};
@@ -154,12 +156,13 @@ SuspectRanking suspect_ranking_of(const GPtrArray *functions, const Spectra *spe
     for (guint i = 0; i < functions->len; i++) {
         const FunctionProfile *profiled = functions->pdata[i];
         const PathSpectrum *path_spectra = spectra_paths(spectra, profiled);
-        g_autoptr(GArray) found =
-            path_spectra && clue != CLUE_LINES ? combinations_of(profiled, path_spectra, &scorer, clue == CLUE_PATHS) : NULL;
+        g_autoptr(GArray) found = path_spectra && level != SUSPECT_LEVEL_LINES
+                                      ? combinations_of(profiled, path_spectra, &scorer, level == SUSPECT_LEVEL_PATHS)
+                                      : NULL;
         if (found)
             add_combinations(&ranking, profiled, found, calls);
-        if (path_spectra && clue != CLUE_BRANCHES)
-            add_blocks(&ranking, profiled, path_spectra, &scorer, clue == CLUE_PATHS);
+        if (path_spectra && level != SUSPECT_LEVEL_BRANCHES)
+            add_blocks(&ranking, profiled, path_spectra, &scorer, level == SUSPECT_LEVEL_PATHS);
     }
     g_array_sort(ranking.suspects, most_suspect_first);
     return ranking;

@@ -5,13 +5,13 @@
 #include "analysis/spectra/scores.h"
 
 /* What is ranked: decisions and their combinations on one path; decisions alone; or runs of statements. */
-typedef enum { CLUE_PATHS, CLUE_BRANCHES, CLUE_LINES, CLUE_COUNT } Clue;
+typedef enum { SUSPECT_LEVEL_PATHS, SUSPECT_LEVEL_BRANCHES, SUSPECT_LEVEL_LINES, SUSPECT_LEVEL_COUNT } SuspectLevel;
 
-extern const char *const clue_names[CLUE_COUNT];
+extern const char *const level_names[SUSPECT_LEVEL_COUNT];
 
 typedef struct {
     const FunctionProfile *profiled;
-    GArray *events;      /* All of these on one path, in its order. For CLUE_LINES, the first statement. */
+    GArray *events;      /* All of these on one path, in its order. For SUSPECT_LEVEL_LINES, the first statement. */
     GArray *lines;       /* Of uint32_t: theirs, and those of the statements that each leads straight to. */
     const Path *example; /* One that has them, and ran in a failing run. */
     guint failed, passed;
@@ -25,7 +25,8 @@ typedef struct {
 } SuspectRanking;
 
 /* The spectra must be of these FunctionProfiles, and have a run of each kind. */
-SuspectRanking suspect_ranking_of(const GPtrArray *functions, const Spectra *spectra, Formula formula, Clue clue);
+SuspectRanking suspect_ranking_of(const GPtrArray *functions, const Spectra *spectra, Formula formula,
+                                  SuspectLevel level);
 void suspect_ranking_clear(SuspectRanking *ranking);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SuspectRanking, suspect_ranking_clear)
 

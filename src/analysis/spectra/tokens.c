@@ -6,12 +6,12 @@ enum { MOST_CELLS = 1 << 24 };
 
 #define UNMATCHED UINT32_MAX
 
-/* A landmark is a decision, by its index; or a node where paths start, by the number of decisions plus its own. */
+/* A match point is a decision, by its index; or a node where paths start, by the number of decisions plus its own. */
 typedef struct {
     uint32_t id;
     Position at;
     const void *text; /* Equal for those that may match. */
-} Landmark;
+} MatchPoint;
 
 typedef struct {
     uint64_t place;
@@ -21,30 +21,30 @@ typedef struct {
 struct Tokens {
     const Function *versions[2];
     bool is_edited;
-    uint32_t *shared[2]; /* By landmark: its id in the first version, if both have it. */
+    uint32_t *shared[2]; /* By match point: its id in the first version, if both have it. */
     GPtrArray *unmatched[2];
     GHashTable *by_meaning;
     GArray *places; /* By PathToken. */
 };
 
-static uint32_t count_landmarks(const Function *function)
+static uint32_t count_match_points(const Function *function)
 {
     return function->decision_count + function->graph->node_count;
 }
 
 static int in_source_order(const void *left, const void *right)
 {
-    const Position first = ((const Landmark *)left)->at, second = ((const Landmark *)right)->at;
+    const Position first = ((const MatchPoint *)left)->at, second = ((const MatchPoint *)right)->at;
     return first.line != second.line ? COMPARE(first.line, second.line) : COMPARE(first.column, second.column);
 }
 
 static GArray *decisions_of(const Function *function)
 {
-    GArray *landmarks = g_array_new(false, false, sizeof(Landmark));
+    GArray *match_points = g_array_new(false, false, sizeof(MatchPoint));
     for (uint32_t i = 0; i < function->decision_count; i++)
-        g_array_append_vals(landmarks, &(Landmark){i, function->decisions[i].at, function->decisions[i].text}, 1);
-    g_array_sort(landmarks, in_source_order);
-    return landmarks;
+        g_array_append_vals(match_points, &(MatchPoint){i, function->decisions[i].at, function->decisions[i].text}, 1);
+    g_array_sort(match_points, in_source_order);
+    return match_points;
 }
 
 /* Loops have no text, so each goes by the decision that it leads to, if that has been matched. */
@@ -53,7 +53,7 @@ static GArray *starts_of(const Tokens *tokens, int side)
     static const char kinds[STEP_KIND_COUNT];
     const Function *function = tokens->versions[side];
     const Graph *graph = function->graph;
-    GArray *landmarks = g_array_new(false, false, sizeof(Landmark));
+    GArray *match_points = g_array_new(false, false, sizeof(MatchPoint));
     for (NodeId node = 0; node < graph->node_count; node++) {
         const Step *step = &function->steps[node];
         NodeId next = node;
@@ -64,13 +64,13 @@ static GArray *starts_of(const Tokens *tokens, int side)
         const void *text =
             shared == UNMATCHED ? (const void *)&kinds[step->kind] : &tokens->versions[0]->decisions[shared];
         if (step_is_start(step->kind))
-            g_array_append_vals(landmarks, &(Landmark){function->decision_count + node, step->at, text}, 1);
+            g_array_append_vals(match_points, &(MatchPoint){function->decision_count + node, step->at, text}, 1);
     }
-    g_array_sort(landmarks, in_source_order);
-    return landmarks;
+    g_array_sort(match_points, in_source_order);
+    return match_points;
 }
 
-static void match(const Tokens *tokens, const Landmark *first, const Landmark *second)
+static void match(const Tokens *tokens, const MatchPoint *first, const MatchPoint *second)
 {
     tokens->shared[0][first->id] = tokens->shared[1][second->id] = first->id;
 }
@@ -78,7 +78,7 @@ static void match(const Tokens *tokens, const Landmark *first, const Landmark *s
 /* Their longest common subsequence. A rewrite too large for the table is left unmatched. */
 static void align(const Tokens *tokens, const GArray *ours, const GArray *theirs)
 {
-    const Landmark *first = (const Landmark *)ours->data, *second = (const Landmark *)theirs->data;
+    const MatchPoint *first = (const MatchPoint *)ours->data, *second = (const MatchPoint *)theirs->data;
     size_t rows = ours->len, columns = theirs->len;
     for (; rows && columns && first->text == second->text; rows--, columns--)
         match(tokens, first++, second++);
@@ -103,10 +103,11 @@ static void align(const Tokens *tokens, const GArray *ours, const GArray *theirs
     }
 }
 
-static guint count_unmatched(const Tokens *tokens, int side, const GArray *landmarks, guint from)
+static guint count_unmatched(const Tokens *tokens, int side, const GArray *match_points, guint from)
 {
     guint end = from;
-    while (end < landmarks->len && tokens->shared[side][g_array_index(landmarks, Landmark, end).id] == UNMATCHED)
+    while (end < match_points->len &&
+           tokens->shared[side][g_array_index(match_points, MatchPoint, end).id] == UNMATCHED)
         end++;
     return end - from;
 }
@@ -117,8 +118,8 @@ static void match_reworded(const Tokens *tokens, const GArray *ours, const GArra
     for (guint i = 0, j = 0; i < ours->len && j < theirs->len; i++, j++) {
         const guint gone = count_unmatched(tokens, 0, ours, i), come = count_unmatched(tokens, 1, theirs, j);
         for (guint k = 0; gone == come && k < gone; k++) {
-            const Landmark *first = &g_array_index(ours, Landmark, i + k),
-                           *second = &g_array_index(theirs, Landmark, j + k);
+            const MatchPoint *first = &g_array_index(ours, MatchPoint, i + k),
+                             *second = &g_array_index(theirs, MatchPoint, j + k);
             if (tokens->versions[0]->decisions[first->id].outcomes->value ==
                 tokens->versions[1]->decisions[second->id].outcomes->value)
                 match(tokens, first, second);
@@ -148,8 +149,8 @@ Tokens *tokens_new(const Function *first, const Function *second, bool is_edited
                        g_hash_table_new_full(hash_meaning, are_same_meaning, g_free, NULL),
                        g_array_new(false, false, sizeof(guint))};
     for (int side = 0; side < 2; side++) {
-        tokens->shared[side] = g_new(uint32_t, count_landmarks(tokens->versions[side]));
-        for (uint32_t id = 0; id < count_landmarks(tokens->versions[side]); id++)
+        tokens->shared[side] = g_new(uint32_t, count_match_points(tokens->versions[side]));
+        for (uint32_t id = 0; id < count_match_points(tokens->versions[side]); id++)
             tokens->shared[side][id] = is_edited ? UNMATCHED : id;
     }
     if (is_edited) {
@@ -177,7 +178,7 @@ void tokens_free(Tokens *tokens)
     g_free(tokens);
 }
 
-/* What is no landmark can only be told by its node, and so only in the same code. */
+/* What is no match point can only be told by its node, and so only in the same code. */
 static TokenIdentity meaning_of(const Tokens *tokens, int side, PathEvent event)
 {
     const uint32_t *shared = tokens->shared[side], *starts = shared + event.function->decision_count;

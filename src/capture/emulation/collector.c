@@ -51,12 +51,12 @@ static void give(Collector *collector, const ThreadPage *thread, BranchStack sta
             collector->totals->malformed++;
             return;
         }
-        count_records(collector, stack.records[i].from, stack.kind != STACK_GLIMPSE && i >= stack.known);
+        count_records(collector, stack.records[i].from, stack.kind != STACK_BURST && i >= stack.known);
     }
     stack.process = thread->process;
     stack.thread = thread->thread;
-    stack.blame = thread->blame;
-    collector->totals->samples += stack.kind == STACK_GLIMPSE || stack.kind == STACK_HIT;
+    stack.at_death = thread->at_death;
+    collector->totals->samples += stack.kind == STACK_BURST || stack.kind == STACK_HIT;
     if (stack.count)
         collector->sink.stack(collector->sink.context, &stack);
 }
@@ -95,14 +95,14 @@ static void take_thread(Collector *collector, const ThreadPage *thread, bool is_
     totals->samples += thread->samples;
     totals->records += collector->memory->task == TASK_WATCH ? thread->count : thread->sampled_records;
     if (collector->memory->task == TASK_COUNT) {
-        totals->cut_short +=
-            thread->suspended + (was_killed && (thread->blame == BLAME_RUNNING || thread->blame == BLAME_FAULTED));
+        totals->cut_short += thread->suspended + (was_killed && (thread->at_death == AT_DEATH_RUNNING ||
+                                                                 thread->at_death == AT_DEATH_FAULTED));
         BranchRecord records[RING_RECORDS];
         const uint32_t count =
-            ring_copy(&thread->ring, thread->count, glimpse_length(thread, collector->memory->history), records);
+            ring_copy(&thread->ring, thread->count, burst_length(thread, collector->memory->history), records);
         if (thread->count > thread->given)
             give(collector, thread,
-                 (BranchStack){STACK_GLIMPSE, records, count, count - (uint32_t)(thread->count - thread->given),
+                 (BranchStack){STACK_BURST, records, count, count - (uint32_t)(thread->count - thread->given),
                                .weight = thread->weight});
     }
     if (was_killed && collector->sink.triggers)

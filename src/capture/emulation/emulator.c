@@ -1,14 +1,13 @@
 #include "capture/emulation/emulator.h"
 
+#include "base/error.h"
+#include "binary/instruction_set.h"
 #include "capture/emulation/collector.h"
 #include "capture/emulation/launch.h"
-#include "base/error.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#define EMULATOR "qemu-x86_64"
 
 typedef struct {
     Recorder recorder;
@@ -52,9 +51,10 @@ static void describe(SharedMemory *memory, int descriptor, const char *emulator,
 
 Recorder *emulator_open(const RecordRequest *request, GError **error)
 {
-    g_autofree char *path = g_find_program_in_path(EMULATOR);
+    g_autofree char *path = g_find_program_in_path(instruction_set.emulator);
     if (!path) {
-        fail(error, "emulation needs " EMULATOR ", which is not on the PATH\nInstall the package qemu-user.");
+        fail(error, "emulation needs %s, which is not on the PATH\nInstall the package qemu-user.",
+             instruction_set.emulator);
         return NULL;
     }
     const int descriptor = memfd_create("footpath", MFD_CLOEXEC);

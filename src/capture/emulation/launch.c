@@ -1,6 +1,7 @@
 #include "capture/emulation/launch.h"
 
 #include "base/error.h"
+#include "binary/instruction_set.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -53,15 +54,15 @@ static bool find_machine_code(GPtrArray *words, GError **error)
         Head head = {.text = ""};
         if (!read_head(words->pdata[0], &head, error))
             return false;
-        if (!memcmp(head.text, ELFMAG, SELFMAG) && head.elf.e_machine == EM_X86_64 &&
+        if (!memcmp(head.text, ELFMAG, SELFMAG) && head.elf.e_machine == instruction_set.elf_machine &&
             head.elf.e_ident[EI_CLASS] == ELFCLASS64 && (head.elf.e_type == ET_EXEC || head.elf.e_type == ET_DYN))
             return true;
         if (!g_str_has_prefix(head.text, "#!"))
             break;
         put_interpreter_first(words, head.text + 2);
     }
-    return fail(error, "%s is neither an x86-64 program nor a script that starts with #!",
-                (const char *)words->pdata[0]);
+    return fail(error, "%s is neither an %s program nor a script that starts with #!", (const char *)words->pdata[0],
+                instruction_set.title);
 }
 
 /* The loader's variables and QEMU's own would act on QEMU itself. Its option for them cannot hold a comma. */

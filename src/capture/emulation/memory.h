@@ -13,8 +13,8 @@
 #include <stdatomic.h>
 
 enum {
-    PAGE_BYTES = 128 << 10,
-    PAGE_ROOM = PAGE_BYTES - 64,
+    SHARED_PAGE_BYTES = 128 << 10,
+    PAGE_ROOM = SHARED_PAGE_BYTES - 64,
     PAGE_COUNT = 8192,
     RING_RECORDS = 2048,
     MOST_TRIGGERS = 16384,
@@ -23,7 +23,7 @@ enum {
 static_assert(MOST_HISTORY + 2 <= RING_RECORDS / 2, "a hit must outlast half a turn of the ring");
 
 typedef enum {
-    TASK_COUNT,  /* Count every range, and glimpse their order now and then. */
+    TASK_COUNT,  /* Count every range, and now and then keep the order of a burst of them. */
     TASK_SAMPLE, /* Do as LBR does. */
     TASK_WATCH,  /* Give what leads to triggers, and to death. */
 } PluginTask;
@@ -40,7 +40,7 @@ typedef struct {
     uint32_t process, thread;
     uint64_t image; /* The same for the threads of one process, from one exec to the next. */
     bool ends_on_purpose;
-    Blame blame;
+    StateAtDeath at_death;
     CodeAddress at;     /* While watching: the instruction that it has begun. */
     uint64_t suspended; /* GuestBlocks of kept code that a signal has interrupted, and that have not gone on. */
     uint64_t ignored;   /* Counts the ranges of code that is not kept. */
@@ -48,7 +48,7 @@ typedef struct {
 
     /* Positions in the ring, which only rise. The records from `first` on are consecutive. */
     uint64_t first, given, count;
-    uint64_t weight; /* Of the glimpse in hand. */
+    uint64_t weight; /* Of the burst in hand. */
 
     struct {
         CodeAddress at;
@@ -150,8 +150,8 @@ static inline uint32_t ring_copy(const BranchRing *ring, uint64_t end, uint64_t 
     return count;
 }
 
-/* How many records the glimpse in hand has, with those that it needs as context. */
-static inline uint64_t glimpse_length(const ThreadPage *page, uint32_t history)
+/* How many records the burst in hand has, with those that it needs as context. */
+static inline uint64_t burst_length(const ThreadPage *page, uint32_t history)
 {
     return page->count - page->given + MIN(page->given - page->first, history);
 }

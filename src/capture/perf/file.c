@@ -1,8 +1,9 @@
 /* The format is that of tools/perf/Documentation/perf.data-file-format.txt in Linux. */
 #include "capture/perf/file.h"
 
-#include "capture/perf/stream.h"
 #include "base/error.h"
+#include "binary/instruction_set.h"
+#include "capture/perf/stream.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -272,7 +273,8 @@ static bool read_all(PerfReader *reader, const char *name, GError **error)
     if (ferror(reader->file))
         return fail(error, "cannot read %s: %s", name, g_strerror(errno));
     if (!memcmp(header.magic, SWAPPED_MAGIC, sizeof header.magic))
-        return fail(error, "%s was recorded on a big-endian architecture, and only x86-64 is supported", name);
+        return fail(error, "%s was recorded on a big-endian architecture, and only %s is supported", name,
+                    instruction_set.title);
     if (memcmp(header.magic, MAGIC, sizeof header.magic) != 0)
         return fail(error, "%s is not a perf recording\nMake one with: perf record -b -- COMMAND", name);
     if (has_start && header.size == PIPE_HEADER_BYTES) {
@@ -320,9 +322,9 @@ bool perf_file_read(FILE *file, const char *name, CodeModules *modules, RecordSi
     if (reader->problem)
         g_ptr_array_add(warnings, g_strdup_printf("%s %s at byte %" PRIu64 "; it was read as far as that", name,
                                                   reader->problem, reader->offset));
-    if (reader->architecture && *reader->architecture && !g_str_equal(reader->architecture, "x86_64"))
+    if (reader->architecture && *reader->architecture && !g_str_equal(reader->architecture, instruction_set.machine))
         g_ptr_array_add(warnings,
-                        g_strdup_printf("%s was recorded on another architecture, %s; only x86-64 code can be decoded",
-                                        name, reader->architecture));
+                        g_strdup_printf("%s was recorded on another architecture, %s; only %s code can be decoded",
+                                        name, reader->architecture, instruction_set.title));
     return true;
 }

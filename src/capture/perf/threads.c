@@ -48,7 +48,7 @@ void thread_streams_add(ThreadStreams *streams, uint32_t process, uint32_t threa
     if (!stream) {
         stream = g_new(ThreadStream, 1);
         *stream = (ThreadStream){
-            {.kind = STACK_STREAM, .weight = 1, .process = process, .thread = thread, .blame = BLAME_RUNNING},
+            {.kind = STACK_STREAM, .weight = 1, .process = process, .thread = thread, .at_death = AT_DEATH_RUNNING},
             g_array_new(false, false, sizeof record),
             streams->gaps,
             false};

@@ -2,8 +2,8 @@
 #include "capture/plugin/signals.h"
 #include "capture/plugin/tasks.h"
 
-/* Glimpses are at first back to back, and then ever further apart. */
-enum { GLIMPSE_BLOCKS = 512, GLIMPSES_OF_A_WEIGHT = 32 };
+/* Bursts are at first back to back, and then ever further apart. */
+enum { BURST_BLOCKS = 512, BURSTS_OF_A_WEIGHT = 32 };
 
 static uint64_t *add_counter(RangeRecord range, bool is_taken)
 {
@@ -48,21 +48,21 @@ static void count_crossing(const GuestBlock *from, const GuestBlock *to, Crossin
 {
     uint64_t *counter = counter_of(from, to, crossing);
     ++*counter;
-    if (block_is_listed(to) && thread_page()->blame == BLAME_RUNNING)
+    if (block_is_listed(to) && thread_page()->at_death == AT_DEATH_RUNNING)
         remember_arrival((struct Arrival){from, counter}, to);
 }
 
-static void end_glimpse(ThreadPage *page)
+static void end_burst(ThreadPage *page)
 {
     if (page->count > page->given) {
-        thread_give_stack(STACK_GLIMPSE, glimpse_length(page, shared->history), page->count - page->given, NOWHERE,
+        thread_give_stack(STACK_BURST, burst_length(page, shared->history), page->count - page->given, NOWHERE,
                           page->weight);
         self.told++;
     }
     page->given = page->count;
-    page->weight = 1 + self.told / GLIMPSES_OF_A_WEIGHT;
+    page->weight = 1 + self.told / BURSTS_OF_A_WEIGHT;
     page->first = page->weight > 1 ? page->count : page->first;
-    self.countdown = (int64_t)(page->weight - 1) * GLIMPSE_BLOCKS;
+    self.countdown = (int64_t)(page->weight - 1) * BURST_BLOCKS;
 }
 
 __attribute__((noinline)) static void cross(const GuestBlock *from, const GuestBlock *to)
@@ -75,18 +75,18 @@ __attribute__((noinline)) static void cross(const GuestBlock *from, const GuestB
     const Crossing crossing = signals_cross(from, to);
     if (crossing != CROSSING_INTERRUPTED)
         count_crossing(from, to, crossing);
-    page->blame = BLAME_RUNNING;
+    page->at_death = AT_DEATH_RUNNING;
     if (self.countdown >= 0)
         return;
     if (crossing == CROSSING_INTERRUPTED)
         thread_record(page, (BranchRecord){NOWHERE, NOWHERE});
     else if (crossing == CROSSING_TAKEN && (block_is_kept(from) || block_is_kept(to)))
         thread_record(page, (BranchRecord){from->last, to->start});
-    if (self.countdown <= -GLIMPSE_BLOCKS)
-        end_glimpse(page);
+    if (self.countdown <= -BURST_BLOCKS)
+        end_burst(page);
 }
 
-/* This runs every few instructions, and each of its own adds a percent to the run. A thread starts in a glimpse. */
+/* This runs every few instructions, and each of its own adds a percent to the run. A thread starts in a burst. */
 void count_listed_block(unsigned processor G_GNUC_UNUSED, void *data)
 {
     const GuestBlock *from = thread_enter(data);

@@ -20,7 +20,7 @@ static _Thread_local struct {
 static void on_fault(int number, siginfo_t *information, void *context)
 {
     if (self.own && information->si_code > 0)
-        self.own->thread.blame = BLAME_FAULTED;
+        self.own->thread.at_death = AT_DEATH_FAULTED;
     qemu_fault_actions[number].sa_sigaction(number, information, context);
 }
 
@@ -80,7 +80,8 @@ static void follow_exec(const char *path, char *const *arguments, char *const *e
 
 static void leave_block(ThreadPage *page, int64_t number)
 {
-    page->blame = number == SYS_kill || number == SYS_tkill || number == SYS_tgkill ? BLAME_RAISED : BLAME_WAITING;
+    page->at_death =
+        number == SYS_kill || number == SYS_tkill || number == SYS_tgkill ? AT_DEATH_RAISED : AT_DEATH_WAITING;
     if (!self.last->after_system_call)
         return;
     if (shared->task == TASK_COUNT)

@@ -30,7 +30,7 @@ ThreadPage *thread_page(void)
         page->process = (uint32_t)getpid();
         page->thread = (uint32_t)gettid();
         page->image = image;
-        page->blame = BLAME_RUNNING;
+        page->at_death = AT_DEATH_RUNNING;
         page->weight = 1;
     }
     return &self.own->thread;

@@ -1,9 +1,9 @@
 /* An emulated thread. Each runs on a thread of QEMU's own. */
 #pragma once
 
+#include "base/pair_table.h"
 #include "capture/plugin/crossing.h"
 #include "capture/plugin/pages.h"
-#include "base/pair_table.h"
 
 enum { WAYS = 4 };
 
@@ -18,13 +18,13 @@ typedef struct {
 static_assert(sizeof(Arrivals) == sizeof(GuestBlock), "one addition finds a block's");
 
 typedef struct {
-    Arrivals *arrivals;    /* For each listed block. */
-    uintptr_t to_arrivals; /* How far they lie from their blocks. */
-    const GuestBlock *last;     /* The block that it is in. */
-    int64_t countdown;     /* To its next glimpse, sample or told hit. */
+    Arrivals *arrivals;     /* For each listed block. */
+    uintptr_t to_arrivals;  /* How far they lie from their blocks. */
+    const GuestBlock *last; /* The block that it is in. */
+    int64_t countdown;      /* To its next burst, sample or told hit. */
     PairTable counters; /* The address of a counter, by the two blocks of a crossing; with one, its unfinished copy. */
     SharedPage *own, *ranges, *stacks;
-    uint64_t told; /* How many glimpses or hits it has given. */
+    uint64_t told; /* How many bursts or hits it has given. */
 } EmulatedThread;
 
 extern _Thread_local EmulatedThread self __attribute__((tls_model("initial-exec")));

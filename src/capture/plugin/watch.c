@@ -26,7 +26,7 @@ void watch_block(unsigned processor G_GNUC_UNUSED, void *data)
         record(page, from->last, to->start);
     }
     page->at = NOWHERE;
-    page->blame = BLAME_RUNNING;
+    page->at_death = AT_DEATH_RUNNING;
 }
 
 void watch_instruction(unsigned processor G_GNUC_UNUSED, void *data)

@@ -19,7 +19,9 @@ static const double slack = 1e-9;
 static const char kind_names[] =
 #include "analysis/coverage/kinds.def"
     ;
-static const char threshold_help[] = "Exit with 1 below this; may repeat. KIND is a kind of coverage"
+static const char threshold_help[] = "Exit with 1 below this; may repeat. KIND is one of:"
+#undef FILE_KIND
+#define FILE_KIND(id, name, ...) " " #name
 #include "analysis/coverage/kinds.def"
     ;
 
@@ -163,7 +165,7 @@ const Command cover_command = {
     .operands = "[DATA...]",
     .summary = "What have the tests not done?",
     .details = "The figure for paths is the mean of the functions' own.\n"
-               "One with more than 64 paths is asked only for a basis of them.\n\n"
+               "A function with more than 64 paths is asked only for a basis of them.\n\n"
                "Examples:\n  footpath cover --exclude tests --objects build --fail-under lines=90,paths=60\n"
                "  footpath cover --function parse_string\n"
                "  git diff origin/main... | footpath cover --diff - --fail-under branches=100 --allow-empty\n",

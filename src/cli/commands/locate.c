@@ -10,13 +10,13 @@
 
 enum { USUAL_LENGTH = 10 };
 
-static char *formula_name, *clue_name;
+static char *formula_name, *level_name;
 
 static bool locate(Invocation *invocation, GError **error)
 {
-    unsigned formula = FORMULA_OCHIAI, clue = CLUE_PATHS;
+    unsigned formula = FORMULA_OCHIAI, level = SUSPECT_LEVEL_PATHS;
     if (!choice_option("--formula", formula_name, formula_names, FORMULA_COUNT, &formula, error) ||
-        !choice_option("--rank", clue_name, clue_names, CLUE_COUNT, &clue, error))
+        !choice_option("--rank", level_name, level_names, SUSPECT_LEVEL_COUNT, &level, error))
         return false;
     g_auto(LoadedProfile) loaded = {0};
     if (!profile_load(&loaded, invocation, (LoadPlan){0}, error))
@@ -29,7 +29,8 @@ static bool locate(Invocation *invocation, GError **error)
     warn_of_edits(loaded.profile, loaded.functions);
     if (project_holds(loaded.project, HOLDS_ESTIMATES))
         say("a targeted profile lacks cold and unfinished paths, which is where bugs often are");
-    g_auto(SuspectRanking) ranking = suspect_ranking_of(loaded.functions, spectra, (Formula)formula, (Clue)clue);
+    g_auto(SuspectRanking) ranking =
+        suspect_ranking_of(loaded.functions, spectra, (Formula)formula, (SuspectLevel)level);
     if (invocation->json)
         json_write_line(stdout, json_suspect_ranking(&ranking, length_asked(G_MAXUINT), false));
     else
@@ -50,7 +51,7 @@ const Command locate_command = {
         (const GOptionEntry[]){
             {"formula", 0, 0, G_OPTION_ARG_FILENAME, &formula_name, "How to score (ochiai)",
              "ochiai|tarantula|jaccard"},
-            {"rank", 0, 0, G_OPTION_ARG_FILENAME, &clue_name,
+            {"rank", 0, 0, G_OPTION_ARG_FILENAME, &level_name,
              "Combinations too (paths), single decisions, or runs of statements", "paths|branches|lines"},
             {0},
         },

@@ -3,7 +3,7 @@
 
 #include "model/project/project.h"
 
-/* `needs` are Holdings, and `name` is what messages call the data. If only a part lacks them, it says so and goes on.
+/* `needs` are DataFlags, and `name` is what messages call the data. If only a part lacks them, it says so and goes on.
  */
 bool needs_check(unsigned needs, const Project *project, const char *name, GError **error);
 

@@ -17,7 +17,7 @@ typedef struct {
 /* Fails unless the operand at `index` has a trace of some thread that the options choose. */
 Traces *traces_open(Invocation *invocation, guint index, GError **error);
 
-/* The same for other Holdings than those that the command needs. */
+/* The same for other DataFlags than those that the command needs. */
 Traces *traces_open_holding(Invocation *invocation, guint index, unsigned needs, GError **error);
 
 /* Whether either of those options is given. */

@@ -6,6 +6,6 @@
 
 /*
  * Repeats the command in the earliest solver that reads the bitcode of LLVM `version`, and returns only if it cannot.
- * `library` leads from this program's folder to lib/footpath.
+ * Any solver will do for version 0. `library` leads from this program's folder to lib/footpath.
  */
 bool solvers_exec(const Invocation *invocation, const char *library, unsigned version, GError **error);

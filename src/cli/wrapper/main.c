@@ -76,7 +76,7 @@ static GPtrArray *clang_arguments(const Request *request)
     ADD(arguments, "--start-no-unused-arguments");
     if (!request->is_feature_test)
         add_plugin(arguments, request, folder);
-    if (request->links && settings_buildings(&request->settings) & BUILDS_PROBES)
+    if (request->links && settings_build_flags(&request->settings) & BUILDS_PROBES)
         add_runtime(arguments, request, folder);
     if ((request->links || request->links_partly) && whole_program_is_being_linked(request)) {
         g_autofree char *load = g_strconcat("--load-pass-plugin=", folder, "/" LINKER_PLUGIN_FILE, NULL);

@@ -8,8 +8,8 @@ static const char mode_names[] =
 #include "model/map/modes.def"
 #undef MODE
     ;
-static const char mode_help[] = "What to build"
-#define MODE(id, name, help, ...) ". " #name ": " help
+static const char mode_help[] = "What to build:"
+#define MODE(id, name, help, ...) "\n          " #name ": " help
 #include "model/map/modes.def"
     ;
 

@@ -8,7 +8,7 @@
 bool whole_program_is_wanted(const Request *request)
 {
     const Settings *settings = &request->settings;
-    return settings_buildings(settings) & BUILDS_TOKENS && settings->logging == LOG_EDGES &&
+    return settings_build_flags(settings) & BUILDS_TOKENS && settings->logging == LOG_EDGES &&
            !settings->is_flight_recorder && request->has_full_lto && !request->needs_early_code &&
            !access(LLD_PATH, X_OK);
 }

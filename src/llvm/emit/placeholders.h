@@ -34,7 +34,7 @@ typedef enum {
     PLACEHOLDER_DEPTH,  /* Returns the TraceCursor's `state`, which has the depth. */
     PLACEHOLDER_ABANDONED, /* (state before a call) Logs TOKEN_ABANDONED if the call has left deeper frames open. */
     PLACEHOLDER_GOES_ON, /* Steps follow the call before it, though they may need no code. That call is no tail call. */
-    PLACEHOLDER_CHECKPOINT, /* (mark) Leaves it at CHECKPOINT_DISTANCE, in case the thread stops here. */
+    PLACEHOLDER_CHECKPOINT, /* (byte) Leaves it at CHECKPOINT_DISTANCE, in case the thread stops here. */
     PLACEHOLDER_RELEASE,    /* Lets go of the cursor, before a call out of the unit. */
     PLACEHOLDER_ACQUIRE,    /* Takes hold of it again. */
     PLACEHOLDER_SAVE,       /* Puts the cursor where a direct callee, or the caller, finds it. */

@@ -32,7 +32,10 @@ struct ModeSteps {
     const char *without_guide; /* What becomes of a function that the profile does not match. */
 };
 
-/* The steps that modes share. */
+/*
+ * The steps that modes share. A mode that puts them together itself keeps this order: read_guide, lay_out_counters, its
+ * probes, take_functions, emit_unit, release_unit.
+ */
 
 /* As `start` and `finish`, for probes that go through the optimiser as placeholders. */
 void insert_placeholders(const Ir *ir, Compilation *compilation);
@@ -50,7 +53,7 @@ void read_guide(const Ir *ir, Compilation *compilation);
 /* Chooses how each function is counted, and sets `counter_bytes`. */
 void lay_out_counters(const Ir *ir, Compilation *compilation);
 
-/* Takes the marks out of the module and frees the graphs. Returns the Function of each function that had one. */
+/* Takes the marks out of the module and frees the graphs. Returns a new table of each function's Function. */
 GHashTable *take_functions(const Ir *ir, Compilation *compilation);
 
 /* The wrapper asks for line tables even when the user has not. */

@@ -4,8 +4,9 @@
 
 #include <llvm/Config/llvm-config.h>
 
-#if LLVM_VERSION_MAJOR < 19
-#error "footpath needs LLVM 19 or later"
+// LLVM has changed what code means without breaking its build. Raise the limit only when the tests pass.
+#if LLVM_VERSION_MAJOR < 19 || LLVM_VERSION_MAJOR > 22
+#error "footpath works with LLVM 19 to 22"
 #endif
 
 // A shim defines the COMPAT_ names of the parts that it uses, since each costs seconds to compile.
@@ -30,6 +31,7 @@ namespace options = clang::driver::options;
 
 #ifdef COMPAT_AST
 #include <clang/AST/Decl.h>
+#include <clang/AST/Stmt.h>
 
 namespace compat
 {
@@ -39,6 +41,23 @@ inline unsigned bit_width(const clang::FieldDecl &field)
     return field.getBitWidthValue();
 #else
     return field.getBitWidthValue(field.getASTContext());
+#endif
+}
+
+// The label in C's `break outer` or `continue outer`; null for any other statement.
+inline clang::LabelDecl *loop_label([[maybe_unused]] const clang::Stmt &statement)
+{
+#if LLVM_VERSION_MAJOR >= 22
+    if (const auto *jump = llvm::dyn_cast<clang::LoopControlStmt>(&statement))
+        return const_cast<clang::LabelDecl *>(jump->getLabelDecl());
+#endif
+    return nullptr;
+}
+
+inline void set_loop_label([[maybe_unused]] clang::Stmt &jump, [[maybe_unused]] clang::LabelDecl *label)
+{
+#if LLVM_VERSION_MAJOR >= 22
+    llvm::cast<clang::LoopControlStmt>(jump).setLabelDecl(label);
 #endif
 }
 } // namespace compat

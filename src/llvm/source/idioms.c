@@ -19,6 +19,12 @@ static bool is_bookkeeping(LLVMValueRef address)
     return LLVMIsAAllocaInst(address) && has_any_prefix(name_of(address), names);
 }
 
+bool is_fake_read(LLVMValueRef load)
+{
+    LLVMUseRef use = LLVMGetFirstUse(load);
+    return use && g_str_has_prefix(callee_name(LLVMGetUser(use)), "llvm.fake.use");
+}
+
 bool has_cost(LLVMValueRef instruction)
 {
     static const char *const hints[] = {
@@ -34,6 +40,7 @@ bool has_cost(LLVMValueRef instruction)
         "llvm.coro.",
         "llvm.instrprof.",
         "llvm.trap",
+        "llvm.fake.use",
         NULL,
     };
     switch (LLVMGetInstructionOpcode(instruction)) {
@@ -45,7 +52,7 @@ bool has_cost(LLVMValueRef instruction)
     case LLVMUnreachable:
         return false;
     case LLVMLoad:
-        return !is_bookkeeping(LLVMGetOperand(instruction, 0));
+        return !is_bookkeeping(LLVMGetOperand(instruction, 0)) && !is_fake_read(instruction);
     case LLVMStore:
         return !is_bookkeeping(LLVMGetOperand(instruction, 1));
     case LLVMCall:

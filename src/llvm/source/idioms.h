@@ -31,3 +31,6 @@ bool is_coroutine_end(LLVMBasicBlockRef block);
 
 /* A test for a `case low ... high` too wide for the switch itself. */
 bool is_case_range_test(LLVMBasicBlockRef block);
+
+/* Whether the load only keeps a variable alive for a debugger, as under -Og. */
+bool is_fake_read(LLVMValueRef load);

@@ -58,7 +58,7 @@ static uint32_t number_label(const StepBuilder *builder, Position at)
     return number;
 }
 
-static void read_instruction(StepBuilder *builder, LLVMValueRef instruction)
+static void read_instruction(StepBuilder *builder, const FlowState *state, LLVMValueRef instruction)
 {
     const Mark *mark = g_hash_table_lookup(builder->marks->by_instruction, instruction);
     if (mark && !mark_opens_function(mark) && mark->kind != NOTE_CONDITION && mark->kind != NOTE_SWITCH) {
@@ -76,7 +76,7 @@ static void read_instruction(StepBuilder *builder, LLVMValueRef instruction)
         Vertex *end = add_step(builder, STEP_CUT_END, builder->at, instruction);
         builder->last = end->next = step_graph_add(builder->draft, STEP_CUT_START, builder->at, instruction);
     } else if (is_call_site(instruction)) {
-        add_call(builder, instruction);
+        add_call(builder, instruction)->may_repeat = state->is_repeated;
     }
 }
 
@@ -185,7 +185,7 @@ static void read_state(StepBuilder *builder, const FlowState *state)
         return;
     }
     for (EACH_INSTRUCTION(instruction, state->block))
-        read_instruction(builder, instruction);
+        read_instruction(builder, state, instruction);
     builder->last_places[state->id] = builder->at;
     read_terminator(builder, state);
 }

@@ -1,5 +1,7 @@
 #include "llvm/source/variables.h"
 
+#include "llvm/source/idioms.h"
+
 #include "llvm/source/read_marks.h"
 
 static GHashTable *skipped_blocks(const Flow *flow)
@@ -47,7 +49,8 @@ static void add_variable(Variables *variables, const Marks *marks, const Declara
     for (LLVMUseRef use = LLVMGetFirstUse(LLVMGetOperand(declaration->call, 0)); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
         /* -ftrivial-auto-var-init annotates its stores. */
-        if (LLVMIsALoadInst(user) || (LLVMIsAStoreInst(user) && !has_metadata(user, "annotation")))
+        if ((LLVMIsALoadInst(user) && !is_fake_read(user)) ||
+            (LLVMIsAStoreInst(user) && !has_metadata(user, "annotation")))
             add_access(variables, user, LLVMIsALoadInst(user) ? ACCESS_USE : ACCESS_DEFINITION,
                        marks_place_of(marks, user, mark->at));
     }

@@ -63,7 +63,7 @@ static bool is_last(const Function *function, const Site *site)
     return function->steps[node].kind == STEP_RETURN;
 }
 
-/* Whether it may end in a call out of the unit. Past a few states of callees, it is taken to. */
+/* Whether it may end in a call out of the unit. Past a few levels of callees, it is taken to. */
 static bool may_end_in_jump(const TracedBody *body, const GArray *bodies, unsigned states)
 {
     for (guint i = 0; i < body->sites->len; i++) {
@@ -83,7 +83,8 @@ void guard_calls(const Ir *ir, const TracedBody *body, const GArray *bodies)
         if (site->kind == CALL_QUIET || is_musttail(site->call))
             continue;
         if (!is_last(body->function, site) &&
-            (site->kind != CALL_KNOWN || may_end_in_jump(&g_array_index(bodies, TracedBody, site->target), bodies, 2))) {
+            (site->kind != CALL_KNOWN ||
+             may_end_in_jump(&g_array_index(bodies, TracedBody, site->target), bodies, 2))) {
             ir_before(ir, after_call(site->call));
             placeholder_insert(ir, PLACEHOLDER_GOES_ON, NULL, 0);
         }

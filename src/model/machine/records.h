@@ -7,14 +7,14 @@
 typedef enum {
     STACK_SAMPLE,   /* The last branches at some moment, as LBR gives them. */
     STACK_STREAM,   /* More of all the branches of a thread, as BTS gives them. */
-    STACK_GLIMPSE,  /* A sample of branches that are also counted as ranges. */
+    STACK_BURST,    /* A sample of branches that are also counted as ranges. */
     STACK_HIT,      /* What led to a trigger. */
     STACK_LAST_HIT, /* The same for a thread's last one, which may also have come as a STACK_HIT. */
     STACK_DEATH,    /* What led to the end of a thread whose process was killed. */
 } StackKind;
 
 /* How a thread stood when its process was killed. The higher, the likelier that it was the cause. */
-typedef enum { BLAME_WAITING, BLAME_RUNNING, BLAME_RAISED, BLAME_FAULTED } Blame;
+typedef enum { AT_DEATH_WAITING, AT_DEATH_RUNNING, AT_DEATH_RAISED, AT_DEATH_FAULTED } StateAtDeath;
 
 /* Consecutive branches of one thread. */
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     uint64_t weight; /* How many like it it stands for. */
     uint64_t time;   /* Orders last hits, and deaths. */
     uint32_t process, thread;
-    Blame blame;
+    StateAtDeath at_death;
 } BranchStack;
 
 enum { MOST_HISTORY = 1000 };
@@ -69,5 +69,5 @@ bool record_totals_are_partial(const RecordTotals *totals);
 static inline RangeRecord stack_range(const BranchStack *stack, uint32_t index)
 {
     return (RangeRecord){index ? stack->records[index - 1].to : NOWHERE, stack->records[index].from,
-                       stack->records[index].to};
+                         stack->records[index].to};
 }

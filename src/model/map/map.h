@@ -182,9 +182,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unit, unit_free)
 
 Mode unit_mode(const Unit *unit);
 
-static inline bool unit_holds(const Unit *unit, unsigned holdings)
+static inline bool unit_holds(const Unit *unit, unsigned data_flags)
 {
-    return mode_holds(unit_mode(unit), holdings);
+    return mode_holds(unit_mode(unit), data_flags);
 }
 
 static inline bool unit_is_outline(const Unit *unit)

@@ -19,14 +19,14 @@ typedef enum {
     HOLDS_ORDER = 8,  /* Its counts come from a trace. */
     HOLDS_MEMORY = 16,
     HOLDS_ESTIMATES = 32, /* Some counts are inferred, and those of a thread that is cut short may be lost. */
-} Holding;
+} DataFlag;
 
 typedef enum {
     BUILDS_PROBES = 1,   /* So it needs the runtime. */
     BUILDS_OUTLINES = 2, /* And bitcode. */
     BUILDS_FRAMES = 4,
     BUILDS_TOKENS = 8,
-} Building;
+} BuildFlag;
 
 typedef enum { COUNTERS_NONE, COUNTERS_BY_PATH, COUNTERS_BY_CHORD } CounterKind;
 
@@ -38,7 +38,7 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    unsigned holds, builds; /* Holdings and Buildings. */
+    unsigned holds, builds; /* DataFlags and BuildFlags. */
     CounterKind counters;
     MapOrigin origin;
     bool takes_cost, takes_profile;
@@ -52,11 +52,11 @@ static inline const ModeInfo *mode_info(Mode mode)
     return &mode_table[mode];
 }
 
-/* Whether it has all of these Holdings. */
-static inline bool mode_holds(Mode mode, unsigned holdings)
+/* Whether it has all of these DataFlags. */
+static inline bool mode_holds(Mode mode, unsigned data_flags)
 {
-    return (mode_table[mode].holds & holdings) == holdings;
+    return (mode_table[mode].holds & data_flags) == data_flags;
 }
 
-/* The name of the first mode that has them. There must be one. */
-const char *mode_name_for(unsigned holdings);
+/* The name of the first mode that users can build in and that has them. There must be one. */
+const char *mode_name_for(unsigned data_flags);

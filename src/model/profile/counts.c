@@ -60,7 +60,7 @@ bool counts_subtract(Counts *counts, const Counts *earlier)
     const Count *taken = (const Count *)earlier->data;
     for (guint i = 0; i < earlier->len; i++) {
         const Count *later = find(counts, &taken[i]);
-        const bool only_grows = taken[i].kind == COUNT_FINISHED || taken[i].kind >= COUNT_STARTS;
+        const bool only_grows = taken[i].kind == COUNT_FINISHED || !count_is_of_function(&taken[i]);
         if (only_grows && (!later || later->count < taken[i].count))
             return false;
     }

@@ -39,6 +39,11 @@ typedef struct {
     uint64_t count;
 } Count;
 
+static inline bool count_is_of_function(const Count *count)
+{
+    return count->kind != COUNT_STARTS && count->kind != COUNT_RUNS;
+}
+
 static inline bool count_is_prefix(const Count *count)
 {
     return count->kind == COUNT_UNFINISHED || count->kind == COUNT_INHERITED;

@@ -8,8 +8,8 @@ typedef enum {
     OTHER_CONFIGURATION, /* Its program has been rebuilt from the same text. */
     STALE,               /* One of its files has changed, and nothing has taken its place. */
     REPLACED,
-    STANDING_COUNT,
-} Standing;
+    FRESHNESS_COUNT,
+} Freshness;
 
 uint64_t unit_source_hash(const Unit *unit, const char *path)
 {
@@ -34,7 +34,7 @@ static bool has_newest_texts(const History *history, const Unit *unit)
 }
 
 /* Only a text that could be read is known to be the same. */
-static Standing standing_alone(const History *history, const DatedUnit *dated)
+static Freshness freshness_alone(const History *history, const DatedUnit *dated)
 {
     const Unit *unit = dated->unit;
     const FileHistory *main_file = g_hash_table_lookup(history->files, unit->main_file);
@@ -55,36 +55,36 @@ static void *recipe_of(const Unit *unit)
 }
 
 /* By the index of the history's units. For g_free. */
-static Standing *find_standings(const History *history)
+static Freshness *find_freshness(const History *history)
 {
     const DatedUnit *units = (const DatedUnit *)history->units->data;
-    Standing *standings = g_new0(Standing, history->units->len);
+    Freshness *freshness = g_new0(Freshness, history->units->len);
     g_autoptr(GHashTable) compiled = g_hash_table_new(NULL, NULL), recipes = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < history->units->len; i++) {
-        standings[i] = standing_alone(history, &units[i]);
-        if (standings[i] < STALE && units[i].unit->configuration &&
+        freshness[i] = freshness_alone(history, &units[i]);
+        if (freshness[i] < STALE && units[i].unit->configuration &&
             !g_hash_table_add(recipes, recipe_of(units[i].unit)) && !units[i].is_linked)
-            standings[i] = REPLACED;
-        if (standings[i] < STALE || units[i].is_linked)
+            freshness[i] = REPLACED;
+        if (freshness[i] < STALE || units[i].is_linked)
             g_hash_table_add(compiled, (void *)units[i].unit->main_file);
     }
     for (guint i = 0; i < history->units->len; i++)
-        if (standings[i] == STALE && !units[i].is_linked && units[i].unit->main_file &&
+        if (freshness[i] == STALE && !units[i].is_linked && units[i].unit->main_file &&
             !g_hash_table_add(compiled, (void *)units[i].unit->main_file))
-            standings[i] = REPLACED;
-    return standings;
+            freshness[i] = REPLACED;
+    return freshness;
 }
 
 /* A function of a stale unit stands only if its own file is unchanged and nothing has taken its name. */
-static void add_versions(GArray *versions, const History *history, const Unit *unit, Standing standing,
+static void add_versions(GArray *versions, const History *history, const Unit *unit, Freshness freshness,
                          GHashTable *names)
 {
     for (guint i = 0; i < unit->functions->len; i++) {
         Function *function = unit->functions->pdata[i];
         const char *path = function->at.file;
         const Version version = {function, unit,
-                                 standing < STALE ||
-                                     (standing == STALE && !g_hash_table_contains(names, function) &&
+                                 freshness < STALE ||
+                                     (freshness == STALE && !g_hash_table_contains(names, function) &&
                                       is_newest_text(history, (SourceFile){path, unit_source_hash(unit, path)}))};
         if (version.current)
             g_hash_table_add(names, function);
@@ -95,26 +95,26 @@ static void add_versions(GArray *versions, const History *history, const Unit *u
 GArray *newest_versions(const Profile *profile)
 {
     g_auto(History) history = history_of(profile);
-    g_autofree Standing *standings = find_standings(&history);
+    g_autofree Freshness *freshness = find_freshness(&history);
     g_autoptr(GHashTable) names = g_hash_table_new(function_hash_name, functions_share_name);
     GArray *versions = g_array_new(false, false, sizeof(Version));
-    for (Standing standing = 0; standing < STANDING_COUNT; standing++) {
+    for (Freshness own = 0; own < FRESHNESS_COUNT; own++) {
         for (guint i = 0; i < history.units->len; i++) {
             const Unit *unit = g_array_index(history.units, DatedUnit, i).unit;
-            if (standings[i] == standing && !unit_is_outline(unit))
-                add_versions(versions, &history, unit, standing, names);
+            if (freshness[i] == own && !unit_is_outline(unit))
+                add_versions(versions, &history, unit, own, names);
         }
     }
     return versions;
 }
 
 /* A header's outline depends on the macros of the unit that included it, so it stands only while such a one does. */
-static void add_outlines(GHashTable *outlines, const Profile *profile, const Build *build, GHashTable *standing_units)
+static void add_outlines(GHashTable *outlines, const Profile *profile, const Build *build, GHashTable *current_units)
 {
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
     const uint64_t *ids = (const uint64_t *)build->units->data;
     for (guint i = 0; i < build->units->len; i++) {
-        const Unit *unit = g_hash_table_lookup(standing_units, &ids[i]);
+        const Unit *unit = g_hash_table_lookup(current_units, &ids[i]);
         for (guint j = 0; unit && j < unit->files->len; j++)
             g_hash_table_add(files, (void *)g_array_index(unit->files, SourceFile, j).path);
     }
@@ -129,15 +129,15 @@ GPtrArray *newest_outlines(const Profile *profile)
 {
     g_auto(History) history = history_of(profile);
     const DatedUnit *units = (const DatedUnit *)history.units->data;
-    g_autofree Standing *standings = find_standings(&history);
-    g_autoptr(GHashTable) standing_units = g_hash_table_new(g_int64_hash, g_int64_equal),
+    g_autofree Freshness *freshness = find_freshness(&history);
+    g_autoptr(GHashTable) current_units = g_hash_table_new(g_int64_hash, g_int64_equal),
                           found = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < history.units->len; i++)
-        if (standings[i] != REPLACED && !unit_is_outline(units[i].unit))
-            g_hash_table_insert(standing_units, (void *)&units[i].unit->id, (void *)units[i].unit);
+        if (freshness[i] != REPLACED && !unit_is_outline(units[i].unit))
+            g_hash_table_insert(current_units, (void *)&units[i].unit->id, (void *)units[i].unit);
     g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
     for (guint i = 0; i < builds->len; i++)
-        add_outlines(found, profile, builds->pdata[i], standing_units);
+        add_outlines(found, profile, builds->pdata[i], current_units);
 
     GPtrArray *outlines = g_ptr_array_new();
     for (guint i = 0; i < history.units->len; i++)

@@ -59,6 +59,17 @@ static void share_uncompiled(const Function *outline, const GPtrArray *compiled,
         ((FunctionProfile *)compiled->pdata[i])->uncompiled = g_array_ref(steps);
 }
 
+/* Each compiler spells a template's name in its own way, so keys do not tell. */
+static gboolean are_one_outline(const void *left, const void *right)
+{
+    const Function *first = left, *second = right;
+    bool same = functions_share_definition(first, second) && first->graph->node_count == second->graph->node_count;
+    for (NodeId node = 0; same && node < first->graph->node_count; node++)
+        same = first->steps[node].kind == second->steps[node].kind &&
+               positions_are_equal(&first->steps[node].at, &second->steps[node].at);
+    return same;
+}
+
 void project_add_outlines(Project *project)
 {
     g_autoptr(GPtrArray) units = newest_outlines(project->profile);
@@ -66,14 +77,15 @@ void project_add_outlines(Project *project)
         return;
     g_autoptr(GHashTable) groups = group_by_definition(project->functions),
                           statements = find_statements(project->functions),
-                          keys = g_hash_table_new(g_int64_hash, g_int64_equal);
+                          keys = g_hash_table_new(g_int64_hash, g_int64_equal),
+                          seen = g_hash_table_new(function_hash_definition, are_one_outline);
     const bool counts_paths = project_holds(project, HOLDS_PATHS) || !project_holds(project, HOLDS_EDGES);
     for (guint i = 0; i < units->len; i++) {
         const Unit *unit = units->pdata[i];
         for (guint j = 0; j < unit->functions->len; j++) {
             Function *outline = unit->functions->pdata[j];
             const GPtrArray *compiled = g_hash_table_lookup(groups, outline);
-            if (!g_hash_table_add(keys, &outline->key) ||
+            if (!g_hash_table_add(keys, &outline->key) || (outline->is_template && !g_hash_table_add(seen, outline)) ||
                 (outline->is_implicit && g_hash_table_contains(statements, &outline->at)))
                 continue;
             if (compiled && outline->is_template) {

@@ -258,18 +258,18 @@ uint64_t profiled_path_count(const FunctionProfile *profiled)
     return count;
 }
 
-bool project_holds(const Project *project, unsigned holdings)
+bool project_holds(const Project *project, unsigned data_flags)
 {
     for (Mode mode = 0; mode < MODE_COUNT; mode++)
-        if (project->has_mode[mode] && mode_holds(mode, holdings))
+        if (project->has_mode[mode] && mode_holds(mode, data_flags))
             return true;
     return false;
 }
 
-const ModeInfo *project_mode_without(const Project *project, unsigned holdings)
+const ModeInfo *project_mode_without(const Project *project, unsigned data_flags)
 {
     for (Mode mode = 0; mode < MODE_COUNT; mode++)
-        if (project->has_mode[mode] && mode_holds(mode, HOLDS_EDGES) && !mode_holds(mode, holdings))
+        if (project->has_mode[mode] && mode_holds(mode, HOLDS_EDGES) && !mode_holds(mode, data_flags))
             return mode_info(mode);
     return NULL;
 }

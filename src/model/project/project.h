@@ -69,11 +69,11 @@ typedef struct {
     bool has_metric[METRIC_COUNT];
 } Project;
 
-/* Whether some of its data has these Holdings. */
-bool project_holds(const Project *project, unsigned holdings);
+/* Whether some of its data has these DataFlags. */
+bool project_holds(const Project *project, unsigned data_flags);
 
-/* The first of its modes that counts something, and yet lacks one of these Holdings; or null. */
-const ModeInfo *project_mode_without(const Project *project, unsigned holdings);
+/* The first of its modes that counts something, and yet lacks one of these DataFlags; or null. */
+const ModeInfo *project_mode_without(const Project *project, unsigned data_flags);
 
 bool project_has_counts_from(const Project *project, MapOrigin origin);
 

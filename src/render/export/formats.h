@@ -27,7 +27,7 @@ enum {
 typedef struct {
     const char *name;
     Exporter *write;
-    unsigned needs;      /* Holdings. */
+    unsigned needs;      /* DataFlags. */
     bool is_of_coverage; /* It has what `cover` counts, and takes the options for that. */
 } ExportFormat;
 

@@ -19,7 +19,7 @@ static bool model_intrinsic(Call *call)
     const char *name = call->name + strlen("llvm.");
     call->name = intern(g_strndup(name, strcspn(name, ".")));
     return IS_ONE_OF(call->name, "lifetime", "dbg", "assume", "var", "invariant", "stacksave", "stackrestore",
-                     "prefetch", "experimental", "objectsize", "is", "trap", "ubsantrap", "instrprof") |
+                     "prefetch", "experimental", "objectsize", "is", "trap", "ubsantrap", "instrprof", "fake") |
            intrinsic_value(call->machine, call->instruction, call->name, call->arguments, &call->result);
 }
 

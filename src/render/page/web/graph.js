@@ -34,36 +34,36 @@ function boxesToDraw(detail, path) {
         .slice(0, mostBoxesNearPath);
 }
 
-/** @param {import("./layout.js").Spot[]} route @param {number} start Where it leaves its box. */
+/** @param {import("./layout.js").LayoutNode[]} route @param {number} start Where it leaves its box. */
 function outlineDown(route, start) {
     let [x, y] = [start, route[0].y + route[0].height];
     let outline = `M${x},${y}`;
-    for (const spot of route.slice(1)) {
-        const next = spot.x + Math.max(-spot.width / 3, Math.min(spot.width / 3, (x - spot.x) / 3));
-        const middle = (y + spot.top) / 2;
-        outline += `C${x},${middle} ${next},${middle} ${next},${spot.top - 8}V${spot.y}`;
-        [x, y] = [next, spot.y + spot.height];
-        if (!spot.width) outline += `V${y}`;
+    for (const node of route.slice(1)) {
+        const next = node.x + Math.max(-node.width / 3, Math.min(node.width / 3, (x - node.x) / 3));
+        const middle = (y + node.top) / 2;
+        outline += `C${x},${middle} ${next},${middle} ${next},${node.top - 8}V${node.y}`;
+        [x, y] = [next, node.y + node.height];
+        if (!node.width) outline += `V${y}`;
     }
     return outline;
 }
 
-/** @param {import("./layout.js").Spot[]} route @param {number} start @param {number} lane */
+/** @param {import("./layout.js").LayoutNode[]} route @param {number} start @param {number} lane */
 function outlineBack([from, to], start, lane) {
     const bottom = from.y + from.height;
     return `M${start},${bottom}V${bottom + 20}H${lane}V${to.top - 14}H${to.x + to.width / 2 - 12}V${to.y}`;
 }
 
-/** @param {import("./data.js").Box} box @param {import("./layout.js").Spot} spot @param {boolean} isLit */
-function drawBox(box, spot, isLit) {
-    const left = spot.x - spot.width / 2;
+/** @param {import("./data.js").Box} box @param {import("./layout.js").LayoutNode} node @param {boolean} isLit */
+function drawBox(box, node, isLit) {
+    const left = node.x - node.width / 2;
     return svg(
         "g",
         { class: classes("box", isLit && "lit", !box.ran && "unrun") },
         svg("title", {}, box.label.join("\n")),
-        svg("rect", { x: left, y: spot.y, width: spot.width, height: spot.height, rx: 5 }),
+        svg("rect", { x: left, y: node.y, width: node.width, height: node.height, rx: 5 }),
         box.label.map((line, at) =>
-            svg("text", { x: left + letter.padding, y: spot.y + (at + 1) * letter.height }, shortened(line)),
+            svg("text", { x: left + letter.padding, y: node.y + (at + 1) * letter.height }, shortened(line)),
         ),
     );
 }
@@ -153,7 +153,7 @@ export function drawGraph(detail, path) {
         svg("defs", {}, arrowHead("head"), arrowHead("lit-head")),
         arrows.filter((_, link) => !links[link].isLit),
         arrows.filter((_, link) => links[link].isLit),
-        drawn.map((box, place) => drawBox(detail.boxes[box], layout.spots[place], litBoxes.has(box))),
+        drawn.map((box, place) => drawBox(detail.boxes[box], layout.nodes[place], litBoxes.has(box))),
     );
     const part = path ? "this path and the branches off it" : "its start";
     return [

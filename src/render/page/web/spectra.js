@@ -118,16 +118,16 @@ export const suspects = {
     name: "suspects",
     tab: Boolean(index.locate) && "Suspects",
     draw() {
-        const lineup = index.locate;
-        if (!lineup)
+        const ranking = index.locate;
+        if (!ranking)
             return html("main", { class: "column" }, "This needs labelled runs that passed, and some that failed.");
-        const rows = lineup.suspects.map((suspect) =>
+        const rows = ranking.suspects.map((suspect) =>
             html(
                 "tr",
                 {},
                 html("td", {}, suspect.score.toFixed(3), bar(suspect.score, "hot")),
-                html("td", {}, `${grouped(suspect.failed)} of ${grouped(lineup.failed)}`),
-                html("td", {}, `${grouped(suspect.passed)} of ${grouped(lineup.passed)}`),
+                html("td", {}, `${grouped(suspect.failed)} of ${grouped(ranking.failed)}`),
+                html("td", {}, `${grouped(suspect.passed)} of ${grouped(ranking.passed)}`),
                 html(
                     "th",
                     { scope: "row" },
@@ -137,7 +137,7 @@ export const suspects = {
                 ),
             ),
         );
-        const headings = [lineup.formula, "failed", "passed", "what they did"].map((title) =>
+        const headings = [ranking.formula, "failed", "passed", "what they did"].map((title) =>
             html("th", { scope: "col" }, title),
         );
         return html(
@@ -149,7 +149,7 @@ export const suspects = {
                 html(
                     "h2",
                     {},
-                    `${grouped(lineup.failed)} of ${counted(lineup.failed + lineup.passed, "run")} failed. `,
+                    `${grouped(ranking.failed)} of ${counted(ranking.failed + ranking.passed, "run")} failed. `,
                     rows.length ? "This goes most with failure." : "They took no path that sets them apart.",
                 ),
                 rows.length > 0 &&

@@ -1,0 +1,14 @@
+/* The processor whose machine code this build of footpath reads. Its folder here defines this, and decodes for it. */
+#pragma once
+
+#include <stdint.h>
+
+typedef struct {
+    const char *title;    /* For messages. */
+    const char *machine;  /* As uname and perf name it. */
+    const char *emulator; /* QEMU's program for it. */
+    uint16_t elf_machine;
+    uint32_t relative_relocation;
+} InstructionSet;
+
+extern const InstructionSet instruction_set;

@@ -1,0 +1,5 @@
+#include "binary/instruction_set.h"
+
+#include <elf.h>
+
+const InstructionSet instruction_set = {"x86-64", "x86_64", "qemu-x86_64", EM_X86_64, R_X86_64_RELATIVE};
