@@ -53,8 +53,8 @@ static CellCursor cursor_at(const Slot *slot, const Cell *from, const Cell *end)
 static bool is_readable(Slot *slot, const CellCursor *cursor)
 {
     const uint32_t loss = slot->header->owner.frames_shared ? LOSS_SHARED_FRAMES
-                          : cursor->next > LAST_FRAME_START  ? LOSS_TOO_DEEP
-                                                             : 0;
+                          : cursor->next > LAST_FRAME_START ? LOSS_TOO_DEEP
+                                                            : 0;
     slot->header->losses |= loss;
     return !loss && cursor->unit;
 }

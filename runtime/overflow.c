@@ -72,7 +72,8 @@ uint64_t *overflow_find(Slot *slot, uint64_t tag, uint64_t first, uint64_t secon
 {
     for (;;) {
         const uint32_t level = slot->overflow_level;
-        uint64_t *count = find_in(slot->overflow_tables[level], table_bytes(level) / sizeof(OverflowEntry), tag, first, second);
+        uint64_t *count =
+            find_in(slot->overflow_tables[level], table_bytes(level) / sizeof(OverflowEntry), tag, first, second);
         if (count)
             return count;
         if (!locked)

@@ -13,7 +13,7 @@ void compressor_free(Compressor *compressor);
 enum { COMPRESSOR_HEADROOM = 256 };
 
 /*
- * Returns the packed bytes and sets their number; or null. They hold until the next call, and the COMPRESSOR_HEADROOM bytes
- * before them are the caller's to write. Signals must be blocked.
+ * Returns the packed bytes and sets their number; or null. They hold until the next call, and the COMPRESSOR_HEADROOM
+ * bytes before them are the caller's to write. Signals must be blocked.
  */
 uint8_t *compressor_pack(Compressor *compressor, const uint8_t *bytes, size_t count, size_t *packed_count);

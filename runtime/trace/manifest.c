@@ -69,7 +69,8 @@ static void add_entry(uint64_t unit, uint32_t page)
 
 static long write_entries(long file)
 {
-    const size_t done = manifest.written_count * sizeof(ManifestEntry), bytes = manifest.entry_count * sizeof(ManifestEntry);
+    const size_t done = manifest.written_count * sizeof(ManifestEntry),
+                 bytes = manifest.entry_count * sizeof(ManifestEntry);
     manifest.written_count = manifest.entry_count;
     return write_all(file, (const char *)manifest.entries + done, bytes - done, sizeof(ManifestHeader) + done);
 }

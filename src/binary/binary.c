@@ -1,9 +1,9 @@
 #include "binary/binary.h"
 
+#include "base/file_names.h"
 #include "binary/jump_tables.h"
 #include "binary/lines.h"
 #include "binary/routines.h"
-#include "base/file_names.h"
 
 /* perf keeps 20 bytes of a longer one. */
 static bool is_same_build(const char *own, const char *recorded)

@@ -180,11 +180,11 @@ static void read_unit(MachineCode *code, Dwarf_Die *die)
     const char *level = producer ? g_strrstr(producer, " -O") : NULL;
     code->is_optimised |= level && !g_str_has_prefix(level, " -O0");
     LineReader reader = {code,
-                     die,
-                     dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &attribute)),
-                     paths,
-                     producer && g_str_has_prefix(producer, "GNU"),
-                     0};
+                         die,
+                         dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &attribute)),
+                         paths,
+                         producer && g_str_has_prefix(producer, "GNU"),
+                         0};
     dwarf_getfuncs(die, measure_shadow, &reader, 0);
     Dwarf_Addr base = 0, start = 0, end = 0;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {

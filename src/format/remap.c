@@ -67,7 +67,8 @@ void profile_remap(Profile *profile, Renames *renames)
     g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
     for (guint i = 0; i < builds->len; i++)
         remap_build(builds->pdata[i], renames, moves);
-    g_autoptr(GPtrArray) snapshots = values_by_id(profile->snapshots), source_statuses = take_values(profile->source_statuses);
+    g_autoptr(GPtrArray) snapshots = values_by_id(profile->snapshots),
+                         source_statuses = take_values(profile->source_statuses);
     for (guint i = 0; i < snapshots->len; i++)
         remap_snapshot(snapshots->pdata[i], moves);
     for (guint i = 0; i < source_statuses->len; i++) {

@@ -164,7 +164,7 @@ Conflict conflict_of(ConflictFinder *finder, const Clash *clash)
     for (unsigned side = 0; side < 2; side++) {
         const TokenSet first = grammar_first(finder->grammar, clash->edges[side]);
         ways[side] = (GrammarWay){g_array_set_size(ways[side].edges, 0), clash->edges[side],
-                           token_set_has(&first, clash->token) ? clash->token : NO_TOKEN, NO_EDGE};
+                                  token_set_has(&first, clash->token) ? clash->token : NO_TOKEN, NO_EDGE};
     }
     const bool met = follow_ways(finder) || ways[0].next != NO_EDGE || ways[1].next != NO_EDGE;
     gather_edges(finder);

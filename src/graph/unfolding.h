@@ -57,7 +57,8 @@ static inline BlockVersion *unfolding_version(const Unfolding *unfolding, NodeId
 static inline RouteStep *unfolding_way(const Unfolding *unfolding, NodeId version, EdgeId edge)
 {
     const BlockVersion *from = unfolding_version(unfolding, version);
-    return &g_array_index(unfolding->ways, RouteStep, from->first_way + edge - unfolding->graph->first_edge[from->node]);
+    return &g_array_index(unfolding->ways, RouteStep,
+                          from->first_way + edge - unfolding->graph->first_edge[from->node]);
 }
 
 /* Points a way at the version with this state, which is added unless there are too many. Addresses then change. */

@@ -311,13 +311,13 @@ void describe_witness(SolverResult *solved, const Machine *machine, LLVMValueRef
                       Z3_model model)
 {
     TestWriter writer = {machine,
-                     model,
-                     solved->inputs,
-                     g_string_new(""),
-                     g_string_new(""),
-                     g_hash_table_new(NULL, NULL),
-                     g_hash_table_new(g_str_hash, g_str_equal),
-                     g_ptr_array_new()};
+                         model,
+                         solved->inputs,
+                         g_string_new(""),
+                         g_string_new(""),
+                         g_hash_table_new(NULL, NULL),
+                         g_hash_table_new(g_str_hash, g_str_equal),
+                         g_ptr_array_new()};
     for (guint i = 0; i < parameters->len; i++)
         if (type_is_pointer(((const Object *)parameters->pdata[i])->type))
             g_hash_table_add(writer.names, (void *)((const Object *)parameters->pdata[i])->name);

@@ -1,8 +1,8 @@
 #include "harness.h"
 
+#include "base/intern.h"
 #include "cli/command.h"
 #include "format/container.h"
-#include "base/intern.h"
 
 #include <ftw.h>
 #include <stdlib.h>

@@ -86,7 +86,8 @@ static void seal(GByteArray *file, FileKind kind)
         seal_directory(file);
     } else if (kind == FILE_MANIFEST) {
         for (size_t at = sizeof(ManifestHeader); at + sizeof(ManifestEntry) <= file->len; at += sizeof(ManifestEntry))
-            ((ManifestEntry *)(file->data + at))->check = manifest_entry_check((const ManifestEntry *)(file->data + at));
+            ((ManifestEntry *)(file->data + at))->check =
+                manifest_entry_check((const ManifestEntry *)(file->data + at));
     } else if ((kind == FILE_CHUNK || kind == FILE_BLOCKS) && file->len >= sizeof(TraceHeader)) {
         ((TraceHeader *)header)->check = trace_header_check((const TraceHeader *)header);
         if (kind == FILE_BLOCKS)

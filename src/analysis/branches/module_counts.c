@@ -36,7 +36,8 @@ static ModuleCounts count_module(const CodeModule *module, const GPtrArray *rang
         const Routine *routine = code->routines->pdata[i];
         if (!routine->is_users)
             continue;
-        result.inferred += infers && counts_by_routine->pdata[i] ? routine_counts_infer(counts_by_routine->pdata[i]) : 0;
+        result.inferred +=
+            infers && counts_by_routine->pdata[i] ? routine_counts_infer(counts_by_routine->pdata[i]) : 0;
         RoutineCounts *routine_counts = routine_counts_for(counts_by_routine, routine);
         routine_counts_settle(routine_counts);
         g_ptr_array_add(result.unit->functions, machine_function_of(routine_counts, result.counts));

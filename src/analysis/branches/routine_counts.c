@@ -7,7 +7,7 @@ RoutineCounts *routine_counts_new(const Routine *routine)
     RoutineCounts *routine_counts = g_new(RoutineCounts, 1);
     Blocks *blocks = blocks_new(routine);
     *routine_counts = (RoutineCounts){blocks, g_new0(uint64_t, routine->instructions->len),
-                         g_new0(uint64_t, blocks->graph->edge_count), routine->is_open};
+                                      g_new0(uint64_t, blocks->graph->edge_count), routine->is_open};
     return routine_counts;
 }
 
@@ -40,7 +40,8 @@ void routine_counts_add(RoutineCounts *routine_counts, const FallThroughRange *r
     for (uint32_t i = range->first; i <= range->last; i++) {
         routine_counts->ran[i] += range->times;
         if (i < range->last || range->is_finished)
-            add_flow(routine_counts, i, i < range->last ? instruction_end(routine_instruction(range->routine, i)) : range->to,
+            add_flow(routine_counts, i,
+                     i < range->last ? instruction_end(routine_instruction(range->routine, i)) : range->to,
                      range->times);
     }
 }

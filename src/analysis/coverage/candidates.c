@@ -144,8 +144,8 @@ GArray *candidates_of(const FunctionFacts *facts)
     const Function *function = facts->profiled->function;
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     g_autofree EdgeId *usual = g_new0(EdgeId, function->graph->node_count);
-    CandidateSearch finder = {facts, function->graph, function->numbering, known, g_array_new(false, false, sizeof(Candidate)),
-                     usual};
+    CandidateSearch finder = {
+        facts, function->graph, function->numbering, known, g_array_new(false, false, sizeof(Candidate)), usual};
     for (guint i = 0; i < facts->profiled->paths->len; i++) {
         const Path *path = &g_array_index(facts->profiled->paths, CountedPath, i).path;
         if (path->site == NO_NODE)

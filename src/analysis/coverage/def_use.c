@@ -18,11 +18,11 @@ typedef struct {
 struct DefUse {
     const Function *function;
     uint32_t access_count;
-    uint32_t *places; /* By access: the first that equals it. */
-    uint32_t *twins;  /* By access: the next that equals it, or 0. */
-    EdgeId *edges;    /* By access. */
-    ValueSource *sole;     /* By variable: its only definition, NO_VALUE, or UNKNOWN if it has several. */
-    uint32_t opening; /* The accesses below this come before the function's first branch or loop. */
+    uint32_t *places;  /* By access: the first that equals it. */
+    uint32_t *twins;   /* By access: the next that equals it, or 0. */
+    EdgeId *edges;     /* By access. */
+    ValueSource *sole; /* By variable: its only definition, NO_VALUE, or UNKNOWN if it has several. */
+    uint32_t opening;  /* The accesses below this come before the function's first branch or loop. */
     /* Lists for each node the EdgeIds that enter it; but for a loop's start, the NodeIds of its ends. */
     Graph *ways_in;
     GHashTable *carried, *covered;
@@ -173,7 +173,8 @@ static ValueSource find_carried(DefUse *analysis, uint32_t variable, NodeId star
     if (start && analysis->sole[variable] < analysis->opening)
         return analysis->sole[variable];
     /* A cut may be a setjmp, and so like a catch it can be reached from anywhere. */
-    const ValueSource any = analysis->sole[variable] == UNKNOWN ? analysis->access_count + start : analysis->sole[variable];
+    const ValueSource any =
+        analysis->sole[variable] == UNKNOWN ? analysis->access_count + start : analysis->sole[variable];
     g_auto(Lookback) lookback = lookback_begin(variable, NULL, &analysis->for_carried);
     lookback_node(&lookback, start);
     look_back(analysis, &lookback);

@@ -1,9 +1,9 @@
 /* What coverage is asked about: the files that patterns choose, less what markers exclude, or the lines of a diff. */
 #pragma once
 
+#include "base/file_names.h"
 #include "model/project/changes.h"
 #include "model/project/file_filter.h"
-#include "base/file_names.h"
 #include "model/project/project.h"
 
 typedef struct {

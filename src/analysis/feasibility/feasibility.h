@@ -18,8 +18,8 @@ typedef struct {
 
 typedef struct {
     const FunctionProfile *profiled;
-    GArray *path_verdicts;  /* Of PathVerdict, by path. */
-    bool is_complete; /* There is one for every path. */
+    GArray *path_verdicts; /* Of PathVerdict, by path. */
+    bool is_complete;      /* There is one for every path. */
     guint counts[VERDICT_COUNT];
     guint ran;
     guint refuted; /* Paths that were proved infeasible, and ran. */

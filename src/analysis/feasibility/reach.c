@@ -34,7 +34,7 @@ GArray *paths_through_line(const Function *function, Position at, guint most, bo
             g_array_append_val(ids, prefix.id);
         for (EdgeId edge = graph->first_edge[prefix.node + 1]; edge-- > graph->first_edge[prefix.node];) {
             const PathPrefix longer = {graph->edges[edge].to, prefix.id + function->numbering->edge_value[edge],
-                                   prefix.has_passed || is_there[prefix.node]};
+                                       prefix.has_passed || is_there[prefix.node]};
             g_array_append_val(waiting, longer);
         }
     }

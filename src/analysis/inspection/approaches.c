@@ -89,8 +89,8 @@ static void add_fuzzy(GArray *fuzzy, const GPtrArray *pieces, bool is_latest)
     }
     if (ranges->len)
         g_array_append_vals(fuzzy,
-                            &(FuzzyPath){moves_of((const FallThroughRange *const *)ranges->pdata, ranges->len, false), ranges->len - 1,
-                                         likelihood, is_latest},
+                            &(FuzzyPath){moves_of((const FallThroughRange *const *)ranges->pdata, ranges->len, false),
+                                         ranges->len - 1, likelihood, is_latest},
                             1);
 }
 
@@ -113,7 +113,8 @@ static PairTable weigh_lines(const Inspection *inspection)
 {
     PairTable weights = {0}, last_seen = {0};
     for (guint id = 1; id < inspection->range_weights->len; id++) {
-        g_autoptr(GArray) moves = moves_of((const FallThroughRange *const *)&inspection->ranges.ranges->pdata[id], 1, false);
+        g_autoptr(GArray) moves =
+            moves_of((const FallThroughRange *const *)&inspection->ranges.ranges->pdata[id], 1, false);
         for (guint i = 0; i < moves->len; i++) {
             const Position at = g_array_index(moves, Move, i).at;
             uint64_t *seen_in = pair_table_at(&last_seen, (uintptr_t)at.file, at.line);

@@ -49,7 +49,7 @@ typedef struct {
     GHashTable *pieces;
 
     GArray *range_weights; /* Of RangeWeight, by range id. */
-    uint64_t passes;     /* That have come as stacks. */
+    uint64_t passes;       /* That have come as stacks. */
 
     uint64_t hits; /* That stacks stand for. */
     RecordedPass last_hit, death;

@@ -10,7 +10,7 @@
 /* What is known of an Event. */
 typedef struct {
     bool is_known;
-    int8_t sign;     /* 0 unless it is a condition's outcome. */
+    int8_t sign;         /* 0 unless it is a condition's outcome. */
     uint8_t hard_branch; /* Its index, or MOST_CORRELATIONS. */
     uint32_t address;
 } EventCondition;
@@ -38,12 +38,12 @@ CorrelationSearch *correlation_search_new(Branches *branches, GArray *hard_branc
     count = MIN(MIN(count, hard_branches->len), MOST_CORRELATIONS);
     const size_t cells = (size_t)branches->by_address->len * count;
     const CorrelationSearch search = {branches,
-                               (HardBranch *)hard_branches->data,
-                               count,
-                               branches->by_address->len,
-                               g_array_new(false, true, sizeof(EventCondition)),
-                               .leads = g_new0(int64_t, cells),
-                               .chances = g_new0(int64_t, cells)};
+                                      (HardBranch *)hard_branches->data,
+                                      count,
+                                      branches->by_address->len,
+                                      g_array_new(false, true, sizeof(EventCondition)),
+                                      .leads = g_new0(int64_t, cells),
+                                      .chances = g_new0(int64_t, cells)};
     return g_memdup2(&search, sizeof search);
 }
 
@@ -124,7 +124,7 @@ static void *begin(void *context, const TracedThread *thread G_GNUC_UNUSED, void
 {
     CorrelationSearch *search = context;
     const CorrelationThread watcher = {search, g_new0(int8_t, search->address_count),
-                             .seen = g_array_new(false, false, sizeof(uint32_t))};
+                                       .seen = g_array_new(false, false, sizeof(uint32_t))};
     return g_memdup2(&watcher, sizeof watcher);
 }
 

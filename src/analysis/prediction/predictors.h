@@ -46,7 +46,8 @@ static inline bool counter_train(int8_t *counter, bool outcome)
 }
 
 /* Predicts a branch, adds 1 to `mispredicted` for each predictor that is wrong, and learns the outcome. */
-static inline void predictors_train(Predictors *predictors, const CounterIndexes *indexes, bool outcome, uint64_t *mispredicted)
+static inline void predictors_train(Predictors *predictors, const CounterIndexes *indexes, bool outcome,
+                                    uint64_t *mispredicted)
 {
     const uint32_t history = predictors->history;
 #pragma GCC unroll 3

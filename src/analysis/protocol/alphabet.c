@@ -2,8 +2,8 @@
 
 #include "analysis/protocol/c_library.h"
 #include "analysis/protocol/points.h"
-#include "model/project/select.h"
 #include "base/suggestion.h"
+#include "model/project/select.h"
 
 /* How well a name fits a callee. A name stands only for those that it fits best: `open` is not also File::open. */
 typedef enum { FIT_NONE, FIT_LOOSE, FIT_EXACT } Fit;

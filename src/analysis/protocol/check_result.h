@@ -30,8 +30,8 @@ typedef struct {
 /* Violations with the same place, cause and expectation are one. The rest is of the first of them. */
 typedef struct {
     Cause cause;
-    EventAt offender; /* The match that came out of turn, or the last one of an unfinished protocol. */
-    AutomatonState state;     /* Which tells what was expected. */
+    EventAt offender;     /* The match that came out of turn, or the last one of an unfinished protocol. */
+    AutomatonState state; /* Which tells what was expected. */
     uint64_t count;
     bool starts_again; /* It would be none if the whole expression could repeat. */
 

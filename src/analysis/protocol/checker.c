@@ -67,7 +67,8 @@ static inline CheckedScope *innermost(const CheckedThread *track)
     return track->scopes->len ? &g_array_index(track->scopes, CheckedScope, track->scopes->len - 1) : NULL;
 }
 
-static bool are_alike(const CheckResult *result, const Violation *known, Cause cause, EventAt offender, AutomatonState state)
+static bool are_alike(const CheckResult *result, const Violation *known, Cause cause, EventAt offender,
+                      AutomatonState state)
 {
     const Position at = event_position(offender.event), known_at = event_position(known->offender.event);
     return known->cause == cause && known->offender.symbol == offender.symbol && known_at.line == at.line &&
@@ -279,7 +280,7 @@ Checker *checker_new(const Expression *expression, const Automaton *automaton, A
     Checker *checker = g_new(Checker, 1);
     *checker = (Checker){
         .result = {expression, automaton, per_call, g_ptr_array_new_with_free_func(g_free),
-                     .matches = g_new0(uint64_t, expression->terms->len)},
+                   .matches = g_new0(uint64_t, expression->terms->len)},
         .alphabet = alphabet,
         .sink = {wanted, checker, begin, take, save_for_child, end},
         .meanings = g_array_new(false, true, sizeof(EventSymbols)),

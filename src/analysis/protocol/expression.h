@@ -22,7 +22,7 @@ typedef enum { PART_MENTION, PART_SEQUENCE, PART_CHOICE, PART_REPEAT } PartKind;
 
 typedef struct {
     PartKind kind;
-    ProtocolSymbol symbol;             /* Of PART_MENTION. */
+    ProtocolSymbol symbol;     /* Of PART_MENTION. */
     bool may_skip, may_repeat; /* Of PART_REPEAT: `?` has the first, `+` the second and `*` both. */
 } ExpressionPart;
 

@@ -37,4 +37,5 @@ static inline void thread_history_push(ThreadHistory *history, const Event *even
 }
 
 /* Fills in a violation's stack and steps. `now` is what the innermost frame is doing, or null if unknown. */
-void thread_history_explain(const ThreadHistory *history, const Recent *matches, const Event *now, Violation *violation);
+void thread_history_explain(const ThreadHistory *history, const Recent *matches, const Event *now,
+                            Violation *violation);

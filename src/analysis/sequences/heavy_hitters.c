@@ -7,7 +7,8 @@ enum { SLOT_BITS = 16, SLOTS = 1 << SLOT_BITS, MOST_USED = SLOTS / 2, SAMPLES = 
 
 HeavyHitters *heavy_hitters_new(guint length)
 {
-    const HeavyHitters heavy_hitters = {length, .slots = g_new0(HeavyHitter, SLOTS), .survivors = g_new(HeavyHitter, MOST_USED)};
+    const HeavyHitters heavy_hitters = {length, .slots = g_new0(HeavyHitter, SLOTS),
+                                        .survivors = g_new(HeavyHitter, MOST_USED)};
     return g_memdup2(&heavy_hitters, sizeof heavy_hitters);
 }
 
@@ -52,7 +53,8 @@ static void make_room(HeavyHitters *heavy_hitters)
             g_free(slot->stored_window);
     }
     memset(heavy_hitters->slots, 0, SLOTS * sizeof *heavy_hitters->slots);
-    for (HeavyHitter *survivor = heavy_hitters->survivors; survivor < heavy_hitters->survivors + heavy_hitters->used; survivor++) {
+    for (HeavyHitter *survivor = heavy_hitters->survivors; survivor < heavy_hitters->survivors + heavy_hitters->used;
+         survivor++) {
         survivor->count -= loss;
         *slot_for(heavy_hitters, survivor->hash) = *survivor;
     }

@@ -78,7 +78,7 @@ G_GNUC_NO_INLINE static void learn(Windows *windows, const Event *event)
     g_array_set_size(windows->meanings, MAX(windows->meanings->len, event->id + 1));
     g_array_index(windows->meanings, EventRole, event->id) =
         (EventRole){source_hash(&symbol, sizeof symbol), symbol, (uint8_t)role_of(event),
-                  event->function && function_set_has(windows->starts, event->function)};
+                    event->function && function_set_has(windows->starts, event->function)};
 }
 
 static EventRole meaning_of(Windows *windows, const Event *event)

@@ -5,9 +5,9 @@
 
 typedef struct {
     const FunctionProfile *profiled; /* In the true profile. */
-    uint64_t total;         /* Of its paths there. */
-    uint64_t reported;      /* In the other profile. */
-    uint64_t agreed;        /* The sum, over paths, of the lesser count. */
+    uint64_t total;                  /* Of its paths there. */
+    uint64_t reported;               /* In the other profile. */
+    uint64_t agreed;                 /* The sum, over paths, of the lesser count. */
 } Agreement;
 
 typedef struct {

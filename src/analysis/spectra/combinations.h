@@ -14,4 +14,5 @@ typedef struct {
  * An array of Combination: each event that a failing run had; and, if `combines`, the few sets of several that score
  * clearly better than any of their members.
  */
-GArray *combinations_of(const FunctionProfile *profiled, const PathSpectrum *path_spectra, const Scorer *scorer, bool combines);
+GArray *combinations_of(const FunctionProfile *profiled, const PathSpectrum *path_spectra, const Scorer *scorer,
+                        bool combines);

@@ -94,7 +94,8 @@ static void add_lead(const FindingGrouper *tracer, void *key, Finding *finding, 
     g_array_index(leads, FindingSeed, leads->len - 1).more += more;
 }
 
-static void follow_spectrum(const FindingGrouper *tracer, Finding *finding, int side, const PathSpectrum *spectrum, double count)
+static void follow_spectrum(const FindingGrouper *tracer, Finding *finding, int side, const PathSpectrum *spectrum,
+                            double count)
 {
     const Path *path = &spectrum->counted->path;
     const double more = side ? count : -count;
@@ -117,7 +118,7 @@ static void follow_finding(const FindingGrouper *tracer, Finding *finding)
             g_hash_table_insert(tracer->stopped[novelty->side], (void *)finding->contrast, finding);
         for (guint j = 0; j < novelty->path_spectra->len; j++)
             follow_spectrum(tracer, finding, novelty->side, novelty->path_spectra->pdata[j],
-                         ((const PathSpectrum *)novelty->path_spectra->pdata[j])->count);
+                            ((const PathSpectrum *)novelty->path_spectra->pdata[j])->count);
     }
     for (guint i = 0; finding->has_changes && i < finding->contrast->changes->len; i++) {
         const Change *change = &g_array_index(finding->contrast->changes, Change, i);

@@ -1,8 +1,8 @@
 /* What a predictor says of a program's calls, without a run. */
 #pragma once
 
-#include "model/project/project.h"
 #include "model/map/rules.h"
+#include "model/project/project.h"
 
 typedef struct {
     const Function *caller, *callee;

@@ -1,9 +1,9 @@
 /* What would be gained if calls ran beside the code that follows them, after Singer and others' simulator. */
 #pragma once
 
+#include "base/pair_table.h"
 #include "model/map/function_set.h"
 #include "model/map/memory_events.h"
-#include "base/pair_table.h"
 #include "model/map/rules.h"
 
 typedef enum {
@@ -37,10 +37,10 @@ typedef struct {
     const Function *callee;
     Prediction prediction;
     uint64_t spawns, cycles;
-    uint64_t squashes;   /* Under commit-always. */
-    MemoryConflict conflict;   /* The commonest cause of those. */
-    uint64_t refusals;   /* The spawns that the oracle does not make, since they would squash. */
-    int64_t gain;        /* Its part of the cycles that the oracle saves. */
+    uint64_t squashes;       /* Under commit-always. */
+    MemoryConflict conflict; /* The commonest cause of those. */
+    uint64_t refusals;       /* The spawns that the oracle does not make, since they would squash. */
+    int64_t gain;            /* Its part of the cycles that the oracle saves. */
     const char *unknown; /* A function without probes that runs in it or beside it; empty if it has no name; or null. */
 } SpawnSite;
 

@@ -20,9 +20,9 @@ static void *begin(void *context, const TracedThread *thread, void *inherited G_
         return NULL;
     const ExcerptOptions *options = &excerpt->options;
     const unsigned counted = EVENTS_STEPS | (options->counts_library_calls ? EVENT_BIT(EVENT_LIBRARY_CALL) : 0);
-    const ExcerptThread reader = {excerpt, thread,
-                           .tail = options->last ? tail_new(thread, options->last, counted, excerpt->writer->wanted)
-                                                 : NULL};
+    const ExcerptThread reader = {
+        excerpt, thread,
+        .tail = options->last ? tail_new(thread, options->last, counted, excerpt->writer->wanted) : NULL};
     return g_memdup2(&reader, sizeof reader);
 }
 

@@ -12,7 +12,7 @@ typedef struct {
 struct Folding {
     void (*show)(void *context, const FoldedItem *item);
     void *context;
-    GArray *starts;  /* In order of place. */
+    GArray *starts; /* In order of place. */
     uint64_t shown; /* The place of items[0]. */
     size_t count;
     FoldedItem items[WINDOW + 1]; /* Folding two items takes three. */

@@ -1,8 +1,8 @@
 /* The events of a recording. Their attributes say how its records are laid out. */
 #pragma once
 
-#include "capture/perf/fields.h"
 #include "base/pair_table.h"
+#include "capture/perf/fields.h"
 
 typedef struct perf_event_attr PerfEvent;
 

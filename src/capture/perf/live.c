@@ -1,7 +1,7 @@
 #include "capture/perf/live.h"
 
-#include "capture/perf/ring.h"
 #include "base/error.h"
+#include "capture/perf/ring.h"
 
 #include <errno.h>
 #include <sys/sysinfo.h>

@@ -12,7 +12,8 @@ typedef struct {
 
 PerfQueue perf_queue_new(void (*deliver)(void *, const PerfRecord *, uint64_t), void *context)
 {
-    return (PerfQueue){.deliver = deliver, .context = context, .waiting = g_array_new(false, false, sizeof(QueuedRecord))};
+    return (PerfQueue){
+        .deliver = deliver, .context = context, .waiting = g_array_new(false, false, sizeof(QueuedRecord))};
 }
 
 void perf_queue_clear(PerfQueue *queue)

@@ -56,7 +56,8 @@ static const GuestBlock *keep(GuestBlock block)
 
 const GuestBlock *block_without_exits(const GuestBlock *block)
 {
-    return keep((GuestBlock){.address = block->address, .size = block->size, .start = block->start, .last = block->last});
+    return keep(
+        (GuestBlock){.address = block->address, .size = block->size, .start = block->start, .last = block->last});
 }
 
 /* QEMU also lists the start of an instruction that it has left to the next block, because that crosses a page. */

@@ -60,10 +60,11 @@ GuestMapping region_at(uint64_t address, const SharedPage *thread)
 {
     lock_regions();
     guint index = 0;
-    while (index < known->len &&
-           (address < g_array_index(known, GuestMapping, index).start || address >= g_array_index(known, GuestMapping, index).end))
+    while (index < known->len && (address < g_array_index(known, GuestMapping, index).start ||
+                                  address >= g_array_index(known, GuestMapping, index).end))
         index++;
-    const GuestMapping region = index < known->len ? g_array_index(known, GuestMapping, index) : read_region(address, thread);
+    const GuestMapping region =
+        index < known->len ? g_array_index(known, GuestMapping, index) : read_region(address, thread);
     if (index == known->len)
         g_array_append_val(known, region);
     unlock_regions();
@@ -74,7 +75,8 @@ void regions_forget(uint64_t start, uint64_t size)
 {
     lock_regions();
     for (guint i = known->len; i--;)
-        if (g_array_index(known, GuestMapping, i).start < start + size && start < g_array_index(known, GuestMapping, i).end)
+        if (g_array_index(known, GuestMapping, i).start < start + size &&
+            start < g_array_index(known, GuestMapping, i).end)
             g_array_remove_index_fast(known, i);
     unlock_regions();
 }

@@ -1,8 +1,8 @@
 /* Turns a unit's block of counters into Counts. */
 #pragma once
 
-#include "model/profile/counts.h"
 #include "model/map/map.h"
+#include "model/profile/counts.h"
 
 /* Each returns false if no program could have made these counts. */
 

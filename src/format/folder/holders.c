@@ -20,9 +20,9 @@ static Holder holder_of(int descriptor)
     if (pread(descriptor, &header, sizeof header, 0) < (ssize_t)sizeof header.manifest || header.file.version < 2)
         return (Holder){0};
     const SlotOwner *owner = &header.manifest.owner;
-    return header.file.kind == FILE_SLOT     ? header.slot.holder
+    return header.file.kind == FILE_SLOT       ? header.slot.holder
            : header.file.kind == FILE_MANIFEST ? (Holder){owner->process, owner->pid_namespace}
-                                             : (Holder){0};
+                                               : (Holder){0};
 }
 
 static bool is_in_namespace(const char *process, uint32_t namespace)

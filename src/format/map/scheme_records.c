@@ -1,9 +1,9 @@
 #include "format/map/scheme_records.h"
 
+#include "base/intern.h"
 #include "format/container.h"
 #include "format/map/site_records.h"
 #include "format/map/source_records.h"
-#include "base/intern.h"
 
 /* Mode, fake edges, chords, cold edges, whether a path is inferred, and which. */
 #define SCHEME_TYPE "(uauauaubt)"

@@ -1,7 +1,7 @@
 #include "format/map/source_records.h"
 
-#include "format/container.h"
 #include "base/intern.h"
+#include "format/container.h"
 
 #define TRAITS_TYPE "(uqq)"
 

@@ -1,12 +1,12 @@
 #include "format/program/program.h"
 
 #include "abi/probe.h"
-#include "format/program/bitcode_file.h"
-#include "format/container.h"
-#include "format/map/map_file.h"
-#include "format/program/sections.h"
 #include "base/file_names.h"
 #include "base/intern.h"
+#include "format/container.h"
+#include "format/map/map_file.h"
+#include "format/program/bitcode_file.h"
+#include "format/program/sections.h"
 
 #include <fts.h>
 #include <sys/stat.h>

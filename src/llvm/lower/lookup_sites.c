@@ -17,7 +17,8 @@ static int deepest_first(const void *left, const void *right)
 }
 
 /* Adds the block's node, and those of its dominators. */
-static DominatorNode *node_for(GHashTable *by_block, GPtrArray *nodes, const Frequencies *frequencies, LLVMBasicBlockRef block)
+static DominatorNode *node_for(GHashTable *by_block, GPtrArray *nodes, const Frequencies *frequencies,
+                               LLVMBasicBlockRef block)
 {
     const guint first = nodes->len;
     LLVMBasicBlockRef above = block;

@@ -180,8 +180,8 @@ static char *describe_constant(LLVMValueRef phi, LLVMValueRef constant)
     const char *name = name_of(phi);
     const int length = (int)strcspn(name, ".");
     g_autofree char *profiled = name[length] && length && !g_str_has_prefix(name, "retval.")
-                                   ? g_strdup_printf("'%.*s'", length, name)
-                                   : g_strdup("a value");
+                                    ? g_strdup_printf("'%.*s'", length, name)
+                                    : g_strdup("a value");
     if (LLVMIsAConstantInt(constant) && LLVMGetIntTypeWidth(LLVMTypeOf(constant)) <= 64)
         return g_strdup_printf("%s is %lld on a hot path", profiled, LLVMConstIntGetSExtValue(constant));
     return g_strconcat(profiled, " is constant on a hot path", NULL);

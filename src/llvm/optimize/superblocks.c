@@ -52,7 +52,7 @@ void form_superblock(Body *body, NodeId node)
         unfolding_version(&unfolding, version)->saving = version != to && size_of_block(body->blocks[to]) ? 0.5 : 0;
     }
     g_autofree char *solved = g_strdup_printf("a path that takes %.0f%% of the %s is joined here by others",
-                                               100 * route->count / body->runs[node], node ? "loop's turns" : "calls");
+                                              100 * route->count / body->runs[node], node ? "loop's turns" : "calls");
     if (unfolding_settle(body, &unfolding) > 0 &&
         unfolding_is_accepted(body, &unfolding, (Proposal){TECHNIQUE_SUPERBLOCKS, at, solved, false}))
         unfolding_apply(body, &unfolding, TECHNIQUE_SUPERBLOCKS);

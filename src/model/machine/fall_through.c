@@ -35,8 +35,9 @@ static bool runs_straight(const Routine *routine, uint32_t first, uint32_t last)
 
 static uint64_t address_in(const FallThroughRange *range, CodeAddress address)
 {
-    return address_module(address) == range->module->number ? code_address_of(range->module->code, address_offset(address))
-                                                          : 0;
+    return address_module(address) == range->module->number
+               ? code_address_of(range->module->code, address_offset(address))
+               : 0;
 }
 
 static void read_unfinished(FallThroughRange *range, RangeRecord record, const Routine *routine)

@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "base/pair_table.h"
 #include "model/machine/branch_record.h"
 #include "model/machine/modules.h"
-#include "base/pair_table.h"
 
 typedef struct {
     uint32_t id;

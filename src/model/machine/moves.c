@@ -10,8 +10,8 @@ static MoveKind kind_of(const FallThroughRange *range, uint32_t index)
         return index == range->last && range_jumps(range) ? MOVE_TAKEN : MOVE_NOT_TAKEN;
     case TRANSFER_JUMP:
         return code_routine_at(range->module->code, range->to) != range->routine ? MOVE_CALL
-               : instruction->is_direct                                    ? MOVE_JUMP
-                                                                           : MOVE_SWITCH;
+               : instruction->is_direct                                          ? MOVE_JUMP
+                                                                                 : MOVE_SWITCH;
     case TRANSFER_CALL:
         return MOVE_CALL;
     case TRANSFER_RETURN:
@@ -24,8 +24,8 @@ static MoveKind kind_of(const FallThroughRange *range, uint32_t index)
 /* An instruction with no line goes with the one before it. */
 static void add_instruction(GArray *moves, const FallThroughRange *range, uint32_t index)
 {
-    Move move = {range->routine, routine_position(range->routine, index), routine_instruction(range->routine, index)->address,
-                 kind_of(range, index), NULL};
+    Move move = {range->routine, routine_position(range->routine, index),
+                 routine_instruction(range->routine, index)->address, kind_of(range, index), NULL};
     move.callee = move.kind == MOVE_CALL ? code_routine_at(range->module->code, range->to) : NULL;
     Move *last = moves->len ? &g_array_index(moves, Move, moves->len - 1) : NULL;
     const bool follows = last && last->routine == move.routine;

@@ -10,11 +10,11 @@ SolverResult *solver_result_new(PathId path, Verdict verdict, const char *reason
 {
     SolverResult *solved = g_new(SolverResult, 1);
     *solved = (SolverResult){path,
-                         verdict,
-                         intern(reason),
-                         "",
-                         g_array_new(false, false, sizeof(EdgeId)),
-                         g_array_new(false, false, sizeof(Input))};
+                             verdict,
+                             intern(reason),
+                             "",
+                             g_array_new(false, false, sizeof(EdgeId)),
+                             g_array_new(false, false, sizeof(Input))};
     return solved;
 }
 
@@ -33,8 +33,8 @@ static int compare_paths(const void *left, const void *right, void *unused G_GNU
 Verdicts *verdicts_new(uint64_t context, uint64_t function)
 {
     Verdicts *verdicts = g_new(Verdicts, 1);
-    *verdicts =
-        (Verdicts){context, function, 0, 0, g_tree_new_full(compare_paths, NULL, NULL, (GDestroyNotify)solver_result_free)};
+    *verdicts = (Verdicts){context, function, 0, 0,
+                           g_tree_new_full(compare_paths, NULL, NULL, (GDestroyNotify)solver_result_free)};
     return verdicts;
 }
 

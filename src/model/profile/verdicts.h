@@ -35,7 +35,7 @@ typedef struct {
     uint64_t context, function;
     uint64_t solver; /* A hash of the version that gave them, and of what it took for inputs. */
     uint64_t effort; /* A hash of the limits under which the unknown paths stayed so; 0 after an interrupt. */
-    GTree *results; /* SolverResult by a pointer to its path. */
+    GTree *results;  /* SolverResult by a pointer to its path. */
 } Verdicts;
 
 Verdicts *verdicts_new(uint64_t context, uint64_t function);

@@ -49,7 +49,8 @@ static bool may_be_named(const char *path, const char *name, bool is_nearby)
     return !is_nearby && (!root || g_str_equal(path + strlen(root), ending));
 }
 
-static bool find_by_ending(const FileSearch *finder, ChangedFile *file, const char *name, bool is_nearby, GError **error)
+static bool find_by_ending(const FileSearch *finder, ChangedFile *file, const char *name, bool is_nearby,
+                           GError **error)
 {
     g_autofree char *base = g_path_get_basename(name);
     const GPtrArray *paths = g_hash_table_lookup(finder->by_base_name, base);

@@ -100,7 +100,8 @@ GPtrArray *guide_records(const Guide *guide)
 {
     GPtrArray *records = g_ptr_array_new();
     for (guint i = 0; i < guide->project->functions->len; i++)
-        g_ptr_array_add(records, record_of(guide, ((const FunctionProfile *)guide->project->functions->pdata[i])->function));
+        g_ptr_array_add(records,
+                        record_of(guide, ((const FunctionProfile *)guide->project->functions->pdata[i])->function));
     return records;
 }
 

@@ -85,7 +85,8 @@ void follow_to_checkpoint(CallStack *stack, uint8_t checkpoint)
     const DecoderState state = call_stack_top(stack)->state;
     if (!checkpoint || state & STATE_MOVED_ON)
         return;
-    CheckpointSearch seeker = {.route = decoder_cache_linked_unit(stack->cache, state)->route, .checkpoint = checkpoint};
+    CheckpointSearch seeker = {.route = decoder_cache_linked_unit(stack->cache, state)->route,
+                               .checkpoint = checkpoint};
     for (EdgeId edge = NO_EDGE; choose_step(&seeker, stack, &edge) && call_stack_follow(stack, CUE_STEP, edge);)
         edge = NO_EDGE;
     pair_table_clear(&seeker.reaches);

@@ -3,5 +3,6 @@
 
 #include "model/trace/stack.h"
 
-/* Goes on towards the next entry or statement that leaves `checkpoint`, for as long as only one way leads to such a place. */
+/* Goes on towards the next entry or statement that leaves `checkpoint`, for as long as only one way leads to such a
+ * place. */
 void follow_to_checkpoint(CallStack *stack, uint8_t checkpoint);

@@ -6,8 +6,8 @@
 #include "model/trace/route.h"
 
 /*
- * Where a frame is: a linked unit, a node of its route, and whether it is inside that node's call. Otherwise the node's step
- * is still to come. A linked unit is a unit in one program, since the program decides which calls go to libraries.
+ * Where a frame is: a linked unit, a node of its route, and whether it is inside that node's call. Otherwise the node's
+ * step is still to come. A linked unit is a unit in one program, since the program decides which calls go to libraries.
  */
 typedef uint64_t DecoderState;
 
@@ -15,7 +15,7 @@ enum { STATE_NODE_SHIFT = 1, STATE_LINKED_UNIT_SHIFT = 33, STATE_BITS = 59 };
 
 #define STATE_INSIDE UINT64_C(1)
 #define STATE_MOVED_ON (UINT64_C(1) << (STATE_BITS - 1)) /* The frame has since gone on, to where is not known. */
-#define NO_DECODER_STATE STATE_MOVED_ON                          /* Below a thread's first frame. */
+#define NO_DECODER_STATE STATE_MOVED_ON                  /* Below a thread's first frame. */
 
 typedef struct {
     const Route *route;
@@ -23,7 +23,7 @@ typedef struct {
 } LinkedUnit;
 
 typedef struct {
-    unsigned wanted; /* As in TraceSink. */
+    unsigned wanted;      /* As in TraceSink. */
     GArray *linked_units; /* LinkedUnit 0 is none. */
     PairTable linked_unit_numbers, program_names, routes, functions;
     GHashTable *events;

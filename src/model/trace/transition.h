@@ -1,6 +1,6 @@
 /*
- * What happens from one state when one token comes next. It is worked out once, by walking the route, and ends where the
- * token is logged or where the frame returns. Regeneration is then a lookup or two for each token.
+ * What happens from one state when one token comes next. It is worked out once, by walking the route, and ends where
+ * the token is logged or where the frame returns. Regeneration is then a lookup or two for each token.
  */
 #pragma once
 

@@ -50,7 +50,7 @@ bool unwind_and_resume(CallStack *stack, NodeId node, uint64_t frame)
     call_stack_count_prefixes(stack, top, 1, COUNT_UNFINISHED);
     const NodeId entry = state_node(top->state) - route_local(route, state_node(top->state));
     *top = (DecoderFrame){state_at(top->state & ~STATE_MOVED_ON, entry + node), function->numbering->source_value[node],
-                      top->depth};
+                          top->depth};
     return true;
 }
 

@@ -63,7 +63,8 @@ static guint keep_near_path(const Function *function, const Diagram *diagram, co
     return count;
 }
 
-char *dot_of_function(const Function *function, const EdgeCounts *edge_counts, const Path *shown, const FunctionSource *source)
+char *dot_of_function(const Function *function, const EdgeCounts *edge_counts, const Path *shown,
+                      const FunctionSource *source)
 {
     g_auto(Diagram) diagram = diagram_of(function, source);
     const guint box_count = diagram.boxes->len;

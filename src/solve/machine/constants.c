@@ -99,7 +99,8 @@ Value constant_contents(Machine *machine, Object *object, Term offset, unsigned 
 
 const char *constant_string(Value pointer)
 {
-    const PointerTarget *target = pointer.targets && pointer.targets->len == 1 ? (const PointerTarget *)pointer.targets->data : NULL;
+    const PointerTarget *target =
+        pointer.targets && pointer.targets->len == 1 ? (const PointerTarget *)pointer.targets->data : NULL;
     uint64_t offset = 0;
     if (!target || target->object->kind != OBJECT_CONSTANT || !is_number(target->offset, &offset) ||
         offset >= target->object->known_to ||

@@ -1,8 +1,8 @@
 /* The sections of an object that footpath has built, and what it keeps there for `solve`. LLVM reads the bitcode
  * itself. */
 #include "../harness.h"
-#include "format/program/bitcode_file.h"
 #include "format/container.h"
+#include "format/program/bitcode_file.h"
 #include "format/program/program.h"
 
 #define OBJECT FORMAT_1 "modes/sample.o"

@@ -1,8 +1,8 @@
 /* The text that a compilation reads: a source file's lines and markers, and the wrappers' own options. */
 #include "../harness.h"
 #include "format/source.h"
-#include "model/map/exclusions.h"
 #include "mapping/settings.h"
+#include "model/map/exclusions.h"
 
 void make_seeds(void)
 {
