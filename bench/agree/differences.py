@@ -1,4 +1,4 @@
-"""Where the two reports of a file differ, and the class of each difference. docs/guides/coverage.md explains the classes."""
+"""Where the two reports of a file differ, and the class of each difference, as in docs/guides/coverage.md."""
 
 import re
 from collections.abc import Iterator
@@ -52,8 +52,8 @@ class Comparison:
         return ["", *(line.strip() for line in NOT_CODE.sub(blank, self.path.read_text("latin-1")).split("\n"))]
 
     def _function_at(self, line: int) -> Function | None:
-        around = (each for each in self.peer.functions if each.line <= line <= each.end_line)
-        return max(around, key=lambda function: function.line, default=None)
+        around = [each for each in self.peer.functions if each.line <= line <= each.end_line]
+        return max(around, key=lambda function: function.line) if around else None
 
     def _is_in_macro(self, line: int) -> bool:
         while self.text[line - 1].endswith("\\"):

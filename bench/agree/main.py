@@ -58,7 +58,8 @@ def check(project: Project, options: argparse.Namespace) -> bool:
     listing.write_text("".join(f"{d.path}:{d.line}: {d.kind}: {d.what}: {d.cause.value}\n" for d in differences))
     compared = [sum(len(getattr(file, kind)) for file in peers.values()) for kind in ("functions", "lines", "branches")]
     causes = Counter(difference.cause for difference in differences)
-    print(f"| {project.name} | " + " | ".join(f"{n:,}" for n in (*compared, *(causes[cause] for cause in Cause))) + " |")
+    cells = (f"{number:,}" for number in (*compared, *(causes[cause] for cause in Cause)))
+    print(f"| {project.name} | {' | '.join(cells)} |")
     if causes[Cause.UNEXPLAINED]:
         print(f"agree: see the unexplained differences in {listing}", file=sys.stderr)
     complaints = [f"agree: {name} says: {text}" for name in options.genhtml if (text := complaints_of(name, mine))]

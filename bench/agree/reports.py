@@ -174,7 +174,8 @@ def _add_branches(files: dict[Path, PeerFile], functions: Any) -> None:
         for branch in function["branches"]:
             use = _use_of(function, branch[6])
             at = use or branch
-            place = _real(function["filenames"][use[5] if use else branch[6]]), (at[0], at[1]), (at[2], at[3]), bool(use)
+            file = _real(function["filenames"][use[5] if use else branch[6]])
+            place = file, (at[0], at[1]), (at[2], at[3]), bool(use)
             numbers[place] += 1
             if (key := (*place, numbers[place])) not in sums:
                 sums[key] = [0, 0, *_describe(function, branch, use)]

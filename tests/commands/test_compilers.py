@@ -160,7 +160,8 @@ def with_other_clang(here, script):
                                            ("exit 1", "does not give its version")])
 def test_a_missing_or_wrong_clang_names_the_package(here, script, cause):
     done = with_other_clang(here, script)
-    assert done.returncode == 127 and cause in done.stderr and f"Install the package clang-{VERSIONS[0]}." in done.stderr
+    assert done.returncode == 127 and cause in done.stderr
+    assert f"Install the package clang-{VERSIONS[0]}." in done.stderr
 
 
 def test_the_right_clang_may_be_behind_a_script(here):

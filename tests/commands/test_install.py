@@ -30,7 +30,8 @@ PROJECTS = {
         "ninja -C build && build/p",
     ),
 }
-RECIPES = dict(re.findall(r"^\| (\w+) \| `(.*footpath-cc.*)` \|$", (ROOT / "docs/guides/building.md").read_text(), re.M))
+GUIDE = (ROOT / "docs/guides/building.md").read_text()
+RECIPES = dict(re.findall(r"^\| (\w+) \| `(.*footpath-cc.*)` \|$", GUIDE, re.M))
 
 
 def follow_recipe(here, system, folder="."):
@@ -90,8 +91,9 @@ def test_the_package_declares_its_needs_and_does_not_use_the_build(here):
     assert {"clang-19", "libllvm19", "libz3-4", "libglib2.0-0", "libjson-c5", "libprotobuf-c1"} <= needs
     here.run("dpkg-deb", "-x", package, "root")
     assert here.run("grep", "-rlF", ROOT / "build", "root", status=1).stdout == ""
+    here.write("one.c", "int f(int n) { return n ? 1 : 2; }")
     for wrapper in (ROOT / "build/bin").glob("footpath-cc-*"):
-        here.run(here.path / "root/usr/bin" / wrapper.name, "-c", here.write("one.c", "int f(int n) { return n ? 1 : 2; }"))
+        here.run(here.path / "root/usr/bin" / wrapper.name, "-c", "one.c")
         assert "2 more feasible" in here.run(here.path / "root/usr/bin/footpath", "solve", "one.o").stdout
     do_the_main_job(here, here.path / "root/usr")
 

@@ -25,7 +25,7 @@ def lua(here):
     fetch = "import debian, pathlib; print(debian.source_of('lua5.4', pathlib.Path('../build/sources').resolve()))"
     command = sys.executable, "-B", "-c", fetch
     done = subprocess.run(command, cwd=ROOT / "bench", capture_output=True, text=True)
-    if missing := re.search("apt knows no Debian repository|(Could not|Unable to|failure) (connect|resolv).*", done.stderr):
+    if missing := re.search("no Debian repository|(Could not|Unable to|failure) (connect|resolv).*", done.stderr):
         pytest.skip(f"there is no source package of Lua: {missing[0]}")
     assert done.returncode == 0, done.stderr
     shutil.copytree(done.stdout.strip() + "/src", here.path, dirs_exist_ok=True, ignore=lambda *_: ["luac.c"])

@@ -13,7 +13,8 @@ SOURCE = r"""
 APART int two_outputs(unsigned a, unsigned b) {
 again:
     b += 3;
-    __asm__ goto("incl %1; shrl %0; jnz %l[again]; testl $1, %1; jz %l[even]" : "+r"(a), "+r"(b) : : "cc" : again, even);
+    __asm__ goto("incl %1; shrl %0; jnz %l[again]; testl $1, %1; jz %l[even]"
+                 : "+r"(a), "+r"(b) : : "cc" : again, even);
     return (int)b;
 even:
     return -(int)b;

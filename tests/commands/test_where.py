@@ -80,7 +80,8 @@ def test_each_death_outlasts_later_runs_rebuilds_and_merge(here):
 def test_one_crash_among_many_parallel_runs_is_found(here):
     here.build(CRASH, "-O2")
     arguments = "\n".join("9" if number == 700 else "2" for number in range(2000))
-    here.run("xargs", "-P", "8", "-n", "1", "sh", "-c", "./prog $0; true", input=arguments.encode(), env={"FOOTPATH_KEEP_ARGUMENTS": "1"})
+    here.run("xargs", "-P", "8", "-n", "1", "sh", "-c", "./prog $0; true", input=arguments.encode(),
+             env={"FOOTPATH_KEEP_ARGUMENTS": "1"})
     assert [death["command"] for death in here.json("runs")["deaths"]] == ["./prog 9"]
     assert here.json("where")["threads"][0]["frames"][0]["function"] == "leaf"
     assert here.functions()["main"]["calls"] == 2000

@@ -152,7 +152,7 @@ def test_an_option_without_its_value_gets_clangs_own_message(here):
 def test_a_compilation_folder_moves_the_sources_above_it_too(here):
     for folder in "one", "two":
         here.write(f"{folder}/src/main.c", "int main(void) { return 0; }")
-        here.run("sh", "-c", f"mkdir {folder}/out; cd {folder}/out; footpath-cc -fcoverage-compilation-dir=. ../src/main.c")
+        here.run("sh", "-c", f"cd {folder}; mkdir out; cd out; footpath-cc -fcoverage-compilation-dir=. ../src/main.c")
     assert (here.path / "one/out/a.out").read_bytes() == (here.path / "two/out/a.out").read_bytes()
     here.run("one/out/a.out")
     assert list(here.lcov()) == ["../src/main.c"]
