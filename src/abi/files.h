@@ -63,6 +63,7 @@ typedef struct {
 static inline uint64_t file_check(uint64_t check, const void *data, size_t bytes)
 {
     for (const uint8_t *byte = data; bytes--; byte++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): the analyzer cannot follow a struct as bytes. */
         check = (check ^ *byte) * UINT64_C(0x100000001b3);
     return check;
 }

@@ -121,6 +121,7 @@ static void add_nodes(const OutlineBuilder *builder)
     }
     /* The entry must come first. */
     Vertex *entry = builder->vertices[0], *first = builder->draft->pdata[0];
+    g_assert(entry);
     first->id = entry->id;
     entry->id = 0;
     builder->draft->pdata[first->id] = first;

@@ -1,6 +1,5 @@
 // Every difference between the versions of clang and LLVM that footpath builds against, 19 to 22. Each name here means
 // the same with all of them. Only version.cpp also looks at the version.
-#pragma once
 
 #include <llvm/Config/llvm-config.h>
 
@@ -9,9 +8,11 @@
 #error "footpath works with LLVM 19 to 22"
 #endif
 
-// A shim defines the COMPAT_ names of the parts that it uses, since each costs seconds to compile.
+// A shim defines the COMPAT_ names of the parts that it uses, since each costs seconds to compile. Each part
+// has a guard of its own.
 
-#ifdef COMPAT_DRIVER
+#if defined(COMPAT_DRIVER) && !defined(COMPAT_DRIVER_INCLUDED)
+#define COMPAT_DRIVER_INCLUDED
 #if LLVM_VERSION_MAJOR >= 22
 #include <clang/Options/Options.h>
 namespace compat
@@ -29,7 +30,8 @@ namespace options = clang::driver::options;
 #endif
 #endif
 
-#ifdef COMPAT_AST
+#if defined(COMPAT_AST) && !defined(COMPAT_AST_INCLUDED)
+#define COMPAT_AST_INCLUDED
 #include <clang/AST/Decl.h>
 #include <clang/AST/Stmt.h>
 
@@ -63,7 +65,8 @@ inline void set_loop_label([[maybe_unused]] clang::Stmt &jump, [[maybe_unused]] 
 } // namespace compat
 #endif
 
-#ifdef COMPAT_PLUGIN
+#if defined(COMPAT_PLUGIN) && !defined(COMPAT_PLUGIN_INCLUDED)
+#define COMPAT_PLUGIN_INCLUDED
 #if LLVM_VERSION_MAJOR >= 22
 #include <llvm/Plugins/PassPlugin.h>
 #else
@@ -71,7 +74,8 @@ inline void set_loop_label([[maybe_unused]] clang::Stmt &jump, [[maybe_unused]] 
 #endif
 #endif
 
-#ifdef COMPAT_IR
+#if defined(COMPAT_IR) && !defined(COMPAT_IR_INCLUDED)
+#define COMPAT_IR_INCLUDED
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/LoopPeel.h>
