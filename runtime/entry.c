@@ -22,7 +22,7 @@ static uint64_t register_module(ProbeUnit *unit)
     /* Taken now, while failing is still possible, so that a thread can always start. */
     for (const ProbeUnit *other = unit->first; other < unit->end; other++)
         spare_counters(other);
-    return module_register(unit);
+    return module_register(unit, pool_fit_entries(known_unit_count + (uint32_t)(unit->end - unit->first)));
 }
 
 static bool make_room(Slot *slot, const ProbeUnit *unit)
@@ -44,11 +44,12 @@ static void open_entry(Slot *slot, const ProbeUnit *unit)
     slot->probes.entries[unit_index(unit)].limit = limit;
 }
 
-__attribute__((noinline)) static void enter_slowly(ProbeUnit *unit)
+/* glibc has room for so many keys in a thread. For later ones it calls calloc, which may have probes. */
+enum { KEYS_WITHOUT_ALLOCATION = 32 };
+
+static void enter_locked(void *argument)
 {
-    Vectors vectors;
-    vectors_save(&vectors);
-    runtime_lock();
+    ProbeUnit *unit = argument;
     const uint64_t build = unit->entry_offset ? 0 : register_module(unit);
     const bool is_new = footpath_thread == &no_slot;
     Slot *slot = is_new ? pool_take() : own_slot();
@@ -63,10 +64,24 @@ __attribute__((noinline)) static void enter_slowly(ProbeUnit *unit)
             slot->header->losses |= LOSS_NO_ROOM;
         footpath_thread = &spare_thread;
     }
-    runtime_unlock();
-    if (is_new && has_exit_key)
+    if (is_new && has_exit_key && exit_key < KEYS_WITHOUT_ALLOCATION)
         pthread_setspecific(exit_key, &exit_key);
+}
+
+__attribute__((noinline)) static void set_late_exit_key(void)
+{
+    Vectors vectors;
+    vectors_save(&vectors);
+    pthread_setspecific(exit_key, &exit_key);
     vectors_restore(&vectors);
+}
+
+__attribute__((noinline)) static void enter_slowly(ProbeUnit *unit)
+{
+    const bool is_new = footpath_thread == &no_slot;
+    runtime_call_locked(enter_locked, unit);
+    if (is_new && has_exit_key && exit_key >= KEYS_WITHOUT_ALLOCATION)
+        set_late_exit_key();
 }
 
 void footpath_enter(ProbeUnit *unit)

@@ -65,6 +65,6 @@ bool environment_recover(void)
     text_add_decimal(&path, limit.rlim_cur >> RUN_LIMIT_FIELD_BITS & mask);
 
     /* The id may be another process's by now, and opening that one's device could have an effect. */
-    SYSTEM(readlink, path.bytes, target, sizeof target - 1);
+    SYSTEM(readlinkat, AT_FDCWD, path.bytes, target, sizeof target - 1);
     return after(target, "/memfd:" RUN_MEMORY_FILE) && read_start(path.bytes, recovered, sizeof recovered - 2) > 0;
 }

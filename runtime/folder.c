@@ -75,11 +75,10 @@ static Text *path_of(Text *path, const char *subfolder, uint64_t id)
     return path;
 }
 
-/* Creates `path` and those of its parents that end after `kept` characters. */
-static long make_directories(Text *path, size_t kept)
+static long make_directories(Text *path)
 {
     long result = path_call(SYS_mkdirat, path, 0777, 0);
-    for (size_t end = kept + 1; result == -ENOENT && end < path->length; end++) {
+    for (size_t end = 1; result == -ENOENT && end < path->length; end++) {
         if (path->bytes[end] != '/')
             continue;
         path->bytes[end] = '\0';
@@ -137,7 +136,7 @@ bool folder_prepare(void)
     if (folder.prepared)
         return folder.usable;
     folder.prepared = true;
-    SYSTEM(stat, "/", &folder.root);
+    SYSTEM(newfstatat, AT_FDCWD, "/", &folder.root, 0);
     SYSTEM(fstat, STDERR_FILENO, &folder.standard_error);
 
     const bool has_lost_run = !environment_variable(DATA_VARIABLE) && !environment_recover();
@@ -155,7 +154,7 @@ bool folder_prepare(void)
         text_add_id(&folder.slots, folder.run);
     }
 
-    const long result = make_directories(&folder.path, 0);
+    const long result = make_directories(&folder.path);
     if (result)
         folder_report(result);
     else
@@ -198,10 +197,22 @@ void folder_remove(const char *subfolder, uint64_t id)
 
 static Text unfinished_file;
 
+/* In a folder that several users may write to, each needs the others' subfolders too. */
+static long make_subfolder(const char *subfolder)
+{
+    static struct stat status;
+    long result = path_call(SYS_mkdirat, path_of(&unfinished_file, subfolder, 0), 0777, 0);
+    if (result == -ENOENT && subfolder == folder.slots.bytes && !make_subfolder(SLOTS_FOLDER))
+        result = path_call(SYS_mkdirat, path_of(&unfinished_file, subfolder, 0), 0777, 0);
+    if (!result && !path_call(SYS_newfstatat, &folder.path, (long)&status, 0) && shared_subfolder_mode(status.st_mode))
+        path_call(SYS_fchmodat, &unfinished_file, shared_subfolder_mode(status.st_mode), 0);
+    return result == -EEXIST ? 0 : result;
+}
+
 long folder_begin_file(const char *subfolder)
 {
     /* The folder itself is not made again: if it was deleted, so were the maps that new counts would need. */
-    const long result = make_directories(path_of(&unfinished_file, subfolder, 0), folder.path.length);
+    const long result = make_subfolder(subfolder);
     if (result)
         return result;
     text_add(&unfinished_file, "/.");
@@ -268,7 +279,10 @@ void folder_report(long error)
     static Text message;
     if (folder.reported)
         return;
-    const char *cause = error == -E2BIG ? "the process has too many source files" : strerrordesc_np((int)-error);
+    const char *cause = error == -E2BIG    ? "the process has too many source files"
+                        : error == -ENODEV ? "its file system cannot map files into memory; set " DATA_VARIABLE
+                                             " to a local folder"
+                                           : strerrordesc_np((int)-error);
     text_set(&message, "footpath: the profile is not being kept in ");
     text_add(&message, folder.path.bytes);
     text_add(&message, ": ");
@@ -283,6 +297,6 @@ void folder_check_kept(uint64_t id)
     if (folder_stat(folder_slots(), id, &status) != -ENOENT)
         return;
     /* After chroot the file is out of sight, but still there. */
-    if (!SYSTEM(stat, "/", &status) && is_same_file(&status, &folder.root))
+    if (!SYSTEM(newfstatat, AT_FDCWD, "/", &status, 0) && is_same_file(&status, &folder.root))
         folder_report(-ENOENT);
 }

@@ -13,7 +13,15 @@ void frames_map(SlotFile *file, uint32_t bytes)
     Slot *slot = file->slot;
     while (slot->frame_bytes < bytes && slot->frame_bytes < FRAME_STORE_BYTES) {
         const uint32_t more = slot->frame_bytes ? slot->frame_bytes : FIRST_FRAME_BYTES;
-        slot_file_map(file, EXTENT_FRAMES, slot->frame_bytes, (char *)slot->frames + slot->frame_bytes, more);
+        char *end = (char *)slot->frames + slot->frame_bytes;
+        if (slot->frame_bytes == slot->claimed_frame_bytes) {
+            if (!range_claim(slot->range, end, more)) {
+                file->out_of_memory = true;
+                return;
+            }
+            slot->claimed_frame_bytes += more;
+        }
+        slot_file_map(file, EXTENT_FRAMES, slot->frame_bytes, end, more);
         slot->frame_bytes += more;
     }
 }

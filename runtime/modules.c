@@ -7,8 +7,9 @@
 #include <fcntl.h>
 #include <link.h>
 
-KnownUnit known_units[MAX_UNITS];
-uint32_t known_unit_count;
+KnownUnit *known_units;
+uint32_t known_unit_count = FIRST_UNIT;
+bool modules_are_new;
 
 uint32_t unit_index(const ProbeUnit *unit)
 {
@@ -25,14 +26,30 @@ static bool is_known_at(uint32_t first, const ProbeUnit *units, uint32_t count)
     return true;
 }
 
+/* A fork may come at any point of this, so the old array stays. */
+static bool make_room(uint32_t count)
+{
+    static uint32_t capacity;
+    if (count <= capacity)
+        return true;
+    const uint32_t wanted = 2 * count + PAGE_BYTES / sizeof(KnownUnit);
+    KnownUnit *larger = map_private(NULL, wanted * sizeof *larger);
+    if (!larger)
+        return false;
+    copy_bytes(larger, known_units, capacity * sizeof *larger);
+    known_units = larger;
+    capacity = wanted;
+    return true;
+}
+
 /* A library that is opened again, or a copy of it, gets the entries that it had. */
 static uint32_t find_or_add(const ProbeUnit *units, uint32_t count)
 {
-    uint32_t first = 0;
+    uint32_t first = FIRST_UNIT;
     for (; first < known_unit_count; first = known_units[first].module_end)
         if (is_known_at(first, units, count))
             return first;
-    if (count > SURPLUS_UNIT - first)
+    if (count > MAX_UNITS - first || !make_room(first + count))
         return SURPLUS_UNIT;
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t bytes = (units[i].counter_bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
@@ -46,9 +63,12 @@ static long save_maps(const ProbeUnit *units, uint32_t count)
 {
     static struct stat status;
     long result = 0;
-    for (const ProbeUnit *unit = units; unit < units + count && !result; unit++)
-        if (folder_stat(MAPS_FOLDER, unit->id, &status) || (uint64_t)status.st_size != unit->map_bytes)
+    for (const ProbeUnit *unit = units; unit < units + count && !result; unit++) {
+        if (folder_stat(MAPS_FOLDER, unit->id, &status) || (uint64_t)status.st_size != unit->map_bytes) {
             result = folder_write(MAPS_FOLDER, unit->id, 0, &(Piece){unit->map, unit->map_bytes}, 1);
+            modules_are_new = true;
+        }
+    }
     return result;
 }
 
@@ -59,7 +79,7 @@ static void find_module_path(Text *path, ProbeUnit *unit)
         make_absolute(path, object.dlfo_link_map->l_name);
         return;
     }
-    const long length = SYSTEM(readlink, "/proc/self/exe", path->bytes, PATH_MAX);
+    const long length = SYSTEM(readlinkat, AT_FDCWD, "/proc/self/exe", path->bytes, PATH_MAX);
     path->length = length > 0 ? (size_t)length : 0;
     path->bytes[path->length] = '\0';
 }
@@ -67,7 +87,7 @@ static void find_module_path(Text *path, ProbeUnit *unit)
 static void date_build(BuildRecord *build, const Text *path)
 {
     static struct stat status;
-    const bool is_there = !SYSTEM(stat, path->bytes, &status);
+    const bool is_there = !SYSTEM(newfstatat, AT_FDCWD, path->bytes, &status, 0);
     build->linked_ns = is_there ? nanoseconds(status.st_mtim) : now_ns();
     build->changed_ns = is_there ? nanoseconds(status.st_ctim) : build->linked_ns;
 }
@@ -89,8 +109,12 @@ static bool touch_build(uint64_t id, const BuildRecord *build)
 
 static uint64_t save_build(ProbeUnit *units, uint32_t count)
 {
-    static uint64_t ids[MAX_UNITS];
     static Text path;
+    uint64_t *ids = map_private(NULL, count * sizeof *ids);
+    if (!ids) {
+        folder_report(-ENOMEM);
+        return 0;
+    }
     for (uint32_t i = 0; i < count; i++)
         ids[i] = units[i].id;
     find_module_path(&path, units);
@@ -103,23 +127,24 @@ static uint64_t save_build(ProbeUnit *units, uint32_t count)
     long result = save_maps(units, count);
     if (!result && !touch_build(id, &build))
         result = folder_write(BUILDS_FOLDER, id, FILE_BUILD, pieces, 3);
+    SYSTEM(munmap, ids, count * sizeof *ids);
     if (result)
         folder_report(result);
     return result ? 0 : id;
 }
 
-uint64_t module_register(ProbeUnit *unit)
+uint64_t module_register(ProbeUnit *unit, bool has_room)
 {
     ProbeUnit *units = unit->first;
     const uint32_t count = (uint32_t)(unit->end - units);
     const bool usable = folder_prepare();
-    const uint32_t first = find_or_add(units, count);
+    const uint32_t first = has_room ? find_or_add(units, count) : SURPLUS_UNIT;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t index = first == SURPLUS_UNIT ? first : first + i;
         units[i].entry_offset = offsetof(ProbeThread, entries) + index * sizeof(ProbeEntry);
     }
     if (first == SURPLUS_UNIT) {
-        folder_report(-E2BIG);
+        folder_report(count > MAX_UNITS - known_unit_count ? -E2BIG : -ENOMEM);
         return 0;
     }
     return usable ? save_build(units, count) : 0;

@@ -14,13 +14,19 @@ typedef struct {
 } KnownUnit;
 
 /* Indexed like ProbeThread.entries. */
-extern KnownUnit known_units[MAX_UNITS];
+extern KnownUnit *known_units;
 extern uint32_t known_unit_count;
 
 /* Units past the limit all get this entry, whose counts are not kept. */
-enum { SURPLUS_UNIT = MAX_UNITS - 1 };
+enum { SURPLUS_UNIT, FIRST_UNIT };
 
-/* Gives every unit that was linked with `unit` an entry, and copies their maps to the folder. Returns the build id. */
-uint64_t module_register(ProbeUnit *unit);
+/* Whether the folder lacked one of the maps, as after a rebuild. */
+extern bool modules_are_new;
+
+/*
+ * Gives every unit that was linked with `unit` an entry, and copies their maps to the folder. Returns the build id.
+ * Unless every slot `has_room` for that many more entries, they are not counted.
+ */
+uint64_t module_register(ProbeUnit *unit, bool has_room);
 
 uint32_t unit_index(const ProbeUnit *unit);

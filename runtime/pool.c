@@ -5,6 +5,7 @@
 #include "frames.h"
 #include "modules.h"
 #include "overflow.h"
+#include "slot_claim.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,7 +46,7 @@ static void describe_process(void)
     static struct stat status;
     process.started_ns = now_ns();
     process.process = (uint32_t)SYSTEM(getpid, 0);
-    process.pid_namespace = SYSTEM(stat, "/proc/self/ns/pid", &status) ? 0 : (uint32_t)status.st_ino;
+    process.pid_namespace = SYSTEM(newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0) ? 0 : (uint32_t)status.st_ino;
     process.run = folder_run();
     process.origin = folder_origin();
     if (!process.command[0])
@@ -70,7 +71,7 @@ static void give_to_caller(Slot *slot)
 /* Puts a file behind the slot's frames and overflow tables, and clears away the last owner's frames. */
 static bool move_in(Slot *slot, uint32_t frame_bytes)
 {
-    if (!slot_file_claim(slot, &process))
+    if (!slot_claim_file(slot, &process))
         return false;
     for (Slot *other = pool_slots; other && !slot->id; other = other->next)
         other->header->losses |= LOSS_NO_ROOM;
@@ -80,6 +81,8 @@ static bool move_in(Slot *slot, uint32_t frame_bytes)
     slot->frame_bytes = 0;
     frames_map(&file, left_bytes > frame_bytes ? left_bytes : frame_bytes);
     overflow_map(&file);
+    if (modules_are_new)
+        slot_file_trim(&file);
     if (!slot_file_close(&file))
         return false;
     if (left_bytes)
@@ -88,16 +91,54 @@ static bool move_in(Slot *slot, uint32_t frame_bytes)
     return true;
 }
 
+static size_t bytes_with_entries(uint32_t count)
+{
+    const size_t bytes = offsetof(Slot, probes.entries) + (count < MAX_UNITS ? count : MAX_UNITS) * sizeof(ProbeEntry);
+    return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+}
+
+bool pool_fit_entries(uint32_t count)
+{
+    const size_t bytes = bytes_with_entries(count);
+    for (Slot *slot = pool_slots; slot; slot = slot->next) {
+        if (slot->mapped_bytes >= bytes)
+            continue;
+        char *end = (char *)slot + slot->mapped_bytes;
+        if (!range_claim(slot->range, end, bytes - slot->mapped_bytes) || !map_private(end, bytes - slot->mapped_bytes))
+            return false;
+        slot->mapped_bytes = bytes;
+    }
+    return true;
+}
+
+static Slot *map_slot(void)
+{
+    const AddressRange range = range_new(FIRST_FRAME_BYTES);
+    if (!range.start)
+        return NULL;
+    const size_t bytes = bytes_with_entries(known_unit_count);
+    char *address = range.start + FRAME_STORE_BYTES;
+    Slot *slot = range_claim(range, address, bytes) ? map_private(address, bytes) : NULL;
+    if (!slot) {
+        range_release(range, range.start, FIRST_FRAME_BYTES);
+        return NULL;
+    }
+    slot->range = range;
+    slot->mapped_bytes = bytes;
+    slot->frames = (Cell *)range.start;
+    slot->claimed_frame_bytes = FIRST_FRAME_BYTES;
+    return slot;
+}
+
 static Slot *new_slot(void)
 {
-    Slot *slot = map_private(NULL, sizeof *slot);
+    Slot *slot = map_slot();
     if (!slot)
         return NULL;
-    slot->frames = reserve_aligned(FRAME_STORE_BYTES);
-    if (!slot->frames || !move_in(slot, FIRST_FRAME_BYTES)) {
-        if (slot->frames)
-            SYSTEM(munmap, slot->frames, FRAME_STORE_BYTES);
-        SYSTEM(munmap, slot, sizeof *slot);
+    if (!move_in(slot, FIRST_FRAME_BYTES)) {
+        if (!slot->range.is_reserved)
+            range_release(slot->range, slot->frames, slot->claimed_frame_bytes);
+        range_release(slot->range, slot, slot->mapped_bytes);
         return NULL;
     }
     slot->probes.top = slot->frames;
@@ -105,11 +146,12 @@ static Slot *new_slot(void)
     return pool_slots = slot;
 }
 
-/* An exiting thread may run code with probes after its last destructor, so only the kernel knows when it is done. */
+/*
+ * An exiting thread may run code with probes after its last destructor, so only the kernel knows when it is done. A
+ * slot whose frames contexts have shared stays marked so, since one of them may yet resume.
+ */
 static bool is_reusable(const Slot *slot)
 {
-    if (slot->header->owner.frames_shared)
-        return false;
     return slot->state == SLOT_FREE ||
            (slot->state == SLOT_EXITING && SYSTEM(tgkill, process.process, slot->thread_id, 0) == -ESRCH);
 }
@@ -120,14 +162,17 @@ Slot *pool_take(void)
     Slot *slot = pool_slots;
     while (slot && !is_reusable(slot))
         slot = slot->next;
+    const uint32_t frames_shared = slot && slot->header->owner.frames_shared;
     if (slot) {
         frames_abandon(slot, slot->frames, slot->probes.top, true);
         slot->probes.top = slot->frames;
     } else {
         slot = new_slot();
     }
-    if (slot)
+    if (slot) {
         give_to_caller(slot);
+        slot->header->owner.frames_shared = frames_shared;
+    }
     return slot;
 }
 
@@ -169,6 +214,7 @@ void pool_set_ending(bool on_purpose)
 /* The parent runs on while the child moves in, so the child needs the frames as they were. */
 void pool_before_fork(const Slot *own)
 {
+    slot_claim_before_fork();
     for (Slot *slot = pool_slots; slot; slot = slot->next) {
         if (slot != own && slot->state != SLOT_PARKED)
             continue;
@@ -207,14 +253,15 @@ static void move_to_child(Slot *slot)
     frames_inherit_from_parent(slot, slot->frames_at_fork, (size_t)(slot->probes.top - slot->frames));
     drop_copy(slot);
 
-    for (uint32_t first = 0; first < known_unit_count; first = known_units[first].module_end)
+    for (uint32_t first = FIRST_UNIT; first < known_unit_count; first = known_units[first].module_end)
         if (slot->probes.entries[first].counters)
             map_counters(slot, first, known_units[first].module_end, slot->probes.entries[first].counters);
 }
 
 void pool_after_fork_in_child(void)
 {
-    slot_file_forget_search();
+    slot_claim_in_child();
+    modules_are_new = false;
     describe_process();
     for (Slot **link = &pool_slots; *link;) {
         if ((*link)->frames_at_fork) {

@@ -11,6 +11,9 @@ const SlotOwner *pool_process(void);
 /* Gives the calling thread a slot: one that an earlier thread is done with, or a new one. Null if out of memory. */
 Slot *pool_take(void);
 
+/* Gives every slot so many entries, before a probe can look at them. Returns false if out of memory. */
+bool pool_fit_entries(uint32_t count);
+
 /* Maps the counters of the module that holds unit `index`. Returns false if out of memory. */
 bool pool_attach(Slot *slot, uint32_t index);
 

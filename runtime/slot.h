@@ -4,6 +4,7 @@
 #include "abi/files.h"
 #include "abi/metrics.h"
 #include "abi/probe.h"
+#include "addresses.h"
 
 #include <stdbool.h>
 
@@ -32,8 +33,10 @@ typedef struct Slot {
     uint64_t id; /* Of its file; 0 if it lives in memory alone. */
     SlotHeader *header;
 
-    Cell *frames; /* FRAME_STORE_BYTES of addresses, so that frames never move. */
-    uint32_t frame_bytes;
+    AddressRange range;  /* The frames are its first half, and this Slot begins its second. Both grow in place. */
+    size_t mapped_bytes; /* Of this Slot. */
+    Cell *frames;
+    uint32_t frame_bytes, claimed_frame_bytes;
     Cell *frames_at_fork;
     uintptr_t parked_stack; /* An address in the machine stack of a parked context, or 0. */
 
@@ -42,7 +45,7 @@ typedef struct Slot {
 
     Meter *meters; /* By Metric; null until a cost is measured. */
 
-    ProbeThread probes; /* Last, since only its start is ever touched. */
+    ProbeThread probes; /* Last, since only the entries of known units are mapped. */
 } Slot;
 
 static inline Slot *slot_of(ProbeThread *probes)

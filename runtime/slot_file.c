@@ -3,162 +3,11 @@
 #include "folder.h"
 #include "modules.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
-#include <sys/mman.h>
+#include <unistd.h>
 
-static bool none_was_free;
-
-void slot_file_forget_search(void)
-{
-    none_was_free = false;
-}
-
-static bool extents_are_sound(long file, const SlotHeader *header, uint64_t size)
-{
-    static Extent batch[128];
-    for (uint32_t done = 0; done < header->extent_count;) {
-        const long bytes = SYSTEM(pread64, file, batch, sizeof batch, header->directory + done * sizeof *batch);
-        if (bytes < (long)sizeof *batch)
-            return false;
-        for (size_t i = 0; i < (size_t)bytes / sizeof *batch && done < header->extent_count; i++, done++)
-            if (batch[i].check != extent_check(&batch[i]) || batch[i].offset + batch[i].bytes > size)
-                return false;
-    }
-    return true;
-}
-
-/* A process in another namespace cannot be asked, so its slots are left to it. */
-static bool may_be_alive(Holder holder, const SlotOwner *process)
-{
-    return holder.process && (!holder.pid_namespace || holder.pid_namespace != process->pid_namespace ||
-                              SYSTEM(kill, holder.process, 0) != -ESRCH);
-}
-
-/* A damaged slot is left as it is, for a reader to report; so is one of another origin, for a merge to recognise. */
-static bool take_over(long file, const SlotOwner *process)
-{
-    static SlotHeader header;
-    static struct stat status;
-    if (SYSTEM(fstat, file, &status) || !status.st_nlink || status.st_size < PAGE_BYTES ||
-        SYSTEM(pread64, file, &header, sizeof header, 0) != sizeof header || header.file.magic != FILE_MAGIC ||
-        header.file.version != FORMAT_VERSION || header.file.kind != FILE_SLOT ||
-        header.owner.origin != process->origin || may_be_alive(header.holder, process) ||
-        header.extent_count > header.directory_capacity || header.frame_bytes > FRAME_STORE_BYTES ||
-        !extents_are_sound(file, &header, (uint64_t)status.st_size))
-        return false;
-    const Holder holder = {process->process, process->pid_namespace};
-    return !header.holder.process || !write_all(file, &holder, sizeof holder, offsetof(SlotHeader, holder));
-}
-
-static long lock_if_free(uint64_t id, const SlotOwner *process)
-{
-    const long file = folder_open(folder_slots(), id, O_RDWR);
-    if (file < 0 || (!SYSTEM(flock, file, LOCK_EX | LOCK_NB) && take_over(file, process)))
-        return file;
-    SYSTEM(close, file);
-    return -EAGAIN;
-}
-
-static long lock_free_file(uint64_t *id, const SlotOwner *process)
-{
-    static _Alignas(struct dirent64) char names[PAGE_BYTES];
-    const long directory = folder_open(folder_slots(), 0, O_RDONLY | O_DIRECTORY);
-    if (directory < 0)
-        return directory;
-    long file = -EAGAIN;
-    for (long bytes = 0; file < 0 && (bytes = SYSTEM(getdents64, directory, names, sizeof names)) > 0;) {
-        for (long at = 0; file < 0 && at < bytes;) {
-            const struct dirent64 *entry = (const struct dirent64 *)(names + at);
-            at += entry->d_reclen;
-            *id = parse_id(entry->d_name);
-            if (*id && entry->d_type != DT_DIR)
-                file = lock_if_free(*id, process);
-        }
-    }
-    SYSTEM(close, directory);
-    return file;
-}
-
-/*
- * A flock lasts as long as its open file, and a mapping keeps that open: the lock is held with no descriptor, until
- * the process ends or calls exec. Children do not inherit this mapping, and the others come from another open file.
- */
-static long hold_lock(long file)
-{
-    void *lease = map_shared(NULL, PAGE_BYTES, file, 0);
-    if (lease)
-        SYSTEM(madvise, lease, PAGE_BYTES, MADV_DONTFORK);
-    SYSTEM(close, file);
-    return lease ? 0 : -ENOMEM;
-}
-
-/* No other process opens the file yet, so a lock that is in the way is our own. */
-static long name_holder_unless_locked(const SlotOwner *process)
-{
-    const long file = folder_reopen_file();
-    if (file < 0)
-        return file;
-    const Holder holder = {process->process, process->pid_namespace};
-    const long result = SYSTEM(flock, file, LOCK_EX | LOCK_NB) == -EWOULDBLOCK
-                            ? 0
-                            : write_all(file, &holder, sizeof holder, offsetof(SlotHeader, holder));
-    SYSTEM(close, file);
-    return result;
-}
-
-static long hold_new_file(uint64_t *id, const SlotOwner *process)
-{
-    static SlotHeader header = {
-        .file = {FILE_MAGIC, FORMAT_VERSION, FILE_SLOT, 0, 0},
-        .directory = FIRST_DIRECTORY,
-        .directory_capacity = (PAGE_BYTES - FIRST_DIRECTORY) / sizeof(Extent),
-    };
-    const long file = folder_begin_file(folder_slots());
-    if (file < 0)
-        return file;
-    *id = random_id();
-    header.owner.origin = process->origin;
-
-    long result = SYSTEM(flock, file, LOCK_EX | LOCK_NB);
-    result = result ? result : allocate_blocks(file, 0, PAGE_BYTES);
-    result = result ? result : write_all(file, &header, sizeof header, 0);
-    if (result)
-        SYSTEM(close, file);
-    result = result ? result : hold_lock(file);
-    result = result ? result : name_holder_unless_locked(process);
-    return folder_finish_file(folder_slots(), *id, result);
-}
-
-static long claim(Slot *slot, const SlotOwner *process)
-{
-    /* If the folder has been emptied since the program started, nobody could read new counts. */
-    static struct stat status;
-    if (known_unit_count && folder_stat(MAPS_FOLDER, known_units[0].id, &status))
-        return -ENOENT;
-    long file = none_was_free ? -EAGAIN : lock_free_file(&slot->id, process);
-    none_was_free = file < 0;
-    const long result = file < 0 ? hold_new_file(&slot->id, process) : hold_lock(file);
-    file = result ? result : folder_open(folder_slots(), slot->id, O_RDWR);
-    if (file < 0)
-        return file;
-    slot->header = map_shared(NULL, PAGE_BYTES, file, 0);
-    SYSTEM(close, file);
-    return slot->header ? 0 : -ENOMEM;
-}
-
-bool slot_file_claim(Slot *slot, const SlotOwner *process)
-{
-    const long result = folder_prepare() ? claim(slot, process) : -ENOENT;
-    if (result) {
-        folder_report(result);
-        slot->id = 0;
-        slot->header = map_private(NULL, PAGE_BYTES);
-    }
-    return slot->header;
-}
+enum { LEAST_TRIMMED_BYTES = 3 * PAGE_BYTES };
 
 static void give_up(SlotFile *file, long error)
 {
@@ -174,6 +23,7 @@ static long read_directory(SlotFile *file, uint32_t new_extents)
     if (result)
         return result;
     file->end = ((uint64_t)status.st_size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    file->has_holes = status.st_blocks * S_BLKSIZE < status.st_size;
     file->count = header->extent_count;
     file->extents_bytes = ((size_t)file->count + new_extents) * sizeof(Extent);
     file->extents = map_private(NULL, file->extents_bytes);
@@ -259,10 +109,62 @@ static void map_pending(SlotFile *file)
 {
     if (file->pending.bytes &&
         !map_shared(file->pending.address, file->pending.bytes, file->descriptor, file->pending.offset)) {
-        give_up(file, -ENOMEM);
+        give_up(file, map_error());
         file->out_of_memory |= !map_private(file->pending.address, file->pending.bytes);
     }
     file->pending.bytes = 0;
+}
+
+static bool is_known(uint64_t unit)
+{
+    for (uint32_t i = FIRST_UNIT; i < known_unit_count; i++)
+        if (known_units[i].id == unit)
+            return true;
+    return false;
+}
+
+/* The first page from `offset` on that holds a count, or that cannot be read; or `end`. */
+static uint64_t next_counted_page(long descriptor, uint64_t offset, uint64_t end)
+{
+    static uint64_t page[PAGE_BYTES / sizeof(uint64_t)];
+    for (; offset < end; offset += PAGE_BYTES) {
+        const long data = SYSTEM(lseek, descriptor, offset, SEEK_DATA);
+        if (data == -ENXIO || (data >= 0 && (uint64_t)data >= end))
+            return end;
+        offset = data < 0 ? offset : (uint64_t)data / PAGE_BYTES * PAGE_BYTES;
+        if (SYSTEM(pread64, descriptor, page, sizeof page, offset) != sizeof page)
+            return offset;
+        for (size_t i = 0; i < sizeof page / sizeof *page; i++)
+            if (page[i])
+                return offset;
+    }
+    return end;
+}
+
+void slot_file_trim(SlotFile *file)
+{
+    for (const Extent *extent = file->extents; extent < file->extents + file->count; extent++) {
+        if (extent->kind != EXTENT_COUNTERS || extent->bytes < LEAST_TRIMMED_BYTES || is_known(extent->key))
+            continue;
+        for (uint64_t offset = extent->offset, end = offset + extent->bytes; offset < end;) {
+            const uint64_t counted = next_counted_page(file->descriptor, offset, end);
+            if (counted > offset && SYSTEM(fallocate, file->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                                           offset, counted - offset))
+                return;
+            offset = counted + PAGE_BYTES;
+        }
+    }
+}
+
+/* It may have been trimmed, or copied with holes. */
+static const Extent *with_blocks(SlotFile *file, const Extent *extent)
+{
+    const long result =
+        file->has_holes ? SYSTEM(fallocate, file->descriptor, FALLOC_FL_KEEP_SIZE, extent->offset, extent->bytes) : 0;
+    if (!result || result == -EOPNOTSUPP)
+        return extent;
+    give_up(file, result);
+    return NULL;
 }
 
 void slot_file_map(SlotFile *file, ExtentKind kind, uint64_t key, void *address, uint64_t bytes)
@@ -270,7 +172,9 @@ void slot_file_map(SlotFile *file, ExtentKind kind, uint64_t key, void *address,
     if (!bytes)
         return;
     const Extent *extent = find_extent(file, kind, key);
-    if (!extent && file->descriptor >= 0)
+    if (extent)
+        extent = with_blocks(file, extent);
+    else if (file->descriptor >= 0)
         extent = add_extent(file, kind, key, bytes);
     if (!extent || extent->bytes != bytes) {
         file->out_of_memory |= !map_private(address, bytes);

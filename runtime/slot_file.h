@@ -3,12 +3,6 @@
 
 #include "slot.h"
 
-/* Takes a slot file that no process holds, or makes one, and maps its header. Returns false if out of memory. */
-bool slot_file_claim(Slot *slot, const SlotOwner *process);
-
-/* A forked child looks for free files again, though its parent found none. */
-void slot_file_forget_search(void);
-
 /* An open slot file. When it cannot be read or grown, the user is told and memory stands in. */
 typedef struct {
     Slot *slot;
@@ -23,6 +17,7 @@ typedef struct {
         uint64_t offset, bytes;
     } pending; /* Neighbours are mapped in one call. */
     bool out_of_memory;
+    bool has_holes;
 } SlotFile;
 
 /* At most `new_extents` may be added before it is closed. */
@@ -32,6 +27,9 @@ bool slot_file_has(SlotFile *file, ExtentKind kind, uint64_t key);
 
 /* Maps an extent over `address`, adding it to the file if it is new. It can be used once the file is closed. */
 void slot_file_map(SlotFile *file, ExtentKind kind, uint64_t key, void *address, uint64_t bytes);
+
+/* Frees the disk blocks that hold only zeros, in the counters of units that this process does not have. */
+void slot_file_trim(SlotFile *file);
 
 /* Returns false if some extent got neither file nor memory. */
 bool slot_file_close(SlotFile *file);

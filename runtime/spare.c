@@ -35,7 +35,7 @@ static struct {
 void spare_enter(ProbeUnit *unit)
 {
     if (!unit->entry_offset && resolving.borrower_count < MAX_BORROWERS) {
-        unit->entry_offset = offsetof(ProbeThread, entries[SURPLUS_UNIT - resolving.borrower_count]);
+        unit->entry_offset = offsetof(ProbeThread, entries[MAX_UNITS - 1 - resolving.borrower_count]);
         resolving.borrowers[resolving.borrower_count++] = unit;
     }
     ProbeEntry *entry = &spare_thread.entries[unit_index(unit)];

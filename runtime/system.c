@@ -14,9 +14,18 @@
 
 enum { SIGNAL_SET_BYTES = 8 };
 
+static long last_map_error = -ENOMEM;
+
+long map_error(void)
+{
+    return last_map_error;
+}
+
 static void *map(void *address, size_t bytes, int protection, int flags, long file, uint64_t offset)
 {
     const long result = SYSTEM(mmap, address, bytes, protection, flags | (address ? MAP_FIXED : 0), file, offset);
+    if (result < 0)
+        last_map_error = result;
     return result < 0 ? NULL : (void *)result;
 }
 
@@ -92,7 +101,7 @@ void write_to_stderr(const char *text, size_t bytes)
 
 long read_start(const char *path, void *data, size_t bytes)
 {
-    const long file = SYSTEM(open, path, O_RDONLY | O_CLOEXEC);
+    const long file = SYSTEM(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return file;
     const long result = SYSTEM(read, file, data, bytes);
@@ -157,6 +166,17 @@ void runtime_lock(void)
 void runtime_unlock(void)
 {
     lock_release(&shared_state);
+}
+
+void runtime_call_locked(void (*function)(void *), void *argument)
+{
+    static _Alignas(64) char stack[32 << 10];
+    static Vectors vectors;
+    runtime_lock();
+    vectors_save(&vectors);
+    call_on_stack(argument, function, stack + sizeof stack);
+    vectors_restore(&vectors);
+    runtime_unlock();
 }
 
 void runtime_reset_lock(void)

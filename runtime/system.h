@@ -19,6 +19,8 @@
 /* These take the address to replace, or null for any. They return null on failure. */
 void *map_private(void *address, size_t bytes);
 void *map_shared(void *address, size_t bytes, long file, uint64_t offset);
+/* Why the last of those failed. Its callers hold a lock. */
+long map_error(void);
 /* Addresses that cannot be used until something is mapped over them. The second aligns them to their size. */
 void *reserve_addresses(size_t bytes);
 void *reserve_aligned(size_t bytes);
@@ -64,3 +66,9 @@ void lock_release(Lock *lock);
 void runtime_lock(void);
 void runtime_unlock(void);
 void runtime_reset_lock(void);
+
+/*
+ * Calls `function` with that lock, on a stack of the runtime's own, and keeps the vector registers. The caller may be a
+ * fibre or a signal handler with little stack.
+ */
+void runtime_call_locked(void (*function)(void *), void *argument);

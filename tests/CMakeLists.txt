@@ -42,6 +42,7 @@ function(add_compiler_tests)
     add_product_test(exact-traced env CHECK_EXACT_FLAGS=--footpath-mode=trace ${check_exact} ${traced_cases})
     add_product_test(behaviour-source ${tests}/check-behaviour --bin ${bin} ${tests}/behaviour/source)
     add_product_test(behaviour-builds ${tests}/check-behaviour --bin ${bin} ${tests}/behaviour/builds)
+    add_product_test(behaviour-runtime ${tests}/check-behaviour --bin ${bin} ${tests}/behaviour/runtime)
     add_product_test(csmith ${tests}/check-csmith 12)
 endfunction()
 

@@ -52,7 +52,7 @@ static long map_chunk(TraceFiles *files, uint8_t *chunk)
         return file;
     long result = allocate_blocks(file, 0, CHUNK_FILE_BYTES);
     if (!result && !map_shared(header_of(chunk), CHUNK_FILE_BYTES, file, 0))
-        result = -ENOMEM;
+        result = map_error();
     if (!result) {
         write_header(header_of(chunk), files, FILE_CHUNK);
         end_with_pads(chunk);

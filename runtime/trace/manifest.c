@@ -21,7 +21,7 @@ static struct {
     bool needs_all; /* Some unit has no counters, and is counted by its trace. */
     uint64_t limit, spent;
     uint32_t unit_count, entry_count, written_count;
-    ManifestEntry entries[MAX_UNITS + MOST_PAGES];
+    ManifestEntry *entries; /* Mapped on first use, since most programs have no trace. */
 } manifest;
 
 static void stop(TraceStop cause)
@@ -61,6 +61,12 @@ static void read_limit(void)
 
 static void add_entry(uint64_t unit, uint32_t page)
 {
+    if (!manifest.entries)
+        manifest.entries = map_private(NULL, (MAX_UNITS + MOST_PAGES) * sizeof(ManifestEntry));
+    if (!manifest.entries) {
+        manifest_give_up(-ENOMEM);
+        return;
+    }
     ManifestEntry *entry = &manifest.entries[manifest.entry_count++];
     entry->unit = unit;
     entry->page = page;
@@ -92,7 +98,7 @@ static long create_file(void)
     if (manifest.header)
         SYSTEM(madvise, manifest.header, PAGE_BYTES, MADV_DONTFORK);
     SYSTEM(close, file);
-    return folder_finish_file(TRACES_FOLDER, manifest.id, result || manifest.header ? result : -ENOMEM);
+    return folder_finish_file(TRACES_FOLDER, manifest.id, result || manifest.header ? result : map_error());
 }
 
 static long extend_file(void)
@@ -107,8 +113,8 @@ static long extend_file(void)
 
 uint64_t manifest_open(void)
 {
-    while (manifest.unit_count < known_unit_count)
-        add_entry(known_units[manifest.unit_count++].id, NO_PAGE);
+    while (FIRST_UNIT + manifest.unit_count < known_unit_count)
+        add_entry(known_units[FIRST_UNIT + manifest.unit_count++].id, NO_PAGE);
     const bool is_current = manifest.id && manifest.written_count == manifest.entry_count;
     const long result = manifest.stop || is_current ? 0 : manifest.id ? extend_file() : create_file();
     if (result)

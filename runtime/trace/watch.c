@@ -17,8 +17,8 @@ static struct sockaddr_un watcher;
 static _Thread_local unsigned unasked __attribute__((tls_model("initial-exec")));
 
 /* By a hash of a probe's address: how often it has asked. */
-static uint8_t asked[1 << PLACE_BITS];
-static const void *places[1 << PLACE_BITS];
+static uint8_t *asked;
+static const void **places;
 
 void watch_prepare(void)
 {
@@ -29,7 +29,11 @@ void watch_prepare(void)
     const char *path = folder_prepare() ? environment_variable(WATCHER_VARIABLE) : NULL;
     for (size_t i = 0; path && path[i] && i + 1 < sizeof watcher.sun_path; i++)
         watcher.sun_path[i] = path[i];
-    watcher.sun_family = path ? AF_UNIX : 0;
+    places = path ? (const void **)map_private(NULL, (sizeof *places + sizeof *asked) << PLACE_BITS) : NULL;
+    asked = places ? (uint8_t *)(places + (1 << PLACE_BITS)) : NULL;
+    if (path && !places)
+        folder_report(-ENOMEM);
+    watcher.sun_family = places ? AF_UNIX : 0;
     is_prepared = true;
     runtime_unlock();
 }

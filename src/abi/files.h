@@ -32,6 +32,15 @@ enum { RUN_LIMIT_TAG = 0x7f00, RUN_LIMIT_TAG_SHIFT = 48, RUN_LIMIT_FIELD_BITS = 
 #define ORIGIN_FILE "origin"
 #define BOOT_ID_FILE "/proc/sys/kernel/random/boot_id"
 
+/*
+ * The permissions that a subfolder needs for all who may write to the data folder; 0 if only its owner may. It is not
+ * sticky, since one user replaces another's record of a build.
+ */
+static inline unsigned shared_subfolder_mode(unsigned folder_mode)
+{
+    return folder_mode & 0022 ? folder_mode & 02777 : 0;
+}
+
 enum {
     FORMAT_VERSION = 2,
     ID_DIGITS = 16, /* Files are named by an id in hexadecimal. A name that starts with a dot is being written. */

@@ -15,10 +15,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static void make_subfolder(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    struct stat status;
+    g_mkdir_with_parents(folder, 0777);
+    if (!mkdir(path, 0777) && !stat(folder, &status) && shared_subfolder_mode(status.st_mode))
+        chmod(path, shared_subfolder_mode(status.st_mode));
+}
+
 static bool write_record(const char *folder, uint64_t id, Profile *record, const GArray *absorbed, GError **error)
 {
-    g_autofree char *runs = g_build_filename(folder, RUNS_FOLDER, NULL);
-    g_mkdir_with_parents(runs, 0777);
+    make_subfolder(folder, RUNS_FOLDER);
     g_autofree char *path = id_path(folder, RUNS_FOLDER, id);
     g_autoptr(GBytes) file = archive_encode(record, absorbed);
     return file_write(path, file, error);
@@ -209,11 +217,11 @@ bool data_reset(const char *path, unsigned *slots_in_use, GError **error)
 bool verdicts_save(const char *folder, Verdicts *verdicts, GError **error)
 {
     uint64_t id = verdicts_id(verdicts->context, verdicts->function);
-    g_autofree char *path = id_path(folder, VERDICTS_FOLDER, id), *subfolder = g_path_get_dirname(path);
+    g_autofree char *path = id_path(folder, VERDICTS_FOLDER, id);
     g_autoptr(Profile) holder = profile_new();
     profile_add_verdicts(holder, verdicts);
     g_autoptr(GBytes) file = archive_encode(holder, NULL);
     g_ptr_array_unref(take_values(holder->verdicts));
-    g_mkdir_with_parents(subfolder, 0777);
+    make_subfolder(folder, VERDICTS_FOLDER);
     return file_write(path, file, error);
 }

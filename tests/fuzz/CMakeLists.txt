@@ -15,7 +15,7 @@ file(GLOB sources CONFIGURE_DEPENDS targets/*.c)
 foreach(source ${sources})
     cmake_path(GET source STEM name)
     add_executable(fuzz-${name} ${source})
-    target_link_libraries(fuzz-${name} PRIVATE harness commands hand_over -fsanitize=fuzzer -Wl,--wrap=map_file_decode)
+    target_link_libraries(fuzz-${name} PRIVATE harness commands hand_over mapping -fsanitize=fuzzer -Wl,--wrap=map_file_decode)
     if(FOOTPATH_SANITIZE)
         # A search takes another course on each machine, so the test only replays seeds and findings. scripts/fuzz searches.
         file(GLOB findings CONFIGURE_DEPENDS findings/${name})

@@ -1,5 +1,7 @@
 #include "cli/wrapper/clang_version.h"
 
+#include "cli/wrapper/file_search.h"
+
 #include <errno.h>
 #include <unistd.h>
 
@@ -8,10 +10,8 @@ enum { BYTES_BEFORE_CODE = 1 << 20 };
 /* Starting clang to ask would double the time that a small file takes. */
 static bool names_library_of(const char *path, const char *version)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
     g_autofree char *library = g_strconcat("libclang-cpp.so.", version, NULL);
-    const size_t size = file ? MIN(g_mapped_file_get_length(file), BYTES_BEFORE_CODE) : 0;
-    return size && memmem(g_mapped_file_get_contents(file), size, library, strlen(library));
+    return file_has_text(path, library, BYTES_BEFORE_CODE);
 }
 
 #define WHAT_TO_DO "\n  Install the package clang-%s."

@@ -2,6 +2,7 @@
 #include "base/file_names.h"
 #include "cli/wrapper/clang_version.h"
 #include "cli/wrapper/compiler_cache.h"
+#include "cli/wrapper/freestanding.h"
 #include "cli/wrapper/options.h"
 #include "cli/wrapper/request.h"
 #include "cli/wrapper/response_files.h"
@@ -57,6 +58,10 @@ static void add_runtime(GPtrArray *arguments, const Request *request, const char
     else
         add_for_linker(arguments, (const char *const[]){"--push-state", "-Bdynamic", "--as-needed", library,
                                                         "--pop-state", "-rpath", folder, NULL});
+    /* The user's own -lc has come too early to serve the runtime. */
+    if (request->links_statically && request->drops_libc && request->names_libc)
+        add_for_linker(arguments,
+                       (const char *const[]){"--start-group", "-lc", "-lgcc", "-lgcc_eh", "--end-group", NULL});
 }
 
 static GPtrArray *users_arguments(const Request *request)
@@ -133,7 +138,7 @@ int main(int argc, char **argv)
     const Argument *given = clang_read_arguments(argv + 1, (size_t)argc - 1, &count, &from_files);
     g_auto(Request) request;
     g_autoptr(GError) error = NULL;
-    if (!request_read(&request, given, count, &error)) {
+    if (!request_read(&request, given, count, &error) || !freestanding_check(&request, &error)) {
         fprintf(stderr, WRAPPER_NAME ": error: %s\n", error->message);
         return EXIT_BAD_USAGE;
     }

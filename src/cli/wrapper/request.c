@@ -82,6 +82,9 @@ static void read_action(Request *request, const Argument *argument)
     request->only_preprocesses |= g_str_equal(option, "-E");
     request->links_statically |= IS_ONE_OF(option, "-static", "-static-pie");
     request->links_partly |= g_str_equal(option, "-r");
+    if (IS_ONE_OF(option, "-nostdlib", "-nodefaultlibs", "-nolibc"))
+        request->drops_libc = option;
+    request->names_libc |= (g_str_equal(option, "-l") && has_value(argument, "c")) || has_value(argument, "-lc");
 }
 
 static void read_linker_words(Request *request, const Argument *argument)
@@ -196,6 +199,7 @@ static void read_input(Request *request, const LateOptions *late, const char *in
     request->has_inputs |= !is_header(input, late->language);
     request->is_feature_test |= names_feature_test(input);
     request->reads_stream |= is_stream(input);
+    request->names_libc |= g_str_has_suffix(input, "/libc.a");
 }
 
 /* clang's table takes any warning, and any value, and refuses them only later. */

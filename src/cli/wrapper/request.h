@@ -20,6 +20,8 @@ typedef struct {
     bool makes_code;  /* It gets past the preprocessor and the parser. */
     bool links;
     bool links_statically;
+    const char *drops_libc; /* A flag such as -nostdlib, or null. */
+    bool names_libc;
     bool has_debug_info;
     bool has_full_lto;
     bool needs_early_code; /* A sanitizer or a fat object cannot wait for the linker to optimise. */
