@@ -1,5 +1,7 @@
 /* What probes call, and the hooks that follow the life of threads and of the process. */
+#include "filters.h"
 #include "folder.h"
+#include "forks.h"
 #include "frames.h"
 #include "modules.h"
 #include "overflow.h"
@@ -50,6 +52,7 @@ enum { KEYS_WITHOUT_ALLOCATION = 32 };
 static void enter_locked(void *argument)
 {
     ProbeUnit *unit = argument;
+    filters_note_thread();
     const uint64_t build = unit->entry_offset ? 0 : register_module(unit);
     const bool is_new = footpath_thread == &no_slot;
     Slot *slot = is_new ? pool_take() : own_slot();
@@ -60,8 +63,7 @@ static void enter_locked(void *argument)
             count_once(overflow_find(slot, build | OVERFLOW_START, 0, 0, true));
     } else {
         folder_report(-ENOMEM);
-        if (slot)
-            slot->header->losses |= LOSS_NO_ROOM;
+        pool_note_loss();
         footpath_thread = &spare_thread;
     }
     if (is_new && has_exit_key && exit_key < KEYS_WITHOUT_ALLOCATION)
@@ -132,43 +134,12 @@ static void on_thread_exit(void *unused)
     __atomic_store_n(&slot->state, SLOT_EXITING, __ATOMIC_RELEASE);
 }
 
-/*
- * The runtime's lock is not held across fork, which takes libc's locks: their holders may be waiting for ours. The
- * child can live with whatever another thread had half done.
- */
-static Lock fork_lock;
-
-static void before_fork(void)
-{
-    lock_take(&fork_lock);
-    stream_before_fork();
-    runtime_lock();
-    pool_before_fork(own_slot());
-    runtime_unlock();
-}
-
-static void after_fork_in_parent(void)
-{
-    runtime_lock();
-    pool_after_fork_in_parent();
-    runtime_unlock();
-    lock_release(&fork_lock);
-}
-
-static void after_fork_in_child(void)
-{
-    runtime_reset_lock();
-    pool_after_fork_in_child();
-    stream_after_fork_in_child();
-    lock_release(&fork_lock);
-}
-
 /* Priority 0 matters in a static program: these hooks must come before, and after, all of the program's own. */
 __attribute__((constructor(0))) static void on_start(void)
 {
     has_exit_key = !pthread_key_create(&exit_key, on_thread_exit);
     stream_start_process();
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    forks_watch();
 }
 
 __attribute__((destructor(0))) static void on_exit_call(void)

@@ -23,10 +23,10 @@ static struct {
 static long path_call(long number, const Text *path, long second, long third)
 {
     if (!environment_is_privileged())
-        return system_call(number, AT_FDCWD, (long)path->bytes, second, third, 0, 0);
+        return system_call_if_allowed(number, AT_FDCWD, (long)path->bytes, second, third, 0, 0);
     const long group = SYSTEM(setfsgid, SYSTEM(getgid, 0));
     const long user = SYSTEM(setfsuid, SYSTEM(getuid, 0));
-    const long result = system_call(number, AT_FDCWD, (long)path->bytes, second, third, 0, 0);
+    const long result = system_call_if_allowed(number, AT_FDCWD, (long)path->bytes, second, third, 0, 0);
     SYSTEM(setfsuid, user);
     SYSTEM(setfsgid, group);
     return result;

@@ -60,6 +60,18 @@ const SlotOwner *pool_process(void)
     return &process;
 }
 
+bool pool_is_own_process(void)
+{
+    const long id = SYSTEM(getpid, 0);
+    return id < 0 || id == process.process;
+}
+
+void pool_note_loss(void)
+{
+    for (Slot *slot = pool_slots; slot; slot = slot->next)
+        slot->header->losses |= LOSS_NO_ROOM;
+}
+
 static void give_to_caller(Slot *slot)
 {
     slot->state = SLOT_RUNNING;
@@ -73,8 +85,8 @@ static bool move_in(Slot *slot, uint32_t frame_bytes)
 {
     if (!slot_claim_file(slot, &process))
         return false;
-    for (Slot *other = pool_slots; other && !slot->id; other = other->next)
-        other->header->losses |= LOSS_NO_ROOM;
+    if (!slot->id)
+        pool_note_loss();
     const uint32_t left_bytes = slot->header->frame_bytes;
     SlotFile file;
     slot_file_open(&file, slot, MAX_FRAME_EXTENTS + 1);
@@ -152,8 +164,11 @@ static Slot *new_slot(void)
  */
 static bool is_reusable(const Slot *slot)
 {
-    return slot->state == SLOT_FREE ||
-           (slot->state == SLOT_EXITING && SYSTEM(tgkill, process.process, slot->thread_id, 0) == -ESRCH);
+    if (slot->state != SLOT_EXITING)
+        return slot->state == SLOT_FREE;
+    /* A sandbox may forbid the question. Nobody reads a slot without a file, so that can be shared. */
+    const long answer = SYSTEM(tgkill, process.process, slot->thread_id, 0);
+    return answer == -ESRCH || (answer && !slot->id);
 }
 
 Slot *pool_take(void)
@@ -201,8 +216,7 @@ bool pool_attach(Slot *slot, uint32_t index)
 
 void pool_set_ending(bool on_purpose)
 {
-    /* A child of vfork shares this memory with a process that goes on. */
-    if (SYSTEM(getpid, 0) != process.process)
+    if (!pool_is_own_process())
         return;
     process.ending_on_purpose = on_purpose;
     for (Slot *slot = pool_slots; slot; slot = slot->next)

@@ -8,6 +8,12 @@ extern Slot *pool_slots;
 /* What every file of this process says of it. */
 const SlotOwner *pool_process(void);
 
+/* False in a child of vfork, which shares this memory with a process that goes on. */
+bool pool_is_own_process(void);
+
+/* Tells readers, through every slot that has a file, that some counts are missing. */
+void pool_note_loss(void);
+
 /* Gives the calling thread a slot: one that an earlier thread is done with, or a new one. Null if out of memory. */
 Slot *pool_take(void);
 

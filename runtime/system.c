@@ -1,5 +1,7 @@
 #include "system.h"
 
+#include "filters.h"
+
 #include "abi/files.h"
 
 #include <errno.h>
@@ -13,6 +15,11 @@
 #include <unistd.h>
 
 enum { SIGNAL_SET_BYTES = 8 };
+
+long system_call_if_allowed(long number, long a, long b, long c, long d, long e, long f)
+{
+    return filters_allow(number, (const long[]){a, b, c, d, e, f}) ? system_call(number, a, b, c, d, e, f) : -EPERM;
+}
 
 static long last_map_error = -ENOMEM;
 

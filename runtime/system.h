@@ -12,8 +12,11 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+/* Fails with EPERM, without asking the kernel, if one of the program's seccomp filters would refuse it. */
+long system_call_if_allowed(long number, long a, long b, long c, long d, long e, long f);
+
 #define SYSTEM_CALL_6(number, a, b, c, d, e, f, ...)                                                                   \
-    system_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+    system_call_if_allowed(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 #define SYSTEM(name, ...) SYSTEM_CALL_6(SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
 
 /* These take the address to replace, or null for any. They return null on failure. */

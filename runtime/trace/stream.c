@@ -257,8 +257,8 @@ void stream_set_ending(bool on_purpose)
 {
     flush_scratch();
     runtime_lock();
-    /* A child of vfork shares this memory with a process that goes on. */
-    const bool is_own_process = SYSTEM(getpid, 0) == pool_process()->process;
+    pool_process();
+    const bool is_own_process = pool_is_own_process();
     if (is_own_process)
         manifest_set_ending(on_purpose);
     runtime_unlock();

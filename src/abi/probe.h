@@ -116,6 +116,10 @@ PROBE_EXPORT void footpath_make_context(const void *context);
 /* Brackets _exit and exec, so that they are not taken for deaths. */
 PROBE_EXPORT void footpath_set_ending(uint32_t on_purpose);
 
+/* These are called in place of _Fork and clone, which run no fork handlers. */
+PROBE_EXPORT int footpath_fork(void);
+PROBE_EXPORT int footpath_clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
+
 /* Bracket an ifunc resolver, which may run before there is thread-local storage. */
 PROBE_EXPORT void footpath_resolver_begin(void);
 PROBE_EXPORT void footpath_resolver_end(void);

@@ -72,14 +72,14 @@ class Workspace:
     def lcov(self, *data):
         return read_lcov(self.footpath("export", "lcov", "-o", "-", *data).stdout)
 
-    def assert_marked_counts(self, name="main.c", *data):
+    def assert_marked_counts(self, name="main.c", *data, is_quiet=True):
         """A line that ends in //=N must have run N times."""
         text = (self.path / name).read_text()
         marks = {n: int(m[1]) for n, line in enumerate(text.splitlines(), 1) if (m := re.search(r"//=(\d+)$", line))}
         done = self.footpath("export", "lcov", "-o", "-", *data)
         lines = read_lcov(done.stdout)[str(self.path / name)]["lines"]
         assert marks and {line: lines.get(line) for line in marks} == marks
-        assert done.stderr == ""
+        assert done.stderr == "" or not is_quiet
 
 
 def read_lcov(text):

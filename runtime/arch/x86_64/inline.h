@@ -1,7 +1,12 @@
 /* Only arch.h includes this. */
 #pragma once
 
-enum { ARCH_VECTOR_BYTES = 2688 };
+#include <linux/audit.h>
+#include <sys/syscall.h>
+
+enum { ARCH_VECTOR_BYTES = 2688, ARCH_FORK_CALL = SYS_fork };
+
+#define ARCH_AUDIT_NUMBER AUDIT_ARCH_X86_64
 
 /* NOLINTBEGIN(readability-non-const-parameter): the assembly writes them. */
 static inline void arch_increment(uint64_t *word)

@@ -35,7 +35,7 @@ void warn_of_gaps(const Project *project)
     progress_end();
     warn_of_idle_renames(profile);
     if (profile->losses & LOSS_NO_ROOM)
-        say("some counts are missing: a program could not make room for them, and said why as it ran");
+        say("some counts are missing: a program had no room for them, or its sandbox kept it from the folder");
     if (profile->losses & LOSS_TOO_DEEP)
         say("some unfinished paths are missing: a thread stopped deeper than its %d MiB of frames",
             FRAME_STORE_BYTES >> 20);

@@ -21,8 +21,26 @@ static void set_ending(const Ir *ir, bool on_purpose)
     ir_call(ir, "footpath_set_ending", ir->nothing, &argument, 1);
 }
 
+static void redirect(const Ir *ir, LLVMValueRef call, const char *name)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
+    function = function ? function : LLVMAddFunction(ir->module, name, LLVMGetCalledFunctionType(call));
+    LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1, function);
+}
+
+/* A program may have a function of its own by either name. */
+static bool calls_libc_to_fork(LLVMValueRef call)
+{
+    if (!IS_ONE_OF(callee_name(call), "_Fork", "clone") || !LLVMIsDeclaration(callee_of(call)))
+        return false;
+    LLVMTypeRef type = LLVMGetCalledFunctionType(call);
+    return g_str_equal(callee_name(call), "_Fork") || (LLVMIsFunctionVarArg(type) && LLVMCountParamTypes(type) == 4);
+}
+
 void announce_ending(const Ir *ir, LLVMValueRef call)
 {
+    if (calls_libc_to_fork(call))
+        redirect(ir, call, g_str_equal(callee_name(call), "clone") ? "footpath_clone" : "footpath_fork");
     if (!IS_ONE_OF(callee_name(call), "_exit", "_Exit", "quick_exit", "execl", "execle", "execlp", "execv", "execve",
                    "execvp", "execvpe", "fexecve", "execveat", "daemon"))
         return;

@@ -7,7 +7,10 @@
 void call_runtime(const Ir *ir, const char *name, LLVMValueRef *arguments, unsigned count);
 LLVMValueRef ask_runtime(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
 
-/* If the call is to _exit or exec, tells the runtime that this is no death, and moves the builder past the call. */
+/*
+ * If the call is to _exit or exec, tells the runtime that this is no death, and moves the builder past the call. One to
+ * _Fork or clone goes through the runtime instead.
+ */
 void announce_ending(const Ir *ir, LLVMValueRef call);
 
 /* Makes it safe for ifunc resolvers to run, and to call, code with probes. */

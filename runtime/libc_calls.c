@@ -1,0 +1,102 @@
+/*
+ * Stand-ins for the C library's prctl and syscall, through which programs and libseccomp install filters and may fork.
+ * They make the same system call. They are weak, so that a program's own are kept.
+ */
+#include "filters.h"
+#include "forks.h"
+#include "pool.h"
+#include "system.h"
+
+#include <errno.h>
+#include <linux/prctl.h>
+#include <linux/sched.h>
+#include <linux/seccomp.h>
+#include <stdarg.h>
+
+PROBE_EXPORT __attribute__((weak)) int prctl(int option, ...);
+PROBE_EXPORT __attribute__((weak)) long syscall(long number, ...);
+
+enum { MOST_ERRORS = 4095 };
+
+static long call(long number, const long *words)
+{
+    return system_call(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+}
+
+static long install_filter(long number, const long *words, const struct sock_fprog *program, unsigned flags)
+{
+    runtime_lock();
+    pool_process();
+    const bool is_own_process = pool_is_own_process();
+    Filter *filter = is_own_process ? filters_prepare(map_private(NULL, filter_bytes(program)), program,
+                                                      flags & SECCOMP_FILTER_FLAG_TSYNC)
+                                    : NULL;
+    runtime_unlock();
+    if (is_own_process)
+        filters_enforce(filter);
+    const long result = call(number, words);
+    /* A positive result is a listener's descriptor, or else a thread that could not be given the filter. */
+    if (is_own_process && (result < 0 || (result && !(flags & SECCOMP_FILTER_FLAG_NEW_LISTENER))))
+        filters_withdraw(filter);
+    return result;
+}
+
+/* Whether the child has memory of its own, and goes on from here. */
+static bool is_fork(long number, const long *words)
+{
+    const struct clone_args *arguments = (const struct clone_args *)words[0];
+    if (number == SYS_clone3)
+        return arguments && words[1] >= CLONE_ARGS_SIZE_VER0 && !(arguments->flags & (CLONE_VM | CLONE_SETTLS)) &&
+               !arguments->stack;
+    return number == SYS_clone ? !(words[0] & (CLONE_VM | CLONE_SETTLS)) && !words[1] : number == ARCH_FORK_CALL;
+}
+
+static long make_call(long number, const long *words)
+{
+    const bool by_prctl = number == SYS_prctl && (int)words[0] == PR_SET_SECCOMP, by_seccomp = number == SYS_seccomp;
+    if ((by_prctl && words[1] == SECCOMP_MODE_STRICT) || (by_seccomp && (int)words[0] == SECCOMP_SET_MODE_STRICT))
+        return install_filter(number, words, NULL, 0);
+    /* Libraries pass a null filter to see what the kernel supports. */
+    const struct sock_fprog *program = (const struct sock_fprog *)words[2];
+    if (((by_prctl && words[1] == SECCOMP_MODE_FILTER) || (by_seccomp && (int)words[0] == SECCOMP_SET_MODE_FILTER)) &&
+        program && program->filter)
+        return install_filter(number, words, program, by_seccomp ? (unsigned)words[1] : 0);
+    if (!is_fork(number, words))
+        return call(number, words);
+    forks_begin();
+    const long child = call(number, words);
+    forks_end(child == 0);
+    return child;
+}
+
+static long with_errno(long result)
+{
+    if (result >= 0 || result < -MOST_ERRORS)
+        return result;
+    errno = (int)-result;
+    return -1;
+}
+
+int prctl(int option, ...)
+{
+    va_list rest;
+    va_start(rest, option);
+    long words[6];
+    words[0] = option;
+    words[5] = 0;
+    for (int i = 1; i < 5; i++)
+        words[i] = va_arg(rest, long);
+    va_end(rest);
+    return (int)with_errno(make_call(SYS_prctl, words));
+}
+
+long syscall(long number, ...)
+{
+    va_list rest;
+    va_start(rest, number);
+    long words[6];
+    for (int i = 0; i < 6; i++)
+        words[i] = va_arg(rest, long);
+    va_end(rest);
+    return with_errno(make_call(number, words));
+}

@@ -1,0 +1,121 @@
+"""Programs that confine themselves, or that fork behind the C library's back."""
+
+import pytest
+
+HEADERS = """#define _GNU_SOURCE
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/sched.h>
+#include <linux/seccomp.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#define IF_CALL(name, action) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1), BPF_STMT(BPF_RET | BPF_K, action)
+#define ALLOW(name) IF_CALL(name, SECCOMP_RET_ALLOW)
+#define FILTER(otherwise, ...) \\
+    static struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)), \\
+                                         __VA_ARGS__, BPF_STMT(BPF_RET | BPF_K, otherwise)}; \\
+    static struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+__attribute__((noinline)) static int down(int n) { return n ? down(n - 1) * 3 % 7 + 1 : 0; }
+"""
+BY_PRCTL = "prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter)"
+MODES = [[], ["-static"], ["--footpath-mode=edges"], ["--footpath-mode=trace"]]
+
+
+@pytest.mark.parametrize("flags", MODES, ids=" ".join)
+@pytest.mark.parametrize("install", [BY_PRCTL, "syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 1, &filter)"])
+def test_a_program_that_may_only_exit_is_counted_to_its_end(here, install, flags):
+    here.build(HEADERS + f"""FILTER(SECCOMP_RET_KILL_PROCESS, ALLOW(exit_group))
+        int main(void) {{
+            if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || {install})
+                return 2;
+            down(50); //=1
+            exit(7); //=1
+        }}""", *flags)
+    assert here.run("./prog", status=7).stderr == ""
+    lines = here.lcov()[str(here.path / "main.c")]["lines"]
+    assert lines[max(lines) - 1] == 1 and here.json("runs")["deaths"] == []
+
+
+def test_the_strict_mode_is_survived_and_what_it_loses_is_told(here):
+    here.build(HEADERS + "int main(void) { prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT); down(9000); syscall(SYS_exit, 7); }")
+    here.run("./prog", status=7)
+    assert "some counts are missing" in here.footpath("report").stderr
+
+
+def test_a_filter_that_forbids_other_calls_costs_no_count(here):
+    here.profile(HEADERS + f"""FILTER(SECCOMP_RET_ALLOW, IF_CALL(execve, SECCOMP_RET_KILL_PROCESS))
+        static void *work(void *unused) {{
+            down(9000); //=2
+        }}
+        int main(void) {{
+            pthread_t thread;
+            if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || {BY_PRCTL})
+                return 2;
+            int child = fork();
+            pthread_create(&thread, 0, work, 0); //=2
+            pthread_join(thread, 0);
+            return child && wait(0) != child;
+        }}""", "-pthread")
+    here.assert_marked_counts()
+
+
+def test_a_filter_binds_only_the_thread_that_installs_it_and_only_if_the_kernel_takes_it(here):
+    here.profile(HEADERS + f"""FILTER(SECCOMP_RET_ALLOW, IF_CALL(openat, SECCOMP_RET_KILL_PROCESS))
+        static void *confine(void *unused) {{
+            return (void *)(long)(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || {BY_PRCTL}); //=1
+        }}
+        int main(void) {{
+            if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 1 << 30, &filter) != -1 || errno != EINVAL ||
+                syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, 0) != -1)
+                return 2;
+            pthread_t thread;
+            void *failed;
+            pthread_create(&thread, 0, confine, 0);
+            pthread_join(thread, &failed);
+            down(9000); //=1
+            return failed != 0;
+        }}""", "-pthread")
+    here.assert_marked_counts()
+
+
+FORKS = ["_Fork()", "syscall(SYS_fork)", "syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0)"]
+
+
+@pytest.mark.parametrize("flags", MODES, ids=" ".join)
+@pytest.mark.parametrize("fork", FORKS)
+def test_a_fork_that_runs_no_handlers_is_exact(here, fork, flags):
+    here.build(HEADERS + f"""int main(void) {{
+            volatile int sum = 0; //=1
+            long child = {fork}; //=1
+            for (int i = 0; i < 300000; i++)
+                sum += down(i % 2); //=600000
+            if (!child) //=2
+                _exit(0); //=1
+            return wait(0) != child; //=1
+        }}""", "-O2", *flags)
+    here.run("./prog")
+    here.assert_marked_counts(is_quiet="--footpath-mode=edges" not in flags)
+
+
+def test_a_child_of_clone_is_exact_and_has_not_died(here, level):
+    here.profile(HEADERS + """static int work(void *unused) {
+            volatile int sum = 0;
+            for (int i = 0; i < 300000; i++)
+                sum += down(i % 2); //=600000
+            return 5; //=2
+        }
+        int main(void) {
+            static char stack[1 << 16];
+            int status, child = clone(work, stack + sizeof stack, SIGCHLD, 0); //=1
+            work(0); //=1
+            return wait(&status) != child || WEXITSTATUS(status) != 5; //=1
+        }""", level)
+    here.assert_marked_counts()
+    assert here.json("runs")["deaths"] == []
