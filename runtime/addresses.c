@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 /* The kernel fills the addresses near the libraries first. This is still where sanitizers expect a program's memory. */
-static const uintptr_t distance = UINT64_C(256) << 30;
+static const uintptr_t distance = UINT64_C(2) << 40;
 
 enum { MOST_TRIES = 8 };
 

@@ -5,7 +5,7 @@
 #include <linux/seccomp.h>
 
 struct Filter {
-    const Filter *earlier;
+    Filter *earlier;
     const void *installer; /* Its address of `own`; null if it binds all threads. */
     uint32_t number;       /* From 1. */
     _Atomic bool is_enforced;
@@ -163,6 +163,9 @@ Filter *filters_prepare(void *memory, const struct sock_fprog *program, bool bin
     Filter *filter = memory;
     if (!filter)
         return NULL;
+    /* The other threads get the caller's earlier filters too. */
+    for (Filter *other = newest; other && binds_all_threads; other = other->earlier)
+        other->installer = binds_caller(other) ? NULL : other->installer;
     filter->earlier = newest;
     filter->installer = binds_all_threads ? NULL : &own;
     filter->number = newest ? newest->number + 1 : 1;

@@ -16,7 +16,7 @@
  */
 static Lock fork_lock;
 
-void forks_begin(void)
+static void begin(void)
 {
     lock_take(&fork_lock);
     stream_before_fork();
@@ -33,29 +33,53 @@ static void end_in_parent(void)
     lock_release(&fork_lock);
 }
 
+static void move_slots(void *unused)
+{
+    (void)unused;
+    pool_after_fork_in_child();
+}
+
 static void end_in_child(void)
 {
     runtime_reset_lock();
-    pool_after_fork_in_child();
+    runtime_call_locked(move_slots, NULL);
     stream_after_fork_in_child();
     lock_release(&fork_lock);
 }
 
-void forks_end(bool is_child)
+/*
+ * The program would notice files that a child opens in a shared table of descriptors, or on mounts that it means to
+ * change. And a parent that waits for its child would keep other threads from forking.
+ */
+static bool can_follow(uint64_t clone_flags)
 {
-    is_child ? end_in_child() : end_in_parent();
+    return !(clone_flags & (CLONE_VM | CLONE_SETTLS | CLONE_FILES | CLONE_NEWNS | CLONE_VFORK));
+}
+
+void forks_begin(uint64_t clone_flags)
+{
+    if (can_follow(clone_flags))
+        begin();
+}
+
+void forks_end(uint64_t clone_flags, long result)
+{
+    if (can_follow(clone_flags))
+        result ? end_in_parent() : end_in_child();
+    else if (result > 0 && !(clone_flags & CLONE_VM) && own_slot())
+        own_slot()->header->losses |= LOSS_SHARED_FRAMES;
 }
 
 void forks_watch(void)
 {
-    pthread_atfork(forks_begin, end_in_parent, end_in_child);
+    pthread_atfork(begin, end_in_parent, end_in_child);
 }
 
 int footpath_fork(void)
 {
-    forks_begin();
+    begin();
     const int child = _Fork();
-    forks_end(child == 0);
+    forks_end(0, child);
     return child;
 }
 
@@ -81,10 +105,11 @@ int footpath_clone(int (*function)(void *), void *stack, int flags, void *argume
     void *storage = va_arg(rest, void *);
     int *child_id = va_arg(rest, int *);
     va_end(rest);
-    if (!function || flags & (CLONE_VM | CLONE_SETTLS))
-        return clone(function, stack, flags, argument, parent_id, storage, child_id);
-    forks_begin();
-    const int child = clone(start_clone, stack, flags, &(CloneStart){function, argument}, parent_id, storage, child_id);
-    end_in_parent();
+    const bool is_followed = function && can_follow((unsigned)flags);
+    CloneStart start = {function, argument};
+    forks_begin((unsigned)flags);
+    const int child = clone(is_followed ? start_clone : function, stack, flags, is_followed ? &start : argument,
+                            parent_id, storage, child_id);
+    forks_end((unsigned)flags, child);
     return child;
 }

@@ -41,14 +41,23 @@ static long install_filter(long number, const long *words, const struct sock_fpr
     return result;
 }
 
-/* Whether the child has memory of its own, and goes on from here. */
-static bool is_fork(long number, const long *words)
+/* Whether it makes a child that goes on from here, on this stack. */
+static bool is_fork(long number, const long *words, uint64_t *flags)
 {
     const struct clone_args *arguments = (const struct clone_args *)words[0];
-    if (number == SYS_clone3)
-        return arguments && words[1] >= CLONE_ARGS_SIZE_VER0 && !(arguments->flags & (CLONE_VM | CLONE_SETTLS)) &&
-               !arguments->stack;
-    return number == SYS_clone ? !(words[0] & (CLONE_VM | CLONE_SETTLS)) && !words[1] : number == ARCH_FORK_CALL;
+    if (number == SYS_clone3 && words[1] >= CLONE_ARGS_SIZE_VER0 && can_be_read(arguments, CLONE_ARGS_SIZE_VER0)) {
+        *flags = arguments->flags;
+        return !arguments->stack;
+    }
+    *flags = number == SYS_clone ? (uint64_t)words[0] : 0;
+    return number == ARCH_FORK_CALL || (number == SYS_clone && !words[1]);
+}
+
+/* Libraries pass a null filter to see what the kernel supports. */
+static bool is_filter(const struct sock_fprog *program)
+{
+    return can_be_read(program, sizeof *program) && program->len &&
+           can_be_read(program->filter, program->len * sizeof *program->filter);
 }
 
 static long make_call(long number, const long *words)
@@ -56,16 +65,16 @@ static long make_call(long number, const long *words)
     const bool by_prctl = number == SYS_prctl && (int)words[0] == PR_SET_SECCOMP, by_seccomp = number == SYS_seccomp;
     if ((by_prctl && words[1] == SECCOMP_MODE_STRICT) || (by_seccomp && (int)words[0] == SECCOMP_SET_MODE_STRICT))
         return install_filter(number, words, NULL, 0);
-    /* Libraries pass a null filter to see what the kernel supports. */
     const struct sock_fprog *program = (const struct sock_fprog *)words[2];
     if (((by_prctl && words[1] == SECCOMP_MODE_FILTER) || (by_seccomp && (int)words[0] == SECCOMP_SET_MODE_FILTER)) &&
-        program && program->filter)
+        is_filter(program))
         return install_filter(number, words, program, by_seccomp ? (unsigned)words[1] : 0);
-    if (!is_fork(number, words))
+    uint64_t flags = 0;
+    if (!is_fork(number, words, &flags))
         return call(number, words);
-    forks_begin();
+    forks_begin(flags);
     const long child = call(number, words);
-    forks_end(child == 0);
+    forks_end(flags, child);
     return child;
 }
 

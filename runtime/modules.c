@@ -29,10 +29,10 @@ static bool is_known_at(uint32_t first, const ProbeUnit *units, uint32_t count)
 /* A fork may come at any point of this, so the old array stays. */
 static bool make_room(uint32_t count)
 {
-    static uint32_t capacity;
+    static size_t capacity;
     if (count <= capacity)
         return true;
-    const uint32_t wanted = 2 * count + PAGE_BYTES / sizeof(KnownUnit);
+    const size_t wanted = 2 * (size_t)count + PAGE_BYTES / sizeof(KnownUnit);
     KnownUnit *larger = map_private(NULL, wanted * sizeof *larger);
     if (!larger)
         return false;

@@ -116,6 +116,18 @@ long read_start(const char *path, void *data, size_t bytes)
     return result;
 }
 
+/* The kernel reads a new signal mask before it looks at what to do with it. */
+bool can_be_read(const void *address, size_t bytes)
+{
+    for (size_t at = 0; at < bytes + PAGE_BYTES - 1; at += PAGE_BYTES) {
+        const uintptr_t byte = (uintptr_t)address + (at < bytes ? at : bytes - 1);
+        if (byte < PAGE_BYTES ||
+            SYSTEM(rt_sigprocmask, -1, byte / SIGNAL_SET_BYTES * SIGNAL_SET_BYTES, NULL, SIGNAL_SET_BYTES) == -EFAULT)
+            return false;
+    }
+    return true;
+}
+
 uint64_t now_ns(void)
 {
     struct timespec now = {0, 0};
@@ -132,9 +144,12 @@ uint64_t random_id(void)
 
 SignalSet signals_block(void)
 {
-    const SignalSet all = UINT64_MAX;
+    /* A filter may trap the program's own fork, and a blocked SIGSYS would kill it. */
+    const SignalSet all = ~(UINT64_C(1) << (SIGSYS - 1));
     SignalSet before = 0;
-    SYSTEM(rt_sigprocmask, SIG_SETMASK, &all, &before, SIGNAL_SET_BYTES);
+    if (filters_allow(SYS_rt_sigprocmask, (const long[]){SIG_SETMASK, (long)&before, 0, SIGNAL_SET_BYTES, 0, 0}) &&
+        SYSTEM(rt_sigprocmask, SIG_BLOCK, &all, &before, SIGNAL_SET_BYTES))
+        SYSTEM(rt_sigprocmask, SIG_SETMASK, &all, &before, SIGNAL_SET_BYTES);
     return before;
 }
 
@@ -148,10 +163,12 @@ enum { UNLOCKED, LOCKED, CONTENDED };
 void lock_take(Lock *lock)
 {
     const SignalSet before = signals_block();
+    /* A filter may forbid the holder to wake us. */
+    static const struct timespec patience = {0, 10000000};
     int expected = UNLOCKED;
     if (!atomic_compare_exchange_strong(&lock->state, &expected, LOCKED))
         while (atomic_exchange(&lock->state, CONTENDED) != UNLOCKED)
-            SYSTEM(futex, &lock->state, FUTEX_WAIT_PRIVATE, CONTENDED);
+            SYSTEM(futex, &lock->state, FUTEX_WAIT_PRIVATE, CONTENDED, &patience);
     lock->holder_signals = before;
 }
 
@@ -179,7 +196,11 @@ void runtime_call_locked(void (*function)(void *), void *argument)
 {
     static _Alignas(64) char stack[32 << 10];
     static Vectors vectors;
+    static bool is_declared;
     runtime_lock();
+    if (!is_declared)
+        arch_declare_stack(stack, stack + sizeof stack);
+    is_declared = true;
     vectors_save(&vectors);
     call_on_stack(argument, function, stack + sizeof stack);
     vectors_restore(&vectors);

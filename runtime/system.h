@@ -45,6 +45,9 @@ static inline void zero_bytes(void *to, size_t bytes)
 {
     fill_bytes(to, 0, bytes);
 }
+/* For a pointer that the program has given the kernel. True if a filter forbids asking. `bytes` is not 0. */
+bool can_be_read(const void *address, size_t bytes);
+
 uint64_t now_ns(void);
 
 /* Never 0, and far from any other that it has given. */
@@ -52,7 +55,7 @@ uint64_t random_id(void);
 
 typedef uint64_t SignalSet;
 
-/* Blocks them all, and returns those that were blocked before. */
+/* Blocks all but SIGSYS, and returns those that were blocked before. */
 SignalSet signals_block(void);
 void signals_restore(SignalSet before);
 

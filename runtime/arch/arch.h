@@ -35,6 +35,9 @@ typedef struct {
 void vectors_save(Vectors *vectors);
 void vectors_restore(const Vectors *vectors);
 
+/* Valgrind would otherwise take a switch to a nearby stack for a large frame. Without Valgrind this does nothing. */
+void arch_declare_stack(const void *start, const void *end);
+
 /* The function must keep to the C convention. */
 void call_on_stack(void *argument, void (*function)(void *), void *stack_end);
 

@@ -119,3 +119,53 @@ def test_a_child_of_clone_is_exact_and_has_not_died(here, level):
         }""", level)
     here.assert_marked_counts()
     assert here.json("runs")["deaths"] == []
+
+
+def test_a_trapped_fork_reaches_the_programs_handler_and_a_bad_pointer_is_an_error(here):
+    here.profile(HEADERS + f"""FILTER(SECCOMP_RET_ALLOW, IF_CALL(clone, SECCOMP_RET_TRAP))
+        static void trapped(int signal) {{
+            down(3); //=2
+        }}
+        int main(void) {{
+            if (syscall(SYS_clone3, 8, 88) != -1 || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, 1L << 46) != -1)
+                return 1;
+            signal(SIGSYS, trapped);
+            if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || {BY_PRCTL})
+                return 2;
+            syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+            fork();
+        }}""")
+    here.assert_marked_counts()
+
+
+def test_synchronising_threads_spreads_earlier_filters_too(here):
+    here.build(HEADERS + f"""FILTER(SECCOMP_RET_ALLOW, IF_CALL(openat, SECCOMP_RET_KILL_PROCESS))
+        static pthread_barrier_t turn;
+        static void *work(void *unused) {{ pthread_barrier_wait(&turn); pthread_barrier_wait(&turn); down(9000); }}
+        int main(void) {{
+            pthread_t thread;
+            pthread_barrier_init(&turn, 0, 2);
+            pthread_create(&thread, 0, work, 0);
+            pthread_barrier_wait(&turn);
+            struct sock_fprog harmless = {{1, rules + 3}};
+            if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || {BY_PRCTL} ||
+                syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &harmless))
+                return 2;
+            pthread_barrier_wait(&turn);
+            return pthread_join(thread, 0);
+        }}""", "-pthread")
+    here.run("./prog")
+
+
+def test_a_child_that_shares_descriptors_takes_none_and_is_warned_of(here):
+    here.build(HEADERS + """static int work(void *unused) { return 0; }
+        int main(void) {
+            static char stack[1 << 16];
+            for (int i = 0; i < 50; i++) {
+                clone(work, stack + sizeof stack, CLONE_FILES | SIGCHLD, 0);
+                if (dup(0) != 3 || close(3) || wait(0) < 0)
+                    return 1;
+            }
+        }""")
+    here.run("./prog")
+    assert "may be wrong" in here.footpath("report").stderr

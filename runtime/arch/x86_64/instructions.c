@@ -22,6 +22,18 @@ void fill_bytes(void *to, int value, size_t bytes)
     __asm__ volatile("rep stosb" : "+D"(to), "+c"(bytes) : "a"(value) : "memory");
 }
 
+void arch_declare_stack(const void *start, const void *end)
+{
+    enum { VALGRIND_STACK_REGISTER = 0x1501 };
+    const uintptr_t request[6] = {VALGRIND_STACK_REGISTER, (uintptr_t)start, (uintptr_t)end, 0, 0, 0};
+    uintptr_t answer = 0;
+    /* The rotations add up to two whole turns. */
+    __asm__ volatile("rolq $3, %%rdi\n\trolq $13, %%rdi\n\trolq $61, %%rdi\n\trolq $51, %%rdi\n\txchgq %%rbx, %%rbx"
+                     : "+d"(answer)
+                     : "a"(request)
+                     : "cc", "memory");
+}
+
 __attribute__((naked)) void call_on_stack(void *argument, void (*function)(void *), void *stack_end)
 {
     __asm__("push %rbp\n\t"

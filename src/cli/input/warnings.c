@@ -48,7 +48,7 @@ void warn_of_gaps(const Project *project)
     if (profile->losses & LOSS_OPTIMISED)
         say("the lines of optimised machine code are " OF_OPTIMISED_LINES);
     if (profile->losses & LOSS_SHARED_FRAMES || project->unreadable)
-        say("some counts may be wrong: a program switched stacks in a way that footpath cannot follow");
+        say("some counts may be wrong: a program switched stacks or forked in a way that footpath cannot follow");
     warn_of_cold_paths(project);
 }
 
