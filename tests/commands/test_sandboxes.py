@@ -44,7 +44,11 @@ def test_a_program_that_may_only_exit_is_counted_to_its_end(here, install, flags
 
 
 def test_the_strict_mode_is_survived_and_what_it_loses_is_told(here):
-    here.build(HEADERS + "int main(void) { prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT); down(9000); syscall(SYS_exit, 7); }")
+    here.build(HEADERS + """int main(void) {
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT);
+        down(9000);
+        syscall(SYS_exit, 7);
+    }""")
     here.run("./prog", status=7)
     assert "some counts are missing" in here.footpath("report").stderr
 
