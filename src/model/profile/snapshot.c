@@ -97,8 +97,10 @@ void snapshot_seal(Snapshot *snapshot)
         return;
     g_autoptr(GArray) counts = snapshot_reopen(snapshot);
     /* A prefix goes when its path finishes, and a cost is only measured. */
-    for (const Count *count = (Count *)counts->data; count < (Count *)counts->data + counts->len; count++)
+    for (guint i = 0; i < counts->len; i++) {
+        const Count *count = &g_array_index(counts, Count, i);
         snapshot->until += count_is_prefix(count) || count->kind == COUNT_COST ? 0 : count->count;
+    }
     g_bytes_unref(snapshot->packed);
     snapshot->packed = pack(counts);
     snapshot->pending = counts_new();

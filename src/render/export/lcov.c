@@ -86,7 +86,8 @@ static void append_functions(GString *text, const FileCounts *file, bool with_la
     }
     g_autoptr(GString) calls = g_string_new("");
     guint hit = 0;
-    for (const LcovRecord *record = records; record < records + placed->len; record++) {
+    for (guint i = 0; i < placed->len; i++) {
+        const LcovRecord *record = &records[i];
         const char *symbol = record->function->symbol, *tag = record->is_lambda ? " {lambda()}" : "";
         hit += record->function->calls != 0;
         if (record->end_line)
