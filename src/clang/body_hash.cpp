@@ -194,7 +194,9 @@ uint64_t BodyHasher::of_type(QualType type)
     const uint64_t hash = known != meanings.end() ? known->second : of_parts(type.getTypePtr());
     if (known == meanings.end())
         meanings[type.getTypePtr()] = hash;
-    return mix(hash, type.getCVRQualifiers());
+    // In C, -Wwrite-strings makes every string const, and that changes no code.
+    const unsigned ignored = context.getLangOpts().CPlusPlus ? 0 : unsigned{Qualifiers::Const};
+    return mix(hash, type.getCVRQualifiers() & ~ignored);
 }
 
 // 0 unless it is a number that is known when compiling.
@@ -220,6 +222,8 @@ uint64_t BodyHasher::of_meaning(const Stmt *node)
     // Versions of clang differ on whether a result that is thrown away has one of these.
     if (const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(node))
         return of_meaning(temporary->getSubExpr());
+    if (const auto *cast = dyn_cast<ImplicitCastExpr>(node); cast && cast->getCastKind() == CK_NoOp)
+        return of_meaning(cast->getSubExpr());
     uint64_t hash = 0;
     if (const auto *region = dyn_cast<CapturedStmt>(node))
         return of_meaning(region->getCapturedStmt());

@@ -139,6 +139,18 @@ def test_no_kind_of_edit_keeps_its_old_counts_and_a_move_does(here):
     assert calls["global"] == calls["moved"] == 1
 
 
+def test_a_warning_flag_is_no_edit(here):
+    source = """#include <string.h>
+        int main(int n, char **words) {
+            const char *name = n > 1 ? "some" : "none";
+            return strncmp(name, "none", sizeof("none")) + "abc"[n] - 'b' + !strchr(__func__, 'm');
+        }"""
+    here.profile(source)
+    here.run("footpath-cc", "-Wall", "-Wwrite-strings", "main.c", "-o", "prog")
+    here.run("./prog")
+    assert here.functions()["main"]["calls"] == 2
+
+
 def test_a_changed_system_header_is_an_edit(here):
     for body in "x + 1", "100 / x":
         here.write("system/step.h", f"#define STEP(x) {body}\n")

@@ -11,7 +11,7 @@ import tempfile
 import time
 
 import pytest
-from conftest import BIN, wait_until
+from conftest import ROOT, wait_until
 
 CASES = {
     "a signal handler that runs all the time loses no count": """
@@ -351,7 +351,7 @@ def test_the_folder_does_not_grow_with_the_number_of_runs(here):
 
 
 def test_the_runtime_calls_nothing_that_a_program_may_have_replaced(here):
-    symbols = here.run("nm", "-u", "-j", BIN / "../lib/footpath/libfootpath.a").stdout.split()
+    symbols = here.run("nm", "-u", "-j", ROOT / "build/lib/footpath/libfootpath.a").stdout.split()
     assert set(symbols) - {"footpath.o:", "_GLOBAL_OFFSET_TABLE_"} == {
         "_Fork", "__errno_location", "clone",
         "__getauxval", "__libc_stack_end", "_dl_find_object", "environ", "pthread_atfork", "pthread_key_create",

@@ -136,7 +136,7 @@ test("a missing path shows how it differs, and the solver's input or conflict", 
 
 test("a run that died has a backtrace that leads to the line", async () => {
     const { page } = await open(SIGNS, `footpath-cc main.c -o prog; footpath run ./prog x || true; ${WRITE}`);
-    assert.match(await page.textContent(".alarm"), /prog x died of SIGSEGV/);
+    assert.match(await page.textContent(".alarm"), /prog died of SIGSEGV/);
     await page.getByText("See how it got there").click();
     await page.locator(".frames").getByRole("link", { name: "main" }).click();
     assert.equal(await page.textContent(".source .target .number"), "16");
