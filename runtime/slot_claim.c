@@ -94,12 +94,13 @@ static long search_on(long directory, SlotSearch *search, uint64_t *id, const Sl
         for (long at = 0; file < 0 && search->tries_left && at < bytes;) {
             const struct dirent64 *entry = (const struct dirent64 *)(names + at);
             at += entry->d_reclen;
-            search->position = entry->d_off;
             *id = parse_id(entry->d_name);
             if (*id && entry->d_type != DT_DIR) {
                 file = lock_if_free(*id, process);
                 search->tries_left--;
             }
+            /* The next child starts at this one's file, which is the likeliest to be free again. */
+            search->position = file < 0 ? entry->d_off : search->position;
         }
     }
     return file;
