@@ -43,7 +43,7 @@ def complaints_of(genhtml: str, folder: Path) -> str:
 
 
 def check(project: Project, options: argparse.Namespace) -> bool:
-    source = source_of(project.package, BUILD / "bench" / "sources")
+    source = source_of(project.package, BUILD / "bench" / "sources").resolve()
     mine, theirs = WORK / project.name / "footpath", WORK / project.name / "llvm-cov"
     if not (options.keep and theirs.exists()):
         variables = {"LLVM_PROFILE_FILE": f"{theirs}/raw/%p-%m%c.profraw"}
@@ -52,6 +52,8 @@ def check(project: Project, options: argparse.Namespace) -> bool:
         compilers = BUILD / "bin/footpath-cc", BUILD / "bin/footpath-c++"
         build_and_test(project, source, mine, compilers, "-w", {"FOOTPATH_DATA": f"{mine}/footpath.data"})
     peers = {path: file for path, file in read_peers(theirs).items() if path.is_relative_to(source) and file.lines}
+    if not peers:
+        raise SystemExit(f"agree: llvm-cov reports no file under {source}, so there is nothing to compare")
     differences = compare(read_ours(BUILD / "bin/footpath", mine), peers)
 
     listing = WORK / project.name / "differences.txt"
