@@ -70,20 +70,12 @@ static void enter_locked(void *argument)
         pthread_setspecific(exit_key, &exit_key);
 }
 
-__attribute__((noinline)) static void set_late_exit_key(void)
-{
-    Vectors vectors;
-    vectors_save(&vectors);
-    pthread_setspecific(exit_key, &exit_key);
-    vectors_restore(&vectors);
-}
-
 __attribute__((noinline)) static void enter_slowly(ProbeUnit *unit)
 {
     const bool is_new = footpath_thread == &no_slot;
     runtime_call_locked(enter_locked, unit);
     if (is_new && has_exit_key && exit_key >= KEYS_WITHOUT_ALLOCATION)
-        set_late_exit_key();
+        call_at_thread_exit(&exit_key);
 }
 
 void footpath_enter(ProbeUnit *unit)

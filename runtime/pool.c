@@ -256,14 +256,14 @@ void pool_after_fork_in_parent(void)
 static void move_to_child(Slot *slot)
 {
     const SlotState state = slot->state;
-    const uint32_t tangled = slot->header->owner.frames_shared;
+    const uint32_t frames_shared = slot->header->owner.frames_shared;
     SlotHeader *parents = slot->header;
     move_in(slot, slot->frame_bytes);
     parents->losses |= slot->id ? 0 : LOSS_NO_ROOM;
     SYSTEM(munmap, parents, PAGE_BYTES);
     give_to_caller(slot);
     slot->state = state;
-    slot->header->owner.frames_shared = tangled;
+    slot->header->owner.frames_shared = frames_shared;
     frames_inherit_from_parent(slot, slot->frames_at_fork, (size_t)(slot->probes.top - slot->frames));
     drop_copy(slot);
 

@@ -142,6 +142,14 @@ uint64_t random_id(void)
     return id ? id : 1;
 }
 
+void call_at_thread_exit(const pthread_key_t *key)
+{
+    Vectors vectors;
+    vectors_save(&vectors);
+    pthread_setspecific(*key, key);
+    vectors_restore(&vectors);
+}
+
 SignalSet signals_block(void)
 {
     /* A filter may trap the program's own fork, and a blocked SIGSYS would kill it. */

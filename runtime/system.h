@@ -6,6 +6,7 @@
 
 #include "arch/arch.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -52,6 +53,9 @@ uint64_t now_ns(void);
 
 /* Never 0, and far from any other that it has given. */
 uint64_t random_id(void);
+
+/* Has the key's destructor run for this thread. It may call calloc, which may have probes, so hold no lock. */
+void call_at_thread_exit(const pthread_key_t *key);
 
 typedef uint64_t SignalSet;
 

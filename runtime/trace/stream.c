@@ -62,15 +62,6 @@ void stream_begin_frames(void)
     stream.wants_frames = false;
 }
 
-/* It may call calloc, which may have probes. */
-__attribute__((noinline)) static void seal_at_thread_exit(void)
-{
-    Vectors vectors;
-    vectors_save(&vectors);
-    pthread_setspecific(exit_key, &exit_key);
-    vectors_restore(&vectors);
-}
-
 static void turn_chunk(void)
 {
     trace_files_turn(stream.files, stream.interrupted);
@@ -105,7 +96,7 @@ static uint8_t *find_room(void)
     set_cursor(place);
     signals_restore(signals);
     if (!had_chunk && place && has_exit_key)
-        seal_at_thread_exit();
+        call_at_thread_exit(&exit_key);
     return place;
 }
 

@@ -14,20 +14,11 @@ same "runs counted" "$(count_of main.c 'each run')" 2
 footpath merge -o merged.footpath > /dev/null
 footpath html -o page.html > /dev/null
 
-# holds FILE: the secret is there as it is, or in a zstd frame.
-holds() {
-    local offset
-    grep -qaF $secret "$1" && return
-    while read -r offset; do
-        grep -qaF $secret < <(tail -c "+$((offset + 1))" "$1" | zstd -dcq 2> /dev/null) && return
-    done < <(LC_ALL=C grep -obaF $'\x28\xb5\x2f\xfd' "$1" | cut -d : -f 1)
-    return 1
-}
 places=
 while read -r file; do
-    if holds "$file"; then places+=" $(dirname "$file")"; fi
+    if holds "$file" $secret; then places+=" $(dirname "$file")"; fi
 done < <(find footpath.data -type d ! -perm -o+x -prune -o -type f -perm -o+r -print)
 for file in merged.footpath page.html; do
-    if holds $file; then places+=" $file"; fi
+    if holds $file $secret; then places+=" $file"; fi
 done
 [ -z "$places" ] || fail "others can read the password in:$places"
