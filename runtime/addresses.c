@@ -32,15 +32,10 @@ AddressRange range_new(size_t bytes)
         if (claim((void *)last, bytes))
             return (AddressRange){(char *)last, false};
     }
-    return (AddressRange){reserve_aligned(RANGE_BYTES), true};
+    return (AddressRange){reserve_addresses(RANGE_BYTES), true};
 }
 
 bool range_claim(AddressRange range, const void *address, size_t bytes)
 {
     return range.is_reserved || claim(address, bytes);
-}
-
-void range_release(AddressRange range, void *address, size_t bytes)
-{
-    SYSTEM(munmap, range.is_reserved ? range.start : address, range.is_reserved ? RANGE_BYTES : bytes);
 }

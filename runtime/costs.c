@@ -2,12 +2,12 @@
  */
 #include "meters.h"
 #include "overflow.h"
-#include "thread.h"
+#include "pool.h"
 
 static Meter *own_meter(uint64_t metric)
 {
-    Slot *slot = own_slot();
-    return slot && meter_prepare(slot, (Metric)metric) ? &slot->meters[metric] : NULL;
+    Recorder *recorder = pool_own_recorder();
+    return recorder && meter_prepare(recorder, (Metric)metric) ? &recorder->meters[metric] : NULL;
 }
 
 static int64_t spent_on_path(const Meter *meter)
@@ -23,7 +23,7 @@ static void restart(Meter *meter, int64_t carried)
     meter->last = meter_read(meter);
 }
 
-int64_t footpath_cost_enter(uint64_t metric)
+int64_t footpath2_cost_enter(uint64_t metric)
 {
     Meter *meter = own_meter(metric);
     if (!meter)
@@ -33,13 +33,15 @@ int64_t footpath_cost_enter(uint64_t metric)
     return callers;
 }
 
-void footpath_cost_charge(const ProbeUnit *unit, uint64_t metric, uint64_t table_offset, uint64_t path, int64_t carried)
+void footpath2_cost_charge(const ProbeUnit *unit, uint64_t metric, uint64_t table_offset, uint64_t path,
+                           int64_t carried)
 {
     Meter *meter = own_meter(metric);
     if (!meter)
         return;
     const int64_t spent = spent_on_path(meter);
-    uint64_t *total = overflow_find(own_slot(), unit->id | OVERFLOW_PATH, table_offset + 1 + metric, path, false);
+    uint64_t *total =
+        overflow_find(pool_own_recorder(), unit->id | OVERFLOW_PATH, table_offset + 1 + metric, path, false);
     if (total)
         arch_add(total, spent);
     restart(meter, carried);

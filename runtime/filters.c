@@ -126,23 +126,23 @@ static bool binds_caller(const Filter *filter)
            (!filter->installer || filter->installer == &own || !own.is_noted || filter->number <= own.inherited);
 }
 
-bool filters_allow(long number, const long arguments[6])
+bool filter_allows(const Filter *filter, long number, const long arguments[6])
 {
-    const Filter *filter = newest;
-    if (!filter || unknown_count)
-        return !unknown_count;
     FilterInput input;
     input.fields.nr = (int)number;
     input.fields.arch = ARCH_AUDIT_NUMBER;
     input.fields.instruction_pointer = (uintptr_t)system_call;
     copy_bytes(input.fields.args, arguments, sizeof input.fields.args);
-    for (; filter; filter = filter->earlier) {
-        const uint32_t action =
-            binds_caller(filter) ? run(filter, &input) & SECCOMP_RET_ACTION_FULL : SECCOMP_RET_ALLOW;
-        if (action != SECCOMP_RET_ALLOW && action != SECCOMP_RET_LOG)
+    const uint32_t action = filter ? run(filter, &input) & SECCOMP_RET_ACTION_FULL : SECCOMP_RET_KILL;
+    return action == SECCOMP_RET_ALLOW || action == SECCOMP_RET_LOG;
+}
+
+bool filters_allow(long number, const long arguments[6])
+{
+    for (const Filter *filter = newest; filter; filter = filter->earlier)
+        if (binds_caller(filter) && !filter_allows(filter, number, arguments))
             return false;
-    }
-    return true;
+    return !unknown_count;
 }
 
 void filters_note_thread(void)

@@ -21,6 +21,9 @@ size_t filter_bytes(const struct sock_fprog *program);
 /* Copies it to so many zeroed bytes, which are never freed. It binds no call yet. Returns null if `memory` is. */
 Filter *filters_prepare(void *memory, const struct sock_fprog *program, bool binds_all_threads);
 
+/* Whether that one alone would allow the call. A null filter allows none. */
+bool filter_allows(const Filter *filter, long number, const long arguments[6]);
+
 /*
  * These two come around the kernel's installing it, and without the lock, since releasing that may then be forbidden.
  * In place of a null filter, all calls are refused.

@@ -280,6 +280,7 @@ void folder_report(long error)
     if (folder.reported)
         return;
     const char *cause = error == -E2BIG    ? "the process has too many source files"
+                        : error == -ESTALE ? "a file in it has been written over, or its disk has failed a write"
                         : error == -ENODEV ? "its file system cannot map files into memory; set " DATA_VARIABLE
                                              " to a local folder"
                                            : strerrordesc_np((int)-error);

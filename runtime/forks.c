@@ -1,8 +1,9 @@
 #include "forks.h"
 
+#include "faults/signals.h"
 #include "pool.h"
+#include "slot/windows.h"
 #include "system.h"
-#include "thread.h"
 #include "trace/stream.h"
 
 #include <pthread.h>
@@ -21,7 +22,7 @@ static void begin(void)
     lock_take(&fork_lock);
     stream_before_fork();
     runtime_lock();
-    pool_before_fork(own_slot());
+    pool_before_fork();
     runtime_unlock();
 }
 
@@ -42,6 +43,7 @@ static void move_slots(void *unused)
 static void end_in_child(void)
 {
     runtime_reset_lock();
+    signals_reset_lock();
     runtime_call_locked(move_slots, NULL);
     stream_after_fork_in_child();
     lock_release(&fork_lock);
@@ -66,8 +68,8 @@ void forks_end(uint64_t clone_flags, long result)
 {
     if (can_follow(clone_flags))
         result ? end_in_parent() : end_in_child();
-    else if (result > 0 && !(clone_flags & CLONE_VM) && own_slot())
-        own_slot()->header->losses |= LOSS_SHARED_FRAMES;
+    else if (result > 0 && !(clone_flags & CLONE_VM))
+        slot.header->losses |= LOSS_SHARED_FRAMES;
 }
 
 void forks_watch(void)
@@ -75,7 +77,7 @@ void forks_watch(void)
     pthread_atfork(begin, end_in_parent, end_in_child);
 }
 
-int footpath_fork(void)
+int footpath2_fork(void)
 {
     begin();
     const int child = _Fork();
@@ -93,11 +95,11 @@ static int start_clone(void *argument)
     const CloneStart *start = argument;
     end_in_child();
     const int status = start->function(start->argument);
-    footpath_set_ending(true);
+    footpath2_set_ending(true);
     return status;
 }
 
-int footpath_clone(int (*function)(void *), void *stack, int flags, void *argument, ...)
+int footpath2_clone(int (*function)(void *), void *stack, int flags, void *argument, ...)
 {
     va_list rest;
     va_start(rest, argument);

@@ -2,9 +2,11 @@
  * Stand-ins for the C library's prctl and syscall, through which programs and libseccomp install filters and may fork.
  * They make the same system call. They are weak, so that a program's own are kept.
  */
+#include "faults/signals.h"
 #include "filters.h"
 #include "forks.h"
-#include "pool.h"
+#include "process.h"
+#include "slot/tenancy.h"
 #include "system.h"
 
 #include <errno.h>
@@ -12,6 +14,7 @@
 #include <linux/sched.h>
 #include <linux/seccomp.h>
 #include <stdarg.h>
+#include <sys/mman.h>
 
 PROBE_EXPORT __attribute__((weak)) int prctl(int option, ...);
 PROBE_EXPORT __attribute__((weak)) long syscall(long number, ...);
@@ -23,14 +26,30 @@ static long call(long number, const long *words)
     return system_call(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }
 
+/* Room that cannot be mapped later is mapped now. The handler of faults must be able to return, and to kill. */
+static void prepare_for(const Filter *filter)
+{
+    const long protection = PROT_NONE, flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    tenancy_prepare_for_sandbox();
+    if (!filter_allows(filter, SYS_mremap, (const long[6]){0, 0, PAGE_BYTES, MREMAP_MAYMOVE | MREMAP_FIXED}) ||
+        !filter_allows(filter, SYS_mmap, (const long[6]){0, PAGE_BYTES, protection, flags, -1}))
+        tenancy_map_for_sandbox();
+    static const long needed[] = {SYS_rt_sigreturn, SYS_rt_sigaction, SYS_tgkill, SYS_getpid, SYS_gettid};
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
+        if (!filter_allows(filter, needed[i], (const long[6]){0}))
+            signals_stand_down();
+}
+
 static long install_filter(long number, const long *words, const struct sock_fprog *program, unsigned flags)
 {
     runtime_lock();
-    pool_process();
-    const bool is_own_process = pool_is_own_process();
+    process_description();
+    const bool is_own_process = process_is_own();
     Filter *filter = is_own_process ? filters_prepare(map_private(NULL, filter_bytes(program)), program,
                                                       flags & SECCOMP_FILTER_FLAG_TSYNC)
                                     : NULL;
+    if (is_own_process)
+        prepare_for(filter);
     runtime_unlock();
     if (is_own_process)
         filters_enforce(filter);
@@ -69,6 +88,9 @@ static long make_call(long number, const long *words)
     if (((by_prctl && words[1] == SECCOMP_MODE_FILTER) || (by_seccomp && (int)words[0] == SECCOMP_SET_MODE_FILTER)) &&
         is_filter(program))
         return install_filter(number, words, program, by_seccomp ? (unsigned)words[1] : 0);
+    if (number == SYS_pivot_root || number == SYS_chroot || number == SYS_landlock_restrict_self ||
+        number == SYS_setuid || number == SYS_setresuid || number == SYS_capset)
+        footpath2_confine();
     uint64_t flags = 0;
     if (!is_fork(number, words, &flags))
         return call(number, words);

@@ -110,7 +110,7 @@ static void report_no_event(Metric metric, long error)
     folder_say(&message);
 }
 
-static void open_meter(Slot *slot, Meter *meter, Metric metric)
+static void open_meter(Recorder *recorder, Meter *meter, Metric metric)
 {
     if (meter->event)
         SYSTEM(munmap, meter->event, PAGE_BYTES);
@@ -119,24 +119,25 @@ static void open_meter(Slot *slot, Meter *meter, Metric metric)
     const long page = metric == METRIC_TIME ? 0 : open_event(metric);
     if (page < 0)
         report_no_event(metric, page);
-    *meter = (Meter){slot->thread_id, page >= 0, page > 0 ? (void *)page : NULL, 0, 0}; /* NOLINT(*-no-int-to-ptr) */
+    *meter =
+        (Meter){recorder->thread_id, page >= 0, page > 0 ? (void *)page : NULL, 0, 0}; /* NOLINT(*-no-int-to-ptr) */
     meter->last = meter_read(meter);
 }
 
-bool meter_prepare(Slot *slot, Metric metric)
+bool meter_prepare(Recorder *recorder, Metric metric)
 {
     /* An event belongs to one thread, and no child inherits its page: any kind of fork wipes these. */
-    if (slot->meters && slot->meters[metric].thread_id == slot->thread_id)
-        return slot->meters[metric].works;
+    if (recorder->meters && recorder->meters[metric].thread_id == recorder->thread_id)
+        return recorder->meters[metric].works;
     runtime_lock();
-    if (!slot->meters) {
-        slot->meters = map_private(NULL, PAGE_BYTES);
-        SYSTEM(madvise, slot->meters, PAGE_BYTES, MADV_WIPEONFORK);
+    if (!recorder->meters) {
+        recorder->meters = map_private(NULL, PAGE_BYTES);
+        SYSTEM(madvise, recorder->meters, PAGE_BYTES, MADV_WIPEONFORK);
     }
-    if (slot->meters)
-        open_meter(slot, &slot->meters[metric], metric);
+    if (recorder->meters)
+        open_meter(recorder, &recorder->meters[metric], metric);
     runtime_unlock();
-    return slot->meters && slot->meters[metric].works;
+    return recorder->meters && recorder->meters[metric].works;
 }
 
 uint64_t meter_read(const Meter *meter)
@@ -150,10 +151,10 @@ int64_t meter_cost(const Meter *meter, uint64_t from, uint64_t to)
     return meter->event ? change * COST_SCALE : scaled_time(change) - cycles.reading_cost;
 }
 
-void meters_restart(Slot *slot)
+void meters_restart(Recorder *recorder)
 {
-    for (Meter *meter = slot->meters; meter && meter < slot->meters + METRIC_COUNT; meter++) {
+    for (Meter *meter = recorder->meters; meter && meter < recorder->meters + METRIC_COUNT; meter++) {
         meter->carried = 0;
-        meter->last = meter->works && meter->thread_id == slot->thread_id ? meter_read(meter) : 0;
+        meter->last = meter->works && meter->thread_id == recorder->thread_id ? meter_read(meter) : 0;
     }
 }

@@ -1,10 +1,10 @@
 /* Reads the cycle counter, or a hardware event of the calling thread. */
 #pragma once
 
-#include "slot.h"
+#include "recorder.h"
 
 /* Returns false, and says why once, if this machine cannot measure it. */
-bool meter_prepare(Slot *slot, Metric metric);
+bool meter_prepare(Recorder *recorder, Metric metric);
 
 uint64_t meter_read(const Meter *meter);
 
@@ -12,4 +12,4 @@ uint64_t meter_read(const Meter *meter);
 int64_t meter_cost(const Meter *meter, uint64_t from, uint64_t to);
 
 /* Forgets what the current path has cost, since it will never finish. */
-void meters_restart(Slot *slot);
+void meters_restart(Recorder *recorder);

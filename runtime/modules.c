@@ -1,5 +1,6 @@
 #include "modules.h"
 
+#include "abi/slots.h"
 #include "folder.h"
 
 #include <dlfcn.h>
@@ -9,11 +10,15 @@
 
 KnownUnit *known_units;
 uint32_t known_unit_count = FIRST_UNIT;
+uint64_t modules_counter_bytes;
 bool modules_are_new;
 
-uint32_t unit_index(const ProbeUnit *unit)
+bool modules_have_unit(uint64_t id)
 {
-    return (uint32_t)((unit->entry_offset - offsetof(ProbeThread, entries)) / sizeof(ProbeEntry));
+    for (uint32_t i = FIRST_UNIT; i < known_unit_count; i++)
+        if (known_units[i].id == id)
+            return true;
+    return false;
 }
 
 static bool is_known_at(uint32_t first, const ProbeUnit *units, uint32_t count)
@@ -52,8 +57,11 @@ static uint32_t find_or_add(const ProbeUnit *units, uint32_t count)
     if (count > MAX_UNITS - first || !make_room(first + count))
         return SURPLUS_UNIT;
     for (uint32_t i = 0; i < count; i++) {
-        const uint64_t bytes = (units[i].counter_bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
-        known_units[first + i] = (KnownUnit){units[i].id, bytes, first, first + count};
+        KnownUnit *known = &known_units[first + i];
+        known->id = units[i].id;
+        known->module_first = first;
+        known->module_end = first + count;
+        modules_counter_bytes += units[i].counter_bytes ? units[i].counter_bytes + 2 * BLOCK_ALIGNMENT : 0;
     }
     known_unit_count += count;
     return first;
@@ -107,9 +115,10 @@ static bool touch_build(uint64_t id, const BuildRecord *build)
     return is_same;
 }
 
+static Text module_path;
+
 static uint64_t save_build(ProbeUnit *units, uint32_t count)
 {
-    static Text path;
     uint64_t *ids = map_private(NULL, count * sizeof *ids);
     if (!ids) {
         folder_report(-ENOMEM);
@@ -117,12 +126,13 @@ static uint64_t save_build(ProbeUnit *units, uint32_t count)
     }
     for (uint32_t i = 0; i < count; i++)
         ids[i] = units[i].id;
-    find_module_path(&path, units);
 
     BuildRecord build = {.unit_count = count};
-    date_build(&build, &path);
-    const Piece pieces[] = {{&build, sizeof build}, {ids, count * sizeof *ids}, {path.bytes, path.length}};
-    const uint64_t id = file_check(file_check(FILE_CHECK_SEED, ids, pieces[1].bytes), path.bytes, path.length) << 2;
+    date_build(&build, &module_path);
+    const Piece pieces[] = {
+        {&build, sizeof build}, {ids, count * sizeof *ids}, {module_path.bytes, module_path.length}};
+    const uint64_t id =
+        file_check(file_check(FILE_CHECK_SEED, ids, pieces[1].bytes), module_path.bytes, module_path.length) << 2;
 
     long result = save_maps(units, count);
     if (!result && !touch_build(id, &build))
@@ -141,11 +151,14 @@ uint64_t module_register(ProbeUnit *unit, bool has_room)
     const uint32_t first = has_room ? find_or_add(units, count) : SURPLUS_UNIT;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t index = first == SURPLUS_UNIT ? first : first + i;
-        units[i].entry_offset = offsetof(ProbeThread, entries) + index * sizeof(ProbeEntry);
+        units[i].entry_offset = index * sizeof(uint8_t *);
     }
     if (first == SURPLUS_UNIT) {
         folder_report(count > MAX_UNITS - known_unit_count ? -E2BIG : -ENOMEM);
         return 0;
     }
+    find_module_path(&module_path, units);
+    known_units[first].unit = units;
+    known_units[first].faults = fault_table_in(module_path.bytes, units);
     return usable ? save_build(units, count) : 0;
 }

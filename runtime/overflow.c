@@ -1,51 +1,32 @@
 #include "overflow.h"
 
-#include "folder.h"
+#include "slot/blocks.h"
+#include "system.h"
 
-#include <errno.h>
-
-enum { FIRST_OVERFLOW_BYTES = 8 << 10, MAX_PROBES = 24 };
+enum { FIRST_OVERFLOW_BYTES = 2 << 10, MAX_PROBES = 24 };
 
 static uint64_t table_bytes(uint32_t level)
 {
     return (uint64_t)FIRST_OVERFLOW_BYTES << (2 * level);
 }
 
-static OverflowEntry *map_table(SlotFile *file, uint32_t level)
-{
-    OverflowEntry *table = reserve_addresses(table_bytes(level));
-    if (table)
-        slot_file_map(file, EXTENT_OVERFLOW, table_bytes(level), table, table_bytes(level));
-    file->out_of_memory |= !table;
-    return table;
-}
-
-void overflow_map(SlotFile *file)
-{
-    uint32_t level = 0;
-    while (level + 1 < MAX_OVERFLOW_TABLES && slot_file_has(file, EXTENT_OVERFLOW, table_bytes(level + 1)))
-        level++;
-    file->slot->overflow_tables[level] = map_table(file, level);
-    file->slot->overflow_level = level;
-}
+typedef struct {
+    Recorder *recorder;
+    uint32_t count; /* Of its tables, when the last was found full. */
+} Growth;
 
 /* The full table stays where it is, with its counts: readers add all the tables up. */
-static bool grow_past(Slot *slot, uint32_t level)
+static void grow(void *argument)
 {
-    if (slot->overflow_level > level)
-        return true;
-    if (level + 1 < MAX_OVERFLOW_TABLES) {
-        SlotFile file;
-        slot_file_open(&file, slot, 1);
-        slot->overflow_tables[level + 1] = map_table(&file, level + 1);
-        if (slot_file_close(&file)) {
-            slot->overflow_level = level + 1;
-            return true;
-        }
-    }
-    folder_report(-ENOMEM);
-    slot->header->losses |= LOSS_NO_ROOM;
-    return false;
+    const Growth *growth = argument;
+    Recorder *recorder = growth->recorder;
+    if (recorder->overflow_count > growth->count || growth->count == MAX_OVERFLOW_TABLES)
+        return;
+    const Block block = blocks_take(BLOCK_OVERFLOW, 0, table_bytes(growth->count));
+    if (!block.header)
+        return;
+    recorder->overflow_tables[growth->count] = (OverflowEntry *)(block.header + 1);
+    recorder->overflow_count++;
 }
 
 static uint64_t *find_in(OverflowEntry *table, uint64_t size, uint64_t tag, uint64_t first, uint64_t second)
@@ -68,20 +49,18 @@ static uint64_t *find_in(OverflowEntry *table, uint64_t size, uint64_t tag, uint
     return NULL;
 }
 
-uint64_t *overflow_find(Slot *slot, uint64_t tag, uint64_t first, uint64_t second, bool locked)
+uint64_t *overflow_find(Recorder *recorder, uint64_t tag, uint64_t first, uint64_t second, bool locked)
 {
     for (;;) {
-        const uint32_t level = slot->overflow_level;
-        uint64_t *count =
-            find_in(slot->overflow_tables[level], table_bytes(level) / sizeof(OverflowEntry), tag, first, second);
+        Growth growth = {recorder, recorder->overflow_count};
+        const uint32_t level = growth.count - 1;
+        uint64_t *count = growth.count ? find_in(recorder->overflow_tables[level],
+                                                 table_bytes(level) / sizeof(OverflowEntry), tag, first, second)
+                                       : NULL;
         if (count)
             return count;
-        if (!locked)
-            runtime_lock();
-        const bool grown = grow_past(slot, level);
-        if (!locked)
-            runtime_unlock();
-        if (!grown)
+        locked ? grow(&growth) : runtime_call_locked(grow, &growth);
+        if (recorder->overflow_count == growth.count)
             return NULL;
     }
 }

@@ -1,31 +1,40 @@
 /* An ifunc resolver may run probes before there is thread-local storage. */
 #include "arch/arch.h"
+#include "frames/chunks.h"
 #include "spare.h"
 #include "trace/stream.h"
 
 static bool has_borrowed_storage;
 
-/* A static program has no thread pointer yet. A dynamic one has, but its storage is still blank. */
-void footpath_resolver_begin(void)
+/* Apart, so that the thread pointer is not read before it is set. */
+__attribute__((noinline)) static void begin(void)
 {
-    has_borrowed_storage |= arch_borrow_storage();
-    ProbeThread *before = arch_swap_thread(&spare_thread);
-    if (!before)
+    if (footpath2_thread.counters && !spare_is_resolving())
+        return;
+    if (!footpath2_thread.counters) {
+        footpath2_thread.counters = spare_table;
+        thread_set_top(spare_cells());
         stream_reset_for_resolver();
-    if (!before || spare_is_resolving())
-        spare_begin_resolving();
-    else
-        arch_swap_thread(before);
+    }
+    spare_begin_resolving();
 }
 
-void footpath_resolver_end(void)
+/* A static program has no thread pointer yet. A dynamic one has, but its storage is still blank. */
+void footpath2_resolver_begin(void)
+{
+    has_borrowed_storage |= arch_borrow_storage();
+    begin();
+}
+
+void footpath2_resolver_end(void)
 {
     if (!spare_is_resolving())
         return;
     spare_end_resolving();
     if (spare_is_resolving())
         return;
-    arch_swap_thread(NULL);
+    footpath2_thread.counters = NULL;
+    thread_set_top(NULL);
     if (has_borrowed_storage)
         arch_return_storage();
     has_borrowed_storage = false;

@@ -1,11 +1,9 @@
 #include "spare.h"
 
-#include "abi/files.h"
-#include "modules.h"
+#include "recorder.h"
 #include "system.h"
 
-ProbeThread spare_thread;
-static Cell spare_frame[FRAME_SLACK_BYTES / sizeof(Cell)];
+uint8_t *spare_table[MAX_UNITS];
 
 uint8_t *spare_counters(const ProbeUnit *unit)
 {
@@ -24,46 +22,26 @@ uint8_t *spare_counters(const ProbeUnit *unit)
     return counters;
 }
 
-/* While a resolver runs, the units that it calls borrow entries from the end of the spare thread. */
-enum { MAX_BORROWERS = 1024 };
-static struct {
-    uint32_t depth;
-    uint32_t borrower_count;
-    ProbeUnit *borrowers[MAX_BORROWERS];
-} resolving;
-
-void spare_enter(ProbeUnit *unit)
+/* The loader need not align anything beyond a page. */
+Cell *spare_cells(void)
 {
-    if (!unit->entry_offset && resolving.borrower_count < MAX_BORROWERS) {
-        unit->entry_offset = offsetof(ProbeThread, entries[MAX_UNITS - 1 - resolving.borrower_count]);
-        resolving.borrowers[resolving.borrower_count++] = unit;
-    }
-    ProbeEntry *entry = &spare_thread.entries[unit_index(unit)];
-    if (!entry->limit) {
-        runtime_lock();
-        entry->counters = spare_counters(unit);
-        entry->limit = spare_frame + 1;
-        runtime_unlock();
-    }
-    spare_thread.top = spare_frame;
+    static char room[2 * CHUNK_OF_FRAMES_BYTES];
+    return (Cell *)(room + -(uintptr_t)room % CHUNK_OF_FRAMES_BYTES + FIRST_CELL_OFFSET);
 }
+
+static uint32_t resolver_depth;
 
 bool spare_is_resolving(void)
 {
-    return resolving.depth;
+    return resolver_depth;
 }
 
 void spare_begin_resolving(void)
 {
-    resolving.depth++;
+    resolver_depth++;
 }
 
 void spare_end_resolving(void)
 {
-    resolving.depth--;
-    while (!resolving.depth && resolving.borrower_count) {
-        ProbeUnit *unit = resolving.borrowers[--resolving.borrower_count];
-        spare_thread.entries[unit_index(unit)].limit = NULL;
-        unit->entry_offset = 0;
-    }
+    resolver_depth--;
 }

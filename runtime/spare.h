@@ -1,17 +1,15 @@
-/* Where probes write when there can be no slot. Threads share it, and nobody reads it. */
+/* Where probes write when there can be no recorder. Threads share it, and nobody reads it. */
 #pragma once
 
 #include "abi/probe.h"
 
 #include <stdbool.h>
 
-extern ProbeThread spare_thread;
-
 /* Returns room for a unit's counters. Needs the runtime's lock. Ends the program if there is none. */
 uint8_t *spare_counters(const ProbeUnit *unit);
 
-/* Lets a probe of `unit` go on with the spare thread, registered or not. */
-void spare_enter(ProbeUnit *unit);
+/* The first cell of a chunk. */
+Cell *spare_cells(void);
 
 /* Whether an ifunc resolver is running before the program has started, when no folder can be found yet. */
 bool spare_is_resolving(void);

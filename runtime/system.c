@@ -45,7 +45,7 @@ void *map_shared(void *address, size_t bytes, long file, uint64_t offset)
 {
     void *mapped = map(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
     /* Most counters stay zero, and reading ahead would fill the page cache with them. */
-    if (mapped && bytes > FIRST_FRAME_BYTES)
+    if (mapped && bytes > PAGE_BYTES)
         SYSTEM(madvise, mapped, bytes, MADV_RANDOM);
     return mapped;
 }
@@ -55,14 +55,15 @@ void *reserve_addresses(size_t bytes)
     return map(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 }
 
-void *reserve_aligned(size_t bytes)
+void *reserve_aligned(size_t bytes, size_t alignment)
 {
-    char *start = reserve_addresses(2 * bytes);
+    char *start = reserve_addresses(bytes + alignment);
     if (!start)
         return NULL;
-    const size_t before = bytes - (uintptr_t)start % bytes;
+    const size_t before = alignment - (uintptr_t)start % alignment;
     SYSTEM(munmap, start, before);
-    SYSTEM(munmap, start + before + bytes, bytes - before);
+    if (before < alignment)
+        SYSTEM(munmap, start + before + bytes, alignment - before);
     return start + before;
 }
 
@@ -97,8 +98,13 @@ long allocate_blocks(long file, uint64_t offset, uint64_t bytes)
         return result;
     result = 0;
     for (uint64_t done = 0; done < bytes && !result; done += sizeof zeros)
-        result = write_all(file, zeros, sizeof zeros, offset + done);
+        result = write_all(file, zeros, bytes - done < sizeof zeros ? bytes - done : sizeof zeros, offset + done);
     return result;
+}
+
+long set_file_size(long file, uint64_t bytes)
+{
+    return without_signal(SYSTEM(ftruncate, file, bytes));
 }
 
 void write_to_stderr(const char *text, size_t bytes)
@@ -152,8 +158,8 @@ void call_at_thread_exit(const pthread_key_t *key)
 
 SignalSet signals_block(void)
 {
-    /* A filter may trap the program's own fork, and a blocked SIGSYS would kill it. */
-    const SignalSet all = ~(UINT64_C(1) << (SIGSYS - 1));
+    /* These would kill if they were blocked: a filter may trap the program's own fork, and a file may be cut short. */
+    const SignalSet all = ~(UINT64_C(1) << (SIGSYS - 1) | UINT64_C(1) << (SIGBUS - 1));
     SignalSet before = 0;
     if (filters_allow(SYS_rt_sigprocmask, (const long[]){SIG_SETMASK, (long)&before, 0, SIGNAL_SET_BYTES, 0, 0}) &&
         SYSTEM(rt_sigprocmask, SIG_BLOCK, &all, &before, SIGNAL_SET_BYTES))

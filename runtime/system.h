@@ -25,13 +25,14 @@ void *map_private(void *address, size_t bytes);
 void *map_shared(void *address, size_t bytes, long file, uint64_t offset);
 /* Why the last of those failed. Its callers hold a lock. */
 long map_error(void);
-/* Addresses that cannot be used until something is mapped over them. The second aligns them to their size. */
+/* Addresses that cannot be used until something is mapped over them. */
 void *reserve_addresses(size_t bytes);
-void *reserve_aligned(size_t bytes);
+void *reserve_aligned(size_t bytes, size_t alignment);
 
 /* Past a file size limit or into a closed pipe, these fail and leave no signal. Signals must be blocked. */
 long write_all(long file, const void *data, size_t bytes, uint64_t offset);
 long allocate_blocks(long file, uint64_t offset, uint64_t bytes);
+long set_file_size(long file, uint64_t bytes);
 void write_to_stderr(const char *text, size_t bytes);
 
 /* Reads up to so many bytes from the start of a file. */
@@ -59,7 +60,7 @@ void call_at_thread_exit(const pthread_key_t *key);
 
 typedef uint64_t SignalSet;
 
-/* Blocks all but SIGSYS, and returns those that were blocked before. */
+/* Blocks all but SIGSYS and SIGBUS, and returns those that were blocked before. */
 SignalSet signals_block(void);
 void signals_restore(SignalSet before);
 

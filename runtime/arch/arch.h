@@ -46,5 +46,6 @@ void call_on_stack(void *argument, void (*function)(void *), void *stack_end);
 bool arch_borrow_storage(void);
 void arch_return_storage(void);
 
-/* Exchanges footpath_thread, at the address that the thread pointer gives at this moment. */
-void *arch_swap_thread(void *value);
+/* Of the ucontext_t that a signal handler is given. */
+uintptr_t arch_instruction_of(const void *context);
+uintptr_t arch_stack_of(const void *context);

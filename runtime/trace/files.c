@@ -1,6 +1,7 @@
 #include "trace/files.h"
 
 #include "folder.h"
+#include "mappings.h"
 #include "trace/manifest.h"
 
 #include <errno.h>
@@ -54,6 +55,7 @@ static long map_chunk(TraceFiles *files, uint8_t *chunk)
     if (!result && !map_shared(header_of(chunk), CHUNK_FILE_BYTES, file, 0))
         result = map_error();
     if (!result) {
+        mappings_note(header_of(chunk), CHUNK_FILE_BYTES, TOKEN_PAD);
         write_header(header_of(chunk), files, FILE_CHUNK);
         end_with_pads(chunk);
     }
@@ -217,8 +219,10 @@ void trace_files_release(TraceFiles *files)
     if (files->scratch)
         SYSTEM(munmap, files->scratch, files->scratch_bytes);
     files->scratch = NULL;
+    runtime_lock();
     if (files->spans)
-        SYSTEM(munmap, files->spans, SPAN_COUNT * SPAN_BYTES);
+        mappings_unmap(files->spans, SPAN_COUNT * SPAN_BYTES);
+    runtime_unlock();
     files->spans = NULL;
 }
 

@@ -1,10 +1,7 @@
 /* What a trace's probes call. */
+#include "frames/chunks.h"
 #include "system.h"
-#include "thread.h"
 #include "trace/stream.h"
-
-/* A flight recorder lists no more of the innermost cells than this. */
-enum { MOST_CELLS_LISTED = 1024 };
 
 static void append_word(uint64_t bytes, const void *place)
 {
@@ -13,13 +10,13 @@ static void append_word(uint64_t bytes, const void *place)
     stream_show_watcher(place);
 }
 
-void footpath_trace_overflow(uint64_t bytes, const void *resume)
+void footpath2_trace_overflow(uint64_t bytes, const void *resume)
 {
     stream_come_back();
     append_word(bytes, resume);
 }
 
-void footpath_trace_entry(uint64_t function, const void *resume)
+void footpath2_trace_entry(uint64_t function, const void *resume)
 {
     TracePage *page = (TracePage *)(function >> 8);
     stream_number_page(page);
@@ -31,11 +28,11 @@ void footpath_trace_entry(uint64_t function, const void *resume)
 /* Sets the state, and returns the depth in it. */
 static uint64_t restore_state(uint64_t state)
 {
-    footpath_trace.state = (uint32_t)state;
-    return footpath_trace.state >> HOLDER_BITS;
+    footpath2_trace.state = (uint32_t)state;
+    return footpath2_trace.state >> HOLDER_BITS;
 }
 
-void footpath_trace_note(uint64_t kind, uint64_t small, uint64_t large)
+void footpath2_trace_note(uint64_t kind, uint64_t small, uint64_t large)
 {
     if (kind == TOKEN_RESUME || kind == TOKEN_ABANDONED)
         large = large >> DEPTH_BITS << DEPTH_BITS | restore_state(large);
@@ -52,20 +49,30 @@ void footpath_trace_note(uint64_t kind, uint64_t small, uint64_t large)
     stream_show_watcher(__builtin_return_address(0));
 }
 
-void footpath_trace_aside(uint64_t kind, uint64_t small, uint64_t large)
+void footpath2_trace_aside(uint64_t kind, uint64_t small, uint64_t large)
 {
     stream_note_aside((TokenKind)kind, small, large);
     stream_show_watcher(__builtin_return_address(0));
 }
 
-static void list_cells(const Cell *cells, size_t count)
+static void list_cells(const Cell *cells, const Cell *end)
 {
-    for (size_t i = count > MOST_CELLS_LISTED ? count - MOST_CELLS_LISTED : 0; i < count; i++)
-        stream_note(TOKEN_FRAME_WORD, 0, cells[i]);
+    for (const Cell *cell = cells; cell < end; cell++)
+        stream_note(TOKEN_FRAME_WORD, 0, *cell);
+}
+
+/* The last two chunks, which have some hundreds of frames. */
+static void list_frames_below(const Cell *top)
+{
+    const Chunk *chunk = chunk_of(top), *below = chunk ? chunk_below(chunk) : NULL;
+    if (below)
+        list_cells(chunk_cells(below), chunk->top_below);
+    if (chunk)
+        list_cells(chunk_cells(chunk), top);
 }
 
 /* No signal handler may log between the token and the frames, which are as the token leaves them. */
-void footpath_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *own, uint64_t count, uint64_t in_call)
+void footpath2_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *own, uint64_t count, uint64_t in_call)
 {
     stream_come_back();
     if (!stream_wants_frames()) {
@@ -75,12 +82,11 @@ void footpath_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *o
     const SignalSet signals = signals_block();
     append_word(token, __builtin_return_address(0));
     stream_begin_frames();
-    const Slot *slot = own_slot();
-    if (slot && !slot->header->owner.frames_shared) {
-        const size_t below = (size_t)((frame ? frame : slot->probes.top) - slot->frames);
-        list_cells(slot->frames, below < slot->frame_bytes / sizeof(Cell) ? below : 0);
-        list_cells(own, count);
-        stream_note(TOKEN_FRAMES, in_call, footpath_trace.state >> HOLDER_BITS);
+    const Recorder *recorder = own_recorder();
+    if (!recorder || !recorder->has_switched) {
+        list_frames_below(frame ? frame : thread_top());
+        list_cells(own, own + count);
+        stream_note(TOKEN_FRAMES, in_call, footpath2_trace.state >> HOLDER_BITS);
     }
     signals_restore(signals);
 }

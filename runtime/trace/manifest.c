@@ -2,8 +2,9 @@
 
 #include "environment.h"
 #include "folder.h"
+#include "mappings.h"
 #include "modules.h"
-#include "pool.h"
+#include "process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -88,15 +89,17 @@ static long create_file(void)
     if (file < 0)
         return file;
     read_limit();
-    copy_bytes(&header.owner, pool_process(), sizeof header.owner);
+    copy_bytes(&header.owner, process_description(), sizeof header.owner);
     header.keeps_last = manifest.keeps_last;
     manifest.id = random_id();
     long result = SYSTEM(flock, file, LOCK_EX | LOCK_NB);
     result = result ? result : write_all(file, &header, sizeof header, 0);
     result = result ? result : write_entries(file);
     manifest.header = result ? NULL : map_shared(NULL, PAGE_BYTES, file, 0);
-    if (manifest.header)
+    if (manifest.header) {
+        mappings_note(manifest.header, PAGE_BYTES, 0);
         SYSTEM(madvise, manifest.header, PAGE_BYTES, MADV_DONTFORK);
+    }
     SYSTEM(close, file);
     return folder_finish_file(TRACES_FOLDER, manifest.id, result || manifest.header ? result : map_error());
 }
@@ -169,6 +172,7 @@ void manifest_set_ending(bool on_purpose)
 
 void manifest_after_fork_in_child(void)
 {
+    mappings_forget(manifest.header, PAGE_BYTES);
     manifest.id = manifest.spent = manifest.written_count = 0;
     manifest.header = NULL;
 }

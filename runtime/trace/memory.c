@@ -91,7 +91,7 @@ static void append_singly(const uint8_t *bytes, size_t count)
 /* The first byte goes last, so a thread that is killed meanwhile leaves nothing half written. */
 static void append_events(const uint8_t *bytes, size_t count)
 {
-    uint8_t *place = footpath_trace.cursor;
+    uint8_t *place = footpath2_trace.cursor;
     if (!count)
         return;
     if ((uintptr_t)place + count >= stream_limit()) {
@@ -101,7 +101,7 @@ static void append_events(const uint8_t *bytes, size_t count)
     copy_bytes(place + 1, bytes + 1, count - 1);
     atomic_signal_fence(memory_order_seq_cst);
     *place = *bytes;
-    footpath_trace.cursor = place + count;
+    footpath2_trace.cursor = place + count;
 }
 
 /* A whole batch at once keeps the encoder's state in registers, and the probes short. */
@@ -178,8 +178,8 @@ static void forget_scratch(void)
 static void clear_leftovers(void)
 {
     zero_bytes(own.scratch, sizeof(Scratch));
-    if (stream_limit() > (uintptr_t)footpath_trace.cursor)
-        zero_bytes(footpath_trace.cursor, stream_limit() - (uintptr_t)footpath_trace.cursor);
+    if (stream_limit() > (uintptr_t)footpath2_trace.cursor)
+        zero_bytes(footpath2_trace.cursor, stream_limit() - (uintptr_t)footpath2_trace.cursor);
 }
 
 static bool begin(void)
@@ -256,19 +256,19 @@ __attribute__((always_inline)) static inline bool log_quickly(const TracePage *p
     return has_room;
 }
 
-void footpath_memory(TracePage *page, uint64_t index, uint64_t operand, uint64_t cost)
+void footpath2_memory(TracePage *page, uint64_t index, uint64_t operand, uint64_t cost)
 {
     if (!log_quickly(page, index, operand, cost))
         log_unsized_slowly(page, index, operand, cost);
 }
 
-void footpath_memory_range(TracePage *page, uint64_t index, uint64_t address, uint64_t cost, uint64_t size)
+void footpath2_memory_range(TracePage *page, uint64_t index, uint64_t address, uint64_t cost, uint64_t size)
 {
     log_slowly(page, index, address, cost, &size);
 }
 
 /* A frame is counted for as long as the log may have it open, so that a signal handler's is always deeper. */
-uint64_t footpath_memory_enter(TracePage *page, uint64_t index)
+uint64_t footpath2_memory_enter(TracePage *page, uint64_t index)
 {
     const uint64_t depth = ++own.depth;
     if (!log_quickly(page, index, depth, 0))
@@ -276,14 +276,14 @@ uint64_t footpath_memory_enter(TracePage *page, uint64_t index)
     return depth;
 }
 
-void footpath_memory_unwind(TracePage *page, uint64_t index, uint64_t depth, uint64_t cost, uint64_t depth_after)
+void footpath2_memory_unwind(TracePage *page, uint64_t index, uint64_t depth, uint64_t cost, uint64_t depth_after)
 {
     if (!log_quickly(page, index, depth, cost))
         log_unsized_slowly(page, index, depth, cost);
     own.depth = depth_after;
 }
 
-uint64_t footpath_memory_extent(const char *first, const char *second, uint64_t most, uint64_t rule)
+uint64_t footpath2_memory_extent(const char *first, const char *second, uint64_t most, uint64_t rule)
 {
     uint64_t count = 0;
     for (; count < most && (rule == EXTENT_OF_BYTES || first[count]); count++) {

@@ -1,6 +1,6 @@
 #include "trace/stream.h"
 
-#include "pool.h"
+#include "process.h"
 #include "spare.h"
 #include "system.h"
 #include "trace/manifest.h"
@@ -10,7 +10,7 @@
 #include <pthread.h>
 
 static uint8_t first_cursor = TOKEN_PAD;
-_Thread_local TraceCursor footpath_trace = {&first_cursor, 0};
+_Thread_local TraceCursor footpath2_trace = {&first_cursor, 0};
 
 /* For `interrupted`: a parked context may point into the chunk for as long as that lasts. */
 enum { FOR_GOOD = 1 << HOLDER_BITS };
@@ -30,7 +30,7 @@ static const ScratchUser *_Atomic scratch_user;
 
 static uint32_t holders(void)
 {
-    return footpath_trace.state % (1 << HOLDER_BITS);
+    return footpath2_trace.state % (1 << HOLDER_BITS);
 }
 
 static uint8_t *own_chunk(void)
@@ -49,7 +49,7 @@ static uint8_t *closed_cursor(void)
 static void set_cursor(uint8_t *next)
 {
     stream.next = next;
-    footpath_trace.cursor = !next || watch_is_on() || stream.wants_frames ? closed_cursor() : next;
+    footpath2_trace.cursor = !next || watch_is_on() || stream.wants_frames ? closed_cursor() : next;
 }
 
 bool stream_wants_frames(void)
@@ -103,7 +103,7 @@ static uint8_t *find_room(void)
 /* It writes as a probe does, so a signal handler deals with it in the same way. */
 void stream_append(const uint8_t *bytes, size_t count)
 {
-    volatile uint8_t *place = *footpath_trace.cursor ? stream.next : footpath_trace.cursor;
+    volatile uint8_t *place = *footpath2_trace.cursor ? stream.next : footpath2_trace.cursor;
     while (!place || *place) {
         place = find_room();
         if (!place) {
@@ -160,10 +160,10 @@ void stream_park(void)
 
 void stream_note_aside(TokenKind kind, uint64_t small, uint64_t large)
 {
-    *(volatile uint32_t *)&footpath_trace.state += 1;
+    *(volatile uint32_t *)&footpath2_trace.state += 1;
     stream_take_over();
     stream_note(kind, small, large);
-    *(volatile uint32_t *)&footpath_trace.state -= 1;
+    *(volatile uint32_t *)&footpath2_trace.state -= 1;
 }
 
 void stream_show_watcher(const void *place)
@@ -177,7 +177,7 @@ void stream_show_watcher(const void *place)
 
 uintptr_t stream_limit(void)
 {
-    return *footpath_trace.cursor ? 0 : (uintptr_t)own_chunk() + CHUNK_BYTES;
+    return *footpath2_trace.cursor ? 0 : (uintptr_t)own_chunk() + CHUNK_BYTES;
 }
 
 void stream_number_page(TracePage *page)
@@ -185,7 +185,7 @@ void stream_number_page(TracePage *page)
     if (page->token || spare_is_resolving())
         return;
     if (!page->unit->entry_offset)
-        footpath_enter(page->unit);
+        footpath2_register(page->unit);
     runtime_lock();
     manifest_add_page(page);
     runtime_unlock();
@@ -248,8 +248,8 @@ void stream_set_ending(bool on_purpose)
 {
     flush_scratch();
     runtime_lock();
-    pool_process();
-    const bool is_own_process = pool_is_own_process();
+    process_description();
+    const bool is_own_process = process_is_own();
     if (is_own_process)
         manifest_set_ending(on_purpose);
     runtime_unlock();
@@ -284,5 +284,5 @@ void stream_after_fork_in_child(void)
 
 void stream_reset_for_resolver(void)
 {
-    footpath_trace = (TraceCursor){&first_cursor, 0};
+    footpath2_trace = (TraceCursor){&first_cursor, 0};
 }

@@ -6,15 +6,17 @@
 #include <stdbool.h>
 
 /*
- * A thread's frames are a stack of cells. A machine frame pushes one CELL_UNIT, and then has a cell for each source
- * function that is inlined in it. One store changes a cell, so whatever stops the thread leaves them readable.
- * A function empties its cell before it counts its path: a frame that has returned leaves no site behind.
+ * A thread's frames are cells, in chunks. A machine frame pushes its stack pointer and one CELL_UNIT, and then has a
+ * cell for each source function that is inlined in it. One store changes a cell, so whatever stops the thread leaves
+ * them readable. A function empties its cell before it counts its path: a frame that has returned leaves no site
+ * behind, and one that is in a call always has one.
  */
 typedef enum {
-    CELL_UNIT,      /* The id of the unit that the sites above it belong to. Zero is an empty cell. */
-    CELL_SITE,      /* A place in a function and the path to it, as a number in the unit's site space. */
-    CELL_SUM,       /* The low bits of the path sum of the CELL_WIDE_SITE below it. */
-    CELL_WIDE_SITE, /* A site in a function with too many paths for one cell. */
+    CELL_UNIT, /* The id of the unit that the sites above it belong to. Zero is an empty cell. */
+    CELL_SITE, /* A place in a function and the path to it, as a number in the unit's site space. */
+    CELL_SUM,  /* The low bits of the path sum of the CELL_WIDE_SITE below it. */
+    /* A site in a function with too many paths for one cell. With a place's number: where the cell below got to. */
+    CELL_WIDE_SITE,
 } CellKind;
 
 enum {
@@ -22,18 +24,41 @@ enum {
     CELL_KIND_MASK = 3,
     CELL_HOLDS_SITE = 1, /* The bit that both kinds of site have. */
     CELL_PAYLOAD_BITS = 62,
-    LEAF_CELLS = 6,        /* A leaf writes a frame of up to this size above the top, and does not move the top. */
-    MAX_FRAME_CELLS = 496, /* The runtime keeps room for one such frame past every limit. */
+    IDLE_CELL = CELL_SITE, /* No site. It shows that a frame is in use although none of its functions has probes. */
+    FIRST_SITE_NUMBER = 1,
+
+    FRAME_HEADER_CELLS = 2, /* In format 1 there is no stack pointer. */
+    LEAF_CELLS = 8,         /* A leaf writes a frame of up to this size above the top, and does not move the top. */
+    MAX_FRAME_CELLS = 496,
+};
+
+/*
+ * A chunk is aligned to its size. ProbeThread.top is TOP_BIAS above the last frame's end, and has left its chunk once
+ * it has none of the bits of TOP_IN_CHUNK; so has a null top. That one test serves any frame below SMALL_FRAME_BYTES.
+ */
+enum {
+    CHUNK_OF_FRAMES_BYTES = 8 << 10,
+    SMALL_FRAME_BYTES = 256,
+    TOP_IN_CHUNK = CHUNK_OF_FRAMES_BYTES - SMALL_FRAME_BYTES,
+    TOP_BIAS = LEAF_CELLS * sizeof(Cell),
+    FIRST_CELL_OFFSET = SMALL_FRAME_BYTES - TOP_BIAS,
+    CELLS_IN_CHUNK = (CHUNK_OF_FRAMES_BYTES - FIRST_CELL_OFFSET) / sizeof(Cell),
 };
 
 typedef struct {
     const Cell *cells;
     size_t count;
-    size_t next; /* Start here. After a step, the site is at next - 1. */
+    size_t next; /* Start at a frame. After a step, the site is at next - 1. */
     uint64_t unit;
+    uint64_t stack; /* The stack pointer of the site's machine frame. */
     Cell site;
     Cell sum; /* 0 unless the site is wide. */
 } CellCursor;
+
+static inline bool cell_is_unit(Cell cell)
+{
+    return cell && (cell & CELL_KIND_MASK) == CELL_UNIT;
+}
 
 /* Moves up to the next site, outermost first. Returns false when there is none. */
 static inline bool cell_cursor_next(CellCursor *cursor)
@@ -46,8 +71,10 @@ static inline bool cell_cursor_next(CellCursor *cursor)
             cursor->sum = wide ? cursor->cells[cursor->next] : 0;
             return true;
         }
-        if (cell && (cell & CELL_KIND_MASK) == CELL_UNIT)
+        if (cell_is_unit(cell)) {
+            cursor->stack = cursor->unit;
             cursor->unit = cell;
+        }
     }
     return false;
 }

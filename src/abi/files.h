@@ -26,7 +26,7 @@ enum { RUN_LIMIT_TAG = 0x7f00, RUN_LIMIT_TAG_SHIFT = 48, RUN_LIMIT_FIELD_BITS = 
 #define MAPS_FOLDER "maps"
 #define BUILDS_FOLDER "builds"
 #define SLOTS_FOLDER "slots"
-#define DEATHS_FOLDER "deaths"
+#define DEATHS_FOLDER "deaths" /* Only in format 1. */
 #define RUNS_FOLDER "runs"
 #define VERDICTS_FOLDER "verdicts"
 #define ORIGIN_FILE "origin"
@@ -99,85 +99,31 @@ typedef struct {
     uint64_t changed_ns; /* Its status change time, which no build can set. Format 1 lacks this field. */
 } BuildRecord;
 
-/*
- * Who has a file, for file systems on which a mapping does not keep a flock, as on overlayfs. It is all zeros on the
- * others.
- */
-typedef struct {
-    uint32_t process;
-    uint32_t pid_namespace; /* The inode of /proc/self/ns/pid; 0 if that cannot be read. */
-} Holder;
-
-/* The thread that last used a slot. The body of a death file is this, then the cells that it left. */
+/* A process that writes to a slot or a trace. */
 typedef struct {
     uint64_t started_ns; /* With `process`, this names the process. */
     uint64_t run;        /* 0 outside `footpath run`. */
     uint32_t process;
-    uint32_t thread;
+    uint32_t thread; /* Only in format 1. */
     uint32_t ending_on_purpose;
-    uint32_t frames_shared; /* Several contexts have shared the cells, so they cannot be read. */
+    uint32_t frames_shared; /* Only in format 1: several contexts have shared the cells, so they cannot be read. */
     char command[208];
     /* In format 1 the command goes on over these. */
     uint64_t origin;
-    uint32_t pid_namespace;
+    uint32_t pid_namespace; /* The inode of /proc/self/ns/pid; 0 if that is not known. */
     uint32_t unused;
 } SlotOwner;
 
-/* Names the file that holds what `owner` left in the slot `slot`. */
-static inline uint64_t death_id(uint64_t slot, const SlotOwner *owner)
-{
-    return file_check(slot, owner, offsetof(SlotOwner, thread));
-}
-
 typedef enum {
     LOSS_NO_ROOM = 1,       /* The file could not grow. */
-    LOSS_TOO_DEEP = 2,      /* Frames past FRAME_STORE_BYTES were abandoned. */
-    LOSS_SHARED_FRAMES = 4, /* Contexts shared a slot, past the limit or unannounced. */
+    LOSS_TOO_DEEP = 2,      /* Only in format 1: a thread had more frames than it could keep. */
+    LOSS_SHARED_FRAMES = 4, /* Two stacks, or two processes, have used the same frames. */
     LOSS_TRACE_CUT = 8,     /* Counts come from a trace that is not whole. */
     LOSS_BRANCHES = 16,     /* Counts come from some of the branches that were taken, as samples do. */
     LOSS_OPTIMISED = 32,    /* Lines are those that a compiler gave to optimised machine code. */
 } Loss;
 
-/* A slot holds the counts of one thread at a time. The thread's process holds a flock on it, or is its `holder`. */
-typedef struct {
-    FileHeader file;
-    uint64_t directory; /* The offset of the Extent array. */
-    uint32_t directory_capacity;
-    uint32_t extent_count;
-    uint32_t frame_bytes; /* How much of the frame store the owner has used. */
-    uint32_t losses;
-    SlotOwner owner;
-    Holder holder;
-} SlotHeader;
-
-typedef enum {
-    EXTENT_COUNTERS = 1, /* Keyed by unit id. */
-    EXTENT_FRAMES,       /* Keyed by its offset in the frame store. */
-    EXTENT_OVERFLOW,     /* Keyed by its size. */
-} ExtentKind;
-
-typedef struct {
-    uint64_t key;
-    uint64_t offset;
-    uint64_t bytes;
-    uint32_t kind;
-    uint32_t check;
-} Extent;
-
-static inline uint32_t extent_check(const Extent *extent)
-{
-    return (uint32_t)(file_check(FILE_CHECK_SEED, extent, offsetof(Extent, check)) >> 32);
-}
-
-enum {
-    PAGE_BYTES = 4096,
-    FIRST_DIRECTORY = 512,
-    FIRST_FRAME_BYTES = 16 << 10, /* Each later extent doubles the store. */
-    FRAME_STORE_BYTES = 32 << 20, /* In memory it is aligned to its size, so that an address tells a depth. */
-    DEEP_FRAME_BYTES = 16 << 10,
-    FRAME_SLACK_BYTES = PAGE_BYTES, /* Frames that start in the last page of a full store overwrite each other. */
-    LAST_FRAME_START = (FRAME_STORE_BYTES - FRAME_SLACK_BYTES) / sizeof(uint64_t), /* In cells. */
-};
+enum { PAGE_BYTES = 4096 };
 
 typedef enum {
     OVERFLOW_PATH, /* first: the function's offset in the counters, plus 1 + a Metric for a cost; second: the path. */
@@ -198,5 +144,4 @@ typedef struct {
 enum { OVERFLOW_BUSY = 1 };
 
 _Static_assert(sizeof(FileHeader) == 32 && sizeof(BuildRecord) == 24, "stored on disk");
-_Static_assert(sizeof(SlotOwner) == 256 && sizeof(SlotHeader) == 320, "stored on disk");
-_Static_assert(sizeof(Extent) == 32 && sizeof(OverflowEntry) == 32, "stored on disk");
+_Static_assert(sizeof(SlotOwner) == 256 && sizeof(OverflowEntry) == 32, "stored on disk");

@@ -65,22 +65,22 @@ static inline size_t memory_hint_of(uint64_t head)
 /* In all of these, `index` is the digits of a site's index. */
 
 /* A read or a write of the site's size, or a call. `cost` is the instructions since the thread's last event. */
-PROBE_COLD void footpath_memory(TracePage *page, uint64_t index, uint64_t operand, uint64_t cost);
+PROBE_COLD void footpath2_memory(TracePage *page, uint64_t index, uint64_t operand, uint64_t cost);
 
 /* The same for a site whose size varies. */
-PROBE_COLD void footpath_memory_range(TracePage *page, uint64_t index, uint64_t address, uint64_t cost, uint64_t size);
+PROBE_COLD void footpath2_memory_range(TracePage *page, uint64_t index, uint64_t address, uint64_t cost, uint64_t size);
 
 /* A frame's depth is the operand of its entry, its return and its resumptions. This adds one, and returns it. */
-PROBE_COLD uint64_t footpath_memory_enter(TracePage *page, uint64_t index);
+PROBE_COLD uint64_t footpath2_memory_enter(TracePage *page, uint64_t index);
 
 /* Logs a return or a resumption, and leaves the thread `depth_after` deep. */
-PROBE_COLD void footpath_memory_unwind(TracePage *page, uint64_t index, uint64_t depth, uint64_t cost,
-                                       uint64_t depth_after);
+PROBE_COLD void footpath2_memory_unwind(TracePage *page, uint64_t index, uint64_t depth, uint64_t cost,
+                                        uint64_t depth_after);
 
 typedef enum { EXTENT_OF_BYTES, EXTENT_OF_TEXT, EXTENT_OF_FOLDED_TEXT } ExtentRule;
 
 /* The bytes of `first` that a comparison reads, up to `most`. With no `second`, those of a string and its end. */
-PROBE_COLD uint64_t footpath_memory_extent(const char *first, const char *second, uint64_t most, uint64_t rule);
+PROBE_COLD uint64_t footpath2_memory_extent(const char *first, const char *second, uint64_t most, uint64_t rule);
 
 _Static_assert(TOKEN_ENTER - MEMORY_LAST_RUN > 0, "a run is no note");
 _Static_assert(1 + MEMORY_HEAD_BYTES + MEMORY_OPERAND_DIGITS <= NOTE_BYTES, "a chunk has room for that");

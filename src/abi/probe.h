@@ -6,12 +6,12 @@
 #include <stdint.h>
 
 /* The linker gathers every ProbeUnit of a program or library here, and every unit's map here. */
-#define PROBE_UNIT_SECTION "footpath_units_1" /* A new layout needs a new name: it is walked as an array. */
+#define PROBE_UNIT_SECTION "footpath_units_2" /* A new layout needs a new name: it is walked as an array. */
 #define PROBE_MAP_SECTION "footpath_maps"
 
-/* One translation unit. All of its functions' counters form one block, which each thread has a copy of. */
+/* One translation unit. Its functions' counters form one block, which each thread that runs it has a copy of. */
 typedef struct ProbeUnit {
-    uint64_t entry_offset; /* Of its ProbeEntry, from the start of a ProbeThread; 0 until it is registered. */
+    uint64_t entry_offset; /* In bytes, into ProbeThread.counters; 0 until it is registered. */
     uint64_t id;           /* The hash of its map, with its low bits clear for whoever wants to tag it. */
     uint64_t counter_bytes;
     const uint8_t *map; /* The bytes of its map file. */
@@ -24,18 +24,14 @@ typedef uint64_t Cell;
 
 enum { UNIT_ID_CLEAR_BITS = 2 };
 
-typedef struct {
-    uint8_t *counters;
-    Cell *limit; /* A frame may start below this. Null until the thread has counters, so one test covers both. */
-} ProbeEntry;
+enum { MAX_UNITS = 65535, MAX_NOTED_SUMS = 8 };
 
-enum { MAX_UNITS = 65535 };
-
-/* The runtime's one thread-local word points at this. */
+/* All of the thread-local storage that probes use. */
 typedef struct {
     Cell *top;
-    Cell *no_limit; /* Always null: it is what an unregistered unit finds as its limit. */
-    ProbeEntry entries[MAX_UNITS];
+    uint8_t **counters;            /* By unit; null until the thread has run it. The first is always null. */
+    uint64_t is_deep;              /* Whether it has some hundreds of frames. */
+    uint64_t sums[MAX_NOTED_SUMS]; /* Path sums, for the table of faults to refer to. */
 } ProbeThread;
 
 /*
@@ -57,37 +53,52 @@ static inline uint64_t bucket_of(uint64_t path, uint32_t bits, bool wide)
 }
 
 _Static_assert(sizeof(ProbeUnit) == 56, "the plugin emits seven words");
-_Static_assert(sizeof(ProbeEntry) == 16 && offsetof(ProbeThread, entries) == 16, "offset 0 reads as an entry");
 _Static_assert(sizeof(Bucket) == 16, "buckets are stored on disk");
 
-/* The runtime's entry points. Those marked PROBE_COLD keep the caller's registers, so that probes stay small. */
+/*
+ * The runtime's entry points. Their names carry its soname's number, so that a process can have two runtimes. Those
+ * marked PROBE_COLD keep the caller's registers, so that probes stay small.
+ */
 #define PROBE_EXPORT __attribute__((visibility("default")))
 #define PROBE_COLD PROBE_EXPORT __attribute__((preserve_most))
 
-extern PROBE_EXPORT _Thread_local ProbeThread *footpath_thread __attribute__((tls_model("initial-exec")));
+extern PROBE_EXPORT _Thread_local ProbeThread footpath2_thread __attribute__((tls_model("initial-exec")));
+
+/* Each unit's constructor calls this, so that the data knows of code that never ran. */
+PROBE_COLD void footpath2_register(ProbeUnit *unit);
 
 /*
- * Gives the calling thread counters for `unit` and room for a frame. Never fails.
- * Probes reach it through footpath_enter_from_probe, which takes `unit` on the stack and changes only the flags.
+ * Probes reach the next four through NAME_from_probe, which takes arguments and leaves the result on the stack, and
+ * changes only the flags. None can fail. A frame is known by its `top`: the thread's, while nothing is above it.
  */
-PROBE_COLD void footpath_enter(ProbeUnit *unit);
+
+/* Gives the calling thread counters for `unit`, and returns them. */
+PROBE_COLD uint8_t *footpath2_attach(ProbeUnit *unit);
+
+/* Returns the top that a new frame of this size has, in another chunk if need be. */
+PROBE_COLD Cell *footpath2_push(uint64_t bytes);
+
+/* Pops a frame that is not on top. `sizes` has its bytes, and above those the bytes of the gap that it left below it.
+ */
+PROBE_COLD void footpath2_pop(Cell *top, uint64_t sizes);
+enum { POP_GAP_SHIFT = 16 };
+
+/* The thread's last frame is of this size, and lies in an earlier chunk than its top. Returns that frame's top. */
+PROBE_COLD Cell *footpath2_step_back(uint64_t bytes);
 
 /* Counts a path that its bucket does not hold. The table's shape is as bucket_of takes it. */
-PROBE_COLD void footpath_count_miss(const ProbeUnit *unit, uint64_t table_offset, uint64_t path, uint64_t bits,
-                                    uint64_t wide);
+PROBE_COLD void footpath2_count_miss(const ProbeUnit *unit, uint64_t table_offset, uint64_t path, uint64_t bits,
+                                     uint64_t wide);
 
-/* Control is back in the frame that ends at `top`: the sites from `abandoned` up will never finish. */
-PROBE_COLD void footpath_regain(Cell *abandoned, Cell *top);
-
-/* Pops a frame that is not on top: code without probes has caught a longjmp or an exception. */
-PROBE_COLD void footpath_leave(Cell *frame, Cell *end);
+/* Control is back in this frame. Its sites from the cell `abandoned` on, and its callees', will never finish. */
+PROBE_COLD void footpath2_regain(Cell *top, uint64_t bytes, uint64_t abandoned);
 
 /* A function that measures a Metric has been entered. Returns what its caller's path has cost so far. */
-PROBE_COLD int64_t footpath_cost_enter(uint64_t metric);
+PROBE_COLD int64_t footpath2_cost_enter(uint64_t metric);
 
-/* A path has ended. `carried` is what footpath_cost_enter gave if the function now returns, and otherwise 0. */
-PROBE_COLD void footpath_cost_charge(const ProbeUnit *unit, uint64_t metric, uint64_t table_offset, uint64_t path,
-                                     int64_t carried);
+/* A path has ended. `carried` is what footpath2_cost_enter gave if the function now returns, and otherwise 0. */
+PROBE_COLD void footpath2_cost_charge(const ProbeUnit *unit, uint64_t metric, uint64_t table_offset, uint64_t path,
+                                      int64_t carried);
 
 /* A function that a pointer may point to. A list of them ends with one that is all zeros. */
 typedef struct {
@@ -104,22 +115,19 @@ static inline uint64_t callee_key(uint64_t counter_offset, uint64_t site)
 }
 
 /* The call with this key is about to go to `address`. */
-PROBE_COLD void footpath_count_callee(const ProbeUnit *unit, uint64_t key, const void *address,
-                                      const ProbeCallee *known);
+PROBE_COLD void footpath2_count_callee(const ProbeUnit *unit, uint64_t key, const void *address,
+                                       const ProbeCallee *known);
 
-/* Precedes swapcontext and setcontext, which footpath_regain follows. */
-PROBE_EXPORT void footpath_leave_context(void);
-
-/* Precedes makecontext, and takes its ucontext_t. */
-PROBE_EXPORT void footpath_make_context(const void *context);
+/* Precedes the likes of setuid and chroot, after which the data folder may be out of reach. */
+PROBE_EXPORT void footpath2_confine(void);
 
 /* Brackets _exit and exec, so that they are not taken for deaths. */
-PROBE_EXPORT void footpath_set_ending(uint32_t on_purpose);
+PROBE_EXPORT void footpath2_set_ending(uint32_t on_purpose);
 
 /* These are called in place of _Fork and clone, which run no fork handlers. */
-PROBE_EXPORT int footpath_fork(void);
-PROBE_EXPORT int footpath_clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
+PROBE_EXPORT int footpath2_fork(void);
+PROBE_EXPORT int footpath2_clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
 
 /* Bracket an ifunc resolver, which may run before there is thread-local storage. */
-PROBE_EXPORT void footpath_resolver_begin(void);
-PROBE_EXPORT void footpath_resolver_end(void);
+PROBE_EXPORT void footpath2_resolver_begin(void);
+PROBE_EXPORT void footpath2_resolver_end(void);

@@ -39,7 +39,7 @@ typedef struct {
     uint32_t state;
 } TraceCursor;
 
-extern PROBE_EXPORT _Thread_local TraceCursor footpath_trace __attribute__((tls_model("initial-exec")));
+extern PROBE_EXPORT _Thread_local TraceCursor footpath2_trace __attribute__((tls_model("initial-exec")));
 
 /* Past this depth a tail call out of a unit stays a jump, and its caller is shown as having returned. */
 enum { DEEP_ENTRIES = 1024 };
@@ -58,20 +58,20 @@ typedef struct {
  */
 
 /* Logs up to eight bytes for which the cursor was no good. This and the next three give the thread a new one. */
-PROBE_COLD void footpath_trace_overflow(uint64_t bytes, const void *resume);
+PROBE_COLD void footpath2_trace_overflow(uint64_t bytes, const void *resume);
 
 /* The same for TOKEN_ENTER, whose page may have no number yet. `function` is the page's address * 256 + its place. */
-PROBE_COLD void footpath_trace_entry(uint64_t function, const void *resume);
+PROBE_COLD void footpath2_trace_entry(uint64_t function, const void *resume);
 
 /* Where a note has a depth, this takes the whole state, and sets it. */
-PROBE_COLD void footpath_trace_note(uint64_t kind, uint64_t small, uint64_t large);
+PROBE_COLD void footpath2_trace_note(uint64_t kind, uint64_t small, uint64_t large);
 
-/* As footpath_trace_overflow, and then lists the thread's cells below `frame` and the `count` in `own`. */
-PROBE_COLD void footpath_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *own, uint64_t count,
-                                           uint64_t in_call);
+/* As footpath2_trace_overflow, and then lists the thread's cells below `frame` and the `count` in `own`. */
+PROBE_COLD void footpath2_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *own, uint64_t count,
+                                            uint64_t in_call);
 
 /* A note from code that does not hold the cursor. */
-PROBE_COLD void footpath_trace_aside(uint64_t kind, uint64_t small, uint64_t large);
+PROBE_COLD void footpath2_trace_aside(uint64_t kind, uint64_t small, uint64_t large);
 
 /* Every file in TRACES_FOLDER starts with this. Its FileHeader has no size and no checksum, since the file grows. */
 typedef struct {

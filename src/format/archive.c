@@ -18,6 +18,7 @@
 #define SOURCE_STATUS_TYPE "(aytt)"
 #define BUILD_TIMES_TYPE "(ttt)"
 #define ARGUMENTS_TYPE "(tt)"
+#define FAULT_TYPE "(tuubt)"
 
 typedef enum { MAPS, BUILDS, RUNS, PROCESSES, SOURCES, COUNTS, ABSORBED, LOSSES, EXTRAS, PART_COUNT } ArchivePart;
 #define ARCHIVE_TYPE "(aaya" BUILD_TYPE "a" RUN_TYPE "a" PROCESS_TYPE "aaya" COUNT_TYPE "atua{sv})"
@@ -104,6 +105,26 @@ static GVariant *put_arguments(void *value)
     return g_variant_new(ARGUMENTS_TYPE, ((const Run *)value)->id, ((const Run *)value)->arguments);
 }
 
+static GVariant *put_fault(void *value)
+{
+    const Process *process = value;
+    const Fault *fault = &process->fault;
+    return g_variant_new(FAULT_TYPE, process->id, fault->signal, fault->thread, fault->has_address, fault->address);
+}
+
+static bool get_fault(Profile *profile, GVariant *value)
+{
+    uint64_t id = 0;
+    Fault fault = {0};
+    gboolean has_address = false;
+    g_variant_get(value, FAULT_TYPE, &id, &fault.signal, &fault.thread, &has_address, &fault.address);
+    fault.has_address = has_address;
+    Process *process = g_hash_table_lookup(profile->processes, &id);
+    if (process)
+        process->fault = fault;
+    return process;
+}
+
 static bool get_verdicts(Profile *profile, GVariant *value)
 {
     profile_add_verdicts(profile, verdicts_decode(value));
@@ -162,6 +183,7 @@ static const struct {
     {"sightings", "a" SOURCE_STATUS_TYPE, offsetof(Profile, source_statuses), put_source_status, get_source_status},
     {"build-times", "a" BUILD_TIMES_TYPE, offsetof(Profile, builds), put_build_times, get_build_times},
     {"arguments", "a" ARGUMENTS_TYPE, offsetof(Profile, runs), put_arguments, get_arguments},
+    {"faults", "a" FAULT_TYPE, offsetof(Profile, processes), put_fault, get_fault},
 };
 
 static GVariant *put_extras(const Profile *profile)

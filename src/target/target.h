@@ -14,16 +14,23 @@ typedef struct {
     const char *architecture;     /* As a target triple begins. */
     const char *intrinsic_prefix; /* Of its own intrinsics in LLVM. */
 
-    Assembly load_thread;   /* () footpath_thread, read afresh: a call may come back on another thread. */
+    const char *stack_register; /* As assembly that switches stacks would name it. */
+
     Assembly increment;     /* (address) Neither this nor the next can be split by a signal. */
     Assembly add;           /* (address, amount) */
-    Assembly find_counters; /* (ProbeUnit) The thread, nothing, and the unit's counters; footpath_enter if need be. */
-    Assembly find_frame;    /* The same, with the thread's top second, and room for a frame there. */
+    Assembly find_counters; /* (ProbeUnit) Its counters for this thread. */
+    Assembly push_frame; /* (bytes pushed, the frame's own) Its top, and a scratch result. It has its stack pointer. */
+    Assembly push_large; /* The same, for one of SMALL_FRAME_BYTES or more. */
+    Assembly place_leaf; /* () The thread's top, above which it has put its stack pointer. */
+    Assembly find_frame; /* (bytes) The top of the thread's last frame, which is small; and a scratch result. */
+    Assembly pop_frame;  /* (bytes pushed, top, sizes as footpath2_pop takes them) Two scratch results. */
+    Assembly note_sum;   /* (sum, offset) Stores it there in footpath2_thread. A scratch result. */
+    Assembly is_deep;    /* () As in footpath2_thread. */
     Assembly load_constant; /* (64-bit constant) It, loaded at this very place. */
 
     Assembly log_byte, log_word, log_turns; /* (cursor, token) The cursor after it. */
     Assembly log_enter;      /* (TracePage, the function's place in it times 256) The cursor, which it now holds. */
-    Assembly save_cursor;    /* (cursor) Puts it in footpath_trace. This and the next two have a scratch result. */
+    Assembly save_cursor;    /* (cursor) Puts it in footpath2_trace. This and the next two have a scratch result. */
     Assembly release_cursor; /* The same, with one holder fewer. */
     Assembly leave;          /* The same, with one holder and one frame fewer. */
     Assembly reload_cursor;  /* () The cursor. */

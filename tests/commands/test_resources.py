@@ -7,10 +7,10 @@ import pytest
 NEAR_THE_FRAMES = """
 #include <stdint.h>
 #include <sys/mman.h>
-extern _Thread_local char **footpath_thread;
+extern _Thread_local char **footpath2_thread;
 __attribute__((noinline)) int down(int n) { return n ? down(n - 1) * 3 % 7 + 1 : 0; }
 int main(void) {
-    uintptr_t frames = (uintptr_t)*footpath_thread & -(32 << 20);
+    uintptr_t frames = (uintptr_t)*footpath2_thread & -(32 << 20);
     char *mine = mmap((char *)frames + (64 << 10), 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if ((uintptr_t)mine != frames + (64 << 10))
         return 2;

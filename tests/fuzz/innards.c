@@ -1,5 +1,6 @@
 #include "innards.h"
 
+#include "abi/slots.h"
 #include "abi/trace.h"
 #include "format/container.h"
 
@@ -69,21 +70,23 @@ static void pack_tokens(GByteArray *file)
     g_byte_array_append(g_byte_array_append(file, (const guint8 *)&block, sizeof block), packed, block.packed_bytes);
 }
 
-static void seal_directory(const GByteArray *file)
+static void seal_blocks(const GByteArray *file)
 {
-    const SlotHeader *header = (const SlotHeader *)file->data;
-    if (header->directory > file->len || header->directory % sizeof(uint64_t))
-        return;
-    Extent *extents = (Extent *)(file->data + header->directory);
-    for (size_t i = 0; i < MIN(header->extent_count, (file->len - header->directory) / sizeof *extents); i++)
-        extents[i].check = extent_check(&extents[i]);
+    for (uint64_t at = FIRST_BLOCK; at + BLOCK_ALIGNMENT <= file->len; at += BLOCK_ALIGNMENT) {
+        BlockHeader *block = (BlockHeader *)(file->data + at);
+        if (!block->kind)
+            continue;
+        block->check = block_check(block->kind, block->key, block->bytes);
+        at += block_is_sound(block, file->len - at) ? block->bytes - BLOCK_ALIGNMENT : 0;
+    }
 }
 
 static void seal(GByteArray *file, FileKind kind)
 {
     FileHeader *header = (FileHeader *)file->data;
     if (kind == FILE_SLOT) {
-        seal_directory(file);
+        if (header->version > 1)
+            seal_blocks(file);
     } else if (kind == FILE_MANIFEST) {
         for (size_t at = sizeof(ManifestHeader); at + sizeof(ManifestEntry) <= file->len; at += sizeof(ManifestEntry))
             ((ManifestEntry *)(file->data + at))->check =

@@ -31,11 +31,12 @@ static void assert_frame_survives(const Unit *unit, const Function *function, No
     const Cell cell =
         frames_site_cell(function, site, true) + ((wide ? path >> CELL_PAYLOAD_BITS : path) << CELL_KIND_BITS);
     Frame frame;
-    g_assert_true(
-        frames_decode_key(FORMAT_VERSION, unit, (uint64_t[]){cell, path << CELL_KIND_BITS | CELL_SUM}, &frame));
-    g_assert_true(frame.function == function->key && frame.site == site && frame.path == path && frame.has_path);
-    g_assert_true(frames_decode_key(FORMAT_VERSION, unit,
-                                    (uint64_t[]){frames_site_cell(function, site, false), CELL_SUM}, &frame));
+    g_assert_true(frames_decode_key(unit, (uint64_t[]){cell, path << CELL_KIND_BITS | CELL_SUM}, &frame));
+    g_assert_true(frame.function == function->key && frame.site == site);
+    PathId prefix = 0;
+    g_assert_true(frame.has_path == path_prefix_number(function, path, site, &prefix));
+    g_assert_true(!frame.has_path || frame.path == prefix);
+    g_assert_true(frames_decode_key(unit, (uint64_t[]){frames_site_cell(function, site, false), CELL_SUM}, &frame));
     g_assert_true(frame.function == function->key && frame.site == site && !frame.has_path);
 }
 

@@ -3,6 +3,7 @@
 #include "system.h"
 
 #include <cpuid.h>
+#include <ucontext.h>
 
 enum {
     SAVED_STATES = 0xe7, /* x87, SSE, AVX and AVX-512. */
@@ -36,4 +37,14 @@ void vectors_restore(const Vectors *vectors)
         __asm__ volatile("xrstor64 %0" : : "m"(*vectors), "a"(SAVED_STATES), "d"(0) : "memory");
     else
         __asm__ volatile("fxrstor64 %0" : : "m"(*vectors) : "memory");
+}
+
+uintptr_t arch_instruction_of(const void *context)
+{
+    return (uintptr_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+}
+
+uintptr_t arch_stack_of(const void *context)
+{
+    return (uintptr_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RSP];
 }

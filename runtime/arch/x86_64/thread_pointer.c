@@ -4,18 +4,12 @@
 
 #include <asm/prctl.h>
 
-/* The distance from the thread pointer down to footpath_thread. */
+/* The distance from the thread pointer down to footpath2_thread. */
 static long word_offset(void)
 {
     long offset = 0;
-    __asm__("movq footpath_thread@gottpoff(%%rip), %0" : "=r"(offset));
+    __asm__("movq footpath2_thread@gottpoff(%%rip), %0" : "=r"(offset));
     return offset;
-}
-
-void *arch_swap_thread(void *value)
-{
-    __asm__ volatile("xchgq %0, %%fs:(%1)" : "+r"(value) : "r"(word_offset()) : "memory");
-    return value;
 }
 
 bool arch_borrow_storage(void)

@@ -1,24 +1,38 @@
 /* The entry points that the assembly in src/target calls. */
 
-/* footpath_enter for a function's first instructions: the unit is on the stack, and only the flags change. */
-__asm__(".pushsection .text\n"
-        ".globl footpath_enter_from_probe\n"
-        ".type footpath_enter_from_probe, @function\n"
-        "footpath_enter_from_probe:\n"
-        "    endbr64\n"
-        "    push %rbp\n"
-        "    mov %rsp, %rbp\n"
-        "    push %rdi\n"
-        "    push %r11\n"
-        "    and $-16, %rsp\n"
-        "    mov 16(%rbp), %rdi\n"
-        "    call footpath_enter@PLT\n"
-        "    mov -8(%rbp), %rdi\n"
-        "    mov -16(%rbp), %r11\n"
-        "    leave\n"
-        "    ret\n"
-        ".size footpath_enter_from_probe, . - footpath_enter_from_probe\n"
-        ".popsection\n");
+/*
+ * A probe calls these 128 bytes below its stack pointer, having pushed their arguments. The result replaces the first,
+ * and only the flags change.
+ */
+#define WITH_RESULT(name)                                                                                              \
+    __asm__(".pushsection .text\n"                                                                                     \
+            ".globl " #name "_from_probe\n"                                                                            \
+            ".type " #name "_from_probe, @function\n" #name "_from_probe:\n"                                           \
+            "    endbr64\n"                                                                                            \
+            "    push %rbp\n"                                                                                          \
+            "    mov %rsp, %rbp\n"                                                                                     \
+            "    push %rdi\n"                                                                                          \
+            "    push %rsi\n"                                                                                          \
+            "    push %r11\n"                                                                                          \
+            "    push %rax\n"                                                                                          \
+            "    and $-16, %rsp\n"                                                                                     \
+            "    mov 16(%rbp), %rdi\n"                                                                                 \
+            "    mov 24(%rbp), %rsi\n"                                                                                 \
+            "    call " #name "@PLT\n"                                                                                 \
+            "    mov %rax, 16(%rbp)\n"                                                                                 \
+            "    mov -8(%rbp), %rdi\n"                                                                                 \
+            "    mov -16(%rbp), %rsi\n"                                                                                \
+            "    mov -24(%rbp), %r11\n"                                                                                \
+            "    mov -32(%rbp), %rax\n"                                                                                \
+            "    leave\n"                                                                                              \
+            "    ret\n"                                                                                                \
+            ".size " #name "_from_probe, . - " #name "_from_probe\n"                                                   \
+            ".popsection\n")
+
+WITH_RESULT(footpath2_attach);
+WITH_RESULT(footpath2_push);
+WITH_RESULT(footpath2_pop);
+WITH_RESULT(footpath2_step_back);
 
 /*
  * A probe calls these from a stub outside its function, 128 bytes below its stack pointer, having pushed where it goes
@@ -54,5 +68,5 @@ __asm__(".pushsection .text\n"
             ".size " #name "_from_probe, . - " #name "_from_probe\n"                                                   \
             ".popsection\n")
 
-FROM_PROBE(footpath_trace_overflow);
-FROM_PROBE(footpath_trace_entry);
+FROM_PROBE(footpath2_trace_overflow);
+FROM_PROBE(footpath2_trace_entry);

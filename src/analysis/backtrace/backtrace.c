@@ -22,7 +22,7 @@ static void activation_clear(void *activation)
 
 static ThreadTrace trace_thread(const Profile *profile, const Thread *thread, GHashTable *known)
 {
-    ThreadTrace trace = {thread->id, thread->truncated, g_array_new(false, false, sizeof(Activation))};
+    ThreadTrace trace = {thread->id, thread->truncated, false, false, g_array_new(false, false, sizeof(Activation))};
     g_array_set_clear_func(trace.activations, activation_clear);
     for (guint i = thread->frames->len; i--;) {
         const Frame *frame = &g_array_index(thread->frames, Frame, i);
@@ -60,6 +60,11 @@ Backtrace *backtrace_new(const Profile *profile, const Process *process)
         g_array_append_val(backtrace->threads, trace);
     }
     g_array_sort_with_data(backtrace->threads, main_thread_first, GUINT_TO_POINTER(process->pid));
+    for (guint i = 0; i < backtrace->threads->len; i++) {
+        ThreadTrace *trace = &g_array_index(backtrace->threads, ThreadTrace, i);
+        trace->is_suspended = i && trace[-1].id == trace->id;
+        trace->has_faulted = !trace->is_suspended && process->fault.signal && process->fault.thread == trace->id;
+    }
     return backtrace;
 }
 

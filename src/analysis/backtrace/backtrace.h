@@ -13,6 +13,8 @@ typedef struct {
 typedef struct {
     uint32_t id;
     bool truncated;
+    bool is_suspended;   /* It is a further stack of the thread before it, as of a fibre. */
+    bool has_faulted;    /* It got the signal. */
     GArray *activations; /* Innermost first. */
 } ThreadTrace;
 

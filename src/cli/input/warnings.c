@@ -37,8 +37,7 @@ void warn_of_gaps(const Project *project)
     if (profile->losses & LOSS_NO_ROOM)
         say("some counts are missing: a program had no room for them, or its sandbox kept it from the folder");
     if (profile->losses & LOSS_TOO_DEEP)
-        say("some unfinished paths are missing: a thread stopped deeper than its %d MiB of frames",
-            FRAME_STORE_BYTES >> 20);
+        say("some unfinished paths are missing: a thread stopped deeper than its frames could be kept");
     if (profile->losses & LOSS_TRACE_CUT)
         say("some counts are missing: they come from a trace that stops before its program did\n"
             "footpath trace --last 1 says why.");

@@ -18,7 +18,7 @@ static bool brings_probes(const Request *request, const char *input)
     const char *dot = strrchr(input, '.');
     if (dot && IS_ONE_OF(dot, ".c", ".cc", ".cpp", ".cxx", ".C"))
         return !has_filter(request) && !request->is_feature_test;
-    return file_has_text(input, "footpath_enter", SIZE_MAX);
+    return file_has_text(input, "footpath2_register", SIZE_MAX);
 }
 
 bool freestanding_check(const Request *request, GError **error)

@@ -4,13 +4,15 @@
 #include "format/archive.h"
 #include "format/container.h"
 #include "format/folder/holders.h"
-#include "format/folder/runtime_files.h"
+#include "format/folder/slots.h"
+#include "format/folder/slots_1.h"
 #include "format/map/map_file.h"
 #include "model/profile/merging.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -154,54 +156,80 @@ static bool decode_archive(FolderReader *reader, uint64_t id G_GNUC_UNUSED, GByt
     return true;
 }
 
-static void add_counts(Profile *profile, uint64_t id, const Recording *recording, const Counts *more)
+static void add_stack(Process *process, const RecordedThread *recorded, const GArray *frames)
 {
-    const SlotOwner *owner = &recording->owner;
-    Counts *counts = profile_counts_of(profile, owner_origin(owner, recording->version, id), owner->run);
-    /* Every slot repeats the same keys. */
-    if (more->len && id % MOST_REPEATS == 0)
-        counts_tidy(counts);
-    g_array_append_vals(counts, more->data, more->len);
+    Thread *thread = process_add_thread(process, recorded->id);
+    thread->truncated = recorded->truncated;
+    g_array_append_vals(thread->frames, frames->data, frames->len);
 }
 
-static void add_thread(Profile *profile, uint64_t id, const Recording *recording, Fate fate)
+static void add_thread(Profile *profile, const Recording *recording, const RecordedThread *thread, Fate fate)
 {
-    const SlotOwner *owner = &recording->owner;
-    add_counts(profile, id, recording, recording->frame_counts);
-    if (!recording->frames->len && !recording->truncated)
+    const DecodedFrames *decoded = &thread->decoded;
+    Counts *counts = profile_counts_of(profile, recording->origin, recording->run);
+    for (guint i = 0; i < decoded->prefixes->len; i++)
+        counts_add_prefix(counts, &g_array_index(decoded->prefixes, Frame, i), COUNT_UNFINISHED, 1);
+    if (!decoded->frames->len && !thread->truncated)
         return;
-    Thread *thread = process_add_thread(profile_process_of(profile, owner, fate), owner->thread);
-    thread->truncated = recording->truncated;
-    g_array_append_vals(thread->frames, recording->frames->data, recording->frames->len);
+    const Tenant *tenant = &thread->tenant;
+    Process *process = profile_process_of(profile, &tenant->owner, fate);
+    if (fate == PROCESS_DIED && tenant->signal < NSIG)
+        process->fault = (Fault){tenant->signal, tenant->fault_thread, tenant->has_address != 0, tenant->address};
+    g_autoptr(GPtrArray) stacks = thread->has_switched ? frames_by_stack(decoded) : NULL;
+    for (guint i = 0; i < (stacks ? stacks->len : 1); i++)
+        add_stack(process, thread, stacks ? stacks->pdata[i] : decoded->frames);
 }
 
 static bool decode_death(FolderReader *reader, uint64_t id, GBytes *file, GError **error)
 {
     g_auto(Recording) recording;
     recording_init(&recording, find_unit, reader);
-    if (!death_file_decode(file, &recording, error))
+    if (!death_file_decode(file, id, &recording, error))
         return false;
-    add_thread(reader->profile, id, &recording, PROCESS_DIED);
+    add_thread(reader->profile, &recording, &g_array_index(recording.threads, RecordedThread, 0), PROCESS_DIED);
     reader->profile->losses |= recording.losses;
     return true;
 }
 
-static void add_slot(FolderReader *reader, uint64_t id, const Recording *recording, bool held)
+/* A slot's next owner may be moving its frames to a death file right now. They are read from one of the two. */
+static bool is_in_death_file(FolderReader *reader, uint64_t id, const SlotOwner *owner)
+{
+    g_autofree char *path = id_path(reader->folder, DEATHS_FOLDER, death_id(id, owner));
+    if (!access(path, F_OK))
+        return true;
+    g_hash_table_add(reader->passed_by, GSIZE_TO_POINTER(death_id(id, owner)));
+    return false;
+}
+
+typedef struct {
+    uint64_t id;
+    const char *path;
+    int descriptor;
+    bool is_held;
+} OpenSlot;
+
+static Fate fate_of(const Tenant *tenant, const Recording *recording, const OpenSlot *slot)
+{
+    if (slot->is_held && tenant->state == TENANT_ACTIVE &&
+        (!recording->is_shared || owner_is_running(&tenant->owner, slot->descriptor, slot->path)))
+        return PROCESS_RUNNING;
+    return tenant->owner.ending_on_purpose ? PROCESS_EXITED : PROCESS_DIED;
+}
+
+static void add_slot(FolderReader *reader, const OpenSlot *slot, const Recording *recording)
 {
     Profile *profile = reader->profile;
-    add_counts(profile, id, recording, recording->counts);
+    Counts *counts = profile_counts_of(profile, recording->origin, recording->run);
+    /* Every slot repeats the same keys. */
+    if (recording->counts->len && slot->id % MOST_REPEATS == 0)
+        counts_tidy(counts);
+    g_array_append_vals(counts, recording->counts->data, recording->counts->len);
     profile->losses |= recording->losses;
-
-    /* The slot's next owner may be moving these frames to a death file right now. They are read from one of the two. */
-    const uint64_t death = death_id(id, &recording->owner);
-    g_autofree char *death_path = id_path(reader->folder, DEATHS_FOLDER, death);
-    if (!access(death_path, F_OK))
-        return;
-    g_hash_table_add(reader->passed_by, GSIZE_TO_POINTER(death));
-    add_thread(profile, id, recording,
-               held                                 ? PROCESS_RUNNING
-               : recording->owner.ending_on_purpose ? PROCESS_EXITED
-                                                    : PROCESS_DIED);
+    for (guint i = 0; i < recording->threads->len; i++) {
+        const RecordedThread *thread = &g_array_index(recording->threads, RecordedThread, i);
+        if (recording->source.version > 1 || !is_in_death_file(reader, slot->id, &thread->tenant.owner))
+            add_thread(profile, recording, thread, fate_of(&thread->tenant, recording, slot));
+    }
 }
 
 /* With `locks`, reads a slot only if it can have it alone, and keeps it. Returns whether it was read. */
@@ -216,9 +244,9 @@ static bool read_slot(FolderReader *reader, const char *subfolder, uint64_t id, 
     if (descriptor < 0)
         fail(&error, "%s", g_strerror(errno));
     const bool held = !error && descriptor_is_held(descriptor, path, locks ? LOCK_EX : LOCK_SH);
-    const bool was_read = !error && !(locks && held) && slot_file_read(descriptor, &recording, &error);
+    const bool was_read = !error && !(locks && held) && slot_read(descriptor, id, &recording, &error);
     if (was_read)
-        add_slot(reader, id, &recording, held);
+        add_slot(reader, &(OpenSlot){id, path, descriptor, held}, &recording);
     if (error)
         note_problem(reader, path, error);
     if (was_read && locks)

@@ -1,6 +1,7 @@
 #include "format/folder/holders.h"
 
 #include "abi/trace.h"
+#include "format/folder/slots.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,21 +10,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static Holder holder_of(int descriptor)
-{
-    union {
-        FileHeader file;
-        SlotHeader slot;
-        ManifestHeader manifest;
-    } header = {.slot = {.holder = {0}}};
-    if (pread(descriptor, &header, sizeof header, 0) < (ssize_t)sizeof header.manifest || header.file.version < 2)
-        return (Holder){0};
-    const SlotOwner *owner = &header.manifest.owner;
-    return header.file.kind == FILE_SLOT       ? header.slot.holder
-           : header.file.kind == FILE_MANIFEST ? (Holder){owner->process, owner->pid_namespace}
-                                               : (Holder){0};
-}
 
 static bool is_in_namespace(const char *process, uint32_t namespace)
 {
@@ -60,35 +46,41 @@ static bool may_map_file(const char *process, const char *name)
     return false;
 }
 
-static bool is_running(Holder holder, int descriptor, const char *path)
+bool owner_is_running(const SlotOwner *owner, int descriptor, const char *path)
 {
-    const bool is_beside_us = is_in_namespace("/proc/self", holder.pid_namespace);
-    if (is_beside_us && kill((pid_t)holder.process, 0)) {
-        /* Another user's mappings cannot be read, so it is enough that the file is theirs too. */
-        const bool is_others = errno == EPERM;
-        g_autofree char *process = g_strdup_printf("/proc/%u", holder.process);
-        struct stat theirs, file;
-        return is_others && !stat(process, &theirs) && !fstat(descriptor, &file) && theirs.st_uid == file.st_uid;
-    }
+    if (!owner->process || owner->process > G_MAXINT)
+        return false;
     g_autofree char *name = g_path_get_basename(path);
+    if (is_in_namespace("/proc/self", owner->pid_namespace)) {
+        g_autofree char *process = g_strdup_printf("/proc/%u", owner->process);
+        if (!kill((pid_t)owner->process, 0))
+            return may_map_file(process, name);
+        /* Another user's mappings cannot be read, so it is enough that the file is theirs too. */
+        struct stat theirs, file;
+        return errno == EPERM && !stat(process, &theirs) && !fstat(descriptor, &file) && theirs.st_uid == file.st_uid;
+    }
     g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
     for (const char *id = NULL; processes && (id = g_dir_read_name(processes));) {
         g_autofree char *process = g_build_filename("/proc", id, NULL);
-        if (g_ascii_isdigit(*id) && is_in_namespace(process, holder.pid_namespace) &&
-            knows_itself_as(process, holder.process))
+        if (g_ascii_isdigit(*id) && is_in_namespace(process, owner->pid_namespace) &&
+            knows_itself_as(process, owner->process))
             return may_map_file(process, name);
     }
-    /* It takes signals, so it is there, but it may hide its namespace. */
-    g_autofree char *process = g_strdup_printf("/proc/%u", holder.process);
-    return is_beside_us && may_map_file(process, name);
+    return false;
 }
 
 bool descriptor_is_held(int descriptor, const char *path, int lock)
 {
     if (flock(descriptor, lock | LOCK_NB) && errno == EWOULDBLOCK)
         return true;
-    const Holder holder = holder_of(descriptor);
-    return holder.process && holder.process <= G_MAXINT && is_running(holder, descriptor, path);
+    ManifestHeader manifest;
+    if (pread(descriptor, &manifest, sizeof manifest, 0) == sizeof manifest && manifest.file.kind == FILE_MANIFEST)
+        return manifest.file.version > 1 && owner_is_running(&manifest.owner, descriptor, path);
+    g_autoptr(GArray) tenants = slot_unlocked_tenants(descriptor);
+    for (guint i = 0; i < tenants->len; i++)
+        if (owner_is_running(&g_array_index(tenants, Tenant, i).owner, descriptor, path))
+            return true;
+    return false;
 }
 
 bool file_is_held(const char *path)

@@ -3,6 +3,7 @@
 #include "abi/cells.h"
 #include "abi/files.h"
 #include "format/map/layout.h"
+#include "model/map/path.h"
 
 _Static_assert(WIDE_SITE_SPAN == (UINT64_MAX >> CELL_PAYLOAD_BITS) + 1, "a CELL_SUM has the other bits");
 
@@ -14,58 +15,128 @@ Cell frames_site_cell(const Function *function, NodeId site, bool has_path)
     return payload << CELL_KIND_BITS | (layout_is_wide(function) ? CELL_WIDE_SITE : CELL_SITE);
 }
 
-static bool decode_site(const Unit *unit, const uint64_t cells[2], Frame *frame)
+const Function *frames_read_site_cell(const Unit *unit, Cell cell, NodeId *site, bool *has_path)
 {
-    const Cell site = cells[0], sum = cells[1];
-    const uint64_t payload = site >> CELL_KIND_BITS;
+    const uint64_t payload = cell >> CELL_KIND_BITS;
     const Function *function = layout_find(unit, offsetof(Layout, first_site), payload);
-    const bool has_path = function;
-    function = has_path ? function : layout_find(unit, offsetof(Layout, first_place), payload);
+    *has_path = function;
+    function = *has_path ? function : layout_find(unit, offsetof(Layout, first_place), payload);
     if (!function)
-        return false;
-    const bool wide = has_path && layout_is_wide(function);
-    const uint64_t span = has_path ? layout_site_span(function) : 1;
-    const uint64_t index = payload - (has_path ? function->layout.first_site : function->layout.first_place);
-    if (index / span >= function->graph->node_count || wide != ((site & CELL_KIND_MASK) == CELL_WIDE_SITE))
-        return false;
-    const PathId path = wide ? index % span << CELL_PAYLOAD_BITS | sum >> CELL_KIND_BITS : index % span;
-    *frame = (Frame){unit->id, function->key, path, (NodeId)(index / span), has_path};
-    return path <= function->numbering->last_id;
+        return NULL;
+    const uint64_t node = *has_path ? (payload - function->layout.first_site) / layout_site_span(function)
+                                    : payload - function->layout.first_place;
+    *site = (NodeId)node;
+    return node < function->graph->node_count ? function : NULL;
 }
 
-static uint32_t decode_cells(FrameSource source, const void *bytes, size_t size, GArray *frames, bool *is_truncated)
+/* After a fault, a cell may have the id of any path that goes on from the site. */
+static void cut_path_at_site(const Function *function, Frame *frame)
 {
+    frame->has_path = path_prefix_number(function, frame->path, frame->site, &frame->path);
+    frame->path = frame->has_path ? frame->path : 0;
+}
+
+bool frames_decode_key(const Unit *unit, const uint64_t key[2], Frame *frame)
+{
+    NodeId site = 0;
+    bool has_path = false;
+    const Function *function = frames_read_site_cell(unit, key[0], &site, &has_path);
+    if (!function || (has_path && layout_is_wide(function) != ((key[0] & CELL_KIND_MASK) == CELL_WIDE_SITE)))
+        return false;
+    *frame = (Frame){unit->id, function->key, 0, site, has_path};
+    if (!has_path)
+        return true;
+    frame->path = (key[0] - frames_site_cell(function, site, true)) >> CELL_KIND_BITS;
+    frame->path = layout_is_wide(function) ? frame->path << CELL_PAYLOAD_BITS | key[1] >> CELL_KIND_BITS : frame->path;
+    cut_path_at_site(function, frame);
+    return true;
+}
+
+DecodedFrames decoded_frames_new(void)
+{
+    return (DecodedFrames){g_array_new(false, false, sizeof(Frame)), g_array_new(false, false, sizeof(Frame)),
+                           g_array_new(false, false, sizeof(uint64_t))};
+}
+
+void decoded_frames_clear(DecodedFrames *decoded)
+{
+    g_array_unref(decoded->frames);
+    g_array_unref(decoded->prefixes);
+    g_array_unref(decoded->stacks);
+}
+
+static void add_frame(DecodedFrames *decoded, const Unit *unit, const CellCursor *cursor, Frame frame)
+{
+    const bool is_place = !layout_find(unit, offsetof(Layout, first_site), cursor->site >> CELL_KIND_BITS);
+    Frame *last = decoded->frames->len ? &g_array_index(decoded->frames, Frame, decoded->frames->len - 1) : NULL;
+    if (is_place && (cursor->site & CELL_KIND_MASK) == CELL_WIDE_SITE && last && last->function == frame.function) {
+        *last = last->site == frame.site || !frame.site ? *last : frame;
+        return;
+    }
+    g_array_append_val(decoded->frames, frame);
+    g_array_append_val(decoded->stacks, cursor->stack);
+    g_array_append_vals(decoded->prefixes, &frame, frame.has_path);
+}
+
+/* Formats 1 and 2 differ only in what this can pass over: the stack pointers, and where site numbers start. */
+uint32_t frames_decode(FrameSource source, const void *bytes, size_t size, DecodedFrames *decoded)
+{
+    _Static_assert(FORMAT_VERSION == 2, "a new format must say how it keeps frames");
     uint32_t losses = 0;
     for (CellCursor cursor = {.cells = bytes, .count = size / sizeof(Cell)}; cell_cursor_next(&cursor);) {
-        *is_truncated = source.is_shared || cursor.next > LAST_FRAME_START;
-        if (*is_truncated)
-            return losses | (source.is_shared ? LOSS_SHARED_FRAMES : LOSS_TOO_DEEP);
+        if (source.version > 1 && cursor.site == IDLE_CELL)
+            continue;
         const Unit *unit = cursor.unit ? source.find_unit(cursor.unit, source.context) : NULL;
         Frame frame;
-        if (unit && decode_site(unit, (Cell[]){cursor.site, cursor.sum}, &frame))
-            g_array_append_val(frames, frame);
+        if (unit && frames_decode_key(unit, (Cell[]){cursor.site, cursor.sum}, &frame))
+            add_frame(decoded, unit, &cursor, frame);
         else if (unit || !cursor.unit)
             losses |= LOSS_SHARED_FRAMES;
     }
     return losses;
 }
 
-/* By format, from 1. */
-static const struct {
-    uint32_t (*stack)(FrameSource source, const void *bytes, size_t size, GArray *frames, bool *is_truncated);
-    bool (*key)(const Unit *unit, const uint64_t key[2], Frame *frame);
-} decoders[] = {{decode_cells, decode_site}, {decode_cells, decode_site}};
-_Static_assert(G_N_ELEMENTS(decoders) == FORMAT_VERSION, "a new format must say how it keeps frames");
-
-uint32_t frames_decode(FrameSource source, const void *bytes, size_t size, GArray *frames, bool *is_truncated)
+bool frames_are_in(const void *bytes, size_t size)
 {
-    *is_truncated = false;
-    if (source.version - 1 >= FORMAT_VERSION)
-        return LOSS_SHARED_FRAMES;
-    return decoders[source.version - 1].stack(source, bytes, size, frames, is_truncated);
+    return cell_cursor_next(&(CellCursor){.cells = bytes, .count = size / sizeof(Cell)});
 }
 
-bool frames_decode_key(uint32_t version, const Unit *unit, const uint64_t key[2], Frame *frame)
+static int highest_first(const void *left, const void *right, void *stacks)
 {
-    return version - 1 < FORMAT_VERSION && decoders[version - 1].key(unit, key, frame);
+    return COMPARE(((const uint64_t *)stacks)[*(const guint *)right], ((const uint64_t *)stacks)[*(const guint *)left]);
+}
+
+typedef struct {
+    GArray *frames;
+    guint latest; /* Its innermost frame's index. */
+} MachineStack;
+
+static int latest_first(const void *left, const void *right)
+{
+    return COMPARE(((const MachineStack *)right)->latest, ((const MachineStack *)left)->latest);
+}
+
+/* Nothing records where a stack ends. A callee is pushed later than its caller, and is seldom far below it. */
+GPtrArray *frames_by_stack(const DecodedFrames *decoded)
+{
+    enum { LARGEST_FRAME = 12 << 10 };
+    const uint64_t *addresses = (const uint64_t *)decoded->stacks->data;
+    g_autoptr(GArray) order = g_array_new(false, false, sizeof(guint));
+    for (guint i = 0; i < decoded->frames->len; i++)
+        g_array_append_val(order, i);
+    g_array_sort_with_data(order, highest_first, (void *)addresses);
+    g_autoptr(GArray) stacks = g_array_new(false, false, sizeof(MachineStack));
+    for (guint i = 0; i < order->len; i++) {
+        const guint index = g_array_index(order, guint, i), caller = g_array_index(order, guint, i ? i - 1 : 0);
+        if (index <= caller || addresses[caller] - addresses[index] > LARGEST_FRAME)
+            g_array_append_vals(stacks, &(MachineStack){g_array_new(false, false, sizeof(Frame)), 0}, 1);
+        MachineStack *stack = &g_array_index(stacks, MachineStack, stacks->len - 1);
+        g_array_append_val(stack->frames, g_array_index(decoded->frames, Frame, index));
+        stack->latest = index;
+    }
+    g_array_sort(stacks, latest_first);
+    GPtrArray *result = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < stacks->len; i++)
+        g_ptr_array_add(result, g_array_index(stacks, MachineStack, i).frames);
+    return result;
 }

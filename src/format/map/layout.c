@@ -1,6 +1,6 @@
 #include "format/map/layout.h"
 
-#include "abi/probe.h"
+#include "abi/cells.h"
 
 enum {
     FEWEST_BUCKET_BITS = 8,
@@ -71,7 +71,7 @@ static int smallest_first(const void *left, const void *right)
 uint64_t layout_assign(Unit *unit)
 {
     g_ptr_array_sort(unit->functions, smallest_first);
-    uint64_t bytes = 0, places = 0, sites = 0;
+    uint64_t bytes = 0, places = FIRST_SITE_NUMBER, sites = FIRST_SITE_NUMBER;
     for (guint i = 0; i < unit->functions->len; i++)
         sites += ((const Function *)unit->functions->pdata[i])->graph->node_count;
     for (guint i = 0; i < unit->functions->len; i++) {

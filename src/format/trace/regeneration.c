@@ -1,6 +1,6 @@
 #include "format/trace/regeneration.h"
 
-#include "format/folder/runtime_files.h"
+#include "format/folder/recording.h"
 #include "model/profile/merging.h"
 #include "model/trace/replay.h"
 

@@ -3,7 +3,7 @@
 #include "format/container.h"
 #include "format/folder/folder.h"
 #include "format/folder/holders.h"
-#include "format/folder/runtime_files.h"
+#include "format/folder/recording.h"
 #include "format/map/map_file.h"
 
 #include <unistd.h>
@@ -76,11 +76,10 @@ static const Unit *find_listed_unit(uint64_t id, void *manifest)
 
 static GArray *read_frames(const ProcessManifest *manifest, const GArray *words)
 {
-    GArray *frames = g_array_new(false, false, sizeof(Frame));
-    bool is_truncated = false;
-    frames_decode((FrameSource){manifest->version, false, find_listed_unit, (void *)manifest}, words->data,
-                  words->len * sizeof(uint64_t), frames, &is_truncated);
-    return frames;
+    g_auto(DecodedFrames) decoded = decoded_frames_new();
+    frames_decode((FrameSource){manifest->version, find_listed_unit, (void *)manifest}, words->data,
+                  words->len * sizeof(uint64_t), &decoded);
+    return g_array_ref(decoded.frames);
 }
 
 static TracedProcess *find_process(const TraceFolder *folder, uint64_t id)

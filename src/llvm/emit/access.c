@@ -29,13 +29,7 @@ void add_in_memory(const Ir *ir, LLVMValueRef counter, LLVMValueRef amount)
                 is_one ? 1 : 2);
 }
 
-LLVMValueRef look_up_thread(const Ir *ir, LLVMBasicBlockRef block, bool needs_top)
+LLVMValueRef find_counters(const Ir *ir)
 {
-    LLVMValueRef unit = unit_global(ir->module), function = LLVMGetBasicBlockParent(block);
-    ir_before(ir, block == LLVMGetEntryBasicBlock(function) ? shim_after_allocas(function)
-                                                            : shim_first_insertion_point(block));
-    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
-    LLVMTypeRef results =
-        LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->pointer, ir->pointer}, 3, false);
-    return ir_assemble(ir, needs_top ? ir->target->find_frame : ir->target->find_counters, results, &unit, 1);
+    return ir_assemble(ir, ir->target->find_counters, ir->pointer, (LLVMValueRef[]){unit_global(ir->module)}, 1);
 }

@@ -16,7 +16,5 @@ void probe_store(const Ir *ir, LLVMValueRef value, LLVMValueRef address);
 /* A signal handler cannot come between its load and its store, at any -O level. */
 void add_in_memory(const Ir *ir, LLVMValueRef counter, LLVMValueRef amount);
 
-enum { FOUND_THREAD, FOUND_TOP, FOUND_COUNTERS };
-
-/* At the start of a block, finds a struct of those. The top is there only if it is asked for. */
-LLVMValueRef look_up_thread(const Ir *ir, LLVMBasicBlockRef block, bool needs_top);
+/* The unit's counters for the thread that runs it. The thread then has a top, too. */
+LLVMValueRef find_counters(const Ir *ir);

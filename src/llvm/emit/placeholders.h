@@ -14,11 +14,10 @@ typedef enum {
     PLACEHOLDER_COUNT,       /* (first, sum, amount) Adds to the counter whose index is `first` plus `sum`. */
     PLACEHOLDER_HASH,        /* (table, bits, path, wide) Counts a path in the Buckets at the offset `table`. */
     PLACEHOLDER_REGAIN,      /* After longjmp or an exception: this path, and its callees', are unfinished. */
-    PLACEHOLDER_SWITCH_BACK, /* After swapcontext. */
     PLACEHOLDER_IS_DEEP,     /* Returns whether the stack of frames is deep. */
-    PLACEHOLDER_COST_ENTER,  /* As footpath_cost_enter. */
-    PLACEHOLDER_COST_CHARGE, /* As footpath_cost_charge, without its first argument. */
-    PLACEHOLDER_CALLEE,      /* The same for footpath_count_callee. */
+    PLACEHOLDER_COST_ENTER,  /* As footpath2_cost_enter. */
+    PLACEHOLDER_COST_CHARGE, /* As footpath2_cost_charge, without its first argument. */
+    PLACEHOLDER_CALLEE,      /* The same for footpath2_count_callee. */
 
     /* The rest are a trace's. These two are gone once its probes have been placed. */
     PLACEHOLDER_CANDIDATE, /* (node, way, weight) That way out of the node is taken here, about so often. */
@@ -28,7 +27,7 @@ typedef enum {
     PLACEHOLDER_WORD,   /* The same for a token of four bytes. */
     PLACEHOLDER_REPEAT, /* (token, times) Logs a byte so many times. */
     PLACEHOLDER_TURNS,  /* (is_due, pattern, turns) Logs TOKEN_TURNS if it is due. Returns the turns not yet logged. */
-    PLACEHOLDER_NOTE,   /* As footpath_trace_note. */
+    PLACEHOLDER_NOTE,   /* As footpath2_trace_note. */
     PLACEHOLDER_ENTER,  /* (function) Logs TOKEN_ENTER for that index in the unit, and adds to the depth. */
     PLACEHOLDER_LEAVE,  /* Logs TOKEN_LEAVE, and takes from the depth. */
     PLACEHOLDER_DEPTH,  /* Returns the TraceCursor's `state`, which has the depth. */
@@ -39,7 +38,7 @@ typedef enum {
     PLACEHOLDER_ACQUIRE,    /* Takes hold of it again. */
     PLACEHOLDER_SAVE,       /* Puts the cursor where a direct callee, or the caller, finds it. */
     PLACEHOLDER_RELOAD,     /* Fetches it from there. */
-    PLACEHOLDER_ASIDE,      /* As footpath_trace_aside. */
+    PLACEHOLDER_ASIDE,      /* As footpath2_trace_aside. */
     PLACEHOLDER_NONE,
 } Placeholder;
 

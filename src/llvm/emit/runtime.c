@@ -18,7 +18,7 @@ void call_runtime(const Ir *ir, const char *name, LLVMValueRef *arguments, unsig
 static void set_ending(const Ir *ir, bool on_purpose)
 {
     LLVMValueRef argument = LLVMConstInt(LLVMInt32TypeInContext(ir->context), on_purpose, false);
-    ir_call(ir, "footpath_set_ending", ir->nothing, &argument, 1);
+    ir_call(ir, "footpath2_set_ending", ir->nothing, &argument, 1);
 }
 
 static void redirect(const Ir *ir, LLVMValueRef call, const char *name)
@@ -40,7 +40,12 @@ static bool calls_libc_to_fork(LLVMValueRef call)
 void announce_ending(const Ir *ir, LLVMValueRef call)
 {
     if (calls_libc_to_fork(call))
-        redirect(ir, call, g_str_equal(callee_name(call), "clone") ? "footpath_clone" : "footpath_fork");
+        redirect(ir, call, g_str_equal(callee_name(call), "clone") ? "footpath2_clone" : "footpath2_fork");
+    if (IS_ONE_OF(callee_name(call), "setuid", "seteuid", "setreuid", "setresuid", "setfsuid", "chroot", "unshare",
+                  "setns", "capset", "cap_set_proc")) {
+        ir_before(ir, call);
+        ir_call(ir, "footpath2_confine", ir->nothing, NULL, 0);
+    }
     if (!IS_ONE_OF(callee_name(call), "_exit", "_Exit", "quick_exit", "execl", "execle", "execlp", "execv", "execve",
                    "execvp", "execvpe", "fexecve", "execveat", "daemon"))
         return;
@@ -63,9 +68,9 @@ static LLVMValueRef bracketed(const Ir *ir, LLVMValueRef resolver)
 
     LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, wrapper, ""));
     LLVMSetCurrentDebugLocation2(ir->builder, NULL);
-    ir_call(ir, "footpath_resolver_begin", ir->nothing, NULL, 0);
+    ir_call(ir, "footpath2_resolver_begin", ir->nothing, NULL, 0);
     LLVMValueRef chosen = LLVMBuildCall2(ir->builder, type, resolver, arguments, LLVMCountParams(wrapper), "");
-    ir_call(ir, "footpath_resolver_end", ir->nothing, NULL, 0);
+    ir_call(ir, "footpath2_resolver_end", ir->nothing, NULL, 0);
     LLVMBuildRet(ir->builder, chosen);
     return wrapper;
 }

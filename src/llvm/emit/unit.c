@@ -36,7 +36,7 @@ static void add_constructor(const Ir *ir, LLVMValueRef unit)
     add_attribute(function, "nounwind");
     LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, function, ""));
     LLVMSetCurrentDebugLocation2(ir->builder, NULL);
-    call_runtime(ir, "footpath_enter", &unit, 1);
+    call_runtime(ir, "footpath2_register", &unit, 1);
     LLVMBuildRetVoid(ir->builder);
     shim_add_constructor(ir->module, function, 1);
 }

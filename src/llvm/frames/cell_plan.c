@@ -4,7 +4,7 @@
 #include "llvm/emit/placeholders.h"
 
 /* What a cell is known to hold: a FrameState, an empty one, or this. */
-static const FrameState unknown = {CELL_SUM, NULL};
+static const FrameState unknown = {CELL_SUM, NULL, 0}, empty = {0}, idle = {IDLE_CELL, NULL, 0};
 
 typedef struct {
     LLVMValueRef instruction;
@@ -13,28 +13,31 @@ typedef struct {
         SHOWS,   /* Every state must be in its cell, and the cells above them empty. */
         RETIRES, /* The cells above the states must be empty. The states may lag: what they held is still true. */
         REGAINS, /* The runtime empties the cells above the states. */
+        WAITS,   /* For a call that has no site. Some cell must not be empty. */
+        FAULTS,  /* It may fault. Its states are FaultFrames. */
     } need;
 } FrameEvent;
 
-bool frame_state_is_wide(FrameState state)
+static LLVMValueRef path_of(const Ir *ir, FrameState state)
 {
-    return (state.cell & CELL_KIND_MASK) == CELL_WIDE_SITE;
+    return state.sum ? LLVMBuildAdd(ir->builder, state.sum, ir_word(ir, state.offset), "") : ir_word(ir, state.offset);
 }
 
 LLVMValueRef site_cell(const Ir *ir, FrameState state)
 {
-    LLVMValueRef added = frame_state_is_wide(state)
-                             ? LLVMBuildLShr(ir->builder, state.sum, ir_word(ir, CELL_PAYLOAD_BITS), "")
-                             : state.sum;
-    if (!added)
-        return ir_word(ir, state.cell);
-    return LLVMBuildAdd(ir->builder, LLVMBuildShl(ir->builder, added, ir_word(ir, CELL_KIND_BITS), ""),
-                        ir_word(ir, state.cell), "");
+    const bool is_wide = frame_state_is_wide(state);
+    LLVMValueRef added =
+        is_wide ? LLVMBuildLShr(ir->builder, path_of(ir, state), ir_word(ir, CELL_PAYLOAD_BITS), "") : state.sum;
+    LLVMValueRef cell =
+        ir_word(ir, is_wide || !state.cell ? state.cell : state.cell + (state.offset << CELL_KIND_BITS));
+    return added
+               ? LLVMBuildAdd(ir->builder, LLVMBuildShl(ir->builder, added, ir_word(ir, CELL_KIND_BITS), ""), cell, "")
+               : cell;
 }
 
 LLVMValueRef sum_cell(const Ir *ir, FrameState state)
 {
-    return LLVMBuildOr(ir->builder, LLVMBuildShl(ir->builder, state.sum, ir_word(ir, CELL_KIND_BITS), ""),
+    return LLVMBuildOr(ir->builder, LLVMBuildShl(ir->builder, path_of(ir, state), ir_word(ir, CELL_KIND_BITS), ""),
                        ir_word(ir, CELL_SUM), "");
 }
 
@@ -74,14 +77,24 @@ static bool is_followed_by_site(LLVMValueRef entry)
     return states && states->len;
 }
 
+static GArray *no_states(void)
+{
+    return g_array_new(false, false, sizeof(FrameState));
+}
+
 /* Entering an inlined function is not worth a store; its first call or loop shows it. */
 static bool read_event(LLVMValueRef instruction, bool *entered, FrameEvent *event)
 {
     if (leaves_frame(instruction)) {
-        *event = (FrameEvent){instruction, g_array_new(false, false, sizeof(FrameState)), RETIRES};
+        *event = (FrameEvent){instruction, no_states(), RETIRES};
         return true;
     }
     g_autoptr(GArray) states = frame_states_of(instruction);
+    const bool calls = is_real_call(instruction) || may_switch_stacks(instruction);
+    if (calls && !states) {
+        *event = (FrameEvent){instruction, no_states(), WAITS};
+        return true;
+    }
     const Placeholder kind = states ? placeholder_of(instruction) : PLACEHOLDER_NONE;
     if (!states || placeholder_is_for_traces(kind) || (kind == PLACEHOLDER_ENTRY && (*entered || states->len > 1)))
         return false;
@@ -93,6 +106,8 @@ static bool read_event(LLVMValueRef instruction, bool *entered, FrameEvent *even
     /* Inlining this deep does not happen by accident; those frames are left out of backtraces. */
     while (cells_of_states(states) > MAX_FRAME_CELLS)
         g_array_set_size(states, states->len - 1);
+    if (calls && !states->len)
+        g_array_append_val(states, idle);
     const bool counts = kind == PLACEHOLDER_COUNT || kind == PLACEHOLDER_HASH;
     *event = (FrameEvent){instruction, g_steal_pointer(&states),
                           kind == PLACEHOLDER_REGAIN ? REGAINS
@@ -103,8 +118,9 @@ static bool read_event(LLVMValueRef instruction, bool *entered, FrameEvent *even
 
 typedef struct {
     LLVMBasicBlockRef block;
+    bool has_frame;
     GArray *events;
-    FrameState *on_entry; /* By cell; null until the block is reached. */
+    FrameState *on_entry; /* By cell, and then by noted sum; null until the block is reached. */
     bool waiting;
 } BlockFacts;
 
@@ -115,21 +131,27 @@ static void block_facts_free(BlockFacts *facts)
     g_free(facts);
 }
 
-static GHashTable *gather_events(LLVMValueRef function, CellPlan *plan)
+static GHashTable *gather_events(LLVMValueRef function, GHashTable *region, const FaultSites *faults, CellPlan *plan)
 {
     GHashTable *blocks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)block_facts_free);
     bool entered = !function_is_probed(function);
     for (EACH_BLOCK(block, function)) {
         BlockFacts *facts = g_new(BlockFacts, 1);
-        *facts = (BlockFacts){block, g_array_new(false, false, sizeof(FrameEvent)), NULL, false};
+        *facts = (BlockFacts){block, g_hash_table_contains(region, block),
+                              g_array_new(false, false, sizeof(FrameEvent)), NULL, false};
         g_array_set_clear_func(facts->events, event_clear);
         for (EACH_INSTRUCTION(instruction, block)) {
+            const GArray *frames = faults ? fault_sites_frames(faults, instruction) : NULL;
+            if (frames)
+                g_array_append_vals(facts->events, &(FrameEvent){instruction, g_array_ref((GArray *)frames), FAULTS},
+                                    1);
             FrameEvent event;
-            plan->is_leaf &= !is_real_call(instruction) && !LLVMIsALandingPadInst(instruction);
+            plan->is_leaf &=
+                !is_real_call(instruction) && !LLVMIsALandingPadInst(instruction) && !may_switch_stacks(instruction);
             if (!read_event(instruction, &entered, &event))
                 continue;
             g_array_append_val(facts->events, event);
-            if (event.need == SHOWS)
+            if (event.need == SHOWS && facts->has_frame)
                 plan->cell_count = MAX(plan->cell_count, cells_of_states(event.states));
         }
         g_hash_table_insert(blocks, block, facts);
@@ -139,41 +161,59 @@ static GHashTable *gather_events(LLVMValueRef function, CellPlan *plan)
 
 static bool are_same(FrameState left, FrameState right)
 {
-    return left.cell == right.cell && left.sum == right.sum;
+    return left.cell == right.cell && left.sum == right.sum && left.offset == right.offset;
 }
 
 static void store(FrameState *cells, unsigned cell, FrameState state, GArray *stores)
 {
-    if (are_same(cells[cell], state))
+    const FrameState simple = frame_state_simplified(state);
+    if (are_same(cells[cell], simple))
         return;
     const CellStore needed = {cell, state, frame_state_is_wide(state) && cells[cell].cell};
     if (stores)
         g_array_append_val(stores, needed);
-    cells[cell] = state;
+    cells[cell] = simple;
 }
 
 /* Inner cells are emptied first and filled last, so that a frame never shows without its callers. */
-static void apply(const FrameEvent *event, FrameState *cells, unsigned cell_count, GArray *stores)
+static void update_cells(const FrameEvent *event, FrameState *cells, unsigned cell_count, GArray *stores)
 {
+    if (event->need == WAITS) {
+        if (!cells[0].cell || callee_of(event->instruction) == parent_function(event->instruction))
+            store(cells, 0, are_same(cells[0], unknown) || !cells[0].cell ? idle : cells[0], stores);
+        return;
+    }
     for (unsigned cell = cell_count; cell-- > cells_of_states(event->states);)
-        store(cells, cell, (FrameState){0, NULL}, event->need == REGAINS ? NULL : stores);
+        store(cells, cell, empty, event->need == REGAINS ? NULL : stores);
     unsigned cell = 0;
     for (guint i = 0; event->need == SHOWS && i < event->states->len; i++) {
         const FrameState state = g_array_index(event->states, FrameState, i);
         store(cells, cell++, state, stores);
         if (frame_state_is_wide(state))
-            cells[cell++] = (FrameState){0, NULL}; /* A CELL_SUM is no site, so it is as good as empty. */
+            cells[cell++] = empty; /* A CELL_SUM is no site, so it is as good as empty. */
     }
 }
 
-static bool merge_into(BlockFacts *facts, const FrameState *cells, unsigned cell_count)
+static void apply(const BlockFacts *facts, const FrameEvent *event, const KnownCells *known, const CellWork *work)
+{
+    if (event->need == FAULTS) {
+        fault_record_plan(event->states, known, work->record, work->notes);
+        return;
+    }
+    if (facts->has_frame && known->cell_count)
+        update_cells(event, known->cells, known->cell_count, work->stores);
+    if (is_real_call(event->instruction))
+        memset(known->sums, 0, MAX_NOTED_SUMS * sizeof *known->sums);
+}
+
+static bool merge_into(BlockFacts *facts, const FrameState *cells, unsigned count)
 {
     if (!facts->on_entry) {
-        facts->on_entry = g_memdup2(cells, cell_count * sizeof *cells);
+        facts->on_entry = g_memdup2(cells, count * sizeof *cells);
         return true;
     }
     bool changed = false;
-    for (unsigned cell = 0; cell < cell_count; cell++) {
+    for (unsigned cell = 0; cell < count; cell++) {
         if (!are_same(facts->on_entry[cell], cells[cell]) && !are_same(facts->on_entry[cell], unknown)) {
             facts->on_entry[cell] = unknown;
             changed = true;
@@ -184,18 +224,19 @@ static bool merge_into(BlockFacts *facts, const FrameState *cells, unsigned cell
 
 static void solve(GHashTable *blocks, LLVMValueRef function, unsigned cell_count)
 {
-    g_autofree FrameState *cells = g_new0(FrameState, cell_count);
+    const unsigned count = cell_count + MAX_NOTED_SUMS;
+    g_autofree FrameState *cells = g_new0(FrameState, count);
+    const KnownCells known = {cells, cell_count, cells + cell_count};
     GQueue waiting = G_QUEUE_INIT;
     BlockFacts *facts = g_hash_table_lookup(blocks, LLVMGetEntryBasicBlock(function));
-    for (merge_into(facts, cells, cell_count); facts; facts = g_queue_pop_head(&waiting)) {
+    for (merge_into(facts, cells, count); facts; facts = g_queue_pop_head(&waiting)) {
         facts->waiting = false;
-        memcpy(cells, facts->on_entry, cell_count * sizeof *cells);
+        memcpy(cells, facts->on_entry, count * sizeof *cells);
         for (guint i = 0; i < facts->events->len; i++)
-            apply(&g_array_index(facts->events, FrameEvent, i), cells, cell_count, NULL);
-        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(facts->block);
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-            BlockFacts *next = g_hash_table_lookup(blocks, LLVMGetSuccessor(terminator, i));
-            if (merge_into(next, cells, cell_count) && !next->waiting) {
+            apply(facts, &g_array_index(facts->events, FrameEvent, i), &known, &(CellWork){0});
+        for (EACH_SUCCESSOR(i, facts->block)) {
+            BlockFacts *next = g_hash_table_lookup(blocks, successor_of(facts->block, i));
+            if (merge_into(next, cells, count) && !next->waiting) {
                 next->waiting = true;
                 g_queue_push_tail(&waiting, next);
             }
@@ -203,20 +244,37 @@ static void solve(GHashTable *blocks, LLVMValueRef function, unsigned cell_count
     }
 }
 
-CellPlan cell_plan_of(LLVMValueRef function)
+static void work_free(CellWork *work)
 {
-    CellPlan plan = {0, true, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
-    g_autoptr(GHashTable) blocks = gather_events(function, &plan);
-    if (!plan.cell_count)
+    g_array_unref(work->stores);
+    g_array_unref(work->notes);
+    g_byte_array_unref(work->record);
+    g_free(work);
+}
+
+static const CellWork *work_before(const CellPlan *plan, LLVMValueRef instruction)
+{
+    if (!g_hash_table_contains(plan->work, instruction)) {
+        const CellWork work = {g_array_new(false, false, sizeof(CellStore)),
+                               g_array_new(false, false, sizeof(NotedSum)), g_byte_array_new()};
+        g_hash_table_insert(plan->work, instruction, g_memdup2(&work, sizeof work));
+    }
+    return g_hash_table_lookup(plan->work, instruction);
+}
+
+CellPlan cell_plan_of(LLVMValueRef function, GHashTable *region, const FaultSites *faults)
+{
+    CellPlan plan = {0, true, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)work_free)};
+    g_autoptr(GHashTable) blocks = gather_events(function, region, faults, &plan);
+    if (!plan.cell_count && !faults)
         return plan;
     solve(blocks, function, plan.cell_count);
     for (EACH_BLOCK(block, function)) {
         const BlockFacts *facts = g_hash_table_lookup(blocks, block);
         for (guint i = 0; facts->on_entry && i < facts->events->len; i++) {
             const FrameEvent *event = &g_array_index(facts->events, FrameEvent, i);
-            GArray *stores = g_array_new(false, false, sizeof(CellStore));
-            apply(event, facts->on_entry, plan.cell_count, stores);
-            g_hash_table_insert(plan.stores, event->instruction, stores);
+            apply(facts, event, &(KnownCells){facts->on_entry, plan.cell_count, facts->on_entry + plan.cell_count},
+                  work_before(&plan, event->instruction));
         }
     }
     return plan;
@@ -224,5 +282,5 @@ CellPlan cell_plan_of(LLVMValueRef function)
 
 void cell_plan_clear(CellPlan *plan)
 {
-    g_hash_table_unref(plan->stores);
+    g_hash_table_unref(plan->work);
 }

@@ -1,7 +1,7 @@
 /* Which stores keep a machine frame's cells up to date. A cell that is known to hold the right value gets none. */
 #pragma once
 
-#include "llvm/frames/states.h"
+#include "llvm/frames/fault_records.h"
 
 typedef struct {
     unsigned cell;    /* From the first cell after the frame's CELL_UNIT. */
@@ -9,17 +9,22 @@ typedef struct {
     bool empty_first; /* A wide state is two stores, between which the cell must not name some other sum. */
 } CellStore;
 
+/* What goes before one instruction. */
+typedef struct {
+    GArray *stores;     /* Of CellStore, in order. */
+    GArray *notes;      /* Of NotedSum. */
+    GByteArray *record; /* For the table of faults; empty if it has none. */
+} CellWork;
+
 typedef struct {
     unsigned cell_count; /* 0 if the function needs no frame. */
     bool is_leaf;        /* It makes no call. */
-    GHashTable *stores;  /* By instruction: an array of the CellStores that go before it, in order. */
+    GHashTable *work;    /* CellWork by instruction. */
 } CellPlan;
 
-CellPlan cell_plan_of(LLVMValueRef function);
+/* The function has its frame in the set of blocks `region`. `faults` may be null. */
+CellPlan cell_plan_of(LLVMValueRef function, GHashTable *region, const FaultSites *faults);
 void cell_plan_clear(CellPlan *plan);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CellPlan, cell_plan_clear)
-
-bool frame_state_is_wide(FrameState state);
 
 /* These build the values of a state's cells. Only a wide one has the second. */
 LLVMValueRef site_cell(const Ir *ir, FrameState state);

@@ -1,72 +1,61 @@
 #include "llvm/frames/writer.h"
 
 #include "abi/cells.h"
-#include "abi/files.h"
+#include "mapping/options.h"
 #include "llvm/emit/access.h"
+#include "llvm/emit/lookups.h"
 #include "llvm/emit/placeholders.h"
 #include "llvm/emit/runtime.h"
 #include "llvm/emit/unit.h"
 #include "llvm/frames/cell_plan.h"
+#include "llvm/frames/region.h"
 
 struct FrameWriter {
     const Ir *ir;
     LLVMValueRef function;
     CellPlan plan;
-    LLVMValueRef frame; /* Null if the function has none. */
-    bool is_pushed;     /* A leaf writes its frame above the top, and leaves the top alone. */
-    uint64_t gap;       /* The bytes above the top that a signal handler leaves to such a leaf. */
-    bool looks_for_abandoned;
+    LLVMValueRef top;   /* A variable with the frame's top; null if the function has no frame. */
+    uint64_t bytes;     /* From that down to the frame's start. A leaf's frame starts at the top, and is not pushed. */
+    uint64_t gap;       /* The bytes below the frame that a signal handler leaves to such a leaf. */
+    GHashTable *framed; /* The calls and returns at which it has the frame. */
+    GHashTable *leaf_starts;
 };
+
+static LLVMValueRef load_top(const FrameWriter *writer)
+{
+    return LLVMBuildLoad2(writer->ir->builder, writer->ir->pointer, writer->top, "");
+}
+
+static LLVMValueRef frame_field(const FrameWriter *writer, uint64_t cell)
+{
+    return probe_field(writer->ir, load_top(writer), cell * sizeof(Cell) - writer->bytes - TOP_BIAS);
+}
 
 static LLVMValueRef cell_address(const FrameWriter *writer, unsigned cell)
 {
-    return probe_field(writer->ir, writer->frame, (1 + (uint64_t)cell) * sizeof(Cell));
+    return frame_field(writer, FRAME_HEADER_CELLS + (uint64_t)cell);
 }
 
-static LLVMValueRef frame_end(const FrameWriter *writer)
+/* For a piece whose second result is scratch. */
+static LLVMValueRef assemble_pair(const Ir *ir, Assembly piece, LLVMValueRef *arguments, unsigned count)
 {
-    return cell_address(writer, writer->plan.cell_count);
+    LLVMTypeRef pair = LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->pointer}, 2, false);
+    return LLVMBuildExtractValue(ir->builder, ir_assemble(ir, piece, pair, arguments, count), 0, "");
 }
 
-LLVMValueRef frame_begin(FrameWriter *writer)
-{
-    const Ir *ir = writer->ir;
-    LLVMValueRef found = look_up_thread(ir, LLVMGetEntryBasicBlock(writer->function), true);
-    LLVMValueRef counters = LLVMBuildExtractValue(ir->builder, found, FOUND_COUNTERS, "");
-    writer->frame = probe_field(ir, LLVMBuildExtractValue(ir->builder, found, FOUND_TOP, ""), writer->gap);
-    /* The top moves first, so that a signal handler's frames go above this one. */
-    if (writer->is_pushed)
-        add_in_memory(ir, LLVMBuildExtractValue(ir->builder, found, FOUND_THREAD, ""),
-                      ir_word(ir, writer->gap + (1 + (uint64_t)writer->plan.cell_count) * sizeof(Cell)));
-    probe_store(ir, unit_id(ir->module), writer->frame);
-    return counters;
-}
-
-static void regain(const FrameWriter *writer, unsigned first_abandoned)
-{
-    LLVMValueRef arguments[] = {cell_address(writer, MIN(first_abandoned, writer->plan.cell_count)), frame_end(writer)};
-    call_runtime(writer->ir, "footpath_regain", arguments, 2);
-}
-
-/* Code without probes may have caught an exception or a longjmp, and left its callees' frames on the stack. */
-static bool may_leave_frames(LLVMValueRef call)
-{
-    LLVMValueRef callee = callee_of(call);
-    return is_real_call(call) && (!callee || !(function_is_probed(callee) || shim_is_library_function(callee)));
-}
-
-static void insert_epilogue(const FrameWriter *writer, LLVMValueRef exit)
+/* The top moves first, so that a signal handler's frames go above this one. */
+static void begin_frame(const FrameWriter *writer)
 {
     const Ir *ir = writer->ir;
-    LLVMValueRef thread = ir_assemble(ir, ir->target->load_thread, ir->pointer, NULL, 0);
-    if (writer->looks_for_abandoned) {
-        LLVMValueRef top = probe_load(ir, ir->pointer, thread);
-        LLVMValueRef branch = ir_if_rare(ir, LLVMBuildICmp(ir->builder, LLVMIntNE, top, frame_end(writer), ""), exit);
-        call_runtime(ir, "footpath_leave",
-                     (LLVMValueRef[]){probe_field(ir, writer->frame, -writer->gap), frame_end(writer)}, 2);
-        ir_otherwise(ir, branch);
-    }
-    probe_store(ir, probe_field(ir, writer->frame, -writer->gap), thread);
+    const Target *target = ir->target;
+    const uint64_t pushed = writer->gap + writer->bytes;
+    LLVMValueRef sizes[] = {ir_word(ir, pushed), ir_word(ir, writer->bytes)};
+    LLVMBuildStore(
+        ir->builder,
+        pushed ? assemble_pair(ir, pushed < SMALL_FRAME_BYTES ? target->push_frame : target->push_large, sizes, 2)
+               : ir_assemble(ir, target->place_leaf, ir->pointer, NULL, 0),
+        writer->top);
+    probe_store(ir, unit_id(ir->module), frame_field(writer, FRAME_HEADER_CELLS - 1));
 }
 
 static void store_cell(const FrameWriter *writer, const CellStore *needed)
@@ -90,60 +79,139 @@ static bool may_handle_signals(LLVMValueRef function)
            (!LLVMGetFirstUse(function) || is_address_taken(function));
 }
 
-FrameWriter *frame_writer_new(const Ir *ir, LLVMValueRef function, bool optimizing)
+static unsigned role_for_top(LLVMValueRef instruction, const void *context)
 {
-    FrameWriter *writer = g_new(FrameWriter, 1);
-    const CellPlan plan = cell_plan_of(function);
-    const uint64_t gap = may_handle_signals(function) ? LEAF_CELLS * sizeof(Cell) : 0;
-    const bool is_pushed = plan.cell_count && (gap || !optimizing || !plan.is_leaf || plan.cell_count >= LEAF_CELLS);
-    *writer = (FrameWriter){ir, function, plan, NULL, is_pushed, gap, false};
-    for (EACH_BLOCK(block, function))
+    const FrameWriter *writer = context;
+    const CellWork *work = g_hash_table_lookup(writer->plan.work, instruction);
+    const bool is_framed = g_hash_table_contains(writer->framed, instruction);
+    const bool uses = (work && work->stores->len) ||
+                      (is_framed && (leaves_frame(instruction) || placeholder_of(instruction) == PLACEHOLDER_REGAIN));
+    if (LLVMIsAStoreInst(instruction) && LLVMGetOperand(instruction, 1) == writer->top)
+        return SETS_VALUE;
+    return (uses ? USES_VALUE : 0) | (is_framed && is_real_call(instruction) ? SPOILS_VALUE : 0);
+}
+
+static void find_frame_after_calls(const FrameWriter *writer)
+{
+    const Ir *ir = writer->ir;
+    g_autoptr(GPtrArray) places = place_lookups(writer->function, role_for_top, writer, true);
+    for (guint i = 0; i < places->len; i++) {
+        ir_before(ir, places->pdata[i]);
+        LLVMBuildStore(ir->builder,
+                       assemble_pair(ir, ir->target->find_frame, (LLVMValueRef[]){ir_word(ir, writer->bytes)}, 1),
+                       writer->top);
+    }
+}
+
+static void give_frame(FrameWriter *writer, const FrameRegion *region, FrameOptions options)
+{
+    const Ir *ir = writer->ir;
+    const unsigned cells = FRAME_HEADER_CELLS + writer->plan.cell_count;
+    writer->gap = may_handle_signals(writer->function) ? LEAF_CELLS * sizeof(Cell) : 0;
+    if (writer->gap || !options.optimizing || !writer->plan.is_leaf || cells > LEAF_CELLS)
+        writer->bytes = cells * sizeof(Cell);
+    writer->top = ir_variable(ir, writer->function, ir->pointer);
+    for (EACH_BLOCK(block, writer->function))
         for (EACH_INSTRUCTION(instruction, block))
-            if (is_pushed && !writer->looks_for_abandoned)
-                writer->looks_for_abandoned = may_leave_frames(instruction) && !leaves_frame(instruction);
+            if ((is_call(instruction) || LLVMIsAReturnInst(instruction)) &&
+                g_hash_table_contains(region->blocks, block))
+                g_hash_table_add(writer->framed, instruction);
+    for (guint i = 0; i < region->starts->len; i++) {
+        LLVMBasicBlockRef block = region->starts->pdata[i];
+        LLVMValueRef first = block == LLVMGetEntryBasicBlock(writer->function) ? shim_after_allocas(writer->function)
+                                                                               : shim_first_insertion_point(block);
+        LLVMValueRef before = LLVMGetPreviousInstruction(first);
+        ir_before(ir, first);
+        LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+        begin_frame(writer);
+        if (!writer->bytes)
+            g_hash_table_add(writer->leaf_starts,
+                             before ? LLVMGetNextInstruction(before) : LLVMGetFirstInstruction(block));
+    }
+    if (options.spares_stack && !writer->gap && writer->bytes && writer->bytes < SMALL_FRAME_BYTES)
+        find_frame_after_calls(writer);
+}
+
+FrameWriter *frame_writer_new(const Ir *ir, LLVMValueRef function, FrameOptions options)
+{
+    FrameRegion region = region_of(function, options.optimizing);
+    FrameWriter *writer = g_new(FrameWriter, 1);
+    *writer = (FrameWriter){
+        .ir = ir,
+        .function = function,
+        .plan = cell_plan_of(function, region.blocks, options.faults),
+        .framed = g_hash_table_new(NULL, NULL),
+        .leaf_starts = g_hash_table_new(NULL, NULL),
+    };
+    if (writer->plan.cell_count)
+        give_frame(writer, &region, options);
+    region_clear(&region);
+    const Function *source = options.faults ? fault_sites_function(options.faults, function) : NULL;
+    if (source)
+        fault_record_attach_to_function(ir, function, source);
     return writer;
 }
 
 void frame_writer_free(FrameWriter *writer)
 {
     cell_plan_clear(&writer->plan);
+    g_hash_table_unref(writer->framed);
+    g_hash_table_unref(writer->leaf_starts);
     g_free(writer);
 }
 
 bool frame_is_needed(const FrameWriter *writer)
 {
-    return writer->plan.cell_count;
+    return writer->top;
 }
 
-bool frame_may_change_at(LLVMValueRef instruction)
+bool frame_needs_top_at(const FrameWriter *writer, LLVMValueRef instruction)
 {
-    return is_call(instruction) || leaves_frame(instruction);
+    return g_hash_table_contains(writer->leaf_starts, instruction);
+}
+
+bool frame_may_change_at(const FrameWriter *writer, LLVMValueRef instruction)
+{
+    return g_hash_table_contains(writer->plan.work, instruction);
 }
 
 void frame_update(const FrameWriter *writer, LLVMValueRef instruction)
 {
-    const GArray *stores = g_hash_table_lookup(writer->plan.stores, instruction);
-    for (guint i = 0; stores && i < stores->len; i++)
-        store_cell(writer, &g_array_index(stores, CellStore, i));
-    if (writer->is_pushed && leaves_frame(instruction))
-        insert_epilogue(writer, instruction);
+    const Ir *ir = writer->ir;
+    const CellWork *work = g_hash_table_lookup(writer->plan.work, instruction);
+    if (!work)
+        return;
+    for (guint i = 0; i < work->stores->len; i++)
+        store_cell(writer, &g_array_index(work->stores, CellStore, i));
+    for (guint i = 0; i < work->notes->len; i++) {
+        const NotedSum note = g_array_index(work->notes, NotedSum, i);
+        LLVMValueRef offset = ir_word(ir, offsetof(ProbeThread, sums) + note.index * sizeof(uint64_t));
+        ir_assemble(ir, ir->target->note_sum, ir->pointer, (LLVMValueRef[]){note.sum, offset}, 2);
+    }
+    fault_record_attach(ir, instruction, work->record);
+    if (writer->bytes && g_hash_table_contains(writer->framed, instruction) && leaves_frame(instruction)) {
+        LLVMValueRef arguments[] = {ir_word(ir, writer->gap + writer->bytes), load_top(writer),
+                                    ir_word(ir, writer->bytes | writer->gap << POP_GAP_SHIFT)};
+        assemble_pair(ir, ir->target->pop_frame, arguments, G_N_ELEMENTS(arguments));
+    }
 }
 
 void frame_regain(const FrameWriter *writer, LLVMValueRef placeholder)
 {
-    g_autoptr(GArray) states = placeholder_of(placeholder) == PLACEHOLDER_REGAIN ? frame_states_of(placeholder) : NULL;
-    if (writer->frame)
-        regain(writer, states ? cells_of_states(states) : writer->plan.cell_count);
+    const Ir *ir = writer->ir;
+    g_autoptr(GArray) states = frame_states_of(placeholder);
+    if (!writer->bytes || !g_hash_table_contains(writer->framed, placeholder))
+        return;
+    LLVMValueRef arguments[] = {load_top(writer), ir_word(ir, writer->bytes), ir_word(ir, cells_of_states(states))};
+    call_runtime(ir, "footpath2_regain", arguments, G_N_ELEMENTS(arguments));
 }
 
 LLVMValueRef frame_is_deep(const FrameWriter *writer)
 {
     const Ir *ir = writer->ir;
-    if (!writer->frame)
+    if (!writer->top)
         return LLVMConstInt(ir->flag, 1, false);
-    LLVMValueRef address = LLVMBuildPtrToInt(ir->builder, writer->frame, ir->word, "");
-    LLVMValueRef depth = LLVMBuildAnd(ir->builder, address, ir_word(ir, FRAME_STORE_BYTES - DEEP_FRAME_BYTES), "");
-    return LLVMBuildIsNotNull(ir->builder, depth, "");
+    return LLVMBuildIsNotNull(ir->builder, ir_assemble(ir, ir->target->is_deep, ir->word, NULL, 0), "");
 }
 
 /* One array serves all of a function's probes. */
@@ -179,5 +247,6 @@ FrameCopy frame_copy(const FrameWriter *writer, LLVMValueRef placeholder, LLVMVa
     for (guint i = 0; i < cells->len; i++)
         LLVMBuildStore(ir->builder, cells->pdata[i],
                        LLVMBuildGEP2(ir->builder, ir->word, room, (LLVMValueRef[]){ir_word(ir, i)}, 1, ""));
-    return (FrameCopy){writer->frame ? writer->frame : LLVMConstNull(ir->pointer), room, ir_word(ir, cells->len)};
+    const bool is_framed = g_hash_table_contains(writer->framed, placeholder);
+    return (FrameCopy){is_framed ? frame_field(writer, 0) : LLVMConstNull(ir->pointer), room, ir_word(ir, cells->len)};
 }

@@ -1,29 +1,33 @@
 /* Keeps a machine function's frame in its thread's stack, from the FrameStates in its IR. */
 #pragma once
 
-#include "llvm/ir/ir.h"
-
-#include <stdbool.h>
+#include "llvm/frames/fault_sites.h"
 
 typedef struct FrameWriter FrameWriter;
 
-/* Inlining must be over. It changes nothing yet. */
-FrameWriter *frame_writer_new(const Ir *ir, LLVMValueRef function, bool optimizing);
+typedef struct {
+    bool optimizing;
+    bool spares_stack;        /* The frame is found again after each call, and takes no register across it. */
+    const FaultSites *faults; /* Or null. */
+} FrameOptions;
+
+/* Inlining must be over. It inserts the code that pushes the frame, if the function needs one. */
+FrameWriter *frame_writer_new(const Ir *ir, LLVMValueRef function, FrameOptions options);
 void frame_writer_free(FrameWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FrameWriter, frame_writer_free)
 
 bool frame_is_needed(const FrameWriter *writer);
 
-/* Inserts the prologue of a function that needs a frame. Returns the unit's counters, which that finds on the way. */
-LLVMValueRef frame_begin(FrameWriter *writer);
+/* Whether this instruction relies on the thread's having counters, which gives it a top. */
+bool frame_needs_top_at(const FrameWriter *writer, LLVMValueRef instruction);
 
-/* Whether the frame may have to change before this instruction. */
-bool frame_may_change_at(LLVMValueRef instruction);
+/* Whether frame_update has anything to do. */
+bool frame_may_change_at(const FrameWriter *writer, LLVMValueRef instruction);
 
-/* The rest insert their code at the builder. This one brings the frame up to date for such an instruction. */
+/* The rest insert their code at the builder. This one brings the frame up to date for an instruction. */
 void frame_update(const FrameWriter *writer, LLVMValueRef instruction);
 
-/* For PLACEHOLDER_REGAIN and PLACEHOLDER_SWITCH_BACK. */
+/* For PLACEHOLDER_REGAIN. */
 void frame_regain(const FrameWriter *writer, LLVMValueRef placeholder);
 
 /* For PLACEHOLDER_IS_DEEP. */

@@ -303,6 +303,12 @@ LLVMValueRef branch_condition(LLVMValueRef terminator)
     return LLVMIsABranchInst(terminator) && LLVMIsConditional(terminator) ? LLVMGetCondition(terminator) : NULL;
 }
 
+bool is_addition(LLVMValueRef value)
+{
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    return opcode == LLVMAdd || (opcode == LLVMOr && LLVMGetIsDisjoint(value));
+}
+
 bool is_division(LLVMValueRef instruction)
 {
     const LLVMOpcode opcode = opcode_of(instruction);
@@ -384,4 +390,36 @@ bool is_fixed_offset(LLVMValueRef address)
         if (!LLVMIsAConstant(LLVMGetOperand(address, (unsigned)i)))
             return false;
     return true;
+}
+
+LLVMValueRef base_of(LLVMValueRef address)
+{
+    while (opcode_of(address) == LLVMGetElementPtr && is_fixed_offset(address))
+        address = LLVMGetOperand(address, 0);
+    return address;
+}
+
+bool may_switch_stacks(LLVMValueRef instruction)
+{
+    if (!is_inline_assembly(instruction) || has_metadata(instruction, "nosanitize"))
+        return false;
+    size_t length = 0;
+    const Target *target = target_named(LLVMGetTarget(LLVMGetGlobalParent(parent_function(instruction))));
+    return strstr(LLVMGetInlineAsmAsmString(LLVMGetCalledValue(instruction), &length), target->stack_register);
+}
+
+LLVMBasicBlockRef successor_of(LLVMBasicBlockRef block, unsigned index)
+{
+    return LLVMGetSuccessor(LLVMGetBasicBlockTerminator(block), index);
+}
+
+GHashTable *predecessors_in(LLVMValueRef function)
+{
+    GHashTable *predecessors = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (EACH_BLOCK(block, function))
+        g_hash_table_insert(predecessors, block, g_ptr_array_new());
+    for (EACH_BLOCK(block, function))
+        for (EACH_SUCCESSOR(i, block))
+            g_ptr_array_add(g_hash_table_lookup(predecessors, successor_of(block, i)), block);
+    return predecessors;
 }

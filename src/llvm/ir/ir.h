@@ -23,7 +23,16 @@
     LLVMValueRef phi = LLVMGetFirstInstruction(block);                                                                 \
     LLVMIsAPHINode(phi);                                                                                               \
     phi = LLVMGetNextInstruction(phi)
+#define EACH_SUCCESSOR(index, block)                                                                                   \
+    unsigned index = 0, index##_end = LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block));                        \
+    index < index##_end;                                                                                               \
+    index++
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+LLVMBasicBlockRef successor_of(LLVMBasicBlockRef block, unsigned index);
+
+/* By block, a GPtrArray of the blocks that lead to it, once for each edge. */
+GHashTable *predecessors_in(LLVMValueRef function);
 
 /* Empty for null, as for a value without a name. */
 const char *name_of(LLVMValueRef value);
@@ -43,6 +52,9 @@ const char *callee_name(LLVMValueRef instruction);
 
 /* A call that is neither an intrinsic nor inline assembly, or an intrinsic that LLVM turns into one in place. */
 bool is_real_call(LLVMValueRef instruction);
+
+/* Inline assembly that names the stack pointer, and so may switch stacks. */
+bool may_switch_stacks(LLVMValueRef instruction);
 
 /* The first of a call's arguments that is a pointer, or null. */
 LLVMValueRef first_pointer(LLVMValueRef call);
@@ -64,6 +76,9 @@ LLVMValueRef phi_value_from(LLVMValueRef phi, LLVMBasicBlockRef block);
 
 /* What a conditional branch or a switch tests; null for any other terminator. */
 LLVMValueRef branch_condition(LLVMValueRef terminator);
+
+/* With an `or` of values that have no bit in common. */
+bool is_addition(LLVMValueRef value);
 
 /* Of integers, for the quotient or the remainder. */
 bool is_division(LLVMValueRef instruction);
@@ -98,6 +113,9 @@ LLVMTypeRef type_passed(LLVMValueRef owner, unsigned argument, const char *attri
 
 /* Whether a getelementptr has only constant indexes. */
 bool is_fixed_offset(LLVMValueRef address);
+
+/* An address without its constant offsets. */
+LLVMValueRef base_of(LLVMValueRef address);
 
 /* A volatile or atomic access. */
 bool is_shared_access(LLVMValueRef instruction);

@@ -54,15 +54,6 @@ static void end_run(Fuser *fuser, const Ir *ir, GPtrArray *run)
     g_ptr_array_set_size(run, 0);
 }
 
-static LLVMValueRef base_of(LLVMValueRef address)
-{
-    while (opcode_of(address) == LLVMGetElementPtr &&
-           LLVMIsAConstantInt(LLVMGetOperand(address, (unsigned)LLVMGetNumOperands(address) - 1)) &&
-           LLVMIsAConstantInt(LLVMGetOperand(address, 1)))
-        address = LLVMGetOperand(address, 0);
-    return address;
-}
-
 /* `touched` has the objects that the block has used. Another field of one of those is taken to be there too. */
 static bool may_fault(LLVMValueRef instruction, GHashTable *touched)
 {

@@ -3,35 +3,56 @@
 #include "abi/probe.h"
 #include "mapping/options.h"
 #include "llvm/emit/access.h"
+#include "llvm/emit/lookups.h"
 #include "llvm/emit/runtime.h"
 #include "llvm/emit/unit.h"
 #include "llvm/lower/breaks.h"
+#include "llvm/lower/callees.h"
 #include "llvm/lower/cursors.h"
-#include "llvm/lower/lookup_sites.h"
 #include "llvm/lower/tokens.h"
 #include "llvm/lower/wide_constants.h"
 
 typedef struct {
     const Ir *ir;
     const FrameWriter *frames;
-    LLVMValueRef counters; /* For the instruction in hand. */
+    const CalleeFacts *callees;
+    bool spares_stack;     /* Nothing is held in a register across a call. */
+    LLVMValueRef counters; /* A variable; null if the function counts nothing. */
     LLVMValueRef cursor;   /* A variable; null if the function logs no trace. */
 } Lowerer;
 
-/* Returns the counters for each of `counts`, in a function that has no frame. */
-static GHashTable *insert_lookups(const Ir *ir, LLVMValueRef function, const GPtrArray *counts)
+static bool counts(LLVMValueRef instruction)
 {
-    g_autoptr(GHashTable) lookup_sites = lookup_sites_of(function, counts);
-    GHashTable *counters = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) by_site = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < counts->len; i++) {
-        LLVMBasicBlockRef site = g_hash_table_lookup(lookup_sites, counts->pdata[i]);
-        if (!g_hash_table_contains(by_site, site))
-            g_hash_table_insert(
-                by_site, site, LLVMBuildExtractValue(ir->builder, look_up_thread(ir, site, false), FOUND_COUNTERS, ""));
-        g_hash_table_insert(counters, counts->pdata[i], g_hash_table_lookup(by_site, site));
+    const Placeholder kind = placeholder_of(instruction);
+    return kind == PLACEHOLDER_HASH ||
+           (kind == PLACEHOLDER_COUNT && !LLVMIsNull(LLVMGetOperand(instruction, COUNT_AMOUNT)));
+}
+
+/* Counters belong to a thread. A fibre that kept them would race with the thread that it had left. */
+static unsigned role_for_counters(LLVMValueRef instruction, const void *context)
+{
+    const Lowerer *lowerer = context;
+    if (counts(instruction) || frame_needs_top_at(lowerer->frames, instruction))
+        return USES_VALUE;
+    return (lowerer->spares_stack && is_real_call(instruction)) || may_change_thread(lowerer->callees, instruction)
+               ? SPOILS_VALUE
+               : 0;
+}
+
+static void insert_lookups(Lowerer *lowerer, LLVMValueRef function, bool optimizing)
+{
+    const Ir *ir = lowerer->ir;
+    g_autoptr(GPtrArray) places = place_lookups(function, role_for_counters, lowerer, optimizing);
+    lowerer->counters = places->len ? ir_variable(ir, function, ir->pointer) : NULL;
+    for (guint i = 0; i < places->len; i++) {
+        ir_before(ir, places->pdata[i]);
+        LLVMBuildStore(ir->builder, find_counters(ir), lowerer->counters);
     }
-    return counters;
+}
+
+static LLVMValueRef load_counters(const Lowerer *lowerer)
+{
+    return LLVMBuildLoad2(lowerer->ir->builder, lowerer->ir->pointer, lowerer->counters, "");
 }
 
 static void lower_count(const Lowerer *lowerer, LLVMValueRef call)
@@ -40,7 +61,7 @@ static void lower_count(const Lowerer *lowerer, LLVMValueRef call)
     LLVMValueRef first = LLVMGetOperand(call, COUNT_FIRST), sum = LLVMGetOperand(call, COUNT_SUM);
     if (LLVMIsNull(LLVMGetOperand(call, COUNT_AMOUNT)))
         return;
-    LLVMValueRef counter = LLVMBuildGEP2(ir->builder, ir->word, lowerer->counters, &sum, 1, "");
+    LLVMValueRef counter = LLVMBuildGEP2(ir->builder, ir->word, load_counters(lowerer), &sum, 1, "");
     add_in_memory(ir, LLVMBuildGEP2(ir->builder, ir->word, counter, &first, 1, ""), LLVMGetOperand(call, COUNT_AMOUNT));
 }
 
@@ -64,12 +85,12 @@ static void lower_hash(const Lowerer *lowerer, LLVMValueRef call)
     LLVMValueRef path = LLVMGetOperand(call, HASH_PATH), wide = LLVMGetOperand(call, HASH_IS_WIDE);
     LLVMValueRef index = bucket_index(ir, path, bits, !LLVMIsNull(wide));
     LLVMValueRef bucket =
-        probe_offset(ir, lowerer->counters, LLVMBuildMul(builder, index, ir_word(ir, sizeof(Bucket)), ""));
+        probe_offset(ir, load_counters(lowerer), LLVMBuildMul(builder, index, ir_word(ir, sizeof(Bucket)), ""));
     bucket = probe_offset(ir, bucket, table);
 
     LLVMValueRef misses = LLVMBuildICmp(builder, LLVMIntNE, probe_load(ir, ir->word, bucket), path, "");
     LLVMValueRef branch = ir_if_rare(ir, misses, call);
-    call_runtime(ir, "footpath_count_miss", (LLVMValueRef[]){unit_global(ir->module), table, path, bits, wide}, 5);
+    call_runtime(ir, "footpath2_count_miss", (LLVMValueRef[]){unit_global(ir->module), table, path, bits, wide}, 5);
     ir_otherwise(ir, branch);
     add_in_memory(ir, probe_field(ir, bucket, offsetof(Bucket, count)), ir_word(ir, 1));
 }
@@ -80,11 +101,11 @@ static void lower_to_runtime(const Ir *ir, LLVMValueRef call, Placeholder kind)
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
         arguments[i + 1] = LLVMGetOperand(call, i);
     if (kind == PLACEHOLDER_COST_ENTER)
-        LLVMReplaceAllUsesWith(call, ask_runtime(ir, "footpath_cost_enter", ir->word, arguments + 1, 1));
+        LLVMReplaceAllUsesWith(call, ask_runtime(ir, "footpath2_cost_enter", ir->word, arguments + 1, 1));
     else if (kind == PLACEHOLDER_CALLEE)
-        call_runtime(ir, "footpath_count_callee", arguments, 1 + LLVMGetNumArgOperands(call));
+        call_runtime(ir, "footpath2_count_callee", arguments, 1 + LLVMGetNumArgOperands(call));
     else
-        call_runtime(ir, "footpath_cost_charge", arguments, G_N_ELEMENTS(arguments));
+        call_runtime(ir, "footpath2_cost_charge", arguments, G_N_ELEMENTS(arguments));
 }
 
 static void lower_placeholder(const Lowerer *lowerer, LLVMValueRef call, Placeholder kind)
@@ -100,7 +121,7 @@ static void lower_placeholder(const Lowerer *lowerer, LLVMValueRef call, Placeho
         LLVMReplaceAllUsesWith(call, by_trace ? trace_is_deep(lowerer->ir) : frame_is_deep(lowerer->frames));
     } else if (kind == PLACEHOLDER_COST_ENTER || kind == PLACEHOLDER_COST_CHARGE || kind == PLACEHOLDER_CALLEE) {
         lower_to_runtime(lowerer->ir, call, kind);
-    } else if (kind == PLACEHOLDER_SWITCH_BACK || kind == PLACEHOLDER_REGAIN) {
+    } else if (kind == PLACEHOLDER_REGAIN) {
         frame_regain(lowerer->frames, call);
     }
 }
@@ -119,41 +140,38 @@ static void lower_instruction(const Lowerer *lowerer, LLVMValueRef instruction)
     }
 }
 
-static void lower_function(const Ir *ir, LLVMValueRef function, LLVMValueRef cursor, bool optimizing)
+static void lower_function(Lowerer lowerer, LLVMValueRef function, bool optimizing, const FaultSites *faults)
 {
-    g_autoptr(GPtrArray) work = g_ptr_array_new(), counts = g_ptr_array_new();
-    for (EACH_BLOCK(block, function)) {
-        for (EACH_INSTRUCTION(instruction, block)) {
-            const Placeholder kind = placeholder_of(instruction);
-            if (kind == PLACEHOLDER_HASH ||
-                (kind == PLACEHOLDER_COUNT && !LLVMIsNull(LLVMGetOperand(instruction, COUNT_AMOUNT))))
-                g_ptr_array_add(counts, instruction);
-            if (frame_may_change_at(instruction))
+    const Ir *ir = lowerer.ir;
+    lowerer.spares_stack = optimizing && !lowerer.cursor && recurs_on_one_thread(lowerer.callees, function);
+    g_autoptr(FrameWriter) frames =
+        frame_writer_new(ir, function, (FrameOptions){optimizing, lowerer.spares_stack, faults});
+    lowerer.frames = frames;
+    g_autoptr(GPtrArray) work = g_ptr_array_new();
+    for (EACH_BLOCK(block, function))
+        for (EACH_INSTRUCTION(instruction, block))
+            if (is_call(instruction) || frame_may_change_at(frames, instruction))
                 g_ptr_array_add(work, instruction);
-        }
-    }
-    g_autoptr(FrameWriter) frames = frame_writer_new(ir, function, optimizing);
-    const bool has_frame = frame_is_needed(frames), has_probes = counts->len || has_frame || cursor;
-    g_autoptr(GHashTable) lookups = !has_frame && counts->len ? insert_lookups(ir, function, counts) : NULL;
-    Lowerer lowerer = {ir, frames, has_frame ? frame_begin(frames) : NULL, cursor};
+    insert_lookups(&lowerer, function, optimizing);
+    const bool has_probes = lowerer.counters || frame_is_needed(frames) || lowerer.cursor;
     /* Link-time optimisation may look at it again. */
     if (has_probes)
         shim_admit_effects(function, true);
-    for (guint i = 0; i < work->len; i++) {
-        lowerer.counters = lookups ? g_hash_table_lookup(lookups, work->pdata[i]) : lowerer.counters;
+    for (guint i = 0; i < work->len; i++)
         lower_instruction(&lowerer, work->pdata[i]);
-    }
     if (optimizing && has_probes) {
         pin_wide_constants(ir, function);
         insert_breaks(ir, function);
     }
 }
 
-void lower_probes(const Ir *ir, bool optimizing)
+void lower_probes(const Ir *ir, bool optimizing, const FaultSites *faults)
 {
     g_autoptr(GHashTable) cursors = cursors_give(ir, optimizing);
+    g_autoptr(CalleeFacts) callees = callee_facts_new(ir->module);
     for (EACH_FUNCTION(function, ir->module))
         if (!LLVMIsDeclaration(function))
-            lower_function(ir, function, g_hash_table_lookup(cursors, function), optimizing);
+            lower_function((Lowerer){.ir = ir, .callees = callees, .cursor = g_hash_table_lookup(cursors, function)},
+                           function, optimizing, faults);
     placeholders_undeclare(ir->module);
 }

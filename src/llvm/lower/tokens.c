@@ -52,7 +52,7 @@ LLVMValueRef trace_is_deep(const Ir *ir)
 static void call_note(const Probe *probe, LLVMValueRef kind, LLVMValueRef small, LLVMValueRef large)
 {
     save_with(probe, probe->ir->target->save_cursor);
-    call_runtime(probe->ir, "footpath_trace_note", (LLVMValueRef[]){kind, small, large}, 3);
+    call_runtime(probe->ir, "footpath2_trace_note", (LLVMValueRef[]){kind, small, large}, 3);
     reload(probe, false);
 }
 
@@ -154,7 +154,7 @@ static void lower_byte(const Probe *probe)
     LLVMValueRef arguments[] = {token, copy.frame, copy.words, copy.count, LLVMGetOperand(call, 1)};
     /* A variable whose address got away would stop the function's tail calls. */
     shim_set_not_captured(
-        ask_runtime(ir, "footpath_trace_overflow_at", ir->nothing, arguments, G_N_ELEMENTS(arguments)), 2);
+        ask_runtime(ir, "footpath2_trace_overflow_at", ir->nothing, arguments, G_N_ELEMENTS(arguments)), 2);
     reload(probe, false);
     ir_otherwise(ir, branch);
     ir_assemble(ir, ir->target->store_byte, ir->nothing, (LLVMValueRef[]){place, token}, 2);
@@ -196,7 +196,7 @@ void lower_token(const Ir *ir, LLVMValueRef call, Placeholder kind, LLVMValueRef
         call_note(&probe, operands[0], operands[1], operands[2]);
         break;
     case PLACEHOLDER_ASIDE:
-        call_runtime(ir, "footpath_trace_aside", operands, G_N_ELEMENTS(operands));
+        call_runtime(ir, "footpath2_trace_aside", operands, G_N_ELEMENTS(operands));
         break;
     case PLACEHOLDER_ENTER:
         lower_enter(&probe);

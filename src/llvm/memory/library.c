@@ -107,7 +107,7 @@ static LLVMValueRef extent(const Ir *ir, LLVMValueRef first, LLVMValueRef second
 {
     LLVMValueRef arguments[] = {first, second ? second : LLVMConstNull(ir->pointer),
                                 most ? most : ir_word(ir, UINT64_MAX), ir_word(ir, kind)};
-    return ask_runtime(ir, "footpath_memory_extent", ir->word, arguments, G_N_ELEMENTS(arguments));
+    return ask_runtime(ir, "footpath2_memory_extent", ir->word, arguments, G_N_ELEMENTS(arguments));
 }
 
 static LLVMValueRef read_text(Logger *logger, LLVMValueRef text, LLVMValueRef most)

@@ -29,7 +29,7 @@ void log_plain(Logger *logger, SiteKind kind, const char *name)
 {
     LLVMValueRef arguments[] = {NULL, NULL, ir_word(logger->ir, 0), logger_take_clock(logger)};
     logger_add_site(logger, kind, 0, name, arguments);
-    log_through(logger->ir, "footpath_memory", logger->ir->nothing, arguments, 4);
+    log_through(logger->ir, "footpath2_memory", logger->ir->nothing, arguments, 4);
 }
 
 void log_access(Logger *logger, SiteKind kind, LLVMValueRef address, LLVMValueRef size)
@@ -43,7 +43,7 @@ void log_access(Logger *logger, SiteKind kind, LLVMValueRef address, LLVMValueRe
                                 logger_take_clock(logger), LLVMBuildIntCast2(ir->builder, size, ir->word, false, "")};
     logger_add_site(logger, kind, is_fixed ? (uint32_t)fixed : 0,
                     kind <= SITE_WRITE ? memory_accessed_name(address) : "", arguments);
-    log_through(ir, is_fixed ? "footpath_memory" : "footpath_memory_range", ir->nothing, arguments, is_fixed ? 4 : 5);
+    log_through(ir, is_fixed ? "footpath2_memory" : "footpath2_memory_range", ir->nothing, arguments, is_fixed ? 4 : 5);
 }
 
 LLVMValueRef log_through(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)

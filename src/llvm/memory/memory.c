@@ -34,7 +34,7 @@ static void log_unwinding(Prober *prober, SiteKind kind)
     LLVMValueRef arguments[] = {NULL, NULL, prober->depth, logger_take_clock(&prober->logger),
                                 LLVMBuildSub(ir->builder, prober->depth, ir_word(ir, kind == SITE_RETURN), "")};
     logger_add_site(&prober->logger, kind, 0, "", arguments);
-    log_through(ir, "footpath_memory_unwind", ir->nothing, arguments, G_N_ELEMENTS(arguments));
+    log_through(ir, "footpath2_memory_unwind", ir->nothing, arguments, G_N_ELEMENTS(arguments));
 }
 
 static void log_new_variable(Logger *logger, LLVMValueRef variable)
@@ -148,7 +148,7 @@ static void probe_entry(Prober *prober, LLVMValueRef function, LLVMValueRef firs
     if (logger->function && !is_coroutine(function)) {
         LLVMValueRef arguments[2];
         logger_add_site(logger, SITE_ENTER, 0, "", arguments);
-        prober->depth = log_through(ir, "footpath_memory_enter", ir->word, arguments, G_N_ELEMENTS(arguments));
+        prober->depth = log_through(ir, "footpath2_memory_enter", ir->word, arguments, G_N_ELEMENTS(arguments));
     }
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         if (type_passed(function, i, "byval"))

@@ -9,6 +9,8 @@
 #include "llvm/emit/context.h"
 #include "llvm/emit/runtime.h"
 #include "llvm/emit/unit.h"
+#include "llvm/frames/fault_records.h"
+#include "llvm/frames/region.h"
 #include "llvm/lower/combine.h"
 #include "llvm/lower/fuse.h"
 #include "llvm/lower/lower.h"
@@ -79,18 +81,25 @@ void release_unit(Compilation *compilation)
 {
     g_clear_pointer(&compilation->unit, unit_free);
     g_clear_pointer(&compilation->bitcode, bitcode_free);
+    g_clear_pointer(&compilation->locations, site_locations_free);
 }
 
 void probe_paths(const Ir *ir, const Compilation *compilation, LLVMValueRef function, Places *places)
 {
     g_autoptr(GArray) no_loops = g_array_new(false, false, sizeof(ObviousLoop));
     probes_insert(ir, function, g_hash_table_lookup(compilation->graphs, function), no_loops, places,
-                  compilation->optimizing);
+                  !compilation->optimizing ? MARKS_STATEMENTS
+                  : compilation->locations ? MARKS_LOOPS
+                                           : MARKS_ENTRIES_AND_LOOPS);
 }
 
 void probe_functions(const Ir *ir, Compilation *compilation)
 {
-    strip_unwanted_debug_info(ir);
+    if (compilation->optimizing && options_build(BUILDS_FRAMES) && !options_build(BUILDS_TOKENS) &&
+        fault_records_fit(ir->module))
+        compilation->locations = site_locations_new();
+    else
+        strip_unwanted_debug_info(ir);
     contexts_set(ir->module, compilation->graphs);
     compilation->bitcode = bitcode_take(ir->module, compilation->graphs);
     /* Names were kept to tell clang's own code from the user's. From here on they only cost time. */
@@ -102,7 +111,10 @@ void probe_functions(const Ir *ir, Compilation *compilation)
     probes_admit_effects(ir->module, compilation->graphs);
     for (EACH_FUNCTION(function, ir->module)) {
         g_autoptr(GHashTable) places = places_new();
-        if (g_hash_table_contains(compilation->graphs, function))
+        const SourceGraph *source = g_hash_table_lookup(compilation->graphs, function);
+        if (source && compilation->locations)
+            site_locations_add(compilation->locations, function, source);
+        if (source)
             compilation->mode->probe(ir, compilation, function, places);
         else
             probes_pass_through(ir, function);
@@ -125,16 +137,31 @@ static void merge_counts(const Ir *ir, Compilation *compilation)
     compilation->counter_bytes = fuser.counter_bytes;
 }
 
+static FaultSites *find_fault_sites(const Ir *ir, const Compilation *compilation)
+{
+    FaultSites *faults = fault_sites_new(compilation->locations, compilation->unit);
+    for (EACH_FUNCTION(function, ir->module)) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        region_separate_return(function);
+        fault_sites_add(faults, ir, function);
+    }
+    return faults;
+}
+
 void lower_placeholders(const Ir *ir, Compilation *compilation)
 {
     if (!compilation->unit)
         return;
+    g_autoptr(FaultSites) faults = compilation->locations ? find_fault_sites(ir, compilation) : NULL;
     if (compilation->optimizing) {
         keep_deep_tail_calls(ir);
         merge_counts(ir, compilation);
     }
     emit_unit(ir, compilation);
-    lower_probes(ir, compilation->optimizing);
+    lower_probes(ir, compilation->optimizing, faults);
+    if (faults)
+        strip_unwanted_debug_info(ir);
     bracket_resolvers(ir);
     release_unit(compilation);
 }

@@ -3,6 +3,7 @@
 
 #include "format/program/bitcode_file.h"
 #include "model/project/guide.h"
+#include "llvm/frames/locations.h"
 #include "llvm/probes/places.h"
 
 typedef struct ModeSteps ModeSteps;
@@ -16,6 +17,7 @@ typedef struct {
     GHashTable *graphs; /* A SourceGraph by function, until the marks are taken out. */
     Guide *guide;       /* Or null. */
     Bitcode *bitcode;
+    SiteLocations *locations; /* Null unless it gets a table of faults. */
     uint64_t counter_bytes;
     bool is_deferred; /* The rest is left to the linker. */
 } Compilation;

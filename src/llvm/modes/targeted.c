@@ -37,7 +37,7 @@ static void probe_targets(const Ir *ir, const Compilation *compilation, LLVMValu
 {
     const SourceGraph *source = g_hash_table_lookup(compilation->graphs, function);
     g_autoptr(GArray) loops = find_obvious_loops(source, compilation->guide, &loop_facts);
-    probes_insert(ir, function, source, loops, places, compilation->optimizing);
+    probes_insert(ir, function, source, loops, places, compilation->optimizing ? MARKS_LOOPS : MARKS_STATEMENTS);
 }
 
 const ModeSteps targeted_mode = {start, lower_placeholders, .choose_scheme = choose_targets, .probe = probe_targets,

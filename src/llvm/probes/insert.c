@@ -14,10 +14,10 @@ typedef struct {
     const SourceGraph *source; /* Null in a function without probes. */
     const Function *function;
     const ProbePlan *plan;
-    bool optimizing;
+    Marking marking;
     LLVMValueRef sum;           /* The variable that holds the path sum. */
     LLVMValueRef counted_early; /* A variable that is set once the path has been counted before a recursive call. */
-    LLVMValueRef callers_cost;  /* What footpath_cost_enter gave; null if no cost is measured. */
+    LLVMValueRef callers_cost;  /* What footpath2_cost_enter gave; null if no cost is measured. */
     Shortcuts *shortcuts;
     Places *places;
     GHashTable *settled_calls; /* Those that must not be given a site. */
@@ -42,8 +42,7 @@ static void start_path(const Inserter *inserter, NodeId start)
 
 static FrameState place_and_path(const Inserter *inserter, NodeId site)
 {
-    return frame_state_on_path(inserter->ir, inserter->function, site, load_sum(inserter),
-                               inserter->plan->offset[site]);
+    return frame_state_on_path(inserter->function, site, load_sum(inserter), inserter->plan->offset[site]);
 }
 
 static void put(const Ir *ir, Placeholder kind, FrameState state)
@@ -144,7 +143,7 @@ static void insert_cut(Inserter *inserter, NodeId end)
 static void count_before_tail_call(Inserter *inserter, LLVMValueRef call, NodeId end)
 {
     g_hash_table_add(inserter->settled_calls, call);
-    count_path(inserter, end, no_frame, call);
+    count_path(inserter, end, frame_state_after(inserter->function), call);
     put(inserter->ir, PLACEHOLDER_SITE, no_frame);
 }
 
@@ -230,7 +229,7 @@ static void insert_return(Inserter *inserter, NodeId end)
               anchor);
         anchor = LLVMGetBasicBlockTerminator(LLVMGetInsertBlock(ir->builder));
     }
-    count_path(inserter, end, no_frame, anchor);
+    count_path(inserter, end, frame_state_after(inserter->function), anchor);
 }
 
 /* A path that ends in the likes of exit is charged before it does; and counted, if it has no frame to show it. */
@@ -258,7 +257,7 @@ static bool starts_risky_intrinsic(const Inserter *inserter, LLVMValueRef statem
     for (LLVMValueRef at = LLVMGetNextInstruction(statement); at; at = LLVMGetNextInstruction(at)) {
         if (source_graph_site(inserter->source, at) != NO_NODE)
             return false;
-        if ((LLVMIsAMemIntrinsic(at) && !LLVMIsAConstant(LLVMGetOperand(at, 2))) ||
+        if ((LLVMIsAMemIntrinsic(at) && !LLVMIsAConstant(LLVMGetOperand(at, 2))) || may_switch_stacks(at) ||
             IS_ONE_OF(callee_name(at), "llvm.trap", "llvm.debugtrap", "llvm.eh.sjlj.longjmp"))
             return true;
     }
@@ -270,7 +269,7 @@ static void insert_statement(const Inserter *inserter, NodeId node)
     LLVMValueRef anchor = inserter->source->vertices[node]->anchor;
     const Mark *mark = g_hash_table_lookup(inserter->source->marks->by_instruction, anchor);
     if (inserter->function->steps[node].site != node ||
-        (inserter->optimizing && mark->kind != NOTE_LOOP && !starts_risky_intrinsic(inserter, anchor)))
+        (inserter->marking != MARKS_STATEMENTS && mark->kind != NOTE_LOOP && !starts_risky_intrinsic(inserter, anchor)))
         return;
     ir_before(inserter->ir, anchor);
     put(inserter->ir, PLACEHOLDER_SITE, place_and_path(inserter, node));
@@ -283,7 +282,7 @@ static void insert_at_node(Inserter *inserter, NodeId node)
     case STEP_CATCH:
         ir_before(inserter->ir, inserter->source->vertices[node]->anchor);
         start_path(inserter, node);
-        if (!node)
+        if (!node && inserter->marking != MARKS_LOOPS)
             put(inserter->ir, PLACEHOLDER_ENTRY, place_and_path(inserter, node));
         break;
     case STEP_STATEMENT:
@@ -300,22 +299,6 @@ static void insert_at_node(Inserter *inserter, NodeId node)
     }
 }
 
-/* Tells the runtime of the calls that it cannot see for itself. */
-static void announce_call(const Inserter *inserter, LLVMValueRef call)
-{
-    const Ir *ir = inserter->ir;
-    /* A trace does this after the call's token. */
-    if (!options_build(BUILDS_TOKENS) || !inserter->source)
-        announce_ending(ir, call);
-    if (inserter->source && IS_ONE_OF(callee_name(call), "swapcontext", "setcontext")) {
-        ir_call(ir, "footpath_leave_context", ir->nothing, NULL, 0);
-        ir_before(ir, after_call(call));
-        placeholder_insert(ir, PLACEHOLDER_SWITCH_BACK, NULL, 0);
-    } else if (inserter->source && g_str_equal(callee_name(call), "makecontext")) {
-        ir_call(ir, "footpath_make_context", ir->nothing, (LLVMValueRef[]){LLVMGetOperand(call, 0)}, 1);
-    }
-}
-
 static void insert_at_call(const Inserter *inserter, LLVMValueRef call)
 {
     const Ir *ir = inserter->ir;
@@ -329,7 +312,9 @@ static void insert_at_call(const Inserter *inserter, LLVMValueRef call)
         const NodeId site = source_graph_site(inserter->source, call);
         state = site == NO_NODE ? frame_state_at(inserter->function, 0) : place_and_path(inserter, site);
     }
-    announce_call(inserter, call);
+    /* A trace does this after the call's token. */
+    if (!options_build(BUILDS_TOKENS) || !inserter->source)
+        announce_ending(ir, call);
     /* A bundle would keep the likes of strlen from being hoisted out of loops, and recursion from becoming one. */
     const bool only_reads = callee_of(call) && LLVMIsDeclaration(callee_of(call)) && shim_only_reads_memory(call);
     if (inserter->source && only_reads)
@@ -352,7 +337,7 @@ static void insert_at_calls_and_pads(const Inserter *inserter, const GPtrArray *
 }
 
 void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const GArray *obvious_loops,
-                   Places *places, bool optimizing)
+                   Places *places, Marking marking)
 {
     const Numbering *warm = source->function->scheme.warm;
     g_autoptr(ProbePlan) plan = plan_on_chords(warm ? warm : source->function->numbering, source->frequencies,
@@ -366,7 +351,7 @@ void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *sourc
         .source = source,
         .function = source->function,
         .plan = plan,
-        .optimizing = optimizing,
+        .marking = marking,
         .sum = ir_variable(ir, function, ir->word),
         .shortcuts = shortcuts,
         .places = places,
@@ -381,7 +366,7 @@ void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *sourc
     insert_increments(&inserter);
     for (NodeId node = 0; node < node_count; node++)
         insert_at_node(&inserter, node);
-    if (optimizing && !is_coroutine(function))
+    if (marking != MARKS_STATEMENTS && !is_coroutine(function))
         insert_recursive_tail_calls(&inserter);
     for (NodeId node = 0; node < node_count; node++)
         if (source->function->steps[node].kind == STEP_RETURN)

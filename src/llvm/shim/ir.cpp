@@ -125,6 +125,13 @@ bool shim_ignores_memory(LLVMValueRef call)
     return unwrap<CallBase>(call)->doesNotAccessMemory();
 }
 
+bool shim_keeps_to_itself(LLVMValueRef call)
+{
+    // A bundle on the call would hide what the callee says.
+    const Function *callee = unwrap<CallBase>(call)->getCalledFunction();
+    return callee && !isModAndRefSet(callee->getMemoryEffects().getModRef(IRMemLocation::Other));
+}
+
 bool shim_is_library_function(LLVMValueRef function)
 {
     static const TargetLibraryInfoImpl library(Triple(unwrap<Function>(function)->getParent()->getTargetTriple()));

@@ -32,6 +32,9 @@ int shim_get_bundle(LLVMValueRef call, unsigned *first_operand);
 bool shim_call_has(LLVMValueRef call, const char *attribute);
 bool shim_only_reads_memory(LLVMValueRef call);
 bool shim_ignores_memory(LLVMValueRef call);
+/* Whether it touches only what its arguments point to, errno, and memory that the program cannot see. */
+bool shim_keeps_to_itself(LLVMValueRef call);
+
 /* Whether LLVM knows its name as one of the C or C++ library's. */
 bool shim_is_library_function(LLVMValueRef function);
 

@@ -158,7 +158,7 @@ const char *name_called(LLVMValueRef call)
     g_autofree char *symbol =
         g_strndup(full, strlen(full) - (g_str_has_suffix(full, ".inline") ? strlen(".inline") : 0));
     const bool is_machinery = (g_str_has_prefix(symbol, "__cxa_") && !g_str_has_suffix(symbol, "throw")) ||
-                              g_str_has_prefix(symbol, "footpath_") || g_str_has_prefix(symbol, "llvm.");
+                              g_str_has_prefix(symbol, "footpath2_") || g_str_has_prefix(symbol, "llvm.");
     return symbol_name(is_machinery ? "" : symbol + (*symbol == '\1'), false);
 }
 

@@ -46,6 +46,20 @@ bool path_init(Path *path, const Function *function, PathId number, NodeId site)
     return true;
 }
 
+bool path_prefix_number(const Function *function, PathId number, NodeId site, PathId *prefix)
+{
+    if (number > function->numbering->last_id)
+        return false;
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(EdgeId));
+    NodeId node = numbering_decode(function->numbering, number, edges);
+    *prefix = function->numbering->source_value[node];
+    for (guint i = 0; function->steps[node].site != site && i < edges->len; i++) {
+        *prefix += function->numbering->edge_value[g_array_index(edges, EdgeId, i)];
+        node = function->graph->edges[g_array_index(edges, EdgeId, i)].to;
+    }
+    return function->steps[node].site == site;
+}
+
 void path_clear(Path *path)
 {
     g_clear_pointer(&path->edges, g_array_unref);

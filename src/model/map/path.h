@@ -24,6 +24,9 @@ bool path_init(Path *path, const Function *function, PathId number, NodeId site)
 void path_clear(Path *path);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Path, path_clear)
 
+/* Finds the number of the prefix of path `number` that stops at `site`. Returns false if the path does not pass it. */
+bool path_prefix_number(const Function *function, PathId number, NodeId site, PathId *prefix);
+
 /* Orders the paths of one function: whole ones first, and each kind by number. */
 int path_compare(const Path *left, const Path *right);
 

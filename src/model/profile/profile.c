@@ -248,7 +248,7 @@ uint32_t profile_signal_of(const Profile *profile, const Process *process)
 {
     const Run *run = g_hash_table_lookup(profile->runs, &process->run);
     const bool seen = run && run->ending == ENDED_BY_SIGNAL && run->process == process->pid;
-    return seen && process->fate == PROCESS_DIED ? run->status : 0;
+    return seen && process->fate == PROCESS_DIED ? run->status : process->fault.signal;
 }
 
 GPtrArray *values_by_id(GHashTable *table)

@@ -56,6 +56,14 @@ typedef struct {
 /* The values are stored in archives. */
 typedef enum { PROCESS_RUNNING, PROCESS_EXITED, PROCESS_DIED } Fate;
 
+/* What a process recorded of its own end, after a fault or an abort. */
+typedef struct {
+    uint32_t signal; /* 0 if it recorded nothing. */
+    uint32_t thread;
+    bool has_address;
+    uint64_t address;
+} Fault;
+
 /* A process that has frames: it died, is still running, or left them behind in exit or exec. */
 typedef struct {
     uint64_t id;
@@ -64,6 +72,7 @@ typedef struct {
     uint64_t run;
     char *command;
     Fate fate;
+    Fault fault;
     GPtrArray *threads; /* Of Thread. */
 } Process;
 

@@ -14,6 +14,9 @@ Json *json_process(const Process *process, uint32_t signal)
     json_set(object, "started", json_time(process->started_ns));
     json_set(object, "state", json_text(states[process->fate]));
     json_set(object, "signal", signal ? json_object_new_uint64(signal) : NULL);
+    const bool has_address = process->fault.has_address && process->fault.signal == signal;
+    json_set(object, "address",
+             has_address ? json_take_text(g_strdup_printf("0x%" G_GINT64_MODIFIER "x", process->fault.address)) : NULL);
     json_set(object, "run", process->run ? json_id(process->run) : NULL);
     return object;
 }
@@ -38,6 +41,7 @@ void where_write_json(FILE *stream, const Backtrace *backtrace, GHashTable *tail
         const ThreadTrace *thread = &g_array_index(backtrace->threads, ThreadTrace, i);
         Json *object = json_object_new_object();
         json_set_number(object, "id", thread->id);
+        json_set(object, "got_signal", json_object_new_boolean(thread->has_faulted));
         json_set(object, "truncated", json_object_new_boolean(thread->truncated));
         fputs(i ? ",\n" : "\n", stream);
         json_open_with_array(stream, object, "frames");

@@ -7,13 +7,19 @@ enum { INNER_FRAMES = 24, OUTER_FRAMES = 8, MOST_DECISIONS = 12 };
 
 char *fate_text(const Process *process, uint32_t signal)
 {
+    if (process->fault.has_address && process->fault.signal == signal) {
+        g_autofree char *ending = ending_text(true, signal);
+        return g_strdup_printf("%s at address 0x%" G_GINT64_MODIFIER "x", ending, process->fault.address);
+    }
     if (process->fate == PROCESS_DIED)
         return signal ? ending_text(true, signal) : g_strdup("died");
     return g_strdup(process->fate == PROCESS_RUNNING ? "is running" : "left through exit or exec");
 }
 
-static char *note_on_innermost(const Step *step)
+static char *note_on_innermost(const Step *step, bool has_faulted)
 {
+    if (has_faulted && step->kind == STEP_STATEMENT)
+        return g_strdup("stopped here");
     if (step->kind == STEP_LOOP_START)
         return g_strdup("last seen here, starting a turn of this loop");
     if (step->kind == STEP_ENTRY)
@@ -25,7 +31,7 @@ static char *note_on_innermost(const Step *step)
                        NULL);
 }
 
-static void print_activation(const Console *console, const Activation *activation, guint depth, bool is_innermost,
+static void print_activation(const Console *console, const Activation *activation, guint depth, const char *note,
                              bool in_full)
 {
     const Step *step = activation->step;
@@ -33,8 +39,8 @@ static void print_activation(const Console *console, const Activation *activatio
     g_autofree char *place = place_text(step->at);
     fprintf(console->stream, "  #%-3u %s%s%s   %s%s%s", depth, console->strong, name, console->plain, console->accent,
             place, console->plain);
-    if (is_innermost) {
-        g_autofree char *note = note_on_innermost(step), *safe = printable(note);
+    if (note) {
+        g_autofree char *safe = printable(note);
         fprintf(console->stream, "   %s%s%s", console->bad, safe, console->plain);
     }
     const Step *start = activation->path.edges ? &activation->function->steps[activation->path.first] : NULL;
@@ -46,10 +52,13 @@ static void print_activation(const Console *console, const Activation *activatio
         print_decisions(console, &activation->path, 7, in_full ? G_MAXUINT : MOST_DECISIONS);
 }
 
-static void print_thread(const Console *console, const ThreadTrace *thread, bool in_full)
+static void print_thread(const Console *console, const ThreadTrace *thread, bool is_alone, bool in_full)
 {
     const guint count = thread->activations->len;
-    fprintf(console->stream, "\nThread %u\n", thread->id);
+    fprintf(console->stream, "\nThread %u%s\n", thread->id,
+            thread->is_suspended               ? ", another of its stacks"
+            : thread->has_faulted && !is_alone ? ", which got the signal"
+                                               : "");
     if (thread->truncated)
         fprintf(console->stream, "       … its %s\n",
                 count ? "innermost frames could not be kept" : "frames are not known");
@@ -59,8 +68,10 @@ static void print_thread(const Console *console, const ThreadTrace *thread, bool
             fprintf(console->stream, "       … %s more frames; --all shows them\n", left_out);
             depth = count - OUTER_FRAMES;
         }
-        print_activation(console, &g_array_index(thread->activations, Activation, depth), depth,
-                         !depth && !thread->truncated, in_full);
+        const Activation *activation = &g_array_index(thread->activations, Activation, depth);
+        g_autofree char *note =
+            depth || thread->truncated ? NULL : note_on_innermost(activation->step, thread->has_faulted);
+        print_activation(console, activation, depth, note, in_full);
     }
 }
 
@@ -73,7 +84,7 @@ void where_print(const Console *console, const Backtrace *backtrace, GHashTable 
             process->pid, fate, console->plain, command, started, id);
     for (guint i = 0; i < backtrace->threads->len; i++) {
         const ThreadTrace *thread = &g_array_index(backtrace->threads, ThreadTrace, i);
-        print_thread(console, thread, in_full);
+        print_thread(console, thread, backtrace->threads->len == 1, in_full);
         if (thread_tail(tails, thread))
             write_last_steps(thread_tail(tails, thread), trace_text_writer(console, TEXT_UNDER_BACKTRACE));
     }

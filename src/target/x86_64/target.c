@@ -1,32 +1,52 @@
 #include "target/target.h"
 
+#include "abi/cells.h"
 #include "abi/trace.h"
 
-/*
- * Finds the thread, its top and the unit's entry, and tests them. The slow path is out of line and keeps every
- * register, so that the function is compiled as if it were not there: a leaf stays a leaf.
- */
-#define PROLOGUE(test)                                                                                                 \
-    ".Lretry${:uid}:\n\t"                                                                                              \
-    "movq footpath_thread@gottpoff(%rip), $0\n\t"                                                                      \
-    "movq %fs:($0), $0\n\t"                                                                                            \
-    "movq $3, $2\n\t" test "movq ($0,$2), $2\n\t"                                                                      \
-    ".subsection 1\n"                                                                                                  \
-    ".Lslow${:uid}:\n\t"                                                                                               \
-    "leaq -128(%rsp), %rsp\n\t"                                                                                        \
-    "leaq $3, $2\n\t"                                                                                                  \
-    "pushq $2\n\t"                                                                                                     \
-    "call *footpath_enter_from_probe@GOTPCREL(%rip)\n\t"                                                               \
-    "leaq 136(%rsp), %rsp\n\t"                                                                                         \
-    "jmp .Lretry${:uid}\n\t"                                                                                           \
-    ".previous"
+#define FIND_STATE(register) "movq footpath2_thread@gottpoff(%rip), " register "\n\t"
+#define IN_CHUNK "$$0x1f00"
+#define BIAS "64"
+_Static_assert(TOP_IN_CHUNK == 0x1f00 && TOP_BIAS == 64 && offsetof(ProbeThread, counters) == 8 &&
+                   offsetof(ProbeThread, is_deep) == 16,
+               "as spelled here");
+
+/* It keeps clear of the red zone, so that the function is compiled as if there were no call: a leaf stays a leaf. */
+#define CALL(function, push_arguments, pop_results)                                                                    \
+    "addq $$-128, %rsp\n\t" push_arguments "\n\tcall *" function "_from_probe@GOTPCREL(%rip)\n\t" pop_results          \
+    "\n\tsubq $$-128, %rsp\n\t"
+
+/* Ends a piece. A jump to .Lslow runs the code, out of line, and comes back to .Ldone. */
+#define SLOWLY(code) ".subsection 1\n.Lslow${:uid}:\n\t" code "jmp .Ldone${:uid}\n\t.previous"
+#define DONE ".Ldone${:uid}:\n\t"
+
+#define FIND_COUNTERS                                                                                                  \
+    FIND_STATE("$0")                                                                                                   \
+    "movq %fs:8($0), $0\n\taddq $1, $0\n\tmovq ($0), $0\n\ttestq $0, $0\n\tjz .Lslow${:uid}\n" DONE SLOWLY(            \
+        CALL("footpath2_attach", "leaq $1, $0\n\tpushq $0", "popq $0"))
+
+#define ASK_FOR_TOP(function) CALL(function, "pushq $2", "popq $0")
+#define BEGIN_FRAME "movq $0, %fs:($1)\n\tmovq %rsp, -" BIAS "-${3:c}($0)\n\t"
+#define PUSH_FRAME                                                                                                     \
+    FIND_STATE("$1")                                                                                                   \
+    "movq %fs:($1), $0\n\taddq $2, $0\n\ttestl " IN_CHUNK ", ${0:k}\n\tjz .Lslow${:uid}\n" DONE BEGIN_FRAME SLOWLY(    \
+        ASK_FOR_TOP("footpath2_push"))
+
+#define FIND_FRAME                                                                                                     \
+    FIND_STATE("$0")                                                                                                   \
+    "movq %fs:($0), $0\n\tleal -${2:c}($0), ${1:k}\n\ttestl " IN_CHUNK ", ${1:k}\n\tjz .Lslow${:uid}\n" DONE SLOWLY(   \
+        ASK_FOR_TOP("footpath2_step_back"))
+
+#define POP_FRAME                                                                                                      \
+    FIND_STATE("$0")                                                                                                   \
+    "cmpq $1, %fs:($0)\n\tjne .Lslow${:uid}\n\tsubq $2, $1\n\tmovq $1, %fs:($0)\n" DONE SLOWLY(                        \
+        CALL("footpath2_pop", "pushq $4\n\tpushq $1", "popq $0\n\tpopq $0"))
 
 #define CHECKPOINT_OFFSET "0x21000"
 #define ONE_ENTRY "$$0x101" /* One deeper, and one more holder. */
 _Static_assert(CHECKPOINT_DISTANCE == 0x21000 && HOLDER_BITS == 8 && offsetof(TraceCursor, state) == 8,
                "as spelled here");
 
-#define FIND_THREAD(register) "movq footpath_trace@gottpoff(%rip), " register "\n\t"
+#define FIND_THREAD(register) "movq footpath2_trace@gottpoff(%rip), " register "\n\t"
 
 /*
  * Where a probe goes when the cursor in $0 is no good. It is out of line and keeps every other register, so that the
@@ -45,7 +65,7 @@ _Static_assert(CHECKPOINT_DISTANCE == 0x21000 && HOLDER_BITS == 8 && offsetof(Tr
                                                  ".previous"
 
 #define STORE(store, size) "cmpb $$0, ($0)\n\tjne .Lslow${:uid}\n\t" store ", ($0)\n\taddq $$" size ", $0\n"
-#define LOG(store, size) STORE(store, size) STUB("pushq $2", "footpath_trace_overflow")
+#define LOG(store, size) STORE(store, size) STUB("pushq $2", "footpath2_trace_overflow")
 #define LOG_BYTE LOG("movb ${2:b}", "1")
 #define LOG_WORD LOG("movl ${2:k}", "4")
 #define LOG_TURNS LOG("movq $2", "8")
@@ -55,11 +75,11 @@ _Static_assert(CHECKPOINT_DISTANCE == 0x21000 && HOLDER_BITS == 8 && offsetof(Tr
     FIND_THREAD("$0")                                                                                                  \
     "addl " ONE_ENTRY ", %fs:8($0)\n\tcmpb $$1, %fs:8($0)\n\tjne .Lslow${:uid}\n\tmovq %fs:($0), $0\n\t"               \
     "movl $2, ${1:k}\n\ttestl ${1:k}, ${1:k}\n\tjz .Lslow${:uid}\n\taddl $3, ${1:k}\n\t" STORE("movl ${1:k}", "4")     \
-        STUB("leaq $2, $0\n\tshlq $$8, $0\n\taddq $$(${3:c} >> 8), $0\n\tpushq $0", "footpath_trace_entry")
+        STUB("leaq $2, $0\n\tshlq $$8, $0\n\taddq $$(${3:c} >> 8), $0\n\tpushq $0", "footpath2_trace_entry")
 
 #define SAVE FIND_THREAD("$0") "movq $1, %fs:($0)\n\t"
 
-#define FINDS "=&r,=&r,=&r,*m,~{flags}"
+#define PUSHES "=&r,=&r,i,i,~{flags}"
 #define LOGS "=&r,0,er,~{flags}"
 #define SAVES "=&r,r,~{flags}"
 
@@ -67,11 +87,18 @@ const Target x86_64_target = {
     .architecture = "x86_64",
     .intrinsic_prefix = "llvm.x86.",
 
-    .load_thread = {"movq footpath_thread@gottpoff(%rip), $0\n\tmovq %fs:($0), $0", "=r"},
+    .stack_register = "rsp",
+
     .increment = {"incq $0", "=*m,~{flags}"},
     .add = {"addq $1, $0", "=*m,er,~{flags}"},
-    .find_counters = {PROLOGUE("cmpq $$0, 8($0,$2)\n\tje .Lslow${:uid}\n\t"), FINDS},
-    .find_frame = {PROLOGUE("movq ($0), $1\n\tcmpq 8($0,$2), $1\n\tjae .Lslow${:uid}\n\t"), FINDS},
+    .find_counters = {FIND_COUNTERS, "=&r,*m,~{flags}"},
+    .push_frame = {PUSH_FRAME, PUSHES},
+    .push_large = {FIND_STATE("$1") ASK_FOR_TOP("footpath2_push") BEGIN_FRAME, PUSHES},
+    .place_leaf = {FIND_STATE("$0") "movq %fs:($0), $0\n\tmovq %rsp, -" BIAS "($0)", "=r"},
+    .find_frame = {FIND_FRAME, "=&r,=&r,i,~{flags}"},
+    .pop_frame = {POP_FRAME, "=&r,=r,i,1,i,~{flags}"},
+    .note_sum = {FIND_STATE("$0") "movq $1, %fs:${2:c}($0)", "=&r,r,i"},
+    .is_deep = {FIND_STATE("$0") "movq %fs:16($0), $0", "=r"},
     .load_constant = {"movabsq $1, $0", "=r,i"},
 
     .log_byte = {LOG_BYTE, LOGS},

@@ -1,0 +1,106 @@
+#include "faults/table.h"
+
+#include "modules.h"
+#include "system.h"
+
+#include <dlfcn.h>
+
+uint64_t fault_next_number(const uint8_t **numbers)
+{
+    uint64_t number = 0;
+    for (unsigned shift = 0;; shift += 7) {
+        const uint8_t byte = *(*numbers)++;
+        number |= (uint64_t)(byte & 0x7f) << shift % 64;
+        if (byte < 0x80)
+            return number;
+    }
+}
+
+static uint32_t word_at(const uint8_t *bytes)
+{
+    uint32_t word = 0;
+    __builtin_memcpy_inline(&word, bytes, sizeof word);
+    return word;
+}
+
+static uintptr_t address_at(const uint8_t *bytes)
+{
+    return (uintptr_t)bytes + (uintptr_t)(int32_t)word_at(bytes);
+}
+
+/* Returns the kind of its last step. */
+static FaultStep skip_numbers(const uint8_t **numbers)
+{
+    FaultStep last = FAULT_END;
+    fault_next_number(numbers);
+    for (FaultStep step; (step = (FaultStep)(fault_next_number(numbers) % FAULT_STEP_KINDS)); last = step)
+        for (int arguments = step == FAULT_WIDE_SUM ? 2 : 1; arguments; arguments--)
+            fault_next_number(numbers);
+    return last;
+}
+
+/* Returns a record's tag: that of the instruction, or else that of its function, or null. */
+static const uint8_t *search(const uint8_t *at, const uint8_t *end, uintptr_t instruction)
+{
+    const uint8_t *function = NULL;
+    while (at < end) {
+        const uint8_t *first = at;
+        bool is_listed = false;
+        for (; at + sizeof(uint32_t) < end && !is_fault_tag(word_at(at)); at += sizeof(uint32_t))
+            is_listed |= address_at(at) == instruction;
+        const uint8_t *tag = at;
+        at += sizeof(uint32_t);
+        if (at >= end)
+            break;
+        const bool is_function = skip_numbers(&at) == FAULT_IN_FUNCTION;
+        if (is_listed && !is_function)
+            return tag;
+        if (is_function && instruction - address_at(first) < word_at(first + sizeof(uint32_t)))
+            function = tag;
+    }
+    return function;
+}
+
+/* Some programs take faults all the time, at a few places. An entry is checked by its place in the table. */
+static const uint8_t *search_or_recall(const KnownUnit *module, uintptr_t instruction)
+{
+    enum { RECALLED = 256 };
+    static struct {
+        _Atomic uint64_t check;
+        const uint8_t *_Atomic tag;
+    } recalled[RECALLED];
+    const uint64_t key = instruction * WIDE_MULTIPLIER + module->id, index = key >> 56;
+    const uint8_t *tag = recalled[index].tag;
+    if (recalled[index].check != (key ^ (uintptr_t)tag)) {
+        tag = search(module->faults.start, module->faults.end, instruction);
+        recalled[index].tag = tag;
+        recalled[index].check = key ^ (uintptr_t)tag;
+    }
+    return tag;
+}
+
+/* A library that has been closed may have left its addresses to another. */
+static uint32_t module_at(uintptr_t instruction)
+{
+    struct dl_find_object object;
+    if (_dl_find_object((void *)instruction, &object))
+        return 0;
+    for (uint32_t first = FIRST_UNIT; first < known_unit_count; first = known_units[first].module_end) {
+        const ProbeUnit *unit = known_units[first].unit;
+        struct dl_find_object other;
+        if (!_dl_find_object((void *)unit, &other) && other.dlfo_link_map == object.dlfo_link_map &&
+            can_be_read(unit, sizeof *unit) && unit->id == known_units[first].id)
+            return first;
+    }
+    return 0;
+}
+
+FaultRecord fault_record_at(uintptr_t instruction)
+{
+    const uint32_t first = module_at(instruction);
+    const uint8_t *tag = first ? search_or_recall(&known_units[first], instruction) : NULL;
+    for (uint32_t i = first; tag && i < known_units[first].module_end; i++)
+        if (fault_tag(known_units[i].id) == word_at(tag))
+            return (FaultRecord){known_units[i].id, tag + sizeof(uint32_t)};
+    return (FaultRecord){0, NULL};
+}

@@ -1,0 +1,89 @@
+#include "frames/inherit.h"
+
+#include "frames/chunks.h"
+#include "overflow.h"
+#include "slot/blocks.h"
+#include "slot/windows.h"
+#include "system.h"
+
+#include <errno.h>
+
+enum { CELL_BYTES = CELLS_IN_CHUNK * sizeof(Cell) };
+
+static bool is_in_use(const Chunk *chunk, bool is_forking)
+{
+    return chunk_has_frames(chunk) || (is_forking && chunk == chunk_of(thread_top()));
+}
+
+/* Another thread's frames matter only if they may be a fibre's. */
+void inherit_before_fork(Recorder *recorder, bool is_forking)
+{
+    const uint32_t count = is_forking || recorder->has_switched ? recorder->chunk_count : 0;
+    Cell *copies = count ? map_private(NULL, (size_t)count * CELL_BYTES) : NULL;
+    recorder->copies = copies;
+    recorder->copy_count = copies ? count : 0;
+    if (count && !copies)
+        slot.header->losses |= LOSS_SHARED_FRAMES;
+    Chunk *chunk = recorder->chunks;
+    for (uint32_t i = 0; i < recorder->copy_count; i++, chunk = chunk->next) {
+        chunk->copy = is_in_use(chunk, is_forking) ? copies + (size_t)i * CELLS_IN_CHUNK : NULL;
+        if (chunk->copy)
+            copy_bytes(chunk->copy, chunk_cells(chunk), CELL_BYTES);
+    }
+}
+
+void inherit_in_parent(Recorder *recorder)
+{
+    if (recorder->copies)
+        SYSTEM(munmap, recorder->copies, (size_t)recorder->copy_count * CELL_BYTES);
+    recorder->copies = NULL;
+    recorder->copy_count = 0;
+}
+
+/* A site and its overflow entry appear together, so that a kill cannot come between them. */
+static void copy_frames(Cell *cells, const Cell *copy, Recorder *heir)
+{
+    for (size_t i = 0; i < CELLS_IN_CHUNK; i++)
+        cells[i] = copy[i] & CELL_HOLDS_SITE ? 0 : copy[i];
+    for (CellCursor cursor = {.cells = copy, .count = CELLS_IN_CHUNK}; cell_cursor_next(&cursor);) {
+        uint64_t *inherited = NULL;
+        if (cursor.unit && cursor.site != IDLE_CELL)
+            inherited = overflow_find(heir, cursor.unit | OVERFLOW_INHERITED, cursor.site, cursor.sum, true);
+        cells[cursor.next - 1] = cursor.site;
+        count_once(inherited);
+    }
+}
+
+static void move_chunk(Chunk *chunk, Recorder *heir)
+{
+    const Block block = blocks_take(BLOCK_FRAMES, 0, CHUNK_OF_FRAMES_BYTES - sizeof(BlockHeader));
+    if (!block.offset || !windows_alias(block.offset, CHUNK_OF_FRAMES_BYTES, chunk->header)) {
+        blocks_note_loss(-EPERM);
+        if (!map_private(chunk->header, CHUNK_OF_FRAMES_BYTES)) {
+            slot.header->losses |= LOSS_SHARED_FRAMES;
+            return;
+        }
+    }
+    chunk_describe(chunk);
+    copy_frames(chunk_cells(chunk), chunk->copy, heir);
+}
+
+void inherit_in_child(Recorder *recorder, Chunk *ring, uint32_t count, Recorder *heir)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        Chunk *chunk = ring;
+        ring = ring->next;
+        chunk->owner = i < recorder->copy_count && chunk->copy ? heir : NULL;
+        if (!chunk->owner)
+            continue;
+        heir->has_switched |= recorder != heir;
+        heir->sequence = chunk->sequence > heir->sequence ? chunk->sequence : heir->sequence;
+        chunk->next = heir->chunks ? heir->chunks->next : chunk;
+        if (heir->chunks)
+            heir->chunks->next = chunk;
+        heir->chunks = chunk;
+        heir->chunk_count++;
+        move_chunk(chunk, heir);
+    }
+    inherit_in_parent(recorder);
+}

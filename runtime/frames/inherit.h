@@ -1,0 +1,11 @@
+/* Frames across fork. A function holds its frame's address, so the child's copies are mapped at the same places. */
+#pragma once
+
+#include "recorder.h"
+
+/* Each needs the runtime's lock. The parent runs on while the child moves in, so its frames are copied first. */
+void inherit_before_fork(Recorder *recorder, bool is_forking);
+void inherit_in_parent(Recorder *recorder);
+
+/* Gives `heir` the chunks that were copied, and records that its parent has run the same prefixes. */
+void inherit_in_child(Recorder *recorder, Chunk *ring, uint32_t count, Recorder *heir);

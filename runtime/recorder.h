@@ -1,0 +1,64 @@
+/* What one thread records with. When the thread is gone, a later one gets it. */
+#pragma once
+
+#include "abi/metrics.h"
+#include "abi/slots.h"
+#include "addresses.h"
+
+enum { MAX_OVERFLOW_TABLES = 12 };
+
+typedef struct {
+    uint32_t thread_id; /* For which it was opened. */
+    bool works;
+    void *event;     /* Its perf_event_mmap_page; null for time. */
+    uint64_t last;   /* The reading when the current path last went on. */
+    int64_t carried; /* What that path had cost before. */
+} Meter;
+
+/* What is known of the stack that the thread was given. */
+typedef struct {
+    uintptr_t high, low;
+    bool is_whole; /* It goes no lower. */
+} OwnStack;
+
+typedef struct Chunk Chunk;
+
+/* Sizes and addresses live here and not in the file, which anyone may write to. */
+typedef struct Recorder {
+    struct Recorder *next, *next_exiting;
+    uint32_t number, thread_id;
+    bool is_exiting;
+
+    Chunk *chunks;  /* A ring, at the one that was last looked at for room. */
+    Chunk *emptied; /* One that the top has just left, or null. */
+    uint32_t chunk_count;
+    uint32_t chunks_due;      /* So many more are made before the ring is searched again. */
+    uint32_t next_sweep;      /* At this count, dead frames are looked for. */
+    uint64_t sequence;        /* Of the chunk that was last entered. */
+    bool has_switched;        /* Its frames are those of several stacks. */
+    bool has_switched_lately; /* Since it last entered a chunk. */
+    OwnStack stack;
+    Cell *copies; /* Room for the cells of so many chunks, during a fork. */
+    uint32_t copy_count;
+
+    OverflowEntry *overflow_tables[MAX_OVERFLOW_TABLES]; /* Each four times the last. Only the newest is added to. */
+    volatile uint32_t overflow_count;
+
+    Meter *meters; /* By Metric; null until a cost is measured. */
+
+    AddressRange range; /* It lies at the start of this, and grows in place. */
+    size_t mapped_bytes;
+    uint8_t *counters[]; /* As in ProbeThread. */
+} Recorder;
+
+/* ProbeThread.counters of a thread that has not run a probe yet, and of one that could get no recorder. */
+extern uint8_t *no_counters[MAX_UNITS], *spare_table[MAX_UNITS];
+
+/* Null if the calling thread has none. */
+static inline Recorder *own_recorder(void)
+{
+    uint8_t **counters = footpath2_thread.counters;
+    return counters == no_counters || counters == spare_table
+               ? NULL
+               : (Recorder *)((char *)counters - offsetof(Recorder, counters));
+}

@@ -1,0 +1,56 @@
+/* What programs have written, as the readers of slots of each format gather it. Errors give the cause alone. */
+#pragma once
+
+#include "abi/slots.h"
+#include "format/map/frames.h"
+
+/* The frames that one thread has, or has left. */
+typedef struct {
+    Tenant tenant;
+    uint32_t id;
+    bool has_switched; /* They are those of several stacks. */
+    bool truncated;
+    DecodedFrames decoded;
+} RecordedThread;
+
+/* What one slot or death file holds. */
+typedef struct {
+    FrameSource source;
+    uint64_t origin, run;
+    bool is_shared; /* Its being held says nothing of any one tenant. */
+    Counts *counts;
+    GArray *threads; /* Of RecordedThread. */
+    uint32_t losses;
+
+    Counts *targeted_counts;
+    GPtrArray *targeted_units;
+} Recording;
+
+void recording_init(Recording *recording, UnitFinder *find_unit, void *context);
+void recording_clear(Recording *recording);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)
+
+/* A slot may be in use. It is read with this, so that nothing done to the file meanwhile can crash the reader. */
+bool read_at(int descriptor, void *data, uint64_t bytes, uint64_t offset, GError **error);
+
+/* `unit` is null for an overflow table. It may change `words`. */
+bool recording_add_table(Recording *recording, const Unit *unit, uint64_t *words, uint64_t bytes, GError **error);
+
+/* Nothing is added for a frame without a path. */
+void counts_add_prefix(Counts *counts, const Frame *frame, CountKind kind, uint64_t count);
+
+/* After the last table. */
+void recording_infer(Recording *recording);
+
+RecordedThread *recording_add_thread(Recording *recording, const Tenant *tenant, uint32_t id);
+
+Build *build_file_decode(GBytes *file, uint64_t id, GError **error);
+
+/* For g_free. */
+char *owner_command(const SlotOwner *owner);
+
+/* Format 1 has no origins, so there each file is one, and `file` is its id. */
+uint64_t owner_origin(const SlotOwner *owner, uint32_t version, uint64_t file);
+
+/* The process that `owner` describes, which is added if it is new. */
+Process *profile_process_of(Profile *profile, const SlotOwner *owner, Fate fate);

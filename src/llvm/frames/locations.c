@@ -1,0 +1,158 @@
+#include "llvm/frames/locations.h"
+
+#include "llvm/emit/placeholders.h"
+
+#include <llvm-c/DebugInfo.h>
+
+typedef struct {
+    LLVMMetadataRef scope;
+    unsigned line, column;
+} LocationKey;
+
+typedef struct {
+    LocationKey key;
+    SourceSite site;
+} LocatedSite;
+
+struct SiteLocations {
+    GHashTable *sites;     /* A set of LocatedSite. */
+    GHashTable *functions; /* Function by scope. */
+};
+
+static guint key_hash(const void *key)
+{
+    const LocationKey *location = key;
+    return g_direct_hash(location->scope) + location->line * 257 + location->column;
+}
+
+static gboolean keys_equal(const void *left, const void *right)
+{
+    return !memcmp(left, right, sizeof(LocationKey));
+}
+
+static LocationKey key_of(LLVMMetadataRef location)
+{
+    return (LocationKey){LLVMDILocationGetScope(location), LLVMDILocationGetLine(location),
+                         LLVMDILocationGetColumn(location)};
+}
+
+SiteLocations *site_locations_new(void)
+{
+    const SiteLocations locations = {g_hash_table_new_full(key_hash, keys_equal, g_free, NULL),
+                                     g_hash_table_new(NULL, NULL)};
+    return g_memdup2(&locations, sizeof locations);
+}
+
+void site_locations_free(SiteLocations *locations)
+{
+    g_hash_table_unref(locations->sites);
+    g_hash_table_unref(locations->functions);
+    g_free(locations);
+}
+
+static bool may_be_bad(LLVMValueRef address, bool is_written)
+{
+    LLVMValueRef base = base_of(address);
+    return !LLVMIsAAllocaInst(base) && (!LLVMIsAGlobalVariable(base) || (is_written && LLVMIsGlobalConstant(base)));
+}
+
+bool may_fault(LLVMValueRef instruction)
+{
+    switch (LLVMGetInstructionOpcode(instruction)) {
+    case LLVMLoad:
+        return may_be_bad(LLVMGetOperand(instruction, 0), false);
+    case LLVMStore:
+        return may_be_bad(LLVMGetOperand(instruction, 1), true);
+    case LLVMAtomicRMW:
+    case LLVMAtomicCmpXchg:
+        return may_be_bad(LLVMGetOperand(instruction, 0), true);
+    case LLVMCall:
+        if (LLVMIsAMemIntrinsic(instruction))
+            return may_be_bad(LLVMGetOperand(instruction, 0), true) ||
+                   (LLVMTypeOf(LLVMGetOperand(instruction, 1)) == LLVMTypeOf(LLVMGetOperand(instruction, 0)) &&
+                    may_be_bad(LLVMGetOperand(instruction, 1), false)) ||
+                   !LLVMIsAConstant(LLVMGetOperand(instruction, 2));
+        return g_str_has_prefix(callee_name(instruction), "llvm.masked.") ||
+               g_str_has_suffix(callee_name(instruction), ".trap") ||
+               (is_inline_assembly(instruction) && !has_metadata(instruction, "nosanitize"));
+    default:
+        return divides_by_variable(instruction);
+    }
+}
+
+/* All of a macro has one location. Its first site comes before the others. */
+static void add_site(SiteLocations *locations, LLVMMetadataRef location, SourceSite site)
+{
+    const LocatedSite added = {key_of(location), site};
+    LocatedSite *known = g_hash_table_lookup(locations->sites, &added.key);
+    if (known)
+        known->site.site = MIN(known->site.site, site.site);
+    else
+        g_hash_table_add(locations->sites, g_memdup2(&added, sizeof added));
+    g_hash_table_insert(locations->functions, added.key.scope, (void *)site.function);
+}
+
+/* The last site that control has surely passed on its present path, and the last such statement. */
+typedef struct {
+    NodeId site, statement;
+    guint ways_in; /* That have been seen. */
+} Progress;
+
+static Progress add_block(SiteLocations *locations, const SourceGraph *source, LLVMBasicBlockRef block, Progress at)
+{
+    for (EACH_INSTRUCTION(instruction, block)) {
+        const NodeId own = is_call(instruction) ? source_graph_site(source, instruction) : NO_NODE;
+        at.site = own == NO_NODE ? at.site : own;
+        at.statement = own != NO_NODE && source->function->steps[own].kind == STEP_STATEMENT ? own : at.statement;
+        LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+        if (location && (is_real_call(instruction) || may_fault(instruction)))
+            add_site(locations, location, (SourceSite){source->function, at.site});
+    }
+    return at;
+}
+
+static void meet(Progress *known, Progress other)
+{
+    if (!known->ways_in++) {
+        *known = (Progress){other.site, other.statement, 1};
+        return;
+    }
+    known->statement = known->statement == other.statement ? other.statement : NO_NODE;
+    known->site = known->site == other.site ? other.site : known->statement;
+}
+
+/* clang lays blocks out in the order of the source, so a way in that has not been seen yet is a jump back. */
+void site_locations_add(SiteLocations *locations, LLVMValueRef function, const SourceGraph *source)
+{
+    g_autoptr(GHashTable) predecessors = predecessors_in(function);
+    g_autoptr(GHashTable) starts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (EACH_BLOCK(block, function))
+        g_hash_table_insert(starts, block, g_new0(Progress, 1));
+    for (EACH_BLOCK(block, function)) {
+        Progress at = *(const Progress *)g_hash_table_lookup(starts, block);
+        if (at.ways_in < ((const GPtrArray *)g_hash_table_lookup(predecessors, block))->len)
+            at = (Progress){NO_NODE, NO_NODE, 0};
+        at = add_block(locations, source, block, at);
+        for (EACH_SUCCESSOR(i, block))
+            meet(g_hash_table_lookup(starts, successor_of(block, i)), at);
+    }
+    if (LLVMGetSubprogram(function))
+        g_hash_table_insert(locations->functions, LLVMGetSubprogram(function), source->function);
+}
+
+const Function *site_locations_function(const SiteLocations *locations, LLVMValueRef function)
+{
+    return g_hash_table_lookup(locations->functions, LLVMGetSubprogram(function));
+}
+
+void site_locations_find(const SiteLocations *locations, LLVMMetadataRef location, GArray *sites)
+{
+    if (!location)
+        return;
+    site_locations_find(locations, LLVMDILocationGetInlinedAt(location), sites);
+    const LocationKey key = key_of(location);
+    const LocatedSite *known = g_hash_table_lookup(locations->sites, &key);
+    const SourceSite site =
+        known ? known->site : (SourceSite){g_hash_table_lookup(locations->functions, key.scope), NO_NODE};
+    g_array_append_vals(sites, &site, site.function != NULL);
+}
