@@ -131,7 +131,7 @@ def processor() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("programs", nargs="*", help="lua, bzip2, lz4, sqlite, box2d, kissfft or loops (default: all)")
+    parser.add_argument("programs", nargs="*", help="the programs, as the tables name them (default: all)")
     parser.add_argument("--only", action="append", choices=PARTS, help="print only this part; may repeat")
     parser.add_argument("--rounds", type=int, default=7, help="runs of each build; the median counts (default: 7)")
     parser.add_argument("--no-peers", action="store_true", help="measure only footpath's modes and plain clang")

@@ -163,6 +163,31 @@ def _compressors(sqlite: Path, box2d: Path) -> list[Program]:
     ]
 
 
+def _parser() -> Program:
+    library = source_of("expat", WORK / "sources") / "expat" / "lib"
+    settings = WORK / "include" / "expat_config.h"
+    settings.parent.mkdir(exist_ok=True)
+    settings.write_text("#define BYTEORDER 1234\n#define XML_DEV_URANDOM\n#define XML_GE 1\n#define XML_DTD 1\n")
+    sources = [HERE / "markup.c", *(library / f"xml{part}.c" for part in ("parse", "role", "tok"))]
+    return Program("expat", sources, [f"-I{library}", f"-I{settings.parent}"], [["20000", "80"]], [["3000", "5"]])
+
+
+def _others() -> list[Program]:
+    """The probes are not tuned on these."""
+    mujs, json = (source_of(name, WORK / "sources") for name in ("mujs", "nlohmann-json3"))
+    return [
+        _parser(),
+        Program(
+            "mujs",
+            [mujs / "one.c", mujs / "main.c"],
+            ["-lm"],
+            [[HERE / "mixed.js", "25"]],
+            [[HERE / "mixed.js", "2"]],
+        ),
+        Program("json", [HERE / "documents.cpp"], [f"-I{json / 'include'}"], [["4000", "25"]], [["500", "4"]]),
+    ]
+
+
 def programs() -> list[Program]:
     lua, sqlite, box2d, fft = (source_of(name, WORK / "sources") for name in ("lua5.4", "sqlite3", "box2d", "kissfft"))
     amalgamation = _amalgamation(sqlite)
@@ -197,6 +222,7 @@ def programs() -> list[Program]:
             [["300", "512", "1350", "154"]],
         ),
         Program("loops", [HERE / "loops.c"], [], [["1"]], [["2"]]),
+        *_others(),
     ]
 
 

@@ -103,7 +103,7 @@ void footpath2_set_ending(uint32_t on_purpose)
     runtime_lock();
     if (process_is_own()) {
         process_description()->ending_on_purpose = tenant->owner.ending_on_purpose = on_purpose;
-        if (on_purpose && slot.id)
+        if (on_purpose && slot.id && !tenancy_is_shared)
             folder_check_kept(slot.id);
     }
     runtime_unlock();
@@ -121,4 +121,8 @@ __attribute__((constructor(0))) static void on_start(void)
 __attribute__((destructor(0))) static void on_exit_call(void)
 {
     footpath2_set_ending(true);
+    runtime_lock();
+    if (process_is_own())
+        tenancy_end();
+    runtime_unlock();
 }

@@ -17,7 +17,7 @@ typedef struct FreeBlock {
 enum { FREE_LISTS = 512 };
 
 static FreeBlock *free_blocks[FREE_LISTS];
-static uint64_t known_end;
+uint64_t blocks_known_end;
 uint64_t blocks_tenant;
 
 void blocks_note_loss(long error)
@@ -55,7 +55,7 @@ void blocks_adopt(Block block)
 void blocks_forget(void)
 {
     zero_bytes(free_blocks, sizeof free_blocks);
-    known_end = 0;
+    blocks_known_end = 0;
 }
 
 static Block take_free(BlockKind kind, uint64_t key, uint64_t bytes)
@@ -75,7 +75,7 @@ static Block take_free(BlockKind kind, uint64_t key, uint64_t bytes)
 static long reserve(uint64_t bytes, uint64_t alignment, uint64_t *offset)
 {
     for (uint64_t end = __atomic_load_n(&slot.header->end, __ATOMIC_ACQUIRE);;) {
-        if (end < known_end || end < FIRST_BLOCK || end > UINT64_MAX / 2)
+        if (end < blocks_known_end || end < FIRST_BLOCK || end > UINT64_MAX / 2)
             return -ESTALE;
         *offset = (end + alignment - 1) / alignment * alignment;
         long result = windows_cover(end, *offset - end + bytes);
@@ -84,7 +84,7 @@ static long reserve(uint64_t bytes, uint64_t alignment, uint64_t *offset)
             return result;
         if (__atomic_compare_exchange_n(&slot.header->end, &end, *offset + bytes, false, __ATOMIC_ACQ_REL,
                                         __ATOMIC_ACQUIRE)) {
-            known_end = *offset + bytes;
+            blocks_known_end = *offset + bytes;
             return 0;
         }
     }

@@ -11,6 +11,9 @@ typedef struct {
 /* The offset of this process's BLOCK_TENANT. */
 extern uint64_t blocks_tenant;
 
+/* That of the last block that it has made. The header says less only if the file has been written over. */
+extern uint64_t blocks_known_end;
+
 /* Steps through the slot, starting from all zeros. Returns false at its end. */
 bool blocks_next(Block *block);
 

@@ -22,6 +22,11 @@ enum {
     LEAST_TRIMMED_BYTES = 2 * PAGE_BYTES,
 };
 
+bool claim_has_forked(void)
+{
+    return family_position;
+}
+
 void claim_before_fork(void)
 {
     const long page = family_position
@@ -223,6 +228,7 @@ long claim_slot(void)
     const long result = windows_open(id, header, header->end);
     if (!result)
         return file;
+    header->losses |= LOSS_NO_ROOM;
     mappings_unmap(header, PAGE_BYTES);
     SYSTEM(close, file);
     return result;

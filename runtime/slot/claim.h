@@ -1,6 +1,8 @@
 /* Finds the process a slot. Every function here needs the runtime's lock. */
 #pragma once
 
+#include <stdbool.h>
+
 /* Takes a slot that no process holds, or makes one, and opens its windows. Returns its locked descriptor, or an error.
  */
 long claim_slot(void);
@@ -10,3 +12,4 @@ long claim_slot(void);
  * try all those of the others.
  */
 void claim_before_fork(void);
+bool claim_has_forked(void);

@@ -16,6 +16,7 @@ enum { SANDBOX_ROOM = 128 << 20, SANDBOX_COPIES = 16, MOST_SIBLINGS_ASKED = 16 }
 
 static Tenant no_tenant;
 Tenant *tenant = &no_tenant;
+bool tenancy_is_shared;
 
 static Tenant *tenant_in(Block block)
 {
@@ -132,12 +133,13 @@ void tenancy_begin(void (*settle)(Cell *cells, size_t count))
 {
     const Slot parents = slot;
     blocks_forget();
+    tenancy_is_shared = false;
     const long file = claim_slot();
     uint64_t leaver = file >= 0 ? EVERY_TENANT : 0;
     if (file >= 0 && parents.id) {
         mappings_unmap(parents.header, PAGE_BYTES);
     } else if (file < 0 && slot.id) {
-        slot.header->is_shared = true;
+        slot.header->is_shared = tenancy_is_shared = true;
         windows_cover(0, slot.header->end);
         leaver = find_leaver();
     } else if (file < 0) {
@@ -152,6 +154,13 @@ void tenancy_begin(void (*settle)(Cell *cells, size_t count))
         SYSTEM(close, file);
     settle_frames(leaver, settle);
     free_tenants(leaver);
+}
+
+/* A child may be about to stay in the slot, and need the room. */
+void tenancy_end(void)
+{
+    if (slot.id && !claim_has_forked() && slot.header->end >= blocks_known_end)
+        windows_shorten_file();
 }
 
 static uint64_t address_space_limit(void)

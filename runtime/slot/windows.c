@@ -61,7 +61,7 @@ long windows_lengthen_file(uint64_t end)
 /* mremap copies a shared mapping, to any length and with no descriptor, if it is told that the old size is 0. */
 static long map_without_file(uint64_t offset, uint64_t bytes, uint8_t *address)
 {
-    const uint64_t known = !newest ? 0 : offset < newest->end ? offset : newest->end - PAGE_BYTES;
+    const uint64_t known = !newest || !newest->end ? 0 : offset < newest->end ? offset : newest->end - PAGE_BYTES;
     const void *source = windows_find(known, PAGE_BYTES);
     const uint64_t before = offset - known;
     const long copy = source ? SYSTEM(mremap, source, 0, before + bytes, MREMAP_MAYMOVE) : -ENOENT;
@@ -124,6 +124,18 @@ long windows_cover(uint64_t offset, uint64_t bytes)
     if (!result && last && !slot.header->is_shared)
         unmap_from(last, offset > slot.header->end ? offset : slot.header->end);
     return result;
+}
+
+void windows_shorten_file(void)
+{
+    const long file = open_file();
+    if (file < 0)
+        return;
+    for (Window *window = newest; window; window = window->earlier)
+        unmap_from(window, slot.header->end);
+    file_end = round_up(slot.header->end, WINDOW_ALIGNMENT);
+    set_file_size(file, file_end);
+    SYSTEM(close, file);
 }
 
 long windows_open(uint64_t id, SlotHeader *header, uint64_t end)

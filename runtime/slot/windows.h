@@ -26,6 +26,9 @@ long windows_cover(uint64_t offset, uint64_t bytes);
 /* Only makes the file so long. What is beyond the windows can still be mapped once the folder is out of reach. */
 long windows_lengthen_file(uint64_t end);
 
+/* Gives up all that lies past the last block. */
+void windows_shorten_file(void);
+
 /* Reserves the disk blocks behind mapped bytes, since a store to a hole raises SIGBUS on a full disk. */
 long windows_allocate(uint64_t offset, uint64_t bytes);
 

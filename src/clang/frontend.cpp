@@ -141,8 +141,13 @@ protected:
         }
     }
 
-    bool ParseArgs(const CompilerInstance & /*compiler*/, const std::vector<std::string> &arguments) override
+    bool ParseArgs(const CompilerInstance &compiler, const std::vector<std::string> &arguments) override
     {
+        const frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;
+        const CodeGenOptions &options = compiler.getCodeGenOpts();
+        if ((action == frontend::EmitObj || action == frontend::EmitAssembly) && !options.FatLTO &&
+            options.getEmbedBitcode() == CodeGenOptions::Embed_Off)
+            hook_option("machine-code");
         for (const std::string &argument : arguments)
             hook_option(argument.c_str());
         return true;

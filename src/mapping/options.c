@@ -7,7 +7,7 @@
 
 static char **includes, **excludes;
 static char **prefix_maps, *compilation_folder;
-static bool strip_debug_info, omit_bitcode, wait_for_linker;
+static bool strip_debug_info, omit_bitcode, wait_for_linker, make_machine_code;
 
 /* The folders above the current one move with it, as far up as files are named from it. */
 static void add_compilation_folder(Renames *renames)
@@ -59,6 +59,8 @@ void hook_option(const char *argument)
         omit_bitcode = true;
     else if (g_str_equal(argument, "whole-program"))
         wait_for_linker = true;
+    else if (g_str_equal(argument, "machine-code"))
+        make_machine_code = true;
     else if (g_str_equal(argument, "strip"))
         strip_debug_info = true;
     else
@@ -86,6 +88,11 @@ bool hook_wants_bitcode(void)
 bool options_wait_for_linker(void)
 {
     return wait_for_linker;
+}
+
+bool options_make_machine_code(void)
+{
+    return make_machine_code;
 }
 
 bool options_strip_debug_info(void)

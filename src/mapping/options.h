@@ -15,6 +15,9 @@ static inline bool options_build(unsigned build_flags)
 /* Whether a trace's probes are to be placed when the whole program is linked. */
 bool options_wait_for_linker(void);
 
+/* Whether this compilation ends in machine code alone, and leaves no bitcode for another to finish. */
+bool options_make_machine_code(void);
+
 /* The user asked for no debug info, and has line tables only so that calls have lines. */
 bool options_strip_debug_info(void);
 

@@ -9,6 +9,7 @@
 #include <llvm-c/Comdat.h>
 
 #define UNIT_NAME "footpath.unit"
+#define CONSTRUCTOR_NAME "footpath.register"
 
 static LLVMValueRef add_to_section(const Ir *ir, const char *name, LLVMValueRef value, const char *section)
 {
@@ -31,7 +32,7 @@ static LLVMValueRef section_bound(const Ir *ir, const char *name)
 static void add_constructor(const Ir *ir, LLVMValueRef unit)
 {
     LLVMValueRef function =
-        LLVMAddFunction(ir->module, "footpath.register", LLVMFunctionType(ir->nothing, NULL, 0, false));
+        LLVMAddFunction(ir->module, CONSTRUCTOR_NAME, LLVMFunctionType(ir->nothing, NULL, 0, false));
     LLVMSetLinkage(function, LLVMInternalLinkage);
     add_attribute(function, "nounwind");
     LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, function, ""));
@@ -95,4 +96,9 @@ LLVMValueRef unit_global(LLVMModuleRef module)
 LLVMValueRef unit_id(LLVMModuleRef module)
 {
     return LLVMGetAggregateElement(LLVMGetInitializer(unit_global(module)), offsetof(ProbeUnit, id) / sizeof(uint64_t));
+}
+
+LLVMValueRef unit_constructor(LLVMModuleRef module)
+{
+    return LLVMGetNamedFunction(module, CONSTRUCTOR_NAME);
 }

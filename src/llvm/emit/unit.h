@@ -14,3 +14,6 @@ void unit_emit_outline(const Ir *ir, Unit *unit);
 LLVMValueRef unit_global(LLVMModuleRef module);
 /* That unit's id, as a constant. */
 LLVMValueRef unit_id(LLVMModuleRef module);
+
+/* Only a unit with functions has one. */
+LLVMValueRef unit_constructor(LLVMModuleRef module);

@@ -2,6 +2,7 @@
 
 #include "abi/cells.h"
 #include "abi/faults.h"
+#include "mapping/options.h"
 #include "llvm/emit/unit.h"
 
 /* The most cells that one step makes, and so how many frames a record has room for. */
@@ -95,17 +96,23 @@ static LLVMMetadataRef metadata_of(const Ir *ir, const GByteArray *record)
     return LLVMMDNodeInContext2(ir->context, parts, G_N_ELEMENTS(parts));
 }
 
-static unsigned metadata_kind(const Ir *ir)
+static unsigned metadata_kind(const Ir *ir, const char *name)
 {
-    static const char name[] = "pcsections";
-    return LLVMGetMDKindIDInContext(ir->context, name, sizeof name - 1);
+    return LLVMGetMDKindIDInContext(ir->context, name, (unsigned)strlen(name));
 }
 
-/* A sanitizer may have a table of its own. */
+static const char record_kind[] = "footpath.record";
+
 void fault_record_attach(const Ir *ir, LLVMValueRef instruction, const GByteArray *record)
 {
-    if (record->len && !LLVMGetMetadata(instruction, metadata_kind(ir)))
-        LLVMSetMetadata(instruction, metadata_kind(ir), LLVMMetadataAsValue(ir->context, metadata_of(ir, record)));
+    if (record->len)
+        LLVMSetMetadata(instruction, metadata_kind(ir, record_kind),
+                        LLVMMetadataAsValue(ir->context, metadata_of(ir, record)));
+}
+
+void fault_records_finish(const Ir *ir)
+{
+    shim_carry_pc_sections(unit_constructor(ir->module), record_kind);
 }
 
 void fault_record_attach_to_function(const Ir *ir, LLVMValueRef function, const Function *source)
@@ -114,11 +121,11 @@ void fault_record_attach_to_function(const Ir *ir, LLVMValueRef function, const 
     put_number(record, 0);
     put_step(record, FAULT_IN_FUNCTION, 0, frame_state_at(source, 0).cell);
     put_number(record, FAULT_END);
-    LLVMGlobalSetMetadata(function, metadata_kind(ir), metadata_of(ir, record));
+    LLVMGlobalSetMetadata(function, metadata_kind(ir, "pcsections"), metadata_of(ir, record));
 }
 
 bool fault_records_fit(LLVMModuleRef module)
 {
     static const char name[] = "Code Model";
-    return !LLVMGetModuleFlag(module, name, sizeof name - 1);
+    return options_make_machine_code() && !LLVMGetModuleFlag(module, name, sizeof name - 1);
 }

@@ -25,5 +25,8 @@ void fault_record_plan(const GArray *frames, const KnownCells *known, GByteArray
 void fault_record_attach(const Ir *ir, LLVMValueRef instruction, const GByteArray *record);
 void fault_record_attach_to_function(const Ir *ir, LLVMValueRef function, const Function *source);
 
-/* The table's addresses have 32 bits. */
+/* Last of all, once debug info has been stripped. */
+void fault_records_finish(const Ir *ir);
+
+/* The table is made with the machine code, and its addresses have 32 bits. */
 bool fault_records_fit(LLVMModuleRef module);

@@ -72,9 +72,7 @@ bool may_fault(LLVMValueRef instruction)
                    (LLVMTypeOf(LLVMGetOperand(instruction, 1)) == LLVMTypeOf(LLVMGetOperand(instruction, 0)) &&
                     may_be_bad(LLVMGetOperand(instruction, 1), false)) ||
                    !LLVMIsAConstant(LLVMGetOperand(instruction, 2));
-        return g_str_has_prefix(callee_name(instruction), "llvm.masked.") ||
-               g_str_has_suffix(callee_name(instruction), ".trap") ||
-               (is_inline_assembly(instruction) && !has_metadata(instruction, "nosanitize"));
+        return g_str_has_prefix(callee_name(instruction), "llvm.masked.");
     default:
         return divides_by_variable(instruction);
     }

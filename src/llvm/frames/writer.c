@@ -18,7 +18,7 @@ struct FrameWriter {
     uint64_t bytes;     /* From that down to the frame's start. A leaf's frame starts at the top, and is not pushed. */
     uint64_t gap;       /* The bytes below the frame that a signal handler leaves to such a leaf. */
     GHashTable *framed; /* The calls and returns at which it has the frame. */
-    GHashTable *leaf_starts;
+    GHashTable *attached_starts;
 };
 
 static LLVMValueRef load_top(const FrameWriter *writer)
@@ -116,6 +116,9 @@ static void give_frame(FrameWriter *writer, const FrameRegion *region, FrameOpti
             if ((is_call(instruction) || LLVMIsAReturnInst(instruction)) &&
                 g_hash_table_contains(region->blocks, block))
                 g_hash_table_add(writer->framed, instruction);
+    bool can_return = false;
+    for (EACH_BLOCK(block, writer->function))
+        can_return |= LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block)) != NULL;
     for (guint i = 0; i < region->starts->len; i++) {
         LLVMBasicBlockRef block = region->starts->pdata[i];
         LLVMValueRef first = block == LLVMGetEntryBasicBlock(writer->function) ? shim_after_allocas(writer->function)
@@ -124,8 +127,8 @@ static void give_frame(FrameWriter *writer, const FrameRegion *region, FrameOpti
         ir_before(ir, first);
         LLVMSetCurrentDebugLocation2(ir->builder, NULL);
         begin_frame(writer);
-        if (!writer->bytes)
-            g_hash_table_add(writer->leaf_starts,
+        if (!writer->bytes || !can_return)
+            g_hash_table_add(writer->attached_starts,
                              before ? LLVMGetNextInstruction(before) : LLVMGetFirstInstruction(block));
     }
     if (options.spares_stack && !writer->gap && writer->bytes && writer->bytes < SMALL_FRAME_BYTES)
@@ -141,7 +144,7 @@ FrameWriter *frame_writer_new(const Ir *ir, LLVMValueRef function, FrameOptions 
         .function = function,
         .plan = cell_plan_of(function, region.blocks, options.faults),
         .framed = g_hash_table_new(NULL, NULL),
-        .leaf_starts = g_hash_table_new(NULL, NULL),
+        .attached_starts = g_hash_table_new(NULL, NULL),
     };
     if (writer->plan.cell_count)
         give_frame(writer, &region, options);
@@ -156,7 +159,7 @@ void frame_writer_free(FrameWriter *writer)
 {
     cell_plan_clear(&writer->plan);
     g_hash_table_unref(writer->framed);
-    g_hash_table_unref(writer->leaf_starts);
+    g_hash_table_unref(writer->attached_starts);
     g_free(writer);
 }
 
@@ -165,9 +168,9 @@ bool frame_is_needed(const FrameWriter *writer)
     return writer->top;
 }
 
-bool frame_needs_top_at(const FrameWriter *writer, LLVMValueRef instruction)
+bool frame_needs_counters_at(const FrameWriter *writer, LLVMValueRef instruction)
 {
-    return g_hash_table_contains(writer->leaf_starts, instruction);
+    return g_hash_table_contains(writer->attached_starts, instruction);
 }
 
 bool frame_may_change_at(const FrameWriter *writer, LLVMValueRef instruction)

@@ -18,8 +18,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FrameWriter, frame_writer_free)
 
 bool frame_is_needed(const FrameWriter *writer);
 
-/* Whether this instruction relies on the thread's having counters, which gives it a top. */
-bool frame_needs_top_at(const FrameWriter *writer, LLVMValueRef instruction);
+/*
+ * Whether the unit's counters must have been found before this instruction. That gives a leaf a top, and registers the
+ * unit of a function such as _start, which may run no constructor and count nothing.
+ */
+bool frame_needs_counters_at(const FrameWriter *writer, LLVMValueRef instruction);
 
 /* Whether frame_update has anything to do. */
 bool frame_may_change_at(const FrameWriter *writer, LLVMValueRef instruction);

@@ -32,7 +32,7 @@ static bool counts(LLVMValueRef instruction)
 static unsigned role_for_counters(LLVMValueRef instruction, const void *context)
 {
     const Lowerer *lowerer = context;
-    if (counts(instruction) || frame_needs_top_at(lowerer->frames, instruction))
+    if (counts(instruction) || frame_needs_counters_at(lowerer->frames, instruction))
         return USES_VALUE;
     return (lowerer->spares_stack && is_real_call(instruction)) || may_change_thread(lowerer->callees, instruction)
                ? SPOILS_VALUE

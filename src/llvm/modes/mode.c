@@ -160,8 +160,10 @@ void lower_placeholders(const Ir *ir, Compilation *compilation)
     }
     emit_unit(ir, compilation);
     lower_probes(ir, compilation->optimizing, faults);
-    if (faults)
+    if (faults) {
         strip_unwanted_debug_info(ir);
+        fault_records_finish(ir);
+    }
     bracket_resolvers(ir);
     release_unit(compilation);
 }

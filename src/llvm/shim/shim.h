@@ -77,6 +77,12 @@ __attribute__((noreturn)) void shim_fail(LLVMModuleRef module, const char *messa
 /* It is no warning, so -Werror leaves it alone. */
 void shim_note(const char *message);
 
+/*
+ * Has the metadata `kind` of accesses and divisions act as "pcsections". `host` is any defined function of the module,
+ * which can then only be turned into machine code by this process. Debug info must not be stripped after this.
+ */
+void shim_carry_pc_sections(LLVMValueRef host, const char *kind);
+
 /* Turns __builtin_expect into branch weights. */
 void shim_lower_expect(LLVMValueRef function);
 

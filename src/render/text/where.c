@@ -16,10 +16,8 @@ char *fate_text(const Process *process, uint32_t signal)
     return g_strdup(process->fate == PROCESS_RUNNING ? "is running" : "left through exit or exec");
 }
 
-static char *note_on_innermost(const Step *step, bool has_faulted)
+static char *note_on_innermost(const Step *step)
 {
-    if (has_faulted && step->kind == STEP_STATEMENT)
-        return g_strdup("stopped here");
     if (step->kind == STEP_LOOP_START)
         return g_strdup("last seen here, starting a turn of this loop");
     if (step->kind == STEP_ENTRY)
@@ -69,8 +67,7 @@ static void print_thread(const Console *console, const ThreadTrace *thread, bool
             depth = count - OUTER_FRAMES;
         }
         const Activation *activation = &g_array_index(thread->activations, Activation, depth);
-        g_autofree char *note =
-            depth || thread->truncated ? NULL : note_on_innermost(activation->step, thread->has_faulted);
+        g_autofree char *note = depth || thread->truncated ? NULL : note_on_innermost(activation->step);
         print_activation(console, activation, depth, note, in_full);
     }
 }
