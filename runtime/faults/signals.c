@@ -61,12 +61,13 @@ static bool mend_mapping(const siginfo_t *details)
 }
 
 /* A handler that raises the signal again has not changed its cause. */
-static void record(const siginfo_t *details)
+static void record(const siginfo_t *details, const void *context)
 {
     const bool is_fault = details->si_code > 0;
     if (!is_fault && tenant->signal == (uint32_t)details->si_signo)
         return;
     tenant->fault_thread = (uint32_t)SYSTEM(gettid, 0);
+    tenant->stack = arch_stack_of(context);
     tenant->has_address = is_fault && details->si_code != SI_KERNEL;
     tenant->address = tenant->has_address ? (uintptr_t)details->si_addr : 0;
     tenant->signal = (uint32_t)details->si_signo;
@@ -99,7 +100,7 @@ static void on_signal(int number, siginfo_t *details, void *context)
     const bool is_handled = actions[number].sa_handler != SIG_DFL && actions[number].sa_handler != SIG_IGN;
     const bool is_own_process = process_is_own(), is_first = !tenant->signal;
     if (is_own_process)
-        record(details);
+        record(details, context);
     FaultScene scene;
     scene_show(&scene, details->si_code > 0 && is_own_process ? arch_instruction_of(context) : 0,
                arch_stack_of(context));

@@ -60,6 +60,7 @@ typedef struct {
     uint32_t fault_thread; /* Which had that. */
     uint32_t has_address;
     uint64_t address;
+    uint64_t stack; /* That thread's stack pointer. */
 } Tenant;
 
 typedef struct {
@@ -71,5 +72,5 @@ typedef struct {
     uint32_t index;        /* For the runtime. */
 } ChunkHeader;
 
-_Static_assert(sizeof(SlotHeader) == 80 && sizeof(BlockHeader) == 32 && sizeof(Tenant) == 280, "stored on disk");
+_Static_assert(sizeof(SlotHeader) == 80 && sizeof(BlockHeader) == 32 && sizeof(Tenant) == 288, "stored on disk");
 _Static_assert(sizeof(ChunkHeader) == 56 && sizeof(ChunkHeader) <= FIRST_CELL_OFFSET, "stored on disk");

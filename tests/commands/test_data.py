@@ -106,7 +106,7 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("kind", ["maps", "builds", "slots", "deaths", "runs"])
+@pytest.mark.parametrize("kind", ["maps", "builds", "slots", "runs"])
 def test_a_damaged_file_is_named_with_its_cause_and_hides_no_other(built, kind):
     built.run("./prog", "-1", status=None)
     built.footpath("run", "./prog")
@@ -126,7 +126,10 @@ def test_a_damaged_file_is_named_with_its_cause_and_hides_no_other(built, kind):
 def test_garbage_in_live_counters_is_not_reported_as_counts(built):
     built.run("./prog")
     (slot,) = (built.data / "slots").iterdir()
-    slot.write_bytes(slot.read_bytes()[:-4096] + b"\xa5" * 8 + slot.read_bytes()[-4088:])
+    data = slot.read_bytes()
+    units = (int(path.name, 16).to_bytes(8, "little") for path in (built.data / "maps").iterdir())
+    counters = 24 + next(at for unit in units for at in range(8, len(data), 64) if data[at - 8] == 2 and data[at:at + 8] == unit)
+    slot.write_bytes(data[:counters] + b"\xa5" * 8 + data[counters + 8:])
     assert "corrupt" in built.footpath("report", status=2).stderr
 
 

@@ -47,3 +47,131 @@ def test_seeded_faults_in_optimised_code_have_their_function_line_and_counts(her
     print(tally)
     assert tally["faults"] >= 200 and tally["right function"] == tally["none too high"] == tally["faults"]
     assert tally["right line"] >= 0.95 * tally["faults"] and tally["all exact"] >= 0.8 * tally["faults"]
+
+
+ACTIONS = r"""#define _GNU_SOURCE
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+static void show(int number) {
+  struct sigaction now;
+  sigaction(number, 0, &now);
+  printf("%d %x %d %d\n", now.sa_handler == SIG_DFL ? 0 : now.sa_handler == SIG_IGN ? 1 : 2, now.sa_flags,
+         sigismember(&now.sa_mask, SIGUSR1), sigismember(&now.sa_mask, number));
+  fflush(stdout);
+}
+static void told(int number, siginfo_t *info, void *context) {
+  sigset_t blocked;
+  char here;
+  stack_t stack;
+  sigprocmask(SIG_BLOCK, 0, &blocked), sigaltstack(0, &stack);
+  printf("%d %d %p %d %d %d\n", number, info->si_code, info->si_code > 0 ? info->si_addr : 0,
+         sigismember(&blocked, number), sigismember(&blocked, SIGUSR1), stack.ss_flags);
+  show(number);
+}
+int main(void) {
+  static char room[1 << 16];
+  sigaltstack(&(stack_t){room, 0, sizeof room}, 0);
+  show(SIGSEGV), show(SIGBUS), show(SIGABRT);
+  printf("%d\n", signal(SIGBUS, (void *)show) == SIG_DFL), raise(SIGBUS);
+  printf("%d\n", signal(SIGBUS, SIG_IGN) == (void *)show), raise(SIGBUS), show(SIGBUS);
+  int flags[] = {0, SA_NODEFER | SA_ONSTACK, SA_RESETHAND};
+  for (int i = 0; i < 3; i++) {
+    struct sigaction action = {.sa_sigaction = told, .sa_flags = SA_SIGINFO | flags[i]};
+    sigaddset(&action.sa_mask, SIGUSR1);
+    sigaction(SIGSEGV, &action, &action);
+    if (i < 2) raise(SIGSEGV);
+  }
+  return *(volatile int *)16;
+}"""
+
+
+@pytest.mark.parametrize("flags", [[], ["-static"], ["-std=c11", "-U_GNU_SOURCE"]], ids=" ".join)
+def test_a_program_sees_only_its_own_signal_actions(here, flags):
+    here.build(ACTIONS, "-O2", *flags)
+    here.run("gcc", "-w", "main.c", "-o", "plain", *flags)
+    assert here.run("./prog", status=-signal.SIGSEGV).stdout == here.run("./plain", status=-signal.SIGSEGV).stdout
+    where = here.json("where")
+    assert (where["signal"], where["address"]) == (signal.SIGSEGV, "0x10")
+    assert where["threads"][0]["frames"][0]["line"] == len(ACTIONS.splitlines()) - 1
+
+
+def test_faults_that_a_handler_mends_or_jumps_from_leave_exact_counts(here, level):
+    here.profile("""#include <setjmp.h>
+        #include <signal.h>
+        #include <sys/mman.h>
+        static sigjmp_buf back;
+        static int *page;
+        static volatile int jumps, seen;
+        static void mend(int number) {
+          if (jumps)
+            siglongjmp(back, 1); //=3000
+          mprotect(page, 4096, PROT_READ | PROT_WRITE); //=3000
+        }
+        __attribute__((noinline)) static void put(int *at, int n) {
+          if (n % 2) //=6000
+            seen = n; //=3000
+          *at = n; //=6000
+          seen = 0; //=3000
+        }
+        int main(void) {
+          static char room[1 << 16];
+          sigaltstack(&(stack_t){room, 0, sizeof room}, 0);
+          sigaction(SIGSEGV, &(struct sigaction){.sa_handler = mend, .sa_flags = SA_ONSTACK}, 0);
+          page = mmap(0, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+          for (volatile int i = 0; i < 6000; i++) {
+            jumps = i % 4 > 1;
+            mprotect(page, 4096, PROT_NONE);
+            if (!sigsetjmp(back, 1))
+              put(page, i); //=6000
+          }
+          raise(SIGKILL);
+        }""", level, status=-signal.SIGKILL)
+    here.assert_marked_counts()
+    where = here.json("where")
+    assert where["signal"] is None and [len(thread["frames"]) for thread in where["threads"]] == [1]
+
+
+def test_the_signal_and_its_thread_outlast_a_merge(here):
+    here.build("""#include <pthread.h>
+        #include <stdlib.h>
+        static void *work(void *unused) { abort(); }
+        int main(void) { pthread_t thread; pthread_create(&thread, 0, work, 0); pthread_join(thread, 0); }""", "-O2")
+    here.run("./prog", status=-signal.SIGABRT)
+    here.footpath("merge", "-o", "all")
+    where = here.json("where", "all")
+    assert (where["signal"], where["address"]) == (signal.SIGABRT, None)
+    assert [thread["frames"][0]["function"] for thread in where["threads"] if thread["got_signal"]] == ["work"]
+
+
+@pytest.mark.parametrize("flags", [["-fPIC", "-shared"], ["-fPIC", "-shared", "-Wl,--gc-sections", "-s"]], ids=" ".join)
+def test_a_fault_in_a_library_of_a_program_without_probes_has_its_line(here, flags):
+    here.build("int peek(int *at, int n) {\n  if (n > 5)\n    n /= 3;\n  return n + *at;\n}", "-O2", *flags, output="l.so")
+    here.write("host.c", """#include <dlfcn.h>
+        int main(void) { return ((int (*)(int *, int))dlsym(dlopen("./l.so", RTLD_NOW), "peek"))(0, 9); }""")
+    here.run("gcc", "host.c")
+    here.run("./a.out", status=-signal.SIGSEGV)
+    assert here.json("where")["threads"][0]["frames"][0]["line"] == 4
+    assert here.lcov()[str(here.path / "main.c")]["lines"][3] == 1
+
+
+@pytest.mark.parametrize("mode", ["paths", "trace"])
+@pytest.mark.parametrize("damage", ["truncate -s 0", "truncate -s 5000", "shred -n 1"])
+def test_nothing_that_is_done_to_its_files_stops_a_program(here, damage, mode):
+    here.build("""#include <signal.h>
+        #include <stdlib.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        static void own(int number) { _exit(9); }
+        __attribute__((noinline)) static int down(int n) { return n ? down(n - 1) * 3 % 7 + 1 : 0; }
+        int main(int count, char **words) {
+          signal(SIGBUS, own);
+          int before = down(9000), status;
+          if (system(words[1]) || down(9000) != before) return 1;
+          if (!fork()) _exit(down(20000) > 7);
+          return wait(&status) < 0 || status || down(30000) > 7;
+        }""", "-O2", f"--footpath-mode={mode}")
+    here.run("./prog", f"find footpath.data/slots footpath.data/traces -type f 2>/dev/null | xargs {damage}")

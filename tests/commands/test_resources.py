@@ -4,28 +4,6 @@ import os
 
 import pytest
 
-NEAR_THE_FRAMES = """
-#include <stdint.h>
-#include <sys/mman.h>
-extern _Thread_local char **footpath2_thread;
-__attribute__((noinline)) int down(int n) { return n ? down(n - 1) * 3 % 7 + 1 : 0; }
-int main(void) {
-    uintptr_t frames = (uintptr_t)*footpath2_thread & -(32 << 20);
-    char *mine = mmap((char *)frames + (64 << 10), 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if ((uintptr_t)mine != frames + (64 << 10))
-        return 2;
-    *mine = 5;
-    down(20000);
-    return *mine != 5;
-}"""
-
-
-def test_frames_never_grow_over_the_programs_own_memory(here):
-    here.build(NEAR_THE_FRAMES)
-    assert "Cannot allocate memory" in here.run("./prog").stderr
-    assert "missing" in here.footpath("report").stderr
-
-
 def test_a_running_thread_calls_a_library_of_many_files_that_another_opened(here):
     here.write("part.c", "static int part(int n) { return n ? 1 : 2; } int (*NAME)(int) = part;")
     here.run("footpath-cc", "-fPIC", "-c", "-DNAME=last", "part.c", "-o", "last.o")

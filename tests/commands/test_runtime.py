@@ -159,24 +159,6 @@ def test_a_list_walk_that_faults_keeps_its_turns_and_its_callers(here, level):
     assert sum(path["count"] for path in here.functions()["walk"]["paths"] if path["end"] == "loop") == 100001
 
 
-def test_a_stack_switch_that_footpath_cannot_see_is_survived_and_reported(here, level):
-    here.profile("""
-        #include <ucontext.h>
-        int (*volatile hidden)(ucontext_t *, const ucontext_t *) = swapcontext;
-        ucontext_t task, home;
-        char stack[1 << 16];
-        __attribute__((noinline)) void yield(void) { hidden(&task, &home); }
-        __attribute__((noinline)) void resume(void) { hidden(&home, &task); }
-        void body(void) { for (;;) yield(); }
-        int main(void) {
-          getcontext(&task);
-          task.uc_stack = (stack_t){stack, 0, sizeof stack};
-          makecontext(&task, body, 0);
-          for (int i = 0; i < 100; i++) resume();
-        }""", level)
-    assert "switched stacks" in here.footpath("report").stderr
-
-
 def test_tail_calls_that_need_no_stack_with_clang_need_none_with_footpath(here):
     here.write("odd.c", "int even(long); int odd(long n, int unused) { if (!n) return 0; return even(n - 1); }")
     here.profile("""
@@ -207,7 +189,7 @@ def test_a_resolver_may_call_code_with_probes(here, level, linking):
     assert functions["fast"]["calls"] == 1
 
 
-def test_recursion_past_the_frame_store_is_exact_if_it_returns_and_reported_if_not(here):
+def test_recursion_of_millions_of_calls_is_exact_whether_it_returns_or_not(here):
     here.build("""
         #include <pthread.h>
         #include <stdlib.h>
@@ -226,7 +208,7 @@ def test_recursion_past_the_frame_store_is_exact_if_it_returns_and_reported_if_n
     here.run("./prog")
     here.assert_marked_counts()
     here.run("./prog", "quit")
-    assert "deeper than" in here.footpath("report").stderr
+    assert here.functions()["down"]["calls"] == 2 * 2200001
 
 
 BUSY = """
@@ -353,7 +335,7 @@ def test_the_folder_does_not_grow_with_the_number_of_runs(here):
 def test_the_runtime_calls_nothing_that_a_program_may_have_replaced(here):
     symbols = here.run("nm", "-u", "-j", ROOT / "build/lib/footpath/libfootpath.a").stdout.split()
     assert set(symbols) - {"footpath.o:", "_GLOBAL_OFFSET_TABLE_"} == {
-        "_Fork", "__errno_location", "clone",
+        "_Fork", "__errno_location", "clone", "__sigaction", "sigaddset", "ssignal",
         "__getauxval", "__libc_stack_end", "_dl_find_object", "environ", "pthread_atfork", "pthread_key_create",
         "pthread_setspecific", "strerrordesc_np",
     }

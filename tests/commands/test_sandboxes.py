@@ -1,5 +1,8 @@
 """Programs that confine themselves, or that fork behind the C library's back."""
 
+import os
+import signal
+
 import pytest
 
 HEADERS = """#define _GNU_SOURCE
@@ -13,6 +16,7 @@ HEADERS = """#define _GNU_SOURCE
 #include <stddef.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -43,14 +47,51 @@ def test_a_program_that_may_only_exit_is_counted_to_its_end(here, install, flags
     assert lines[max(lines) - 1] == 1 and here.json("runs")["deaths"] == []
 
 
-def test_the_strict_mode_is_survived_and_what_it_loses_is_told(here):
+def test_the_strict_mode_is_survived_and_counted(here):
     here.build(HEADERS + """int main(void) {
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT);
         down(9000);
         syscall(SYS_exit, 7);
     }""")
     here.run("./prog", status=7)
-    assert "some counts are missing" in here.footpath("report").stderr
+    assert here.functions()["down"]["calls"] == 9001
+
+
+CONFINEMENTS = {
+    "setuid": "setgid(65534) || setuid(65534)",
+    "chroot": 'mkdir("jail", 0755) || chroot("jail")',
+    "seccomp": f"prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || {BY_PRCTL}",
+}
+
+
+@pytest.mark.parametrize("way", CONFINEMENTS)
+def test_threads_and_children_that_start_out_of_the_folders_reach_are_counted_in_level_room(here, way):
+    if way != "seccomp" and os.geteuid():
+        pytest.skip("only root can do that")
+    here.profile(HEADERS + f"""FILTER(SECCOMP_RET_ALLOW, IF_CALL(openat, SECCOMP_RET_KILL_PROCESS))
+        static pthread_barrier_t all;
+        static void *work(void *unused) {{
+            pthread_barrier_wait(&all); //=300
+        }}
+        int main(void) {{
+            pthread_t threads[300];
+            if ({CONFINEMENTS[way]})
+                return 2;
+            pthread_barrier_init(&all, 0, 300);
+            for (int i = 0; i < 300; i++) pthread_create(&threads[i], 0, work, 0);
+            for (int i = 0; i < 300; i++) pthread_join(threads[i], 0);
+            for (int i = 0; i < 1000; i++) {{
+                if (!fork()) {{
+                    down(i % 2 * 500); //=1000
+                    i == 7 ? abort() : exit(0);
+                }}
+                if (i % 4 == 3)
+                    while (wait(0) > 0) {{}}
+            }}
+        }}""", "-pthread", "-O2")
+    here.assert_marked_counts()
+    assert [death["signal"] for death in here.json("runs")["deaths"]] == [signal.SIGABRT]
+    assert sum(os.stat(slot).st_blocks for slot in (here.data / "slots").iterdir()) // 2 < 300 * 16 + 1024
 
 
 def test_a_filter_that_forbids_other_calls_costs_no_count(here):

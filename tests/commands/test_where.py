@@ -31,7 +31,7 @@ def frames(thread):
 def test_a_fault_gives_every_frame_with_its_decisions(here, level):
     here.build(CRASH, level)
     done = here.footpath("run", "--keep-arguments", "./prog", "9", status=-signal.SIGSEGV)
-    assert "died of SIGSEGV" in done.stderr and "leaf   main.c:3   last seen here" in done.stderr
+    assert "died of SIGSEGV at address 0x0" in done.stderr and "leaf   main.c:3   last seen here" in done.stderr
     where = here.json("where")
     assert (where["command"], where["signal"], where["state"]) == ("./prog 9", signal.SIGSEGV, "died")
     assert frames(where["threads"][0]) == [
@@ -70,7 +70,7 @@ def test_each_death_outlasts_later_runs_rebuilds_and_merge(here):
         here.run("./prog", "1")
     here.footpath("merge", "-o", "all")
     first, second = here.json("runs", "all")["deaths"]
-    assert (first["command"], first["signal"], second["signal"]) == ("./prog", None, signal.SIGSEGV)
+    assert (first["command"], first["signal"], second["signal"]) == ("./prog", signal.SIGSEGV, signal.SIGSEGV)
     for name, death in (first["id"], first), (str(first["pid"]), first), ("second", second):
         where = here.json("where", "all", "--run", name)
         assert where["id"] == death["id"] and where["threads"][0]["frames"][1]["line"] == 6

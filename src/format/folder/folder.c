@@ -175,7 +175,8 @@ static void add_thread(Profile *profile, const Recording *recording, const Recor
     Process *process = profile_process_of(profile, &tenant->owner, fate);
     if (fate == PROCESS_DIED && tenant->signal < NSIG)
         process->fault = (Fault){tenant->signal, tenant->fault_thread, tenant->has_address != 0, tenant->address};
-    g_autoptr(GPtrArray) stacks = thread->has_switched ? frames_by_stack(decoded) : NULL;
+    const uint64_t pointer = tenant->signal && tenant->fault_thread == thread->id ? tenant->stack : 0;
+    g_autoptr(GPtrArray) stacks = thread->has_switched ? frames_by_stack(decoded, pointer) : NULL;
     for (guint i = 0; i < (stacks ? stacks->len : 1); i++)
         add_stack(process, thread, stacks ? stacks->pdata[i] : decoded->frames);
 }

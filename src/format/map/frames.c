@@ -108,7 +108,7 @@ static int highest_first(const void *left, const void *right, void *stacks)
 
 typedef struct {
     GArray *frames;
-    guint latest; /* Its innermost frame's index. */
+    guint latest; /* Its innermost frame's index, or the most if it is running. */
 } MachineStack;
 
 static int latest_first(const void *left, const void *right)
@@ -117,7 +117,7 @@ static int latest_first(const void *left, const void *right)
 }
 
 /* Nothing records where a stack ends. A callee is pushed later than its caller, and is seldom far below it. */
-GPtrArray *frames_by_stack(const DecodedFrames *decoded)
+GPtrArray *frames_by_stack(const DecodedFrames *decoded, uint64_t pointer)
 {
     enum { LARGEST_FRAME = 12 << 10 };
     const uint64_t *addresses = (const uint64_t *)decoded->stacks->data;
@@ -132,7 +132,7 @@ GPtrArray *frames_by_stack(const DecodedFrames *decoded)
             g_array_append_vals(stacks, &(MachineStack){g_array_new(false, false, sizeof(Frame)), 0}, 1);
         MachineStack *stack = &g_array_index(stacks, MachineStack, stacks->len - 1);
         g_array_append_val(stack->frames, g_array_index(decoded->frames, Frame, index));
-        stack->latest = index;
+        stack->latest = addresses[index] - pointer <= LARGEST_FRAME / 2 ? G_MAXUINT : index;
     }
     g_array_sort(stacks, latest_first);
     GPtrArray *result = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);

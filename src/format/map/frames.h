@@ -30,8 +30,11 @@ uint32_t frames_decode(FrameSource source, const void *bytes, size_t size, Decod
 /* Whether there are any. */
 bool frames_are_in(const void *bytes, size_t size);
 
-/* Sorts the frames of a thread that has switched stacks. Returns an array of Frame for each stack, the latest first. */
-GPtrArray *frames_by_stack(const DecodedFrames *decoded);
+/*
+ * Sorts the frames of a thread that has switched stacks. Returns an array of Frame for each stack, the latest first.
+ * `pointer` is the thread's stack pointer, or 0 if that is not known.
+ */
+GPtrArray *frames_by_stack(const DecodedFrames *decoded, uint64_t pointer);
 
 /* The same for the one frame that is the key of an OverflowEntry. Returns false if the unit has no such site. */
 bool frames_decode_key(const Unit *unit, const uint64_t key[2], Frame *frame);

@@ -6,9 +6,6 @@
 
 #include <llvm-c/DebugInfo.h>
 
-/* LLVM copies up to so many bytes in place, and calls the C library for more. */
-enum { LARGEST_INLINE_COPY = 128 };
-
 typedef struct {
     uint64_t onward;   /* How many paths go on from the node, at most UINT64_MAX. */
     PathId prefix;     /* One that reaches it. */
@@ -183,12 +180,6 @@ static GArray *frames_at(const SiteFinder *finder, const GArray *sites)
         g_array_append_val(frames, frame);
     }
     return frames;
-}
-
-static bool becomes_call(LLVMValueRef instruction)
-{
-    return LLVMIsAMemIntrinsic(instruction) && (!LLVMIsAConstantInt(LLVMGetOperand(instruction, 2)) ||
-                                                constant_operand(instruction, 2) > LARGEST_INLINE_COPY);
 }
 
 static void give_site(const Ir *ir, LLVMValueRef instruction, const GArray *frames)

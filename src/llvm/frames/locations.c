@@ -96,17 +96,47 @@ typedef struct {
     guint ways_in; /* That have been seen. */
 } Progress;
 
-static Progress add_block(SiteLocations *locations, const SourceGraph *source, LLVMBasicBlockRef block, Progress at)
+/* A condition that starts a statement has no site of its own, but its decision serves as well. */
+static NodeId site_in_condition(const SourceGraph *source, NodeId decision, LLVMMetadataRef location)
 {
+    const Step *step = decision == NO_NODE ? NULL : &source->function->steps[decision];
+    const unsigned line = LLVMDILocationGetLine(location);
+    const bool is_inside = step && (line == step->at.line ? LLVMDILocationGetColumn(location) >= step->at.column
+                                                          : line - step->at.line <= step->more_lines);
+    return is_inside ? decision : NO_NODE;
+}
+
+static Progress add_block(SiteLocations *locations, const SourceGraph *source, LLVMBasicBlockRef block, Progress at,
+                          NodeId decision)
+{
+    LLVMValueRef last_site = LLVMGetLastInstruction(block);
+    while (last_site && (!is_call(last_site) || source_graph_site(source, last_site) == NO_NODE))
+        last_site = LLVMGetPreviousInstruction(last_site);
     for (EACH_INSTRUCTION(instruction, block)) {
         const NodeId own = is_call(instruction) ? source_graph_site(source, instruction) : NO_NODE;
         at.site = own == NO_NODE ? at.site : own;
         at.statement = own != NO_NODE && source->function->steps[own].kind == STEP_STATEMENT ? own : at.statement;
         LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
-        if (location && (is_real_call(instruction) || may_fault(instruction)))
-            add_site(locations, location, (SourceSite){source->function, at.site});
+        if (location && (is_real_call(instruction) || may_fault(instruction))) {
+            const NodeId ahead = last_site ? NO_NODE : site_in_condition(source, decision, location);
+            add_site(locations, location, (SourceSite){source->function, ahead == NO_NODE ? at.site : ahead});
+        }
+        last_site = instruction == last_site ? NULL : last_site;
     }
     return at;
+}
+
+/* By block, the node of the decision that ends it, plus 1; or 0 if it has several. */
+static GHashTable *decisions_by_block(const SourceGraph *source)
+{
+    GHashTable *decisions = g_hash_table_new(NULL, NULL);
+    for (NodeId node = 0; node < source->function->graph->node_count; node++) {
+        if (source->function->steps[node].kind != STEP_DECISION)
+            continue;
+        LLVMBasicBlockRef block = LLVMGetInstructionParent(source->vertices[node]->anchor);
+        g_hash_table_insert(decisions, block, GUINT_TO_POINTER(g_hash_table_contains(decisions, block) ? 0 : node + 1));
+    }
+    return decisions;
 }
 
 static void meet(Progress *known, Progress other)
@@ -122,7 +152,7 @@ static void meet(Progress *known, Progress other)
 /* clang lays blocks out in the order of the source, so a way in that has not been seen yet is a jump back. */
 void site_locations_add(SiteLocations *locations, LLVMValueRef function, const SourceGraph *source)
 {
-    g_autoptr(GHashTable) predecessors = predecessors_in(function);
+    g_autoptr(GHashTable) predecessors = predecessors_in(function), decisions = decisions_by_block(source);
     g_autoptr(GHashTable) starts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (EACH_BLOCK(block, function))
         g_hash_table_insert(starts, block, g_new0(Progress, 1));
@@ -130,7 +160,7 @@ void site_locations_add(SiteLocations *locations, LLVMValueRef function, const S
         Progress at = *(const Progress *)g_hash_table_lookup(starts, block);
         if (at.ways_in < ((const GPtrArray *)g_hash_table_lookup(predecessors, block))->len)
             at = (Progress){NO_NODE, NO_NODE, 0};
-        at = add_block(locations, source, block, at);
+        at = add_block(locations, source, block, at, GPOINTER_TO_UINT(g_hash_table_lookup(decisions, block)) - 1);
         for (EACH_SUCCESSOR(i, block))
             meet(g_hash_table_lookup(starts, successor_of(block, i)), at);
     }

@@ -127,7 +127,7 @@ static void give_frame(FrameWriter *writer, const FrameRegion *region, FrameOpti
         ir_before(ir, first);
         LLVMSetCurrentDebugLocation2(ir->builder, NULL);
         begin_frame(writer);
-        if (!writer->bytes || !can_return)
+        if (!writer->bytes || !can_return || !options.optimizing)
             g_hash_table_add(writer->attached_starts,
                              before ? LLVMGetNextInstruction(before) : LLVMGetFirstInstruction(block));
     }

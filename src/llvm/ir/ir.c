@@ -423,3 +423,10 @@ GHashTable *predecessors_in(LLVMValueRef function)
             g_ptr_array_add(g_hash_table_lookup(predecessors, successor_of(block, i)), block);
     return predecessors;
 }
+
+bool becomes_call(LLVMValueRef instruction)
+{
+    enum { LONGEST_IN_PLACE = 128 };
+    return LLVMIsAMemIntrinsic(instruction) &&
+           (!LLVMIsAConstantInt(LLVMGetOperand(instruction, 2)) || constant_operand(instruction, 2) > LONGEST_IN_PLACE);
+}

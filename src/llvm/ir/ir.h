@@ -53,6 +53,9 @@ const char *callee_name(LLVMValueRef instruction);
 /* A call that is neither an intrinsic nor inline assembly, or an intrinsic that LLVM turns into one in place. */
 bool is_real_call(LLVMValueRef instruction);
 
+/* A memcpy, memmove or memset that is too long to be done in place. */
+bool becomes_call(LLVMValueRef instruction);
+
 /* Inline assembly that names the stack pointer, and so may switch stacks. */
 bool may_switch_stacks(LLVMValueRef instruction);
 

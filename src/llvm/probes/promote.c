@@ -188,7 +188,8 @@ static bool gather(const CountedLoop *loop, GPtrArray *counts, GPtrArray *marks)
                 g_ptr_array_add(counts, instruction);
             else if (kind == PLACEHOLDER_ENTRY || kind == PLACEHOLDER_SITE)
                 g_ptr_array_add(marks, instruction);
-            else if (kind != PLACEHOLDER_NONE || is_real_call(instruction) || is_shared_access(instruction))
+            else if (kind != PLACEHOLDER_NONE || is_real_call(instruction) || becomes_call(instruction) ||
+                     may_switch_stacks(instruction) || is_shared_access(instruction))
                 return false;
         }
     }

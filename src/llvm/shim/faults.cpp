@@ -10,6 +10,7 @@
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/GCStrategy.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -19,29 +20,48 @@ namespace
 
 constexpr char own_name[] = "footpath.fault";
 
-// An access keeps its alias scopes, even once it is folded into another instruction. A division has only its location.
+// An access keeps its alias scopes, even once it is folded into another instruction. Others have only a location.
 DenseMap<const MDNode *, MDNode *> records;
 
-MDNode *record_of(const MachineInstr &instruction)
+// A load that is narrowed loses its scopes, but not its address. The first load from there is the one to fault.
+using ByAddress = DenseMap<std::pair<const Value *, const BasicBlock *>, MDNode *>;
+
+ByAddress loads_in(const Function &function)
+{
+    ByAddress loads;
+    for (const Instruction &instruction : instructions(function)) {
+        const auto *load = dyn_cast<LoadInst>(&instruction);
+        if (MDNode *record = load ? records.lookup(load->getMetadata(LLVMContext::MD_noalias)) : nullptr)
+            loads.try_emplace({load->getPointerOperand(), load->getParent()}, record);
+    }
+    return loads;
+}
+
+MDNode *record_of(const MachineInstr &instruction, const ByAddress &loads)
 {
     MDNode *found = nullptr;
     for (const MachineMemOperand *access : instruction.memoperands()) {
         const MDNode *scopes = access->getAAInfo().NoAlias;
-        MDNode *record = scopes ? records.lookup(scopes) : nullptr;
+        MDNode *record = scopes || access->isStore()
+                             ? records.lookup(scopes)
+                             : loads.lookup({access->getValue(), instruction.getParent()->getBasicBlock()});
         if (found && record && record != found)
             return nullptr;
         found = record ? record : found;
     }
-    return found || !instruction.hasUnmodeledSideEffects() ? found : records.lookup(instruction.getDebugLoc().get());
+    return found || !(instruction.hasUnmodeledSideEffects() || instruction.mayLoadOrStore())
+               ? found
+               : records.lookup(instruction.getDebugLoc().get());
 }
 
 struct RecordSetter : AsmPrinterHandler {
     void beginFunction(const MachineFunction *function) override
     {
         auto &own = *const_cast<MachineFunction *>(function);
+        const ByAddress loads = loads_in(function->getFunction());
         for (MachineBasicBlock &block : own)
             for (MachineInstr &instruction : block)
-                if (MDNode *record = instruction.getPCSections() ? nullptr : record_of(instruction))
+                if (MDNode *record = instruction.getPCSections() ? nullptr : record_of(instruction, loads))
                     instruction.setPCSections(own, record);
     }
     void endFunction(const MachineFunction * /*function*/) override {}
@@ -104,7 +124,9 @@ void shim_carry_pc_sections(LLVMValueRef host, const char *kind)
     for (Function &function : module) {
         for (Instruction &instruction : instructions(function)) {
             if (MDNode *record = instruction.getMetadata(id)) {
-                (instruction.mayReadOrWriteMemory() ? carry_in_scopes : carry_in_location)(instruction, record);
+                (instruction.mayReadOrWriteMemory() && !isa<CallInst>(instruction)
+                     ? carry_in_scopes
+                     : carry_in_location)(instruction, record);
                 instruction.setMetadata(id, nullptr);
             }
         }
