@@ -16,7 +16,7 @@
 static void register_module(void *argument)
 {
     ProbeUnit *unit = argument;
-    if (unit->entry_offset)
+    if (unit_is_registered(unit))
         return;
     /* Taken now, while failing is still possible, so that a thread can always go on. */
     for (const ProbeUnit *other = unit->first; other < unit->end; other++)
@@ -31,7 +31,7 @@ static void register_module(void *argument)
 
 void footpath2_register(ProbeUnit *unit)
 {
-    if (unit->entry_offset)
+    if (unit_is_registered(unit))
         return;
     runtime_call_locked(register_module, unit);
     pool_watch_thread();
@@ -50,23 +50,24 @@ static void attach(void *argument)
         register_module(unit);
     const Recorder *recorder = pool_take();
     const uint32_t index = unit_index(unit);
-    uint8_t **entry = &footpath2_thread.counters[index];
+    uint8_t **entry = &footpath2_thread->counters[index];
     const Block block = recorder && index >= FIRST_UNIT && !*entry
                             ? blocks_take(BLOCK_COUNTERS, unit->id, unit->counter_bytes)
                             : (Block){NULL, 0};
     attachment->counters = *entry ? *entry : block.header ? (uint8_t *)(block.header + 1) : spare_counters(unit);
-    if (index >= FIRST_UNIT)
+    if (recorder && index >= FIRST_UNIT)
         *entry = attachment->counters;
-    if (!thread_top())
-        thread_set_top(spare_cells());
 }
 
 uint8_t *footpath2_attach(ProbeUnit *unit)
 {
-    if (unit->entry_offset && unit_index(unit) == SURPLUS_UNIT && thread_top())
+    /* The probe may have looked before the thread had its recorder. */
+    if (unit_is_registered(unit) && thread_top() && footpath2_thread->counters[unit_index(unit)])
+        return footpath2_thread->counters[unit_index(unit)];
+    if (unit_is_registered(unit) && thread_top() && (unit_index(unit) == SURPLUS_UNIT || !own_recorder()))
         return spare_counters(unit);
     Attachment attachment = {unit, NULL};
-    const bool is_new = footpath2_thread.counters == no_counters;
+    const bool is_new = footpath2_thread == NEW_THREAD;
     runtime_call_locked(attach, &attachment);
     if (is_new)
         pool_watch_thread();
@@ -78,7 +79,7 @@ void footpath2_count_miss(const ProbeUnit *unit, uint64_t table_offset, uint64_t
     Recorder *recorder = own_recorder();
     if (!recorder || unit_index(unit) < FIRST_UNIT)
         return;
-    uint8_t *counters = recorder->counters[unit_index(unit)];
+    uint8_t *counters = recorder->probes.counters[unit_index(unit)];
     const uint64_t index = counters ? bucket_of(path, (uint32_t)bits, wide) : 0;
     Bucket *bucket = index ? (Bucket *)(counters + table_offset) + index : NULL;
     uint64_t free = 0;

@@ -34,10 +34,8 @@ static void prepare_for(const Filter *filter)
     if (!filter_allows(filter, SYS_mremap, (const long[6]){0, 0, PAGE_BYTES, MREMAP_MAYMOVE | MREMAP_FIXED}) ||
         !filter_allows(filter, SYS_mmap, (const long[6]){0, PAGE_BYTES, protection, flags, -1}))
         tenancy_map_for_sandbox();
-    static const long needed[] = {SYS_rt_sigreturn, SYS_rt_sigaction, SYS_tgkill, SYS_getpid, SYS_gettid};
-    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
-        if (!filter_allows(filter, needed[i], (const long[6]){0}))
-            signals_stand_down();
+    if (!signals_can_work_under(filter))
+        signals_stand_down();
 }
 
 static long install_filter(long number, const long *words, const struct sock_fprog *program, unsigned flags)

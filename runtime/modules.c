@@ -2,12 +2,14 @@
 
 #include "abi/slots.h"
 #include "folder.h"
+#include "memory.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 
+LoadedModule *loaded_modules;
 KnownUnit *known_units;
 uint32_t known_unit_count = FIRST_UNIT;
 uint64_t modules_counter_bytes;
@@ -143,6 +145,24 @@ static uint64_t save_build(ProbeUnit *units, uint32_t count)
     return result ? 0 : id;
 }
 
+static void note_load(const ProbeUnit *units, uint32_t first)
+{
+    LoadedModule *module = loaded_modules;
+    while (module && module->units != units)
+        module = module->next;
+    const bool is_new = !module;
+    module = is_new ? MEMORY_NEW(LoadedModule) : module;
+    if (!module)
+        return;
+    module->units = units;
+    module->first = first;
+    module->faults = fault_table_in(module_path.bytes, units);
+    if (is_new) {
+        module->next = loaded_modules;
+        __atomic_store_n(&loaded_modules, module, __ATOMIC_RELEASE);
+    }
+}
+
 uint64_t module_register(ProbeUnit *unit, bool has_room)
 {
     ProbeUnit *units = unit->first;
@@ -151,14 +171,13 @@ uint64_t module_register(ProbeUnit *unit, bool has_room)
     const uint32_t first = has_room ? find_or_add(units, count) : SURPLUS_UNIT;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t index = first == SURPLUS_UNIT ? first : first + i;
-        units[i].entry_offset = index * sizeof(uint8_t *);
+        units[i].entry_offset = offsetof(ProbeThread, counters) + index * sizeof(uint8_t *);
     }
     if (first == SURPLUS_UNIT) {
         folder_report(count > MAX_UNITS - known_unit_count ? -E2BIG : -ENOMEM);
         return 0;
     }
     find_module_path(&module_path, units);
-    known_units[first].unit = units;
-    known_units[first].faults = fault_table_in(module_path.bytes, units);
+    note_load(units, first);
     return usable ? save_build(units, count) : 0;
 }

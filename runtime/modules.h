@@ -8,18 +8,26 @@
 /* A copy of what matters in a ProbeUnit, which dlclose may take away. */
 typedef struct {
     uint64_t id;
-    const ProbeUnit *unit; /* Where it was last loaded. This and the next are set for a module's first. */
-    FaultTable faults;
     uint32_t module_first; /* The units of its module are [module_first, module_end). */
     uint32_t module_end;
 } KnownUnit;
+
+/* A program or library where it was loaded. It may have been closed since. */
+typedef struct LoadedModule {
+    struct LoadedModule *next;
+    const ProbeUnit *units;
+    uint32_t first; /* Its first KnownUnit. */
+    FaultTable faults;
+} LoadedModule;
+
+extern LoadedModule *loaded_modules;
 
 /* Indexed like ProbeThread.counters. */
 extern KnownUnit *known_units;
 extern uint32_t known_unit_count;
 
-/* Units past the limit all get the second entry, whose counts are not kept. */
-enum { UNREGISTERED_UNIT, SURPLUS_UNIT, FIRST_UNIT };
+/* Units past the limit all get this entry, whose counts are not kept. */
+enum { SURPLUS_UNIT, FIRST_UNIT };
 
 /* What a thread takes that runs them all. */
 extern uint64_t modules_counter_bytes;
@@ -35,7 +43,15 @@ uint64_t module_register(ProbeUnit *unit, bool has_room);
 
 bool modules_have_unit(uint64_t id);
 
+static inline bool unit_is_registered(const ProbeUnit *unit)
+{
+    return unit->entry_offset != offsetof(ProbeThread, no_counters);
+}
+
+/* One that is not registered counts as surplus. */
 static inline uint32_t unit_index(const ProbeUnit *unit)
 {
-    return (uint32_t)(unit->entry_offset / sizeof(uint8_t *));
+    return unit_is_registered(unit)
+               ? (uint32_t)((unit->entry_offset - offsetof(ProbeThread, counters)) / sizeof(uint8_t *))
+               : SURPLUS_UNIT;
 }

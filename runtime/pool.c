@@ -16,8 +16,7 @@
 
 #include <errno.h>
 
-uint8_t *no_counters[MAX_UNITS];
-_Thread_local ProbeThread footpath2_thread = {.counters = no_counters};
+_Thread_local ProbeThread *footpath2_thread = NEW_THREAD;
 
 static Recorder *recorders;
 static Recorder *exiting; /* Those whose threads are running destructors or are gone, oldest last. */
@@ -30,7 +29,8 @@ enum { KEYS_WITHOUT_ALLOCATION = 32, MOST_THREADS_ASKED = 8 };
 
 static size_t bytes_with_units(uint32_t count)
 {
-    const size_t bytes = sizeof(Recorder) + (count < MAX_UNITS ? count : MAX_UNITS) * sizeof(uint8_t *);
+    const size_t bytes =
+        offsetof(Recorder, probes.counters) + (count < MAX_UNITS ? count : MAX_UNITS) * sizeof(uint8_t *);
     return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
 }
 
@@ -90,14 +90,15 @@ static Recorder *take_left_recorder(void)
 
 Recorder *pool_take(void)
 {
-    if (footpath2_thread.counters != no_counters)
+    if (footpath2_thread != NEW_THREAD)
         return own_recorder();
     filters_note_thread();
     const uint32_t process = process_description()->process;
     Recorder *recorder = take_left_recorder();
     recorder = recorder ? recorder : new_recorder();
-    footpath2_thread.counters = recorder ? recorder->counters : spare_table;
+    footpath2_thread = recorder ? &recorder->probes : SPARE_THREAD;
     if (!recorder) {
+        thread_set_top(spare_cells());
         blocks_note_loss(-ENOMEM);
         return NULL;
     }
@@ -105,10 +106,16 @@ Recorder *pool_take(void)
     recorder->stack = stack_of_thread(recorder->thread_id, process);
     recorder->chunks_due = 0;
     recorder->is_exiting = false;
-    if (!chunks_enter_empty(recorder)) {
-        chunks_add(recorder);
-        chunks_enter_empty(recorder);
-    }
+    /* Frames that the last thread has left are those of fibres. */
+    const Chunk *last = chunk_of(thread_top());
+    if (last && !recorder->has_switched && !chunk_has_frames(last))
+        thread_set_top(NULL);
+    if (!thread_top())
+        make_room_for_frames(recorder);
+    if (!thread_top())
+        thread_set_top(spare_cells());
+    if (chunk_of(thread_top()))
+        chunk_describe(chunk_of(thread_top()));
     if (has_exit_key && exit_key < KEYS_WITHOUT_ALLOCATION)
         pthread_setspecific(exit_key, &exit_key);
     return recorder;
@@ -128,7 +135,7 @@ static void take(void *unused)
 
 Recorder *pool_own_recorder(void)
 {
-    if (footpath2_thread.counters == no_counters) {
+    if (footpath2_thread == NEW_THREAD) {
         runtime_call_locked(take, NULL);
         pool_watch_thread();
     }
@@ -162,6 +169,7 @@ void pool_before_fork(void)
     if (recorders)
         pool_take();
     claim_before_fork();
+    windows_before_fork();
     for (Recorder *recorder = recorders; recorder; recorder = recorder->next)
         inherit_before_fork(recorder, recorder == own_recorder());
 }
@@ -180,7 +188,7 @@ void pool_after_fork_in_child(void)
     process_describe_child();
     recorders = exiting = NULL;
     if (!own) {
-        footpath2_thread.counters = no_counters;
+        footpath2_thread = NEW_THREAD;
         return;
     }
     Chunk *ring = own->chunks;
@@ -188,7 +196,7 @@ void pool_after_fork_in_child(void)
     own->chunks = own->emptied = NULL;
     own->chunk_count = own->chunks_due = own->overflow_count = 0;
     own->thread_id = (uint32_t)SYSTEM(gettid, 0);
-    zero_bytes(own->counters, own->mapped_bytes - sizeof *own);
+    zero_bytes(own->probes.counters, own->mapped_bytes - offsetof(Recorder, probes.counters));
     recorders = own;
     tenancy_begin(settle);
     inherit_in_child(own, ring, count, own);

@@ -36,6 +36,8 @@ typedef struct Recorder {
     uint32_t next_sweep;      /* At this count, dead frames are looked for. */
     uint64_t sequence;        /* Of the chunk that was last entered. */
     bool has_switched;        /* Its frames are those of several stacks. */
+    const Cell *foreign_top;  /* A top under which the last frames were found to be another stack's. */
+    uint64_t foreign_stack;   /* The stack pointer of the last of those. */
     bool has_switched_lately; /* Since it last entered a chunk. */
     OwnStack stack;
     Cell *copies; /* Room for the cells of so many chunks, during a fork. */
@@ -48,17 +50,21 @@ typedef struct Recorder {
 
     AddressRange range; /* It lies at the start of this, and grows in place. */
     size_t mapped_bytes;
-    uint8_t *counters[]; /* As in ProbeThread. */
+    ProbeThread probes; /* Last, since only the counters of known units are mapped. */
 } Recorder;
 
-/* ProbeThread.counters of a thread that has not run a probe yet, and of one that could get no recorder. */
-extern uint8_t *no_counters[MAX_UNITS], *spare_table[MAX_UNITS];
+/*
+ * For threads that could get no recorder, and for those that have not run a probe yet. Neither has counters, and only
+ * the first has a top, so they overlap.
+ */
+extern uint64_t threads_without_recorder[];
+#define SPARE_THREAD ((ProbeThread *)threads_without_recorder)
+#define NEW_THREAD ((ProbeThread *)((char *)threads_without_recorder + offsetof(ProbeThread, no_counters)))
 
 /* Null if the calling thread has none. */
 static inline Recorder *own_recorder(void)
 {
-    uint8_t **counters = footpath2_thread.counters;
-    return counters == no_counters || counters == spare_table
-               ? NULL
-               : (Recorder *)((char *)counters - offsetof(Recorder, counters));
+    ProbeThread *probes = footpath2_thread;
+    return probes == NEW_THREAD || probes == SPARE_THREAD ? NULL
+                                                          : (Recorder *)((char *)probes - offsetof(Recorder, probes));
 }

@@ -9,10 +9,10 @@ static bool has_borrowed_storage;
 /* Apart, so that the thread pointer is not read before it is set. */
 __attribute__((noinline)) static void begin(void)
 {
-    if (footpath2_thread.counters && !spare_is_resolving())
+    if (footpath2_thread && !spare_is_resolving())
         return;
-    if (!footpath2_thread.counters) {
-        footpath2_thread.counters = spare_table;
+    if (!footpath2_thread) {
+        footpath2_thread = SPARE_THREAD;
         thread_set_top(spare_cells());
         stream_reset_for_resolver();
     }
@@ -33,8 +33,7 @@ void footpath2_resolver_end(void)
     spare_end_resolving();
     if (spare_is_resolving())
         return;
-    footpath2_thread.counters = NULL;
-    thread_set_top(NULL);
+    footpath2_thread = NULL;
     if (has_borrowed_storage)
         arch_return_storage();
     has_borrowed_storage = false;

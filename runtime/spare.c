@@ -3,7 +3,7 @@
 #include "recorder.h"
 #include "system.h"
 
-uint8_t *spare_table[MAX_UNITS];
+uint64_t threads_without_recorder[(sizeof(ProbeThread) + offsetof(ProbeThread, no_counters)) / sizeof(uint64_t)];
 
 uint8_t *spare_counters(const ProbeUnit *unit)
 {

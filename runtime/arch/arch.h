@@ -49,3 +49,4 @@ void arch_return_storage(void);
 /* Of the ucontext_t that a signal handler is given. */
 uintptr_t arch_instruction_of(const void *context);
 uintptr_t arch_stack_of(const void *context);
+uintptr_t arch_register_of(const void *context, size_t dwarf_number);

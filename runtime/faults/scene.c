@@ -44,19 +44,28 @@ static Cell saved_cell(const FaultScene *scene, size_t index)
     return index < scene->own_count ? scene->saved[index] : 0;
 }
 
+static uint64_t read_sum(const void *context, size_t dwarf_number, uint64_t distance)
+{
+    const uintptr_t value = arch_register_of(context, dwarf_number);
+    const uint64_t *place = (const uint64_t *)(value + distance - 1);
+    return !distance ? value : can_be_read(place, sizeof *place) ? *place : 0;
+}
+
 /* Returns how many cells it has made. */
-static size_t take_step(const FaultScene *scene, uint64_t step, const uint8_t **numbers, Cell *cells)
+static size_t take_step(const FaultScene *scene, const void *context, uint64_t step, const uint8_t **numbers,
+                        Cell *cells)
 {
     const size_t index = step / FAULT_STEP_KINDS;
-    const uint64_t argument = fault_next_number(numbers), sum = scene->sums[index % MAX_NOTED_SUMS];
+    const uint64_t argument = fault_next_number(numbers);
     const Cell held = saved_cell(scene, index);
     size_t count = 0;
     switch ((FaultStep)(step % FAULT_STEP_KINDS)) {
     case FAULT_SUM:
-        cells[0] = argument + (sum << CELL_KIND_BITS);
+        cells[0] = argument + (read_sum(context, index, fault_next_number(numbers)) << CELL_KIND_BITS);
         return 1;
     case FAULT_WIDE_SUM: {
-        const uint64_t path = sum + fault_next_number(numbers);
+        uint64_t path = read_sum(context, index, fault_next_number(numbers));
+        path += fault_next_number(numbers);
         cells[0] = argument + (path >> CELL_PAYLOAD_BITS << CELL_KIND_BITS);
         cells[1] = path << CELL_KIND_BITS | CELL_SUM;
         return 2;
@@ -86,11 +95,19 @@ static bool is_in_frame(uintptr_t stack)
            (top[FRAME_HEADER_CELLS] & CELL_HOLDS_SITE || (walk_down(&walk, &end) && walk.at[STACK_CELL] == stack));
 }
 
-void scene_show(FaultScene *scene, uintptr_t instruction, uintptr_t stack)
+/* The frame leaves room for a leaf's below it, and ends with a cell that a wide site may read as its sum. */
+static uint64_t frame_bytes(const FaultScene *scene)
+{
+    return (FRAME_HEADER_CELLS + scene->shown_count + 1) * sizeof(Cell);
+}
+
+void scene_show(FaultScene *scene, const void *context)
 {
     zero_bytes(scene, sizeof *scene);
-    copy_bytes(scene->sums, footpath2_thread.sums, sizeof scene->sums);
-    FaultRecord record = fault_record_at(instruction);
+    if (!context)
+        return;
+    const uintptr_t stack = arch_stack_of(context);
+    FaultRecord record = fault_record_at(arch_instruction_of(context));
     const Recorder *recorder = record.numbers ? pool_own_recorder() : NULL;
     if (!recorder)
         return;
@@ -105,11 +122,9 @@ void scene_show(FaultScene *scene, uintptr_t instruction, uintptr_t stack)
     }
     Cell cells[MAX_FAULT_CELLS];
     for (uint64_t step; (step = fault_next_number(&record.numbers));)
-        scene->shown_count += take_step(scene, step, &record.numbers, cells + scene->shown_count);
+        scene->shown_count += take_step(scene, context, step, &record.numbers, cells + scene->shown_count);
 
-    /* It leaves room for a leaf's frame, and ends with a cell that a wide site may read as its sum. */
-    Cell *end = footpath2_push((LEAF_CELLS + FRAME_HEADER_CELLS + scene->shown_count + 1) * sizeof(Cell)) - LEAF_CELLS;
-    thread_set_top(end);
+    Cell *end = footpath2_push(TOP_BIAS + frame_bytes(scene)) - LEAF_CELLS;
     scene->shown = end - scene->shown_count - 1;
     scene->shown[STACK_CELL - FRAME_HEADER_CELLS] = stack;
     scene->shown[UNIT_CELL - FRAME_HEADER_CELLS] = record.unit;
@@ -122,13 +137,9 @@ void scene_show(FaultScene *scene, uintptr_t instruction, uintptr_t stack)
 
 void scene_undo(const FaultScene *scene)
 {
-    copy_bytes(footpath2_thread.sums, scene->sums, sizeof scene->sums);
     if (!scene->shown)
         return;
-    const size_t size = LEAF_CELLS + FRAME_HEADER_CELLS + scene->shown_count + 1;
-    Cell *end = scene->shown + scene->shown_count + 1;
     zero_bytes(scene->shown, scene->shown_count * sizeof(Cell));
+    footpath2_pop(scene->shown + scene->shown_count + 1 + LEAF_CELLS, frame_bytes(scene) | TOP_BIAS << POP_GAP_SHIFT);
     copy_bytes(scene->own, scene->saved, scene->own_count * sizeof(Cell));
-    if (thread_top() == end)
-        thread_set_top(end - size);
 }

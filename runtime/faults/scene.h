@@ -10,8 +10,8 @@ typedef struct {
     Cell *shown; /* The frame that stands in for it; or null. */
     size_t own_count, shown_count;
     Cell saved[MAX_FAULT_CELLS];
-    uint64_t sums[MAX_NOTED_SUMS];
 } FaultScene;
 
-void scene_show(FaultScene *scene, uintptr_t instruction, uintptr_t stack);
+/* `context` is what the signal handler was given; with null, nothing is shown. */
+void scene_show(FaultScene *scene, const void *context);
 void scene_undo(const FaultScene *scene);

@@ -1,5 +1,6 @@
 #include "faults/signals.h"
 
+#include "faults/masks.h"
 #include "faults/scene.h"
 #include "folder.h"
 #include "mappings.h"
@@ -14,6 +15,8 @@
 /* glibc's other name for it. */
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 int __sigaction(int number, const struct sigaction *action, struct sigaction *before);
+
+sighandler_t bsd_signal(int number, sighandler_t handler);
 
 /* What the program has asked for, by signal. */
 static struct sigaction actions[SIGSEGV + 1];
@@ -34,9 +37,13 @@ static void stand_in_front(int number)
     struct sigaction *own = &actions[number], found;
     if (__sigaction(number, NULL, &found) || found.sa_sigaction == on_signal)
         return;
-    copy_bytes(own, &found, sizeof found);
+    own->sa_flags = found.sa_flags;
+    own->sa_restorer = found.sa_restorer;
+    copy_bytes(&own->sa_mask, &found.sa_mask, sizeof found.sa_mask);
+    __atomic_store_n(&own->sa_handler, found.sa_handler, __ATOMIC_RELEASE);
     found.sa_sigaction = on_signal;
-    found.sa_flags = own->sa_handler == SIG_DFL ? SA_SIGINFO | SA_ONSTACK | SA_RESTART
+    /* A stack that has overflowed has no room for the handler. */
+    found.sa_flags = own->sa_handler == SIG_DFL ? SA_SIGINFO | SA_RESTART | (number == SIGSEGV ? SA_ONSTACK : 0)
                                                 : (found.sa_flags | SA_SIGINFO) & (int)~SA_RESETHAND;
     if (own->sa_handler != SIG_IGN)
         __sigaction(number, &found, NULL);
@@ -73,48 +80,88 @@ static void record(const siginfo_t *details, const void *context)
     tenant->signal = (uint32_t)details->si_signo;
 }
 
+static const uint64_t default_action[4];
+
 /* The signal is sent again, and arrives as the handler returns: a core dump then shows the program's own state. */
 static void die(siginfo_t *details)
 {
-    static const uint64_t default_action[4];
     const SignalSet own = UINT64_C(1) << (details->si_signo - 1);
     SYSTEM(rt_sigprocmask, SIG_BLOCK, &own, NULL, sizeof own);
     SYSTEM(rt_sigaction, details->si_signo, default_action, NULL, sizeof own);
     const long process = SYSTEM(getpid, 0), thread = SYSTEM(gettid, 0);
     if (SYSTEM(rt_tgsigqueueinfo, process, thread, details->si_signo, details))
         SYSTEM(tgkill, process, thread, details->si_signo);
+    /* A namespace's first process ignores that. A fault happens again by itself, but a breakpoint does not. */
+    if (process == 1 && details->si_signo == SIGTRAP && details->si_code > 0)
+        __builtin_debugtrap();
 }
 
-static void reset_to_default(int number)
+typedef void Handler(int, siginfo_t *, void *);
+
+/* Another thread may be changing it. */
+static Handler *take_handler(int number)
 {
-    lock_take(&actions_lock);
-    actions[number].sa_handler = SIG_DFL;
-    lock_release(&actions_lock);
+    Handler *handler = __atomic_load_n(&actions[number].sa_sigaction, __ATOMIC_ACQUIRE), *expected = handler;
+    if ((unsigned)actions[number].sa_flags & SA_RESETHAND && handler != (Handler *)(void (*)(void))SIG_IGN)
+        __atomic_compare_exchange_n(&actions[number].sa_sigaction, &expected, NULL, false, __ATOMIC_ACQ_REL,
+                                    __ATOMIC_RELAXED);
+    return handler;
+}
+
+/* One that was sent, and is not a fault, stays pending as it would have. */
+static void block_and_send_again(siginfo_t *details, SignalSet *mask)
+{
+    *mask = masks_as_asked(*mask);
+    SYSTEM(rt_sigprocmask, SIG_BLOCK, mask, NULL, sizeof *mask);
+    const long process = SYSTEM(getpid, 0);
+    if (details->si_code == SI_TKILL)
+        SYSTEM(tgkill, process, SYSTEM(gettid, 0), details->si_signo);
+    else if (SYSTEM(rt_sigqueueinfo, process, details->si_signo, details))
+        SYSTEM(kill, process, details->si_signo);
 }
 
 static void on_signal(int number, siginfo_t *details, void *context)
 {
     if (mend_mapping(details))
         return;
-    void (*const handler)(int, siginfo_t *, void *) = actions[number].sa_sigaction;
-    const bool is_handled = actions[number].sa_handler != SIG_DFL && actions[number].sa_handler != SIG_IGN;
-    const bool is_own_process = process_is_own(), is_first = !tenant->signal;
+    SignalSet *mask = (SignalSet *)&((ucontext_t *)context)->uc_sigmask;
+    const bool is_blocked = masks_hide(*mask, number);
+    if (is_blocked && details->si_code <= 0) {
+        block_and_send_again(details, mask);
+        return;
+    }
+    Handler *handler = is_blocked ? NULL : take_handler(number);
+    if (handler == (Handler *)(void (*)(void))SIG_IGN)
+        return;
+    const bool is_own_process = process_is_own();
     if (is_own_process)
         record(details, context);
     FaultScene scene;
-    scene_show(&scene, details->si_code > 0 && is_own_process ? arch_instruction_of(context) : 0,
-               arch_stack_of(context));
-    if (!is_handled) {
+    scene_show(&scene, is_own_process ? context : NULL);
+    if (!handler) {
         die(details);
         return;
     }
-    if ((unsigned)actions[number].sa_flags & SA_RESETHAND)
-        reset_to_default(number);
     handler(number, details, context);
     scene_undo(&scene);
-    /* A handler that has put back the default action means the process to die of the signal. */
-    if (is_own_process && is_first && actions[number].sa_handler != SIG_DFL && number != SIGABRT)
+    /* A handler that has put back the default action means the process to die of the signal. So does abort. */
+    if (is_own_process && actions[number].sa_handler != SIG_DFL && number != SIGABRT)
         tenant->signal = 0;
+}
+
+bool signals_can_work_under(const Filter *filter)
+{
+    const long process = SYSTEM(getpid, 0), set = (long)default_action;
+    bool can = filter_allows(filter, SYS_rt_sigreturn, (const long[6]){0}) &&
+               filter_allows(filter, SYS_getpid, (const long[6]){0}) &&
+               filter_allows(filter, SYS_gettid, (const long[6]){0}) &&
+               filter_allows(filter, SYS_rt_sigprocmask, (const long[6]){SIG_BLOCK, set, 0, sizeof(SignalSet)});
+    for (int number = 1; number <= SIGSEGV; number++)
+        can &= !is_watched(number) ||
+               (filter_allows(filter, SYS_rt_sigaction, (const long[6]){number, set, 0, sizeof(SignalSet)}) &&
+                filter_allows(filter, SYS_rt_sigaction, (const long[6]){number, 0, set, sizeof(SignalSet)}) &&
+                filter_allows(filter, SYS_tgkill, (const long[6]){process, process, number}));
+    return can;
 }
 
 void signals_watch(void)
@@ -140,6 +187,7 @@ void signals_stand_down(void)
         if (is_watched(number))
             stand_aside(number);
     has_stood_down = true;
+    masks_stand_down();
     lock_release(&actions_lock);
 }
 
@@ -187,9 +235,33 @@ PROBE_EXPORT __attribute__((weak)) sighandler_t signal(int number, sighandler_t 
     return is_watched(number) ? set_handler(number, handler, SA_RESTART) : ssignal(number, handler);
 }
 
+PROBE_EXPORT __attribute__((weak)) sighandler_t bsd_signal(int number, sighandler_t handler)
+{
+    return signal(number, handler);
+}
+
+PROBE_EXPORT __attribute__((weak)) sighandler_t sysv_signal(int number, sighandler_t handler)
+{
+    return __sysv_signal(number, handler);
+}
+
 /* What `signal` is in a strict C mode. */
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 PROBE_EXPORT __attribute__((weak)) sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     return set_handler(number, handler, SA_RESETHAND | SA_NODEFER | SA_INTERRUPT);
+}
+
+PROBE_EXPORT __attribute__((weak)) sighandler_t sigset(int number, sighandler_t handler)
+{
+    struct sigaction action, before;
+    sigset_t own, blocked;
+    zero_bytes(&action, sizeof action);
+    zero_bytes(&own, sizeof own);
+    action.sa_handler = handler;
+    const bool holds = handler == SIG_HOLD;
+    if (sigaddset(&own, number) || sigaction(number, holds ? NULL : &action, &before) ||
+        sigprocmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &own, &blocked))
+        return SIG_ERR;
+    return *(SignalSet *)&blocked & *(SignalSet *)&own ? SIG_HOLD : before.sa_handler;
 }

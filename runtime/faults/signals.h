@@ -4,7 +4,12 @@
  */
 #pragma once
 
+#include "filters.h"
+
 void signals_watch(void);
+
+/* Whether the handler could still return, and kill. */
+bool signals_can_work_under(const Filter *filter);
 
 /* Puts back the program's own actions for good, before a sandbox forbids what the handler needs. */
 void signals_stand_down(void);

@@ -34,7 +34,7 @@ static FaultStep skip_numbers(const uint8_t **numbers)
     FaultStep last = FAULT_END;
     fault_next_number(numbers);
     for (FaultStep step; (step = (FaultStep)(fault_next_number(numbers) % FAULT_STEP_KINDS)); last = step)
-        for (int arguments = step == FAULT_WIDE_SUM ? 2 : 1; arguments; arguments--)
+        for (int arguments = fault_step_arguments(step); arguments; arguments--)
             fault_next_number(numbers);
     return last;
 }
@@ -62,14 +62,14 @@ static const uint8_t *search(const uint8_t *at, const uint8_t *end, uintptr_t in
 }
 
 /* Some programs take faults all the time, at a few places. An entry is checked by its place in the table. */
-static const uint8_t *search_or_recall(const KnownUnit *module, uintptr_t instruction)
+static const uint8_t *search_or_recall(const LoadedModule *module, uintptr_t instruction)
 {
     enum { RECALLED = 256 };
     static struct {
         _Atomic uint64_t check;
         const uint8_t *_Atomic tag;
     } recalled[RECALLED];
-    const uint64_t key = instruction * WIDE_MULTIPLIER + module->id, index = key >> 56;
+    const uint64_t key = instruction * WIDE_MULTIPLIER + known_units[module->first].id, index = key >> 56;
     const uint8_t *tag = recalled[index].tag;
     if (recalled[index].check != (key ^ (uintptr_t)tag)) {
         tag = search(module->faults.start, module->faults.end, instruction);
@@ -80,26 +80,23 @@ static const uint8_t *search_or_recall(const KnownUnit *module, uintptr_t instru
 }
 
 /* A library that has been closed may have left its addresses to another. */
-static uint32_t module_at(uintptr_t instruction)
+static const LoadedModule *module_at(uintptr_t instruction)
 {
-    struct dl_find_object object;
+    struct dl_find_object object, other;
     if (_dl_find_object((void *)instruction, &object))
-        return 0;
-    for (uint32_t first = FIRST_UNIT; first < known_unit_count; first = known_units[first].module_end) {
-        const ProbeUnit *unit = known_units[first].unit;
-        struct dl_find_object other;
-        if (!_dl_find_object((void *)unit, &other) && other.dlfo_link_map == object.dlfo_link_map &&
-            can_be_read(unit, sizeof *unit) && unit->id == known_units[first].id)
-            return first;
-    }
-    return 0;
+        return NULL;
+    for (const LoadedModule *module = loaded_modules; module; module = module->next)
+        if (!_dl_find_object((void *)module->units, &other) && other.dlfo_link_map == object.dlfo_link_map &&
+            can_be_read(module->units, sizeof *module->units) && module->units->id == known_units[module->first].id)
+            return module;
+    return NULL;
 }
 
 FaultRecord fault_record_at(uintptr_t instruction)
 {
-    const uint32_t first = module_at(instruction);
-    const uint8_t *tag = first ? search_or_recall(&known_units[first], instruction) : NULL;
-    for (uint32_t i = first; tag && i < known_units[first].module_end; i++)
+    const LoadedModule *module = module_at(instruction);
+    const uint8_t *tag = module ? search_or_recall(module, instruction) : NULL;
+    for (uint32_t i = tag ? module->first : 0; tag && i < known_units[module->first].module_end; i++)
         if (fault_tag(known_units[i].id) == word_at(tag))
             return (FaultRecord){known_units[i].id, tag + sizeof(uint32_t)};
     return (FaultRecord){0, NULL};

@@ -22,7 +22,7 @@ void abandon_sites(Recorder *recorder, Cell *cells, size_t count, size_t first, 
 void abandon_frame(Recorder *recorder, Cell *frame, const Cell *end, bool locked)
 {
     abandon_sites(recorder, frame, (size_t)(end - frame) + ((end[-1] & CELL_KIND_MASK) == CELL_WIDE_SITE), 0, locked);
-    frame[UNIT_CELL] = 0;
+    frame[STACK_CELL] = 0;
 }
 
 typedef struct {
@@ -46,7 +46,9 @@ static bool next_frame(const Chunk *chunk, KnownFrame *frame)
 }
 
 /* The header and the outermost site. */
-enum { COMPARED_CELLS = FRAME_HEADER_CELLS + 1 };
+enum { COMPARED_CELLS = FRAME_HEADER_CELLS + 1, FIRST_SWEEP = 16 };
+
+bool has_copied_stacks;
 
 static bool are_alike(const Cell *left, const Cell *right)
 {
@@ -70,7 +72,11 @@ static void keep_later(Recorder *recorder, KnownFrame *table, size_t size, Known
         abandon_frame(recorder, earlier.start, earlier.end, true);
 }
 
-void abandon_repeated_frames(Recorder *recorder)
+/*
+ * Nothing says when a stack is given up. But of two frames that are alike, down to their stack pointer, only the later
+ * can be alive. Abandoning the other keeps the frames of a long run in bounds.
+ */
+static void abandon_repeated_frames(Recorder *recorder)
 {
     const size_t size = (size_t)recorder->chunk_count * CELLS_IN_CHUNK / 2;
     KnownFrame *table = map_private(NULL, size * sizeof *table);
@@ -80,6 +86,21 @@ void abandon_repeated_frames(Recorder *recorder)
             keep_later(recorder, table, size, frame);
     if (table)
         SYSTEM(munmap, table, size * sizeof *table);
+}
+
+void make_room_for_frames(Recorder *recorder)
+{
+    if (chunks_enter_empty(recorder))
+        return;
+    if (recorder->chunk_count >= FIRST_SWEEP && recorder->chunk_count >= recorder->next_sweep && !has_copied_stacks) {
+        abandon_repeated_frames(recorder);
+        recorder->chunks_due = 0;
+        if (chunks_enter_empty(recorder))
+            return;
+        recorder->next_sweep = 2 * recorder->chunk_count;
+    }
+    chunks_add(recorder);
+    chunks_enter_empty(recorder);
 }
 
 void abandon_own_frames(Recorder *recorder)

@@ -12,11 +12,12 @@ void abandon_sites(Recorder *recorder, Cell *cells, size_t count, size_t first, 
 /* The same for one frame, which is also marked, so that its function can tell if it does come back. */
 void abandon_frame(Recorder *recorder, Cell *frame, const Cell *end, bool locked);
 
-/*
- * Nothing says when a stack is given up. But of two frames that are alike, down to their stack pointer, only the later
- * can be alive. Abandoning the other keeps the frames of a long run in bounds. Needs the lock.
- */
-void abandon_repeated_frames(Recorder *recorder);
+/* Moves the top to an empty chunk: one that there is, one that dead frames are cleared from, or a new one. Needs the
+ * lock. */
+void make_room_for_frames(Recorder *recorder);
+
+/* Two live frames have been seen at one place in a stack, as with coroutines that copy theirs out and in. */
+extern bool has_copied_stacks;
 
 /* For a thread that is ending: all that lie on its own stacks. */
 void abandon_own_frames(Recorder *recorder);

@@ -75,7 +75,7 @@ bool chunks_enter_empty(Recorder *recorder)
     chunk->depth = current && !recorder->has_switched_lately ? current->depth + 1 : 0;
     chunk->sequence = ++recorder->sequence;
     recorder->has_switched_lately = false;
-    footpath2_thread.is_deep = chunk->depth;
+    recorder->probes.is_deep = chunk->depth;
     chunk_describe(chunk);
     return true;
 }
@@ -121,7 +121,7 @@ void chunks_lower_top(Recorder *recorder, Cell *top)
     thread_set_top(top);
     if (left == chunk)
         return;
-    footpath2_thread.is_deep = chunk->depth;
+    recorder->probes.is_deep = chunk->depth;
     recorder->chunks_due = 0;
     recorder->emptied = left;
 }

@@ -22,13 +22,13 @@ struct Chunk {
 /* Here a top has no bias. */
 static inline Cell *thread_top(void)
 {
-    Cell *top = *(Cell *volatile *)&footpath2_thread.top;
+    Cell *top = *(Cell *volatile *)&footpath2_thread->top;
     return top ? top - LEAF_CELLS : NULL;
 }
 
 static inline void thread_set_top(Cell *top)
 {
-    *(Cell *volatile *)&footpath2_thread.top = top ? top + LEAF_CELLS : NULL;
+    *(Cell *volatile *)&footpath2_thread->top = top ? top + LEAF_CELLS : NULL;
 }
 
 static inline Cell *chunk_cells(const Chunk *chunk)
@@ -50,7 +50,7 @@ void chunk_describe(const Chunk *chunk);
 /* Moves the top to the start of an empty chunk. Returns false if the recorder has none. */
 bool chunks_enter_empty(Recorder *recorder);
 
-/* Gives it another, which is entered next. Needs the runtime's lock. */
+/* Gives it another. Needs the runtime's lock. */
 void chunks_add(Recorder *recorder);
 
 /* Lowers the top to a place in its chain, above which there is no frame. */

@@ -32,12 +32,20 @@ void inherit_before_fork(Recorder *recorder, bool is_forking)
     }
 }
 
-void inherit_in_parent(Recorder *recorder)
+static void drop_copies(Recorder *recorder)
 {
     if (recorder->copies)
         SYSTEM(munmap, recorder->copies, (size_t)recorder->copy_count * CELL_BYTES);
     recorder->copies = NULL;
     recorder->copy_count = 0;
+}
+
+void inherit_in_parent(Recorder *recorder)
+{
+    Chunk *chunk = recorder->chunks;
+    for (uint32_t i = 0; recorder->copies && i < recorder->chunk_count; i++, chunk = chunk->next)
+        chunk->copy = NULL;
+    drop_copies(recorder);
 }
 
 /* A site and its overflow entry appear together, so that a kill cannot come between them. */
@@ -57,8 +65,9 @@ static void copy_frames(Cell *cells, const Cell *copy, Recorder *heir)
 static void move_chunk(Chunk *chunk, Recorder *heir)
 {
     const Block block = blocks_take(BLOCK_FRAMES, 0, CHUNK_OF_FRAMES_BYTES - sizeof(BlockHeader));
-    if (!block.offset || !windows_alias(block.offset, CHUNK_OF_FRAMES_BYTES, chunk->header)) {
-        blocks_note_loss(-EPERM);
+    const long result = block.offset ? windows_alias(block.offset, CHUNK_OF_FRAMES_BYTES, chunk->header) : -ENOSPC;
+    if (result) {
+        blocks_note_loss(result);
         if (!map_private(chunk->header, CHUNK_OF_FRAMES_BYTES)) {
             slot.header->losses |= LOSS_SHARED_FRAMES;
             return;
@@ -73,7 +82,7 @@ void inherit_in_child(Recorder *recorder, Chunk *ring, uint32_t count, Recorder 
     for (uint32_t i = 0; i < count; i++) {
         Chunk *chunk = ring;
         ring = ring->next;
-        chunk->owner = i < recorder->copy_count && chunk->copy ? heir : NULL;
+        chunk->owner = chunk->copy ? heir : NULL;
         if (!chunk->owner)
             continue;
         heir->has_switched |= recorder != heir;
@@ -84,6 +93,7 @@ void inherit_in_child(Recorder *recorder, Chunk *ring, uint32_t count, Recorder 
         heir->chunks = chunk;
         heir->chunk_count++;
         move_chunk(chunk, heir);
+        chunk->copy = NULL;
     }
-    inherit_in_parent(recorder);
+    drop_copies(recorder);
 }

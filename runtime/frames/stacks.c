@@ -2,6 +2,7 @@
 
 #include "system.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
 
@@ -9,6 +10,13 @@
 extern void *__libc_stack_end;
 
 static const uintptr_t largest_stack = UINT64_C(4) << 30;
+
+/* A thread's stack ends at a guard page, which is mapped. One that the program has given it may have none. */
+static bool is_guard(uintptr_t page)
+{
+    uint8_t is_resident = 0;
+    return SYSTEM(mincore, page, PAGE_BYTES, &is_resident) != -ENOMEM;
+}
 
 /* glibc puts a thread's storage at the top of its stack. Only the first thread's is elsewhere. */
 OwnStack stack_of_thread(uint32_t thread_id, uint32_t process_id)
@@ -18,7 +26,7 @@ OwnStack stack_of_thread(uint32_t thread_id, uint32_t process_id)
 }
 
 /* The first thread's stack would grow if it were probed, and the kernel keeps other mappings out of its limit. */
-static void extend_to(OwnStack *own, uintptr_t address)
+static void find_low_end(OwnStack *own)
 {
     if (own->high == (uintptr_t)__libc_stack_end) {
         struct rlimit limit = {largest_stack, largest_stack};
@@ -26,11 +34,14 @@ static void extend_to(OwnStack *own, uintptr_t address)
         own->low = own->high - (limit.rlim_cur < largest_stack ? limit.rlim_cur : largest_stack);
         return;
     }
-    while (own->low > address && !own->is_whole) {
-        const uintptr_t page = (own->low - 1) / PAGE_BYTES * PAGE_BYTES;
-        own->is_whole = !can_be_read((const void *)page, 1);
-        own->low = own->is_whole ? own->low : page;
-    }
+    if (own->is_whole)
+        return;
+    uintptr_t low = own->high / PAGE_BYTES * PAGE_BYTES;
+    const bool can_ask = !can_be_read((const void *)-(uintptr_t)PAGE_BYTES, 1);
+    while (can_ask && own->high - low < largest_stack && can_be_read((const void *)(low - PAGE_BYTES), 1))
+        low -= PAGE_BYTES;
+    own->low = is_guard(low - PAGE_BYTES) ? low : own->high;
+    own->is_whole = true;
 }
 
 StackKind stack_kind(OwnStack *own, uintptr_t address)
@@ -40,6 +51,6 @@ StackKind stack_kind(OwnStack *own, uintptr_t address)
     if (address - (uintptr_t)signals.ss_sp < signals.ss_size)
         return STACK_FOR_SIGNALS;
     if (address < own->low && own->high - address < largest_stack)
-        extend_to(own, address);
+        find_low_end(own);
     return address >= own->low && address <= own->high ? STACK_OWN : STACK_OTHER;
 }

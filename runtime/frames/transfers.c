@@ -10,21 +10,11 @@
 #include "system.h"
 
 /* Two stack pointers that are this near are on one stack. */
-enum { NEAR_BYTES = 1024, FIRST_SWEEP = 4 };
+enum { NEAR_BYTES = 1024, MOST_FRAMES_RECHECKED = 16 };
 
-static void add_chunk(void *argument)
+static void make_room(void *recorder)
 {
-    Recorder *recorder = argument;
-    const Chunk *current = chunk_of(thread_top());
-    if (recorder->chunk_count >= FIRST_SWEEP && recorder->chunk_count >= recorder->next_sweep && current) {
-        abandon_repeated_frames(recorder);
-        recorder->chunks_due = 0;
-        if (chunks_enter_empty(recorder))
-            return;
-        recorder->next_sweep = 2 * recorder->chunk_count;
-    }
-    chunks_add(recorder);
-    chunks_enter_empty(recorder);
+    make_room_for_frames(recorder);
 }
 
 static bool fits(const Cell *top, uint64_t bytes)
@@ -34,14 +24,15 @@ static bool fits(const Cell *top, uint64_t bytes)
 
 Cell *footpath2_push(uint64_t bytes)
 {
-    Recorder *recorder = fits(thread_top(), bytes) ? NULL : pool_own_recorder();
-    if (recorder && !chunks_enter_empty(recorder))
-        runtime_call_locked(add_chunk, recorder);
+    Recorder *recorder = pool_own_recorder();
+    if (recorder && !fits(thread_top(), bytes) && !chunks_enter_empty(recorder))
+        runtime_call_locked(make_room, recorder);
     Cell *top = thread_top();
     if (!fits(top, bytes)) {
         slot.header->losses |= spare_is_resolving() ? 0 : LOSS_NO_ROOM;
-        thread_set_top(top = spare_cells());
+        top = spare_cells();
     }
+    thread_set_top(top + bytes / sizeof(Cell));
     return top + bytes / sizeof(Cell) + LEAF_CELLS;
 }
 
@@ -77,16 +68,24 @@ typedef struct {
     bool has_checked_callers;
 } Unwinding;
 
+static bool is_just_below(Cell stack, Cell other)
+{
+    return stack <= other && other - stack <= NEAR_BYTES;
+}
+
+/* A longer step is believed only of a thread that has kept to its own stack, and to the one for signals. */
 static bool may_have_called(Unwinding *unwinding, Cell caller, Cell callee)
 {
     Recorder *recorder = unwinding->recorder;
-    if (caller - callee <= NEAR_BYTES || recorder->has_switched)
-        return caller - callee <= NEAR_BYTES;
+    if (is_just_below(callee, caller) || recorder->has_switched)
+        return is_just_below(callee, caller);
     const StackKind outer = stack_kind(&recorder->stack, caller), inner = stack_kind(&recorder->stack, callee);
-    if (outer != inner || inner != STACK_OWN)
-        return inner == STACK_FOR_SIGNALS && (outer != inner || callee < caller);
-    unwinding->has_checked_callers =
-        callee < caller && (unwinding->has_checked_callers || callers_are_in_order(unwinding->frame));
+    if (inner == STACK_FOR_SIGNALS)
+        return outer != inner || callee < caller;
+    if (inner != STACK_OWN || outer != STACK_OWN || callee > caller)
+        return false;
+    if (!unwinding->has_checked_callers)
+        unwinding->has_checked_callers = callers_are_in_order(unwinding->frame);
     return unwinding->has_checked_callers;
 }
 
@@ -96,17 +95,29 @@ static size_t count_callees(Recorder *recorder, Cell *frame, Cell *top, const Ce
     Unwinding unwinding = {recorder, frame, false};
     const Cell own = frame[STACK_CELL];
     size_t count = 0;
-    Cell callee = 0, *end = NULL;
+    Cell callee = 0, last = 0, *end = NULL;
     for (FrameWalk walk = walk_from(top, stop); walk_down(&walk, &end); count++) {
         const Cell stack = walk.at[STACK_CELL];
-        /* The frame need not be in the chain, where its own callers or another stack's frames then follow. */
-        if (stack > own && (stack - own <= NEAR_BYTES || recorder->has_switched))
-            break;
-        if (count && !may_have_called(&unwinding, stack, callee))
+        last = count ? last : stack;
+        /* A stack that returns from deep down would otherwise go through the other's frames at each step. */
+        if (!count && top == recorder->foreign_top && stack == recorder->foreign_stack)
             return 0;
+        /* The frame need not be in the chain, where its own callers or another stack's frames then follow. */
+        if (stack > own && (is_just_below(own, stack) || recorder->has_switched))
+            break;
+        if (count && !may_have_called(&unwinding, stack, callee)) {
+            callee = 0;
+            break;
+        }
         callee = stack;
     }
-    return count && may_have_called(&unwinding, own, callee) ? count : 0;
+    if (callee && may_have_called(&unwinding, own, callee))
+        return count;
+    if (count > MOST_FRAMES_RECHECKED) {
+        recorder->foreign_top = top;
+        recorder->foreign_stack = last;
+    }
+    return 0;
 }
 
 /* A leaf's frame lies above the top, and a signal handler may have jumped away from it. */
@@ -120,14 +131,16 @@ static bool unwind_to(Recorder *recorder, Cell *frame, Cell *frame_end)
 {
     const Chunk *chunk = chunk_of(frame);
     Cell *top = thread_top(), *end = NULL;
-    if (!frame[UNIT_CELL])
+    if (!frame[STACK_CELL]) {
         slot.header->losses |= LOSS_SHARED_FRAMES;
+        has_copied_stacks = true;
+    }
     if (chunk && chunk->owner != recorder)
         chunks_note_switch(recorder);
     if (!chunk || !chunk_of(top))
         return false;
     abandon_leaf(recorder, top);
-    size_t callees = top == frame_end ? 0 : count_callees(recorder, frame, top, frame_end);
+    size_t callees = top == frame_end || has_copied_stacks ? 0 : count_callees(recorder, frame, top, frame_end);
     if (callees && tenant->fault_thread == recorder->thread_id)
         tenant->signal = 0;
     FrameWalk walk = walk_from(top, frame_end);

@@ -32,9 +32,9 @@ bool blocks_next(Block *block)
     uint64_t offset = block->header ? block->offset + block->header->bytes : FIRST_BLOCK;
     for (offset = offset > block->offset ? offset : end; offset < end; offset += BLOCK_ALIGNMENT) {
         const BlockHeader *header = windows_find(offset, sizeof *header);
-        if (header && !header->kind)
+        if (!header || !header->kind)
             continue;
-        const bool is_sound = header && block_is_sound(header, end - offset);
+        const bool is_sound = block_is_sound(header, end - offset);
         *block = (Block){is_sound ? windows_find(offset, header->bytes) : NULL, offset};
         return block->header;
     }

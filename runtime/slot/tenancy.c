@@ -40,8 +40,8 @@ static Cell *frames_in(Block block)
     return cell_cursor_next(&(CellCursor){.cells = cells, .count = CELLS_IN_CHUNK}) ? cells : NULL;
 }
 
-/* The offset of the tenant whose blocks are taken, or this for all of them. */
-enum { EVERY_TENANT = 1 };
+/* A leaver is the tenant whose blocks are taken over, by its offset; or one of these. */
+enum { NO_TENANT, EVERY_TENANT };
 
 static bool is_left_by(Block block, uint64_t leaver)
 {
@@ -86,22 +86,22 @@ static void free_tenants(uint64_t leaver)
 {
     for (Block block = {NULL, 0}; blocks_next(&block);) {
         Tenant *other = leaver == EVERY_TENANT || block.offset == leaver ? tenant_in(block) : NULL;
-        if (other && other != tenant && other->state != TENANT_DEAD)
+        if (other && other != tenant && other->state == TENANT_ACTIVE) {
+            other->owner.pid_namespace = 0;
             __atomic_store_n(&other->state, TENANT_FREE, __ATOMIC_RELEASE);
+        }
     }
 }
 
-/* A free one becomes active with no process, which nobody takes for gone. */
+/* A free one has no namespace, so nobody takes it for gone before it names its new process. */
 static void adopt_free_tenant(void)
 {
     for (Block block = {NULL, 0}; blocks_next(&block);) {
         Tenant *other = tenant_in(block);
         uint32_t state = TENANT_FREE;
-        if (other && other->state == state) {
-            other->owner.pid_namespace = 0;
-            if (!__atomic_compare_exchange_n(&other->state, &state, TENANT_ACTIVE, false, __ATOMIC_ACQ_REL,
-                                             __ATOMIC_RELAXED))
-                continue;
+        if (other && other->state == state &&
+            __atomic_compare_exchange_n(&other->state, &state, TENANT_ACTIVE, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_RELAXED)) {
             blocks_adopt(block);
             return;
         }
@@ -116,7 +116,8 @@ static uint64_t find_leaver(void)
     for (int round = 0; round < 2; round++) {
         for (Block block = {NULL, 0}; blocks_next(&block);) {
             Tenant *other = tenant_in(block);
-            if (!other || other->state != TENANT_ACTIVE || (block.offset < start) != round ||
+            /* The parent's chunks are where the child's own are about to be mapped. */
+            if (!other || other == tenant || other->state != TENANT_ACTIVE || (block.offset < start) != round ||
                 (!other->owner.ending_on_purpose && asked++ >= MOST_SIBLINGS_ASKED))
                 continue;
             uint32_t namespace = other->owner.pid_namespace;
@@ -126,7 +127,7 @@ static uint64_t find_leaver(void)
                 return block.offset;
         }
     }
-    return 0;
+    return NO_TENANT;
 }
 
 void tenancy_begin(void (*settle)(Cell *cells, size_t count))
@@ -135,7 +136,7 @@ void tenancy_begin(void (*settle)(Cell *cells, size_t count))
     blocks_forget();
     tenancy_is_shared = false;
     const long file = claim_slot();
-    uint64_t leaver = file >= 0 ? EVERY_TENANT : 0;
+    uint64_t leaver = file >= 0 ? EVERY_TENANT : NO_TENANT;
     if (file >= 0 && parents.id) {
         mappings_unmap(parents.header, PAGE_BYTES);
     } else if (file < 0 && slot.id) {

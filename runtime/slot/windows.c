@@ -22,7 +22,7 @@ static SlotHeader no_header;
 Slot slot = {0, &no_header};
 
 static Window *newest;
-static uint64_t file_end;
+static uint64_t file_end, end_at_fork;
 
 static uint64_t round_up(uint64_t offset, uint64_t unit)
 {
@@ -138,8 +138,15 @@ void windows_shorten_file(void)
     SYSTEM(close, file);
 }
 
+void windows_before_fork(void)
+{
+    end_at_fork = slot.header->end;
+}
+
 long windows_open(uint64_t id, SlotHeader *header, uint64_t end)
 {
+    for (Window *window = newest; window; window = window->earlier)
+        unmap_from(window, end_at_fork);
     slot = (Slot){id, header};
     newest = NULL;
     file_end = 0;
@@ -169,10 +176,21 @@ long windows_allocate(uint64_t offset, uint64_t bytes)
     return (result || bytes <= MOST_POPULATED) && populate(offset, bytes) == -EFAULT ? -ENOSPC : 0;
 }
 
-bool windows_alias(uint64_t offset, uint64_t bytes, void *address)
+long windows_alias(uint64_t offset, uint64_t bytes, void *address)
 {
-    return SYSTEM(mremap, windows_find(offset, bytes), 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, address) >= 0 ||
-           !map_over(offset, bytes, address);
+    const void *source = windows_find(offset, bytes);
+    for (Window *window = newest; window; window = window->earlier) {
+        const uint64_t before = (uintptr_t)address - (uintptr_t)window->address;
+        Window *rest = before < window->end - window->offset ? MEMORY_NEW(Window) : NULL;
+        if (!rest)
+            continue;
+        *rest = (Window){window->earlier, window->offset, window->offset + before, window->address};
+        *window = (Window){rest, rest->end + bytes, window->end, (uint8_t *)address + bytes};
+        break;
+    }
+    if (source == address || SYSTEM(mremap, source, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, address) >= 0)
+        return 0;
+    return map_over(offset, bytes, address);
 }
 
 /* The first page from `offset` on that holds a count, or that cannot be read; or `end`. */

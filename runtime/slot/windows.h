@@ -14,8 +14,10 @@ typedef struct {
 
 extern Slot slot;
 
-/* Starts on another file, and maps all of its blocks. The earlier windows stay, since probes may point into them. */
+/* Starts on another file, and maps all of its blocks. The blocks of the last stay, since probes may point into them. */
 long windows_open(uint64_t id, SlotHeader *header, uint64_t end);
+
+void windows_before_fork(void);
 
 /* Null unless one window has all of these bytes. */
 void *windows_find(uint64_t offset, uint64_t bytes);
@@ -32,8 +34,8 @@ void windows_shorten_file(void);
 /* Reserves the disk blocks behind mapped bytes, since a store to a hole raises SIGBUS on a full disk. */
 long windows_allocate(uint64_t offset, uint64_t bytes);
 
-/* Maps whole pages a second time, over `address`. */
-bool windows_alias(uint64_t offset, uint64_t bytes, void *address);
+/* Maps whole pages a second time, over `address`. If that is in a window, it is no longer found there. */
+long windows_alias(uint64_t offset, uint64_t bytes, void *address);
 
 /* Frees the disk blocks that hold only zeros, among these bytes of an open file. */
 void windows_trim(long file, uint64_t offset, uint64_t bytes);

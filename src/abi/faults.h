@@ -26,9 +26,10 @@ static inline bool is_fault_tag(uint32_t word)
 /* A step's number is its kind plus an index times FAULT_STEP_KINDS. */
 typedef enum {
     FAULT_END,
-    FAULT_CELL,      /* (cell) */
-    FAULT_SUM,       /* (cell) That, on the path whose sum is in ProbeThread.sums[index]. */
-    FAULT_WIDE_SUM,  /* (cell, addend) The same for a wide site. */
+    FAULT_CELL, /* (cell) */
+    /* (cell, distance) That, on the path whose sum is in register `index`; or at `distance` less 1 bytes from it. */
+    FAULT_SUM,
+    FAULT_WIDE_SUM,  /* (cell, distance, addend) The same for a wide site. Both number registers as DWARF does. */
     FAULT_MOVE_CELL, /* (difference) The frame's cell `index` plus that, in zigzag encoding. */
     FAULT_KEEP_CELL, /* (cell) The frame's cell `index` as it is, and then this place, to which the path is not known.
                       */
@@ -36,5 +37,10 @@ typedef enum {
     FAULT_IN_FUNCTION,
     FAULT_STEP_KINDS = 8,
 } FaultStep;
+
+static inline int fault_step_arguments(FaultStep step)
+{
+    return step == FAULT_WIDE_SUM ? 3 : step == FAULT_SUM ? 2 : 1;
+}
 
 enum { MAX_FAULT_CELLS = 28 }; /* In what a record makes, and in the frame that it replaces. */

@@ -11,7 +11,7 @@
 
 /* One translation unit. Its functions' counters form one block, which each thread that runs it has a copy of. */
 typedef struct ProbeUnit {
-    uint64_t entry_offset; /* In bytes, into ProbeThread.counters; 0 until it is registered. */
+    uint64_t entry_offset; /* Of its place in a ProbeThread; that of `no_counters` until it is registered. */
     uint64_t id;           /* The hash of its map, with its low bits clear for whoever wants to tag it. */
     uint64_t counter_bytes;
     const uint8_t *map; /* The bytes of its map file. */
@@ -24,14 +24,14 @@ typedef uint64_t Cell;
 
 enum { UNIT_ID_CLEAR_BITS = 2 };
 
-enum { MAX_UNITS = 65535, MAX_NOTED_SUMS = 8 };
+enum { MAX_UNITS = 65535 };
 
-/* All of the thread-local storage that probes use. */
+/* The runtime's one thread-local word points at this. A probe writes only to one that has a top. */
 typedef struct {
     Cell *top;
-    uint8_t **counters;            /* By unit; null until the thread has run it. The first is always null. */
-    uint64_t is_deep;              /* Whether it has some hundreds of frames. */
-    uint64_t sums[MAX_NOTED_SUMS]; /* Path sums, for the table of faults to refer to. */
+    uint64_t is_deep;             /* Whether the thread has some hundreds of frames. */
+    uint8_t *no_counters;         /* Always null. */
+    uint8_t *counters[MAX_UNITS]; /* By unit; null until the thread has run it. */
 } ProbeThread;
 
 /*
@@ -62,7 +62,7 @@ _Static_assert(sizeof(Bucket) == 16, "buckets are stored on disk");
 #define PROBE_EXPORT __attribute__((visibility("default")))
 #define PROBE_COLD PROBE_EXPORT __attribute__((preserve_most))
 
-extern PROBE_EXPORT _Thread_local ProbeThread footpath2_thread __attribute__((tls_model("initial-exec")));
+extern PROBE_EXPORT _Thread_local ProbeThread *footpath2_thread __attribute__((tls_model("initial-exec")));
 
 /* Each unit's constructor calls this, so that the data knows of code that never ran. */
 PROBE_COLD void footpath2_register(ProbeUnit *unit);
@@ -75,7 +75,7 @@ PROBE_COLD void footpath2_register(ProbeUnit *unit);
 /* Gives the calling thread counters for `unit`, and returns them. */
 PROBE_COLD uint8_t *footpath2_attach(ProbeUnit *unit);
 
-/* Returns the top that a new frame of this size has, in another chunk if need be. */
+/* Pushes a frame of this size, in another chunk if need be, and returns its top. */
 PROBE_COLD Cell *footpath2_push(uint64_t bytes);
 
 /* Pops a frame that is not on top. `sizes` has its bytes, and above those the bytes of the gap that it left below it.

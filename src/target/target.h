@@ -16,16 +16,19 @@ typedef struct {
 
     const char *stack_register; /* As assembly that switches stacks would name it. */
 
-    Assembly increment;     /* (address) Neither this nor the next can be split by a signal. */
-    Assembly add;           /* (address, amount) */
-    Assembly find_counters; /* (ProbeUnit) Its counters for this thread. */
-    Assembly push_frame; /* (bytes pushed, the frame's own) Its top, and a scratch result. It has its stack pointer. */
-    Assembly push_large; /* The same, for one of SMALL_FRAME_BYTES or more. */
-    Assembly place_leaf; /* () The thread's top, above which it has put its stack pointer. */
-    Assembly find_frame; /* (bytes) The top of the thread's last frame, which is small; and a scratch result. */
-    Assembly pop_frame;  /* (bytes pushed, top, sizes as footpath2_pop takes them) Two scratch results. */
-    Assembly note_sum;   /* (sum, offset) Stores it there in footpath2_thread. A scratch result. */
-    Assembly is_deep;    /* () As in footpath2_thread. */
+    Assembly increment;   /* (address) Neither this nor the next can be split by a signal. */
+    Assembly add;         /* (address, amount) */
+    Assembly load_thread; /* () footpath2_thread, read afresh: a call may come back on another thread. */
+
+    /* These take two more operands first: the thread, and whether the function may keep data below its stack pointer.
+     */
+    Assembly find_counters; /* (ProbeUnit) Its counters. */
+    Assembly push_frame;    /* (bytes pushed, the frame's own) Its top. It has its stack pointer. */
+    Assembly push_large;    /* The same, for one of SMALL_FRAME_BYTES or more. */
+    Assembly find_frame;    /* (bytes) The top of the thread's last frame, which is small; and a scratch result. */
+    Assembly pop_frame;     /* (bytes pushed, top, sizes as footpath2_pop takes them) A scratch result. */
+
+    Assembly place_leaf;    /* (thread) Its top, above which it has put the stack pointer. */
     Assembly load_constant; /* (64-bit constant) It, loaded at this very place. */
 
     Assembly log_byte, log_word, log_turns; /* (cursor, token) The cursor after it. */

@@ -48,3 +48,10 @@ uintptr_t arch_stack_of(const void *context)
 {
     return (uintptr_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RSP];
 }
+
+uintptr_t arch_register_of(const void *context, size_t dwarf_number)
+{
+    static const uint8_t registers[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP,
+                                        REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+    return (uintptr_t)((const ucontext_t *)context)->uc_mcontext.gregs[registers[dwarf_number % sizeof registers]];
+}

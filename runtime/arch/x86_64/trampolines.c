@@ -1,7 +1,7 @@
 /* The entry points that the assembly in src/target calls. */
 
 /*
- * A probe calls these 128 bytes below its stack pointer, having pushed their arguments. The result replaces the first,
+ * A probe calls these having pushed their arguments. The result replaces the first,
  * and only the flags change.
  */
 #define WITH_RESULT(name)                                                                                              \

@@ -16,5 +16,12 @@ void probe_store(const Ir *ir, LLVMValueRef value, LLVMValueRef address);
 /* A signal handler cannot come between its load and its store, at any -O level. */
 void add_in_memory(const Ir *ir, LLVMValueRef counter, LLVMValueRef amount);
 
+/* The ProbeThread. One that has been read just before is used again, unless `afresh`. */
+LLVMValueRef find_thread(const Ir *ir, LLVMValueRef before, bool afresh);
+
+/* Inserts one of the Target's pieces that take the thread first, and up to three more operands. */
+LLVMValueRef assemble_with_thread(const Ir *ir, LLVMValueRef before, Assembly piece, LLVMTypeRef result,
+                                  const LLVMValueRef *arguments, unsigned count);
+
 /* The unit's counters for the thread that runs it. The thread then has a top, too. */
-LLVMValueRef find_counters(const Ir *ir);
+LLVMValueRef find_counters(const Ir *ir, LLVMValueRef before);

@@ -53,7 +53,7 @@ static LLVMValueRef add_globals(const Ir *ir, const Unit *unit, const char *name
     LLVMSetGlobalConstant(map, true);
 
     LLVMValueRef fields[sizeof(ProbeUnit) / sizeof(uint64_t)] = {
-        ir_word(ir, 0),
+        ir_word(ir, offsetof(ProbeThread, no_counters)),
         ir_word(ir, unit->id),
         ir_word(ir, counter_bytes),
         map,

@@ -120,7 +120,7 @@ typedef struct {
     LLVMBasicBlockRef block;
     bool has_frame;
     GArray *events;
-    FrameState *on_entry; /* By cell, and then by noted sum; null until the block is reached. */
+    FrameState *on_entry; /* By cell; null until the block is reached. */
     bool waiting;
 } BlockFacts;
 
@@ -194,22 +194,18 @@ static void update_cells(const FrameEvent *event, FrameState *cells, unsigned ce
     }
 }
 
-static void apply(const BlockFacts *facts, const FrameEvent *event, const KnownCells *known, const CellWork *work)
+static void apply(const BlockFacts *facts, const FrameEvent *event, FrameState *cells, unsigned count, CellWork *work)
 {
-    if (event->need == FAULTS) {
-        fault_record_plan(event->states, known, work->record, work->notes);
-        return;
-    }
-    if (facts->has_frame && known->cell_count)
-        update_cells(event, known->cells, known->cell_count, work->stores);
-    if (is_real_call(event->instruction))
-        memset(known->sums, 0, MAX_NOTED_SUMS * sizeof *known->sums);
+    if (event->need == FAULTS && work)
+        work->fault = fault_plan_new(event->states, cells, count);
+    else if (event->need != FAULTS && facts->has_frame && count)
+        update_cells(event, cells, count, work ? work->stores : NULL);
 }
 
 static bool merge_into(BlockFacts *facts, const FrameState *cells, unsigned count)
 {
     if (!facts->on_entry) {
-        facts->on_entry = g_memdup2(cells, count * sizeof *cells);
+        facts->on_entry = g_memdup2(cells, (count + 1) * sizeof *cells);
         return true;
     }
     bool changed = false;
@@ -222,18 +218,16 @@ static bool merge_into(BlockFacts *facts, const FrameState *cells, unsigned coun
     return changed;
 }
 
-static void solve(GHashTable *blocks, LLVMValueRef function, unsigned cell_count)
+static void solve(GHashTable *blocks, LLVMValueRef function, unsigned count)
 {
-    const unsigned count = cell_count + MAX_NOTED_SUMS;
-    g_autofree FrameState *cells = g_new0(FrameState, count);
-    const KnownCells known = {cells, cell_count, cells + cell_count};
+    g_autofree FrameState *cells = g_new0(FrameState, count + 1); /* Never null. */
     GQueue waiting = G_QUEUE_INIT;
     BlockFacts *facts = g_hash_table_lookup(blocks, LLVMGetEntryBasicBlock(function));
     for (merge_into(facts, cells, count); facts; facts = g_queue_pop_head(&waiting)) {
         facts->waiting = false;
         memcpy(cells, facts->on_entry, count * sizeof *cells);
         for (guint i = 0; i < facts->events->len; i++)
-            apply(facts, &g_array_index(facts->events, FrameEvent, i), &known, &(CellWork){0});
+            apply(facts, &g_array_index(facts->events, FrameEvent, i), cells, count, NULL);
         for (EACH_SUCCESSOR(i, facts->block)) {
             BlockFacts *next = g_hash_table_lookup(blocks, successor_of(facts->block, i));
             if (merge_into(next, cells, count) && !next->waiting) {
@@ -247,16 +241,14 @@ static void solve(GHashTable *blocks, LLVMValueRef function, unsigned cell_count
 static void work_free(CellWork *work)
 {
     g_array_unref(work->stores);
-    g_array_unref(work->notes);
-    g_byte_array_unref(work->record);
+    g_free(work->fault);
     g_free(work);
 }
 
-static const CellWork *work_before(const CellPlan *plan, LLVMValueRef instruction)
+static CellWork *work_before(const CellPlan *plan, LLVMValueRef instruction)
 {
     if (!g_hash_table_contains(plan->work, instruction)) {
-        const CellWork work = {g_array_new(false, false, sizeof(CellStore)),
-                               g_array_new(false, false, sizeof(NotedSum)), g_byte_array_new()};
+        const CellWork work = {g_array_new(false, false, sizeof(CellStore)), NULL};
         g_hash_table_insert(plan->work, instruction, g_memdup2(&work, sizeof work));
     }
     return g_hash_table_lookup(plan->work, instruction);
@@ -273,8 +265,7 @@ CellPlan cell_plan_of(LLVMValueRef function, GHashTable *region, const FaultSite
         const BlockFacts *facts = g_hash_table_lookup(blocks, block);
         for (guint i = 0; facts->on_entry && i < facts->events->len; i++) {
             const FrameEvent *event = &g_array_index(facts->events, FrameEvent, i);
-            apply(facts, event, &(KnownCells){facts->on_entry, plan.cell_count, facts->on_entry + plan.cell_count},
-                  work_before(&plan, event->instruction));
+            apply(facts, event, facts->on_entry, plan.cell_count, work_before(&plan, event->instruction));
         }
     }
     return plan;

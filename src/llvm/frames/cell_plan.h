@@ -11,9 +11,8 @@ typedef struct {
 
 /* What goes before one instruction. */
 typedef struct {
-    GArray *stores;     /* Of CellStore, in order. */
-    GArray *notes;      /* Of NotedSum. */
-    GByteArray *record; /* For the table of faults; empty if it has none. */
+    GArray *stores;   /* Of CellStore, in order. */
+    FaultPlan *fault; /* Or null. */
 } CellWork;
 
 typedef struct {

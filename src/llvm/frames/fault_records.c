@@ -4,13 +4,124 @@
 #include "abi/faults.h"
 #include "mapping/options.h"
 #include "llvm/emit/unit.h"
+#include "llvm/shim/hooks.h"
 
-/* The most cells that one step makes, and so how many frames a record has room for. */
-enum { MOST_STEP_CELLS = 3 };
+typedef struct {
+    FaultStep kind;
+    unsigned index;
+    uint64_t argument, addend;
+} PlannedStep;
+
+typedef struct {
+    PlannedStep step;
+    PlannedStep otherwise; /* If the sum cannot be found. */
+    LLVMValueRef sum;      /* Or null. */
+    uint32_t marker;       /* Which keeps that alive past the instruction. */
+} PlannedFrame;
+
+struct FaultPlan {
+    unsigned frame_cells;
+    unsigned count;
+    PlannedFrame frames[];
+};
+
+/* The plans are needed again after the last pass. */
+static struct {
+    uint32_t tag;
+    GPtrArray *plans;
+    uint32_t marker_count;
+} table;
+
+static const char plan_kind[] = "footpath.plan";
+
+static PlannedFrame plan_frame(const FaultFrame *frame, FrameState held, unsigned cell)
+{
+    const FrameState state = frame_state_simplified(frame->state);
+    const PlannedStep at_place = {held.cell ? FAULT_KEEP_CELL : FAULT_CELL, held.cell ? cell : 0, frame->place.cell, 0};
+    const int64_t difference = (int64_t)(state.cell - held.cell);
+    PlannedStep step = {frame->is_wide ? FAULT_WIDE_SUM : FAULT_SUM, 0, state.cell, state.offset};
+    if (!frame->has_path)
+        step = at_place;
+    else if (!state.sum && !frame->is_wide)
+        step.kind = FAULT_CELL;
+    else if (!frame->is_wide && held.sum == state.sum && !frame_state_is_wide(held))
+        step = (PlannedStep){FAULT_MOVE_CELL, cell, (uint64_t)difference << 1 ^ (difference < 0 ? UINT64_MAX : 0), 0};
+    return (PlannedFrame){step, at_place, step.kind == FAULT_SUM || step.kind == FAULT_WIDE_SUM ? state.sum : NULL, 0};
+}
+
+FaultPlan *fault_plan_new(const GArray *frames, const FrameState *cells, unsigned cell_count)
+{
+    g_autofree FaultPlan *plan = g_malloc(sizeof *plan + frames->len * sizeof *plan->frames);
+    plan->frame_cells = cell_count && cells[0].cell ? FRAME_HEADER_CELLS + cell_count : 0;
+    plan->count = frames->len;
+    unsigned cell = 0;
+    for (guint depth = 0; depth < frames->len; depth++) {
+        const FaultFrame *frame = &g_array_index(frames, FaultFrame, depth);
+        plan->frames[depth] = plan_frame(frame, cell < cell_count ? cells[cell] : (FrameState){0}, cell);
+        cell += frame->is_wide ? 2 : 1;
+    }
+    /* A step makes at most one cell more than its frame has. */
+    return cell_count <= MAX_FAULT_CELLS && cell + frames->len <= MAX_FAULT_CELLS ? g_steal_pointer(&plan) : NULL;
+}
+
+static unsigned metadata_kind(const Ir *ir, const char *name)
+{
+    return LLVMGetMDKindIDInContext(ir->context, name, (unsigned)strlen(name));
+}
+
+void fault_plan_attach(const Ir *ir, LLVMValueRef instruction, const FaultPlan *plan)
+{
+    table.plans = table.plans ? table.plans : g_ptr_array_new();
+    LLVMMetadataRef number = LLVMValueAsMetadata(ir_word(ir, table.plans->len));
+    g_ptr_array_add(table.plans, g_memdup2(plan, sizeof *plan + plan->count * sizeof *plan->frames));
+    LLVMSetMetadata(instruction, metadata_kind(ir, plan_kind),
+                    LLVMMetadataAsValue(ir->context, LLVMMDNodeInContext2(ir->context, &number, 1)));
+}
+
+static FaultPlan *plan_of(LLVMValueRef instruction, unsigned kind)
+{
+    LLVMValueRef node = LLVMHasMetadata(instruction) ? LLVMGetMetadata(instruction, kind) : NULL;
+    return node ? table.plans->pdata[constant_operand(node, 0)] : NULL;
+}
+
+/*
+ * A marker follows the last instruction that relies on a sum, before a call or the end of the block. Another, which
+ * nothing refers to, keeps the sum from being computed late.
+ */
+static void insert_markers(LLVMBasicBlockRef block, unsigned kind, GHashTable *markers)
+{
+    g_hash_table_remove_all(markers);
+    for (LLVMValueRef at = LLVMGetLastInstruction(block); at; at = LLVMGetPreviousInstruction(at)) {
+        FaultPlan *plan = plan_of(at, kind);
+        if (is_real_call(at))
+            g_hash_table_remove_all(markers);
+        else if (!LLVMIsAPHINode(at) && g_hash_table_contains(markers, at))
+            shim_insert_marker(LLVMGetNextInstruction(at), at, ++table.marker_count);
+        for (unsigned i = 0; plan && i < plan->count; i++) {
+            LLVMValueRef sum = plan->frames[i].sum;
+            if (sum && !g_hash_table_contains(markers, sum)) {
+                g_hash_table_insert(markers, sum, GUINT_TO_POINTER(++table.marker_count));
+                shim_insert_marker(LLVMGetNextInstruction(at), sum, table.marker_count);
+            }
+            plan->frames[i].marker = GPOINTER_TO_UINT(g_hash_table_lookup(markers, sum));
+        }
+    }
+}
+
+void fault_records_finish(const Ir *ir)
+{
+    table.tag = fault_tag(LLVMConstIntGetZExtValue(unit_id(ir->module)));
+    const unsigned kind = metadata_kind(ir, plan_kind);
+    g_autoptr(GHashTable) markers = g_hash_table_new(NULL, NULL);
+    for (EACH_FUNCTION(function, ir->module))
+        for (EACH_BLOCK(block, function))
+            insert_markers(block, kind, markers);
+    shim_carry_plans(unit_constructor(ir->module), plan_kind);
+}
 
 static void put_number(GByteArray *record, uint64_t number)
 {
-    for (bool goes_on = record; goes_on; number >>= 7) {
+    for (bool goes_on = true; goes_on; number >>= 7) {
         goes_on = number >> 7;
         g_byte_array_append(record, &(guint8){(guint8)((number & 0x7f) | (goes_on ? 0x80 : 0))}, 1);
     }
@@ -22,106 +133,60 @@ static void put_step(GByteArray *record, FaultStep step, unsigned index, uint64_
     put_number(record, argument);
 }
 
-/* Returns where the sum is. `taken` has a bit for each place that this record relies on. */
-static unsigned note_sum(const KnownCells *known, LLVMValueRef sum, unsigned depth, unsigned *taken, GArray *notes)
+static GByteArray *begin_record(uint32_t tag, unsigned frame_cells)
 {
-    unsigned index = 0;
-    while (index < MAX_NOTED_SUMS && known->sums[index].sum != sum)
-        index++;
-    if (index == MAX_NOTED_SUMS) {
-        for (index = depth % MAX_NOTED_SUMS; *taken >> index & 1;)
-            index = (index + 1) % MAX_NOTED_SUMS;
-        known->sums[index].sum = sum;
-        if (notes)
-            g_array_append_vals(notes, &(NotedSum){index, sum}, 1);
-    }
-    *taken |= 1U << index;
-    return index;
+    GByteArray *record =
+        g_byte_array_append(g_byte_array_new(), (const guint8 *)&(uint32_t){GUINT32_TO_LE(tag)}, sizeof tag);
+    put_number(record, frame_cells);
+    return record;
 }
 
-static bool has_cells_in_use(const KnownCells *known)
+/* As "pcsections" metadata, with which LLVM lists an instruction's address and then the record. */
+static LLVMMetadataRef end_record(LLVMContextRef context, GByteArray *record)
 {
-    return known->cell_count && known->cells[0].cell;
-}
-
-static unsigned cells_made(const GArray *frames)
-{
-    unsigned count = 0;
-    for (guint i = 0; i < frames->len; i++) {
-        const FaultFrame *frame = &g_array_index(frames, FaultFrame, i);
-        count += MOST_STEP_CELLS - !frame->is_wide;
-    }
-    return count;
-}
-
-void fault_record_plan(const GArray *frames, const KnownCells *known, GByteArray *record, GArray *notes)
-{
-    if (known->cell_count > MAX_FAULT_CELLS || cells_made(frames) > MAX_FAULT_CELLS)
-        return;
-    put_number(record, has_cells_in_use(known) ? FRAME_HEADER_CELLS + known->cell_count : 0);
-    unsigned taken = 0;
-    for (guint depth = 0, cell = 0; depth < frames->len; depth++) {
-        const FaultFrame *frame = &g_array_index(frames, FaultFrame, depth);
-        const FrameState state = frame_state_simplified(frame->state);
-        const FrameState held = cell < known->cell_count ? known->cells[cell] : (FrameState){0};
-        const int64_t difference = (int64_t)(state.cell - held.cell);
-        if (!frame->has_path) {
-            put_step(record, held.cell ? FAULT_KEEP_CELL : FAULT_CELL, held.cell ? cell : 0, state.cell);
-        } else if (frame->is_wide && !state.sum) {
-            put_step(record, FAULT_CELL, 0, state.cell + (state.offset >> CELL_PAYLOAD_BITS << CELL_KIND_BITS));
-            put_step(record, FAULT_CELL, 0, state.offset << CELL_KIND_BITS | CELL_SUM);
-        } else if (!state.sum) {
-            put_step(record, FAULT_CELL, 0, state.cell);
-        } else if (!frame->is_wide && held.sum == state.sum && !frame_state_is_wide(held)) {
-            put_step(record, FAULT_MOVE_CELL, cell, (uint64_t)difference << 1 ^ (difference < 0 ? UINT64_MAX : 0));
-        } else if (taken + 1 < 1U << MAX_NOTED_SUMS) {
-            put_step(record, frame->is_wide ? FAULT_WIDE_SUM : FAULT_SUM,
-                     note_sum(known, state.sum, depth, &taken, notes), state.cell);
-            put_number(frame->is_wide ? record : NULL, state.offset);
-        }
-        cell += frame->is_wide ? 2 : 1;
-    }
     put_number(record, FAULT_END);
-}
-
-static LLVMMetadataRef metadata_of(const Ir *ir, const GByteArray *record)
-{
-    const uint32_t tag = GUINT32_TO_LE(fault_tag(LLVMConstIntGetZExtValue(unit_id(ir->module))));
-    g_autoptr(GByteArray) bytes = g_byte_array_append(g_byte_array_new(), (const guint8 *)&tag, sizeof tag);
-    g_byte_array_append(bytes, record->data, record->len);
     LLVMMetadataRef data =
-        LLVMValueAsMetadata(LLVMConstStringInContext2(ir->context, (const char *)bytes->data, bytes->len, true));
-    LLVMMetadataRef parts[] = {LLVMMDStringInContext2(ir->context, PROBE_FAULT_SECTION, sizeof PROBE_FAULT_SECTION - 1),
-                               LLVMMDNodeInContext2(ir->context, &data, 1)};
-    return LLVMMDNodeInContext2(ir->context, parts, G_N_ELEMENTS(parts));
+        LLVMValueAsMetadata(LLVMConstStringInContext2(context, (const char *)record->data, record->len, true));
+    LLVMMetadataRef parts[] = {LLVMMDStringInContext2(context, PROBE_FAULT_SECTION, sizeof PROBE_FAULT_SECTION - 1),
+                               LLVMMDNodeInContext2(context, &data, 1)};
+    g_byte_array_unref(record);
+    return LLVMMDNodeInContext2(context, parts, G_N_ELEMENTS(parts));
 }
 
-static unsigned metadata_kind(const Ir *ir, const char *name)
+static void put_frame(GByteArray *record, const PlannedFrame *frame, const MarkedValue *values, size_t count)
 {
-    return LLVMGetMDKindIDInContext(ir->context, name, (unsigned)strlen(name));
+    const PlannedStep *step = &frame->step;
+    const MarkedValue *sum = NULL;
+    for (size_t i = 0; frame->marker && i < count; i++)
+        sum = values[i].marker == frame->marker ? &values[i] : sum;
+    if (step->kind == FAULT_WIDE_SUM && !frame->marker) {
+        put_step(record, FAULT_CELL, 0, step->argument + (step->addend >> CELL_PAYLOAD_BITS << CELL_KIND_BITS));
+        put_step(record, FAULT_CELL, 0, step->addend << CELL_KIND_BITS | CELL_SUM);
+    } else if (!frame->marker || !sum) {
+        step = frame->marker ? &frame->otherwise : step;
+        put_step(record, step->kind, step->index, step->argument);
+    } else {
+        put_step(record, step->kind, sum->dwarf_register, step->argument);
+        put_number(record, sum->is_in_memory ? (uint64_t)sum->offset + 1 : 0);
+        if (step->kind == FAULT_WIDE_SUM)
+            put_number(record, step->addend);
+    }
 }
 
-static const char record_kind[] = "footpath.record";
-
-void fault_record_attach(const Ir *ir, LLVMValueRef instruction, const GByteArray *record)
+LLVMMetadataRef hook_fault_record(LLVMContextRef context, uint64_t number, const MarkedValue *values, size_t count)
 {
-    if (record->len)
-        LLVMSetMetadata(instruction, metadata_kind(ir, record_kind),
-                        LLVMMetadataAsValue(ir->context, metadata_of(ir, record)));
-}
-
-void fault_records_finish(const Ir *ir)
-{
-    shim_carry_pc_sections(unit_constructor(ir->module), record_kind);
+    const FaultPlan *plan = table.plans->pdata[number];
+    GByteArray *record = begin_record(table.tag, plan->frame_cells);
+    for (unsigned i = 0; i < plan->count; i++)
+        put_frame(record, &plan->frames[i], values, count);
+    return end_record(context, record);
 }
 
 void fault_record_attach_to_function(const Ir *ir, LLVMValueRef function, const Function *source)
 {
-    g_autoptr(GByteArray) record = g_byte_array_new();
-    put_number(record, 0);
+    GByteArray *record = begin_record(fault_tag(LLVMConstIntGetZExtValue(unit_id(ir->module))), 0);
     put_step(record, FAULT_IN_FUNCTION, 0, frame_state_at(source, 0).cell);
-    put_number(record, FAULT_END);
-    LLVMGlobalSetMetadata(function, metadata_kind(ir, "pcsections"), metadata_of(ir, record));
+    LLVMGlobalSetMetadata(function, metadata_kind(ir, "pcsections"), end_record(ir->context, record));
 }
 
 bool fault_records_fit(LLVMModuleRef module)

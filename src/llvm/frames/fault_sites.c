@@ -152,7 +152,8 @@ static Sighting sighting_at(const SiteFinder *finder, const GArray *states, guin
 static FaultFrame frame_at(const SiteFinder *finder, SourceSite site, const Sighting *sighting)
 {
     const bool is_wide = layout_is_wide(site.function);
-    const FaultFrame place = {frame_state_at(site.function, site.site == NO_NODE ? 0 : site.site), false, is_wide};
+    const FrameState at = frame_state_at(site.function, site.site == NO_NODE ? 0 : site.site);
+    const FaultFrame place = {at, at, false, is_wide};
     if (site.site == NO_NODE)
         return place;
     const NodePaths paths = paths_at(finder->sites, site);
@@ -163,7 +164,7 @@ static FaultFrame frame_at(const SiteFinder *finder, SourceSite site, const Sigh
             return place;
         sum.constant += sighting->offset;
     }
-    return (FaultFrame){frame_state_on_path(site.function, site.site, sum.variable, sum.constant), true, is_wide};
+    return (FaultFrame){at, frame_state_on_path(site.function, site.site, sum.variable, sum.constant), true, is_wide};
 }
 
 /* The optimiser may have moved the instruction out of its function. The next probe then tells of other frames. */
@@ -176,7 +177,9 @@ static GArray *frames_at(const SiteFinder *finder, const GArray *sites)
         SourceSite site = g_array_index(sites, SourceSite, depth);
         const Sighting sighting = agrees && depth < states->len ? sighting_at(finder, states, depth) : (Sighting){0};
         agrees = sighting.function == site.function && (site.site == NO_NODE || sighting.site >= site.site);
-        const FaultFrame frame = frame_at(finder, site, agrees ? &sighting : NULL);
+        FaultFrame frame = frame_at(finder, site, agrees ? &sighting : NULL);
+        /* The function has no path while an exception runs its destructors. */
+        frame.has_path &= !states || (agrees && sighting.sum);
         g_array_append_val(frames, frame);
     }
     return frames;

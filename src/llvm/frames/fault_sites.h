@@ -5,7 +5,7 @@
 #include "llvm/frames/states.h"
 
 typedef struct {
-    FrameState state; /* Without a path, unless `has_path`. */
+    FrameState place, state; /* Without its path, and with it if it `has_path`. */
     bool has_path, is_wide;
 } FaultFrame;
 

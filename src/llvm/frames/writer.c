@@ -36,25 +36,18 @@ static LLVMValueRef cell_address(const FrameWriter *writer, unsigned cell)
     return frame_field(writer, FRAME_HEADER_CELLS + (uint64_t)cell);
 }
 
-/* For a piece whose second result is scratch. */
-static LLVMValueRef assemble_pair(const Ir *ir, Assembly piece, LLVMValueRef *arguments, unsigned count)
-{
-    LLVMTypeRef pair = LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->pointer}, 2, false);
-    return LLVMBuildExtractValue(ir->builder, ir_assemble(ir, piece, pair, arguments, count), 0, "");
-}
-
 /* The top moves first, so that a signal handler's frames go above this one. */
-static void begin_frame(const FrameWriter *writer)
+static void begin_frame(const FrameWriter *writer, LLVMValueRef before)
 {
     const Ir *ir = writer->ir;
     const Target *target = ir->target;
     const uint64_t pushed = writer->gap + writer->bytes;
     LLVMValueRef sizes[] = {ir_word(ir, pushed), ir_word(ir, writer->bytes)};
-    LLVMBuildStore(
-        ir->builder,
-        pushed ? assemble_pair(ir, pushed < SMALL_FRAME_BYTES ? target->push_frame : target->push_large, sizes, 2)
-               : ir_assemble(ir, target->place_leaf, ir->pointer, NULL, 0),
-        writer->top);
+    const Assembly push = pushed < SMALL_FRAME_BYTES ? target->push_frame : target->push_large;
+    LLVMValueRef top =
+        pushed ? assemble_with_thread(ir, before, push, ir->pointer, sizes, G_N_ELEMENTS(sizes))
+               : ir_assemble(ir, target->place_leaf, ir->pointer, (LLVMValueRef[]){find_thread(ir, before, true)}, 1);
+    LLVMBuildStore(ir->builder, top, writer->top);
     probe_store(ir, unit_id(ir->module), frame_field(writer, FRAME_HEADER_CELLS - 1));
 }
 
@@ -62,7 +55,7 @@ static void store_cell(const FrameWriter *writer, const CellStore *needed)
 {
     const Ir *ir = writer->ir;
     if (needed->empty_first)
-        probe_store(ir, ir_word(ir, 0), cell_address(writer, needed->cell));
+        probe_store(ir, ir_word(ir, IDLE_CELL), cell_address(writer, needed->cell));
     if (frame_state_is_wide(needed->state))
         probe_store(ir, sum_cell(ir, needed->state), cell_address(writer, needed->cell + 1));
     probe_store(ir, site_cell(ir, needed->state), cell_address(writer, needed->cell));
@@ -94,12 +87,13 @@ static unsigned role_for_top(LLVMValueRef instruction, const void *context)
 static void find_frame_after_calls(const FrameWriter *writer)
 {
     const Ir *ir = writer->ir;
+    LLVMTypeRef pair = LLVMStructTypeInContext(ir->context, (LLVMTypeRef[]){ir->pointer, ir->pointer}, 2, false);
     g_autoptr(GPtrArray) places = place_lookups(writer->function, role_for_top, writer, true);
     for (guint i = 0; i < places->len; i++) {
         ir_before(ir, places->pdata[i]);
-        LLVMBuildStore(ir->builder,
-                       assemble_pair(ir, ir->target->find_frame, (LLVMValueRef[]){ir_word(ir, writer->bytes)}, 1),
-                       writer->top);
+        LLVMValueRef found = assemble_with_thread(ir, places->pdata[i], ir->target->find_frame, pair,
+                                                  (LLVMValueRef[]){ir_word(ir, writer->bytes)}, 1);
+        LLVMBuildStore(ir->builder, LLVMBuildExtractValue(ir->builder, found, 0, ""), writer->top);
     }
 }
 
@@ -126,7 +120,7 @@ static void give_frame(FrameWriter *writer, const FrameRegion *region, FrameOpti
         LLVMValueRef before = LLVMGetPreviousInstruction(first);
         ir_before(ir, first);
         LLVMSetCurrentDebugLocation2(ir->builder, NULL);
-        begin_frame(writer);
+        begin_frame(writer, first);
         if (!writer->bytes || !can_return || !options.optimizing)
             g_hash_table_add(writer->attached_starts,
                              before ? LLVMGetNextInstruction(before) : LLVMGetFirstInstruction(block));
@@ -146,7 +140,7 @@ FrameWriter *frame_writer_new(const Ir *ir, LLVMValueRef function, FrameOptions 
         .framed = g_hash_table_new(NULL, NULL),
         .attached_starts = g_hash_table_new(NULL, NULL),
     };
-    if (writer->plan.cell_count)
+    if (writer->plan.cell_count && !XX(4))
         give_frame(writer, &region, options);
     region_clear(&region);
     const Function *source = options.faults ? fault_sites_function(options.faults, function) : NULL;
@@ -184,18 +178,14 @@ void frame_update(const FrameWriter *writer, LLVMValueRef instruction)
     const CellWork *work = g_hash_table_lookup(writer->plan.work, instruction);
     if (!work)
         return;
-    for (guint i = 0; i < work->stores->len; i++)
+    for (guint i = 0; writer->top && i < work->stores->len; i++)
         store_cell(writer, &g_array_index(work->stores, CellStore, i));
-    for (guint i = 0; i < work->notes->len; i++) {
-        const NotedSum note = g_array_index(work->notes, NotedSum, i);
-        LLVMValueRef offset = ir_word(ir, offsetof(ProbeThread, sums) + note.index * sizeof(uint64_t));
-        ir_assemble(ir, ir->target->note_sum, ir->pointer, (LLVMValueRef[]){note.sum, offset}, 2);
-    }
-    fault_record_attach(ir, instruction, work->record);
+    if (work->fault)
+        fault_plan_attach(ir, instruction, work->fault);
     if (writer->bytes && g_hash_table_contains(writer->framed, instruction) && leaves_frame(instruction)) {
         LLVMValueRef arguments[] = {ir_word(ir, writer->gap + writer->bytes), load_top(writer),
                                     ir_word(ir, writer->bytes | writer->gap << POP_GAP_SHIFT)};
-        assemble_pair(ir, ir->target->pop_frame, arguments, G_N_ELEMENTS(arguments));
+        assemble_with_thread(ir, instruction, ir->target->pop_frame, ir->pointer, arguments, G_N_ELEMENTS(arguments));
     }
 }
 
@@ -209,12 +199,13 @@ void frame_regain(const FrameWriter *writer, LLVMValueRef placeholder)
     call_runtime(ir, "footpath2_regain", arguments, G_N_ELEMENTS(arguments));
 }
 
-LLVMValueRef frame_is_deep(const FrameWriter *writer)
+LLVMValueRef frame_is_deep(const FrameWriter *writer, LLVMValueRef placeholder)
 {
     const Ir *ir = writer->ir;
     if (!writer->top)
         return LLVMConstInt(ir->flag, 1, false);
-    return LLVMBuildIsNotNull(ir->builder, ir_assemble(ir, ir->target->is_deep, ir->word, NULL, 0), "");
+    LLVMValueRef flag = probe_field(ir, find_thread(ir, placeholder, false), offsetof(ProbeThread, is_deep));
+    return LLVMBuildIsNotNull(ir->builder, probe_load(ir, ir->word, flag), "");
 }
 
 /* One array serves all of a function's probes. */

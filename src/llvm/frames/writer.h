@@ -34,7 +34,7 @@ void frame_update(const FrameWriter *writer, LLVMValueRef instruction);
 void frame_regain(const FrameWriter *writer, LLVMValueRef placeholder);
 
 /* For PLACEHOLDER_IS_DEEP. */
-LLVMValueRef frame_is_deep(const FrameWriter *writer);
+LLVMValueRef frame_is_deep(const FrameWriter *writer, LLVMValueRef placeholder);
 
 /* A frame is up to date only at calls, so a flight recorder gives the runtime a copy. */
 typedef struct {

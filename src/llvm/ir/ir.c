@@ -232,7 +232,7 @@ LLVMValueRef ir_global(const Ir *ir, const char *name, LLVMValueRef value)
 
 static LLVMTypeRef type_of_call(LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
 {
-    LLVMTypeRef parameters[5];
+    LLVMTypeRef parameters[6];
     g_assert(count <= G_N_ELEMENTS(parameters));
     for (unsigned i = 0; i < count; i++)
         parameters[i] = LLVMTypeOf(arguments[i]);
@@ -363,9 +363,14 @@ LLVMValueRef ir_assemble(const Ir *ir, Assembly piece, LLVMTypeRef result, LLVMV
                                              strlen(piece.constraints), true, false, LLVMInlineAsmDialectATT, false);
     LLVMValueRef call = LLVMBuildCall2(ir->builder, type, assembly, arguments, count, "");
     static const char name[] = "elementtype";
-    if (strchr(piece.constraints, '*'))
+    unsigned argument = 1;
+    const char *in_memory = strchr(piece.constraints, '*');
+    for (const char *at = piece.constraints; in_memory && (at = strchr(at, ',')) && at < in_memory; at++)
+        argument += at[1] != '=';
+    argument -= argument > 1 && *piece.constraints == '=';
+    if (in_memory)
         LLVMAddCallSiteAttribute(
-            call, 1,
+            call, argument,
             LLVMCreateTypeAttribute(ir->context, LLVMGetEnumAttributeKindForName(name, sizeof name - 1), ir->word));
     return add_flag_metadata(call, "nosanitize");
 }

@@ -149,7 +149,7 @@ LLVMValueRef ir_global(const Ir *ir, const char *name, LLVMValueRef value);
 /* Calls a function by name, and declares it if need be. */
 LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
 
-/* Inline assembly that is never dropped or reordered. A `*m` constraint must be the first argument's, and a word. */
+/* Inline assembly that is never dropped or reordered. It may have one `*m` constraint, of a word. */
 LLVMValueRef ir_assemble(const Ir *ir, Assembly piece, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
 
 /* The same integer or pointer, through empty assembly that the optimiser can neither see into nor merge. */
@@ -164,3 +164,4 @@ LLVMValueRef ir_if_rare(const Ir *ir, LLVMValueRef condition, LLVMValueRef instr
 
 /* Leaves the builder in a block that runs only if the condition of such a branch does not hold. */
 void ir_otherwise(const Ir *ir, LLVMValueRef branch);
+#define XX(bit) (getenv("X") && atoi(getenv("X")) & (bit))

@@ -34,6 +34,8 @@ static unsigned role_for_counters(LLVMValueRef instruction, const void *context)
     const Lowerer *lowerer = context;
     if (counts(instruction) || frame_needs_counters_at(lowerer->frames, instruction))
         return USES_VALUE;
+    if (XX(2))
+        return 0;
     return (lowerer->spares_stack && is_real_call(instruction)) || may_change_thread(lowerer->callees, instruction)
                ? SPOILS_VALUE
                : 0;
@@ -46,7 +48,7 @@ static void insert_lookups(Lowerer *lowerer, LLVMValueRef function, bool optimiz
     lowerer->counters = places->len ? ir_variable(ir, function, ir->pointer) : NULL;
     for (guint i = 0; i < places->len; i++) {
         ir_before(ir, places->pdata[i]);
-        LLVMBuildStore(ir->builder, find_counters(ir), lowerer->counters);
+        LLVMBuildStore(ir->builder, find_counters(ir, places->pdata[i]), lowerer->counters);
     }
 }
 
@@ -118,7 +120,7 @@ static void lower_placeholder(const Lowerer *lowerer, LLVMValueRef call, Placeho
         lower_token(lowerer->ir, call, kind, lowerer->cursor, lowerer->frames);
     } else if (kind == PLACEHOLDER_IS_DEEP) {
         const bool by_trace = options_build(BUILDS_TOKENS) && !options_build(BUILDS_FRAMES);
-        LLVMReplaceAllUsesWith(call, by_trace ? trace_is_deep(lowerer->ir) : frame_is_deep(lowerer->frames));
+        LLVMReplaceAllUsesWith(call, by_trace ? trace_is_deep(lowerer->ir) : frame_is_deep(lowerer->frames, call));
     } else if (kind == PLACEHOLDER_COST_ENTER || kind == PLACEHOLDER_COST_CHARGE || kind == PLACEHOLDER_CALLEE) {
         lower_to_runtime(lowerer->ir, call, kind);
     } else if (kind == PLACEHOLDER_REGAIN) {

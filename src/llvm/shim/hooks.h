@@ -1,6 +1,8 @@
 /* What the passes call in the C side of the plugin. */
 #pragma once
 
+#include "llvm/shim/shim.h"
+
 #include <llvm-c/Types.h>
 #include <stdbool.h>
 
@@ -22,6 +24,9 @@ bool hook_lower_probes(LLVMModuleRef module, bool optimizing);
 bool hook_is_deferred(void);
 /* Completes that in the linker. Returns whether anything was left, which then needs the rest of the pipeline. */
 bool hook_link_traces(LLVMModuleRef module);
+
+/* For shim_carry_plans: the "pcsections" of an instruction that has this plan. */
+LLVMMetadataRef hook_fault_record(LLVMContextRef context, uint64_t number, const MarkedValue *values, size_t count);
 
 #ifdef __cplusplus
 }

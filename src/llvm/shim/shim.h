@@ -78,10 +78,22 @@ __attribute__((noreturn)) void shim_fail(LLVMModuleRef module, const char *messa
 void shim_note(const char *message);
 
 /*
- * Has the metadata `kind` of accesses and divisions act as "pcsections". `host` is any defined function of the module,
- * which can then only be turned into machine code by this process. Debug info must not be stripped after this.
+ * Has hook_fault_record called for the machine instructions of each access or division whose metadata `kind` holds a
+ * number. `host` is any defined function of the module, which can then only be turned into machine code by this
+ * process. Debug info must not be stripped after this.
  */
-void shim_carry_pc_sections(LLVMValueRef host, const char *kind);
+void shim_carry_plans(LLVMValueRef host, const char *kind);
+
+/* Keeps a word alive up to here, and leaves no code. */
+void shim_insert_marker(LLVMValueRef before, LLVMValueRef value, uint32_t marker);
+
+/* Where a marker's value is, at an instruction before it in its block. */
+typedef struct {
+    uint32_t marker;
+    unsigned dwarf_register;
+    bool is_in_memory; /* At `offset` from that register. */
+    int64_t offset;
+} MarkedValue;
 
 /* Turns __builtin_expect into branch weights. */
 void shim_lower_expect(LLVMValueRef function);

@@ -3,43 +3,37 @@
 #include "abi/cells.h"
 #include "abi/trace.h"
 
-#define FIND_STATE(register) "movq footpath2_thread@gottpoff(%rip), " register "\n\t"
 #define IN_CHUNK "$$0x1f00"
 #define BIAS "64"
-_Static_assert(TOP_IN_CHUNK == 0x1f00 && TOP_BIAS == 64 && offsetof(ProbeThread, counters) == 8 &&
-                   offsetof(ProbeThread, is_deep) == 16,
-               "as spelled here");
+_Static_assert(TOP_IN_CHUNK == 0x1f00 && TOP_BIAS == 64 && offsetof(ProbeThread, top) == 0, "as spelled here");
 
-/* It keeps clear of the red zone, so that the function is compiled as if there were no call: a leaf stays a leaf. */
-#define CALL(function, push_arguments, pop_results)                                                                    \
-    "addq $$-128, %rsp\n\t" push_arguments "\n\tcall *" function "_from_probe@GOTPCREL(%rip)\n\t" pop_results          \
-    "\n\tsubq $$-128, %rsp\n\t"
+/* The function is compiled as if there were no call: a leaf stays a leaf. */
+#define CALL(function, red_zone, push_arguments, pop_results)                                                          \
+    ".if " red_zone "\n\taddq $$-128, %rsp\n\t.endif\n\t" push_arguments "\n\tcall *" function                         \
+    "_from_probe@GOTPCREL(%rip)\n\t" pop_results "\n\t.if " red_zone "\n\tsubq $$-128, %rsp\n\t.endif\n\t"
 
 /* Ends a piece. A jump to .Lslow runs the code, out of line, and comes back to .Ldone. */
 #define SLOWLY(code) ".subsection 1\n.Lslow${:uid}:\n\t" code "jmp .Ldone${:uid}\n\t.previous"
 #define DONE ".Ldone${:uid}:\n\t"
 
 #define FIND_COUNTERS                                                                                                  \
-    FIND_STATE("$0")                                                                                                   \
-    "movq %fs:8($0), $0\n\taddq $1, $0\n\tmovq ($0), $0\n\ttestq $0, $0\n\tjz .Lslow${:uid}\n" DONE SLOWLY(            \
-        CALL("footpath2_attach", "leaq $1, $0\n\tpushq $0", "popq $0"))
+    "movq $3, $0\n\tmovq ($1,$0), $0\n\ttestq $0, $0\n\tjz .Lslow${:uid}\n" DONE SLOWLY(                               \
+        CALL("footpath2_attach", "${2:c}", "leaq $3, $0\n\tpushq $0", "popq $0"))
 
-#define ASK_FOR_TOP(function) CALL(function, "pushq $2", "popq $0")
-#define BEGIN_FRAME "movq $0, %fs:($1)\n\tmovq %rsp, -" BIAS "-${3:c}($0)\n\t"
+#define PUSH_SLOWLY CALL("footpath2_push", "${2:c}", "pushq $3", "popq $0")
+#define STORE_STACK "movq %rsp, -" BIAS "-${4:c}($0)\n\t"
 #define PUSH_FRAME                                                                                                     \
-    FIND_STATE("$1")                                                                                                   \
-    "movq %fs:($1), $0\n\taddq $2, $0\n\ttestl " IN_CHUNK ", ${0:k}\n\tjz .Lslow${:uid}\n" DONE BEGIN_FRAME SLOWLY(    \
-        ASK_FOR_TOP("footpath2_push"))
+    "movq ($1), $0\n\taddq $3, $0\n\ttestl " IN_CHUNK                                                                  \
+    ", ${0:k}\n\tjz .Lslow${:uid}\n\tmovq $0, ($1)\n" DONE STORE_STACK                                                 \
+    SLOWLY(PUSH_SLOWLY)
 
 #define FIND_FRAME                                                                                                     \
-    FIND_STATE("$0")                                                                                                   \
-    "movq %fs:($0), $0\n\tleal -${2:c}($0), ${1:k}\n\ttestl " IN_CHUNK ", ${1:k}\n\tjz .Lslow${:uid}\n" DONE SLOWLY(   \
-        ASK_FOR_TOP("footpath2_step_back"))
+    "movq ($2), $0\n\tleal -${4:c}($0), ${1:k}\n\ttestl " IN_CHUNK ", ${1:k}\n\tjz .Lslow${:uid}\n" DONE SLOWLY(       \
+        CALL("footpath2_step_back", "${3:c}", "pushq $4", "popq $0"))
 
 #define POP_FRAME                                                                                                      \
-    FIND_STATE("$0")                                                                                                   \
-    "cmpq $1, %fs:($0)\n\tjne .Lslow${:uid}\n\tsubq $2, $1\n\tmovq $1, %fs:($0)\n" DONE SLOWLY(                        \
-        CALL("footpath2_pop", "pushq $4\n\tpushq $1", "popq $0\n\tpopq $0"))
+    "cmpq $0, ($1)\n\tjne .Lslow${:uid}\n\tsubq $3, $0\n\tmovq $0, ($1)\n" DONE SLOWLY(                                \
+        CALL("footpath2_pop", "${2:c}", "pushq $5\n\tpushq $0", "popq $0\n\tpopq $0"))
 
 #define CHECKPOINT_OFFSET "0x21000"
 #define ONE_ENTRY "$$0x101" /* One deeper, and one more holder. */
@@ -79,7 +73,7 @@ _Static_assert(CHECKPOINT_DISTANCE == 0x21000 && HOLDER_BITS == 8 && offsetof(Tr
 
 #define SAVE FIND_THREAD("$0") "movq $1, %fs:($0)\n\t"
 
-#define PUSHES "=&r,=&r,i,i,~{flags}"
+#define PUSHES "=&r,r,i,i,i,~{flags}"
 #define LOGS "=&r,0,er,~{flags}"
 #define SAVES "=&r,r,~{flags}"
 
@@ -91,14 +85,15 @@ const Target x86_64_target = {
 
     .increment = {"incq $0", "=*m,~{flags}"},
     .add = {"addq $1, $0", "=*m,er,~{flags}"},
-    .find_counters = {FIND_COUNTERS, "=&r,*m,~{flags}"},
+    .load_thread = {"movq footpath2_thread@gottpoff(%rip), $0\n\tmovq %fs:($0), $0", "=r"},
+
+    .find_counters = {FIND_COUNTERS, "=&r,r,i,*m,~{flags}"},
     .push_frame = {PUSH_FRAME, PUSHES},
-    .push_large = {FIND_STATE("$1") ASK_FOR_TOP("footpath2_push") BEGIN_FRAME, PUSHES},
-    .place_leaf = {FIND_STATE("$0") "movq %fs:($0), $0\n\tmovq %rsp, -" BIAS "($0)", "=r"},
-    .find_frame = {FIND_FRAME, "=&r,=&r,i,~{flags}"},
-    .pop_frame = {POP_FRAME, "=&r,=r,i,1,i,~{flags}"},
-    .note_sum = {FIND_STATE("$0") "movq $1, %fs:${2:c}($0)", "=&r,r,i"},
-    .is_deep = {FIND_STATE("$0") "movq %fs:16($0), $0", "=r"},
+    .push_large = {PUSH_SLOWLY STORE_STACK, PUSHES},
+    .find_frame = {FIND_FRAME, "=r,=r,r,i,i,~{flags}"},
+    .pop_frame = {POP_FRAME, "=&r,r,i,i,0,i,~{flags}"},
+
+    .place_leaf = {"movq ($1), $0\n\tmovq %rsp, -" BIAS "($0)", "=r,r"},
     .load_constant = {"movabsq $1, $0", "=r,i"},
 
     .log_byte = {LOG_BYTE, LOGS},

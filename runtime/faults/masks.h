@@ -1,0 +1,16 @@
+/*
+ * The kernel kills a thread that faults with the signal blocked, and many threads block them all. So the stand-ins for
+ * sigprocmask leave the signals of faults open, and the handler acts as if they were not.
+ */
+#pragma once
+
+#include "system.h"
+
+/* Whether the program has blocked the signal, given the thread's real mask. */
+bool masks_hide(SignalSet real, int number);
+
+/* That mask, with the program's wish carried out. */
+SignalSet masks_as_asked(SignalSet real);
+
+/* From now on, masks are what the program asks for. */
+void masks_stand_down(void);
