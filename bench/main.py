@@ -19,8 +19,10 @@ from growth import measure_growth
 from libraries import compare_linking
 from overhead import compare_tools
 from programs import WORK, Program, programs, progress, record
+from resources import measure_resources
 from solving import audit, solve_cjson
 from speculation import measure_speculation
+from suites import compare_suites
 from traces import measure_traces
 
 MEASURES = "\n| measure | result |\n|---|---|"
@@ -110,6 +112,15 @@ def crashes(_: Job) -> None:
     inspect_crashes()
 
 
+def suites(_: Job) -> None:
+    compare_suites()
+
+
+def resources(job: Job) -> None:
+    print(MEASURES)
+    measure_resources(job.rounds)
+
+
 def agreement(job: Job) -> None:
     print("\n| against clang's source coverage | functions | statements | differ |\n|---|---:|---:|---:|")
     for program in job.chosen:
@@ -120,7 +131,7 @@ def agreement(job: Job) -> None:
 PARTS: dict[str, Callable[[Job], None]] = {
     part.__name__: part
     for part in (overhead, libraries, traces, optimize, kernels, speculation, emulation, samples, crashes, costs, use,
-                 growth, solve, spectra, agreement)
+                 resources, suites, growth, solve, spectra, agreement)
 }
 
 

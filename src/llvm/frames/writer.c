@@ -140,7 +140,7 @@ FrameWriter *frame_writer_new(const Ir *ir, LLVMValueRef function, FrameOptions 
         .framed = g_hash_table_new(NULL, NULL),
         .attached_starts = g_hash_table_new(NULL, NULL),
     };
-    if (writer->plan.cell_count && !XX(4))
+    if (writer->plan.cell_count)
         give_frame(writer, &region, options);
     region_clear(&region);
     const Function *source = options.faults ? fault_sites_function(options.faults, function) : NULL;
@@ -178,7 +178,7 @@ void frame_update(const FrameWriter *writer, LLVMValueRef instruction)
     const CellWork *work = g_hash_table_lookup(writer->plan.work, instruction);
     if (!work)
         return;
-    for (guint i = 0; writer->top && i < work->stores->len; i++)
+    for (guint i = 0; i < work->stores->len; i++)
         store_cell(writer, &g_array_index(work->stores, CellStore, i));
     if (work->fault)
         fault_plan_attach(ir, instruction, work->fault);

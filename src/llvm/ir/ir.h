@@ -164,4 +164,3 @@ LLVMValueRef ir_if_rare(const Ir *ir, LLVMValueRef condition, LLVMValueRef instr
 
 /* Leaves the builder in a block that runs only if the condition of such a branch does not hold. */
 void ir_otherwise(const Ir *ir, LLVMValueRef branch);
-#define XX(bit) (getenv("X") && atoi(getenv("X")) & (bit))

@@ -34,8 +34,6 @@ static unsigned role_for_counters(LLVMValueRef instruction, const void *context)
     const Lowerer *lowerer = context;
     if (counts(instruction) || frame_needs_counters_at(lowerer->frames, instruction))
         return USES_VALUE;
-    if (XX(2))
-        return 0;
     return (lowerer->spares_stack && is_real_call(instruction)) || may_change_thread(lowerer->callees, instruction)
                ? SPOILS_VALUE
                : 0;
