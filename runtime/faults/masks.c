@@ -16,14 +16,14 @@ static const SignalSet of_libc = BIT(__SIGRTMIN) | BIT(__SIGRTMIN + 1);
 
 static _Atomic bool has_hidden, has_stood_down;
 
-SignalSet masks_as_asked(SignalSet real)
+static SignalSet as_asked(SignalSet real)
 {
     return has_hidden && real & sign ? real | faults : real;
 }
 
 bool masks_hide(SignalSet real, int number)
 {
-    return masks_as_asked(real) & ~real & BIT(number);
+    return as_asked(real) & ~real & BIT(number);
 }
 
 static SignalSet real_mask(SignalSet asked)
@@ -49,13 +49,13 @@ PROBE_EXPORT __attribute__((weak)) int pthread_sigmask(int how, const sigset_t *
     SignalSet asked = set ? *(const SignalSet *)set & ~of_libc : 0, real = 0;
     if (set && (how == SIG_BLOCK || how == SIG_UNBLOCK) && asked & (faults | sign) && !has_stood_down) {
         change(how, NULL, &real);
-        asked = how == SIG_BLOCK ? masks_as_asked(real) | asked : masks_as_asked(real) & ~asked;
+        asked = how == SIG_BLOCK ? as_asked(real) | asked : as_asked(real) & ~asked;
         how = SIG_SETMASK;
     }
     asked = how == SIG_SETMASK ? real_mask(asked) : asked;
     const long result = change(how, set ? &asked : NULL, (SignalSet *)before);
     if (before && !result)
-        *(SignalSet *)before = masks_as_asked(*(SignalSet *)before);
+        *(SignalSet *)before = as_asked(*(SignalSet *)before);
     return (int)-result;
 }
 

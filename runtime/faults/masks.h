@@ -9,8 +9,5 @@
 /* Whether the program has blocked the signal, given the thread's real mask. */
 bool masks_hide(SignalSet real, int number);
 
-/* That mask, with the program's wish carried out. */
-SignalSet masks_as_asked(SignalSet real);
-
 /* From now on, masks are what the program asks for. */
 void masks_stand_down(void);

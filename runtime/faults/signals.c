@@ -111,7 +111,7 @@ static Handler *take_handler(int number)
 /* One that was sent, and is not a fault, stays pending as it would have. */
 static void block_and_send_again(siginfo_t *details, SignalSet *mask)
 {
-    *mask = masks_as_asked(*mask);
+    *mask |= UINT64_C(1) << (details->si_signo - 1);
     SYSTEM(rt_sigprocmask, SIG_BLOCK, mask, NULL, sizeof *mask);
     const long process = SYSTEM(getpid, 0);
     if (details->si_code == SI_TKILL)

@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 
 from faulty_programs import generate
+from test_sandboxes import BY_PRCTL, HEADERS
 
 PROGRAMS = int(os.environ.get("FAULTY_PROGRAMS", 12))
 
@@ -76,6 +77,7 @@ int main(void) {
   static char room[1 << 16];
   sigaltstack(&(stack_t){room, 0, sizeof room}, 0);
   show(SIGSEGV), show(SIGBUS), show(SIGABRT);
+  printf("%d %d\n", sysv_signal(SIGFPE, (void *)show) == SIG_DFL, sigset(SIGILL, SIG_HOLD) == SIG_DFL), show(SIGFPE);
   printf("%d\n", signal(SIGBUS, (void *)show) == SIG_DFL), raise(SIGBUS);
   printf("%d\n", signal(SIGBUS, SIG_IGN) == (void *)show), raise(SIGBUS), show(SIGBUS);
   int flags[] = {0, SA_NODEFER | SA_ONSTACK, SA_RESETHAND};
@@ -89,7 +91,7 @@ int main(void) {
 }"""
 
 
-@pytest.mark.parametrize("flags", [[], ["-static"], ["-std=c11", "-U_GNU_SOURCE"]], ids=" ".join)
+@pytest.mark.parametrize("flags", [[], ["-static"]], ids=" ".join)
 def test_a_program_sees_only_its_own_signal_actions(here, flags):
     here.build(ACTIONS, "-O2", *flags)
     here.run("gcc", "-w", "main.c", "-o", "plain", *flags)
@@ -175,3 +177,80 @@ def test_nothing_that_is_done_to_its_files_stops_a_program(here, damage, mode):
           return wait(&status) < 0 || status || down(30000) > 7;
         }""", "-O2", f"--footpath-mode={mode}")
     here.run("./prog", f"find footpath.data/slots footpath.data/traces -type f 2>/dev/null | xargs {damage}")
+
+
+def test_a_thread_that_blocks_every_signal_has_its_fault_placed_and_survives_a_cut_file(here):
+    here.build(r"""#include <pthread.h>
+        #include <signal.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        static void never(int number) { _exit(9); }
+        static void *work(void *command) {
+          sigset_t now;
+          int number;
+          pthread_sigmask(SIG_BLOCK, 0, &now);
+          kill(getpid(), SIGBUS), sigwait(&now, &number);
+          printf("%lx %d\n", *(unsigned long *)&now, number), fflush(stdout);
+          if (command) exit(system(command) + puts("on") < 0);
+          return *(void *volatile *)command;
+        }
+        int main(int count, char **words) {
+          sigset_t all;
+          pthread_t thread;
+          signal(SIGSEGV, never), signal(SIGBUS, never);
+          sigfillset(&all), sigprocmask(SIG_BLOCK, &all, 0);
+          pthread_create(&thread, 0, work, words[1]), pthread_join(thread, 0);
+        }""", "-O2", "-fno-delete-null-pointer-checks")
+    here.run("gcc", "-w", "main.c", "-o", "plain")
+    assert here.run("./prog", status=-signal.SIGSEGV).stdout == here.run("./plain", status=-signal.SIGSEGV).stdout
+    assert [thread["frames"][0]["line"] for thread in here.json("where")["threads"] if thread["got_signal"]] == [14]
+    assert here.run("./prog", "truncate -s 0 footpath.data/slots/*").stdout.endswith("on\n")
+
+
+@pytest.mark.parametrize("handling", ["signal(number, SIG_DFL), raise(number)", "signal(number, SIG_DFL)", "abort()"])
+def test_a_crash_handler_does_not_cost_the_fault_its_line(here, handling):
+    here.profile(f"""#include <signal.h>
+        #include <stdlib.h>
+        int *volatile target, seen;
+        static void crashed(int number) {{ {handling}; }}
+        int main(void) {{
+          signal(SIGSEGV, crashed);
+          seen = 1; //=1
+          *target = 2; //=1
+          return seen; //=0
+        }}""", "-O2", status=None)
+    here.assert_marked_counts()
+    assert here.json("where")["threads"][0]["frames"][-1]["line"] == 8
+
+
+def test_a_fault_in_a_destructor_that_an_exception_runs_counts_nothing_twice(here, level):
+    here.profile("""int *volatile target;
+        struct Guard { ~Guard() { *target = 1; } };
+        __attribute__((noinline)) void risk(int n) { if (n) throw n; }
+        __attribute__((noinline)) void work(int n) {
+          Guard guard; //=1
+          risk(n); //=1
+        }
+        int main(int n, char **) { try { work(n); } catch (int) {} }""", level, name="main.cpp", status=-signal.SIGSEGV)
+    here.assert_marked_counts("main.cpp")
+
+
+def test_faults_that_are_mended_at_every_depth_of_a_recursion_leave_no_frame(here):
+    functions = here.profile("""#include <signal.h>
+        #include <sys/mman.h>
+        static volatile char *page;
+        static void mend(int number) { mprotect((char *)page, 4096, PROT_READ | PROT_WRITE); }
+        __attribute__((noinline)) static int down(int n) { if (!n) return *page = 1; return down(n - 1) * 3 % 7 + 1; }
+        int main(void) {
+          page = mmap(0, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+          signal(SIGSEGV, mend);
+          for (int depth = 0; depth < 1000; depth++) mprotect((char *)page, 4096, PROT_NONE), down(depth);
+        }""", "-O2")
+    assert functions["down"]["calls"] == 500500
+
+
+def test_a_fault_still_kills_under_a_filter_that_forbids_changing_its_action(here):
+    here.build(HEADERS + f"""FILTER(SECCOMP_RET_ALLOW, IF_CALL(rt_sigaction, SECCOMP_RET_ERRNO | EPERM))
+        int main(void) {{ return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || {BY_PRCTL} || *(volatile int *)8; }}""")
+    here.run("./prog", status=-signal.SIGSEGV, timeout=20)

@@ -105,8 +105,7 @@ def test_response_files_that_name_each_other_are_refused(capped):
 
 
 @tries("frames in a thread")
-@pytest.mark.parametrize("depth, is_whole", [(1_000_000, True), (5_000_000, False)])
-def test_a_death_deeper_than_the_frame_store_is_reported(capped, depth, is_whole):
+def test_a_death_millions_of_calls_deep_is_whole(capped, depth=3_000_000):
     capped.build(f"""#include <pthread.h>
         #include <stdlib.h>
         static void *descend(void *left) {{ if (!left) abort(); descend((char *)left - 1); return left; }}
@@ -116,13 +115,12 @@ def test_a_death_deeper_than_the_frame_store_is_reported(capped, depth, is_whole
             pthread_create(&thread, &large, descend, (void *){depth}); pthread_join(thread, 0);
         }}""", "-pthread")
     capped.run("./prog", status=-6)
-    assert ("unfinished paths are missing" in capped.footpath("report").stderr) != is_whole
+    assert capped.functions()["descend"]["calls"] == depth + 1
     assert "descend" in capped.footpath("where").stdout
 
 
 @tries("suspended contexts in a process")
-@pytest.mark.parametrize("count, is_whole", [(256, True), (300, False)])
-def test_too_many_contexts_are_reported(capped, count, is_whole):
+def test_many_contexts_are_exact(capped, count=20_000):
     capped.build(f"""#include <stdlib.h>
         #include <ucontext.h>
         static ucontext_t home, all[{count}];
@@ -130,14 +128,13 @@ def test_too_many_contexts_are_reported(capped, count, is_whole):
         int main(void) {{
             for (int i = 1; i < {count}; i++) {{
                 getcontext(&all[i]);
-                all[i].uc_stack = (stack_t){{malloc(65536), 0, 65536}};
+                all[i].uc_stack = (stack_t){{malloc(16384), 0, 16384}};
                 makecontext(&all[i], (void (*)(void))pause_once, 1, i);
                 swapcontext(&home, &all[i]);
             }}
         }}""")
-    # Each context reserves address space, which is not memory.
-    type(capped).run(capped, "./prog")
-    assert ("counts may be wrong" in capped.footpath("report").stderr) != is_whole
+    capped.run("./prog")
+    assert capped.functions()["pause_once"]["calls"] == count - 1 and capped.footpath("report").stderr == ""
 
 
 ONE = "static volatile int sink;\n__attribute__((constructor)) static void start(void) { sink++; }"

@@ -176,3 +176,35 @@ def test_calls_that_code_without_probes_jumps_out_of_for_ever_leave_the_folder_l
         }""", level, "guard.o")
     here.assert_marked_counts()
     assert sum(os.stat(slot).st_blocks for slot in (here.data / "slots").iterdir()) // 2 < 256
+
+
+def test_threads_that_each_leave_a_fibre_leave_the_folder_level(here, flags):
+    here.profile(FIBRES + """
+        static void body(void) {
+          yield(starting); //=4000
+        }
+        static void *work(void *stack) { Fibre fibre; start(&fibre, stack); return 0; }
+        int main(void) {
+          pthread_t thread;
+          char *stack = malloc(STACK);
+          for (int i = 0; i < 4000; i++) pthread_create(&thread, 0, work, stack), pthread_join(thread, 0);
+        }""", *flags)
+    here.assert_marked_counts()
+    assert sum(os.stat(slot).st_blocks for slot in (here.data / "slots").iterdir()) // 2 < 512
+
+
+def test_coroutines_that_copy_one_stack_in_and_out_run_and_are_warned_of(here):
+    here.build(FIBRES + """#include <string.h>
+        enum { MANY = 4000 };
+        static char shared[STACK], saved[MANY][STACK];
+        static void body(void) { for (Fibre *self = starting;;) yield(self); }
+        int main(void) {
+          static Fibre fibres[MANY];
+          for (int i = 0; i < 2 * MANY; i++) {
+            memcpy(shared, saved[i % MANY], STACK);
+            i < MANY ? start(&fibres[i], shared) : resume(&fibres[i % MANY]);
+            memcpy(saved[i % MANY], shared, STACK);
+          }
+        }""")
+    here.run("./prog")
+    assert "switched stacks" in here.footpath("report").stderr

@@ -2,6 +2,7 @@
 #include "graph/circulation.h"
 #include "graph/completion.h"
 #include "graph/dominators.h"
+#include "graph/min_cut.h"
 #include "graph/plan.h"
 #include "graph/targeting.h"
 
@@ -232,6 +233,38 @@ static void each_completing_path_is_the_richest_left(void)
     }
 }
 
+static uint64_t cut_capacity(const GArray *conduits, uint32_t with_sink)
+{
+    uint64_t capacity = 0;
+    for (guint i = 0; i < conduits->len; i++) {
+        const Conduit conduit = g_array_index(conduits, Conduit, i);
+        capacity += !(with_sink >> conduit.from & 1) && with_sink >> conduit.to & 1 ? conduit.capacity : 0;
+    }
+    return capacity;
+}
+
+static void no_cut_is_cheaper_or_nearer_to_the_sink(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        g_autoptr(Graph) graph = random_graph(random, false);
+        g_autoptr(GArray) conduits = g_array_new(false, false, sizeof(Conduit));
+        for (EdgeId id = 0; id < graph->edge_count; id++) {
+            const Conduit conduit = {graph->edges[id].from, graph->edges[id].to, g_rand_int(random) % 6};
+            g_array_append_val(conduits, conduit);
+        }
+        const uint32_t nodes = MAX(graph->node_count, 2);
+        g_autofree bool *is_with_sink = min_cut(nodes, conduits, 0, 1);
+        uint32_t found = 0;
+        for (NodeId node = 0; node < nodes; node++)
+            found |= (uint32_t)is_with_sink[node] << node;
+        g_assert_cmpuint(found & 3, ==, 2);
+        for (uint32_t other = 2; other < 1U << nodes; other += 4)
+            g_assert_cmpuint(cut_capacity(conduits, found) + ((found & ~other) != 0), <=,
+                             cut_capacity(conduits, other));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -240,6 +273,7 @@ int main(int argc, char **argv)
     g_test_add_func("/numbering/only-graphs-past-64-bits-need-cuts", only_graphs_past_64_bits_need_cuts);
     g_test_add_func("/dominators/a-dominator-is-a-node-that-cannot-be-avoided",
                     a_dominator_is_a_node_that_cannot_be_avoided);
+    g_test_add_func("/cuts/no-cut-is-cheaper-or-nearer-to-the-sink", no_cut_is_cheaper_or_nearer_to_the_sink);
     g_test_add_func("/circulation/chords-settle-every-flow", chords_settle_every_flow);
     g_test_add_func("/targeting/cold-paths-land-in-the-spare-counters", cold_paths_land_in_the_spare_counters);
     g_test_add_func("/completion/each-completing-path-is-the-richest-left", each_completing_path_is_the_richest_left);

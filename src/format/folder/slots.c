@@ -203,6 +203,14 @@ static bool read_header(int descriptor, SlotHeader *header, uint64_t *size, GErr
     return header->end <= *size || fail(error, "truncated to %" G_GUINT64_FORMAT " bytes", *size);
 }
 
+/* Where frames have been written over each other, a stack pointer may stand in a unit's place. */
+static const Unit *find_unless_address(uint64_t id, void *source)
+{
+    enum { ADDRESS_BITS = 47 };
+    return id >> ADDRESS_BITS ? ((const FrameSource *)source)->find_unit(id, ((const FrameSource *)source)->context)
+                              : NULL;
+}
+
 bool slot_read(int descriptor, uint64_t id, Recording *recording, GError **error)
 {
     SlotHeader header = {0};
@@ -216,11 +224,15 @@ bool slot_read(int descriptor, uint64_t id, Recording *recording, GError **error
         recording->is_shared = header.is_shared;
         recording->losses = header.losses;
     }
-    if (!(header.file.version > 1 ? read_blocks(descriptor, header.end, recording, error)
-                                  : slot_1_read(descriptor, id, size, recording, error)))
-        return false;
-    recording_infer(recording);
-    return true;
+    FrameSource source = recording->source;
+    if (recording->losses & LOSS_SHARED_FRAMES)
+        recording->source = (FrameSource){source.version, find_unless_address, &source};
+    const bool was_read = header.file.version > 1 ? read_blocks(descriptor, header.end, recording, error)
+                                                  : slot_1_read(descriptor, id, size, recording, error);
+    recording->source = source;
+    if (was_read)
+        recording_infer(recording);
+    return was_read;
 }
 
 GArray *slot_unlocked_tenants(int descriptor)

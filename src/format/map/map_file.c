@@ -4,6 +4,7 @@
 #include "base/intern.h"
 #include "format/container.h"
 #include "format/map/layout.h"
+#include "format/map/planes.h"
 #include "format/map/scheme_records.h"
 
 #include <xxhash.h>
@@ -67,19 +68,28 @@ typedef enum {
     TABLE_COUNT
 } TableId;
 
+#define RISING(type, field) (1U << offsetof(type, field) / sizeof(uint32_t))
+
+/* From format 2 on, the larger ones are stored as planes. */
 static const struct {
     const char *type;
     guint size;
+    bool has_planes;
+    uint32_t rising;
 } tables[TABLE_COUNT] = {
-    [FILES] = {"(tt)", sizeof(StoredFile)},
-    [FUNCTIONS] = {"(ttttttuuuuuuuuuuuu)", sizeof(StoredFunction)},
-    [STEPS] = {"(uuuuuuuuuuuu)", sizeof(StoredStep)},
-    [EDGES] = {"(uuu)", sizeof(StoredEdge)},
-    [DECISIONS] = {"(uuuuuu)", sizeof(StoredDecision)},
-    [OUTCOMES] = {"(uu)", sizeof(StoredOutcome)},
-    [VARIABLES] = {"u", sizeof(uint32_t)},
-    [ACCESSES] = {"(uuuu)", sizeof(StoredAccess)},
-    [EXCLUSIONS] = {"(uuuu)", sizeof(StoredExclusion)},
+    [FILES] = {"(tt)", sizeof(StoredFile), false, 0},
+    [FUNCTIONS] = {"(ttttttuuuuuuuuuuuu)", sizeof(StoredFunction), true,
+                   RISING(StoredFunction, counter_offset) | RISING(StoredFunction, first_place) |
+                       RISING(StoredFunction, first_site) | RISING(StoredFunction, name) |
+                       RISING(StoredFunction, short_name) | RISING(StoredFunction, symbol)},
+    [STEPS] = {"(uuuuuuuuuuuu)", sizeof(StoredStep), true, RISING(StoredStep, at.line)},
+    [EDGES] = {"(uuu)", sizeof(StoredEdge), true, 0},
+    [DECISIONS] = {"(uuuuuu)", sizeof(StoredDecision), true,
+                   RISING(StoredDecision, at.line) | RISING(StoredDecision, text)},
+    [OUTCOMES] = {"(uu)", sizeof(StoredOutcome), false, 0},
+    [VARIABLES] = {"u", sizeof(uint32_t), true, 0},
+    [ACCESSES] = {"(uuuu)", sizeof(StoredAccess), true, 0},
+    [EXCLUSIONS] = {"(uuuu)", sizeof(StoredExclusion), false, 0},
 };
 
 /* The tables, then the strings, then named parts. */
@@ -213,7 +223,10 @@ void map_file_encode(Unit *unit)
     GVariant *parts[TABLE_COUNT + 2];
     for (TableId id = 0; id < TABLE_COUNT; id++) {
         g_autoptr(GArray) table = writer.tables[id];
-        parts[id] = variant_of_records(tables[id].type, table->data, table->len, tables[id].size);
+        g_autofree void *planes = tables[id].has_planes
+                                      ? planes_of_records(table->data, table->len, tables[id].size, tables[id].rising)
+                                      : NULL;
+        parts[id] = variant_of_records(tables[id].type, planes ? planes : table->data, table->len, tables[id].size);
     }
     parts[TABLE_COUNT] = variant_of_records("y", strings->data, strings->len, 1);
     parts[TABLE_COUNT + 1] = schemes_encode(unit);
@@ -416,8 +429,15 @@ Unit *map_file_decode(GBytes *file, GError **error)
         return NULL;
     g_autoptr(GPtrArray) strings = g_ptr_array_new();
     MapReader reader = {.strings = strings};
-    for (TableId id = 0; id < TABLE_COUNT; id++)
+    g_autoptr(GPtrArray) rearranged = g_ptr_array_new_with_free_func(g_free);
+    for (TableId id = 0; id < TABLE_COUNT; id++) {
         reader.tables[id].next = records_in(map, id, tables[id].size, &reader.tables[id].left);
+        if (!tables[id].has_planes || file_version(file) == 1)
+            continue;
+        g_ptr_array_add(rearranged, records_of_planes(reader.tables[id].next, reader.tables[id].left, tables[id].size,
+                                                      tables[id].rising));
+        reader.tables[id].next = rearranged->pdata[rearranged->len - 1];
+    }
     gsize size = 0;
     const char *text = records_in(map, TABLE_COUNT, 1, &size);
     reader.damaged = !size || text[size - 1];

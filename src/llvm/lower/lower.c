@@ -16,9 +16,12 @@ typedef struct {
     const Ir *ir;
     const FrameWriter *frames;
     const CalleeFacts *callees;
-    bool spares_stack;     /* Nothing is held in a register across a call. */
-    LLVMValueRef counters; /* A variable; null if the function counts nothing. */
-    LLVMValueRef cursor;   /* A variable; null if the function logs no trace. */
+    bool spares_stack; /* The counters are not held across any call. */
+    bool counts;
+    LLVMValueRef counters; /* A variable; or null, and then the next two serve. */
+    GHashTable *lookups;   /* By the instruction that each comes before. */
+    LLVMValueRef last_lookup;
+    LLVMValueRef cursor; /* A variable; null if the function logs no trace. */
 } Lowerer;
 
 static bool counts(LLVMValueRef instruction)
@@ -43,16 +46,23 @@ static void insert_lookups(Lowerer *lowerer, LLVMValueRef function, bool optimiz
 {
     const Ir *ir = lowerer->ir;
     g_autoptr(GPtrArray) places = place_lookups(function, role_for_counters, lowerer, optimizing);
-    lowerer->counters = places->len ? ir_variable(ir, function, ir->pointer) : NULL;
+    lowerer->counts = places->len;
+    /* Without optimisation a variable would take stack, and each block has lookups of its own. */
+    lowerer->counters = places->len && optimizing ? ir_variable(ir, function, ir->pointer) : NULL;
     for (guint i = 0; i < places->len; i++) {
         ir_before(ir, places->pdata[i]);
-        LLVMBuildStore(ir->builder, find_counters(ir, places->pdata[i]), lowerer->counters);
+        LLVMValueRef found = find_counters(ir, places->pdata[i]);
+        if (lowerer->counters)
+            LLVMBuildStore(ir->builder, found, lowerer->counters);
+        else
+            g_hash_table_insert(lowerer->lookups, places->pdata[i], found);
     }
 }
 
 static LLVMValueRef load_counters(const Lowerer *lowerer)
 {
-    return LLVMBuildLoad2(lowerer->ir->builder, lowerer->ir->pointer, lowerer->counters, "");
+    return lowerer->counters ? LLVMBuildLoad2(lowerer->ir->builder, lowerer->ir->pointer, lowerer->counters, "")
+                             : lowerer->last_lookup;
 }
 
 static void lower_count(const Lowerer *lowerer, LLVMValueRef call)
@@ -143,9 +153,12 @@ static void lower_instruction(const Lowerer *lowerer, LLVMValueRef instruction)
 static void lower_function(Lowerer lowerer, LLVMValueRef function, bool optimizing, const FaultSites *faults)
 {
     const Ir *ir = lowerer.ir;
-    lowerer.spares_stack = optimizing && !lowerer.cursor && recurs_on_one_thread(lowerer.callees, function);
+    const bool finds_frame_again = optimizing && !lowerer.cursor && recurs_on_one_thread(lowerer.callees, function);
+    g_autoptr(GHashTable) lookups = g_hash_table_new(NULL, NULL);
+    lowerer.spares_stack = finds_frame_again || !optimizing;
+    lowerer.lookups = lookups;
     g_autoptr(FrameWriter) frames =
-        frame_writer_new(ir, function, (FrameOptions){optimizing, lowerer.spares_stack, faults});
+        frame_writer_new(ir, function, (FrameOptions){optimizing, finds_frame_again, faults});
     lowerer.frames = frames;
     g_autoptr(GPtrArray) work = g_ptr_array_new();
     for (EACH_BLOCK(block, function))
@@ -153,12 +166,15 @@ static void lower_function(Lowerer lowerer, LLVMValueRef function, bool optimizi
             if (is_call(instruction) || frame_may_change_at(frames, instruction))
                 g_ptr_array_add(work, instruction);
     insert_lookups(&lowerer, function, optimizing);
-    const bool has_probes = lowerer.counters || frame_is_needed(frames) || lowerer.cursor;
+    const bool has_probes = lowerer.counts || frame_is_needed(frames) || lowerer.cursor;
     /* Link-time optimisation may look at it again. */
     if (has_probes)
         shim_admit_effects(function, true);
-    for (guint i = 0; i < work->len; i++)
+    for (guint i = 0; i < work->len; i++) {
+        if (g_hash_table_contains(lookups, work->pdata[i]))
+            lowerer.last_lookup = g_hash_table_lookup(lookups, work->pdata[i]);
         lower_instruction(&lowerer, work->pdata[i]);
+    }
     if (optimizing && has_probes) {
         pin_wide_constants(ir, function);
         insert_breaks(ir, function);
