@@ -1,11 +1,12 @@
 """Fetches Debian source packages without touching the machine's own apt settings."""
 
+import platform
 import shutil
 import subprocess
 from pathlib import Path
 
 
-def _apt(root: Path, *arguments: str, cwd: Path) -> None:
+def _apt(root: Path, *arguments: str, cwd: Path, must_work: bool = True) -> bool:
     settings = {
         "Dir::Etc::SourceList": root / "sources.list",
         "Dir::Etc::SourceParts": root / "no-parts",
@@ -15,8 +16,9 @@ def _apt(root: Path, *arguments: str, cwd: Path) -> None:
     }
     options = [word for name, value in settings.items() for word in ("-o", f"{name}={value}")]
     done = subprocess.run(["apt-get", "-qq", *options, *arguments], cwd=cwd, capture_output=True, text=True)
-    if done.returncode:
+    if done.returncode and must_work:
         raise SystemExit(f"bench: apt-get {' '.join(arguments)} failed:\n{done.stderr}")
+    return not done.returncode
 
 
 def _prepare_lists(root: Path) -> None:
@@ -43,7 +45,10 @@ def source_of(package: str, cache: Path) -> Path:
         shutil.rmtree(download, ignore_errors=True)
         download.mkdir(parents=True)
         _prepare_lists(cache / "apt")
-        _apt(cache / "apt", "source", package, cwd=download)
+        # A mirror may list a security update before it has the files.
+        if not _apt(cache / "apt", "source", package, cwd=download, must_work=False):
+            release = platform.freedesktop_os_release()["VERSION_CODENAME"]
+            _apt(cache / "apt", "source", f"{package}/{release}", cwd=download)
         next(path for path in download.iterdir() if path.is_dir()).rename(folder)
         shutil.rmtree(download)
     return folder

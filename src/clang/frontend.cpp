@@ -148,6 +148,10 @@ protected:
         if ((action == frontend::EmitObj || action == frontend::EmitAssembly) && !options.FatLTO &&
             options.getEmbedBitcode() == CodeGenOptions::Embed_Off)
             hook_option("machine-code");
+        if (options.OptimizationLevel)
+            hook_option("optimize");
+        if (!options.EmulatedTLS && !options.IndirectTlsSegRefs)
+            hook_option("plain-storage");
         for (const std::string &argument : arguments)
             hook_option(argument.c_str());
         return true;

@@ -7,7 +7,7 @@
 
 static char **includes, **excludes;
 static char **prefix_maps, *compilation_folder;
-static bool strip_debug_info, omit_bitcode, wait_for_linker, make_machine_code;
+static bool strip_debug_info, omit_bitcode, wait_for_linker, make_machine_code, optimize, have_plain_storage;
 
 /* The folders above the current one move with it, as far up as files are named from it. */
 static void add_compilation_folder(Renames *renames)
@@ -61,6 +61,10 @@ void hook_option(const char *argument)
         wait_for_linker = true;
     else if (g_str_equal(argument, "machine-code"))
         make_machine_code = true;
+    else if (g_str_equal(argument, "optimize"))
+        optimize = true;
+    else if (g_str_equal(argument, "plain-storage"))
+        have_plain_storage = true;
     else if (g_str_equal(argument, "strip"))
         strip_debug_info = true;
     else
@@ -93,6 +97,16 @@ bool options_wait_for_linker(void)
 bool options_make_machine_code(void)
 {
     return make_machine_code;
+}
+
+bool options_optimize(void)
+{
+    return optimize;
+}
+
+bool options_have_plain_storage(void)
+{
+    return have_plain_storage;
 }
 
 bool options_strip_debug_info(void)

@@ -18,6 +18,10 @@ bool options_wait_for_linker(void);
 /* Whether this compilation ends in machine code alone, and leaves no bitcode for another to finish. */
 bool options_make_machine_code(void);
 
+/* Whether it optimises, and whether thread-local storage is reached in the usual way. */
+bool options_optimize(void);
+bool options_have_plain_storage(void);
+
 /* The user asked for no debug info, and has line tables only so that calls have lines. */
 bool options_strip_debug_info(void);
 

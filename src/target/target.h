@@ -1,6 +1,8 @@
 /* A processor that footpath can build for: all the assembly that the plugin and the solver write. */
 #pragma once
 
+#include <stdbool.h>
+
 /* Inline assembly, as LLVM takes it. */
 typedef struct {
     const char *code, *constraints;
@@ -16,19 +18,27 @@ typedef struct {
 
     const char *stack_register; /* As assembly that switches stacks would name it. */
 
-    Assembly increment;   /* (address) Neither this nor the next can be split by a signal. */
-    Assembly add;         /* (address, amount) */
-    Assembly load_thread; /* () footpath2_thread, read afresh: a call may come back on another thread. */
+    bool adds_to_memory; /* LLVM makes one instruction of a volatile load, an addition and a store. */
 
-    /* These take two more operands first: the thread, and whether the function may keep data below its stack pointer.
+    Assembly increment; /* (address) Neither this nor the next can be split by a signal. */
+    Assembly add;       /* (address, amount) */
+
+    /*
+     * In the next five, THREAD stands for a register that holds footpath2_thread. BEGIN_CALL and END_CALL stand for
+     * what keeps a call clear of data below the stack pointer.
      */
     Assembly find_counters; /* (ProbeUnit) Its counters. */
     Assembly push_frame;    /* (bytes pushed, the frame's own) Its top. It has its stack pointer. */
     Assembly push_large;    /* The same, for one of SMALL_FRAME_BYTES or more. */
     Assembly find_frame;    /* (bytes) The top of the thread's last frame, which is small; and a scratch result. */
     Assembly pop_frame;     /* (bytes pushed, top, sizes as footpath2_pop takes them) A scratch result. */
+    const char *begin_call, *end_call;
 
-    Assembly place_leaf;    /* (thread) Its top, above which it has put the stack pointer. */
+    /* The same as THREAD, where a piece loads it for itself: the code that does, the register, and its clobber. */
+    const char *load_thread, *thread_register, *thread_clobber;
+
+    Assembly place_leaf;    /* () The top at THREAD, above which it has put the stack pointer. */
+    Assembly load_field;    /* (offset) The word there from THREAD. */
     Assembly load_constant; /* (64-bit constant) It, loaded at this very place. */
 
     Assembly log_byte, log_word, log_turns; /* (cursor, token) The cursor after it. */

@@ -16,12 +16,15 @@ void probe_store(const Ir *ir, LLVMValueRef value, LLVMValueRef address);
 /* A signal handler cannot come between its load and its store, at any -O level. */
 void add_in_memory(const Ir *ir, LLVMValueRef counter, LLVMValueRef amount);
 
-/* The ProbeThread. One that has been read just before is used again, unless `afresh`. */
-LLVMValueRef find_thread(const Ir *ir, LLVMValueRef before, bool afresh);
-
-/* Inserts one of the Target's pieces that take the thread first, and up to three more operands. */
+/*
+ * Inserts one of the Target's pieces that name the thread, with up to three operands. A thread that has been read just
+ * `before` may be used again, unless that is null. If it was new then, the piece finds that and asks the runtime.
+ */
 LLVMValueRef assemble_with_thread(const Ir *ir, LLVMValueRef before, Assembly piece, LLVMTypeRef result,
                                   const LLVMValueRef *arguments, unsigned count);
+
+/* Tags a function in which LLVM must not keep the thread's offset in a register, which it would have to save. */
+#define SPARES_STACK "footpath-spares-stack"
 
 /* The unit's counters for the thread that runs it. The thread then has a top, too. */
 LLVMValueRef find_counters(const Ir *ir, LLVMValueRef before);

@@ -67,6 +67,9 @@ LLVMValueRef placeholder_count(const Ir *ir, const Layout *layout, uint64_t inde
 void function_set_probed(LLVMValueRef function);
 bool function_is_probed(LLVMValueRef function);
 
+/* Flags a PLACEHOLDER_SITE that need not be shown, since the turns of the loop after it will be. */
+#define BEFORE_LOOP "footpath.loop"
+
 /* Flags a call that leaves the frame before it is made, as a musttail call does. */
 #define LEAVES_FRAME "footpath.leaves"
 

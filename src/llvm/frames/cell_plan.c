@@ -96,7 +96,8 @@ static bool read_event(LLVMValueRef instruction, bool *entered, FrameEvent *even
         return true;
     }
     const Placeholder kind = states ? placeholder_of(instruction) : PLACEHOLDER_NONE;
-    if (!states || placeholder_is_for_traces(kind) || (kind == PLACEHOLDER_ENTRY && (*entered || states->len > 1)))
+    if (!states || placeholder_is_for_traces(kind) || has_metadata(instruction, BEFORE_LOOP) ||
+        (kind == PLACEHOLDER_ENTRY && (*entered || states->len > 1)))
         return false;
     *entered |= kind == PLACEHOLDER_ENTRY;
     if (kind == PLACEHOLDER_ENTRY && is_followed_by_site(instruction))

@@ -4,14 +4,15 @@
 #include "llvm/frames/states.h"
 #include "llvm/shim/transforms.h"
 
-enum { MOST_STARTS = 2, LONGEST_COPIED_RETURN = 16 };
+/* Several edges often lead to one start. */
+enum { MOST_STARTS = 12, MOST_EDGES_IN = 3 * MOST_STARTS, MOST_COPIED = 200 };
 
 /* A function's return only empties its cell. */
 static bool fills_cell(LLVMValueRef instruction)
 {
     g_autoptr(GArray) states = frame_states_of(instruction);
     const Placeholder kind = states ? placeholder_of(instruction) : PLACEHOLDER_NONE;
-    if (!states || !states->len || placeholder_is_for_traces(kind))
+    if (!states || !states->len || placeholder_is_for_traces(kind) || has_metadata(instruction, BEFORE_LOOP))
         return false;
     return g_array_index(states, FrameState, states->len - 1).cell ||
            (states->len > 1 && kind != PLACEHOLDER_COUNT && kind != PLACEHOLDER_HASH);
@@ -44,41 +45,89 @@ static GHashTable *blocks_after_needs(LLVMValueRef function)
     return blocks;
 }
 
-static bool is_short_return(LLVMBasicBlockRef block)
-{
-    unsigned length = 0;
-    for (EACH_INSTRUCTION(instruction, block))
-        length += is_real_call(instruction) || is_inline_assembly(instruction) ? LONGEST_COPIED_RETURN
-                                                                               : !LLVMIsAPHINode(instruction);
-    return LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block)) && length <= LONGEST_COPIED_RETURN &&
-           !block_has_address(block) && !needs_frame(block);
-}
-
 static bool can_be_redirected(LLVMBasicBlockRef block)
 {
     LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
     return LLVMIsABranchInst(last) || LLVMIsASwitchInst(last);
 }
 
+/* UINT16_MAX for a block that must not be copied. */
+static unsigned size_of(LLVMBasicBlockRef block)
+{
+    unsigned size = 0;
+    for (EACH_INSTRUCTION(instruction, block)) {
+        if (is_real_call(instruction) || is_inline_assembly(instruction) || LLVMIsAAllocaInst(instruction) ||
+            fills_cell(instruction))
+            return UINT16_MAX;
+        size += !LLVMIsAPHINode(instruction) && !is_lifetime_marker(instruction);
+    }
+    const bool can_end = can_be_redirected(block) || LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block));
+    return can_end && !block_has_address(block) ? size : UINT16_MAX;
+}
+
+/* The blocks of the region that lie on a way from the entry to a return which needs no frame. */
+static GPtrArray *shared_blocks(LLVMValueRef function, GHashTable *inside)
+{
+    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL), predecessors = predecessors_in(function);
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new(), returning = g_ptr_array_new();
+    for (g_ptr_array_add(waiting, LLVMGetEntryBasicBlock(function)); waiting->len;) {
+        LLVMBasicBlockRef block = g_ptr_array_steal_index(waiting, waiting->len - 1);
+        if (g_hash_table_contains(reached, block) ||
+            (g_hash_table_contains(inside, block) && size_of(block) == UINT16_MAX))
+            continue;
+        g_hash_table_add(reached, block);
+        if (LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block)))
+            g_ptr_array_add(returning, block);
+        for (EACH_SUCCESSOR(i, block))
+            if (can_be_redirected(block))
+                g_ptr_array_add(waiting, successor_of(block, i));
+    }
+    GPtrArray *shared = g_ptr_array_new();
+    while (returning->len) {
+        LLVMBasicBlockRef block = g_ptr_array_steal_index(returning, returning->len - 1);
+        if (!g_hash_table_contains(inside, block) || !g_hash_table_remove(reached, block))
+            continue;
+        g_ptr_array_add(shared, block);
+        g_ptr_array_extend(returning, g_hash_table_lookup(predecessors, block), NULL, NULL);
+    }
+    return shared;
+}
+
+/* How many blocks the frame would be pushed for, once `shared` has been copied. */
+static guint count_starts(LLVMValueRef function, GHashTable *inside, GHashTable *shared)
+{
+    guint count = 0;
+    for (EACH_BLOCK(block, function)) {
+        if (g_hash_table_contains(inside, block) && !g_hash_table_contains(shared, block))
+            continue;
+        for (EACH_SUCCESSOR(i, block))
+            count += g_hash_table_contains(inside, successor_of(block, i)) &&
+                     !g_hash_table_contains(shared, successor_of(block, i));
+    }
+    return count;
+}
+
 void region_separate_return(LLVMValueRef function)
 {
     g_autoptr(GHashTable) inside = blocks_after_needs(function), copies = g_hash_table_new(NULL, NULL);
-    Copier *copier = NULL;
-    for (EACH_BLOCK(block, function)) {
-        if (g_hash_table_contains(inside, block) || !can_be_redirected(block))
-            continue;
-        for (EACH_SUCCESSOR(i, block)) {
-            LLVMBasicBlockRef next = successor_of(block, i);
-            if (!g_hash_table_contains(inside, next) || !is_short_return(next))
-                continue;
-            copier = copier ? copier : shim_copier_new(function);
-            if (!g_hash_table_contains(copies, next))
-                g_hash_table_insert(copies, next, shim_copy_block(copier, next));
-            LLVMSetSuccessor(LLVMGetBasicBlockTerminator(block), i, g_hash_table_lookup(copies, next));
-        }
+    g_autoptr(GPtrArray) shared = g_hash_table_size(inside) ? shared_blocks(function, inside) : g_ptr_array_new();
+    unsigned size = 0;
+    for (guint i = 0; i < shared->len; i++) {
+        size += size_of(shared->pdata[i]);
+        g_hash_table_add(copies, shared->pdata[i]);
     }
-    if (copier)
-        shim_copier_finish(copier);
+    if (!shared->len || size > MOST_COPIED || count_starts(function, inside, copies) > MOST_EDGES_IN)
+        return;
+    Copier *copier = shim_copier_new(function);
+    for (guint i = 0; i < shared->len; i++)
+        g_hash_table_insert(copies, shared->pdata[i], shim_copy_block(copier, shared->pdata[i]));
+    for (EACH_BLOCK(block, function))
+        for (EACH_SUCCESSOR(i, block))
+            if (!g_hash_table_contains(inside, block) && can_be_redirected(block) &&
+                g_hash_table_contains(copies, successor_of(block, i)))
+                LLVMSetSuccessor(LLVMGetBasicBlockTerminator(block), i,
+                                 g_hash_table_lookup(copies, successor_of(block, i)));
+    shim_copier_finish(copier);
 }
 
 /* A block from which there is no way round the region may as well be in it, which leaves fewer ways in. */

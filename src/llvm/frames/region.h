@@ -3,7 +3,7 @@
 
 #include "llvm/ir/ir.h"
 
-/* Gives the ways that need no frame a return of their own, where that is short. */
+/* Gives the ways that need no frame their own copy of the code that they share with others, where that is short. */
 void region_separate_return(LLVMValueRef function);
 
 typedef struct {

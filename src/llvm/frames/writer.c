@@ -44,9 +44,8 @@ static void begin_frame(const FrameWriter *writer, LLVMValueRef before)
     const uint64_t pushed = writer->gap + writer->bytes;
     LLVMValueRef sizes[] = {ir_word(ir, pushed), ir_word(ir, writer->bytes)};
     const Assembly push = pushed < SMALL_FRAME_BYTES ? target->push_frame : target->push_large;
-    LLVMValueRef top =
-        pushed ? assemble_with_thread(ir, before, push, ir->pointer, sizes, G_N_ELEMENTS(sizes))
-               : ir_assemble(ir, target->place_leaf, ir->pointer, (LLVMValueRef[]){find_thread(ir, before, true)}, 1);
+    LLVMValueRef top = pushed ? assemble_with_thread(ir, before, push, ir->pointer, sizes, G_N_ELEMENTS(sizes))
+                              : assemble_with_thread(ir, NULL, target->place_leaf, ir->pointer, NULL, 0);
     LLVMBuildStore(ir->builder, top, writer->top);
     probe_store(ir, unit_id(ir->module), frame_field(writer, FRAME_HEADER_CELLS - 1));
 }
@@ -121,7 +120,7 @@ static void give_frame(FrameWriter *writer, const FrameRegion *region, FrameOpti
         ir_before(ir, first);
         LLVMSetCurrentDebugLocation2(ir->builder, NULL);
         begin_frame(writer, first);
-        if (!writer->bytes || !can_return || !options.optimizing)
+        if (!writer->bytes || !can_return || g_str_equal(name_of(writer->function), "_start"))
             g_hash_table_add(writer->attached_starts,
                              before ? LLVMGetNextInstruction(before) : LLVMGetFirstInstruction(block));
     }
@@ -204,8 +203,9 @@ LLVMValueRef frame_is_deep(const FrameWriter *writer, LLVMValueRef placeholder)
     const Ir *ir = writer->ir;
     if (!writer->top)
         return LLVMConstInt(ir->flag, 1, false);
-    LLVMValueRef flag = probe_field(ir, find_thread(ir, placeholder, false), offsetof(ProbeThread, is_deep));
-    return LLVMBuildIsNotNull(ir->builder, probe_load(ir, ir->word, flag), "");
+    LLVMValueRef offset = ir_word(ir, offsetof(ProbeThread, is_deep));
+    return LLVMBuildIsNotNull(ir->builder,
+                              assemble_with_thread(ir, placeholder, ir->target->load_field, ir->word, &offset, 1), "");
 }
 
 /* One array serves all of a function's probes. */

@@ -157,13 +157,16 @@ static void lower_function(Lowerer lowerer, LLVMValueRef function, bool optimizi
     g_autoptr(GHashTable) lookups = g_hash_table_new(NULL, NULL);
     lowerer.spares_stack = finds_frame_again || !optimizing;
     lowerer.lookups = lookups;
+    if (finds_frame_again)
+        set_tag(function, SPARES_STACK, "");
     g_autoptr(FrameWriter) frames =
         frame_writer_new(ir, function, (FrameOptions){optimizing, finds_frame_again, faults});
     lowerer.frames = frames;
     g_autoptr(GPtrArray) work = g_ptr_array_new();
     for (EACH_BLOCK(block, function))
         for (EACH_INSTRUCTION(instruction, block))
-            if (is_call(instruction) || frame_may_change_at(frames, instruction))
+            if (is_call(instruction) || frame_may_change_at(frames, instruction) ||
+                frame_needs_counters_at(frames, instruction))
                 g_ptr_array_add(work, instruction);
     insert_lookups(&lowerer, function, optimizing);
     const bool has_probes = lowerer.counts || frame_is_needed(frames) || lowerer.cursor;

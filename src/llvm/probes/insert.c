@@ -268,11 +268,13 @@ static void insert_statement(const Inserter *inserter, NodeId node)
 {
     LLVMValueRef anchor = inserter->source->vertices[node]->anchor;
     const Mark *mark = g_hash_table_lookup(inserter->source->marks->by_instruction, anchor);
-    if (inserter->function->steps[node].site != node ||
-        (inserter->marking != MARKS_STATEMENTS && mark->kind != NOTE_LOOP && !starts_risky_intrinsic(inserter, anchor)))
+    const bool is_needed = inserter->marking == MARKS_STATEMENTS || starts_risky_intrinsic(inserter, anchor);
+    if (inserter->function->steps[node].site != node || (!is_needed && mark->kind != NOTE_LOOP))
         return;
     ir_before(inserter->ir, anchor);
     put(inserter->ir, PLACEHOLDER_SITE, place_and_path(inserter, node));
+    if (!is_needed && inserter->marking == MARKS_LOOPS && options_build(BUILDS_FRAMES))
+        add_flag_metadata(LLVMGetPreviousInstruction(anchor), BEFORE_LOOP);
 }
 
 static void insert_at_node(Inserter *inserter, NodeId node)

@@ -4,7 +4,7 @@
 #include "llvm/emit/placeholders.h"
 #include "llvm/frames/states.h"
 
-enum { MOST_SUMS = 4, MOST_LOOP_COUNTERS = 12, DEEPEST_SUM = 8 };
+enum { MOST_SUMS = 4, MOST_LOOP_COUNTERS = 12, DEEPEST_SUM = 8, FARTHEST_START = 6 };
 
 /* The values that a path sum can have in a loop. */
 typedef struct {
@@ -216,6 +216,19 @@ static bool put_outermost_first(const CountedLoop *loop, GPtrArray *counts)
     return true;
 }
 
+/* Its turns are no longer shown, so its start must be. The optimiser has put only a few tests after that. */
+static void show_start(LLVMBasicBlockRef block, unsigned blocks_left)
+{
+    for (LLVMValueRef at = LLVMGetLastInstruction(block); at; at = LLVMGetPreviousInstruction(at))
+        if (placeholder_of(at) == PLACEHOLDER_SITE || is_real_call(at)) {
+            remove_metadata(at, BEFORE_LOOP);
+            return;
+        }
+    for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)); use && blocks_left; use = LLVMGetNextUse(use))
+        if (LLVMIsABranchInst(LLVMGetUser(use)))
+            show_start(LLVMGetInstructionParent(LLVMGetUser(use)), blocks_left - 1);
+}
+
 static void visit_loop(const CountedLoop *loop, void *context)
 {
     Promoter *promoter = context;
@@ -239,6 +252,7 @@ static void visit_loop(const CountedLoop *loop, void *context)
         promoter->changed |= promoter->may_peel && needs_peeling && shim_peel_first_turn(loop, promoter->analyses);
         return;
     }
+    show_start(loop->preheader, FARTHEST_START);
     LLVMValueRef exit = shim_first_insertion_point(loop->exit);
     for (guint i = 0; i < counts->len; i++)
         promote(promoter, counts->pdata[i], exit, !i);

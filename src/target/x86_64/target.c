@@ -8,32 +8,31 @@
 _Static_assert(TOP_IN_CHUNK == 0x1f00 && TOP_BIAS == 64 && offsetof(ProbeThread, top) == 0, "as spelled here");
 
 /* The function is compiled as if there were no call: a leaf stays a leaf. */
-#define CALL(function, red_zone, push_arguments, pop_results)                                                          \
-    ".if " red_zone "\n\taddq $$-128, %rsp\n\t.endif\n\t" push_arguments "\n\tcall *" function                         \
-    "_from_probe@GOTPCREL(%rip)\n\t" pop_results "\n\t.if " red_zone "\n\tsubq $$-128, %rsp\n\t.endif\n\t"
+#define CALL(function, push_arguments, pop_results)                                                                    \
+    "BEGIN_CALL" push_arguments "\n\tcall *" function "_from_probe@GOTPCREL(%rip)\n\t" pop_results "\n\tEND_CALL"
 
 /* Ends a piece. A jump to .Lslow runs the code, out of line, and comes back to .Ldone. */
 #define SLOWLY(code) ".subsection 1\n.Lslow${:uid}:\n\t" code "jmp .Ldone${:uid}\n\t.previous"
 #define DONE ".Ldone${:uid}:\n\t"
 
 #define FIND_COUNTERS                                                                                                  \
-    "movq $3, $0\n\tmovq ($1,$0), $0\n\ttestq $0, $0\n\tjz .Lslow${:uid}\n" DONE SLOWLY(                               \
-        CALL("footpath2_attach", "${2:c}", "leaq $3, $0\n\tpushq $0", "popq $0"))
+    "movq $1, $0\n\tmovq (THREAD,$0), $0\n\ttestq $0, $0\n\tjz .Lslow${:uid}\n" DONE SLOWLY(                           \
+        CALL("footpath2_attach", "leaq $1, $0\n\tpushq $0", "popq $0"))
 
-#define PUSH_SLOWLY CALL("footpath2_push", "${2:c}", "pushq $3", "popq $0")
-#define STORE_STACK "movq %rsp, -" BIAS "-${4:c}($0)\n\t"
+#define PUSH_SLOWLY CALL("footpath2_push", "pushq $1", "popq $0")
+#define STORE_STACK "movq %rsp, -" BIAS "-${2:c}($0)\n\t"
 #define PUSH_FRAME                                                                                                     \
-    "movq ($1), $0\n\taddq $3, $0\n\ttestl " IN_CHUNK                                                                  \
-    ", ${0:k}\n\tjz .Lslow${:uid}\n\tmovq $0, ($1)\n" DONE STORE_STACK                                                 \
+    "movq (THREAD), $0\n\taddq $1, $0\n\ttestl " IN_CHUNK                                                              \
+    ", ${0:k}\n\tjz .Lslow${:uid}\n\tmovq $0, (THREAD)\n" DONE STORE_STACK                                             \
     SLOWLY(PUSH_SLOWLY)
 
 #define FIND_FRAME                                                                                                     \
-    "movq ($2), $0\n\tleal -${4:c}($0), ${1:k}\n\ttestl " IN_CHUNK ", ${1:k}\n\tjz .Lslow${:uid}\n" DONE SLOWLY(       \
-        CALL("footpath2_step_back", "${3:c}", "pushq $4", "popq $0"))
+    "movq (THREAD), $0\n\tleal -${2:c}($0), ${1:k}\n\ttestl " IN_CHUNK ", ${1:k}\n\tjz .Lslow${:uid}\n" DONE SLOWLY(   \
+        CALL("footpath2_step_back", "pushq $2", "popq $0"))
 
 #define POP_FRAME                                                                                                      \
-    "cmpq $0, ($1)\n\tjne .Lslow${:uid}\n\tsubq $3, $0\n\tmovq $0, ($1)\n" DONE SLOWLY(                                \
-        CALL("footpath2_pop", "${2:c}", "pushq $5\n\tpushq $0", "popq $0\n\tpopq $0"))
+    "cmpq $0, (THREAD)\n\tjne .Lslow${:uid}\n\tsubq $1, $0\n\tmovq $0, (THREAD)\n" DONE SLOWLY(                        \
+        CALL("footpath2_pop", "pushq $3\n\tpushq $0", "popq $0\n\tpopq $0"))
 
 #define CHECKPOINT_OFFSET "0x21000"
 #define ONE_ENTRY "$$0x101" /* One deeper, and one more holder. */
@@ -73,7 +72,7 @@ _Static_assert(CHECKPOINT_DISTANCE == 0x21000 && HOLDER_BITS == 8 && offsetof(Tr
 
 #define SAVE FIND_THREAD("$0") "movq $1, %fs:($0)\n\t"
 
-#define PUSHES "=&r,r,i,i,i,~{flags}"
+#define PUSHES "=&r,i,i,~{flags}"
 #define LOGS "=&r,0,er,~{flags}"
 #define SAVES "=&r,r,~{flags}"
 
@@ -83,17 +82,24 @@ const Target x86_64_target = {
 
     .stack_register = "rsp",
 
+    .adds_to_memory = true,
+
     .increment = {"incq $0", "=*m,~{flags}"},
     .add = {"addq $1, $0", "=*m,er,~{flags}"},
-    .load_thread = {"movq footpath2_thread@gottpoff(%rip), $0\n\tmovq %fs:($0), $0", "=r"},
-
-    .find_counters = {FIND_COUNTERS, "=&r,r,i,*m,~{flags}"},
+    .find_counters = {FIND_COUNTERS, "=&r,*m,~{flags}"},
     .push_frame = {PUSH_FRAME, PUSHES},
     .push_large = {PUSH_SLOWLY STORE_STACK, PUSHES},
-    .find_frame = {FIND_FRAME, "=r,=r,r,i,i,~{flags}"},
-    .pop_frame = {POP_FRAME, "=&r,r,i,i,0,i,~{flags}"},
+    .find_frame = {FIND_FRAME, "=r,=r,i,~{flags}"},
+    .pop_frame = {POP_FRAME, "=&r,i,0,i,~{flags}"},
+    .begin_call = "addq $$-128, %rsp\n\t",
+    .end_call = "subq $$-128, %rsp\n\t",
 
-    .place_leaf = {"movq ($1), $0\n\tmovq %rsp, -" BIAS "($0)", "=r,r"},
+    .load_thread = "movq footpath2_thread@gottpoff(%rip), %r11\n\tmovq %fs:(%r11), %r11\n\t",
+    .thread_register = "%r11",
+    .thread_clobber = "~{r11}",
+
+    .place_leaf = {"movq (THREAD), $0\n\tmovq %rsp, -" BIAS "($0)", "=r,~{flags}"},
+    .load_field = {"movq ${1:c}(THREAD), $0", "=r,i,~{flags}"},
     .load_constant = {"movabsq $1, $0", "=r,i"},
 
     .log_byte = {LOG_BYTE, LOGS},
