@@ -19,12 +19,13 @@ void mappings_note(void *address, size_t bytes, uint8_t filler)
     Mapping *mapping = mappings;
     while (mapping && mapping->end > mapping->start)
         mapping = mapping->next;
-    if (!mapping && (mapping = MEMORY_NEW(Mapping))) {
+    if (!mapping) {
+        mapping = MEMORY_NEW(Mapping);
+        if (!mapping)
+            return;
         mapping->next = mappings;
         mappings = mapping;
     }
-    if (!mapping)
-        return;
     mapping->end = 0;
     mapping->start = (uintptr_t)address;
     mapping->filler = filler;

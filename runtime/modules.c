@@ -63,7 +63,7 @@ static uint32_t find_or_add(const ProbeUnit *units, uint32_t count)
         known->id = units[i].id;
         known->module_first = first;
         known->module_end = first + count;
-        modules_counter_bytes += units[i].counter_bytes ? units[i].counter_bytes + 2 * BLOCK_ALIGNMENT : 0;
+        modules_counter_bytes += units[i].counter_bytes ? units[i].counter_bytes + UINT64_C(2) * BLOCK_ALIGNMENT : 0;
     }
     known_unit_count += count;
     return first;

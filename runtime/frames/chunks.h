@@ -22,6 +22,7 @@ struct Chunk {
 /* Here a top has no bias. */
 static inline Cell *thread_top(void)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is null only before a resolver has begun. */
     Cell *top = *(Cell *volatile *)&footpath2_thread->top;
     return top ? top - LEAF_CELLS : NULL;
 }

@@ -48,7 +48,7 @@ static void fill_shortest_routes(const Network *network, NodeId source, NodeId s
 {
     ResidualArc *arcs = network->arcs;
     g_autofree uint32_t *untried = g_memdup2(network->first, network->node_count * sizeof *untried);
-    g_autofree uint32_t *route = g_new(uint32_t, network->node_count);
+    g_autofree uint32_t *route = g_new0(uint32_t, network->node_count);
     for (uint32_t length = 0; length || untried[source] != none;) {
         const NodeId node = length ? arcs[route[length - 1]].to : source;
         const uint32_t arc = untried[node];

@@ -127,8 +127,8 @@ def test_garbage_in_live_counters_is_not_reported_as_counts(built):
     built.run("./prog")
     (slot,) = (built.data / "slots").iterdir()
     data = slot.read_bytes()
-    units = (int(path.name, 16).to_bytes(8, "little") for path in (built.data / "maps").iterdir())
-    counters = 24 + next(at for unit in units for at in range(8, len(data), 64) if data[at - 8] == 2 and data[at:at + 8] == unit)
+    units = [int(path.name, 16).to_bytes(8, "little") for path in (built.data / "maps").iterdir()]
+    counters = 32 + next(at for at in range(0, len(data), 64) if data[at] == 2 and data[at + 8:at + 16] in units)
     slot.write_bytes(data[:counters] + b"\xa5" * 8 + data[counters + 8:])
     assert "corrupt" in built.footpath("report", status=2).stderr
 

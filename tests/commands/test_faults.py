@@ -151,7 +151,8 @@ def test_the_signal_and_its_thread_outlast_a_merge(here):
 
 @pytest.mark.parametrize("flags", [["-fPIC", "-shared"], ["-fPIC", "-shared", "-Wl,--gc-sections", "-s"]], ids=" ".join)
 def test_a_fault_in_a_library_of_a_program_without_probes_has_its_line(here, flags):
-    here.build("int peek(int *at, int n) {\n  if (n > 5)\n    n /= 3;\n  return n + *at;\n}", "-O2", *flags, output="l.so")
+    source = "int peek(int *at, int n) {\n  if (n > 5)\n    n /= 3;\n  return n + *at;\n}"
+    here.build(source, "-O2", *flags, output="l.so")
     here.write("host.c", """#include <dlfcn.h>
         int main(void) { return ((int (*)(int *, int))dlsym(dlopen("./l.so", RTLD_NOW), "peek"))(0, 9); }""")
     here.run("gcc", "host.c")

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+
 def test_a_running_thread_calls_a_library_of_many_files_that_another_opened(here):
     here.write("part.c", "static int part(int n) { return n ? 1 : 2; } int (*NAME)(int) = part;")
     here.run("footpath-cc", "-fPIC", "-c", "-DNAME=last", "part.c", "-o", "last.o")

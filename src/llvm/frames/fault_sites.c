@@ -175,7 +175,8 @@ static GArray *frames_at(const SiteFinder *finder, const GArray *sites)
     bool agrees = states;
     for (guint depth = 0; depth < sites->len; depth++) {
         SourceSite site = g_array_index(sites, SourceSite, depth);
-        const Sighting sighting = agrees && depth < states->len ? sighting_at(finder, states, depth) : (Sighting){0};
+        const Sighting sighting =
+            states && agrees && depth < states->len ? sighting_at(finder, states, depth) : (Sighting){0};
         agrees = sighting.function == site.function && (site.site == NO_NODE || sighting.site >= site.site);
         FaultFrame frame = frame_at(finder, site, agrees ? &sighting : NULL);
         /* The function has no path while an exception runs its destructors. */
