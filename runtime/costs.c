@@ -6,7 +6,7 @@
 
 static Meter *own_meter(uint64_t metric)
 {
-    Recorder *recorder = pool_own_recorder();
+    ThreadRecorder *recorder = pool_own_recorder();
     return recorder && meter_prepare(recorder, (Metric)metric) ? &recorder->meters[metric] : NULL;
 }
 

@@ -23,7 +23,7 @@ static void register_module(void *argument)
         spare_counters(other);
     const uint64_t build =
         module_register(unit, pool_fit_units(known_unit_count + (uint32_t)(unit->end - unit->first)));
-    Recorder *recorder = pool_take();
+    ThreadRecorder *recorder = pool_take();
     if (recorder && build)
         count_once(overflow_find(recorder, build | OVERFLOW_START, 0, 0, true));
     blocks_keep_room(modules_counter_bytes);
@@ -48,7 +48,7 @@ static void attach(void *argument)
     ProbeUnit *unit = attachment->unit;
     if (!spare_is_resolving())
         register_module(unit);
-    const Recorder *recorder = pool_take();
+    const ThreadRecorder *recorder = pool_take();
     const uint32_t index = unit_index(unit);
     uint8_t **entry = &footpath2_thread->counters[index];
     const Block block = recorder && index >= FIRST_UNIT && !*entry
@@ -76,7 +76,7 @@ uint8_t *footpath2_attach(ProbeUnit *unit)
 
 void footpath2_count_miss(const ProbeUnit *unit, uint64_t table_offset, uint64_t path, uint64_t bits, uint64_t wide)
 {
-    Recorder *recorder = own_recorder();
+    ThreadRecorder *recorder = own_recorder();
     if (!recorder || unit_index(unit) < FIRST_UNIT)
         return;
     uint8_t *counters = recorder->probes.counters[unit_index(unit)];

@@ -4,23 +4,23 @@
 #include "memory.h"
 #include "system.h"
 
-typedef struct Mapping {
-    struct Mapping *next;
+typedef struct FileMapping {
+    struct FileMapping *next;
     uintptr_t start;
     _Atomic uintptr_t end; /* Its start, if it is free. */
     uint8_t filler;
-} Mapping;
+} FileMapping;
 
-static Mapping *_Atomic mappings;
+static FileMapping *_Atomic mappings;
 
 void mappings_note(void *address, size_t bytes, uint8_t filler)
 {
     mappings_forget(address, bytes);
-    Mapping *mapping = mappings;
+    FileMapping *mapping = mappings;
     while (mapping && mapping->end > mapping->start)
         mapping = mapping->next;
     if (!mapping) {
-        mapping = MEMORY_NEW(Mapping);
+        mapping = MEMORY_NEW(FileMapping);
         if (!mapping)
             return;
         mapping->next = mappings;
@@ -35,7 +35,7 @@ void mappings_note(void *address, size_t bytes, uint8_t filler)
 void mappings_forget(const void *address, size_t bytes)
 {
     const uintptr_t start = (uintptr_t)address;
-    for (Mapping *mapping = mappings; mapping; mapping = mapping->next)
+    for (FileMapping *mapping = mappings; mapping; mapping = mapping->next)
         if (mapping->end > start && mapping->end <= start + bytes)
             mapping->end = start > mapping->start ? start : mapping->start;
 }
@@ -50,7 +50,7 @@ void mappings_unmap(void *address, size_t bytes)
 bool mappings_mend(const void *address)
 {
     const uintptr_t page = (uintptr_t)address / PAGE_BYTES * PAGE_BYTES;
-    for (const Mapping *mapping = mappings; mapping; mapping = mapping->next) {
+    for (const FileMapping *mapping = mappings; mapping; mapping = mapping->next) {
         const uintptr_t end = mapping->end;
         if (page < mapping->start || page >= end)
             continue;

@@ -110,7 +110,7 @@ static void report_no_event(Metric metric, long error)
     folder_say(&message);
 }
 
-static void open_meter(Recorder *recorder, Meter *meter, Metric metric)
+static void open_meter(ThreadRecorder *recorder, Meter *meter, Metric metric)
 {
     if (meter->event)
         SYSTEM(munmap, meter->event, PAGE_BYTES);
@@ -124,7 +124,7 @@ static void open_meter(Recorder *recorder, Meter *meter, Metric metric)
     meter->last = meter_read(meter);
 }
 
-bool meter_prepare(Recorder *recorder, Metric metric)
+bool meter_prepare(ThreadRecorder *recorder, Metric metric)
 {
     /* An event belongs to one thread, and no child inherits its page: any kind of fork wipes these. */
     if (recorder->meters && recorder->meters[metric].thread_id == recorder->thread_id)
@@ -151,7 +151,7 @@ int64_t meter_cost(const Meter *meter, uint64_t from, uint64_t to)
     return meter->event ? change * COST_SCALE : scaled_time(change) - cycles.reading_cost;
 }
 
-void meters_restart(Recorder *recorder)
+void meters_restart(ThreadRecorder *recorder)
 {
     for (Meter *meter = recorder->meters; meter && meter < recorder->meters + METRIC_COUNT; meter++) {
         meter->carried = 0;

@@ -4,7 +4,7 @@
 #include "recorder.h"
 
 /* Returns false, and says why once, if this machine cannot measure it. */
-bool meter_prepare(Recorder *recorder, Metric metric);
+bool meter_prepare(ThreadRecorder *recorder, Metric metric);
 
 uint64_t meter_read(const Meter *meter);
 
@@ -12,4 +12,4 @@ uint64_t meter_read(const Meter *meter);
 int64_t meter_cost(const Meter *meter, uint64_t from, uint64_t to);
 
 /* Forgets what the current path has cost, since it will never finish. */
-void meters_restart(Recorder *recorder);
+void meters_restart(ThreadRecorder *recorder);

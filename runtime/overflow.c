@@ -11,7 +11,7 @@ static uint64_t table_bytes(uint32_t level)
 }
 
 typedef struct {
-    Recorder *recorder;
+    ThreadRecorder *recorder;
     uint32_t count; /* Of its tables, when the last was found full. */
 } Growth;
 
@@ -19,7 +19,7 @@ typedef struct {
 static void grow(void *argument)
 {
     const Growth *growth = argument;
-    Recorder *recorder = growth->recorder;
+    ThreadRecorder *recorder = growth->recorder;
     if (recorder->overflow_count > growth->count || growth->count == MAX_OVERFLOW_TABLES)
         return;
     const Block block = blocks_take(BLOCK_OVERFLOW, 0, table_bytes(growth->count));
@@ -49,7 +49,7 @@ static uint64_t *find_in(OverflowEntry *table, uint64_t size, uint64_t tag, uint
     return NULL;
 }
 
-uint64_t *overflow_find(Recorder *recorder, uint64_t tag, uint64_t first, uint64_t second, bool locked)
+uint64_t *overflow_find(ThreadRecorder *recorder, uint64_t tag, uint64_t first, uint64_t second, bool locked)
 {
     for (;;) {
         Growth growth = {recorder, recorder->overflow_count};

@@ -18,8 +18,8 @@
 
 _Thread_local ProbeThread *footpath2_thread = NEW_THREAD;
 
-static Recorder *recorders;
-static Recorder *exiting; /* Those whose threads are running destructors or are gone, oldest last. */
+static ThreadRecorder *recorders;
+static ThreadRecorder *exiting; /* Those whose threads are running destructors or are gone, oldest last. */
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
@@ -30,14 +30,14 @@ enum { KEYS_WITHOUT_ALLOCATION = 32, MOST_THREADS_ASKED = 8 };
 static size_t bytes_with_units(uint32_t count)
 {
     const size_t bytes =
-        offsetof(Recorder, probes.counters) + (count < MAX_UNITS ? count : MAX_UNITS) * sizeof(uint8_t *);
+        offsetof(ThreadRecorder, probes.counters) + (count < MAX_UNITS ? count : MAX_UNITS) * sizeof(uint8_t *);
     return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
 }
 
 bool pool_fit_units(uint32_t count)
 {
     const size_t bytes = bytes_with_units(count);
-    for (Recorder *recorder = recorders; recorder; recorder = recorder->next) {
+    for (ThreadRecorder *recorder = recorders; recorder; recorder = recorder->next) {
         if (recorder->mapped_bytes >= bytes)
             continue;
         char *end = (char *)recorder + recorder->mapped_bytes;
@@ -54,11 +54,11 @@ static void settle(Cell *cells, size_t count)
     abandon_sites(recorders, cells, count, 0, true);
 }
 
-static Recorder *new_recorder(void)
+static ThreadRecorder *new_recorder(void)
 {
     const size_t bytes = bytes_with_units(known_unit_count);
     const AddressRange range = range_new(bytes);
-    Recorder *recorder = range.start ? map_private(range.start, bytes) : NULL;
+    ThreadRecorder *recorder = range.start ? map_private(range.start, bytes) : NULL;
     if (!recorder)
         return NULL;
     recorder->range = range;
@@ -72,11 +72,11 @@ static Recorder *new_recorder(void)
 }
 
 /* An exiting thread may run code with probes after its last destructor, so only the kernel knows when it is done. */
-static Recorder *take_left_recorder(void)
+static ThreadRecorder *take_left_recorder(void)
 {
     unsigned asked = 0;
-    for (Recorder **link = &exiting; *link && asked < MOST_THREADS_ASKED; link = &(*link)->next_exiting) {
-        Recorder *recorder = *link;
+    for (ThreadRecorder **link = &exiting; *link && asked < MOST_THREADS_ASKED; link = &(*link)->next_exiting) {
+        ThreadRecorder *recorder = *link;
         const long answer = SYSTEM(tgkill, process_description()->process, recorder->thread_id, 0);
         asked += answer != 0;
         /* A sandbox may forbid the question. Then one is taken that many others have followed. */
@@ -88,13 +88,13 @@ static Recorder *take_left_recorder(void)
     return NULL;
 }
 
-Recorder *pool_take(void)
+ThreadRecorder *pool_take(void)
 {
     if (footpath2_thread != NEW_THREAD)
         return own_recorder();
     filters_note_thread();
     const uint32_t process = process_description()->process;
-    Recorder *recorder = take_left_recorder();
+    ThreadRecorder *recorder = take_left_recorder();
     recorder = recorder ? recorder : new_recorder();
     footpath2_thread = recorder ? &recorder->probes : SPARE_THREAD;
     if (!recorder) {
@@ -133,7 +133,7 @@ static void take(void *unused)
     pool_take();
 }
 
-Recorder *pool_own_recorder(void)
+ThreadRecorder *pool_own_recorder(void)
 {
     if (footpath2_thread == NEW_THREAD) {
         runtime_call_locked(take, NULL);
@@ -146,7 +146,7 @@ Recorder *pool_own_recorder(void)
 static void on_thread_exit(void *unused)
 {
     (void)unused;
-    Recorder *recorder = own_recorder();
+    ThreadRecorder *recorder = own_recorder();
     if (!recorder)
         return;
     abandon_own_frames(recorder);
@@ -170,20 +170,20 @@ void pool_before_fork(void)
         pool_take();
     claim_before_fork();
     windows_before_fork();
-    for (Recorder *recorder = recorders; recorder; recorder = recorder->next)
+    for (ThreadRecorder *recorder = recorders; recorder; recorder = recorder->next)
         inherit_before_fork(recorder, recorder == own_recorder());
 }
 
 void pool_after_fork_in_parent(void)
 {
-    for (Recorder *recorder = recorders; recorder; recorder = recorder->next)
+    for (ThreadRecorder *recorder = recorders; recorder; recorder = recorder->next)
         inherit_in_parent(recorder);
 }
 
 /* A probe looks its counters up again after any call that could fork, so the child gets those that it runs. */
 void pool_after_fork_in_child(void)
 {
-    Recorder *all = recorders, *own = own_recorder();
+    ThreadRecorder *all = recorders, *own = own_recorder();
     modules_are_new = false;
     process_describe_child();
     recorders = exiting = NULL;
@@ -196,11 +196,11 @@ void pool_after_fork_in_child(void)
     own->chunks = own->emptied = NULL;
     own->chunk_count = own->chunks_due = own->overflow_count = 0;
     own->thread_id = (uint32_t)SYSTEM(gettid, 0);
-    zero_bytes(own->probes.counters, own->mapped_bytes - offsetof(Recorder, probes.counters));
+    zero_bytes(own->probes.counters, own->mapped_bytes - offsetof(ThreadRecorder, probes.counters));
     recorders = own;
     tenancy_begin(settle);
     inherit_in_child(own, ring, count, own);
-    for (Recorder *other = all; other; other = other->next)
+    for (ThreadRecorder *other = all; other; other = other->next)
         if (other != own)
             inherit_in_child(other, other->chunks, other->chunk_count, own);
     own->next = NULL;

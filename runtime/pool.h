@@ -7,10 +7,10 @@
 void pool_start(void);
 
 /* Gives the calling thread a recorder if it has none yet. Null if it cannot have one. */
-Recorder *pool_own_recorder(void);
+ThreadRecorder *pool_own_recorder(void);
 
 /* The same with the lock. The caller must then let go of that, and call pool_watch_thread. */
-Recorder *pool_take(void);
+ThreadRecorder *pool_take(void);
 void pool_watch_thread(void);
 
 /* Gives every recorder room for so many units, before a probe can look there. Returns false if out of memory. */

@@ -24,8 +24,8 @@ typedef struct {
 typedef struct Chunk Chunk;
 
 /* Sizes and addresses live here and not in the file, which anyone may write to. */
-typedef struct Recorder {
-    struct Recorder *next, *next_exiting;
+typedef struct ThreadRecorder {
+    struct ThreadRecorder *next, *next_exiting;
     uint32_t number, thread_id;
     bool is_exiting;
 
@@ -51,7 +51,7 @@ typedef struct Recorder {
     AddressRange range; /* It lies at the start of this, and grows in place. */
     size_t mapped_bytes;
     ProbeThread probes; /* Last, since only the counters of known units are mapped. */
-} Recorder;
+} ThreadRecorder;
 
 /*
  * For threads that could get no recorder, and for those that have not run a probe yet. Neither has counters, and only
@@ -62,9 +62,10 @@ extern uint64_t threads_without_recorder[];
 #define NEW_THREAD ((ProbeThread *)((char *)threads_without_recorder + offsetof(ProbeThread, no_counters)))
 
 /* Null if the calling thread has none. */
-static inline Recorder *own_recorder(void)
+static inline ThreadRecorder *own_recorder(void)
 {
     ProbeThread *probes = footpath2_thread;
-    return probes == NEW_THREAD || probes == SPARE_THREAD ? NULL
-                                                          : (Recorder *)((char *)probes - offsetof(Recorder, probes));
+    return probes == NEW_THREAD || probes == SPARE_THREAD
+               ? NULL
+               : (ThreadRecorder *)((char *)probes - offsetof(ThreadRecorder, probes));
 }

@@ -6,7 +6,7 @@
 #include "system.h"
 
 /* On a thread that has switched stacks, a frame may be anywhere. The last with that stack pointer is the one alive. */
-static Cell *search_for_frame(const Recorder *recorder, uint64_t unit, uintptr_t stack)
+static Cell *search_for_frame(const ThreadRecorder *recorder, uint64_t unit, uintptr_t stack)
 {
     Cell *found = NULL;
     uint64_t sequence = 0;
@@ -24,7 +24,7 @@ static Cell *search_for_frame(const Recorder *recorder, uint64_t unit, uintptr_t
     return found;
 }
 
-static Cell *find_frame(const Recorder *recorder, uint64_t unit, size_t size, uintptr_t stack)
+static Cell *find_frame(const ThreadRecorder *recorder, uint64_t unit, size_t size, uintptr_t stack)
 {
     Cell *top = thread_top(), *end = NULL;
     FrameWalk walk = walk_from(top, NULL);
@@ -108,7 +108,7 @@ void scene_show(FaultScene *scene, const void *context)
         return;
     const uintptr_t stack = arch_stack_of(context);
     FaultRecord record = fault_record_at(arch_instruction_of(context));
-    const Recorder *recorder = record.numbers ? pool_own_recorder() : NULL;
+    const ThreadRecorder *recorder = record.numbers ? pool_own_recorder() : NULL;
     if (!recorder)
         return;
     const size_t size = fault_next_number(&record.numbers);

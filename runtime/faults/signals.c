@@ -13,7 +13,6 @@
 #include <sys/mman.h>
 
 /* glibc's other name for it. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 int __sigaction(int number, const struct sigaction *action, struct sigaction *before);
 
 sighandler_t bsd_signal(int number, sighandler_t handler);
@@ -246,7 +245,6 @@ PROBE_EXPORT __attribute__((weak)) sighandler_t sysv_signal(int number, sighandl
 }
 
 /* What `signal` is in a strict C mode. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 PROBE_EXPORT __attribute__((weak)) sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     return set_handler(number, handler, SA_RESETHAND | SA_NODEFER | SA_INTERRUPT);

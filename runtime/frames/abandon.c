@@ -5,7 +5,7 @@
 #include "overflow.h"
 #include "system.h"
 
-void abandon_sites(Recorder *recorder, Cell *cells, size_t count, size_t first, bool locked)
+void abandon_sites(ThreadRecorder *recorder, Cell *cells, size_t count, size_t first, bool locked)
 {
     for (CellCursor cursor = {.cells = cells, .count = count}; cell_cursor_next(&cursor);) {
         if (cursor.next <= first)
@@ -19,7 +19,7 @@ void abandon_sites(Recorder *recorder, Cell *cells, size_t count, size_t first, 
 }
 
 /* A wide site's sum lies above it. */
-void abandon_frame(Recorder *recorder, Cell *frame, const Cell *end, bool locked)
+void abandon_frame(ThreadRecorder *recorder, Cell *frame, const Cell *end, bool locked)
 {
     abandon_sites(recorder, frame, (size_t)(end - frame) + ((end[-1] & CELL_KIND_MASK) == CELL_WIDE_SITE), 0, locked);
     frame[STACK_CELL] = 0;
@@ -58,7 +58,7 @@ static bool are_alike(const Cell *left, const Cell *right)
     return true;
 }
 
-static void keep_later(Recorder *recorder, KnownFrame *table, size_t size, KnownFrame frame)
+static void keep_later(ThreadRecorder *recorder, KnownFrame *table, size_t size, KnownFrame frame)
 {
     size_t index = file_check(FILE_CHECK_SEED, frame.start, COMPARED_CELLS * sizeof(Cell)) % size;
     while (table[index].start && !are_alike(table[index].start, frame.start))
@@ -76,7 +76,7 @@ static void keep_later(Recorder *recorder, KnownFrame *table, size_t size, Known
  * Nothing says when a stack is given up. But of two frames that are alike, down to their stack pointer, only the later
  * can be alive. Abandoning the other keeps the frames of a long run in bounds.
  */
-static void abandon_repeated_frames(Recorder *recorder)
+static void abandon_repeated_frames(ThreadRecorder *recorder)
 {
     const size_t size = (size_t)recorder->chunk_count * CELLS_IN_CHUNK / 2;
     KnownFrame *table = map_private(NULL, size * sizeof *table);
@@ -88,7 +88,7 @@ static void abandon_repeated_frames(Recorder *recorder)
         SYSTEM(munmap, table, size * sizeof *table);
 }
 
-void make_room_for_frames(Recorder *recorder)
+void make_room_for_frames(ThreadRecorder *recorder)
 {
     if (chunks_enter_empty(recorder))
         return;
@@ -103,11 +103,11 @@ void make_room_for_frames(Recorder *recorder)
     chunks_enter_empty(recorder);
 }
 
-void abandon_own_frames(Recorder *recorder)
+void abandon_own_frames(ThreadRecorder *recorder)
 {
     const Chunk *chunk = recorder->chunks;
     for (uint32_t i = 0; i < recorder->chunk_count; i++, chunk = chunk->next)
         for (KnownFrame frame = {NULL, NULL, 0}; next_frame(chunk, &frame);)
-            if (!recorder->has_switched || stack_kind(&recorder->stack, frame.start[STACK_CELL]) != STACK_OTHER)
+            if (!recorder->has_switched || stack_role(&recorder->stack, frame.start[STACK_CELL]) != STACK_OTHER)
                 abandon_frame(recorder, frame.start, frame.end, false);
 }

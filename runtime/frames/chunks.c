@@ -48,7 +48,7 @@ void chunk_describe(const Chunk *chunk)
 }
 
 /* A search that fails has cost a turn of the ring, so it is not tried again until the ring has grown by a share. */
-static Chunk *find_empty(Recorder *recorder, const Chunk *current)
+static Chunk *find_empty(ThreadRecorder *recorder, const Chunk *current)
 {
     Chunk *chunk = recorder->chunks;
     for (uint32_t left = recorder->chunks_due ? 0 : recorder->chunk_count; left; left--) {
@@ -61,7 +61,7 @@ static Chunk *find_empty(Recorder *recorder, const Chunk *current)
 }
 
 /* A signal handler may do the same at any point of this. It leaves no frame behind, so the last to set the top wins. */
-bool chunks_enter_empty(Recorder *recorder)
+bool chunks_enter_empty(ThreadRecorder *recorder)
 {
     Cell *top = thread_top();
     Chunk *current = chunk_of(top), *chunk = __atomic_exchange_n(&recorder->emptied, NULL, __ATOMIC_RELAXED);
@@ -95,7 +95,7 @@ static bool make_room_in_table(void)
     return true;
 }
 
-void chunks_add(Recorder *recorder)
+void chunks_add(ThreadRecorder *recorder)
 {
     Chunk *chunk = make_room_in_table() ? MEMORY_NEW(Chunk) : NULL;
     const Block block = chunk ? blocks_take(BLOCK_FRAMES, 0, CHUNK_OF_FRAMES_BYTES - sizeof(BlockHeader)) : (Block){0};
@@ -114,7 +114,7 @@ void chunks_add(Recorder *recorder)
     recorder->chunk_count++;
 }
 
-void chunks_lower_top(Recorder *recorder, Cell *top)
+void chunks_lower_top(ThreadRecorder *recorder, Cell *top)
 {
     Chunk *left = chunk_of(thread_top());
     const Chunk *chunk = chunk_of(top);
@@ -126,7 +126,7 @@ void chunks_lower_top(Recorder *recorder, Cell *top)
     recorder->emptied = left;
 }
 
-void chunks_note_switch(Recorder *recorder)
+void chunks_note_switch(ThreadRecorder *recorder)
 {
     recorder->has_switched_lately = true;
     if (recorder->has_switched)

@@ -9,7 +9,7 @@
 
 struct Chunk {
     ChunkHeader *header;
-    Recorder *owner; /* Null if it is a parent process's. */
+    ThreadRecorder *owner; /* Null if it is a parent process's. */
     Chunk *next;
     uint32_t index;
     uint32_t depth;    /* How many chunks of nested calls lie below it. */
@@ -49,13 +49,13 @@ bool chunk_has_frames(const Chunk *chunk);
 void chunk_describe(const Chunk *chunk);
 
 /* Moves the top to the start of an empty chunk. Returns false if the recorder has none. */
-bool chunks_enter_empty(Recorder *recorder);
+bool chunks_enter_empty(ThreadRecorder *recorder);
 
 /* Gives it another. Needs the runtime's lock. */
-void chunks_add(Recorder *recorder);
+void chunks_add(ThreadRecorder *recorder);
 
 /* Lowers the top to a place in its chain, above which there is no frame. */
-void chunks_lower_top(Recorder *recorder, Cell *top);
+void chunks_lower_top(ThreadRecorder *recorder, Cell *top);
 
 /* Records that the recorder's frames are not those of one stack. */
-void chunks_note_switch(Recorder *recorder);
+void chunks_note_switch(ThreadRecorder *recorder);

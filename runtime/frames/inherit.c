@@ -16,7 +16,7 @@ static bool is_in_use(const Chunk *chunk, bool is_forking)
 }
 
 /* Another thread's frames matter only if they may be a fibre's. */
-void inherit_before_fork(Recorder *recorder, bool is_forking)
+void inherit_before_fork(ThreadRecorder *recorder, bool is_forking)
 {
     const uint32_t count = is_forking || recorder->has_switched ? recorder->chunk_count : 0;
     Cell *copies = count ? map_private(NULL, (size_t)count * CELL_BYTES) : NULL;
@@ -32,7 +32,7 @@ void inherit_before_fork(Recorder *recorder, bool is_forking)
     }
 }
 
-static void drop_copies(Recorder *recorder)
+static void drop_copies(ThreadRecorder *recorder)
 {
     if (recorder->copies)
         SYSTEM(munmap, recorder->copies, (size_t)recorder->copy_count * CELL_BYTES);
@@ -40,7 +40,7 @@ static void drop_copies(Recorder *recorder)
     recorder->copy_count = 0;
 }
 
-void inherit_in_parent(Recorder *recorder)
+void inherit_in_parent(ThreadRecorder *recorder)
 {
     Chunk *chunk = recorder->chunks;
     for (uint32_t i = 0; recorder->copies && i < recorder->chunk_count; i++, chunk = chunk->next)
@@ -49,7 +49,7 @@ void inherit_in_parent(Recorder *recorder)
 }
 
 /* A site and its overflow entry appear together, so that a kill cannot come between them. */
-static void copy_frames(Cell *cells, const Cell *copy, Recorder *heir)
+static void copy_frames(Cell *cells, const Cell *copy, ThreadRecorder *heir)
 {
     for (size_t i = 0; i < CELLS_IN_CHUNK; i++)
         cells[i] = copy[i] & CELL_HOLDS_SITE ? 0 : copy[i];
@@ -62,7 +62,7 @@ static void copy_frames(Cell *cells, const Cell *copy, Recorder *heir)
     }
 }
 
-static void move_chunk(Chunk *chunk, Recorder *heir)
+static void move_chunk(Chunk *chunk, ThreadRecorder *heir)
 {
     const Block block = blocks_take(BLOCK_FRAMES, 0, CHUNK_OF_FRAMES_BYTES - sizeof(BlockHeader));
     const long result = block.offset ? windows_alias(block.offset, CHUNK_OF_FRAMES_BYTES, chunk->header) : -ENOSPC;
@@ -77,7 +77,7 @@ static void move_chunk(Chunk *chunk, Recorder *heir)
     copy_frames(chunk_cells(chunk), chunk->copy, heir);
 }
 
-void inherit_in_child(Recorder *recorder, Chunk *ring, uint32_t count, Recorder *heir)
+void inherit_in_child(ThreadRecorder *recorder, Chunk *ring, uint32_t count, ThreadRecorder *heir)
 {
     for (uint32_t i = 0; i < count; i++) {
         Chunk *chunk = ring;

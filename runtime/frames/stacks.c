@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the loader defines it. */
 extern void *__libc_stack_end;
 
 static const uintptr_t largest_stack = UINT64_C(4) << 30;
@@ -44,7 +43,7 @@ static void find_low_end(OwnStack *own)
     own->is_whole = true;
 }
 
-StackKind stack_kind(OwnStack *own, uintptr_t address)
+StackRole stack_role(OwnStack *own, uintptr_t address)
 {
     stack_t signals = {NULL, 0, 0};
     SYSTEM(sigaltstack, NULL, &signals);

@@ -24,7 +24,7 @@ static bool fits(const Cell *top, uint64_t bytes)
 
 Cell *footpath2_push(uint64_t bytes)
 {
-    Recorder *recorder = pool_own_recorder();
+    ThreadRecorder *recorder = pool_own_recorder();
     if (recorder && !fits(thread_top(), bytes) && !chunks_enter_empty(recorder))
         runtime_call_locked(make_room, recorder);
     Cell *top = thread_top();
@@ -63,7 +63,7 @@ static bool callers_are_in_order(Cell *frame)
 }
 
 typedef struct {
-    Recorder *recorder;
+    ThreadRecorder *recorder;
     Cell *frame; /* That control is in. */
     bool has_checked_callers;
 } Unwinding;
@@ -76,10 +76,10 @@ static bool is_just_below(Cell stack, Cell other)
 /* A longer step is believed only of a thread that has kept to its own stack, and to the one for signals. */
 static bool may_have_called(Unwinding *unwinding, Cell caller, Cell callee)
 {
-    Recorder *recorder = unwinding->recorder;
+    ThreadRecorder *recorder = unwinding->recorder;
     if (is_just_below(callee, caller) || recorder->has_switched)
         return is_just_below(callee, caller);
-    const StackKind outer = stack_kind(&recorder->stack, caller), inner = stack_kind(&recorder->stack, callee);
+    const StackRole outer = stack_role(&recorder->stack, caller), inner = stack_role(&recorder->stack, callee);
     if (inner == STACK_FOR_SIGNALS)
         return outer != inner || callee < caller;
     if (inner != STACK_OWN || outer != STACK_OWN || callee > caller)
@@ -90,7 +90,7 @@ static bool may_have_called(Unwinding *unwinding, Cell caller, Cell callee)
 }
 
 /* Returns how many frames, from the top down, are calls that the frame made and that have not returned. */
-static size_t count_callees(Recorder *recorder, Cell *frame, Cell *top, const Cell *stop)
+static size_t count_callees(ThreadRecorder *recorder, Cell *frame, Cell *top, const Cell *stop)
 {
     Unwinding unwinding = {recorder, frame, false};
     const Cell own = frame[STACK_CELL];
@@ -121,13 +121,13 @@ static size_t count_callees(Recorder *recorder, Cell *frame, Cell *top, const Ce
 }
 
 /* A leaf's frame lies above the top, and a signal handler may have jumped away from it. */
-static void abandon_leaf(Recorder *recorder, Cell *top)
+static void abandon_leaf(ThreadRecorder *recorder, Cell *top)
 {
     abandon_sites(recorder, top, LEAF_CELLS, 0, false);
 }
 
 /* Abandons what the frame has called. Returns whether it is then the last, and the top is at its end. */
-static bool unwind_to(Recorder *recorder, Cell *frame, Cell *frame_end)
+static bool unwind_to(ThreadRecorder *recorder, Cell *frame, Cell *frame_end)
 {
     const Chunk *chunk = chunk_of(frame);
     Cell *top = thread_top(), *end = NULL;
@@ -159,7 +159,7 @@ static bool unwind_to(Recorder *recorder, Cell *frame, Cell *frame_end)
 void footpath2_pop(Cell *top, uint64_t sizes)
 {
     Cell *end = top - LEAF_CELLS, *frame = end - (uint16_t)sizes / sizeof(Cell);
-    Recorder *recorder = pool_own_recorder();
+    ThreadRecorder *recorder = pool_own_recorder();
     if (recorder && unwind_to(recorder, frame, end))
         thread_set_top(frame - (sizes >> POP_GAP_SHIFT) / sizeof(Cell));
 }
@@ -167,7 +167,7 @@ void footpath2_pop(Cell *top, uint64_t sizes)
 void footpath2_regain(Cell *top, uint64_t bytes, uint64_t abandoned)
 {
     Cell *end = top - LEAF_CELLS, *frame = end - bytes / sizeof(Cell);
-    Recorder *recorder = pool_own_recorder();
+    ThreadRecorder *recorder = pool_own_recorder();
     if (!recorder)
         return;
     unwind_to(recorder, frame, end);

@@ -12,16 +12,16 @@
 /* An address in a window has the alignment of its offset, up to a chunk's. */
 enum { WINDOW_ALIGNMENT = CHUNK_OF_FRAMES_BYTES, LEAST_ROOM = 256 << 10, MOST_POPULATED = 32 << 10 };
 
-typedef struct Window {
-    struct Window *earlier;
+typedef struct SlotWindow {
+    struct SlotWindow *earlier;
     uint64_t offset, end;
     uint8_t *address;
-} Window;
+} SlotWindow;
 
 static SlotHeader no_header;
 Slot slot = {0, &no_header};
 
-static Window *newest;
+static SlotWindow *newest;
 static uint64_t file_end, end_at_fork;
 
 static uint64_t round_up(uint64_t offset, uint64_t unit)
@@ -36,7 +36,7 @@ static long open_file(void)
 
 void *windows_find(uint64_t offset, uint64_t bytes)
 {
-    for (const Window *window = newest; window; window = window->earlier)
+    for (const SlotWindow *window = newest; window; window = window->earlier)
         if (offset >= window->offset && offset <= window->end && bytes <= window->end - offset)
             return window->address + (offset - window->offset);
     return NULL;
@@ -91,20 +91,20 @@ static long add_window(uint64_t offset, uint64_t end)
     uint8_t *address = result ? NULL : reserve_aligned(end - offset, WINDOW_ALIGNMENT);
     if (!address)
         return result ? result : map_error();
-    Window *window = MEMORY_NEW(Window);
+    SlotWindow *window = MEMORY_NEW(SlotWindow);
     result = window ? map_over(offset, end - offset, address) : -ENOMEM;
     if (result) {
         SYSTEM(munmap, address, end - offset);
         return result;
     }
     mappings_note(address, end - offset, 0);
-    *window = (Window){newest, offset, end, address};
+    *window = (SlotWindow){newest, offset, end, address};
     newest = window;
     return 0;
 }
 
 /* Nothing points at what lies past the last block. */
-static void unmap_from(Window *window, uint64_t offset)
+static void unmap_from(SlotWindow *window, uint64_t offset)
 {
     offset = round_up(offset > window->offset ? offset : window->offset, WINDOW_ALIGNMENT);
     if (offset >= window->end)
@@ -117,7 +117,7 @@ long windows_cover(uint64_t offset, uint64_t bytes)
 {
     if (windows_find(offset, bytes))
         return 0;
-    Window *last = newest;
+    SlotWindow *last = newest;
     const uint64_t end = offset + bytes;
     long result = add_window(offset, end + LEAST_ROOM + offset / 4);
     result = result ? add_window(offset, end) : 0;
@@ -131,7 +131,7 @@ void windows_shorten_file(void)
     const long file = open_file();
     if (file < 0)
         return;
-    for (Window *window = newest; window; window = window->earlier)
+    for (SlotWindow *window = newest; window; window = window->earlier)
         unmap_from(window, slot.header->end);
     file_end = round_up(slot.header->end, WINDOW_ALIGNMENT);
     set_file_size(file, file_end);
@@ -145,7 +145,7 @@ void windows_before_fork(void)
 
 long windows_open(uint64_t id, SlotHeader *header, uint64_t end)
 {
-    for (Window *window = newest; window; window = window->earlier)
+    for (SlotWindow *window = newest; window; window = window->earlier)
         unmap_from(window, end_at_fork);
     slot = (Slot){id, header};
     newest = NULL;
@@ -179,13 +179,13 @@ long windows_allocate(uint64_t offset, uint64_t bytes)
 long windows_alias(uint64_t offset, uint64_t bytes, void *address)
 {
     const void *source = windows_find(offset, bytes);
-    for (Window *window = newest; window; window = window->earlier) {
+    for (SlotWindow *window = newest; window; window = window->earlier) {
         const uint64_t before = (uintptr_t)address - (uintptr_t)window->address;
-        Window *rest = before < window->end - window->offset ? MEMORY_NEW(Window) : NULL;
+        SlotWindow *rest = before < window->end - window->offset ? MEMORY_NEW(SlotWindow) : NULL;
         if (!rest)
             continue;
-        *rest = (Window){window->earlier, window->offset, window->offset + before, window->address};
-        *window = (Window){rest, rest->end + bytes, window->end, (uint8_t *)address + bytes};
+        *rest = (SlotWindow){window->earlier, window->offset, window->offset + before, window->address};
+        *window = (SlotWindow){rest, rest->end + bytes, window->end, (uint8_t *)address + bytes};
         break;
     }
     if (source == address || SYSTEM(mremap, source, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, address) >= 0)

@@ -82,7 +82,7 @@ void footpath2_trace_overflow_at(uint64_t token, const Cell *frame, const Cell *
     const SignalSet signals = signals_block();
     append_word(token, __builtin_return_address(0));
     stream_begin_frames();
-    const Recorder *recorder = own_recorder();
+    const ThreadRecorder *recorder = own_recorder();
     if (!recorder || !recorder->has_switched) {
         list_frames_below(frame ? frame : thread_top());
         list_cells(own, own + count);

@@ -191,7 +191,7 @@ def test_a_thread_that_blocks_every_signal_has_its_fault_placed_and_survives_a_c
           sigset_t now;
           int number;
           pthread_sigmask(SIG_BLOCK, 0, &now);
-          kill(getpid(), SIGBUS), sigwait(&now, &number);
+          kill(getpid(), SIGFPE), sigwait(&now, &number);
           printf("%lx %d\n", *(unsigned long *)&now, number), fflush(stdout);
           if (command) exit(system(command) + puts("on") < 0);
           return *(void *volatile *)command;

@@ -14,7 +14,7 @@ typedef struct {
     const SourceGraph *source; /* Null in a function without probes. */
     const Function *function;
     const ProbePlan *plan;
-    Marking marking;
+    SiteMarking marking;
     LLVMValueRef sum;           /* The variable that holds the path sum. */
     LLVMValueRef counted_early; /* A variable that is set once the path has been counted before a recursive call. */
     LLVMValueRef callers_cost;  /* What footpath2_cost_enter gave; null if no cost is measured. */
@@ -339,7 +339,7 @@ static void insert_at_calls_and_pads(const Inserter *inserter, const GPtrArray *
 }
 
 void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *source, const GArray *obvious_loops,
-                   Places *places, Marking marking)
+                   Places *places, SiteMarking marking)
 {
     const Numbering *warm = source->function->scheme.warm;
     g_autoptr(ProbePlan) plan = plan_on_chords(warm ? warm : source->function->numbering, source->frequencies,

@@ -202,8 +202,8 @@ struct RecordSetter : AsmPrinterHandler {
 };
 
 // A garbage collector's printer is the one way in which a plugin gets to see machine code.
-struct Collector : GCStrategy {
-    Collector() { UsesMetadata = true; }
+struct IdleCollector : GCStrategy {
+    IdleCollector() { UsesMetadata = true; }
 };
 
 struct Printer : GCMetadataPrinter {
@@ -213,7 +213,7 @@ struct Printer : GCMetadataPrinter {
     }
 };
 
-const GCRegistry::Add<Collector> collector(own_name, "collects nothing");
+const GCRegistry::Add<IdleCollector> collector(own_name, "collects nothing");
 const GCMetadataPrinterRegistry::Add<Printer> printer(own_name, "lists the instructions that may fault");
 
 // No access is in such a scope, so it says nothing of aliases.
