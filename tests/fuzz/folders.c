@@ -10,7 +10,7 @@ static const char *const sample_names[] = {
     "folder",         "merged.footpath",   "branches.footpath", "modes/edges",
     "modes/targeted", "modes/costs",       "modes/paths",       "modes/trace",
     "modes/memory",   "modes/jumps-edges", "modes/jumps-paths", "modes/jumps-flight",
-    "memory",
+    "memory",         "format-2/folder",
 };
 
 static const char *const questions[] = {
@@ -102,7 +102,8 @@ static void copy_file(size_t sample, const char *from, const char *name, const c
 /* An archive is read as the one record of a folder. */
 static void copy_sample(size_t sample, const char *name, const char *const *subfolders)
 {
-    g_autofree char *path = g_build_filename(FORMAT_1, sample_names[sample], name, NULL);
+    g_autofree char *path = g_build_filename(g_str_has_prefix(sample_names[sample], "format-") ? SAMPLES : FORMAT_1,
+                                             sample_names[sample], name, NULL);
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     if (!folder)
         copy_file(sample, path, *name ? name : "runs/0000000000000001", subfolders);
