@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdarg.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 /*
@@ -49,25 +50,37 @@ static void end_in_child(void)
     lock_release(&fork_lock);
 }
 
-/*
- * The program would notice files that a child opens in a shared table of descriptors, or on mounts that it means to
- * change. And a parent that waits for its child would keep other threads from forking.
- */
+/* A parent that waits for its child would keep other threads from forking. */
 static bool can_follow(uint64_t clone_flags)
 {
-    return !(clone_flags & (CLONE_VM | CLONE_SETTLS | CLONE_FILES | CLONE_NEWNS | CLONE_VFORK));
+    return !(clone_flags & (CLONE_VM | CLONE_SETTLS)) && (!(clone_flags & CLONE_VFORK) || __libc_single_threaded);
+}
+
+/* The program would notice a file that is opened in a shared table of descriptors, or on a mount that it undoes. */
+static bool must_stay_in_slot(uint64_t clone_flags)
+{
+    return clone_flags & (CLONE_FILES | CLONE_NEWNS);
+}
+
+static void end_in_clone(uint64_t clone_flags)
+{
+    slot_is_final |= must_stay_in_slot(clone_flags);
+    end_in_child();
 }
 
 void forks_begin(uint64_t clone_flags)
 {
-    if (can_follow(clone_flags))
-        begin();
+    if (!can_follow(clone_flags))
+        return;
+    if (must_stay_in_slot(clone_flags))
+        footpath2_confine();
+    begin();
 }
 
 void forks_end(uint64_t clone_flags, long result)
 {
     if (can_follow(clone_flags))
-        result ? end_in_parent() : end_in_child();
+        result ? end_in_parent() : end_in_clone(clone_flags);
     else if (result > 0 && !(clone_flags & CLONE_VM))
         slot.header->losses |= LOSS_SHARED_FRAMES;
 }
@@ -88,12 +101,13 @@ int footpath2_fork(void)
 typedef struct {
     int (*function)(void *);
     void *argument;
+    uint64_t flags;
 } CloneStart;
 
 static int start_clone(void *argument)
 {
     const CloneStart *start = argument;
-    end_in_child();
+    end_in_clone(start->flags);
     const int status = start->function(start->argument);
     footpath2_set_ending(true);
     return status;
@@ -108,7 +122,7 @@ int footpath2_clone(int (*function)(void *), void *stack, int flags, void *argum
     int *child_id = va_arg(rest, int *);
     va_end(rest);
     const bool is_followed = function && can_follow((unsigned)flags);
-    CloneStart start = {function, argument};
+    CloneStart start = {function, argument, (unsigned)flags};
     forks_begin((unsigned)flags);
     const int child = clone(is_followed ? start_clone : function, stack, flags, is_followed ? &start : argument,
                             parent_id, storage, child_id);

@@ -71,7 +71,7 @@ void *reserve_aligned(size_t bytes, size_t alignment)
 static long without_signal(long result)
 {
     if (result == -EFBIG || result == -EPIPE) {
-        const uint64_t set = UINT64_C(1) << ((result == -EFBIG ? SIGXFSZ : SIGPIPE) - 1);
+        const uint64_t set = SIGNAL_BIT(result == -EFBIG ? SIGXFSZ : SIGPIPE);
         const struct timespec no_wait = {0, 0};
         SYSTEM(rt_sigtimedwait, &set, NULL, &no_wait, SIGNAL_SET_BYTES);
     }
@@ -159,7 +159,7 @@ void call_at_thread_exit(const pthread_key_t *key)
 SignalSet signals_block(void)
 {
     /* These would kill if they were blocked: a filter may trap the program's own fork, and a file may be cut short. */
-    const SignalSet all = ~(UINT64_C(1) << (SIGSYS - 1) | UINT64_C(1) << (SIGBUS - 1));
+    const SignalSet all = ~(SIGNAL_BIT(SIGSYS) | SIGNAL_BIT(SIGBUS));
     SignalSet before = 0;
     if (filters_allow(SYS_rt_sigprocmask, (const long[]){SIG_SETMASK, (long)&before, 0, SIGNAL_SET_BYTES, 0, 0}) &&
         SYSTEM(rt_sigprocmask, SIG_BLOCK, &all, &before, SIGNAL_SET_BYTES))

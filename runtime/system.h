@@ -59,6 +59,7 @@ uint64_t random_id(void);
 void call_at_thread_exit(const pthread_key_t *key);
 
 typedef uint64_t SignalSet;
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number) - 1))
 
 /* Blocks all but SIGSYS and SIGBUS, and returns those that were blocked before. */
 SignalSet signals_block(void);

@@ -6,8 +6,15 @@
 
 #include "system.h"
 
-/* Whether the program has blocked the signal, given the thread's real mask. */
-bool masks_hide(SignalSet real, int number);
+/* Once this is set, masks and actions are what the program asks for. */
+extern _Atomic bool has_stood_down;
 
-/* From now on, masks are what the program asks for. */
-void masks_stand_down(void);
+/* From the mask that the program asks for to the one that the kernel gets, and back. */
+SignalSet mask_for_kernel(SignalSet asked);
+SignalSet mask_as_asked(SignalSet real);
+
+/* Gives the calling thread the very mask that it has asked for, which another program will inherit; or undoes that. */
+void mask_set_literal(bool is_literal);
+
+/* For the mask that the process has inherited. */
+void mask_open_faults(void);

@@ -19,7 +19,6 @@ sighandler_t bsd_signal(int number, sighandler_t handler);
 
 /* What the program has asked for, by signal. */
 static struct sigaction actions[SIGSEGV + 1];
-static bool has_stood_down;
 static Lock actions_lock;
 
 static bool is_watched(int number)
@@ -30,7 +29,7 @@ static bool is_watched(int number)
 
 static void on_signal(int number, siginfo_t *details, void *context);
 
-/* exec passes on an ignored signal, and resets a handled one, so the first is left alone. */
+/* exec passes on an ignored signal, and resets a handled one. So the first is left alone, unless a file can send it. */
 static void stand_in_front(int number)
 {
     struct sigaction *own = &actions[number], found;
@@ -42,9 +41,10 @@ static void stand_in_front(int number)
     __atomic_store_n(&own->sa_handler, found.sa_handler, __ATOMIC_RELEASE);
     found.sa_sigaction = on_signal;
     /* A stack that has overflowed has no room for the handler. */
-    found.sa_flags = own->sa_handler == SIG_DFL ? SA_SIGINFO | SA_RESTART | (number == SIGSEGV ? SA_ONSTACK : 0)
-                                                : (found.sa_flags | SA_SIGINFO) & (int)~SA_RESETHAND;
-    if (own->sa_handler != SIG_IGN)
+    found.sa_flags = own->sa_handler == SIG_DFL || own->sa_handler == SIG_IGN
+                         ? SA_SIGINFO | SA_RESTART | (number == SIGSEGV ? SA_ONSTACK : 0)
+                         : (found.sa_flags | SA_SIGINFO) & (int)~SA_RESETHAND;
+    if (own->sa_handler != SIG_IGN || number == SIGBUS)
         __sigaction(number, &found, NULL);
 }
 
@@ -84,7 +84,7 @@ static const uint64_t default_action[4];
 /* The signal is sent again, and arrives as the handler returns: a core dump then shows the program's own state. */
 static void die(siginfo_t *details)
 {
-    const SignalSet own = UINT64_C(1) << (details->si_signo - 1);
+    const SignalSet own = SIGNAL_BIT(details->si_signo);
     SYSTEM(rt_sigprocmask, SIG_BLOCK, &own, NULL, sizeof own);
     SYSTEM(rt_sigaction, details->si_signo, default_action, NULL, sizeof own);
     const long process = SYSTEM(getpid, 0), thread = SYSTEM(gettid, 0);
@@ -110,7 +110,7 @@ static Handler *take_handler(int number)
 /* One that was sent, and is not a fault, stays pending as it would have. */
 static void block_and_send_again(siginfo_t *details, SignalSet *mask)
 {
-    *mask |= UINT64_C(1) << (details->si_signo - 1);
+    *mask = mask_as_asked(*mask) & ~(details->si_signo == SIGBUS ? 0 : SIGNAL_BIT(SIGBUS));
     SYSTEM(rt_sigprocmask, SIG_BLOCK, mask, NULL, sizeof *mask);
     const long process = SYSTEM(getpid, 0);
     if (details->si_code == SI_TKILL)
@@ -124,14 +124,18 @@ static void on_signal(int number, siginfo_t *details, void *context)
     if (mend_mapping(details))
         return;
     SignalSet *mask = (SignalSet *)&((ucontext_t *)context)->uc_sigmask;
-    const bool is_blocked = masks_hide(*mask, number);
+    const bool is_blocked = mask_as_asked(*mask) & ~*mask & SIGNAL_BIT(number);
     if (is_blocked && details->si_code <= 0) {
         block_and_send_again(details, mask);
         return;
     }
     Handler *handler = is_blocked ? NULL : take_handler(number);
-    if (handler == (Handler *)(void (*)(void))SIG_IGN)
-        return;
+    if (handler == (Handler *)(void (*)(void))SIG_IGN) {
+        /* The kernel lets nobody ignore a fault. */
+        if (details->si_code <= 0)
+            return;
+        handler = NULL;
+    }
     const bool is_own_process = process_is_own();
     if (is_own_process)
         record(details, context);
@@ -168,9 +172,22 @@ void signals_watch(void)
     lock_take(&actions_lock);
     for (int number = 1; number <= SIGSEGV; number++) {
         struct sigaction found;
-        if (is_watched(number) && !__sigaction(number, NULL, &found) && found.sa_handler == SIG_DFL)
+        if (is_watched(number) && !__sigaction(number, NULL, &found) &&
+            (found.sa_handler == SIG_DFL || found.sa_handler == SIG_IGN))
             stand_in_front(number);
     }
+    lock_release(&actions_lock);
+    mask_open_faults();
+}
+
+void footpath2_set_spawning(uint32_t is_spawning)
+{
+    mask_set_literal(is_spawning);
+    if (actions[SIGBUS].sa_handler != SIG_IGN)
+        return;
+    lock_take(&actions_lock);
+    if (is_watched(SIGBUS))
+        is_spawning ? stand_aside(SIGBUS) : stand_in_front(SIGBUS);
     lock_release(&actions_lock);
 }
 
@@ -186,15 +203,28 @@ void signals_stand_down(void)
         if (is_watched(number))
             stand_aside(number);
     has_stood_down = true;
-    masks_stand_down();
     lock_release(&actions_lock);
+}
+
+/* A handler has probes too, and many block every signal while they run. */
+static int set_other_action(int number, const struct sigaction *action, struct sigaction *before)
+{
+    struct sigaction wanted;
+    if (action) {
+        copy_bytes(&wanted, action, sizeof wanted);
+        *(SignalSet *)&wanted.sa_mask = mask_for_kernel(*(SignalSet *)&wanted.sa_mask);
+    }
+    const int result = __sigaction(number, action ? &wanted : NULL, before);
+    if (before && !result)
+        *(SignalSet *)&before->sa_mask = mask_as_asked(*(SignalSet *)&before->sa_mask);
+    return result;
 }
 
 /* The stand-ins are weak, so that a program's own are kept. A child of vfork must leave `actions` alone. */
 PROBE_EXPORT __attribute__((weak)) int sigaction(int number, const struct sigaction *action, struct sigaction *before)
 {
     if (!is_watched(number))
-        return __sigaction(number, action, before);
+        return set_other_action(number, action, before);
     struct sigaction wanted, found, own;
     if (action)
         copy_bytes(&wanted, action, sizeof wanted);

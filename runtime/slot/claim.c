@@ -208,7 +208,7 @@ long claim_slot(void)
 {
     /* If the folder has been emptied since the program started, nobody could read new counts. */
     static struct stat status;
-    if (!folder_prepare())
+    if (!folder_prepare() || (slot_is_final && slot.id))
         return -ENOENT;
     const long maps = known_unit_count > FIRST_UNIT ? folder_stat(MAPS_FOLDER, known_units[FIRST_UNIT].id, &status) : 0;
     uint64_t id = 0;

@@ -20,6 +20,7 @@ typedef struct SlotWindow {
 
 static SlotHeader no_header;
 Slot slot = {0, &no_header};
+bool slot_is_final;
 
 static SlotWindow *newest;
 static uint64_t file_end, end_at_fork;
@@ -31,7 +32,7 @@ static uint64_t round_up(uint64_t offset, uint64_t unit)
 
 static long open_file(void)
 {
-    return folder_open(folder_slots(), slot.id, O_RDWR);
+    return slot_is_final ? -EPERM : folder_open(folder_slots(), slot.id, O_RDWR);
 }
 
 void *windows_find(uint64_t offset, uint64_t bytes)

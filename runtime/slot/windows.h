@@ -14,6 +14,9 @@ typedef struct {
 
 extern Slot slot;
 
+/* The process opens no slot's file any more, as if the folder were out of its reach. */
+extern bool slot_is_final;
+
 /* Starts on another file, and maps all of its blocks. The blocks of the last stay, since probes may point into them. */
 long windows_open(uint64_t id, SlotHeader *header, uint64_t end);
 

@@ -124,6 +124,9 @@ PROBE_EXPORT void footpath2_confine(void);
 /* Brackets _exit and exec, so that they are not taken for deaths. */
 PROBE_EXPORT void footpath2_set_ending(uint32_t on_purpose);
 
+/* Brackets the start of another program, which inherits the signals that this one blocks and ignores. */
+PROBE_EXPORT void footpath2_set_spawning(uint32_t is_spawning);
+
 /* These are called in place of _Fork and clone, which run no fork handlers. */
 PROBE_EXPORT int footpath2_fork(void);
 PROBE_EXPORT int footpath2_clone(int (*function)(void *), void *stack, int flags, void *argument, ...);

@@ -191,7 +191,7 @@ def test_a_thread_that_blocks_every_signal_has_its_fault_placed_and_survives_a_c
           sigset_t now;
           int number;
           pthread_sigmask(SIG_BLOCK, 0, &now);
-          kill(getpid(), SIGFPE), sigwait(&now, &number);
+          kill(getpid(), command ? SIGFPE : SIGUSR1), sigwait(&now, &number);
           printf("%lx %d\n", *(unsigned long *)&now, number), fflush(stdout);
           if (command) exit(system(command) + puts("on") < 0);
           return *(void *volatile *)command;
@@ -206,7 +206,54 @@ def test_a_thread_that_blocks_every_signal_has_its_fault_placed_and_survives_a_c
     here.run("gcc", "-w", "main.c", "-o", "plain")
     assert here.run("./prog", status=-signal.SIGSEGV).stdout == here.run("./plain", status=-signal.SIGSEGV).stdout
     assert [thread["frames"][0]["line"] for thread in here.json("where")["threads"] if thread["got_signal"]] == [14]
-    assert here.run("./prog", "truncate -s 0 footpath.data/slots/*").stdout.endswith("on\n")
+    assert here.run("./prog", "truncate -s 0 footpath.data/slots/*").stdout == here.run("./plain", "true").stdout
+
+
+CUT = r"""#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+__attribute__((noinline)) static int down(int n) { return n ? down(n - 1) * 3 % 7 + 1 : 0; }
+static const char *file;
+static void cut(int unused) {
+  sigset_t now;
+  truncate(file, 0), sigprocmask(SIG_BLOCK, 0, &now);
+  printf("%d %lx\n", down(50), *(unsigned long *)&now);
+}
+int main(int count, char **words) {
+  sigset_t set;
+  struct sigaction action = {.sa_handler = cut};
+  char name[99] = "";
+  fscanf(popen("ls footpath.data/slots/*", "r"), "%s", name), file = name;
+  sigemptyset(&set), SETTING, sigprocmask(SIG_BLOCK, &set, 0);
+  sigaction(SIGHUP, &action, 0), sigaction(SIGHUP, 0, &action);
+  system("exec grep -E 'Sig(Blk|Ign)' /proc/self/status");
+  raise(SIGHUP);
+  printf("%lx\n", *(unsigned long *)&action.sa_mask), fflush(stdout);
+  execlp("grep", "grep", "-E", "Sig(Blk|Ign)", "/proc/self/status", NULL);
+}"""
+
+
+@pytest.mark.parametrize("setting", ["signal(SIGBUS, SIG_IGN)", "sigaddset(&set, SIGBUS)",
+                                     "sigfillset(&action.sa_mask)",
+                                     "sigfillset(&set), sigdelset(&set, SIGHUP), sigdelset(&set, SIGSEGV)"])
+def test_a_program_that_shuts_out_the_signal_of_a_cut_file_survives_it_and_passes_that_on(here, setting):
+    here.build(CUT, "-O2", f"-DSETTING={setting}")
+    here.run("gcc", "-w", "main.c", "-o", "plain", f"-DSETTING={setting}")
+    done = here.run("./prog")
+    assert "written over" in done.stderr and done.stdout == here.run("./plain").stdout
+
+
+def test_a_fault_kills_although_its_signal_is_ignored(here):
+    here.build("""#include <signal.h>
+        #include <stdio.h>
+        #include <sys/mman.h>
+        int main(void) {
+          signal(SIGBUS, SIG_IGN), raise(SIGBUS);
+          return *(volatile char *)mmap(0, 1, PROT_READ, MAP_SHARED, fileno(tmpfile()), 0);
+        }""")
+    here.run("./prog", status=-signal.SIGBUS, timeout=20)
+    assert here.json("where")["threads"][0]["frames"][0]["line"] == 6
 
 
 @pytest.mark.parametrize("handling", ["signal(number, SIG_DFL), raise(number)", "signal(number, SIG_DFL)", "abort()"])

@@ -149,7 +149,10 @@ def test_a_fork_that_runs_no_handlers_is_exact(here, fork, flags):
     here.assert_marked_counts(is_quiet="--footpath-mode=edges" not in flags)
 
 
-def test_a_child_of_clone_is_exact_and_has_not_died(here, level):
+@pytest.mark.parametrize("sharing", ["0", "CLONE_FILES", "CLONE_VFORK", "CLONE_NEWUSER | CLONE_NEWNS"])
+def test_a_child_of_clone_is_exact_and_has_not_died(here, level, sharing):
+    if "NEWNS" in sharing and here.run("unshare", "-Um", "true", status=None).returncode:
+        pytest.skip("this machine has no user namespaces")
     here.profile(HEADERS + """static int work(void *unused) {
             volatile int sum = 0;
             for (int i = 0; i < 300000; i++)
@@ -158,10 +161,10 @@ def test_a_child_of_clone_is_exact_and_has_not_died(here, level):
         }
         int main(void) {
             static char stack[1 << 16];
-            int status, child = clone(work, stack + sizeof stack, SIGCHLD, 0); //=1
+            int status, child = clone(work, stack + sizeof stack, SHARING | SIGCHLD, 0); //=1
             work(0); //=1
             return wait(&status) != child || WEXITSTATUS(status) != 5; //=1
-        }""", level)
+        }""", level, f"-DSHARING={sharing}")
     here.assert_marked_counts()
     assert here.json("runs")["deaths"] == []
 
@@ -202,8 +205,10 @@ def test_synchronising_threads_spreads_earlier_filters_too(here):
     here.run("./prog")
 
 
-def test_a_child_that_shares_descriptors_takes_none_and_is_warned_of(here):
-    here.build(HEADERS + """static int work(void *unused) { return 0; }
+def test_a_child_that_shares_descriptors_takes_none(here):
+    here.build(HEADERS + """static int work(void *unused) {
+            return 0; //=50
+        }
         int main(void) {
             static char stack[1 << 16];
             for (int i = 0; i < 50; i++) {
@@ -213,4 +218,4 @@ def test_a_child_that_shares_descriptors_takes_none_and_is_warned_of(here):
             }
         }""")
     here.run("./prog")
-    assert "may be wrong" in here.footpath("report").stderr
+    here.assert_marked_counts()

@@ -15,10 +15,14 @@ void call_runtime(const Ir *ir, const char *name, LLVMValueRef *arguments, unsig
     ask_runtime(ir, name, ir->nothing, arguments, count);
 }
 
-static void set_ending(const Ir *ir, bool on_purpose)
+/* Calls the runtime's function `name` with 1 before the call, and with 0 after it. */
+static void bracket(const Ir *ir, LLVMValueRef call, const char *name)
 {
-    LLVMValueRef argument = LLVMConstInt(LLVMInt32TypeInContext(ir->context), on_purpose, false);
-    ir_call(ir, "footpath2_set_ending", ir->nothing, &argument, 1);
+    for (unsigned is_after = 0; is_after < 2; is_after++) {
+        ir_before(ir, is_after ? after_call(call) : call);
+        LLVMValueRef argument = LLVMConstInt(LLVMInt32TypeInContext(ir->context), !is_after, false);
+        ir_call(ir, name, ir->nothing, &argument, 1);
+    }
 }
 
 static void redirect(const Ir *ir, LLVMValueRef call, const char *name)
@@ -46,13 +50,12 @@ void announce_ending(const Ir *ir, LLVMValueRef call)
         ir_before(ir, call);
         ir_call(ir, "footpath2_confine", ir->nothing, NULL, 0);
     }
-    if (!IS_ONE_OF(callee_name(call), "_exit", "_Exit", "quick_exit", "execl", "execle", "execlp", "execv", "execve",
-                   "execvp", "execvpe", "fexecve", "execveat", "daemon"))
-        return;
-    ir_before(ir, call);
-    set_ending(ir, true);
-    ir_before(ir, after_call(call));
-    set_ending(ir, false);
+    const bool is_exec = IS_ONE_OF(callee_name(call), "execl", "execle", "execlp", "execv", "execve", "execvp",
+                                   "execvpe", "fexecve", "execveat");
+    if (is_exec || IS_ONE_OF(callee_name(call), "_exit", "_Exit", "quick_exit", "daemon"))
+        bracket(ir, call, "footpath2_set_ending");
+    if (is_exec || IS_ONE_OF(callee_name(call), "posix_spawn", "posix_spawnp", "system", "popen"))
+        bracket(ir, call, "footpath2_set_spawning");
 }
 
 /* The resolver gets a wrapper, which has no probes and no stack protector: both need thread-local storage. */

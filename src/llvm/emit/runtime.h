@@ -9,7 +9,7 @@ LLVMValueRef ask_runtime(const Ir *ir, const char *name, LLVMTypeRef result, LLV
 
 /*
  * If the call is to _exit or exec, tells the runtime that this is no death, and moves the builder past the call. One to
- * _Fork or clone goes through the runtime instead. Before the likes of setuid, it lets the runtime prepare.
+ * _Fork or clone goes through the runtime instead. Before the likes of setuid and system, it lets the runtime prepare.
  */
 void announce_ending(const Ir *ir, LLVMValueRef call);
 
