@@ -22,6 +22,25 @@ def measure_reading(program: Program) -> None:
         print(f"| `{command}` on {program.name} | {usage.seconds:.2f} s, {usage.kilobytes / 1000:.0f} MB |")
 
 
+def measure_many_functions(files: int = 100, each: int = 500) -> None:
+    """Each function has a loop and an expression of three conditions, and is called with four arguments."""
+    folder = WORK / "many-functions"
+    folder.mkdir(exist_ok=True)
+    body = "(int n) {\nint sum = 0;\nfor (int i = 0; i < n % 3; i++)\nsum += i;\nif (n > 1 && (n & 1 || sum))\nsum++;\nreturn sum;\n}\n"
+    for file in range(files):
+        names = [f"f{file}_{number}" for number in range(each - 1)]
+        calls = "".join(f"{name}(n);\n" for name in names)
+        (folder / f"{file}.c").write_text("".join(f"int {name}{body}" for name in names) + f"void g{file}(int n) {{\n{calls}}}\n")
+    calls = "".join(f"void g{file}(int);\ng{file}(n);\n" for file in range(files))
+    (folder / "main.c").write_text(f"int main(void) {{\nfor (int n = 0; n < 4; n++) {{\n{calls}}}\n}}\n")
+    program = Program("functions", sorted(folder.glob("*.c")), [], [[]])
+    build(program, FOOTPATH, "-O0")
+    run(program, FOOTPATH)
+    for line in "cover", "cover --missing", "cover --json", "cover --against footpath.data":
+        usage = measure([BIN / "footpath", *line.split()], FOOTPATH.folder(program), Path(os.devnull))
+        print(f"| `{line}` on {files * each:,} functions | {usage.seconds:.2f} s, {usage.kilobytes / 1000:.0f} MB |")
+
+
 def measure_threads(rounds: int) -> None:
     """These need two cores, so the builds run one after the other."""
     program = Program("threads", [HERE / "threads.c"], ["-pthread"], [])

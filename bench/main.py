@@ -71,6 +71,7 @@ def use(job: Job) -> None:
     sqlite = record(job.known["sqlite"])
     print(MEASURES)
     everyday.measure_reading(sqlite)
+    everyday.measure_many_functions()
     everyday.measure_page(sqlite, job.rounds)
     everyday.measure_threads(job.rounds)
     everyday.measure_short_lives()

@@ -49,8 +49,8 @@ endfunction()
 set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 set(suffix "")
 if(FOOTPATH_SANITIZE)
-    add_command_tests(agreement costs cover cover_in_ci data other_files perf_data rebuilds report samples spectra
-                      trace_command trace_data where)
+    add_command_tests(agreement baseline costs cover cover_in_ci data everyday mcdc other_files perf_data rebuilds report samples
+                      settings spectra trace_command trace_data where)
 else()
     file(GLOB names RELATIVE ${tests}/commands CONFIGURE_DEPENDS commands/test_*.py)
     list(TRANSFORM names REPLACE "^test_(.*)\\.py$" "\\1")
@@ -68,7 +68,8 @@ else()
     # What depends on the compiler runs again for each further one, in a folder where it has the usual names.
     list(REMOVE_ITEM llvm_versions ${first_llvm})
     list(REMOVE_ITEM names agreement branches compilers cover_in_ci data exports inspect install layout limits manual
-                           manual_on_lua merging other_files perf_data report samples sequences simulate spectra views)
+                           manual_on_lua merging other_files perf_data recipes report samples sequences settings simulate
+                           spectra views)
     foreach(version ${llvm_versions})
         set(bin ${CMAKE_CURRENT_BINARY_DIR}/clang-${version})
         set(suffix -${version})

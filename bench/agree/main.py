@@ -1,6 +1,7 @@
 """Builds real projects with footpath and with clang's source coverage, runs their own tests, and compares the reports.
 
-Exits with 1 if a function, line or branch differs for a cause that the manual does not give, or genhtml complains.
+Exits with 1 if a function, line, branch or condition differs for a cause that the manual does not give, or genhtml
+complains.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
+from conditions import MCDC_FLAGS, Verdict, compare_conditions, read_our_ratios  # noqa: E402
 from debian import source_of  # noqa: E402
 from differences import Cause, Comparison, Difference  # noqa: E402
 from projects import PROJECTS, Project, build_and_test  # noqa: E402
@@ -69,6 +71,25 @@ def check(project: Project, options: argparse.Namespace) -> bool:
     return not causes[Cause.UNEXPLAINED] and not complaints
 
 
+def check_mcdc(project: Project, options: argparse.Namespace) -> bool:
+    source = source_of(project.package, BUILD / "bench" / "sources").resolve()
+    mine, theirs = WORK / project.name / "footpath", WORK / project.name / "llvm-cov-mcdc"
+    if not (options.keep and theirs.exists()):
+        variables = {"LLVM_PROFILE_FILE": f"{theirs}/raw/%p-%m.profraw"}
+        build_and_test(project, source, theirs, ("clang-19", "clang++-19"), MCDC_FLAGS, variables)
+    rows = compare_conditions(read_our_ratios(BUILD / "bin/footpath", mine), theirs, source)
+    listing = WORK / project.name / "conditions.txt"
+    listing.write_text("".join(f"{path}: {symbol}: {ours} against {peers}: {verdict.value}\n"
+                               for (path, symbol), ours, peers, verdict in rows if verdict != Verdict.EQUAL))
+    verdicts = Counter(row[3] for row in rows)
+    equal = [ours for _, ours, _, verdict in rows if verdict == Verdict.EQUAL]
+    print(f"| {project.name} | {' | '.join(f'{verdicts[verdict]:,}' for verdict in Verdict)} | "
+          f"{sum(shown for shown, _ in equal):,} of {sum(total for _, total in equal):,} |", flush=True)
+    if verdicts[Verdict.UNEXPLAINED]:
+        print(f"agree: see the unexplained differences in {listing}", file=sys.stderr)
+    return bool(equal) and not verdicts[Verdict.UNEXPLAINED]
+
+
 def main() -> int:
     known = {project.name: project for project in PROJECTS}
     parser = argparse.ArgumentParser(prog="scripts/agree", description=__doc__)
@@ -82,6 +103,9 @@ def main() -> int:
     print(f"| project | functions | lines | branches | {' | '.join(cause.value for cause in Cause)} |")
     print("|---|" + "---:|" * (3 + len(Cause)), flush=True)
     results = [check(known[name], options) for name in options.projects or known]
+    print(f"\n| MC/DC, by function | {' | '.join(verdict.value for verdict in Verdict)} | conditions shown, where equal |")
+    print("|---|" + "---:|" * (1 + len(Verdict)), flush=True)
+    results += [check_mcdc(known[name], options) for name in options.projects or known]
     return not all(results)
 
 

@@ -59,26 +59,26 @@ class PeerFile:
     code: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))  # Columns with machine code.
 
 
-def _output(command: Sequence[str | Path], folder: Path) -> str:
+def output_of(command: Sequence[str | Path], folder: Path) -> str:
     return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True, errors="replace").stdout
 
 
 @cache
-def _real(path: str) -> Path:
+def real_path(path: str) -> Path:
     return Path(path).resolve()
 
 
 def read_ours(footpath: Path, folder: Path) -> dict[Path, OurFile]:
     """Leaves the lcov export in coverage.info."""
     files: defaultdict[Path, OurFile] = defaultdict(OurFile)
-    _output([footpath, "export", "lcov", "--no-markers", "--objects", ".", "-o", "coverage.info"], folder)
+    output_of([footpath, "export", "lcov", "--no-markers", "--objects", ".", "-o", "coverage.info"], folder)
     for record in (folder / "coverage.info").read_text().split("end_of_record\n")[:-1]:
-        file = files[_real(re.findall(r"^SF:(.*)", record, re.M)[0])]
+        file = files[real_path(re.findall(r"^SF:(.*)", record, re.M)[0])]
         calls = {name: int(count) for count, name in re.findall(r"^FNDA:(\d+),(.*)", record, re.M)}
         for line, name in re.findall(r"^FN:(\d+),(?:\d+,)?(.*)", record, re.M):
             symbol = name.removesuffix(" {lambda()}")
             file.functions.append(Function(frozenset([symbol]), int(line), int(line), bool(calls.get(name))))
-    xml = _output([footpath, "export", "cobertura", "--no-markers", "--objects", ".", "-o", "-"], folder)
+    xml = output_of([footpath, "export", "cobertura", "--no-markers", "--objects", ".", "-o", "-"], folder)
     root = ElementTree.fromstring(xml)
     for source in root.iter("class"):
         file = files[Path(root.findtext("sources/source", ""), source.attrib["filename"])]
@@ -87,13 +87,13 @@ def read_ours(footpath: Path, folder: Path) -> dict[Path, OurFile]:
             file.lines[number] = int(entry.attrib["hits"])
             for taken, total in re.findall(r"(\d+)/(\d+)", entry.get("condition-coverage", "")):
                 file.untaken[number] = int(total) - int(taken)
-    for function in json.loads(_output([footpath, "report", "--json"], folder))["functions"]:
+    for function in json.loads(output_of([footpath, "report", "--json"], folder))["functions"]:
         if any(path["end"] == "unfinished" for path in function["paths"]):
-            files[_real(function["file"])].unfinished.add(function["line"])
+            files[real_path(function["file"])].unfinished.add(function["line"])
     return files
 
 
-def _binaries(folder: Path) -> list[Path]:
+def binaries_in(folder: Path) -> list[Path]:
     def is_linked(path: Path) -> bool:
         with path.open("rb") as file:
             header = file.read(18)
@@ -116,7 +116,7 @@ def _use_of(function: Any, file_id: int) -> Any:
 def _add_functions(files: dict[Path, PeerFile], functions: Any) -> None:
     groups: defaultdict[tuple[Path, Place], list[Any]] = defaultdict(list)
     for function in functions:
-        path = _real(function["filenames"][0])
+        path = real_path(function["filenames"][0])
         own = [region for region in function["regions"] if region[5] == 0 and region[7] == CODE_REGION]
         # An unused constructor starts elsewhere than a used one.
         groups[path, max((region[2], region[3]) for region in own)].append(function)
@@ -133,14 +133,14 @@ def _lines_of(path: str) -> list[bytes]:
     return Path(path).read_bytes().split(b"\n") if Path(path).is_file() else []
 
 
-def _text_of(path: str, region: Any) -> tuple[bytes, bytes]:
+def text_of(path: str, region: Any) -> tuple[bytes, bytes]:
     """What its first line has before it, and its own text."""
     lines = _lines_of(path)[region[0] - 1:region[2]] or [b""]
     whole = b"".join(lines)
     return whole[:region[1] - 1], whole[region[1] - 1:len(whole) - len(lines[-1]) + region[3] - 1]
 
 
-def _is_constant(condition: bytes) -> bool:
+def is_constant(condition: bytes) -> bool:
     """As `(step(), 1)` is, and a choice between two such."""
     text, count = re.sub(rb"[\s\\]", b"", condition), 1
     while count:
@@ -162,9 +162,9 @@ def _is_whole(function: Any, branch: Any, use: Any) -> bool:
 
 def _describe(function: Any, branch: Any, use: Any) -> tuple[bool, bool]:
     """Whether it is a case, and whether it is a decision. One in a system macro has no text."""
-    before, text = _text_of(function["filenames"][branch[6]], branch)
+    before, text = text_of(function["filenames"][branch[6]], branch)
     is_case = re.match(rb"(case|default)\b", text) or re.search(rb"\bswitch\s*\(\s*$", before)
-    return bool(is_case), bool(text) and not _is_whole(function, branch, use) and not _is_constant(text)
+    return bool(is_case), bool(text) and not _is_whole(function, branch, use) and not is_constant(text)
 
 
 def _add_branches(files: dict[Path, PeerFile], functions: Any) -> None:
@@ -174,7 +174,7 @@ def _add_branches(files: dict[Path, PeerFile], functions: Any) -> None:
         for branch in function["branches"]:
             use = _use_of(function, branch[6])
             at = use or branch
-            file = _real(function["filenames"][use[5] if use else branch[6]])
+            file = real_path(function["filenames"][use[5] if use else branch[6]])
             place = file, (at[0], at[1]), (at[2], at[3]), bool(use)
             numbers[place] += 1
             if (key := (*place, numbers[place])) not in sums:
@@ -187,7 +187,7 @@ def _add_branches(files: dict[Path, PeerFile], functions: Any) -> None:
 
 
 def _add_machine_code(files: dict[Path, PeerFile], binary: Path) -> None:
-    table = _output(["llvm-dwarfdump-19", "--debug-line", binary], binary.parent)
+    table = output_of(["llvm-dwarfdump-19", "--debug-line", binary], binary.parent)
     for unit in table.split("debug_line[")[1:]:
         folders = re.findall(r'include_directories\[ *\d+\] = "(.*)"', unit)
         names = re.findall(r'name: "(.*)"\s+dir_index: (\d+)', unit)
@@ -199,13 +199,13 @@ def _add_machine_code(files: dict[Path, PeerFile], binary: Path) -> None:
 def read_peers(folder: Path) -> dict[Path, PeerFile]:
     """Each binary is asked alone: given several, llvm-cov takes a function from the first that has it, even unused."""
     files: defaultdict[Path, PeerFile] = defaultdict(PeerFile)
-    _output(["llvm-profdata-19", "merge", "-o", "merged.profdata", *folder.glob("raw/*.profraw")], folder)
+    output_of(["llvm-profdata-19", "merge", "-o", "merged.profdata", *folder.glob("raw/*.profraw")], folder)
     functions = []
-    for binary in _binaries(folder):
+    for binary in binaries_in(folder):
         export = ["llvm-cov-19", "export", "-skip-expansions", "-instr-profile=merged.profdata", str(binary)]
-        functions += json.loads(_output(export, folder))["data"][0]["functions"]
-        for record in _output([*export, "-format=lcov"], folder).split("end_of_record\n")[:-1]:
-            lines = files[_real(re.findall(r"^SF:(.*)", record, re.M)[0])].lines
+        functions += json.loads(output_of(export, folder))["data"][0]["functions"]
+        for record in output_of([*export, "-format=lcov"], folder).split("end_of_record\n")[:-1]:
+            lines = files[real_path(re.findall(r"^SF:(.*)", record, re.M)[0])].lines
             for line, count in re.findall(r"^DA:(\d+),(\d+)", record, re.M):
                 lines[int(line)] = max(lines.get(int(line), 0), int(count))
         _add_machine_code(files, binary)

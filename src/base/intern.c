@@ -17,3 +17,10 @@ const char *intern(const char *text)
     g_mutex_unlock(&lock);
     return interned;
 }
+
+const char *intern_taken(char *text)
+{
+    const char *interned = intern(text);
+    g_free(text);
+    return interned;
+}

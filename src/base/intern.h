@@ -3,3 +3,6 @@
 
 /* Null for null. Any thread may call it. */
 const char *intern(const char *text);
+
+/* The same, and frees `text` with g_free. */
+const char *intern_taken(char *text);

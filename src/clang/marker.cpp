@@ -238,6 +238,8 @@ void Marker::descend_into_children(Stmt *node)
     const auto *loop = dyn_cast<ForStmt>(node);
     const auto scope = notes.switch_scope(node);
     const BinaryOperator *logical = as_logical(node);
+    if (logical)
+        notes.expressions().enter(logical);
     bool is_tested = false; // In `a ?: b`, the condition comes again as the value.
     for (Stmt *&child : node->children()) {
         if (!child)

@@ -76,6 +76,7 @@ Note Notes::function(NoteKind kind, SourceLocation name, SourceLocation end, uin
 {
     open_places.clear();
     macro_starts.clear();
+    known_expressions.start_function();
     function_hash = hash;
     initialisers_line = kind == NOTE_FUNCTION ? line(name) : 0;
     return note(kind, sources.getFileLoc(name),
@@ -215,12 +216,6 @@ const char *Notes::macro_flag(SourceLocation token) const
     return token.isMacroID() && !(in_argument_control && spelling.is_written_out(token)) ? "1" : "";
 }
 
-const BinaryOperator *Notes::as_users_logical(const Expr *condition, bool *is_negated) const
-{
-    const BinaryOperator *logical = as_logical(without_negation(condition, is_negated));
-    return logical && spelling.is_users(logical->getOperatorLoc()) ? logical : nullptr;
-}
-
 std::optional<bool> Notes::constant_value(const Expr *condition) const
 {
     bool value = false;
@@ -241,14 +236,14 @@ bool Notes::is_fixed(const Expr *condition) const
 Note Notes::condition(const Expr *condition, const Stmt *owner, SourceLocation token) const
 {
     if (!spelling.is_users(token) ||
-        (condition && (as_users_logical(condition) ||
+        (condition && (known_expressions.as_users_logical(condition) ||
                        !(condition->isTypeDependent() || condition->getType()->isScalarType()) || is_fixed(condition))))
         return {};
     const Spelled spelled = spell_condition(spelling, condition, owner);
     if (spelled.at.isInvalid())
         return {};
-    return note(NOTE_CONDITION, {spelled.at, condition ? end_of_own_text(condition) : spelled.at}, macro_flag(token),
-                spelled.text);
+    return note(NOTE_CONDITION, {spelled.at, condition ? end_of_own_text(condition) : spelled.at},
+                macro_flag(token) + known_expressions.place_of(condition), spelled.text);
 }
 
 Note Notes::choice(const SwitchStmt *owner) const

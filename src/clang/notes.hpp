@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mapping/front_end.h"
+#include "clang/expressions.hpp"
 #include "clang/spelling.hpp"
 #include "clang/syntax.hpp"
 
@@ -45,8 +46,7 @@ public:
     // `condition` is null for a loop over a range whose type is not known yet.
     Note condition(const clang::Expr *condition, const clang::Stmt *owner, clang::SourceLocation token) const;
     Note choice(const clang::SwitchStmt *owner) const;
-    // The && or || of the user's that a condition is, but for parentheses and `!`; or null.
-    const clang::BinaryOperator *as_users_logical(const clang::Expr *condition, bool *is_negated = nullptr) const;
+    Expressions &expressions() { return known_expressions; }
     std::optional<bool> constant_value(const clang::Expr *condition) const;
 
     // Closes the places that are opened while it lives.
@@ -79,6 +79,7 @@ private:
     clang::ASTContext &context;
     const clang::SourceManager &sources = context.getSourceManager();
     const Spelling &spelling;
+    Expressions known_expressions{context, spelling};
     llvm::SetVector<clang::SourceLocation> open_places; // Of the statements around and before the current one.
     llvm::DenseMap<clang::SourceLocation, unsigned> macro_starts; // How many statements start at each use of one.
     unsigned initialisers_line = 0;                               // The last that a constructor has a count for.

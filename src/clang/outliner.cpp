@@ -132,6 +132,7 @@ void Outliner::add_statement(const Stmt *statement)
 
 void Outliner::add_logical(const BinaryOperator *logical, Node yes, Node no)
 {
+    notes.expressions().enter(logical);
     const Node right = new_node();
     const bool is_and = logical->getOpcode() == BO_LAnd;
     add_test(logical->getLHS(), logical, logical->getOperatorLoc(), is_and ? right : yes, is_and ? no : right);
@@ -143,7 +144,7 @@ void Outliner::add_test(const Stmt *condition, const Stmt *owner, SourceLocation
 {
     const auto *value = cast_or_null<Expr>(without_marks(condition));
     bool is_negated = false;
-    if (const BinaryOperator *logical = value ? notes.as_users_logical(value, &is_negated) : nullptr) {
+    if (const BinaryOperator *logical = value ? notes.expressions().as_users_logical(value, &is_negated) : nullptr) {
         add_logical(logical, is_negated ? no : yes, is_negated ? yes : no);
         return;
     }

@@ -1,6 +1,9 @@
 #include "cli/command.h"
 
+#include "cli/settings.h"
+
 #include <errno.h>
+#include <unistd.h>
 
 #define COMMAND(name) extern const Command name##_command;
 #include "cli/commands.def"
@@ -24,6 +27,8 @@ GArray *command_options(const Command *command, gboolean *json) /* NOLINT(readab
     append_options(options, command->options);
     for (size_t i = 0; i < G_N_ELEMENTS(command->shared_options); i++)
         append_options(options, command->shared_options[i]);
+    if (options->len && settings_can_set((const GOptionEntry *)options->data))
+        append_options(options, settings_options);
     const GOptionEntry shared = {"json", 0, 0, G_OPTION_ARG_NONE, json, "Print JSON alone on standard output", NULL};
     return g_array_append_val(options, shared);
 }
@@ -51,6 +56,10 @@ static bool parse(const Command *command, char ***arguments, Invocation *invocat
     if (!g_option_context_parse_strv(context, arguments, &problem))
         return fail(error, "%s\nSee footpath %s --help.", problem->message, command->name);
 
+    const GOptionEntry *entries = (const GOptionEntry *)options->data;
+    if (settings_can_set(entries) && !settings_apply(entries, invocation->command_line, error))
+        return false;
+
     char **operands = *arguments + 1;
     operands += *operands && g_str_equal(*operands, "--");
     *invocation = (Invocation){invocation->command_line, operands,  g_strv_length(operands), json,
@@ -70,7 +79,10 @@ int command_invoke(const Command *command, char **command_line)
         (fflush(stdout) || ferror(stdout)))
         fail(&error, "cannot write to standard output: %s", g_strerror(errno));
     progress_end();
+    g_autofree char *settings = settings_summary();
     if (error)
         say("%s", error->message);
+    if (settings && (error || invocation.status || isatty(STDERR_FILENO)))
+        say("%s", settings);
     return error ? EXIT_BAD_INPUT : invocation.status;
 }

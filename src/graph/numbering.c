@@ -98,7 +98,8 @@ PathId numbering_encode(const Numbering *numbering, const GArray *edges)
     return id;
 }
 
-GArray *numbering_choose_cuts(const Graph *graph)
+/* `weights` is by node: how many times over its paths count against the limit. */
+static GArray *cut_at_limit(const Graph *graph, const double *weights)
 {
     /* Each source and each edge of a cut then starts at most this many paths, so that all of them fit. */
     const uint64_t limit = UINT64_MAX / ((uint64_t)graph->node_count + graph->edge_count);
@@ -107,10 +108,38 @@ GArray *numbering_choose_cuts(const Graph *graph)
     for (NodeId node = graph->node_count; node--;) {
         for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
             paths[node] += paths[graph->edges[edge].to];
-        if (paths[node] > limit)
+        const bool is_cut = paths[node] > limit || (weights && (double)paths[node] * weights[node] > (double)limit);
+        if (is_cut)
             g_array_append_val(cuts, node);
-        if (paths[node] > limit || !paths[node])
+        if (is_cut || !paths[node])
             paths[node] = 1;
     }
     return cuts;
+}
+
+/* A node that may be cut answers for all the ways to it from the last such nodes, and so leaves them room. */
+static double *weigh_by_ways_in(const Graph *graph, const bool *is_avoided)
+{
+    const double room_for_other_ways_out = 16;
+    double *weights = g_new0(double, graph->node_count);
+    for (NodeId node = 0; node < graph->node_count; node++) {
+        const bool may_be_cut = graph_out_degree(graph, node) > 1 && !is_avoided[node];
+        const double ways = MAX(weights[node], 1);
+        weights[node] = may_be_cut ? ways * room_for_other_ways_out : 0;
+        for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+            weights[graph->edges[edge].to] += may_be_cut ? 1 : ways;
+    }
+    return weights;
+}
+
+GArray *numbering_choose_cuts(const Graph *graph, const bool *is_avoided)
+{
+    g_autoptr(GArray) fewest = cut_at_limit(graph, NULL);
+    for (guint i = 0; is_avoided && i < fewest->len; i++) {
+        if (is_avoided[g_array_index(fewest, NodeId, i)]) {
+            g_autofree double *weights = weigh_by_ways_in(graph, is_avoided);
+            return cut_at_limit(graph, weights);
+        }
+    }
+    return g_steal_pointer(&fewest);
 }

@@ -32,6 +32,7 @@ PathId numbering_encode(const Numbering *numbering, const GArray *edges);
 
 /*
  * Returns the NodeIds at which to cut a graph that is too large to number: paths that reach such a node end there,
- * and new ones start from it. Only nodes with several edges are chosen.
+ * and new ones start from it. Only nodes with several edges are chosen. One that `is_avoided` is chosen only if a run
+ * of such nodes has too many paths by itself. That array may be null.
  */
-GArray *numbering_choose_cuts(const Graph *graph);
+GArray *numbering_choose_cuts(const Graph *graph, const bool *is_avoided);

@@ -4,7 +4,8 @@
 
 Decision decision_new(const Mark *mark, uint32_t outcome_count)
 {
-    return (Decision){mark->at, mark->second, *mark->first, outcome_count, g_new(Outcome, outcome_count)};
+    return (Decision){
+        mark->at, mark->second, *mark->first == '1', outcome_count, g_new(Outcome, outcome_count), mark_operand(mark)};
 }
 
 Outcome outcome_of(const Mark *decision, const Mark *label, uint32_t index, uint32_t count)
@@ -31,12 +32,39 @@ static void number_repeats(Decision *decision, GHashTable *seen)
     }
 }
 
-void decisions_take(Function *function, GArray *decisions)
+/* The constants come from left to right, so one may lead to a later one. */
+static void pass_constants(Operand *operand, const GArray *constants)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; constants && i < constants->len; i++) {
+        const Operand *constant = &g_array_index(constants, Operand, i);
+        for (int outcome = 0; constant->expression == operand->expression && outcome < 2; outcome++)
+            if (operand->next[outcome] == constant->number)
+                operand->next[outcome] = constant->next[0];
+    }
+}
+
+static void number_expression(Operand *operand, GHashTable *numbers)
+{
+    void *key = GUINT_TO_POINTER(operand->expression);
+    if (!g_hash_table_contains(numbers, key))
+        g_hash_table_insert(numbers, key, GUINT_TO_POINTER(g_hash_table_size(numbers) + 1));
+    operand->expression = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
+}
+
+void decisions_take(Function *function, GArray *decisions, const GArray *constants)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                          numbers = g_hash_table_new(NULL, NULL);
     function->decision_count = decisions->len;
     function->decisions = (Decision *)g_array_free(decisions, false);
-    for (uint32_t i = 0; i < function->decision_count; i++)
-        if (function->decisions[i].in_macro)
-            number_repeats(&function->decisions[i], seen);
+    function->has_operands = true;
+    for (uint32_t i = 0; i < function->decision_count; i++) {
+        Decision *decision = &function->decisions[i];
+        if (decision->in_macro)
+            number_repeats(decision, seen);
+        if (decision->operand.expression) {
+            pass_constants(&decision->operand, constants);
+            number_expression(&decision->operand, numbers);
+        }
+    }
 }

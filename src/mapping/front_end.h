@@ -1,6 +1,7 @@
 /* What a compiler's front end tells footpath, and asks of it. */
 #pragma once
 
+#include "model/map/operands.h"
 #include "model/map/type_kinds.h"
 
 #include <stdbool.h>
@@ -21,13 +22,17 @@ typedef enum {
     NOTE_INITIALISERS = 'I', /* The same, of a function that the compiler makes to run the user's initialisers. */
     NOTE_STATEMENT = 'S',
     NOTE_LOOP = 'L',
-    NOTE_LABEL = ':',     /* Its name. */
-    NOTE_CASE = 'C',      /* Its value, and its text. */
-    NOTE_CONDITION = '?', /* Whether a macro holds it, and its text. It annotates the condition's value. */
-    NOTE_SWITCH = 'W',    /* The same. */
-    NOTE_GOTO = 'G',      /* The same, before a computed goto. */
-    NOTE_VARIABLE = 'V',  /* Its name, and whether it starts with a value. It is an attribute of the declaration. */
-    NOTE_RETURN = 'R',    /* These two are only in outlines. */
+    NOTE_LABEL = ':', /* Its name. */
+    NOTE_CASE = 'C',  /* Its value, and its text. */
+    /*
+     * 1 if a macro holds it, and each field of its Operand after a comma, if it is one; and its text. It annotates the
+     * condition's value. Any number but 0 may stand for the expression.
+     */
+    NOTE_CONDITION = '?',
+    NOTE_SWITCH = 'W',   /* The same. */
+    NOTE_GOTO = 'G',     /* The same, before a computed goto. */
+    NOTE_VARIABLE = 'V', /* Its name, and whether it starts with a value. It is an attribute of the declaration. */
+    NOTE_RETURN = 'R',   /* These two are only in outlines. */
     NOTE_CATCH = 'X',
 } NoteKind;
 

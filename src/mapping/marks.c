@@ -29,3 +29,12 @@ bool mark_parse(Mark *mark, const char *note, const char *file)
     };
     return true;
 }
+
+Operand mark_operand(const Mark *mark)
+{
+    uint32_t fields[4] = {0};
+    char *rest = strchrnul(mark->first, ',');
+    for (size_t i = 0; i < G_N_ELEMENTS(fields) && *rest; i++)
+        fields[i] = (uint32_t)strtoul(rest + 1, &rest, 10);
+    return (Operand){fields[0], fields[1], {fields[2], fields[3]}};
+}

@@ -15,6 +15,9 @@ typedef struct {
 /* Returns false if the text is no note of ours. `file` is as the compiler names it. */
 bool mark_parse(Mark *mark, const char *note, const char *file);
 
+/* Of a decision. Its expression is numbered as the front end has done it. */
+Operand mark_operand(const Mark *mark);
+
 static inline bool mark_opens_function(const Mark *mark)
 {
     return mark->kind == NOTE_FUNCTION || mark->kind == NOTE_INITIALISERS;
@@ -36,5 +39,6 @@ typedef struct {
     GHashTable *decisions;      /* Mark by the block whose terminator makes the decision. */
     GHashTable *files;          /* A Position's file, by the name that debug locations give it. */
     GArray *declarations;       /* Of Declaration. */
-    const Mark *function;       /* The one that opens it; for a part that clang has outlined, its first mark. */
+    GArray *constants;    /* Of Operand: those that turn out to be, as `(x = 1)` is. Both ways lead to one place. */
+    const Mark *function; /* The one that opens it; for a part that clang has outlined, its first mark. */
 } Marks;

@@ -148,7 +148,7 @@ static void set_graph(Function *function, const Mark *marks, uint32_t count)
     GArray *decisions = g_array_new(false, false, sizeof(Decision));
     add_nodes(&(OutlineBuilder){marks, graph, search, draft, vertices, loop_starts, places, decisions});
     g_free(function_set_graph(function, draft));
-    decisions_take(function, decisions);
+    decisions_take(function, decisions, NULL);
 }
 
 /* It must differ from that of each overload, and lcov's format ends a name at a comma. */

@@ -55,12 +55,30 @@ static Vertex **set_steps(Function *function, const StepGraph *draft)
     return (Vertex **)g_ptr_array_steal(sorted, NULL);
 }
 
+/* By node: whether it comes after one operand of an expression, and not after the last. */
+static bool *find_insides_of_expressions(Vertex *const *vertices, uint32_t count)
+{
+    g_autoptr(GHashTable) last_operands = g_hash_table_new(NULL, NULL);
+    for (NodeId node = 0; node < count; node++)
+        if (vertices[node]->expression)
+            g_hash_table_insert(last_operands, GUINT_TO_POINTER(vertices[node]->expression), GUINT_TO_POINTER(node));
+    bool *is_inside = g_new0(bool, count);
+    for (NodeId node = 1, last = 0; node < count; node++) {
+        is_inside[node] = node <= last;
+        last = MAX(last,
+                   GPOINTER_TO_UINT(g_hash_table_lookup(last_operands, GUINT_TO_POINTER(vertices[node]->expression))));
+    }
+    return is_inside;
+}
+
 Vertex **function_set_graph(Function *function, StepGraph *draft)
 {
     g_autofree Vertex **vertices = set_steps(function, draft);
     if (function->numbering)
         return g_steal_pointer(&vertices);
-    g_autoptr(GArray) cuts = numbering_choose_cuts(function->graph);
+    /* MC/DC needs to know which of an expression's outcomes went together. */
+    g_autofree bool *is_inside = find_insides_of_expressions(vertices, function->graph->node_count);
+    g_autoptr(GArray) cuts = numbering_choose_cuts(function->graph, is_inside);
     for (guint i = 0; i < cuts->len; i++)
         step_graph_cut(draft, vertices[g_array_index(cuts, NodeId, i)]);
     g_free(function->steps);

@@ -23,6 +23,7 @@ struct Vertex {
     GPtrArray *companions;  /* Further calls that share its site, in the arms of a skipped branch. */
     CompilerBlock repeated; /* A block whose calls a skipped loop may make again here; or null. */
     GArray *links;          /* Of Link. None of them leads to a joint. */
+    uint32_t expression;    /* Of an operand of && or ||: any number but 0, which the other operands share. */
     NodeId id;              /* Its index in the step graph. */
 };
 

@@ -157,7 +157,7 @@ def test_a_threshold_passes_at_equality_and_never_on_nothing(here):
     assert "it is 78.571%" in here.footpath("cover", "--fail-under", "paths=78.58", status=1).stderr
     done = here.footpath("cover", "--function", "main", "--fail-under", "branches=0", status=1)
     assert "nothing to measure" in done.stderr
-    for bad in "lines=101", "lines=-1", "lines=nan", "lines=", "lines", "mcdc=5", "":
+    for bad in "lines=101", "lines=-1", "lines=nan", "lines=", "lines", "regions=5", "":
         assert "--fail-under" in here.footpath("cover", "--fail-under", bad, status=2).stderr
 
 
@@ -202,7 +202,8 @@ def test_variants_of_a_function_are_told_apart(here):
         here.run(f"./prog{number}")
     variants = [function["variant"] for function in here.json("cover")["functions"]]
     assert len(set(variants)) == 2 and ratio(here.json("cover")["totals"]["functions"]) == (1, 1)
-    assert all(f"main@{variant}" in here.footpath("cover", "--by", "function").stdout for variant in variants)
+    assert all(f"main@{variant}" in here.footpath("cover", "--by=function", "--instantiations").stdout
+               for variant in variants)
     assert len(here.json("cover", "--function", f"main@{variants[0]}")["functions"]) == 1
 
 

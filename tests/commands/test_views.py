@@ -19,7 +19,7 @@ int main(int argc, char **argv) { return pick(argc) - 2; }
 
 
 @pytest.mark.parametrize("question, lines", [
-    ("cover --by file", ["87.5%     50.0%  62.5%    62.5%              1  main.c"]),
+    ("cover --by file", ["87.5%     50.0%      -  62.5%    62.5%              1  main.c"]),
     ("cover --complete", ["1 more path would complete branch coverage", "`n > 5` true (line 3)", "`n < 3` false"]),
     ("cover --function pick", ["never reached their use in pick", "value set at line 4, used at 7:12"]),
     ("solve prog --function pick", ["1 ran, 2 more feasible, 1 impossible", "feasible with n = "]),

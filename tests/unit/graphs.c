@@ -1,4 +1,5 @@
 /* The graph algorithms, against brute force on seeded random graphs. */
+#include "graph/alignment.h"
 #include "graph/circulation.h"
 #include "graph/completion.h"
 #include "graph/dominators.h"
@@ -94,7 +95,7 @@ static void only_graphs_past_64_bits_need_cuts(void)
 
     g_autoptr(Graph) too_large = chain_of_choices(200);
     g_assert_null(numbering_new(too_large));
-    g_autoptr(GArray) cuts = numbering_choose_cuts(too_large);
+    g_autoptr(GArray) cuts = numbering_choose_cuts(too_large, NULL);
     g_assert_cmpuint(cuts->len, ==, 3);
     for (NodeId i = 0, previous = 200; i < cuts->len; previous = g_array_index(cuts, NodeId, i++))
         g_assert_cmpuint(previous - g_array_index(cuts, NodeId, i), <, 62);
@@ -265,6 +266,51 @@ static void no_cut_is_cheaper_or_nearer_to_the_sink(void)
     }
 }
 
+static guint longest_common(const uint64_t *first, guint first_count, const uint64_t *second, guint second_count)
+{
+    if (!first_count || !second_count)
+        return 0;
+    const guint without_first =
+        longest_common(first + 1, first_count - 1, second + (*first == *second), second_count - (*first == *second));
+    if (*first == *second)
+        return without_first + 1;
+    const guint without_second = longest_common(first, first_count, second + 1, second_count - 1);
+    return MAX(without_first, without_second);
+}
+
+static guint count_matches(const uint64_t *first, guint first_count, const uint64_t *second, guint second_count)
+{
+    g_autofree guint *matches = align_sequences(first, first_count, second, second_count);
+    guint count = 0;
+    for (guint i = 0, least = 0; i < second_count; i++) {
+        if (matches[i] == UNMATCHED)
+            continue;
+        g_assert_true(matches[i] >= least && first[matches[i]] == second[i]);
+        least = matches[i] + 1;
+        count++;
+    }
+    return count;
+}
+
+static void an_alignment_is_a_longest_common_subsequence(void)
+{
+    enum { LONG = 50000 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autofree uint64_t *items = g_new(uint64_t, 2 * (gsize)LONG);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        for (int i = 0; i < 20; i++)
+            items[i] = (uint64_t)g_rand_int_range(random, 0, 4);
+        const guint first = (guint)g_rand_int_range(random, 0, 10), second = (guint)g_rand_int_range(random, 0, 10);
+        g_assert_cmpuint(count_matches(items, first, items + 10, second), ==,
+                         longest_common(items, first, items + 10, second));
+    }
+    for (guint i = 0; i < LONG; i++) {
+        items[i] = i;
+        items[LONG + i] = i % 1000 ? i + 7 : UINT64_MAX;
+    }
+    g_assert_cmpuint(count_matches(items, LONG, items + LONG, LONG), ==, LONG - 7 - LONG / 1000);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -277,5 +323,6 @@ int main(int argc, char **argv)
     g_test_add_func("/circulation/chords-settle-every-flow", chords_settle_every_flow);
     g_test_add_func("/targeting/cold-paths-land-in-the-spare-counters", cold_paths_land_in_the_spare_counters);
     g_test_add_func("/completion/each-completing-path-is-the-richest-left", each_completing_path_is_the_richest_left);
+    g_test_add_func("/alignment/is-a-longest-common-subsequence", an_alignment_is_a_longest_common_subsequence);
     return g_test_run();
 }

@@ -64,13 +64,6 @@ static bool has_junction(const Mapper *mapper, NodeId block)
     return mapper->routine->is_open || mapper->routine_counts->blocks->graph->in_degree[block] != 1;
 }
 
-static const char *intern_taken(char *text)
-{
-    const char *interned = intern(text);
-    g_free(text);
-    return interned;
-}
-
 static const char *label_of(const Routine *routine, const Instruction *target)
 {
     if (!target || !target->line)
@@ -106,8 +99,8 @@ static void add_decision(Mapper *mapper, uint32_t index)
         return;
     g_autofree char *place = routine_offset_text(mapper->routine, jump->address);
     const uint32_t count = graph_out_degree(graph, mapper->block);
-    const Decision decision = {step->at, intern_taken(g_strconcat("jump at ", place, NULL)), false, count,
-                               g_new(Outcome, count)};
+    const Decision decision = {
+        step->at, intern_taken(g_strconcat("jump at ", place, NULL)), false, count, g_new(Outcome, count), {0}};
     for (uint32_t i = 0; i < count; i++)
         decision.outcomes[i] = outcome_of(mapper, jump, graph->first_edge[mapper->block] + i);
     step->decision = mapper->decisions->len;
@@ -262,7 +255,7 @@ static Function *try_to_map(const RoutineCounts *routine_counts, const Search *s
     pair_table_clear(&mapper.runs);
     g_autoptr(Function) function = take_function(&mapper);
     if (!function->numbering) {
-        g_autoptr(GArray) cuts = numbering_choose_cuts(function->graph);
+        g_autoptr(GArray) cuts = numbering_choose_cuts(function->graph, NULL);
         for (guint i = 0; i < cuts->len; i++)
             is_cut[g_array_index(owners, NodeId, g_array_index(cuts, NodeId, i))] = true;
         return NULL;

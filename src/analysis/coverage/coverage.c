@@ -1,6 +1,8 @@
 #include "analysis/coverage/coverage.h"
 
 #include "analysis/coverage/missing.h"
+#include "base/intern.h"
+#include "model/project/definitions.h"
 
 #include <math.h>
 
@@ -17,6 +19,10 @@ void totals_add_counts(Totals *totals, const FileCounts *file)
     for (CoverageKind kind = 0; kind < KIND_COUNT; kind++)
         if (coverage_kinds[kind].in_file)
             coverage_kinds[kind].in_file(&totals->kinds[kind], file);
+    for (guint i = 0; i < file->conditions->len; i++) {
+        const ConditionCount *condition = &g_array_index(file->conditions, ConditionCount, i);
+        totals->mcdc_is_lower_bound |= condition->is_lower_bound && !condition_is_covered(condition);
+    }
 }
 
 /* Those that are counted by file do not add up like this, since variants and instantiations share them. */
@@ -31,6 +37,7 @@ static void add_function(Totals *totals, const Totals *function)
     mpz_add(totals->paths, totals->paths, function->paths);
     totals->impossible += function->impossible;
     totals->without_paths += function->without_paths;
+    totals->without_mcdc += function->without_mcdc;
     totals->is_lower_bound |= function->is_lower_bound;
     totals->lacks_records |= function->lacks_records;
     totals->path_scores += function->path_scores;
@@ -41,20 +48,23 @@ static void measure_source(FunctionCoverage *result, const Scope *scope)
 {
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, (void *)result->profiled);
-    g_autoptr(GArray) files = file_counts_of(alone, scope);
+    g_autoptr(GArray) files = file_counts_of(result->members ? result->members : alone, scope);
     for (guint i = 0; i < files->len; i++)
         totals_add_counts(&result->totals, &g_array_index(files, FileCounts, i));
 }
 
-static FunctionCoverage measure_function(const FunctionProfile *profiled, const Scope *scope, CoverageDetail detail)
+static FunctionCoverage measure_function(const FunctionProfile *profiled, GPtrArray *members, const Scope *scope,
+                                         CoverageDetail detail)
 {
-    FunctionCoverage result = {.profiled = profiled, .missing_pairs = g_array_new(false, false, sizeof(Pair))};
+    FunctionCoverage result = {
+        .profiled = profiled, .members = members, .missing_pairs = g_array_new(false, false, sizeof(Pair))};
     g_auto(EdgeCounts) edge_counts = edge_counts_of(profiled);
     g_auto(Demand) demand = demand_of(profiled->function, &edge_counts, scope);
     g_autoptr(DefUse) def_use = def_use_new(profiled);
     mpz_init(result.totals.paths);
     result.totals.lacks_records = profiled->lacks_records;
     result.totals.without_paths = profiled_lacks_paths(profiled);
+    result.totals.without_mcdc = !profiled_has_mcdc(profiled);
     if (!result.totals.without_paths)
         demand_count(&demand, result.totals.paths);
     const bool is_small = mpz_cmp_ui(result.totals.paths, MOST_PATHS_DEMANDED) <= 0;
@@ -82,6 +92,10 @@ static void function_coverage_clear(void *data)
     g_clear_pointer(&function->completing, g_array_unref);
     g_array_unref(function->missing_pairs);
     g_array_unref(function->dead);
+    if (function->members) {
+        function_profile_free((FunctionProfile *)function->profiled);
+        g_ptr_array_unref(function->members);
+    }
 }
 
 static void file_coverage_clear(void *file)
@@ -89,25 +103,54 @@ static void file_coverage_clear(void *file)
     mpz_clear(((FileCoverage *)file)->totals.paths);
 }
 
+static GArray *file_coverages_new(guint count)
+{
+    GArray *files = g_array_set_size(g_array_new(false, true, sizeof(FileCoverage)), count);
+    g_array_set_clear_func(files, file_coverage_clear);
+    return files;
+}
+
 static void add_files(Coverage *coverage, const GPtrArray *functions, const Scope *scope)
 {
-    g_autoptr(GArray) counts = file_counts_of(functions, scope);
-    g_autoptr(GHashTable) by_path = g_hash_table_new(NULL, NULL);
-    g_array_set_size(coverage->files, counts->len);
-    for (guint i = 0; i < counts->len; i++) {
+    coverage->counts = file_counts_of(functions, scope);
+    coverage->files = file_coverages_new(coverage->counts->len);
+    for (guint i = 0; i < coverage->counts->len; i++) {
         FileCoverage *file = &g_array_index(coverage->files, FileCoverage, i);
-        file->path = g_array_index(counts, FileCounts, i).path;
+        file->counts = &g_array_index(coverage->counts, FileCounts, i);
+        file->path = file->counts->path;
         mpz_init(file->totals.paths);
-        totals_add_counts(&file->totals, &g_array_index(counts, FileCounts, i));
-        totals_add_counts(&coverage->totals, &g_array_index(counts, FileCounts, i));
-        g_hash_table_insert(by_path, (void *)file->path, file);
+        totals_add_counts(&file->totals, file->counts);
+        totals_add_counts(&coverage->totals, file->counts);
     }
-    for (guint i = 0; i < coverage->functions->len; i++) {
-        const FunctionCoverage *function = &g_array_index(coverage->functions, FunctionCoverage, i);
-        FileCoverage *file = g_hash_table_lookup(by_path, function->profiled->function->at.file);
-        if (file)
-            add_function(&file->totals, &function->totals);
+}
+
+static FunctionCoverage add_to_totals(Coverage *coverage, const FunctionProfile *profiled, const Scope *scope,
+                                      CoverageDetail detail)
+{
+    const FunctionCoverage function = measure_function(profiled, NULL, scope, detail);
+    const FileCounts *counts = file_counts_find(coverage->counts, profiled->function->at.file);
+    if (scope_has_file(scope, profiled->function->at.file)) {
+        add_function(&coverage->totals, &function.totals);
+        coverage->measured++;
     }
+    if (counts)
+        add_function(
+            &g_array_index(coverage->files, FileCoverage, counts - (const FileCounts *)coverage->counts->data).totals,
+            &function.totals);
+    return function;
+}
+
+static FunctionCoverage add_definition(Coverage *coverage, GPtrArray *members, const Scope *scope,
+                                       CoverageDetail detail)
+{
+    if (members->len == 1)
+        return add_to_totals(coverage, members->pdata[0], scope, detail);
+    for (guint i = 0; i < members->len; i++) {
+        FunctionCoverage member = add_to_totals(coverage, members->pdata[i], scope,
+                                                (CoverageDetail){.scores_by_verdicts = detail.scores_by_verdicts});
+        function_coverage_clear(&member);
+    }
+    return measure_function(definition_sum(members), g_ptr_array_ref(members), scope, detail);
 }
 
 Coverage *coverage_new(const GPtrArray *functions, const Scope *scope, CoverageDetail detail)
@@ -115,25 +158,63 @@ Coverage *coverage_new(const GPtrArray *functions, const Scope *scope, CoverageD
     Coverage *coverage = g_new0(Coverage, 1);
     mpz_init(coverage->totals.paths);
     coverage->scores_by_verdicts = detail.scores_by_verdicts;
+    coverage->mcdc = scope_options(scope)->mcdc;
     coverage->functions = g_array_new(false, false, sizeof(FunctionCoverage));
-    coverage->files = g_array_new(false, true, sizeof(FileCoverage));
     g_array_set_clear_func(coverage->functions, function_coverage_clear);
-    g_array_set_clear_func(coverage->files, file_coverage_clear);
-    for (guint i = 0; i < functions->len; i++) {
-        const FunctionProfile *profiled = functions->pdata[i];
-        if (!scope_has_part_of(scope, profiled))
-            continue;
-        const FunctionCoverage function = measure_function(profiled, scope, detail);
-        if (scope_has_file(scope, profiled->function->at.file))
-            add_function(&coverage->totals, &function.totals);
+    g_autoptr(GPtrArray) counted = g_ptr_array_new();
+    for (guint i = 0; i < functions->len; i++)
+        if (scope_has_part_of(scope, functions->pdata[i]))
+            g_ptr_array_add(counted, functions->pdata[i]);
+    add_files(coverage, counted, scope);
+    g_autoptr(GPtrArray) definitions = detail.sums_instantiations ? definitions_of(counted) : NULL;
+    for (guint i = 0; i < (definitions ? definitions : counted)->len; i++) {
+        const FunctionCoverage function = definitions ? add_definition(coverage, definitions->pdata[i], scope, detail)
+                                                      : add_to_totals(coverage, counted->pdata[i], scope, detail);
         g_array_append_val(coverage->functions, function);
     }
-    add_files(coverage, functions, scope);
     return coverage;
+}
+
+static bool holds_all(const char *folder, const GArray *files)
+{
+    return file_below(folder, g_array_index(files, FileCoverage, 0).path) &&
+           file_below(folder, g_array_index(files, FileCoverage, files->len - 1).path);
+}
+
+/* A folder comes straight before those inside it. */
+static int compare_folders(const void *left, const void *right)
+{
+    g_autofree char *first = g_strdelimit(g_strdup(((const FileCoverage *)left)->path), "/", 1),
+                    *second = g_strdelimit(g_strdup(((const FileCoverage *)right)->path), "/", 1);
+    return strcmp(first, second);
+}
+
+GArray *coverage_by_folder(const Coverage *coverage)
+{
+    GArray *folders = file_coverages_new(0);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < coverage->files->len; i++) {
+        const FileCoverage *file = &g_array_index(coverage->files, FileCoverage, i);
+        for (const char *below = file->path, *path = intern_taken(g_path_get_dirname(below)); path != below;
+             below = path, path = holds_all(path, coverage->files) ? path : intern_taken(g_path_get_dirname(path))) {
+            if (!g_hash_table_contains(numbers, path)) {
+                g_hash_table_insert(numbers, (void *)path, GUINT_TO_POINTER(folders->len));
+                g_array_append_vals(folders, &(FileCoverage){.path = path}, 1);
+                mpz_init(g_array_index(folders, FileCoverage, folders->len - 1).totals.paths);
+            }
+            Totals *totals =
+                &g_array_index(folders, FileCoverage, GPOINTER_TO_UINT(g_hash_table_lookup(numbers, path))).totals;
+            totals_add_counts(totals, file->counts);
+            add_function(totals, &file->totals);
+        }
+    }
+    g_array_sort(folders, compare_folders);
+    return folders;
 }
 
 void coverage_free(Coverage *coverage)
 {
+    g_array_unref(coverage->counts);
     mpz_clear(coverage->totals.paths);
     g_array_unref(coverage->functions);
     g_array_unref(coverage->files);

@@ -1,8 +1,11 @@
 #include "analysis/coverage/file_counts.h"
 
+#include "model/project/definitions.h"
 #include "model/project/edge_counts.h"
 
 typedef enum { ITEM_FUNCTION, ITEM_HEADER, ITEM_STATEMENT, ITEM_CONDITION, ITEM_OUTCOME } ItemKind;
+
+static const Decision catch_decision = {.text = "catch", .outcome_count = 1, .outcomes = &(Outcome){"true", ""}};
 
 /* Something in the source that has a count. Equal items are the same text, compiled more than once. */
 typedef struct {
@@ -11,7 +14,7 @@ typedef struct {
     uint32_t outcome;
     const char *text;
     uint64_t count;
-    const Function *function; /* Of ITEM_FUNCTION. */
+    const void *source; /* The Function of ITEM_FUNCTION, or the Decision of ITEM_OUTCOME. */
 } Item;
 
 static int compare_texts(const char *left, const char *right)
@@ -53,7 +56,8 @@ static void add_step(const ItemGatherer *gatherer, const Function *function, con
     if (step->kind == STEP_STATEMENT)
         add_item(gatherer, EXCLUDED_LINES, (Item){step->at, ITEM_STATEMENT, step->label, "", count, NULL});
     if (step->kind == STEP_CATCH)
-        add_item(gatherer, EXCLUDED_EXCEPTIONS, (Item){step->at, ITEM_OUTCOME, 0, "catch", count, NULL});
+        add_item(gatherer, EXCLUDED_EXCEPTIONS,
+                 (Item){step->at, ITEM_OUTCOME, 0, catch_decision.text, count, &catch_decision});
     if (!step_has_decision(step->kind))
         return;
     const Decision *decision = &function->decisions[step->decision];
@@ -62,7 +66,7 @@ static void add_step(const ItemGatherer *gatherer, const Function *function, con
     for (EdgeId edge = function->graph->first_edge[node]; edge < function->graph->first_edge[node + 1]; edge++)
         add_item(gatherer, EXCLUDED_BRANCHES,
                  (Item){step->at, ITEM_OUTCOME, function_outcome(function, edge), decision->text,
-                        edge_counts ? edge_counts->edges[edge] : 0, NULL});
+                        edge_counts ? edge_counts->edges[edge] : 0, decision});
 }
 
 static void add_profiled(const ItemGatherer *gatherer, const FunctionProfile *profiled)
@@ -90,7 +94,7 @@ static void add_profiled(const ItemGatherer *gatherer, const FunctionProfile *pr
  */
 static void add_function(FileCounts *file, const Item *item, GHashTable *indexes)
 {
-    const Function *function = item->function;
+    const Function *function = item->source;
     if (!file->functions->len)
         g_hash_table_remove_all(indexes);
     const FunctionCount *all = (const FunctionCount *)file->functions->data;
@@ -125,9 +129,11 @@ static void add_branches(FileCounts *file, const Item *items, guint count)
     bool reached = false;
     for (guint i = 0; i < count; i++)
         reached |= items[i].count != 0;
-    for (guint i = 0; i < count; i++)
-        g_array_append_vals(file->branches,
-                            &(BranchCount){items->at.line, decision, items[i].outcome, reached, items[i].count}, 1);
+    for (const Item *item = items; item < items + count; item++) {
+        const Choice choice = {item->source, &((const Decision *)item->source)->outcomes[item->outcome]};
+        const BranchCount branch = {item->at.line, decision, item->outcome, reached, item->count, item->at, choice};
+        g_array_append_val(file->branches, branch);
+    }
 }
 
 static int compare_lines(const void *left, const void *right)
@@ -141,6 +147,39 @@ LineCount *file_counts_line(const FileCounts *file, uint32_t line)
     return g_array_binary_search(file->lines, &(LineCount){line, 0}, compare_lines, &index)
                ? &g_array_index(file->lines, LineCount, index)
                : NULL;
+}
+
+static uint64_t line_of_branch(const void *branch)
+{
+    return ((const BranchCount *)branch)->line;
+}
+
+guint file_counts_first_branch(const FileCounts *file, uint32_t line)
+{
+    return first_at_least(file->branches, line_of_branch, line);
+}
+
+static uint64_t line_of_condition(const void *condition)
+{
+    return condition_decision(condition)->at.line;
+}
+
+guint file_counts_first_condition(const FileCounts *file, uint32_t line)
+{
+    return first_at_least(file->conditions, line_of_condition, line);
+}
+
+GArray *file_counts_missing_lines(const FileCounts *file)
+{
+    GArray *ranges = g_array_new(false, false, sizeof(LineRange));
+    const LineCount *lines = (const LineCount *)file->lines->data;
+    for (guint i = 0; i < file->lines->len; i++) {
+        if (!lines[i].count && i && !lines[i - 1].count)
+            g_array_index(ranges, LineRange, ranges->len - 1).last = lines[i].line;
+        else if (!lines[i].count)
+            g_array_append_vals(ranges, &(LineRange){lines[i].line, lines[i].line}, 1);
+    }
+    return ranges;
 }
 
 static void add_lines_of_branches(FileCounts *file)
@@ -169,14 +208,19 @@ static void file_counts_clear(void *data)
     g_array_unref(file->functions);
     g_array_unref(file->lines);
     g_array_unref(file->branches);
+    g_array_unref(file->conditions);
 }
 
 static FileCounts *file_for(GArray *files, const char *path)
 {
     if (!files->len || g_array_index(files, FileCounts, files->len - 1).path != path) {
-        const FileCounts file = {path, g_array_new(false, false, sizeof(FunctionCount)),
+        const FileCounts file = {path,
+                                 g_array_new(false, false, sizeof(FunctionCount)),
                                  g_array_new(false, false, sizeof(LineCount)),
-                                 g_array_new(false, false, sizeof(BranchCount))};
+                                 g_array_new(false, false, sizeof(BranchCount)),
+                                 condition_counts_new(),
+                                 0,
+                                 0};
         g_array_append_val(files, file);
     }
     return &g_array_index(files, FileCounts, files->len - 1);
@@ -197,6 +241,54 @@ static GArray *summed_items(const GPtrArray *functions, const Scope *scope)
             all[kept++] = all[i];
     }
     return g_array_set_size(items, kept);
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return compare_texts(((const FileCounts *)left)->path, ((const FileCounts *)right)->path);
+}
+
+FileCounts *file_counts_find(const GArray *files, const char *path)
+{
+    guint index = 0;
+    return g_array_binary_search((GArray *)files, &(FileCounts){.path = path}, compare_paths, &index)
+               ? &g_array_index(files, FileCounts, index)
+               : NULL;
+}
+
+static void count_definition(const GArray *files, const GPtrArray *members, const Scope *scope)
+{
+    FileCounts *file = NULL;
+    bool is_called = false;
+    for (guint i = 0; i < members->len; i++) {
+        const FunctionProfile *profiled = members->pdata[i];
+        const Function *function = profiled->function;
+        if (function->is_implicit || !scope_has_part_of(scope, profiled) || !scope_has_file(scope, function->at.file))
+            continue;
+        file = file ? file : file_counts_find(files, function->at.file);
+        is_called |= profiled->calls != 0;
+    }
+    if (file) {
+        file->definitions++;
+        file->definitions_called += is_called;
+    }
+}
+
+/* Each condition is a branch too, so its file is there. */
+static void add_what_needs_a_scope(const GArray *files, const GPtrArray *functions, const Scope *scope)
+{
+    g_autoptr(GArray) conditions = conditions_of(functions, scope);
+    for (guint i = 0; i < conditions->len; i++) {
+        const ConditionCount *condition = &g_array_index(conditions, ConditionCount, i);
+        const FileCounts *file = file_counts_find(files, condition_decision(condition)->at.file);
+        if (file) {
+            expression_ref(condition->expression);
+            g_array_append_vals(file->conditions, condition, 1);
+        }
+    }
+    g_autoptr(GPtrArray) definitions = functions->len > 1 ? definitions_of(functions) : NULL;
+    for (guint i = 0; i < (definitions ? definitions->len : functions->len); i++)
+        count_definition(files, definitions ? definitions->pdata[i] : functions, scope);
 }
 
 GArray *file_counts_of(const GPtrArray *functions, const Scope *scope)
@@ -222,5 +314,7 @@ GArray *file_counts_of(const GPtrArray *functions, const Scope *scope)
     }
     for (guint i = 0; i < files->len; i++)
         add_lines_of_branches(&g_array_index(files, FileCounts, i));
+    if (scope)
+        add_what_needs_a_scope(files, functions, scope);
     return files;
 }

@@ -1,7 +1,8 @@
-/* Function, line and branch counts by source file. A template's instantiations, and a function's variants, add up. */
+/* Function, line, branch and MC/DC counts by source file. A template's instantiations, and a function's variants, add
+ * up. */
 #pragma once
 
-#include "analysis/coverage/scope.h"
+#include "analysis/coverage/mcdc/conditions.h"
 
 typedef struct {
     const char *symbol, *name;
@@ -24,6 +25,8 @@ typedef struct {
     uint32_t outcome;
     bool reached; /* Whether the decision was ever made. */
     uint64_t count;
+    Position at;
+    Choice choice; /* For the way into a catch handler, a decision with the text "catch" and no place. */
 } BranchCount;
 
 /* Each array is ordered by line. */
@@ -32,10 +35,22 @@ typedef struct {
     GArray *functions;
     GArray *lines;
     GArray *branches;
+    GArray *conditions; /* Of ConditionCount. */
+    uint32_t definitions, definitions_called;
 } FileCounts;
 
-/* Returns an array of FileCounts, ordered by path. With a null `scope`, nothing is left out. */
+/* Returns an array of FileCounts, ordered by path. With a null `scope`, nothing is left out but MC/DC. */
 GArray *file_counts_of(const GPtrArray *functions, const Scope *scope);
+
+/* Or null. */
+FileCounts *file_counts_find(const GArray *files, const char *path);
+
+/* The index of the first one that is on this line or a later one. */
+guint file_counts_first_branch(const FileCounts *file, uint32_t line);
+guint file_counts_first_condition(const FileCounts *file, uint32_t line);
+
+/* The LineRanges in which no line ran. Each starts and ends with one that is listed. */
+GArray *file_counts_missing_lines(const FileCounts *file);
 
 /* Null if the line is not listed. */
 LineCount *file_counts_line(const FileCounts *file, uint32_t line);

@@ -6,9 +6,10 @@
 #include "analysis/feasibility/feasibility.h"
 
 typedef struct {
-    guint most_missing;      /* Paths, and pairs, for each function. */
-    guint most_completing;   /* If it is not 0 they are all found, and so many of each function's are explained. */
-    bool scores_by_verdicts; /* Impossible paths leave the scores, and not only the totals. */
+    guint most_missing;       /* Paths, and pairs, for each function. */
+    guint most_completing;    /* If it is not 0 they are all found, and so many of each function's are explained. */
+    bool scores_by_verdicts;  /* Impossible paths leave the scores, and not only the totals. */
+    bool sums_instantiations; /* Each definition is listed once. The totals stay those of all functions. */
 } CoverageDetail;
 
 typedef struct {

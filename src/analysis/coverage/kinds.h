@@ -38,8 +38,9 @@ typedef struct {
     const char *name, *title;
     FileMeasure *in_file; /* One of these two is null. */
     FunctionMeasure *in_function;
-    unsigned needs; /* DataFlags. */
-    bool is_mean;   /* Its percentage is the mean of the functions' scores. */
+    unsigned needs;   /* DataFlags. */
+    bool is_mean;     /* Its percentage is the mean of the functions' scores. */
+    bool is_unlisted; /* Tables for people leave it out. */
 } KindInfo;
 
 extern const KindInfo coverage_kinds[KIND_COUNT];

@@ -1,10 +1,9 @@
 #include "analysis/coverage/scope.h"
 
-enum { LONGEST_STATEMENT = 10000 }; /* #line can put its end anywhere. */
+#include "model/project/newest.h"
+#include "model/project/select.h"
 
-typedef struct {
-    uint32_t first, last;
-} LineRange;
+enum { LONGEST_STATEMENT = 10000 }; /* #line can put its end anywhere. */
 
 typedef struct {
     bool is_left_out;
@@ -12,11 +11,13 @@ typedef struct {
     GHashTable *also_changed;              /* The other lines of statements that are changed. */
     GArray *excluded[EXCLUDED_KIND_COUNT]; /* Of LineRange, in order and apart. */
     GHashTable *excluded_functions;        /* By the line that names them. */
+    GHashTable *matched;                   /* By line: the widest ExcludedKind whose pattern it matches, plus 1. */
 } FileScope;
 
 struct Scope {
     ScopeOptions options;
-    GHashTable *files; /* FileScope by interned path. */
+    GHashTable *files;            /* FileScope by interned path. */
+    GHashTable *excluded_by_name; /* A set of Functions. */
 };
 
 static void file_scope_free(FileScope *file)
@@ -25,6 +26,7 @@ static void file_scope_free(FileScope *file)
         g_array_unref(file->excluded[kind]);
     g_hash_table_unref(file->also_changed);
     g_hash_table_unref(file->excluded_functions);
+    g_hash_table_unref(file->matched);
     g_free(file);
 }
 
@@ -73,6 +75,22 @@ static bool add_markers(FileScope *file, const Unit *unit, const char *path, GEr
     return true;
 }
 
+static bool add_matches(const FileScope *file, const ScopeOptions *options, SourceFile source, GError **error)
+{
+    for (ExcludedKind kind = G_N_ELEMENTS(options->patterns); kind--;) {
+        const char *problem = NULL;
+        const GPtrArray *lines =
+            options->patterns[kind] ? options->find_lines(options->profile, source, &problem) : NULL;
+        if (options->patterns[kind] && !lines)
+            return fail(error, "%s %s, so its lines cannot be excluded by a pattern", file_for_display(source.path),
+                        problem);
+        for (guint i = 0; lines && i < lines->len; i++)
+            if (g_regex_match(options->patterns[kind], lines->pdata[i], 0, NULL))
+                g_hash_table_insert(file->matched, GUINT_TO_POINTER(i + 1), GUINT_TO_POINTER(kind + 1));
+    }
+    return true;
+}
+
 static bool add_file(Scope *scope, const Unit *unit, const char *path, GError **error)
 {
     FileScope *file = g_new0(FileScope, 1);
@@ -80,13 +98,16 @@ static bool add_file(Scope *scope, const Unit *unit, const char *path, GError **
     file->is_left_out = !file_filter_passes(scope->options.files, path);
     file->also_changed = g_hash_table_new(NULL, NULL);
     file->excluded_functions = g_hash_table_new(NULL, NULL);
+    file->matched = g_hash_table_new(NULL, NULL);
     for (ExcludedKind kind = 0; kind < EXCLUDED_KIND_COUNT; kind++)
         file->excluded[kind] = g_array_new(false, false, sizeof(LineRange));
     const Changes *changes = scope->options.changes;
     for (guint i = 0; changes && i < changes->len; i++)
         if (((const ChangedFile *)changes->pdata[i])->path == path)
             file->changes = changes->pdata[i];
-    return file->is_left_out || scope->options.ignores_markers || add_markers(file, unit, path, error);
+    return file->is_left_out ||
+           (add_matches(file, &scope->options, (SourceFile){path, unit_source_hash(unit, path)}, error) &&
+            (scope->options.ignores_markers || add_markers(file, unit, path, error)));
 }
 
 static void spread_change(const FileScope *file, const Step *step)
@@ -115,9 +136,13 @@ static const Step *step_of(const FunctionProfile *profiled, guint index)
 Scope *scope_new(const GPtrArray *functions, ScopeOptions options, GError **error)
 {
     g_autoptr(Scope) scope = g_new(Scope, 1);
-    *scope = (Scope){options, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)file_scope_free)};
+    *scope = (Scope){options, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)file_scope_free),
+                     g_hash_table_new(NULL, NULL)};
     for (guint i = 0; i < functions->len; i++) {
         const FunctionProfile *profiled = functions->pdata[i];
+        for (char *const *name = options.excluded_functions; name && *name; name++)
+            if (function_matches(*name, profiled->function))
+                g_hash_table_add(scope->excluded_by_name, (void *)profiled->function);
         for (guint j = 0; j < count_steps(profiled); j++) {
             const Step *step = step_of(profiled, j);
             if (!g_hash_table_contains(scope->files, step->at.file) &&
@@ -132,7 +157,13 @@ Scope *scope_new(const GPtrArray *functions, ScopeOptions options, GError **erro
 void scope_free(Scope *scope)
 {
     g_hash_table_unref(scope->files);
+    g_hash_table_unref(scope->excluded_by_name);
     g_free(scope);
+}
+
+const ScopeOptions *scope_options(const Scope *scope)
+{
+    return &scope->options;
 }
 
 static int compare_ranges(const void *left, const void *right)
@@ -154,7 +185,7 @@ bool scope_excludes(const Scope *scope, Position at, ExcludedKind kind)
     for (ExcludedKind wider = 0; wider <= kind; wider++)
         if (has_line(file->excluded[wider], at.line))
             return true;
-    return false;
+    return GPOINTER_TO_UINT(g_hash_table_lookup(file->matched, GUINT_TO_POINTER(at.line))) - 1 <= kind;
 }
 
 bool scope_has_diff(const Scope *scope)
@@ -181,7 +212,8 @@ bool scope_has_part_of(const Scope *scope, const FunctionProfile *profiled)
 {
     const Function *function = profiled->function;
     const FileScope *file = g_hash_table_lookup(scope->files, function->at.file);
-    if (!file || g_hash_table_contains(file->excluded_functions, GUINT_TO_POINTER(function->at.line)))
+    if (!file || g_hash_table_contains(file->excluded_functions, GUINT_TO_POINTER(function->at.line)) ||
+        g_hash_table_contains(scope->excluded_by_name, function))
         return false;
     for (guint i = function->is_implicit; i < count_steps(profiled); i++)
         if (step_is_code(step_of(profiled, i)->kind) && scope_has(scope, step_of(profiled, i)->at, EXCLUDED_LINES))

@@ -1,6 +1,7 @@
 /* What coverage is asked about: the files that patterns choose, less what markers exclude, or the lines of a diff. */
 #pragma once
 
+#include "analysis/coverage/mcdc/expression.h"
 #include "base/file_names.h"
 #include "model/project/changes.h"
 #include "model/project/file_filter.h"
@@ -11,14 +12,24 @@ typedef struct {
     const Changes *changes; /* Null to take every line. Its files must have been found. */
     bool ignores_markers;
     bool wants_exceptions; /* Whether each catch handler is a branch, and the paths from it are demanded. */
+    McdcForm mcdc;
+    char *const *excluded_functions;             /* Names or globs, and then null; or null. */
+    const GRegex *patterns[EXCLUDED_EXCEPTIONS]; /* By ExcludedKind: what a line's text excludes it by; or null. */
+    const Profile *profile;
+    LineFinder *find_lines;
 } ScopeOptions;
 
 typedef struct Scope Scope;
 
-/* Fails on markers that do not pair up. What the options point at must outlive the result. */
+/*
+ * Fails on markers that do not pair up, and on a pattern for lines that cannot be read. What the options point at must
+ * outlive the result.
+ */
 Scope *scope_new(const GPtrArray *functions, ScopeOptions options, GError **error);
 void scope_free(Scope *scope);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scope, scope_free)
+
+const ScopeOptions *scope_options(const Scope *scope);
 
 /* A line that is excluded has all its kinds excluded. */
 bool scope_excludes(const Scope *scope, Position at, ExcludedKind kind);

@@ -112,14 +112,14 @@ static bool html(Invocation *invocation, GError **error)
 
     progress_begin("writing %s", output);
     g_autoptr(Coverage) coverage =
-        coverage_new(input.loaded.functions, input.scope, (CoverageDetail){PAGE_PATHS_MISSING, 0, use_verdicts});
+        coverage_new(input.loaded.functions, input.scope, (CoverageDetail){PAGE_PATHS_MISSING, 0, use_verdicts, false});
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
     for (guint i = 0; i < coverage->functions->len; i++)
         g_ptr_array_add(shown, (void *)g_array_index(coverage->functions, FunctionCoverage, i).profiled);
     g_autoptr(HotPaths) hot = hot_paths_new(shown, by);
     g_autofree char *programs = name_of_programs(input.loaded.profile);
-    g_autoptr(GBytes) page =
-        page_of(&(PageContent){title ? title : programs, input.loaded.project, coverage, hot, source_as_built, views});
+    g_autoptr(GBytes) page = page_of(&(PageContent){title ? title : programs, input.loaded.project, input.scope,
+                                                    coverage, hot, source_as_built, views});
     return output_finish(invocation, page, error);
 }
 

@@ -1,9 +1,11 @@
+#include "analysis/coverage/mcdc/conditions.h"
 #include "cli/input/chosen_runs.h"
-#include "cli/input/load.h"
 #include "cli/input/remap.h"
 #include "cli/input/selection.h"
 #include "cli/input/source_lines.h"
 #include "cli/output.h"
+#include "cli/show_source.h"
+#include "model/project/definitions.h"
 #include "render/export/dot.h"
 #include "render/json/report.h"
 #include "render/text/listing.h"
@@ -12,7 +14,7 @@
 #include <unistd.h>
 
 static char *path_wanted, *svg_file;
-static gboolean all;
+static gboolean all, lists_instantiations;
 
 /* A path that never ran is spelled out in `unrun`. */
 static bool choose_path(Listing *listing, const char *id, CountedPath *unrun, GError **error)
@@ -83,7 +85,11 @@ static bool show_profiled(const Invocation *invocation, const Project *project, 
     const SourcePart *own = &g_array_index(source, SourcePart, 0);
     if (own->problem)
         say("%s %s; showing line numbers without source", file_for_display(own->path), own->problem);
-    Listing listing = {profiled, hot, NULL, source, all};
+    g_autoptr(Scope) scope =
+        scope_new(functions,
+                  (ScopeOptions){.ignores_markers = true, .mcdc = coverage_scope_options(project->profile).mcdc}, NULL);
+    g_autoptr(GArray) conditions = conditions_of(functions, scope);
+    Listing listing = {profiled, hot, NULL, source, conditions, all};
 
     CountedPath unrun = {0};
     const bool ready = choose_path(&listing, id, &unrun, error) && (!svg_file || write_svg(&listing, error));
@@ -95,6 +101,37 @@ static bool show_profiled(const Invocation *invocation, const Project *project, 
     return ready;
 }
 
+static bool are_of_one_template(const GPtrArray *functions)
+{
+    g_autoptr(GPtrArray) definitions = definitions_of(functions);
+    bool has_variant = false;
+    for (guint i = 0; i < functions->len; i++)
+        has_variant |= ((const FunctionProfile *)functions->pdata[i])->is_variant;
+    return functions->len > 1 && definitions->len == 1 && !has_variant;
+}
+
+/* A function's name comes before a file's. */
+static bool show_named(const Invocation *invocation, CoverageInput *input, const char *query, GError **error)
+{
+    const Project *project = input->loaded.project;
+    g_autoptr(GPtrArray) named = select_named(project, query);
+    const char *file = named->len ? NULL : find_shown_file(project, query, error);
+    if (*error)
+        return false;
+    if (file && (path_wanted || svg_file))
+        return fail(error, "--path and --svg need a function, and %s is a file", query);
+    if (!named->len && !file && strchr(query, '.') && g_file_test(query, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "the data has no code from %s\n--objects adds code that never started.", query);
+    if (are_of_one_template(named) && !path_wanted && !svg_file) {
+        g_ptr_array_set_size(input->loaded.functions, 0);
+        g_ptr_array_extend(input->loaded.functions, named, NULL, NULL);
+    } else if (!file) {
+        const FunctionProfile *profiled = select_one(project, query, error);
+        return profiled && show_profiled(invocation, project, profiled, path_wanted, error);
+    }
+    return show_source(invocation, input, file, lists_instantiations, error);
+}
+
 static bool show(Invocation *invocation, GError **error)
 {
     if (!take_path_from_name(invocation->operands[0], &path_wanted, error) ||
@@ -102,20 +139,23 @@ static bool show(Invocation *invocation, GError **error)
         return false;
     if (invocation->operand_count == 2 && g_file_test(invocation->operands[0], G_FILE_TEST_EXISTS) &&
         !g_file_test(invocation->operands[1], G_FILE_TEST_EXISTS))
-        return fail(error, "%s does not exist\nThe function comes first, and then the data.", invocation->operands[1]);
-    g_auto(LoadedProfile) loaded = {0};
-    if (!profile_load(&loaded, invocation, (LoadPlan){.first = 1, .with_outlines = true, .may_be_empty = true}, error))
-        return false;
-    const FunctionProfile *profiled = select_one(loaded.project, invocation->operands[0], error);
-    return profiled && show_profiled(invocation, loaded.project, profiled, path_wanted, error);
+        return fail(error, "%s does not exist\nThe function or the source file comes first, and then the data.",
+                    invocation->operands[1]);
+    g_auto(CoverageInput) input = {0};
+    LoadPlan plan = coverage_load_plan(1);
+    plan.may_be_empty = true;
+    return profile_load(&input.loaded, invocation, plan, error) &&
+           show_named(invocation, &input, invocation->operands[0], error);
 }
 
 const Command show_command = {
     .name = "show",
-    .operands = "FUNCTION [DATA...]",
-    .summary = "What does this function do, on its source?",
-    .details = "FUNCTION is a name, FILE:NAME, a C++ signature or a mangled name. 'NAME #ID' names a path too.\n\n"
-               "Examples:\n  footpath show scan_string\n  footpath show lexer.c:next --path 12 --svg next.svg\n",
+    .operands = "FUNCTION|FILE [DATA...]",
+    .summary = "What did this function or file do, on its source?",
+    .details = "FUNCTION is a name, FILE:NAME, a C++ signature or a mangled name. 'NAME #ID' names a path too.\n"
+               "A FILE is listed whole, with a mark at each line and outcome that lacks a test.\n\n"
+               "Examples:\n  footpath show src/lexer.c\n  footpath show scan_string\n  footpath show lexer.c:next "
+               "--path 12 --svg next.svg\n",
     .fewest_operands = 1,
     .most_operands = G_MAXUINT,
     .options =
@@ -124,9 +164,11 @@ const Command show_command = {
              "ID"},
             {"svg", 0, 0, G_OPTION_ARG_FILENAME, &svg_file, "Also draw the graph, with Graphviz", "FILE"},
             {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every line of a long function, and every path", NULL},
+            {"instantiations", 0, 0, G_OPTION_ARG_NONE, &lists_instantiations,
+             "After a file or a template, list each instantiation apart", NULL},
             {0},
         },
-    .shared_options = {run_options, remap_options},
+    .shared_options = {coverage_options, run_options, remap_options},
     .needs = HOLDS_EDGES,
     .run = show,
 };

@@ -1,14 +1,36 @@
 #include "cli/input/coverage_input.h"
 
 #include "cli/input/selection.h"
+#include "cli/input/source_lines.h"
 #include "cli/input/warnings.h"
+#include "cli/settings.h"
+#include "cli/values.h"
 #include "format/diff_file.h"
 #include "format/source.h"
 #include "model/project/changed_files.h"
 #include "model/project/newest.h"
 
-static char **object_folders, *diff_name;
+static char **object_folders, **excluded_functions, *diff_name;
 static gboolean wants_exceptions, ignores_markers;
+static unsigned mcdc_form;
+static GRegex *patterns[EXCLUDED_EXCEPTIONS];
+
+static gboolean set_mcdc_form(const char *option, const char *text, void *data G_GNUC_UNUSED, GError **error)
+{
+    return choice_option(option, text, mcdc_form_names, MCDC_FORM_COUNT, &mcdc_form, error);
+}
+
+/* One that is repeated is an alternative. */
+static gboolean add_pattern(const char *option, const char *text, void *data G_GNUC_UNUSED, GError **error)
+{
+    GRegex **pattern = &patterns[g_str_has_suffix(option, "lines") ? EXCLUDED_LINES : EXCLUDED_BRANCHES];
+    g_autoptr(GRegex) earlier = *pattern;
+    g_autofree char *both =
+        g_strconcat(text, earlier ? "|" : NULL, earlier ? g_regex_get_pattern(earlier) : NULL, NULL);
+    *pattern = g_regex_new(both, G_REGEX_RAW, 0, error);
+    g_prefix_error(error, "%s: ", option);
+    return *pattern != NULL;
+}
 
 const GOptionEntry coverage_options[] = {
     {"objects", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &object_folders,
@@ -18,6 +40,14 @@ const GOptionEntry coverage_options[] = {
     {"exceptions", 0, 0, G_OPTION_ARG_NONE, &wants_exceptions, "Demand the way into each catch handler, and its paths",
      NULL},
     {"no-markers", 0, 0, G_OPTION_ARG_NONE, &ignores_markers, "Ignore LCOV_EXCL_LINE and its like", NULL},
+    {"exclude-function", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &excluded_functions,
+     "Leave out functions with this name or glob; may repeat", "FUNCTION"},
+    {"exclude-lines", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, add_pattern,
+     "Leave out lines whose text matches; may repeat", "REGEX"},
+    {"exclude-branches", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, add_pattern,
+     "Leave out the branches on lines whose text matches; may repeat", "REGEX"},
+    {"mcdc", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_mcdc_form,
+     "Count MC/DC as llvm-cov does, which is the default, or as GCC does", "unique-cause|masking"},
     {0},
 };
 
@@ -137,20 +167,44 @@ static bool check_names(const Profile *profile, GError **error)
     return true;
 }
 
-bool coverage_input_load(CoverageInput *input, Invocation *invocation, guint first, GError **error)
+static const GPtrArray *find_lines(const Profile *profile, SourceFile file, const char **problem)
 {
-    *input = (CoverageInput){0};
-    if (!profile_load(&input->loaded, invocation,
-                      (LoadPlan){first, object_folders, .with_outlines = true, .match = BY_ANY_FILE}, error) ||
-        !check_names(input->loaded.profile, error) || (diff_name && !read_diff(input, error)))
+    const SourceText text = source_as_built(profile, file);
+    *problem = text.problem;
+    return text.lines;
+}
+
+ScopeOptions coverage_scope_options(const Profile *profile)
+{
+    return (ScopeOptions){
+        selection_files(),          NULL,    ignores_markers, wants_exceptions, (McdcForm)mcdc_form, excluded_functions,
+        {patterns[0], patterns[1]}, profile, find_lines};
+}
+
+LoadPlan coverage_load_plan(guint first)
+{
+    return (LoadPlan){first, object_folders, .with_outlines = true, .match = BY_ANY_FILE};
+}
+
+bool coverage_input_finish(CoverageInput *input, GError **error)
+{
+    if (!check_names(input->loaded.profile, error) || (diff_name && !read_diff(input, error)))
         return false;
     warn_of_modes(input->loaded.project);
     warn_of_copies(input->loaded.profile, input->loaded.functions);
     warn_of_set_aside(input->loaded.project);
     warn_of_edits(input->loaded.profile, input->loaded.functions);
-    const ScopeOptions options = {selection_files(), input->changes, ignores_markers, wants_exceptions};
+    ScopeOptions options = coverage_scope_options(input->loaded.profile);
+    options.changes = input->changes;
     input->scope = scope_new(input->loaded.functions, options, error);
     return input->scope;
+}
+
+bool coverage_input_load(CoverageInput *input, Invocation *invocation, guint first, GError **error)
+{
+    *input = (CoverageInput){0};
+    return profile_load(&input->loaded, invocation, coverage_load_plan(first), error) &&
+           coverage_input_finish(input, error);
 }
 
 void coverage_input_clear(CoverageInput *input)
@@ -160,7 +214,19 @@ void coverage_input_clear(CoverageInput *input)
     loaded_profile_clear(&input->loaded);
 }
 
-bool coverage_options_are_given(void)
+const char *coverage_option_given(void)
 {
-    return object_folders || diff_name || wants_exceptions || ignores_markers;
+    const bool is_set[] = {object_folders,
+                           diff_name,
+                           wants_exceptions,
+                           ignores_markers,
+                           excluded_functions,
+                           patterns[EXCLUDED_LINES],
+                           patterns[EXCLUDED_BRANCHES],
+                           mcdc_form};
+    G_STATIC_ASSERT(G_N_ELEMENTS(is_set) + 1 == G_N_ELEMENTS(coverage_options));
+    for (size_t i = 0; i < G_N_ELEMENTS(is_set); i++)
+        if (is_set[i] && !settings_gave(coverage_options[i].long_name))
+            return coverage_options[i].long_name;
+    return NULL;
 }

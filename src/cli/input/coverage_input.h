@@ -13,10 +13,19 @@ typedef struct {
     Scope *scope;
 } CoverageInput;
 
+/* What coverage_options ask for, of every line. */
+ScopeOptions coverage_scope_options(const Profile *profile);
+
+/* The LoadPlan that they ask for. */
+LoadPlan coverage_load_plan(guint first);
+
+/* The rest of coverage_input_load, for a caller that has set `loaded`. */
+bool coverage_input_finish(CoverageInput *input, GError **error);
+
 /* Reads the DATA operands from `first` on. `input` must be cleared either way. */
 bool coverage_input_load(CoverageInput *input, Invocation *invocation, guint first, GError **error);
 void coverage_input_clear(CoverageInput *input);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CoverageInput, coverage_input_clear)
 
-/* Whether any of coverage_options was given. */
-bool coverage_options_are_given(void);
+/* The name of one of coverage_options that is on the command line; or null. */
+const char *coverage_option_given(void);

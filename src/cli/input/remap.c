@@ -2,6 +2,7 @@
 
 #include "base/file_names.h"
 #include "cli/command.h"
+#include "cli/settings.h"
 #include "format/remap.h"
 
 static Renames *renames;
@@ -47,7 +48,7 @@ void warn_of_idle_renames(const Profile *profile)
     const GArray *files = units->len ? ((const Unit *)units->pdata[0])->files : NULL;
     for (guint i = 0; renames && files && files->len && i < renames->len; i++) {
         const Rename *rule = &g_array_index(renames, Rename, i);
-        if (!rule->used)
+        if (!rule->used && !settings_gave("remap"))
             say("--remap: nothing was built in %s\nThe data has paths such as %s.", *rule->from ? rule->from : ".",
                 g_array_index(files, SourceFile, 0).path);
     }

@@ -1,6 +1,7 @@
 #include "cli/input/selection.h"
 
 #include "cli/command.h"
+#include "cli/settings.h"
 #include "cli/values.h"
 #include "model/project/newest.h"
 
@@ -71,14 +72,33 @@ static void settle_patterns(const Profile *profile)
         }
     }
     for (char **pattern = excludes; !is_settled && pattern && *pattern; pattern++)
-        if (!has_matching_file(units, *pattern, file_is_excluded))
+        if (!settings_gave("exclude") && !has_matching_file(units, *pattern, file_is_excluded))
             say("--exclude %s matches no file", *pattern);
     is_settled = true;
 }
 
+/* A project's settings name all its folders, and one program may have code from only some. */
+static void drop_idle_includes(const Project *project, FileMatch match)
+{
+    char **kept = includes;
+    for (char **pattern = includes; *pattern; pattern++) {
+        g_autoptr(GPtrArray) found =
+            select_many(project, function_names, (FileFilter){(char *[]){*pattern, NULL}, NULL}, match, NULL);
+        if (found || (kept == includes && !pattern[1]))
+            *kept++ = *pattern;
+        else
+            g_free(*pattern);
+    }
+    *kept = NULL;
+}
+
 static GPtrArray *choose(const Project *project, FileMatch match, GError **error)
 {
+    static bool has_chosen;
     settle_patterns(project->profile);
+    if (settings_gave("include") && !has_chosen)
+        drop_idle_includes(project, match);
+    has_chosen = true;
     return select_many(project, function_names, selection_files(), match, error);
 }
 

@@ -276,8 +276,12 @@ static void get_decisions(MapReader *reader, Function *function, uint32_t count)
     for (uint32_t i = 0; i < function->decision_count; i++) {
         const StoredOutcome *outcomes = take(reader, OUTCOMES, stored[i].outcome_count);
         Decision *decision = &function->decisions[i];
-        *decision = (Decision){get_position(reader, stored[i].at), get_string(reader, stored[i].text),
-                               stored[i].in_macro, outcomes ? stored[i].outcome_count : 0, NULL};
+        *decision = (Decision){get_position(reader, stored[i].at),
+                               get_string(reader, stored[i].text),
+                               stored[i].in_macro,
+                               outcomes ? stored[i].outcome_count : 0,
+                               NULL,
+                               {0}};
         decision->outcomes = g_new(Outcome, decision->outcome_count);
         for (uint32_t j = 0; j < decision->outcome_count; j++)
             decision->outcomes[j] =

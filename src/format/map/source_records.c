@@ -2,16 +2,67 @@
 
 #include "base/intern.h"
 #include "format/container.h"
+#include "format/map/planes.h"
 
 #define TRAITS_TYPE "(uqq)"
+#define OPERAND_TYPE "(uuuu)"
 
 typedef struct {
     uint32_t expansion;
     uint16_t is_implicit, is_template;
 } Traits;
 
+/* One for each decision. */
+static void put_operands(const Unit *unit, GVariantDict *parts)
+{
+    g_autoptr(GArray) operands = g_array_new(false, false, sizeof(Operand));
+    for (guint i = 0; i < unit->functions->len; i++) {
+        const Function *function = unit->functions->pdata[i];
+        if (!function->has_operands)
+            return;
+        for (uint32_t j = 0; j < function->decision_count; j++)
+            g_array_append_val(operands, function->decisions[j].operand);
+    }
+    g_autofree void *planes = planes_of_records(operands->data, operands->len, sizeof(Operand), 0);
+    g_variant_dict_insert_value(parts, "operands",
+                                variant_of_records(OPERAND_TYPE, planes, operands->len, sizeof(Operand)));
+}
+
+static bool is_sound_operand(const Function *function, const Decision *decision)
+{
+    const Operand *operand = &decision->operand;
+    bool is_sound = operand->expression <= function->decision_count && operand->number >= FIRST_OPERAND &&
+                    decision->outcome_count == 2;
+    for (int outcome = 0; outcome < 2; outcome++)
+        is_sound &= operand->next[outcome] < FIRST_OPERAND || operand->next[outcome] > operand->number;
+    return is_sound || !operand->expression;
+}
+
+static bool get_operands(GVariant *parts, const Unit *unit)
+{
+    g_autoptr(GVariant) stored = g_variant_lookup_value(parts, "operands", G_VARIANT_TYPE("a" OPERAND_TYPE));
+    if (!stored)
+        return true;
+    gsize count = 0, used = 0;
+    const void *planes = g_variant_get_fixed_array(stored, &count, sizeof(Operand));
+    g_autofree Operand *operands = records_of_planes(planes, count, sizeof(Operand), 0);
+    for (guint i = 0; i < unit->functions->len; i++) {
+        Function *function = unit->functions->pdata[i];
+        function->has_operands = true;
+        for (uint32_t j = 0; j < function->decision_count; j++) {
+            if (used == count)
+                return false;
+            function->decisions[j].operand = operands[used++];
+            if (!is_sound_operand(function, &function->decisions[j]))
+                return false;
+        }
+    }
+    return used == count;
+}
+
 void source_records_encode(const Unit *unit, GVariantDict *parts)
 {
+    put_operands(unit, parts);
     if (unit->main_file)
         g_variant_dict_insert(parts, "main-file", "^ay", unit->main_file);
 
@@ -57,5 +108,5 @@ bool source_records_decode(GVariant *parts, Unit *unit)
         function->is_implicit = traits[i].is_implicit;
         function->is_template = traits[i].is_template;
     }
-    return true;
+    return get_operands(parts, unit);
 }

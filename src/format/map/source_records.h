@@ -1,4 +1,4 @@
-/* The named parts of a map that say more of its source: its main file, links to files, and its functions' traits. */
+/* The named parts of a map that say more of its source: its main file, links to files, traits and expressions. */
 #pragma once
 
 #include "model/map/map.h"

@@ -37,5 +37,5 @@ void decisions_describe(Function *function, Vertex *const *vertices, const Marks
         }
         function->steps[node].decision = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, block));
     }
-    decisions_take(function, decisions);
+    decisions_take(function, decisions, marks->constants);
 }

@@ -58,9 +58,13 @@ static void detach(const Ir *ir, Marks *marks, LLVMValueRef call, Mark *mark)
         if (!is_branched_on_at_once(call))
             add_branch(ir, call);
         g_hash_table_insert(marks->decisions, LLVMGetInstructionParent(call), mark);
+    } else if (mark->kind == NOTE_CONDITION) {
+        Operand constant = mark_operand(mark);
+        constant.next[0] = constant.next[1] = constant.next[LLVMIsNull(value)];
+        g_array_append_vals(marks->constants, &constant, constant.expression != 0);
     } else if (mark->kind == NOTE_SWITCH && !LLVMIsAConstantInt(value) && switch_on(call)) {
         g_hash_table_insert(marks->decisions, LLVMGetInstructionParent(switch_on(call)), mark);
-    } else if (mark->kind != NOTE_CONDITION && mark->kind != NOTE_SWITCH && LLVMGetFirstUse(call)) {
+    } else if (mark->kind != NOTE_SWITCH && LLVMGetFirstUse(call)) {
         LLVMInstructionEraseFromParent(LLVMGetUser(LLVMGetFirstUse(call))); /* The llvm.assume that holds it. */
     }
     LLVMReplaceAllUsesWith(call, value);
@@ -130,8 +134,12 @@ Marks *marks_read(const Ir *ir, LLVMValueRef function)
         if (begins_catch(calls->pdata[i]))
             shim_split_block(calls->pdata[i]);
     Marks *marks = g_new(Marks, 1);
-    *marks = (Marks){g_steal_pointer(&by_instruction), g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
-                     declarations, NULL};
+    *marks = (Marks){g_steal_pointer(&by_instruction),
+                     g_hash_table_new(NULL, NULL),
+                     g_hash_table_new(NULL, NULL),
+                     declarations,
+                     g_array_new(false, false, sizeof(Operand)),
+                     NULL};
     Mark *first_goto = NULL;
     for (guint i = 0; i < marked->len; i++) {
         Mark *mark = g_hash_table_lookup(marks->by_instruction, marked->pdata[i]);
@@ -158,6 +166,7 @@ void marks_free(Marks *marks)
     g_hash_table_unref(marks->by_instruction);
     g_hash_table_unref(marks->decisions);
     g_hash_table_unref(marks->files);
+    g_array_unref(marks->constants);
     g_free(marks);
 }
 

@@ -150,6 +150,7 @@ static void read_terminator(StepBuilder *builder, const FlowState *state)
         builder->cost++;
         add_step(builder, state->kind == FLOW_IMPLIED ? STEP_IMPLIED : STEP_DECISION, decision->at, terminator);
         builder->last->step.more_lines = mark_more_lines(decision);
+        builder->last->expression = mark_operand(decision).expression;
         builder->last->step.outcome = state->kind == FLOW_IMPLIED ? state->outcome : 0;
         break;
     case FLOW_HIDDEN:

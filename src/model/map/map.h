@@ -4,6 +4,7 @@
 #include "base/keywords.h"
 #include "base/order.h"
 #include "model/map/exclusions.h"
+#include "model/map/operands.h"
 #include "model/map/patterns.h"
 #include "model/map/scheme.h"
 #include "model/map/trace_plan.h"
@@ -13,6 +14,10 @@ typedef struct {
     uint32_t line;
     uint32_t column; /* In bytes, from 1; 0 when it is not known. */
 } Position;
+
+typedef struct {
+    uint32_t first, last;
+} LineRange;
 
 static inline bool is_same_line(Position left, Position right)
 {
@@ -64,6 +69,7 @@ typedef struct {
     bool in_macro;
     uint32_t outcome_count;
     Outcome *outcomes;
+    Operand operand;
 } Decision;
 
 /* The values are stored in maps. */
@@ -99,6 +105,7 @@ typedef struct {
     bool is_implicit;     /* The user wrote no function here, only initialisers. */
     bool is_template;     /* It is the outline of one. */
     bool is_local;        /* Other units cannot call it by name. */
+    bool has_operands;    /* Its decisions say which expressions they are in. Those of format 1 do not. */
     uint64_t fingerprint; /* Of its symbol, its code and its graph; not of its file or its lines. */
     uint64_t key; /* Of that and its file. Two functions have the same one exactly when their counts may be added. */
     uint64_t context; /* Of its fingerprint, and of the callees and constants that it reaches in its unit. */

@@ -17,7 +17,7 @@ FunctionProfile *function_profile_new(const Function *function, const Unit *unit
     return g_memdup2(&profiled, sizeof profiled);
 }
 
-static void function_profile_free(FunctionProfile *profiled)
+void function_profile_free(FunctionProfile *profiled)
 {
     g_clear_pointer(&profiled->uncompiled, g_array_unref);
     g_array_unref(profiled->paths);
@@ -82,8 +82,8 @@ static int compare_counted(const void *left, const void *right)
     return path_compare(&((const CountedPath *)left)->path, &((const CountedPath *)right)->path);
 }
 
-/* Leaves each path once, with all that is known of it. A snapshot may have a path's cost just before its count. */
-static void gather_paths(GArray *paths)
+/* A snapshot may have a path's cost just before its count. */
+void counted_paths_gather(GArray *paths)
 {
     g_array_sort(paths, compare_counted);
     CountedPath *all = (CountedPath *)paths->data;
@@ -129,7 +129,7 @@ static void add_counts(Project *project, GHashTable *functions, GHashTable *outd
     }
     for (guint i = 0; i < project->functions->len; i++) {
         FunctionProfile *profiled = project->functions->pdata[i];
-        gather_paths(profiled->paths);
+        counted_paths_gather(profiled->paths);
         const uint64_t entries = count_entries(profiled->paths), inherited = count_entries(profiled->inherited);
         profiled->calls = entries - MIN(entries, inherited) + (profiled->edge_counts ? profiled->edge_counts[0] : 0);
         profiled->lacks_records =

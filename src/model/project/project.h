@@ -39,6 +39,10 @@ typedef struct {
 
 /* It has no counts yet. */
 FunctionProfile *function_profile_new(const Function *function, const Unit *unit);
+void function_profile_free(FunctionProfile *profiled);
+
+/* Puts an array of CountedPath in order, and leaves each path once, with all that is known of it. */
+void counted_paths_gather(GArray *paths);
 
 /* The one of its `paths` that equals this path, which may be of a twin of its function; or null. */
 const CountedPath *profiled_find_path(const FunctionProfile *profiled, const Path *path);
@@ -68,6 +72,9 @@ typedef struct {
     bool has_mode[MODE_COUNT]; /* Some function was last built in it, or has counts that only it makes. */
     bool has_metric[METRIC_COUNT];
 } Project;
+
+/* The lines of a file as a unit was compiled from it; or null, and then why not. */
+typedef const GPtrArray *LineFinder(const Profile *profile, SourceFile file, const char **problem);
 
 /* Whether some of its data has these DataFlags. */
 bool project_holds(const Project *project, unsigned data_flags);

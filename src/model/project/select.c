@@ -82,7 +82,7 @@ bool function_has_name(const Function *function, const char *query)
 }
 
 /* `parse` means ::parse, if there is one, and not also Lexer::parse. */
-static GPtrArray *find_all(const Project *project, const char *query)
+GPtrArray *select_named(const Project *project, const char *query)
 {
     GPtrArray *found = g_ptr_array_new();
     for (int loosely = 0; loosely < 2 && !found->len; loosely++)
@@ -103,7 +103,7 @@ char *select_query_for(const Project *project, const FunctionProfile *profiled)
                        g_strconcat(file, ":", name, NULL), g_strconcat(file, ":", function->name, "@", key, NULL)};
     char *chosen = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(queries); i++) {
-        g_autoptr(GPtrArray) found = chosen ? NULL : find_all(project, queries[i]);
+        g_autoptr(GPtrArray) found = chosen ? NULL : select_named(project, queries[i]);
         if (found && ((found->len == 1 && found->pdata[0] == profiled) || i + 1 == G_N_ELEMENTS(queries)))
             chosen = queries[i];
         else
@@ -146,7 +146,7 @@ static bool fail_unknown(const Project *project, const char *query, GError **err
 
 const FunctionProfile *select_one(const Project *project, const char *query, GError **error)
 {
-    g_autoptr(GPtrArray) found = find_all(project, query);
+    g_autoptr(GPtrArray) found = select_named(project, query);
     if (found->len == 1)
         return found->pdata[0];
     g_autofree char *list = list_of(project, found);
@@ -158,7 +158,7 @@ const FunctionProfile *select_one(const Project *project, const char *query, GEr
 }
 
 /* A glob too may leave out scopes. */
-static bool matches_function(const char *pattern, const Function *function)
+bool function_matches(const char *pattern, const Function *function)
 {
     if (function_has_name(function, pattern))
         return true;
@@ -213,7 +213,7 @@ GPtrArray *select_many(const Project *project, char *const *names, FileFilter fi
 {
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     g_ptr_array_extend(functions, project->functions, NULL, NULL);
-    const char *unmatched = names ? keep_matching(functions, names, matches_function) : NULL;
+    const char *unmatched = names ? keep_matching(functions, names, function_matches) : NULL;
     if (unmatched) {
         fail_unknown(project, unmatched, error);
         return NULL;

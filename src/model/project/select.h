@@ -8,6 +8,12 @@
 /* `query` is a name, FILE:NAME, a C++ signature or a mangled name. */
 bool function_has_name(const Function *function, const char *query);
 
+/* The same, but it may also be a glob. */
+bool function_matches(const char *pattern, const Function *function);
+
+/* The FunctionProfiles that have the name: exactly, if any do. The array does not own its elements. */
+GPtrArray *select_named(const Project *project, const char *query);
+
 /* Fails, listing the candidates or suggesting some, unless exactly one function has the name. */
 const FunctionProfile *select_one(const Project *project, const char *query, GError **error);
 

@@ -1,6 +1,6 @@
 /* Cobertura's XML, as its coverage-04.dtd has it: a package for each folder, and a class for each file. */
-#include "analysis/coverage/file_counts.h"
 #include "render/export/formats.h"
+#include "render/export/xml.h"
 
 #include <inttypes.h>
 
@@ -8,28 +8,10 @@ typedef struct {
     uint64_t lines_hit, lines, branches_hit, branches;
 } CoberturaTotals;
 
-/* XML has no way to write most control characters, nor bytes that are not UTF-8. */
-static char *as_xml(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    for (char *at = valid; *at; at++)
-        *at = g_ascii_iscntrl(*at) ? '?' : *at;
-    return g_markup_escape_text(valid, -1);
-}
-
 /* Jenkins reads a count as a 32-bit int, and takes a larger one for 0. */
 static uint64_t as_hits(uint64_t count)
 {
     return MIN(count, INT32_MAX);
-}
-
-/* Readers join each file's name to this. From a build folder it is the project's root, where the sources are. */
-static const char *source_folder(const FileCounts *files, guint count)
-{
-    for (guint i = 0; i < count; i++)
-        if (!file_below(current_folder(), files[i].path) && file_below(project_root(), files[i].path))
-            return project_root();
-    return current_folder();
 }
 
 static void append_rates(GString *xml, CoberturaTotals sums)
@@ -123,7 +105,7 @@ static GBytes *cobertura_of(const GArray *files)
     g_autoptr(GArray) sorted =
         g_array_append_vals(g_array_new(false, false, sizeof(FileCounts)), files->data, files->len);
     FileCounts *all = (FileCounts *)sorted->data;
-    const char *folder = source_folder(all, sorted->len);
+    const char *folder = source_folder(files);
     for (guint i = 0; i < sorted->len; i++)
         all[i].path = file_below(folder, all[i].path) ? file_below(folder, all[i].path) : all[i].path;
     g_array_sort(sorted, compare_folders);

@@ -125,6 +125,26 @@ static guint append_branches(GString *text, const FileCounts *file)
     return file->branches->len - found;
 }
 
+/* lcov knows a group by its line and its size, so a line's conditions make one, whichever expressions they are in. */
+static void append_conditions(GString *text, const FileCounts *file)
+{
+    const ConditionCount *all = (const ConditionCount *)file->conditions->data;
+    guint hit = 0;
+    for (guint first = 0, end = 0; first < file->conditions->len; first = end) {
+        const uint32_t line = condition_decision(&all[first])->at.line;
+        while (end < file->conditions->len && condition_decision(&all[end])->at.line == line)
+            end++;
+        for (guint i = first; i < end; i++) {
+            g_autofree char *condition = printable(condition_decision(&all[i])->text);
+            for (int outcome = 0; outcome < 2; hit += all[i].is_shown[outcome++])
+                g_string_append_printf(text, "MCDC:%u,%u,%c,%d,%u,%s\n", line, end - first, "tf"[outcome],
+                                       all[i].is_shown[outcome], i - first, *condition ? condition : "?");
+        }
+    }
+    if (file->conditions->len)
+        g_string_append_printf(text, "MCF:%u\nMCH:%u\n", 2 * file->conditions->len, hit);
+}
+
 static void append_lines(GString *text, const GArray *lines)
 {
     guint hit = 0;
@@ -141,7 +161,7 @@ static void append_lines(GString *text, const GArray *lines)
  * name; either form passes lcov 2's checks. One of those refuses a line that ran if none of its branches was taken, so
  * such branches are left out, and counted in `left_out`.
  */
-static GBytes *lcov_of(const GArray *files, bool with_last_lines, uint64_t *left_out, GError **error)
+static GBytes *lcov_of(const GArray *files, LcovVersion version, uint64_t *left_out, GError **error)
 {
     g_autoptr(GString) text = g_string_new("");
     for (guint i = 0; i < files->len; i++) {
@@ -154,8 +174,10 @@ static GBytes *lcov_of(const GArray *files, bool with_last_lines, uint64_t *left
         if (!file->lines->len)
             continue;
         g_string_append_printf(text, "TN:\nSF:%s\n", file->path);
-        append_functions(text, file, with_last_lines);
+        append_functions(text, file, version >= LCOV_2_0);
         *left_out += append_branches(text, file);
+        if (version >= LCOV_2_2)
+            append_conditions(text, file);
         append_lines(text, file->lines);
         g_string_append(text, "end_of_record\n");
     }
@@ -165,7 +187,7 @@ static GBytes *lcov_of(const GArray *files, bool with_last_lines, uint64_t *left
 GBytes *lcov_export(const ExportInput *input, GError **error)
 {
     uint64_t left_out = 0;
-    GBytes *text = lcov_of(input->files, input->wants_lcov_2(), &left_out, error);
+    GBytes *text = lcov_of(input->files, input->lcov_version(), &left_out, error);
     g_autofree char *branches = counted(left_out, "untaken outcome");
     if (left_out)
         g_ptr_array_add(

@@ -3,8 +3,9 @@
 #include "analysis/coverage/missing.h"
 #include "analysis/coverage/witnesses.h"
 #include "model/project/select.h"
+#include "render/json/missing.h"
 #include "render/json/verdicts.h"
-#include "render/text/cover.h"
+#include "render/text/coverage/cover.h"
 
 #include <math.h>
 
@@ -31,6 +32,8 @@ static Json *with_totals(Json *object, const Totals *totals)
             json_set_number(figures, "infeasible", totals->impossible);
             json_set_number(figures, "functions_without_paths", totals->without_paths);
         }
+        if (kind == KIND_MCDC && totals->without_mcdc)
+            json_set_number(figures, "functions_without_mcdc", totals->without_mcdc);
         if (kind == KIND_PATHS || totals_are_at_least(totals, kind))
             json_set(figures, "covered_is_lower_bound", json_object_new_boolean(totals_are_at_least(totals, kind)));
         json_set(object, coverage_kinds[kind].name, figures);
@@ -84,6 +87,7 @@ static Json *json_function(const FunctionCoverage *function)
 {
     Json *object = with_totals(json_name_and_place(function->profiled->function), &function->totals);
     json_object_object_del(object, coverage_kinds[KIND_FUNCTIONS].name);
+    json_object_object_del(object, coverage_kinds[KIND_DEFINITIONS].name);
     if (function->profiled->is_variant)
         json_set(object, "variant", json_take_text(variant_name(function->profiled->function)));
     json_set_number(object, "calls", function->profiled->calls);
@@ -103,29 +107,70 @@ static Json *json_checks(const GArray *checks)
     for (guint i = 0; i < checks->len; i++) {
         const Threshold *check = &g_array_index(checks, Threshold, i);
         Json *object = json_object_new_object();
-        json_set(object, "kind", json_text(coverage_kinds[check->kind].name));
-        json_set(object, "threshold", json_percent(check->percent));
+        json_set(object, "kind", json_text(check->subject == OF_LOST ? "lost" : coverage_kinds[check->kind].name));
+        json_set(object, "threshold", json_percent(check->limit));
+        if (check->subject == OF_EACH_FILE)
+            json_set(object, "each_file", json_object_new_boolean(true));
         json_set(object, "passed", json_object_new_boolean(check->passed));
         json_object_array_add(array, object);
     }
     return array;
 }
 
-void cover_write_json(FILE *stream, const Coverage *coverage, const GArray *checks)
+static Json *json_file(const FileCoverage *file)
 {
-    Json *files = json_object_new_array(), *overview = json_object_new_object();
-    for (guint i = 0; i < coverage->files->len; i++) {
-        const FileCoverage *file = &g_array_index(coverage->files, FileCoverage, i);
-        Json *object = json_object_new_object();
-        json_set(object, "file", json_text(file->path));
-        json_object_array_add(files, with_totals(object, &file->totals));
-    }
+    Json *object = json_object_new_object();
+    json_set(object, file->counts ? "file" : "folder", json_text(file->path));
+    with_totals(object, &file->totals);
+    if (file->counts)
+        json_set_missing(object, file->counts);
+    return object;
+}
+
+void cover_write_json(FILE *stream, const Coverage *coverage, const Baseline *baseline, const GArray *checks)
+{
+    Json *overview = json_object_new_object(), *folders = json_object_new_array();
+    g_autoptr(GArray) by_folder = coverage_by_folder(coverage);
+    for (guint i = 0; i < by_folder->len; i++)
+        json_object_array_add(folders, json_file(&g_array_index(by_folder, FileCoverage, i)));
     json_set(overview, "totals", with_totals(json_object_new_object(), &coverage->totals));
+    json_set(overview, "mcdc_form", json_text(mcdc_form_names[coverage->mcdc]));
     json_set(overview, "checks", json_checks(checks));
-    json_set(overview, "files", files);
-    json_open_with_array(stream, overview, "functions");
+    if (baseline) {
+        json_set(overview, "base_totals", with_totals(json_object_new_object(), &baseline->base->totals));
+        json_set(overview, "lost", json_coverage_changes(baseline->lost));
+        json_set(overview, "gained", json_coverage_changes(baseline->gained));
+    }
+    json_set(overview, "folders", folders);
+    json_open_with_array(stream, overview, "files");
+    for (guint i = 0; i < coverage->files->len; i++)
+        json_write_element(stream, i, json_file(&g_array_index(coverage->files, FileCoverage, i)));
+    fputs("],\"functions\":[", stream);
     for (guint i = 0; i < coverage->functions->len; i++)
         json_write_element(stream, i, json_function(&g_array_index(coverage->functions, FunctionCoverage, i)));
+    fputs("]}\n", stream);
+}
+
+void source_write_json(FILE *stream, const Coverage *coverage, const char *path, const GPtrArray *text, LineRange range)
+{
+    const FileCounts *counts = file_counts_find(coverage->counts, path);
+    Json *object = counts ? json_file(&g_array_index(coverage->files, FileCoverage,
+                                                     counts - (const FileCounts *)coverage->counts->data))
+                          : json_object_new_object();
+    json_set(object, "file", json_text(path));
+    json_open_with_array(stream, object, "source");
+    const guint first = text ? MAX(range.first, 1) - 1 : 0, end = text     ? MIN(range.last, text->len)
+                                                                  : counts ? counts->lines->len
+                                                                           : 0;
+    for (guint i = first; i < end; i++) {
+        const uint32_t number = text ? i + 1 : g_array_index(counts->lines, LineCount, i).line;
+        const LineCount *line = counts ? file_counts_line(counts, number) : NULL;
+        Json *row = json_object_new_object();
+        json_set_number(row, "line", number);
+        json_set(row, "count", line ? json_object_new_uint64(line->count) : NULL);
+        json_set(row, "text", text ? json_text(text->pdata[i]) : NULL);
+        json_write_element(stream, i - first, row);
+    }
     fputs("]}\n", stream);
 }
 

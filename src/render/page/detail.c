@@ -1,5 +1,6 @@
 /* What the page reads when it shows one function. */
 #include "analysis/coverage/missing.h"
+#include "render/coverage_words.h"
 #include "render/diagram.h"
 #include "render/json/verdicts.h"
 #include "render/page/page.h"
@@ -158,6 +159,24 @@ static Json *json_parts(const FunctionSource *source)
     return parts;
 }
 
+static Json *json_unshown(const PageContent *content, const FunctionProfile *profiled)
+{
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, (void *)profiled);
+    g_autoptr(GArray) conditions = conditions_of(alone, content->scope);
+    Json *remarks = json_object_new_array();
+    for (guint i = 0; profiled_has_run(profiled) && i < conditions->len; i++) {
+        const ConditionCount *condition = &g_array_index(conditions, ConditionCount, i);
+        if (condition_is_covered(condition))
+            continue;
+        Json *remark = json_object_new_object();
+        json_set_line(remark, profiled->function, condition_decision(condition)->at);
+        json_set(remark, "text", json_take_text(unshown_text(condition, in_backquotes)));
+        json_object_array_add(remarks, remark);
+    }
+    return remarks;
+}
+
 Json *page_detail(const PageContent *content, const FunctionCoverage *function)
 {
     const FunctionProfile *profiled = function->profiled;
@@ -176,6 +195,7 @@ Json *page_detail(const PageContent *content, const FunctionCoverage *function)
     json_set(detail, "paths", json_paths_run(&writer));
     json_set(detail, "missing", json_paths_not_run(&writer, function->missing));
     json_set(detail, "dead", json_dead_outcomes(profiled->function, function->dead));
+    json_set(detail, "unshown", json_unshown(content, profiled));
     add_graph(detail, &writer);
     return detail;
 }

@@ -1,7 +1,7 @@
 /* What the page reads at once: all that its overview and its lists show. */
+#include "render/coverage_words.h"
 #include "render/json/where.h"
 #include "render/page/page.h"
-#include "render/text/cover.h"
 #include "render/text/where.h"
 #include "render/words.h"
 
@@ -17,15 +17,17 @@ static Json *json_share(double share)
     return json_object_new_double_s(share, digits);
 }
 
-/* For each kind, as in coverage_kinds: its percentage or null, and "3 of 4". */
+/* For each kind that is listed: its percentage or null, and "3 of 4". */
 static Json *json_figures(const Totals *totals)
 {
     Json *kinds = json_object_new_array();
     for (CoverageKind kind = 0; kind < KIND_COUNT; kind++) {
-        const double percent = totals_percent(totals, kind);
+        if (coverage_kinds[kind].is_unlisted)
+            continue;
+        const double percent = totals_percent(totals, kind_as_shown(kind));
         Json *figures = json_object_new_array();
         json_object_array_add(figures, isnan(percent) ? NULL : json_share(floor(percent * 10 + 1e-9) / 10));
-        json_object_array_add(figures, json_take_text(ratio_text(totals, kind)));
+        json_object_array_add(figures, json_take_text(ratio_text(totals, kind_as_shown(kind))));
         json_object_array_add(kinds, figures);
     }
     return kinds;
@@ -35,6 +37,8 @@ static Json *json_kinds(void)
 {
     Json *kinds = json_object_new_array();
     for (CoverageKind kind = 0; kind < KIND_COUNT; kind++) {
+        if (coverage_kinds[kind].is_unlisted)
+            continue;
         Json *object = json_object_new_object();
         json_set(object, "title", json_text(coverage_kinds[kind].title));
         json_set(object, "is_mean", json_object_new_boolean(coverage_kinds[kind].is_mean));

@@ -12,6 +12,7 @@ enum { PAGE_PATHS_RUN = 500, PAGE_PATHS_MISSING = 12 };
 typedef struct {
     const char *title;
     const Project *project;
+    const Scope *scope;
     const Coverage *coverage; /* With PAGE_PATHS_MISSING. */
     const HotPaths *hot;
     SourceFinder *find_source;

@@ -1,5 +1,6 @@
 #include "render/text/listing.h"
 
+#include "render/text/coverage/missing.h"
 #include "render/text/verdicts.h"
 #include "render/words.h"
 
@@ -161,6 +162,29 @@ static void print_paths(const Console *console, const Listing *listing)
         fprintf(console->stream, "%*s          … %u more; --all lists them\n", COUNT_WIDTH, "", ranked->len - listed);
 }
 
+static void print_mcdc(const Console *console, const Listing *listing)
+{
+    Totals totals = {0};
+    mcdc_in_file(&totals.kinds[KIND_MCDC], &(FileCounts){.conditions = (GArray *)listing->conditions});
+    guint unshown = 0;
+    for (guint i = 0; i < listing->conditions->len; i++) {
+        const ConditionCount *condition = &g_array_index(listing->conditions, ConditionCount, i);
+        totals.mcdc_is_lower_bound |= condition->is_lower_bound && !condition_is_covered(condition);
+    }
+    g_autofree char *ratio = ratio_text(&totals, KIND_MCDC);
+    if (listing->conditions->len)
+        fprintf(console->stream, "\n%sMC/DC:%s %s shown to matter\n", console->strong, console->plain, ratio);
+    const guint most = listing->in_full ? G_MAXUINT : MOST_PATHS;
+    for (guint i = 0; i < listing->conditions->len; i++) {
+        const ConditionCount *condition = &g_array_index(listing->conditions, ConditionCount, i);
+        g_autofree char *text =
+            !condition_is_covered(condition) && ++unshown <= most ? unshown_text(condition, in_backquotes) : NULL;
+        if (text)
+            remark_print(console, &(Remark){condition_decision(condition)->at, text});
+    }
+    print_rest(console, unshown, most, "--all");
+}
+
 void listing_print(const Console *console, const Listing *listing)
 {
     g_auto(Feasibility) feasibility = feasibility_of(listing->profiled);
@@ -169,5 +193,6 @@ void listing_print(const Console *console, const Listing *listing)
     for (guint i = 0; i < listing->source->len; i++)
         print_part(console, listing, &g_array_index(listing->source, SourcePart, i));
     print_paths(console, listing);
+    print_mcdc(console, listing);
     print_dead_outcomes(console, dead, G_MAXUINT);
 }

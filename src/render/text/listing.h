@@ -10,7 +10,8 @@ typedef struct {
     const HotPaths *hot;      /* Of this function alone. */
     const CountedPath *shown; /* Null if no path is marked. */
     const FunctionSource *source;
-    bool in_full; /* Otherwise a long function is shown only near the path, with only its hottest paths. */
+    const GArray *conditions; /* Of ConditionCount. */
+    bool in_full;             /* Otherwise a long function is shown only near the path, with only its hottest paths. */
 } Listing;
 
 void listing_print(const Console *console, const Listing *listing);

@@ -70,6 +70,7 @@
  * @property {Path[]} paths
  * @property {Path[]} missing
  * @property {Decision[]} dead
+ * @property {{line: number, file?: string, text: string}[]} unshown Conditions that MC/DC still demands.
  * @property {Box[]} boxes
  * @property {Arrow[]} arrows
  */

@@ -22,8 +22,8 @@ function choiceOf(decision, path) {
     );
 }
 
-/** @param {import("./data.js").Row} row @param {import("./data.js").Part} part @param {import("./data.js").Path | undefined} path @param {boolean} isLit @param {boolean} isTarget */
-function drawRow([line, text, times], part, path, isLit, isTarget) {
+/** @param {import("./data.js").Row} row @param {import("./data.js").Part} part @param {import("./data.js").Path | undefined} path @param {boolean} isLit @param {boolean} isTarget @param {string[]} remarks */
+function drawRow([line, text, times], part, path, isLit, isTarget, remarks) {
     const made =
         isLit && path ? path.decisions.filter((decision) => decision.line === line && decision.file === part.file) : [];
     return html(
@@ -43,6 +43,7 @@ function drawRow([line, text, times], part, path, isLit, isTarget) {
                     { style: `margin-left: ${Math.max(0, text.search(/\S/))}ch` },
                     made.map((decision) => choiceOf(decision, path)),
                 ),
+            remarks.map((remark) => html("div", { class: "unshown" }, html("b", {}, "MC/DC "), remark)),
         ),
     );
 }
@@ -61,12 +62,15 @@ function drawFold(count, drawHidden) {
 /**
  * A long part is folded away from the path.
  * @param {import("./data.js").Part} part @param {import("./data.js").Path | undefined} path @param {Set<number>} lit @param {string[]} marks
+ * @param {import("./data.js").Detail["unshown"]} unshown
  */
-function drawPart(part, path, lit, marks) {
+function drawPart(part, path, lit, marks, unshown) {
+    const remarksAt = (/** @type {number} */ line) =>
+        unshown.filter((remark) => remark.line === line && remark.file === part.file).map(({ text }) => text);
     const names = part.file ? [part.name, part.file] : [undefined];
     const isTarget = (/** @type {number} */ line) => names.some((file) => marks.includes(markOf({ file, line })));
     const draw = (/** @type {import("./data.js").Row[]} */ rows) =>
-        rows.map((row) => drawRow(row, part, path, lit.has(row[0]), isTarget(row[0])));
+        rows.map((row) => drawRow(row, part, path, lit.has(row[0]), isTarget(row[0]), remarksAt(row[0])));
     const near = new Set(
         part.rows
             .filter(([line], at) => !at || lit.has(line) || isTarget(line))
@@ -95,6 +99,6 @@ export function drawSource(detail, path, marks) {
     return html(
         "table",
         { class: "source" },
-        detail.parts.map((part, at) => drawPart(part, path, new Set(path?.lines[at]), marks)),
+        detail.parts.map((part, at) => drawPart(part, path, new Set(path?.lines[at]), marks, detail.unshown)),
     );
 }

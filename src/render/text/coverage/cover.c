@@ -1,98 +1,31 @@
-#include "render/text/cover.h"
+#include "render/text/coverage/cover.h"
 
 #include "analysis/coverage/advice.h"
 #include "analysis/coverage/witnesses.h"
-#include "render/text/table.h"
+#include "render/text/coverage/missing.h"
+#include "render/text/coverage/totals.h"
 #include "render/text/verdicts.h"
 #include "render/words.h"
 
-#include <math.h>
-
 enum { MOST_FILES = 4, MOST_DIFFERENCES = 3, WIDEST_CONDITION = 72, LONG_LIST = 60 };
-
-char *percent_text(double percent)
-{
-    return isnan(percent) ? g_strdup("-") : g_strdup_printf("%.1f%%", floor(percent * 10 + 1e-9) / 10);
-}
-
-char *ratio_text(const Totals *totals, CoverageKind kind)
-{
-    g_autofree char *covered = grouped(totals->kinds[kind].covered);
-    g_autofree char *total = kind == KIND_PATHS ? grouped_big(totals->paths) : grouped(totals->kinds[kind].total);
-    return g_strconcat(totals_are_at_least(totals, kind) ? "at least " : "", covered, " of ", total, NULL);
-}
-
-static void print_totals(const Console *console, const Coverage *coverage)
-{
-    for (CoverageKind kind = 0; kind < KIND_COUNT; kind++) {
-        g_autofree char *percent = percent_text(totals_percent(&coverage->totals, kind));
-        g_autofree char *ratio = ratio_text(&coverage->totals, kind);
-        fprintf(console->stream, "%-9s  %s%6s%s  ", coverage_kinds[kind].title, console->strong, percent,
-                console->plain);
-        const FunctionCoverage *first = (const FunctionCoverage *)coverage->functions->data;
-        if (kind_needs_paths(kind) && coverage->totals.without_paths == coverage->functions->len) {
-            fputs("an edge profile holds no paths\n", console->stream);
-            continue;
-        }
-        if (kind == KIND_PATHS && coverage->functions->len > 1)
-            fputs("the mean over functions; in all, ", console->stream);
-        else if (kind == KIND_PATHS && first->by_basis)
-            fprintf(console->stream, "%" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " independent paths; in all, ",
-                    first->score.covered, first->score.total);
-        g_autofree char *impossible = grouped(coverage->totals.impossible);
-        if (kind == KIND_PATHS && coverage->totals.impossible)
-            fprintf(console->stream, "%s, besides %s impossible\n", ratio, impossible);
-        else
-            fprintf(console->stream, "%s\n", ratio);
-    }
-    g_autofree char *left_out = counted(coverage->totals.without_paths, "function");
-    if (coverage->totals.without_paths && coverage->totals.without_paths < coverage->functions->len)
-        fprintf(console->stream, "Paths and def-use leave out %s with only an edge profile.\n", left_out);
-    if (coverage->totals.impossible && !coverage->scores_by_verdicts)
-        fputs("The percentage of paths still demands the impossible ones; with --use-verdicts it does not.\n",
-              console->stream);
-}
-
-/* Every kind but functions has a column. */
-static Table *totals_table_new(const char *last_heading)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (CoverageKind kind = KIND_LINES; kind < KIND_COUNT; kind++) {
-        g_autofree char *heading = g_strconcat(">", coverage_kinds[kind].title, NULL);
-        g_strv_builder_add(builder, heading);
-    }
-    g_strv_builder_add_many(builder, ">lines not run", last_heading, NULL);
-    g_auto(GStrv) headings = g_strv_builder_end(builder);
-    return table_new((const char *const *)headings);
-}
-
-static void add_totals(Table *table, const Totals *totals, char *name)
-{
-    char *cells[KIND_COUNT + 2];
-    for (CoverageKind kind = KIND_LINES; kind < KIND_COUNT; kind++)
-        cells[kind] = percent_text(totals_percent(totals, kind));
-    cells[KIND_COUNT] = grouped(totals->kinds[KIND_LINES].total - totals->kinds[KIND_LINES].covered);
-    cells[KIND_COUNT + 1] = name;
-    table_add(table, cells + KIND_LINES);
-}
 
 static void print_files_that_lack(const Console *console, const Advice *advice, guint most)
 {
     Table *table = totals_table_new("file");
     for (guint i = 0; i < MIN(advice->files->len, most); i++) {
         const FileCoverage *file = advice->files->pdata[i];
-        add_totals(table, &file->totals, printable(file_for_display(file->path)));
+        totals_table_add(table, &file->totals, printable(file_for_display(file->path)));
     }
     table_finish(console, table, NULL);
     print_rest(console, advice->files->len, most, "--by file");
 }
 
-static void print_all_files(const Console *console, const Coverage *coverage)
+static void print_all(const Console *console, const GArray *files, const char *heading)
 {
-    Table *table = totals_table_new("file");
-    for (guint i = 0; i < coverage->files->len; i++) {
-        const FileCoverage *file = &g_array_index(coverage->files, FileCoverage, i);
-        add_totals(table, &file->totals, printable(file_for_display(file->path)));
+    Table *table = totals_table_new(heading);
+    for (guint i = 0; i < files->len; i++) {
+        const FileCoverage *file = &g_array_index(files, FileCoverage, i);
+        totals_table_add(table, &file->totals, printable(file_for_display(file->path)));
     }
     table_finish(console, table, NULL);
 }
@@ -102,9 +35,9 @@ static void print_all_functions(const Console *console, const Coverage *coverage
     Table *table = totals_table_new("function");
     for (guint i = 0; i < coverage->functions->len; i++) {
         const FunctionCoverage *function = &g_array_index(coverage->functions, FunctionCoverage, i);
-        g_autofree char *title = profiled_title(function->profiled);
+        g_autofree char *title = definition_title(function);
         g_autofree char *place = place_text(function->profiled->function->at);
-        add_totals(table, &function->totals, g_strconcat(title, "  ", place, NULL));
+        totals_table_add(table, &function->totals, g_strconcat(title, "  ", place, NULL));
     }
     table_finish(console, table, NULL);
 }
@@ -117,7 +50,7 @@ static void print_never_called(const Console *console, const GPtrArray *function
     g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint shown = 0;
     for (; shown < functions->len && (most == G_MAXUINT || names->len < LONG_LIST); shown++) {
-        g_autofree char *title = profiled_title(((FunctionCoverage *)functions->pdata[shown])->profiled);
+        g_autofree char *title = definition_title(functions->pdata[shown]);
         g_autofree char *place = place_text(((FunctionCoverage *)functions->pdata[shown])->profiled->function->at);
         g_string_append_printf(names, "%s%s", shown ? ", " : "", title);
         if (!g_hash_table_add(named, g_steal_pointer(&title)))
@@ -223,7 +156,7 @@ static void print_missing_pairs(const Console *console, const FunctionCoverage *
 {
     if (!function->missing_pairs->len)
         return;
-    g_autofree char *title = profiled_title(function->profiled);
+    g_autofree char *title = definition_title(function);
     fprintf(console->stream, "\n%sValues that never reached their use in %s%s\n", console->strong, title,
             console->plain);
     for (guint i = 0; i < function->missing_pairs->len; i++)
@@ -265,15 +198,27 @@ void cover_print(const Console *console, const Project *project, const Coverage 
         fputs("There is no code to measure.\n", console->stream);
         return;
     }
+    if (view == COVER_MISSING) {
+        missing_print(console, coverage);
+        return;
+    }
     g_auto(Advice) advice = advice_on(coverage);
-    print_totals(console, coverage);
+    totals_print(console, coverage);
     if (view == COVER_BY_FILE) {
-        print_all_files(console, coverage);
+        print_all(console, coverage->files, "file");
+    } else if (view == COVER_BY_FOLDER) {
+        g_autoptr(GArray) folders = coverage_by_folder(coverage);
+        print_all(console, folders, "folder, with those inside it");
     } else if (view == COVER_BY_FUNCTION) {
         print_all_functions(console, coverage);
     } else if (view == COVER_COMPLETING) {
         print_completing(console, &advice, most);
-    } else {
+    } else if (view != COVER_TOTALS) {
+        if (view == COVER_OVERVIEW && coverage->totals.without_paths < coverage->measured)
+            fprintf(console->stream,
+                    "%sA path is one whole way through a function, or through one turn of a loop. Two tests can take\n"
+                    "every branch of three ifs in a row, but only two of their eight paths, so this is a high bar.%s\n",
+                    console->faint, console->plain);
         if (coverage->files->len > 1)
             print_files_that_lack(console, &advice, most == G_MAXUINT ? most : MIN(most, MOST_FILES));
         print_never_called(console, advice.never_called, most);
@@ -281,6 +226,9 @@ void cover_print(const Console *console, const Project *project, const Coverage 
         for (guint i = 0; view == COVER_DETAIL && i < advice.functions->len; i++)
             print_missing_pairs(console, advice.functions->pdata[i]);
         print_suggestions(console, project, advice.suggestions, most);
+        if (view == COVER_OVERVIEW && advice.files->len)
+            fprintf(console->stream, "%sSee what did not run: footpath cover --missing, or footpath show FILE\n",
+                    advice.suggestions->len ? "" : "\n");
     }
 }
 
