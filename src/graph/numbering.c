@@ -80,12 +80,16 @@ NodeId numbering_decode(const Numbering *numbering, PathId id, GArray *edges)
     const NodeId *sources = (const NodeId *)numbering->sources->data;
     const NodeId source = last_not_above(numbering->source_value, sources, 0, numbering->sources->len, id);
     id -= numbering->source_value[source];
+    EdgeId batch[64]; /* Appending one at a time would take most of the time. */
     for (NodeId node = source; graph_out_degree(graph, node);) {
-        const EdgeId edge =
-            last_not_above(numbering->edge_value, NULL, graph->first_edge[node], graph->first_edge[node + 1], id);
-        g_array_append_val(edges, edge);
-        id -= numbering->edge_value[edge];
-        node = graph->edges[edge].to;
+        guint count = 0;
+        for (; count < G_N_ELEMENTS(batch) && graph_out_degree(graph, node); count++) {
+            batch[count] =
+                last_not_above(numbering->edge_value, NULL, graph->first_edge[node], graph->first_edge[node + 1], id);
+            id -= numbering->edge_value[batch[count]];
+            node = graph->edges[batch[count]].to;
+        }
+        g_array_append_vals(edges, batch, count);
     }
     return source;
 }

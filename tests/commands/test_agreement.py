@@ -16,6 +16,7 @@ QUESTIONS = {
     "locate": "locate %", "where": "where %", "trace": "trace %", "check": "check fill* %", "sequences": "sequences %",
     "simulate": "simulate %", "speculate": "speculate %", "runs": "runs %", "merge": "merge -o out %",
     "export lcov": "export lcov -o out %", "export cobertura": "export cobertura -o out %",
+    "export sonar": "export sonar -o out %", "export markdown": "export markdown -o out %",
     "export pprof": "export pprof -o out %", "export llvm": "export llvm -o out %",
 }
 

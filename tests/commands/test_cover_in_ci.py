@@ -223,7 +223,7 @@ def test_diff_cover_reads_the_cobertura_export(here, mixed):
 
 
 def test_the_recipe_in_the_guide_works(here):
-    guide = (ROOT / "docs/guides/coverage.md").read_text()
+    guide = (ROOT / "docs/guides/ci.md").read_text()
     shard, gate = re.findall(r"```sh\n(# (?:In each|After).*?)```", guide, re.S)
     here.write("Makefile", "tests/t: tests/t.c src/a.c\n\t$(CC) $(CFLAGS) -o $@ $^\ncheck: tests/t\n\t$< $(SHARD)\n")
     here.write("tests/t.c", "int f(int); int main(int n, char **v) { f(*v[1] - '1'); }")

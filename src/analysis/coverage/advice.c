@@ -60,17 +60,19 @@ static int compare_functions(const void *left, const void *right, void *tests)
     return order ? order : COMPARE(lacking(&second->totals), lacking(&first->totals));
 }
 
-static ptrdiff_t place_in_function(const Suggestion *suggestion)
-{
-    return suggestion->missing - (const MissingPath *)suggestion->function->missing->data;
-}
-
-static int compare_suggestions(const void *left, const void *right, void *tests)
+static int compare_suggestions(const void *left, const void *right)
 {
     const Suggestion *first = left, *second = right;
-    int order = tests_last(tests, first->missing->path.function->at.file, second->missing->path.function->at.file);
-    order = order ? order : COMPARE(place_in_function(first), place_in_function(second));
-    return order ? order : COMPARE(second->missing->worth, first->missing->worth);
+    return first->rank == second->rank ? COMPARE(second->worth, first->worth) : COMPARE(first->rank, second->rank);
+}
+
+static void add_suggestions(GArray *suggestions, const FunctionCoverage *function, GHashTable *tests)
+{
+    const guint first = g_hash_table_contains(tests, function->profiled->function->at.file) ? G_MAXINT : 0;
+    for (guint i = 0; i < function->missing->len; i++) {
+        const MissingPath *missing = &g_array_index(function->missing, MissingPath, i);
+        g_array_append_vals(suggestions, &(Suggestion){function, missing, first + i, missing->worth}, 1);
+    }
 }
 
 static guint hash_form(const void *function)
@@ -106,6 +108,7 @@ Advice advice_on(const Coverage *coverage)
 {
     Advice advice = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
                      g_array_new(false, false, sizeof(Suggestion))};
+    g_autoptr(GHashTable) tests = find_tests(coverage->files);
     for (guint i = 0; i < coverage->files->len; i++)
         if (lacks_something(&g_array_index(coverage->files, FileCoverage, i).totals))
             g_ptr_array_add(advice.files, &g_array_index(coverage->files, FileCoverage, i));
@@ -113,17 +116,14 @@ Advice advice_on(const Coverage *coverage)
         FunctionCoverage *function = &g_array_index(coverage->functions, FunctionCoverage, i);
         if (lacks_something(&function->totals))
             g_ptr_array_add(advice.functions, function);
-        const bool is_offered = function->profiled->calls || !coverage->totals.kinds[KIND_FUNCTIONS].covered;
-        for (guint j = 0; is_offered && j < function->missing->len; j++)
-            g_array_append_vals(advice.suggestions,
-                                &(Suggestion){function, &g_array_index(function->missing, MissingPath, j)}, 1);
+        if (function->profiled->calls || !coverage->totals.kinds[KIND_FUNCTIONS].covered)
+            add_suggestions(advice.suggestions, function, tests);
     }
     find_never_called(advice.never_called, coverage->functions);
-    g_autoptr(GHashTable) tests = find_tests(coverage->files);
     g_ptr_array_sort_with_data(advice.files, compare_files, tests);
     g_ptr_array_sort_with_data(advice.functions, compare_functions, tests);
     g_ptr_array_sort_with_data(advice.never_called, compare_functions, tests);
-    g_array_sort_with_data(advice.suggestions, compare_suggestions, tests);
+    g_array_sort(advice.suggestions, compare_suggestions);
     return advice;
 }
 

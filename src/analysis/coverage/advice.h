@@ -7,6 +7,8 @@
 typedef struct {
     const FunctionCoverage *function;
     const MissingPath *missing;
+    guint rank; /* Among its function's, and far higher in a test. */
+    double worth;
 } Suggestion;
 
 typedef struct {

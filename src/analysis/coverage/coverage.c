@@ -2,9 +2,12 @@
 
 #include "analysis/coverage/missing.h"
 #include "base/intern.h"
+#include "base/parallel.h"
 #include "model/project/definitions.h"
 
 #include <math.h>
+
+enum { FUNCTIONS_AT_ONCE = 64 };
 
 double totals_percent(const Totals *totals, CoverageKind kind)
 {
@@ -71,7 +74,8 @@ static FunctionCoverage measure_function(const FunctionProfile *profiled, GPtrAr
     g_auto(Feasibility) feasibility = feasibility_of(profiled);
     const FunctionFacts facts = {profiled, scope, &edge_counts, &demand, def_use, &feasibility, is_small, detail};
 
-    measure_source(&result, scope);
+    if (detail.lists_functions || !profiled->calls)
+        measure_source(&result, scope);
     for (CoverageKind kind = 0; kind < KIND_COUNT; kind++)
         if (coverage_kinds[kind].in_function && !(result.totals.without_paths && kind_needs_paths(kind)))
             coverage_kinds[kind].in_function(&result, &facts);
@@ -124,33 +128,66 @@ static void add_files(Coverage *coverage, const GPtrArray *functions, const Scop
     }
 }
 
-static FunctionCoverage add_to_totals(Coverage *coverage, const FunctionProfile *profiled, const Scope *scope,
-                                      CoverageDetail detail)
-{
-    const FunctionCoverage function = measure_function(profiled, NULL, scope, detail);
-    const FileCounts *counts = file_counts_find(coverage->counts, profiled->function->at.file);
-    if (scope_has_file(scope, profiled->function->at.file)) {
-        add_function(&coverage->totals, &function.totals);
-        coverage->measured++;
-    }
-    if (counts)
-        add_function(
-            &g_array_index(coverage->files, FileCoverage, counts - (const FileCounts *)coverage->counts->data).totals,
-            &function.totals);
-    return function;
-}
+typedef struct {
+    Coverage *coverage;
+    const Scope *scope;
+    CoverageDetail detail;
+    const GPtrArray *functions;
+    const GPtrArray *definitions; /* Or null, to list each function. */
+    Totals *apart;                /* By definition that is a sum: what its members add to the totals. */
+} Measurer;
 
-static FunctionCoverage add_definition(Coverage *coverage, GPtrArray *members, const Scope *scope,
-                                       CoverageDetail detail)
+static FunctionCoverage measure_definition(const Measurer *measurer, guint index)
 {
+    GPtrArray *members = measurer->definitions->pdata[index];
     if (members->len == 1)
-        return add_to_totals(coverage, members->pdata[0], scope, detail);
+        return measure_function(members->pdata[0], NULL, measurer->scope, measurer->detail);
+    mpz_init(measurer->apart[index].paths);
     for (guint i = 0; i < members->len; i++) {
-        FunctionCoverage member = add_to_totals(coverage, members->pdata[i], scope,
-                                                (CoverageDetail){.scores_by_verdicts = detail.scores_by_verdicts});
+        FunctionCoverage member =
+            measure_function(members->pdata[i], NULL, measurer->scope,
+                             (CoverageDetail){.scores_by_verdicts = measurer->detail.scores_by_verdicts});
+        add_function(&measurer->apart[index], &member.totals);
         function_coverage_clear(&member);
     }
-    return measure_function(definition_sum(members), g_ptr_array_ref(members), scope, detail);
+    return measure_function(definition_sum(members), g_ptr_array_ref(members), measurer->scope, measurer->detail);
+}
+
+/* The first job is the longest: it counts by file. */
+static void measure_part(guint job, void *context)
+{
+    const Measurer *measurer = context;
+    if (!job)
+        add_files(measurer->coverage, measurer->functions, measurer->scope);
+    else
+        g_array_index(measurer->coverage->functions, FunctionCoverage, job - 1) =
+            measurer->definitions
+                ? measure_definition(measurer, job - 1)
+                : measure_function(measurer->functions->pdata[job - 1], NULL, measurer->scope, measurer->detail);
+}
+
+static void add_to_totals(const Measurer *measurer, guint index)
+{
+    Coverage *coverage = measurer->coverage;
+    const FunctionCoverage *function = &g_array_index(coverage->functions, FunctionCoverage, index);
+    const Totals *totals = function->members ? &measurer->apart[index] : &function->totals;
+    const char *path = function->profiled->function->at.file;
+    FileCoverage *file = coverage_of_file(coverage, path);
+    if (scope_has_file(measurer->scope, path)) {
+        add_function(&coverage->totals, totals);
+        coverage->measured += function->members ? function->members->len : 1;
+    }
+    if (file)
+        add_function(&file->totals, totals);
+    if (function->members)
+        mpz_clear(measurer->apart[index].paths);
+}
+
+FileCoverage *coverage_of_file(const Coverage *coverage, const char *path)
+{
+    const FileCounts *counts = file_counts_find(coverage->counts, path);
+    return counts ? &g_array_index(coverage->files, FileCoverage, counts - (const FileCounts *)coverage->counts->data)
+                  : NULL;
 }
 
 Coverage *coverage_new(const GPtrArray *functions, const Scope *scope, CoverageDetail detail)
@@ -165,13 +202,13 @@ Coverage *coverage_new(const GPtrArray *functions, const Scope *scope, CoverageD
     for (guint i = 0; i < functions->len; i++)
         if (scope_has_part_of(scope, functions->pdata[i]))
             g_ptr_array_add(counted, functions->pdata[i]);
-    add_files(coverage, counted, scope);
     g_autoptr(GPtrArray) definitions = detail.sums_instantiations ? definitions_of(counted) : NULL;
-    for (guint i = 0; i < (definitions ? definitions : counted)->len; i++) {
-        const FunctionCoverage function = definitions ? add_definition(coverage, definitions->pdata[i], scope, detail)
-                                                      : add_to_totals(coverage, counted->pdata[i], scope, detail);
-        g_array_append_val(coverage->functions, function);
-    }
+    g_autofree Totals *apart = definitions ? g_new0(Totals, definitions->len) : NULL;
+    Measurer measurer = {coverage, scope, detail, counted, definitions, apart};
+    g_array_set_size(coverage->functions, (definitions ? definitions : counted)->len);
+    parallel_for(1 + coverage->functions->len, FUNCTIONS_AT_ONCE, measure_part, &measurer);
+    for (guint i = 0; i < coverage->functions->len; i++)
+        add_to_totals(&measurer, i);
     return coverage;
 }
 

@@ -70,5 +70,8 @@ Coverage *coverage_new(const GPtrArray *functions, const Scope *scope, CoverageD
 void coverage_free(Coverage *coverage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)
 
+/* Or null. */
+FileCoverage *coverage_of_file(const Coverage *coverage, const char *path);
+
 /* Of FileCoverage, by path: each folder with all that is below it, from the one that holds every file. */
 GArray *coverage_by_folder(const Coverage *coverage);

@@ -15,6 +15,12 @@ typedef struct {
     uint32_t round;
 } Stamps;
 
+/* What a search keeps from one use to the next. */
+typedef struct {
+    Stamps seen;
+    GArray *waiting, *origins;
+} SearchRoom;
+
 struct DefUse {
     const Function *function;
     uint32_t access_count;
@@ -27,7 +33,8 @@ struct DefUse {
     Graph *ways_in;
     GHashTable *carried, *covered;
     ValueSource *values; /* By variable, along a path. */
-    Stamps valued, for_carried, for_uses, offered;
+    Stamps valued, offered;
+    SearchRoom for_carried, for_uses;
 };
 
 static bool stamp(Stamps *stamps, uint32_t index)
@@ -85,7 +92,7 @@ static int compare_ways(const void *left, const void *right)
 static Graph *find_ways_in(const Function *function)
 {
     const Graph *graph = function->graph;
-    g_autoptr(GArray) ways = g_array_new(false, false, sizeof(Edge));
+    g_autoptr(GArray) ways = g_array_sized_new(false, false, sizeof(Edge), graph->edge_count);
     for (EdgeId edge = 0; edge < graph->edge_count; edge++)
         g_array_append_vals(ways, &(Edge){graph->edges[edge].to, edge}, 1);
     for (NodeId node = 0; node < graph->node_count; node++)
@@ -153,20 +160,27 @@ static void look_back(const DefUse *analysis, Lookback *lookback)
     }
 }
 
-static Lookback lookback_begin(uint32_t variable, const bool *edges, Stamps *seen)
+static SearchRoom search_room_new(uint32_t nodes)
 {
-    seen->round++;
-    return (Lookback){variable, edges, seen, g_array_new(false, false, sizeof(NodeId)),
-                      g_array_new(false, false, sizeof(ValueSource))};
+    enum { USUAL_LENGTH = 16 };
+    return (SearchRoom){{g_new0(uint32_t, nodes), 0},
+                        g_array_sized_new(false, false, sizeof(NodeId), USUAL_LENGTH),
+                        g_array_new(false, false, sizeof(ValueSource))};
 }
 
-static void lookback_clear(Lookback *lookback)
+static void search_room_clear(const SearchRoom *room)
 {
-    g_array_unref(lookback->waiting);
-    g_array_unref(lookback->origins);
+    g_free(room->seen.rounds);
+    g_array_unref(room->waiting);
+    g_array_unref(room->origins);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lookback, lookback_clear)
+static Lookback lookback_begin(uint32_t variable, const bool *edges, SearchRoom *room)
+{
+    room->seen.round++;
+    return (Lookback){variable, edges, &room->seen, g_array_set_size(room->waiting, 0),
+                      g_array_set_size(room->origins, 0)};
+}
 
 static ValueSource find_carried(DefUse *analysis, uint32_t variable, NodeId start)
 {
@@ -175,7 +189,7 @@ static ValueSource find_carried(DefUse *analysis, uint32_t variable, NodeId star
     /* A cut may be a setjmp, and so like a catch it can be reached from anywhere. */
     const ValueSource any =
         analysis->sole[variable] == UNKNOWN ? analysis->access_count + start : analysis->sole[variable];
-    g_auto(Lookback) lookback = lookback_begin(variable, NULL, &analysis->for_carried);
+    Lookback lookback = lookback_begin(variable, NULL, &analysis->for_carried);
     lookback_node(&lookback, start);
     look_back(analysis, &lookback);
     ValueSource found = NO_VALUE;
@@ -240,8 +254,8 @@ DefUse *def_use_new(const FunctionProfile *profiled)
         .covered = g_hash_table_new(hash_key, NULL),
         .values = g_new0(ValueSource, function->variable_count),
         .valued = {g_new0(uint32_t, function->variable_count), 0},
-        .for_carried = {g_new0(uint32_t, nodes), 0},
-        .for_uses = {g_new0(uint32_t, nodes), 0},
+        .for_carried = search_room_new(nodes),
+        .for_uses = search_room_new(nodes),
         .offered = {g_new0(uint32_t, accesses + nodes), 0},
     };
     index_accesses(analysis);
@@ -252,17 +266,12 @@ DefUse *def_use_new(const FunctionProfile *profiled)
 
 void def_use_free(DefUse *analysis)
 {
-    void *arrays[] = {analysis->places,
-                      analysis->twins,
-                      analysis->edges,
-                      analysis->sole,
-                      analysis->values,
-                      analysis->valued.rounds,
-                      analysis->for_carried.rounds,
-                      analysis->for_uses.rounds,
-                      analysis->offered.rounds};
+    void *arrays[] = {analysis->places, analysis->twins,         analysis->edges,         analysis->sole,
+                      analysis->values, analysis->valued.rounds, analysis->offered.rounds};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
+    search_room_clear(&analysis->for_carried);
+    search_room_clear(&analysis->for_uses);
     graph_free(analysis->ways_in);
     g_hash_table_unref(analysis->carried);
     g_hash_table_unref(analysis->covered);
@@ -282,7 +291,7 @@ static void lookback_use(const DefUse *analysis, Lookback *lookback, uint32_t us
 static void visit_use(DefUse *analysis, uint32_t use, const bool *edges, PairVisitor *visit, void *context)
 {
     const Access *accesses = analysis->function->accesses;
-    g_auto(Lookback) lookback = lookback_begin(accesses[use].variable, edges, &analysis->for_uses);
+    Lookback lookback = lookback_begin(accesses[use].variable, edges, &analysis->for_uses);
     lookback_use(analysis, &lookback, use);
     for (uint32_t twin = analysis->twins[use]; twin; twin = analysis->twins[twin])
         lookback_use(analysis, &lookback, twin);

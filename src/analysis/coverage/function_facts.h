@@ -10,6 +10,7 @@ typedef struct {
     guint most_completing;    /* If it is not 0 they are all found, and so many of each function's are explained. */
     bool scores_by_verdicts;  /* Impossible paths leave the scores, and not only the totals. */
     bool sums_instantiations; /* Each definition is listed once. The totals stay those of all functions. */
+    bool lists_functions;     /* Otherwise only those that were never called get their lines, branches and MC/DC. */
 } CoverageDetail;
 
 typedef struct {

@@ -14,38 +14,45 @@ static GArray *missing_paths_new(void)
     return paths;
 }
 
-/* Both lists of edges rise, so they are compared by merging. Appends the edges that only `path` has to `own`. */
-static guint count_flips(const Path *path, const Path *other, GArray *own)
+typedef struct {
+    guint flips, own_edges;
+} PathDistance;
+
+/* Both lists of edges rise, so they are merged. Appends the edges that only `path` has to `own`, unless that is null.
+ */
+static PathDistance distance_of(const Path *path, const Path *other, GArray *own)
 {
     const Edge *edges = path->function->graph->edges;
     const EdgeId *theirs = (const EdgeId *)other->edges->data;
-    guint flips = 0;
+    PathDistance distance = {0};
     for (guint i = 0, j = 0; i < path->edges->len; i++) {
         const EdgeId edge = g_array_index(path->edges, EdgeId, i);
         while (j < other->edges->len && edges[theirs[j]].from < edges[edge].from)
             j++;
         if (j < other->edges->len && theirs[j] == edge)
             continue;
-        flips += j < other->edges->len && edges[theirs[j]].from == edges[edge].from;
-        g_array_append_val(own, edge);
+        distance.flips += j < other->edges->len && edges[theirs[j]].from == edges[edge].from;
+        distance.own_edges++;
+        if (own)
+            g_array_append_val(own, edge);
     }
-    return flips;
+    return distance;
 }
 
 static void find_nearest(const FunctionProfile *profiled, MissingPath *missing)
 {
-    g_autoptr(GArray) own = g_array_new(false, false, sizeof(EdgeId));
     guint fewest_own = 0;
     missing->nearest = NULL;
     for (guint i = 0; i < profiled->paths->len; i++) {
         const Path *ran = &g_array_index(profiled->paths, CountedPath, i).path;
         if (ran->first != missing->path.first || ran->site != NO_NODE)
             continue;
-        const guint flips = count_flips(&missing->path, ran, g_array_set_size(own, 0));
-        if (!missing->nearest || flips < missing->flips || (flips == missing->flips && own->len < fewest_own)) {
+        const PathDistance distance = distance_of(&missing->path, ran, NULL);
+        if (!missing->nearest || distance.flips < missing->flips ||
+            (distance.flips == missing->flips && distance.own_edges < fewest_own)) {
             missing->nearest = ran;
-            missing->flips = flips;
-            fewest_own = own->len;
+            missing->flips = distance.flips;
+            fewest_own = distance.own_edges;
         }
     }
 }
@@ -137,7 +144,8 @@ GArray *missing_paths(const FunctionFacts *facts, guint most)
             path_clear(&missing.path);
         } else {
             g_sequence_remove(top);
-            find_nearest(facts->profiled, &missing);
+            if (candidate->neighbour)
+                find_nearest(facts->profiled, &missing);
             choose(missing, planned, chosen);
         }
     }
@@ -169,7 +177,7 @@ GArray *missing_path_differences(const MissingPath *missing)
     if (!missing->nearest)
         return path_choices(&missing->path);
     g_auto(Path) own = {.function = missing->path.function, .edges = g_array_new(false, false, sizeof(EdgeId))};
-    count_flips(&missing->path, missing->nearest, own.edges);
+    distance_of(&missing->path, missing->nearest, own.edges);
     return path_choices(&own);
 }
 
@@ -177,6 +185,6 @@ const Step *missing_path_parting(const MissingPath *missing)
 {
     const Function *function = missing->path.function;
     g_autoptr(GArray) own = g_array_new(false, false, sizeof(EdgeId));
-    count_flips(&missing->path, missing->nearest, own);
+    distance_of(&missing->path, missing->nearest, own);
     return &function->steps[own->len ? function->graph->edges[g_array_index(own, EdgeId, 0)].from : 0];
 }

@@ -51,7 +51,8 @@ static bool tell_coverage(Invocation *invocation, const CoverageInput *input, Co
     const bool lists_paths = invocation->json || view == COVER_OVERVIEW || view == COVER_DETAIL;
     const guint explained = invocation->json ? G_MAXUINT : most;
     const CoverageDetail detail = {lists_paths ? most : 0, complete ? explained : 0, use_verdicts,
-                                   !invocation->json && !lists_instantiations && !complete};
+                                   !invocation->json && !lists_instantiations && !complete,
+                                   invocation->json || view == COVER_BY_FUNCTION || view == COVER_DETAIL || complete};
     progress_begin("measuring coverage");
     g_autoptr(Coverage) coverage = coverage_new(input->loaded.functions, input->scope, detail);
     progress_end();

@@ -1,6 +1,7 @@
 #include "format/folder/folder.h"
 
 #include "base/file_names.h"
+#include "base/parallel.h"
 #include "format/archive.h"
 #include "format/container.h"
 #include "format/folder/holders.h"
@@ -131,6 +132,36 @@ static const Unit *find_unit(uint64_t id, void *context)
     return g_hash_table_lookup(reader->profile->units, &id);
 }
 
+typedef struct {
+    const FolderReader *reader;
+    const GArray *ids;
+    Unit **units;
+} MapBatch;
+
+static void decode_in_batch(guint index, void *context)
+{
+    const MapBatch *batch = context;
+    const uint64_t id = g_array_index(batch->ids, uint64_t, index);
+    if (g_hash_table_contains(batch->reader->profile->units, &id))
+        return;
+    g_autofree char *path = id_path(batch->reader->folder, MAPS_FOLDER, id);
+    g_autoptr(GBytes) file = file_read(path, NULL);
+    g_autoptr(Unit) unit = file ? map_file_decode(file, NULL) : NULL;
+    batch->units[index] = unit && unit->id == id ? g_steal_pointer(&unit) : NULL;
+}
+
+/* One that cannot be read is tried again by find_unit, which says why. */
+static void find_units(FolderReader *reader, const GArray *ids)
+{
+    g_autofree Unit **units = g_new0(Unit *, ids->len);
+    parallel_for(ids->len, 1, decode_in_batch, &(MapBatch){reader, ids, units});
+    for (guint i = 0; i < ids->len; i++) {
+        if (units[i])
+            profile_add_unit(reader->profile, units[i]);
+        find_unit(g_array_index(ids, uint64_t, i), reader);
+    }
+}
+
 static bool decode_build(FolderReader *reader, uint64_t id, GBytes *file, GError **error)
 {
     Build *build = build_file_decode(file, id, error);
@@ -138,8 +169,7 @@ static bool decode_build(FolderReader *reader, uint64_t id, GBytes *file, GError
         return false;
     g_autofree char *path = id_path(reader->folder, BUILDS_FOLDER, id);
     build->started_ns = file_modified_ns(path);
-    for (guint i = 0; i < build->units->len; i++)
-        find_unit(g_array_index(build->units, uint64_t, i), reader);
+    find_units(reader, build->units);
     profile_add_build(reader->profile, build);
     return true;
 }

@@ -153,10 +153,9 @@ void cover_write_json(FILE *stream, const Coverage *coverage, const Baseline *ba
 
 void source_write_json(FILE *stream, const Coverage *coverage, const char *path, const GPtrArray *text, LineRange range)
 {
-    const FileCounts *counts = file_counts_find(coverage->counts, path);
-    Json *object = counts ? json_file(&g_array_index(coverage->files, FileCoverage,
-                                                     counts - (const FileCounts *)coverage->counts->data))
-                          : json_object_new_object();
+    const FileCoverage *file = coverage_of_file(coverage, path);
+    const FileCounts *counts = file ? file->counts : NULL;
+    Json *object = file ? json_file(file) : json_object_new_object();
     json_set(object, "file", json_text(path));
     json_open_with_array(stream, object, "source");
     const guint first = text ? MAX(range.first, 1) - 1 : 0, end = text     ? MIN(range.last, text->len)

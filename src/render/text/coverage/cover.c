@@ -177,7 +177,9 @@ static void print_completing(const Console *console, const Advice *advice, guint
         const FunctionCoverage *function = advice->functions->pdata[i];
         const GArray *completing = function->completing;
         for (guint j = 0; j < completing->len && shown < most; j++, shown++)
-            print_missing(console, (Suggestion){function, &g_array_index(completing, MissingPath, j)}, G_MAXUINT);
+            print_missing(console,
+                          (Suggestion){.function = function, .missing = &g_array_index(completing, MissingPath, j)},
+                          G_MAXUINT);
     }
     print_rest(console, count, shown, "--all");
 }
