@@ -4,60 +4,73 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdatomic.h>
 
 /*
  * A mask is copied by pthread_create, sigsetjmp and the kernel, so it has to say by itself what is hidden in it. The
- * bit of a signal that Linux never sends says that SIGBUS is. That signal can then only be blocked with it. Beside the
- * bit of one that only a filled set has, it says so of the other faults too.
+ * bit of a signal that Linux never sends says that SIGBUS is. That signal is taken to be asked for exactly in a set
+ * that looks filled, where the other faults may be hidden too.
  */
-static const SignalSet sign = SIGNAL_BIT(SIGSTKFLT), filled = SIGNAL_BIT(SIGPWR), bus = SIGNAL_BIT(SIGBUS),
-                       others = SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGFPE);
+static const SignalSet sign = SIGNAL_BIT(SIGSTKFLT), bus = SIGNAL_BIT(SIGBUS),
+                       others = SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGFPE),
+                       filled = SIGNAL_BIT(SIGPWR) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGVTALRM),
+                       filled_with_faults = filled | SIGNAL_BIT(SIGILL);
 static const SignalSet of_libc = SIGNAL_BIT(__SIGRTMIN) | SIGNAL_BIT(__SIGRTMIN + 1);
 
 _Atomic bool has_stood_down;
-static _Atomic bool has_hidden;
 
-static SignalSet decode(SignalSet real)
+/* In a program that was linked without a wrapper, the stand-ins may never be called. */
+static _Atomic bool is_encoding;
+
+static bool has_all(SignalSet set, SignalSet wanted)
 {
-    if (!(real & sign) || real & bus)
-        return real;
-    return real & filled ? real | bus | (real & others ? 0 : others) : (real | bus) & ~sign;
+    return (set & wanted) == wanted;
 }
 
 SignalSet mask_as_asked(SignalSet real)
 {
-    return has_hidden ? decode(real) : real;
+    if (!is_encoding || real & bus)
+        return real;
+    SignalSet asked = real & sign ? real | bus : real;
+    if (real & sign && has_all(real, filled_with_faults) && !(real & others))
+        asked |= others;
+    return has_all(real, filled) ? asked | sign : asked & ~sign;
 }
 
-SignalSet mask_for_kernel(SignalSet asked)
+static SignalSet encode(SignalSet asked)
 {
     if (!(asked & bus))
-        return has_hidden ? asked & ~sign : asked;
-    const SignalSet real = (asked | sign) & ~bus & ~(asked & filled && (asked & others) == others ? others : 0);
-    if (has_stood_down || decode(real) != asked)
-        return asked;
-    has_hidden = true;
-    return real;
+        return asked & ~sign;
+    const SignalSet real = (asked | sign) & ~bus & ~(has_all(asked, filled_with_faults | others) ? others : 0);
+    return has_stood_down || mask_as_asked(real) != asked ? asked : real;
 }
 
 static void convert_own_mask(SignalSet (*convert)(SignalSet))
 {
     SignalSet before = 0;
     SYSTEM(rt_sigprocmask, SIG_BLOCK, NULL, &before, sizeof before);
-    const SignalSet after = convert(mask_as_asked(before));
+    const SignalSet after = convert(before);
     if (after != before)
         SYSTEM(rt_sigprocmask, SIG_SETMASK, &after, NULL, sizeof after);
 }
 
-void mask_open_faults(void)
+/* The mask that the process has inherited is as it was asked for. */
+static void start_encoding(void)
 {
-    convert_own_mask(mask_for_kernel);
+    if (!is_encoding && !atomic_exchange(&is_encoding, true))
+        convert_own_mask(encode);
+}
+
+SignalSet mask_for_kernel(SignalSet asked)
+{
+    start_encoding();
+    return encode(asked);
 }
 
 void mask_set_literal(bool is_literal)
 {
-    if (has_hidden)
-        convert_own_mask(is_literal ? mask_as_asked : mask_for_kernel);
+    if (is_encoding)
+        convert_own_mask(is_literal ? mask_as_asked : encode);
 }
 
 static long change(int how, const SignalSet *set, SignalSet *before)
@@ -67,8 +80,10 @@ static long change(int how, const SignalSet *set, SignalSet *before)
 
 PROBE_EXPORT __attribute__((weak)) int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
 {
+    start_encoding();
     SignalSet asked = set ? *(const SignalSet *)set & ~of_libc : 0, real = 0;
-    if ((how == SIG_BLOCK || how == SIG_UNBLOCK) && asked & (bus | others | sign | filled) && !has_stood_down) {
+    if ((how == SIG_BLOCK || how == SIG_UNBLOCK) && asked & (bus | others | sign | filled_with_faults) &&
+        !has_stood_down) {
         change(how, NULL, &real);
         asked = how == SIG_BLOCK ? mask_as_asked(real) | asked : mask_as_asked(real) & ~asked;
         how = SIG_SETMASK;

@@ -15,6 +15,3 @@ SignalSet mask_as_asked(SignalSet real);
 
 /* Gives the calling thread the very mask that it has asked for, which another program will inherit; or undoes that. */
 void mask_set_literal(bool is_literal);
-
-/* For the mask that the process has inherited. */
-void mask_open_faults(void);

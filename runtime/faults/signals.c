@@ -19,6 +19,7 @@ sighandler_t bsd_signal(int number, sighandler_t handler);
 
 /* What the program has asked for, by signal. */
 static struct sigaction actions[SIGSEGV + 1];
+static int spawning_threads;
 static Lock actions_lock;
 
 static bool is_watched(int number)
@@ -177,7 +178,6 @@ void signals_watch(void)
             stand_in_front(number);
     }
     lock_release(&actions_lock);
-    mask_open_faults();
 }
 
 void footpath2_set_spawning(uint32_t is_spawning)
@@ -186,14 +186,20 @@ void footpath2_set_spawning(uint32_t is_spawning)
     if (actions[SIGBUS].sa_handler != SIG_IGN)
         return;
     lock_take(&actions_lock);
-    if (is_watched(SIGBUS))
-        is_spawning ? stand_aside(SIGBUS) : stand_in_front(SIGBUS);
+    /* A child of vfork has actions of its own, but shares the count. */
+    if (process_is_own())
+        spawning_threads += is_spawning ? 1 : spawning_threads ? -1 : 0;
+    if (is_watched(SIGBUS) && is_spawning)
+        stand_aside(SIGBUS);
+    else if (is_watched(SIGBUS) && !spawning_threads)
+        stand_in_front(SIGBUS);
     lock_release(&actions_lock);
 }
 
 void signals_reset_lock(void)
 {
     actions_lock.state = 0;
+    spawning_threads = 0;
 }
 
 void signals_stand_down(void)

@@ -43,12 +43,26 @@ const char *name_abridged(const char *name)
     return g_hash_table_lookup(known, name);
 }
 
+/* Of `operator<<<int>`, which can only be told from its end. */
+static gssize length_of_operator(const char *name)
+{
+    const size_t shortest = strlen("operator<");
+    int depth = 0;
+    for (size_t at = g_str_has_suffix(name, ">") && !g_str_has_suffix(name, "<=>") ? strlen(name) : 0;
+         at-- > shortest;) {
+        depth += (name[at] == '>') - (name[at] == '<');
+        if (!depth)
+            return (gssize)at;
+    }
+    return -1;
+}
+
 char *name_without_template_arguments(const char *name)
 {
     GString *result = g_string_new("");
     for (int depth = 0; *name; name++) {
         if (!depth && g_str_has_prefix(name, "operator<"))
-            return g_string_free(g_string_append(result, name), false);
+            return g_string_free(g_string_append_len(result, name, length_of_operator(name)), false);
         depth += *name == '<';
         if (!depth)
             g_string_append_c(result, *name);

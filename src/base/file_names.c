@@ -54,6 +54,12 @@ void patterns_add(char ***patterns, const char *pattern)
     (*patterns)[count + 1] = NULL;
 }
 
+bool files_share_name(const char *left, const char *right)
+{
+    g_autofree char *first = g_path_get_basename(left), *second = g_path_get_basename(right);
+    return g_str_equal(first, second);
+}
+
 const char *file_below(const char *folder, const char *path)
 {
     const size_t length = strlen(folder);

@@ -20,6 +20,9 @@ bool pattern_is_anchored(const char *pattern);
 /* Appends to a null-terminated list, which may be null. */
 void patterns_add(char ***patterns, const char *pattern);
 
+/* Whether two paths end in the same name. */
+bool files_share_name(const char *left, const char *right);
+
 /* Resolved. */
 const char *current_folder(void);
 

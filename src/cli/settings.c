@@ -1,6 +1,7 @@
 #include "cli/settings.h"
 
 #include "base/file_names.h"
+#include "base/intern.h"
 #include "base/keywords.h"
 #include "base/suggestion.h"
 
@@ -84,6 +85,12 @@ static bool is_given(char *const *arguments, const char *name)
     return false;
 }
 
+const char *settings_folder(void)
+{
+    g_autofree char *whole = file ? file_resolve(file) : NULL;
+    return whole ? intern_taken(g_path_get_dirname(whole)) : current_folder();
+}
+
 static char *as_argument(size_t index, const char *value)
 {
     const SettingKind kind = keys[index].kind;
@@ -91,8 +98,7 @@ static char *as_argument(size_t index, const char *value)
     const bool is_relative =
         *path && *path != '/' &&
         (kind == SETTING_FOLDERS || path != value || (kind == SETTING_PATTERNS && pattern_is_anchored(path)));
-    g_autofree char *whole = file_resolve(file), *folder = g_path_get_dirname(whole),
-                    *moved = is_relative ? g_canonicalize_filename(path, folder) : g_strdup(path);
+    g_autofree char *moved = is_relative ? g_canonicalize_filename(path, settings_folder()) : g_strdup(path);
     return g_strdup_printf("--%s=%.*s%s", keys[index].key, (int)(path - value), value, moved);
 }
 
@@ -121,7 +127,9 @@ static bool apply_key(GKeyFile *settings, size_t index, const GOptionEntry *opti
     const char *key = keys[index].key;
     const GOptionEntry *option = option_named(options, key);
     g_auto(GStrv) arguments = arguments_for(settings, index, error);
-    if (!arguments || !option || is_given(given, key) || (g_str_equal(key, "include") && is_given(given, "file")))
+    /* Thresholds replace each other kind by kind. */
+    if (!arguments || !option || (is_given(given, key) && !g_str_has_prefix(key, "fail-under")) ||
+        (g_str_equal(key, "include") && is_given(given, "file")))
         return arguments;
     is_used[index] = arguments[1];
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);

@@ -20,7 +20,7 @@ Outcome outcome_of(const Mark *decision, const Mark *label, uint32_t index, uint
     return (Outcome){label->first, label->second == label->first ? none : label->second};
 }
 
-/* One use of a macro may make the same test several times. */
+/* One use of a macro may make the same test several times, and so does a fold expression. */
 static void number_repeats(Decision *decision, GHashTable *seen)
 {
     char *identity = g_strdup_printf("%u:%u:%s", decision->at.line, decision->at.column, decision->text);
@@ -30,6 +30,15 @@ static void number_repeats(Decision *decision, GHashTable *seen)
         g_autofree char *text = g_strdup_printf("%s #%u", decision->text, times);
         decision->text = intern(text);
     }
+}
+
+/* Other decisions that share a place are copies of one, and their counts add up. */
+static bool is_folded(const Decision *decision, GHashTable *numbers)
+{
+    void *number = GUINT_TO_POINTER(decision->operand.number), *first = g_hash_table_lookup(numbers, &decision->at);
+    if (!first)
+        g_hash_table_insert(numbers, (void *)&decision->at, number);
+    return number && first != number;
 }
 
 /* The constants come from left to right, so one may lead to a later one. */
@@ -54,13 +63,14 @@ static void number_expression(Operand *operand, GHashTable *numbers)
 void decisions_take(Function *function, GArray *decisions, const GArray *constants)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          numbers = g_hash_table_new(NULL, NULL);
+                          numbers = g_hash_table_new(NULL, NULL),
+                          places = g_hash_table_new(position_hash, positions_are_equal);
     function->decision_count = decisions->len;
     function->decisions = (Decision *)g_array_free(decisions, false);
     function->has_operands = true;
     for (uint32_t i = 0; i < function->decision_count; i++) {
         Decision *decision = &function->decisions[i];
-        if (decision->in_macro)
+        if (decision->in_macro || is_folded(decision, places))
             number_repeats(decision, seen);
         if (decision->operand.expression) {
             pass_constants(&decision->operand, constants);

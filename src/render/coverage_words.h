@@ -1,7 +1,7 @@
-/* What all output for people says of coverage. */
+/* The figures of coverage, as all output for people has them. */
 #pragma once
 
-#include "analysis/coverage/baseline.h"
+#include "analysis/coverage/coverage.h"
 
 /* Why some functions have no figures of this kind. */
 const char *lack_text(const Totals *totals, CoverageKind kind);
@@ -25,33 +25,3 @@ char *points_text(const Totals *before, const Totals *after, CoverageKind kind);
 
 /* "parse", or "max (3 instantiations)" */
 char *definition_title(const FunctionCoverage *function);
-
-/* "line 12", or "lines 12-15" */
-char *range_text(LineRange range);
-
-/* Puts a user's text in a sentence. */
-typedef char *Quoter(const char *text);
-Quoter in_backquotes;
-
-/* "`n > 0` was never true" */
-char *untaken_text(const BranchCount *branch, Quoter *quote);
-
-/* "`b` is not shown to matter: test `a` true, `b` false" */
-char *unshown_text(const ConditionCount *condition, Quoter *quote);
-
-typedef struct {
-    Position at;
-    char *text;
-} Remark;
-
-/*
- * An array of Remark about a file's untaken outcomes and unshown conditions, in order. It says nothing of lines that
- * never ran, nor of conditions that were never reached and that another remark explains.
- */
-GArray *remarks_on(const FileCounts *file, Quoter *quote);
-
-/* An array of Remark about an array of CoverageChange. Neighbouring lines are one, and speak for their outcomes. */
-GArray *remarks_on_changes(const GArray *changes, const GArray *files, bool is_lost, Quoter *quote);
-
-/* "1 function, 4 lines and 2 outcomes", or "nothing". */
-char *changes_text(const GArray *changes);

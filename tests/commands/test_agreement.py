@@ -193,5 +193,5 @@ def test_remap_moves_the_sources_of_programs_too(here):
 
 def test_a_slip_in_naming_a_function_is_explained(here):
     here.profile("int idle(int n) { return n ? 1 : 2; }\nint main(void) {}", "--footpath-mode=trace")
-    assert "function comes first" in here.footpath("show", "footpath.data", "main", status=2).stderr
+    assert "file comes first" in here.footpath("show", "footpath.data", "main", status=2).stderr
     assert "whether they ran" in here.footpath("sequences", "--function", "idle").stderr

@@ -105,3 +105,40 @@ def test_a_base_may_be_from_another_folder_but_not_of_another_program(here):
     assert "nowhere does not exist" in here.footpath("cover", "--against", "nowhere", status=2).stderr
     record(here, "int other(void) { return 0; }\nint main(void) { return other(); }")
     assert "none of the code" in here.footpath("cover", "--against", "base", "--function", "other", status=2).stderr
+
+
+def test_a_test_program_that_stops_running_loses_its_files(here):
+    here.build("int main(void) {\n  return 0;\n}\n", name="other.c", output="other")
+    here.build(BEFORE)
+    here.footpath("run", "-o", "base", "--", "sh", "-c", "./prog && ./other")
+    record(here, BEFORE)
+    done = here.footpath("cover", "--against", "base", "--max-lost", "0", status=1)
+    assert "other.c:1:1: lines 1-2 no longer run" in done.stdout and "no program with it has started" in done.stderr
+    (here.path / "other.c").unlink()
+    here.footpath("cover", "--against", "base", "--max-lost", "0")
+
+
+def test_a_threshold_never_passes_when_nothing_was_compared(here):
+    keep_base(here, BEFORE)
+    assert "nothing to measure" in here.footpath("cover", "--against=base", "--max-lost=0", "--exclude-lines=.", status=1).stderr
+    record(here, "int main(void) { return 0; }", name="unrelated.c")
+    assert "none of the code" in here.footpath("cover", "--against=base", "--max-lost=0", status=2).stderr
+
+
+def test_constructors_that_share_an_initialiser_are_lost_one_by_one(here):
+    header = "extern int g;\nstruct S {\n  int n = g + 1;\n  S(bool x) { g++; }\n  S(int a, int b) {\n    g = a + b;\n  }\n};\n"
+    here.write("s.h", header)
+    keep_base(here, '#include "s.h"\nint g;\nint main() { S(true); S(1, 2); }', name="m.cpp")
+    assert here.json("cover")["totals"]["definitions"]["total"] == 3
+    record(here, '#include "s.h"\nint g;\nint main() { S(true); }', name="m.cpp")
+    assert changes(here, header, "lost") == ["S(int a, int b) {", "g = a + b;"]
+
+
+def test_a_function_is_followed_to_another_file_but_a_namesake_there_is_new(here):
+    helper = "static int init(void) {\n  return 0;\n}\n"
+    keep_base(here, helper + "int main(void) { return init(); }")
+    here.write("b.c", helper + "int other(void) { return init(); }")
+    record(here, helper + "int main(void) { return init(); }", flags=["b.c"])
+    assert here.json("cover", "--against", "base")["lost"] == []
+    record(here, "int main(void) { return 0; }", flags=["b.c"])
+    assert {change["file"] for change in here.json("cover", "--against", "base")["lost"]} == {str(here.path / "b.c")}

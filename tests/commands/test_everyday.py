@@ -88,6 +88,7 @@ def test_code_is_left_out_by_its_name_or_its_text(here):
     assert totals() == [2, 9, 7, 2]
     assert totals("--exclude-function", "class*") == [1, 1, 0, 0]
     assert totals("--exclude-lines", "sink = 1", "--exclude-lines", r"^\s*switch") == [2, 7, 4, 2]
+    assert totals("--exclude-lines", "SINK", "--exclude-lines", "(?i)none") == totals()
     assert totals("--exclude-branches", "if") == [2, 9, 3, 0]
     assert "--exclude-lines" in here.footpath("cover", "--exclude-lines", "(", status=2).stderr
     here.write("main.c", "")
@@ -124,6 +125,33 @@ def test_text_lists_a_template_once_and_json_each_instantiation(here, level):
     summed = here.footpath("show", "larger").stdout
     assert re.findall(r"^ +(\d+) +\d+ ", summed, re.M) == ["2", "2", "1", "1"] and "Box<long>::larger" in summed
     assert here.footpath("show", "m.cpp", "--instantiations").stdout.count("return other;") == 4
+
+
+def test_an_instantiation_with_decisions_of_its_own_keeps_its_missing_paths(here):
+    here.profile("""template <class T> int f(T n) {
+          if constexpr (sizeof(T) > 4) return n > 1 ? 1 : 2;
+          else return n > 5 ? 3 : 4;
+        }
+        int main() { f(1L), f(2L), f(1), f(2u), f(1LL); }""", "-std=c++17", name="m.cpp")
+    assert re.search(r"75.0% +- +75.0% .* f \(4 instantiations\)", here.footpath("cover", "--by=function").stdout)
+    assert "`n > 5` true" in here.footpath("cover").stdout
+
+
+def test_operator_templates_are_named_once_and_lambdas_are_excluded_with_their_function(here):
+    here.profile("struct M { template <class T> M &operator<<(T) { return *this; } };\n"
+                 "int outer(int n) {\n  return [n] { return n; }();\n}\nint main() { M{} << 1 << 2.0; }", name="m.cpp")
+    listed = here.footpath("cover", "--by=function", "--exclude-function=outer", "--exclude-function=slip")
+    assert re.findall(r"  (\S+(?: \(.*\))?)  m.cpp", listed.stdout) == ["M::operator<< (2 instantiations)", "main"]
+    assert "slip matches no function" in listed.stderr
+
+
+def test_a_threshold_on_a_diff_fails_if_its_source_was_not_rebuilt(here):
+    here.profile(SOURCE)
+    here.write("old", SOURCE)
+    here.write("main.c", "\nint untested(void) { return 4; }\n" + SOURCE)
+    here.write("changes", here.run("diff", "-u", "old", "main.c", status=1).stdout)
+    assert "not the one that was built" in here.footpath("cover", "--diff=changes", "--fail-under=lines=1", status=1).stderr
+    assert "may be wrong" in here.footpath("export", "markdown", "-o", "-", "--diff=changes").stdout
 
 
 def test_a_function_whose_lines_ran_under_another_head_is_not_never_called(here):

@@ -244,6 +244,27 @@ def test_a_program_that_shuts_out_the_signal_of_a_cut_file_survives_it_and_passe
     assert "written over" in done.stderr and done.stdout == here.run("./plain").stdout
 
 
+@pytest.mark.parametrize("opened", ["SIGSEGV, SIGBUS, SIGFPE", "SIGSEGV, SIGBUS, SIGFPE, SIGILL", "SIGSEGV, SIGILL"])
+def test_a_fault_that_a_filled_mask_leaves_open_reaches_its_handler(here, opened):
+    here.build(r"""#include <setjmp.h>
+        #include <signal.h>
+        #include <stdio.h>
+        static sigjmp_buf back;
+        static void recover(int number) { siglongjmp(back, 1); }
+        int main(void) {
+          int opened[] = {OPENED};
+          struct sigaction action = {.sa_handler = recover};
+          sigset_t set;
+          sigfillset(&set), sigfillset(&action.sa_mask);
+          for (int i = 0; i < sizeof opened / sizeof *opened; i++) sigdelset(&set, opened[i]);
+          sigprocmask(SIG_BLOCK, &set, 0), sigaction(SIGTERM, &action, 0), signal(SIGSEGV, recover);
+          if (!sigsetjmp(back, 1)) return *(volatile int *)8;
+          sigprocmask(SIG_BLOCK, 0, &set), printf("%lx\n", *(unsigned long *)&set);
+        }""", f"-DOPENED={opened}")
+    here.run("gcc", "-w", "main.c", "-o", "plain", f"-DOPENED={opened}")
+    assert here.run("./prog").stdout == here.run("./plain").stdout
+
+
 def test_a_fault_kills_although_its_signal_is_ignored(here):
     here.build("""#include <signal.h>
         #include <stdio.h>

@@ -212,6 +212,14 @@ def test_templates_count_once_and_code_that_was_never_compiled_counts_too(here, 
     assert here.json("cover")["totals"]["mcdc"] == {"covered": 1, "total": 8, "percent": 12.5}
 
 
+def test_each_operand_of_a_fold_is_a_condition_and_advice_names_its_instantiation(here):
+    here.profile("template <class... T> bool all(T... t) {\n  return (t && ...); //=2\n}\n"
+                 "int main() { all(1, 1, 0), all(0L, 1L); }", "-std=c++17", name="m.cpp")
+    here.assert_marked_counts("m.cpp")
+    said = here.footpath("cover", "--missing").stdout
+    assert "`t #3` is not shown to matter: test `t` true, `t #2` true, `t #3` true\n" in said and ", in `all<" in said
+
+
 SMALL = "int both(int a, int b) {\n  return a &&\n    b;\n}\nint main(void) { return both(1, 1) + both(0, 1) - 1; }\n"
 
 

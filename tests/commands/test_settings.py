@@ -36,6 +36,7 @@ def test_flags_override_settings(project):
     project.write("footpath.ini", SETTINGS)
     assert files(project, "--exclude", "gen", status=1) == ["main.c", "vendor/part.c"]
     assert len(files(project, "--exclude=src", "--fail-under", "lines=1")) == 3
+    assert len(files(project, "--exclude=src", "--fail-under", "branches=1", status=1)) == 3
     assert len(files(project, "--no-config")) == 4
     project.write("other.ini", "include = vendor; unbuilt\n")
     assert files(project, "--config", "other.ini") == ["vendor/part.c"]
@@ -44,6 +45,8 @@ def test_flags_override_settings(project):
 
 def test_settings_that_do_not_fit_a_command_are_left_out_of_it(project):
     project.write("footpath.ini", "fail-under = lines=100\nmax-lost = 0\nallow-empty = true\nmcdc = masking\nremap = /idle=.\nexclude = idle\n")
+    assert "--exclude idle matches no file" in project.footpath("report").stderr
+    (project.path / "idle").mkdir()
     assert project.footpath("cover", "--function", "vendor").stderr == ""
     project.footpath("cover", "--function", "main", "--path", "0")
     project.footpath("export", "pprof", "-o", "out")

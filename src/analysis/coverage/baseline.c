@@ -3,6 +3,7 @@
 typedef struct {
     Baseline *baseline;
     const MovedLines *moved;
+    GHashTable *present; /* The base's FileCounts that a later line comes from. */
 } ChangeFinder;
 
 static void add_change(const ChangeFinder *finder, bool was_covered, bool is_covered, CoverageChange change)
@@ -26,6 +27,8 @@ static void compare_lines(const ChangeFinder *finder, const FileCounts *file)
         CoverageChange change = {.kind = KIND_LINES, .at = {file->path, line->line, 0}};
         const FileCounts *base = find_origin(finder, change.at, &change.was_at);
         const LineCount *old = base ? file_counts_line(base, change.was_at.line) : NULL;
+        if (base && g_hash_table_add(finder->present, (void *)base))
+            finder->baseline->has_common_code |= files_share_name(base->path, file->path);
         if (old)
             add_change(finder, old->count, line->count, change);
         else if (!line->count)
@@ -87,7 +90,7 @@ static void compare_conditions(const ChangeFinder *finder, const FileCounts *fil
         CoverageChange change = {.kind = KIND_MCDC, .at = condition_decision(condition)->at, .condition = condition};
         const FileCounts *base = find_origin(finder, change.at, &change.was_at);
         const ConditionCount *old = base ? find_condition(base, change.was_at.line, file, i) : NULL;
-        if (old)
+        if (old && !(condition_is_covered(old) ? condition : old)->is_lower_bound)
             add_change(finder, condition_is_covered(old), condition_is_covered(condition), change);
     }
 }
@@ -128,9 +131,12 @@ Baseline *baseline_new(const Coverage *base, const Coverage *coverage, const Mov
                            g_array_new(false, false, sizeof(CoverageChange)),
                            g_array_new(false, false, sizeof(CoverageChange)),
                            g_array_new(false, false, sizeof(CoverageChange)),
+                           g_ptr_array_new(),
                            false};
-    const ChangeFinder finder = {baseline, moved};
-    baseline->has_common_code = g_hash_table_size(moved->definitions) && base->files->len;
+    g_autoptr(GHashTable) present = g_hash_table_new(NULL, NULL);
+    const ChangeFinder finder = {baseline, moved, present};
+    /* Any two programs have a main. */
+    baseline->has_common_code = g_hash_table_size(moved->definitions) > 1 && base->files->len;
     compare_definitions(&finder, coverage);
     for (guint i = 0; i < coverage->counts->len; i++) {
         const FileCounts *file = &g_array_index(coverage->counts, FileCounts, i);
@@ -138,13 +144,27 @@ Baseline *baseline_new(const Coverage *base, const Coverage *coverage, const Mov
         compare_branches(&finder, file);
         compare_conditions(&finder, file);
     }
+    for (guint i = 0; i < base->counts->len; i++)
+        if (!g_hash_table_contains(present, &g_array_index(base->counts, FileCounts, i)))
+            g_ptr_array_add(baseline->absent, &g_array_index(base->counts, FileCounts, i));
     g_array_sort(baseline->lost, compare_changes); /* It is stable. */
     g_array_sort(baseline->gained, compare_changes);
     return baseline;
 }
 
+void baseline_lose_file(Baseline *baseline, const FileCounts *file)
+{
+    for (guint i = 0; i < file->lines->len; i++) {
+        const LineCount *line = &g_array_index(file->lines, LineCount, i);
+        const Position at = {file->path, line->line, 0};
+        g_array_append_vals(baseline->lost, &(CoverageChange){.kind = KIND_LINES, .at = at, .was_at = at},
+                            line->count != 0);
+    }
+}
+
 void baseline_free(Baseline *baseline)
 {
+    g_ptr_array_unref(baseline->absent);
     g_array_unref(baseline->lost);
     g_array_unref(baseline->gained);
     g_array_unref(baseline->unrun);

@@ -14,12 +14,13 @@ typedef struct {
     };
 } CoverageChange;
 
-/* Each array is of CoverageChange, in the order of files and lines. */
+/* Each GArray is of CoverageChange, by file and in the order of lines. */
 typedef struct {
     const Coverage *base;
     const GArray *files; /* The later FileCounts. */
     GArray *lost, *gained;
-    GArray *unrun; /* Lines that are new, and did not run. */
+    GArray *unrun;     /* Lines that are new, and did not run. */
+    GPtrArray *absent; /* The base's FileCounts of which the later data has no line. */
     bool has_common_code;
 } Baseline;
 
@@ -27,5 +28,8 @@ typedef struct {
 Baseline *baseline_new(const Coverage *base, const Coverage *coverage, const MovedLines *moved);
 void baseline_free(Baseline *baseline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
+
+/* Takes all that ran in one of the `absent` files for lost. */
+void baseline_lose_file(Baseline *baseline, const FileCounts *file);
 
 guint changes_of_kind(const GArray *changes, CoverageKind kind);

@@ -137,6 +137,32 @@ typedef struct {
     Totals *apart;                /* By definition that is a sum: what its members add to the totals. */
 } Measurer;
 
+static double best_worth(const FunctionCoverage *function)
+{
+    return function->missing->len ? g_array_index(function->missing, MissingPath, 0).worth : 0;
+}
+
+/* Where instantiations decide differently, each kind adds its paths, and the one that lacks most gives the advice. */
+static FunctionCoverage measure_sums(GPtrArray *members, const Scope *scope, CoverageDetail detail)
+{
+    g_autoptr(GPtrArray) sums = definition_sums(members);
+    FunctionCoverage chosen = measure_function(sums->pdata[0], g_ptr_array_ref(members), scope, detail);
+    detail.lists_functions = false;
+    for (guint i = 1; i < sums->len; i++) {
+        FunctionCoverage other = measure_function(sums->pdata[i], g_ptr_array_ref(members), scope, detail);
+        add_function(&chosen.totals, &other.totals);
+        if (best_worth(&other) > best_worth(&chosen)) {
+            FunctionCoverage better = other;
+            better.totals = chosen.totals;
+            chosen.totals = other.totals;
+            other = chosen;
+            chosen = better;
+        }
+        function_coverage_clear(&other);
+    }
+    return chosen;
+}
+
 static FunctionCoverage measure_definition(const Measurer *measurer, guint index)
 {
     GPtrArray *members = measurer->definitions->pdata[index];
@@ -150,7 +176,7 @@ static FunctionCoverage measure_definition(const Measurer *measurer, guint index
         add_function(&measurer->apart[index], &member.totals);
         function_coverage_clear(&member);
     }
-    return measure_function(definition_sum(members), g_ptr_array_ref(members), measurer->scope, measurer->detail);
+    return measure_sums(members, measurer->scope, measurer->detail);
 }
 
 /* The first job is the longest: it counts by file. */
@@ -195,7 +221,7 @@ Coverage *coverage_new(const GPtrArray *functions, const Scope *scope, CoverageD
     Coverage *coverage = g_new0(Coverage, 1);
     mpz_init(coverage->totals.paths);
     coverage->scores_by_verdicts = detail.scores_by_verdicts;
-    coverage->mcdc = scope_options(scope)->mcdc;
+    coverage->scope = scope;
     coverage->functions = g_array_new(false, false, sizeof(FunctionCoverage));
     g_array_set_clear_func(coverage->functions, function_coverage_clear);
     g_autoptr(GPtrArray) counted = g_ptr_array_new();

@@ -62,7 +62,7 @@ typedef struct {
     GArray *counts;    /* Of FileCounts, in the same order. */
     GArray *functions; /* Of FunctionCoverage, in the order of the functions. */
     uint64_t measured; /* How many functions the totals are of. */
-    McdcForm mcdc;
+    const Scope *scope;
     bool scores_by_verdicts;
 } Coverage;
 

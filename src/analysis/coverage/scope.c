@@ -133,16 +133,32 @@ static const Step *step_of(const FunctionProfile *profiled, guint index)
     return &step->outline->steps[step->node];
 }
 
+/* Lambdas and local classes go with the function that they are in, which comes just before them. */
+static void exclude_by_name(const Scope *scope, const GPtrArray *functions)
+{
+    const Function *outer = NULL;
+    for (guint i = 0; scope->options.excluded_functions && i < functions->len; i++) {
+        const Function *function = ((const FunctionProfile *)functions->pdata[i])->function;
+        bool is_excluded = outer && outer->at.file == function->at.file && function->at.line <= outer->end_line &&
+                           (function->end_line < outer->end_line ? function->at.line > outer->at.line
+                                                                 : strstr(function->name, ")::") != NULL);
+        for (char *const *name = scope->options.excluded_functions; *name && !is_excluded; name++) {
+            is_excluded = function_matches(*name, function);
+            outer = is_excluded ? function : outer;
+        }
+        if (is_excluded)
+            g_hash_table_add(scope->excluded_by_name, (void *)function);
+    }
+}
+
 Scope *scope_new(const GPtrArray *functions, ScopeOptions options, GError **error)
 {
     g_autoptr(Scope) scope = g_new(Scope, 1);
     *scope = (Scope){options, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)file_scope_free),
                      g_hash_table_new(NULL, NULL)};
+    exclude_by_name(scope, functions);
     for (guint i = 0; i < functions->len; i++) {
         const FunctionProfile *profiled = functions->pdata[i];
-        for (char *const *name = options.excluded_functions; name && *name; name++)
-            if (function_matches(*name, profiled->function))
-                g_hash_table_add(scope->excluded_by_name, (void *)profiled->function);
         for (guint j = 0; j < count_steps(profiled); j++) {
             const Step *step = step_of(profiled, j);
             if (!g_hash_table_contains(scope->files, step->at.file) &&

@@ -41,7 +41,7 @@ static bool load(const ExportFormat *format, CoverageInput *input, Invocation *i
     invocation->needs = format->needs;
     const char *option = !format->is_summary && base_is_wanted() ? "against"
                          : format->is_of_coverage                ? NULL
-                                                                 : coverage_option_given();
+                                                                 : coverage_option_given((const char *const[]){NULL});
     if (option)
         return fail(error, "%s takes no --%s", format->name, option);
     if (!format->is_of_coverage)

@@ -126,6 +126,9 @@ static bool show_named(const Invocation *invocation, CoverageInput *input, const
         g_ptr_array_set_size(input->loaded.functions, 0);
         g_ptr_array_extend(input->loaded.functions, named, NULL, NULL);
     } else if (!file) {
+        const char *option = coverage_option_given((const char *const[]){"mcdc", "objects", NULL});
+        if (option)
+            return fail(error, "--%s is for a file or a template, and not for one function", option);
         const FunctionProfile *profiled = select_one(project, query, error);
         return profiled && show_profiled(invocation, project, profiled, path_wanted, error);
     }

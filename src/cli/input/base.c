@@ -34,6 +34,25 @@ static bool make_scope(Base *base, GError **error)
     return base->scope;
 }
 
+/* A test program that has stopped running takes its files out of the data, though they are still there. */
+static void add_absent_files(Baseline *baseline, const Project *project)
+{
+    g_autoptr(GHashTable) built = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < project->functions->len; i++)
+        g_hash_table_add(built, (void *)((const FunctionProfile *)project->functions->pdata[i])->function->at.file);
+    for (guint i = 0; i < baseline->absent->len; i++) {
+        const FileCounts *file = baseline->absent->pdata[i];
+        g_autofree char *path = file_resolve(file->path);
+        const guint before = baseline->lost->len;
+        if (!g_hash_table_contains(built, file->path) && file_below(project_root(), path) &&
+            g_file_test(path, G_FILE_TEST_EXISTS))
+            baseline_lose_file(baseline, file);
+        if (baseline->lost->len > before)
+            say("%s ran in %s, but no program with it has started now, so its lines are lost",
+                file_for_display(file->path), name);
+    }
+}
+
 bool base_load(Base *base, Invocation *invocation, const CoverageInput *input, const Coverage *coverage,
                bool scores_by_verdicts, GError **error)
 {
@@ -59,6 +78,8 @@ bool base_load(Base *base, Invocation *invocation, const CoverageInput *input, c
                                                    scope_options(base->scope)->find_lines);
     base->baseline = baseline_new(base->coverage, coverage, &moved);
     progress_end();
+    if (!scope_has_diff(coverage->scope) && !selection_names_functions())
+        add_absent_files(base->baseline, input->loaded.project);
     return base->baseline->has_common_code || !coverage->files->len ||
            fail(error, "%s has none of the code that is measured\nIf it was built in another folder, give --remap.",
                 name);

@@ -23,11 +23,15 @@ static gboolean set_mcdc_form(const char *option, const char *text, void *data G
 /* One that is repeated is an alternative. */
 static gboolean add_pattern(const char *option, const char *text, void *data G_GNUC_UNUSED, GError **error)
 {
+    if (!*text)
+        return fail(error, "%s: an empty pattern would match every line", option);
     GRegex **pattern = &patterns[g_str_has_suffix(option, "lines") ? EXCLUDED_LINES : EXCLUDED_BRANCHES];
     g_autoptr(GRegex) earlier = *pattern;
+    g_autoptr(GRegex) added = g_regex_new(text, G_REGEX_RAW, 0, error);
+    /* Each keeps its own flags, and numbers its own groups. */
     g_autofree char *both =
-        g_strconcat(text, earlier ? "|" : NULL, earlier ? g_regex_get_pattern(earlier) : NULL, NULL);
-    *pattern = g_regex_new(both, G_REGEX_RAW, 0, error);
+        added && earlier ? g_strdup_printf("(?|(?:%s)|(?:%s))", text, g_regex_get_pattern(earlier)) : NULL;
+    *pattern = both ? g_regex_new(both, G_REGEX_RAW, 0, error) : g_steal_pointer(&added);
     g_prefix_error(error, "%s: ", option);
     return *pattern != NULL;
 }
@@ -55,7 +59,10 @@ const GOptionEntry coverage_options[] = {
 static void check_against_source(CoverageInput *input, const ChangedFile *file, const Unit *unit)
 {
     g_autoptr(GBytes) text = NULL;
-    source_read(input->loaded.profile, (SourceFile){file->path, unit_source_hash(unit, file->path)}, &text);
+    if (source_read(input->loaded.profile, (SourceFile){file->path, unit_source_hash(unit, file->path)}, &text) ==
+            SOURCE_CHANGED &&
+        file_filter_passes(selection_files(), file->path))
+        input->diff_problem = "a source that the diff changes is not the one that was built";
     g_autoptr(GPtrArray) lines = text ? text_lines(text, true) : NULL;
     for (guint i = 0; lines && i < file->lines->len; i++) {
         const ChangedLine *line = &g_array_index(file->lines, ChangedLine, i);
@@ -186,10 +193,23 @@ LoadPlan coverage_load_plan(guint first)
     return (LoadPlan){first, object_folders, .with_outlines = true, .match = BY_ANY_FILE};
 }
 
+static void warn_of_idle_names(const Project *project)
+{
+    for (char **name = excluded_functions; name && *name && !settings_gave("exclude-function"); name++) {
+        guint i = 0;
+        while (i < project->functions->len &&
+               !function_matches(*name, ((const FunctionProfile *)project->functions->pdata[i])->function))
+            i++;
+        if (i == project->functions->len)
+            say("--exclude-function %s matches no function", *name);
+    }
+}
+
 bool coverage_input_finish(CoverageInput *input, GError **error)
 {
     if (!check_names(input->loaded.profile, error) || (diff_name && !read_diff(input, error)))
         return false;
+    warn_of_idle_names(input->loaded.project);
     warn_of_modes(input->loaded.project);
     warn_of_copies(input->loaded.profile, input->loaded.functions);
     warn_of_set_aside(input->loaded.project);
@@ -214,7 +234,7 @@ void coverage_input_clear(CoverageInput *input)
     loaded_profile_clear(&input->loaded);
 }
 
-const char *coverage_option_given(void)
+const char *coverage_option_given(const char *const *allowed)
 {
     const bool is_set[] = {object_folders,
                            diff_name,
@@ -226,7 +246,8 @@ const char *coverage_option_given(void)
                            mcdc_form};
     G_STATIC_ASSERT(G_N_ELEMENTS(is_set) + 1 == G_N_ELEMENTS(coverage_options));
     for (size_t i = 0; i < G_N_ELEMENTS(is_set); i++)
-        if (is_set[i] && !settings_gave(coverage_options[i].long_name))
+        if (is_set[i] && !g_strv_contains(allowed, coverage_options[i].long_name) &&
+            !settings_gave(coverage_options[i].long_name))
             return coverage_options[i].long_name;
     return NULL;
 }

@@ -27,5 +27,5 @@ bool coverage_input_load(CoverageInput *input, Invocation *invocation, guint fir
 void coverage_input_clear(CoverageInput *input);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CoverageInput, coverage_input_clear)
 
-/* The name of one of coverage_options that is on the command line; or null. */
-const char *coverage_option_given(void);
+/* The name of one of coverage_options that is on the command line, and not in a null-terminated list; or null. */
+const char *coverage_option_given(const char *const *allowed);

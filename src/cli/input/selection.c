@@ -58,6 +58,13 @@ static char *folder_named(const char *pattern)
     return found;
 }
 
+/* A project's settings name all its folders, and one program may have code from only some. */
+static bool may_be_idle(const char *pattern)
+{
+    g_autofree char *path = g_canonicalize_filename(pattern, settings_folder());
+    return settings_gave("exclude") && (strpbrk(pattern, "*?[") || g_file_test(path, G_FILE_TEST_EXISTS));
+}
+
 /* An --include that matches nothing else means such a folder after all. */
 static void settle_patterns(const Profile *profile)
 {
@@ -72,12 +79,12 @@ static void settle_patterns(const Profile *profile)
         }
     }
     for (char **pattern = excludes; !is_settled && pattern && *pattern; pattern++)
-        if (!settings_gave("exclude") && !has_matching_file(units, *pattern, file_is_excluded))
+        if (!has_matching_file(units, *pattern, file_is_excluded) && !may_be_idle(*pattern))
             say("--exclude %s matches no file", *pattern);
     is_settled = true;
 }
 
-/* A project's settings name all its folders, and one program may have code from only some. */
+/* For the same reason, only one of the settings' patterns to include has to match. */
 static void drop_idle_includes(const Project *project, FileMatch match)
 {
     char **kept = includes;

@@ -32,6 +32,13 @@ static gboolean allow_empty;
 static void add_threshold(Threshold threshold)
 {
     thresholds = thresholds ? thresholds : g_array_new(false, false, sizeof(Threshold));
+    /* The settings come after the command line. */
+    threshold.is_from_settings = settings_gave(option_names[threshold.subject]);
+    for (guint i = 0; threshold.is_from_settings && i < thresholds->len; i++) {
+        const Threshold *other = &g_array_index(thresholds, Threshold, i);
+        if (!other->is_from_settings && other->subject == threshold.subject && other->kind == threshold.kind)
+            return;
+    }
     g_array_append_val(thresholds, threshold);
 }
 
@@ -90,7 +97,7 @@ bool thresholds_settle(const CoverageInput *input, bool is_about_one_path, GErro
     for (guint i = thresholds ? thresholds->len : 0; i--;) {
         const ThresholdSubject subject = g_array_index(thresholds, Threshold, i).subject;
         const bool lacks_base = subject == OF_LOST && !base_is_wanted();
-        if (settings_gave(option_names[subject]) && (lacks_base || selection_names_functions()))
+        if (g_array_index(thresholds, Threshold, i).is_from_settings && (lacks_base || selection_names_functions()))
             g_array_remove_index(thresholds, i);
         else if (lacks_base)
             return fail(error, "--max-lost needs --against");
@@ -143,7 +150,7 @@ static char *failure_of(const Threshold *check, const CoverageInput *input, cons
         return g_strdup("nothing has run");
     if (input->diff_problem)
         return g_strdup(input->diff_problem);
-    if (check->subject == OF_LOST)
+    if (check->subject == OF_LOST && (totals->kinds[KIND_LINES].total || input->changes))
         return baseline->lost->len > check->limit ? g_strdup_printf("%u lost", baseline->lost->len) : NULL;
     if (totals_left_out(totals, check->kind))
         return g_strdup(lack_text(totals, check->kind));

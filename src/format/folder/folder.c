@@ -142,8 +142,6 @@ static void decode_in_batch(guint index, void *context)
 {
     const MapBatch *batch = context;
     const uint64_t id = g_array_index(batch->ids, uint64_t, index);
-    if (g_hash_table_contains(batch->reader->profile->units, &id))
-        return;
     g_autofree char *path = id_path(batch->reader->folder, MAPS_FOLDER, id);
     g_autoptr(GBytes) file = file_read(path, NULL);
     g_autoptr(Unit) unit = file ? map_file_decode(file, NULL) : NULL;
@@ -151,8 +149,12 @@ static void decode_in_batch(guint index, void *context)
 }
 
 /* One that cannot be read is tried again by find_unit, which says why. */
-static void find_units(FolderReader *reader, const GArray *ids)
+static void find_units(FolderReader *reader, const GArray *wanted)
 {
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint64_t));
+    for (guint i = 0; i < wanted->len; i++)
+        if (!g_hash_table_contains(reader->profile->units, &g_array_index(wanted, uint64_t, i)))
+            g_array_append_val(ids, g_array_index(wanted, uint64_t, i));
     g_autofree Unit **units = g_new0(Unit *, ids->len);
     parallel_for(ids->len, 1, decode_in_batch, &(MapBatch){reader, ids, units});
     for (guint i = 0; i < ids->len; i++) {

@@ -5,13 +5,26 @@ static const Function *function_at(const GPtrArray *functions, guint index)
     return ((const FunctionProfile *)functions->pdata[index])->function;
 }
 
-/* Variants may have one body under heads that an #ifdef chooses between. Null in a macro, where bodies share places. */
-static const Position *opening_brace(const Function *function)
+static bool comes_before(Position left, Position right)
 {
-    for (NodeId node = 1; !function->expansion && !function->is_implicit && node < function->graph->node_count; node++)
-        if (function->steps[node].kind == STEP_STATEMENT)
-            return function->steps[node].at.line ? &function->steps[node].at : NULL;
-    return NULL;
+    return left.line == right.line ? left.column < right.column : left.line < right.line;
+}
+
+/*
+ * Variants may have one body under heads that an #ifdef chooses between. Null in a macro, where bodies share places. A
+ * constructor runs its members' initialisers first, but those stand outside it.
+ */
+static const Position *start_of_body(const Function *function)
+{
+    const Position *first = NULL;
+    for (NodeId node = 1; !function->expansion && !function->is_implicit && node < function->graph->node_count;
+         node++) {
+        const Position *at = &function->steps[node].at;
+        if (function->steps[node].kind == STEP_STATEMENT && at->file == function->at.file &&
+            at->line <= function->end_line && comes_before(function->at, *at) && (!first || comes_before(*at, *first)))
+            first = at;
+    }
+    return first;
 }
 
 static guint find_root(guint *parents, guint index)
@@ -21,7 +34,7 @@ static guint find_root(guint *parents, guint index)
     return index;
 }
 
-/* Unites the function with the last one that had this key. The earliest of a set is its root. */
+/* Unites the function with the first one that had this key. The earliest of a set is its root. */
 static void unite_by(GHashTable *seen, const void *key, guint *parents, guint index)
 {
     void *other = NULL;
@@ -48,8 +61,9 @@ GPtrArray *definitions_of(const GPtrArray *functions)
         if (function_mode(function)->origin == MAPPED_FROM_BINARY)
             continue;
         unite_by(places, function, parents, i);
-        if (opening_brace(function))
-            unite_by(bodies, opening_brace(function), parents, i);
+        const Position *body = start_of_body(function);
+        if (body)
+            unite_by(bodies, body, parents, i);
     }
     for (guint i = 0; i < functions->len; i++) {
         const guint root = find_root(parents, i);
@@ -116,29 +130,52 @@ static void add_paths(FunctionProfile *sum, const FunctionProfile *member)
     }
 }
 
-static uint64_t size_of(const FunctionProfile *profiled)
+/* Calls differ between instantiations, and are left out. */
+static uint64_t shape_of(const Function *function)
 {
-    return (uint64_t)profiled_has_run(profiled) << 32 | profiled->function->decision_count;
+    uint64_t shape = 0;
+    for (NodeId node = 1; node < function->graph->node_count; node++) {
+        const Step *step = &function->steps[node];
+        const uint32_t parts[] = {step->kind, step->at.line, step->at.column, graph_out_degree(function->graph, node)};
+        if (step->kind != STEP_CALL && !step_is_end(step->kind))
+            shape += source_hash(parts, sizeof parts);
+    }
+    return shape;
 }
 
-FunctionProfile *definition_sum(const GPtrArray *members)
+static void add_member(FunctionProfile *sum, const FunctionProfile *member)
 {
-    const FunctionProfile *largest = members->pdata[0];
-    for (guint i = 1; i < members->len; i++)
-        largest = size_of(members->pdata[i]) > size_of(largest) ? members->pdata[i] : largest;
-    FunctionProfile *sum = function_profile_new(largest->function, largest->unit);
-    sum->is_variant = largest->is_variant;
-    sum->verdicts = largest->verdicts;
-    sum->copies_differ = largest->copies_differ;
-    sum->edge_counts = g_memdup2(largest->edge_counts, largest->function->graph->edge_count * sizeof(uint64_t));
+    /* What is impossible in one instantiation may not be in another. */
+    sum->verdicts = member->function == sum->function ? member->verdicts : NULL;
+    sum->copies_differ |= member->copies_differ;
+    sum->is_variant |= member->is_variant;
+    sum->cold += member->cold;
+    sum->counts_paths |= member->counts_paths;
+    sum->lacks_records |= member->lacks_records;
+    if (member->function == sum->function)
+        sum->edge_counts = g_memdup2(member->edge_counts, sum->function->graph->edge_count * sizeof(uint64_t));
+    add_paths(sum, member);
+}
+
+GPtrArray *definition_sums(const GPtrArray *members)
+{
+    GPtrArray *sums = g_ptr_array_new();
+    g_autoptr(GHashTable) by_shape = g_hash_table_new(NULL, NULL);
+    uint64_t calls = 0;
     for (guint i = 0; i < members->len; i++) {
         const FunctionProfile *member = members->pdata[i];
-        sum->calls += member->calls;
-        sum->cold += member->cold;
-        sum->counts_paths |= member->counts_paths;
-        sum->lacks_records |= member->lacks_records;
-        add_paths(sum, member);
+        void *shape = GSIZE_TO_POINTER(shape_of(member->function));
+        if (!g_hash_table_contains(by_shape, shape)) {
+            g_ptr_array_add(sums, function_profile_new(member->function, member->unit));
+            g_hash_table_insert(by_shape, shape, sums->pdata[sums->len - 1]);
+        }
+        add_member(g_hash_table_lookup(by_shape, shape), member);
+        calls += member->calls;
     }
-    counted_paths_gather(sum->paths);
-    return sum;
+    for (guint i = 0; i < sums->len; i++) {
+        FunctionProfile *sum = sums->pdata[i];
+        sum->calls = calls;
+        counted_paths_gather(sum->paths);
+    }
+    return sums;
 }

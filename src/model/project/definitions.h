@@ -7,7 +7,7 @@
 GPtrArray *definitions_of(const GPtrArray *functions);
 
 /*
- * The largest of a definition's FunctionProfiles, with all their calls, and with the others' whole paths wherever it
- * can make the same decisions. For function_profile_free.
+ * Adds up those of a definition's FunctionProfiles that have the same decisions, and returns the sums. Each has the
+ * function of one member, the whole paths of all that are like it, and the calls of all.
  */
-FunctionProfile *definition_sum(const GPtrArray *members);
+GPtrArray *definition_sums(const GPtrArray *members);

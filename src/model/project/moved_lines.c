@@ -1,6 +1,7 @@
 #include "model/project/moved_lines.h"
 
 #include "base/cxx_names.h"
+#include "base/file_names.h"
 #include "graph/alignment.h"
 #include "model/project/definitions.h"
 #include "model/project/newest.h"
@@ -25,7 +26,8 @@ typedef struct {
 
 typedef struct {
     MovedLines *moved;
-    GHashTable *taken; /* The earlier definitions that have been paired. */
+    GHashTable *taken;   /* The earlier definitions that have been paired. */
+    GHashTable *members; /* Each earlier definition, by each of its FunctionProfiles. */
     Revision earlier, later;
     LineFinder *find_lines;
 } Matcher;
@@ -192,37 +194,44 @@ static void pair_definitions(const Matcher *matcher, const GPtrArray *earlier, c
 }
 
 /* Code that is the same has the same steps, wherever they now stand. */
-static const FunctionProfile *map_to_twin(const MovedLines *moved, const Twins *twins, const Function *function)
+static void map_to_twin(const MovedLines *moved, const Function *function, const Function *twin)
 {
-    /* An outline's fingerprint is not of its code. */
-    const FunctionProfile *twin =
-        function_mode(function)->origin == MAPPED_FROM_SYNTAX ? NULL : twins_find(twins, function);
-    for (NodeId node = 0; twin && node < function->graph->node_count; node++)
+    for (NodeId node = 0; node < function->graph->node_count; node++)
         if (step_is_code(function->steps[node].kind) || function->steps[node].kind == STEP_CATCH)
-            add_origin(moved, function->steps[node].at, twin->function->steps[node].at);
-    return twin;
+            add_origin(moved, function->steps[node].at, twin->steps[node].at);
 }
 
-static void pair_by_symbol(const Matcher *matcher)
+/* A function has come from a file of another name only if it has left that one. */
+static bool may_come_from(const Matcher *matcher, const Function *function, const FunctionProfile *earlier,
+                          bool has_moved)
+{
+    return earlier &&
+           (has_moved ? !g_hash_table_contains(matcher->taken, g_hash_table_lookup(matcher->members, earlier))
+                      : files_share_name(function->at.file, earlier->function->at.file));
+}
+
+static void pair_by_symbol(const Matcher *matcher, const Twins *twins, bool has_moved)
 {
     const MovedLines *moved = matcher->moved;
-    g_autoptr(Twins) twins = twins_new(matcher->earlier.functions);
-    g_autoptr(GHashTable) definitions = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < moved->earlier->len; i++)
-        for (guint j = 0; j < ((const GPtrArray *)moved->earlier->pdata[i])->len; j++)
-            g_hash_table_insert(definitions, ((const GPtrArray *)moved->earlier->pdata[i])->pdata[j],
-                                moved->earlier->pdata[i]);
     for (guint i = 0; i < moved->later->len; i++) {
         const GPtrArray *members = moved->later->pdata[i];
         const FunctionProfile *found = NULL;
         bool is_mapped = true;
-        for (guint j = 0; j < members->len; j++) {
-            const FunctionProfile *member = members->pdata[j], *twin = map_to_twin(moved, twins, member->function);
-            is_mapped &= twin && !member->uncompiled;
-            found = twin ? twin : found ? found : twins_find_namesake(twins, member->function);
+        for (guint j = 0; j < members->len && !g_hash_table_contains(moved->definitions, members->pdata[0]); j++) {
+            const FunctionProfile *member = members->pdata[j];
+            const Function *function = member->function;
+            /* An outline's fingerprint is not of its code. */
+            const FunctionProfile *twin =
+                function_mode(function)->origin == MAPPED_FROM_SYNTAX ? NULL : twins_find(twins, function);
+            const bool has_twin = may_come_from(matcher, function, twin, has_moved);
+            const FunctionProfile *namesake = has_twin || found ? NULL : twins_find_namesake(twins, function);
+            if (has_twin)
+                map_to_twin(moved, function, twin->function);
+            is_mapped &= has_twin && !member->uncompiled;
+            found = has_twin ? twin : may_come_from(matcher, function, namesake, has_moved) ? namesake : found;
         }
         if (found)
-            pair_definitions(matcher, g_hash_table_lookup(definitions, found), members, is_mapped);
+            pair_definitions(matcher, g_hash_table_lookup(matcher->members, found), members, is_mapped);
     }
 }
 
@@ -274,9 +283,16 @@ MovedLines moved_lines_between(Revision earlier, Revision later, LineFinder *fin
                         g_hash_table_new(NULL, NULL), definitions_of(earlier.functions),
                         definitions_of(later.functions)};
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    const Matcher matcher = {&moved, taken, earlier, later, find_lines};
-    pair_by_symbol(&matcher);
+    g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < moved.earlier->len; i++)
+        for (guint j = 0; j < ((const GPtrArray *)moved.earlier->pdata[i])->len; j++)
+            g_hash_table_insert(members, ((const GPtrArray *)moved.earlier->pdata[i])->pdata[j],
+                                moved.earlier->pdata[i]);
+    const Matcher matcher = {&moved, taken, members, earlier, later, find_lines};
+    g_autoptr(Twins) twins = twins_new(earlier.functions);
+    pair_by_symbol(&matcher, twins, false);
     pair_the_rest(&matcher, key_by_name);
+    pair_by_symbol(&matcher, twins, true);
     pair_the_rest(&matcher, key_by_body);
     return moved;
 }

@@ -14,6 +14,17 @@ static uint64_t as_hits(uint64_t count)
     return MIN(count, INT32_MAX);
 }
 
+/* Readers join each file's name to this. From a build folder it is the project's root, where the sources are. */
+static const char *source_folder(const GArray *files)
+{
+    for (guint i = 0; i < files->len; i++) {
+        const char *path = g_array_index(files, FileCounts, i).path;
+        if (!file_below(current_folder(), path) && file_below(project_root(), path))
+            return project_root();
+    }
+    return current_folder();
+}
+
 static void append_rates(GString *xml, CoberturaTotals sums)
 {
     g_string_append_printf(xml, " line-rate=\"%.6g\" branch-rate=\"%.6g\" complexity=\"0\"",

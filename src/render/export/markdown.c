@@ -2,6 +2,7 @@
 #include "analysis/coverage/advice.h"
 #include "render/coverage_words.h"
 #include "render/export/formats.h"
+#include "render/remarks.h"
 #include "render/words.h"
 
 /* A comment on GitHub holds 65,536 characters. Each list stops once it has had its share. */
@@ -49,7 +50,7 @@ static void append_totals(GString *text, const Summary *summary)
     for (CoverageKind kind = 0; kind < KIND_COUNT; kind++) {
         if (coverage_kinds[kind].is_unlisted)
             continue;
-        const bool is_masking = kind == KIND_MCDC && summary->whole->mcdc == MCDC_MASKING;
+        const bool is_masking = kind == KIND_MCDC && scope_options(summary->whole->scope)->mcdc == MCDC_MASKING;
         g_string_append_printf(text, "| %s%s |", coverage_kinds[kind].title, is_masking ? ", masking" : "");
         append_figures(text, &summary->whole->totals, kind_as_shown(kind));
         g_autofree char *change = summary->baseline ? points_text(&summary->baseline->base->totals,
@@ -166,7 +167,7 @@ static void append_lost(GString *text, const Baseline *baseline)
 {
     g_autofree char *lost = changes_text(baseline->lost), *gained = changes_text(baseline->gained),
                     *heading = g_strconcat("Lost since the base: ", lost, NULL);
-    g_autoptr(GArray) remarks = remarks_on_changes(baseline->lost, baseline->files, true, as_code);
+    g_autoptr(GArray) remarks = remarks_on_changes(baseline, true, as_code);
     List list = list_begin(text, heading);
     list_add_all(&list, remarks);
     list_end(&list, "All that was covered, and is still there, is covered now.");

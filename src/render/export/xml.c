@@ -1,5 +1,7 @@
 #include "render/export/xml.h"
 
+#include <glib.h>
+
 /* XML has no way to write most control characters, U+FFFE and U+FFFF, or bytes that are not UTF-8. */
 char *as_xml(const char *text)
 {
@@ -10,14 +12,4 @@ char *as_xml(const char *text)
         g_string_append_unichar(valid, g_ascii_iscntrl(*at) || (character | 1) == 0xffff ? '?' : character);
     }
     return g_markup_escape_text(valid->str, -1);
-}
-
-const char *source_folder(const GArray *files)
-{
-    for (guint i = 0; i < files->len; i++) {
-        const char *path = g_array_index(files, FileCounts, i).path;
-        if (!file_below(current_folder(), path) && file_below(project_root(), path))
-            return project_root();
-    }
-    return current_folder();
 }

@@ -134,7 +134,7 @@ void cover_write_json(FILE *stream, const Coverage *coverage, const Baseline *ba
     for (guint i = 0; i < by_folder->len; i++)
         json_object_array_add(folders, json_file(&g_array_index(by_folder, FileCoverage, i)));
     json_set(overview, "totals", with_totals(json_object_new_object(), &coverage->totals));
-    json_set(overview, "mcdc_form", json_text(mcdc_form_names[coverage->mcdc]));
+    json_set(overview, "mcdc_form", json_text(mcdc_form_names[scope_options(coverage->scope)->mcdc]));
     json_set(overview, "checks", json_checks(checks));
     if (baseline) {
         json_set(overview, "base_totals", with_totals(json_object_new_object(), &baseline->base->totals));

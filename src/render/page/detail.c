@@ -1,9 +1,9 @@
 /* What the page reads when it shows one function. */
 #include "analysis/coverage/missing.h"
-#include "render/coverage_words.h"
 #include "render/diagram.h"
 #include "render/json/verdicts.h"
 #include "render/page/page.h"
+#include "render/remarks.h"
 #include "render/text/verdicts.h"
 #include "render/words.h"
 

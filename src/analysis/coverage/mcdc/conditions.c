@@ -15,7 +15,8 @@ GArray *condition_counts_new(void)
     return conditions;
 }
 
-static void add_condition(GArray *conditions, const Scope *scope, ConditionPlace place, bool lacks_some_paths)
+/* `profiled` is null for code that was never compiled. */
+static void add_condition(GArray *conditions, const Scope *scope, ConditionPlace place, const FunctionProfile *profiled)
 {
     const Condition *condition = &place.expression->conditions[place.index];
     if (!scope_has(scope, condition->decision->at, EXCLUDED_BRANCHES))
@@ -23,7 +24,10 @@ static void add_condition(GArray *conditions, const Scope *scope, ConditionPlace
     const ConditionCount count = {expression_ref(place.expression),
                                   place.index,
                                   {condition->is_shown[0], condition->is_shown[1]},
-                                  lacks_some_paths || place.expression->is_lower_bound};
+                                  profiled ? profiled->function : NULL,
+                                  false,
+                                  (profiled && (profiled->cold || profiled->edge_counts)) ||
+                                      place.expression->is_lower_bound};
     g_array_append_val(conditions, count);
 }
 
@@ -38,8 +42,7 @@ static void add_compiled(GArray *conditions, const Scope *scope, const FunctionP
         independence_find(expression);
         for (uint32_t j = 0; j < expression->count; j++)
             if (!counts || counts[j])
-                add_condition(conditions, scope, (ConditionPlace){expression, j},
-                              profiled->cold || profiled->edge_counts);
+                add_condition(conditions, scope, (ConditionPlace){expression, j}, profiled);
     }
 }
 
@@ -54,7 +57,7 @@ static void add_uncompiled(GArray *conditions, const Scope *scope, const GArray 
         }
         const Step *step = &all[i].outline->steps[all[i].node];
         if (step_has_decision(step->kind) && expressions.places[step->decision].expression)
-            add_condition(conditions, scope, expressions.places[step->decision], false);
+            add_condition(conditions, scope, expressions.places[step->decision], NULL);
     }
 }
 
@@ -71,10 +74,12 @@ static int compare_conditions(const void *left, const void *right)
 
 static void absorb(ConditionCount *sum, const ConditionCount *other)
 {
+    sum->has_others |= sum->expression->vectors->len && other->expression->vectors->len;
     if (other->expression->vectors->len > sum->expression->vectors->len) {
         condition_count_clear(sum);
         sum->expression = expression_ref(other->expression);
         sum->index = other->index;
+        sum->function = other->function;
     }
     sum->is_shown[0] |= other->is_shown[0];
     sum->is_shown[1] |= other->is_shown[1];

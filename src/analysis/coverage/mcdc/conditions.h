@@ -7,7 +7,9 @@ typedef struct {
     const BooleanExpression *expression; /* Of the instantiation in which most vectors ran. */
     uint32_t index;
     bool is_shown[2];
-    bool is_lower_bound; /* It may have been shown, by paths that the data does not tell apart. */
+    const Function *function; /* That instantiation. */
+    bool has_others;          /* It has run in another too. */
+    bool is_lower_bound;      /* It may have been shown, by paths that the data does not tell apart. */
 } ConditionCount;
 
 /* An array of them, which holds a reference to each one's expression. */

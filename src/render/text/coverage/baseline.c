@@ -6,7 +6,7 @@ static void print_changes(const Console *console, const Baseline *baseline, cons
 {
     const bool is_lost = changes == baseline->lost;
     g_autofree char *summary = changes_text(changes);
-    g_autoptr(GArray) remarks = remarks_on_changes(changes, baseline->files, is_lost, in_backquotes);
+    g_autoptr(GArray) remarks = remarks_on_changes(baseline, is_lost, in_backquotes);
     fprintf(console->stream, "\n%s%s:%s %s\n", console->strong, is_lost ? "Lost" : "Gained", console->plain, summary);
     for (guint i = 0; i < MIN(remarks->len, most); i++)
         remark_print(console, &g_array_index(remarks, Remark, i));

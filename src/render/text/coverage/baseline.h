@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/coverage_words.h"
+#include "render/remarks.h"
 #include "render/text/console.h"
 
 /* Totals are compared unless `whole` is null. Neither list is longer than `most`. */

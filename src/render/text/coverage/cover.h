@@ -25,6 +25,7 @@ typedef struct {
     ThresholdSubject subject;
     CoverageKind kind;
     double limit; /* The least percentage, or the most that may be lost. */
+    bool is_from_settings;
     bool passed;
 } Threshold;
 

@@ -3,6 +3,7 @@
 
 #include "render/coverage_words.h"
 #include "render/function_source.h"
+#include "render/remarks.h"
 #include "render/text/console.h"
 
 /* Lists `range`, as far as the file goes. Without its text, only the lines with counts are listed. */

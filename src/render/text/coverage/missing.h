@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/coverage_words.h"
+#include "render/remarks.h"
 #include "render/text/console.h"
 
 void missing_print(const Console *console, const Coverage *coverage);

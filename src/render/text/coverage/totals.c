@@ -21,7 +21,7 @@ static void print_figures(const Console *console, const Coverage *coverage, Cove
         fprintf(console->stream, "%" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " independent paths; in all, ",
                 first->score.covered, first->score.total);
     g_autofree char *ratio = ratio_text(totals, kind_as_shown(kind)), *impossible = grouped(totals->impossible);
-    const bool is_masking = kind == KIND_MCDC && coverage->mcdc == MCDC_MASKING;
+    const bool is_masking = kind == KIND_MCDC && scope_options(coverage->scope)->mcdc == MCDC_MASKING;
     fprintf(console->stream, "%s %s", ratio,
             is_masking ? "outcomes of conditions were shown to decide the result (masking)" : meanings[kind]);
     if (kind == KIND_PATHS && totals->impossible)
