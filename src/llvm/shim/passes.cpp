@@ -6,6 +6,7 @@
 
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/IndVarSimplify.h>
 #include <llvm/Transforms/Scalar/LoopPassManager.h>
@@ -86,6 +87,15 @@ struct LinkTracesPass : PassInfoMixin<LinkTracesPass> {
     OptimizationLevel level;
 };
 
+// After each constant that it rematerialises, the coalescer rebuilds the live range that the constant came from. Probes
+// make such ranges span whole functions, so that takes quadratic time unless it is put off to the end.
+void defer_live_range_updates()
+{
+    cl::Option *threshold = cl::getRegisteredOptions().lookup("late-remat-update-threshold");
+    if (threshold && !threshold->getNumOccurrences())
+        threshold->addOccurrence(0, threshold->ArgStr, "2");
+}
+
 void register_passes(PassBuilder &builder)
 {
     if (!hook_wants_probes()) {
@@ -93,6 +103,7 @@ void register_passes(PassBuilder &builder)
             [](ModulePassManager &passes, OptimizationLevel level) { passes.addPass(OptimizePathsPass(level)); });
         return;
     }
+    defer_live_range_updates();
     if (PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks())
         callbacks->registerShouldRunOptionalPassCallback([](StringRef, const Any &) { return !hook_is_deferred(); });
     builder.registerFullLinkTimeOptimizationEarlyEPCallback(
