@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from overhead import PEERS
 from programs import BIN, FOOTPATH, HERE, PLAIN, WORK, Command, Program, build, measure, run
 
 
@@ -26,11 +27,15 @@ def measure_many_functions(files: int = 100, each: int = 500) -> None:
     """Each function has a loop and an expression of three conditions, and is called with four arguments."""
     folder = WORK / "many-functions"
     folder.mkdir(exist_ok=True)
-    body = "(int n) {\nint sum = 0;\nfor (int i = 0; i < n % 3; i++)\nsum += i;\nif (n > 1 && (n & 1 || sum))\nsum++;\nreturn sum;\n}\n"
+    body = (
+        "(int n) {\nint sum = 0;\nfor (int i = 0; i < n % 3; i++)\nsum += i;\n"
+        "if (n > 1 && (n & 1 || sum))\nsum++;\nreturn sum;\n}\n"
+    )
     for file in range(files):
         names = [f"f{file}_{number}" for number in range(each - 1)]
         calls = "".join(f"{name}(n);\n" for name in names)
-        (folder / f"{file}.c").write_text("".join(f"int {name}{body}" for name in names) + f"void g{file}(int n) {{\n{calls}}}\n")
+        functions = "".join(f"int {name}{body}" for name in names)
+        (folder / f"{file}.c").write_text(f"{functions}void g{file}(int n) {{\n{calls}}}\n")
     calls = "".join(f"void g{file}(int);\ng{file}(n);\n" for file in range(files))
     (folder / "main.c").write_text(f"int main(void) {{\nfor (int n = 0; n < 4; n++) {{\n{calls}}}\n}}\n")
     program = Program("functions", sorted(folder.glob("*.c")), [], [[]])
@@ -45,15 +50,14 @@ def measure_threads(rounds: int) -> None:
     """These need two cores, so the builds run one after the other."""
     program = Program("threads", [HERE / "threads.c"], ["-pthread"], [])
     build(program, PLAIN)
-    build(program, FOOTPATH)
-    ratios = []
-    for arguments in ["1"], ["2"], ["1", "apart"]:
-        variant = replace(program, runs=[arguments])
-        ratio = statistics.median(
-            run(variant, FOOTPATH)[0].seconds / run(variant, PLAIN)[0].seconds for _ in range(3 * rounds)
+    variants = [replace(program, runs=[arguments]) for arguments in (["1"], ["2"], ["4"], ["1", "apart"])]
+    for tool, title in (FOOTPATH, "run time of one hot function"), (PEERS[0], f"the same with {PEERS[0].title}"):
+        build(program, tool)
+        ratios = (
+            statistics.median(run(variant, tool)[0].seconds / run(variant, PLAIN)[0].seconds for _ in range(3 * rounds))
+            for variant in variants
         )
-        ratios.append(f"{ratio:.2f}")
-    print(f"| run time of one hot function: one thread, two threads, two processes | {', '.join(ratios)} |")
+        print(f"| {title}: 1, 2 and 4 threads, 2 processes | {', '.join(f'{ratio:.2f}' for ratio in ratios)} |")
 
 
 def seconds_of(action: Callable[[], object]) -> float:

@@ -33,6 +33,11 @@ PARTLY_TARGETED = [
     *(_targeted(f"no-{name}", f"targeted, without `{name}`", f"--footpath-without={name}") for name in TECHNIQUES),
     _targeted("no-technique", "targeted, without all four", f"--footpath-without={','.join(TECHNIQUES)}"),
 ]
+PARTLY_DEFAULT = [
+    Tool(f"no-{name}", f"default, without `{name}`", WRAPPERS, [f"--footpath-without={name}"])
+    for name in ("registers", "shared-counts", "late-frames", "fault-table")
+]
+ABLATIONS = [*PARTLY_DEFAULT, *PARTLY_TARGETED]
 PEERS = [
     Tool("edges", "clang `-fprofile-generate`", CLANG, ["-fprofile-generate"]),
     Tool("atomic", "the same, atomic", CLANG, ["-fprofile-generate", "-fprofile-update=atomic"]),
@@ -102,7 +107,7 @@ def run_together(program: Program, tools: Sequence[Tool]) -> dict[str, Usage]:
 
 def _build_all(program: Program, tools: Sequence[Tool]) -> dict[str, Usage]:
     """Builds whose times are compared share a core. To save time, GCC's and those that are not timed have another."""
-    apart = [tool for tool in tools if tool.baseline != PLAIN.name or tool in PARTLY_TARGETED]
+    apart = [tool for tool in tools if tool.baseline != PLAIN.name or tool in ABLATIONS]
     together = [tool for tool in tools if tool not in apart]
 
     def build_group(group: Sequence[Tool], pick: Callable[[set[int]], int]) -> list[Usage]:
@@ -129,7 +134,7 @@ def _print_accuracy(chosen: Sequence[Program]) -> None:
 
 def compare_tools(chosen: Sequence[Program], rounds: int, with_peers: bool) -> None:
     peers = [*PEERS, *_path_coverage_tools()] if with_peers else []
-    tools = [PLAIN, FOOTPATH, TARGETED, EDGES, *peers, *(PARTLY_TARGETED if with_peers else [])]
+    tools = [PLAIN, FOOTPATH, TARGETED, EDGES, *peers, *(ABLATIONS if with_peers else [])]
     tables: dict[str, Figures] = {"run time": {}, "compile time": {}, "code size": {}, "peak memory": {}}
     for program in chosen:
         progress(f"building {program.name}")
@@ -148,6 +153,6 @@ def compare_tools(chosen: Sequence[Program], rounds: int, with_peers: bool) -> N
         so_far = (f"{tool.name} {tables['run time'][tool.name, program.name]:.2f}" for tool in tools)
         progress(f"run time of {program.name}: {', '.join(so_far)}")
     for title, figures in tables.items():
-        listed = [tool for tool in tools if title == "run time" or tool not in PARTLY_TARGETED]
+        listed = [tool for tool in tools if title in ("run time", "code size") or tool not in ABLATIONS]
         print_table(title, figures, listed, [program.name for program in chosen])
     _print_accuracy(chosen)

@@ -119,8 +119,8 @@ bool hook_promote_counts(LLVMValueRef function, void *analyses)
     if (!unit)
         return false;
     const bool gathered = unit->trace && gather_turns(&ir, function, analyses, unit->trace);
-    return (mode_info(unit_mode(unit))->counters != COUNTERS_NONE && promote_counts(&ir, function, analyses)) ||
-           gathered;
+    const bool promotes = mode_info(unit_mode(unit))->counters != COUNTERS_NONE && options_use(TECHNIQUE_REGISTERS);
+    return (promotes && promote_counts(&ir, function, analyses)) || gathered;
 }
 
 bool hook_lower_probes(LLVMModuleRef module, bool optimizing)

@@ -12,6 +12,11 @@ static inline bool options_build(unsigned build_flags)
     return settings_build_flags(options_settings()) & build_flags;
 }
 
+static inline bool options_use(Technique technique)
+{
+    return !options_settings()->is_off[technique];
+}
+
 /* Whether a trace's probes are to be placed when the whole program is linked. */
 bool options_wait_for_linker(void);
 

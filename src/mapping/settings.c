@@ -10,9 +10,9 @@ const Settings default_settings = {.metric = METRIC_NONE,
                                    .loop_turns = 8,
                                    .growth = 0.05};
 
-const char *const technique_names[TECHNIQUE_COUNT] = {"cold",        "routines",    "loops",      "placement",
-                                                      "superblocks", "hyperblocks", "separation", "constants",
-                                                      "dead-code",   "callees"};
+const char *const technique_names[TECHNIQUE_COUNT] = {
+    "cold",      "routines",  "loops",   "placement", "superblocks",   "hyperblocks", "separation",
+    "constants", "dead-code", "callees", "registers", "shared-counts", "late-frames", "fault-table"};
 
 static bool read_techniques(Settings *settings, const char *list, GError **error)
 {
@@ -22,6 +22,8 @@ static bool read_techniques(Settings *settings, const char *list, GError **error
         if (!choose_name(*name, technique_names, TECHNIQUE_COUNT, &technique, error))
             return false;
         settings->is_off[technique] = true;
+        if (technique >= TECHNIQUE_REGISTERS)
+            continue;
         g_autofree char *option = g_strconcat("without=", *name, NULL);
         settings->own_options[technique < TECHNIQUE_SUPERBLOCKS ? MODE_TARGETED : MODE_OPTIMIZE] = intern(option);
     }

@@ -45,16 +45,15 @@ static void infer_if_obvious(Function *function, const Guide *guide, const Guide
 
 void target_function(SourceGraph *source, const Guide *guide, bool has_known_callers)
 {
-    const bool *is_off = options_settings()->is_off;
     Function *function = source->function;
     const GuideRecord *record = guide ? guide_find(guide, function) : NULL;
     if (!record || !record->paths)
         return;
-    if (!is_off[TECHNIQUE_PLACEMENT])
+    if (options_use(TECHNIQUE_PLACEMENT))
         memcpy(source->frequencies, record->edge_counts.edges, function->graph->edge_count * sizeof(uint64_t));
-    if (!is_off[TECHNIQUE_COLD])
+    if (options_use(TECHNIQUE_COLD))
         remove_cold_edges(function, guide, record);
-    if (!is_off[TECHNIQUE_ROUTINES] && has_known_callers)
+    if (options_use(TECHNIQUE_ROUTINES) && has_known_callers)
         infer_if_obvious(function, guide, record);
 }
 
@@ -136,7 +135,7 @@ GArray *find_obvious_loops(const SourceGraph *source, const Guide *guide, const 
     GArray *loops = g_array_new(false, false, sizeof(ObviousLoop));
     g_array_set_clear_func(loops, obvious_loop_clear);
     const GuideRecord *record = guide ? guide_find(guide, function) : NULL;
-    if (!record || options_settings()->is_off[TECHNIQUE_LOOPS] || function->layout.bucket_bits)
+    if (!record || !options_use(TECHNIQUE_LOOPS) || function->layout.bucket_bits)
         return loops;
     for (NodeId node = 0; node < function->graph->node_count; node++)
         if (function->steps[node].kind == STEP_LOOP_START && is_hot(guide, record->edge_counts.steps[node]))

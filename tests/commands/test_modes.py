@@ -126,6 +126,25 @@ def test_a_targeted_build_keeps_the_path_ids_and_marks_what_it_infers(here, leve
     assert here.json("report", "merged") == here.json("report", "targeted")
 
 
+@pytest.mark.parametrize("technique", ["registers", "shared-counts", "late-frames", "fault-table"])
+def test_a_technique_of_the_default_mode_changes_the_code_and_no_count(here, technique):
+    source = """#include <stdio.h>
+static int half(int n) { return n / 2; }
+int sum(const int *a, int n) { int s = 0; for (int i = 0; i < n; i++) s += a[i]; return s; }
+int say(int n) { if (n > 5) printf("%d", n); return half(n) + half(n + 1); }
+int main(int argc, char **argv) { int a[9] = {argc}; return say(sum(a, 8 + argc)) + say(7) == 0; }
+"""
+    code, reports = [], []
+    for flags in [], [f"--footpath-without={technique}"]:
+        here.footpath("reset")
+        here.build(source, "-O2", *flags)
+        here.run("./prog")
+        code.append(here.run("objdump", "-d", "prog").stdout)
+        reports.append(here.json("report", "--all"))
+    assert code[0] != code[1]
+    assert reports[0] == reports[1]
+
+
 def test_each_technique_can_be_switched_off(trained):
     def code(*flags):
         text = trained.run("footpath-cc", "-w", "-O2", *TARGETED, *flags, "-S", "-o", "-", "main.c").stdout

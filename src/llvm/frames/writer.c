@@ -130,7 +130,7 @@ static void give_frame(FrameWriter *writer, const FrameRegion *region, FrameOpti
 
 FrameWriter *frame_writer_new(const Ir *ir, LLVMValueRef function, FrameOptions options)
 {
-    FrameRegion region = region_of(function, options.optimizing);
+    FrameRegion region = region_of(function, options.optimizing && options_use(TECHNIQUE_LATE_FRAMES));
     FrameWriter *writer = g_new(FrameWriter, 1);
     *writer = (FrameWriter){
         .ir = ir,

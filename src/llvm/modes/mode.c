@@ -96,7 +96,7 @@ void probe_paths(const Ir *ir, const Compilation *compilation, LLVMValueRef func
 void probe_functions(const Ir *ir, Compilation *compilation)
 {
     if (compilation->optimizing && options_build(BUILDS_FRAMES) && !options_build(BUILDS_TOKENS) &&
-        fault_records_fit(ir->module))
+        options_use(TECHNIQUE_FAULT_TABLE) && fault_records_fit(ir->module))
         compilation->locations = site_locations_new();
     else
         strip_unwanted_debug_info(ir);
@@ -143,7 +143,8 @@ static FaultSites *find_fault_sites(const Ir *ir, const Compilation *compilation
     for (EACH_FUNCTION(function, ir->module)) {
         if (LLVMIsDeclaration(function))
             continue;
-        region_separate_return(function);
+        if (options_use(TECHNIQUE_LATE_FRAMES))
+            region_separate_return(function);
         fault_sites_add(faults, ir, function);
     }
     return faults;
@@ -154,10 +155,10 @@ void lower_placeholders(const Ir *ir, Compilation *compilation)
     if (!compilation->unit)
         return;
     g_autoptr(FaultSites) faults = compilation->locations ? find_fault_sites(ir, compilation) : NULL;
-    if (compilation->optimizing) {
+    if (compilation->optimizing)
         keep_deep_tail_calls(ir);
+    if (compilation->optimizing && options_use(TECHNIQUE_SHARED_COUNTS))
         merge_counts(ir, compilation);
-    }
     emit_unit(ir, compilation);
     lower_probes(ir, compilation->optimizing, faults);
     if (faults) {

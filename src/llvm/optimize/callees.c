@@ -87,7 +87,7 @@ void callees_promote(LLVMValueRef function, const GuideRecord *record, GHashTabl
         const NodeId site = (NodeId)strtoul(tag, NULL, 10);
         g_autoptr(GArray) targets = targets_at(record->profiled, site);
         remove_tag(call, SITE_TAG);
-        if (!options_settings()->is_off[TECHNIQUE_CALLEES] && !callee_of(call) && !has_attribute(function, "optsize") &&
+        if (options_use(TECHNIQUE_CALLEES) && !callee_of(call) && !has_attribute(function, "optsize") &&
             record->edge_counts.steps[site] > thresholds.cold)
             promote(call, targets, callees);
     }

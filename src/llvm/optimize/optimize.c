@@ -74,7 +74,7 @@ static void transform(Body *body, double share, void *analyses)
         price += body->runs[node] * price_of_block(body->blocks[node]);
     body->worth = share / price;
     for (size_t i = 0; i < G_N_ELEMENTS(transforms); i++) {
-        if (options_settings()->is_off[transforms[i].technique])
+        if (!options_use(transforms[i].technique))
             continue;
         body_visit_hot(body, transforms[i].visit);
         body_verify(body, transforms[i].technique);
