@@ -7,6 +7,7 @@
 #include "overflow.h"
 #include "pool.h"
 #include "process.h"
+#include "sampling/control.h"
 #include "slot/blocks.h"
 #include "slot/tenancy.h"
 #include "slot/windows.h"
@@ -23,6 +24,7 @@ static void register_module(void *argument)
         spare_counters(other);
     const uint64_t build =
         module_register(unit, pool_fit_units(known_unit_count + (uint32_t)(unit->end - unit->first)));
+    sampling_note_module();
     ThreadRecorder *recorder = pool_take();
     if (recorder && build)
         count_once(overflow_find(recorder, build | OVERFLOW_START, 0, 0, true));
@@ -92,6 +94,7 @@ void footpath2_count_miss(const ProbeUnit *unit, uint64_t table_offset, uint64_t
 
 void footpath2_confine(void)
 {
+    sampling_stop_waits();
     runtime_lock();
     if (process_is_own())
         tenancy_prepare_for_sandbox();
@@ -117,6 +120,7 @@ __attribute__((constructor(0))) static void on_start(void)
     stream_start_process();
     forks_watch();
     signals_watch();
+    sampling_start_process();
 }
 
 __attribute__((destructor(0))) static void on_exit_call(void)

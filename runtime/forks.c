@@ -2,6 +2,7 @@
 
 #include "faults/signals.h"
 #include "pool.h"
+#include "sampling/control.h"
 #include "slot/windows.h"
 #include "system.h"
 #include "trace/stream.h"
@@ -39,6 +40,7 @@ static void move_slots(void *unused)
 {
     (void)unused;
     pool_after_fork_in_child();
+    sampling_restart_in_child(own_recorder());
 }
 
 static void end_in_child(void)
@@ -47,6 +49,7 @@ static void end_in_child(void)
     signals_reset_lock();
     runtime_call_locked(move_slots, NULL);
     stream_after_fork_in_child();
+    sampling_restart_waits();
     lock_release(&fork_lock);
 }
 

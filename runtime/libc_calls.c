@@ -6,6 +6,7 @@
 #include "filters.h"
 #include "forks.h"
 #include "process.h"
+#include "sampling/control.h"
 #include "slot/tenancy.h"
 #include "system.h"
 
@@ -26,7 +27,7 @@ static long call(long number, const long *words)
     return system_call(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }
 
-/* Room that cannot be mapped later is mapped now. The handler of faults must be able to return, and to kill. */
+/* Room that cannot be mapped later is mapped now. */
 static void prepare_for(const Filter *filter)
 {
     const long protection = PROT_NONE, flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
@@ -34,12 +35,11 @@ static void prepare_for(const Filter *filter)
     if (!filter_allows(filter, SYS_mremap, (const long[6]){0, 0, PAGE_BYTES, MREMAP_MAYMOVE | MREMAP_FIXED}) ||
         !filter_allows(filter, SYS_mmap, (const long[6]){0, PAGE_BYTES, protection, flags, -1}))
         tenancy_map_for_sandbox();
-    if (!signals_can_work_under(filter))
-        signals_stand_down();
 }
 
 static long install_filter(long number, const long *words, const struct sock_fprog *program, unsigned flags)
 {
+    sampling_stop_waits();
     runtime_lock();
     process_description();
     const bool is_own_process = process_is_own();
@@ -49,6 +49,11 @@ static long install_filter(long number, const long *words, const struct sock_fpr
     if (is_own_process)
         prepare_for(filter);
     runtime_unlock();
+    /* The handler of faults must be able to return, and to kill. */
+    if (is_own_process && !signals_can_work_under(filter)) {
+        sampling_stop();
+        signals_stand_down();
+    }
     if (is_own_process)
         filters_enforce(filter);
     const long result = call(number, words);

@@ -82,10 +82,23 @@ static long save_maps(const ProbeUnit *units, uint32_t count)
     return result;
 }
 
-static void find_module_path(Text *path, ProbeUnit *unit)
+/* A library that has been closed may have left its addresses to another. */
+const LoadedModule *module_at(uintptr_t address)
+{
+    struct dl_find_object object, other;
+    if (_dl_find_object((void *)address, &object))
+        return NULL;
+    for (const LoadedModule *module = loaded_modules; module; module = module->next)
+        if (!_dl_find_object((void *)module->units, &other) && other.dlfo_link_map == object.dlfo_link_map &&
+            can_be_read(module->units, sizeof *module->units) && module->units->id == known_units[module->first].id)
+            return module;
+    return NULL;
+}
+
+void module_path_at(Text *path, const void *address)
 {
     static struct dl_find_object object;
-    if (!_dl_find_object(unit, &object) && object.dlfo_link_map->l_name[0]) {
+    if (!_dl_find_object((void *)address, &object) && object.dlfo_link_map->l_name[0]) {
         make_absolute(path, object.dlfo_link_map->l_name);
         return;
     }
@@ -154,9 +167,10 @@ static void note_load(const ProbeUnit *units, uint32_t first)
     module = is_new ? MEMORY_NEW(LoadedModule) : module;
     if (!module)
         return;
+    module->code = module->first == first ? module->code : NULL;
     module->units = units;
     module->first = first;
-    module->faults = fault_table_in(module_path.bytes, units);
+    module->faults = module_tables_in(module_path.bytes, units, false).faults;
     if (is_new) {
         module->next = loaded_modules;
         __atomic_store_n(&loaded_modules, module, __ATOMIC_RELEASE);
@@ -177,7 +191,7 @@ uint64_t module_register(ProbeUnit *unit, bool has_room)
         folder_report(count > MAX_UNITS - known_unit_count ? -E2BIG : -ENOMEM);
         return 0;
     }
-    find_module_path(&module_path, units);
+    module_path_at(&module_path, units);
     note_load(units, first);
     return usable ? save_build(units, count) : 0;
 }

@@ -1,7 +1,8 @@
 /* The programs and libraries of this process. Every function here needs the runtime's lock. */
 #pragma once
 
-#include "faults/section.h"
+#include "sections.h"
+#include "text.h"
 
 #include <stdbool.h>
 
@@ -17,10 +18,17 @@ typedef struct LoadedModule {
     struct LoadedModule *next;
     const ProbeUnit *units;
     uint32_t first; /* Its first KnownUnit. */
-    FaultTable faults;
+    SectionBytes faults;
+    struct CodeIndex *code; /* Null until it is to be sampled. */
 } LoadedModule;
 
 extern LoadedModule *loaded_modules;
+
+/* The one that is loaded at this address now, or null. It needs no lock. */
+const LoadedModule *module_at(uintptr_t address);
+
+/* Of the program or library that holds the address, whether it has probes or not. */
+void module_path_at(Text *path, const void *address);
 
 /* Indexed like ProbeThread.counters. */
 extern KnownUnit *known_units;

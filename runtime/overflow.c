@@ -11,7 +11,8 @@ static uint64_t table_bytes(uint32_t level)
 }
 
 typedef struct {
-    ThreadRecorder *recorder;
+    GrowingTable *table;
+    BlockKind kind;
     uint32_t count; /* Of its tables, when the last was found full. */
 } Growth;
 
@@ -19,14 +20,14 @@ typedef struct {
 static void grow(void *argument)
 {
     const Growth *growth = argument;
-    ThreadRecorder *recorder = growth->recorder;
-    if (recorder->overflow_count > growth->count || growth->count == MAX_OVERFLOW_TABLES)
+    GrowingTable *table = growth->table;
+    if (table->count > growth->count || growth->count == MAX_OVERFLOW_TABLES)
         return;
-    const Block block = blocks_take(BLOCK_OVERFLOW, 0, table_bytes(growth->count));
+    const Block block = blocks_take(growth->kind, 0, table_bytes(growth->count));
     if (!block.header)
         return;
-    recorder->overflow_tables[growth->count] = (OverflowEntry *)(block.header + 1);
-    recorder->overflow_count++;
+    table->tables[growth->count] = (OverflowEntry *)(block.header + 1);
+    table->count++;
 }
 
 static uint64_t *find_in(OverflowEntry *table, uint64_t size, uint64_t tag, uint64_t first, uint64_t second)
@@ -49,18 +50,18 @@ static uint64_t *find_in(OverflowEntry *table, uint64_t size, uint64_t tag, uint
     return NULL;
 }
 
-uint64_t *overflow_find(ThreadRecorder *recorder, uint64_t tag, uint64_t first, uint64_t second, bool locked)
+uint64_t *table_find(GrowingTable *table, BlockKind kind, uint64_t tag, uint64_t first, uint64_t second, bool locked)
 {
     for (;;) {
-        Growth growth = {recorder, recorder->overflow_count};
+        Growth growth = {table, kind, table->count};
         const uint32_t level = growth.count - 1;
-        uint64_t *count = growth.count ? find_in(recorder->overflow_tables[level],
-                                                 table_bytes(level) / sizeof(OverflowEntry), tag, first, second)
-                                       : NULL;
+        uint64_t *count =
+            growth.count ? find_in(table->tables[level], table_bytes(level) / sizeof(OverflowEntry), tag, first, second)
+                         : NULL;
         if (count)
             return count;
         locked ? grow(&growth) : runtime_call_locked(grow, &growth);
-        if (recorder->overflow_count == growth.count)
+        if (table->count == growth.count)
             return NULL;
     }
 }

@@ -7,6 +7,7 @@
 #include "frames/stacks.h"
 #include "modules.h"
 #include "process.h"
+#include "sampling/control.h"
 #include "slot/blocks.h"
 #include "slot/claim.h"
 #include "slot/tenancy.h"
@@ -118,6 +119,7 @@ ThreadRecorder *pool_take(void)
         chunk_describe(chunk_of(thread_top()));
     if (has_exit_key && exit_key < KEYS_WITHOUT_ALLOCATION)
         pthread_setspecific(exit_key, &exit_key);
+    sampling_start_thread(recorder);
     return recorder;
 }
 
@@ -156,6 +158,7 @@ static void on_thread_exit(void *unused)
         exiting = recorder;
     }
     recorder->is_exiting = true;
+    sampling_stop_thread(recorder);
     runtime_unlock();
 }
 
@@ -194,7 +197,7 @@ void pool_after_fork_in_child(void)
     Chunk *ring = own->chunks;
     const uint32_t count = own->chunk_count;
     own->chunks = own->emptied = NULL;
-    own->chunk_count = own->chunks_due = own->overflow_count = 0;
+    own->chunk_count = own->chunks_due = own->overflow.count = 0;
     own->thread_id = (uint32_t)SYSTEM(gettid, 0);
     zero_bytes(own->probes.counters, own->mapped_bytes - offsetof(ThreadRecorder, probes.counters));
     recorders = own;

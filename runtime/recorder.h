@@ -1,19 +1,16 @@
 /* What one thread records with. When the thread is gone, a later one gets it. */
 #pragma once
 
-#include "abi/metrics.h"
 #include "abi/slots.h"
 #include "addresses.h"
 
 enum { MAX_OVERFLOW_TABLES = 12 };
 
+/* Each is four times the last. Only the newest is added to. */
 typedef struct {
-    uint32_t thread_id; /* For which it was opened. */
-    bool works;
-    void *event;     /* Its perf_event_mmap_page; null for time. */
-    uint64_t last;   /* The reading when the current path last went on. */
-    int64_t carried; /* What that path had cost before. */
-} Meter;
+    OverflowEntry *tables[MAX_OVERFLOW_TABLES];
+    volatile uint32_t count;
+} GrowingTable;
 
 /* What is known of the stack that the thread was given. */
 typedef struct {
@@ -43,10 +40,8 @@ typedef struct ThreadRecorder {
     Cell *copies; /* Room for the cells of so many chunks, during a fork. */
     uint32_t copy_count;
 
-    OverflowEntry *overflow_tables[MAX_OVERFLOW_TABLES]; /* Each four times the last. Only the newest is added to. */
-    volatile uint32_t overflow_count;
-
-    Meter *meters; /* By Metric; null until a cost is measured. */
+    GrowingTable overflow;
+    struct Sampler *sampler; /* Null until one of its threads is sampled. */
 
     AddressRange range; /* It lies at the start of this, and grows in place. */
     size_t mapped_bytes;

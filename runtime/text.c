@@ -37,15 +37,20 @@ void text_add_id(Text *text, uint64_t id)
 
 uint64_t parse_id(const char *string)
 {
-    uint64_t id = 0;
-    for (int i = 0; i < ID_DIGITS; i++) {
-        const char digit = string[i];
-        if (digit >= '0' && digit <= '9')
-            id = id << 4 | (uint64_t)(digit - '0');
-        else if (digit >= 'a' && digit <= 'f')
-            id = id << 4 | (uint64_t)(digit - 'a' + 10);
-        else
-            return 0;
+    const char *end = string;
+    const uint64_t id = parse_number(&end, 16);
+    return end - string == ID_DIGITS ? id : 0;
+}
+
+uint64_t parse_number(const char **string, unsigned base)
+{
+    for (uint64_t number = 0;; (*string)++) {
+        const char letter = **string;
+        const unsigned digit = letter >= 'a'   ? (unsigned)(letter - 'a') + 10
+                               : letter <= '9' ? (unsigned)(letter - '0')
+                                               : base;
+        if (digit >= base)
+            return number;
+        number = number * base + digit;
     }
-    return id;
 }

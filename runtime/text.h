@@ -19,3 +19,6 @@ void text_add_id(Text *text, uint64_t id);
 
 /* Reads what text_add_id wrote. Returns 0 if `string` does not start with an id. */
 uint64_t parse_id(const char *string);
+
+/* Reads digits of this base, in lower case, and moves past them. */
+uint64_t parse_number(const char **string, unsigned base);

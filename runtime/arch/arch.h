@@ -12,10 +12,6 @@ static inline void arch_add(uint64_t *word, int64_t amount);
 /* Without giving its caller a frame, as __builtin_frame_address would. */
 static inline void arch_store_stack_pointer(uintptr_t *place);
 
-/* These wait for the loads before them, or a path's cache misses would fall on the next path. */
-static inline uint64_t arch_read_cycles(void);
-static inline uint64_t arch_read_event(uint32_t counter);
-
 #include "inline.h"
 
 /* Returns a negative error number on failure. */
@@ -50,3 +46,20 @@ void arch_return_storage(void);
 uintptr_t arch_instruction_of(const void *context);
 uintptr_t arch_stack_of(const void *context);
 uintptr_t arch_register_of(const void *context, size_t dwarf_number);
+
+/* Whether a thread can have itself trapped after each instruction. Some emulators drop the request. */
+bool arch_can_step(void);
+bool arch_is_stepping(const void *context);
+void arch_set_stepping(void *context, bool is_on);
+
+typedef enum {
+    INSTRUCTION_OTHER,
+    INSTRUCTION_CALL,
+    INSTRUCTION_RETURN,
+    INSTRUCTION_ADDS_CONSTANT, /* To a word of memory, as a count does. */
+    INSTRUCTION_ADDS_REGISTER,
+    INSTRUCTION_UNSTEPPABLE, /* It enters the kernel, or could tell that it is being stepped. */
+} InstructionKind;
+
+/* The one that the context is about to run. For an addition it sets `address`. */
+InstructionKind arch_next_instruction(const void *context, uintptr_t *address);

@@ -5,10 +5,13 @@
 #include "folder.h"
 #include "mappings.h"
 #include "process.h"
+#include "sampling/sampler.h"
 #include "slot/tenancy.h"
 #include "slot/windows.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <signal.h>
 #include <sys/mman.h>
 
@@ -21,6 +24,7 @@ sighandler_t bsd_signal(int number, sighandler_t handler);
 static struct sigaction actions[SIGSEGV + 1];
 static int spawning_threads;
 static Lock actions_lock;
+static bool serves_sampling;
 
 static bool is_watched(int number)
 {
@@ -30,23 +34,41 @@ static bool is_watched(int number)
 
 static void on_signal(int number, siginfo_t *details, void *context);
 
+static bool is_used_to_sample(int number)
+{
+    return serves_sampling && (number == SIGBUS || number == SIGTRAP);
+}
+
+static void fit_for_sampling(struct sigaction *action)
+{
+    action->sa_flags |= SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+    *(SignalSet *)&action->sa_mask = ~(SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGSYS));
+}
+
 /* exec passes on an ignored signal, and resets a handled one. So the first is left alone, unless a file can send it. */
+static void stand_in_front_of(int number, struct sigaction *action)
+{
+    struct sigaction *own = &actions[number];
+    own->sa_flags = action->sa_flags;
+    own->sa_restorer = action->sa_restorer;
+    copy_bytes(&own->sa_mask, &action->sa_mask, sizeof action->sa_mask);
+    __atomic_store_n(&own->sa_handler, action->sa_handler, __ATOMIC_RELEASE);
+    action->sa_sigaction = on_signal;
+    /* A stack that has overflowed has no room for the handler. */
+    action->sa_flags = own->sa_handler == SIG_DFL || own->sa_handler == SIG_IGN
+                           ? SA_SIGINFO | SA_RESTART | (number == SIGSEGV ? SA_ONSTACK : 0)
+                           : (action->sa_flags | SA_SIGINFO) & (int)~SA_RESETHAND;
+    if (is_used_to_sample(number))
+        fit_for_sampling(action);
+    if (own->sa_handler != SIG_IGN || number == SIGBUS || is_used_to_sample(number))
+        __sigaction(number, action, NULL);
+}
+
 static void stand_in_front(int number)
 {
-    struct sigaction *own = &actions[number], found;
-    if (__sigaction(number, NULL, &found) || found.sa_sigaction == on_signal)
-        return;
-    own->sa_flags = found.sa_flags;
-    own->sa_restorer = found.sa_restorer;
-    copy_bytes(&own->sa_mask, &found.sa_mask, sizeof found.sa_mask);
-    __atomic_store_n(&own->sa_handler, found.sa_handler, __ATOMIC_RELEASE);
-    found.sa_sigaction = on_signal;
-    /* A stack that has overflowed has no room for the handler. */
-    found.sa_flags = own->sa_handler == SIG_DFL || own->sa_handler == SIG_IGN
-                         ? SA_SIGINFO | SA_RESTART | (number == SIGSEGV ? SA_ONSTACK : 0)
-                         : (found.sa_flags | SA_SIGINFO) & (int)~SA_RESETHAND;
-    if (own->sa_handler != SIG_IGN || number == SIGBUS)
-        __sigaction(number, &found, NULL);
+    struct sigaction found;
+    if (!__sigaction(number, NULL, &found) && found.sa_sigaction != on_signal)
+        stand_in_front_of(number, &found);
 }
 
 /* Something that does not go through the stand-ins may have replaced the handler. */
@@ -109,9 +131,8 @@ static Handler *take_handler(int number)
 }
 
 /* One that was sent, and is not a fault, stays pending as it would have. */
-static void block_and_send_again(siginfo_t *details, SignalSet *mask)
+static void send_again(siginfo_t *details, const SignalSet *mask)
 {
-    *mask = mask_as_asked(*mask) & ~(details->si_signo == SIGBUS ? 0 : SIGNAL_BIT(SIGBUS));
     SYSTEM(rt_sigprocmask, SIG_BLOCK, mask, NULL, sizeof *mask);
     const long process = SYSTEM(getpid, 0);
     if (details->si_code == SI_TKILL)
@@ -120,14 +141,31 @@ static void block_and_send_again(siginfo_t *details, SignalSet *mask)
         SYSTEM(kill, process, details->si_signo);
 }
 
+/* A fault that ends a step happens again by itself. */
+static bool is_for_sampler(siginfo_t *details, void *context)
+{
+    const SignalOwner owner = serves_sampling ? sampler_take_signal(details, context) : SIGNAL_OF_PROGRAM;
+    if (owner == SIGNAL_WHILE_STEPPING && details->si_code <= 0)
+        send_again(details, &(SignalSet){SIGNAL_BIT(details->si_signo)});
+    return owner != SIGNAL_OF_PROGRAM;
+}
+
+/* The kernel has blocked what the sampler needs, and not what the program's handler has asked for. */
+static void block_as_asked(int number, SignalSet mask)
+{
+    mask |= *(const SignalSet *)&actions[number].sa_mask;
+    signals_restore(actions[number].sa_flags & SA_NODEFER ? mask : mask | SIGNAL_BIT(number));
+}
+
 static void on_signal(int number, siginfo_t *details, void *context)
 {
-    if (mend_mapping(details))
+    if (mend_mapping(details) || is_for_sampler(details, context))
         return;
     SignalSet *mask = (SignalSet *)&((ucontext_t *)context)->uc_sigmask;
     const bool is_blocked = mask_as_asked(*mask) & ~*mask & SIGNAL_BIT(number);
     if (is_blocked && details->si_code <= 0) {
-        block_and_send_again(details, mask);
+        *mask = mask_as_asked(*mask) & ~(number == SIGBUS ? 0 : SIGNAL_BIT(SIGBUS));
+        send_again(details, mask);
         return;
     }
     Handler *handler = is_blocked ? NULL : take_handler(number);
@@ -146,6 +184,8 @@ static void on_signal(int number, siginfo_t *details, void *context)
         die(details);
         return;
     }
+    if (is_used_to_sample(number))
+        block_as_asked(number, *mask);
     handler(number, details, context);
     scene_undo(&scene);
     /* A handler that has put back the default action means the process to die of the signal. So does abort. */
@@ -178,6 +218,49 @@ void signals_watch(void)
             stand_in_front(number);
     }
     lock_release(&actions_lock);
+}
+
+/* In a program that was linked without a wrapper, libc comes first, and sigaction can take the handler away. */
+static bool has_stand_ins(void)
+{
+    struct dl_find_object own, libc;
+    if (_dl_find_object(actions, &own) || _dl_find_object(__extension__(void *) __sigaction, &libc))
+        return true;
+    for (const struct link_map *later = libc.dlfo_link_map->l_next; later; later = later->l_next)
+        if (later == own.dlfo_link_map)
+            return false;
+    return true;
+}
+
+static void on_urgent_signal(int number, siginfo_t *details, void *context)
+{
+    (void)number;
+    sampler_take_signal(details, context);
+}
+
+/* SIGBUS is never blocked for long. Where it could be taken away, SIGURG serves, which by default does nothing. */
+int signals_serve_sampling(void)
+{
+    struct sigaction urgent;
+    if (has_stood_down)
+        return 0;
+    lock_take(&actions_lock);
+    serves_sampling = true;
+    static const int used[] = {SIGBUS, SIGTRAP};
+    for (size_t i = 0; i < sizeof used / sizeof *used; i++) {
+        stand_aside(used[i]);
+        stand_in_front(used[i]);
+    }
+    lock_release(&actions_lock);
+    sampler_may_step = arch_can_step();
+    if (has_stand_ins())
+        return SIGBUS;
+    if (__sigaction(SIGURG, NULL, &urgent) || urgent.sa_handler != SIG_DFL)
+        return 0;
+    urgent.sa_sigaction = on_urgent_signal;
+    urgent.sa_flags = SA_RESTART;
+    fit_for_sampling(&urgent);
+    return __sigaction(SIGURG, &urgent, NULL) ? 0 : SIGURG;
 }
 
 void footpath2_set_spawning(uint32_t is_spawning)
@@ -236,8 +319,12 @@ PROBE_EXPORT __attribute__((weak)) int sigaction(int number, const struct sigact
         copy_bytes(&wanted, action, sizeof wanted);
     lock_take(&actions_lock);
     copy_bytes(&own, &actions[number], sizeof own);
-    const int result = __sigaction(number, action ? &wanted : NULL, &found);
-    if (action && !result && process_is_own())
+    /* A sample may come at any moment, so the program's action is then never the kernel's. */
+    const bool is_own = action && process_is_own(), stays_in_front = is_own && is_used_to_sample(number);
+    const int result = __sigaction(number, action && !stays_in_front ? &wanted : NULL, &found);
+    if (stays_in_front)
+        stand_in_front_of(number, &wanted);
+    else if (is_own && !result)
         stand_in_front(number);
     lock_release(&actions_lock);
     if (before && !result) {

@@ -8,6 +8,9 @@
 
 void signals_watch(void);
 
+/* Has the handler pass signals to the sampler, from now on. Returns the one that timers should send, or 0 if none. */
+int signals_serve_sampling(void);
+
 /* Whether the handler could still return, and kill. */
 bool signals_can_work_under(const Filter *filter);
 

@@ -79,19 +79,6 @@ static const uint8_t *search_or_recall(const LoadedModule *module, uintptr_t ins
     return tag;
 }
 
-/* A library that has been closed may have left its addresses to another. */
-static const LoadedModule *module_at(uintptr_t instruction)
-{
-    struct dl_find_object object, other;
-    if (_dl_find_object((void *)instruction, &object))
-        return NULL;
-    for (const LoadedModule *module = loaded_modules; module; module = module->next)
-        if (!_dl_find_object((void *)module->units, &other) && other.dlfo_link_map == object.dlfo_link_map &&
-            can_be_read(module->units, sizeof *module->units) && module->units->id == known_units[module->first].id)
-            return module;
-    return NULL;
-}
-
 FaultRecord fault_record_at(uintptr_t instruction)
 {
     const LoadedModule *module = module_at(instruction);

@@ -2,7 +2,6 @@
 #include "frames/abandon.h"
 #include "frames/stacks.h"
 #include "frames/walk.h"
-#include "meters.h"
 #include "pool.h"
 #include "slot/tenancy.h"
 #include "slot/windows.h"
@@ -173,5 +172,4 @@ void footpath2_regain(Cell *top, uint64_t bytes, uint64_t abandoned)
     unwind_to(recorder, frame, end);
     if (chunk_of(frame))
         abandon_sites(recorder, frame, bytes / sizeof(Cell), FRAME_HEADER_CELLS + abandoned, false);
-    meters_restart(recorder);
 }

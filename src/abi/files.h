@@ -126,7 +126,8 @@ typedef enum {
 enum { PAGE_BYTES = 4096 };
 
 typedef enum {
-    OVERFLOW_PATH, /* first: the function's offset in the counters, plus 1 + a Metric for a cost; second: the path. */
+    /* first: the function's offset in the counters, plus 1 + a Metric for a cost in format 1; second: the path. */
+    OVERFLOW_PATH,
     OVERFLOW_UNFINISHED, /* first: a site cell; second: its sum cell, or 0. */
     OVERFLOW_INHERITED,  /* The same, for a frame that fork copied. */
     OVERFLOW_START,      /* A process loaded the build whose id stands in place of a unit's. */

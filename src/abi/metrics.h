@@ -1,4 +1,4 @@
-/* What can be measured along paths. */
+/* What can be sampled. */
 #pragma once
 
 /* The values are stored in slots and archives. Time is in nanoseconds. */
@@ -6,12 +6,13 @@ typedef enum {
     METRIC_TIME,
     METRIC_CACHE_MISSES,
     METRIC_MISPREDICTIONS,
+    METRIC_PAGE_FAULTS,
     METRIC_COUNT,
     METRIC_NONE = METRIC_COUNT
 } Metric;
 
-/* Costs are stored times this, since what a probe itself costs is no whole number. */
+/* A path's costs are kept times this. */
 enum { COST_SCALE = 16 };
 
 /* As options have them. */
-#define METRIC_NAMES "time", "cache-misses", "mispredictions"
+#define METRIC_NAMES "time", "cache-misses", "mispredictions", "page-faults"

@@ -93,12 +93,8 @@ PROBE_COLD void footpath2_count_miss(const ProbeUnit *unit, uint64_t table_offse
 /* Control is back in this frame. Its sites from the cell `abandoned` on, and its callees', will never finish. */
 PROBE_COLD void footpath2_regain(Cell *top, uint64_t bytes, uint64_t abandoned);
 
-/* A function that measures a Metric has been entered. Returns what its caller's path has cost so far. */
-PROBE_COLD int64_t footpath2_cost_enter(uint64_t metric);
-
-/* A path has ended. `carried` is what footpath2_cost_enter gave if the function now returns, and otherwise 0. */
-PROBE_COLD void footpath2_cost_charge(const ProbeUnit *unit, uint64_t metric, uint64_t table_offset, uint64_t path,
-                                      int64_t carried);
+/* The constructor of a unit that was built to be sampled calls this, with the bits that SAMPLE_VARIABLE would have. */
+PROBE_COLD void footpath2_sample(uint64_t wanted);
 
 /* A function that a pointer may point to. A list of them ends with one that is all zeros. */
 typedef struct {

@@ -21,6 +21,8 @@ typedef enum {
     BLOCK_COUNTERS,   /* One thread's, for the unit whose id is the key. */
     BLOCK_OVERFLOW,   /* One thread's OverflowEntry table. */
     BLOCK_FRAMES,     /* A chunk: a ChunkHeader, and cells from FIRST_CELL_OFFSET on. */
+    BLOCK_SAMPLES,    /* One thread's OverflowEntry table, of SampleWords. */
+    BLOCK_MODULE,     /* A ModuleRecord. */
 } BlockKind;
 
 /* Zeros between blocks are skipped. */

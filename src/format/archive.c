@@ -19,6 +19,8 @@
 #define BUILD_TIMES_TYPE "(ttt)"
 #define ARGUMENTS_TYPE "(tt)"
 #define FAULT_TYPE "(tuubt)"
+#define STACK_TYPE "(tttuu)"
+#define ADDRESS_TYPE "(aytttbayt)"
 
 typedef enum { MAPS, BUILDS, RUNS, PROCESSES, SOURCES, COUNTS, ABSORBED, LOSSES, EXTRAS, PART_COUNT } ArchivePart;
 #define ARCHIVE_TYPE "(aaya" BUILD_TYPE "a" RUN_TYPE "a" PROCESS_TYPE "aaya" COUNT_TYPE "atua{sv})"
@@ -112,6 +114,39 @@ static GVariant *put_fault(void *value)
     return g_variant_new(FAULT_TYPE, process->id, fault->signal, fault->thread, fault->has_address, fault->address);
 }
 
+static GVariant *put_stack(void *value)
+{
+    const StackNode *node = value;
+    return g_variant_new(STACK_TYPE, node->caller, node->subject, node->detail, node->site, node->kind);
+}
+
+static bool get_stack(Profile *profile, GVariant *value)
+{
+    StackNode node;
+    g_variant_get(value, STACK_TYPE, &node.caller, &node.subject, &node.detail, &node.site, &node.kind);
+    stacks_add_node(profile->stacks, &node);
+    return node.kind < STACK_KIND_COUNT;
+}
+
+static GVariant *put_address(void *value)
+{
+    const SampledAddress *code = value;
+    return g_variant_new("(^aytttb^ayt)", code->module, code->bytes, code->modified_ns, code->address,
+                         code->symbol != NULL, code->symbol ? code->symbol : "", code->start);
+}
+
+static bool get_address(Profile *profile, GVariant *value)
+{
+    SampledAddress code;
+    gboolean is_looked_up = false;
+    g_variant_get(value, "(^&aytttb^&ayt)", &code.module, &code.bytes, &code.modified_ns, &code.address, &is_looked_up,
+                  &code.symbol, &code.start);
+    code.module = intern(code.module);
+    code.symbol = is_looked_up ? intern(code.symbol) : NULL;
+    stacks_add_address(profile->addresses, &code);
+    return true;
+}
+
 static bool get_fault(Profile *profile, GVariant *value)
 {
     uint64_t id = 0;
@@ -184,6 +219,8 @@ static const struct {
     {"build-times", "a" BUILD_TIMES_TYPE, offsetof(Profile, builds), put_build_times, get_build_times},
     {"arguments", "a" ARGUMENTS_TYPE, offsetof(Profile, runs), put_arguments, get_arguments},
     {"faults", "a" FAULT_TYPE, offsetof(Profile, processes), put_fault, get_fault},
+    {"stacks", "a" STACK_TYPE, offsetof(Profile, stacks), put_stack, get_stack},
+    {"addresses", "a" ADDRESS_TYPE, offsetof(Profile, addresses), put_address, get_address},
 };
 
 static GVariant *put_extras(const Profile *profile)

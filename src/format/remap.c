@@ -30,6 +30,30 @@ static void remap_unit(Unit *unit, Renames *renames, GHashTable *moves)
         note_move(moves, old_keys[i], ((const Function *)unit->functions->pdata[i])->key);
 }
 
+/* A stack's id depends on its callers', so those go first. */
+static void remap_stacks(Profile *profile, GHashTable *moves)
+{
+    g_autoptr(GHashTable) old = profile->stacks;
+    g_autoptr(Profile) empty = profile_new();
+    profile->stacks = g_hash_table_ref(empty->stacks);
+    g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(uint64_t));
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, old);
+    for (void *first = NULL; g_hash_table_iter_next(&iterator, &first, NULL);) {
+        for (const uint64_t *id = first;
+             g_hash_table_contains(old, id) && !g_hash_table_contains(moves, GSIZE_TO_POINTER(*id));
+             id = &((const StackNode *)g_hash_table_lookup(old, id))->caller)
+            g_array_append_vals(waiting, id, 1);
+        for (; waiting->len; g_array_set_size(waiting, waiting->len - 1)) {
+            const uint64_t id = g_array_index(waiting, uint64_t, waiting->len - 1);
+            StackNode node = *(const StackNode *)g_hash_table_lookup(old, &id);
+            follow(moves, &node.caller);
+            follow(moves, &node.subject);
+            note_move(moves, id, stacks_add_node(profile->stacks, &node));
+        }
+    }
+}
+
 static void remap_snapshot(Snapshot *snapshot, GHashTable *moves)
 {
     Counts *counts = snapshot_reopen(snapshot);
@@ -58,7 +82,7 @@ static void remap_process(const Process *process, GHashTable *moves)
 
 void profile_remap(Profile *profile, Renames *renames)
 {
-    g_autoptr(GHashTable) moves = g_hash_table_new(NULL, NULL); /* Of unit ids and function keys alike. */
+    g_autoptr(GHashTable) moves = g_hash_table_new(NULL, NULL); /* Of units, functions and stacks alike. */
     g_autoptr(GPtrArray) units = take_values(profile->units);
     for (guint i = 0; i < units->len; i++) {
         remap_unit(units->pdata[i], renames, moves);
@@ -67,6 +91,7 @@ void profile_remap(Profile *profile, Renames *renames)
     g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
     for (guint i = 0; i < builds->len; i++)
         remap_build(builds->pdata[i], renames, moves);
+    remap_stacks(profile, moves);
     g_autoptr(GPtrArray) snapshots = values_by_id(profile->snapshots),
                          source_statuses = take_values(profile->source_statuses);
     for (guint i = 0; i < snapshots->len; i++)

@@ -1,5 +1,7 @@
 #include "render/words.h"
 
+#include "model/map/metrics.h"
+
 #include "base/cxx_names.h"
 #include "model/project/select.h"
 
@@ -81,6 +83,26 @@ char *count_text(const CountedPath *counted)
 {
     g_autofree char *digits = grouped(counted->count);
     return g_strconcat(counted->is_estimate ? "~" : "", digits, NULL);
+}
+
+char *sampling_text(const Sampling *sampling, Metric metric)
+{
+    const struct {
+        double amount;
+        const char *words;
+    } parts[] = {{sampling->in_libraries, "in code without probes"},
+                 {sampling->waiting, "waiting"},
+                 {sampling->on_no_path, "below no path"}};
+    g_autofree char *samples = counted(sampling->samples, "sample"), *amount = amount_text(sampling->amount, metric);
+    GString *text = g_string_new("");
+    g_string_printf(text, "%s stand%s for %s%s%s", samples, sampling->samples == 1 ? "s" : "", amount,
+                    metric == METRIC_TIME ? "" : " ", metric == METRIC_TIME ? "" : metric_names[metric]);
+    const gsize plain = text->len;
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (parts[i].amount > sampling->amount / 200)
+            g_string_append_printf(text, "%s %.0f%% %s", text->len == plain ? ":" : ",",
+                                   100 * parts[i].amount / sampling->amount, parts[i].words);
+    return g_string_free(g_string_append_c(text, '.'), false);
 }
 
 char *amount_text(long double amount, Metric metric)

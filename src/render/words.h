@@ -36,6 +36,9 @@ char *count_text(const CountedPath *counted);
 /* "1.25 ms" for time, and otherwise a number of events. */
 char *amount_text(long double amount, Metric metric);
 
+/* "Sampled 1.2 s in 300 samples: 40% in library code.", and more parts that it has. */
+char *sampling_text(const Sampling *sampling, Metric metric);
+
 /* As `grouped`, or "about 1.2e21" if it is long. */
 char *grouped_big(const mpz_t number);
 

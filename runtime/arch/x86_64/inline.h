@@ -24,17 +24,3 @@ static inline void arch_store_stack_pointer(uintptr_t *place)
     __asm__ volatile("mov %%rsp, %0" : "=m"(*place) : : "memory");
 }
 /* NOLINTEND(readability-non-const-parameter) */
-
-static inline uint64_t arch_read_cycles(void)
-{
-    uint32_t low = 0, high = 0;
-    __asm__ volatile("lfence\n\trdtsc\n\tlfence" : "=a"(low), "=d"(high) : : "memory");
-    return (uint64_t)high << 32 | low;
-}
-
-static inline uint64_t arch_read_event(uint32_t counter)
-{
-    uint32_t low = 0, high = 0;
-    __asm__ volatile("lfence\n\trdpmc\n\tlfence" : "=a"(low), "=d"(high) : "c"(counter) : "memory");
-    return (uint64_t)high << 32 | low;
-}

@@ -1,5 +1,7 @@
 #include "analysis/hot/hot_paths.h"
 
+#include "model/project/samples.h"
+
 const unsigned hot_percents[SHARE_COUNT] = {50, 90, 99};
 
 long double path_weight(const CountedPath *counted, Metric by)
@@ -22,6 +24,7 @@ static void add_profiled(HotPaths *hot, const FunctionProfile *profiled)
         const HotPath path = {profiled, counted, path_weight(counted, hot->by)};
         g_array_append_val(hot->ranked, path);
         hot->weight += path.weight;
+        hot->samples += hot->by == BY_WORK ? 0 : counted->samples[hot->by];
         hot->work += path_weight(counted, BY_WORK);
         hot->count += counted->count;
         hot->estimated += counted->is_estimate ? counted->count : 0;
@@ -57,6 +60,11 @@ HotPaths *hot_paths_new(const GPtrArray *functions, Metric by)
         hot->paths_for_share[share] = paths;
     }
     return hot;
+}
+
+double hot_margin(const HotPaths *hot, const CountedPath *counted)
+{
+    return share_margin(counted->samples[hot->by], (uint64_t)(hot->samples + 0.5));
 }
 
 void hot_paths_free(HotPaths *hot)

@@ -19,6 +19,7 @@ extern const unsigned hot_percents[SHARE_COUNT];
 typedef struct {
     GArray *ranked; /* Of HotPath: every path that ran, heaviest first. */
     Metric by;
+    double samples; /* That the weight rests on; 0 unless it was sampled. */
     long double weight, work;
     uint64_t count, estimated, cold;    /* Of paths: all that ran, and two parts of that. */
     guint paths_for_share[SHARE_COUNT]; /* The fewest paths that make each of hot_percents. */
@@ -30,6 +31,9 @@ typedef struct {
 HotPaths *hot_paths_new(const GPtrArray *functions, Metric by);
 void hot_paths_free(HotPaths *hot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HotPaths, hot_paths_free)
+
+/* Half the width of the 95% interval of a sampled path's share. */
+double hot_margin(const HotPaths *hot, const CountedPath *counted);
 
 static inline double hot_share(const HotPaths *hot, long double weight)
 {

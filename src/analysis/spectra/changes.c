@@ -1,6 +1,7 @@
 /* The paths that both sides ran, but not as much, and the decision that has shifted most. */
 #include "analysis/spectra/comparer.h"
 
+#include <float.h>
 #include <math.h>
 
 /* A change must be this much of the path's own weight, and of all the weight, and this many times the noise. */
@@ -22,6 +23,19 @@ static bool is_notable(Change *change, const Criteria *criteria)
     return change->size > least * fmax(before, after) && change->size >= least_overall_change * all &&
            own > least * fmax(change->weights[0], change->weights[1]) &&
            (criteria->keeps_noise || own > noise_margin * fmax(change->spreads[0], change->spreads[1]));
+}
+
+/* What the count does not explain is put down to the cost of one run, unless noise could explain it. */
+static ChangeCause cause_of(const Change *change)
+{
+    const double growth = change->counts[1] / fmax(change->counts[0], DBL_MIN), minor_share = 0.2;
+    const double by_count = fabs(change->weights[0] * (growth - 1)),
+                 by_cost = fabs(change->weights[1] - change->weights[0] * growth);
+    if (by_count <= minor_share * by_cost && fabs(growth - 1) <= minor_share)
+        return BY_COST;
+    if (by_cost <= fmax(minor_share * by_count, noise_margin * fmax(change->spreads[0] * growth, change->spreads[1])))
+        return BY_COUNT;
+    return by_count <= minor_share * by_cost ? BY_COST : BY_COUNT_AND_COST;
 }
 
 static int largest_first(const void *left, const void *right)
@@ -62,6 +76,7 @@ static void find_notable(const Comparer *comparer)
                 !change_for(by_tokens, all, &g_array_index(comparer->paths[side], SpelledPath, i))->path_spectra[!side];
     for (guint i = 0; i < all->len; i++) {
         Change *change = all->pdata[i];
+        change->cause = cause_of(change);
         if (change->path_spectra[0] && change->path_spectra[1] && is_notable(change, comparer->criteria))
             g_array_append_val(comparer->contrast->changes, *change);
     }

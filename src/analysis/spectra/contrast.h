@@ -19,11 +19,15 @@ typedef struct {
 /* Whether one of its paths is unfinished. */
 bool novelty_stops(const Novelty *novelty);
 
+/* Why a measured weight has changed. */
+typedef enum { BY_COUNT = 1, BY_COST = 2, BY_COUNT_AND_COST = BY_COUNT | BY_COST } ChangeCause;
+
 /* A path that both sides ran. After an edit, several that the versions cannot tell apart are summed. */
 typedef struct {
     const PathSpectrum *path_spectra[2];
     double counts[2], weights[2], spreads[2];
     double size; /* Of the change: in weight, or in the share of it. */
+    ChangeCause cause;
 } Change;
 
 /* The outcome whose share of its decision has risen most. */

@@ -1,5 +1,7 @@
 #include "analysis/spectra/spectra.h"
 
+#include "model/project/samples.h"
+
 #include <math.h>
 
 enum { WORD_BITS = 64 };
@@ -24,6 +26,7 @@ typedef struct {
 
 typedef struct {
     Spectra *spectra;
+    const Project *project;
     Metric by;
     GHashTable *functions;    /* By a pointer to its function's key. */
     GHashTable *run_measures; /* By FunctionProfile: an array like its path spectra. */
@@ -49,14 +52,8 @@ static void end_run(RunMeasure *run_measure)
     run_measure->now = 0;
 }
 
-static void read_count(const SpectraReader *reader, const FunctionProfile *profiled, const Count *count, guint run,
-                       guint repeats)
+static void add_to_run(const SpectraReader *reader, RunMeasure *run_measure, guint run, double weight, guint repeats)
 {
-    const bool is_cost = count->kind == COUNT_COST;
-    const bool is_wanted = is_cost ? count->metric == reader->by : count_is_of_runs(count);
-    RunMeasure *run_measure = is_wanted ? run_measure_of(reader, profiled, count) : NULL;
-    if (!run_measure)
-        return;
     PathSpectrum *spectrum = run_measure->spectrum;
     if (!run_measure->run_count) {
         *run_measure = (RunMeasure){spectrum, run, 1, 0, INFINITY, 0};
@@ -66,15 +63,52 @@ static void read_count(const SpectraReader *reader, const FunctionProfile *profi
         run_measure->last_run = run;
         run_measure->run_count++;
     }
+    run_measure->now += weight;
+    spectrum->weight += weight / repeats;
+    reader->spectra->weight += weight / repeats;
+}
+
+static void read_count(const SpectraReader *reader, const FunctionProfile *profiled, const Count *count, guint run,
+                       guint repeats)
+{
+    const bool is_cost = count->kind == COUNT_COST;
+    const bool is_wanted = is_cost ? count->metric == reader->by : count_is_of_runs(count);
+    RunMeasure *run_measure = is_wanted ? run_measure_of(reader, profiled, count) : NULL;
+    if (!run_measure)
+        return;
+    PathSpectrum *spectrum = run_measure->spectrum;
     const double times = is_cost ? 0 : (double)count->count;
     const double weight = is_cost                 ? (double)count->count / (unsigned)COST_SCALE
                           : reader->by == BY_WORK ? times * (double)spectrum->counted->path.cost
                                                   : 0;
     run_set_add(spectrum->runs, run);
-    run_measure->now += weight;
     spectrum->count += times / repeats;
-    spectrum->weight += weight / repeats;
-    reader->spectra->weight += weight / repeats;
+    add_to_run(reader, run_measure, run, weight, repeats);
+}
+
+typedef struct {
+    const SpectraReader *reader;
+    guint run, repeats;
+} SampledRun;
+
+static void read_samples(const SampledStack *stack, void *context)
+{
+    const SampledRun *of = context;
+    const FunctionProfile *profiled = stack->shares->len ? stack->frames[stack->path_depth - 1].profiled : NULL;
+    RunMeasure *run_measures = g_hash_table_lookup(of->reader->run_measures, profiled);
+    for (guint i = 0; run_measures && stack->metric == of->reader->by && i < stack->shares->len; i++) {
+        const PathShare share = g_array_index(stack->shares, PathShare, i);
+        add_to_run(of->reader, run_measures + (share.counted - (CountedPath *)profiled->paths->data), of->run,
+                   stack->amount * share.fraction, of->repeats);
+    }
+}
+
+/* Even one run has the noise of sampling. Two sides differ by more than that at about three standard deviations. */
+static double noise_of_sampling(const SpectraReader *reader, double weight, guint repeats)
+{
+    const Sampling *sampling = reader->by == BY_WORK ? NULL : &reader->project->sampling[reader->by];
+    const double each = sampling && sampling->samples ? sampling->amount / (double)sampling->samples / repeats : 0;
+    return 1.5 * sqrt(each * fmax(weight, each));
 }
 
 static void read_command(const SpectraReader *reader, guint first, guint end)
@@ -89,12 +123,16 @@ static void read_command(const SpectraReader *reader, guint first, guint end)
             if (profiled)
                 read_count(reader, profiled, count, run, end - first);
         }
+        if (reader->by != BY_WORK)
+            samples_visit(reader->project, counts, read_samples, &(SampledRun){reader, run, end - first});
     }
     for (guint i = 0; i < reader->touched->len; i++) {
         RunMeasure *run_measure = reader->touched->pdata[i];
         end_run(run_measure);
         run_measure->spectrum->spread +=
             run_measure->most - (run_measure->run_count == end - first ? run_measure->least : 0);
+        run_measure->spectrum->spread =
+            fmax(run_measure->spectrum->spread, noise_of_sampling(reader, run_measure->spectrum->weight, end - first));
         run_measure->run_count = 0;
     }
     g_ptr_array_set_size(reader->touched, 0);
@@ -141,7 +179,7 @@ static guint end_of_repeats(const Spectra *spectra, guint first)
     return end;
 }
 
-Spectra *spectra_new(const GPtrArray *functions, const GPtrArray *runs, Metric by)
+Spectra *spectra_new(const Project *project, const GPtrArray *functions, const GPtrArray *runs, Metric by)
 {
     Spectra *spectra = g_new(Spectra, 1);
     *spectra = (Spectra){g_ptr_array_new(), runs->len / WORD_BITS + 1, false, 0,
@@ -151,7 +189,7 @@ Spectra *spectra_new(const GPtrArray *functions, const GPtrArray *runs, Metric b
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
                           run_measures = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) touched = g_ptr_array_new();
-    const SpectraReader reader = {spectra, by, by_key, run_measures, touched};
+    const SpectraReader reader = {spectra, project, by, by_key, run_measures, touched};
     for (guint i = 0; i < functions->len; i++)
         add_profiled(&reader, functions->pdata[i]);
     for (guint first = 0; first < runs->len; first = end_of_repeats(spectra, first))

@@ -26,7 +26,7 @@ typedef struct {
 int run_compare_kinds(const Run *first, const Run *second);
 
 /* The FunctionProfiles must hold the counts of these Runs, and both must outlive the result. */
-Spectra *spectra_new(const GPtrArray *functions, const GPtrArray *runs, Metric by);
+Spectra *spectra_new(const Project *project, const GPtrArray *functions, const GPtrArray *runs, Metric by);
 void spectra_free(Spectra *spectra);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spectra, spectra_free)
 

@@ -116,14 +116,15 @@ const Command export_command = {
     .name = "export",
     .operands = &operands[1],
     .summary = "Write the same data for other tools",
-    .details =
-        "lcov, cobertura and sonar get what cover counts. markdown is a summary for a pull request. pprof gets paths.\n"
-        "llvm is a sample profile, for a clang that cannot load footpath's plugin.\n\n"
-        "Examples:\n  footpath export lcov -o app.info && genhtml --branch-coverage -o html app.info\n"
-        "  footpath export cobertura -o coverage.xml --exclude tests\n"
-        "  git diff origin/main... | footpath export markdown -o summary.md --diff - --against main.footpath\n"
-        "  footpath export pprof -o app.pb.gz && pprof -http=: app.pb.gz\n"
-        "  footpath export llvm -o app.prof && clang -O2 -fprofile-sample-use=app.prof app.c\n",
+    .details = "lcov, cobertura and sonar get what cover counts. markdown is a summary for a pull request.\n"
+               "pprof gets paths, and sampled stacks. folded gets those stacks, for flame-graph tools.\n"
+               "llvm is a sample profile, for a clang that cannot load footpath's plugin.\n\n"
+               "Examples:\n  footpath export lcov -o app.info && genhtml --branch-coverage -o html app.info\n"
+               "  footpath export cobertura -o coverage.xml --exclude tests\n"
+               "  git diff origin/main... | footpath export markdown -o summary.md --diff - --against main.footpath\n"
+               "  footpath export pprof -o app.pb.gz && pprof -http=: app.pb.gz\n"
+               "  footpath export folded -o app.folded && flamegraph.pl app.folded > app.svg\n"
+               "  footpath export llvm -o app.prof && clang -O2 -fprofile-sample-use=app.prof app.c\n",
     .fewest_operands = 1,
     .most_operands = G_MAXUINT,
     .options =

@@ -15,6 +15,7 @@
 #include "render/json/diff.h"
 #include "render/json/locate.h"
 #include "render/json/speculate.h"
+#include "render/page/calls.h"
 #include "render/page/page.h"
 
 enum { MOST_FINDINGS = 200, MOST_SUSPECTS = 100 };
@@ -117,9 +118,11 @@ static bool html(Invocation *invocation, GError **error)
     for (guint i = 0; i < coverage->functions->len; i++)
         g_ptr_array_add(shown, (void *)g_array_index(coverage->functions, FunctionCoverage, i).profiled);
     g_autoptr(HotPaths) hot = hot_paths_new(shown, by);
+    g_autoptr(CallGraph) calls = call_graph_new(input.loaded.project, by);
+    json_set(views, "flames", page_flames(input.loaded.project, input.loaded.functions, calls));
     g_autofree char *programs = name_of_programs(input.loaded.profile);
     g_autoptr(GBytes) page = page_of(&(PageContent){title ? title : programs, input.loaded.project, input.scope,
-                                                    coverage, hot, source_as_built, views});
+                                                    coverage, hot, calls, source_as_built, views});
     return output_finish(invocation, page, error);
 }
 
@@ -134,7 +137,7 @@ const Command html_command = {
     .options =
         (const GOptionEntry[]){
             {"title", 0, 0, G_OPTION_ARG_FILENAME, &title, "The page's title (the program's name)", "TEXT"},
-            {"by", 0, 0, G_OPTION_ARG_FILENAME, &weight, "Weigh paths by work, or by what --footpath-cost has measured",
+            {"by", 0, 0, G_OPTION_ARG_FILENAME, &weight, "Weigh paths by this (time if the data has it, or else work)",
              WEIGHT_NAMES},
             {"against", 0, 0, G_OPTION_ARG_FILENAME, &against, "Also show what differs from this data, as diff does",
              "DATA"},

@@ -52,15 +52,16 @@ const Command report_command = {
     .name = "report",
     .operands = "[DATA...]",
     .summary = "Which paths are hot?",
-    .details = "Paths are ranked by work: how often they ran, times the instructions on them. A path has\n"
-               "stopped part way if exit, longjmp, an exception or a crash cut it short.\n"
+    .details = "Paths are ranked by time, if footpath run --time has sampled it. Otherwise they are ranked by work:\n"
+               "how often they ran, times the instructions on them.\nA path has stopped part way if exit, longjmp, an "
+               "exception or a crash cut it short.\n"
                "DATA is a data folder or a file from merge; it defaults to footpath.data.\n\n"
                "Examples:\n  footpath report\n  footpath report --file 'src/parse*' --top 20\n  footpath report "
                "--correlated\n",
     .most_operands = G_MAXUINT,
     .options =
         (const GOptionEntry[]){
-            {"by", 0, 0, G_OPTION_ARG_FILENAME, &weight, "Rank by work, or by what --footpath-cost has measured",
+            {"by", 0, 0, G_OPTION_ARG_FILENAME, &weight, "Rank by this (time if the data has it, or else work)",
              WEIGHT_NAMES},
             {"correlated", 0, 0, G_OPTION_ARG_NONE, &wants_correlations,
              "List the decisions that earlier ones all but settle", NULL},

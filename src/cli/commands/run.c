@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/process/child.h"
+#include "cli/process/sampling.h"
 #include "format/data.h"
 #include "format/run_records.h"
 #include "render/json/inventory.h"
@@ -39,7 +40,7 @@ static bool run_and_record(Invocation *invocation, GError **error)
     g_autoptr(Run) run = child_describe(invocation->operands, label ? label : "");
     unsigned in_use = 0;
     if ((fresh && g_file_test(folder, G_FILE_TEST_IS_DIR) && !data_reset(folder, &in_use, error)) ||
-        !run_record_begin(folder, run, error))
+        !sampling_begin(folder, error) || !run_record_begin(folder, run, error))
         return false;
 
     child_set_environment(folder, run);
@@ -47,6 +48,7 @@ static bool run_and_record(Invocation *invocation, GError **error)
     g_autoptr(GError) problem = NULL;
     if (!run_record_end(folder, run, invocation->operands[0], &problem))
         say("%s", problem->message);
+    sampling_end(folder);
     if (invocation->json)
         json_write_line(stdout, json_run(run));
 
@@ -67,7 +69,8 @@ const Command run_command = {
     .details =
         "Every program with probes that COMMAND starts adds to DATA, whichever directory it runs in. The label\n"
         "and exit status are recorded. It exits as COMMAND did, and shows where that was if a signal ended it.\n\n"
-        "Examples:\n  footpath run -- make check\n  footpath run --fresh -o nightly --label parser -- ./tests/parser\n",
+        "Examples:\n  footpath run -- make check\n  footpath run --fresh -o nightly --label parser -- ./tests/parser\n"
+        "  footpath run --time -- ./app big.input\n",
     .fewest_operands = 1,
     .most_operands = G_MAXUINT,
     .takes_command = true,
@@ -77,6 +80,6 @@ const Command run_command = {
             {"fresh", 0, 0, G_OPTION_ARG_NONE, &fresh, "Empty DATA first", NULL},
             {0},
         },
-    .shared_options = {folder_options, argument_options},
+    .shared_options = {sampling_options, folder_options, argument_options},
     .run = run_and_record,
 };

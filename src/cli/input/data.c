@@ -2,6 +2,7 @@
 
 #include "abi/files.h"
 #include "base/file_names.h"
+#include "binary/symbols.h"
 #include "cli/input/remap.h"
 #include "format/data.h"
 #include "format/program/program.h"
@@ -83,6 +84,7 @@ Profile *input_read(Invocation *invocation, guint first, GError **error)
     input_tell_problems(invocation, profile);
     input_remap(profile);
     profile_look_at_sources(profile);
+    g_ptr_array_unref(symbols_look_up(profile->addresses));
     return g_steal_pointer(&profile);
 }
 

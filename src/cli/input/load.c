@@ -9,6 +9,7 @@
 #include "format/source_status.h"
 #include "model/profile/merging.h"
 #include "model/project/outlines.h"
+#include "model/project/samples.h"
 
 static Profile *read_data(Invocation *invocation, LoadPlan plan, GError **error)
 {
@@ -41,6 +42,7 @@ bool profile_resolve(LoadedProfile *loaded, const Invocation *invocation, LoadPl
     /* A run that is asked for may be of an older build than the newest, and is then read against that. */
     g_autoptr(GArray) counts = profile_total_counts(loaded->profile);
     loaded->project = project_of_counts(loaded->profile, counts, runs_wanted());
+    samples_charge_paths(loaded->project);
     warn_of_gaps(loaded->project);
     if (invocation->needs &&
         !needs_check(invocation->needs, loaded->project, input_title(invocation, plan.first), error))

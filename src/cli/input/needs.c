@@ -3,6 +3,8 @@
 #include "cli/command.h"
 #include "cli/values.h"
 #include "model/map/metrics.h"
+#include "model/project/samples.h"
+#include "render/words.h"
 
 static bool has_paths_run(const Project *project)
 {
@@ -46,12 +48,28 @@ bool needs_check(unsigned needs, const Project *project, const char *name, GErro
 
 bool input_choose_weight(const Project *project, const char *name, Metric *by, GError **error)
 {
-    unsigned index = BY_WORK;
+    unsigned index = project->has_metric[METRIC_TIME] ? METRIC_TIME : BY_WORK;
     if (!choice_option("--by", name, metric_names, BY_WORK + 1, &index, error))
         return false;
     *by = (Metric)index;
-    return *by == BY_WORK || project->has_metric[*by] ||
-           fail(error, "the data has no measured %s\nBuild with --footpath-cost=%s%s.", name, name,
-                *by == METRIC_TIME ? ""
-                                   : "; on a machine without hardware events, use --footpath-cost=time and --by time");
+    if (*by == BY_WORK)
+        return true;
+    if (*by == METRIC_TIME && !project->has_metric[*by])
+        return fail(
+            error,
+            "the data has no measured time\nRecord it with footpath run --time, or build with --footpath-cost=time.");
+    if (!project->has_metric[*by])
+        return fail(error,
+                    "the data has no measured %s\nRecord it with footpath run --event %s. On a machine without "
+                    "hardware events, use --time and --by time.",
+                    name, name);
+    const Sampling *sampling = &project->sampling[*by];
+    if (sampling->was_sampled && sampling->samples < FEWEST_SAMPLES) {
+        g_autofree char *samples = counted(sampling->samples, "sample");
+        say("the run was too short: it gave %s of %s, and %d are needed to rank by that\nRun it for longer, or several "
+            "times into the same data.",
+            samples, metric_names[*by], FEWEST_SAMPLES);
+        *by = BY_WORK;
+    }
+    return true;
 }

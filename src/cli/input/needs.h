@@ -7,7 +7,10 @@
  */
 bool needs_check(unsigned needs, const Project *project, const char *name, GError **error);
 
-#define WEIGHT_NAMES "work|time|cache-misses|mispredictions"
+#define WEIGHT_NAMES "work|time|cache-misses|mispredictions|page-faults"
 
-/* Reads the value of --by, which may be null. Fails unless the project has that measure. */
+/*
+ * Reads the value of --by. Null means time if the project has it, and otherwise work. Fails unless the project has the
+ * measure. With too few samples of it, it says so and chooses work.
+ */
 bool input_choose_weight(const Project *project, const char *name, Metric *by, GError **error);

@@ -6,6 +6,8 @@
 #include "cli/input/needs.h"
 #include "cli/input/selection.h"
 #include "cli/input/warnings.h"
+#include "model/map/metrics.h"
+#include "model/project/samples.h"
 
 static char **labels;
 static gboolean keeps_noise;
@@ -43,6 +45,7 @@ static GPtrArray *choose_runs(Side *side, const Profile *profile, const char *da
         return NULL;
     }
     side->project = project_of_counts(profile, counts, label != NULL);
+    samples_charge_paths(side->project);
     warn_of_gaps(side->project);
     warn_of_set_aside(side->project);
     return g_steal_pointer(&chosen);
@@ -64,12 +67,14 @@ bool sides_read(Sides *sides, Invocation *invocation, const char *const *data, c
         g_autoptr(GPtrArray) runs =
             profile ? choose_runs(side, profile, data[i], labels ? labels[i] : NULL, error) : NULL;
         if (!runs || !needs_check(HOLDS_PATHS, side->project, data[i], error) ||
-            !input_choose_weight(side->project, by, &sides->diff.by, error))
+            !input_choose_weight(side->project, by ? by : "work", &sides->diff.by, error))
             return false;
+        if (by && !g_str_equal(by, metric_names[sides->diff.by]))
+            return fail(error, "%s cannot be compared by %s", side->name, by);
         side->functions = selection_of_some(side->project, BY_OWN_FILE, error);
         if (!side->functions)
             return false;
-        side->spectra = spectra_new(side->functions, runs, sides->diff.by);
+        side->spectra = spectra_new(side->project, side->functions, runs, sides->diff.by);
         sides->diff.names[i] = side->name;
         if (project_holds(side->project, HOLDS_ESTIMATES))
             say("%s is a targeted profile: a path that it lacks may have been cold or unfinished", side->name);

@@ -28,6 +28,6 @@ Spectra *spectra_of_tests(const Project *project, const GPtrArray *functions, GE
     else if (!outcomes_share_code(&outcomes))
         fail(error, "the runs that failed and those that passed are of unrelated programs: no function ran in both");
     else
-        return spectra_new(functions, outcomes.runs, BY_WORK);
+        return spectra_new(project, functions, outcomes.runs, BY_WORK);
     return NULL;
 }

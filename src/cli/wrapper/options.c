@@ -22,7 +22,7 @@ const GOptionEntry wrapper_options[] = {
     OPTION("growth", "PERCENT", "The most that an optimized build's copies of paths may add to a file's code (5)"),
     OPTION("flight-recorder", NULL, "Keep only the last part of a trace, beside counts of the whole run"),
     OPTION("log", "edges|paths", "What a trace logs: as few edges as it can (the default), or every path's id"),
-    OPTION("cost", "time|cache-misses|mispredictions", "Also measure this along each path"),
+    OPTION("cost", "time|cache-misses|mispredictions|page-faults", "Have the program sample this whenever it runs"),
     OPTION("without",
            "cold|routines|loops|placement|superblocks|hyperblocks|separation|constants|dead-code|callees|"
            "registers|shared-counts|late-frames|fault-table",

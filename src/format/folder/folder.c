@@ -272,6 +272,7 @@ static bool read_slot(FolderReader *reader, const char *subfolder, uint64_t id, 
     g_autoptr(GError) error = NULL;
     g_auto(Recording) recording;
     recording_init(&recording, find_unit, reader);
+    recording.profile = reader->profile;
 
     const int descriptor = open(path, (locks ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)

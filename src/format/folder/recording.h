@@ -21,6 +21,7 @@ typedef struct {
     Counts *counts;
     GArray *threads; /* Of RecordedThread. */
     uint32_t losses;
+    Profile *profile; /* Takes the stacks that its samples' counts refer to. */
 
     Counts *targeted_counts;
     GPtrArray *targeted_units;

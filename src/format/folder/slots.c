@@ -1,6 +1,7 @@
 #include "format/folder/slots.h"
 
 #include "format/container.h"
+#include "format/folder/samples.h"
 #include "format/folder/slots_1.h"
 
 #include <errno.h>
@@ -60,6 +61,7 @@ typedef struct {
     GPtrArray *chunks;    /* Those that have frames. */
     GHashTable *switched; /* The keys of threads that have switched stacks. */
     GHashTable *chords;   /* By Unit, a GArray of the sums of its counters. */
+    SampleReader *samples;
 } SlotReader;
 
 static void slot_reader_clear(SlotReader *reader)
@@ -68,6 +70,7 @@ static void slot_reader_clear(SlotReader *reader)
     g_ptr_array_unref(reader->chunks);
     g_hash_table_unref(reader->switched);
     g_hash_table_unref(reader->chords);
+    sample_reader_free(reader->samples);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SlotReader, slot_reader_clear)
@@ -94,6 +97,10 @@ static bool read_table(SlotReader *reader, const BlockCursor *cursor, GError **e
     g_autofree uint64_t *words = g_malloc(bytes);
     if (!read_at(cursor->descriptor, words, bytes, cursor->offset + sizeof(BlockHeader), error))
         return false;
+    if (cursor->block.kind == BLOCK_SAMPLES || cursor->block.kind == BLOCK_MODULE) {
+        sample_reader_add(reader->samples, &cursor->block, words, bytes);
+        return true;
+    }
     if (!unit || mode_info(unit_mode(unit))->counters != COUNTERS_BY_CHORD)
         return recording_add_table(reader->recording, unit, words, bytes, error);
     add_chords(reader, unit, words, (guint)(bytes / sizeof *words));
@@ -129,6 +136,8 @@ static bool read_block(SlotReader *reader, const BlockCursor *cursor, GError **e
     }
     case BLOCK_COUNTERS:
     case BLOCK_OVERFLOW:
+    case BLOCK_SAMPLES:
+    case BLOCK_MODULE:
         return read_table(reader, cursor, error);
     case BLOCK_FRAMES:
         return read_chunk(reader, cursor, error);
@@ -165,9 +174,12 @@ static void add_threads(SlotReader *reader)
 
 static bool read_blocks(int descriptor, uint64_t end, Recording *recording, GError **error)
 {
-    g_auto(SlotReader)
-        reader = {recording, g_hash_table_new_full(NULL, NULL, NULL, g_free), g_ptr_array_new_with_free_func(g_free),
-                  g_hash_table_new(NULL, NULL), g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
+    g_auto(SlotReader) reader = {recording,
+                                 g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                                 g_ptr_array_new_with_free_func(g_free),
+                                 g_hash_table_new(NULL, NULL),
+                                 g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+                                 sample_reader_new(recording)};
     GError *problem = NULL;
     for (BlockCursor cursor = {descriptor, FIRST_BLOCK, end, {0}};
          next_block(&cursor, &problem) && read_block(&reader, &cursor, &problem);) {
@@ -182,7 +194,7 @@ static bool read_blocks(int descriptor, uint64_t end, Recording *recording, GErr
         return false;
     }
     add_threads(&reader);
-    return true;
+    return sample_reader_finish(reader.samples, error);
 }
 
 static bool read_header(int descriptor, SlotHeader *header, uint64_t *size, GError **error)

@@ -3,12 +3,11 @@
 /* The prefix makes LLVM cost them as intrinsics. Loops with calls in them are otherwise never unrolled. */
 #define PREFIX "llvm.footpath."
 static const char *const names[PLACEHOLDER_NONE] = {
-    PREFIX "entry",   PREFIX "site",       PREFIX "count",       PREFIX "hash",    PREFIX "regain",
-    PREFIX "is_deep", PREFIX "cost_enter", PREFIX "cost_charge", PREFIX "callee",  PREFIX "candidate",
-    PREFIX "resumed", PREFIX "byte",       PREFIX "word",        PREFIX "repeat",  PREFIX "turns",
-    PREFIX "note",    PREFIX "enter",      PREFIX "leave",       PREFIX "depth",   PREFIX "abandoned",
-    PREFIX "goes_on", PREFIX "checkpoint", PREFIX "release",     PREFIX "acquire", PREFIX "save",
-    PREFIX "reload",  PREFIX "aside",
+    PREFIX "entry",   PREFIX "site",    PREFIX "count",     PREFIX "hash",    PREFIX "regain",
+    PREFIX "is_deep", PREFIX "callee",  PREFIX "candidate", PREFIX "resumed", PREFIX "byte",
+    PREFIX "word",    PREFIX "repeat",  PREFIX "turns",     PREFIX "note",    PREFIX "enter",
+    PREFIX "leave",   PREFIX "depth",   PREFIX "abandoned", PREFIX "goes_on", PREFIX "checkpoint",
+    PREFIX "release", PREFIX "acquire", PREFIX "save",      PREFIX "reload",  PREFIX "aside",
 };
 
 static const char probed[] = "footpath-probed";
@@ -31,7 +30,7 @@ void placeholders_undeclare(LLVMModuleRef module)
 
 LLVMValueRef placeholder_insert(const Ir *ir, Placeholder kind, LLVMValueRef *arguments, unsigned count)
 {
-    const bool gives_word = kind == PLACEHOLDER_COST_ENTER || kind == PLACEHOLDER_DEPTH || kind == PLACEHOLDER_TURNS;
+    const bool gives_word = kind == PLACEHOLDER_DEPTH || kind == PLACEHOLDER_TURNS;
     LLVMTypeRef result = kind == PLACEHOLDER_IS_DEEP ? ir->flag : gives_word ? ir->word : ir->nothing;
     LLVMValueRef call = ir_call(ir, names[kind], result, arguments, count);
     /* On the call, since a bundle would overrule what the declaration says. */

@@ -9,15 +9,13 @@
 
 /* The arguments of each are in brackets. */
 typedef enum {
-    PLACEHOLDER_ENTRY,       /* A function has been entered. */
-    PLACEHOLDER_SITE,        /* Control is at a site. */
-    PLACEHOLDER_COUNT,       /* (first, sum, amount) Adds to the counter whose index is `first` plus `sum`. */
-    PLACEHOLDER_HASH,        /* (table, bits, path, wide) Counts a path in the Buckets at the offset `table`. */
-    PLACEHOLDER_REGAIN,      /* After longjmp or an exception: this path, and its callees', are unfinished. */
-    PLACEHOLDER_IS_DEEP,     /* Returns whether the stack of frames is deep. */
-    PLACEHOLDER_COST_ENTER,  /* As footpath2_cost_enter. */
-    PLACEHOLDER_COST_CHARGE, /* As footpath2_cost_charge, without its first argument. */
-    PLACEHOLDER_CALLEE,      /* The same for footpath2_count_callee. */
+    PLACEHOLDER_ENTRY,   /* A function has been entered. */
+    PLACEHOLDER_SITE,    /* Control is at a site. */
+    PLACEHOLDER_COUNT,   /* (first, sum, amount) Adds to the counter whose index is `first` plus `sum`. */
+    PLACEHOLDER_HASH,    /* (table, bits, path, wide) Counts a path in the Buckets at the offset `table`. */
+    PLACEHOLDER_REGAIN,  /* After longjmp or an exception: this path, and its callees', are unfinished. */
+    PLACEHOLDER_IS_DEEP, /* Returns whether the stack of frames is deep. */
+    PLACEHOLDER_CALLEE,  /* The same for footpath2_count_callee. */
 
     /* The rest are a trace's. These two are gone once its probes have been placed. */
     PLACEHOLDER_CANDIDATE, /* (node, way, weight) That way out of the node is taken here, about so often. */

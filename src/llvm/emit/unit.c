@@ -1,6 +1,7 @@
 #include "llvm/emit/unit.h"
 
 #include "abi/probe.h"
+#include "abi/samples.h"
 #include "format/map/map_file.h"
 #include "format/source.h"
 #include "mapping/options.h"
@@ -38,6 +39,10 @@ static void add_constructor(const Ir *ir, LLVMValueRef unit)
     LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, function, ""));
     LLVMSetCurrentDebugLocation2(ir->builder, NULL);
     call_runtime(ir, "footpath2_register", &unit, 1);
+    const Metric metric = options_settings()->metric;
+    LLVMValueRef wanted = ir_word(ir, 1U << metric | (metric == METRIC_TIME ? SAMPLE_WAITS : 0));
+    if (metric != METRIC_NONE)
+        call_runtime(ir, "footpath2_sample", &wanted, 1);
     LLVMBuildRetVoid(ir->builder);
     shim_add_constructor(ir->module, function, 1);
 }

@@ -116,7 +116,7 @@ void fault_records_finish(const Ir *ir)
     for (EACH_FUNCTION(function, ir->module))
         for (EACH_BLOCK(block, function))
             insert_markers(block, kind, markers);
-    shim_carry_plans(unit_constructor(ir->module), plan_kind);
+    shim_carry_plans(ir->module, plan_kind);
 }
 
 static void put_number(GByteArray *record, uint64_t number)

@@ -105,17 +105,12 @@ static void lower_hash(const Lowerer *lowerer, LLVMValueRef call)
     add_in_memory(ir, probe_field(ir, bucket, offsetof(Bucket, count)), ir_word(ir, 1));
 }
 
-static void lower_to_runtime(const Ir *ir, LLVMValueRef call, Placeholder kind)
+static void lower_callee(const Ir *ir, LLVMValueRef call)
 {
-    LLVMValueRef arguments[5] = {unit_global(ir->module)};
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
-        arguments[i + 1] = LLVMGetOperand(call, i);
-    if (kind == PLACEHOLDER_COST_ENTER)
-        LLVMReplaceAllUsesWith(call, ask_runtime(ir, "footpath2_cost_enter", ir->word, arguments + 1, 1));
-    else if (kind == PLACEHOLDER_CALLEE)
-        call_runtime(ir, "footpath2_count_callee", arguments, 1 + LLVMGetNumArgOperands(call));
-    else
-        call_runtime(ir, "footpath2_cost_charge", arguments, G_N_ELEMENTS(arguments));
+    LLVMValueRef arguments[4] = {unit_global(ir->module)};
+    for (unsigned i = 1; i < G_N_ELEMENTS(arguments); i++)
+        arguments[i] = LLVMGetOperand(call, i - 1);
+    call_runtime(ir, "footpath2_count_callee", arguments, G_N_ELEMENTS(arguments));
 }
 
 static void lower_placeholder(const Lowerer *lowerer, LLVMValueRef call, Placeholder kind)
@@ -129,8 +124,8 @@ static void lower_placeholder(const Lowerer *lowerer, LLVMValueRef call, Placeho
     } else if (kind == PLACEHOLDER_IS_DEEP) {
         const bool by_trace = options_build(BUILDS_TOKENS) && !options_build(BUILDS_FRAMES);
         LLVMReplaceAllUsesWith(call, by_trace ? trace_is_deep(lowerer->ir) : frame_is_deep(lowerer->frames, call));
-    } else if (kind == PLACEHOLDER_COST_ENTER || kind == PLACEHOLDER_COST_CHARGE || kind == PLACEHOLDER_CALLEE) {
-        lower_to_runtime(lowerer->ir, call, kind);
+    } else if (kind == PLACEHOLDER_CALLEE) {
+        lower_callee(lowerer->ir, call);
     } else if (kind == PLACEHOLDER_REGAIN) {
         frame_regain(lowerer->frames, call);
     }

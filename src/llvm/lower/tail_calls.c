@@ -40,8 +40,7 @@ static bool can_precede(const CallTail *tail, LLVMValueRef instruction, LLVMValu
     /* Tokens may come before those of a callee that says for itself when it is entered. */
     const bool logs = placeholder_is_for_traces(kind) && kind != PLACEHOLDER_GOES_ON &&
                       !(callee_of(call) && tag_of(callee_of(call), DIRECT_TAG));
-    if (!logs && kind != PLACEHOLDER_COUNT && kind != PLACEHOLDER_HASH && kind != PLACEHOLDER_COST_CHARGE &&
-        opcode != LLVMAdd && opcode != LLVMOr)
+    if (!logs && kind != PLACEHOLDER_COUNT && kind != PLACEHOLDER_HASH && opcode != LLVMAdd && opcode != LLVMOr)
         return false;
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
         if (translate(tail, LLVMGetOperand(instruction, (unsigned)i)) == call)

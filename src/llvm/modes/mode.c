@@ -6,6 +6,7 @@
 #include "mapping/source_files.h"
 #include "mapping/targets.h"
 #include "llvm/emit/bitcode.h"
+#include "llvm/emit/code_table.h"
 #include "llvm/emit/context.h"
 #include "llvm/emit/runtime.h"
 #include "llvm/emit/unit.h"
@@ -95,17 +96,20 @@ void probe_paths(const Ir *ir, const Compilation *compilation, LLVMValueRef func
 
 void probe_functions(const Ir *ir, Compilation *compilation)
 {
-    if (compilation->optimizing && options_build(BUILDS_FRAMES) && !options_build(BUILDS_TOKENS) &&
-        options_use(TECHNIQUE_FAULT_TABLE) && fault_records_fit(ir->module))
-        compilation->locations = site_locations_new();
-    else
+    compilation->has_code_table =
+        options_build(BUILDS_FRAMES) && !options_build(BUILDS_TOKENS) && fault_records_fit(ir->module);
+    if (!compilation->has_code_table)
         strip_unwanted_debug_info(ir);
+    else if (compilation->optimizing && options_use(TECHNIQUE_FAULT_TABLE))
+        compilation->locations = site_locations_new();
     contexts_set(ir->module, compilation->graphs);
     compilation->bitcode = bitcode_take(ir->module, compilation->graphs);
     /* Names were kept to tell clang's own code from the user's. From here on they only cost time. */
     LLVMContextSetDiscardValueNames(ir->context, true);
     read_guide(ir, compilation);
     lay_out_counters(ir, compilation);
+    if (compilation->has_code_table)
+        code_table_begin(compilation->unit, compilation->graphs);
     if (options_settings()->counts_callees)
         callees_insert(ir, compilation->graphs);
     probes_admit_effects(ir->module, compilation->graphs);
@@ -155,16 +159,17 @@ void lower_placeholders(const Ir *ir, Compilation *compilation)
     if (!compilation->unit)
         return;
     g_autoptr(FaultSites) faults = compilation->locations ? find_fault_sites(ir, compilation) : NULL;
+    const uint64_t own_bytes = compilation->counter_bytes;
     if (compilation->optimizing)
         keep_deep_tail_calls(ir);
     if (compilation->optimizing && options_use(TECHNIQUE_SHARED_COUNTS))
         merge_counts(ir, compilation);
     emit_unit(ir, compilation);
     lower_probes(ir, compilation->optimizing, faults);
-    if (faults) {
-        strip_unwanted_debug_info(ir);
+    if (compilation->has_code_table)
+        code_table_finish(ir, own_bytes);
+    if (faults)
         fault_records_finish(ir);
-    }
     bracket_resolvers(ir);
     release_unit(compilation);
 }

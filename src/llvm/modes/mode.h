@@ -18,6 +18,7 @@ typedef struct {
     Guide *guide;       /* Or null. */
     Bitcode *bitcode;
     SiteLocations *locations; /* Null unless it gets a table of faults. */
+    bool has_code_table;
     uint64_t counter_bytes;
     bool is_deferred; /* The rest is left to the linker. */
 } Compilation;

@@ -17,7 +17,6 @@ typedef struct {
     SiteMarking marking;
     LLVMValueRef sum;           /* The variable that holds the path sum. */
     LLVMValueRef counted_early; /* A variable that is set once the path has been counted before a recursive call. */
-    LLVMValueRef callers_cost;  /* What footpath2_cost_enter gave; null if no cost is measured. */
     Shortcuts *shortcuts;
     Places *places;
     GHashTable *settled_calls; /* Those that must not be given a site. */
@@ -57,21 +56,6 @@ static void put_regain(const Ir *ir)
         frame_states_attach(ir, placeholder_insert(ir, PLACEHOLDER_REGAIN, NULL, 0), NULL, 0);
 }
 
-static LLVMValueRef metric_of(const Ir *ir)
-{
-    return ir_word(ir, options_settings()->metric);
-}
-
-static void charge_path(const Inserter *inserter, NodeId end)
-{
-    const Ir *ir = inserter->ir;
-    LLVMValueRef arguments[] = {metric_of(ir), ir_word(ir, inserter->function->layout.counter_offset),
-                                sum_plus(inserter, inserter->plan->offset[end]),
-                                inserter->function->steps[end].kind == STEP_RETURN ? inserter->callers_cost
-                                                                                   : ir_word(ir, 0)};
-    placeholder_insert(ir, PLACEHOLDER_COST_CHARGE, arguments, G_N_ELEMENTS(arguments));
-}
-
 /*
  * Counts the path before `instruction`, and leaves the builder there. `after` replaces the function's frame first, so
  * that the path is never both counted and in progress.
@@ -82,8 +66,6 @@ static void count_path(const Inserter *inserter, NodeId end, FrameState after, L
     const Layout *layout = &inserter->function->layout;
     const uint64_t offset = inserter->plan->offset[end];
     ir_before(ir, instruction);
-    if (inserter->callers_cost)
-        charge_path(inserter, end);
     shortcuts_divert(inserter->shortcuts, end, load_sum(inserter), instruction);
     LLVMValueRef count = NULL;
     if (layout->bucket_bits) {
@@ -232,7 +214,7 @@ static void insert_return(Inserter *inserter, NodeId end)
     count_path(inserter, end, frame_state_after(inserter->function), anchor);
 }
 
-/* A path that ends in the likes of exit is charged before it does; and counted, if it has no frame to show it. */
+/* A path that ends in the likes of exit is counted before it does, since it has no frame to show it. */
 static void insert_dead_ends(const Inserter *inserter)
 {
     const Graph *graph = inserter->function->graph;
@@ -243,11 +225,7 @@ static void insert_dead_ends(const Inserter *inserter)
         if (inserter->function->steps[edge.to].kind != STEP_DEAD_END || last->step.kind != STEP_CALL ||
             is_tied[edge.from])
             continue;
-        ir_before(inserter->ir, last->anchor);
-        if (!options_build(BUILDS_FRAMES))
-            count_path(inserter, edge.to, no_frame, last->anchor);
-        else if (inserter->callers_cost)
-            charge_path(inserter, edge.to);
+        count_path(inserter, edge.to, no_frame, last->anchor);
     }
 }
 
@@ -363,8 +341,6 @@ void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *sourc
 
     function_set_probed(function);
     ir_before(ir, shim_after_allocas(function));
-    if (options_settings()->metric != METRIC_NONE)
-        inserter.callers_cost = placeholder_insert(ir, PLACEHOLDER_COST_ENTER, (LLVMValueRef[]){metric_of(ir)}, 1);
     insert_increments(&inserter);
     for (NodeId node = 0; node < node_count; node++)
         insert_at_node(&inserter, node);
@@ -373,9 +349,10 @@ void probes_insert(const Ir *ir, LLVMValueRef function, const SourceGraph *sourc
     for (NodeId node = 0; node < node_count; node++)
         if (source->function->steps[node].kind == STEP_RETURN)
             insert_return(&inserter, node);
-    insert_dead_ends(&inserter);
     if (options_build(BUILDS_FRAMES))
         insert_at_calls_and_pads(&inserter, calls);
+    else
+        insert_dead_ends(&inserter);
 }
 
 void probes_pass_through(const Ir *ir, LLVMValueRef function)

@@ -1,5 +1,6 @@
 // Takes the plans for the table of faults to the machine instructions. LLVM's own "pcsections" would do that, but
 // instruction selection spreads them to other instructions, and prints warnings. So they are only set at the very end.
+#include "llvm/shim/code_table.h"
 #include "llvm/shim/hooks.h"
 
 #include <llvm/CodeGen/AsmPrinter.h>
@@ -210,6 +211,7 @@ struct Printer : GCMetadataPrinter {
     void beginAssembly(Module & /*module*/, GCModuleInfo & /*info*/, AsmPrinter &printer) override
     {
         printer.addAsmPrinterHandler(std::make_unique<RecordSetter>());
+        add_code_table_writer(printer);
     }
 };
 
@@ -265,11 +267,15 @@ void shim_insert_marker(LLVMValueRef before, LLVMValueRef value, uint32_t marker
     store->setNoSanitizeMetadata();
 }
 
-void shim_carry_plans(LLVMValueRef host, const char *kind)
+void shim_watch_machine_code(LLVMValueRef host)
 {
-    Module &module = *unwrap<Function>(host)->getParent();
-    const unsigned id = module.getContext().getMDKindID(kind);
     unwrap<Function>(host)->setGC(own_name);
+}
+
+void shim_carry_plans(LLVMModuleRef wrapped, const char *kind)
+{
+    Module &module = *unwrap(wrapped);
+    const unsigned id = module.getContext().getMDKindID(kind);
     for (Function &function : module) {
         for (Instruction &instruction : instructions(function)) {
             const MDNode *plan = instruction.getMetadata(id);

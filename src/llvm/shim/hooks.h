@@ -1,6 +1,7 @@
 /* What the passes call in the C side of the plugin. */
 #pragma once
 
+#include "abi/code.h"
 #include "llvm/shim/shim.h"
 
 #include <llvm-c/Types.h>
@@ -27,6 +28,9 @@ bool hook_link_traces(LLVMModuleRef module);
 
 /* For shim_carry_plans: the "pcsections" of an instruction that has this plan. */
 LLVMMetadataRef hook_fault_record(LLVMContextRef context, uint64_t number, const MarkedValue *values, size_t count);
+
+/* For shim_write_code_table: what a subprogram's scopes hold but for their parent; null if it has no probes. */
+const CodeScope *hook_code_scope(LLVMMetadataRef subprogram);
 
 #ifdef __cplusplus
 }

@@ -78,11 +78,19 @@ __attribute__((noreturn)) void shim_fail(LLVMModuleRef module, const char *messa
 void shim_note(const char *message);
 
 /*
- * Has hook_fault_record called for the machine instructions of each access or division whose metadata `kind` holds a
- * number. `host` is any defined function of the module, which can then only be turned into machine code by this
- * process. Debug info must not be stripped after this.
+ * The next two need this. `host` is any defined function of the module, which can then only be turned into machine code
+ * by this process. Debug info must not be stripped afterwards.
  */
-void shim_carry_plans(LLVMValueRef host, const char *kind);
+void shim_watch_machine_code(LLVMValueRef host);
+
+/* Has hook_fault_record called for the machine code of each access or division whose metadata `kind` holds a number. */
+void shim_carry_plans(LLVMModuleRef module, const char *kind);
+
+/* Has the table of code written. Its scopes are those that hook_code_scope knows. */
+void shim_write_code_table(uint64_t unit, uint32_t first_fusion);
+
+/* Keeps the module's debug locations, and leaves its debug info out of the object. */
+void shim_hide_debug_info(LLVMModuleRef module);
 
 /* Keeps a word alive up to here, and leaves no code. */
 void shim_insert_marker(LLVMValueRef before, LLVMValueRef value, uint32_t marker);

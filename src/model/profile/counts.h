@@ -11,11 +11,14 @@ typedef enum {
     COUNT_ESTIMATED,  /* Of a whole path. */
     COUNT_COLD,       /* Paths that crossed a cold edge, and are not told apart. */
     COUNT_EDGE,
-    COUNT_COST,   /* What a whole path cost in all, times COST_SCALE. */
+    COUNT_COST,   /* Only in format 1: what a whole path cost in all, times COST_SCALE. */
     COUNT_CALLEE, /* Of an indirect call. */
     /* These two are only in snapshots. */
     COUNT_STARTS,
     COUNT_RUNS,
+    COUNT_SAMPLED,         /* How much of a metric a stack's samples stand for. */
+    COUNT_SAMPLES,         /* How many those are. */
+    COUNT_SAMPLED_THREADS, /* How many threads had the metric sampled. It has no stack. */
     COUNT_KIND_COUNT,
 } CountKind;
 
@@ -25,6 +28,7 @@ typedef struct {
         uint64_t function; /* Its key. */
         uint64_t build;    /* Of COUNT_STARTS. */
         uint64_t run;      /* Of COUNT_RUNS. */
+        uint64_t stack;    /* Of samples: the id of a StackNode. */
     };
     union {
         PathId path;     /* Of a prefix: the first path that begins with it. */
@@ -33,7 +37,7 @@ typedef struct {
     };
     union {
         NodeId site;     /* Where a prefix stops, or where a call is made. */
-        uint32_t metric; /* Of COUNT_COST. */
+        uint32_t metric; /* Of COUNT_COST, and of samples. */
     };
     uint32_t kind;
     uint64_t count;
@@ -41,7 +45,12 @@ typedef struct {
 
 static inline bool count_is_of_function(const Count *count)
 {
-    return count->kind != COUNT_STARTS && count->kind != COUNT_RUNS;
+    return count->kind < COUNT_STARTS;
+}
+
+static inline bool count_is_of_samples(const Count *count)
+{
+    return count->kind >= COUNT_SAMPLED;
 }
 
 static inline bool count_is_prefix(const Count *count)

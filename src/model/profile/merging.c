@@ -117,6 +117,18 @@ void profile_add_up(Profile *profile)
     }
 }
 
+static void add_stack(Profile *profile, StackNode *node)
+{
+    stacks_add_node(profile->stacks, node);
+    g_free(node);
+}
+
+static void add_address(Profile *profile, SampledAddress *address)
+{
+    stacks_add_address(profile->addresses, address);
+    g_free(address);
+}
+
 #define MOVE_ALL(table, add)                                                                                           \
     do {                                                                                                               \
         g_autoptr(GPtrArray) values = take_values(other->table);                                                       \
@@ -134,6 +146,8 @@ void profile_absorb(Profile *profile, Profile *other)
     MOVE_ALL(sources, profile_add_source);
     MOVE_ALL(source_statuses, profile_add_source_status);
     MOVE_ALL(snapshots, profile_add_snapshot);
+    MOVE_ALL(stacks, add_stack);
+    MOVE_ALL(addresses, add_address);
     profile->losses |= other->losses;
     for (guint i = 0; i < other->problems->len; i++)
         g_ptr_array_add(profile->problems, g_strdup(other->problems->pdata[i]));

@@ -101,6 +101,8 @@ Profile *profile_new(void)
         .verdicts = id_table_new((GDestroyNotify)verdicts_free),
         .snapshots = id_table_new((GDestroyNotify)snapshot_free),
         .source_statuses = id_table_new(g_free),
+        .stacks = id_table_new(g_free),
+        .addresses = id_table_new(g_free),
         .sources = id_table_new((GDestroyNotify)g_bytes_unref),
         .counts = counts_new(),
         .problems = g_ptr_array_new_with_free_func(g_free),
@@ -117,6 +119,8 @@ void profile_free(Profile *profile)
     g_hash_table_unref(profile->verdicts);
     g_hash_table_unref(profile->snapshots);
     g_hash_table_unref(profile->source_statuses);
+    g_hash_table_unref(profile->stacks);
+    g_hash_table_unref(profile->addresses);
     g_hash_table_unref(profile->sources);
     g_array_unref(profile->counts);
     g_ptr_array_unref(profile->problems);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/profile/snapshot.h"
+#include "model/profile/stacks.h"
 #include "model/profile/verdicts.h"
 
 /* A program or shared library that has run. */
@@ -88,10 +89,12 @@ typedef struct {
     GHashTable *verdicts;
     GHashTable *snapshots;
     GHashTable *source_statuses;
-    GHashTable *sources; /* GBytes by source hash, from `merge --with-source`. */
-    Counts *counts;      /* Those that belong to no labelled run. */
-    uint32_t losses;     /* The Loss flags of its slots. */
-    GPtrArray *problems; /* Of char *: a message for each file that could not be read. */
+    GHashTable *stacks;    /* StackNodes. */
+    GHashTable *addresses; /* SampledAddresses. */
+    GHashTable *sources;   /* GBytes by source hash, from `merge --with-source`. */
+    Counts *counts;        /* Those that belong to no labelled run. */
+    uint32_t losses;       /* The Loss flags of its slots. */
+    GPtrArray *problems;   /* Of char *: a message for each file that could not be read. */
 } Profile;
 
 Profile *profile_new(void);

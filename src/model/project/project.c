@@ -122,7 +122,9 @@ static void add_counts(Project *project, GHashTable *functions, GHashTable *outd
         const Count *count = &g_array_index(counts, Count, i);
         FunctionProfile *profiled = g_hash_table_lookup(functions, &count->function);
         void *old = NULL;
-        if (profiled)
+        if (count_is_of_samples(count))
+            g_array_append_vals(project->samples, count, count->metric < METRIC_COUNT);
+        else if (profiled)
             add_count(project, profiled, count);
         else if (g_hash_table_steal_extended(outdated, &count->function, NULL, &old))
             g_ptr_array_add(project->set_aside, old);
@@ -200,7 +202,8 @@ Project *project_of_counts(const Profile *profile, const Counts *counts, bool ke
     Project *project = g_new(Project, 1);
     *project = (Project){.profile = profile,
                          .functions = g_ptr_array_new_with_free_func((GDestroyNotify)function_profile_free),
-                         .set_aside = g_ptr_array_new()};
+                         .set_aside = g_ptr_array_new(),
+                         .samples = counts_new()};
     g_autoptr(GHashTable) functions = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GHashTable) outdated = g_hash_table_new(g_int64_hash, g_int64_equal);
 
@@ -234,6 +237,7 @@ void project_free(Project *project)
 {
     g_ptr_array_unref(project->functions);
     g_ptr_array_unref(project->set_aside);
+    g_array_unref(project->samples);
     g_free(project);
 }
 

@@ -12,7 +12,10 @@ typedef struct {
     Path path;
     uint64_t count;
     bool is_estimate;
+    uint8_t measured;             /* A bit for each Metric that the data has. */
     uint64_t costs[METRIC_COUNT]; /* Of all its runs that were measured, times COST_SCALE. */
+    /* How many samples those rest on, and the part of them that it has only a share in, beside other paths. */
+    float samples[METRIC_COUNT], shared_samples[METRIC_COUNT];
 } CountedPath;
 
 typedef struct {
@@ -64,6 +67,14 @@ static inline bool profiled_has_run(const FunctionProfile *profiled)
 /* Whether nothing is known of its paths, since it was built in the edges mode or read from machine code. */
 bool profiled_lacks_paths(const FunctionProfile *profiled);
 
+/* All that was sampled of one Metric. */
+typedef struct {
+    bool was_sampled; /* There may still be no samples. */
+    uint64_t samples;
+    double amount;
+    double waiting, in_libraries, on_no_path; /* Parts of that, which overlap. */
+} Sampling;
+
 typedef struct {
     const Profile *profile;
     GPtrArray *functions;      /* Of FunctionProfile, by file and line. Functions that never ran are here too. */
@@ -71,6 +82,8 @@ typedef struct {
     uint64_t unreadable;       /* Counts that fit no path of their function. */
     bool has_mode[MODE_COUNT]; /* Some function was last built in it, or has counts that only it makes. */
     bool has_metric[METRIC_COUNT];
+    Counts *samples;                 /* Those of its counts that are of samples. */
+    Sampling sampling[METRIC_COUNT]; /* Zeros until samples_charge_paths. */
 } Project;
 
 /* The lines of a file as a unit was compiled from it; or null, and then why not. */

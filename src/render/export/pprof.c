@@ -1,7 +1,9 @@
-/* A profile for pprof and the viewers that read its format. Each path is a frame below its function's. */
+/* A profile for pprof and the viewers that read its format. Each path is a frame below its function's. Only samples
+ * have callers. */
 #include "analysis/hot/hot_paths.h"
 #include "base/pair_table.h"
 #include "pprof.pb-c.h"
+#include "render/call_words.h"
 #include "render/export/formats.h"
 #include "render/gzip.h"
 #include "render/words.h"
@@ -17,7 +19,7 @@ typedef struct {
 typedef struct {
     const Project *project;
     GPtrArray *measures, *samples, *locations, *functions, *strings;
-    GHashTable *string_indexes, *profiled_ids;
+    GHashTable *string_indexes, *function_ids;
     PairTable *location_ids;
 } PprofWriter;
 
@@ -100,7 +102,9 @@ static void put_sample(PprofWriter *writer, const CountedPath *counted, Stack st
     sample->values[sample->n_values++] = within_int64((long double)counted->count * (long double)part.cost);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         if (writer->project->has_metric[metric])
-            sample->values[sample->n_values++] = is_first ? within_int64(path_weight(counted, metric)) : 0;
+            sample->values[sample->n_values++] = is_first && !writer->project->sampling[metric].was_sampled
+                                                     ? within_int64(path_weight(counted, metric))
+                                                     : 0;
     g_ptr_array_add(writer->samples, whole);
 }
 
@@ -121,26 +125,6 @@ static GArray *line_costs(const Path *path)
         part.cost += function->costs[edge];
     }
     return g_array_append_val(parts, part);
-}
-
-/* The first case or label that a path picks tells an interpreter's many turns apart. */
-static char *first_case(const Path *path)
-{
-    g_autoptr(GArray) choices = path_choices(path);
-    for (guint i = 0; i < choices->len; i++) {
-        g_autofree char *outcome = outcome_text(g_array_index(choices, Choice, i).outcome);
-        if (!IS_ONE_OF(outcome, "true", "false"))
-            return g_strconcat(", by ", outcome, NULL);
-    }
-    return g_strdup("");
-}
-
-/* The id comes first, because pprof's pictures cut a name that starts with a C++ scope down to Class::method. */
-static char *path_name(const CountedPath *counted, const char *title)
-{
-    g_autofree char *id = path_id(&counted->path), *summary = path_summary(&counted->path);
-    g_autofree char *way = first_case(&counted->path);
-    return g_strdup_printf("#%s of %s: %s%s%s", id, title, summary, way, counted->is_estimate ? ", estimated" : "");
 }
 
 /* pprof adds up frames of one name, so functions that share theirs get their place as well. */
@@ -164,33 +148,79 @@ static GHashTable *titles_by_profiled(const HotPaths *hot)
     return titles;
 }
 
+/* Of a FunctionProfile, a CountedPath or a library function's name. */
+static uint64_t function_id(PprofWriter *writer, const void *subject, const char *name, Position at)
+{
+    if (!g_hash_table_contains(writer->function_ids, subject))
+        g_hash_table_insert(writer->function_ids, (void *)subject, GSIZE_TO_POINTER(put_function(writer, name, at)));
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(writer->function_ids, subject));
+}
+
 static void put_path(PprofWriter *writer, const HotPath *hot, const char *title)
 {
     const Position at = hot->profiled->function->at;
-    if (!g_hash_table_contains(writer->profiled_ids, hot->profiled))
-        g_hash_table_insert(writer->profiled_ids, (void *)hot->profiled,
-                            GSIZE_TO_POINTER(put_function(writer, title, at)));
-    g_autofree char *name = path_name(hot->counted, title);
+    const uint64_t profiled = function_id(writer, hot->profiled, title, at);
+    g_autofree char *name = path_frame_title(hot->counted, title);
     g_autoptr(GArray) parts = line_costs(&hot->counted->path);
-    const Stack stack = {put_function(writer, name, (Position){at.file, g_array_index(parts, LineCost, 0).line, 0}),
-                         GPOINTER_TO_SIZE(g_hash_table_lookup(writer->profiled_ids, hot->profiled))};
+    const Stack stack = {
+        function_id(writer, hot->counted, name, (Position){at.file, g_array_index(parts, LineCost, 0).line, 0}),
+        profiled};
     for (guint i = 0; i < parts->len; i++)
         put_sample(writer, hot->counted, stack, g_array_index(parts, LineCost, i), i == 0);
 }
 
+static uint64_t location_of(PprofWriter *writer, const CallTreeNode *node)
+{
+    const SampledFrame frame = node->frame;
+    const void *subject = node->counted    ? (const void *)node->counted
+                          : frame.profiled ? (const void *)frame.profiled
+                                           : frame.name;
+    g_autofree char *title = g_hash_table_contains(writer->function_ids, subject) ? NULL : call_node_title(node);
+    const Position at =
+        frame.profiled ? frame.profiled->function->at : (Position){frame.module ? frame.module : "", 0, 0};
+    const uint64_t id = function_id(writer, subject, title, at);
+    return put_location(writer, id, (uint32_t)((const Pprof__Function *)writer->functions->pdata[id - 1])->first_line);
+}
+
+/* `column` is the metric's among the values. */
+static void put_stacks(PprofWriter *writer, const GArray *tree, guint column)
+{
+    const CallTreeNode *nodes = (const CallTreeNode *)tree->data;
+    for (guint i = 1; i < tree->len; i++) {
+        guint depth = 0;
+        for (guint at = i; at && nodes[i].self >= 1; at = nodes[at].parent)
+            depth++;
+        if (!depth)
+            continue;
+        struct {
+            Pprof__Sample sample;
+            int64_t values[MOST_VALUES];
+            uint64_t locations[];
+        } *whole = g_malloc0(sizeof *whole + depth * sizeof(uint64_t));
+        pprof__sample__init(&whole->sample);
+        whole->values[column] = within_int64(nodes[i].self);
+        whole->sample.values = whole->values;
+        whole->sample.n_values = writer->measures->len;
+        whole->sample.locations = whole->locations;
+        for (guint at = i; at; at = nodes[at].parent)
+            whole->locations[whole->sample.n_locations++] = location_of(writer, &nodes[at]);
+        g_ptr_array_add(writer->samples, whole);
+    }
+}
+
 #define SET_LIST(message, field, array) ((message).field = (void *)(array)->pdata, (message).n_##field = (array)->len)
 
-static GBytes *pprof_of(const Project *project, const HotPaths *hot)
+static GBytes *pprof_of(const Project *project, const GPtrArray *chosen, const HotPaths *hot)
 {
     g_autoptr(GPtrArray)
         measures = g_ptr_array_new_with_free_func(g_free),
         samples = g_ptr_array_new_with_free_func(g_free), locations = g_ptr_array_new_with_free_func(g_free),
         functions = g_ptr_array_new_with_free_func(g_free), strings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) string_indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          profiled_ids = g_hash_table_new(NULL, NULL), titles = titles_by_profiled(hot);
+                          function_ids = g_hash_table_new(NULL, NULL), titles = titles_by_profiled(hot);
     g_auto(PairTable) location_ids = {0};
     PprofWriter writer = {project, measures,       samples,      locations,    functions,
-                          strings, string_indexes, profiled_ids, &location_ids};
+                          strings, string_indexes, function_ids, &location_ids};
     Pprof__Profile profile = PPROF__PROFILE__INIT;
     put_string(&writer, "");
     put_measure(&writer, "runs", "count");
@@ -203,6 +233,12 @@ static GBytes *pprof_of(const Project *project, const HotPaths *hot)
     for (guint i = 0; i < hot->ranked->len; i++) {
         const HotPath *path = &g_array_index(hot->ranked, HotPath, i);
         put_path(&writer, path, g_hash_table_lookup(titles, path->profiled));
+    }
+
+    for (Metric metric = 0, column = 2; metric < METRIC_COUNT; column += project->has_metric[metric++]) {
+        g_autoptr(GArray) tree = project->sampling[metric].samples ? call_tree_of(project, chosen, metric) : NULL;
+        if (tree)
+            put_stacks(&writer, tree, column);
     }
 
     /* Without this, pprof looks for a program to take symbols from, and complains that there is none. */
@@ -224,5 +260,5 @@ static GBytes *pprof_of(const Project *project, const HotPaths *hot)
 GBytes *pprof_export(const ExportInput *input, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(HotPaths) hot = hot_paths_new(input->functions, BY_WORK);
-    return pprof_of(input->project, hot);
+    return pprof_of(input->project, input->functions, hot);
 }

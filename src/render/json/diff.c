@@ -148,8 +148,9 @@ static Json *json_only(const Contrast *contrast, int side)
     return paths;
 }
 
-static Json *json_contrast(const Contrast *contrast)
+static Json *json_contrast(const Diff *diff, const Contrast *contrast)
 {
+    static const char *const causes[] = {[BY_COUNT] = "count", [BY_COST] = "cost", [BY_COUNT_AND_COST] = "both"};
     Json *object = json_name_and_place(contrast->functions[1]->function), *changed = json_object_new_array();
     for (int side = 0; side < 2; side++)
         json_set(object, only_keys[side], json_only(contrast, side));
@@ -158,6 +159,8 @@ static Json *json_contrast(const Contrast *contrast)
         Json *path = json_counted_path(change->path_spectra[1]->counted);
         json_set(path, "counts", json_pair(change->counts));
         json_set(path, "weights", json_pair(change->weights));
+        if (diff->by != BY_WORK)
+            json_set(path, "because", json_text(causes[change->cause]));
         json_object_array_add(changed, path);
     }
     json_set(object, "changed", changed);
@@ -182,7 +185,7 @@ void diff_write_json(FILE *stream, const Diff *diff)
     for (guint i = 0; i < diff->comparison->contrasts->len; i++) {
         const Contrast *contrast = diff->comparison->contrasts->pdata[i];
         if (contrast->novelties->len || contrast->changes->len)
-            json_write_element(stream, written++, json_contrast(contrast));
+            json_write_element(stream, written++, json_contrast(diff, contrast));
     }
     for (int side = 0; side < 2; side++) {
         for (guint i = 0; i < diff->comparison->strangers[side]->len; i++)

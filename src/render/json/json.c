@@ -128,15 +128,16 @@ Json *json_path(const Path *path, uint64_t count)
     return object;
 }
 
+const char *const json_metric_keys[METRIC_COUNT] = {"time_ns", "cache_misses", "mispredictions", "page_faults"};
+
 Json *json_counted_path(const CountedPath *counted)
 {
-    static const char *const keys[METRIC_COUNT] = {"time_ns", "cache_misses", "mispredictions"};
     Json *object = json_path(&counted->path, counted->count);
     if (counted->is_estimate)
         json_set(object, "estimated", json_object_new_boolean(true));
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (counted->costs[metric])
-            json_set_number(object, keys[metric], counted->costs[metric] / COST_SCALE);
+        if (counted->costs[metric] || counted->measured >> metric & 1)
+            json_set_number(object, json_metric_keys[metric], counted->costs[metric] / COST_SCALE);
     return object;
 }
 

@@ -41,6 +41,8 @@ Json *json_choices(const Function *function, const GArray *choices);
 Json *json_decisions(const Path *path);
 Json *json_path(const Path *path, uint64_t count);
 
+extern const char *const json_metric_keys[METRIC_COUNT];
+
 /* The same, with whether its count is an estimate and what was measured on it. */
 Json *json_counted_path(const CountedPath *counted);
 

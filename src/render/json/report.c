@@ -2,7 +2,15 @@
 
 #include "render/json/verdicts.h"
 
-static void write_function(FILE *stream, const FunctionProfile *profiled, const GPtrArray *paths)
+static void add_certainty(Json *path, const HotPaths *hot, const CountedPath *counted)
+{
+    json_set(path, "share", json_object_new_double(hot_share(hot, path_weight(counted, hot->by))));
+    json_set(path, "margin", json_object_new_double(hot_margin(hot, counted)));
+    json_set(path, "samples", json_object_new_double(counted->samples[hot->by]));
+    json_set(path, "shared_samples", json_object_new_double(counted->shared_samples[hot->by]));
+}
+
+static void write_function(FILE *stream, const HotPaths *hot, const FunctionProfile *profiled, const GPtrArray *paths)
 {
     const Function *function = profiled->function;
     g_auto(Feasibility) feasibility = feasibility_of(profiled);
@@ -26,6 +34,8 @@ static void write_function(FILE *stream, const FunctionProfile *profiled, const 
         const bool is_in_doubt = !counted->count && counted->path.site == NO_NODE;
         const PathVerdict *path_verdict = is_in_doubt ? feasibility_find(&feasibility, counted->path.number) : NULL;
         Json *path = json_counted_path(counted);
+        if (hot->samples > 0)
+            add_certainty(path, hot, counted);
         json_write(stream, path_verdict ? json_with_path_verdict(path, function, path_verdict) : path);
     }
     fputs("]}", stream);
@@ -40,6 +50,14 @@ static Json *json_overview(const Project *project, const HotPaths *hot)
     json_set(totals, "potential_paths", json_take_text(decimal_of(hot->potential_paths)));
     for (int share = 0; share < SHARE_COUNT; share++)
         json_set_number(totals, share_keys[share], hot->paths_for_share[share]);
+
+    json_set(totals, "by", json_text(metric_names[hot->by]));
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (project->sampling[metric].was_sampled)
+            json_set_number(totals, json_metric_keys[metric], (uint64_t)project->sampling[metric].amount);
+    const Sampling *sampling = &project->sampling[hot->by == BY_WORK ? METRIC_TIME : hot->by];
+    if (sampling->was_sampled)
+        json_set_number(totals, "samples", sampling->samples);
 
     if (project_holds(project, HOLDS_ESTIMATES)) {
         json_set(totals, "estimated_share",
@@ -79,7 +97,7 @@ void report_write_json(FILE *stream, const Project *project, const HotPaths *hot
     json_open_with_array(stream, json_overview(project, hot), "functions");
     for (guint i = 0; i < order->len; i++) {
         fputs(i ? ",\n" : "\n", stream);
-        write_function(stream, order->pdata[i], g_hash_table_lookup(paths, order->pdata[i]));
+        write_function(stream, hot, order->pdata[i], g_hash_table_lookup(paths, order->pdata[i]));
     }
     fputs("]}\n", stream);
 }

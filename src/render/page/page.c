@@ -1,6 +1,7 @@
 #include "render/page/page.h"
 
 #include "render/gzip.h"
+#include "render/page/calls.h"
 #include "render/words.h"
 
 static const char page_script[] = {
@@ -35,8 +36,10 @@ static void append_details(GString *html, const PageContent *content)
 {
     g_string_append(html, "<script type=\"text/plain\" id=\"details\">");
     for (guint i = 0; i < content->coverage->functions->len; i++) {
-        g_autoptr(Json) detail =
-            page_detail(content, &g_array_index(content->coverage->functions, FunctionCoverage, i));
+        const FunctionCoverage *function = &g_array_index(content->coverage->functions, FunctionCoverage, i);
+        g_autoptr(Json) detail = page_detail(content, function);
+        json_set(detail, "calls",
+                 page_calls_of(content->calls, g_hash_table_lookup(content->calls->by_subject, function->profiled)));
         const char *text = json_serialised(detail);
         g_autoptr(GBytes) packed = gzipped(text, strlen(text));
         g_autofree char *line = g_base64_encode(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));

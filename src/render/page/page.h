@@ -1,6 +1,7 @@
 /* One HTML file that needs nothing else. It holds data and the script in web/, which draws all that is seen. */
 #pragma once
 
+#include "analysis/calls/call_graph.h"
 #include "analysis/coverage/coverage.h"
 #include "analysis/hot/hot_paths.h"
 #include "render/function_source.h"
@@ -15,6 +16,7 @@ typedef struct {
     const Scope *scope;
     const Coverage *coverage; /* With PAGE_PATHS_MISSING. */
     const HotPaths *hot;
+    const CallGraph *calls;
     SourceFinder *find_source;
     Json *views; /* More of the index, by the name of the view that reads it. */
 } PageContent;

@@ -40,14 +40,26 @@ char *diff_summary(const Diff *diff)
     return g_string_free(text, false);
 }
 
+static char *cause_text(const Diff *diff, const Change *change)
+{
+    const double each[] = {change->weights[0] / change->counts[0], change->weights[1] / change->counts[1]};
+    g_autofree char *before = amount_text(each[0], diff->by), *after = amount_text(each[1], diff->by);
+    g_autofree char *costing =
+        g_strdup_printf("costing %s, %s → %s each", each[1] > each[0] ? "more" : "less", before, after);
+    const char *running = change->counts[1] > change->counts[0] ? "running more often" : "running less often";
+    return g_strconcat(", by ", change->cause & BY_COUNT ? running : "",
+                       change->cause == BY_COUNT_AND_COST ? " and " : "", change->cause & BY_COST ? costing : "", NULL);
+}
+
 char *change_text(const Diff *diff, const Change *change)
 {
     const Criteria *criteria = &diff->comparison->criteria;
     g_autofree char *before = times_text(change->counts[0]), *after = times_text(change->counts[1]);
     g_autofree char *size = weight_text(diff, change->size);
+    g_autofree char *cause = diff->by == BY_WORK ? g_strdup("") : cause_text(diff, change);
     if (criteria->is_absolute)
-        return g_strdup_printf("%s → %s, %s %c%s", before, after, metric_names[diff->by],
-                               change->weights[1] > change->weights[0] ? '+' : '-', size);
+        return g_strdup_printf("%s → %s, %s %c%s%s", before, after, metric_names[diff->by],
+                               change->weights[1] > change->weights[0] ? '+' : '-', size, cause);
     return g_strdup_printf("%s → %s, %.1f%% → %.1f%% of the work", before, after,
                            100 * criteria_size(criteria, 0, change->weights[0]),
                            100 * criteria_size(criteria, 1, change->weights[1]));

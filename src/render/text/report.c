@@ -41,10 +41,17 @@ static void print_measured(const Console *console, const HotPaths *hot, const Ho
 {
     g_autofree char *all = amount_text(ranked->weight, hot->by),
                     *each = amount_text(ranked->weight / ranked->counted->count, hot->by);
-    if (ranked->counted->costs[hot->by])
-        fprintf(console->stream, "%*s%s in all, %s each\n", indent, "", all, each);
-    else
-        fprintf(console->stream, "%*snot measured\n", indent, "");
+    const CountedPath *path = ranked->counted;
+    if (!path->costs[hot->by]) {
+        fprintf(console->stream, "%*s%s\n", indent, "", hot->samples > 0 ? "no sample" : "not measured");
+        return;
+    }
+    fprintf(console->stream, "%*s%s in all, %s each", indent, "", all, each);
+    if (hot->samples > 0)
+        fprintf(console->stream, "%s; ±%.1f points", console->faint, 100 * hot_margin(hot, path));
+    if (path->shared_samples[hot->by] > path->samples[hot->by] / 4)
+        fputs("; partly shared out by counts", console->stream);
+    fprintf(console->stream, "%s\n", console->plain);
 }
 
 static void print_path(const Console *console, const HotPaths *hot, const HotPath *ranked, int count_width,
@@ -79,6 +86,12 @@ void report_print(const Console *console, const Project *project, const HotPaths
         return;
     }
     print_summary(console, hot);
+    g_autofree char *sampling = hot->samples > 0 ? sampling_text(&project->sampling[hot->by], hot->by) : NULL;
+    if (sampling)
+        fprintf(console->stream, "%s Each share is within its ± 19 times in 20.\n", sampling);
+    else if (!project->has_metric[METRIC_TIME] && hot->by == BY_WORK)
+        fprintf(console->stream, "%sWork is instructions, not time. For time: footpath run --time -- COMMAND%s\n",
+                console->faint, console->plain);
     if (project_holds(project, HOLDS_ESTIMATES))
         print_targeting(console, hot);
     print_set_aside(console, project);

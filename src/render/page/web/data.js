@@ -22,6 +22,17 @@
  * @property {Diff} [diff]
  * @property {SuspectRanking} [locate]
  * @property {Speculation} [speculation]
+ * @property {Flames | null} flames
+ */
+
+/**
+ * Shares are null without samples, and calls where only samples tell of them.
+ * @typedef {{name: string, link: string | null}} Callee
+ * @typedef {{arcs: (Callee & {calls: string | null, total: number | null})[], count: number, unnamed: number}} Arcs
+ * @typedef {{self: number | null, total: number | null, callers: Arcs, callees: Arcs}} Calls
+ * @typedef {Callee & {parent: number, amount: string, total: number, path?: string}} FlameBox The first is the root.
+ * @typedef {Callee & {calls: string | null, self: number, total: number, caller: Callee | null}} HotFunction
+ * @typedef {{by: string, summary: string, boxes: FlameBox[], hottest: HotFunction[]}} Flames
  */
 
 /**
@@ -71,6 +82,7 @@
  * @property {Path[]} missing
  * @property {Decision[]} dead
  * @property {{line: number, file?: string, text: string}[]} unshown Conditions that MC/DC still demands.
+ * @property {Calls | null} calls
  * @property {Box[]} boxes
  * @property {Arrow[]} arrows
  */

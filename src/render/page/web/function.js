@@ -1,4 +1,5 @@
 // One function: its paths, its source and its graph.
+import { drawCalls } from "./calls.js";
 import { detailOf, kinds, functionsByLink } from "./data.js";
 import { html, reveal } from "./dom.js";
 import { drawGraph } from "./graph.js";
@@ -48,7 +49,7 @@ function newScreen(profiled, detail) {
         { class: "function" },
         titleOf(profiled, detail),
         list,
-        html("div", { class: "middle" }, notes, card, source),
+        html("div", { class: "middle" }, notes, detail.calls && drawCalls(detail.calls), card, source),
         graph,
     );
     return { profiled, detail, main, list, card, source, graph };

@@ -1,5 +1,6 @@
 // The header, the keys, and which view the address asks for.
 import { backtraces } from "./backtraces.js";
+import { flames } from "./calls.js";
 import { index } from "./data.js";
 import { html } from "./dom.js";
 import { functionView, stepThroughPaths } from "./function.js";
@@ -8,7 +9,7 @@ import { overview } from "./overview.js";
 import { differences, suspects } from "./spectra.js";
 import { parallelCalls } from "./speculation.js";
 
-const views = [overview, functionView, differences, suspects, parallelCalls, backtraces];
+const views = [overview, functionView, flames, differences, suspects, parallelCalls, backtraces];
 
 const tabs = views
     .filter((view) => view.tab)

@@ -1,5 +1,6 @@
-#include "faults/section.h"
+#include "sections.h"
 
+#include "abi/code.h"
 #include "abi/faults.h"
 #include "system.h"
 
@@ -32,31 +33,45 @@ static const Elf64_Shdr *find_section(ElfFile elf, const char *name, size_t name
     return NULL;
 }
 
-static FaultTable table_in(ElfFile elf, const ProbeUnit *units)
+static SectionBytes copy_of(ElfFile elf, const Elf64_Shdr *section)
 {
-    const Elf64_Shdr *own = find_section(elf, PROBE_UNIT_SECTION, sizeof PROBE_UNIT_SECTION);
-    const Elf64_Shdr *table = find_section(elf, PROBE_FAULT_SECTION, sizeof PROBE_FAULT_SECTION);
-    const ProbeUnit *stored = own ? part_of(elf, own->sh_offset, sizeof *stored) : NULL;
-    /* The file may have been replaced since it was loaded. */
-    if (!table || !stored || stored->id != units->id || own->sh_size != (size_t)(units->end - units) * sizeof *units)
-        return (FaultTable){NULL, NULL};
-    const uint8_t *start = (const uint8_t *)units - own->sh_addr + table->sh_addr;
-    return (FaultTable){start, start + table->sh_size};
+    const void *stored = section ? part_of(elf, section->sh_offset, section->sh_size) : NULL;
+    uint8_t *copy = stored ? map_private(NULL, section->sh_size) : NULL;
+    if (!copy)
+        return (SectionBytes){NULL, NULL};
+    copy_bytes(copy, stored, section->sh_size);
+    return (SectionBytes){copy, copy + section->sh_size};
 }
 
-FaultTable fault_table_in(const char *path, const ProbeUnit *units)
+static void read_tables(ElfFile elf, const ProbeUnit *units, bool wants_code, ModuleTables *tables)
+{
+    const Elf64_Shdr *own = find_section(elf, PROBE_UNIT_SECTION, sizeof PROBE_UNIT_SECTION);
+    const Elf64_Shdr *faults = find_section(elf, PROBE_FAULT_SECTION, sizeof PROBE_FAULT_SECTION);
+    const ProbeUnit *stored = own ? part_of(elf, own->sh_offset, sizeof *stored) : NULL;
+    /* The file may have been replaced since it was loaded. */
+    if (!stored || stored->id != units->id || own->sh_size != (size_t)(units->end - units) * sizeof *units)
+        return;
+    tables->bias = (uintptr_t)units - own->sh_addr;
+    const uint8_t *start = faults ? (const uint8_t *)(tables->bias + faults->sh_addr) : NULL;
+    tables->faults = (SectionBytes){start, faults ? start + faults->sh_size : NULL};
+    if (wants_code)
+        tables->code = copy_of(elf, find_section(elf, PROBE_CODE_SECTION, sizeof PROBE_CODE_SECTION));
+}
+
+ModuleTables module_tables_in(const char *path, const ProbeUnit *units, bool wants_code)
 {
     static struct stat status;
-    FaultTable table = {NULL, NULL};
+    ModuleTables tables;
+    zero_bytes(&tables, sizeof tables);
     const long file = SYSTEM(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
-        return table;
+        return tables;
     const long elf =
         SYSTEM(fstat, file, &status) ? -1 : SYSTEM(mmap, NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
     SYSTEM(close, file);
     if (elf >= 0) {
-        table = table_in((ElfFile){(const char *)elf, (uint64_t)status.st_size}, units);
+        read_tables((ElfFile){(const char *)elf, (uint64_t)status.st_size}, units, wants_code, &tables);
         SYSTEM(munmap, elf, status.st_size);
     }
-    return table;
+    return tables;
 }

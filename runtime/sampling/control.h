@@ -1,0 +1,22 @@
+/* Starts and stops sampling, for the process and for each thread. docs/internals/sampling.md has the design. */
+#pragma once
+
+#include "recorder.h"
+
+/* Starts what SAMPLE_VARIABLE asks for. */
+void sampling_start_process(void);
+
+bool sampling_is_on(void);
+
+/* These need the runtime's lock, and do nothing unless it is on. */
+void sampling_start_thread(ThreadRecorder *recorder);
+void sampling_stop_thread(const ThreadRecorder *recorder);
+void sampling_note_module(void);
+
+/* In a forked child, which has none of its parent's timers. The second comes once the lock has been released. */
+void sampling_restart_in_child(ThreadRecorder *recorder);
+void sampling_restart_waits(void);
+
+/* For good, and without the lock, before a sandbox that would not let it go on. The second stops only that of waits. */
+void sampling_stop(void);
+void sampling_stop_waits(void);
