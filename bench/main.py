@@ -10,8 +10,8 @@ from pathlib import Path
 import everyday
 import machine
 import optimizing
+import sampling
 from agreement import compare_with_source_coverage
-from costs import measure_timing, rank_a_cache_miss
 from crashes import inspect_crashes
 from differences import compare_runs_of_lua
 from faults import locate_faults, measure_many_runs
@@ -61,10 +61,11 @@ def speculation(job: Job) -> None:
     measure_speculation(job.known, job.rounds)
 
 
-def costs(job: Job) -> None:
-    print(MEASURES)
-    rank_a_cache_miss()
-    measure_timing(job.known["sqlite"])
+def time(job: Job) -> None:
+    real = [program for program in job.chosen if program.name != "loops"]
+    sampling.compare_phases()
+    sampling.compare_with_perf(real, job.rounds)
+    sampling.measure_cost(real, job.rounds)
 
 
 def use(job: Job) -> None:
@@ -131,7 +132,7 @@ def agreement(job: Job) -> None:
 
 PARTS: dict[str, Callable[[Job], None]] = {
     part.__name__: part
-    for part in (overhead, libraries, traces, optimize, kernels, speculation, emulation, samples, crashes, costs, use,
+    for part in (overhead, libraries, traces, optimize, kernels, speculation, emulation, samples, crashes, time, use,
                  resources, suites, growth, solve, spectra, agreement)
 }
 

@@ -1,5 +1,7 @@
 #include "render/json/calls.h"
 
+#include "base/intern.h"
+
 static const char *name_of(const CallGraphNode *routine)
 {
     return routine->frame.profiled ? routine->frame.profiled->function->name : routine->frame.name;
@@ -8,8 +10,8 @@ static const char *name_of(const CallGraphNode *routine)
 /* Time has its unit in its keys. */
 static void set_amount(Json *object, const CallGraph *graph, const char *key, double amount)
 {
-    g_autofree char *whole = g_strconcat(key, graph->by == METRIC_TIME || graph->by == BY_WORK ? "_ns" : "", NULL);
-    json_set_number(object, whole, (uint64_t)amount);
+    const bool is_time = graph->by == METRIC_TIME || graph->by == BY_WORK;
+    json_set_number(object, is_time ? intern_taken(g_strconcat(key, "_ns", NULL)) : key, (uint64_t)amount);
 }
 
 static Json *json_arcs(const CallGraph *graph, const GPtrArray *arcs, bool names_callers)

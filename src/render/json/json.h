@@ -20,6 +20,7 @@ Json *json_id(uint64_t id);
 /* ISO 8601, in UTC. */
 Json *json_time(uint64_t ns);
 
+/* The key is not copied. */
 void json_set(Json *object, const char *key, Json *value);
 void json_set_number(Json *object, const char *key, uint64_t number);
 
