@@ -17,6 +17,7 @@ from programs import BIN, CLANG, FOOTPATH, HERE, WRAPPERS, Program, Tool, ask, b
 SAMPLED = Tool("sampled", "", WRAPPERS, launcher=[BIN / "footpath", "run", "--time", "--"])
 SAMPLING_ITSELF = Tool("sampling-itself", "", WRAPPERS, ["--footpath-cost=time"])
 PERF = Tool("perf", "", CLANG, ["-g", "-no-pie"])
+FEWEST_SAMPLES = 3000
 LIBRARIES = "(libraries and the kernel)"
 
 
@@ -73,33 +74,38 @@ def _shares_by_perf(program: Program, rounds: int, probed: set[str]) -> dict[str
     return shares
 
 
-def _shares_by_footpath(folder: Path) -> dict[str, float]:
+def _shares_by_footpath(folder: Path, is_corrected: bool) -> dict[str, float]:
     calls = ask(folder, "calls")
     shares: dict[str, float] = {}
     for function in calls["functions"]:
         name = LIBRARIES if function["library"] else _short(function["name"])
-        shares[name] = shares.get(name, 0) + function["self_ns"] / calls["total_ns"]
+        own = function["self_ns"] - is_corrected * function["probes_ns"]
+        shares[name] = shares.get(name, 0) + own / (calls["total_ns"] - is_corrected * calls["probes_ns"])
     return shares
 
 
 def compare_with_perf(chosen: Sequence[Program], rounds: int) -> None:
     print(
-        "\n| program | hottest function | perf, on the plain build | footpath | furthest apart | perf | footpath"
-        " | time that both give to the same function |\n|---|---|---:|---:|---|---:|---:|---:|"
+        "\n| program | hottest function | perf | as run | less probes | largest difference, as run | less probes"
+        " | time that agrees, as run | less probes |\n|---|---" + "|---:" * 7 + "|"
     )
     for program in chosen:
         progress(f"sampling {program.name}")
         build(program, SAMPLED)
         build(program, PERF)
-        for _ in range(rounds):
+        runs = 0
+        while runs < rounds or ask(SAMPLED.folder(program), "calls")["samples"] < FEWEST_SAMPLES:
             run(program, SAMPLED)
-        ours = _shares_by_footpath(SAMPLED.folder(program))
-        theirs = _shares_by_perf(program, rounds, set(ours))
-        hottest = max(theirs, key=theirs.__getitem__)
-        furthest = max(ours | theirs, key=lambda name: abs(ours.get(name, 0) - theirs.get(name, 0)))
-        cells = (f"`{name}` | {theirs.get(name, 0):.1%} | {ours.get(name, 0):.1%}" for name in (hottest, furthest))
-        shared = sum(min(share, ours.get(name, 0)) for name, share in theirs.items())
-        print(f"| {program.name} | {' | '.join(cells)} | {shared:.0%} |", flush=True)
+            runs += 1
+        ours = [_shares_by_footpath(SAMPLED.folder(program), is_corrected) for is_corrected in (False, True)]
+        theirs = _shares_by_perf(program, runs, set(ours[0]))
+        hottest = max(theirs.keys() - {LIBRARIES}, key=theirs.__getitem__)
+        cells = [
+            *(f"{shares.get(hottest, 0):.1%}" for shares in (theirs, *ours)),
+            *(f"{100 * max(abs(own.get(name, 0) - theirs.get(name, 0)) for name in own | theirs):.1f}" for own in ours),
+            *(f"{sum(min(share, own.get(name, 0)) for name, share in theirs.items()):.0%}" for own in ours),
+        ]
+        print(f"| {program.name} | `{hottest}` | {' | '.join(cells)} |", flush=True)
 
 
 def measure_cost(chosen: Sequence[Program], rounds: int) -> None:

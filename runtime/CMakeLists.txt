@@ -3,7 +3,7 @@ add_compile_options(-O2 -fno-builtin -fno-stack-protector -fno-plt -fno-sanitize
 include_directories(. arch/${CMAKE_SYSTEM_PROCESSOR})
 file(GLOB sources CONFIGURE_DEPENDS *.c faults/*.c frames/*.c sampling/*.c slot/*.c trace/*.c
      arch/${CMAKE_SYSTEM_PROCESSOR}/*.c)
-list(FILTER sources EXCLUDE REGEX "/(compressor|sampling/threads)\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(compressor|sampling/creation)\\.c$")
 add_library(runtime_objects OBJECT ${sources})
 
 # A private zstd: it neither meets the program's own, nor calls a memcpy that the program or a sanitizer has replaced.
@@ -25,7 +25,7 @@ add_custom_command(
     DEPENDS compressor_object $<TARGET_OBJECTS:compressor_object>
     VERBATIM)
 
-add_library(runtime SHARED sampling/threads.c $<TARGET_OBJECTS:runtime_objects> ${compressor})
+add_library(runtime SHARED sampling/creation.c $<TARGET_OBJECTS:runtime_objects> ${compressor})
 set_target_properties(runtime PROPERTIES OUTPUT_NAME footpath SOVERSION 2)
 target_link_options(runtime PRIVATE -Wl,-z,nodelete,-z,now,-z,defs,-Bsymbolic-functions)
 

@@ -7,7 +7,7 @@
 #include "frames/stacks.h"
 #include "modules.h"
 #include "process.h"
-#include "sampling/control.h"
+#include "sampling/threads.h"
 #include "slot/blocks.h"
 #include "slot/claim.h"
 #include "slot/tenancy.h"

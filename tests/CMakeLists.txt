@@ -49,7 +49,7 @@ endfunction()
 set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 set(suffix "")
 if(FOOTPATH_SANITIZE)
-    add_command_tests(agreement baseline costs cover cover_in_ci data everyday mcdc other_files perf_data rebuilds report samples
+    add_command_tests(agreement baseline calls costs cover cover_in_ci data everyday mcdc other_files perf_data rebuilds report samples
                       settings spectra trace_command trace_data where)
 else()
     file(GLOB names RELATIVE ${tests}/commands CONFIGURE_DEPENDS commands/test_*.py)
@@ -61,7 +61,7 @@ else()
     add_product_test(page node --test ${tests}/page/page.test.js)
 
     # These need no package but pytest and GCC.
-    set(quick check cover data globs layout merging samples sequences simulate where)
+    set(quick calls check cover data globs layout merging samples sequences simulate where)
     list(TRANSFORM quick PREPEND commands-)
     set_tests_properties(${quick} PROPERTIES LABELS quick)
 
@@ -84,7 +84,7 @@ else()
 endif()
 
 # Not built by default: it is here so that the linters know how to compile these.
-add_library(programs OBJECT EXCLUDE_FROM_ALL ../bench/chase.c ../bench/loops.c ../bench/physics.cpp ../bench/spectrum.c ../bench/threads.c
+add_library(programs OBJECT EXCLUDE_FROM_ALL ../bench/phases.c ../bench/loops.c ../bench/physics.cpp ../bench/spectrum.c ../bench/threads.c
                                              ../bench/documents.cpp ../bench/idlers.c ../bench/markup.c
                                              ../bench/correlated.c ../bench/pictures.c ../bench/json_case.c ../bench/lz4_case.c ../examples/words.c ../examples/fractal.c ../examples/brackets.c)
 target_include_directories(programs SYSTEM PRIVATE /usr/include/kissfft /usr/include/cjson /usr/include/stb)

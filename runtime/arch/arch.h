@@ -61,5 +61,13 @@ typedef enum {
     INSTRUCTION_UNSTEPPABLE, /* It enters the kernel, or could tell that it is being stepped. */
 } InstructionKind;
 
+enum { ARCH_MOST_LAST_ACCESSES = 16 };
+
+/*
+ * Lists the words of memory that the instruction before the context's may have used as a probe does, and returns how
+ * many. It reads no code below `start`. Where instructions cannot be decoded backwards, some will be wrong.
+ */
+size_t arch_last_accesses(const void *context, uintptr_t start, uintptr_t addresses[ARCH_MOST_LAST_ACCESSES]);
+
 /* The one that the context is about to run. For an addition it sets `address`. */
 InstructionKind arch_next_instruction(const void *context, uintptr_t *address);

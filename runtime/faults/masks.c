@@ -55,7 +55,7 @@ static void convert_own_mask(SignalSet (*convert)(SignalSet))
 }
 
 /* The mask that the process has inherited is as it was asked for. */
-static void start_encoding(void)
+void masks_start_encoding(void)
 {
     if (!is_encoding && !atomic_exchange(&is_encoding, true))
         convert_own_mask(encode);
@@ -63,7 +63,7 @@ static void start_encoding(void)
 
 SignalSet mask_for_kernel(SignalSet asked)
 {
-    start_encoding();
+    masks_start_encoding();
     return encode(asked);
 }
 
@@ -80,7 +80,7 @@ static long change(int how, const SignalSet *set, SignalSet *before)
 
 PROBE_EXPORT __attribute__((weak)) int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
 {
-    start_encoding();
+    masks_start_encoding();
     SignalSet asked = set ? *(const SignalSet *)set & ~of_libc : 0, real = 0;
     if ((how == SIG_BLOCK || how == SIG_UNBLOCK) && asked & (bus | others | sign | filled_with_faults) &&
         !has_stood_down) {

@@ -24,3 +24,12 @@ bool walk_down(FrameWalk *walk, Cell **end)
     }
     return false;
 }
+
+bool walk_from_leaf(FrameWalk *walk, Cell **end)
+{
+    if (!walk->chunk || !(walk->at[FRAME_HEADER_CELLS] & CELL_HOLDS_SITE))
+        return walk_down(walk, end);
+    for (*end = walk->at + FRAME_HEADER_CELLS; *end < walk->at + LEAF_CELLS && **end & CELL_KIND_MASK;)
+        ++*end;
+    return true;
+}

@@ -18,3 +18,6 @@ static inline FrameWalk walk_from(Cell *top, const Cell *stop)
 
 /* Finds the next frame that has a site, and sets `end` above its last. False at `stop`, or where the chain breaks. */
 bool walk_down(FrameWalk *walk, Cell **end);
+
+/* The same for the first step of a walk from a thread's top, above which a leaf may have its frame. */
+bool walk_from_leaf(FrameWalk *walk, Cell **end);

@@ -1,4 +1,4 @@
-/* Starts and stops sampling, for the process and for each thread. docs/internals/sampling.md has the design. */
+/* Starts and stops sampling, for the whole process. docs/internals/sampling.md has the design. */
 #pragma once
 
 #include "recorder.h"
@@ -6,11 +6,7 @@
 /* Starts what SAMPLE_VARIABLE asks for. */
 void sampling_start_process(void);
 
-bool sampling_is_on(void);
-
-/* These need the runtime's lock, and do nothing unless it is on. */
-void sampling_start_thread(ThreadRecorder *recorder);
-void sampling_stop_thread(const ThreadRecorder *recorder);
+/* Once one has been registered. Needs the runtime's lock. */
 void sampling_note_module(void);
 
 /* In a forked child, which has none of its parent's timers. The second comes once the lock has been released. */

@@ -59,7 +59,7 @@ void sample_add_callers(Sample *sample, const ThreadRecorder *recorder, uintptr_
     size_t count = 0, walked = 0;
     Cell *top = *(Cell *const volatile *)&recorder->probes.top, *end = NULL;
     for (FrameWalk walk = walk_from(top ? top - LEAF_CELLS : NULL, NULL);
-         walked < LONGEST_WALK && walk_down(&walk, &end); walked++) {
+         walked < LONGEST_WALK && (walked ? walk_down : walk_from_leaf)(&walk, &end); walked++) {
         const uintptr_t own = walk.at[STACK_CELL];
         if (own <= stack || (recorder->has_switched && own - stack > (count ? LARGEST_FRAME : LARGEST_LIBRARY_FRAMES)))
             continue;

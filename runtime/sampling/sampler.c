@@ -6,9 +6,9 @@
 Sampler *_Atomic samplers;
 _Atomic bool sampler_may_step;
 
-/* Sampling earns one part in so many of the time. A thread that has overdrawn skips ticks, and its next sample weighs
- * more. */
-enum { PARTS_OF_TIME = 32, MOST_CREDIT_NS = 4000000, SPARE_STEPS = 48 };
+/* Sampling earns one part in so many of the time. A thread that has spent it follows fewer paths. One that is deep in
+ * debt skips ticks, and its next sample weighs more. */
+enum { PARTS_OF_TIME = 32, MOST_CREDIT_NS = 3000000, SPARE_STEPS = 48 };
 
 /* Only the runtime and libc block the signals that libc keeps for itself. The runtime may then hold its lock. */
 static const SignalSet of_libc = SIGNAL_BIT(__SIGRTMIN);
@@ -41,7 +41,7 @@ static void note_signal(Sampler *sampler, Metric metric, uint64_t now)
 
 static void end_sample(Sampler *sampler)
 {
-    sample_end(&sampler->stepper.sample, sampler->metric, sampler->owed[sampler->metric]);
+    stepper_end(&sampler->stepper, sampler->metric, sampler->owed[sampler->metric]);
     sampler->owed[sampler->metric] = 0;
     const uint64_t now = own_clock(), spent = now > sampler->began ? now - sampler->began : 0;
     sampler->credit -= (int64_t)spent;
@@ -62,7 +62,7 @@ static bool has_credit(Sampler *sampler, uint64_t now)
     const int64_t credit = sampler->credit + (int64_t)(now - sampler->began) / PARTS_OF_TIME;
     sampler->credit = credit < MOST_CREDIT_NS && now && sampler->began ? credit : MOST_CREDIT_NS;
     sampler->began = now;
-    return sampler->credit > 0;
+    return sampler->credit > -MOST_CREDIT_NS;
 }
 
 static void begin_sample(Sampler *sampler, Metric metric, void *context)
@@ -80,7 +80,7 @@ static void begin_sample(Sampler *sampler, Metric metric, void *context)
     const bool is_open = stepper_begin(stepper, sampler->recorder, &sampler->table, context, spare_steps);
     if (is_open && (!sampler_may_step || arch_is_stepping(context))) {
         stepper_give_up(stepper);
-    } else if (is_open && stepper_goes_on(stepper, context)) {
+    } else if (is_open && (sampler->credit > 0 || !stepper_repeat(stepper)) && stepper_goes_on(stepper, context)) {
         /* No handler of the program's may see the flag, or jump away with it. */
         sampler->mask = *mask_of(context);
         *mask_of(context) = (sampler->mask | ~of_faults) & ~SIGNAL_BIT(SIGTRAP);

@@ -1,67 +1,71 @@
-/* A library's threads may never run a probe. This stand-in has them sampled too. Only the shared runtime can have it.
- */
+#include "sampling/threads.h"
+
 #include "memory.h"
-#include "pool.h"
-#include "sampling/control.h"
-#include "system.h"
+#include "overflow.h"
+#include "sampling/sampler.h"
 
-#include <dlfcn.h>
+#include <errno.h>
 
-typedef void *ThreadFunction(void *);
+_Atomic uint64_t sampling_wanted;
+int sampling_signal;
 
-typedef struct ThreadStart {
-    struct ThreadStart *next_free;
-    ThreadFunction *function;
-    void *argument;
-} ThreadStart;
-
-static ThreadStart *free_starts;
-
-static ThreadStart *take_start(void)
+static Sampler *new_sampler(ThreadRecorder *recorder)
 {
-    runtime_lock();
-    ThreadStart *start = free_starts ? free_starts : MEMORY_NEW(ThreadStart);
-    free_starts = start ? start->next_free : NULL;
-    runtime_unlock();
-    return start;
+    Sampler *sampler = MEMORY_NEW(Sampler);
+    char *guard = sampler ? reserve_addresses(PAGE_BYTES + SIGNAL_STACK_BYTES) : NULL;
+    if (!guard || !(sampler->signal_stack = map_private(guard + PAGE_BYTES, SIGNAL_STACK_BYTES)))
+        return NULL;
+    sampler->recorder = recorder;
+    sampler->next = samplers;
+    return samplers = sampler;
 }
 
-static void give_back(ThreadStart *start)
+static void keep_signal_stack(const Sampler *sampler)
 {
-    runtime_lock();
-    start->next_free = free_starts;
-    free_starts = start;
-    runtime_unlock();
+    stack_t found = {NULL, 0, 0};
+    if (!SYSTEM(sigaltstack, NULL, &found) && found.ss_flags & SS_DISABLE)
+        SYSTEM(sigaltstack, &((stack_t){sampler->signal_stack, 0, SIGNAL_STACK_BYTES}), NULL);
 }
 
-static void *start_thread(void *argument)
+/* The program sees no signal stack but its own. */
+PROBE_EXPORT __attribute__((weak)) int sigaltstack(const stack_t *stack, stack_t *before)
 {
-    const ThreadStart start = *(ThreadStart *)argument;
-    give_back(argument);
-    pool_own_recorder();
-    return start.function(start.argument);
+    const long result = system_call(SYS_sigaltstack, (long)stack, (long)before, 0, 0, 0, 0);
+    const Sampler *sampler = own_recorder() ? own_recorder()->sampler : NULL;
+    if (result) {
+        errno = (int)-result;
+        return -1;
+    }
+    if (sampler && before && before->ss_sp == sampler->signal_stack)
+        *before = (stack_t){NULL, SS_DISABLE, 0};
+    if (sampler && stack)
+        keep_signal_stack(sampler);
+    return 0;
 }
 
-/* dlsym clears the program's dlerror, so this comes before the program if it can. */
-__attribute__((constructor)) static void find_creator(void);
-static __typeof__(pthread_create) *create;
-
-static void find_creator(void)
+void sampling_start_thread(ThreadRecorder *recorder)
 {
-    *(void **)&create = dlsym(RTLD_NEXT, "pthread_create");
+    if (!sampling_wanted || !recorder || recorder->is_exiting)
+        return;
+    Sampler *sampler = recorder->sampler = recorder->sampler ? recorder->sampler : new_sampler(recorder);
+    if (!sampler)
+        return;
+    keep_signal_stack(sampler);
+    if (sampler->thread != recorder->thread_id) {
+        sampler->clock = sampler->began = sampler->wait_clock = 0;
+        zero_bytes(sampler->owed, sizeof sampler->owed);
+        sampler->thread = recorder->thread_id;
+    }
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (sampling_wanted >> metric & 1 && !source_is_open(&sampler->sources, metric) &&
+            source_open(&sampler->sources, metric, sampling_signal))
+            count_once(table_find(&sampler->table, BLOCK_SAMPLES, SAMPLE_THREADS, 0, metric, true));
 }
 
-PROBE_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, ThreadFunction *function,
-                                void *argument)
+void sampling_stop_thread(const ThreadRecorder *recorder)
 {
-    if (!create)
-        find_creator();
-    ThreadStart *start = sampling_is_on() ? take_start() : NULL;
-    if (!start)
-        return create(thread, attributes, function, argument);
-    *start = (ThreadStart){NULL, function, argument};
-    const int error = create(thread, attributes, start_thread, start);
-    if (error)
-        give_back(start);
-    return error;
+    if (!recorder->sampler)
+        return;
+    sources_close(&recorder->sampler->sources);
+    recorder->sampler->thread = 0;
 }

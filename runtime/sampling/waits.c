@@ -12,7 +12,7 @@
 int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
 
 /* With many threads it rests for longer, so that it takes no more than this part of the time. */
-enum { PARTS_OF_TIME = 50, STACK_BYTES = 64 << 10 };
+enum { PARTS_OF_TIME = 50, STACK_BYTES = 64 << 10, SHORTEST_REST_NS = 4000000 };
 
 static _Atomic int observer; /* Its thread id, or -1 while it is being started. */
 static _Atomic int is_wanted;
@@ -82,7 +82,7 @@ static int run_observer(void *unused)
         return 0;
     uint64_t rest = 0;
     for (uint64_t last = read_clock(CLOCK_MONOTONIC); is_wanted && SYSTEM(prctl, PR_GET_DUMPABLE) == 1;) {
-        rest = rest > source_period(METRIC_TIME) ? rest : source_period(METRIC_TIME);
+        rest = rest > SHORTEST_REST_NS ? rest : SHORTEST_REST_NS;
         const struct timespec pause = {(time_t)(rest / 1000000000), (long)(rest % 1000000000)};
         SYSTEM(futex, &is_wanted, FUTEX_WAIT_PRIVATE, true, &pause);
         const uint64_t now = read_clock(CLOCK_MONOTONIC), before = read_clock(CLOCK_THREAD_CPUTIME_ID);

@@ -28,6 +28,8 @@ typedef enum {
     SAMPLE_MODULE,  /* The key of a BLOCK_MODULE; 0 for memory that is no file's. */
     SAMPLE_ADDRESS, /* As it was linked. */
     SAMPLE_WAITING, /* The thread was blocked. */
+    SAMPLE_PROBE,   /* It had just run an instruction of a probe. */
+    SAMPLE_REPEAT,  /* There was no time to follow it. Its path is that of the function's last sample that was. */
     /* The value of these is a Metric. */
     SAMPLE_AMOUNT,  /* How much of it the samples stand for. */
     SAMPLE_NUMBER,  /* How many they are. */

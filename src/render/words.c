@@ -90,7 +90,8 @@ char *sampling_text(const Sampling *sampling, Metric metric)
     const struct {
         double amount;
         const char *words;
-    } parts[] = {{sampling->in_libraries, "in code without probes"},
+    } parts[] = {{sampling->in_libraries, "in libraries"},
+                 {sampling->in_probes, "in footpath's probes"},
                  {sampling->waiting, "waiting"},
                  {sampling->on_no_path, "below no path"}};
     g_autofree char *samples = counted(sampling->samples, "sample"), *amount = amount_text(sampling->amount, metric);

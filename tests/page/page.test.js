@@ -250,3 +250,26 @@ test("a crash in another file marks that file's line alone", async () => {
     await page.waitForSelector(".source");
     assert.deepEqual(await texts(page, ".source .target .text"), ["return *argv[1];"]);
 });
+
+test("the flame graph widens a function, and its paths lead to the source and the callers", async () => {
+    const source = `#include <unistd.h>
+static void nap(int long_one) { if (long_one) usleep(500000); }
+static void middle(void) { nap(0); nap(1); }
+int main(void) { middle(); nap(0); }
+`;
+    const { page } = await open(source, "footpath-cc main.c -o prog; footpath run --waits -- ./prog;" + WRITE);
+    await page.getByRole("link", { name: "Flame graph" }).click();
+    await page.locator(".flame", { hasText: "middle" }).first().click();
+    await page.waitForURL(/box=/);
+    assert.ok((await texts(page, ".flame.of-library")).includes("usleep"));
+    await page.locator(".flame.of-path", { hasText: "of nap" }).click();
+    await chosen(page, 0);
+    await page.locator(".arcs summary").click();
+    const rows = await texts(page, ".arcs tbody tr");
+    assert.match(rows.join(" "), /^\d+\.\d%2middle 0\.0%1main \d+\.\d%1usleep$/);
+});
+
+test("a function lists the conditions that MC/DC still demands", async () => {
+    const { page } = await open(SIGNS, RUN + WRITE, { hash: "#view=function&name=main.c:odd" });
+    assert.equal(await page.locator(".unshown").count(), 2);
+});

@@ -56,6 +56,33 @@ static uintptr_t operand_address(const void *context, const uint8_t *code, unsig
     return address + register_of(context, base, rex & REX_B) + (uintptr_t)(intptr_t)displacement;
 }
 
+/* From the ModRM byte on. */
+static size_t operand_bytes(const uint8_t *code)
+{
+    const unsigned mode = *code >> 6;
+    return 1U + ((*code & 7) == WITH_INDEX) + (mode == 1 ? 1U : mode == 2 ? 4U : 0U);
+}
+
+/* A load may have overwritten its own address. What it has loaded is then a probe's pointer, and tells as much. */
+size_t arch_last_accesses(const void *context, uintptr_t start, uintptr_t addresses[ARCH_MOST_LAST_ACCESSES])
+{
+    enum { LONGEST = 12, LOAD = 0x8b, REX_R = 4 };
+    const uintptr_t end = arch_instruction_of(context);
+    size_t count = 0;
+    for (size_t length = 3; length <= LONGEST && length <= end - start; length++) {
+        const uint8_t *code = (const uint8_t *)(end - length);
+        const unsigned rex = code[0], opcode = code[1];
+        const size_t immediate = opcode == 0x83 ? 1 : opcode == 0x81 || opcode == 0xc7 ? 4 : 0;
+        const bool is_known =
+            immediate || opcode == 0x01 || opcode == 0x39 || opcode == 0x89 || opcode == LOAD || opcode == 0xff;
+        if ((rex & 0xf8) == (REX | REX_W) && is_known && code[2] >> 6 != IN_REGISTER &&
+            2 + operand_bytes(code + 2) + immediate == length)
+            addresses[count++] = opcode == LOAD ? register_of(context, code[2] >> 3 & 7, rex & REX_R)
+                                                : operand_address(context, code + 2, rex);
+    }
+    return count;
+}
+
 static bool is_prefix(uint8_t byte)
 {
     return (byte & 0xe7) == 0x26 || (byte & 0xfc) == 0x64 || byte == 0xf0 || (byte & 0xfe) == 0xf2;

@@ -7,9 +7,8 @@
 typedef struct {
     CallGraph *graph;
     Callees *callees;
-    GHashTable *targets; /* FunctionProfile by callee_id. */
-    PairTable arcs;      /* An index plus 1, by caller and callee. */
-    guint stack;         /* The number of the one in hand. */
+    PairTable arcs; /* An index plus 1, by caller and callee. */
+    guint stack;    /* The number of the one in hand. */
 } GraphBuilder;
 
 static CallGraphNode *routine_of(GraphBuilder *builder, SampledFrame frame)
@@ -76,7 +75,7 @@ static void count_calls(GraphBuilder *builder, const FunctionProfile *profiled)
     }
     for (guint i = 0; profiled->callees && i < profiled->callees->len; i++) {
         const Count *count = &g_array_index(profiled->callees, Count, i);
-        const FunctionProfile *target = g_hash_table_lookup(builder->targets, GSIZE_TO_POINTER(count->callee));
+        const FunctionProfile *target = callees_counted(builder->callees, profiled, count->callee);
         if (!target)
             continue;
         add_calls(builder, caller, (SampledFrame){target, NULL, NULL}, count->count);
@@ -110,6 +109,7 @@ static void add_stack(const SampledStack *stack, void *context)
     if (!caller)
         return;
     caller->self += stack->amount;
+    caller->probes += stack->is_in_probe ? stack->amount : 0;
     caller->self_samples += stack->samples;
     caller->waiting += stack->is_waiting ? stack->amount : 0;
 }
@@ -136,12 +136,8 @@ CallGraph *call_graph_new(const Project *project, Metric by)
                          g_ptr_array_new_with_free_func((GDestroyNotify)routine_free), g_hash_table_new(NULL, NULL),
                          g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(Callees) callees = callees_new(project);
-    g_autoptr(GHashTable) targets = g_hash_table_new(NULL, NULL);
-    GraphBuilder builder = {graph, callees, targets, {0}, 0};
+    GraphBuilder builder = {graph, callees, {0}, 0};
     FunctionProfile *const *functions = (FunctionProfile *const *)project->functions->pdata;
-    for (guint i = 0; i < project->functions->len; i++)
-        if (profiled_has_run(functions[i]))
-            g_hash_table_insert(targets, GSIZE_TO_POINTER(callee_id(functions[i]->function->symbol)), functions[i]);
     for (guint i = 0; i < project->functions->len; i++)
         if (profiled_has_run(functions[i]))
             count_calls(&builder, functions[i]);

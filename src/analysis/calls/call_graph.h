@@ -16,10 +16,10 @@ typedef struct {
 /* A function with probes, or a library function. */
 struct CallGraphNode {
     SampledFrame frame;
-    uint64_t calls;              /* A library function's are those that code with probes made by name. */
-    uint64_t unnamed_calls;      /* Those of them that no caller accounts for. */
-    uint64_t pointer_calls;      /* Those that it made through pointers, to targets that were not counted. */
-    double self, total, waiting; /* The last is a part of the first. */
+    uint64_t calls;                      /* A library function's are those that code with probes made by name. */
+    uint64_t unnamed_calls;              /* Those of them that no caller accounts for. */
+    uint64_t pointer_calls;              /* Those that it made through pointers, to targets that were not counted. */
+    double self, total, waiting, probes; /* The last two are parts of the first. */
     uint64_t self_samples, total_samples;
     GPtrArray *callers, *callees; /* Of CallArc, heaviest first. */
     guint last_stack;

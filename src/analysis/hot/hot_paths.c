@@ -2,6 +2,8 @@
 
 #include "model/project/samples.h"
 
+#include <math.h>
+
 const unsigned hot_percents[SHARE_COUNT] = {50, 90, 99};
 
 long double path_weight(const CountedPath *counted, Metric by)
@@ -62,9 +64,11 @@ HotPaths *hot_paths_new(const GPtrArray *functions, Metric by)
     return hot;
 }
 
+/* Samples that are not known to be the path's own add no certainty. */
 double hot_margin(const HotPaths *hot, const CountedPath *counted)
 {
-    return share_margin(counted->samples[hot->by], (uint64_t)(hot->samples + 0.5));
+    const double all = counted->samples[hot->by], own = all - counted->shared_samples[hot->by];
+    return MIN(share_margin(all, (uint64_t)(hot->samples + 0.5)) * sqrt((all + 1) / (MAX(own, 0) + 1)), 1);
 }
 
 void hot_paths_free(HotPaths *hot)

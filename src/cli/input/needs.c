@@ -46,9 +46,9 @@ bool needs_check(unsigned needs, const Project *project, const char *name, GErro
     return true;
 }
 
-bool input_choose_weight(const Project *project, const char *name, Metric *by, GError **error)
+bool input_find_weight(const Project *project, const char *name, Metric *by, GError **error)
 {
-    unsigned index = project->has_metric[METRIC_TIME] ? METRIC_TIME : BY_WORK;
+    unsigned index = BY_WORK;
     if (!choice_option("--by", name, metric_names, BY_WORK + 1, &index, error))
         return false;
     *by = (Metric)index;
@@ -63,13 +63,25 @@ bool input_choose_weight(const Project *project, const char *name, Metric *by, G
                     "the data has no measured %s\nRecord it with footpath run --event %s. On a machine without "
                     "hardware events, use --time and --by time.",
                     name, name);
-    const Sampling *sampling = &project->sampling[*by];
-    if (sampling->was_sampled && sampling->samples < FEWEST_SAMPLES) {
-        g_autofree char *samples = counted(sampling->samples, "sample");
-        say("the run was too short: it gave %s of %s, and %d are needed to rank by that\nRun it for longer, or several "
-            "times into the same data.",
-            samples, metric_names[*by], FEWEST_SAMPLES);
-        *by = BY_WORK;
-    }
+    return true;
+}
+
+bool input_is_too_short(const Project *project, Metric by)
+{
+    if (by == BY_WORK || !project->sampling[by].was_sampled || project->sampling[by].samples >= FEWEST_SAMPLES)
+        return false;
+    g_autofree char *samples = counted(project->sampling[by].samples, "sample");
+    say("the run was too short: it gave %s of %s, and %d are needed to rank by that\nRun it for longer, or several "
+        "times into the same data.",
+        samples, metric_names[by], FEWEST_SAMPLES);
+    return true;
+}
+
+bool input_choose_weight(const Project *project, const char *name, Metric *by, GError **error)
+{
+    if (!input_find_weight(project, name || !project->has_metric[METRIC_TIME] ? name : metric_names[METRIC_TIME], by,
+                           error))
+        return false;
+    *by = input_is_too_short(project, *by) ? BY_WORK : *by;
     return true;
 }

@@ -14,3 +14,9 @@ bool needs_check(unsigned needs, const Project *project, const char *name, GErro
  * measure. With too few samples of it, it says so and chooses work.
  */
 bool input_choose_weight(const Project *project, const char *name, Metric *by, GError **error);
+
+/* The same, however few the samples. Null means work. */
+bool input_find_weight(const Project *project, const char *name, Metric *by, GError **error);
+
+/* Says so if it is. */
+bool input_is_too_short(const Project *project, Metric by);

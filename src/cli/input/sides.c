@@ -6,7 +6,6 @@
 #include "cli/input/needs.h"
 #include "cli/input/selection.h"
 #include "cli/input/warnings.h"
-#include "model/map/metrics.h"
 #include "model/project/samples.h"
 
 static char **labels;
@@ -67,10 +66,8 @@ bool sides_read(Sides *sides, Invocation *invocation, const char *const *data, c
         g_autoptr(GPtrArray) runs =
             profile ? choose_runs(side, profile, data[i], labels ? labels[i] : NULL, error) : NULL;
         if (!runs || !needs_check(HOLDS_PATHS, side->project, data[i], error) ||
-            !input_choose_weight(side->project, by ? by : "work", &sides->diff.by, error))
+            !input_find_weight(side->project, by, &sides->diff.by, error))
             return false;
-        if (by && !g_str_equal(by, metric_names[sides->diff.by]))
-            return fail(error, "%s cannot be compared by %s", side->name, by);
         side->functions = selection_of_some(side->project, BY_OWN_FILE, error);
         if (!side->functions)
             return false;
@@ -102,6 +99,12 @@ bool sides_compare(Sides *sides, bool is_absolute, GError **error)
     if (!projects_are_related(first->project, second->project))
         return fail(error, "%s and %s are of unrelated programs: no function ran in both", first->name, second->name);
     warn_of_unfairness(sides->sides, is_absolute);
+    const Metric by = sides->diff.by;
+    if (by != BY_WORK)
+        input_is_too_short(first->project->sampling[by].samples > second->project->sampling[by].samples
+                               ? first->project
+                               : second->project,
+                           by);
     progress_begin("comparing");
     sides->comparison = comparison_new(first->functions, second->functions,
                                        (Criteria){{first->spectra, second->spectra}, is_absolute, keeps_noise});

@@ -82,11 +82,11 @@ static void push(const SampleReader *reader, WordState *state, StackNodeKind kin
 }
 
 /* A wide site is read again once its sum is there. */
-static void read_site(WordState *state, Cell site, Cell sum)
+static void read_site(WordState *state, uint64_t site, uint64_t sum)
 {
     Frame frame;
     state->site_cell = site;
-    if (!state->unit || !frames_decode_key(state->unit, (Cell[]){site, sum}, &frame)) {
+    if (!state->unit || !frames_decode_key(state->unit, (uint64_t[]){site, sum}, &frame)) {
         state->is_lost |= !state->last.subject;
     } else if (!state->last.subject || state->last.subject == frame.function) {
         state->last = (StackNode){state->last.caller, frame.function, frame.path, frame.site,
@@ -189,8 +189,14 @@ static void read_word(const SampleReader *reader, WordState *state)
     case SAMPLE_ADDRESS:
         read_address(reader, state, value);
         break;
+    case SAMPLE_GAP:
+        push(reader, state, STACK_GAP, 0);
+        break;
+    case SAMPLE_REPEAT:
+        push(reader, state, STACK_REPEAT, 0);
+        break;
     default:
-        push(reader, state, state->word.tag == SAMPLE_GAP ? STACK_GAP : STACK_WAITING, 0);
+        push(reader, state, state->word.tag == SAMPLE_PROBE ? STACK_PROBE : STACK_WAITING, 0);
     }
 }
 

@@ -73,7 +73,7 @@ public:
 
     void endFunction(const MachineFunction * /*function*/) override
     {
-        if (!scopes.empty() && of_unit)
+        if (!scopes.empty() && end && of_unit)
             write(*of_unit);
     }
 
@@ -111,7 +111,7 @@ private:
     {
         const DenseMap<const MachineBasicBlock *, LoopKind> loops = innermost_loops(function);
         CodeRun run{0, scope_of(own, nullptr), 0, 0, 0};
-        runs.emplace_back(nullptr, run);
+        MachineInstr *last = nullptr;
         bool follows_load = false;
         for (MachineBasicBlock &block : function) {
             for (MachineInstr &instruction : block) {
@@ -120,7 +120,8 @@ private:
                 // A processor finishes a slow load before it takes an interrupt, so the sample lands one later.
                 if (!follows_load)
                     run = run_at(instruction.getDebugLoc(), loops.lookup(&block), run);
-                if (std::memcmp(&run, &runs.back().second, sizeof run) != 0)
+                last = &instruction;
+                if (runs.empty() || std::memcmp(&run, &runs.back().second, sizeof run) != 0)
                     runs.emplace_back(label_of(instruction), run);
                 follows_load = instruction.mayLoad() && !instruction.mayStore() && !instruction.isCall() &&
                                !instruction.isTerminator() && !instruction.isInlineAsm();
@@ -128,6 +129,9 @@ private:
                     run = run_at(instruction.getDebugLoc(), loops.lookup(&block), run);
             }
         }
+        if (last && !last->getPostInstrSymbol())
+            last->setPostInstrSymbol(function, function.getContext().createTempSymbol());
+        end = last ? last->getPostInstrSymbol() : nullptr;
     }
 
     static MCSymbol *label_of(MachineInstr &instruction)
@@ -151,17 +155,17 @@ private:
     void write(const CodeRecord &record) const
     {
         MCStreamer &out = *printer.OutStreamer;
-        const MCSymbol *start = printer.CurrentFnSymForSize;
+        const MCSymbol *start = runs.front().first;
         out.pushSection();
         out.switchSection(section_beside(printer.MF->getSection()));
-        out.emitSymbolValue(printer.getFunctionBegin(), sizeof record.address);
+        out.emitSymbolValue(start, sizeof record.address);
         out.emitInt64(record.unit);
-        printer.emitLabelDifference(printer.getFunctionEnd(), start, sizeof record.bytes);
+        printer.emitLabelDifference(end, start, sizeof record.bytes);
         out.emitInt32(record.first_fusion);
         out.emitInt32(runs.size());
         out.emitInt32(scopes.size());
         for (const auto &[label, run] : runs) {
-            printer.emitLabelDifference(label ? label : start, start, sizeof run.start);
+            printer.emitLabelDifference(label, start, sizeof run.start);
             out.emitBytes(StringRef(reinterpret_cast<const char *>(&run), sizeof run).drop_front(sizeof run.start));
         }
         out.emitBytes({reinterpret_cast<const char *>(scopes.data()), scopes.size_in_bytes()});
@@ -170,6 +174,7 @@ private:
 
     AsmPrinter &printer;
     SmallVector<std::pair<MCSymbol *, CodeRun>> runs;
+    const MCSymbol *end = nullptr;
     SmallVector<CodeScope> scopes;
     DenseMap<std::pair<const DISubprogram *, const DILocation *>, uint16_t> known;
 };

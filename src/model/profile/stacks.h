@@ -14,6 +14,8 @@ typedef enum {
     STACK_ADDRESS,  /* The subject is the id of a SampledAddress. */
     STACK_GAP,      /* Frames are left out. */
     STACK_WAITING,  /* The thread was blocked. */
+    STACK_PROBE,    /* It was running a probe. */
+    STACK_REPEAT,   /* Its path is taken from an earlier sample. */
     STACK_KIND_COUNT,
 } StackNodeKind;
 

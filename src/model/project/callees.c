@@ -93,3 +93,12 @@ const FunctionProfile *callees_at(Callees *callees, const FunctionProfile *calle
     /* A C function of that name in some other file is not the one. */
     return g_str_has_prefix(step->callee, "_Z") ? callees_by_symbol(callees, step->callee) : NULL;
 }
+
+const FunctionProfile *callees_counted(const Callees *callees, const FunctionProfile *caller, uint64_t id)
+{
+    const GPtrArray *functions = caller->unit->functions;
+    for (guint i = 0; i < functions->len; i++)
+        if (callee_id(((const Function *)functions->pdata[i])->symbol) == id)
+            return callees_by_key(callees, ((const Function *)functions->pdata[i])->key);
+    return NULL;
+}

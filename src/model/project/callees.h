@@ -21,5 +21,8 @@ const FunctionProfile *callees_by_symbol(Callees *callees, const char *symbol);
 /* What that step calls by name. */
 const FunctionProfile *callees_at(Callees *callees, const FunctionProfile *caller, NodeId node);
 
+/* The target that a COUNT_CALLEE of the caller names. */
+const FunctionProfile *callees_counted(const Callees *callees, const FunctionProfile *caller, uint64_t id);
+
 /* A symbol's name with its parameters, interned. It is worked out once. */
 const char *callees_name(Callees *callees, const char *symbol);

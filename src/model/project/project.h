@@ -14,8 +14,9 @@ typedef struct {
     bool is_estimate;
     uint8_t measured;             /* A bit for each Metric that the data has. */
     uint64_t costs[METRIC_COUNT]; /* Of all its runs that were measured, times COST_SCALE. */
-    /* How many samples those rest on, and the part of them that it has only a share in, beside other paths. */
+    /* How many samples those rest on, and the part of them that is not known to be its own. */
     float samples[METRIC_COUNT], shared_samples[METRIC_COUNT];
+    double probe_time; /* The part of its time that was sampled in probes, in nanoseconds. */
 } CountedPath;
 
 typedef struct {
@@ -72,7 +73,7 @@ typedef struct {
     bool was_sampled; /* There may still be no samples. */
     uint64_t samples;
     double amount;
-    double waiting, in_libraries, on_no_path; /* Parts of that, which overlap. */
+    double waiting, in_libraries, in_probes, on_no_path; /* Parts of that, which overlap. */
 } Sampling;
 
 typedef struct {

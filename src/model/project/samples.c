@@ -129,27 +129,28 @@ static bool is_caller(const StackNode *node)
     return node->kind == STACK_SITE || node->kind == STACK_PREFIX;
 }
 
-/* Returns whether the thread was waiting. */
-static bool read_stack(StackReader *reader, uint64_t id)
+/* Returns a bit for the kind of each last node that is no frame. */
+static unsigned read_stack(StackReader *reader, uint64_t id)
 {
     stacks_list(reader->project->profile->stacks, id, reader->chain);
     g_array_set_size(reader->frames, 0);
     reader->path_depth = 0;
     reader->is_edited = false;
     const StackNode *const *nodes = (const StackNode *const *)reader->chain->pdata;
-    for (guint i = 0; i < reader->chain->len; i++) {
-        const bool is_last = i + 1 == reader->chain->len;
+    guint count = reader->chain->len, remarks = 0;
+    while (count && nodes[count - 1]->kind > STACK_GAP)
+        remarks |= 1U << nodes[--count]->kind;
+    for (guint i = 0; i < count; i++) {
+        const bool is_last = i + 1 == count;
         if (stack_is_in_function(nodes[i]))
             read_function(reader, nodes[i],
                           i && (is_last || !is_caller(nodes[i])) && nodes[i - 1]->kind != STACK_FUNCTION);
         else if (nodes[i]->kind == STACK_ADDRESS)
             read_address(reader, nodes[i], !is_last && stack_is_in_function(nodes[i + 1]));
-        else if (nodes[i]->kind == STACK_GAP)
-            g_array_append_vals(reader->frames, &(SampledFrame){0}, 1);
         else
-            return true;
+            g_array_append_vals(reader->frames, &(SampledFrame){0}, 1);
     }
-    return false;
+    return remarks;
 }
 
 static const GArray *shares_of(StackReader *reader)
@@ -187,11 +188,12 @@ void samples_visit(const Project *project, const Counts *counts, StackVisitor *v
         const Count *count = &g_array_index(counts, Count, i);
         if (count->kind != COUNT_SAMPLED || count->metric >= METRIC_COUNT)
             continue;
-        const bool is_waiting = read_stack(&reader, count->stack);
+        const unsigned remarks = read_stack(&reader, count->stack);
         if (frames->len && !reader.is_edited)
             visit(&(SampledStack){(const SampledFrame *)frames->data, frames->len, reader.path_depth,
                                   shares_of(&reader), (Metric)count->metric, (double)count->count,
-                                  samples_behind(counts, i), is_waiting},
+                                  samples_behind(counts, i), remarks >> STACK_WAITING & 1, remarks >> STACK_PROBE & 1,
+                                  remarks >> STACK_REPEAT & 1},
                   context);
     }
 }
@@ -203,14 +205,16 @@ static void charge(const SampledStack *stack, void *project)
     sampling->amount += stack->amount;
     sampling->waiting += stack->is_waiting ? stack->amount : 0;
     sampling->in_libraries += stack->path_depth < stack->depth && !stack->is_waiting ? stack->amount : 0;
+    sampling->in_probes += stack->is_in_probe ? stack->amount : 0;
     sampling->on_no_path += stack->shares->len ? 0 : stack->amount;
     for (guint i = 0; i < stack->shares->len; i++) {
         const PathShare share = g_array_index(stack->shares, PathShare, i);
         const float samples = (float)((double)stack->samples * share.fraction);
         share.counted->costs[stack->metric] += (uint64_t)fmin(stack->amount * share.fraction * (int)COST_SCALE, 0x1p63);
         share.counted->samples[stack->metric] += samples;
-        share.counted->shared_samples[stack->metric] +=
-            stack->shares->len > 1 ? samples * (float)(1 - share.fraction) : 0;
+        share.counted->probe_time +=
+            stack->is_in_probe && stack->metric == METRIC_TIME ? stack->amount * share.fraction : 0;
+        share.counted->shared_samples[stack->metric] += samples * (stack->is_repeat ? 1 : (float)(1 - share.fraction));
     }
 }
 

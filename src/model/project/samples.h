@@ -21,7 +21,7 @@ typedef struct {
     Metric metric;
     double amount;
     uint64_t samples;
-    bool is_waiting;
+    bool is_waiting, is_in_probe, is_repeat;
 } SampledStack;
 
 typedef void StackVisitor(const SampledStack *stack, void *context);

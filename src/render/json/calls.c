@@ -48,6 +48,7 @@ static Json *json_routine(const CallGraph *graph, const CallGraphNode *routine)
     json_set_number(object, "pointer_calls", routine->pointer_calls);
     set_amount(object, graph, "self", routine->self);
     set_amount(object, graph, "total", routine->total);
+    set_amount(object, graph, "probes", routine->probes);
     if (routine->waiting > 0)
         set_amount(object, graph, "waiting", routine->waiting);
     json_set_number(object, "self_samples", routine->self_samples);
@@ -62,6 +63,7 @@ void calls_write_json(FILE *stream, const CallGraph *graph, const GPtrArray *rou
     Json *overview = json_object_new_object();
     json_set_number(overview, "samples", graph->sampling.samples);
     set_amount(overview, graph, "total", graph->sampling.amount);
+    set_amount(overview, graph, "probes", graph->sampling.in_probes);
     json_open_with_array(stream, overview, "functions");
     for (guint i = 0; i < MIN(routines->len, most); i++)
         json_write_element(stream, i, json_routine(graph, routines->pdata[i]));

@@ -6,6 +6,8 @@ static void add_certainty(Json *path, const HotPaths *hot, const CountedPath *co
 {
     json_set(path, "share", json_object_new_double(hot_share(hot, path_weight(counted, hot->by))));
     json_set(path, "margin", json_object_new_double(hot_margin(hot, counted)));
+    if (hot->by == METRIC_TIME)
+        json_set_number(path, "probes_ns", (uint64_t)counted->probe_time);
     json_set(path, "samples", json_object_new_double(counted->samples[hot->by]));
     json_set(path, "shared_samples", json_object_new_double(counted->shared_samples[hot->by]));
 }

@@ -15,6 +15,13 @@ static char *share_text(const CallGraph *graph, double amount)
     return g_strdup_printf("%.1f%%", 100 * amount / MAX(graph->sampling.amount, 1));
 }
 
+/* An estimate of its share in a build without probes. */
+static char *corrected_text(const CallGraph *graph, const CallGraphNode *routine)
+{
+    return g_strdup_printf("%.1f%%", 100 * (routine->self - routine->probes) /
+                                         MAX(graph->sampling.amount - graph->sampling.in_probes, 1));
+}
+
 static char *calls_text(const CallGraphNode *routine)
 {
     const FunctionProfile *profiled = routine->frame.profiled;
@@ -72,15 +79,17 @@ void calls_print(const Console *console, const Project *project, const CallGraph
                  guint most)
 {
     print_opening(console, graph);
-    const int skipped = has_samples(graph) ? 0 : 3;
-    Table *table = table_new(
-        (const char *const[]){">own", ">±", ">total", ">calls", "function", "place", "called by", NULL} + skipped);
+    const int skipped = has_samples(graph) ? 0 : 4;
+    Table *table = table_new((const char *const[]){">own", ">±", ">less probes", ">total", ">calls", "function",
+                                                   "place", "called by", NULL} +
+                             skipped);
     for (guint i = 0; i < MIN(routines->len, most); i++) {
         const CallGraphNode *routine = routines->pdata[i];
         const double margin = 100 * share_margin((double)routine->self_samples, graph->sampling.samples);
         g_autofree char *title = frame_title(routine->frame);
         char *cells[] = {skipped ? NULL : share_text(graph, routine->self),
                          skipped ? NULL : g_strdup_printf("%.1f", margin),
+                         skipped ? NULL : corrected_text(graph, routine),
                          skipped ? NULL : share_text(graph, routine->total),
                          calls_text(routine),
                          printable_within(title, 48),

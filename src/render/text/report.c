@@ -49,8 +49,10 @@ static void print_measured(const Console *console, const HotPaths *hot, const Ho
     fprintf(console->stream, "%*s%s in all, %s each", indent, "", all, each);
     if (hot->samples > 0)
         fprintf(console->stream, "%s; ±%.1f points", console->faint, 100 * hot_margin(hot, path));
+    if (hot->by == METRIC_TIME && path->probe_time > ranked->weight / 10)
+        fprintf(console->stream, "; %.0Lf%% of it in probes", 100 * path->probe_time / ranked->weight);
     if (path->shared_samples[hot->by] > path->samples[hot->by] / 4)
-        fputs("; partly shared out by counts", console->stream);
+        fputs("; its path is partly inferred", console->stream);
     fprintf(console->stream, "%s\n", console->plain);
 }
 
