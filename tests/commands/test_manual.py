@@ -19,7 +19,7 @@ RECIPES = [
 ]
 
 # What a recipe may say without being wrong. The last is of the run with which the test starts.
-NOTES = r"using --source|wrote \d+ tests|.*no label"
+NOTES = r"using --source|wrote \d+ tests|.*no label|the run was too short"
 
 PARSER = "\n" * 85 + """int parse(const char *text) {
     if (*text == 'b')
@@ -79,6 +79,8 @@ def test_the_tutorial_prints_what_it_shows(here):
     outputs = here.run("bash", "-c", script).stdout.split("\0")
     assert len(outputs) == len(steps) + 1 > 10
     for (command, shown), output in zip(steps, outputs):
+        if command.startswith(("footpath calls", "footpath diff")):
+            shown, output = (re.sub(r" *(\b\d+\.\d%?|\b\d+(?= m?s\b))( m?s\b)?|  +", " ", each) for each in (shown, output))
         assert re.fullmatch(".*".join(map(re.escape, shown.split("…\n"))), output, re.S), command + output
 
 

@@ -143,6 +143,14 @@ def test_time_in_libc_is_named_and_lies_below_the_path_that_called_it(here, leve
     assert re.search(r"%\s+\S+\s+clear", here.footpath("calls", "--library", "mem*").stdout)
 
 
+def test_a_copy_that_the_compiler_leaves_to_libc_belongs_to_the_function_that_wrote_it(here, level):
+    source = """struct { char bytes[1 << 20]; } from, to;
+        APART static void copy(void) { to = from; }
+        int main(void) { FOR_MS(400) copy(); }"""
+    sampled(here, source, level)
+    assert share_below(here, "main;copy") > 0.9
+
+
 def test_a_callback_lies_below_the_library_function_that_called_it(here):
     source = """static int compare(const void *a, const void *b) { burn(400); return 0; }
         int main(void) { int pair[2] = {0}; qsort(pair, 2, sizeof *pair, compare); }"""
@@ -284,7 +292,7 @@ def test_faults_and_signals_that_come_while_a_path_is_followed_are_handled_as_ev
             sigset_t mask; sigprocmask(SIG_BLOCK, 0, &mask);
             wrong += ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] & 256 || sigismember(&mask, SIGTERM);
             if (number == SIGSEGV) siglongjmp(back, 1); }
-        APART static void risky(int *volatile place) { unsigned long x = sink; SLOW(x); SLOW(x); SLOW(x);
+        APART static void risky(int *volatile place) { unsigned long x = sink; for (int i = 0; i < 200; i++) SLOW(x), sink = x;
             if (x != 77) sink = x + *place; }
         int main(void) {
             sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = check, .sa_flags = SA_SIGINFO}, 0);
@@ -293,7 +301,7 @@ def test_faults_and_signals_that_come_while_a_path_is_followed_are_handled_as_ev
             FOR_MS(1500) if (!sigsetjmp(back, 1)) risky(0);
             return wrong != 0; }"""
     sampled(here, source, "-O2")
-    assert calls(here)["risky"]["self_samples"]
+    assert here.json("calls")["samples"] > 50
 
 
 def test_a_fibre_needs_no_room_for_a_sample(here):

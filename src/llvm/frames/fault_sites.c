@@ -208,7 +208,7 @@ static void add_block(SiteFinder *finder, LLVMBasicBlockRef block)
         if (is_probe(at)) {
             finder->probe = at;
             finder->route.length = 0;
-        } else if (may_fault(at)) {
+        } else if (may_fault(at) || becomes_call(at)) {
             finder->route.start = at;
             site_locations_find(finder->sites->locations, LLVMInstructionGetDebugLoc(at), g_array_set_size(sites, 0));
             g_autoptr(GArray) frames = sites->len ? frames_at(finder, sites) : NULL;

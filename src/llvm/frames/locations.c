@@ -117,7 +117,7 @@ static Progress add_block(SiteLocations *locations, const SourceGraph *source, L
         at.site = own == NO_NODE ? at.site : own;
         at.statement = own != NO_NODE && source->function->steps[own].kind == STEP_STATEMENT ? own : at.statement;
         LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
-        if (location && (is_real_call(instruction) || may_fault(instruction))) {
+        if (location && (is_real_call(instruction) || may_fault(instruction) || becomes_call(instruction))) {
             const NodeId ahead = last_site ? NO_NODE : site_in_condition(source, decision, location);
             add_site(locations, location, (SourceSite){source->function, ahead == NO_NODE ? at.site : ahead});
         }
