@@ -7,7 +7,7 @@
 GBytes *folded_export(const ExportInput *input, GError **error)
 {
     Metric by = 0;
-    while (by < METRIC_COUNT && !input->project->sampling[by].samples)
+    while (by < METRIC_COUNT && !input->project->sampling[by].was_sampled)
         by++;
     if (by == METRIC_COUNT) {
         fail(error, "the data has no samples, and so no stacks\nRecord some with footpath run --time.");
