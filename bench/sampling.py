@@ -124,7 +124,9 @@ def measure_cost(chosen: Sequence[Program], rounds: int) -> None:
         fresh = replace(SAMPLED, launcher=[BIN / "footpath", "run", "--fresh", "--time", "--"])
         results = [run_together(program, [FOOTPATH, fresh, SAMPLING_ITSELF]) for _ in range(rounds)]
         ratios = [
-            statistics.median(used[tool.name].processor_seconds / used[FOOTPATH.name].processor_seconds for used in results)
+            statistics.median(
+                used[tool.name].processor_seconds / used[FOOTPATH.name].processor_seconds for used in results
+            )
             for tool in (SAMPLED, SAMPLING_ITSELF)
         ]
         shutil.rmtree(SAMPLING_ITSELF.folder(program) / "footpath.data")

@@ -48,7 +48,7 @@ def read_our_ratios(footpath: Path, folder: Path) -> dict[Key, list[Ratio]]:
 
 
 def _count_sure_decisions(function: Any) -> int:
-    """The export does not say which conditions are folded. They are among those that never ran, or that have no text."""
+    """The export does not say which conditions are folded. They are among those that never ran, or have no text."""
     ran = [branch for branch in function["branches"] if branch[8] == MCDC_BRANCH and branch[4] + branch[5]]
     texts = [text_of(function["filenames"][branch[6]], branch)[1] for branch in ran]
     return sum(text not in (b"", b"assert") and not is_constant(text) for text in texts)
@@ -89,8 +89,10 @@ def judge(ours: Ratio, peer: PeerFunction, path: Path, unsupported: set[int]) ->
     return Verdict.UNEXPLAINED
 
 
-def compare_conditions(ours: dict[Key, list[Ratio]], folder: Path, source: Path) -> list[tuple[Key, Ratio, Ratio, Verdict]]:
-    """Of the functions in which either tool has a condition. One with variants is left out: a symbol cannot pair them."""
+def compare_conditions(
+    ours: dict[Key, list[Ratio]], folder: Path, source: Path
+) -> list[tuple[Key, Ratio, Ratio, Verdict]]:
+    """Of the functions in which either tool has a condition. Variants are left out: a symbol cannot pair them."""
     unsupported: defaultdict[Path, set[int]] = defaultdict(set)
     log = (folder / "log.txt").read_text(errors="replace")
     for path, line in re.findall(r"^(\S+):(\d+):\d+: warning: unsupported MC/DC", log, re.M):

@@ -103,7 +103,8 @@ def main() -> int:
     print(f"| project | functions | lines | branches | {' | '.join(cause.value for cause in Cause)} |")
     print("|---|" + "---:|" * (3 + len(Cause)), flush=True)
     results = [check(known[name], options) for name in options.projects or known]
-    print(f"\n| MC/DC, by function | {' | '.join(verdict.value for verdict in Verdict)} | conditions shown, where equal |")
+    verdicts = " | ".join(verdict.value for verdict in Verdict)
+    print(f"\n| MC/DC, by function | {verdicts} | conditions shown, where equal |")
     print("|---|" + "---:|" * (1 + len(Verdict)), flush=True)
     results += [check_mcdc(known[name], options) for name in options.projects or known]
     return not all(results)

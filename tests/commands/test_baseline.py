@@ -38,7 +38,11 @@ def keep_base(here, *arguments, **options):
 
 def changes(here, source, key, kind="line"):
     lines = source.splitlines()
-    return [lines[change["line"] - 1].strip() for change in here.json("cover", "--against", "base")[key] if change["kind"] == kind]
+    return [
+        lines[change["line"] - 1].strip()
+        for change in here.json("cover", "--against", "base")[key]
+        if change["kind"] == kind
+    ]
 
 
 EDITS = {
@@ -62,11 +66,22 @@ def test_only_what_the_tests_have_stopped_doing_is_lost(here, edit, name):
     same = here.json("cover", "--against", "base", "--max-lost", "0")
     assert same["lost"] == same["gained"] == []
     record(here, source, "00", "20", name=name)
-    assert changes(here, source, "lost") == ["static int helper(int n) {", "return n + 1;", "return helper(a);", "case 1:", "return 11;"]
+    assert changes(here, source, "lost") == [
+        "static int helper(int n) {",
+        "return n + 1;",
+        "return helper(a);",
+        "case 1:",
+        "return 11;",
+    ]
     assert changes(here, source, "gained") == ["case 2:", "return 12;"]
     assert changes(here, source, "lost", "function") == ["static int helper(int n) {"]
     lost = here.json("cover", "--against", "base")["lost"]
-    assert [(each["text"], each.get("outcome")) for each in lost if "text" in each] == [("b", "true"), ("a", None), ("b", None), ("a", "1")]
+    assert [(each["text"], each.get("outcome")) for each in lost if "text" in each] == [
+        ("b", "true"),
+        ("a", None),
+        ("b", None),
+        ("a", "1"),
+    ]
 
 
 def test_a_base_that_has_its_source_tells_apart_lines_that_the_map_cannot(here):
@@ -82,7 +97,10 @@ def test_a_threshold_counts_what_is_lost_and_the_text_says_where(here):
     keep_base(here, BEFORE, "00", "10")
     record(here, "\n" + BEFORE, "00", "20")
     done = here.footpath("cover", "--against", "base", "--max-lost", "2", status=1)
-    assert "Lost: 2 lines and 1 outcome\nmain.c:9:11: `a` is no longer ever `1`\nmain.c:12:1: lines 12-13 no longer run\n" in done.stdout
+    assert (
+        "Lost: 2 lines and 1 outcome\nmain.c:9:11: `a` is no longer ever `1`\nmain.c:12:1: lines 12-13 no longer run\n"
+        in done.stdout
+    )
     assert "--max-lost 2 fails: 3 lost" in done.stderr
     here.footpath("cover", "--against", "base", "--max-lost", "3")
     assert "needs --against" in here.footpath("cover", "--max-lost", "3", status=2).stderr
@@ -120,7 +138,10 @@ def test_a_test_program_that_stops_running_loses_its_files(here):
 
 def test_a_threshold_never_passes_when_nothing_was_compared(here):
     keep_base(here, BEFORE)
-    assert "nothing to measure" in here.footpath("cover", "--against=base", "--max-lost=0", "--exclude-lines=.", status=1).stderr
+    assert (
+        "nothing to measure"
+        in here.footpath("cover", "--against=base", "--max-lost=0", "--exclude-lines=.", status=1).stderr
+    )
     record(here, "int main(void) { return 0; }", name="unrelated.c")
     assert "none of the code" in here.footpath("cover", "--against=base", "--max-lost=0", status=2).stderr
 

@@ -27,16 +27,22 @@ def test_missing_lines_and_outcomes_are_listed_for_an_editor_and_as_json(here, l
     here.profile(SOURCE, level)
     listed = here.footpath("cover", "--missing").stdout.splitlines()
     assert [line for line in listed if "matter" not in line] == [
-        "main.c:3:6: `n > 9` was never true", "main.c:3:15: `n < 99` was never tested", "main.c:4:1: lines 4-6 never ran",
-        "main.c:8:11: `n` was never `2`", "main.c:8:11: `n` was never a value without a case",
-        "main.c:10:1: lines 10-12 never ran"]
+        "main.c:3:6: `n > 9` was never true",
+        "main.c:3:15: `n < 99` was never tested",
+        "main.c:4:1: lines 4-6 never ran",
+        "main.c:8:11: `n` was never `2`",
+        "main.c:8:11: `n` was never a value without a case",
+        "main.c:10:1: lines 10-12 never ran",
+    ]
     (file,) = here.json("cover")["files"]
     assert file["missing_lines"] == [4, 6, 10, 12]
     assert file["missing_outcomes"][0] == {"line": 3, "column": 6, "text": "n > 9", "outcome": "true"}
     assert len(file["missing_outcomes"]) == file["branches"]["total"] - file["branches"]["covered"] == 5
 
 
-@pytest.mark.parametrize("saved", [SOURCE.encode(), b"\xef\xbb\xbf" + SOURCE.replace("\n", "\r\n").encode()], ids=["LF", "CRLF"])
+@pytest.mark.parametrize(
+    "saved", [SOURCE.encode(), b"\xef\xbb\xbf" + SOURCE.replace("\n", "\r\n").encode()], ids=["LF", "CRLF"]
+)
 def test_a_file_is_shown_whole_with_each_mark_under_its_condition(here, saved):
     here.profile(saved, name="src/main.c")
     rows = here.footpath("show", "main.c").stdout.splitlines()
@@ -60,7 +66,14 @@ def test_a_folder_has_all_that_is_below_it(here):
     build_tree(here)
     folders = [(each["folder"].removeprefix(str(here.path)), each["lines"]["covered"], each["lines"]["total"])
                for each in here.json("cover", "--by", "folder")["folders"]]
-    assert folders == [("", 8, 17), ("/lib", 3, 12), ("/lib/a", 3, 8), ("/lib/a/deep", 0, 4), ("/lib/a-b", 0, 4), ("/tool", 4, 4)]
+    assert folders == [
+        ("", 8, 17),
+        ("/lib", 3, 12),
+        ("/lib/a", 3, 8),
+        ("/lib/a/deep", 0, 4),
+        ("/lib/a-b", 0, 4),
+        ("/tool", 4, 4),
+    ]
     assert re.search(r"37\.5% .* lib/a\n", here.footpath("cover", "--by", "folder").stdout)
 
 
@@ -83,7 +96,9 @@ def test_code_is_left_out_by_its_name_or_its_text(here):
     here.profile(SOURCE)
 
     def totals(*flags):
-        return [here.json("cover", *flags)["totals"][kind]["total"] for kind in ("functions", "lines", "branches", "mcdc")]
+        return [
+            here.json("cover", *flags)["totals"][kind]["total"] for kind in ("functions", "lines", "branches", "mcdc")
+        ]
 
     assert totals() == [2, 9, 7, 2]
     assert totals("--exclude-function", "class*") == [1, 1, 0, 0]
@@ -113,8 +128,12 @@ def test_text_lists_a_template_once_and_json_each_instantiation(here, level):
     here.profile(TEMPLATES, level, name="m.cpp")
     overview = here.footpath("cover").stdout
     assert "2 of 3 were called; with each instantiation and variant, 3 of 5" in overview
-    assert re.search("Never called: (.*)", overview)[1] == "Box<short>::idle() const" and "Paths to test" not in overview
-    assert re.search(r"100.0% +100.0% +- +100.0% .* Box::larger \(3 instantiations\)", here.footpath("cover", "--by=function").stdout)
+    assert (
+        re.search("Never called: (.*)", overview)[1] == "Box<short>::idle() const" and "Paths to test" not in overview
+    )
+    assert re.search(
+        r"100.0% +100.0% +- +100.0% .* Box::larger \(3 instantiations\)", here.footpath("cover", "--by=function").stdout
+    )
     assert here.footpath("cover", "--by=function", "--instantiations").stdout.count("::larger(") == 3
     coverage = here.json("cover")
     assert len(coverage["functions"]) == coverage["totals"]["functions"]["total"] == 5
@@ -150,7 +169,10 @@ def test_a_threshold_on_a_diff_fails_if_its_source_was_not_rebuilt(here):
     here.write("old", SOURCE)
     here.write("main.c", "\nint untested(void) { return 4; }\n" + SOURCE)
     here.write("changes", here.run("diff", "-u", "old", "main.c", status=1).stdout)
-    assert "not the one that was built" in here.footpath("cover", "--diff=changes", "--fail-under=lines=1", status=1).stderr
+    assert (
+        "not the one that was built"
+        in here.footpath("cover", "--diff=changes", "--fail-under=lines=1", status=1).stderr
+    )
     assert "may be wrong" in here.footpath("export", "markdown", "-o", "-", "--diff=changes").stdout
 
 
@@ -169,7 +191,9 @@ def test_sonar_gets_the_lines_and_branches_that_cover_counts(here):
     root = ElementTree.fromstring(here.footpath("export", "sonar", "-o", "-").stdout)
     assert (root.tag, root.attrib, root[0].attrib) == ("coverage", {"version": "1"}, {"path": 'a <&"> b.c'})
     lines = {int(line.attrib.pop("lineNumber")): line.attrib for line in root[0].iter("lineToCover")}
-    assert [number for number, line in lines.items() if line["covered"] == "false"] == [4, 6, 10, 12] and len(lines) == 9
+    assert [number for number, line in lines.items() if line["covered"] == "false"] == [4, 6, 10, 12] and len(
+        lines
+    ) == 9
     assert lines[3] == {"covered": "true", "branchesToCover": "4", "coveredBranches": "1"}
 
 
@@ -184,8 +208,23 @@ def test_markdown_has_totals_changes_and_lines_and_users_text_stays_text(here):
     here.write("changes", here.run("diff", "-u", "old", name, status=1).stdout)
     text = here.footpath("export", "markdown", "-o", "-", "--diff", "changes", "--against", "base").stdout
     page = MarkdownIt("commonmark").enable("table").render(text)
-    assert set(re.findall(r"<(\w+)", page)) == {"h2", "h3", "p", "table", "thead", "tbody", "tr", "th", "td", "ul", "li",
-                                                "code", "pre", "details", "summary"}
+    assert set(re.findall(r"<(\w+)", page)) == {
+        "h2",
+        "h3",
+        "p",
+        "table",
+        "thead",
+        "tbody",
+        "tr",
+        "th",
+        "td",
+        "ul",
+        "li",
+        "code",
+        "pre",
+        "details",
+        "summary",
+    }
     assert "| lines | 66.6% (4 of 6) | -33.3 | 66.6% (2 of 3) |" in text
     place = "<code>a|`b` &lt;img src=x&gt; *c* @d.c"
     assert f"{place}:6</code>: line 6 did not run" in page and "return *&quot;``` &lt;script&gt;&quot;;" in page
@@ -194,8 +233,12 @@ def test_markdown_has_totals_changes_and_lines_and_users_text_stays_text(here):
 
 
 def test_markdown_fits_in_a_comment_however_large_the_change(here):
-    here.profile("".join(f"int f{n}(int n) {{ return n; }}\nint g{n}(int n) {{ return n; }}\n" for n in range(1500)) +
-                 "int main(int n, char **v) {\n" + "".join(f"if (n > 5 && g{n}(0)) n++; g{n}(0);\n" for n in range(1500)) + "}\n")
+    here.profile(
+        "".join(f"int f{n}(int n) {{ return n; }}\nint g{n}(int n) {{ return n; }}\n" for n in range(1500))
+        + "int main(int n, char **v) {\n"
+        + "".join(f"if (n > 5 && g{n}(0)) n++; g{n}(0);\n" for n in range(1500))
+        + "}\n"
+    )
     here.write("changes", here.run("diff", "-u", "/dev/null", "main.c", status=1).stdout)
     text = here.footpath("export", "markdown", "-o", "-", "--diff", "changes").stdout
     assert len(text) < 65536 and len(re.findall(r"- and \d+ more", text)) == 2

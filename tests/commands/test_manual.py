@@ -80,7 +80,9 @@ def test_the_tutorial_prints_what_it_shows(here):
     assert len(outputs) == len(steps) + 1 > 10
     for (command, shown), output in zip(steps, outputs):
         if command.startswith(("footpath calls", "footpath diff")):
-            shown, output = (re.sub(r" *(\b\d+\.\d%?|\b\d+(?= m?s\b))( m?s\b)?|  +", " ", each) for each in (shown, output))
+            shown, output = (
+                re.sub(r" *(\b\d+\.\d%?|\b\d+(?= m?s\b))( m?s\b)?|  +", " ", each) for each in (shown, output)
+            )
         assert re.fullmatch(".*".join(map(re.escape, shown.split("…\n"))), output, re.S), command + output
 
 

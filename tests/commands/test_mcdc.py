@@ -13,9 +13,15 @@ from conftest import CLANG, ROOT, VERSION
 # GCC 16.2 counts some outcomes that are masked, and so differs from these.
 NEW_GCCS = [shutil.which("gcc-14"), shutil.which("gcc-15"), ROOT / "build/gcc-14/bin/gcc"]
 NEW_GCC = next((Path(path) for path in NEW_GCCS if path and Path(path).exists()), None)
-USES = ["if (E) sink++; return 0;", "return E;", "int n = 0; while (!n && (E)) n++; return n;", "return (E) ? sink : 2;",
-        "int x = !(E); return x;", "do sink++; while (SAME(E) && sink < 0); return 0;",
-        "for (sink = 0; E; sink++) break; return 0;"]
+USES = [
+    "if (E) sink++; return 0;",
+    "return E;",
+    "int n = 0; while (!n && (E)) n++; return n;",
+    "return (E) ? sink : 2;",
+    "int x = !(E); return x;",
+    "do sink++; while (SAME(E) && sink < 0); return 0;",
+    "for (sink = 0; E; sink++) break; return 0;",
+]
 PLAIN_USES = [use for use in USES if "&&" not in use]
 
 
@@ -24,7 +30,11 @@ def tree(chance, first, count, negates):
     if count == 1:
         return ("!", first) if chance.random() < 0.3 else first
     left = chance.randint(1, count - 1)
-    node = chance.choice(["&&", "||"]), tree(chance, first, left, negates), tree(chance, first + left, count - left, negates)
+    node = (
+        chance.choice(["&&", "||"]),
+        tree(chance, first, left, negates),
+        tree(chance, first + left, count - left, negates),
+    )
     return ("!", node) if negates and chance.random() < 0.3 else node
 
 
@@ -66,7 +76,9 @@ def seeded(seed, uses, negates, count=60):
     chance = random.Random(seed)
     sizes = [chance.randint(2, 9) for _ in range(count)]
     nodes = [tree(chance, 0, size, negates) for size in sizes]
-    inputs = [[[chance.randint(0, 1) for _ in range(size)] for _ in range(chance.randint(0, 2 * size))] for size in sizes]
+    inputs = [
+        [[chance.randint(0, 1) for _ in range(size)] for _ in range(chance.randint(0, 2 * size))] for size in sizes
+    ]
     return nodes, [(chance.choice(uses).replace("E)", spell(node) + ")").replace(" E;", f" {spell(node)};"), values)
                    for node, values in zip(nodes, inputs)]
 
@@ -112,7 +124,9 @@ def test_both_forms_follow_their_definitions(here, flags):
     here.run("footpath-cc", "-w", *flags, "main.c", "-o", "prog")
     here.run("./prog")
     unique, masking = ([covered for covered, _ in figures(here, *form).values()] for form in ([], ["--mcdc=masking"]))
-    assert list(zip(unique, masking))[:-1] == [by_definition(node, inputs) for node, (_, inputs) in zip(nodes, functions)]
+    assert list(zip(unique, masking))[:-1] == [
+        by_definition(node, inputs) for node, (_, inputs) in zip(nodes, functions)
+    ]
 
 
 @pytest.mark.parametrize("form", ["unique-cause", "masking"])
@@ -157,7 +171,9 @@ LOOP = "({ int n = 0; for (int i = 0; i < 3; i++) n += v[2]; n; })"
     (f"(v[0] || v[1]) && {LOOP}", ["1-1", "1-1", "1-0", "1-0", "011", "00-"], 2, False),
     (f"(v[0] || v[1]) && {LOOP}", ["1-1", "010", "00-"], 0, False),
 ])
-def test_a_cut_inside_an_expression_gives_what_is_sure_and_says_if_more_may_be(here, level, body, inputs, covered, is_sure):
+def test_a_cut_inside_an_expression_gives_what_is_sure_and_says_if_more_may_be(
+    here, level, body, inputs, covered, is_sure
+):
     here.profile(program([(f"return {body};", [[int(value == "1") for value in each] for each in inputs])]), level)
     totals = here.json("cover")["totals"]["mcdc"]
     assert (totals["covered"], totals["total"], "covered_is_lower_bound" not in totals) == (covered, 3, is_sure)
@@ -175,7 +191,8 @@ def test_an_expression_goes_on_across_a_suspension(here, level):
                        void await_suspend(std::coroutine_handle<> handle) { waiting = handle; } };
         int sink;
         Task all(bool a, bool b, bool c) { if (a && co_await Later{b} && c) sink++; }
-        int main() { all(0, 0, 0); all(1, 1, 1), waiting(); all(1, 0, 1), waiting(); }""", level, "-std=c++20", name="m.cpp")
+        int main() { all(0, 0, 0); all(1, 1, 1), waiting(); all(1, 0, 1), waiting(); }""",
+                 level, "-std=c++20", name="m.cpp")
     assert here.json("cover")["totals"]["mcdc"] == {"covered": 2, "total": 3, "percent": pytest.approx(200 / 3)}
 
 
@@ -233,7 +250,14 @@ def test_every_view_gives_the_values_that_would_show_a_condition(here):
     def records(version):
         return re.findall("^MC.*", here.footpath("export", "lcov", "-o", "-", "--lcov-version", version).stdout, re.M)
 
-    assert records("2") == ["MCDC:2,1,t,1,0,a", "MCDC:2,1,f,1,0,a", "MCDC:3,1,t,0,0,b", "MCDC:3,1,f,0,0,b", "MCF:4", "MCH:2"]
+    assert records("2") == [
+        "MCDC:2,1,t,1,0,a",
+        "MCDC:2,1,f,1,0,a",
+        "MCDC:3,1,t,0,0,b",
+        "MCDC:3,1,f,0,0,b",
+        "MCF:4",
+        "MCH:2",
+    ]
     assert records("1") == records("2.0") == []
 
 
@@ -242,4 +266,9 @@ def test_data_without_paths_says_so_and_fails_a_threshold(here):
     here.run("./prog")
     done = here.footpath("cover", "--fail-under", "mcdc=0", status=1)
     assert "no MC/DC" in done.stdout and "no MC/DC" in done.stderr
-    assert here.json("cover")["totals"]["mcdc"] == {"covered": 0, "total": 0, "percent": None, "functions_without_mcdc": 2}
+    assert here.json("cover")["totals"]["mcdc"] == {
+        "covered": 0,
+        "total": 0,
+        "percent": None,
+        "functions_without_mcdc": 2,
+    }

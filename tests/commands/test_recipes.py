@@ -1,4 +1,4 @@
-"""Runs the commands of examples/ci as their services would: two shards and a report, on a branch and then on a change."""
+"""Runs the commands of examples/ci as their services would: two shards and a report, on a branch and on a change."""
 
 import re
 import shutil
@@ -33,7 +33,9 @@ def run_job(here, service, job, folder, **variables):
         shutil.copy(kept, here.path / folder)
     variables |= {"HOME": str(here.path), "GITHUB_STEP_SUMMARY": "summary.md"}
     for script in script_of(service, job):
-        done = subprocess.run(["sh", "-ec", script], cwd=here.path / folder, env=here.env | variables, capture_output=True, text=True)
+        done = subprocess.run(
+            ["sh", "-ec", script], cwd=here.path / folder, env=here.env | variables, capture_output=True, text=True
+        )
         if done.returncode:
             return done
     for made in (here.path / folder).glob("base.footpath" if job == "report" else "shard-*.footpath"):
@@ -46,8 +48,12 @@ def run_pipeline(here, service, name, source, base):
     here.run("git", "-C", "project", "add", ".")
     here.run("git", "-C", "project", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-qm", name)
     for shard in "12":
-        done = run_job(here, service, "test", f"{name}-{shard}", SHARD=shard, SHARDS="2", CI_NODE_INDEX=shard, CI_NODE_TOTAL="2")
-        assert done.returncode == 0 and "out of 1" in done.stdout + (here.path / f"{name}-{shard}/build/Testing/Temporary/LastTest.log").read_text(), done.stderr
+        done = run_job(
+            here, service, "test", f"{name}-{shard}", SHARD=shard, SHARDS="2", CI_NODE_INDEX=shard, CI_NODE_TOTAL="2"
+        )
+        assert done.returncode == 0, done.stderr
+        log = here.path / f"{name}-{shard}/build/Testing/Temporary/LastTest.log"
+        assert "out of 1" in done.stdout + log.read_text()
     return run_job(here, service, "report", name, BASE=base, CI_COMMIT_BEFORE_SHA=base)
 
 
@@ -62,7 +68,13 @@ def test_a_change_that_loses_coverage_fails_and_its_summary_says_where(here, ser
     assert re.search(pattern, first.stdout, re.M)[0].endswith("100.0%")
 
     base = here.run("git", "-C", "project", "rev-parse", "HEAD").stdout.strip()
-    second = run_pipeline(here, service, "second", SOURCE.replace("  if (count > 1)", "  if (count > 5)\n    return 1;\n  if (count > 2)"), base)
+    second = run_pipeline(
+        here,
+        service,
+        "second",
+        SOURCE.replace("  if (count > 1)", "  if (count > 5)\n    return 1;\n  if (count > 2)"),
+        base,
+    )
     assert second.returncode == 1 and "--max-lost 0 fails" in second.stderr
     summary = (here.path / "second/summary.md").read_text()
     assert "`signs.c:4`: line 4 did not run" in summary and "`signs.c:6`: line 6 no longer runs" in summary

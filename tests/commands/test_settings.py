@@ -18,14 +18,23 @@ def project(here):
 
 
 def files(here, *flags, folder=".", status=0):
-    done = subprocess.run(["footpath", "cover", "--json", here.data, *flags], cwd=here.path / folder, env=here.env, capture_output=True)
+    done = subprocess.run(
+        ["footpath", "cover", "--json", here.data, *flags], cwd=here.path / folder, env=here.env, capture_output=True
+    )
     assert done.returncode == status, done.stderr
     return [file["file"].removeprefix(f"{here.path}/") for file in json.loads(done.stdout)["files"]]
 
 
-@pytest.mark.parametrize("text", [SETTINGS.encode(), SETTINGS.encode("latin-1"), SETTINGS.replace("[footpath]\n", "").encode(),
-                                  b"\xef\xbb\xbf" + SETTINGS.replace("\n", "\r\n").replace(" = ", "\t=\t").encode()],
-                         ids=["UTF-8", "Latin-1", "no group", "Windows"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        SETTINGS.encode(),
+        SETTINGS.encode("latin-1"),
+        SETTINGS.replace("[footpath]\n", "").encode(),
+        b"\xef\xbb\xbf" + SETTINGS.replace("\n", "\r\n").replace(" = ", "\t=\t").encode(),
+    ],
+    ids=["UTF-8", "Latin-1", "no group", "Windows"],
+)
 def test_settings_are_found_upward_and_their_paths_start_at_their_folder(project, text):
     project.write("footpath.ini", text)
     assert files(project) == files(project, folder="src/gen") == ["main.c", "src/gen/part.c"]
@@ -44,7 +53,8 @@ def test_flags_override_settings(project):
 
 
 def test_settings_that_do_not_fit_a_command_are_left_out_of_it(project):
-    project.write("footpath.ini", "fail-under = lines=100\nmax-lost = 0\nallow-empty = true\nmcdc = masking\nremap = /idle=.\nexclude = idle\n")
+    project.write("footpath.ini", "fail-under = lines=100\nmax-lost = 0\nallow-empty = true\n"
+                  "mcdc = masking\nremap = /idle=.\nexclude = idle\n")
     assert "--exclude idle matches no file" in project.footpath("report").stderr
     (project.path / "idle").mkdir()
     assert project.footpath("cover", "--function", "vendor").stderr == ""

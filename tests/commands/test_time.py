@@ -64,7 +64,9 @@ def time_by_outcome(function, text):
     return times
 
 
-BUILDS = pytest.mark.parametrize("flags", ["-O0", "-O2", "-O2 -g", "-O2 -static", "-O2 -ffunction-sections -Wl,--gc-sections"])
+BUILDS = pytest.mark.parametrize(
+    "flags", ["-O0", "-O2", "-O2 -g", "-O2 -static", "-O2 -ffunction-sections -Wl,--gc-sections"]
+)
 
 
 @BUILDS
@@ -292,7 +294,8 @@ def test_faults_and_signals_that_come_while_a_path_is_followed_are_handled_as_ev
             sigset_t mask; sigprocmask(SIG_BLOCK, 0, &mask);
             wrong += ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] & 256 || sigismember(&mask, SIGTERM);
             if (number == SIGSEGV) siglongjmp(back, 1); }
-        APART static void risky(int *volatile place) { unsigned long x = sink; for (int i = 0; i < 200; i++) SLOW(x), sink = x;
+        APART static void risky(int *volatile place) { unsigned long x = sink;
+            for (int i = 0; i < 200; i++) SLOW(x), sink = x;
             if (x != 77) sink = x + *place; }
         int main(void) {
             sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = check, .sa_flags = SA_SIGINFO}, 0);
@@ -347,7 +350,9 @@ def test_a_sandbox_that_forbids_handlers_ends_the_sampling_and_not_the_program(h
     assert calls(here)["burn"]["calls"] == 2 and calls(here)["burn"]["total_ns"] > 2e8
 
 
-@pytest.mark.parametrize("ending, status", [("kill(0, SIGKILL)", -signal.SIGKILL), ("*(volatile int *)0 = 1", -signal.SIGSEGV)])
+@pytest.mark.parametrize(
+    "ending, status", [("kill(0, SIGKILL)", -signal.SIGKILL), ("*(volatile int *)0 = 1", -signal.SIGSEGV)]
+)
 def test_samples_survive_a_kill_of_the_whole_group_and_a_crash(here, ending, status):
     here.build(HEAD + f"int main(void) {{ burn(400); {ending}; }}", "-O2")
     here.footpath("run", "--time", "--", "./prog", status=status, start_new_session=True)
@@ -422,7 +427,8 @@ def test_diff_says_whether_a_path_ran_more_often_or_cost_more(here):
         APART static void often(void) { memset(buffer, 1, (1 << 16) + sink % 2); }
         APART static void dear(long bytes) { memset(buffer, 1, bytes); }
         int main(int argc, char **argv) { long turns = 0;
-            if (argc == 1) { FOR_MS(150) for (int i = 0; i < 99; i++) often(), turns++; printf("%ld", turns); return 0; }
+            if (argc == 1) { FOR_MS(150) for (int i = 0; i < 99; i++) often(), turns++;
+                printf("%ld", turns); return 0; }
             long more = atol(argv[2]);
             for (turns = atol(argv[1]) * more; turns--;) often();
             for (turns = atol(argv[1]); turns--;) dear(more << 16); }"""
