@@ -94,6 +94,8 @@ static long make_call(long number, const long *words)
     if (number == SYS_pivot_root || number == SYS_chroot || number == SYS_landlock_restrict_self ||
         number == SYS_setuid || number == SYS_setresuid || number == SYS_capset)
         footpath2_confine();
+    if (number == SYS_prctl && (int)words[0] == PR_SET_DUMPABLE && !words[1])
+        sampling_stop_waits();
     uint64_t flags = 0;
     if (!is_fork(number, words, &flags))
         return call(number, words);

@@ -125,6 +125,7 @@ ThreadRecorder *pool_take(void)
 
 void pool_watch_thread(void)
 {
+    sampling_open_mask();
     if (has_exit_key && exit_key >= KEYS_WITHOUT_ALLOCATION)
         call_at_thread_exit(&exit_key);
 }

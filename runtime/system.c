@@ -134,11 +134,16 @@ bool can_be_read(const void *address, size_t bytes)
     return true;
 }
 
-uint64_t now_ns(void)
+uint64_t read_clock(clockid_t clock)
 {
     struct timespec now = {0, 0};
-    SYSTEM(clock_gettime, CLOCK_REALTIME, &now);
+    SYSTEM(clock_gettime, clock, &now);
     return nanoseconds(now);
+}
+
+uint64_t now_ns(void)
+{
+    return read_clock(CLOCK_REALTIME);
 }
 
 uint64_t random_id(void)
@@ -154,6 +159,13 @@ void call_at_thread_exit(const pthread_key_t *key)
     vectors_save(&vectors);
     pthread_setspecific(*key, key);
     vectors_restore(&vectors);
+}
+
+KernelAction action_of(int signal)
+{
+    KernelAction action = {0, 0, 0, 0};
+    SYSTEM(rt_sigaction, signal, NULL, &action, SIGNAL_SET_BYTES);
+    return action;
 }
 
 SignalSet signals_block(void)

@@ -50,6 +50,8 @@ static inline void zero_bytes(void *to, size_t bytes)
 /* For a pointer that the program has given the kernel. True if a filter forbids asking. `bytes` is not 0. */
 bool can_be_read(const void *address, size_t bytes);
 
+/* In nanoseconds; 0 if it cannot be read. */
+uint64_t read_clock(clockid_t clock);
 uint64_t now_ns(void);
 
 /* Never 0, and far from any other that it has given. */
@@ -60,6 +62,17 @@ void call_at_thread_exit(const pthread_key_t *key);
 
 typedef uint64_t SignalSet;
 #define SIGNAL_BIT(number) (UINT64_C(1) << ((number) - 1))
+
+/* The signals that glibc keeps for itself, and lets no program block. */
+#define SIGNALS_OF_LIBC (SIGNAL_BIT(__SIGRTMIN) | SIGNAL_BIT(__SIGRTMIN + 1))
+
+typedef struct {
+    uintptr_t handler, flags, restorer;
+    SignalSet mask;
+} KernelAction;
+
+/* All zeros if it cannot be read. */
+KernelAction action_of(int signal);
 
 /* Blocks all but SIGSYS and SIGBUS, and returns those that were blocked before. */
 SignalSet signals_block(void);

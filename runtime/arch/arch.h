@@ -34,6 +34,8 @@ void vectors_restore(const Vectors *vectors);
 /* Valgrind would otherwise take a switch to a nearby stack for a large frame. Without Valgrind this does nothing. */
 void arch_declare_stack(const void *start, const void *end);
 
+bool arch_is_under_valgrind(void);
+
 /* The function must keep to the C convention. */
 void call_on_stack(void *argument, void (*function)(void *), void *stack_end);
 
@@ -47,8 +49,19 @@ uintptr_t arch_instruction_of(const void *context);
 uintptr_t arch_stack_of(const void *context);
 uintptr_t arch_register_of(const void *context, size_t dwarf_number);
 
-/* Whether a thread can have itself trapped after each instruction. Some emulators drop the request. */
-bool arch_can_step(void);
+typedef enum {
+    SYSTEM_CALL_NONE,
+    SYSTEM_CALL_FAILED,    /* The context returns from one, with EINTR. */
+    SYSTEM_CALL_RESTARTED, /* A signal has ended one, and the context makes it again. */
+} SystemCallState;
+
+/* For the last of those it also sets `number`. */
+SystemCallState arch_system_call_of(const void *context, long *number, uintptr_t arguments[6]);
+
+/* Has a restarted call fail with EINTR instead. */
+void arch_fail_system_call(void *context);
+
+/* A thread that is stepping gets SIGTRAP after each instruction. */
 bool arch_is_stepping(const void *context);
 void arch_set_stepping(void *context, bool is_on);
 

@@ -15,7 +15,6 @@ static const SignalSet sign = SIGNAL_BIT(SIGSTKFLT), bus = SIGNAL_BIT(SIGBUS),
                        others = SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGFPE),
                        filled = SIGNAL_BIT(SIGPWR) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGVTALRM),
                        filled_with_faults = filled | SIGNAL_BIT(SIGILL);
-static const SignalSet of_libc = SIGNAL_BIT(__SIGRTMIN) | SIGNAL_BIT(__SIGRTMIN + 1);
 
 _Atomic bool has_stood_down;
 
@@ -55,15 +54,26 @@ static void convert_own_mask(SignalSet (*convert)(SignalSet))
 }
 
 /* The mask that the process has inherited is as it was asked for. */
-void masks_start_encoding(void)
+static void start_encoding(void)
 {
     if (!is_encoding && !atomic_exchange(&is_encoding, true))
         convert_own_mask(encode);
 }
 
+static SignalSet encode_again(SignalSet real)
+{
+    return real & bus ? encode(real) : real;
+}
+
+void masks_open_own(void)
+{
+    start_encoding();
+    convert_own_mask(encode_again);
+}
+
 SignalSet mask_for_kernel(SignalSet asked)
 {
-    masks_start_encoding();
+    start_encoding();
     return encode(asked);
 }
 
@@ -80,8 +90,8 @@ static long change(int how, const SignalSet *set, SignalSet *before)
 
 PROBE_EXPORT __attribute__((weak)) int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
 {
-    masks_start_encoding();
-    SignalSet asked = set ? *(const SignalSet *)set & ~of_libc : 0, real = 0;
+    start_encoding();
+    SignalSet asked = set ? *(const SignalSet *)set & ~SIGNALS_OF_LIBC : 0, real = 0;
     if ((how == SIG_BLOCK || how == SIG_UNBLOCK) && asked & (bus | others | sign | filled_with_faults) &&
         !has_stood_down) {
         change(how, NULL, &real);

@@ -9,8 +9,8 @@
 /* Once this is set, masks and actions are what the program asks for. */
 extern _Atomic bool has_stood_down;
 
-/* The first stand-in does this. It opens those signals in the mask that the process has inherited. */
-void masks_start_encoding(void);
+/* Opens them for a thread whose mask has not come through the stand-ins. */
+void masks_open_own(void);
 
 /* From the mask that the program asks for to the one that the kernel gets, and back. */
 SignalSet mask_for_kernel(SignalSet asked);

@@ -41,7 +41,7 @@ static bool is_used_to_sample(int number)
 
 static void fit_for_sampling(struct sigaction *action)
 {
-    action->sa_flags |= SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+    action->sa_flags |= SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
     *(SignalSet *)&action->sa_mask = ~(SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGSYS));
 }
 
@@ -248,17 +248,18 @@ int signals_serve_sampling(void)
     serves_sampling = true;
     static const int used[] = {SIGBUS, SIGTRAP};
     for (size_t i = 0; i < sizeof used / sizeof *used; i++) {
-        stand_aside(used[i]);
+        struct sigaction own;
         stand_in_front(used[i]);
+        copy_bytes(&own, &actions[used[i]], sizeof own);
+        stand_in_front_of(used[i], &own);
     }
     lock_release(&actions_lock);
-    sampler_may_step = arch_can_step();
+    sampler_trap_handler = action_of(SIGTRAP).handler;
     if (has_stand_ins())
         return SIGBUS;
     if (__sigaction(SIGURG, NULL, &urgent) || urgent.sa_handler != SIG_DFL)
         return 0;
     urgent.sa_sigaction = on_urgent_signal;
-    urgent.sa_flags = SA_RESTART;
     fit_for_sampling(&urgent);
     return __sigaction(SIGURG, &urgent, NULL) ? 0 : SIGURG;
 }
@@ -371,6 +372,14 @@ PROBE_EXPORT __attribute__((weak)) sighandler_t sysv_signal(int number, sighandl
 PROBE_EXPORT __attribute__((weak)) sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     return set_handler(number, handler, SA_RESETHAND | SA_NODEFER | SA_INTERRUPT);
+}
+
+PROBE_EXPORT __attribute__((weak)) int sigignore(int number)
+{
+    struct sigaction action;
+    zero_bytes(&action, sizeof action);
+    action.sa_handler = SIG_IGN;
+    return sigaction(number, &action, NULL);
 }
 
 PROBE_EXPORT __attribute__((weak)) sighandler_t sigset(int number, sighandler_t handler)

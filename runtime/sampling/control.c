@@ -1,7 +1,6 @@
 #include "sampling/control.h"
 
 #include "environment.h"
-#include "faults/masks.h"
 #include "faults/signals.h"
 #include "process.h"
 #include "sampling/sampler.h"
@@ -37,7 +36,7 @@ static void want(void *argument)
     if (!more || obstacle)
         return;
     if (!sampling_signal) {
-        obstacle = is_traced() ? "a debugger is attached" : NULL;
+        obstacle = is_traced() ? "a debugger is attached" : arch_is_under_valgrind() ? "it runs under Valgrind" : NULL;
         sampling_signal = obstacle ? 0 : signals_serve_sampling();
         obstacle = obstacle || sampling_signal ? obstacle : "no signal is free for that; link it with footpath-cc";
     }
@@ -53,8 +52,7 @@ static void want(void *argument)
 void footpath2_sample(uint64_t more)
 {
     runtime_call_locked(want, &more);
-    if (sampling_signal == SIGBUS)
-        masks_start_encoding();
+    sampling_open_mask();
     sampling_restart_waits();
 }
 
@@ -78,21 +76,25 @@ void sampling_restart_in_child(ThreadRecorder *recorder)
     sampling_start_thread(recorder);
 }
 
+static void give_up_waits(const char *why)
+{
+    sampling_wanted &= ~(uint64_t)SAMPLE_WAITS;
+    waits_stop();
+    runtime_lock();
+    sampling_report("further waiting", why);
+    runtime_unlock();
+}
+
 void sampling_restart_waits(void)
 {
-    if (sampling_wanted & SAMPLE_WAITS)
-        waits_start();
+    if (sampling_wanted & SAMPLE_WAITS && !waits_start())
+        give_up_waits("the process may not look at its own threads");
 }
 
 void sampling_stop_waits(void)
 {
-    if (!(sampling_wanted & SAMPLE_WAITS) || !process_is_own())
-        return;
-    sampling_wanted &= ~(uint64_t)SAMPLE_WAITS;
-    waits_stop();
-    runtime_lock();
-    sampling_report("further waiting", "the program is entering a sandbox, or changing its user");
-    runtime_unlock();
+    if (sampling_wanted & SAMPLE_WAITS && process_is_own())
+        give_up_waits("the program is entering a sandbox, or changing its user");
 }
 
 void sampling_stop(void)

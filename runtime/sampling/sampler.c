@@ -1,27 +1,19 @@
 #include "sampling/sampler.h"
 
+#include "sampling/interruptions.h"
+
 #include <time.h>
 #include <ucontext.h>
 
 Sampler *_Atomic samplers;
-_Atomic bool sampler_may_step;
+_Atomic uintptr_t sampler_trap_handler;
 
 /* Sampling earns one part in so many of the time. A thread that has spent it follows fewer paths. One that is deep in
  * debt skips ticks, and its next sample weighs more. */
 enum { PARTS_OF_TIME = 32, MOST_CREDIT_NS = 3000000, SPARE_STEPS = 48 };
 
-/* Only the runtime and libc block the signals that libc keeps for itself. The runtime may then hold its lock. */
-static const SignalSet of_libc = SIGNAL_BIT(__SIGRTMIN);
-
 /* Blocking these would kill a thread that faults. */
 static const SignalSet of_faults = SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGILL);
-
-static uint64_t own_clock(void)
-{
-    struct timespec now = {0, 0};
-    SYSTEM(clock_gettime, CLOCK_THREAD_CPUTIME_ID, &now);
-    return nanoseconds(now);
-}
 
 static SignalSet *mask_of(void *context)
 {
@@ -43,7 +35,7 @@ static void end_sample(Sampler *sampler)
 {
     stepper_end(&sampler->stepper, sampler->metric, sampler->owed[sampler->metric]);
     sampler->owed[sampler->metric] = 0;
-    const uint64_t now = own_clock(), spent = now > sampler->began ? now - sampler->began : 0;
+    const uint64_t now = read_clock(CLOCK_THREAD_CPUTIME_ID), spent = now > sampler->began ? now - sampler->began : 0;
     sampler->credit -= (int64_t)spent;
     sampler->spent += spent;
     sampler->began += spent;
@@ -65,12 +57,19 @@ static bool has_credit(Sampler *sampler, uint64_t now)
     return sampler->credit > -MOST_CREDIT_NS;
 }
 
+/* Code that does not go through the stand-ins may have replaced the handler. */
+static bool can_step(const void *context)
+{
+    return !arch_is_stepping(context) && action_of(SIGTRAP).handler == sampler_trap_handler;
+}
+
 static void begin_sample(Sampler *sampler, Metric metric, void *context)
 {
-    const bool is_busy = sampler->is_stepping || *mask_of(context) & of_libc;
+    /* Only the runtime and libc block those signals. The runtime may then hold its lock. */
+    const bool is_busy = sampler->is_stepping || !(~*mask_of(context) & SIGNALS_OF_LIBC);
     if (is_busy && metric == METRIC_TIME)
         return;
-    const uint64_t now = own_clock();
+    const uint64_t now = read_clock(CLOCK_THREAD_CPUTIME_ID);
     note_signal(sampler, metric, now);
     if (is_busy || !has_credit(sampler, now))
         return;
@@ -78,7 +77,7 @@ static void begin_sample(Sampler *sampler, Metric metric, void *context)
     Stepper *stepper = &sampler->stepper;
     const unsigned spare_steps = sampler->credit > MOST_CREDIT_NS / 2 ? SPARE_STEPS : 0;
     const bool is_open = stepper_begin(stepper, sampler->recorder, &sampler->table, context, spare_steps);
-    if (is_open && (!sampler_may_step || arch_is_stepping(context))) {
+    if (is_open && !can_step(context)) {
         stepper_give_up(stepper);
     } else if (is_open && (sampler->credit > 0 || !stepper_repeat(stepper)) && stepper_goes_on(stepper, context)) {
         /* No handler of the program's may see the flag, or jump away with it. */
@@ -91,22 +90,42 @@ static void begin_sample(Sampler *sampler, Metric metric, void *context)
     end_sample(sampler);
 }
 
+typedef struct {
+    Sampler *sampler;
+    Metric metric; /* METRIC_NONE while stepping. */
+    bool is_step;
+    void *context;
+} Delivery;
+
+static void deliver(void *argument)
+{
+    const Delivery *delivery = argument;
+    Sampler *sampler = delivery->sampler;
+    if (delivery->metric != METRIC_NONE) {
+        begin_sample(sampler, delivery->metric, delivery->context);
+        return;
+    }
+    if (!delivery->is_step)
+        stepper_give_up(&sampler->stepper);
+    if (!delivery->is_step || !stepper_goes_on(&sampler->stepper, delivery->context))
+        end_stepping(sampler, delivery->context);
+}
+
 SignalOwner sampler_take_signal(const siginfo_t *details, void *context)
 {
     const ThreadRecorder *recorder = own_recorder();
-    Sampler *sampler = recorder ? recorder->sampler : NULL;
-    const Metric metric = source_of(details);
-    if (metric != METRIC_NONE) {
-        if (sampler)
-            begin_sample(sampler, metric, context);
-        return SIGNAL_TAKEN;
-    }
-    if (!sampler || !sampler->is_stepping || !arch_is_stepping(context))
+    Delivery delivery = {recorder ? recorder->sampler : NULL, source_of(details),
+                         details->si_signo == SIGTRAP && details->si_code == TRAP_TRACE, context};
+    const Sampler *sampler = delivery.sampler;
+    const bool is_sample = delivery.metric != METRIC_NONE;
+    if (!is_sample && (!sampler || !sampler->is_stepping || !arch_is_stepping(context)))
         return SIGNAL_OF_PROGRAM;
-    const bool is_step = details->si_signo == SIGTRAP && details->si_code == TRAP_TRACE;
-    if (!is_step)
-        stepper_give_up(&sampler->stepper);
-    if (!is_step || !stepper_goes_on(&sampler->stepper, context))
-        end_stepping(sampler, context);
-    return is_step ? SIGNAL_TAKEN : SIGNAL_WHILE_STEPPING;
+    if (is_sample)
+        interruption_restore(context);
+    /* The program's own signal stack may have room for little more than the kernel's frame. */
+    if (sampler && (uintptr_t)&delivery - (uintptr_t)sampler->signal_stack >= SIGNAL_STACK_BYTES)
+        call_on_stack(&delivery, deliver, sampler->signal_stack + SIGNAL_STACK_BYTES);
+    else if (sampler)
+        deliver(&delivery);
+    return is_sample || delivery.is_step ? SIGNAL_TAKEN : SIGNAL_WHILE_STEPPING;
 }

@@ -14,7 +14,8 @@ typedef struct Sampler {
     _Atomic uint32_t thread; /* 0 while none is sampled with it. */
     SampleSources sources;
     GrowingTable table;
-    char *signal_stack; /* A fibre may have no room for a signal's frame. */
+    char *signal_stack;  /* A fibre may have no room for a signal's frame. */
+    stack_t small_stack; /* The program's, if it is too small to share; otherwise one that is disabled. */
 
     uint64_t clock; /* The thread's processor time when its last sample of that was done; 0 before the first. */
     uint64_t owed[METRIC_COUNT]; /* What has happened since the last sample. */
@@ -36,8 +37,8 @@ typedef struct Sampler {
 /* Every one that has been made. */
 extern Sampler *_Atomic samplers;
 
-/* Whether a trap after each instruction would come to sampler_take_signal. */
-extern _Atomic bool sampler_may_step;
+/* The handler of SIGTRAP that calls sampler_take_signal. */
+extern _Atomic uintptr_t sampler_trap_handler;
 
 typedef enum {
     SIGNAL_OF_PROGRAM,

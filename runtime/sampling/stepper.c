@@ -52,7 +52,8 @@ bool stepper_begin(Stepper *stepper, const ThreadRecorder *recorder, GrowingTabl
     stepper->run = place->record ? code_run_at(place, stepper->start) : NULL;
     stepper->path.scope = stepper->run ? code_scope(place->record, stepper->run->scope) : NULL;
 
-    stepper->is_in_probe = place->start && has_run_probe(stepper, context);
+    /* In a short loop, a count that costs nothing still waits for the slow instructions before it. */
+    stepper->is_in_probe = place->start && !(stepper->run && stepper->run->line) && has_run_probe(stepper, context);
     sample_add_callers(&stepper->sample, recorder, arch_stack_of(context));
     if (!stepper->path.scope) {
         sample_add_address(&stepper->sample, stepper->start);

@@ -1,10 +1,12 @@
 #include "sampling/threads.h"
 
+#include "faults/masks.h"
 #include "memory.h"
 #include "overflow.h"
 #include "sampling/sampler.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 _Atomic uint64_t sampling_wanted;
 int sampling_signal;
@@ -13,31 +15,40 @@ static Sampler *new_sampler(ThreadRecorder *recorder)
 {
     Sampler *sampler = MEMORY_NEW(Sampler);
     char *guard = sampler ? reserve_addresses(PAGE_BYTES + SIGNAL_STACK_BYTES) : NULL;
-    if (!guard || !(sampler->signal_stack = map_private(guard + PAGE_BYTES, SIGNAL_STACK_BYTES)))
+    char *stack = guard ? map_private(guard + PAGE_BYTES, SIGNAL_STACK_BYTES) : NULL;
+    if (!stack)
         return NULL;
+    sampler->signal_stack = stack;
     sampler->recorder = recorder;
     sampler->next = samplers;
     return samplers = sampler;
 }
 
-static void keep_signal_stack(const Sampler *sampler)
+/* A sample may come while one of the program's handlers runs, so a stack needs room for two of the kernel's frames. */
+static void keep_signal_stack(Sampler *sampler)
 {
+    enum { ROOM_FOR_HANDLERS = 2048 };
     stack_t found = {NULL, 0, 0};
-    if (!SYSTEM(sigaltstack, NULL, &found) && found.ss_flags & SS_DISABLE)
-        SYSTEM(sigaltstack, &((stack_t){sampler->signal_stack, 0, SIGNAL_STACK_BYTES}), NULL);
+    if (SYSTEM(sigaltstack, NULL, &found) || found.ss_sp == sampler->signal_stack ||
+        found.ss_size >= 2 * (size_t)sysconf(_SC_MINSIGSTKSZ) + ROOM_FOR_HANDLERS)
+        return;
+    sampler->small_stack = found;
+    SYSTEM(sigaltstack, &((stack_t){sampler->signal_stack, 0, SIGNAL_STACK_BYTES}), NULL);
 }
 
 /* The program sees no signal stack but its own. */
 PROBE_EXPORT __attribute__((weak)) int sigaltstack(const stack_t *stack, stack_t *before)
 {
     const long result = system_call(SYS_sigaltstack, (long)stack, (long)before, 0, 0, 0, 0);
-    const Sampler *sampler = own_recorder() ? own_recorder()->sampler : NULL;
+    Sampler *sampler = own_recorder() ? own_recorder()->sampler : NULL;
     if (result) {
         errno = (int)-result;
         return -1;
     }
     if (sampler && before && before->ss_sp == sampler->signal_stack)
-        *before = (stack_t){NULL, SS_DISABLE, 0};
+        *before = (stack_t){sampler->small_stack.ss_sp,
+                            sampler->small_stack.ss_flags | (sampler->small_stack.ss_size ? before->ss_flags : 0),
+                            sampler->small_stack.ss_size};
     if (sampler && stack)
         keep_signal_stack(sampler);
     return 0;
@@ -60,6 +71,12 @@ void sampling_start_thread(ThreadRecorder *recorder)
         if (sampling_wanted >> metric & 1 && !source_is_open(&sampler->sources, metric) &&
             source_open(&sampler->sources, metric, sampling_signal))
             count_once(table_find(&sampler->table, BLOCK_SAMPLES, SAMPLE_THREADS, 0, metric, true));
+}
+
+void sampling_open_mask(void)
+{
+    if (sampling_signal == SIGBUS)
+        masks_open_own();
 }
 
 void sampling_stop_thread(const ThreadRecorder *recorder)

@@ -10,3 +10,6 @@ extern int sampling_signal;
 /* For the calling thread. It adds what the thread lacks, and takes null. */
 void sampling_start_thread(ThreadRecorder *recorder);
 void sampling_stop_thread(const ThreadRecorder *recorder);
+
+/* Without the lock. A thread that libc has started for itself, or a new program, may have the signal blocked. */
+void sampling_open_mask(void);

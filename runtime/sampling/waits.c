@@ -11,19 +11,12 @@
 /* Sanitizers stand in for its other name. */
 int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
 
-/* With many threads it rests for longer, so that it takes no more than this part of the time. */
-enum { PARTS_OF_TIME = 50, STACK_BYTES = 64 << 10, SHORTEST_REST_NS = 4000000 };
+/* With many threads it rests for longer, so that it takes no more than 2% of a processor. */
+enum { REST_PER_WORK = 50, STACK_BYTES = 64 << 10, SHORTEST_REST_NS = 4000000 };
 
 static _Atomic int observer; /* Its thread id, or -1 while it is being started. */
 static _Atomic int is_wanted;
 static GrowingTable table;
-
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec now = {0, 0};
-    SYSTEM(clock_gettime, clock, &now);
-    return nanoseconds(now);
-}
 
 /* As the kernel's make_thread_cpuclock. */
 static clockid_t clock_of_thread(uint32_t thread)
@@ -78,8 +71,7 @@ static int run_observer(void *unused)
 {
     (void)unused;
     SYSTEM(prctl, PR_SET_NAME, "footpath");
-    if (SYSTEM(close_range, 0, ~0U, 0))
-        return 0;
+    SYSTEM(close_range, 0, ~0U, 0);
     uint64_t rest = 0;
     for (uint64_t last = read_clock(CLOCK_MONOTONIC); is_wanted && SYSTEM(prctl, PR_GET_DUMPABLE) == 1;) {
         rest = rest > SHORTEST_REST_NS ? rest : SHORTEST_REST_NS;
@@ -88,17 +80,19 @@ static int run_observer(void *unused)
         const uint64_t now = read_clock(CLOCK_MONOTONIC), before = read_clock(CLOCK_THREAD_CPUTIME_ID);
         for (Sampler *sampler = samplers; sampler && is_wanted; sampler = sampler->next)
             observe(sampler, now - last);
-        rest = (read_clock(CLOCK_THREAD_CPUTIME_ID) - before) * PARTS_OF_TIME;
+        rest = (read_clock(CLOCK_THREAD_CPUTIME_ID) - before) * REST_PER_WORK;
         last = now;
     }
     return 0;
 }
 
-void waits_start(void)
+bool waits_start(void)
 {
     static _Alignas(16) char stack[STACK_BYTES];
+    if (SYSTEM(close_range, ~0U, ~0U, 0) || SYSTEM(prctl, PR_GET_DUMPABLE) != 1)
+        return false;
     if (!atomic_compare_exchange_strong(&observer, &(int){0}, -1))
-        return;
+        return true;
     is_wanted = true;
     const SignalSet all = ~(SignalSet)0;
     SignalSet before = 0;
@@ -106,19 +100,19 @@ void waits_start(void)
     const int thread = __clone(run_observer, stack + sizeof stack, CLONE_VM | CLONE_SIGHAND | CLONE_THREAD, NULL);
     signals_restore(before);
     observer = thread > 0 ? thread : 0;
+    return observer;
 }
 
-bool waits_stop(void)
+void waits_stop(void)
 {
     const int thread = observer;
     if (thread <= 0)
-        return false;
+        return;
     is_wanted = false;
     SYSTEM(futex, &is_wanted, FUTEX_WAKE_PRIVATE, 1);
     while (!SYSTEM(tgkill, SYSTEM(getpid, 0), thread, 0))
         SYSTEM(sched_yield, 0);
     observer = 0;
-    return true;
 }
 
 void waits_forget(void)

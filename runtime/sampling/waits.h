@@ -7,11 +7,11 @@
 
 #include <stdbool.h>
 
-/* Does nothing if it is running. */
-void waits_start(void);
+/* Returns whether it is running afterwards. */
+bool waits_start(void);
 
-/* Returns whether it was running, once it is gone. */
-bool waits_stop(void);
+/* Returns once it is gone. */
+void waits_stop(void);
 
 /* In a forked child, where it is gone. */
 void waits_forget(void);

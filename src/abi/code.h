@@ -6,7 +6,8 @@
 
 #include <stdint.h>
 
-#define PROBE_CODE_SECTION ".footpath.code.2"
+/* gold lets only a few prefixes refer to code that it has collected. This is the one of those that `strip` keeps. */
+#define PROBE_CODE_SECTION ".pdr.footpath.code.2"
 
 /* One machine function. Its CodeRuns follow in order, and then its CodeScopes. */
 typedef struct {

@@ -1,9 +1,18 @@
 #include "render/call_words.h"
 
+#include "base/cxx_names.h"
 #include "render/words.h"
 
 char *frame_title(SampledFrame frame)
 {
+    enum { LONGEST_TEMPLATE = 70 };
+    const char *name = frame.profiled ? frame.profiled->function->short_name : frame.name;
+    /* Cut at its end, a long one would lose the method's own name. */
+    g_autofree char *bare = name && strlen(name_abridged(name)) > LONGEST_TEMPLATE
+                                ? name_without_template_arguments(name_abridged(name))
+                                : NULL;
+    if (bare)
+        return name_title(bare);
     return frame.profiled ? profiled_title(frame.profiled)
            : frame.name   ? name_title(frame.name)
                           : g_strdup("(more frames)");

@@ -147,7 +147,8 @@ def test_a_threshold_never_passes_when_nothing_was_compared(here):
 
 
 def test_constructors_that_share_an_initialiser_are_lost_one_by_one(here):
-    header = "extern int g;\nstruct S {\n  int n = g + 1;\n  S(bool x) { g++; }\n  S(int a, int b) {\n    g = a + b;\n  }\n};\n"
+    header = "extern int g;\nstruct S {\n  int n = g + 1;\n  S(bool x) { g++; }\n  S(int a, int b) {\n" \
+             "    g = a + b;\n  }\n};\n"
     here.write("s.h", header)
     keep_base(here, '#include "s.h"\nint g;\nint main() { S(true); S(1, 2); }', name="m.cpp")
     assert here.json("cover")["totals"]["definitions"]["total"] == 3

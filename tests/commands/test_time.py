@@ -65,7 +65,7 @@ def time_by_outcome(function, text):
 
 
 BUILDS = pytest.mark.parametrize(
-    "flags", ["-O0", "-O2", "-O2 -g", "-O2 -static", "-O2 -ffunction-sections -Wl,--gc-sections"]
+    "flags", ["-O0", "-O2", "-O2 -g", "-O2 -static", "-O2 -ffunction-sections -Wl,--gc-sections -fuse-ld=gold", "-O2 -ffunction-sections -Wl,--gc-sections"]
 )
 
 
@@ -73,6 +73,7 @@ BUILDS = pytest.mark.parametrize(
 def test_time_goes_to_the_caller_that_spent_it_and_not_to_the_one_that_called_most(here, flags):
     source = """static void often(void) { for (int i = 0; i < 1000; i++) spin(1); }
         static void seldom(void) { burn(400); }
+        void unused(void) { sink++; }
         int main(void) { often(); seldom(); }"""
     assert sampled(here, source, *flags.split()).stderr == ""
     assert share_below(here, "main;seldom;burn;spin") > 0.9
@@ -195,6 +196,42 @@ def test_a_thread_that_runs_no_probe_is_sampled(here):
     assert stacks(here)["hidden"] > 0.7
 
 
+def test_a_thread_that_libc_starts_for_a_timer_is_sampled(here):
+    source = """static void on_time(union sigval unused) { burn(400); exit(0); }
+        int main(void) { timer_t timer;
+            struct sigevent event = {.sigev_notify = SIGEV_THREAD, .sigev_notify_function = on_time};
+            timer_create(CLOCK_MONOTONIC, &event, &timer);
+            timer_settime(timer, 0, &(struct itimerspec){.it_value = {0, 1}}, 0); pause(); }"""
+    sampled(here, source, "-O2")
+    assert share_below(here, "on_time;burn") > 0.9
+
+
+def test_a_path_that_is_decided_after_a_library_call_is_marked_as_inferred(here):
+    source = """char buffer[1 << 22];
+        APART static void clear(long bytes) { memset(buffer, 1, bytes); if (bytes > 1000) sink++; }
+        int main(void) { FOR_MS(400) for (int i = 0; i < 20; i++) clear(i ? sink % 2 : sizeof buffer); }"""
+    sampled(here, source, "-O2")
+    assert all(path["shared_samples"] > path["samples"] / 2 for path in here.functions()["clear"]["paths"])
+    assert "partly inferred" in here.footpath("report", "--top", "1").stdout
+
+
+def test_a_coroutine_has_its_time(here, level):
+    source = """#include <coroutine>
+        struct Task { struct promise_type {
+            Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+            std::suspend_always initial_suspend() { return {}; }
+            std::suspend_always final_suspend() noexcept { return {}; }
+            void unhandled_exception() {} void return_void() {} };
+            std::coroutine_handle<> handle; };
+        static Task work() { for (;;) {
+            unsigned long x = sink; for (int i = 0; i < 20000; i++) SLOW(x);
+            sink = x; spin(20000); co_await std::suspend_always(); } }
+        int main() { Task task = work(); FOR_MS(600) task.handle.resume(); task.handle.destroy(); }"""
+    sampled(here, source, level, "-std=c++20", name="main.cpp")
+    functions = calls(here)
+    assert functions["work()"]["self_ns"] > 1.5e8 and functions["work()"]["total_ns"] > 5e8
+
+
 def test_a_library_with_probes_is_sampled_in_a_program_without(here):
     here.build(HEAD + "void entry(void) { burn(400); }", "-O2", "-shared", "-fPIC", output="libown.so")
     here.write("host.c", "#include <signal.h>\nvoid entry(void); int main(void) { signal(SIGBUS, SIG_DFL); entry(); }")
@@ -305,6 +342,62 @@ def test_faults_and_signals_that_come_while_a_path_is_followed_are_handled_as_ev
             return wrong != 0; }"""
     sampled(here, source, "-O2")
     assert here.json("calls")["samples"] > 50
+
+
+@pytest.mark.parametrize("wait", [
+    "read(ends[0], &sink, 1)", "sigsuspend(&none)", "ppoll(0, 0, 0, &none)", "pselect(0, 0, 0, 0, 0, &none)",
+    "epoll_pwait(set, (void *)&none, 1, -1, &none)",
+])
+def test_a_call_that_the_programs_own_signal_ends_fails_as_ever(here, wait):
+    source = """#include <poll.h>
+        #include <sys/epoll.h>
+        #include <sys/time.h>
+        static volatile int handled, woken;
+        static int ends[2];
+        static void on_alarm(int number, siginfo_t *details, void *context) {
+            const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+            handled++;
+            woken += registers[REG_RCX] == registers[REG_RIP] + 2; }
+        int main(void) {
+            sigset_t none, alarm; sigemptyset(&none); sigemptyset(&alarm); sigaddset(&alarm, SIGALRM);
+            int set = epoll_create1(0), unhandled = 0;
+            pipe(ends);
+            sigaction(SIGALRM, &(struct sigaction){.sa_sigaction = on_alarm, .sa_flags = SA_SIGINFO}, 0);
+            sigprocmask(SIG_BLOCK, BLOCKS ? &alarm : &none, 0);
+            setitimer(ITIMER_REAL, &(struct itimerval){{0, 50}, {0, 50}}, 0);
+            for (int i = 0; i < 30000; i++) { int before = handled; WAIT; unhandled += before == handled; }
+            printf("%d %d", unhandled, woken); }"""
+    flags = f"-DWAIT={wait}", f"-DBLOCKS={int('none' in wait)}"
+    unhandled, restarted = map(int, sampled(here, source, "-O2", *flags).stdout.split())
+    # A signal may also come just before the call, which its handler cannot tell from a restart.
+    assert unhandled == 0 and restarted < 8
+
+
+def test_a_small_signal_stack_is_not_overrun(here):
+    source = """int main(void) { static char room[1 << 16]; char *own = room + sizeof room / 2; stack_t found;
+            for (size_t size = 2048; size <= 16384; size *= 2) {
+                memset(room, 0, sizeof room);
+                sigaltstack(&(stack_t){own, 0, size}, 0); burn(60); sigaltstack(0, &found);
+                for (char *at = room; at < own; at++) if (*at) return 1;
+                if (found.ss_sp != own || found.ss_size != size || found.ss_flags) return 2; } }"""
+    sampled(here, source, "-O2")
+
+
+def test_a_handler_of_sigtrap_that_bypasses_the_runtime_is_left_alone(here):
+    source = """#include <sys/syscall.h>
+        APART static void busy(void) { unsigned long x = sink; SLOW(x); SLOW(x); if (x != 7) sink = x; }
+        int main(void) { sigignore(SIGBUS); syscall(SYS_rt_sigaction, SIGTRAP, (long[4]){0}, 0, 8);
+            FOR_MS(300) for (int i = 0; i < 9999; i++) busy(); }"""
+    sampled(here, source, "-O2")
+    assert share_below(here, "main;busy") > 0.7
+
+
+def test_a_library_function_is_not_taken_for_a_namesake_with_probes(here):
+    source = """void visible(void); static void hidden(void) { sink++; }
+        int main(void) { FOR_MS(400) visible(), hidden(); }"""
+    sampled(here, source, build_library(here))
+    hottest = here.json("calls")["functions"][0]
+    assert hottest["name"] == "hidden" and hottest["library"]
 
 
 def test_a_fibre_needs_no_room_for_a_sample(here):

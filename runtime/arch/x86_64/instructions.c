@@ -22,16 +22,28 @@ void fill_bytes(void *to, int value, size_t bytes)
     __asm__ volatile("rep stosb" : "+D"(to), "+c"(bytes) : "a"(value) : "memory");
 }
 
-void arch_declare_stack(const void *start, const void *end)
+enum { VALGRIND_IS_RUNNING = 0x1001, VALGRIND_STACK_REGISTER = 0x1501 };
+
+static uintptr_t ask_valgrind(uintptr_t question, const void *first, const void *second)
 {
-    enum { VALGRIND_STACK_REGISTER = 0x1501 };
-    const uintptr_t request[6] = {VALGRIND_STACK_REGISTER, (uintptr_t)start, (uintptr_t)end, 0, 0, 0};
+    const uintptr_t request[6] = {question, (uintptr_t)first, (uintptr_t)second, 0, 0, 0};
     uintptr_t answer = 0;
     /* The rotations add up to two whole turns. */
     __asm__ volatile("rolq $3, %%rdi\n\trolq $13, %%rdi\n\trolq $61, %%rdi\n\trolq $51, %%rdi\n\txchgq %%rbx, %%rbx"
                      : "+d"(answer)
                      : "a"(request)
                      : "cc", "memory");
+    return answer;
+}
+
+void arch_declare_stack(const void *start, const void *end)
+{
+    ask_valgrind(VALGRIND_STACK_REGISTER, start, end);
+}
+
+bool arch_is_under_valgrind(void)
+{
+    return ask_valgrind(VALGRIND_IS_RUNNING, NULL, NULL);
 }
 
 __attribute__((naked)) void call_on_stack(void *argument, void (*function)(void *), void *stack_end)

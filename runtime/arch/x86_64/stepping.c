@@ -4,17 +4,6 @@
 
 enum { TRAP_FLAG = 0x100 };
 
-/* Valgrind keeps none of the system flags. It keeps the trap flag no more than this one, which is harmless to set. */
-bool arch_can_step(void)
-{
-    enum { NESTED_TASK_FLAG = 0x4000 };
-    const uint64_t flags = __builtin_ia32_readeflags_u64();
-    __builtin_ia32_writeeflags_u64(flags | NESTED_TASK_FLAG);
-    const bool is_kept = __builtin_ia32_readeflags_u64() & NESTED_TASK_FLAG;
-    __builtin_ia32_writeeflags_u64(flags);
-    return is_kept;
-}
-
 bool arch_is_stepping(const void *context)
 {
     return ((const ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] & TRAP_FLAG;

@@ -48,8 +48,8 @@ static const BranchCount *find_branch(const FileCounts *base, uint32_t line, con
     const BranchCount *all = (const BranchCount *)file->branches->data,
                       *old = (const BranchCount *)base->branches->data;
     guint repeats = 0;
-    for (guint i = index; i-- && all[i].line == all[index].line;)
-        repeats += are_same_choice(&all[i], &all[index]);
+    for (guint i = index; i && all[i - 1].line == all[index].line; i--)
+        repeats += are_same_choice(&all[i - 1], &all[index]);
     for (guint i = file_counts_first_branch(base, line); i < base->branches->len && old[i].line == line; i++)
         if (are_same_choice(&old[i], &all[index]) && !repeats--)
             return &old[i];
@@ -74,8 +74,8 @@ static const ConditionCount *find_condition(const FileCounts *base, uint32_t lin
                          *old = (const ConditionCount *)base->conditions->data;
     const Decision *decision = condition_decision(&all[index]);
     guint repeats = 0;
-    for (guint i = index; i-- && condition_decision(&all[i])->at.line == decision->at.line;)
-        repeats += condition_decision(&all[i])->text == decision->text;
+    for (guint i = index; i && condition_decision(&all[i - 1])->at.line == decision->at.line; i--)
+        repeats += condition_decision(&all[i - 1])->text == decision->text;
     for (guint i = file_counts_first_condition(base, line);
          i < base->conditions->len && condition_decision(&old[i])->at.line == line; i++)
         if (condition_decision(&old[i])->text == decision->text && !repeats--)

@@ -65,9 +65,12 @@ bool sides_read(Sides *sides, Invocation *invocation, const char *const *data, c
         const Profile *profile = is_own ? side->profile : sides->sides[0].profile;
         g_autoptr(GPtrArray) runs =
             profile ? choose_runs(side, profile, data[i], labels ? labels[i] : NULL, error) : NULL;
-        if (!runs || !needs_check(HOLDS_PATHS, side->project, data[i], error) ||
-            !input_find_weight(side->project, by, &sides->diff.by, error))
+        if (!runs || !needs_check(HOLDS_PATHS, side->project, data[i], error))
             return false;
+        if (!input_find_weight(side->project, by, &sides->diff.by, error)) {
+            g_prefix_error(error, "%s: ", side->name);
+            return false;
+        }
         side->functions = selection_of_some(side->project, BY_OWN_FILE, error);
         if (!side->functions)
             return false;

@@ -94,7 +94,8 @@ void sampling_end(const char *folder)
     const double all = children_ns(), missed = all - ((double)after.time_ns - (double)before.time_ns);
     g_autofree char *samples = counted(after.samples, "sample"), *rest = amount_text(MAX(missed, 0), METRIC_TIME);
     if (after.threads == before.threads)
-        say("nothing was sampled\nOnly programs that were built with footpath-cc take samples.");
+        say("nothing was sampled\nOnly programs that were built with footpath-cc take samples, unless they say why "
+            "they cannot.");
     else if (after.samples < FEWEST_SAMPLES)
         say("the run was too short: the data has %s, and %d are needed to rank by them", samples, FEWEST_SAMPLES);
     else if (wanted & 1U << METRIC_TIME && missed > MAX(noticeable_ns, all * noticeable_share))

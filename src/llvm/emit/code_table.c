@@ -8,8 +8,8 @@
 
 #include <llvm-c/DebugInfo.h>
 
-/* A CodeScope by subprogram. It is needed again after the last pass. */
-static GHashTable *scopes;
+/* A CodeScope by subprogram, and by its hash for copies. They are needed again after the last pass. */
+static GHashTable *scopes, *scopes_of_copies;
 
 void code_table_begin(const Unit *unit, GHashTable *graphs)
 {
@@ -17,6 +17,7 @@ void code_table_begin(const Unit *unit, GHashTable *graphs)
     for (guint i = 0; i < unit->functions->len; i++)
         g_hash_table_insert(indices, unit->functions->pdata[i], GUINT_TO_POINTER(i));
     scopes = g_hash_table_new(NULL, NULL);
+    scopes_of_copies = g_hash_table_new(NULL, NULL);
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, graphs);
     for (void *self = NULL, *source = NULL; g_hash_table_iter_next(&iterator, &self, &source);) {
@@ -27,8 +28,13 @@ void code_table_begin(const Unit *unit, GHashTable *graphs)
             .first_counter = (uint32_t)(function->layout.counter_offset / sizeof(uint64_t)),
             .counter_count = (uint32_t)(layout_counter_bytes(function) / sizeof(uint64_t)),
         };
-        if (LLVMGetSubprogram(self))
-            g_hash_table_insert(scopes, LLVMGetSubprogram(self), g_memdup2(&scope, sizeof scope));
+        LLVMMetadataRef subprogram = LLVMGetSubprogram(self);
+        if (!subprogram)
+            continue;
+        CodeScope *kept = g_memdup2(&scope, sizeof scope);
+        void *hash = GSIZE_TO_POINTER(shim_subprogram_hash(subprogram));
+        g_hash_table_insert(scopes, subprogram, kept);
+        g_hash_table_insert(scopes_of_copies, hash, g_hash_table_contains(scopes_of_copies, hash) ? NULL : kept);
     }
 }
 
@@ -42,5 +48,6 @@ void code_table_finish(const Ir *ir, uint64_t own_bytes)
 
 const CodeScope *hook_code_scope(LLVMMetadataRef subprogram)
 {
-    return g_hash_table_lookup(scopes, subprogram);
+    const CodeScope *own = g_hash_table_lookup(scopes, subprogram);
+    return own ? own : g_hash_table_lookup(scopes_of_copies, GSIZE_TO_POINTER(shim_subprogram_hash(subprogram)));
 }

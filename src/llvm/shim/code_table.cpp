@@ -142,7 +142,7 @@ private:
         return instruction.getPreInstrSymbol();
     }
 
-    // The linker keeps it exactly if it keeps the function.
+    // The linker drops it with the function. gold keeps it, with the address 0.
     MCSection *section_beside(MCSection *code) const
     {
         const auto *text = static_cast<MCSectionELF *>(code);
@@ -191,17 +191,23 @@ void shim_write_code_table(uint64_t unit, uint32_t first_fusion)
     of_unit = CodeRecord{0, unit, 0, first_fusion, 0, 0};
 }
 
-void shim_hide_debug_info(LLVMModuleRef wrapped)
+uint64_t shim_subprogram_hash(LLVMMetadataRef subprogram)
 {
-    Module &module = *unwrap(wrapped);
+    const auto *function = unwrap<DISubprogram>(subprogram);
+    return hash_combine(function->getRawName(), function->getRawFile(), function->getLine());
+}
+
+void shim_hide_debug_info(LLVMModuleRef module)
+{
+    Module &whole = *unwrap(module);
     DebugInfoFinder found;
-    found.processModule(module);
+    found.processModule(whole);
     if (!found.compile_unit_count())
         return;
     const DICompileUnit *shown = *found.compile_units().begin();
-    module.getNamedMetadata("llvm.dbg.cu")->clearOperands();
-    DICompileUnit *hidden = DIBuilder(module).createCompileUnit(shown->getSourceLanguage(), shown->getFile(), "", false,
-                                                                "", 0, "", DICompileUnit::NoDebug);
+    whole.getNamedMetadata("llvm.dbg.cu")->clearOperands();
+    DICompileUnit *hidden = DIBuilder(whole).createCompileUnit(shown->getSourceLanguage(), shown->getFile(), "", false,
+                                                               "", 0, "", DICompileUnit::NoDebug);
     for (DISubprogram *function : found.subprograms())
         if (function->getUnit())
             function->replaceUnit(hidden);

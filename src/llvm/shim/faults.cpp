@@ -272,11 +272,10 @@ void shim_watch_machine_code(LLVMValueRef host)
     unwrap<Function>(host)->setGC(own_name);
 }
 
-void shim_carry_plans(LLVMModuleRef wrapped, const char *kind)
+void shim_carry_plans(LLVMModuleRef module, const char *kind)
 {
-    Module &module = *unwrap(wrapped);
-    const unsigned id = module.getContext().getMDKindID(kind);
-    for (Function &function : module) {
+    const unsigned id = unwrap(module)->getContext().getMDKindID(kind);
+    for (Function &function : *unwrap(module)) {
         for (Instruction &instruction : instructions(function)) {
             const MDNode *plan = instruction.getMetadata(id);
             if (!plan)

@@ -89,6 +89,9 @@ void shim_carry_plans(LLVMModuleRef module, const char *kind);
 /* Has the table of code written. Its scopes are those that hook_code_scope knows. */
 void shim_write_code_table(uint64_t unit, uint32_t first_fusion);
 
+/* The copies of a subprogram that passes make, such as the parts of a coroutine, have the same. */
+uint64_t shim_subprogram_hash(LLVMMetadataRef subprogram);
+
 /* Keeps the module's debug locations, and leaves its debug info out of the object. */
 void shim_hide_debug_info(LLVMModuleRef module);
 

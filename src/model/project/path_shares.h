@@ -9,5 +9,11 @@ typedef struct {
     double fraction;
 } PathShare;
 
-/* An array of PathShare, largest first; empty if no path of the function has run. `node` is in that function. */
-GArray *path_shares_of(const FunctionProfile *profiled, const StackNode *node);
+typedef struct PathShares PathShares;
+
+PathShares *path_shares_new(void);
+void path_shares_free(PathShares *known);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PathShares, path_shares_free)
+
+/* An array of PathShare that `known` owns, largest first. It is empty if `profiled` is null, or has run no path. */
+const GArray *path_shares_of(PathShares *known, const FunctionProfile *profiled, const StackNode *node);

@@ -10,13 +10,14 @@ enum { DEEPEST_OWN_FRAME = 6 };
 typedef struct {
     const Project *project;
     Callees *callees;
-    GHashTable *shares; /* An array of PathShare by the bytes of a StackNode without its caller. */
+    PathShares *shares;
+    GHashTable *probed_files; /* The last parts of its builds' paths. */
     GPtrArray *chain;
     GArray *frames;
     /* The last profiled frame, and what is known of its path. */
     guint path_depth;
     StackNode place;
-    bool is_edited;
+    bool is_edited, is_in_runtime;
 } StackReader;
 
 static SampledFrame *frame_at(const StackReader *reader, guint depth)
@@ -113,10 +114,14 @@ static void read_address(StackReader *reader, const StackNode *node, bool is_nam
 {
     const SampledAddress *code = g_hash_table_lookup(reader->project->profile->addresses, &node->subject);
     const bool has_symbol = code && code->symbol && *code->symbol;
-    const FunctionProfile *profiled = has_symbol ? callees_by_symbol(reader->callees, code->symbol) : NULL;
+    g_autofree char *file = has_symbol ? g_path_get_basename(code->module) : NULL;
+    const FunctionProfile *profiled = file && g_hash_table_contains(reader->probed_files, file)
+                                          ? callees_by_symbol(reader->callees, code->symbol)
+                                          : NULL;
+    reader->is_in_runtime = reader->frames->len && code && strstr(code->module, "/libfootpath.so.");
     if (profiled) {
         read_function(reader, &(StackNode){.subject = profiled->function->key, .kind = STACK_FUNCTION}, true);
-    } else if (code && !is_named_again) {
+    } else if (code && !is_named_again && !reader->is_in_runtime) {
         const SampledFrame frame = {
             NULL, has_symbol ? callees_name(reader->callees, code->symbol) : name_by_offset(code), code->module};
         push_callee(reader, frame);
@@ -135,7 +140,7 @@ static unsigned read_stack(StackReader *reader, uint64_t id)
     stacks_list(reader->project->profile->stacks, id, reader->chain);
     g_array_set_size(reader->frames, 0);
     reader->path_depth = 0;
-    reader->is_edited = false;
+    reader->is_edited = reader->is_in_runtime = false;
     const StackNode *const *nodes = (const StackNode *const *)reader->chain->pdata;
     guint count = reader->chain->len, remarks = 0;
     while (count && nodes[count - 1]->kind > STACK_GAP)
@@ -150,19 +155,22 @@ static unsigned read_stack(StackReader *reader, uint64_t id)
         else
             g_array_append_vals(reader->frames, &(SampledFrame){0}, 1);
     }
-    return remarks;
+    return remarks | (unsigned)reader->is_in_runtime << STACK_PROBE;
 }
 
 static const GArray *shares_of(StackReader *reader)
 {
-    StackNode place = reader->path_depth ? reader->place : (StackNode){0};
-    place.caller = 0;
-    g_autoptr(GBytes) key = g_bytes_new(&place, sizeof place);
-    if (!g_hash_table_contains(reader->shares, key))
-        g_hash_table_insert(reader->shares, g_bytes_ref(key),
-                            reader->path_depth ? path_shares_of(frame_at(reader, reader->path_depth)->profiled, &place)
-                                               : g_array_new(false, false, sizeof(PathShare)));
-    return g_hash_table_lookup(reader->shares, key);
+    return path_shares_of(reader->shares, reader->path_depth ? frame_at(reader, reader->path_depth)->profiled : NULL,
+                          &reader->place);
+}
+
+static GHashTable *probed_files_of(const Profile *profile)
+{
+    GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) builds = values_by_id(profile->builds);
+    for (guint i = 0; i < builds->len; i++)
+        g_hash_table_add(files, g_path_get_basename(((const Build *)builds->pdata[i])->path));
+    return files;
 }
 
 static uint64_t samples_behind(const Counts *counts, guint index)
@@ -179,11 +187,16 @@ void samples_visit(const Project *project, const Counts *counts, StackVisitor *v
     if (!project->samples->len)
         return;
     g_autoptr(Callees) callees = callees_new(project);
-    g_autoptr(GHashTable) shares = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
-                                                         (GDestroyNotify)g_array_unref);
+    g_autoptr(PathShares) shares = path_shares_new();
+    g_autoptr(GHashTable) files = probed_files_of(project->profile);
     g_autoptr(GPtrArray) chain = g_ptr_array_new();
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(SampledFrame));
-    StackReader reader = {.project = project, .callees = callees, .shares = shares, .chain = chain, .frames = frames};
+    StackReader reader = {.project = project,
+                          .callees = callees,
+                          .shares = shares,
+                          .probed_files = files,
+                          .chain = chain,
+                          .frames = frames};
     for (guint i = 0; i < counts->len; i++) {
         const Count *count = &g_array_index(counts, Count, i);
         if (count->kind != COUNT_SAMPLED || count->metric >= METRIC_COUNT)
@@ -198,6 +211,17 @@ void samples_visit(const Project *project, const Counts *counts, StackVisitor *v
     }
 }
 
+/* A loop's first turn has a share in the samples of the others, but leaves no doubt about them. */
+static bool has_rivals(const GArray *shares)
+{
+    const PathShare *all = (const PathShare *)shares->data;
+    for (guint i = 1; i < shares->len; i++)
+        if (all[i].counted->path.first == all[0].counted->path.first &&
+            all[i].counted->path.last == all[0].counted->path.last)
+            return true;
+    return false;
+}
+
 static void charge(const SampledStack *stack, void *project)
 {
     Sampling *sampling = &((Project *)project)->sampling[stack->metric];
@@ -207,14 +231,16 @@ static void charge(const SampledStack *stack, void *project)
     sampling->in_libraries += stack->path_depth < stack->depth && !stack->is_waiting ? stack->amount : 0;
     sampling->in_probes += stack->is_in_probe ? stack->amount : 0;
     sampling->on_no_path += stack->shares->len ? 0 : stack->amount;
+    const bool is_guess = stack->is_repeat || has_rivals(stack->shares);
     for (guint i = 0; i < stack->shares->len; i++) {
         const PathShare share = g_array_index(stack->shares, PathShare, i);
         const float samples = (float)((double)stack->samples * share.fraction);
-        share.counted->costs[stack->metric] += (uint64_t)fmin(stack->amount * share.fraction * (int)COST_SCALE, 0x1p63);
+        share.counted->costs[stack->metric] +=
+            (uint64_t)fmin(stack->amount * share.fraction * (unsigned)COST_SCALE, 0x1p63);
         share.counted->samples[stack->metric] += samples;
         share.counted->probe_time +=
             stack->is_in_probe && stack->metric == METRIC_TIME ? stack->amount * share.fraction : 0;
-        share.counted->shared_samples[stack->metric] += samples * (stack->is_repeat ? 1 : (float)(1 - share.fraction));
+        share.counted->shared_samples[stack->metric] += samples * (is_guess ? 1 : (float)(1 - share.fraction));
     }
 }
 

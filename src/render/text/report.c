@@ -9,9 +9,14 @@ static void print_summary(const Console *console, const HotPaths *hot)
     g_autofree char *executed = counted(hot->ranked->len, "executed path");
     g_autofree char *half = grouped(hot->paths_for_share[0]), *most = grouped(hot->paths_for_share[1]);
     g_autofree char *nearly_all = grouped(hot->paths_for_share[2]);
-    fprintf(console->stream, "%s%s of %s account%s for %u%% of the %s%s; %s for %u%%, and %s for %u%%.\n",
-            console->strong, most, executed, hot->paths_for_share[1] == 1 ? "s" : "", hot_percents[1],
-            metric_names[hot->by], console->plain, half, hot_percents[0], nearly_all, hot_percents[2]);
+    /* Paths that have had one sample or two are not known to take more than those that have had none. */
+    if (hot->samples > 0 && hot->paths_for_share[0] > hot->samples / 5)
+        fprintf(console->stream, "%sThe %s is spread over %s, too thinly for these samples to rank them.%s\n",
+                console->strong, metric_names[hot->by], executed, console->plain);
+    else
+        fprintf(console->stream, "%s%s of %s account%s for %u%% of the %s%s; %s for %u%%, and %s for %u%%.\n",
+                console->strong, most, executed, hot->paths_for_share[1] == 1 ? "s" : "", hot_percents[1],
+                metric_names[hot->by], console->plain, half, hot_percents[0], nearly_all, hot_percents[2]);
 
     g_autofree char *run = grouped(hot->functions_run), *functions = counted(hot->functions, "function");
     g_autofree char *whole = grouped(hot->whole_paths), *potential = grouped_big(hot->potential_paths);
