@@ -109,9 +109,9 @@ def compare_with_perf(chosen: Sequence[Program], rounds: int) -> None:
 
 
 def measure_cost(chosen: Sequence[Program], rounds: int) -> None:
-    """The first row includes what `footpath run` itself takes."""
     rows: dict[str, list[float]] = {
-        "`run --time`": [],
+        "the program under `run --time`": [],
+        "with `footpath run` itself": [],
         "`--footpath-cost=time`": [],
         "its paths' times, over its run time": [],
     }
@@ -119,15 +119,17 @@ def measure_cost(chosen: Sequence[Program], rounds: int) -> None:
         progress(f"timing the sampling of {program.name}")
         for tool in FOOTPATH, SAMPLING_ITSELF:
             build(program, tool)
-        shutil.rmtree(SAMPLED.folder(program), ignore_errors=True)
-        shutil.copytree(FOOTPATH.folder(program), SAMPLED.folder(program))
-        fresh = replace(SAMPLED, launcher=[BIN / "footpath", "run", "--fresh", "--time", "--"])
-        results = [run_together(program, [FOOTPATH, fresh, SAMPLING_ITSELF]) for _ in range(rounds)]
+        alone = replace(SAMPLED, name="sampled-alone", launcher=["env", "FOOTPATH_SAMPLE=1"])
+        whole = replace(SAMPLED, launcher=[BIN / "footpath", "run", "--fresh", "--time", "--"])
+        for tool in alone, whole:
+            shutil.rmtree(tool.folder(program), ignore_errors=True)
+            shutil.copytree(FOOTPATH.folder(program), tool.folder(program))
+        results = [run_together(program, [FOOTPATH, alone, whole, SAMPLING_ITSELF]) for _ in range(2 * rounds + 1)]
         ratios = [
             statistics.median(
                 used[tool.name].processor_seconds / used[FOOTPATH.name].processor_seconds for used in results
             )
-            for tool in (SAMPLED, SAMPLING_ITSELF)
+            for tool in (alone, whole, SAMPLING_ITSELF)
         ]
         shutil.rmtree(SAMPLING_ITSELF.folder(program) / "footpath.data")
         seconds = run(program, SAMPLING_ITSELF)[0].seconds

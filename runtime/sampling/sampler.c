@@ -10,7 +10,7 @@ _Atomic uintptr_t sampler_trap_handler;
 
 /* Sampling earns one part in so many of the time. A thread that has spent it follows fewer paths. One that is deep in
  * debt skips ticks, and its next sample weighs more. */
-enum { PARTS_OF_TIME = 32, MOST_CREDIT_NS = 3000000, SPARE_STEPS = 48 };
+enum { PARTS_OF_TIME = 48, MOST_CREDIT_NS = 2000000, SPARE_STEPS = 48 };
 
 /* Blocking these would kill a thread that faults. */
 static const SignalSet of_faults = SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGILL);
