@@ -65,7 +65,15 @@ def time_by_outcome(function, text):
 
 
 BUILDS = pytest.mark.parametrize(
-    "flags", ["-O0", "-O2", "-O2 -g", "-O2 -static", "-O2 -ffunction-sections -Wl,--gc-sections -fuse-ld=gold", "-O2 -ffunction-sections -Wl,--gc-sections"]
+    "flags",
+    [
+        "-O0",
+        "-O2",
+        "-O2 -g",
+        "-O2 -static",
+        "-O2 -ffunction-sections -Wl,--gc-sections -fuse-ld=gold",
+        "-O2 -ffunction-sections -Wl,--gc-sections",
+    ],
 )
 
 
