@@ -20,6 +20,13 @@ bool environment_is_privileged(void)
     return __getauxval(AT_SECURE);
 }
 
+/* Linux has said so since 5.14. A page holds the registers of any processor from before. */
+unsigned long environment_signal_frame_bytes(void)
+{
+    const unsigned long bytes = __getauxval(AT_MINSIGSTKSZ);
+    return bytes ? bytes : PAGE_BYTES;
+}
+
 /* What follows `prefix`; null if the text does not start with it. */
 static const char *after(const char *text, const char *prefix)
 {

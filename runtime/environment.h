@@ -14,3 +14,6 @@ const char *environment_variable(const char *name);
  * false if there is one and they cannot be read.
  */
 bool environment_recover(void);
+
+/* What the kernel puts on a stack to deliver a signal. */
+unsigned long environment_signal_frame_bytes(void);

@@ -1,12 +1,12 @@
 #include "sampling/threads.h"
 
+#include "environment.h"
 #include "faults/masks.h"
 #include "memory.h"
 #include "overflow.h"
 #include "sampling/sampler.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 _Atomic uint64_t sampling_wanted;
 int sampling_signal;
@@ -30,7 +30,7 @@ static void keep_signal_stack(Sampler *sampler)
     enum { ROOM_FOR_HANDLERS = 2048 };
     stack_t found = {NULL, 0, 0};
     if (SYSTEM(sigaltstack, NULL, &found) || found.ss_sp == sampler->signal_stack ||
-        found.ss_size >= 2 * (size_t)sysconf(_SC_MINSIGSTKSZ) + ROOM_FOR_HANDLERS)
+        found.ss_size >= 2 * environment_signal_frame_bytes() + ROOM_FOR_HANDLERS)
         return;
     sampler->small_stack = found;
     SYSTEM(sigaltstack, &((stack_t){sampler->signal_stack, 0, SIGNAL_STACK_BYTES}), NULL);

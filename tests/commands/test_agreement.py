@@ -17,7 +17,7 @@ QUESTIONS = {
     "simulate": "simulate %", "speculate": "speculate %", "runs": "runs %", "merge": "merge -o out %",
     "export lcov": "export lcov -o out %", "export cobertura": "export cobertura -o out %",
     "export sonar": "export sonar -o out %", "export markdown": "export markdown -o out %",
-    "export pprof": "export pprof -o out %", "export llvm": "export llvm -o out %",
+    "export pprof": "export pprof -o out %", "export llvm": "export llvm -o out %", "calls": "calls %",
 }
 
 

@@ -337,7 +337,7 @@ def test_the_runtime_calls_nothing_that_a_program_may_have_replaced(here):
     assert set(symbols) - {"footpath.o:", "_GLOBAL_OFFSET_TABLE_"} == {
         "_Fork", "__errno_location", "clone", "__sigaction", "sigaddset", "ssignal",
         "__getauxval", "__libc_stack_end", "_dl_find_object", "environ", "pthread_atfork", "pthread_key_create",
-        "pthread_setspecific", "strerrordesc_np",
+        "pthread_setspecific", "strerrordesc_np", "__clone", "__libc_single_threaded",
     }
 
 

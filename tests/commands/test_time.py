@@ -1,5 +1,6 @@
 """Sampled time. Each program spends nearly all of it in one known place, so no test rests on how fast it runs."""
 
+import random
 import re
 import shutil
 import signal
@@ -556,3 +557,23 @@ def test_a_sanitized_program_is_sampled(here):
         int main(void) { pthread_t thread; pthread_create(&thread, 0, worker, 0); pthread_join(thread, 0); }"""
     assert sampled(here, source, "-O1", "-fsanitize=address").stderr == ""
     assert share_below(here, "worker;burn") > 0.8
+
+
+def test_damaged_samples_never_crash_a_reader(here):
+    source = """static int compare(const void *a, const void *b) { if (sink) spin(3); return sink % 2; }
+        int main(void) { static int all[999]; FOR_MS(300) qsort(all, 999, sizeof *all, compare); }"""
+    sampled(here, source, "-O2")
+    (slot,) = (here.data / "slots").iterdir()
+    whole = slot.read_bytes()
+    blocks = [at for at in range(128, len(whole), 64) if whole[at:at + 4] == b"\5\0\0\0" and any(whole[at + 4:at + 8])]
+    ends = [at + int.from_bytes(whole[at + 16:at + 24], "little") for at in blocks]
+    words = [word for at, end in zip(blocks, ends) for word in range(at + 32, end, 8) if any(whole[word:word + 8])]
+    assert len(words) > 50
+    chance = random.Random(1)
+    for _ in range(60):
+        damaged = bytearray(whole)
+        for word in chance.sample(words, 3):
+            damaged[word] = chance.randrange(18)
+        slot.write_bytes(damaged)
+        done = here.footpath("calls", "--json", status=None)
+        assert done.returncode == 0 or done.returncode == 2 and slot.name in done.stderr
