@@ -243,7 +243,8 @@ def test_a_coroutine_has_its_time(here, level):
 
 def test_a_library_with_probes_is_sampled_in_a_program_without(here):
     here.build(HEAD + "void entry(void) { burn(400); }", "-O2", "-shared", "-fPIC", output="libown.so")
-    here.write("host.c", "#include <signal.h>\nvoid entry(void); int main(void) { signal(SIGBUS, SIG_DFL); entry(); }")
+    host = "void entry(void); int main(void) { signal(SIGBUS, SIG_DFL); entry(); return dlerror() != 0; }"
+    here.write("host.c", "#include <dlfcn.h>\n#include <signal.h>\n" + host)
     here.run(CLANG, "host.c", str(here.path / "libown.so"), "-o", "host")
     here.footpath("run", "--time", "--", "./host")
     assert share_below(here, "entry;burn") > 0.9
