@@ -27,7 +27,13 @@ __attribute__((no_profile_instrument_function)) static long used(void) {
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
-#define FOR_MS(length) for (long end = used() + (length); used() < end;)
+/* The clock is read ever less often, or that system call would take a share of the time. */
+__attribute__((no_profile_instrument_function)) static int goes_on(long *turns, long *next_look, long end) {
+    if (++*turns < *next_look) return 1;
+    *next_look = *turns + *turns / 32;
+    return used() < end;
+}
+#define FOR_MS(length) for (long end = used() + (length), turn = 0, look = 0; goes_on(&turn, &look, end);)
 #define SLOW(x) (x = ~0UL / (x | 1), x = ~0UL / (x | 1), x = ~0UL / (x | 1), x = ~0UL / (x | 1))
 APART static void spin(long turns) { unsigned long x = sink; while (turns--) SLOW(x); sink = x; }
 static void burn(long ms) { FOR_MS(ms) spin(20000); }
