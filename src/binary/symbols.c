@@ -77,17 +77,15 @@ static GArray *symbols_of(const char *path)
     return symbols;
 }
 
+static uint64_t start_of(const void *symbol)
+{
+    return ((const Symbol *)symbol)->span.start;
+}
+
 static void look_up(SampledAddress *code, const GArray *symbols)
 {
     const Symbol *all = (const Symbol *)symbols->data;
-    guint end = 0;
-    for (guint high = symbols->len; end < high;) {
-        const guint middle = (end + high) / 2;
-        if (all[middle].span.start <= code->address)
-            end = middle + 1;
-        else
-            high = middle;
-    }
+    const guint end = first_at_least(symbols, start_of, code->address + 1);
     guint first = end;
     bool is_inside = false;
     for (; first && all[first - 1].span.start == all[end - 1].span.start; first--)

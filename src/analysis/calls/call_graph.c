@@ -13,7 +13,7 @@ typedef struct {
 
 static CallGraphNode *routine_of(GraphBuilder *builder, SampledFrame frame)
 {
-    void *key = frame.profiled ? (void *)frame.profiled : (void *)frame.name;
+    void *key = (void *)frame_subject(frame);
     CallGraphNode *routine = g_hash_table_lookup(builder->graph->by_subject, key);
     if (!routine) {
         const uint64_t calls = frame.profiled ? frame.profiled->calls : 0;

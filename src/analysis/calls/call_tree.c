@@ -14,7 +14,7 @@ typedef struct {
 
 static guint child_of(TreeBuilder *builder, guint parent, SampledFrame frame, const CountedPath *counted)
 {
-    const void *key = counted ? (const void *)counted : frame.profiled ? (const void *)frame.profiled : frame.name;
+    const void *key = counted ? counted : frame_subject(frame);
     uint64_t *index = pair_table_at(&builder->children, parent + UINT64_C(1), (uintptr_t)key);
     if (!*index) {
         *index = builder->nodes->len;

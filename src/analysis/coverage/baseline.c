@@ -119,8 +119,7 @@ static void compare_definitions(const ChangeFinder *finder, const Coverage *cove
 
 static int compare_changes(const void *left, const void *right)
 {
-    const Position *first = &((const CoverageChange *)left)->at, *second = &((const CoverageChange *)right)->at;
-    return first->file == second->file ? COMPARE(first->line, second->line) : strcmp(first->file, second->file);
+    return line_order(((const CoverageChange *)left)->at, ((const CoverageChange *)right)->at);
 }
 
 Baseline *baseline_new(const Coverage *base, const Coverage *coverage, const MovedLines *moved)

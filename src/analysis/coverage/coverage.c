@@ -22,10 +22,7 @@ void totals_add_counts(Totals *totals, const FileCounts *file)
     for (CoverageKind kind = 0; kind < KIND_COUNT; kind++)
         if (coverage_kinds[kind].in_file)
             coverage_kinds[kind].in_file(&totals->kinds[kind], file);
-    for (guint i = 0; i < file->conditions->len; i++) {
-        const ConditionCount *condition = &g_array_index(file->conditions, ConditionCount, i);
-        totals->mcdc_is_lower_bound |= condition->is_lower_bound && !condition_is_covered(condition);
-    }
+    totals->mcdc_is_lower_bound |= conditions_are_lower_bound(file->conditions);
 }
 
 /* Those that are counted by file do not add up like this, since variants and instantiations share them. */

@@ -1,6 +1,7 @@
 #include "analysis/spectra/related_programs.h"
 
 #include "analysis/spectra/tokens.h"
+#include "base/file_names.h"
 #include "model/project/twins.h"
 
 static GPtrArray *functions_that_ran(const Project *project)
@@ -15,8 +16,7 @@ static GPtrArray *functions_that_ran(const Project *project)
 /* Every program has a main, so that one must be much the same unless there is nothing else. */
 static bool are_versions(const Function *first, const Function *second, bool is_all)
 {
-    g_autofree char *our_file = g_path_get_basename(first->at.file), *their_file = g_path_get_basename(second->at.file);
-    if (g_str_equal(our_file, their_file) && (is_all || !g_str_equal(first->symbol, "main")))
+    if (files_share_name(first->at.file, second->at.file) && (is_all || !g_str_equal(first->symbol, "main")))
         return true;
     g_autoptr(Tokens) tokens = tokens_new(first, second, true);
     g_autoptr(GPtrArray) lost = tokens_unmatched(tokens, 0);

@@ -33,18 +33,12 @@ const GOptionEntry capture_options[] = {
     {0},
 };
 
-static bool shares_base_name(const char *left, const char *right)
-{
-    g_autofree char *first = g_path_get_basename(left), *second = g_path_get_basename(right);
-    return g_str_equal(first, second);
-}
-
 /* A copy stands in if it has the same name, or the build id that was recorded. */
 static MachineCode *read_binary(const char *path, const char *build_id, GError **error)
 {
     for (char **copy = binaries; copy && *copy; copy++) {
         g_autofree char *whole = file_resolve(*copy);
-        if (shares_base_name(*copy, path))
+        if (files_share_name(*copy, path))
             return binary_read(whole, build_id, error);
         MachineCode *code = *build_id ? binary_read(whole, build_id, NULL) : NULL;
         if (code)

@@ -24,6 +24,12 @@ static inline bool is_same_line(Position left, Position right)
     return left.line == right.line && left.file == right.file;
 }
 
+/* Orders by file, and then by line. */
+static inline int line_order(Position left, Position right)
+{
+    return left.file == right.file ? COMPARE(left.line, right.line) : strcmp(left.file, right.file);
+}
+
 /* The values are stored in maps. */
 typedef enum {
     /* Where paths start. */

@@ -76,8 +76,7 @@ static void add_step(GArray *features, const Function *function, NodeId node)
 static int compare_lines(const void *left, const void *right)
 {
     const Line *first = left, *second = right;
-    const int order = first->at.file == second->at.file ? COMPARE(first->at.line, second->at.line)
-                                                        : strcmp(first->at.file, second->at.file);
+    const int order = line_order(first->at, second->at);
     return order ? order : COMPARE(first->hashes[BY_LAYOUT], second->hashes[BY_LAYOUT]);
 }
 

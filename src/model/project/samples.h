@@ -13,6 +13,12 @@ typedef struct {
     const char *module; /* That function's file; null if only its caller tells of it. */
 } SampledFrame;
 
+/* What tells one frame from another. Names are interned, so their addresses serve. */
+static inline const void *frame_subject(SampledFrame frame)
+{
+    return frame.profiled ? (const void *)frame.profiled : frame.name;
+}
+
 typedef struct {
     const SampledFrame *frames; /* Outermost first. There is at least one. */
     guint depth;

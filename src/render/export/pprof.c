@@ -172,9 +172,7 @@ static void put_path(PprofWriter *writer, const HotPath *hot, const char *title)
 static uint64_t location_of(PprofWriter *writer, const CallTreeNode *node)
 {
     const SampledFrame frame = node->frame;
-    const void *subject = node->counted    ? (const void *)node->counted
-                          : frame.profiled ? (const void *)frame.profiled
-                                           : frame.name;
+    const void *subject = node->counted ? node->counted : frame_subject(frame);
     g_autofree char *title = g_hash_table_contains(writer->function_ids, subject) ? NULL : call_node_title(node);
     const Position at =
         frame.profiled ? frame.profiled->function->at : (Position){frame.module ? frame.module : "", 0, 0};

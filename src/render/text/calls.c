@@ -1,6 +1,5 @@
 #include "render/text/calls.h"
 
-#include "model/project/select.h"
 #include "render/call_words.h"
 #include "render/text/table.h"
 #include "render/words.h"
@@ -66,9 +65,7 @@ static void print_next_command(const Console *console, const Project *project, c
         const FunctionProfile *profiled = ((const CallGraphNode *)routines->pdata[i])->frame.profiled;
         if (!profiled)
             continue;
-        g_autofree char *query = select_query_for(project, profiled), *plain = printable(query);
-        g_autofree char *quoted =
-            g_regex_match_simple("^[\\w:./@]+$", plain, 0, 0) ? g_strdup(plain) : g_shell_quote(plain);
+        g_autofree char *quoted = query_argument(project, profiled);
         fprintf(console->stream, "\n%sFor one function's callers and callees: footpath calls --function %s%s\n",
                 console->faint, quoted, console->plain);
         return;

@@ -55,11 +55,17 @@ void print_rest(const Console *console, guint count, guint shown, const char *op
                 console->plain);
 }
 
+char *query_argument(const Project *project, const FunctionProfile *profiled)
+{
+    g_autofree char *query = select_query_for(project, profiled);
+    const bool is_plain = !query[strspn(query, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:./@-")];
+    g_autofree char *word = is_plain ? g_strdup(query) : g_shell_quote(query);
+    return printable(word);
+}
+
 void print_how_to_show(const Console *console, const Project *project, const FunctionProfile *profiled,
                        const Path *path)
 {
-    g_autofree char *query = select_query_for(project, profiled), *id = path_id(path);
-    const bool is_plain = !query[strspn(query, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:./@-")];
-    g_autofree char *word = is_plain ? g_strdup(query) : g_shell_quote(query), *shown = printable(word);
+    g_autofree char *shown = query_argument(project, profiled), *id = path_id(path);
     fprintf(console->stream, "\nSee it on the source: footpath show %s --path %s\n", shown, id);
 }

@@ -22,6 +22,9 @@ void print_decisions(const Console *console, const Path *path, int indent, guint
 /* Says how many of `count` things were not shown, if any, and which option shows them. */
 void print_rest(const Console *console, guint count, guint shown, const char *option);
 
+/* What names the function in a command, quoted for the shell if need be. */
+char *query_argument(const Project *project, const FunctionProfile *profiled);
+
 /* The command that marks a path on its source. */
 void print_how_to_show(const Console *console, const Project *project, const FunctionProfile *profiled,
                        const Path *path);

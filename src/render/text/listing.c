@@ -164,13 +164,9 @@ static void print_paths(const Console *console, const Listing *listing)
 
 static void print_mcdc(const Console *console, const Listing *listing)
 {
-    Totals totals = {0};
+    Totals totals = {.mcdc_is_lower_bound = conditions_are_lower_bound(listing->conditions)};
     mcdc_in_file(&totals.kinds[KIND_MCDC], &(FileCounts){.conditions = (GArray *)listing->conditions});
     guint unshown = 0;
-    for (guint i = 0; i < listing->conditions->len; i++) {
-        const ConditionCount *condition = &g_array_index(listing->conditions, ConditionCount, i);
-        totals.mcdc_is_lower_bound |= condition->is_lower_bound && !condition_is_covered(condition);
-    }
     g_autofree char *ratio = ratio_text(&totals, KIND_MCDC);
     if (listing->conditions->len)
         fprintf(console->stream, "\n%sMC/DC:%s %s shown to matter\n", console->strong, console->plain, ratio);

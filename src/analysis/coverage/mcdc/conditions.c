@@ -65,8 +65,7 @@ static void add_uncompiled(GArray *conditions, const Scope *scope, const GArray 
 static int compare_conditions(const void *left, const void *right)
 {
     const Decision *first = condition_decision(left), *second = condition_decision(right);
-    int order = first->at.file == second->at.file ? 0 : strcmp(first->at.file, second->at.file);
-    order = order ? order : COMPARE(first->at.line, second->at.line);
+    int order = line_order(first->at, second->at);
     order = order ? order : COMPARE(first->at.column, second->at.column);
     order = order ? order : COMPARE(first->operand.number, second->operand.number);
     return order ? order : strcmp(first->text, second->text);
@@ -109,4 +108,14 @@ GArray *conditions_of(const GPtrArray *functions, const Scope *scope)
         }
     }
     return sums;
+}
+
+bool conditions_are_lower_bound(const GArray *conditions)
+{
+    for (guint i = 0; i < conditions->len; i++) {
+        const ConditionCount *condition = &g_array_index(conditions, ConditionCount, i);
+        if (condition->is_lower_bound && !condition_is_covered(condition))
+            return true;
+    }
+    return false;
 }

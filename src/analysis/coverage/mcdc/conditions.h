@@ -18,6 +18,9 @@ GArray *condition_counts_new(void);
 /* In the order of files and places. Functions whose data has no MC/DC are left out. */
 GArray *conditions_of(const GPtrArray *functions, const Scope *scope);
 
+/* Whether one that counts as not shown may have been. */
+bool conditions_are_lower_bound(const GArray *conditions);
+
 static inline bool profiled_has_mcdc(const FunctionProfile *profiled)
 {
     return profiled->function->has_operands && !profiled_lacks_paths(profiled);
