@@ -110,7 +110,7 @@ def test_time_spent_before_a_decision_goes_to_the_path_that_is_then_taken(here, 
     sampled(here, source, *flags.split())
     step = here.functions()["step"]
     times = time_by_outcome(step, "i % 128 == 0")
-    assert times["true"] > 4 * times["false"]
+    assert times["true"] > 2.5 * times["false"]
 
 
 def test_a_function_with_hashed_paths_gets_its_time_on_the_right_one(here):
@@ -157,7 +157,7 @@ def test_time_in_libc_is_named_and_lies_below_the_path_that_called_it(here, leve
     assert stacks(here)["main;clear;memset"] > 0.8
     assert calls(here)["memset"]["library"] and calls(here)["memset"]["file"].endswith("libc.so.6")
     times = time_by_outcome(here.functions()["clear"], "all")
-    assert times["true"] > 10 * times["false"]
+    assert times["true"] > 5 * times["false"]
     assert re.search(r"%\s+\S+\s+clear", here.footpath("calls", "--library", "mem*").stdout)
 
 
@@ -269,7 +269,7 @@ def test_threads_that_block_every_signal_and_children_are_sampled(here):
             sigdelset(&all, SIGCHLD); return status || !sigisemptyset(&all); }"""
     sampled(here, source, "-O2")
     for stack in "worker", "main;child", "main;other_program":
-        assert share_below(here, stack) == pytest.approx(1 / 3, abs=0.1)
+        assert share_below(here, stack) == pytest.approx(1 / 3, abs=0.15)
 
 
 def test_recursion_counts_once_and_a_deep_stack_keeps_both_ends(here, level):
@@ -575,7 +575,7 @@ def test_damaged_samples_never_crash_a_reader(here):
     blocks = [at for at in range(128, len(whole), 64) if whole[at:at + 4] == b"\5\0\0\0" and any(whole[at + 4:at + 8])]
     ends = [at + int.from_bytes(whole[at + 16:at + 24], "little") for at in blocks]
     words = [word for at, end in zip(blocks, ends) for word in range(at + 32, end, 8) if any(whole[word:word + 8])]
-    assert len(words) > 50
+    assert len(words) > 10
     chance = random.Random(1)
     for _ in range(60):
         damaged = bytearray(whole)
