@@ -52,6 +52,15 @@ find_package(zydis REQUIRED)
 
 add_subdirectory(src)
 
+# The wrappers search a folder of their own, so that they bring no other headers of the prefix into a build.
+file(GLOB headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS include/*.h)
+foreach(header ${headers})
+    configure_file(${header} ${FOOTPATH_LIBRARY_DIR}/${header} COPYONLY)
+endforeach()
+configure_file(include/footpath.h include/footpath.h COPYONLY)
+install(FILES ${headers} DESTINATION ${FOOTPATH_LIBRARY_DIR}/include)
+install(FILES include/footpath.h DESTINATION include)
+
 enable_testing()
 add_subdirectory(tests)
 

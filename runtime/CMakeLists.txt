@@ -1,7 +1,7 @@
 # It may run before libc is ready, and the program may have replaced memcpy: the compiler must call nothing by itself.
 add_compile_options(-O2 -fno-builtin -fno-stack-protector -fno-plt -fno-sanitize=all ${runtime_flags})
 include_directories(. arch/${CMAKE_SYSTEM_PROCESSOR})
-file(GLOB sources CONFIGURE_DEPENDS *.c faults/*.c frames/*.c sampling/*.c slot/*.c trace/*.c
+file(GLOB sources CONFIGURE_DEPENDS *.c faults/*.c frames/*.c sampling/*.c slot/*.c tests/*.c trace/*.c
      arch/${CMAKE_SYSTEM_PROCESSOR}/*.c)
 list(FILTER sources EXCLUDE REGEX "/(compressor|sampling/creation)\\.c$")
 add_library(runtime_objects OBJECT ${sources})

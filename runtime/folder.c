@@ -1,11 +1,13 @@
 #include "folder.h"
 
+#include "abi/tests.h"
 #include "environment.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -130,6 +132,27 @@ static void report_lost_run(void)
     folder_say(&message);
 }
 
+void folder_enter_run(uint64_t run)
+{
+    folder.run = run;
+    text_set(&folder.slots, SLOTS_FOLDER "/");
+    text_add_id(&folder.slots, run);
+}
+
+/* A test inside a process is part of any that its runner has started. */
+static void find_run(void)
+{
+    const char *run = environment_variable(RUN_VARIABLE), *test = environment_variable(TEST_VARIABLE);
+    struct rlimit limit = {0, 0};
+    SYSTEM(prlimit64, 0, RLIMIT_RSS, NULL, &limit);
+    folder.run = run ? parse_id(run) : 0;
+    text_set(&folder.slots, SLOTS_FOLDER);
+    if (limit_is_ticket(limit.rlim_cur))
+        folder_enter_run(run_of_ticket(limit.rlim_cur));
+    else if (run && folder.run && run[ID_DIGITS] == RUN_APART)
+        folder_enter_run(test ? run_of_test(folder.run, test) : folder.run);
+}
+
 bool folder_prepare(void)
 {
     static Text expanded;
@@ -146,14 +169,7 @@ bool folder_prepare(void)
     if (has_lost_run)
         report_lost_run();
 
-    const char *run = environment_variable(RUN_VARIABLE);
-    folder.run = run ? parse_id(run) : 0;
-    text_set(&folder.slots, SLOTS_FOLDER);
-    if (run && folder.run && run[ID_DIGITS] == RUN_APART) {
-        text_add_char(&folder.slots, '/');
-        text_add_id(&folder.slots, folder.run);
-    }
-
+    find_run();
     const long result = make_directories(&folder.path);
     if (result)
         folder_report(result);

@@ -14,6 +14,9 @@ uint64_t folder_origin(void);
 /* The id that `footpath run` gave this run, or 0. */
 uint64_t folder_run(void);
 
+/* Changes that to a run that has slots of its own. */
+void folder_enter_run(uint64_t run);
+
 /* The subfolder in which this process finds its slots. */
 const char *folder_slots(void);
 

@@ -5,6 +5,7 @@
 #include "sampling/control.h"
 #include "slot/windows.h"
 #include "system.h"
+#include "tests/brackets.h"
 #include "trace/stream.h"
 
 #include <pthread.h>
@@ -39,6 +40,7 @@ static void end_in_parent(void)
 static void move_slots(void *unused)
 {
     (void)unused;
+    tests_enter_child();
     pool_after_fork_in_child();
     sampling_restart_in_child(own_recorder());
 }

@@ -58,12 +58,14 @@ target_link_libraries(pprof_messages PUBLIC PkgConfig::libprotobuf-c)
 # Loading the C++ library would add a third to the time that a small command takes.
 set(static_cxx_library -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)
 
-file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c cli/commands/*.c cli/input/*.c cli/process/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c cli/commands/*.c cli/input/*.c cli/process/*.c cli/runners/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/main\\.c$")
 add_library(commands OBJECT ${command_sources})
 target_link_libraries(commands PUBLIC render format capture)
 set_source_files_properties(cli/process/capture.c PROPERTIES
     COMPILE_DEFINITIONS EMULATOR_PLUGIN_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}/footpath-qemu.so")
+set_source_files_properties(cli/runners/meson.c PROPERTIES
+    COMPILE_DEFINITIONS LIBRARY_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}")
 list(JOIN llvm_versions "," version_list)
 set_source_files_properties(cli/process/solvers.c PROPERTIES COMPILE_DEFINITIONS LLVM_VERSIONS=${version_list})
 add_library(hand_over OBJECT cli/solver/hand_over.c)
@@ -73,6 +75,10 @@ add_executable(footpath cli/main.c)
 target_link_libraries(footpath PRIVATE commands hand_over)
 target_link_options(footpath PRIVATE ${static_cxx_library})
 install(TARGETS footpath)
+
+add_executable(footpath-test cli/runners/wrapper/main.c)
+set_target_properties(footpath-test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+install(TARGETS footpath-test DESTINATION ${FOOTPATH_LIBRARY_DIR})
 
 # Neither clang nor QEMU can load a sanitized plugin.
 if(FOOTPATH_SANITIZE)

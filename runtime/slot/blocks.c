@@ -17,6 +17,7 @@ typedef struct FreeBlock {
 enum { FREE_LISTS = 512 };
 
 static FreeBlock *free_blocks[FREE_LISTS];
+CountingBlock *counting_blocks;
 uint64_t blocks_known_end;
 uint64_t blocks_tenant;
 
@@ -52,8 +53,24 @@ void blocks_adopt(Block block)
     *list = free;
 }
 
+static bool is_for_counts(uint32_t kind)
+{
+    return kind == BLOCK_COUNTERS || kind == BLOCK_OVERFLOW;
+}
+
+void blocks_disown_free(void)
+{
+    for (FreeBlock **list = free_blocks; list < free_blocks + FREE_LISTS; list++) {
+        for (const FreeBlock *free = *list; free; free = free->next)
+            if (is_for_counts(free->block.header->kind))
+                free->block.header->tenant = 0;
+        *list = NULL;
+    }
+}
+
 void blocks_forget(void)
 {
+    counting_blocks = NULL;
     zero_bytes(free_blocks, sizeof free_blocks);
     blocks_known_end = 0;
 }
@@ -90,9 +107,8 @@ static long reserve(uint64_t bytes, uint64_t alignment, uint64_t *offset)
     }
 }
 
-Block blocks_take(BlockKind kind, uint64_t key, uint64_t bytes)
+static Block take(BlockKind kind, uint64_t key, uint64_t bytes)
 {
-    bytes = (sizeof(BlockHeader) + bytes + BLOCK_ALIGNMENT - 1) / BLOCK_ALIGNMENT * BLOCK_ALIGNMENT;
     const uint64_t alignment = kind == BLOCK_FRAMES ? CHUNK_OF_FRAMES_BYTES : BLOCK_ALIGNMENT;
     Block block = take_free(kind, key, bytes);
     /* It may have been trimmed, or copied with holes. */
@@ -107,6 +123,22 @@ Block blocks_take(BlockKind kind, uint64_t key, uint64_t bytes)
     if (block.header) {
         *block.header = (BlockHeader){0, block_check(kind, key, bytes), key, bytes, blocks_tenant};
         __atomic_store_n(&block.header->kind, kind, __ATOMIC_RELEASE);
+    }
+    return block;
+}
+
+Block blocks_take(BlockKind kind, uint64_t key, uint64_t bytes)
+{
+    bytes = (sizeof(BlockHeader) + bytes + BLOCK_ALIGNMENT - 1) / BLOCK_ALIGNMENT * BLOCK_ALIGNMENT;
+    const Block block = take(kind, key, bytes);
+    CountingBlock *counting = block.offset && is_for_counts(kind) ? MEMORY_NEW(CountingBlock) : NULL;
+    if (counting) {
+        counting->next = counting_blocks;
+        counting->thread = footpath2_thread;
+        counting->words = (const uint64_t *)(block.header + 1);
+        counting->offset = block.offset + sizeof(BlockHeader);
+        counting->word_count = (bytes - sizeof(BlockHeader)) / sizeof(uint64_t);
+        counting_blocks = counting;
     }
     return block;
 }

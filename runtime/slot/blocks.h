@@ -8,6 +8,17 @@ typedef struct {
     uint64_t offset;     /* 0 if it is in private memory. */
 } Block;
 
+/* A block of counters, or an overflow table, that this process adds to. */
+typedef struct CountingBlock {
+    struct CountingBlock *next;
+    const ProbeThread *thread;
+    const uint64_t *words;
+    uint64_t offset, word_count; /* Of those words. */
+    uint64_t *logged;            /* What they were when a test last began or ended; null before that. */
+} CountingBlock;
+
+extern CountingBlock *counting_blocks;
+
 /* The offset of this process's BLOCK_TENANT. */
 extern uint64_t blocks_tenant;
 
@@ -20,7 +31,10 @@ bool blocks_next(Block *block);
 /* Lets blocks_take hand it out. */
 void blocks_adopt(Block block);
 
-/* Forgets those, in a forked child. */
+/* Takes back those that it has not handed out, so that all later counts start from zero. */
+void blocks_disown_free(void);
+
+/* Forgets them all, in a forked child. */
 void blocks_forget(void);
 
 /*

@@ -106,7 +106,7 @@ static bool can_take(long file)
         SYSTEM(pread64, file, &header, sizeof header, 0) != sizeof header || header.file.magic != FILE_MAGIC ||
         header.file.version != FORMAT_VERSION || header.file.kind != FILE_SLOT ||
         header.origin != process_description()->origin || header.end > (uint64_t)status.st_size ||
-        header.end % BLOCK_ALIGNMENT || !has_room_for_tenant(file, &header))
+        header.end % BLOCK_ALIGNMENT || header.has_tests || !has_room_for_tenant(file, &header))
         return false;
     if (modules_are_new)
         trim_other_builds(file, header.end);

@@ -127,6 +127,13 @@ PROBE_EXPORT void footpath2_set_spawning(uint32_t is_spawning);
 PROBE_EXPORT int footpath2_fork(void);
 PROBE_EXPORT int footpath2_clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
 
+/* Bracket a test. These three are called through include/footpath-probes.h, and `runner` is a Runner. */
+PROBE_EXPORT void footpath2_test_begin(const char *name, int runner);
+PROBE_EXPORT void footpath2_test_end(int passed);
+
+/* True once for each framework, and only under `run --each-test`. */
+PROBE_EXPORT int footpath2_test_wants_listener(int runner);
+
 /* Bracket an ifunc resolver, which may run before there is thread-local storage. */
 PROBE_EXPORT void footpath2_resolver_begin(void);
 PROBE_EXPORT void footpath2_resolver_end(void);

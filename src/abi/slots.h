@@ -13,7 +13,7 @@ typedef struct {
     uint32_t losses;
     uint32_t is_shared;     /* Children that could not open the folder have stayed in it. */
     uint32_t lock_is_short; /* A mapping does not keep a flock here, as on overlayfs, so tenants must be asked. */
-    uint32_t unused;
+    uint32_t has_tests;     /* It has a BLOCK_TESTS, so no later process may add to it. */
 } SlotHeader;
 
 typedef enum {
@@ -23,6 +23,7 @@ typedef enum {
     BLOCK_FRAMES,     /* A chunk: a ChunkHeader, and cells from FIRST_CELL_OFFSET on. */
     BLOCK_SAMPLES,    /* One thread's OverflowEntry table, of SampleWords. */
     BLOCK_MODULE,     /* A ModuleRecord. */
+    BLOCK_TESTS,      /* TestRecords. */
 } BlockKind;
 
 /* Zeros between blocks are skipped. */

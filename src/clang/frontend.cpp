@@ -2,6 +2,7 @@
 #include "clang/declarations.hpp"
 #include "clang/definitions.hpp"
 #include "clang/inputs.hpp"
+#include "clang/listeners.hpp"
 #include "clang/marker.hpp"
 
 #include <clang/AST/ASTConsumer.h>
@@ -39,6 +40,7 @@ public:
     {
         if (compiler.getDiagnostics().hasErrorOccurred())
             return;
+        footpath::start_listeners(compiler);
         footpath::describe_inputs(compiler, spelling);
         footpath::describe_configuration(compiler, macros);
         if (hook_wants_outlines())
@@ -135,6 +137,7 @@ protected:
         case frontend::EmitBC:
         case frontend::EmitLLVM:
         case frontend::EmitObj:
+            footpath::include_listeners(compiler);
             return std::make_unique<MarkingConsumer>(compiler);
         default:
             return std::make_unique<ASTConsumer>();

@@ -18,6 +18,7 @@
 #define SOURCE_STATUS_TYPE "(aytt)"
 #define BUILD_TIMES_TYPE "(ttt)"
 #define ARGUMENTS_TYPE "(tt)"
+#define TEST_TYPE "(ttu)"
 #define FAULT_TYPE "(tuubt)"
 #define STACK_TYPE "(tttuu)"
 #define ADDRESS_TYPE "(aytttbayt)"
@@ -105,6 +106,12 @@ static GVariant *put_build_times(void *value)
 static GVariant *put_arguments(void *value)
 {
     return g_variant_new(ARGUMENTS_TYPE, ((const Run *)value)->id, ((const Run *)value)->arguments);
+}
+
+static GVariant *put_test(void *value)
+{
+    const Run *run = value;
+    return g_variant_new(TEST_TYPE, run->id, run->parent, run->runner);
 }
 
 static GVariant *put_fault(void *value)
@@ -206,6 +213,19 @@ static bool get_arguments(Profile *profile, GVariant *value)
     return run;
 }
 
+static bool get_test(Profile *profile, GVariant *value)
+{
+    uint64_t id = 0, parent = 0;
+    uint32_t runner = 0;
+    g_variant_get(value, TEST_TYPE, &id, &parent, &runner);
+    Run *run = runner < RUNNER_COUNT ? g_hash_table_lookup(profile->runs, &id) : NULL;
+    if (run) {
+        run->parent = parent;
+        run->runner = (Runner)runner;
+    }
+    return run;
+}
+
 /* Each is an array with an element for each value of one of the profile's tables. */
 static const struct {
     const char *name, *type;
@@ -218,6 +238,7 @@ static const struct {
     {"sightings", "a" SOURCE_STATUS_TYPE, offsetof(Profile, source_statuses), put_source_status, get_source_status},
     {"build-times", "a" BUILD_TIMES_TYPE, offsetof(Profile, builds), put_build_times, get_build_times},
     {"arguments", "a" ARGUMENTS_TYPE, offsetof(Profile, runs), put_arguments, get_arguments},
+    {"tests", "a" TEST_TYPE, offsetof(Profile, runs), put_test, get_test},
     {"faults", "a" FAULT_TYPE, offsetof(Profile, processes), put_fault, get_fault},
     {"stacks", "a" STACK_TYPE, offsetof(Profile, stacks), put_stack, get_stack},
     {"addresses", "a" ADDRESS_TYPE, offsetof(Profile, addresses), put_address, get_address},

@@ -7,7 +7,8 @@ typedef struct {
     GHashTable *names;
     ChangedFile *file;
     const char *git_names, *old_name, *new_name; /* From the lines "diff --git", "---" and "rename to", or null. */
-    uint32_t next_line;
+    uint32_t next_line, next_old_line;
+    bool keeps_textless;         /* Files that are only renamed, deleted or the like. */
     uint32_t old_left, new_left; /* Of the hunk in progress. */
     bool after_hunk, needs_hunk;
     bool is_diff;
@@ -45,13 +46,16 @@ static const char *without_prefix(const DiffReader *reader, const char *name, co
 
 static bool read_file_header(DiffReader *reader, const char *text, GError **error)
 {
-    g_autofree char *name = file_name_in(text);
-    reader->file = changes_add_file(reader->changes, name);
+    g_autofree char *name = file_name_in(text), *old_name = reader->old_name ? file_name_in(reader->old_name) : NULL;
+    const bool is_deleted = g_str_equal(name, "/dev/null");
+    reader->file =
+        changes_add_file(reader->changes, is_deleted && old_name && reader->keeps_textless ? old_name : name);
+    reader->file->is_edit = !is_deleted && !reader->new_name && old_name && !g_str_equal(old_name, "/dev/null");
     reader->file->bare = without_prefix(reader, reader->file->name, text);
     reader->git_names = reader->old_name = reader->new_name = NULL;
     reader->next_line = 0;
     reader->is_diff = true;
-    return g_str_equal(name, "/dev/null") || g_hash_table_add(reader->names, reader->file->name) ||
+    return is_deleted || g_hash_table_add(reader->names, reader->file->name) ||
            fail(error, "%s is changed a second time\nGive one diff, and not a series of patches.", name);
 }
 
@@ -67,6 +71,16 @@ static bool read_binary_file(DiffReader *reader, const char *line, GError **erro
         return false;
     ((ChangedFile *)g_steal_pointer(&reader->file))->is_binary = true;
     return true;
+}
+
+/* Git writes no +++ line for a file that is empty, or of which only the name or the mode changes. */
+static void end_git_entry(DiffReader *reader)
+{
+    if (!reader->git_names || !reader->keeps_textless)
+        return;
+    const char *second = reader->git_names + MIN(strlen(reader->git_names) / 2 + 1, strlen(reader->git_names));
+    g_autofree char *name = file_name_in(reader->new_name ? reader->new_name : second);
+    changes_add_file(reader->changes, name);
 }
 
 static bool read_number(const char **text, uint32_t *number)
@@ -104,7 +118,9 @@ static bool read_hunk_header(DiffReader *reader, const char *text, GError **erro
         return fail(error, "a hunk comes before any +++ line has named its file");
     if (reader->new_left && first < reader->next_line)
         return fail(error, "this hunk starts before the last one has ended");
-    reader->next_line = first;
+    /* A side with no lines has the number of the line before. */
+    reader->next_line = first + !reader->new_left;
+    reader->next_old_line = old_first + !reader->old_left;
     return true;
 }
 
@@ -118,6 +134,10 @@ static bool read_hunk_line(DiffReader *reader, const char *text, GError **error)
         return fail(error, "the hunk does not have the lines that its header counts");
     if (!in_old)
         g_array_append_vals(reader->file->lines, &(ChangedLine){reader->next_line, g_strdup(text + 1)}, 1);
+    const DiffLine line = {*text ? *text : ' ', reader->next_old_line, reader->next_line,
+                           g_strdup(text + (*text != 0))};
+    g_array_append_val(reader->file->hunks, line);
+    reader->next_old_line += in_old;
     reader->old_left -= in_old;
     reader->new_left -= in_new;
     reader->next_line += in_new;
@@ -143,6 +163,7 @@ static bool read_line(DiffReader *reader, const char *text, GError **error)
         return read_file_header(reader, text, error);
     const char *rest = text;
     if (skip(&rest, "diff --git ")) {
+        end_git_entry(reader);
         reader->file = NULL;
         reader->is_diff = true;
         reader->git_names = rest;
@@ -157,12 +178,12 @@ static bool read_line(DiffReader *reader, const char *text, GError **error)
     return !g_str_has_prefix(text, "@@") || read_hunk_header(reader, text, error);
 }
 
-Changes *diff_file_decode(GBytes *text, const char *name, GError **error)
+Changes *diff_file_decode(GBytes *text, const char *name, bool keeps_textless, GError **error)
 {
     g_autoptr(GPtrArray) changes = changes_new();
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) lines = text_lines(text, false);
-    DiffReader reader = {.changes = changes, .names = names, .is_diff = true};
+    DiffReader reader = {.changes = changes, .names = names, .keeps_textless = keeps_textless, .is_diff = true};
     for (guint i = 0; i < lines->len; i++)
         reader.is_diff &= !*(const char *)lines->pdata[i];
     for (guint i = 0; i < lines->len; i++) {
@@ -171,6 +192,7 @@ Changes *diff_file_decode(GBytes *text, const char *name, GError **error)
             return NULL;
         }
     }
+    end_git_entry(&reader);
     if (reader.old_left || reader.new_left || reader.needs_hunk)
         fail(error, "%s:%u: the diff ends in the middle of a hunk", name, lines->len);
     else if (!reader.is_diff)

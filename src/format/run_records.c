@@ -7,13 +7,17 @@
 #include "format/data.h"
 #include "format/folder/folder.h"
 #include "format/folder/holders.h"
+#include "format/folder/slots.h"
 #include "model/profile/merging.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MOST_UNFOLDED_BYTES = 32 << 20 };
 
 static void make_subfolder(const char *folder, const char *name)
 {
@@ -32,12 +36,14 @@ static bool write_record(const char *folder, uint64_t id, Profile *record, const
     return file_write(path, file, error);
 }
 
-static bool write_run_alone(const char *folder, const Run *run, GError **error)
+/* In one record, which has the first one's id. */
+static bool write_runs_alone(const char *folder, const Run *const *runs, guint count, GError **error)
 {
     g_autoptr(Profile) record = profile_new();
-    profile_add_run(record, run_copy(run));
-    profile_add_totals(record, record, run->id);
-    return write_record(folder, run->id, record, NULL, error);
+    for (guint i = 0; i < count; i++)
+        profile_add_run(record, run_copy(runs[i]));
+    profile_add_totals(record, record, runs[0]->id);
+    return write_record(folder, runs[0]->id, record, NULL, error);
 }
 
 bool data_create(const char *folder, GError **error)
@@ -48,12 +54,13 @@ bool data_create(const char *folder, GError **error)
 
 bool run_record_begin(const char *folder, const Run *run, GError **error)
 {
-    return data_create(folder, error) && (!*run->label || write_run_alone(folder, run, error));
+    return data_create(folder, error) && (!run_has_counts_apart(run) || write_runs_alone(folder, &run, 1, error));
 }
 
 char *run_record_variable(const Run *run)
 {
-    return g_strdup_printf("%0*" G_GINT64_MODIFIER "x%c", ID_DIGITS, run->id, *run->label ? RUN_APART : '\0');
+    return g_strdup_printf("%0*" G_GINT64_MODIFIER "x%c", ID_DIGITS, run->id,
+                           run_has_counts_apart(run) ? RUN_APART : '\0');
 }
 
 /* As the runtime finds it. */
@@ -125,40 +132,108 @@ static void close_descriptor(void *descriptor)
     close(*(int *)descriptor);
 }
 
-/* The record names the slots that it has absorbed, so it does not matter if we stop before they are removed. */
-static bool fold_slots(const char *folder, const Run *run, GError **error)
+static void remove_slots(const char *folder, GArray *ids)
 {
+    g_array_sort(ids, compare_ids);
+    g_autoptr(GArray) runs = folder_list(folder, SLOTS_FOLDER, true, NULL);
+    for (guint i = 0; i < runs->len; i++) {
+        g_autofree char *subfolder = folder_slots_of(g_array_index(runs, uint64_t, i));
+        g_autoptr(GArray) slots = folder_list(folder, subfolder, false, NULL);
+        bool had_some = false;
+        for (guint j = 0; j < slots->len; j++) {
+            g_autofree char *path = id_path(folder, subfolder, g_array_index(slots, uint64_t, j));
+            had_some |=
+                g_array_binary_search(ids, &g_array_index(slots, uint64_t, j), compare_ids, NULL) && !unlink(path);
+        }
+        g_autofree char *emptied = g_build_filename(folder, subfolder, NULL);
+        if (had_some)
+            rmdir(emptied);
+    }
+}
+
+/* The record names the slots that it has absorbed, so it does not matter if we stop before they are removed. */
+static bool fold_slots(const char *folder, const Run *const *runs, guint count, GError **error)
+{
+    /* Each slot is held by a descriptor until it is gone. */
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
     g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint64_t));
     g_autoptr(GArray) locks = g_array_new(false, false, sizeof(int));
     g_array_set_clear_func(locks, close_descriptor);
-    g_autoptr(Profile) record = folder_take_slots(folder, run, ids, locks);
+    g_autoptr(Profile) record = folder_take_slots(folder, runs, count, ids, locks);
     if (record->problems->len)
-        return write_run_alone(folder, run, error);
+        return write_runs_alone(folder, runs, count, error);
 
     g_hash_table_remove_all(record->units);
     g_hash_table_foreach_remove(record->processes, has_not_died, NULL);
-    if (!write_record(folder, run->id, record, ids, error))
+    if (!write_record(folder, runs[0]->id, record, ids, error))
         return false;
-    g_autofree char *subfolder = folder_slots_of(run->id);
-    for (guint i = 0; i < ids->len; i++) {
-        g_autofree char *path = id_path(folder, subfolder, g_array_index(ids, uint64_t, i));
-        unlink(path);
-    }
-    g_autofree char *emptied = g_build_filename(folder, subfolder, NULL);
-    rmdir(emptied);
+    remove_slots(folder, ids);
     return true;
+}
+
+static int lock_to_record(const char *folder, GError **error)
+{
+    const int lock = folder_lock(folder, LOCK_EX);
+    if (lock < 0)
+        fail(error, "cannot record the run in %s: %s", folder, g_strerror(errno));
+    return lock;
 }
 
 bool run_record_end(const char *folder, const Run *run, const char *program, GError **error)
 {
-    const int lock = folder_lock(folder, LOCK_EX);
+    const int lock = lock_to_record(folder, error);
     if (lock < 0)
-        return fail(error, "cannot record the run in %s: %s", folder, g_strerror(errno));
-    const bool recorded = *run->label                      ? fold_slots(folder, run, error)
-                          : run->ending == ENDED_BY_SIGNAL ? write_run_alone(folder, run, error)
+        return false;
+    const bool recorded = *run->label                      ? fold_slots(folder, &run, 1, error)
+                          : run->ending == ENDED_BY_SIGNAL ? write_runs_alone(folder, &run, 1, error)
                                                            : add_to_shared_record(folder, run, program, error);
     close(lock);
     return recorded;
+}
+
+/* Of all runs: the tests inside a process are not known until its slot is read. */
+static uint64_t bytes_in_slots_of_runs(const char *folder)
+{
+    uint64_t bytes = 0;
+    g_autoptr(GArray) runs = folder_list(folder, SLOTS_FOLDER, true, NULL);
+    for (guint i = 0; i < runs->len && bytes <= MOST_UNFOLDED_BYTES; i++) {
+        g_autofree char *subfolder = folder_slots_of(g_array_index(runs, uint64_t, i));
+        g_autoptr(GArray) slots = folder_list(folder, subfolder, false, NULL);
+        for (guint j = 0; j < slots->len; j++) {
+            g_autofree char *path = id_path(folder, subfolder, g_array_index(slots, uint64_t, j));
+            struct stat status;
+            bytes += stat(path, &status) ? 0 : (uint64_t)status.st_blocks * S_BLKSIZE;
+        }
+    }
+    return bytes;
+}
+
+bool run_record_end_suite(const char *folder, const GPtrArray *runs, GError **error)
+{
+    const int lock = lock_to_record(folder, error);
+    if (lock < 0)
+        return false;
+    const bool recorded = (bytes_in_slots_of_runs(folder) > MOST_UNFOLDED_BYTES ? fold_slots : write_runs_alone)(
+        folder, (const Run *const *)runs->pdata, runs->len, error);
+    close(lock);
+    return recorded;
+}
+
+bool run_has_tests_inside(const char *folder, const Run *run)
+{
+    g_autofree char *subfolder = folder_slots_of(run->id);
+    g_autoptr(GArray) slots = folder_list(folder, subfolder, false, NULL);
+    bool has_tests = false;
+    for (guint i = 0; i < slots->len && !has_tests; i++) {
+        g_autofree char *path = id_path(folder, subfolder, g_array_index(slots, uint64_t, i));
+        const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        has_tests = descriptor >= 0 && slot_has_tests(descriptor);
+        if (descriptor >= 0)
+            close(descriptor);
+    }
+    return has_tests;
 }
 
 static bool empty_subfolder(const char *folder, const char *subfolder, unsigned *in_use, GError **error)

@@ -21,6 +21,15 @@ char *run_record_variable(const Run *run);
  */
 bool run_record_end(const char *folder, const Run *run, const char *program, GError **error);
 
+/*
+ * The same for `run --each-test`: the first of the Runs is the suite, and the rest are its runner's tests. Slots that
+ * take little room are left as they are, since reading them can take longer than a quick suite did.
+ */
+bool run_record_end_suite(const char *folder, const GPtrArray *runs, GError **error);
+
+/* Whether a test has begun inside one of the run's own processes. */
+bool run_has_tests_inside(const char *folder, const Run *run);
+
 /* Removes what footpath wrote in a folder or archive, and nothing else. Counts the slots that were in use. */
 bool data_reset(const char *path, unsigned *slots_in_use, GError **error);
 

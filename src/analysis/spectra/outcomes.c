@@ -50,9 +50,15 @@ Outcomes outcomes_of(const Project *project)
     g_autoptr(GPtrArray) runs = profile_labelled_runs(project->profile),
                          builds = values_by_id(project->profile->builds);
     g_ptr_array_sort(runs, by_test_then_newest);
+    g_autoptr(GHashTable) hosts = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; i < runs->len; i++)
+        g_hash_table_add(hosts, &((Run *)runs->pdata[i])->parent);
     const Run *newest = NULL;
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = runs->pdata[i];
+        /* It has only what ran around its tests, and fails when one of them does. */
+        if (g_hash_table_contains(hosts, &run->id))
+            continue;
         newest = newest && !run_compare_kinds(newest, run) ? newest : run;
         if (run->ending == ENDED_UNKNOWN && !g_hash_table_contains(died, &run->id)) {
             outcomes.omitted[OMITTED_UNENDED]++;

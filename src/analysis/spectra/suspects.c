@@ -2,6 +2,7 @@
 
 #include "analysis/spectra/combinations.h"
 #include "model/map/call_table.h"
+#include "model/project/test_code.h"
 
 const char *const level_names[SUSPECT_LEVEL_COUNT] = {"paths", "branches", "lines"};
 
@@ -67,8 +68,8 @@ static void add_combinations(SuspectRanking *ranking, const FunctionProfile *pro
         const Combination *one = &g_array_index(found, Combination, i);
         if (one->events->len == 1 && !is_worth_naming(g_array_index(one->events, PathEvent, 0), calls))
             continue;
-        const Suspect suspect = {profiled,          g_array_copy(one->events), lines_of(one->events), one->example,
-                                 one->score.failed, one->score.passed,         one->score.value};
+        const Suspect suspect = {profiled,          g_array_copy(one->events), lines_of(one->events),    one->example,
+                                 one->score.failed, one->score.passed,         .score = one->score.value};
         g_array_append_val(ranking->suspects, suspect);
     }
 }
@@ -109,7 +110,7 @@ static void add_blocks(SuspectRanking *ranking, const FunctionProfile *profiled,
                                  examples[node],
                                  score.failed,
                                  score.passed,
-                                 score.value};
+                                 .score = score.value};
         g_array_append_vals(suspect.events, &(PathEvent){function, node, NO_EDGE, false, 0}, 1);
         add_block(suspect.lines, function->steps[node].at.file, function, node, true);
         g_array_append_val(ranking->suspects, suspect);
@@ -126,13 +127,20 @@ static bool names_a_decision(const Suspect *suspect)
     return choice_at(suspect_event(suspect)).decision;
 }
 
+static int compare_groups(const Suspect *first, const Suspect *second)
+{
+    int order = COMPARE(second->change, first->change);
+    order = order ? order : COMPARE(first->is_in_test, second->is_in_test);
+    order = order ? order : COMPARE(second->score, first->score);
+    order = order ? order : COMPARE(first->passed, second->passed);
+    return order ? order : COMPARE(second->failed, first->failed);
+}
+
 /* Of equals, main is likely to be what checks the result; and fewer events are more likely to be a cause. */
 static int most_suspect_first(const void *left, const void *right)
 {
     const Suspect *first = left, *second = right;
-    int order = COMPARE(second->score, first->score);
-    order = order ? order : COMPARE(first->passed, second->passed);
-    order = order ? order : COMPARE(second->failed, first->failed);
+    int order = compare_groups(first, second);
     order = order ? order : COMPARE(is_in_main(first), is_in_main(second));
     order = order ? order : COMPARE(names_a_decision(second), names_a_decision(first));
     return order ? order : COMPARE(first->events->len, second->events->len);
@@ -144,8 +152,38 @@ static void suspect_clear(void *suspect)
     g_array_unref(((Suspect *)suspect)->lines);
 }
 
+static Nearness nearness_of(const Suspect *suspect, const Changes *changes)
+{
+    const Function *function = suspect->profiled->function;
+    Nearness nearness = CHANGE_ELSEWHERE;
+    for (guint i = 0; changes && suspect->failed && i < changes->len; i++) {
+        const ChangedFile *file = changes->pdata[i];
+        if (file->path == function->at.file && changed_file_touches(file, function->at.line, function->end_line))
+            nearness = CHANGE_IN_FUNCTION;
+        for (guint j = 0; file->path == event_place(suspect_event(suspect)).file && j < suspect->lines->len; j++)
+            if (changed_file_touches(file, g_array_index(suspect->lines, uint32_t, j),
+                                     g_array_index(suspect->lines, uint32_t, j)))
+                return CHANGE_ON_ITS_LINES;
+    }
+    return nearness;
+}
+
+static void rank(GArray *suspects, const GPtrArray *functions, const Spectra *spectra, const Changes *changes)
+{
+    g_autoptr(GHashTable) test_files = test_files_of(functions);
+    Suspect *all = (Suspect *)suspects->data;
+    for (guint i = 0; i < suspects->len; i++) {
+        all[i].change = nearness_of(&all[i], changes);
+        all[i].is_in_test =
+            ((const Run *)spectra->runs->pdata[0])->runner && is_test_code(test_files, all[i].profiled->function);
+    }
+    g_array_sort(suspects, most_suspect_first);
+    for (guint i = 0; i < suspects->len; i++)
+        all[i].group = i ? all[i - 1].group + (compare_groups(&all[i - 1], &all[i]) != 0) : 1;
+}
+
 SuspectRanking suspect_ranking_of(const GPtrArray *functions, const Spectra *spectra, Formula formula,
-                                  SuspectLevel level)
+                                  SuspectLevel level, const Changes *changes)
 {
     g_auto(Scorer) scorer = scorer_of(spectra, formula);
     SuspectRanking ranking = {g_array_new(false, false, sizeof(Suspect)), scorer.failed, scorer.passed, formula};
@@ -164,7 +202,7 @@ SuspectRanking suspect_ranking_of(const GPtrArray *functions, const Spectra *spe
         if (path_spectra && level != SUSPECT_LEVEL_BRANCHES)
             add_blocks(&ranking, profiled, path_spectra, &scorer, level == SUSPECT_LEVEL_PATHS);
     }
-    g_array_sort(ranking.suspects, most_suspect_first);
+    rank(ranking.suspects, functions, spectra, changes);
     return ranking;
 }
 

@@ -3,11 +3,15 @@
 
 #include "analysis/spectra/events.h"
 #include "analysis/spectra/scores.h"
+#include "model/project/changes.h"
 
 /* What is ranked: decisions and their combinations on one path; decisions alone; or runs of statements. */
 typedef enum { SUSPECT_LEVEL_PATHS, SUSPECT_LEVEL_BRANCHES, SUSPECT_LEVEL_LINES, SUSPECT_LEVEL_COUNT } SuspectLevel;
 
 extern const char *const level_names[SUSPECT_LEVEL_COUNT];
+
+/* How near a suspect is to what a diff has changed. */
+typedef enum { CHANGE_ELSEWHERE, CHANGE_IN_FUNCTION, CHANGE_ON_ITS_LINES } Nearness;
 
 typedef struct {
     const FunctionProfile *profiled;
@@ -16,6 +20,9 @@ typedef struct {
     const Path *example; /* One that has them, and ran in a failing run. */
     guint failed, passed;
     double score;
+    Nearness change;
+    bool is_in_test; /* Only if the runs are a runner's tests, each of which has code that no other runs. */
+    guint group;     /* From 1. Nothing tells those of one group apart. */
 } Suspect;
 
 typedef struct {
@@ -24,9 +31,10 @@ typedef struct {
     Formula formula;
 } SuspectRanking;
 
-/* The spectra must be of these FunctionProfiles, and have a run of each kind. */
+/* The spectra must be of these FunctionProfiles, and have a run of each kind. Code that `changes` has comes first; it
+ * may be null. */
 SuspectRanking suspect_ranking_of(const GPtrArray *functions, const Spectra *spectra, Formula formula,
-                                  SuspectLevel level);
+                                  SuspectLevel level, const Changes *changes);
 void suspect_ranking_clear(SuspectRanking *ranking);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SuspectRanking, suspect_ranking_clear)
 

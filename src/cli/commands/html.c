@@ -76,7 +76,7 @@ static void add_suspects(Json *views, const CoverageInput *input)
     if (!spectra)
         return;
     g_auto(SuspectRanking) ranking =
-        suspect_ranking_of(input->loaded.functions, spectra, FORMULA_OCHIAI, SUSPECT_LEVEL_PATHS);
+        suspect_ranking_of(input->loaded.functions, spectra, FORMULA_OCHIAI, SUSPECT_LEVEL_PATHS, input->changes);
     json_set(views, "locate", json_suspect_ranking(&ranking, MOST_SUSPECTS, true));
 }
 

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/process/child.h"
 #include "cli/process/sampling.h"
+#include "cli/runners/suite.h"
 #include "format/data.h"
 #include "format/run_records.h"
 #include "render/json/inventory.h"
@@ -11,7 +12,7 @@
 enum { SHELL_SIGNAL_STATUS = 128 };
 
 static char *label;
-static gboolean fresh;
+static gboolean fresh, each_test;
 
 /* The command itself if it has frames; otherwise the last of its descendants to die, as when it is a shell. */
 static void print_death(const char *folder, const Run *run)
@@ -21,7 +22,9 @@ static void print_death(const char *folder, const Run *run)
     const Process *chosen = NULL;
     for (guint i = 0; i < processes->len; i++) {
         const Process *process = processes->pdata[i];
-        if (process->run == run->id && process->fate == PROCESS_DIED && (!chosen || process->pid == run->process))
+        const Run *own = g_hash_table_lookup(profile->runs, &process->run);
+        const bool is_of_run = process->run == run->id || (own && own->parent == run->id);
+        if (is_of_run && process->fate == PROCESS_DIED && (!chosen || process->pid == run->process))
             chosen = process;
     }
     if (!chosen)
@@ -39,15 +42,22 @@ static bool run_and_record(Invocation *invocation, GError **error)
     g_autofree char *folder = child_choose_folder();
     g_autoptr(Run) run = child_describe(invocation->operands, label ? label : "");
     unsigned in_use = 0;
-    if ((fresh && g_file_test(folder, G_FILE_TEST_IS_DIR) && !data_reset(folder, &in_use, error)) ||
+    g_autoptr(Suite) suite = each_test ? suite_new(run, invocation->operands, error) : NULL;
+    if ((each_test && !suite) ||
+        (fresh && g_file_test(folder, G_FILE_TEST_IS_DIR) && !data_reset(folder, &in_use, error)) ||
         !sampling_begin(folder, error) || !run_record_begin(folder, run, error))
         return false;
 
     child_set_environment(folder, run);
-    child_run(invocation->operands, invocation->json, NULL, run);
+    if (suite)
+        suite_run(suite, invocation->json);
+    else
+        child_run(invocation->operands, invocation->json, NULL, run);
     g_autoptr(GError) problem = NULL;
-    if (!run_record_end(folder, run, invocation->operands[0], &problem))
+    if (suite ? !suite_record(suite, folder, &problem)
+              : !run_record_end(folder, run, invocation->operands[0], &problem))
         say("%s", problem->message);
+    g_clear_pointer(&suite, suite_free);
     sampling_end(folder);
     if (invocation->json)
         json_write_line(stdout, json_run(run));
@@ -70,13 +80,15 @@ const Command run_command = {
         "Every program with probes that COMMAND starts adds to DATA, whichever directory it runs in. The label\n"
         "and exit status are recorded. It exits as COMMAND did, and shows where that was if a signal ended it.\n\n"
         "Examples:\n  footpath run -- make check\n  footpath run --fresh -o nightly --label parser -- ./tests/parser\n"
-        "  footpath run --time -- ./app big.input\n",
+        "  footpath run --each-test -- ctest --test-dir build -j8\n  footpath run --time -- ./app big.input\n",
     .fewest_operands = 1,
     .most_operands = G_MAXUINT,
     .takes_command = true,
     .options =
         (const GOptionEntry[]){
             {"label", 0, 0, G_OPTION_ARG_FILENAME, &label, "Name the run, and keep its counts apart", "NAME"},
+            {"each-test", 0, 0, G_OPTION_ARG_NONE, &each_test,
+             "Give a run to each test of CTest, Meson, Automake, GoogleTest or Catch2", NULL},
             {"fresh", 0, 0, G_OPTION_ARG_NONE, &fresh, "Empty DATA first", NULL},
             {0},
         },

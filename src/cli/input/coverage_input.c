@@ -1,11 +1,11 @@
 #include "cli/input/coverage_input.h"
 
+#include "cli/input/diff.h"
 #include "cli/input/selection.h"
 #include "cli/input/source_lines.h"
 #include "cli/input/warnings.h"
 #include "cli/settings.h"
 #include "cli/values.h"
-#include "format/diff_file.h"
 #include "format/source.h"
 #include "model/project/changed_files.h"
 #include "model/project/newest.h"
@@ -58,21 +58,15 @@ const GOptionEntry coverage_options[] = {
 /* Line numbers mean nothing unless the diff ends at the text that was built. */
 static void check_against_source(CoverageInput *input, const ChangedFile *file, const Unit *unit)
 {
-    g_autoptr(GBytes) text = NULL;
-    if (source_read(input->loaded.profile, (SourceFile){file->path, unit_source_hash(unit, file->path)}, &text) ==
+    if (source_read(input->loaded.profile, (SourceFile){file->path, unit_source_hash(unit, file->path)}, NULL) ==
             SOURCE_CHANGED &&
         file_filter_passes(selection_files(), file->path))
         input->diff_problem = "a source that the diff changes is not the one that was built";
-    g_autoptr(GPtrArray) lines = text ? text_lines(text, true) : NULL;
-    for (guint i = 0; lines && i < file->lines->len; i++) {
-        const ChangedLine *line = &g_array_index(file->lines, ChangedLine, i);
-        /* The first line may have a byte-order mark in the diff. */
-        if (line->number > lines->len || !g_str_has_suffix(line->text, lines->pdata[line->number - 1])) {
-            say("%s:%u is not what the diff says, so the wrong lines may be measured", file_for_display(file->path),
-                line->number);
-            input->diff_problem = "the diff does not end at the source that was built";
-            return;
-        }
+    const uint32_t misfit = diff_first_misfit(input->loaded.profile, file, unit);
+    if (misfit) {
+        say("%s:%u is not what the diff says, so the wrong lines may be measured", file_for_display(file->path),
+            misfit);
+        input->diff_problem = "the diff does not end at the source that was built";
     }
 }
 
@@ -80,31 +74,6 @@ static bool has_extension(const ChangedFile *file, const char *extensions)
 {
     g_autofree char *pattern = g_strdup_printf("\\.(%s)$", extensions);
     return g_regex_match_simple(pattern, file->name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
-/* A Unit by each file that it was compiled from. */
-static GHashTable *units_by_file(const Project *project)
-{
-    GHashTable *units = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) all = values_by_id(project->profile->units), compiled = g_ptr_array_new();
-    for (guint i = 0; i < all->len; i++)
-        if (!((const Unit *)all->pdata[i])->functions->len)
-            g_ptr_array_add(compiled, all->pdata[i]);
-    for (guint i = 0; i < project->functions->len; i++)
-        if (g_hash_table_add(seen, (void *)((const FunctionProfile *)project->functions->pdata[i])->unit))
-            g_ptr_array_add(compiled, (void *)((const FunctionProfile *)project->functions->pdata[i])->unit);
-    for (guint i = 0; i < compiled->len; i++) {
-        const Unit *unit = compiled->pdata[i];
-        for (guint j = 0; j < unit->files->len; j++)
-            g_hash_table_insert(units, (void *)g_array_index(unit->files, SourceFile, j).path, (void *)unit);
-    }
-    /* A function's own unit has the text that its lines are of. */
-    for (guint i = 0; i < project->functions->len; i++) {
-        const FunctionProfile *profiled = project->functions->pdata[i];
-        g_hash_table_insert(units, (void *)profiled->function->at.file, (void *)profiled->unit);
-    }
-    return units;
 }
 
 static bool find_changed_files(CoverageInput *input, GError **error)
@@ -139,13 +108,7 @@ static bool find_changed_files(CoverageInput *input, GError **error)
 
 static bool read_diff(CoverageInput *input, GError **error)
 {
-    const bool is_piped = g_str_equal(diff_name, "-");
-    char *contents = NULL;
-    gsize size = 0;
-    if (!g_file_get_contents(is_piped ? "/dev/stdin" : diff_name, &contents, &size, error))
-        return false;
-    g_autoptr(GBytes) text = g_bytes_new_take(contents, size);
-    input->changes = diff_file_decode(text, is_piped ? "standard input" : diff_name, error);
+    input->changes = diff_read(diff_name, false, error);
     return input->changes && find_changed_files(input, error);
 }
 

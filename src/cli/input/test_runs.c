@@ -21,7 +21,8 @@ Spectra *spectra_of_tests(const Project *project, const GPtrArray *functions, GE
     tell_omissions(&outcomes);
     g_autofree char *all = counted(outcomes.runs->len, "labelled run");
     if (!outcomes.runs->len)
-        fail(error, "the data has no labelled run\nRecord each test with footpath run --label NAME -- COMMAND.");
+        fail(error, "the data has no labelled run\nRecord the tests with footpath run --each-test, or each with "
+                    "footpath run --label NAME.");
     else if (!outcomes.failed || outcomes.failed == outcomes.runs->len)
         fail(error, "no run %s, of %s\nlocate needs runs that exit with 0, and runs that do not.",
              outcomes.failed ? "passed" : "failed", all);

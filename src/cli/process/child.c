@@ -66,6 +66,16 @@ static void publish_variables(void)
         say("a program that is started with a cleared environment will not be counted: %s", g_strerror(errno));
 }
 
+/* We may have been started by a test of another run. */
+static void leave_test(void)
+{
+    g_unsetenv(TEST_VARIABLE);
+    g_unsetenv(EACH_TEST_VARIABLE);
+    struct rlimit limit;
+    if (!getrlimit(RLIMIT_RSS, &limit) && limit_is_ticket(limit.rlim_cur))
+        setrlimit(RLIMIT_RSS, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 void child_set_environment(const char *folder, const Run *run)
 {
     g_autoptr(GString) pattern = g_string_new(folder);
@@ -75,6 +85,9 @@ void child_set_environment(const char *folder, const Run *run)
     g_setenv(RUN_VARIABLE, variable, true);
     if (keeps_arguments)
         g_setenv(ARGUMENTS_VARIABLE, "1", true);
+    leave_test();
+    if (run->runner == RUNNER_SUITE)
+        g_setenv(EACH_TEST_VARIABLE, "1", true);
     publish_variables();
 }
 

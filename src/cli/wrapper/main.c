@@ -72,13 +72,8 @@ static GPtrArray *users_arguments(const Request *request)
     return arguments;
 }
 
-static GPtrArray *clang_arguments(const Request *request)
+static void add_for_code(GPtrArray *arguments, const Request *request, const char *folder)
 {
-    GPtrArray *arguments = users_arguments(request);
-    if (!request->has_inputs || !request->makes_code)
-        return arguments;
-    g_autofree char *folder = file_beside_program(LIBRARY_FROM_BINARY);
-    ADD(arguments, "--start-no-unused-arguments");
     if (!request->is_feature_test)
         add_plugin(arguments, request, folder);
     if (request->links && settings_build_flags(&request->settings) & BUILDS_PROBES)
@@ -89,6 +84,18 @@ static GPtrArray *clang_arguments(const Request *request)
         ADD(arguments, "--ld-path=" LLD_PATH);
         add_for_linker(arguments, (const char *const[]){load, NULL});
     }
+}
+
+static GPtrArray *clang_arguments(const Request *request)
+{
+    GPtrArray *arguments = users_arguments(request);
+    if (!request->has_inputs && !request->precompiles)
+        return arguments;
+    g_autofree char *folder = file_beside_program(LIBRARY_FROM_BINARY);
+    ADD(arguments, "--start-no-unused-arguments");
+    ADD(arguments, "-idirafter", folder, "/include");
+    if (request->has_inputs && request->makes_code)
+        add_for_code(arguments, request, folder);
     ADD(arguments, "--end-no-unused-arguments");
     return arguments;
 }

@@ -196,7 +196,7 @@ static bool is_stream(const char *input)
 static void read_input(Request *request, const LateOptions *late, const char *input)
 {
     g_ptr_array_add(request->inputs, (void *)input);
-    request->has_inputs |= !is_header(input, late->language);
+    *(is_header(input, late->language) ? &request->precompiles : &request->has_inputs) = true;
     request->is_feature_test |= names_feature_test(input);
     request->reads_stream |= is_stream(input);
     request->names_libc |= g_str_has_suffix(input, "/libc.a");

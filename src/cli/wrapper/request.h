@@ -13,7 +13,8 @@ typedef struct {
     const char *save_temps; /* The last -save-temps as it was spelled, or null. It is not in `for_clang`. */
     const char *output;     /* Null if none is named, or it is standard output. */
     bool wants_help, wants_version;
-    bool has_inputs;
+    bool has_inputs; /* Other than headers to precompile. */
+    bool precompiles;
     bool reads_stream; /* An input, such as a pipe, can be read only once. */
     bool only_preprocesses;
     bool moves_paths; /* The folder of the build is to be left out of what it makes. */

@@ -84,6 +84,74 @@ static bool share_out_fusions(const Unit *unit, uint64_t *counters, uint64_t len
     return true;
 }
 
+static bool read_function(const Function *function, const uint64_t *counters, Counts *counts)
+{
+    const CounterKind kind = function_mode(function)->counters;
+    return kind == COUNTERS_NONE       ? true
+           : kind == COUNTERS_BY_CHORD ? read_edges(function, counters, counts)
+           : function->scheme.warm     ? read_warm_paths(function, counters, counts)
+                                       : read_paths(function, counters, counts);
+}
+
+static uint64_t counter_of_fusion(const void *fusion)
+{
+    return ((const Fusion *)fusion)->counter;
+}
+
+static void share_out_gains(const GArray *fusions, GArray *gains)
+{
+    for (guint i = 0, count = gains->len; i < count; i++) {
+        const Gain gain = g_array_index(gains, Gain, i);
+        for (guint j = first_at_least(fusions, counter_of_fusion, gain.index);
+             j < fusions->len && g_array_index(fusions, Fusion, j).counter == gain.index; j++) {
+            const Fusion *fusion = &g_array_index(fusions, Fusion, j);
+            g_array_index(gains, Gain, i).amount = 0;
+            g_array_append_vals(gains, &(Gain){fusion->part, gain.amount * fusion->amount}, 1);
+        }
+    }
+}
+
+/* A function may have many thousands of counters, of which a test uses a few. */
+static bool read_function_gains(const Function *function, const uint64_t *own, const Gain *gains, guint count,
+                                Counts *counts)
+{
+    const uint64_t first = function->layout.counter_offset / sizeof *own;
+    const bool is_by_path = function_mode(function)->counters != COUNTERS_BY_CHORD && !function->scheme.warm;
+    g_autofree uint64_t *words = is_by_path ? NULL : g_malloc0(layout_counter_bytes(function));
+    bool sound = true;
+    for (guint i = 0; i < count; i++) {
+        const uint64_t index = gains[i].index - first;
+        if (words)
+            words[index] += gains[i].amount;
+        else if (!function->layout.bucket_bits)
+            sound &= counters_add_path(function, index, gains[i].amount, counts);
+        else if (index % 2)
+            sound &= counters_add_path(function, own[index - 1], gains[i].amount, counts);
+    }
+    return sound && (!words || read_function(function, words, counts));
+}
+
+bool counters_read_gains(const Unit *unit, const uint64_t *counters, uint64_t length, GArray *gains, Counts *counts)
+{
+    share_out_gains(unit->fusions, gains);
+    g_array_sort(gains, compare_ids);
+    const Gain *all = (const Gain *)gains->data;
+    for (guint start = 0, end = 1; start < gains->len; start = end++) {
+        if (!all[start].amount)
+            continue;
+        const Function *function =
+            layout_find(unit, offsetof(Layout, counter_offset), all[start].index * sizeof *counters);
+        const uint64_t first = function ? function->layout.counter_offset / sizeof *counters : 0,
+                       limit = function ? first + layout_counter_bytes(function) / sizeof *counters : 0;
+        while (end < gains->len && all[end].index < limit)
+            end++;
+        if (all[start].index >= limit || limit > length ||
+            !read_function_gains(function, counters + first, all + start, end - start, counts))
+            return false;
+    }
+    return true;
+}
+
 bool counters_read(const Unit *unit, uint64_t *counters, uint64_t bytes, Counts *counts)
 {
     const uint64_t length = bytes / sizeof *counters;
@@ -95,11 +163,7 @@ bool counters_read(const Unit *unit, uint64_t *counters, uint64_t bytes, Counts 
         const uint64_t offset = function->layout.counter_offset, size = layout_counter_bytes(function);
         if (offset % sizeof *counters || offset > bytes || size > bytes - offset)
             return false;
-        const CounterKind kind = function_mode(function)->counters;
-        bool (*read)(const Function *, const uint64_t *, Counts *) = kind == COUNTERS_BY_CHORD ? read_edges
-                                                                     : function->scheme.warm   ? read_warm_paths
-                                                                                               : read_paths;
-        if (kind != COUNTERS_NONE && !read(function, counters + offset / sizeof *counters, counts))
+        if (!read_function(function, counters + offset / sizeof *counters, counts))
             return false;
         used = (offset + size) / sizeof *counters;
     }

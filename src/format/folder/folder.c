@@ -24,17 +24,26 @@ typedef struct {
     Profile *profile;
     GHashTable *bad_maps;  /* Sets of ids. */
     GHashTable *passed_by; /* Files whose contents have been read from elsewhere. */
+    GHashTable *wholes;    /* By a test in a process: the runner's test that it is the whole of. */
+    GArray *unread_runs;   /* The ids of runs that are known, and whose slots have not been read. */
 } FolderReader;
 
 static FolderReader reader_of(const char *folder)
 {
-    return (FolderReader){folder, profile_new(), g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+    return (FolderReader){folder,
+                          profile_new(),
+                          g_hash_table_new(NULL, NULL),
+                          g_hash_table_new(NULL, NULL),
+                          g_hash_table_new(NULL, NULL),
+                          g_array_new(false, false, sizeof(uint64_t))};
 }
 
 static Profile *reader_finish(FolderReader *reader)
 {
     g_hash_table_unref(reader->bad_maps);
     g_hash_table_unref(reader->passed_by);
+    g_hash_table_unref(reader->wholes);
+    g_array_unref(reader->unread_runs);
     return reader->profile;
 }
 
@@ -195,16 +204,25 @@ static void add_stack(Process *process, const RecordedThread *recorded, const GA
     g_array_append_vals(thread->frames, frames->data, frames->len);
 }
 
-static void add_thread(Profile *profile, const Recording *recording, const RecordedThread *thread, Fate fate)
+static uint64_t run_meant_by(const FolderReader *reader, uint64_t id)
 {
+    const uint64_t whole = GPOINTER_TO_SIZE(g_hash_table_lookup(reader->wholes, GSIZE_TO_POINTER(id)));
+    return whole ? whole : id;
+}
+
+static void add_thread(FolderReader *reader, const Recording *recording, const RecordedThread *thread, Fate fate)
+{
+    Profile *profile = reader->profile;
     const DecodedFrames *decoded = &thread->decoded;
-    Counts *counts = profile_counts_of(profile, recording->origin, recording->run);
+    Counts *counts = profile_counts_of(profile, recording->origin,
+                                       run_meant_by(reader, thread->test ? thread->test : recording->run));
     for (guint i = 0; i < decoded->prefixes->len; i++)
         counts_add_prefix(counts, &g_array_index(decoded->prefixes, Frame, i), COUNT_UNFINISHED, 1);
     if (!decoded->frames->len && !thread->truncated)
         return;
     const Tenant *tenant = &thread->tenant;
     Process *process = profile_process_of(profile, &tenant->owner, fate);
+    process->run = run_meant_by(reader, thread->test ? thread->test : process->run);
     if (fate == PROCESS_DIED && tenant->signal < NSIG)
         process->fault = (Fault){tenant->signal, tenant->fault_thread, tenant->has_address != 0, tenant->address};
     const uint64_t pointer = tenant->signal && tenant->fault_thread == thread->id ? tenant->stack : 0;
@@ -219,7 +237,7 @@ static bool decode_death(FolderReader *reader, uint64_t id, GBytes *file, GError
     recording_init(&recording, find_unit, reader);
     if (!death_file_decode(file, id, &recording, error))
         return false;
-    add_thread(reader->profile, &recording, &g_array_index(recording.threads, RecordedThread, 0), PROCESS_DIED);
+    add_thread(reader, &recording, &g_array_index(recording.threads, RecordedThread, 0), PROCESS_DIED);
     reader->profile->losses |= recording.losses;
     return true;
 }
@@ -249,10 +267,44 @@ static Fate fate_of(const Tenant *tenant, const Recording *recording, const Open
     return tenant->owner.ending_on_purpose ? PROCESS_EXITED : PROCESS_DIED;
 }
 
+/* A test that its process has not outlived has failed. A kill leaves no record of its signal. */
+static Run *run_of_recorded_test(const RecordedTest *test, const Run *parent, Fate fate)
+{
+    Run *run = run_copy(test->run);
+    if (run->ending == ENDED_UNKNOWN && fate != PROCESS_RUNNING) {
+        const uint32_t signal = test->tenant.signal < NSIG ? test->tenant.signal : 0;
+        run->ending = signal ? ENDED_BY_SIGNAL : ENDED_BY_EXIT;
+        run->status = signal ? signal : 1;
+    }
+    run->parent = parent && run_has_counts_apart(parent) ? parent->id : 0;
+    g_array_set_size(run->counts, 0);
+    return run;
+}
+
+/* A runner may start a process for each of a framework's tests, under the same name. The two are then one run. */
+static void add_test(FolderReader *reader, const Recording *recording, const RecordedTest *test, Fate fate)
+{
+    const uint64_t id = test->run->id;
+    const Run *parent = g_hash_table_lookup(reader->profile->runs, &(uint64_t){run_meant_by(reader, recording->run)});
+    const bool is_whole = parent && recording->tests->len == 1 && g_str_equal(parent->label, test->run->label);
+    if (is_whole)
+        g_hash_table_insert(reader->wholes, GSIZE_TO_POINTER(id), GSIZE_TO_POINTER(parent->id));
+    else
+        profile_add_run(reader->profile, run_of_recorded_test(test, parent, fate));
+    Counts *counts = profile_counts_of(reader->profile, 0, run_meant_by(reader, id));
+    g_array_append_vals(counts, test->run->counts->data, test->run->counts->len);
+    g_array_append_vals(counts, &(Count){.run = id, .kind = COUNT_RUNS, .count = 1}, !is_whole);
+    g_array_append_val(reader->unread_runs, id);
+}
+
 static void add_slot(FolderReader *reader, const OpenSlot *slot, const Recording *recording)
 {
     Profile *profile = reader->profile;
-    Counts *counts = profile_counts_of(profile, recording->origin, recording->run);
+    for (guint i = 0; i < recording->tests->len; i++) {
+        const RecordedTest *test = &g_array_index(recording->tests, RecordedTest, i);
+        add_test(reader, recording, test, fate_of(&test->tenant, recording, slot));
+    }
+    Counts *counts = profile_counts_of(profile, recording->origin, run_meant_by(reader, recording->run));
     /* Every slot repeats the same keys. */
     if (recording->counts->len && slot->id % MOST_REPEATS == 0)
         counts_tidy(counts);
@@ -261,7 +313,7 @@ static void add_slot(FolderReader *reader, const OpenSlot *slot, const Recording
     for (guint i = 0; i < recording->threads->len; i++) {
         const RecordedThread *thread = &g_array_index(recording->threads, RecordedThread, i);
         if (recording->source.version > 1 || !is_in_death_file(reader, slot->id, &thread->tenant.owner))
-            add_thread(profile, recording, thread, fate_of(&thread->tenant, recording, slot));
+            add_thread(reader, recording, thread, fate_of(&thread->tenant, recording, slot));
     }
 }
 
@@ -301,6 +353,43 @@ static void read_slots(FolderReader *reader, const char *subfolder, GArray *take
     }
 }
 
+/* A test is known only from its own process's slot, which must be read before its children's. */
+static void read_slots_of_runs(FolderReader *reader, GHashTable *subfolders, GArray *taken, GArray *locks)
+{
+    while (reader->unread_runs->len) {
+        const uint64_t id = g_array_index(reader->unread_runs, uint64_t, reader->unread_runs->len - 1);
+        g_array_set_size(reader->unread_runs, reader->unread_runs->len - 1);
+        g_autofree char *subfolder = g_hash_table_remove(subfolders, GSIZE_TO_POINTER(id)) ? folder_slots_of(id) : NULL;
+        if (subfolder)
+            read_slots(reader, subfolder, taken, locks);
+    }
+}
+
+/* Returns the ids of the runs that have slots, and makes the known ones unread. */
+static GHashTable *list_runs_with_slots(FolderReader *reader)
+{
+    GHashTable *subfolders = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) ids = folder_list(reader->folder, SLOTS_FOLDER, true, NULL);
+    for (guint i = 0; i < ids->len; i++) {
+        g_hash_table_add(subfolders, GSIZE_TO_POINTER(g_array_index(ids, uint64_t, i)));
+        if (g_hash_table_contains(reader->profile->runs, &g_array_index(ids, uint64_t, i)))
+            g_array_append_val(reader->unread_runs, g_array_index(ids, uint64_t, i));
+    }
+    return subfolders;
+}
+
+static void read_all_slots(FolderReader *reader)
+{
+    g_autoptr(GHashTable) subfolders = list_runs_with_slots(reader);
+    read_slots(reader, SLOTS_FOLDER, NULL, NULL);
+    read_slots_of_runs(reader, subfolders, NULL, NULL);
+    g_autoptr(GList) unknown = g_hash_table_get_keys(subfolders);
+    for (const GList *link = unknown; link; link = link->next) {
+        g_array_append_vals(reader->unread_runs, &(uint64_t){GPOINTER_TO_SIZE(link->data)}, 1);
+        read_slots_of_runs(reader, subfolders, NULL, NULL);
+    }
+}
+
 /* A build that has started and has no description: its file came after the listing, or is gone. */
 static void read_missing_builds(FolderReader *reader, const GArray *listed)
 {
@@ -325,12 +414,7 @@ static Profile *read_folder(const char *folder, GError **error)
         read_file(&reader, BUILDS_FOLDER, g_array_index(builds, uint64_t, i), decode_build);
     read_files(&reader, RUNS_FOLDER, decode_archive);
     read_files(&reader, VERDICTS_FOLDER, decode_archive);
-    read_slots(&reader, SLOTS_FOLDER, NULL, NULL);
-    g_autoptr(GArray) runs = folder_list(folder, SLOTS_FOLDER, true, NULL);
-    for (guint i = 0; i < runs->len; i++) {
-        g_autofree char *subfolder = folder_slots_of(g_array_index(runs, uint64_t, i));
-        read_slots(&reader, subfolder, NULL, NULL);
-    }
+    read_all_slots(&reader);
     read_files(&reader, DEATHS_FOLDER, decode_death);
     profile_add_up(reader.profile);
     read_missing_builds(&reader, builds);
@@ -353,12 +437,13 @@ Profile *data_read_without_traces(const char *path, GError **error)
     return profile;
 }
 
-Profile *folder_take_slots(const char *folder, const Run *run, GArray *ids, GArray *locks)
+Profile *folder_take_slots(const char *folder, const Run *const *runs, guint count, GArray *ids, GArray *locks)
 {
     FolderReader reader = reader_of(folder);
-    profile_add_run(reader.profile, run_copy(run));
+    for (guint i = 0; i < count; i++)
+        profile_add_run(reader.profile, run_copy(runs[i]));
     profile_add_totals(reader.profile, reader.profile, UNKNOWN_ORIGIN);
-    g_autofree char *subfolder = folder_slots_of(run->id);
-    read_slots(&reader, subfolder, ids, locks);
+    g_autoptr(GHashTable) subfolders = list_runs_with_slots(&reader);
+    read_slots_of_runs(&reader, subfolders, ids, locks);
     return reader_finish(&reader);
 }

@@ -7,10 +7,11 @@
 Profile *data_read_without_traces(const char *path, GError **error);
 
 /*
- * Reads the slots in which `run` has counted, and that no process holds any more, into a profile that has only the
- * maps that they need. Appends their ids to `ids`, and to `locks` the descriptors that keep others from claiming them.
+ * Reads the slots in which these Runs and the tests inside them have counted, and that no process holds any more, into
+ * a profile that has only the maps that they need. Appends their ids to `ids`, and to `locks` the descriptors that keep
+ * others from claiming them.
  */
-Profile *folder_take_slots(const char *folder, const Run *run, GArray *ids, GArray *locks);
+Profile *folder_take_slots(const char *folder, const Run *const *runs, guint count, GArray *ids, GArray *locks);
 
 /* The ids of the files, or else of the folders, in a subfolder; sorted. */
 GArray *folder_list(const char *folder, const char *subfolder, bool want_folders, GError **error);

@@ -15,29 +15,37 @@ static void thread_clear(void *thread)
     decoded_frames_clear(&((RecordedThread *)thread)->decoded);
 }
 
+static void test_clear(void *test)
+{
+    run_free(((RecordedTest *)test)->run);
+}
+
 void recording_init(Recording *recording, UnitFinder *find_unit, void *context)
 {
     *recording = (Recording){
         .source = {0, find_unit, context},
         .counts = counts_new(),
         .threads = g_array_new(false, false, sizeof(RecordedThread)),
+        .tests = g_array_new(false, false, sizeof(RecordedTest)),
         .targeted_counts = counts_new(),
         .targeted_units = g_ptr_array_new(),
     };
     g_array_set_clear_func(recording->threads, thread_clear);
+    g_array_set_clear_func(recording->tests, test_clear);
 }
 
 void recording_clear(Recording *recording)
 {
     g_array_unref(recording->counts);
     g_array_unref(recording->threads);
+    g_array_unref(recording->tests);
     g_array_unref(recording->targeted_counts);
     g_ptr_array_unref(recording->targeted_units);
 }
 
 RecordedThread *recording_add_thread(Recording *recording, const Tenant *tenant, uint32_t id)
 {
-    const RecordedThread thread = {*tenant, id, false, false, decoded_frames_new()};
+    const RecordedThread thread = {*tenant, id, false, false, decoded_frames_new(), 0};
     g_array_append_val(recording->threads, thread);
     return &g_array_index(recording->threads, RecordedThread, recording->threads->len - 1);
 }
@@ -127,10 +135,34 @@ bool read_at(int descriptor, void *data, uint64_t bytes, uint64_t offset, GError
     return true;
 }
 
-bool recording_add_table(Recording *recording, const Unit *unit, uint64_t *words, uint64_t bytes, GError **error)
+static void note_unit(Recording *recording, const Unit *unit)
 {
     if (unit && unit_holds(unit, HOLDS_ESTIMATES) && !g_ptr_array_find(recording->targeted_units, unit, NULL))
         g_ptr_array_add(recording->targeted_units, (void *)unit);
+}
+
+/* A library that one test loads is there for the later ones too, so its start is no test's. */
+bool recording_add_gains(Recording *recording, const Unit *unit, const uint64_t *words, uint64_t length, GArray *gains)
+{
+    enum { ENTRY_WORDS = sizeof(OverflowEntry) / sizeof *words };
+    note_unit(recording, unit);
+    if (unit)
+        return counters_read_gains(unit, words, length, gains, counts_for(recording, unit));
+    bool sound = true;
+    for (guint i = 0; i < gains->len; i++) {
+        const Gain *gain = &g_array_index(gains, Gain, i);
+        if (gain->index % ENTRY_WORDS != ENTRY_WORDS - 1)
+            continue;
+        OverflowEntry entry = ((const OverflowEntry *)words)[gain->index / ENTRY_WORDS];
+        entry.count = (entry.tag & OVERFLOW_KIND_MASK) == OVERFLOW_START ? 0 : MIN(gain->amount, entry.count);
+        sound &= read_overflow_entry(recording, &entry);
+    }
+    return sound;
+}
+
+bool recording_add_table(Recording *recording, const Unit *unit, uint64_t *words, uint64_t bytes, GError **error)
+{
+    note_unit(recording, unit);
     bool sound = !unit || counters_read(unit, words, bytes, counts_for(recording, unit));
     for (size_t i = 0; !unit && sound && i < bytes / sizeof(OverflowEntry); i++)
         sound = read_overflow_entry(recording, (const OverflowEntry *)words + i);

@@ -11,15 +11,23 @@ typedef struct {
     bool has_switched; /* They are those of several stacks. */
     bool truncated;
     DecodedFrames decoded;
+    uint64_t test; /* The run of the test that it is in, or 0. */
 } RecordedThread;
+
+/* A test that began in a slot's process. Its Run has its counts. */
+typedef struct {
+    Run *run;
+    Tenant tenant;
+} RecordedTest;
 
 /* What one slot or death file holds. */
 typedef struct {
     FrameSource source;
     uint64_t origin, run;
-    bool is_shared; /* Its being held says nothing of any one tenant. */
-    Counts *counts;
+    bool is_shared;  /* Its being held says nothing of any one tenant. */
+    Counts *counts;  /* Without those of its tests. */
     GArray *threads; /* Of RecordedThread. */
+    GArray *tests;   /* Of RecordedTest. */
     uint32_t losses;
     Profile *profile; /* Takes the stacks that its samples' counts refer to. */
 
@@ -36,6 +44,9 @@ bool read_at(int descriptor, void *data, uint64_t bytes, uint64_t offset, GError
 
 /* `unit` is null for an overflow table. It may change `words`. */
 bool recording_add_table(Recording *recording, const Unit *unit, uint64_t *words, uint64_t bytes, GError **error);
+
+/* The same for an array of Gain, which is changed. `words` is the table as it was later. Returns false if corrupt. */
+bool recording_add_gains(Recording *recording, const Unit *unit, const uint64_t *words, uint64_t length, GArray *gains);
 
 /* Nothing is added for a frame without a path. */
 void counts_add_prefix(Counts *counts, const Frame *frame, CountKind kind, uint64_t count);

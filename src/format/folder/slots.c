@@ -3,6 +3,7 @@
 #include "format/container.h"
 #include "format/folder/samples.h"
 #include "format/folder/slots_1.h"
+#include "format/folder/test_log.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -62,6 +63,7 @@ typedef struct {
     GHashTable *switched; /* The keys of threads that have switched stacks. */
     GHashTable *chords;   /* By Unit, a GArray of the sums of its counters. */
     SampleReader *samples;
+    TestLog *tests; /* Null unless it has some. */
 } SlotReader;
 
 static void slot_reader_clear(SlotReader *reader)
@@ -71,6 +73,7 @@ static void slot_reader_clear(SlotReader *reader)
     g_hash_table_unref(reader->switched);
     g_hash_table_unref(reader->chords);
     sample_reader_free(reader->samples);
+    g_clear_pointer(&reader->tests, test_log_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SlotReader, slot_reader_clear)
@@ -101,6 +104,10 @@ static bool read_table(SlotReader *reader, const BlockCursor *cursor, GError **e
         sample_reader_add(reader->samples, &cursor->block, words, bytes);
         return true;
     }
+    if (reader->tests)
+        test_log_add(reader->tests, &cursor->block, cursor->offset, unit, words);
+    if (cursor->block.kind == BLOCK_TESTS)
+        return true;
     if (!unit || mode_info(unit_mode(unit))->counters != COUNTERS_BY_CHORD)
         return recording_add_table(reader->recording, unit, words, bytes, error);
     add_chords(reader, unit, words, (guint)(bytes / sizeof *words));
@@ -138,6 +145,7 @@ static bool read_block(SlotReader *reader, const BlockCursor *cursor, GError **e
     case BLOCK_OVERFLOW:
     case BLOCK_SAMPLES:
     case BLOCK_MODULE:
+    case BLOCK_TESTS:
         return read_table(reader, cursor, error);
     case BLOCK_FRAMES:
         return read_chunk(reader, cursor, error);
@@ -172,16 +180,17 @@ static void add_threads(SlotReader *reader)
     }
 }
 
-static bool read_blocks(int descriptor, uint64_t end, Recording *recording, GError **error)
+static bool read_blocks(int descriptor, const SlotHeader *header, Recording *recording, GError **error)
 {
     g_auto(SlotReader) reader = {recording,
                                  g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                  g_ptr_array_new_with_free_func(g_free),
                                  g_hash_table_new(NULL, NULL),
                                  g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-                                 sample_reader_new(recording)};
+                                 sample_reader_new(recording),
+                                 header->has_tests ? test_log_new(recording) : NULL};
     GError *problem = NULL;
-    for (BlockCursor cursor = {descriptor, FIRST_BLOCK, end, {0}};
+    for (BlockCursor cursor = {descriptor, FIRST_BLOCK, header->end, {0}};
          next_block(&cursor, &problem) && read_block(&reader, &cursor, &problem);) {
     }
     GHashTableIter iterator;
@@ -194,7 +203,9 @@ static bool read_blocks(int descriptor, uint64_t end, Recording *recording, GErr
         return false;
     }
     add_threads(&reader);
-    return sample_reader_finish(reader.samples, error);
+    recording_infer(recording);
+    return sample_reader_finish(reader.samples, error) &&
+           (!reader.tests || test_log_finish(reader.tests, reader.tenants, error));
 }
 
 static bool read_header(int descriptor, SlotHeader *header, uint64_t *size, GError **error)
@@ -210,7 +221,7 @@ static bool read_header(int descriptor, SlotHeader *header, uint64_t *size, GErr
     if (header->file.version == 1)
         return true;
     if (header->end < FIRST_BLOCK || header->end % BLOCK_ALIGNMENT || header->losses > UINT8_MAX ||
-        header->is_shared > 1 || header->lock_is_short > 1)
+        header->is_shared > 1 || header->lock_is_short > 1 || header->has_tests > 1)
         return fail(error, "corrupt: its header contradicts itself");
     return header->end <= *size || fail(error, "truncated to %" G_GUINT64_FORMAT " bytes", *size);
 }
@@ -239,12 +250,19 @@ bool slot_read(int descriptor, uint64_t id, Recording *recording, GError **error
     FrameSource source = recording->source;
     if (recording->losses & LOSS_SHARED_FRAMES)
         recording->source = (FrameSource){source.version, find_unless_address, &source};
-    const bool was_read = header.file.version > 1 ? read_blocks(descriptor, header.end, recording, error)
+    const bool was_read = header.file.version > 1 ? read_blocks(descriptor, &header, recording, error)
                                                   : slot_1_read(descriptor, id, size, recording, error);
     recording->source = source;
-    if (was_read)
+    if (was_read && header.file.version == 1)
         recording_infer(recording);
     return was_read;
+}
+
+bool slot_has_tests(int descriptor)
+{
+    SlotHeader header = {0};
+    uint64_t size = 0;
+    return read_header(descriptor, &header, &size, NULL) && header.file.version > 1 && header.has_tests;
 }
 
 GArray *slot_unlocked_tenants(int descriptor)

@@ -4,12 +4,13 @@
 #include "format/container.h"
 #include "format/map/planes.h"
 
-#define TRAITS_TYPE "(uqq)"
+#define TRAITS_TYPE "(uqq)" /* The first q is two bytes. */
 #define OPERAND_TYPE "(uuuu)"
 
 typedef struct {
     uint32_t expansion;
-    uint16_t is_implicit, is_template;
+    uint8_t is_implicit, has_guard;
+    uint16_t is_template;
 } Traits;
 
 /* One for each decision. */
@@ -78,7 +79,7 @@ void source_records_encode(const Unit *unit, GVariantDict *parts)
     g_autofree Traits *traits = g_new(Traits, unit->functions->len);
     for (guint i = 0; i < unit->functions->len; i++) {
         const Function *function = unit->functions->pdata[i];
-        traits[i] = (Traits){function->expansion, function->is_implicit, function->is_template};
+        traits[i] = (Traits){function->expansion, function->is_implicit, function->has_guard, function->is_template};
     }
     g_variant_dict_insert_value(parts, "traits",
                                 variant_of_records(TRAITS_TYPE, traits, unit->functions->len, sizeof *traits));
@@ -106,6 +107,7 @@ bool source_records_decode(GVariant *parts, Unit *unit)
         Function *function = unit->functions->pdata[i];
         function->expansion = traits[i].expansion;
         function->is_implicit = traits[i].is_implicit;
+        function->has_guard = traits[i].has_guard;
         function->is_template = traits[i].is_template;
     }
     return get_operands(parts, unit);

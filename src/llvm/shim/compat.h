@@ -32,6 +32,8 @@ namespace options = clang::driver::options;
 
 #if defined(COMPAT_AST) && !defined(COMPAT_AST_INCLUDED)
 #define COMPAT_AST_INCLUDED
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/Decl.h>
 #include <clang/AST/Stmt.h>
 
@@ -54,6 +56,17 @@ inline clang::LabelDecl *loop_label([[maybe_unused]] const clang::Stmt &statemen
         return const_cast<clang::LabelDecl *>(jump->getLabelDecl());
 #endif
     return nullptr;
+}
+
+inline clang::Attr *constructor_attribute(clang::ASTContext &context, int priority)
+{
+#if LLVM_VERSION_MAJOR >= 22
+    return clang::ConstructorAttr::CreateImplicit(
+        context,
+        clang::IntegerLiteral::Create(context, llvm::APInt(32, static_cast<uint64_t>(priority)), context.IntTy, {}));
+#else
+    return clang::ConstructorAttr::CreateImplicit(context, priority);
+#endif
 }
 
 inline void set_loop_label([[maybe_unused]] clang::Stmt &jump, [[maybe_unused]] clang::LabelDecl *label)

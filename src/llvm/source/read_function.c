@@ -22,6 +22,15 @@ static void set_frequencies(SourceGraph *source, LLVMValueRef function)
     shim_frequencies_free(estimate);
 }
 
+/* The branch on a guard is not in the graph if only a library's code is behind it. */
+static bool reads_guard(LLVMValueRef function)
+{
+    for (EACH_BLOCK(block, function))
+        if (block_is_named(block, "init.check"))
+            return true;
+    return false;
+}
+
 SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimizing)
 {
     Marks *marks = marks_read(ir, function);
@@ -36,6 +45,7 @@ SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimiz
     source->function->variables = (const char **)g_ptr_array_steal(variables.names, NULL);
     decisions_describe(source->function, source->vertices, marks);
     source->function->is_local = LLVMGetLinkage(function) == LLVMInternalLinkage;
+    source->function->has_guard = reads_guard(function);
     source->function->patterns = patterns_of(function, source);
     if (optimizing)
         set_frequencies(source, function);

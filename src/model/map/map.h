@@ -111,6 +111,7 @@ typedef struct {
     bool is_implicit;     /* The user wrote no function here, only initialisers. */
     bool is_template;     /* It is the outline of one. */
     bool is_local;        /* Other units cannot call it by name. */
+    bool has_guard;       /* It has a static local that is initialised when control first gets there. */
     bool has_operands;    /* Its decisions say which expressions they are in. Those of format 1 do not. */
     uint64_t fingerprint; /* Of its symbol, its code and its graph; not of its file or its lines. */
     uint64_t key; /* Of that and its file. Two functions have the same one exactly when their counts may be added. */

@@ -55,6 +55,32 @@ static Count *find(Counts *counts, const Count *key)
     return g_array_binary_search(counts, key, compare_places, &index) ? &g_array_index(counts, Count, index) : NULL;
 }
 
+/* Returns how much of the count was there. A prefix is taken out by adding its opposite. */
+static uint64_t take_out(Counts *counts, Count count, Counts *opposites)
+{
+    if (count_is_prefix(&count)) {
+        count.kind = count.kind == COUNT_UNFINISHED ? COUNT_INHERITED : COUNT_UNFINISHED;
+        g_array_append_val(opposites, count);
+        return count.count;
+    }
+    Count *there = find(counts, &count);
+    const uint64_t taken = there ? MIN(there->count, count.count) : 0;
+    if (there)
+        there->count -= taken;
+    return taken;
+}
+
+void counts_split_off(Counts *whole, const GPtrArray *parts)
+{
+    g_autoptr(GArray) opposites = counts_new();
+    for (guint i = 0; i < parts->len; i++) {
+        const Counts *part = parts->pdata[i];
+        for (Count *count = (Count *)part->data; count < (Count *)part->data + part->len; count++)
+            count->count = take_out(whole, *count, opposites);
+    }
+    counts_tidy(g_array_append_vals(whole, opposites->data, opposites->len));
+}
+
 bool counts_subtract(Counts *counts, const Counts *earlier)
 {
     const Count *taken = (const Count *)earlier->data;
@@ -65,17 +91,8 @@ bool counts_subtract(Counts *counts, const Counts *earlier)
             return false;
     }
     g_autoptr(GArray) opposites = counts_new();
-    for (guint i = 0; i < earlier->len; i++) {
-        Count opposite = taken[i];
-        if (!count_is_prefix(&opposite)) {
-            Count *later = find(counts, &opposite);
-            if (later)
-                later->count -= MIN(later->count, opposite.count);
-            continue;
-        }
-        opposite.kind = opposite.kind == COUNT_UNFINISHED ? COUNT_INHERITED : COUNT_UNFINISHED;
-        g_array_append_val(opposites, opposite);
-    }
+    for (guint i = 0; i < earlier->len; i++)
+        take_out(counts, taken[i], opposites);
     g_array_append_vals(counts, opposites->data, opposites->len);
     counts_tidy(counts);
     return true;

@@ -72,3 +72,9 @@ void counts_tidy(Counts *counts);
 
 /* Both must be tidy, and `counts` stays so. Returns false, and changes nothing, if `earlier` has a path more often. */
 bool counts_subtract(Counts *counts, const Counts *earlier);
+
+/*
+ * Takes each of `parts`, an array of tidy Counts, out of the tidy `whole`. A part is cut down to what is left, so
+ * that the sum of them all is always what `whole` was.
+ */
+void counts_split_off(Counts *whole, const GPtrArray *parts);

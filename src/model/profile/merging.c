@@ -17,7 +17,7 @@ static Counts *pending_of(Profile *profile, uint64_t origin, uint64_t run)
 Counts *profile_counts_of(Profile *profile, uint64_t origin, uint64_t run)
 {
     const Run *known = g_hash_table_lookup(profile->runs, &run);
-    return known && *known->label ? pending_of(profile, run, run) : pending_of(profile, origin, 0);
+    return known && run_has_counts_apart(known) ? pending_of(profile, run, run) : pending_of(profile, origin, 0);
 }
 
 void profile_add_totals(Profile *profile, const Profile *other, uint64_t origin)
@@ -31,7 +31,8 @@ void profile_add_totals(Profile *profile, const Profile *other, uint64_t origin)
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = runs->pdata[i];
         /* A run that has not happened in this data is an interval of one, or several copies added up. */
-        Counts *own = *run->label ? pending_of(profile, run->times == 1 ? run->id : UNKNOWN_ORIGIN, run->id) : rest;
+        Counts *own =
+            run_has_counts_apart(run) ? pending_of(profile, run->times == 1 ? run->id : UNKNOWN_ORIGIN, run->id) : rest;
         g_array_append_vals(own, run->counts->data, run->counts->len);
         g_array_append_vals(own, &(Count){.run = run->id, .kind = COUNT_RUNS, .count = run->times}, 1);
     }
@@ -68,14 +69,16 @@ static void keep_outermost(Profile *profile)
     }
 }
 
-static void add_to_totals(Profile *profile, const Count *count, Counts *counts)
+static void add_to_totals(Profile *profile, const Count *count, const Run *run)
 {
     if (count->kind == COUNT_STARTS) {
+        if (run)
+            g_array_append_val(run->builds, count->build);
         if (!g_hash_table_contains(profile->builds, &count->build))
             profile_add_build(profile, build_new(count->build));
         ((Build *)g_hash_table_lookup(profile->builds, &count->build))->starts += count->count;
     } else if (count->kind != COUNT_RUNS) {
-        g_array_append_vals(counts, count, 1);
+        g_array_append_vals(run ? run->counts : profile->counts, count, 1);
     } else if (g_hash_table_contains(profile->runs, &count->run)) {
         ((Run *)g_hash_table_lookup(profile->runs, &count->run))->times += count->count;
     }
@@ -89,6 +92,7 @@ static void clear_totals(Profile *profile)
     for (guint i = 0; i < runs->len; i++) {
         ((Run *)runs->pdata[i])->times = 0;
         g_array_set_size(((Run *)runs->pdata[i])->counts, 0);
+        g_array_set_size(((Run *)runs->pdata[i])->builds, 0);
     }
     g_array_set_size(profile->counts, 0);
 }
@@ -106,7 +110,7 @@ void profile_add_up(Profile *profile)
         const bool had_some = counts->len;
         snapshot_unpack(snapshot, g_array_set_size(own, 0));
         for (guint j = 0; j < own->len; j++)
-            add_to_totals(profile, &g_array_index(own, Count, j), counts);
+            add_to_totals(profile, &g_array_index(own, Count, j), run);
         if (run && had_some)
             counts_tidy(counts);
         /* Origins take much the same paths, so this keeps the sum small. */

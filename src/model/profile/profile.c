@@ -21,6 +21,7 @@ Run *run_new(uint64_t id, const char *label, const char *command)
 {
     Run *run = g_new(Run, 1);
     *run = (Run){.id = id, .label = g_strdup(label), .command = g_strdup(command), .counts = counts_new()};
+    run->builds = g_array_new(false, false, sizeof(uint64_t));
     return run;
 }
 
@@ -30,6 +31,7 @@ Run *run_copy(const Run *run)
     copy->label = g_strdup(run->label);
     copy->command = g_strdup(run->command);
     copy->counts = g_array_copy(run->counts);
+    copy->builds = g_array_copy(run->builds);
     return copy;
 }
 
@@ -38,6 +40,7 @@ void run_free(Run *run)
     g_free(run->label);
     g_free(run->command);
     g_array_unref(run->counts);
+    g_array_unref(run->builds);
     g_free(run);
 }
 
@@ -156,6 +159,13 @@ void profile_add_run(Profile *profile, Run *run)
         run->process = MAX(run->process, known->process);
         run->ending = MAX(run->ending, known->ending);
         run->status = MAX(run->status, known->status);
+        run->runner = MAX(run->runner, known->runner);
+        run->parent = MAX(run->parent, known->parent);
+        /* A suite gets a label once it is known to have no tests. */
+        if (!*run->label) {
+            g_free(run->label);
+            run->label = g_strdup(known->label);
+        }
     }
     insert(profile->runs, run->id, run);
 }

@@ -1,6 +1,7 @@
 /* Everything that was recorded, as it is stored: every build's maps, and counts by run. */
 #pragma once
 
+#include "abi/tests.h"
 #include "model/profile/snapshot.h"
 #include "model/profile/stacks.h"
 #include "model/profile/verdicts.h"
@@ -26,7 +27,7 @@ typedef struct {
 
 typedef enum { ENDED_UNKNOWN, ENDED_BY_EXIT, ENDED_BY_SIGNAL } Ending;
 
-/* What `footpath run` started. Runs without a label that ended alike share one record, and have no counts apart. */
+/* What `footpath run` started, or a test of that. Runs that have no counts apart share a record if they ended alike. */
 typedef struct {
     uint64_t id;
     char *label; /* Empty if it has none. */
@@ -37,8 +38,16 @@ typedef struct {
     Ending ending;
     uint32_t status; /* The exit status, or the signal. */
     uint32_t process;
+    Runner runner;
+    uint64_t parent; /* The run that a test is part of, which has what ran outside its tests; or 0. */
     Counts *counts;
+    GArray *builds; /* The ids of those that its processes have loaded, if it has counts apart. */
 } Run;
+
+static inline bool run_has_counts_apart(const Run *run)
+{
+    return *run->label || run->runner;
+}
 
 typedef struct {
     uint64_t unit;
@@ -79,7 +88,8 @@ typedef struct {
 
 /*
  * Each table is keyed by a pointer to a 64-bit id, and owns its values. Only snapshots are stored and merged; the
- * totals, which are `counts`, each run's `counts` and `times`, and each build's `starts`, come from profile_add_up.
+ * totals, which are `counts`, each run's `counts`, `builds` and `times`, and each build's `starts`, come from
+ * profile_add_up.
  */
 typedef struct {
     GHashTable *units;

@@ -79,6 +79,7 @@ static bool find_file(const FileSearch *finder, ChangedFile *file, GError **erro
         name = file->bare;
         nearby = find_nearby(finder, name);
     }
+    file->is_nearby = nearby;
     if (!g_hash_table_contains(finder->paths, nearby))
         return find_by_ending(finder, file, name, nearby, error);
     file->path = nearby;
