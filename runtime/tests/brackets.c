@@ -99,9 +99,9 @@ static void end(void *passed)
 typedef struct {
     const char *name;
     int runner;
-} TestStart;
+} TestBeginning;
 
-static void log_begin(uint64_t ticket, const TestStart *start)
+static void log_begin(uint64_t ticket, const TestBeginning *start)
 {
     static struct {
         uint64_t time, runner;
@@ -138,7 +138,7 @@ static void begin(void *start)
 void footpath2_test_begin(const char *name, int runner)
 {
     if (known_unit_count > FIRST_UNIT && pool_own_recorder())
-        runtime_call_locked(begin, &(TestStart){name, runner});
+        runtime_call_locked(begin, &(TestBeginning){name, runner});
 }
 
 void footpath2_test_end(int passed)

@@ -14,8 +14,7 @@ static GArray *choices_on(const Path *path)
 typedef struct {
     Machine *machine;
     Z3_solver solver;
-    Term *taken, *flags;  /* By edge. */
-    GPtrArray *conflicts; /* The SolverResults of those so far. */
+    Term *taken, *flags; /* By edge. */
 } Prover;
 
 /* Every flag is made now: adding them between queries makes those many times slower. */
@@ -24,8 +23,7 @@ static Prover prover_for(const Searcher *searcher, NodeId start, Bounds bounds)
     const Graph *graph = searcher->task->function->graph;
     Machine *machine = machine_for(searcher, true, bounds);
     Term *taken = flow_once(machine, searcher->shape, searcher->task->function, start);
-    const Prover prover = {machine, solver_new(searcher, machine), taken, g_new0(Term, graph->edge_count),
-                           g_ptr_array_new()};
+    const Prover prover = {machine, solver_new(searcher, machine), taken, g_new0(Term, graph->edge_count)};
     for (EdgeId edge = 0; taken && edge < graph->edge_count; edge++)
         if (graph_out_degree(graph, graph->edges[edge].from) > 1)
             prover.flags[edge] = flag_for(prover.solver, taken[edge] ? taken[edge] : no);
@@ -55,20 +53,21 @@ static SolverResult *conflict_among(const Prover *prover, GArray *edges)
     return solved;
 }
 
-static void try_to_prove(Searcher *searcher, const Prover *prover, PathQuery *question)
+/* `open` has the PathQueries from one start that have no verdict. It loses those that have the conflict. */
+static void tell_conflict(Searcher *searcher, SolverResult *solved, GPtrArray *open)
+{
+    for (guint i = open->len; i--;)
+        if (edges_contain(((const PathQuery *)open->pdata[i])->path.edges, solved->conflict))
+            tell_solver_result(searcher, g_ptr_array_steal_index_fast(open, i), solved);
+}
+
+static void try_to_prove(Searcher *searcher, const Prover *prover, PathQuery *question, GPtrArray *open)
 {
     g_autoptr(GArray) edges = choices_on(&question->path);
-    for (guint i = prover->conflicts->len; i--;) {
-        if (edges_contain(edges, ((const SolverResult *)prover->conflicts->pdata[i])->conflict)) {
-            tell_solver_result(searcher, question, prover->conflicts->pdata[i]);
-            return;
-        }
-    }
     const Z3_lbool outcome = check_edges(prover, edges, G_MAXUINT);
     question->timed_out |= outcome == Z3_L_UNDEF;
     if (outcome == Z3_L_FALSE) {
-        g_ptr_array_add(prover->conflicts, conflict_among(prover, edges));
-        tell_solver_result(searcher, question, prover->conflicts->pdata[prover->conflicts->len - 1]);
+        tell_conflict(searcher, conflict_among(prover, edges), open);
     } else if (outcome == Z3_L_TRUE && !prover->machine->unknowns->len) {
         question->obstacle = NULL;
     } else if (outcome == Z3_L_TRUE) {
@@ -78,23 +77,36 @@ static void try_to_prove(Searcher *searcher, const Prover *prover, PathQuery *qu
     }
 }
 
+typedef struct {
+    Prover prover;
+    GPtrArray *open;
+} PathsFromStart;
+
+/* The questions are in a random order, so each conflict is soon met that many paths have. */
 bool prove_each(Searcher *searcher, Bounds bounds)
 {
     const Function *function = searcher->task->function;
-    Prover prover = {0};
-    NodeId start = NO_NODE;
-    bool was_cut_short = false;
-    for (guint i = 0; i < searcher->questions->len; i++) {
-        PathQuery *question = &g_array_index(searcher->questions, PathQuery, i);
+    g_autofree PathsFromStart *starts = g_new0(PathsFromStart, function->graph->node_count);
+    PathQuery *questions = (PathQuery *)searcher->questions->data, *end = questions + searcher->questions->len;
+    for (PathQuery *question = questions; question < end; question++) {
+        GPtrArray **open = &starts[question->path.first].open;
+        if (question->verdict == VERDICT_UNKNOWN)
+            g_ptr_array_add(*open = *open ? *open : g_ptr_array_new(), question);
+    }
+    bool was_cut_short = false, is_over = false;
+    for (PathQuery *question = questions; question < end; question++) {
         if (question->verdict != VERDICT_UNKNOWN)
             continue;
-        if (question->path.first != start) {
-            start = question->path.first;
-            prover = prover_for(searcher, start, bounds);
-            was_cut_short |= prover.machine->was_cut_short;
-        }
-        if (prover.taken)
-            try_to_prove(searcher, &prover, question);
+        is_over = is_over || stage_is_over(searcher);
+        question->was_passed_over |= is_over;
+        PathsFromStart *start = &starts[question->path.first];
+        if (is_over)
+            continue;
+        if (!start->prover.machine)
+            start->prover = prover_for(searcher, question->path.first, bounds);
+        was_cut_short |= start->prover.machine->was_cut_short;
+        if (start->prover.taken)
+            try_to_prove(searcher, &start->prover, question, start->open);
         else if (function->steps[question->path.first].kind == STEP_CATCH)
             question->obstacle = "it starts in a catch handler";
     }
@@ -114,7 +126,7 @@ void prove_by_unrolling(Searcher *searcher, Bounds bounds)
     Z3_solver_assert(z3, solver, unrolled->completes);
     for (guint i = 0; i < searcher->questions->len; i++) {
         PathQuery *question = &g_array_index(searcher->questions, PathQuery, i);
-        if (question->verdict != VERDICT_UNKNOWN)
+        if (question->verdict != VERDICT_UNKNOWN || stage_is_over(searcher))
             continue;
         g_autoptr(GPtrArray) assumptions = keeping_to(unrolled, &question->path);
         if (solver_check(solver, assumptions) != Z3_L_FALSE)

@@ -1,5 +1,25 @@
 #include "solve/searcher.h"
 
+#include <time.h>
+
+static double seconds_used(void)
+{
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
+/* A few paths are all tried in each stage, since the earlier stages are the likelier to settle them. */
+void stage_begin(Searcher *searcher, double share)
+{
+    enum { FEW_PATHS = 32 };
+    const double now = seconds_used(), left = searcher->limits->function_ms / 1000.0 - now;
+    searcher->stage_end = now + left * (searcher->questions->len <= FEW_PATHS ? 1 : share);
+}
+
+bool stage_is_over(const Searcher *searcher)
+{
+    return seconds_used() > searcher->stage_end;
+}
+
 Z3_solver solver_new(const Searcher *searcher, const Machine *machine)
 {
     Z3_solver solver = !machine->needs_theories ? Z3_mk_solver_for_logic(z3, Z3_mk_string_symbol(z3, "QF_FD"))
@@ -39,6 +59,8 @@ void tell_solver_result(Searcher *searcher, PathQuery *question, SolverResult *s
     solved->path = question->path.number;
     question->verdict = solved->verdict;
     question->has_test = *solved->test;
+    if (question->has_test)
+        tested_add(&searcher->tested, &question->path);
     searcher->has_found_one |= solved->verdict == VERDICT_FEASIBLE;
     searcher->sink(solved, searcher->context);
 }

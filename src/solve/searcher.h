@@ -3,12 +3,14 @@
 
 #include "solve/execution/flow.h"
 #include "solve/task.h"
+#include "solve/worth.h"
 
 typedef struct {
     Path path;
     Verdict verdict;
     const char *obstacle; /* What the proof knew nothing about. */
     bool timed_out, has_test;
+    bool was_passed_over; /* Some stage had no time left for it. */
 } PathQuery;
 
 typedef struct {
@@ -20,7 +22,13 @@ typedef struct {
     GArray *questions;
     GHashTable *by_id;
     bool has_found_one;
+    Tested tested;
+    double stage_end; /* In seconds of processor time. */
 } Searcher;
+
+/* Gives the next stage this share of the time that is left. */
+void stage_begin(Searcher *searcher, double share);
+bool stage_is_over(const Searcher *searcher);
 
 /* Z3's SAT solver answers many questions about one formula far sooner than its general one, but knows only bits. */
 Z3_solver solver_new(const Searcher *searcher, const Machine *machine);
@@ -51,5 +59,5 @@ bool prove_each(Searcher *searcher, Bounds bounds);
 /* Where loops always end within the bounds, unrolling them misses nothing. */
 void prove_by_unrolling(Searcher *searcher, Bounds bounds);
 
-/* Returns whether wider bounds could find more. */
-bool witness_each(Searcher *searcher, Bounds bounds);
+/* Takes the paths that are worth `least` or more, the worthiest first. Returns whether wider bounds could find more. */
+bool witness_each(Searcher *searcher, Bounds bounds, Worth least);

@@ -18,6 +18,7 @@ typedef struct {
     GArray *paths; /* The PathIds that are asked about. */
     Goal goal;
     Verdicts *verdicts; /* Where the results go. */
+    const GArray *ran;  /* Of CountedPath. */
 } SolverTask;
 
 /* A later result for a path replaces an earlier one. It is not kept by the callee. */

@@ -146,7 +146,7 @@ static void append_moved_main(GString *file, const Code *code)
     g_string_append(file, ") __asm__(\"" MOVED_MAIN "\");\n");
 }
 
-static void append_test(GString *file, const Test *test, guint number)
+static void append_test(GString *file, const GeneratedTest *test, guint number)
 {
     g_auto(Path) path;
     path_init(&path, test->function, test->solved->path, NO_NODE);
@@ -174,7 +174,7 @@ GBytes *test_file_of(const Code *code, const GArray *tests, char *const *input_f
     }
     bool has_answers = false;
     for (guint i = 0; i < tests->len; i++)
-        has_answers |= strstr(g_array_index(tests, Test, i).solved->test, "footpath_") != NULL;
+        has_answers |= strstr(g_array_index(tests, GeneratedTest, i).solved->test, "footpath_") != NULL;
     GString *file = g_string_new("");
     append_heading(file, code);
     const bool has_main = code_function(code, "main");
@@ -187,7 +187,7 @@ GBytes *test_file_of(const Code *code, const GArray *tests, char *const *input_f
         append_inline_functions(file, code);
     append_stand_ins(file, code, input_functions, has_answers);
     for (guint i = 0; i < tests->len; i++)
-        append_test(file, &g_array_index(tests, Test, i), i + 1);
+        append_test(file, &g_array_index(tests, GeneratedTest, i), i + 1);
     if (has_main)
         g_string_append(file, "\n#define main footpath_tests\nint main(void) __asm__(\"main\");");
     g_string_append(file, "\n__attribute__((no_profile_instrument_function)) int main(void)\n{\n");

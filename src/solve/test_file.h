@@ -7,9 +7,9 @@
 typedef struct {
     const Function *function;
     const SolverResult *solved;
-} Test;
+} GeneratedTest;
 
-/* `tests` is an array of Test. Returns null if C cannot name the unit's source in an #include. */
+/* `tests` is an array of GeneratedTest. Returns null if C cannot name the unit's source in an #include. */
 GBytes *test_file_of(const Code *code, const GArray *tests, char *const *input_functions, GError **error);
 
 /* Whether test_file_of wrote this, so that it may be replaced. */

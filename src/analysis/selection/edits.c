@@ -21,7 +21,7 @@ static uint32_t *anchors_of(const GArray *lexemes, const ChangedFile *file, bool
 
 static void add_edit(GArray *edits, Edit edit, const Lexeme *before, const Lexeme *after)
 {
-    Span *old = &edit.before, *new = &edit.after;
+    LexemeSpan *old = &edit.before, *new = &edit.after;
     for (; old->first < old->end && new->first < new->end &&lexemes_are_equal(&before[old->first], &after[new->first]);
          old->first++)
         new->first++;

@@ -6,11 +6,11 @@
 
 typedef struct {
     guint first, end;
-} Span;
+} LexemeSpan;
 
 /* Some tokens give way to others. Either span may be empty. */
 typedef struct {
-    Span before, after;
+    LexemeSpan before, after;
 } Edit;
 
 /* An array of Edit, in order. The diff must lead from one array of Lexeme to the other. */

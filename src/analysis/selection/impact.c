@@ -108,7 +108,7 @@ static void add_for_programs(const Impact *impact, Reason reason)
     add_reason(impact, reason, tests);
 }
 
-void impact_add_unplaced(Impact *impact, const char *name, Cause cause)
+void impact_add_unplaced(Impact *impact, const char *name, SelectionCause cause)
 {
     add_for_programs(impact, (Reason){.cause = cause, .file = intern(name)});
 }

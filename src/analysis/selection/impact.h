@@ -5,7 +5,7 @@
 #include "analysis/selection/placement.h"
 
 typedef struct {
-    Cause cause;
+    SelectionCause cause;
     const char *file; /* Interned. Null if the cause is no change. */
     uint32_t line;    /* 0 if it is all of the file. */
     const Function *function;
@@ -27,7 +27,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Impact, impact_clear)
 void impact_add_edited(Impact *impact, const ChangedFile *file, const GString *before, const GString *after);
 
 /* Any other change to a file. `name` is its path, if tests were built from it. */
-void impact_add_unplaced(Impact *impact, const char *name, Cause cause);
+void impact_add_unplaced(Impact *impact, const char *name, SelectionCause cause);
 
 /* After the last change: adds the tests of which too little is known. */
 void impact_finish(Impact *impact);

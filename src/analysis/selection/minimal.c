@@ -7,7 +7,7 @@ typedef struct {
     Position at;
     const char *text; /* Null for a line. */
     uint64_t outcome;
-} Goal;
+} CoverageGoal;
 
 enum { NO_GOAL = UINT32_MAX };
 
@@ -15,12 +15,12 @@ typedef struct {
     const TestSet *set;
     FileFilter files;
     GHashTable *names;
-    GHashTable *numbers;     /* By a Goal as GBytes. */
+    GHashTable *numbers;     /* By a CoverageGoal as GBytes. */
     GHashTable *by_function; /* An array of the goal of each node, and then of each edge. */
     GHashTable *passes;      /* By file. */
 } Goals;
 
-static uint32_t number_of(const Goals *goals, Goal goal)
+static uint32_t number_of(const Goals *goals, CoverageGoal goal)
 {
     if (!g_hash_table_contains(goals->passes, goal.at.file))
         g_hash_table_insert(goals->passes, (void *)goal.at.file,
@@ -43,12 +43,12 @@ static const uint32_t *goals_of(const Goals *goals, const Function *function)
     for (NodeId node = 0; node < graph->node_count; node++) {
         const Step *step = &function->steps[node];
         const bool is_line = step_is_code(step->kind) && step->kind != STEP_CALL;
-        numbers[node] = is_line ? number_of(goals, (Goal){.at = {step->at.file, step->at.line, 0}}) : NO_GOAL;
+        numbers[node] = is_line ? number_of(goals, (CoverageGoal){.at = {step->at.file, step->at.line, 0}}) : NO_GOAL;
         for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
             numbers[graph->node_count + edge] =
                 step_has_decision(step->kind)
-                    ? number_of(goals, (Goal){step->at, function->decisions[step->decision].text,
-                                              function_outcome(function, edge)})
+                    ? number_of(goals, (CoverageGoal){step->at, function->decisions[step->decision].text,
+                                                      function_outcome(function, edge)})
                     : NO_GOAL;
     }
     g_hash_table_insert(goals->by_function, (void *)function, numbers);

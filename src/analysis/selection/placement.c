@@ -9,22 +9,22 @@
 typedef struct {
     Syntax before, after;
     GHashTable *by_end_line; /* A GPtrArray of the Functions that end on each. */
-} Placer;
+} EditPlacer;
 
 /* The functions that have one body, as a template's instantiations do. */
 typedef struct {
     GPtrArray *functions;
     guint name, open, close; /* Tokens. */
-} Body;
+} FunctionBody;
 
-static Position position_of(const Placer *placer, const Function *function, guint index)
+static Position position_of(const EditPlacer *placer, const Function *function, guint index)
 {
     const Lexeme *lexeme = &placer->before.lexemes[MIN(index, placer->before.count - 1)];
     return (Position){function->at.file, lexeme->line, lexeme->column};
 }
 
 /* Returns the token that names the function, if its header leads straight to this brace; or NO_LEXEME. */
-static guint name_before(const Placer *placer, const Function *function, guint open)
+static guint name_before(const EditPlacer *placer, const Function *function, guint open)
 {
     const Syntax *syntax = &placer->before;
     const Lexeme *brace = &syntax->lexemes[open];
@@ -42,10 +42,10 @@ static guint name_before(const Placer *placer, const Function *function, guint o
 }
 
 /* The innermost. Its `functions` are empty if there is none. */
-static Body body_around(const Placer *placer, guint gap)
+static FunctionBody body_around(const EditPlacer *placer, guint gap)
 {
     const Syntax *syntax = &placer->before;
-    Body body = {g_ptr_array_new(), 0, syntax->enclosing[gap], 0};
+    FunctionBody body = {g_ptr_array_new(), 0, syntax->enclosing[gap], 0};
     for (; body.open != NO_LEXEME; body.open = syntax->enclosing[body.open]) {
         body.close = syntax->partner[body.open];
         const GPtrArray *ending =
@@ -67,7 +67,7 @@ static Body body_around(const Placer *placer, guint gap)
 }
 
 /* Projects spell it through macros, such as FMT_CONSTEXPR. */
-static bool may_run_while_compiling(const Syntax *syntax, const Body *body)
+static bool may_run_while_compiling(const Syntax *syntax, const FunctionBody *body)
 {
     for (guint at = body->open; at-- && (at >= body->name || !syntax_has(syntax, at, "; { }"));) {
         g_autofree char *word = g_ascii_strdown(syntax->lexemes[at].text, syntax->lexemes[at].length);
@@ -77,7 +77,7 @@ static bool may_run_while_compiling(const Syntax *syntax, const Body *body)
     return false;
 }
 
-static bool has_directive(const Syntax *syntax, Span span)
+static bool has_directive(const Syntax *syntax, LexemeSpan span)
 {
     while (span.first < span.end && !syntax->lexemes[span.first].in_directive)
         span.first++;
@@ -85,7 +85,7 @@ static bool has_directive(const Syntax *syntax, Span span)
 }
 
 /* Fails unless each compiled function has code there: one that has none may be told apart by `if constexpr`. */
-static bool add_span(const Placer *placer, const Body *body, Span span, GArray *step_sets)
+static bool add_span(const EditPlacer *placer, const FunctionBody *body, LexemeSpan span, GArray *step_sets)
 {
     const guint before = step_sets->len;
     bool has_all = span.first < span.end;
@@ -98,7 +98,7 @@ static bool add_span(const Placer *placer, const Body *body, Span span, GArray *
     return has_all;
 }
 
-static void add_whole(const Body *body, GArray *step_sets)
+static void add_whole(const FunctionBody *body, GArray *step_sets)
 {
     for (guint i = 0; i < body->functions->len; i++) {
         const Function *function = body->functions->pdata[i];
@@ -108,7 +108,7 @@ static void add_whole(const Body *body, GArray *step_sets)
 }
 
 /* A macro may hide a label, so the map is asked too. */
-static bool is_jumped_to(const Placer *placer, const Body *body, guint index)
+static bool is_jumped_to(const EditPlacer *placer, const FunctionBody *body, guint index)
 {
     const Function *function = body->functions->pdata[0];
     const Position at = position_of(placer, function, index);
@@ -123,7 +123,7 @@ static bool is_jumped_to(const Placer *placer, const Body *body, guint index)
     return false;
 }
 
-static bool has_label(const Syntax *syntax, Span span)
+static bool has_label(const Syntax *syntax, LexemeSpan span)
 {
     for (guint i = span.first; i < span.end; i++)
         if (syntax_has(syntax, i, ":") && !syntax_has(syntax, i + 1, ":") &&
@@ -142,7 +142,7 @@ static bool looks_like_declaration(const Syntax *syntax, guint first)
 }
 
 /* A jump may pass a declaration, and still use what it declares. */
-static bool may_be_passed_by(const Placer *placer, const Body *body, const Edit *edit, Span statement)
+static bool may_be_passed_by(const EditPlacer *placer, const FunctionBody *body, const Edit *edit, LexemeSpan statement)
 {
     const Syntax *syntax = &placer->before;
     const guint block = syntax_block_around(syntax, statement.first);
@@ -151,23 +151,23 @@ static bool may_be_passed_by(const Placer *placer, const Body *body, const Edit 
     const bool declares =
         looks_like_declaration(syntax, statement.first) ||
         (edit->after.first < edit->after.end && looks_like_declaration(&placer->after, edit->after.first));
-    return declares && (in_switch || syntax_span_has(syntax, (Span){body->open, statement.first}, "goto"));
+    return declares && (in_switch || syntax_span_has(syntax, (LexemeSpan){body->open, statement.first}, "goto"));
 }
 
-static bool is_balanced(const Syntax *syntax, Span span)
+static bool is_balanced(const Syntax *syntax, LexemeSpan span)
 {
     const Depths depths = syntax_depths(syntax, span, "( [ {", ") ] }");
     return !depths.lowest && !depths.last;
 }
 
-static bool has_words(const Placer *placer, const Edit *edit, const char *words)
+static bool has_words(const EditPlacer *placer, const Edit *edit, const char *words)
 {
     return syntax_span_has(&placer->before, edit->before, words) || syntax_span_has(&placer->after, edit->after, words);
 }
 
 /* Whether whole statements come and go, so that every way to them leads through the first, and their neighbours keep
  * their places. */
-static bool keeps_neighbours(const Placer *placer, const Edit *edit, Span statement)
+static bool keeps_neighbours(const EditPlacer *placer, const Edit *edit, LexemeSpan statement)
 {
     const Syntax *before = &placer->before, *after = &placer->after;
     return !syntax_ends_header(before, statement.first - 1) &&
@@ -175,11 +175,12 @@ static bool keeps_neighbours(const Placer *placer, const Edit *edit, Span statem
            !syntax_has(after, edit->after.first, "else while catch") && !syntax_has(before, edit->before.end, "else");
 }
 
-static Cause place_in_body(const Placer *placer, const Body *body, const Edit *edit, GArray *step_sets)
+static SelectionCause place_in_body(const EditPlacer *placer, const FunctionBody *body, const Edit *edit,
+                                    GArray *step_sets)
 {
     const Syntax *syntax = &placer->before;
     const guint block = syntax_block_around(syntax, edit->before.first);
-    const Span statement = syntax_statement_around(syntax, edit->before.first);
+    const LexemeSpan statement = syntax_statement_around(syntax, edit->before.first);
     const bool is_structural = has_words(placer, edit, STRUCTURE_WORDS),
                is_before_label = edit->before.end == statement.first && is_structural;
     const bool is_entered = statement.first < statement.end &&
@@ -191,18 +192,18 @@ static Cause place_in_body(const Placer *placer, const Body *body, const Edit *e
                           (is_before_label || (!is_entered && !syntax_span_has(syntax, statement, NON_LOCAL_WORDS))) &&
                           !may_be_passed_by(placer, body, edit, statement);
     /* Under #if, the statement that comes next in the text may not be the one that comes next in the program. */
-    const bool is_plain = is_local && !has_directive(syntax, (Span){statement.first - 1, statement.end});
+    const bool is_plain = is_local && !has_directive(syntax, (LexemeSpan){statement.first - 1, statement.end});
     if (is_plain && !is_entered && (!is_structural || keeps_neighbours(placer, edit, statement)) &&
         add_span(placer, body, statement, step_sets))
         return CAUSE_STATEMENT;
     if (is_plain && is_structural && block > body->open &&
-        add_span(placer, body, (Span){block, syntax->partner[block]}, step_sets))
+        add_span(placer, body, (LexemeSpan){block, syntax->partner[block]}, step_sets))
         return CAUSE_BLOCK;
     add_whole(body, step_sets);
     return CAUSE_FUNCTION;
 }
 
-static int braces_around(const Syntax *syntax, guint gap, const Body *body)
+static int braces_around(const Syntax *syntax, guint gap, const FunctionBody *body)
 {
     int depth = 1;
     for (guint open = syntax->enclosing[gap]; open != body->open; open = syntax->enclosing[open])
@@ -214,14 +215,14 @@ static int braces_around(const Syntax *syntax, guint gap, const Body *body)
  * `surplus` is how many more braces the earlier edits of the file have left open. A diff may show a new function as
  * lines that close the one before and open another.
  */
-static Placement place(const Placer *placer, const Edit *edit, int surplus)
+static Placement place(const EditPlacer *placer, const Edit *edit, int surplus)
 {
     const Syntax *syntax = &placer->before;
     Placement placement = {.cause = CAUSE_DIRECTIVE, .step_sets = step_sets_new()};
     placement.line = syntax->count ? syntax->lexemes[MIN(edit->before.first, syntax->count - 1)].line : 1;
     if (has_directive(syntax, edit->before) || has_directive(&placer->after, edit->after))
         return placement;
-    const Body body = body_around(placer, edit->before.first);
+    const FunctionBody body = body_around(placer, edit->before.first);
     g_autoptr(GPtrArray) functions = body.functions;
     placement.cause = CAUSE_DECLARATION;
     if (!functions->len || edit->before.end > body.close ||
@@ -254,7 +255,7 @@ GArray *placements_of(const GArray *before, const GArray *after, const GArray *e
         if (!function->is_implicit)
             g_ptr_array_add(g_hash_table_lookup(by_end_line, GUINT_TO_POINTER(function->end_line)), (void *)function);
     }
-    const Placer placer = {old, new, by_end_line};
+    const EditPlacer placer = {old, new, by_end_line};
     GArray *placements = g_array_new(false, false, sizeof(Placement));
     g_array_set_clear_func(placements, placement_clear);
     int surplus = 0;

@@ -26,15 +26,15 @@ typedef enum {
     CAUSE_NO_CODE,
     CAUSE_PROSE,
     CAUSE_COUNT,
-} Cause;
+} SelectionCause;
 
-static inline bool cause_is_placed(Cause cause)
+static inline bool cause_is_placed(SelectionCause cause)
 {
     return cause <= CAUSE_FUNCTION;
 }
 
 typedef struct {
-    Cause cause;
+    SelectionCause cause;
     uint32_t line;            /* In the earlier text. */
     const Function *function; /* Null unless it is in one. */
     GArray *step_sets;        /* Empty unless it is placed. */

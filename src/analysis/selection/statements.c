@@ -5,7 +5,7 @@ bool syntax_has(const Syntax *syntax, guint index, const char *words)
     return index < syntax->count && !syntax->lexemes[index].in_directive && lexeme_is(&syntax->lexemes[index], words);
 }
 
-bool syntax_span_has(const Syntax *syntax, Span span, const char *words)
+bool syntax_span_has(const Syntax *syntax, LexemeSpan span, const char *words)
 {
     while (span.first < span.end && !syntax_has(syntax, span.first, words))
         span.first++;
@@ -68,33 +68,33 @@ static bool is_lone_colon(const Syntax *syntax, guint index)
     return syntax_has(syntax, index, ":") && !syntax_has(syntax, index - 1, ":") && !syntax_has(syntax, index + 1, ":");
 }
 
-static Span statement_from(const Syntax *syntax, guint first, guint limit)
+static LexemeSpan statement_from(const Syntax *syntax, guint first, guint limit)
 {
     const bool is_label = syntax_has(syntax, first, "case") || is_lone_colon(syntax, first + 1);
     guint at = first;
     for (; at < limit; at++) {
         if (opens_block(syntax, at) || syntax->lexemes[at].in_directive)
-            return (Span){first, at > first                         ? at
-                                 : syntax->lexemes[at].in_directive ? at + 1
-                                                                    : MIN(syntax->partner[at] + 1, limit)};
+            return (LexemeSpan){first, at > first                         ? at
+                                       : syntax->lexemes[at].in_directive ? at + 1
+                                                                          : MIN(syntax->partner[at] + 1, limit)};
         at = syntax->partner[at] < limit ? MAX(syntax->partner[at], at) : at;
         if (syntax_has(syntax, at, ";") || syntax_ends_header(syntax, at) || (is_label && is_lone_colon(syntax, at)))
             break;
     }
-    return (Span){first, MIN(at + 1, limit)};
+    return (LexemeSpan){first, MIN(at + 1, limit)};
 }
 
-Span syntax_statement_around(const Syntax *syntax, guint gap)
+LexemeSpan syntax_statement_around(const Syntax *syntax, guint gap)
 {
     const guint open = syntax_block_around(syntax, gap),
                 limit = open == NO_LEXEME ? gap : MIN(syntax->partner[open], syntax->count);
-    Span statement = {open + 1, open + 1};
+    LexemeSpan statement = {open + 1, open + 1};
     while (statement.end <= gap && statement.end < limit)
         statement = statement_from(syntax, statement.end, limit);
-    return statement.end > gap && open != NO_LEXEME ? statement : (Span){gap, gap};
+    return statement.end > gap && open != NO_LEXEME ? statement : (LexemeSpan){gap, gap};
 }
 
-Depths syntax_depths(const Syntax *syntax, Span span, const char *opening, const char *closing)
+Depths syntax_depths(const Syntax *syntax, LexemeSpan span, const char *opening, const char *closing)
 {
     Depths depths = {0, 0};
     for (guint i = span.first; i < span.end; i++) {

@@ -19,13 +19,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Syntax, syntax_clear)
 
 /* As lexeme_is. False for an index that is out of range, and in a directive. */
 bool syntax_has(const Syntax *syntax, guint index, const char *words);
-bool syntax_span_has(const Syntax *syntax, Span span, const char *words);
+bool syntax_span_has(const Syntax *syntax, LexemeSpan span, const char *words);
 
 /* The brace that opens the innermost block of statements around a gap, or NO_LEXEME. */
 guint syntax_block_around(const Syntax *syntax, guint gap);
 
 /* The statement around a gap in a block, without any that it controls: `x = 1;`, or `if (x)`, or `case 1:`. */
-Span syntax_statement_around(const Syntax *syntax, guint gap);
+LexemeSpan syntax_statement_around(const Syntax *syntax, guint gap);
 
 /* Whether the token is the last of something like `if (x)`, `else` or `do`, which the next statement belongs to. */
 bool syntax_ends_header(const Syntax *syntax, guint index);
@@ -35,4 +35,4 @@ typedef struct {
     int lowest, last;
 } Depths;
 
-Depths syntax_depths(const Syntax *syntax, Span span, const char *opening, const char *closing);
+Depths syntax_depths(const Syntax *syntax, LexemeSpan span, const char *opening, const char *closing);

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/process/child.h"
 #include "cli/process/sampling.h"
-#include "cli/runners/suite.h"
+#include "cli/runners/each_test.h"
 #include "format/data.h"
 #include "format/run_records.h"
 #include "render/json/inventory.h"

@@ -1,5 +1,5 @@
 /* Automake makes a NAME.log for each test. A makefile that every make reads first tells those recipes apart. */
-#include "cli/runners/runner.h"
+#include "cli/runners/runners.h"
 
 #define LIST_VARIABLE VARIABLE_PREFIX "TEST_LIST"
 

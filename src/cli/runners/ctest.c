@@ -1,5 +1,5 @@
 /* CTest is started in a folder of ours, which includes the build's tests and adds a variable to each. */
-#include "cli/runners/runner.h"
+#include "cli/runners/runners.h"
 
 #include "base/keywords.h"
 #include "cli/command.h"

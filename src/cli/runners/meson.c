@@ -1,5 +1,5 @@
 /* Meson starts each test through a wrapper of ours. Its log then gives the names and the results. */
-#include "cli/runners/runner.h"
+#include "cli/runners/runners.h"
 
 #include "base/file_names.h"
 #include "base/keywords.h"

@@ -188,7 +188,8 @@ static void solve_unit(SolverJob *job, Workers *workers, GPtrArray *functions)
     for (guint i = 0; i < functions->len; i++) {
         FunctionProfile *profiled = functions->pdata[i];
         Verdicts *verdicts = verdicts_for(job, profiled);
-        SolverTask task = {NULL, profiled->function, open_paths(job, profiled), goal_of(job->options), verdicts};
+        SolverTask task = {NULL,     profiled->function, open_paths(job, profiled), goal_of(job->options),
+                           verdicts, profiled->paths};
         if (task.paths->len && !code && !problem) {
             bitcode = job_bitcode(job, unit, &problem);
             code = bitcode ? code_new(bitcode, &problem) : NULL;

@@ -13,11 +13,11 @@ static void add_tests(GHashTable *by_unit, GPtrArray *order, const Feasibility *
         if ((path_verdict->count && !wants_all) || !path_verdict->solved || !*path_verdict->solved->test)
             continue;
         if (!g_hash_table_contains(by_unit, profiled->unit)) {
-            g_hash_table_insert(by_unit, (void *)profiled->unit, g_array_new(false, false, sizeof(Test)));
+            g_hash_table_insert(by_unit, (void *)profiled->unit, g_array_new(false, false, sizeof(GeneratedTest)));
             g_ptr_array_add(order, (void *)profiled->unit);
         }
         g_array_append_vals(g_hash_table_lookup(by_unit, profiled->unit),
-                            &(Test){profiled->function, path_verdict->solved}, 1);
+                            &(GeneratedTest){profiled->function, path_verdict->solved}, 1);
     }
 }
 
@@ -57,7 +57,7 @@ bool write_tests(const SolverJob *job, const GArray *all, Json *overview, GError
         add_tests(by_unit, units, &g_array_index(all, Feasibility, i), job->options->reach);
     if (!units->len && all->len) {
         g_ptr_array_add(units, (void *)g_array_index(all, Feasibility, 0).profiled->unit);
-        g_hash_table_insert(by_unit, units->pdata[0], g_array_new(false, false, sizeof(Test)));
+        g_hash_table_insert(by_unit, units->pdata[0], g_array_new(false, false, sizeof(GeneratedTest)));
     }
     Json *written = json_object_new_array();
     json_set(overview, "tests", written);

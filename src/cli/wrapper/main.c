@@ -89,7 +89,7 @@ static void add_for_code(GPtrArray *arguments, const Request *request, const cha
 static GPtrArray *clang_arguments(const Request *request)
 {
     GPtrArray *arguments = users_arguments(request);
-    if (!request->has_inputs && !request->precompiles)
+    if ((!request->has_inputs && !request->precompiles) || request->is_unfinished)
         return arguments;
     g_autofree char *folder = file_beside_program(LIBRARY_FROM_BINARY);
     ADD(arguments, "--start-no-unused-arguments");

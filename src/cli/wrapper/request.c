@@ -79,6 +79,7 @@ static void read_action(Request *request, const Argument *argument)
     else if (argument->chooses_action || argument->kind == ARGUMENT_UNFINISHED ||
              IS_ONE_OF(option, "-M", "-MM", "--analyze", "-emit-ast", "-fmodule-header", "-fmodule-header="))
         request->makes_code = request->links = false;
+    request->is_unfinished |= argument->kind == ARGUMENT_UNFINISHED;
     request->only_preprocesses |= g_str_equal(option, "-E");
     request->links_statically |= IS_ONE_OF(option, "-static", "-static-pie");
     request->links_partly |= g_str_equal(option, "-r");

@@ -15,7 +15,8 @@ typedef struct {
     bool wants_help, wants_version;
     bool has_inputs; /* Other than headers to precompile. */
     bool precompiles;
-    bool reads_stream; /* An input, such as a pipe, can be read only once. */
+    bool is_unfinished; /* Its last option lacks a value, so nothing may be put after it. */
+    bool reads_stream;  /* An input, such as a pipe, can be read only once. */
     bool only_preprocesses;
     bool moves_paths; /* The folder of the build is to be left out of what it makes. */
     bool makes_code;  /* It gets past the preprocessor and the parser. */

@@ -8,7 +8,7 @@ typedef struct {
     const Unit *unit;
     uint64_t *words;
     uint64_t *unlogged; /* What is left of them after the gains so far. */
-} Table;
+} SlotTable;
 
 typedef struct {
     Run *run;
@@ -17,14 +17,14 @@ typedef struct {
 
 struct TestLog {
     Recording *recording;
-    GArray *tables, *records; /* Of Table, in order. */
+    GArray *tables, *records; /* Of SlotTable, in order. */
     GHashTable *tests;        /* LoggedTest by its run's id. */
 };
 
 static void table_clear(void *table)
 {
-    g_free(((Table *)table)->words);
-    g_free(((Table *)table)->unlogged);
+    g_free(((SlotTable *)table)->words);
+    g_free(((SlotTable *)table)->unlogged);
 }
 
 static void logged_test_free(LoggedTest *test)
@@ -36,7 +36,8 @@ static void logged_test_free(LoggedTest *test)
 
 TestLog *test_log_new(Recording *recording)
 {
-    const TestLog log = {recording, g_array_new(false, false, sizeof(Table)), g_array_new(false, false, sizeof(Table)),
+    const TestLog log = {recording, g_array_new(false, false, sizeof(SlotTable)),
+                         g_array_new(false, false, sizeof(SlotTable)),
                          g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)logged_test_free)};
     g_array_set_clear_func(log.tables, table_clear);
     g_array_set_clear_func(log.records, table_clear);
@@ -55,12 +56,12 @@ void test_log_add(TestLog *log, const BlockHeader *block, uint64_t offset, const
 {
     const uint64_t bytes = block->bytes - sizeof *block;
     const bool has_records = block->kind == BLOCK_TESTS;
-    const Table table = {(offset + sizeof *block) / sizeof *words,
-                         bytes / sizeof *words,
-                         block->tenant,
-                         unit,
-                         g_memdup2(words, bytes),
-                         has_records ? NULL : g_memdup2(words, bytes)};
+    const SlotTable table = {(offset + sizeof *block) / sizeof *words,
+                             bytes / sizeof *words,
+                             block->tenant,
+                             unit,
+                             g_memdup2(words, bytes),
+                             has_records ? NULL : g_memdup2(words, bytes)};
     g_array_append_val(has_records ? log->records : log->tables, table);
 }
 
@@ -78,14 +79,14 @@ static LoggedTest *test_with_id(TestLog *log, uint64_t id)
 
 static uint64_t last_index_of(const void *table)
 {
-    return ((const Table *)table)->first + ((const Table *)table)->length - 1;
+    return ((const SlotTable *)table)->first + ((const SlotTable *)table)->length - 1;
 }
 
 /* One record's gains are in one table. That is missing if its map is, or if it is newer than this reading. */
 static bool read_gains(TestLog *log, const TestRecord *record)
 {
     const guint found = first_at_least(log->tables, last_index_of, record->words[0] >> GAIN_INDEX_SHIFT);
-    const Table *table = found < log->tables->len ? &g_array_index(log->tables, Table, found) : NULL;
+    const SlotTable *table = found < log->tables->len ? &g_array_index(log->tables, SlotTable, found) : NULL;
     if (!table || table->first > record->words[0] >> GAIN_INDEX_SHIFT)
         return true;
     g_autoptr(GArray) gains = g_array_sized_new(false, false, sizeof(Gain), record->word_count);
@@ -151,7 +152,7 @@ static const struct {
     [TEST_FRAME] = {4, read_frame},
 };
 
-static bool read_records(TestLog *log, const Table *block)
+static bool read_records(TestLog *log, const SlotTable *block)
 {
     enum { HEADER_WORDS = sizeof(TestRecord) / sizeof(uint64_t) };
     for (uint64_t at = 0; at + HEADER_WORDS <= block->length;) {
@@ -186,7 +187,7 @@ static bool add_unlogged(const TestLog *log, LoggedTest *test, uint64_t tenant)
 {
     bool sound = true;
     for (guint i = 0; i < log->tables->len; i++) {
-        const Table *table = &g_array_index(log->tables, Table, i);
+        const SlotTable *table = &g_array_index(log->tables, SlotTable, i);
         g_autoptr(GArray) gains = g_array_new(false, false, sizeof(Gain));
         for (uint64_t j = 0; table->tenant == tenant && j < table->length; j++)
             if (table->unlogged[j])
@@ -224,11 +225,11 @@ bool test_log_finish(TestLog *log, GHashTable *tenants, GError **error)
 {
     if (!log->records->len)
         return true;
-    const uint64_t offset = g_array_index(log->records, Table, 0).tenant;
+    const uint64_t offset = g_array_index(log->records, SlotTable, 0).tenant;
     const Tenant *tenant = g_hash_table_lookup(tenants, GSIZE_TO_POINTER(offset));
     bool sound = tenant;
     for (guint i = 0; sound && i < log->records->len; i++)
-        sound = read_records(log, &g_array_index(log->records, Table, i));
+        sound = read_records(log, &g_array_index(log->records, SlotTable, i));
     LoggedTest *last = sole_unended(log);
     if (!sound || (last && !add_unlogged(log, last, offset)))
         return fail(error, "corrupt: its record of tests does not fit its counts");

@@ -66,10 +66,10 @@ bool changed_file_touches(const ChangedFile *file, uint32_t first, uint32_t last
 typedef struct {
     const char *at, *end;
     uint32_t number;
-} LineReader;
+} LineCursor;
 
 /* Returns its length, with its ending; 0 past the last. */
-static size_t next_line(LineReader *reader)
+static size_t next_line(LineCursor *reader)
 {
     const size_t left = (size_t)(reader->end - reader->at);
     const char *newline = left ? memchr(reader->at, '\n', left) : NULL;
@@ -94,7 +94,7 @@ GString *changed_file_apply(const ChangedFile *file, GBytes *text, bool backward
 {
     g_autoptr(GString) result = g_string_new("");
     const char *start = g_bytes_get_size(text) ? g_bytes_get_data(text, NULL) : "";
-    LineReader reader = {start, start + g_bytes_get_size(text), 1};
+    LineCursor reader = {start, start + g_bytes_get_size(text), 1};
     for (guint i = 0; i < file->hunks->len; i++) {
         const DiffLine *line = &g_array_index(file->hunks, DiffLine, i);
         const uint32_t number = backwards ? line->new_number : line->old_number;
