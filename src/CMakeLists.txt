@@ -91,6 +91,12 @@ set_target_properties(qemu PROPERTIES PREFIX footpath-)
 target_link_libraries(qemu PRIVATE capture)
 install(TARGETS qemu LIBRARY DESTINATION ${FOOTPATH_LIBRARY_DIR})
 
+# `solve --tests` links these with the code that it runs.
+add_library(footpath-harness STATIC solve/tests/harness/main.c)
+add_library(footpath-executor STATIC solve/explore/executor/main.c)
+set_target_properties(footpath-harness footpath-executor PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+install(TARGETS footpath-harness footpath-executor ARCHIVE DESTINATION ${FOOTPATH_LIBRARY_DIR})
+
 set(time_header ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/footpath-time.h)
 file(GENERATE OUTPUT ${time_header} CONTENT "/* ccache always preprocesses what reads a file with __TIME__ in it. */\n")
 install(FILES ${time_header} DESTINATION ${FOOTPATH_LIBRARY_DIR})

@@ -10,6 +10,7 @@
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/FileSystem.h>
 
 using namespace clang;
 
@@ -39,6 +40,8 @@ public:
 
     void add(const ValueDecl *declaration)
     {
+        if (!added.insert(declaration->getCanonicalDecl()).second)
+            return;
         const auto *function = dyn_cast<FunctionDecl>(declaration);
         const uint32_t type = function ? enqueue({QualType(), function}) : index_of(declaration->getType());
         hook_symbol(symbols.getName(declaration).c_str(), name_of(declaration).c_str(), type);
@@ -111,21 +114,80 @@ private:
         return TYPE_OPAQUE;
     }
 
+    static bool is_std_string(const CXXRecordDecl *record)
+    {
+        const auto *instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(record);
+        const auto *scope = instance ? dyn_cast<NamespaceDecl>(instance->getDeclContext()) : nullptr;
+        return scope && scope->getName() == "__cxx11" && instance->getName() == "basic_string" &&
+               instance->getTemplateArgs()[0].getAsType()->isCharType();
+    }
+
+    static uint32_t traits_of(QualType type, TypeKind kind)
+    {
+        const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+        if (kind != TYPE_RECORD)
+            return is_std_string(record) ? TRAIT_STRING : 0;
+        const bool ends_trivially = !record || record->hasTrivialDestructor();
+        const bool is_zeroable =
+            !record || (ends_trivially && record->hasTrivialDefaultConstructor() &&
+                        llvm::all_of(record->ctors(), [](const CXXConstructorDecl *one) {
+                            return !one->isDefaultConstructor() || (is_public(one) && !one->isDeleted());
+                        }));
+        return (type->isUnionType() ? TRAIT_UNION : 0) | (ends_trivially ? TRAIT_TRIVIAL_END : 0) |
+               (is_zeroable ? TRAIT_ZEROABLE : 0) |
+               (!record || (record->isAggregate() && record->isTriviallyCopyable()) ? TRAIT_PLAIN : 0);
+    }
+
+    QualType first_base_of(QualType type) const
+    {
+        const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+        for (const CXXBaseSpecifier &base : record->bases())
+            if (!base.isVirtual() && base.getAccessSpecifier() == AS_public &&
+                context.getASTRecordLayout(record).getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).isZero())
+                return base.getType();
+        return type;
+    }
+
+    void describe_enumerators(const EnumDecl *enumeration, QualType type)
+    {
+        for (const EnumConstantDecl *enumerator : enumeration->enumerators()) {
+            const std::string name =
+                context.getLangOpts().CPlusPlus ? name_of(enumerator) : enumerator->getNameAsString();
+            if (!name.empty())
+                hook_field(name.c_str(), static_cast<uint64_t>(enumerator->getInitVal().extOrTrunc(64).getZExtValue()),
+                           index_of(type));
+        }
+    }
+
+    // Those that the compiler writes have no marks, and so have not been added.
+    void add_special_members(const CXXRecordDecl *record)
+    {
+        for (const CXXMethodDecl *method : record->methods())
+            if (isa<CXXConstructorDecl, CXXDestructorDecl>(method) && method->isUsed() && !method->isTrivial())
+                add(method);
+    }
+
     void describe(QualType type)
     {
         const TypeKind kind = kind_of(type);
         const QualType element = kind == TYPE_ARRAY ? context.getAsArrayType(type)->getElementType()
-                                 : kind == TYPE_POINTER || kind == TYPE_REFERENCE ? type->getPointeeType()
-                                                                                  : type;
+                                 : kind == TYPE_POINTER || kind == TYPE_REFERENCE    ? type->getPointeeType()
+                                 : kind == TYPE_RECORD && type->getAsCXXRecordDecl() ? first_base_of(type)
+                                                                                     : type;
         const bool has_size = kind != TYPE_CODE && !type->isIncompleteType() && type->isConstantSizeType();
         const TagDecl *tag = type->getAsTagDecl();
         hook_type(kind,
                   !has_size                 ? 0
                   : type->isReferenceType() ? sizeof(void *)
                                             : context.getTypeSize(type) / CHAR_BIT,
-                  tag && !is_public(tag) ? "" : if_writable(type.getAsString(policy)).c_str(), index_of(element));
+                  tag && !is_public(tag) ? "" : if_writable(type.getAsString(policy)).c_str(), index_of(element),
+                  TRAIT_DESCRIBED | traits_of(type, kind));
         if (kind == TYPE_RECORD)
             describe_members(type->getAsRecordDecl());
+        if (kind == TYPE_RECORD && type->getAsCXXRecordDecl())
+            add_special_members(type->getAsCXXRecordDecl());
+        if (const auto *enumeration = dyn_cast_or_null<EnumDecl>(tag); enumeration && enumeration->getDefinition())
+            describe_enumerators(enumeration->getDefinition(), type);
     }
 
     void describe_members(const RecordDecl *record)
@@ -148,9 +210,22 @@ private:
         }
     }
 
+    static uint32_t traits_of(const FunctionDecl *function)
+    {
+        const auto *method = dyn_cast<CXXMethodDecl>(function);
+        const bool can_make = method && is_public(method) && !method->getParent()->isAbstract();
+        const DeclContext::lookup_result namesakes =
+            function->getDeclContext()->getRedeclContext()->lookup(function->getDeclName());
+        return (can_make && isa<CXXConstructorDecl>(method) ? TRAIT_CONSTRUCTOR : 0) |
+               (can_make && isa<CXXDestructorDecl>(method) ? TRAIT_DESTRUCTOR : 0) |
+               (method && method->isVirtual() ? TRAIT_VIRTUAL : 0) | (method && method->isConst() ? TRAIT_CONST : 0) |
+               (namesakes.isSingleResult() ? 0 : TRAIT_OVERLOADED) |
+               (function->getReturnType()->isVoidType() ? TRAIT_VOID : 0);
+    }
+
     void describe_signature(const FunctionDecl *function)
     {
-        hook_type(TYPE_SIGNATURE, 0, "", 0);
+        hook_type(TYPE_SIGNATURE, 0, "", index_of(function->getReturnType()), TRAIT_DESCRIBED | traits_of(function));
         if (const auto *method = dyn_cast<CXXMethodDecl>(function); method && method->isImplicitObjectMemberFunction())
             hook_field("this", 0, index_of(context.getLValueReferenceType(method->getThisType()->getPointeeType())));
         for (const ParmVarDecl *parameter : function->parameters())
@@ -162,6 +237,7 @@ private:
     PrintingPolicy policy;
     std::vector<std::pair<QualType, const FunctionDecl *>> queue;
     llvm::DenseMap<QualType, uint32_t> indexes;
+    llvm::DenseSet<const Decl *> added;
 };
 
 struct MacroWatcher : PPCallbacks {
@@ -191,6 +267,26 @@ void describe_flags(const CompilerInstance &compiler, const ExpandedMacros &macr
     for (const HeaderSearchOptions::Entry &entry : compiler.getHeaderSearchOpts().UserEntries)
         if (entry.Group == frontend::Angled || entry.Group == frontend::Quoted)
             hook_flag("-I", entry.Path.c_str());
+    for (const HeaderSearchOptions::Entry &entry : compiler.getHeaderSearchOpts().UserEntries)
+        if (entry.Group == frontend::System && !StringRef(entry.Path).starts_with("/usr/"))
+            hook_flag("-isystem", entry.Path.c_str());
+    for (const std::string &header : compiler.getPreprocessorOpts().Includes)
+        if (llvm::sys::fs::exists(header))
+            hook_flag("-include", header.c_str());
+    for (const std::string &warning : compiler.getDiagnosticOpts().Warnings)
+        hook_flag("-W", warning.c_str());
+    const LangOptions &language = compiler.getLangOpts();
+    const std::pair<bool, const char *> switches[] = {
+        {compiler.getDiagnosticOpts().Pedantic || compiler.getDiagnosticOpts().PedanticErrors, "-Wpedantic"},
+        {!language.CPlusPlus && language.ConstStrings, "-Wwrite-strings"},
+        {language.isSignedOverflowDefined(), "-fwrapv"},
+        {!language.CharIsSigned, "-funsigned-char"},
+        {language.CPlusPlus && !language.CXXExceptions, "-fno-exceptions"},
+        {language.CPlusPlus && !language.RTTI, "-fno-rtti"},
+    };
+    for (const auto &[is_on, flag] : switches)
+        if (is_on)
+            hook_flag(flag, "");
 }
 
 } // namespace

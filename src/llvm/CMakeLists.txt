@@ -45,11 +45,12 @@ if(version EQUAL first_llvm)
 endif()
 
 file(GLOB_RECURSE solver_sources CONFIGURE_DEPENDS ${src}/solve/*.c ${src}/cli/solver/*.c)
-list(FILTER solver_sources EXCLUDE REGEX "/hand_over\\.c$")
+list(FILTER solver_sources EXCLUDE REGEX "/(hand_over|main)\\.c$")
 add_executable(solver-${version} ${src}/cli/main.c ${solver_sources})
 set_target_properties(solver-${version} PROPERTIES OUTPUT_NAME footpath-solve
                                                    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 target_link_libraries(solver-${version} PRIVATE commands ir-${version} ${llvm_${version}_libfiles} PkgConfig::z3)
+target_compile_definitions(solver-${version} PRIVATE CLANG_PATH="${clang_${version}}")
 if(version EQUAL first_llvm)
     target_compile_definitions(solver-${version} PRIVATE WRAPPER_SUFFIX="")
 else()

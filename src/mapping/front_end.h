@@ -69,7 +69,7 @@ void hook_outline_end(const char *name, const char *short_name, bool is_template
 
 /* What is kept with the bitcode, if that is wanted. Types are numbered as they come; a field belongs to the last. */
 bool hook_wants_bitcode(void);
-void hook_type(TypeKind kind, uint64_t size, const char *spelling, uint32_t element);
+void hook_type(TypeKind kind, uint64_t size, const char *spelling, uint32_t element, uint32_t traits);
 void hook_field(const char *name, uint64_t offset, uint32_t type);
 void hook_symbol(const char *symbol, const char *name, uint32_t type);
 void hook_language(bool is_cxx);

@@ -1,6 +1,6 @@
 /* Finds inputs for paths. */
 #include "solve/searcher.h"
-#include "solve/test_case.h"
+#include "solve/tests/test_case.h"
 
 typedef struct {
     Machine *machine;

@@ -6,7 +6,9 @@
 #include "cli/values.h"
 
 static SolveOptions options = {
-    .shard_count = 1, .turns = 16, .megabytes = 2048, .query_seconds = 1, .function_seconds = 4};
+    .shard_count = 1, .turns = 16, .megabytes = 2048, .query_seconds = 1, .function_seconds = 4, .explore_seconds = 30};
+
+const char *const framework_names[3] = {"plain", "gtest", "catch2"};
 
 enum { MOST_JOBS = 4096 };
 
@@ -33,6 +35,14 @@ static bool solve(Invocation *invocation, GError **error)
 {
     if (!is_duration(options.query_seconds) || !is_duration(options.function_seconds))
         return fail(error, "--query-timeout and --timeout take from 0.001 to 1,000,000 seconds");
+    if (options.explore_seconds != 0 && !is_duration(options.explore_seconds))
+        return fail(error, "--explore takes from 0 to 1,000,000 seconds");
+    if (options.framework && !options.tests)
+        return fail(error, "--framework needs --tests");
+    unsigned framework = 0;
+    if (!choice_option("--framework", options.framework, framework_names, G_N_ELEMENTS(framework_names), &framework,
+                       error))
+        return false;
     options.jobs = g_get_num_processors();
     if (!size_option("--jobs", jobs, 1, MOST_JOBS, &options.jobs, error) ||
         !size_option("--unroll", turns, 1, G_MAXINT, &options.turns, error) ||
@@ -50,7 +60,7 @@ const Command solve_command = {
     .operands = "PROGRAM [DATA]",
     .summary = "Which paths are possible, and with what input?",
     .details =
-        "PROGRAM is an executable, a library or an object file. It is not run, and nor are the tests.\n"
+        "PROGRAM is an executable, a library or an object file. Its functions are run only for --tests.\n"
         "DATA says which paths have run, and keeps the verdicts for cover, complexity and show.\n\n"
         "Examples:\n  footpath solve ./app --function parse_header\n  footpath solve parser.o --tests more_tests.c\n"
         "  footpath solve ./app --reach parser.c:212\n",
@@ -59,7 +69,11 @@ const Command solve_command = {
     .options =
         (const GOptionEntry[]){
             {"tests", 0, 0, G_OPTION_ARG_FILENAME, &options.tests,
-             "Write a test for each feasible path that has not run", "FILE"},
+             "Write tests for what has not run, and try each under sanitizers", "FILE"},
+            {"framework", 0, 0, G_OPTION_ARG_FILENAME, &options.framework,
+             "What the tests are written for (what the project uses)", "plain|gtest|catch2"},
+            {"explore", 0, 0, G_OPTION_ARG_DOUBLE, &options.explore_seconds,
+             "The longest search for tests by running the code (30)", "SECONDS"},
             {"reach", 0, 0, G_OPTION_ARG_FILENAME, &options.reach, "Find an input that gets to this line", "FILE:LINE"},
             {"audit", 0, 0, G_OPTION_ARG_NONE, &options.audits,
              "Exit with 1 if a path that has run can be proved impossible", NULL},

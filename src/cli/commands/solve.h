@@ -9,7 +9,11 @@ typedef struct {
     gboolean audits;
     guint shard, shard_count; /* From 0. */
     unsigned jobs, turns, megabytes;
-    double query_seconds, function_seconds;
+    double query_seconds, function_seconds, explore_seconds;
+    char *framework;
 } SolveOptions;
+
+/* By Framework. */
+extern const char *const framework_names[3];
 
 bool solve_run(Invocation *invocation, const SolveOptions *options, GError **error);

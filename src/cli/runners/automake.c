@@ -13,7 +13,7 @@ void automake_prepare(const Suite *suite)
 {
     g_autofree char *path = suite_file(suite, "tests.mk"), *list = suite_file(suite, "tests"),
                     *makefiles = g_strjoin(" ", path, g_getenv("MAKEFILES"), NULL);
-    g_file_set_contents_full(path, makefile, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    g_file_set_contents_full(path, makefile, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
     g_setenv("MAKEFILES", makefiles, true);
     g_setenv(LIST_VARIABLE, list, true);
 }

@@ -120,7 +120,7 @@ static uint64_t effort_of(const SolveOptions *options)
 static uint64_t solver_hash(const SolveOptions *options)
 {
     g_autofree char *inputs = options->inputs ? g_strjoinv(" ", options->inputs) : NULL;
-    g_autofree char *text = g_strconcat(FOOTPATH_VERSION " ", inputs, NULL);
+    g_autofree char *text = g_strconcat(FOOTPATH_VERSION " drafts ", inputs, NULL);
     return XXH3_64bits(text, strlen(text));
 }
 

@@ -7,6 +7,9 @@
 #define SYMBOLS_TYPE "a(ayayu)"
 #define BITCODE_TYPE "(taya" JUMP_LABEL_TYPE TYPES_TYPE SYMBOLS_TYPE "aybaay)"
 
+/* A type's traits are stored above its kind. */
+enum { TRAITS_SHIFT = 8 };
+
 void bitcode_free(Bitcode *bitcode)
 {
     g_bytes_unref(bitcode->module);
@@ -27,7 +30,8 @@ static GVariant *put_types(const GArray *types)
             const Field *field = &g_array_index(type->fields, Field, j);
             g_variant_builder_add(&fields, "(^aytu)", field->name, field->offset, field->type);
         }
-        g_variant_builder_add(&all, "(ut^ayua(aytu))", type->kind, type->size, type->spelling, type->element, &fields);
+        g_variant_builder_add(&all, "(ut^ayua(aytu))", type->traits << TRAITS_SHIFT | type->kind, type->size,
+                              type->spelling, type->element, &fields);
     }
     return g_variant_builder_end(&all);
 }
@@ -63,7 +67,8 @@ static void get_declarations(Declarations *declarations, GVariantIter *types, GV
     for (GVariantIter *fields = NULL;
          g_variant_iter_next(types, "(ut^&ayua(aytu))", &kind, &size, &text, &index, &fields);
          g_variant_iter_free(fields)) {
-        declarations_add_type(declarations, kind < TYPE_KIND_COUNT ? (TypeKind)kind : TYPE_OPAQUE, size, text, index);
+        declarations_add_type(declarations, (uint8_t)kind < TYPE_KIND_COUNT ? (TypeKind)(uint8_t)kind : TYPE_OPAQUE,
+                              size, text, index, kind >> TRAITS_SHIFT);
         while (g_variant_iter_next(fields, "(^&aytu)", &name, &size, &index))
             declarations_add_field(declarations, name, size, index);
     }

@@ -31,7 +31,7 @@ typedef struct {
     Declarations *declarations;
     char *main_file;
     bool is_cxx;
-    char **flags; /* Those of -D, -U, -I and -std that it was compiled with. */
+    char **flags; /* Those that a test of it needs too: macros, folders, the dialect and warnings. */
 } Bitcode;
 
 void bitcode_free(Bitcode *bitcode);

@@ -4,6 +4,7 @@
 #include "mapping/options.h"
 #include "mapping/source_files.h"
 #include "mapping/source_graph.h"
+#include "llvm/emit/sanitizer_checks.h"
 #include "llvm/source/read_marks.h"
 
 #include <llvm-c/BitWriter.h>
@@ -22,9 +23,9 @@ static Bitcode *described(void)
     return bitcode;
 }
 
-void hook_type(TypeKind kind, uint64_t size, const char *spelling, uint32_t element)
+void hook_type(TypeKind kind, uint64_t size, const char *spelling, uint32_t element, uint32_t traits)
 {
-    declarations_add_type(described()->declarations, kind, size, spelling, element);
+    declarations_add_type(described()->declarations, kind, size, spelling, element, traits);
 }
 
 void hook_field(const char *name, uint64_t offset, uint32_t type)
@@ -45,7 +46,8 @@ void hook_language(bool is_cxx)
 
 void hook_flag(const char *flag, const char *value)
 {
-    g_autofree char *folder = g_str_equal(flag, "-I") ? g_strconcat(source_path(value), "/.", NULL) : NULL;
+    g_autofree char *folder =
+        IS_ONE_OF(flag, "-I", "-isystem", "-include") ? g_strconcat(source_path(value), "/.", NULL) : NULL;
     g_autofree char *moved = folder ? g_path_get_dirname(renames_apply(options_renames(), folder)) : NULL;
     g_autofree char *whole = g_strconcat(flag, moved ? moved : value, NULL);
     if (!g_str_has_prefix(value, "__GCC_HAVE_"))
@@ -81,6 +83,7 @@ static GBytes *plain_copy(LLVMModuleRef module)
     LLVMModuleRef copy = LLVMCloneModule(module);
     LLVMStripModuleDebugInfo(copy);
     marks_remove_all(copy);
+    sanitizer_checks_remove(copy);
     LLVMSetSourceFileName(copy, "", 0);
     LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(copy);
     LLVMDisposeModule(copy);

@@ -9,13 +9,14 @@ enum { DEEPEST_REFERENCE = 16 }; /* More than solve ever follows. */
 
 typedef struct {
     uint64_t own, hash, next;
-    GPtrArray *references; /* Of Global. */
+    GPtrArray *references; /* Of Global, each once: a sanitizer's checks name them again. */
 } Global;
 
 typedef struct {
     LLVMTargetDataRef layout;
     GHashTable *globals; /* Global by LLVMValueRef. */
     Global *current;
+    GHashTable *seen; /* The globals and types that it has used. */
 } Hasher;
 
 static void global_free(Global *global)
@@ -41,7 +42,8 @@ static void mix(const Hasher *hasher, uint64_t number)
 static void add_constant(const Hasher *hasher, LLVMValueRef value, bool with_literals)
 {
     if (LLVMIsAGlobalValue(value)) {
-        if (!LLVMIsDeclaration(value) && (with_literals || LLVMGetLinkage(value) != LLVMPrivateLinkage))
+        if (!LLVMIsDeclaration(value) && (with_literals || LLVMGetLinkage(value) != LLVMPrivateLinkage) &&
+            (with_literals || g_hash_table_add(hasher->seen, value)))
             g_ptr_array_add(hasher->current->references, global_of(hasher, value));
     } else if (LLVMIsAConstantExpr(value) || LLVMIsAConstantArray(value) || LLVMIsAConstantStruct(value)) {
         for (int i = 0; i < LLVMGetNumOperands(value); i++)
@@ -53,10 +55,13 @@ static void add_constant(const Hasher *hasher, LLVMValueRef value, bool with_lit
 
 static void add_instruction(const Hasher *hasher, LLVMValueRef instruction, bool with_literals)
 {
+    if (has_metadata(instruction, "nosanitize") && !with_literals)
+        return;
     if (with_literals)
         mix(hasher, LLVMGetInstructionOpcode(instruction) << 8 | LLVMGetICmpPredicate(instruction));
     if (LLVMIsAGetElementPtrInst(instruction) &&
-        LLVMGetTypeKind(LLVMGetGEPSourceElementType(instruction)) == LLVMStructTypeKind)
+        LLVMGetTypeKind(LLVMGetGEPSourceElementType(instruction)) == LLVMStructTypeKind &&
+        g_hash_table_add(hasher->seen, LLVMGetGEPSourceElementType(instruction)))
         mix(hasher, LLVMABISizeOfType(hasher->layout, LLVMGetGEPSourceElementType(instruction)));
     const bool is_switch = LLVMIsASwitchInst(instruction);
     for (int i = 0; i < (is_switch ? 1 : LLVMGetNumOperands(instruction)); i++)
@@ -70,6 +75,7 @@ static void add_function(Hasher *hasher, LLVMValueRef function, const SourceGrap
 {
     const LLVMLinkage linkage = LLVMGetLinkage(function);
     hasher->current = global_of(hasher, function);
+    g_hash_table_remove_all(hasher->seen);
     if (linkage == LLVMAvailableExternallyLinkage && !source)
         return;
     mix(hasher, source ? source->function->fingerprint : g_str_hash(name_of(function)));
@@ -99,7 +105,8 @@ static void spread_hashes(GHashTable *globals)
 void contexts_set(LLVMModuleRef module, GHashTable *graphs)
 {
     g_autoptr(GHashTable) globals = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)global_free);
-    Hasher hasher = {LLVMGetModuleDataLayout(module), globals, NULL};
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Hasher hasher = {LLVMGetModuleDataLayout(module), globals, NULL, seen};
     for (EACH_FUNCTION(function, module))
         if (!LLVMIsDeclaration(function))
             add_function(&hasher, function, g_hash_table_lookup(graphs, function));

@@ -24,9 +24,9 @@ void declarations_free(Declarations *declarations)
 }
 
 void declarations_add_type(Declarations *declarations, TypeKind kind, uint64_t size, const char *spelling,
-                           uint32_t element)
+                           uint32_t element, uint32_t traits)
 {
-    const Type type = {kind, size, intern(spelling), element, g_array_new(false, false, sizeof(Field))};
+    const Type type = {kind, size, intern(spelling), element, g_array_new(false, false, sizeof(Field)), traits};
     g_array_append_val(declarations->types, type);
 }
 
@@ -44,6 +44,6 @@ void declarations_add_symbol(Declarations *declarations, const char *symbol, con
 
 const Type *declared_type(const Declarations *declarations, uint32_t index)
 {
-    static const Type opaque = {TYPE_OPAQUE, 1, "", 0, NULL};
+    static const Type opaque = {TYPE_OPAQUE, 1, "", 0, NULL, 0};
     return index < declarations->types->len ? &g_array_index(declarations->types, Type, index) : &opaque;
 }

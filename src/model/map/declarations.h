@@ -18,7 +18,8 @@ typedef struct {
     uint64_t size;
     const char *spelling; /* Without qualifiers; empty if it has none that a test can use. */
     uint32_t element;     /* What it points at, or is an array of. */
-    GArray *fields;       /* Of Field: a record's members, or a signature's parameters. */
+    GArray *fields;       /* Of Field: members, parameters, or enumerators with their values as offsets. */
+    uint32_t traits;
 } Type;
 
 typedef struct {
@@ -29,7 +30,7 @@ typedef struct {
 Declarations *declarations_new(void);
 void declarations_free(Declarations *declarations);
 void declarations_add_type(Declarations *declarations, TypeKind kind, uint64_t size, const char *spelling,
-                           uint32_t element);
+                           uint32_t element, uint32_t traits);
 
 /* To the type that was added last. */
 void declarations_add_field(Declarations *declarations, const char *name, uint64_t offset, uint32_t type);

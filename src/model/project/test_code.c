@@ -35,9 +35,13 @@ GHashTable *test_files_of(const GPtrArray *functions)
     return files;
 }
 
-bool is_test_code(GHashTable *test_files, const Function *function)
+bool is_test_body(const Function *function)
 {
     const char *name = function->short_name;
-    return g_hash_table_contains(test_files, function->at.file) || strstr(name, "::TestBody") ||
-           strstr(name, "C_A_T_C_H") || strstr(name, "CATCH2_INTERNAL");
+    return strstr(name, "::TestBody") || strstr(name, "C_A_T_C_H") || strstr(name, "CATCH2_INTERNAL");
+}
+
+bool is_test_code(GHashTable *test_files, const Function *function)
+{
+    return g_hash_table_contains(test_files, function->at.file) || is_test_body(function);
 }

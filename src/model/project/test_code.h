@@ -6,5 +6,8 @@
 /* The set of the files, among those of a project's functions, that are not its own code. */
 GHashTable *test_files_of(const GPtrArray *functions);
 
-/* Whether it is in one of those, or is the body of a framework's test. */
+/* Of a test of GoogleTest's or Catch2's. */
+bool is_test_body(const Function *function);
+
+/* Whether it is in one of those files, or is such a body. */
 bool is_test_code(GHashTable *test_files, const Function *function);

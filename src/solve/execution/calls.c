@@ -72,6 +72,7 @@ static void call_outside(Call *call, LLVMValueRef callee)
     }
     if (is_intrinsic || is_from_library(call->name))
         machine_discourage(call->machine, yes, g_strdup_printf("it calls %s", name));
+    call->machine->calls_blindly = either(call->machine->calls_blindly, call->machine->guard->term);
     call_unknown(call, g_strdup_printf("calls %s, which is not in this file", name));
     for (unsigned i = 0; is_from_library(call->name) && i < call->count; i++)
         if (call->arguments[i].targets)

@@ -84,7 +84,7 @@ Object *input_for_global(Machine *machine, LLVMValueRef global, uint64_t size)
 
 static Object *pointee_new(Machine *machine, const Type *pointer, const char *name)
 {
-    static const Type byte = {TYPE_UNSIGNED, 1, "unsigned char", 0, NULL};
+    static const Type byte = {TYPE_UNSIGNED, 1, "unsigned char", 0, NULL, 0};
     const Type *type = type_of(machine, pointer->element);
     if (type->kind == TYPE_CODE) {
         Object *stub = object_new(machine, OBJECT_STUB, word(0));

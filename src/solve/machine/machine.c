@@ -13,6 +13,7 @@ Machine *machine_new(const Code *code, CalleeRunner *run_callee, bool proves, Bo
         .guard = guard_always(),
         .callers = g_ptr_array_new(),
         .facts = yes,
+        .calls_blindly = no,
         .unknowns = g_array_new(false, false, sizeof(Obstacle)),
         .untestables = g_array_new(false, false, sizeof(Obstacle)),
         .answers = g_array_new(false, false, sizeof(Answer)),

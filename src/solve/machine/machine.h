@@ -71,6 +71,7 @@ struct Machine {
     GArray *unknowns;    /* Of Obstacle: what a proof has had to assume nothing about. */
     GArray *untestables; /* Of Obstacle: what a witness may do, but a test may not. */
     GArray *answers;     /* Of Answer, in order. */
+    Term calls_blindly;  /* A witness calls a function of another file, which may not like what it is given. */
     GPtrArray *objects;
     GHashTable *globals;  /* The Value of each, and of libc's tables. */
     Object *world;        /* In a proof: all memory that pointers can share. */

@@ -117,5 +117,5 @@ const Target x86_64_target = {
     .checkpoint = {"movb ${1:b}, " CHECKPOINT_OFFSET "($0)", "r,er"},
 
     .jump = "jmp",
-    .return_at_once = "ret",
+    .return_at_once = "xorl %eax, %eax; ret",
 };

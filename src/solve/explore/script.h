@@ -1,0 +1,10 @@
+/* Writes a sequence as the draft of a test. */
+#pragma once
+
+#include "solve/explore/sequence.h"
+
+/* `code` is the unit whose file it goes in. Calls from `body_count` on only free. The last of the rest may throw. */
+char *sequence_draft(const Sequence *sequence, guint body_count, bool throws, const Code *code);
+
+/* Whether nothing in its calls looks like a broken precondition: a null, or an object that was never set up. */
+bool sequence_is_fair(const Sequence *sequence);
