@@ -56,6 +56,7 @@ else()
     list(TRANSFORM names REPLACE "^test_(.*)\\.py$" "\\1")
     add_command_tests(${names})
     add_compiler_tests()
+    add_product_test(behaviour-advice ${tests}/check-behaviour --bin ${bin} ${tests}/behaviour/advice)
     add_product_test(behaviour-exports ${tests}/check-behaviour --bin ${bin} ${tests}/behaviour/exports)
     add_product_test(exact-on-overlay ${tests}/on-overlay ${FOOTPATH_PYTHON} ${tests}/check-exact --bin ${bin} ${tests}/exact)
     add_product_test(page node --test ${tests}/page/page.test.js)
@@ -68,8 +69,8 @@ else()
     # What depends on the compiler runs again for each further one, in a folder where it has the usual names.
     list(REMOVE_ITEM llvm_versions ${first_llvm})
     list(REMOVE_ITEM names agreement branches compilers cover_in_ci data exports inspect install layout limits manual
-                           manual_on_lua merging other_files perf_data recipes report samples sequences settings simulate
-                           spectra views)
+                           manual_on_lua merging other_files perf_data recipes report samples selection sequences settings
+                           simulate spectra views)
     foreach(version ${llvm_versions})
         set(bin ${CMAKE_CURRENT_BINARY_DIR}/clang-${version})
         set(suffix -${version})

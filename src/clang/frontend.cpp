@@ -20,8 +20,8 @@ class MarkingConsumer : public ASTConsumer
 {
 public:
     explicit MarkingConsumer(CompilerInstance &compiler)
-        : compiler(compiler), spelling(compiler.getASTContext(), compiler.getPreprocessor().getHeaderSearchInfo()),
-          marker(compiler.getASTContext(), spelling), macros(compiler.getPreprocessor())
+        : compiler(compiler), spelling(compiler.getPreprocessor()), marker(compiler.getASTContext(), spelling),
+          macros(compiler.getPreprocessor())
     {
     }
 

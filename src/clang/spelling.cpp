@@ -1,8 +1,10 @@
 #include "clang/spelling.hpp"
 
 #include "mapping/front_end.h"
+#include "clang/macro_text.hpp"
 
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/Lexer.h>
 
 using namespace clang;
@@ -10,8 +12,8 @@ using namespace clang;
 namespace footpath
 {
 
-Spelling::Spelling(const ASTContext &context, HeaderSearch &headers)
-    : headers(headers), sources(context.getSourceManager()), language(context.getLangOpts())
+Spelling::Spelling(Preprocessor &preprocessor)
+    : preprocessor(preprocessor), sources(preprocessor.getSourceManager()), language(preprocessor.getLangOpts())
 {
 }
 
@@ -39,28 +41,11 @@ unsigned Spelling::column(SourceLocation at) const
 
 std::string Spelling::text(CharSourceRange range) const
 {
-    const std::string written = Lexer::getSourceText(range, sources, language).str();
-    const char *start = written.c_str();
-    Lexer lexer(SourceLocation(), language, start, start, start + written.size());
-    std::string result;
-    for (const char *previous_end = start;;) {
-        Token token;
-        lexer.LexFromRawLexer(token);
-        if (token.is(tok::eof))
-            return result;
-        const char *end = lexer.getBufferLocation();
-        StringRef word(end - token.getLength(), token.getLength());
-        if (word.starts_with("\\") && token.needsCleaning())
-            word = word.drop_front().ltrim();
-        if (word.begin() != previous_end && !result.empty())
-            result += ' ';
-        result += word;
-        previous_end = end;
-    }
+    return on_one_line(words_in_file(preprocessor, range));
 }
 
 // The innermost macro body that holds both ends of the range.
-CharSourceRange Spelling::in_macro(SourceRange range) const
+SourceRange Spelling::in_macro(SourceRange range) const
 {
     for (SourceLocation begin = range.getBegin(); begin.isMacroID();
          begin = sources.getImmediateExpansionRange(begin).getBegin()) {
@@ -70,7 +55,7 @@ CharSourceRange Spelling::in_macro(SourceRange range) const
                 continue;
             if (sources.isMacroArgExpansion(begin))
                 return in_macro({sources.getImmediateSpellingLoc(begin), sources.getImmediateSpellingLoc(end)});
-            return CharSourceRange::getTokenRange(sources.getSpellingLoc(begin), sources.getSpellingLoc(end));
+            return {begin, end};
         }
     }
     return {};
@@ -81,8 +66,12 @@ Spelled Spelling::of(SourceRange range) const
     const CharSourceRange written = in_file(range);
     if (written.isValid())
         return {written.getBegin(), text(written)};
-    const CharSourceRange use = sources.getExpansionRange(range), body = in_macro(range);
-    return {use.getBegin(), body.isValid() ? text(use) + ": " + text(body) : text(use)};
+    const CharSourceRange use = sources.getExpansionRange(range);
+    const SourceRange body = in_macro(range);
+    if (body.isInvalid())
+        return {use.getBegin(), text(use)};
+    const std::string name = text(CharSourceRange::getTokenRange(use.getBegin()));
+    return {use.getBegin(), name + ": " + on_one_line(words_with_arguments(preprocessor, body))};
 }
 
 Spelled Spelling::of_condition(const Expr *condition) const
@@ -142,7 +131,7 @@ uint32_t Spelling::expansion(SourceLocation token) const
 
 bool Spelling::is_system(FileEntryRef file) const
 {
-    return SrcMgr::isSystem(headers.getFileDirFlavor(file));
+    return SrcMgr::isSystem(preprocessor.getHeaderSearchInfo().getFileDirFlavor(file));
 }
 
 bool Spelling::inherits_system(FileID file) const

@@ -3,7 +3,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
-#include <clang/Lex/HeaderSearch.h>
+#include <clang/Lex/Preprocessor.h>
 
 #include <string>
 
@@ -18,13 +18,13 @@ struct Spelled {
 class Spelling
 {
 public:
-    Spelling(const clang::ASTContext &context, clang::HeaderSearch &headers);
+    explicit Spelling(clang::Preprocessor &preprocessor);
 
     // Where the range starts if it is written out in a file, and otherwise the use of the macro that holds it.
     clang::SourceLocation place(clang::SourceRange range) const;
     unsigned column(clang::SourceLocation at) const;
 
-    // On one line and without comments. Inside a macro, it is the macro's use, a colon, and the macro's own words.
+    // On one line and without comments. Inside a macro, it is the macro's name, a colon, and its words for that use.
     Spelled of(clang::SourceRange range) const;
     Spelled of_condition(const clang::Expr *condition) const;
 
@@ -46,12 +46,12 @@ public:
 
 private:
     clang::CharSourceRange in_file(clang::SourceRange range) const;
-    clang::CharSourceRange in_macro(clang::SourceRange range) const;
+    clang::SourceRange in_macro(clang::SourceRange range) const;
     std::string text(clang::CharSourceRange range) const;
 
     bool inherits_system(clang::FileID file) const;
 
-    clang::HeaderSearch &headers;
+    clang::Preprocessor &preprocessor;
     const clang::SourceManager &sources;
     const clang::LangOptions &language;
 };

@@ -5,8 +5,10 @@
 static void vertex_free(Vertex *vertex)
 {
     g_clear_pointer(&vertex->companions, g_ptr_array_unref);
-    for (guint i = 0; i < vertex->links->len; i++)
+    for (guint i = 0; i < vertex->links->len; i++) {
         g_clear_pointer(&g_array_index(vertex->links, Link, i).accesses, g_array_unref);
+        g_clear_pointer(&g_array_index(vertex->links, Link, i).writes, g_ptr_array_unref);
+    }
     g_array_unref(vertex->links);
     g_free(vertex);
 }
@@ -39,6 +41,12 @@ void accesses_append(GArray **accesses, const void *more, guint count)
     *accesses = g_array_append_vals(*accesses ? *accesses : g_array_new(false, false, sizeof(Access)), more, count);
 }
 
+void writes_append(GPtrArray **writes, CompilerValue instruction)
+{
+    *writes = *writes ? *writes : g_ptr_array_new();
+    g_ptr_array_add(*writes, instruction);
+}
+
 void vertex_bypass_joints(Vertex *vertex)
 {
     for (guint i = 0; i < vertex->links->len; i++) {
@@ -48,6 +56,8 @@ void vertex_bypass_joints(Vertex *vertex)
             link->cost += onward->cost;
             if (onward->accesses)
                 accesses_append(&link->accesses, onward->accesses->data, onward->accesses->len);
+            for (guint j = 0; onward->writes && j < onward->writes->len; j++)
+                writes_append(&link->writes, onward->writes->pdata[j]);
             link->to = onward->to;
         }
     }

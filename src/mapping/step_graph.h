@@ -9,8 +9,9 @@ typedef struct Vertex Vertex;
 typedef struct {
     Vertex *to;
     uint32_t cost;
-    BlockEdge edge;   /* Out of a branch. */
-    GArray *accesses; /* Of Access; null if it has none. */
+    BlockEdge edge;    /* Out of a branch. */
+    GArray *accesses;  /* Of Access; null if it has none. */
+    GPtrArray *writes; /* The instructions that may write memory; null if it has none. */
 } Link;
 
 struct Vertex {
@@ -38,8 +39,9 @@ void step_graph_cut(StepGraph *draft, Vertex *branch);
 
 void vertex_link(Vertex *from, Link link);
 
-/* To an array of Access, which may be null. */
+/* Each array may be null. */
 void accesses_append(GArray **accesses, const void *more, guint count);
+void writes_append(GPtrArray **writes, CompilerValue instruction);
 
 /* Leads each link past the joints that it comes to. */
 void vertex_bypass_joints(Vertex *vertex);

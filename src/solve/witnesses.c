@@ -1,12 +1,14 @@
 /* Finds inputs for paths. */
 #include "solve/searcher.h"
+#include "solve/simplify.h"
 #include "solve/tests/test_case.h"
 
 typedef struct {
     Machine *machine;
     const Unrolled *unrolled;
     Z3_solver solver;
-    Term testable;
+    Term testable;        /* A flag. */
+    Term is_good;         /* What holds of a witness that is a test. */
     GPtrArray *dead_ends; /* Each is a GPtrArray of assumptions that cannot all hold within these bounds. */
 } Witnesser;
 
@@ -14,6 +16,7 @@ typedef struct {
 static void tell_all_taken(Searcher *searcher, const Witnesser *witnesser, bool is_testable)
 {
     Z3_model model = model_of(witnesser->solver);
+    model = is_testable ? model_simplified(witnesser->machine, model, witnesser->is_good) : model;
     const char *obstacle = is_testable ? NULL : first_obstacle(witnesser->machine->untestables, model);
     SolverResult *solved = solver_result_new(0, VERDICT_FEASIBLE, obstacle ? obstacle : "");
     describe_witness(solved, witnesser->machine, searcher->shape->function, witnesser->unrolled->parameters, model);
@@ -102,8 +105,8 @@ bool witness_each(Searcher *searcher, Bounds bounds, Worth least)
     if (!wants_any(searcher, least))
         return false;
     Machine *machine = machine_for(searcher, false, bounds);
-    Witnesser witnesser = {machine, flow_unrolled(machine, searcher->shape, searcher->task->function), NULL, NULL,
-                           g_ptr_array_new()};
+    Witnesser witnesser = {machine, flow_unrolled(machine, searcher->shape, searcher->task->function),
+                           .dead_ends = g_ptr_array_new()};
     g_array_append_vals(machine->untestables,
                         &(Obstacle){negation(witnesser.unrolled->returns),
                                     "the call does not return within the bounds on loops, calls and buffers"},
@@ -113,6 +116,7 @@ bool witness_each(Searcher *searcher, Bounds bounds, Worth least)
         untestable = either(untestable, g_array_index(machine->untestables, Obstacle, i).guard);
     witnesser.solver = solver_new(searcher, machine);
     witnesser.testable = flag_for(witnesser.solver, negation(untestable));
+    witnesser.is_good = both(both(machine->facts, witnesser.unrolled->completes), negation(untestable));
     Z3_solver_assert(z3, witnesser.solver, witnesser.unrolled->completes);
 
     g_autofree bool *was_tried = g_new0(bool, searcher->questions->len);

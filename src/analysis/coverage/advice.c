@@ -1,32 +1,5 @@
 #include "analysis/coverage/advice.h"
 
-/* The length of the folder that all the files share: a project may well lie in one that is called tests. */
-static size_t shared_length(const GArray *files)
-{
-    if (!files->len)
-        return 0;
-    const char *first = g_array_index(files, FileCoverage, 0).path;
-    const char *last = g_array_index(files, FileCoverage, files->len - 1).path;
-    size_t length = 0;
-    for (size_t i = 0; first[i] && first[i] == last[i]; i++)
-        length = first[i] == '/' ? i + 1 : length;
-    return length;
-}
-
-static GHashTable *find_tests(const GArray *files)
-{
-    g_autoptr(GRegex) pattern = g_regex_new("(^|[/_.-])((unit)?test(s|ing|suite)?|fuzz(ing|er)?)[/_.-]",
-                                            G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    GHashTable *tests = g_hash_table_new(NULL, NULL);
-    const size_t shared = shared_length(files);
-    for (guint i = 0; i < files->len; i++) {
-        const char *path = g_array_index(files, FileCoverage, i).path;
-        if (g_regex_match(pattern, path + shared, 0, NULL))
-            g_hash_table_add(tests, (void *)path);
-    }
-    return tests;
-}
-
 static uint64_t lacking(const Totals *totals)
 {
     const Ratio lines = totals->kinds[KIND_LINES], branches = totals->kinds[KIND_BRANCHES];
@@ -41,22 +14,18 @@ static bool lacks_something(const Totals *totals)
     return lacks;
 }
 
-static int tests_last(GHashTable *tests, const char *left, const char *right)
-{
-    return COMPARE(g_hash_table_contains(tests, left), g_hash_table_contains(tests, right));
-}
-
-static int compare_files(const void *left, const void *right, void *tests)
+static int compare_files(const void *left, const void *right, void *scope)
 {
     const FileCoverage *first = *(FileCoverage *const *)left, *second = *(FileCoverage *const *)right;
-    const int order = tests_last(tests, first->path, second->path);
+    const int order = COMPARE(scope_is_test_file(scope, first->path), scope_is_test_file(scope, second->path));
     return order ? order : COMPARE(lacking(&second->totals), lacking(&first->totals));
 }
 
-static int compare_functions(const void *left, const void *right, void *tests)
+static int compare_functions(const void *left, const void *right, void *scope)
 {
     const FunctionCoverage *first = *(FunctionCoverage *const *)left, *second = *(FunctionCoverage *const *)right;
-    const int order = tests_last(tests, first->profiled->function->at.file, second->profiled->function->at.file);
+    const int order = COMPARE(scope_is_test_code(scope, first->profiled->function),
+                              scope_is_test_code(scope, second->profiled->function));
     return order ? order : COMPARE(lacking(&second->totals), lacking(&first->totals));
 }
 
@@ -66,9 +35,9 @@ static int compare_suggestions(const void *left, const void *right)
     return first->rank == second->rank ? COMPARE(second->worth, first->worth) : COMPARE(first->rank, second->rank);
 }
 
-static void add_suggestions(GArray *suggestions, const FunctionCoverage *function, GHashTable *tests)
+static void add_suggestions(GArray *suggestions, const FunctionCoverage *function, const Scope *scope)
 {
-    const guint first = g_hash_table_contains(tests, function->profiled->function->at.file) ? G_MAXINT : 0;
+    const guint first = scope_is_test_code(scope, function->profiled->function) ? G_MAXINT : 0;
     for (guint i = 0; i < function->missing->len; i++) {
         const MissingPath *missing = &g_array_index(function->missing, MissingPath, i);
         g_array_append_vals(suggestions, &(Suggestion){function, missing, first + i, missing->worth}, 1);
@@ -108,7 +77,7 @@ Advice advice_on(const Coverage *coverage)
 {
     Advice advice = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
                      g_array_new(false, false, sizeof(Suggestion))};
-    g_autoptr(GHashTable) tests = find_tests(coverage->files);
+    void *scope = (void *)coverage->scope;
     for (guint i = 0; i < coverage->files->len; i++)
         if (lacks_something(&g_array_index(coverage->files, FileCoverage, i).totals))
             g_ptr_array_add(advice.files, &g_array_index(coverage->files, FileCoverage, i));
@@ -117,12 +86,12 @@ Advice advice_on(const Coverage *coverage)
         if (lacks_something(&function->totals))
             g_ptr_array_add(advice.functions, function);
         if (function->profiled->calls || !coverage->totals.kinds[KIND_FUNCTIONS].covered)
-            add_suggestions(advice.suggestions, function, tests);
+            add_suggestions(advice.suggestions, function, scope);
     }
     find_never_called(advice.never_called, coverage->functions);
-    g_ptr_array_sort_with_data(advice.files, compare_files, tests);
-    g_ptr_array_sort_with_data(advice.functions, compare_functions, tests);
-    g_ptr_array_sort_with_data(advice.never_called, compare_functions, tests);
+    g_ptr_array_sort_with_data(advice.files, compare_files, scope);
+    g_ptr_array_sort_with_data(advice.functions, compare_functions, scope);
+    g_ptr_array_sort_with_data(advice.never_called, compare_functions, scope);
     g_array_sort(advice.suggestions, compare_suggestions);
     return advice;
 }

@@ -36,10 +36,33 @@ static void compare_lines(const ChangeFinder *finder, const FileCounts *file)
     }
 }
 
-static bool are_same_choice(const BranchCount *left, const BranchCount *right)
+/* Format 1 words a macro's conditions otherwise, so there they are known by its name and their order. */
+static bool is_in_old_words(const Decision *decision)
 {
-    return left->choice.decision->text == right->choice.decision->text &&
+    const char *colon = strstr(decision->text, "): ");
+    return decision->in_macro && colon && colon < strstr(decision->text, ": ");
+}
+
+static bool are_same_test(const Decision *left, const Decision *right, bool by_macro)
+{
+    const size_t name = strcspn(left->text, "(:");
+    return left->text == right->text || (by_macro && left->in_macro && right->in_macro &&
+                                         name == strcspn(right->text, "(:") && !strncmp(left->text, right->text, name));
+}
+
+static bool are_same_choice(const BranchCount *left, const BranchCount *right, bool by_macro)
+{
+    return are_same_test(left->choice.decision, right->choice.decision, by_macro) &&
            left->choice.outcome->value == right->choice.outcome->value;
+}
+
+static bool has_old_words(const FileCounts *base, uint32_t line)
+{
+    const BranchCount *old = (const BranchCount *)base->branches->data;
+    bool has = false;
+    for (guint i = file_counts_first_branch(base, line); i < base->branches->len && old[i].line == line; i++)
+        has |= is_in_old_words(old[i].choice.decision);
+    return has;
 }
 
 /* A line may make the same test twice. */
@@ -47,11 +70,12 @@ static const BranchCount *find_branch(const FileCounts *base, uint32_t line, con
 {
     const BranchCount *all = (const BranchCount *)file->branches->data,
                       *old = (const BranchCount *)base->branches->data;
+    const bool by_macro = all[index].choice.decision->in_macro && has_old_words(base, line);
     guint repeats = 0;
     for (guint i = index; i && all[i - 1].line == all[index].line; i--)
-        repeats += are_same_choice(&all[i - 1], &all[index]);
+        repeats += are_same_choice(&all[i - 1], &all[index], by_macro);
     for (guint i = file_counts_first_branch(base, line); i < base->branches->len && old[i].line == line; i++)
-        if (are_same_choice(&old[i], &all[index]) && !repeats--)
+        if (are_same_choice(&old[i], &all[index], by_macro) && !repeats--)
             return &old[i];
     return NULL;
 }

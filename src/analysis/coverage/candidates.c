@@ -1,5 +1,7 @@
 #include "analysis/coverage/candidates.h"
 
+#include "analysis/coverage/consistency.h"
+
 enum { MOST_TO_NEW_EDGES = 1024, MOST_TO_OLD_EDGES = 128, MOST_NEIGHBOURHOODS = 4096, MOST_STARTS = 256 };
 
 typedef struct {
@@ -17,8 +19,11 @@ static void offer(CandidateSearch *finder, PathId id, const Path *neighbour)
         return;
     g_auto(Path) path;
     path_init(&path, finder->facts->profiled->function, id, NO_NODE);
-    if (demand_has(finder->facts->demand, &path) && !feasibility_rules_out(finder->facts->feasibility, id))
-        g_array_append_vals(finder->found, &(Candidate){id, neighbour, G_MAXDOUBLE}, 1);
+    if (!demand_has(finder->facts->demand, &path) || feasibility_rules_out(finder->facts->feasibility, id))
+        return;
+    const Consistency consistency = path_consistency(&path);
+    if (consistency != CONTRADICTORY)
+        g_array_append_vals(finder->found, &(Candidate){id, neighbour, G_MAXDOUBLE, consistency == DOUBTFUL}, 1);
 }
 
 static NodeId after_lone_edges(const Graph *graph, NodeId node)
@@ -63,8 +68,21 @@ static void find_usual_edges(CandidateSearch *finder)
     }
 }
 
-/* Walks from `node` to an end, as `guide` does wherever it passes too. Returns what that adds to the id. */
-static PathId walk_on(const CandidateSearch *finder, NodeId node, const GArray *guide)
+/* The wanted edge, unless another from its node agrees better with the way there. */
+static EdgeId consistent_edge(const CandidateSearch *finder, const Assumptions *assumptions, EdgeId wanted)
+{
+    const NodeId node = finder->graph->edges[wanted].from;
+    Consistency best = assumptions_allow(assumptions, wanted);
+    for (EdgeId edge = finder->graph->first_edge[node]; best && edge < finder->graph->first_edge[node + 1]; edge++) {
+        const Consistency other = finder->facts->demand->edges[edge] ? assumptions_allow(assumptions, edge) : best;
+        wanted = other < best ? edge : wanted;
+        best = MIN(best, other);
+    }
+    return wanted;
+}
+
+/* Walks from `node` to an end, as `guide` does wherever it passes too and can. Returns what that adds to the id. */
+static PathId walk_on(const CandidateSearch *finder, NodeId node, const GArray *guide, Assumptions *assumptions)
 {
     const Graph *graph = finder->graph;
     PathId id = 0;
@@ -72,7 +90,9 @@ static PathId walk_on(const CandidateSearch *finder, NodeId node, const GArray *
         while (guide && i < guide->len && g_array_index(guide, EdgeId, i) < graph->first_edge[node])
             i++;
         const bool is_guided = guide && i < guide->len && g_array_index(guide, EdgeId, i) < graph->first_edge[node + 1];
-        const EdgeId edge = is_guided ? g_array_index(guide, EdgeId, i) : finder->usual[node];
+        const EdgeId edge =
+            consistent_edge(finder, assumptions, is_guided ? g_array_index(guide, EdgeId, i) : finder->usual[node]);
+        assumptions_follow(assumptions, edge);
         id += finder->numbering->edge_value[edge];
         node = graph->edges[edge].to;
     }
@@ -86,16 +106,20 @@ typedef struct {
     guint to_new_edges, to_old_edges;
 } Budget;
 
-/* `id` is what `path` has summed up before `node`. */
-static void offer_flips_at(CandidateSearch *finder, const Path *path, NodeId node, PathId id, Budget *budget)
+/* `id` is what `path` has summed up before `node`, and `known` what holds there. */
+static void offer_flips_at(CandidateSearch *finder, const Path *path, NodeId node, PathId id, const Assumptions *known,
+                           Budget *budget)
 {
     const Graph *graph = finder->graph;
     for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
         guint *left = finder->facts->edge_counts->edges[edge] ? &budget->to_old_edges : &budget->to_new_edges;
-        if (budget->tried[edge] || !*left || !finder->facts->demand->edges[edge])
+        if (budget->tried[edge] || !*left || !finder->facts->demand->edges[edge] || assumptions_allow(known, edge))
             continue;
+        Assumptions onward = *known;
+        assumptions_follow(&onward, edge);
         const guint before = finder->found->len;
-        offer(finder, id + finder->numbering->edge_value[edge] + walk_on(finder, graph->edges[edge].to, path->edges),
+        offer(finder,
+              id + finder->numbering->edge_value[edge] + walk_on(finder, graph->edges[edge].to, path->edges, &onward),
               path);
         budget->tried[edge] = finder->found->len > before;
         *left -= budget->tried[edge];
@@ -114,12 +138,14 @@ static void offer_all_neighbours(CandidateSearch *finder)
         const Path *path = &g_array_index(paths, CountedPath, i).path;
         const guint length = demand_allows(finder->facts->demand, path) ? path->edges->len : 0;
         PathId id = finder->numbering->source_value[path->first];
+        Assumptions known = {.function = path->function};
         for (guint j = 0; j < length; j++) {
             const EdgeId taken = g_array_index(path->edges, EdgeId, j);
             const bool was_tried = tried[taken];
             tried[taken] = true;
             if (!is_done[finder->graph->edges[taken].from])
-                offer_flips_at(finder, path, finder->graph->edges[taken].from, id, &budget);
+                offer_flips_at(finder, path, finder->graph->edges[taken].from, id, &known, &budget);
+            assumptions_follow(&known, taken);
             tried[taken] = was_tried;
             id += finder->numbering->edge_value[taken];
         }
@@ -163,7 +189,7 @@ GArray *candidates_of(const FunctionFacts *facts)
         if (is_demanded_start(facts, source) && facts->is_small)
             offer_all_from(&finder, source, first);
         else if (is_demanded_start(facts, source) && finder.found->len < most)
-            offer(&finder, first + walk_on(&finder, source, NULL), NULL);
+            offer(&finder, first + walk_on(&finder, source, NULL, &(Assumptions){.function = function}), NULL);
     }
     return finder.found;
 }

@@ -4,7 +4,8 @@
 #include "graph/completion.h"
 
 /* How a path's worth is reckoned: a branch or a statement that has never run is worth 1. */
-static const double pair_worth = 0.1, path_worth = 0.05, dead_end_discount = 0.25, feasible_bonus = 2;
+static const double pair_worth = 0.1, path_worth = 0.05, dead_end_discount = 0.25, doubt_discount = 0.02,
+                    feasible_bonus = 2;
 enum { FLIPS_WITHOUT_NEAREST = 2 };
 
 static GArray *missing_paths_new(void)
@@ -106,7 +107,7 @@ static MissingPath appraise(const FunctionFacts *facts, const Candidate *candida
     missing.worth *= (path_is_unfinished(&missing.path) ? dead_end_discount : 1) / (missing.flips * missing.flips);
     const PathVerdict *path_verdict = feasibility_find(facts->feasibility, candidate->id);
     missing.verdict = path_verdict ? path_verdict->verdict : VERDICT_UNKNOWN;
-    missing.worth *= missing.verdict == VERDICT_FEASIBLE ? feasible_bonus : 1;
+    missing.worth *= missing.verdict == VERDICT_FEASIBLE ? feasible_bonus : candidate->is_doubtful ? doubt_discount : 1;
     return missing;
 }
 

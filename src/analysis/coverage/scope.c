@@ -2,6 +2,7 @@
 
 #include "model/project/newest.h"
 #include "model/project/select.h"
+#include "model/project/test_code.h"
 
 enum { LONGEST_STATEMENT = 10000 }; /* #line can put its end anywhere. */
 
@@ -18,6 +19,8 @@ struct Scope {
     ScopeOptions options;
     GHashTable *files;            /* FileScope by interned path. */
     GHashTable *excluded_by_name; /* A set of Functions. */
+    GHashTable *test_files;
+    GHashTable *assertions; /* The Positions of the decisions that macros make in tests. */
 };
 
 static void file_scope_free(FileScope *file)
@@ -151,14 +154,27 @@ static void exclude_by_name(const Scope *scope, const GPtrArray *functions)
     }
 }
 
+/* Their other outcome is that the test fails. */
+static void add_assertions(const Scope *scope, const Function *function)
+{
+    if (scope->options.ignores_markers || !is_part_of_tests(scope->test_files, function))
+        return;
+    for (uint32_t i = 0; i < function->decision_count; i++)
+        if (function->decisions[i].in_macro)
+            g_hash_table_add(scope->assertions, &function->decisions[i].at);
+}
+
 Scope *scope_new(const GPtrArray *functions, ScopeOptions options, GError **error)
 {
     g_autoptr(Scope) scope = g_new(Scope, 1);
     *scope = (Scope){options, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)file_scope_free),
-                     g_hash_table_new(NULL, NULL)};
+                     g_hash_table_new(NULL, NULL),
+                     options.profile ? test_files_of(options.profile) : g_hash_table_new(NULL, NULL),
+                     g_hash_table_new(position_hash, positions_are_equal)};
     exclude_by_name(scope, functions);
     for (guint i = 0; i < functions->len; i++) {
         const FunctionProfile *profiled = functions->pdata[i];
+        add_assertions(scope, profiled->function);
         for (guint j = 0; j < count_steps(profiled); j++) {
             const Step *step = step_of(profiled, j);
             if (!g_hash_table_contains(scope->files, step->at.file) &&
@@ -174,7 +190,19 @@ void scope_free(Scope *scope)
 {
     g_hash_table_unref(scope->files);
     g_hash_table_unref(scope->excluded_by_name);
+    g_hash_table_unref(scope->test_files);
+    g_hash_table_unref(scope->assertions);
     g_free(scope);
+}
+
+bool scope_is_test_file(const Scope *scope, const char *path)
+{
+    return g_hash_table_contains(scope->test_files, path);
+}
+
+bool scope_is_test_code(const Scope *scope, const Function *function)
+{
+    return is_test_code(scope->test_files, function);
 }
 
 const ScopeOptions *scope_options(const Scope *scope)
@@ -197,6 +225,8 @@ bool scope_excludes(const Scope *scope, Position at, ExcludedKind kind)
 {
     const FileScope *file = g_hash_table_lookup(scope->files, at.file);
     if (!file || file->is_left_out || (kind == EXCLUDED_EXCEPTIONS && !scope->options.wants_exceptions))
+        return true;
+    if (kind == EXCLUDED_BRANCHES && g_hash_table_contains(scope->assertions, &at))
         return true;
     for (ExcludedKind wider = 0; wider <= kind; wider++)
         if (has_line(file->excluded[wider], at.line))

@@ -31,6 +31,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scope, scope_free)
 
 const ScopeOptions *scope_options(const Scope *scope);
 
+/* Or other code that is not the project's own. */
+bool scope_is_test_file(const Scope *scope, const char *path);
+bool scope_is_test_code(const Scope *scope, const Function *function);
+
 /* A line that is excluded has all its kinds excluded. */
 bool scope_excludes(const Scope *scope, Position at, ExcludedKind kind);
 

@@ -168,9 +168,9 @@ static Nearness nearness_of(const Suspect *suspect, const Changes *changes)
     return nearness;
 }
 
-static void rank(GArray *suspects, const GPtrArray *functions, const Spectra *spectra, const Changes *changes)
+static void rank(GArray *suspects, const Profile *profile, const Spectra *spectra, const Changes *changes)
 {
-    g_autoptr(GHashTable) test_files = test_files_of(functions);
+    g_autoptr(GHashTable) test_files = test_files_of(profile);
     Suspect *all = (Suspect *)suspects->data;
     for (guint i = 0; i < suspects->len; i++) {
         all[i].change = nearness_of(&all[i], changes);
@@ -182,8 +182,8 @@ static void rank(GArray *suspects, const GPtrArray *functions, const Spectra *sp
         all[i].group = i ? all[i - 1].group + (compare_groups(&all[i - 1], &all[i]) != 0) : 1;
 }
 
-SuspectRanking suspect_ranking_of(const GPtrArray *functions, const Spectra *spectra, Formula formula,
-                                  SuspectLevel level, const Changes *changes)
+SuspectRanking suspect_ranking_of(const Profile *profile, const GPtrArray *functions, const Spectra *spectra,
+                                  Formula formula, SuspectLevel level, const Changes *changes)
 {
     g_auto(Scorer) scorer = scorer_of(spectra, formula);
     SuspectRanking ranking = {g_array_new(false, false, sizeof(Suspect)), scorer.failed, scorer.passed, formula};
@@ -202,7 +202,7 @@ SuspectRanking suspect_ranking_of(const GPtrArray *functions, const Spectra *spe
         if (path_spectra && level != SUSPECT_LEVEL_BRANCHES)
             add_blocks(&ranking, profiled, path_spectra, &scorer, level == SUSPECT_LEVEL_PATHS);
     }
-    rank(ranking.suspects, functions, spectra, changes);
+    rank(ranking.suspects, profile, spectra, changes);
     return ranking;
 }
 

@@ -33,8 +33,8 @@ typedef struct {
 
 /* The spectra must be of these FunctionProfiles, and have a run of each kind. Code that `changes` has comes first; it
  * may be null. */
-SuspectRanking suspect_ranking_of(const GPtrArray *functions, const Spectra *spectra, Formula formula,
-                                  SuspectLevel level, const Changes *changes);
+SuspectRanking suspect_ranking_of(const Profile *profile, const GPtrArray *functions, const Spectra *spectra,
+                                  Formula formula, SuspectLevel level, const Changes *changes);
 void suspect_ranking_clear(SuspectRanking *ranking);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SuspectRanking, suspect_ranking_clear)
 

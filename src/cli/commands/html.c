@@ -75,8 +75,8 @@ static void add_suspects(Json *views, const CoverageInput *input)
     g_autoptr(Spectra) spectra = spectra_of_tests(input->loaded.project, input->loaded.functions, NULL);
     if (!spectra)
         return;
-    g_auto(SuspectRanking) ranking =
-        suspect_ranking_of(input->loaded.functions, spectra, FORMULA_OCHIAI, SUSPECT_LEVEL_PATHS, input->changes);
+    g_auto(SuspectRanking) ranking = suspect_ranking_of(input->loaded.profile, input->loaded.functions, spectra,
+                                                        FORMULA_OCHIAI, SUSPECT_LEVEL_PATHS, input->changes);
     json_set(views, "locate", json_suspect_ranking(&ranking, MOST_SUSPECTS, true));
 }
 

@@ -56,7 +56,7 @@ static bool locate(Invocation *invocation, GError **error)
     if (project_holds(loaded.project, HOLDS_ESTIMATES))
         say("a targeted profile lacks cold and unfinished paths, which is where bugs often are");
     g_auto(SuspectRanking) ranking =
-        suspect_ranking_of(loaded.functions, spectra, (Formula)formula, (SuspectLevel)level, changes);
+        suspect_ranking_of(loaded.profile, loaded.functions, spectra, (Formula)formula, (SuspectLevel)level, changes);
     if (invocation->json)
         json_write_line(stdout, json_suspect_ranking(&ranking, length_asked(G_MAXUINT), false));
     else

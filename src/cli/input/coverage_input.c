@@ -176,6 +176,7 @@ bool coverage_input_finish(CoverageInput *input, GError **error)
     warn_of_modes(input->loaded.project);
     warn_of_copies(input->loaded.profile, input->loaded.functions);
     warn_of_set_aside(input->loaded.project);
+    warn_of_stale_verdicts(input->loaded.profile, input->loaded.functions);
     warn_of_edits(input->loaded.profile, input->loaded.functions);
     ScopeOptions options = coverage_scope_options(input->loaded.profile);
     options.changes = input->changes;

@@ -58,6 +58,25 @@ void warn_of_set_aside(const Project *project)
         say("setting aside %s", text);
 }
 
+void warn_of_stale_verdicts(const Profile *profile, const GPtrArray *functions)
+{
+    g_autoptr(GHashTable) solved = g_hash_table_new(g_int64_hash, g_int64_equal);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, profile->verdicts);
+    for (Verdicts *verdicts = NULL; g_hash_table_iter_next(&iterator, NULL, (void **)&verdicts);)
+        g_hash_table_add(solved, &verdicts->function);
+    guint count = 0;
+    for (guint i = 0; i < functions->len; i++) {
+        const FunctionProfile *profiled = functions->pdata[i];
+        count += !profiled->verdicts && g_hash_table_contains(solved, &profiled->function->key);
+    }
+    g_autofree char *text = counted(count, "function");
+    if (count)
+        say("the verdicts on %s no longer hold, since code or constants that they rest on have changed\n"
+            "Run footpath solve again.",
+            text);
+}
+
 void warn_of_edits(const Profile *profile, const GPtrArray *functions)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

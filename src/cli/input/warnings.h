@@ -15,6 +15,9 @@ void warn_of_edits(const Profile *profile, const GPtrArray *functions);
 /* Names the functions whose counts are left out, since they are of an older version. */
 void warn_of_set_aside(const Project *project);
 
+/* Says so if functions have verdicts only from builds in which what they call was different. */
+void warn_of_stale_verdicts(const Profile *profile, const GPtrArray *functions);
+
 /* Says what figures of coverage lack in the modes that the data is of. */
 void warn_of_modes(const Project *project);
 

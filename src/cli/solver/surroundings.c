@@ -32,7 +32,7 @@ bool surroundings_load(Surroundings *surroundings, const SolverJob *job, const G
     for (guint i = 0; i < units->len && bytes < MOST_BYTES_LOADED; i++)
         if (g_hash_table_contains(job->files, GSIZE_TO_POINTER(((const Unit *)units->pdata[i])->id)))
             load(surroundings, job, units->pdata[i], &bytes, NULL);
-    g_autoptr(GHashTable) test_files = test_files_of(job->loaded.project->functions);
+    g_autoptr(GHashTable) test_files = test_files_of(job->loaded.profile);
     for (guint i = 0; i < surroundings->program.units->len; i++) {
         ProgramUnit *unit = surroundings->program.units->pdata[i];
         unit->is_test_code = g_hash_table_contains(test_files, unit->unit->main_file);

@@ -10,7 +10,6 @@ typedef struct {
     GHashTable *by_unit, *names;
     ExplorerGoals goals;
     GHashTable *homes;
-    GPtrArray *units; /* Those with a wanted goal. */
 } TestSources;
 
 static void add_test(const TestSources *sources, const ProgramUnit *home, GeneratedTest *test, const GArray *choices)
@@ -34,7 +33,7 @@ static void add_solved(TestSources *sources, const FunctionProfile *profiled, co
     for (guint i = 0; i < choices->len; i++)
         generated_test_mention(test, function, g_array_index(choices, Choice, i));
     ExplorerGoal *entry = explorer_goal(&sources->goals, explorer_goals_of(&sources->goals, function));
-    const bool is_sure = !generated_test_has(test, DRAFT_UNFAIR);
+    const bool is_sure = !generated_test_has(test, DRAFT_UNFAIR) || sources->surroundings->program.units->len == 1;
     guint length = 0;
     for (guint i = 0; i < path.edges->len; i++) {
         const EdgeId edge = g_array_index(path.edges, EdgeId, i);
@@ -111,13 +110,9 @@ static void add_explored(TestSources *sources, const Workshop *workshop, double 
 GHashTable *gather_tests(const SolverJob *job, const GArray *all, const Surroundings *surroundings,
                          const Workshop *workshop)
 {
-    TestSources sources = {surroundings,
-                           g_hash_table_new(NULL, NULL),
-                           g_hash_table_new(g_str_hash, g_str_equal),
-                           explorer_goals_new(),
-                           g_hash_table_new(g_int64_hash, g_int64_equal),
-                           NULL};
-    g_autoptr(GHashTable) test_files = test_files_of(job->loaded.functions);
+    TestSources sources = {surroundings, g_hash_table_new(NULL, NULL), g_hash_table_new(g_str_hash, g_str_equal),
+                           explorer_goals_new(), g_hash_table_new(g_int64_hash, g_int64_equal)};
+    g_autoptr(GHashTable) test_files = test_files_of(job->loaded.profile);
     for (guint i = 0; i < all->len; i++) {
         const Feasibility *function = &g_array_index(all, Feasibility, i);
         if (is_test_code(test_files, function->profiled->function) ||

@@ -64,13 +64,15 @@ static void try_file(void *data, void *unused G_GNUC_UNUSED)
     attempt->text = trial_of(attempt->workshop, &attempt->file, &attempt->has_framework, &attempt->error);
 }
 
-/* One that asks for too much memory, or never ends, has only been given a large number. */
+/* One that asks for too much memory has only been given a large number, and one that frees or compares the test's own
+ * objects has been given the wrong ones. */
 static void add_crashes(const TestFile *file, Json *findings, GHashTable *told)
 {
     for (guint i = 0; i < file->tests->len; i++) {
         const GeneratedTest *test = file->tests->pdata[i];
         if (!test->crash || generated_test_has(test, DRAFT_UNFAIR) ||
-            g_regex_match_simple("^(allocation-size|out-of-memory|calloc-over)", test->crash, 0, 0) ||
+            g_regex_match_simple("^(allocation-size|out-of-memory|calloc-over|bad-free|invalid-pointer-pair)",
+                                 test->crash, 0, 0) ||
             !g_hash_table_add(told, g_strconcat(test->function->symbol, test->crash, NULL)))
             continue;
         g_autofree char *input = body_as_input(test), *title = function_title(test->function),

@@ -7,6 +7,8 @@
 #define TRAITS_TYPE "(uqq)" /* The first q is two bytes. */
 #define OPERAND_TYPE "(uuuu)"
 
+#define CONSTRAINT_TYPE "(uuuutt)"
+
 typedef struct {
     uint32_t expansion;
     uint8_t is_implicit, has_guard;
@@ -61,8 +63,49 @@ static bool get_operands(GVariant *parts, const Unit *unit)
     return used == count;
 }
 
+/* Edges are numbered through the whole unit, and so rise. */
+static void put_constraints(const Unit *unit, GVariantDict *parts)
+{
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Constraint));
+    for (guint i = 0, first_edge = 0; i < unit->functions->len; i++) {
+        const Function *function = unit->functions->pdata[i];
+        g_array_append_vals(all, function->constraints, function->constraint_count);
+        for (guint j = all->len - function->constraint_count; j < all->len; j++)
+            g_array_index(all, Constraint, j).edge += first_edge;
+        first_edge += function->graph->edge_count;
+    }
+    g_autofree void *planes = planes_of_records(all->data, all->len, sizeof(Constraint), 1);
+    if (all->len)
+        g_variant_dict_insert_value(parts, "constraints",
+                                    variant_of_records(CONSTRAINT_TYPE, planes, all->len, sizeof(Constraint)));
+}
+
+static bool get_constraints(GVariant *parts, const Unit *unit)
+{
+    g_autoptr(GVariant) stored = g_variant_lookup_value(parts, "constraints", G_VARIANT_TYPE("a" CONSTRAINT_TYPE));
+    if (!stored)
+        return true;
+    gsize count = 0, used = 0;
+    const void *planes = g_variant_get_fixed_array(stored, &count, sizeof(Constraint));
+    g_autofree Constraint *all = records_of_planes(planes, count, sizeof(Constraint), 1);
+    for (gsize i = 0; i < count; i++)
+        if (all[i].kind >= CONSTRAINT_KIND_COUNT || (i && all[i].edge < all[i - 1].edge))
+            return false;
+    for (guint i = 0, first_edge = 0; i < unit->functions->len && used < count; i++) {
+        Function *function = unit->functions->pdata[i];
+        const gsize first = used;
+        for (; used < count && all[used].edge - first_edge < function->graph->edge_count; used++)
+            all[used].edge -= first_edge;
+        function->constraint_count = (uint32_t)(used - first);
+        function->constraints = g_memdup2(all + first, (used - first) * sizeof *all);
+        first_edge += function->graph->edge_count;
+    }
+    return used == count;
+}
+
 void source_records_encode(const Unit *unit, GVariantDict *parts)
 {
+    put_constraints(unit, parts);
     put_operands(unit, parts);
     if (unit->main_file)
         g_variant_dict_insert(parts, "main-file", "^ay", unit->main_file);
@@ -110,5 +153,5 @@ bool source_records_decode(GVariant *parts, Unit *unit)
         function->has_guard = traits[i].has_guard;
         function->is_template = traits[i].is_template;
     }
-    return get_operands(parts, unit);
+    return get_operands(parts, unit) && get_constraints(parts, unit);
 }

@@ -119,3 +119,11 @@ bool is_case_range_test(LLVMBasicBlockRef block)
 {
     return block_is_named(block, "sw.caserange");
 }
+
+bool may_write(LLVMValueRef instruction)
+{
+    if (LLVMIsAStoreInst(instruction))
+        return has_cost(instruction) && !has_metadata(instruction, "annotation");
+    return (is_call(instruction) && has_cost(instruction)) || LLVMIsAAtomicRMWInst(instruction) ||
+           LLVMIsAAtomicCmpXchgInst(instruction) || LLVMIsAFenceInst(instruction) || LLVMIsACallBrInst(instruction);
+}

@@ -12,6 +12,9 @@ bool has_cost(LLVMValueRef instruction);
 /* A call in which a path may be left for good. */
 bool is_call_site(LLVMValueRef instruction);
 
+/* Whether it may change what the user's code reads, and is there at every -O level. */
+bool may_write(LLVMValueRef instruction);
+
 /* setjmp, vfork and their like: the path sum means nothing when they return again. */
 bool returns_twice(LLVMValueRef instruction);
 

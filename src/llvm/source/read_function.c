@@ -1,6 +1,7 @@
 #include "llvm/source/read_function.h"
 
 #include "llvm/source/patterns.h"
+#include "llvm/source/read_constraints.h"
 #include "llvm/source/read_decisions.h"
 #include "llvm/source/read_flow.h"
 #include "llvm/source/read_marks.h"
@@ -44,6 +45,7 @@ SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimiz
     source->function->variable_count = variables.names->len;
     source->function->variables = (const char **)g_ptr_array_steal(variables.names, NULL);
     decisions_describe(source->function, source->vertices, marks);
+    constraints_describe(source->function, source->vertices, &variables);
     source->function->is_local = LLVMGetLinkage(function) == LLVMInternalLinkage;
     source->function->has_guard = reads_guard(function);
     source->function->patterns = patterns_of(function, source);

@@ -20,13 +20,15 @@ typedef struct {
     Vertex *last;
     uint32_t cost;
     GArray *accesses;
+    GPtrArray *writes;
     Position at;
 } StepBuilder;
 
 /* Links the last vertex to `to`, with all that has been passed since. */
 static void link_last(StepBuilder *builder, Vertex *to, BlockEdge edge)
 {
-    vertex_link(builder->last, (Link){to, builder->cost, edge, g_steal_pointer(&builder->accesses)});
+    vertex_link(builder->last, (Link){to, builder->cost, edge, g_steal_pointer(&builder->accesses),
+                                      g_steal_pointer(&builder->writes)});
     builder->cost = 0;
 }
 
@@ -72,6 +74,8 @@ static void read_instruction(StepBuilder *builder, const FlowState *state, LLVMV
     const Access *access = g_hash_table_lookup(builder->variables->accesses, instruction);
     if (access)
         accesses_append(&builder->accesses, access, 1);
+    if (!mark && may_write(instruction))
+        writes_append(&builder->writes, instruction);
     if (flow_is_cut(instruction)) {
         Vertex *end = add_step(builder, STEP_CUT_END, builder->at, instruction);
         builder->last = end->next = step_graph_add(builder->draft, STEP_CUT_START, builder->at, instruction);
@@ -157,6 +161,7 @@ static void read_terminator(StepBuilder *builder, const FlowState *state)
         add_step(builder, STEP_HIDDEN, builder->at, terminator);
         break;
     case FLOW_SKIPS:
+        writes_append(&builder->writes, terminator); /* For whatever its arms do. */
         add_skipped_calls(builder, state);
         if (state->repeats && builder->last->step.kind == STEP_CALL)
             builder->last->repeated = state->block;

@@ -18,6 +18,7 @@ void function_free(Function *function)
         g_free(function->decisions[i].outcomes);
     g_free(function->decisions);
     g_free(function->variables);
+    g_free(function->constraints);
     g_free(function->steps);
     scheme_clear(&function->scheme);
     numbering_free(function->numbering);

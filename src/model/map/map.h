@@ -3,6 +3,7 @@
 
 #include "base/keywords.h"
 #include "base/order.h"
+#include "model/map/constraints.h"
 #include "model/map/exclusions.h"
 #include "model/map/operands.h"
 #include "model/map/patterns.h"
@@ -127,6 +128,8 @@ typedef struct {
     const char **variables; /* Their names. */
     uint32_t *first_access; /* Those on edge e are [first_access[e], first_access[e + 1]), in order. */
     Access *accesses;
+    uint32_t constraint_count;
+    Constraint *constraints; /* By edge, and then in the order in which they come to hold. */
     Patterns patterns;
     Scheme scheme;
     Layout layout;

@@ -1,10 +1,5 @@
 #include "model/project/test_code.h"
 
-static const char *file_of(const GPtrArray *functions, guint index)
-{
-    return ((const FunctionProfile *)functions->pdata[index])->function->at.file;
-}
-
 /* The length of the folder that all the files share: a project may well lie in one that is called tests. */
 static size_t shared_length(GHashTable *files)
 {
@@ -16,22 +11,35 @@ static size_t shared_length(GHashTable *files)
     return length;
 }
 
-GHashTable *test_files_of(const GPtrArray *functions)
+static GHashTable *files_with_code(const Profile *profile)
 {
-    g_autoptr(GRegex) pattern = g_regex_new(
-        "(?i:(^|[/_.-])((unit|xml|g|google|doc|self)?test(s|ing|suite|er)?|fuzz(ing|er)?|gmock|catch2?|unity)[0-9]*[/"
-        "_.-])|"
-        "(?i:(^|/)(third[_-]?party|vendor|_deps|examples?|bench(marks?)?)/)|[a-z]Tests?[/.]|(^|/)[Tt]est[A-Z]",
-        G_REGEX_RAW, 0, NULL);
     GHashTable *files = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < functions->len; i++)
-        g_hash_table_add(files, (void *)file_of(functions, i));
-    const size_t shared = shared_length(files);
+    GHashTableIter units;
+    g_hash_table_iter_init(&units, profile->units);
+    for (const Unit *unit = NULL; g_hash_table_iter_next(&units, NULL, (void **)&unit);)
+        for (guint i = 0; i < unit->functions->len; i++)
+            g_hash_table_add(files, (void *)((const Function *)unit->functions->pdata[i])->at.file);
+    return files;
+}
+
+GHashTable *test_files_of(const Profile *profile)
+{
+    g_autoptr(GRegex) tests = g_regex_new(
+        "(?i:(^|[/_.-])((unit|xml|g|google|doc|self)?test(s|ing|suite|er)?|fuzz(ing|er)?|gmock|catch2?|unity)[0-9]*"
+        "[/_.-])|[a-z]Tests?[/.]|(^|/)[Tt]est[A-Z]",
+        G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) others = g_regex_new("(^|/)(third[_-]?party|vendor|_deps|examples?|bench(marks?)?)/",
+                                           G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GHashTable) all = files_with_code(profile);
+    GHashTable *files = g_hash_table_new(NULL, NULL);
+    const size_t shared = shared_length(all);
     GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, files);
-    for (const char *path = NULL; g_hash_table_iter_next(&iterator, (void **)&path, NULL);)
-        if (!g_regex_match(pattern, path + shared, 0, NULL))
-            g_hash_table_iter_remove(&iterator);
+    g_hash_table_iter_init(&iterator, all);
+    for (char *path = NULL; g_hash_table_iter_next(&iterator, (void **)&path, NULL);) {
+        const bool has_tests = g_regex_match(tests, path + shared, 0, NULL);
+        if (has_tests || g_regex_match(others, path + shared, 0, NULL))
+            g_hash_table_insert(files, path, GINT_TO_POINTER(has_tests));
+    }
     return files;
 }
 
@@ -44,4 +52,9 @@ bool is_test_body(const Function *function)
 bool is_test_code(GHashTable *test_files, const Function *function)
 {
     return g_hash_table_contains(test_files, function->at.file) || is_test_body(function);
+}
+
+bool is_part_of_tests(GHashTable *test_files, const Function *function)
+{
+    return g_hash_table_lookup(test_files, function->at.file) || is_test_body(function);
 }

@@ -3,11 +3,15 @@
 
 #include "model/project/project.h"
 
-/* The set of the files, among those of a project's functions, that are not its own code. */
-GHashTable *test_files_of(const GPtrArray *functions);
+/* By interned path, for the files that are not a project's own code: whether they hold its tests, or their framework.
+ */
+GHashTable *test_files_of(const Profile *profile);
 
 /* Of a test of GoogleTest's or Catch2's. */
 bool is_test_body(const Function *function);
 
 /* Whether it is in one of those files, or is such a body. */
 bool is_test_code(GHashTable *test_files, const Function *function);
+
+/* The same, without examples, benchmarks and vendored code. */
+bool is_part_of_tests(GHashTable *test_files, const Function *function);

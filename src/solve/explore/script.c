@@ -240,7 +240,7 @@ bool sequence_is_fair(const Sequence *sequence)
     bool is_fair = true;
     for (guint i = 0; i < sequence->count; i++) {
         const Callable *callable = sequence->calls[i].callable;
-        for (guint j = 0; j < callable->parameter_count; j++) {
+        for (guint j = 0, objects = 0; j < callable->parameter_count; j++) {
             const Parameter *parameter = &callable->parameters[j];
             const Argument *argument = &sequence->calls[i].arguments[j];
             const bool is_set_up_here =
@@ -248,8 +248,9 @@ bool sequence_is_fair(const Sequence *sequence)
             const bool is_unsized = !parameter->has_length &&
                                     (parameter->role == ROLE_BUFFER || parameter->role == ROLE_NUMBERS) &&
                                     parameter->type->kind == TYPE_POINTER;
-            is_fair &=
-                !argument->is_null && !is_unsized && (!argument->is_blank || is_set_up_here) && !callable->releases;
+            objects += parameter->class && !argument->is_blank;
+            is_fair &= objects < 2 && !argument->is_null && !is_unsized && (!argument->is_blank || is_set_up_here) &&
+                       !callable->releases;
         }
     }
     return is_fair;

@@ -49,7 +49,7 @@ static void append_words(GString *name, const char *text)
         g_string_append_c(name, '_');
 }
 
-/* `n > 5` that is false becomes n_at_most_5. */
+/* `n > 5` that is false becomes n_at_most_5, and `!is_empty(list)` that is true becomes not_is_empty. */
 static char *words_for(Choice choice)
 {
     static const char *const relations[][3] = {{" == ", " is ", " is not "},     {" != ", " is not ", " is "},
@@ -68,12 +68,19 @@ static char *words_for(Choice choice)
             ending =
                 g_string_replace(phrase, relations[i][0], relations[i][is_true != is_negated ? 1 : 2], 1) ? "" : ending;
     g_string_replace(phrase, " -", " minus ", 0);
+    const bool is_call = g_regex_match_simple("^!?[\\w.:>-]+(\\((?:[^()]|(?1))*\\))$", phrase->str, G_REGEX_RAW, 0);
+    const bool is_false = g_str_equal(ending, " is false");
+    if (is_call)
+        g_string_truncate(phrase, strcspn(phrase->str, "("));
     GString *words = g_string_new("");
     append_words(words, phrase->str);
     /* Its end says the most. */
     if (words->len > LONGEST_CONDITION)
         g_string_erase(words, 0, strchr(words->str + words->len - LONGEST_CONDITION, '_') + 1 - words->str);
-    append_words(words, ending);
+    if (is_false)
+        g_string_prepend(words, is_call ? "not_" : "no_");
+    else if (!g_str_equal(ending, " is true"))
+        append_words(words, ending);
     return g_string_free(words, false);
 }
 

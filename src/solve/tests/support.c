@@ -11,11 +11,11 @@ static const struct {
 } helpers[] = {
     {"will_", "/* What the functions that give input will return, and write through their arguments, in turn. */\n"
               "static struct {\n    long result;\n    void *block;\n    const char *bytes[6];\n    size_t sizes[6];\n} "
-              "answers[4096];\n"
-              "static unsigned answers_written, answers_read;\n\n" HELPER "void will_return(long result)\n{\n"
+              "answers[4096];\nstatic unsigned answers_read;\n"},
+    {"will_", "static unsigned answers_written;\n\n" HELPER "void will_return(long result)\n{\n"
               "    if (answers_read)\n        answers_written = answers_read = 0;\n"
-              "    memset(&answers[answers_written], 0, 2 * sizeof *answers);\n    answers[answers_written++].result = "
-              "result;\n}\n"},
+              "    memset(&answers[answers_written], 0, 2 * sizeof *answers);\n"
+              "    answers[answers_written++].result = result;\n}\n"},
     {"will_allocate(", HELPER "void will_allocate(size_t size)\n{\n    will_return(0);\n    answers[answers_written - "
                               "1].block = calloc(size, 1);\n}\n"},
     {"will_write(", HELPER "void will_write(int argument, const char *bytes, size_t size)\n{\n"

@@ -442,7 +442,11 @@ void describe_witness(SolverResult *solved, const Machine *machine, LLVMValueRef
         solved->reason = call ? writer.obstacle : "a test cannot call its function";
     if (*solved->reason)
         return;
-    if (model_holds(model, machine->calls_blindly))
+    /* The callers of a static function see to it that its structs make sense. */
+    bool has_struct = false;
+    for (guint i = 0; i < writer.waiting->len; i++)
+        has_struct |= ((const Object *)writer.waiting->pdata[i])->type->kind == TYPE_RECORD;
+    if (model_holds(model, machine->calls_blindly) || (has_struct && LLVMGetLinkage(function) == LLVMInternalLinkage))
         draft_add(&writer.draft, DRAFT_UNFAIR, "%s", "");
     observe_objects(&writer, DRAFT_BASELINE, globals);
     const char *pointer = add_call(&writer, call, signature);

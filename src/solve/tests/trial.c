@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#define SANITIZERS "-fsanitize=address,undefined", "-fno-sanitize-recover=all"
+#define SANITIZERS "-fsanitize=address,undefined,pointer-compare,pointer-subtract", "-fno-sanitize-recover=all"
 #define ADD_ALL(array, ...) add_all(array, (const char *const[]){__VA_ARGS__, NULL})
 
 enum { MOST_INCLUDED = 16, MOST_ROUNDS = 6 };
@@ -134,6 +134,12 @@ static void choose_linkage(Trial *trial)
         file->linkage = LINKAGE_INCLUDES_OWN;
 }
 
+static char *without_addresses(const char *text)
+{
+    g_autoptr(GRegex) address = g_regex_new("0x[0-9a-f]{10,}", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(address, text, -1, 0, "an address", 0, NULL);
+}
+
 /* What a sanitizer has printed since the harness last named the test. */
 static const char *crash_in(const char *errors, guint test, int signal)
 {
@@ -147,7 +153,7 @@ static const char *crash_in(const char *errors, guint test, int signal)
     if (g_regex_match(pattern, own, 0, &match) && g_match_info_get_match_count(match) > 3)
         return g_match_info_fetch(match, 3);
     if (g_match_info_matches(match))
-        return g_strdup_printf("%s, at %s", g_match_info_fetch(match, 2),
+        return g_strdup_printf("%s, at %s", without_addresses(g_match_info_fetch(match, 2)),
                                file_for_display(file_resolve(g_match_info_fetch(match, 1))));
     return signal && signal != SIGABRT && signal != SIGPROF && signal != SIGALRM ? g_strsignal(signal) : NULL;
 }
@@ -157,7 +163,7 @@ static void observe(const Trial *trial, bool is_first)
 {
     g_autofree char *errors = NULL,
                     *output = workshop_run(trial->workshop, trial->stem, is_first ? "alone" : "together",
-                                           is_first ? "max_malloc_fill_size=1048576"
+                                           is_first ? "max_malloc_fill_size=1048576:detect_invalid_pointer_pairs=1"
                                                     : "max_malloc_fill_size=1048576:malloc_fill_byte=0",
                                            &errors);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -211,23 +217,35 @@ static char *first_error(const char *said)
     return g_strndup(found ? found : said, strcspn(found ? found : said, "\n"));
 }
 
+static bool drop_until_all_pass(Trial *trial, bool *is_built)
+{
+    for (guint round = 0; *is_built && round < 2 * MOST_ROUNDS; round++) {
+        *is_built = compile(trial, TEXT_PLAIN);
+        if (*is_built && drop_failed(trial))
+            return true;
+    }
+    return false;
+}
+
 GString *trial_of(const Workshop *workshop, TestFile *file, bool *has_framework, GError **error)
 {
     const Bitcode *bitcode = ((const ProgramUnit *)file->units->pdata[0])->code->bitcode;
     Trial trial = {workshop, file, g_strdup_printf("tests-%" G_GINT64_MODIFIER "x", bitcode->unit), g_ptr_array_new(),
                    NULL};
     choose_linkage(&trial);
-    bool is_built = compile_objects(&trial) && compile(&trial, TEXT_OBSERVING), have_passed = false;
+    bool is_built = compile_objects(&trial) && compile(&trial, TEXT_OBSERVING);
     for (int is_first = true; is_built && is_first >= false; is_first--)
         observe(&trial, is_first);
     for (guint i = 0; i < file->tests->len; i++)
         test_at(&trial, i)->is_dropped |= test_at(&trial, i)->is_expected_to_crash;
-    for (guint round = 0; is_built && !have_passed && round < 2 * MOST_ROUNDS; round++) {
-        if (!round && file->framework && !compile(&trial, TEXT_FINAL))
-            *has_framework = false;
-        is_built = compile(&trial, TEXT_PLAIN);
-        have_passed = is_built && drop_failed(&trial);
-    }
+    if (is_built && file->framework && !compile(&trial, TEXT_FINAL))
+        *has_framework = false;
+    bool have_passed = drop_until_all_pass(&trial, &is_built);
+    /* The sanitizers put space between objects, which a test may have come to rely on. */
+    const Workshop plain = {workshop->folder, workshop->clang, workshop->library_folder, false};
+    trial.workshop = &plain;
+    if (have_passed && workshop->has_sanitizers)
+        have_passed = (is_built = compile_objects(&trial)) && drop_until_all_pass(&trial, &is_built);
     if (have_passed)
         return text_of(file, TEXT_FINAL, g_array_new(false, false, sizeof(guint)));
     fail(error, "the tests of %s cannot be %s", file_for_display(bitcode->main_file),

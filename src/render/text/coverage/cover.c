@@ -7,7 +7,7 @@
 #include "render/text/verdicts.h"
 #include "render/words.h"
 
-enum { MOST_FILES = 4, MOST_DIFFERENCES = 3, WIDEST_CONDITION = 72, LONG_LIST = 60 };
+enum { MOST_FILES = 4, MOST_DIFFERENCES = 3, LONG_LIST = 60 };
 
 static void print_files_that_lack(const Console *console, const Advice *advice, guint most)
 {
@@ -96,7 +96,7 @@ static void print_differences(const Console *console, const MissingPath *missing
     fprintf(console->stream, "      %s%s", opening, nearest && choices->len ? "" : "\n");
     for (guint i = 0; i < shown; i++) {
         const Choice choice = g_array_index(choices, Choice, i);
-        g_autofree char *text = printable_within(choice.decision->text, WIDEST_CONDITION);
+        g_autofree char *text = printable(choice.decision->text);
         g_autofree char *outcome = outcome_text(choice.outcome);
         g_autofree char *line = line_text(missing->path.function, choice.decision->at);
         fprintf(console->stream, "%s `%s` %s%s%s %s(%s)%s\n",

@@ -1,0 +1,28 @@
+/* Finds paths that contradict themselves, by the constraints on their edges. It proves none possible. */
+#pragma once
+
+#include "model/map/path.h"
+
+typedef enum {
+    CONSISTENT,
+    DOUBTFUL, /* It is possible only if a call, or a store to another place, changes a value between two tests. */
+    CONTRADICTORY,
+} Consistency;
+
+enum { MOST_ASSUMPTIONS = 48 };
+
+/* What is known part of the way along a path. Start with only its function. The oldest give way to new ones. */
+typedef struct {
+    const Function *function;
+    guint count;
+    struct {
+        const Constraint *constraint;
+        bool may_have_changed;
+    } known[MOST_ASSUMPTIONS];
+} Assumptions;
+
+/* Of the outcome that an edge stands for. */
+Consistency assumptions_allow(const Assumptions *assumptions, EdgeId edge);
+void assumptions_follow(Assumptions *assumptions, EdgeId edge);
+
+Consistency path_consistency(const Path *path);
