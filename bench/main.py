@@ -11,6 +11,7 @@ import everyday
 import machine
 import optimizing
 import sampling
+from advice import measure_advice
 from agreement import compare_with_source_coverage
 from crashes import inspect_crashes
 from differences import compare_runs_of_lua
@@ -20,7 +21,8 @@ from libraries import compare_linking
 from overhead import compare_tools
 from programs import WORK, Program, programs, progress, record
 from resources import measure_resources
-from solving import audit, solve_cjson
+from selection import measure_selection
+from solving import audit, solve_projects
 from speculation import measure_speculation
 from suites import compare_suites
 from traces import measure_traces
@@ -84,10 +86,21 @@ def growth(job: Job) -> None:
 
 
 def solve(job: Job) -> None:
+    solve_projects()
+
+
+def audits(job: Job) -> None:
     print(MEASURES)
-    solve_cjson()
     for program in job.chosen:
         audit(record(program))
+
+
+def selection(job: Job) -> None:
+    measure_selection(job.rounds)
+
+
+def advice(_: Job) -> None:
+    measure_advice()
 
 
 def spectra(job: Job) -> None:
@@ -133,7 +146,7 @@ def agreement(job: Job) -> None:
 PARTS: dict[str, Callable[[Job], None]] = {
     part.__name__: part
     for part in (overhead, libraries, traces, optimize, kernels, speculation, emulation, samples, crashes, time, use,
-                 resources, suites, growth, solve, spectra, agreement)
+                 resources, suites, growth, solve, audits, selection, advice, spectra, agreement)
 }
 
 

@@ -44,6 +44,20 @@ std::string Spelling::text(CharSourceRange range) const
     return on_one_line(words_in_file(preprocessor, range));
 }
 
+// All of one macro, inside another, is better known by its name.
+static SourceRange widened(SourceRange range, const SourceManager &sources, const LangOptions &language)
+{
+    for (SourceLocation first, last; !sources.isMacroArgExpansion(range.getBegin()); range = {first, last}) {
+        const auto length =
+            static_cast<int>(Lexer::MeasureTokenLength(sources.getSpellingLoc(range.getEnd()), sources, language));
+        if (!sources.isAtStartOfImmediateMacroExpansion(range.getBegin(), &first) ||
+            !sources.isAtEndOfImmediateMacroExpansion(range.getEnd().getLocWithOffset(length), &last) ||
+            first.isFileID() || sources.getFileID(first) != sources.getFileID(last))
+            break;
+    }
+    return range;
+}
+
 // The innermost macro body that holds both ends of the range.
 SourceRange Spelling::in_macro(SourceRange range) const
 {
@@ -55,7 +69,7 @@ SourceRange Spelling::in_macro(SourceRange range) const
                 continue;
             if (sources.isMacroArgExpansion(begin))
                 return in_macro({sources.getImmediateSpellingLoc(begin), sources.getImmediateSpellingLoc(end)});
-            return {begin, end};
+            return widened({begin, end}, sources, language);
         }
     }
     return {};
@@ -85,7 +99,11 @@ Spelled Spelling::of_condition(const Expr *condition) const
             inner = cast->getSubExprAsWritten();
         else
             return of(condition->getSourceRange());
-        if (in_file(inner->getSourceRange()).isValid() || in_file(condition->getSourceRange()).isInvalid())
+        const SourceRange outer = condition->getSourceRange();
+        const bool is_named = outer.getBegin().isMacroID() &&
+                              sources.getFileID(outer.getBegin()) == sources.getFileID(outer.getEnd()) &&
+                              widened(outer, sources, language) != outer;
+        if (in_file(inner->getSourceRange()).isValid() || (in_file(outer).isInvalid() && !is_named))
             condition = inner;
     }
 }

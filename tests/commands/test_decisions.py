@@ -112,7 +112,7 @@ done: return n;
 int main(void) { f(0, 5, 7); f(0, 5, 200); f(0, 5, 2); }
 """
     paths = sorted(here.profile(source, level)["f"]["paths"], key=steps)
-    common = [("!p", "true"), ("n > 1", "true"), ("LARGER(n, 2): (a) > (b)", "true")]
+    common = [("!p", "true"), ("n > 1", "true"), ("LARGER: n > 2", "true")]
     assert [steps(path) for path in paths] == [
         common + [("c", "100 ... 250"), ("labels[c & 1]", "add")],
         common + [("c", "7"), ("labels[c & 1]", "done")],

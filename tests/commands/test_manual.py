@@ -10,7 +10,7 @@ PAGES = {str(path.relative_to(ROOT)): path.read_text()
          for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])}
 
 # These need more around them, and are run by the tests of their own subjects.
-RUN_ELSEWHERE = "# In each shard", "# After all of them", "seq 4 | parallel", "ctest --test-dir", "scripts/"
+RUN_ELSEWHERE = "# In each shard", "# After all of them", "seq 4 | parallel", "footpath run --each-test", "scripts/"
 RECIPES = [
     pytest.param(block, id=f"{name}-{number}")
     for name, text in PAGES.items()

@@ -396,14 +396,14 @@ def test_a_merged_file_gives_the_same_suspects(here):
     assert here.json("locate", "all.footpath") == expected
 
 
-def test_the_recipe_for_ctest(here):
-    recipe = re.findall(r"```sh\n(ctest .*?)```", (ROOT / "docs/guides/spectra.md").read_text(), re.S)[0]
+def test_the_tests_of_ctest_locate_a_bug(here):
     here.write("main.c", PRICES)
     cases = "".join(f'add_test(NAME "case {bits} (*)" COMMAND prog {bits})\n' for bits in range(12))
     start = "cmake_minimum_required(VERSION 3.25)\nproject(p C)\nenable_testing()\nadd_executable(prog main.c)\n"
     here.write("CMakeLists.txt", start + cases)
     here.run("cmake", "-S.", "-Bbuild", "-GNinja", "-DCMAKE_C_COMPILER=footpath-cc")
     here.run("cmake", "--build", "build")
-    assert "1.000       1       0  price" in here.run("sh", "-ec", recipe).stdout
-    failed = {run["label"]: run["status"] != 0 for run in here.json("runs")["runs"]}
+    here.footpath("run", "--each-test", "--", "ctest", "--test-dir", "build", status=8)
+    assert "1.000       1       0  price" in here.footpath("locate").stdout
+    failed = {run["label"]: run["status"] != 0 for run in here.json("runs")["runs"] if run["label"]}
     assert failed == {f"case {bits} (*)": bits == 5 for bits in range(12)}

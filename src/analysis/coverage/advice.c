@@ -38,9 +38,11 @@ static int compare_suggestions(const void *left, const void *right)
 static void add_suggestions(GArray *suggestions, const FunctionCoverage *function, const Scope *scope)
 {
     const guint first = scope_is_test_code(scope, function->profiled->function) ? G_MAXINT : 0;
+    guint ranks[] = {first, first + G_MAXINT / 2};
     for (guint i = 0; i < function->missing->len; i++) {
         const MissingPath *missing = &g_array_index(function->missing, MissingPath, i);
-        g_array_append_vals(suggestions, &(Suggestion){function, missing, first + i, missing->worth}, 1);
+        g_array_append_vals(suggestions,
+                            &(Suggestion){function, missing, ranks[missing->is_last_resort]++, missing->worth}, 1);
     }
 }
 

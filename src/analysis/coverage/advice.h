@@ -7,7 +7,7 @@
 typedef struct {
     const FunctionCoverage *function;
     const MissingPath *missing;
-    guint rank; /* Among its function's, and far higher in a test. */
+    guint rank; /* Among its function's, and far higher as a last resort or in a test. */
     double worth;
 } Suggestion;
 

@@ -193,3 +193,17 @@ GArray *candidates_of(const FunctionFacts *facts)
     }
     return finder.found;
 }
+
+PathId consistent_path_near(const FunctionFacts *facts, PathId id)
+{
+    const Function *function = facts->profiled->function;
+    g_auto(Path) path;
+    path_init(&path, function, id, NO_NODE);
+    if (path_consistency(&path) == CONSISTENT)
+        return id;
+    g_autofree EdgeId *usual = g_memdup2(function->graph->first_edge, function->graph->node_count * sizeof(EdgeId));
+    CandidateSearch finder = {facts, function->graph, function->numbering, .usual = usual};
+    find_usual_edges(&finder);
+    return function->numbering->source_value[path.first] +
+           walk_on(&finder, path.first, path.edges, &(Assumptions){.function = function});
+}

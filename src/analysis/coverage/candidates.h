@@ -15,3 +15,6 @@ typedef struct {
  * feasible, those one flip away from a path that ran, and one from each of its first starts; a few thousand at most.
  */
 GArray *candidates_of(const FunctionFacts *facts);
+
+/* The same path, or one that leaves it only where it would contradict itself. */
+PathId consistent_path_near(const FunctionFacts *facts, PathId id);

@@ -6,7 +6,7 @@
 /* How a path's worth is reckoned: a branch or a statement that has never run is worth 1. */
 static const double pair_worth = 0.1, path_worth = 0.05, dead_end_discount = 0.25, doubt_discount = 0.02,
                     feasible_bonus = 2;
-enum { FLIPS_WITHOUT_NEAREST = 2 };
+enum { FLIPS_WITHOUT_NEAREST = 2, COMPLETION_ROUNDS = 4 };
 
 static GArray *missing_paths_new(void)
 {
@@ -107,6 +107,8 @@ static MissingPath appraise(const FunctionFacts *facts, const Candidate *candida
     missing.worth *= (path_is_unfinished(&missing.path) ? dead_end_discount : 1) / (missing.flips * missing.flips);
     const PathVerdict *path_verdict = feasibility_find(facts->feasibility, candidate->id);
     missing.verdict = path_verdict ? path_verdict->verdict : VERDICT_UNKNOWN;
+    missing.is_last_resort =
+        path_is_unfinished(&missing.path) || (candidate->is_doubtful && missing.verdict != VERDICT_FEASIBLE);
     missing.worth *= missing.verdict == VERDICT_FEASIBLE ? feasible_bonus : candidate->is_doubtful ? doubt_discount : 1;
     return missing;
 }
@@ -153,6 +155,35 @@ GArray *missing_paths(const FunctionFacts *facts, guint most)
     return chosen;
 }
 
+static bool take_wanted(const Path *path, bool *wanted)
+{
+    bool takes_some = false;
+    for (guint i = 0; i < path->edges->len; i++) {
+        takes_some |= wanted[g_array_index(path->edges, EdgeId, i)];
+        wanted[g_array_index(path->edges, EdgeId, i)] = false;
+    }
+    return takes_some;
+}
+
+/* What a path loses by being made consistent is left for the next round. The last takes its paths as they come. */
+static GArray *consistent_completion(const FunctionFacts *facts, bool *wanted)
+{
+    const Function *function = facts->profiled->function;
+    GArray *all = g_array_new(false, false, sizeof(PathId));
+    for (guint rounds_left = function->constraint_count ? COMPLETION_ROUNDS : 1; rounds_left--;) {
+        g_autoptr(GArray) ids = completion_of(function->numbering, wanted, facts->edge_counts->edges);
+        for (guint i = 0; i < ids->len; i++) {
+            PathId id = g_array_index(ids, PathId, i);
+            id = rounds_left ? consistent_path_near(facts, id) : id;
+            g_auto(Path) path;
+            path_init(&path, function, id, NO_NODE);
+            if (take_wanted(&path, wanted))
+                g_array_append_val(all, id);
+        }
+    }
+    return all;
+}
+
 GArray *completing_paths(const FunctionFacts *facts, guint explained)
 {
     const Graph *graph = facts->profiled->function->graph;
@@ -160,7 +191,7 @@ GArray *completing_paths(const FunctionFacts *facts, guint explained)
     g_autofree bool *planned = g_new0(bool, graph->edge_count), *wanted = g_new0(bool, graph->edge_count);
     for (EdgeId edge = 0; edge < graph->edge_count; edge++)
         wanted[edge] = is_new_branch(facts, edge);
-    g_autoptr(GArray) ids = completion_of(facts->profiled->function->numbering, wanted, facts->edge_counts->edges);
+    g_autoptr(GArray) ids = consistent_completion(facts, wanted);
     for (guint i = 0; i < ids->len; i++) {
         const Candidate candidate = {.id = g_array_index(ids, PathId, i)};
         MissingPath missing = {0};

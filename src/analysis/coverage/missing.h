@@ -9,7 +9,8 @@ typedef struct {
     guint flips;         /* The decisions that both make, with different outcomes. */
     guint new_statements, new_branches, new_pairs;
     Verdict verdict;
-    double worth; /* What it gains beyond the paths before it, over how far it lies from `nearest`. */
+    bool is_last_resort; /* It may well be impossible, or it ends the program. */
+    double worth;        /* What it gains beyond the paths before it, over how far it lies from `nearest`. */
 } MissingPath;
 
 /* An array of MissingPath, best first, without those that are known to be impossible. */

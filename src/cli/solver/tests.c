@@ -165,7 +165,7 @@ static bool write_in(const Workshop *workshop, const SolverJob *job, const GArra
         Attempt attempt = {workshop,
                            {test_file_name(job->options->tests, attempts->len), g_ptr_array_new(),
                             g_hash_table_lookup(by_unit, home), framework_for(job, &surroundings), LINKAGE_INCLUDES_ALL,
-                            job->options->inputs},
+                            job->options->inputs, false},
                            .has_framework = true};
         if (attempt.file.tests && !plan_file(&attempt.file, home, &surroundings, error))
             return false;

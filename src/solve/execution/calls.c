@@ -173,7 +173,9 @@ bool is_from_library(const char *symbol)
 {
     static const char *const libraries[] = {LIBC_SO, LIBM_SO, "libstdc++.so.6"};
     bool found = g_str_has_prefix(symbol, "__") || g_str_has_prefix(symbol, "llvm.") ||
-                 g_str_has_prefix(symbol, "_Unwind_") || IS_ONE_OF(symbol, "atexit", "at_quick_exit", "pthread_atfork");
+                 g_str_has_prefix(symbol, "_ZNSt") || g_str_has_prefix(symbol, "_ZNKSt") ||
+                 g_str_has_prefix(symbol, "_ZSt") || g_str_has_prefix(symbol, "_Unwind_") ||
+                 IS_ONE_OF(symbol, "atexit", "at_quick_exit", "pthread_atfork");
     for (size_t i = 0; i < G_N_ELEMENTS(libraries) && !found; i++) {
         void *library = dlopen(libraries[i], RTLD_LAZY);
         found = library && dlsym(library, symbol);

@@ -1,5 +1,6 @@
 #include "solve/explore/explorer.h"
 
+#include "base/cxx_names.h"
 #include "solve/explore/mutator.h"
 #include "solve/explore/reducer.h"
 #include "solve/explore/script.h"
@@ -122,7 +123,7 @@ static FoundTest test_for_goals(Explorer *explorer, Sequence *sequence, const GA
 {
     const Function *function = goal_at(explorer, g_array_index(own, uint32_t, own->len - 1))->function;
     const FoundTest found = test_of(explorer, sequence, function, false);
-    g_string_append_printf(found.test->comment, "%s\n", function->name);
+    g_string_append_printf(found.test->comment, "%s\n", name_abridged(function->name));
     for (guint i = 0; i < own->len; i++) {
         const ExplorerGoal *goal = goal_at(explorer, g_array_index(own, uint32_t, i));
         if (goal->edge == NO_EDGE ||

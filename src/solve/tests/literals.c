@@ -109,6 +109,14 @@ const char *number_code(const Code *code, const Type *type, uint64_t bits, bool 
                        : value == INT32_MIN      ? "(-2147483647 - 1)"
                                                  : g_strdup_printf("%" PRId64, value);
     const bool is_enum = type->fields && type->fields->len;
+    static const char *const suffixes[][2] = {{"unsigned int", "u"},
+                                              {"long", "l"},
+                                              {"unsigned long", "ul"},
+                                              {"long long", "ll"},
+                                              {"unsigned long long", "ull"}};
+    for (size_t i = 0; is_exact && *text != '(' && i < G_N_ELEMENTS(suffixes); i++)
+        if (g_str_equal(type->spelling, suffixes[i][0]))
+            return g_strdup_printf("%.*s%s", (int)strcspn(text, "u"), text, suffixes[i][1]);
     return *type->spelling && (is_enum || (is_exact && !g_str_equal(type->spelling, "int")))
                ? cast_code(code, type->spelling, text)
                : text;

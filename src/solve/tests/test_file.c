@@ -87,8 +87,9 @@ static char *build_command(const TestFile *file)
                     way_to(".", bitcode->main_file));
         g_string_append(command, bitcode->is_cxx == is_cxx ? "" : " -x none");
     }
-    return g_string_free(g_string_append(g_string_append(command, libraries[file->framework]), is_cxx ? "" : " -lm"),
-                         false);
+    const bool is_header_only = file->framework == FRAMEWORK_CATCH2 && !file->has_catch2_library;
+    g_string_append(command, is_header_only ? " -DCATCH_CONFIG_MAIN" : libraries[file->framework]);
+    return g_string_free(g_string_append(command, is_cxx ? "" : " -lm"), false);
 }
 
 static void append_macros(GString *text, const TestFile *file)

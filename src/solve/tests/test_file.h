@@ -17,6 +17,7 @@ typedef struct {
     Framework framework;
     TestLinkage linkage;
     char *const *input_functions;
+    bool has_catch2_library; /* Version 3 has one. */
 } TestFile;
 
 typedef enum {

@@ -217,6 +217,13 @@ static char *first_error(const char *said)
     return g_strndup(found ? found : said, strcspn(found ? found : said, "\n"));
 }
 
+static bool has_header(Trial *trial, const char *name)
+{
+    g_autoptr(GPtrArray) arguments = test_file_flags(trial->file, true, true);
+    ADD_ALL(arguments, "-w", "-E", "-include", name, "-x", "c++", "/dev/null");
+    return workshop_compile(trial->workshop, true, arguments, &trial->said);
+}
+
 static bool drop_until_all_pass(Trial *trial, bool *is_built)
 {
     for (guint round = 0; *is_built && round < 2 * MOST_ROUNDS; round++) {
@@ -232,6 +239,7 @@ GString *trial_of(const Workshop *workshop, TestFile *file, bool *has_framework,
     const Bitcode *bitcode = ((const ProgramUnit *)file->units->pdata[0])->code->bitcode;
     Trial trial = {workshop, file, g_strdup_printf("tests-%" G_GINT64_MODIFIER "x", bitcode->unit), g_ptr_array_new(),
                    NULL};
+    file->has_catch2_library = file->framework == FRAMEWORK_CATCH2 && has_header(&trial, "catch2/catch_version.hpp");
     choose_linkage(&trial);
     bool is_built = compile_objects(&trial) && compile(&trial, TEXT_OBSERVING);
     for (int is_first = true; is_built && is_first >= false; is_first--)

@@ -1,0 +1,122 @@
+"""What cover suggests without the solver."""
+
+import random
+import re
+
+import pytest
+
+
+def suggested(here, name, *options):
+    function = next(one for one in here.json("cover", "--all", *options)["functions"] if one["name"] == name)
+    return function["missing_paths"]
+
+
+def outcomes(path):
+    return "".join(decision["outcome"][0] for decision in path["decisions"])
+
+
+HEAD = "struct s { int a, b; unsigned char c; _Bool ok; }; int g; void touch(struct s *p) { p->a++; }\n"
+MAIN = "int main(int argc, char **argv) { return argc > 5 ? f(0, 0, 0) : 0; }\n"
+
+
+@pytest.mark.parametrize(
+    "body, possible",
+    [
+        ("if (x > 10) g++; if (x < 5) g++;", "tf ft ff"),
+        ("if (x < y) g++; if (y <= x) g++;", "tf ft"),
+        ("if ((unsigned)x < 5) g++; if (x < 0) g++;", "tf ft ff"),
+        ("if (x) g++; x = y; if (x) g++;", "tt tf ft ff"),
+        ("if (x++ > 0) g++; if (x > 0) g++;", "tt tf ft ff"),
+        ("int on = 0; if (x) on = 1; if (on) g++;", "tt ff"),
+        ("if (!(x = y / 2)) g++; if (x) g++;", "tf ft"),
+        ("if (x & 4) g++; if (!(x & 4)) g++;", "tf ft"),
+        ("if (p == 0) y++; if (p) y++;", "tf ft"),
+        ("if (p->a) y++; if (p->a) y++;", "tt ff"),
+        ("if (p->ok) y++; if (!p->ok) y++;", "tf ft"),
+        ("if (p->c == 'a') y++; if (!p->c) y++;", "tf ft ff"),
+        ("if (p->a) y++; touch(p); if (p->a) y++;", "tt tf ft ff"),
+        ("if (p->a) y++; p++; if (p->a) y++;", "tt tf ft ff"),
+        ("volatile int v = x; if (v) y++; if (v) y++;", "tt tf ft ff"),
+        ("switch (x) { case 1: y++; break; case 2: y--; } if (x == 2) y++;", "1f 2t df"),
+    ],
+)
+def test_paths_that_contradict_themselves_are_left_out(here, body, possible):
+    here.profile(f"{HEAD}int f(int x, int y, struct s *p) {{ {body} return y; }}\n{MAIN}")
+    assert sorted(map(outcomes, suggested(here, "f"))) == sorted(possible.split())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_path_that_can_run_is_left_out(here, seed, level):
+    chance = random.Random(seed)
+
+    def value():
+        return chance.choice(["a", "b", "c", "*p", "g", "(a & 1)", "(unsigned)b", "(signed char)c"])
+
+    def statement():
+        target = chance.choice(["a", "b", "c", "*p", "g"])
+        return chance.choice([f"{target} = {chance.randint(-1, 2)};", f"({target})++;", f"{target} = {value()};", ";"])
+
+    def test():
+        other = chance.choice([value(), str(chance.randint(-1, 2)), "200", "0"])
+        return f"if ({value()} {chance.choice(['<', '<=', '==', '!=', '>', '>='])} {other}) {{ {statement()} }}"
+
+    names = [f"f{number}" for number in range(40)]
+    source = "int g;\n" + "".join(
+        f"void {name}(int a, int b, unsigned char c, int *p) {{\n" + "\n".join(test() for _ in range(5)) + "\n}\n"
+        for name in names
+    )
+    calls = " ".join(
+        f"g = v[i / 512 % 8]; {name}(v[i % 8], v[i / 8 % 8], v[i / 64 % 8], i & 4096 ? &g : &(int){{i % 3}});"
+        for name in names
+    )
+    source += "int main(int argc, char **argv) { int v[] = {-2, -1, 0, 1, 2, 3, 200, 201};\n"
+    here.profile(source + f"if (argc > 1) for (int i = 0; i < 8192; i++) {{ {calls} }} }}\n", level)
+    offered = {
+        one["name"]: {path["id"] for path in one["missing_paths"]} for one in here.json("cover", "--all")["functions"]
+    }
+    here.run("./prog", "all")
+    ran = here.functions()
+    for name in names:
+        assert {path["id"] for path in ran[name]["paths"]} <= offered[name], name
+    assert sum(len(offered[name]) for name in names) < 0.9 * 32 * len(names)
+
+
+def test_the_paths_that_complete_coverage_agree_with_themselves(here):
+    here.profile(f"int g; int f(int x, int y, int z) {{ if (x) g++; if (x) g--; if (!x) g++; return 0; }}\n{MAIN}")
+    text = here.footpath("cover", "--complete", "--function", "f").stdout
+    assert sorted("".join(re.findall(r"` ([tf])", path)) for path in text.split("  f #")[1:]) == ["fft", "ttf"]
+
+
+@pytest.mark.parametrize(
+    "definitions, use, texts",
+    [
+        ("#define M(a, b) ((a) > (b) && (b))", "M(x + 1, p->a)", ["M: (x + 1) > p->a", "p->a"]),
+        ("#define IS(s, n) ((s).a == (n) || y)\n#define M(s) IS(s, 2)", "M(*p)", ["M: (*p).a == 2", "M: y"]),
+        (
+            "#define M(f, ...) (f##h(__VA_ARGS__, #f) && y)\nint gh(int, int, char *s) { return 0; }",
+            "M(g, x, (1, 2))",
+            ['M: gh(x, (1, 2), "g")', "M: y"],
+        ),
+        ("#define M(t, v) ((t)(v) > 0 && y)", "M(char, x)", ["M: (char)(x) > 0", "M: y"]),
+    ],
+)
+def test_a_macros_condition_has_the_arguments_of_its_use(here, definitions, use, texts):
+    here.profile(f"{HEAD}{definitions}\nint f(int x, int y, struct s *p) {{ return {use}; }}\n{MAIN}")
+    assert {decision["text"] for path in suggested(here, "f") for decision in path["decisions"]} == set(texts)
+
+
+def test_a_passing_suite_is_not_asked_to_fail(here):
+    here.write("src/sign.c", "#define NEGATIVE(n) ((n) < 0 ? 1 : 0)\nint sign(int n) { return NEGATIVE(n); }\n")
+    source = """#include <assert.h>
+#define CHECK(condition) if (condition) {} else failures++
+int sign(int), failures;
+int main(int argc, char **argv) {
+    CHECK(sign(1) == 0);
+    assert(sign(2) == 0);
+    if (argc > 1) CHECK(failures);
+    return failures;
+}"""
+    here.profile(source, "src/sign.c", name="tests/sign_test.c")
+    assert re.findall(r"with `(.*)`", here.footpath("cover").stdout)[:2] == ["NEGATIVE: n < 0", "argc > 1"]
+    totals = [here.json("cover", *more)["totals"]["branches"] for more in ([], ["--no-markers"])]
+    assert [(one["covered"], one["total"]) for one in totals] == [(2, 4), (4, 10)]
