@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from overhead import PEERS
-from programs import BIN, FOOTPATH, HERE, PLAIN, WORK, Command, Program, build, measure, run
+from programs import BIN, FOOTPATH, HERE, PLAIN, WORK, Command, Program, build, measure, record, run
 
 
 def measure_reading(program: Program) -> None:
@@ -23,7 +23,7 @@ def measure_reading(program: Program) -> None:
         print(f"| `{command}` on {program.name} | {usage.seconds:.2f} s, {usage.kilobytes / 1000:.0f} MB |")
 
 
-def measure_many_functions(files: int = 100, each: int = 500) -> None:
+def many_functions(files: int = 100, each: int = 500) -> Program:
     """Each function has a loop and an expression of three conditions, and is called with four arguments."""
     folder = WORK / "many-functions"
     folder.mkdir(exist_ok=True)
@@ -38,12 +38,14 @@ def measure_many_functions(files: int = 100, each: int = 500) -> None:
         (folder / f"{file}.c").write_text(f"{functions}void g{file}(int n) {{\n{calls}}}\n")
     calls = "".join(f"void g{file}(int);\ng{file}(n);\n" for file in range(files))
     (folder / "main.c").write_text(f"int main(void) {{\nfor (int n = 0; n < 4; n++) {{\n{calls}}}\n}}\n")
-    program = Program("functions", sorted(folder.glob("*.c")), [], [[]])
-    build(program, FOOTPATH, "-O0")
-    run(program, FOOTPATH)
+    return Program("functions", sorted(folder.glob("*.c")), ["-O0"], [[]])
+
+
+def measure_many_functions() -> None:
+    program = record(many_functions())
     for line in "cover", "cover --missing", "cover --json", "cover --against footpath.data":
         usage = measure([BIN / "footpath", *line.split()], FOOTPATH.folder(program), Path(os.devnull))
-        print(f"| `{line}` on {files * each:,} functions | {usage.seconds:.2f} s, {usage.kilobytes / 1000:.0f} MB |")
+        print(f"| `{line}` on 50,000 functions | {usage.seconds:.2f} s, {usage.kilobytes / 1000:.0f} MB |")
 
 
 def measure_threads(rounds: int) -> None:
@@ -104,13 +106,3 @@ def measure_an_edit(lua: Program) -> None:
         f"| two runs of 100 calls each, with `math_abs` edited between | `math_abs` {calls[1]['math_abs']},"
         f" `math_floor` {calls[1]['math_floor']}; set aside: `{set_aside}` |"
     )
-
-
-def measure_page(sqlite: Program, rounds: int) -> None:
-    page = FOOTPATH.folder(sqlite) / "report.html"
-    seconds = measure([BIN / "footpath", "html", "-o", page], page.parent, Path(os.devnull)).seconds
-    print(f"| `html` on sqlite | {seconds:.1f} s, for a page of {page.stat().st_size / 1e6:.1f} MB |")
-    command: Command = ["node", HERE / "open_page.js", page, "sqlite3VdbeExec"]
-    times = [subprocess.check_output(command, text=True).split() for _ in range(rounds)]
-    usable, shown = (statistics.median(map(float, column)) for column in zip(*times))
-    print(f"| from opening it to a search's result; then to `sqlite3VdbeExec` drawn | {usable:.2f} s; {shown:.2f} s |")

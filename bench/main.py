@@ -19,6 +19,7 @@ from faults import locate_faults, measure_many_runs
 from growth import measure_growth
 from libraries import compare_linking
 from overhead import compare_tools
+from pages import measure_pages
 from programs import WORK, Program, programs, progress, record
 from resources import measure_resources
 from selection import measure_selection
@@ -75,10 +76,13 @@ def use(job: Job) -> None:
     print(MEASURES)
     everyday.measure_reading(sqlite)
     everyday.measure_many_functions()
-    everyday.measure_page(sqlite, job.rounds)
     everyday.measure_threads(job.rounds)
     everyday.measure_short_lives()
     everyday.measure_an_edit(job.known["lua"])
+
+
+def page(job: Job) -> None:
+    measure_pages(job.known["sqlite"], job.rounds)
 
 
 def growth(job: Job) -> None:
@@ -145,7 +149,7 @@ def agreement(job: Job) -> None:
 
 PARTS: dict[str, Callable[[Job], None]] = {
     part.__name__: part
-    for part in (overhead, libraries, traces, optimize, kernels, speculation, emulation, samples, crashes, time, use,
+    for part in (overhead, libraries, traces, optimize, kernels, speculation, emulation, samples, crashes, time, use, page,
                  resources, suites, growth, solve, audits, selection, advice, spectra, agreement)
 }
 

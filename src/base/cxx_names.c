@@ -34,9 +34,11 @@ static const char *abridge(const char *name)
 
 const char *name_abridged(const char *name)
 {
+    static GMutex mutex;
     static GHashTable *known;
     if (!strpbrk(name, ":["))
         return name;
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&mutex);
     known = known ? known : g_hash_table_new(g_str_hash, g_str_equal);
     if (!g_hash_table_contains(known, name))
         g_hash_table_insert(known, (void *)intern(name), (void *)abridge(name));

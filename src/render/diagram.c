@@ -24,7 +24,7 @@ static NodeId next_in_box(const Function *function, NodeId node)
     return graph->in_degree[next] == 1 && !is_passed_over(function->steps[next].kind) ? next : NO_NODE;
 }
 
-static char *step_label(const Function *function, const Step *step, const FunctionSource *source)
+static char *step_label(const Function *function, const Step *step, const FunctionSource *source, bool is_whole)
 {
     if (step->kind == STEP_ENTRY || step->kind == STEP_RETURN || step->kind == STEP_DEAD_END)
         return printable_within(step->kind == STEP_ENTRY    ? function->name
@@ -33,7 +33,8 @@ static char *step_label(const Function *function, const Step *step, const Functi
                                 WIDEST_LINE);
     const bool decides = step_has_decision(step->kind);
     const char *text = decides ? function->decisions[step->decision].text : function_source_text(source, step->at);
-    g_autofree char *shown = printable_within(text + strspn(text, " \t"), WIDEST_LINE);
+    g_autofree char *shown =
+        printable_within(text + strspn(text, " \t"), decides && is_whole ? G_MAXUINT : WIDEST_LINE);
     g_autofree char *file = other_file_text(function, step->at);
     return g_strdup_printf("%u%s%s%s%s", step->at.line, *shown ? "  " : "", shown, decides ? " ?" : "", file);
 }
@@ -45,7 +46,8 @@ static bool share_line(Position left, Position right)
 }
 
 /* A decision stands for the line that it is on. */
-static GPtrArray *box_label(const Function *function, NodeId first, NodeId last, const FunctionSource *source)
+static GPtrArray *box_label(const Function *function, NodeId first, NodeId last, const FunctionSource *source,
+                            bool is_whole)
 {
     const Step *steps = function->steps;
     GPtrArray *label = g_ptr_array_new_with_free_func(g_free);
@@ -57,16 +59,17 @@ static GPtrArray *box_label(const Function *function, NodeId first, NodeId last,
             continue;
         said = node ? steps[node].at : said;
         if (label->len < MOST_LINES_IN_BOX)
-            g_ptr_array_add(label, label->len + 1 < MOST_LINES_IN_BOX ? step_label(function, &steps[node], source)
-                                                                      : g_strdup("…"));
+            g_ptr_array_add(label, label->len + 1 < MOST_LINES_IN_BOX
+                                       ? step_label(function, &steps[node], source, is_whole)
+                                       : g_strdup("…"));
     }
     if (!label->len || !share_line(steps[last].at, said) || step_has_decision(steps[last].kind) ||
         step_is_end(steps[last].kind))
-        g_ptr_array_add(label, step_label(function, &steps[last], source));
+        g_ptr_array_add(label, step_label(function, &steps[last], source, is_whole));
     return label;
 }
 
-static void add_boxes(Diagram *diagram, const Function *function, const FunctionSource *source)
+static void add_boxes(Diagram *diagram, const Function *function, const FunctionSource *source, bool is_whole)
 {
     g_autofree bool *is_boxed = g_new0(bool, function->graph->node_count);
     for (NodeId first = 0; first < function->graph->node_count; first++) {
@@ -77,7 +80,7 @@ static void add_boxes(Diagram *diagram, const Function *function, const Function
             is_boxed[last = node] = true;
             diagram->box_of[node] = diagram->boxes->len;
         }
-        g_array_append_vals(diagram->boxes, &(Box){first, box_label(function, first, last, source)}, 1);
+        g_array_append_vals(diagram->boxes, &(Box){first, box_label(function, first, last, source, is_whole)}, 1);
     }
 }
 
@@ -108,11 +111,11 @@ static void add_arrows(Diagram *diagram, const Function *function)
     }
 }
 
-Diagram diagram_of(const Function *function, const FunctionSource *source)
+Diagram diagram_of(const Function *function, const FunctionSource *source, bool keeps_decisions_whole)
 {
     Diagram diagram = {g_array_new(false, false, sizeof(Box)), g_array_new(false, false, sizeof(Arrow)),
                        g_new0(guint, function->graph->node_count)};
-    add_boxes(&diagram, function, source);
+    add_boxes(&diagram, function, source, keeps_decisions_whole);
     place_the_rest(&diagram, function);
     add_arrows(&diagram, function);
     return diagram;

@@ -21,7 +21,8 @@ typedef struct {
     guint *box_of;          /* By node. */
 } Diagram;
 
-Diagram diagram_of(const Function *function, const FunctionSource *source);
+/* Long lines are cut short, except for decisions if it `keeps_decisions_whole`. */
+Diagram diagram_of(const Function *function, const FunctionSource *source, bool keeps_decisions_whole);
 void diagram_clear(Diagram *diagram);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Diagram, diagram_clear)
 

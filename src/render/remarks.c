@@ -4,8 +4,6 @@
 #include "base/cxx_names.h"
 #include "render/words.h"
 
-enum { WIDEST_CONDITION = 72, WIDEST_IN_VECTOR = 40 };
-
 char *range_text(LineRange range)
 {
     return g_strdup_printf(range.first == range.last ? "line %u" : "lines %u-%u", range.first, range.last);
@@ -16,14 +14,9 @@ char *in_backquotes(const char *text)
     return g_strconcat("`", text, "`", NULL);
 }
 
-static char *quoted_condition(const Decision *decision, unsigned width, Quoter *quote)
+static char *quoted_condition(const Decision *decision, Quoter *quote)
 {
-    /* A macro's arguments would leave no room for the condition. */
-    const char *arguments = strchr(decision->text, '('), *end = g_strrstr(decision->text, "): ");
-    g_autofree char *shorter = decision->in_macro && end && arguments && strlen(decision->text) > width
-                                   ? g_strdup_printf("%.*s(…%s", (int)(arguments - decision->text), decision->text, end)
-                                   : NULL;
-    g_autofree char *text = printable_within(shorter ? shorter : decision->text, width);
+    g_autofree char *text = printable(decision->text);
     return quote(text);
 }
 
@@ -32,7 +25,7 @@ static char *choice_text(const BranchCount *branch, const char *verb, Quoter *qu
 {
     if (branch->choice.decision->outcome_count == 1 && !branch->choice.decision->at.file)
         return g_strdup_printf("the catch handler %s entered", verb);
-    g_autofree char *condition = quoted_condition(branch->choice.decision, WIDEST_CONDITION, quote),
+    g_autofree char *condition = quoted_condition(branch->choice.decision, quote),
                     *outcome = outcome_text(branch->choice.outcome), *quoted = quote(outcome);
     const char *value = branch->choice.outcome->value;
     return g_strdup_printf("%s %s %s", condition, verb,
@@ -47,7 +40,7 @@ static void append_vector(GString *text, const BooleanExpression *expression, co
     for (uint32_t i = 0; i < expression->count; i++) {
         if (vector[i] == WAS_SKIPPED)
             continue;
-        g_autofree char *condition = quoted_condition(expression->conditions[i].decision, WIDEST_IN_VECTOR, quote);
+        g_autofree char *condition = quoted_condition(expression->conditions[i].decision, quote);
         g_string_append_printf(text, "%s%s %s", separator, condition, vector[i] == WAS_TRUE ? "true" : "false");
         separator = ", ";
     }
@@ -55,7 +48,7 @@ static void append_vector(GString *text, const BooleanExpression *expression, co
 
 char *unshown_text(const ConditionCount *condition, Quoter *quote)
 {
-    g_autofree char *name = quoted_condition(condition_decision(condition), WIDEST_CONDITION, quote);
+    g_autofree char *name = quoted_condition(condition_decision(condition), quote);
     g_auto(GStrv) vectors = independence_advice(condition->expression, condition->index, condition->is_shown);
     GString *text = g_string_new(name);
     g_string_append(text, !*vectors ? " cannot change the result"
@@ -88,7 +81,13 @@ static GArray *remarks_new(void)
 
 static void add_remark(GArray *remarks, Position at, char *text) /* NOLINT(readability-non-const-parameter) */
 {
-    g_array_append_vals(remarks, &(Remark){at, text}, 1);
+    g_array_append_vals(remarks, &(Remark){.at = at, .text = text}, 1);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+static void remark_on(GArray *remarks, Position at, const Decision *decision, bool is_of_mcdc, char *text)
+{
+    g_array_append_vals(remarks, &(Remark){at, text, decision, is_of_mcdc}, 1);
 }
 
 static int compare_remarks(const void *left, const void *right)
@@ -111,10 +110,11 @@ GArray *remarks_on(const FileCounts *file, Quoter *quote)
         if (branch->count || !has_run(file, branch->line))
             continue;
         if (branch->reached || branch->choice.decision->outcome_count == 1) {
-            add_remark(remarks, branch->at, choice_text(branch, "was never", quote));
+            remark_on(remarks, branch->at, branch->choice.decision, false, choice_text(branch, "was never", quote));
         } else if (!branch->outcome) {
-            g_autofree char *condition = quoted_condition(branch->choice.decision, WIDEST_CONDITION, quote);
-            add_remark(remarks, branch->at, g_strconcat(condition, " was never tested", NULL));
+            g_autofree char *condition = quoted_condition(branch->choice.decision, quote);
+            remark_on(remarks, branch->at, branch->choice.decision, false,
+                      g_strconcat(condition, " was never tested", NULL));
         }
     }
     for (guint i = 0; i < file->conditions->len; i++) {
@@ -122,7 +122,8 @@ GArray *remarks_on(const FileCounts *file, Quoter *quote)
         const Position start = condition->expression->conditions->decision->at;
         if (!condition_is_covered(condition) && condition_decision(condition)->operand.expression &&
             (start.file != file->path || has_run(file, start.line)))
-            add_remark(remarks, condition_decision(condition)->at, unshown_text(condition, quote));
+            remark_on(remarks, condition_decision(condition)->at, condition_decision(condition), true,
+                      unshown_text(condition, quote));
     }
     g_array_sort(remarks, compare_remarks);
     return remarks;
@@ -155,8 +156,7 @@ static char *text_of_change(const CoverageChange *change, bool is_lost, Quoter *
                                 ? NULL
                                 : name_without_template_arguments(name_abridged(change->function->short_name)),
                     *title = bare ? name_title(bare) : NULL,
-                    *name = bare ? quote(title)
-                                 : quoted_condition(condition_decision(change->condition), WIDEST_CONDITION, quote);
+                    *name = bare ? quote(title) : quoted_condition(condition_decision(change->condition), quote);
     return g_strconcat(name, is_lost ? " is no longer " : " is now ", bare ? "called" : "shown to matter", NULL);
 }
 

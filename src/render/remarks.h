@@ -16,6 +16,8 @@ char *unshown_text(const ConditionCount *condition, Quoter *quote);
 typedef struct {
     Position at;
     char *text;
+    const Decision *decision; /* What it is about, in remarks_on. */
+    bool is_of_mcdc;
 } Remark;
 
 /*

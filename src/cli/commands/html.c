@@ -18,7 +18,7 @@
 #include "render/page/calls.h"
 #include "render/page/page.h"
 
-enum { MOST_FINDINGS = 200, MOST_SUSPECTS = 100 };
+enum { MOST_SUSPECTS = 100 };
 
 static char *title, *weight, *against;
 static gboolean use_verdicts;
@@ -43,7 +43,7 @@ static Json *json_notes(void)
     return notes;
 }
 
-static bool add_differences(Json *views, const Project *shown, Invocation *invocation, GError **error)
+static bool add_differences(Json *views, Sides *sides, Invocation *invocation, GError **error)
 {
     if (!against && !sides_have_labels())
         return true;
@@ -52,10 +52,9 @@ static bool add_differences(Json *views, const Project *shown, Invocation *invoc
     if (runs_wanted())
         return fail(error, "--against and --label take no --run\nfootpath merge --run makes DATA of some runs.");
     const char *data[] = {against ? against : input_name(invocation, 0), input_name(invocation, 0)};
-    g_auto(Sides) sides;
-    if (!sides_read(&sides, invocation, data, weight, error) || !sides_compare(&sides, weight != NULL, error))
+    if (!sides_read(sides, invocation, data, weight, error) || !sides_compare(sides, weight != NULL, error))
         return false;
-    json_set(views, "diff", json_diff_overview(&sides.diff, MOST_FINDINGS, shown));
+    json_set(views, "diff", json_diff_overview(&sides->diff, PAGE_FINDINGS, true));
     return true;
 }
 
@@ -105,7 +104,8 @@ static bool html(Invocation *invocation, GError **error)
         return false;
     warn_of_missing_sources(input.loaded.profile, input.loaded.functions, "the page has");
     g_autoptr(Json) views = json_object_new_object();
-    if (!add_differences(views, input.loaded.project, invocation, error))
+    g_auto(Sides) sides = {0};
+    if (!add_differences(views, &sides, invocation, error))
         return false;
     add_suspects(views, &input);
     add_speculation(views, input.loaded.project, invocation);
@@ -121,8 +121,21 @@ static bool html(Invocation *invocation, GError **error)
     g_autoptr(CallGraph) calls = call_graph_new(input.loaded.project, by);
     json_set(views, "flames", page_flames(input.loaded.project, input.loaded.functions, calls));
     g_autofree char *programs = name_of_programs(input.loaded.profile);
-    g_autoptr(GBytes) page = page_of(&(PageContent){title ? title : programs, input.loaded.project, input.scope,
-                                                    coverage, hot, calls, source_as_built, views});
+    g_autoptr(TestSet) test_set = test_set_new(input.loaded.profile);
+    g_auto(TestIndex) tests = test_index_of(test_set);
+    PageContent content = {title ? title : programs,
+                           input.loaded.project,
+                           input.scope,
+                           coverage,
+                           hot,
+                           calls,
+                           &tests,
+                           source_as_built,
+                           views,
+                           .diff = sides.comparison ? &sides.diff : NULL};
+    for (int side = 0; content.diff && side < 2; side++)
+        content.side_profiles[side] = sides.sides[side].project->profile;
+    g_autoptr(GBytes) page = page_of(&content);
     return output_finish(invocation, page, error);
 }
 
@@ -130,7 +143,7 @@ const Command html_command = {
     .name = "html",
     .operands = "-o FILE [DATA...]",
     .summary = "Everything, as one page",
-    .details = "The page needs no server, no network and no other file. It holds the source of the functions.\n\n"
+    .details = "The page needs no server, no network and no other file. It holds the source.\n\n"
                "Examples:\n  footpath html -o report.html\n"
                "  footpath html -o coverage.html --exclude tests --objects build --title 'Nightly tests'\n",
     .most_operands = G_MAXUINT,

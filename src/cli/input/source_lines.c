@@ -5,7 +5,9 @@
 
 SourceText source_as_built(const Profile *profile, SourceFile file)
 {
+    static GMutex mutex;
     static GHashTable *known;
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&mutex);
     known = known ? known : g_hash_table_new(g_bytes_hash, g_bytes_equal);
     g_autoptr(GBytes) key = g_bytes_new(&file, sizeof file), text = NULL;
     if (!g_hash_table_contains(known, key)) {

@@ -66,7 +66,7 @@ static guint keep_near_path(const Function *function, const Diagram *diagram, co
 char *dot_of_function(const Function *function, const EdgeCounts *edge_counts, const Path *shown,
                       const FunctionSource *source)
 {
-    g_auto(Diagram) diagram = diagram_of(function, source);
+    g_auto(Diagram) diagram = diagram_of(function, source, false);
     const guint box_count = diagram.boxes->len;
     g_autofree bool *boxes_on = shown ? diagram_boxes_on(&diagram, shown) : g_new0(bool, box_count);
     g_autofree bool *arrows_on = shown ? diagram_arrows_on(&diagram, shown) : g_new0(bool, diagram.arrows->len);

@@ -1,6 +1,7 @@
 #include "render/json/diff.h"
 
 #include "render/json/events.h"
+#include "render/words.h"
 
 static const char *const side_names[2] = {"first", "second"}, *const only_keys[2] = {"only_first", "only_second"};
 
@@ -38,29 +39,17 @@ static Json *json_changes_in_brief(const Diff *diff, const Finding *finding)
     return changes;
 }
 
-/* The page has one version of each function. A place in the first side's is one in the second's if the code is the
- * same. */
-static Json *json_place_on_page(const Contrast *contrast, PathEvent event, const Project *page)
-{
-    const FunctionProfile *second = contrast->functions[1];
-    if (event.function != second->function && contrast->is_edited)
-        event = (PathEvent){.edge = NO_EDGE};
-    event.function = second->function;
-    Json *object = json_with_place(json_object_new_object(), second, event_place(event), true);
-    for (guint i = 0; i < page->set_aside->len; i++)
-        if (((const Function *)page->set_aside->pdata[i])->key == second->function->key)
-            json_set(object, "link", NULL);
-    return object;
-}
-
-static Json *json_finding(const Diff *diff, const Finding *finding, const Project *page)
+static Json *json_finding(const Diff *diff, const Finding *finding, bool for_page)
 {
     int side = 0;
     const PathEvent event = finding_event(finding, &side);
     const Decision *cause = choice_at(event).decision;
     Json *object =
-        page ? json_place_on_page(finding->contrast, event, page)
-             : json_with_place(json_object_new_object(), finding->contrast->functions[side], event_place(event), false);
+        json_with_place(json_object_new_object(), finding->contrast->functions[side], event_place(event), for_page);
+    if (for_page) {
+        json_set(object, "side", json_text(side_names[side]));
+        json_set(object, "link", json_take_text(profiled_link(finding->contrast->functions[1])));
+    }
     Json *novelties = json_object_new_array(), *followers = json_object_new_array();
     for (guint i = 0; i < finding->novelties->len; i++)
         json_object_array_add(novelties, json_novelty(finding->novelties->pdata[i]));
@@ -117,12 +106,12 @@ static Json *json_unmatched(const Comparison *comparison)
     return object;
 }
 
-Json *json_diff_overview(const Diff *diff, guint most, const Project *page)
+Json *json_diff_overview(const Diff *diff, guint most, bool for_page)
 {
     const Comparison *comparison = diff->comparison;
     Json *overview = json_object_new_object(), *findings = json_object_new_array();
     for (guint i = 0; i < MIN(most, comparison->findings->len); i++)
-        json_object_array_add(findings, json_finding(diff, comparison->findings->pdata[i], page));
+        json_object_array_add(findings, json_finding(diff, comparison->findings->pdata[i], for_page));
     for (int side = 0; side < 2; side++)
         json_set(overview, side_names[side], json_text(diff->names[side]));
     json_set(overview, "summary", json_take_text(diff_summary(diff)));
@@ -180,7 +169,7 @@ static Json *json_stranger(const FunctionProfile *profiled, int side)
 
 void diff_write_json(FILE *stream, const Diff *diff)
 {
-    json_open_with_array(stream, json_diff_overview(diff, G_MAXUINT, NULL), "functions");
+    json_open_with_array(stream, json_diff_overview(diff, G_MAXUINT, false), "functions");
     guint written = 0;
     for (guint i = 0; i < diff->comparison->contrasts->len; i++) {
         const Contrast *contrast = diff->comparison->contrasts->pdata[i];

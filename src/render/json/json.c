@@ -198,3 +198,11 @@ void json_write_element(FILE *stream, guint index, Json *value)
     fputs(index ? ",\n" : "\n", stream);
     json_write(stream, value);
 }
+
+Json *json_array_of(Json *const *values, size_t count)
+{
+    Json *array = json_object_new_array_ext((int)count);
+    for (size_t i = 0; i < count; i++)
+        json_object_array_add(array, values[i]);
+    return array;
+}

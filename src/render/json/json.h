@@ -15,6 +15,10 @@ Json *json_text(const char *text);
 /* Takes a string that g_free frees. */
 Json *json_take_text(char *text);
 
+/* Takes the values, of which any may be null. */
+#define JSON_ARRAY(...) json_array_of((Json *[]){__VA_ARGS__}, sizeof((Json *[]){__VA_ARGS__}) / sizeof(Json *))
+Json *json_array_of(Json *const *values, size_t count);
+
 Json *json_id(uint64_t id);
 
 /* ISO 8601, in UTC. */

@@ -1,8 +1,12 @@
-/* What the page reads when it shows one function. */
+#include "render/page/detail.h"
+
 #include "analysis/coverage/missing.h"
+#include "model/project/newest.h"
 #include "render/diagram.h"
 #include "render/json/verdicts.h"
-#include "render/page/page.h"
+#include "render/page/calls.h"
+#include "render/page/file.h"
+#include "render/page/lists.h"
 #include "render/remarks.h"
 #include "render/text/verdicts.h"
 #include "render/words.h"
@@ -13,7 +17,18 @@ typedef struct {
     const FunctionSource *source;
     const Diagram *diagram;
     const Feasibility *feasibility;
+    GHashTable *linked; /* The ids of paths that must be listed; or null. */
 } DetailWriter;
+
+/* As json_path, without what no view shows. */
+static Json *json_bare_path(const Path *path)
+{
+    Json *object = json_object_new_object();
+    json_set(object, "id", json_take_text(path_id(path)));
+    json_set_number(object, "cost", path->cost);
+    json_set(object, "decisions", json_decisions(path));
+    return object;
+}
 
 static Json *json_flagged(const bool *flags, guint count)
 {
@@ -50,11 +65,13 @@ static Json *json_paths_run(const DetailWriter *writer)
     Json *paths = json_object_new_array();
     for (guint i = 0, unfinished = 0; i < hot->ranked->len; i++) {
         const HotPath *ranked = &g_array_index(hot->ranked, HotPath, i);
-        if (i >= PAGE_PATHS_RUN && !(path_is_unfinished(&ranked->counted->path) && ++unfinished <= PAGE_PATHS_RUN))
+        g_autofree char *id = writer->linked ? path_id(&ranked->counted->path) : NULL;
+        if (i >= PAGE_PATHS_RUN && !(id && g_hash_table_contains(writer->linked, id)) &&
+            !(path_is_unfinished(&ranked->counted->path) && ++unfinished <= PAGE_PATHS_RUN))
             continue;
-        Json *path = with_lights(json_counted_path(ranked->counted), writer, &ranked->counted->path);
+        Json *path = with_lights(json_bare_path(&ranked->counted->path), writer, &ranked->counted->path);
         json_set(path, "times", json_take_text(count_text(ranked->counted)));
-        json_set(path, "share", json_object_new_double(hot_share(hot, ranked->weight)));
+        json_set(path, "share", page_share(hot_share(hot, ranked->weight)));
         if (hot->by != BY_WORK)
             json_set(path, "each", json_take_text(amount_text(ranked->weight / ranked->counted->count, hot->by)));
         json_object_array_add(paths, path);
@@ -76,7 +93,7 @@ static Json *json_not_run(const DetailWriter *writer, const MissingPath *missing
     const Function *function = missing->path.function;
     const PathVerdict *path_verdict = feasibility_find(writer->feasibility, missing->path.number);
     g_autoptr(GArray) differences = missing_path_differences(missing);
-    Json *path = with_lights(json_path(&missing->path, 0), writer, &missing->path);
+    Json *path = with_lights(json_bare_path(&missing->path), writer, &missing->path);
     json_set(path, "nearest", missing->nearest ? json_take_text(path_id(missing->nearest)) : NULL);
     json_set(path, "differences", json_choices(function, differences));
     if (path_verdict && path_verdict->solved)
@@ -131,24 +148,26 @@ static void add_graph(Json *detail, const DetailWriter *writer)
     json_set(detail, "arrows", arrows);
 }
 
-static Json *json_row(const SourceRow *row)
+static Json *json_row(const SourceRow *row, bool has_text)
 {
     Json *cells = json_object_new_array();
     json_object_array_add(cells, json_object_new_uint64(row->line));
-    json_object_array_add(cells, json_take_text(printable(row->text)));
+    json_object_array_add(cells, has_text ? json_take_text(printable(row->text)) : NULL);
     if (row->is_counted)
         json_object_array_add(cells, json_take_text(grouped(row->count)));
     return cells;
 }
 
-static Json *json_parts(const FunctionSource *source)
+static Json *json_parts(const FunctionSource *source, const Unit *unit, GHashTable *files)
 {
     Json *parts = json_object_new_array();
     for (guint i = 0; i < source->len; i++) {
         const SourcePart *part = &g_array_index(source, SourcePart, i);
         Json *object = json_object_new_object(), *rows = json_object_new_array();
+        const uint64_t hash = page_file_hash(files, part->path);
+        const bool has_text = part->problem || !hash || hash != unit_source_hash(unit, part->path);
         for (guint j = 0; j < part->rows->len; j++)
-            json_object_array_add(rows, json_row(&g_array_index(part->rows, SourceRow, j)));
+            json_object_array_add(rows, json_row(&g_array_index(part->rows, SourceRow, j), has_text));
         json_set(object, "name", json_text(file_for_display(part->path)));
         if (i)
             json_set(object, "file", json_text(part->path));
@@ -177,25 +196,89 @@ static Json *json_unshown(const PageContent *content, const FunctionProfile *pro
     return remarks;
 }
 
-Json *page_detail(const PageContent *content, const FunctionCoverage *function)
+/* `writer` has its content, its function and its linked paths. `function` is null on one side of a diff. */
+static Json *json_detail(DetailWriter writer, const Profile *profile, GHashTable *files,
+                         const FunctionCoverage *function)
 {
-    const FunctionProfile *profiled = function->profiled;
-    g_autoptr(GArray) source = function_source_of(content->project->profile, profiled, content->find_source);
-    g_auto(Diagram) diagram = diagram_of(profiled->function, source);
+    const PageContent *content = writer.content;
+    const FunctionProfile *profiled = writer.profiled;
+    g_autoptr(GArray) source = function_source_of(profile, profiled, content->find_source);
+    g_auto(Diagram) diagram = diagram_of(profiled->function, source, true);
     g_auto(Feasibility) feasibility = feasibility_of(profiled);
-    const DetailWriter writer = {content, profiled, source, &diagram, &feasibility};
+    writer = (DetailWriter){content, profiled, source, &diagram, &feasibility, writer.linked};
     Json *detail = json_object_new_object();
     json_set(detail, "name", json_text(profiled->function->name));
-    json_set(detail, "parts", json_parts(source));
+    json_set(detail, "calls_text", json_take_text(counted(profiled->calls, "call")));
+    json_set(detail, "parts", json_parts(source, profiled->unit, files));
     json_set(detail, "holds_paths", json_object_new_boolean(!profiled_lacks_paths(profiled)));
     json_set_number(detail, "path_count", profiled->paths->len);
-    json_set_number(detail, "impossible", feasibility.counts[VERDICT_INFEASIBLE]);
     json_set(detail, "is_estimate", json_object_new_boolean(profiled_is_estimate(profiled)));
     json_set_number(detail, "cold", profiled->cold);
     json_set(detail, "paths", json_paths_run(&writer));
+    add_graph(detail, &writer);
+    if (!function)
+        return detail;
+    json_set_number(detail, "impossible", feasibility.counts[VERDICT_INFEASIBLE]);
     json_set(detail, "missing", json_paths_not_run(&writer, function->missing));
     json_set(detail, "dead", json_dead_outcomes(profiled->function, function->dead));
     json_set(detail, "unshown", json_unshown(content, profiled));
-    add_graph(detail, &writer);
+    json_set(detail, "calls", page_calls_of(content->calls, g_hash_table_lookup(content->calls->by_subject, profiled)));
+    if (function->by_basis)
+        json_set(
+            detail, "basis",
+            JSON_ARRAY(json_object_new_uint64(function->score.covered), json_object_new_uint64(function->score.total)));
     return detail;
+}
+
+Json *page_detail(const PageContent *content, GHashTable *files, const FunctionCoverage *function)
+{
+    return json_detail((DetailWriter){.content = content, .profiled = function->profiled}, content->project->profile,
+                       files, function);
+}
+
+static GHashTable *paths_in_findings(const Contrast *contrast)
+{
+    GHashTable *ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < MIN(contrast->novelties->len, PAGE_PATHS_RUN); i++) {
+        const GPtrArray *paths = ((const Novelty *)contrast->novelties->pdata[i])->path_spectra;
+        for (guint j = 0; j < MIN(paths->len, PAGE_PATHS_MISSING); j++)
+            g_hash_table_add(ids, path_id(&((const PathSpectrum *)paths->pdata[j])->counted->path));
+    }
+    for (guint i = 0; i < MIN(contrast->changes->len, PAGE_PATHS_MISSING); i++)
+        g_hash_table_add(ids, path_id(&g_array_index(contrast->changes, Change, i).path_spectra[1]->counted->path));
+    return ids;
+}
+
+/* For each path that one side lists, how often the other ran it. */
+static void add_other_counts(Json *detail, const FunctionProfile *other)
+{
+    g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < other->paths->len; i++) {
+        CountedPath *counted = &g_array_index(other->paths, CountedPath, i);
+        g_hash_table_insert(by_id, path_id(&counted->path), counted);
+    }
+    Json *paths = json_object_object_get(detail, "paths");
+    for (size_t i = 0; i < json_object_array_length(paths); i++) {
+        Json *path = json_object_array_get_idx(paths, i);
+        const CountedPath *counted =
+            g_hash_table_lookup(by_id, json_object_get_string(json_object_object_get(path, "id")));
+        json_set(path, "other_times", counted ? json_take_text(count_text(counted)) : json_text("0"));
+    }
+}
+
+Json *page_sides(const PageContent *content, GHashTable *files, const Contrast *contrast)
+{
+    g_autoptr(GHashTable) linked = paths_in_findings(contrast);
+    const bool is_same = contrast->functions[0]->function->fingerprint == contrast->functions[1]->function->fingerprint;
+    Json *object = json_object_new_object(), *sides = json_object_new_array();
+    for (int side = 0; side < 2; side++) {
+        const DetailWriter writer = {.content = content, .profiled = contrast->functions[side], .linked = linked};
+        Json *detail = json_detail(writer, content->side_profiles[side], files, NULL);
+        if (is_same)
+            add_other_counts(detail, contrast->functions[!side]);
+        json_object_array_add(sides, detail);
+    }
+    json_set(object, "sides", sides);
+    json_set(object, "is_same_code", json_object_new_boolean(is_same));
+    return object;
 }

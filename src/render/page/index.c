@@ -1,37 +1,14 @@
-/* What the page reads at once: all that its overview and its lists show. */
-#include "render/coverage_words.h"
+#include "render/page/index.h"
+
+#include "analysis/spectra/outcomes.h"
 #include "render/json/where.h"
-#include "render/page/page.h"
+#include "render/page/lists.h"
 #include "render/text/where.h"
 #include "render/words.h"
-
-#include <math.h>
 
 enum { HOTTEST = 10, MOST_PROCESSES = 20, MOST_FRAMES = 200 };
 
 static const double curve_step = 1.03;
-
-static Json *json_share(double share)
-{
-    g_autofree char *digits = g_strdup_printf("%.5g", share);
-    return json_object_new_double_s(share, digits);
-}
-
-/* For each kind that is listed: its percentage or null, and "3 of 4". */
-static Json *json_figures(const Totals *totals)
-{
-    Json *kinds = json_object_new_array();
-    for (CoverageKind kind = 0; kind < KIND_COUNT; kind++) {
-        if (coverage_kinds[kind].is_unlisted)
-            continue;
-        const double percent = totals_percent(totals, kind_as_shown(kind));
-        Json *figures = json_object_new_array();
-        json_object_array_add(figures, isnan(percent) ? NULL : json_share(floor(percent * 10 + 1e-9) / 10));
-        json_object_array_add(figures, json_take_text(ratio_text(totals, kind_as_shown(kind))));
-        json_object_array_add(kinds, figures);
-    }
-    return kinds;
-}
 
 static Json *json_kinds(void)
 {
@@ -58,7 +35,7 @@ static Json *json_curve(const HotPaths *hot)
         next = (guint)(count * curve_step) + 1;
         Json *point = json_object_new_array();
         json_object_array_add(point, json_object_new_uint64(count));
-        json_object_array_add(point, json_share(hot_share(hot, weight)));
+        json_object_array_add(point, page_share(hot_share(hot, weight)));
         json_object_array_add(points, point);
     }
     return points;
@@ -80,7 +57,7 @@ static Json *json_hot(const HotPaths *hot)
         json_set(path, "id", json_take_text(path_id(&ranked->counted->path)));
         json_set(path, "summary", json_take_text(path_summary(&ranked->counted->path)));
         json_set(path, "times", json_take_text(count_text(ranked->counted)));
-        json_set(path, "share", json_share(hot_share(hot, ranked->weight)));
+        json_set(path, "share", page_share(hot_share(hot, ranked->weight)));
         json_object_array_add(hottest, path);
     }
     json_set(object, "by", json_text(metric_names[hot->by]));
@@ -91,39 +68,14 @@ static Json *json_hot(const HotPaths *hot)
     return object;
 }
 
-static Json *json_function(const PageContent *content, const FunctionCoverage *function)
+static Json *json_tests(const TestIndex *index)
 {
-    const FunctionProfile *profiled = function->profiled;
-    long double weight = 0;
-    for (guint i = 0; i < profiled->paths->len; i++)
-        weight += path_weight(&g_array_index(profiled->paths, CountedPath, i), content->hot->by);
-    Json *object = json_object_new_object();
-    json_set(object, "link", json_take_text(profiled_link(profiled)));
-    json_set(object, "name", json_take_text(profiled_title(profiled)));
-    json_set(object, "file", json_text(file_for_display(profiled->function->at.file)));
-    json_set_number(object, "line", profiled->function->at.line);
-    json_set_number(object, "calls", profiled->calls);
-    json_set(object, "share", json_share(hot_share(content->hot, weight)));
-    json_set(object, "figures", json_figures(&function->totals));
-    return object;
-}
-
-static void add_tree(Json *index, const PageContent *content)
-{
-    const Coverage *coverage = content->coverage;
-    Json *files = json_object_new_array(), *functions = json_object_new_array();
-    for (guint i = 0; i < coverage->files->len; i++) {
-        const FileCoverage *file = &g_array_index(coverage->files, FileCoverage, i);
-        Json *object = json_object_new_object();
-        json_set(object, "name", json_text(file_for_display(file->path)));
-        json_set(object, "figures", json_figures(&file->totals));
-        json_object_array_add(files, object);
+    Json *tests = json_object_new_array();
+    for (guint i = 0; i < index->tests->len; i++) {
+        const Run *run = test_run(index->tests->pdata[i]);
+        json_object_array_add(tests, JSON_ARRAY(json_text(run->label), json_object_new_boolean(!run_has_failed(run))));
     }
-    for (guint i = 0; i < coverage->functions->len; i++)
-        json_object_array_add(functions,
-                              json_function(content, &g_array_index(coverage->functions, FunctionCoverage, i)));
-    json_set(index, "files", files);
-    json_set(index, "functions", functions);
+    return tests;
 }
 
 static Json *json_frames(const ThreadTrace *thread, GHashTable *functions)
@@ -182,9 +134,10 @@ Json *page_index(const PageContent *content)
     json_object_deep_copy(content->views, &index, NULL);
     json_set(index, "title", json_text(content->title));
     json_set(index, "kinds", json_kinds());
-    json_set(index, "figures", json_figures(&content->coverage->totals));
+    json_set(index, "has_changes", json_object_new_boolean(scope_has_diff(content->scope)));
+    json_set_number(index, "details_in_pack", DETAILS_IN_PACK);
     json_set(index, "hot", json_hot(content->hot));
-    add_tree(index, content);
+    json_set(index, "tests", json_tests(content->tests));
     add_deaths(index, content->project);
     return index;
 }

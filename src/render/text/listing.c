@@ -176,7 +176,7 @@ static void print_mcdc(const Console *console, const Listing *listing)
         g_autofree char *text =
             !condition_is_covered(condition) && ++unshown <= most ? unshown_text(condition, in_backquotes) : NULL;
         if (text)
-            remark_print(console, &(Remark){condition_decision(condition)->at, text});
+            remark_print(console, &(Remark){.at = condition_decision(condition)->at, .text = text});
     }
     print_rest(console, unshown, most, "--all");
 }

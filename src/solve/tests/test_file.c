@@ -95,6 +95,9 @@ static char *build_command(const TestFile *file)
 static void append_macros(GString *text, const TestFile *file)
 {
     g_autoptr(GPtrArray) flags = test_file_flags(file, test_file_is_cxx(file), true);
+    /* That warning spares a macro on the command line, and not the same one here. */
+    if (g_ptr_array_find_with_equal_func(flags, "-Wunused-macros", g_str_equal, NULL))
+        g_string_append(text, "#pragma GCC diagnostic ignored \"-Wunused-macros\"\n");
     for (guint i = 0; i < flags->len; i++) {
         g_auto(GStrv) macro =
             g_str_has_prefix(flags->pdata[i], "-D") ? g_strsplit((char *)flags->pdata[i] + 2, "=", 2) : NULL;

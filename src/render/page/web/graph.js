@@ -4,19 +4,33 @@ import { layOut } from "./layout.js";
 
 const mostBoxes = 80;
 const mostBoxesNearPath = 1500;
-const letter = { width: 6.65, height: 15, padding: 7, most: 40 };
+const letter = { height: 15, padding: 7, most: 36, narrowestBox: 90 };
 
-/** @param {string} line */
-function shortened(line) {
-    return line.length > letter.most ? `${line.slice(0, letter.most - 1)}…` : line;
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+
+/** Measured large, where no glyph is fitted to pixels, as none is in a picture that is scaled. @param {string} line */
+function widthOf(line) {
+    ruler.font = `110px ${getComputedStyle(document.documentElement).getPropertyValue("--mono")}`;
+    return ruler.measureText(line).width / 10;
+}
+
+/** A decision is wrapped. A statement is cut short, since the source has it whole. @param {import("./data.js").Box} box */
+function linesOfBox({ label }) {
+    const wrapped = new RegExp(`.{1,${letter.most}}(?: +|$)|.{${letter.most}}`, "gu");
+    return label.flatMap((line) => {
+        const letters = [...line];
+        if (letters.length <= letter.most) return line;
+        if (!/ \?( in \S+)?$/.test(line)) return `${letters.slice(0, letter.most - 1).join("")}…`;
+        return (line.match(wrapped) ?? []).map((piece, at) => (at ? "  " : "") + piece.trimEnd());
+    });
 }
 
 /** @param {import("./data.js").Box} box */
 function sizeOf(box) {
-    const letters = Math.max(14, ...box.label.map((line) => shortened(line).length));
+    const lines = linesOfBox(box);
     return {
-        width: letters * letter.width + 2 * letter.padding,
-        height: box.label.length * letter.height + letter.padding + 2,
+        width: Math.max(letter.narrowestBox, ...lines.map(widthOf)) + 2 * letter.padding,
+        height: lines.length * letter.height + letter.padding + 2,
     };
 }
 
@@ -62,8 +76,8 @@ function drawBox(box, node, isLit) {
         { class: classes("box", isLit && "lit", !box.ran && "unrun") },
         svg("title", {}, box.label.join("\n")),
         svg("rect", { x: left, y: node.y, width: node.width, height: node.height, rx: 5 }),
-        box.label.map((line, at) =>
-            svg("text", { x: left + letter.padding, y: node.y + (at + 1) * letter.height }, shortened(line)),
+        linesOfBox(box).map((line, at) =>
+            svg("text", { x: left + letter.padding, y: node.y + (at + 1) * letter.height }, line),
         ),
     );
 }
@@ -80,8 +94,8 @@ function departureOf(layout, link) {
     return { x: from.x + ((place + 1) / (siblings.length + 1) - 0.5) * from.width, place, count: siblings.length };
 }
 
-/** @param {import("./data.js").Arrow} arrow @param {ReturnType<typeof layOut>} layout @param {number} link @param {boolean} isLit */
-function drawArrow(arrow, layout, link, isLit) {
+/** @param {import("./data.js").Arrow} arrow @param {ReturnType<typeof layOut>} layout @param {number} link @param {boolean} isLit @param {string} times */
+function drawArrow(arrow, layout, link, isLit, times) {
     const route = layout.routes[link];
     const lane = layout.lanes[link];
     const { x, place, count } = departureOf(layout, link);
@@ -91,11 +105,11 @@ function drawArrow(arrow, layout, link, isLit) {
         count > 2 && lane === null
             ? { x: route[1].x, y: route[1].y - 8, "text-anchor": "middle" }
             : { x: x + (isLeft ? -6 : 6), y: route[0].y + route[0].height + 13, "text-anchor": isLeft && "end" };
-    const label = arrow.outcome ? `${arrow.outcome} ${arrow.times}×` : "";
+    const label = arrow.outcome ? `${arrow.outcome} ${times}×` : "";
     return svg(
         "g",
         { class: classes("arrow", isLit && "lit", arrow.times === "0" && "unrun") },
-        svg("title", {}, label || `${arrow.times}×`),
+        svg("title", {}, label || `${times}×`),
         svg("path", {
             d: lane === null ? outlineDown(route, x) : outlineBack([route[0], end], x, lane),
             "marker-end": `url(#${isLit ? "lit-head" : "head"})`,
@@ -122,14 +136,15 @@ function arrowHead(id) {
     );
 }
 
-/** @param {import("./data.js").Detail} detail @param {import("./data.js").Path | undefined} path */
-export function drawGraph(detail, path) {
+/** @param {import("./function.js").Subject} subject @param {import("./data.js").Path | undefined} path */
+export function drawGraph({ detail, both }, path) {
     const drawn = boxesToDraw(detail, path);
     const places = new Map(drawn.map((box, place) => [box, place]));
     const [litBoxes, litArrows] = [new Set(path?.boxes), new Set(path?.arrows)];
     const links = detail.arrows
         .map((arrow, id) => ({
             arrow,
+            times: (both ?? [detail]).map((side) => side.arrows[id].times).join("→"),
             isLit: litArrows.has(id),
             from: places.get(arrow.from) ?? -1,
             to: places.get(arrow.to) ?? -1,
@@ -140,7 +155,7 @@ export function drawGraph(detail, path) {
         drawn.map((box) => sizeOf(detail.boxes[box])),
         links,
     );
-    const arrows = links.map(({ arrow, isLit }, link) => drawArrow(arrow, layout, link, isLit));
+    const arrows = links.map(({ arrow, isLit, times }, link) => drawArrow(arrow, layout, link, isLit, times));
     const [width, height] = [layout.width + 120, layout.height + 36];
     const picture = svg(
         "svg",

@@ -1,14 +1,16 @@
 // The address says all that is shown, so it can be shared: #view=function&name=lexer.c:next&path=12
 
-/** @typedef {Record<string, string | undefined>} Place */
+/** @typedef {Record<string, string | undefined>} Address */
 
 /**
  * A view is listed in main.js. `draw` may return the element that it returned last, changed.
  * @typedef {object} View
  * @property {string} name
  * @property {string | false} tab Its title in the header, if it has a tab there.
- * @property {(place: Place) => HTMLElement | Promise<HTMLElement>} draw
- * @property {() => void} [shown] Called once it is in the document.
+ * @property {(address: Address) => HTMLElement | Promise<HTMLElement>} draw Its `data-title` names the window, and its
+ *     element with `data-start` gets the focus.
+ * @property {(main: HTMLElement) => void} [shown] Called once it is in the document.
+ * @property {Record<string, () => void>} [keys]
  */
 
 /** @param {Record<string, string | number | null | undefined>} place */
@@ -24,12 +26,19 @@ export function markOf({ file, line }) {
     return file ? `${file.replaceAll(",", "%2C")}:${line}` : String(line);
 }
 
-/** @param {string} name @param {{path?: string | null, line?: number | string}} within */
+/** @typedef {{path?: string | null, line?: number | string, side?: string}} Within */
+
+/** @param {string} name @param {number} [line] */
+export function linkToFile(name, line) {
+    return linkTo({ view: "file", name, line });
+}
+
+/** @param {string} name @param {Within} within */
 export function linkToFunction(name, within = {}) {
     return linkTo({ view: "function", name, ...within });
 }
 
-/** @returns {Place} */
-export function currentPlace() {
+/** @returns {Address} */
+export function currentAddress() {
     return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 }

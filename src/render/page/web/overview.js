@@ -1,16 +1,17 @@
 import { drawCurve } from "./curve.js";
-import { index, kinds, functionsByLink } from "./data.js";
+import { functionsByLink, index, kinds, totals } from "./data.js";
 import { html } from "./dom.js";
 import { linkTo } from "./links.js";
 import { bar, counted, functionLink, grouped, note, percentText, shareText } from "./parts.js";
+import { term } from "./terms.js";
 import { tree } from "./tree.js";
 
 function coverageCards() {
-    const cards = index.figures.map(([percent, ratio], kind) =>
+    const cards = totals.map(([percent, ratio], kind) =>
         html(
             "div",
             { class: "card" },
-            html("h3", {}, kinds[kind]),
+            html("h3", {}, term(kinds[kind])),
             html("p", { class: "figure" }, percentText(percent)),
             bar((percent ?? 0) / 100),
             html(
@@ -24,7 +25,8 @@ function coverageCards() {
             ),
         ),
     );
-    return html("section", {}, html("h2", {}, "Coverage"), html("div", { class: "cards" }, cards));
+    const title = index.has_changes ? "Coverage of the changed lines" : "Coverage";
+    return html("section", {}, html("h2", {}, title), html("div", { class: "cards" }, cards));
 }
 
 function hotPaths() {
@@ -50,7 +52,8 @@ function hotPaths() {
         html(
             "h2",
             {},
-            `${grouped(most.paths)} of ${counted(hot.paths, "executed path")} account${most.paths === 1 ? "s" : ""} for ${most.percent}% of the ${hot.by}`,
+            `${grouped(most.paths)} of ${counted(hot.paths, "executed path")} account${most.paths === 1 ? "s" : ""} for ${most.percent}% of the `,
+            term(hot.by),
         ),
         html(
             "div",
@@ -74,29 +77,34 @@ function deathNotice() {
     );
 }
 
+/** @param {string} title @param {import("./dom.js").Child[]} beside */
+function treeSection(title, beside) {
+    return html(
+        "section",
+        {},
+        html("div", { class: "heading" }, html("h2", {}, title), html("p", { class: "controls" }, beside)),
+        html("div", { class: "card flush" }, tree.table),
+    );
+}
+
 /** @type {import("./links.js").View} */
 export const overview = {
     name: "overview",
     tab: "Overview",
-    draw(place) {
-        tree.restore(place);
+    draw(address) {
+        tree.restore(address);
+        if (address.search) {
+            const attributes = { class: "column", "data-title": `Search for ${address.search}` };
+            return html("main", attributes, treeSection("Files and functions", [tree.count]));
+        }
         return html(
             "main",
             { class: "column" },
             index.deaths.length > 0 && deathNotice(),
             index.notes.map(note),
             coverageCards(),
+            treeSection("Files and functions", tree.controls()),
             index.hot.paths > 0 && hotPaths(),
-            html(
-                "section",
-                {},
-                html("div", { class: "heading" }, html("h2", {}, "Files and functions"), tree.search),
-                html(
-                    "div",
-                    { class: "card flush" },
-                    html("table", { class: "tree" }, html("thead", {}, tree.head), tree.body),
-                ),
-            ),
         );
     },
 };

@@ -1,7 +1,8 @@
 // Small pieces that several views show.
-import { functionsByLink } from "./data.js";
+import { functionsByLink, kinds } from "./data.js";
 import { html } from "./dom.js";
 import { linkToFunction, markOf } from "./links.js";
+import { term } from "./terms.js";
 
 /** @param {number} number */
 export function grouped(number) {
@@ -30,6 +31,15 @@ export function bar(share, kind = "") {
         { class: `bar ${kind}`, "aria-hidden": true },
         html("span", { style: `width: ${100 * share}%` }),
     );
+}
+
+/** For a title. @param {import("./data.js").Figures} figures @param {number} first The first kind to list. @param {boolean} isOfMany */
+export function figureList(figures, first, isOfMany) {
+    return figures.flatMap(([percent, ratio], kind) => {
+        if (percent === null || kind < first) return [];
+        const name = kinds[kind] === "paths" && !isOfMany ? term("score", "path score") : term(kinds[kind]);
+        return html("span", { title: ratio }, html("b", {}, percentText(percent)), " ", name);
+    });
 }
 
 /** @param {import("./data.js").Decision} decision */
@@ -74,10 +84,10 @@ export function decisionList(decisions) {
 
 /**
  * A link, unless the page leaves the function out.
- * @param {string | null} link @param {string} text @param {{path?: string | null, line?: number | string}} within
+ * @param {string | null} link @param {string} text @param {import("./links.js").Within} within
  */
 export function functionLink(link, text, within = {}) {
-    return link && functionsByLink.has(link)
+    return link && (within.side || functionsByLink.has(link))
         ? html("a", { class: "name", href: linkToFunction(link, within) }, text)
         : html("span", { class: "name" }, text);
 }
@@ -85,12 +95,13 @@ export function functionLink(link, text, within = {}) {
 /**
  * A function's name, which leads to a path with some lines marked, and its place.
  * @param {import("./data.js").Located} located @param {string | null} path @param {{line: number, file?: string}[]} marked
+ * @param {string} [side]
  */
-export function placeOf(located, path, marked) {
+export function placeOf(located, path, marked, side) {
     const own = functionsByLink.get(located.link ?? "")?.file;
     const marks = marked.map(({ file, line }) => markOf({ file: file === own ? undefined : file, line }));
     return [
-        functionLink(located.link, located.function, { path, line: marks.join() }),
+        functionLink(located.link, located.function, { side, path, line: marks.join() }),
         html("span", { class: "faint" }, ` ${located.file}:${located.line}`),
     ];
 }

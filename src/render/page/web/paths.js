@@ -1,7 +1,11 @@
 // A function's list of paths, and what is known of the chosen one.
+import { index } from "./data.js";
 import { html } from "./dom.js";
 import { linkToFunction } from "./links.js";
 import { bar, counted, decisionList, grouped, isSameDecision, shareText } from "./parts.js";
+import { term } from "./terms.js";
+
+/** @typedef {import("./function.js").Subject} Subject */
 
 const verdictTitles = { feasible: "✓ feasible", infeasible: "∅ impossible", unknown: "? unknown" };
 
@@ -31,18 +35,25 @@ function captionOf(path, before) {
     return `as #${nearest}, but ${first.text} → ${first.label ?? first.outcome}${rest.length ? `, +${rest.length}` : ""}`;
 }
 
-/** @param {string} link @param {import("./data.js").Path} path @param {import("./data.js").Path[]} before */
-function pathItem(link, path, before) {
+/** The first side's count and the second's. @param {Subject} subject @param {import("./data.js").Path} path */
+function timesBySide({ side }, { times, other_times }) {
+    return side === "first" ? [times, other_times] : [other_times, times];
+}
+
+/** @param {Subject} subject @param {import("./data.js").Path} path @param {import("./data.js").Path[]} before */
+function pathItem(subject, path, before) {
+    const { link, side, both } = subject;
+    const times = both ? timesBySide(subject, path).join("× → ") : path.times;
     const figure =
         path.share === undefined
             ? html("span", { class: "tag" }, path.verdict ? verdictTitles[path.verdict] : "not run")
-            : html("span", {}, html("span", { class: "faint" }, `${path.times}× `), shareText(path.share));
+            : html("span", {}, html("span", { class: "faint" }, `${times}× `), !both && shareText(path.share));
     return html(
         "li",
         {},
         html(
             "a",
-            { href: linkToFunction(link, { path: path.id }), "data-path": path.id },
+            { href: linkToFunction(link, { side, path: path.id }), "data-path": path.id },
             html("span", { class: "heading" }, html("b", {}, `#${path.id}`), figure),
             path.share !== undefined && bar(path.share, "hot"),
             html("span", { class: "faint" }, captionOf(path, before)),
@@ -50,8 +61,10 @@ function pathItem(link, path, before) {
     );
 }
 
-/** @param {string} link @param {import("./data.js").Detail} detail */
-export function drawPathList(link, detail) {
+/** @param {Subject} subject */
+export function drawPathList(subject) {
+    const { detail } = subject;
+    const { missing = [], impossible: impossibleCount = 0 } = detail;
     if (!detail.holds_paths) return [html("p", { class: "faint caption" }, "An edge profile holds no paths.")];
     const unlisted = detail.path_count - detail.paths.length;
     const group = (/** @type {string} */ title, /** @type {import("./data.js").Path[]} */ paths) =>
@@ -61,11 +74,11 @@ export function drawPathList(link, detail) {
                   html(
                       "ol",
                       {},
-                      paths.map((path, at) => pathItem(link, path, paths.slice(0, at))),
+                      paths.map((path, at) => pathItem(subject, path, paths.slice(0, at))),
                   ),
               ]
             : [];
-    const impossible = detail.missing.filter((path) => path.verdict === "infeasible");
+    const impossible = missing.filter((path) => path.verdict === "infeasible");
     return [
         ...group(`${counted(detail.path_count, "path")} ran`, detail.paths),
         unlisted > 0 && html("p", { class: "faint caption" }, `${grouped(unlisted)} lighter ones are not listed.`),
@@ -77,10 +90,10 @@ export function drawPathList(link, detail) {
             ),
         ...group(
             "To test next",
-            detail.missing.filter((path) => path.verdict !== "infeasible"),
+            missing.filter((path) => path.verdict !== "infeasible"),
         ),
         ...group(
-            `${grouped(detail.impossible)} impossible${impossible.length < detail.impossible ? ", such as" : ""}`,
+            `${grouped(impossibleCount)} impossible${impossible.length < impossibleCount ? ", such as" : ""}`,
             impossible,
         ),
     ];
@@ -121,9 +134,13 @@ function verdictOf(path) {
     ];
 }
 
-/** @param {string} link @param {import("./data.js").Path} path */
-export function drawPathCard(link, path) {
-    const title = [html("b", {}, `Path #${path.id}`), `: ${path.summary}; ${counted(path.cost, "instruction")}; `];
+/** @param {Subject} subject @param {import("./data.js").Path} path */
+export function drawPathCard(subject, path) {
+    const { link, side, both } = subject;
+    const title = [html("b", {}, `Path #${path.id}`), `: ${path.summary}; `, term("cost"), ` ${grouped(path.cost)}; `];
+    const [first, second] = timesBySide(subject, path);
+    if (both)
+        return [html("p", {}, title, `ran ${first}× in ${index.diff?.first}, and ${second}× in ${index.diff?.second}`)];
     if (path.times)
         return [
             html(
@@ -131,6 +148,8 @@ export function drawPathCard(link, path) {
                 {},
                 title,
                 `ran ${path.times}×`,
+                side && ` in ${index.diff?.[side]}`,
+                path.share !== undefined && [`, for ${shareText(path.share)} of its function's `, term(index.hot.by)],
                 path.each && `, ${path.each} each`,
                 path.times.startsWith("~") && ", which is an estimate",
             ),

@@ -2,21 +2,23 @@
 import { index } from "./data.js";
 import { html } from "./dom.js";
 import { bar, counted, decisionList, functionLink, grouped, placeOf } from "./parts.js";
+import { term } from "./terms.js";
 
 const mostParts = 6;
 
 /** @param {import("./data.js").Diff} diff @param {import("./data.js").Finding} finding */
 function drawFinding(diff, finding) {
-    // The page shows the second side, so the first's paths lead nowhere.
+    const own = finding.only.find(({ side }) => side === finding.side) ?? finding.only.at(0);
+    const side = own?.side ?? "second";
+    const marks = side === finding.side || !finding.edited ? [finding] : [];
+    const place = placeOf(finding, own?.paths[0] ?? finding.changed.at(0)?.path ?? null, marks, side);
     const only = finding.only.slice(0, mostParts).flatMap(({ side, count, paths, events, also }) => [
         html(
             "p",
             {},
             html("span", { class: `tag ${side}` }, `${side === "first" ? "−" : "+"} only in ${diff[side]}`),
             ` ${count < 0.95 ? count.toFixed(1) : grouped(Math.round(count))}×, on`,
-            paths
-                .slice(0, mostParts)
-                .flatMap((path) => [" ", functionLink(side === "first" ? null : finding.link, `#${path}`, { path })]),
+            paths.slice(0, mostParts).flatMap((path) => [" ", functionLink(finding.link, `#${path}`, { side, path })]),
             paths.length > mostParts && ` and ${counted(paths.length - mostParts, "more path")}`,
         ),
         decisionList(events),
@@ -31,7 +33,7 @@ function drawFinding(diff, finding) {
                 {},
                 html("span", { class: "tag" }, "changed"),
                 " ",
-                functionLink(finding.link, `#${path}`, { path }),
+                functionLink(finding.link, `#${path}`, { side: "second", path }),
                 ` ${text}`,
             ),
         );
@@ -39,7 +41,7 @@ function drawFinding(diff, finding) {
     return html(
         "li",
         { class: "card" },
-        html("h3", {}, placeOf(finding, null, [finding]), finding.cause && [" at ", html("code", {}, finding.cause)]),
+        html("h3", {}, place, finding.cause && [" at ", html("code", {}, finding.cause)]),
         only,
         changed,
         unlisted > 0 && html("p", { class: "faint" }, `And ${grouped(unlisted)} more; footpath diff --all lists them.`),
@@ -137,7 +139,7 @@ export const suspects = {
                 ),
             ),
         );
-        const headings = [ranking.formula, "failed", "passed", "what they did"].map((title) =>
+        const headings = [term(ranking.formula), "failed", "passed", "what they did"].map((title) =>
             html("th", { scope: "col" }, title),
         );
         return html(

@@ -1,203 +1,222 @@
-// The table of files and their functions.
+// The table of folders, files and functions, or of those that a search has found.
 import { index, kinds } from "./data.js";
 import { html } from "./dom.js";
-import { currentPlace, linkTo } from "./links.js";
+import { entriesByPlace, topEntries } from "./hierarchy.js";
+import { currentAddress, linkTo } from "./links.js";
 import { bar, counted, functionLink, grouped, percentText, shareText } from "./parts.js";
+import { matchesOf } from "./search.js";
+import { term } from "./terms.js";
 
-/** @typedef {{name: string, calls: number, share: number, figures: import("./data.js").Figures}} Entry */
-/** @typedef {Entry & {functions: import("./data.js").FunctionProfile[]}} FileEntry */
+/** @typedef {import("./hierarchy.js").Entry} Entry */
 /** @typedef {{title: string, value: (entry: Entry) => number | string, falls?: boolean}} Column */
 
-const rowsAtOnce = 100;
+const rowLimits = { children: 100, all: 500, openAtFirst: 40 };
 
 /** @type {Column[]} */
 const columns = [
-    { title: "name", value: (entry) => entry.name.toLowerCase() },
+    { title: "name", value: (entry) => `${Number(entry.kind !== "folder")}${entry.name.toLowerCase()}` },
     { title: index.hot.by, value: (entry) => entry.share, falls: true },
     { title: "calls", value: (entry) => entry.calls, falls: true },
-    ...[...kinds.keys()].slice(1).map((kind) => ({
-        title: kinds[kind],
-        value: (/** @type {Entry} */ entry) => entry.figures[kind][0] ?? 101,
-    })),
+    ...kinds.map((title, kind) => ({ title, value: (/** @type {Entry} */ entry) => entry.figures[kind][0] ?? 101 })),
 ];
-
-/** The length of the folder that all files are in, where that is not the one in which the page was made. */
-const sharedLength = (() => {
-    const [first, last] = [index.files[0]?.name ?? "", index.files.at(-1)?.name ?? ""];
-    const folders = /^(\/|\.\.\/)/.test(first) ? [...first.matchAll(/(?<=.)\//g)].map(({ index: at }) => at + 1) : [];
-    return Math.max(0, ...folders.filter((length) => last.startsWith(first.slice(0, length))));
-})();
-
-function gatherFiles() {
-    /** @type {Map<string, FileEntry>} */
-    const files = new Map(index.files.map((file) => [file.name, { ...file, calls: 0, share: 0, functions: [] }]));
-    for (const profiled of index.functions) {
-        const file = files.get(profiled.file);
-        if (!file) continue;
-        file.functions.push(profiled);
-        file.calls += profiled.calls;
-        file.share += profiled.share;
-    }
-    return [...files.values()];
-}
 
 /** @param {Entry} entry */
 function figureCells(entry) {
-    const coverage = entry.figures
-        .slice(1)
-        .map(([percent, ratio]) =>
-            html(
-                "td",
-                { title: ratio },
-                percentText(percent),
-                bar((percent ?? 0) / 100, percent === null ? "absent" : ""),
-            ),
-        );
+    const coverage = entry.figures.map(([percent, ratio], kind) =>
+        html(
+            "td",
+            { title: ratio, "data-label": kinds[kind] },
+            kind || percent === null ? percentText(percent) : ratio,
+            bar((percent ?? 0) / 100, percent === null ? "absent" : ""),
+        ),
+    );
     return [
-        html("td", {}, shareText(entry.share), bar(entry.share, "hot")),
-        html("td", {}, grouped(entry.calls)),
+        html("td", { "data-label": index.hot.by }, shareText(entry.share), bar(entry.share, "hot")),
+        html("td", { "data-label": "calls" }, grouped(entry.calls)),
         ...coverage,
     ];
 }
 
+/** One form of a function may be idle while another runs its lines. @param {Entry} entry */
+function idleTag({ kind, profiled, children }) {
+    const forms = profiled ? (profiled.definition?.members ?? [profiled]) : children.map((child) => child.profiled);
+    if (kind === "folder" || kind === "file" || profiled?.ran) return false;
+    if (!forms.some((form) => form?.ran)) return html("span", { class: "tag" }, "never called");
+    return profiled && html("span", { class: "tag" }, "ran in another form");
+}
+
+/** @param {Entry} entry @param {string} name */
+function entryName(entry, name) {
+    if (entry.profiled) return functionLink(entry.profiled.link, name);
+    return entry.href ? html("a", { href: entry.href }, name) : html("span", { class: "name" }, name);
+}
+
+/** Opens one level after another, as long as all fits on a screen or two. */
+function openAtFirst() {
+    /** @type {Set<Entry>} */
+    const opened = new Set();
+    for (let level = topEntries, rows = level.length; level.length;) {
+        const parents = level.filter(({ kind }) => kind === "folder" || kind === "file");
+        const fitting = (/** @type {Entry[]} */ some) =>
+            rows + some.reduce((sum, { children }) => sum + children.length, 0) <= rowLimits.openAtFirst && some;
+        const chosen =
+            (rows === 1 && parents) || fitting(parents) || fitting(parents.filter(({ href }) => !href)) || [];
+        for (const entry of chosen) opened.add(entry);
+        level = chosen.flatMap(({ children }) => children);
+        rows += level.length;
+    }
+    return opened;
+}
+
 class Tree {
-    files = gatherFiles();
-    /** @type {Map<string, boolean>} Whether a file is open, once the user has said. */
-    opened = new Map();
-    /** @type {Set<string>} */
-    listedInFull = new Set();
-    body = html("tbody");
-    head = html("tr");
-    search = html("input", {
-        type: "search",
-        id: "search",
-        placeholder: "Search files and functions  ( / )",
-        "aria-label": "Search files and functions",
-    });
+    opened = openAtFirst();
+    /** @type {Map<Entry[], number>} How many of some children are listed, once the user has asked for more. */
+    listed = new Map();
+    rowLimit = rowLimits.all;
+    query = "";
     column = columns[1];
     falls = true;
+    body = html("tbody");
+    head = html("tr");
+    count = html("span", { class: "faint", role: "status" });
+    table = html("table", { class: "tree" }, html("thead", {}, this.head), this.body);
 
-    constructor() {
-        this.search.addEventListener("input", () => {
-            this.opened.clear();
-            this.update();
-        });
-        this.search.addEventListener(
-            "keydown",
-            (event) => event.key === "Enter" && this.body.querySelector("a")?.click(),
-        );
-    }
-
-    /** @param {import("./links.js").Place} place */
-    restore(place) {
-        this.search.value = place.search ?? "";
-        this.column = columns.find((column) => column.title === place.sort) ?? columns[1];
-        this.falls = place.order ? place.order === "descending" : Boolean(this.column.falls);
+    /** @param {import("./links.js").Address} address */
+    restore(address) {
+        if (this.query !== (address.search ?? "")) this.rowLimit = rowLimits.all;
+        this.query = address.search ?? "";
+        this.column = columns.find((column) => column.title === address.sort) ?? columns[1];
+        this.falls = address.order ? address.order === "descending" : Boolean(this.column.falls);
         this.draw();
     }
 
-    /** @param {string} [focus] The id of the control to keep the focus on. */
-    update(focus) {
-        const isUsual = this.column === columns[1] && this.falls;
+    get isInUsualOrder() {
+        return this.column === columns[1] && this.falls;
+    }
+
+    /** Draws it again, and keeps the focus at the same place. */
+    update() {
+        const controls = () => [...this.table.querySelectorAll("a, button")];
+        const focused = controls().findIndex((control) => control === document.activeElement);
         const order = this.falls ? "descending" : "ascending";
-        history.replaceState(
-            null,
-            "",
-            linkTo({
-                ...currentPlace(),
-                search: this.search.value,
-                sort: isUsual ? null : this.column.title,
-                order: isUsual ? null : order,
-            }),
-        );
+        const sorting = this.isInUsualOrder ? { sort: null, order: null } : { sort: this.column.title, order };
+        history.replaceState(history.state, "", linkTo({ ...currentAddress(), ...sorting }));
         this.draw();
-        if (focus) document.getElementById(focus)?.focus();
+        /** @type {HTMLElement | undefined} */ (controls()[focused])?.focus({ preventScroll: true });
     }
 
-    /** @template {Entry} T @param {T[]} entries */
-    sorted(entries) {
-        const value = this.column.value;
-        return [...entries].sort(
-            (left, right) =>
-                (Number(value(left) > value(right)) - Number(value(left) < value(right))) * (this.falls ? -1 : 1),
-        );
+    /** @param {string} text @param {() => unknown} change @param {import("./dom.js").Attributes} attributes */
+    button(text, change, attributes = { class: "more" }) {
+        const button = html("button", attributes, text);
+        button.onclick = () => {
+            change();
+            this.update();
+        };
+        return button;
+    }
+
+    controls() {
+        const open = (/** @type {Entry} */ entry) => {
+            if (entry.children.length) this.opened.add(entry);
+            entry.children.forEach(open);
+        };
+        return [
+            this.button("Expand all", () => topEntries.forEach(open)),
+            this.button("Collapse all", () => this.opened.clear()),
+        ];
+    }
+
+    /** @template T @param {T[]} items @param {(item: T) => Entry} entryOf */
+    sorted(items, entryOf) {
+        const order = this.falls ? -1 : 1;
+        return items
+            .map((item) => ({ item, value: this.column.value(entryOf(item)) }))
+            .sort((left, right) => (Number(left.value > right.value) - Number(left.value < right.value)) * order)
+            .map(({ item }) => item);
     }
 
     /** @param {Column} column */
     heading(column) {
         const isChosen = column === this.column;
-        const button = html(
-            "button",
-            { id: `sort-${column.title}` },
-            column.title,
-            isChosen && (this.falls ? " ▾" : " ▴"),
-        );
-        button.onclick = () => {
+        const choose = () => {
             this.falls = isChosen ? !this.falls : Boolean(column.falls);
             this.column = column;
-            this.update(button.id);
         };
-        return html("th", { scope: "col", "aria-sort": isChosen && (this.falls ? "descending" : "ascending") }, button);
+        const help = term(column.title, "?");
+        return html(
+            "th",
+            { scope: "col", "aria-sort": isChosen && (this.falls ? "descending" : "ascending") },
+            this.button(column.title + (isChosen ? (this.falls ? " ▾" : " ▴") : ""), choose, {}),
+            help instanceof Node && help,
+        );
     }
 
-    /** @param {FileEntry} file @param {import("./data.js").FunctionProfile[]} found @param {boolean} isOpen */
-    fileRows(file, found, isOpen) {
-        const button = html(
-            "button",
-            { id: `file-${this.files.indexOf(file)}`, title: file.name, "aria-expanded": String(isOpen) },
-            isOpen ? "▾ " : "▸ ",
-            file.name.slice(sharedLength),
+    /** @param {number} count @param {() => unknown} showMore */
+    moreRow(count, showMore) {
+        const button = this.button(count ? `Show more, of ${grouped(count)}` : "Show more", showMore);
+        return html("tr", { class: "rest" }, html("td", { colspan: columns.length }, button));
+    }
+
+    /** @param {Entry} entry @param {number} depth */
+    entryRow(entry, depth) {
+        const isOpen = this.opened.has(entry);
+        const toggle =
+            entry.children.length > 0 &&
+            this.button(isOpen ? "▾" : "▸", () => (isOpen ? this.opened.delete(entry) : this.opened.add(entry)), {
+                class: "toggle",
+                "aria-expanded": String(isOpen),
+                "aria-label": `What ${entry.name} holds`,
+            });
+        const name = entryName(entry, entry.name);
+        if (toggle && !entry.href) name.onclick = () => toggle.click();
+        return html(
+            "tr",
+            { class: entry.kind },
+            html("th", { scope: "row", style: `--depth: ${depth}` }, toggle, name, idleTag(entry)),
+            figureCells(entry),
         );
-        button.onclick = () => {
-            this.opened.set(file.name, !isOpen);
-            this.update(button.id);
-        };
-        const size = html("span", { class: "faint" }, " ", counted(found.length, "function"));
-        const rows = [html("tr", { class: "file" }, html("th", { scope: "row" }, button, size), figureCells(file))];
-        const listed = isOpen
-            ? this.sorted(found).slice(0, this.listedInFull.has(file.name) ? undefined : rowsAtOnce)
-            : [];
-        for (const profiled of listed) {
-            const mark = !profiled.calls && !profiled.share && html("span", { class: "tag" }, "never called");
-            rows.push(
-                html(
-                    "tr",
-                    {},
-                    html("th", { scope: "row" }, functionLink(profiled.link, profiled.name), mark),
-                    figureCells(profiled),
-                ),
-            );
+    }
+
+    /** @param {Entry[]} entries @param {number} depth @returns {Generator<HTMLElement>} */
+    *treeRows(entries, depth) {
+        const most = this.listed.get(entries) ?? rowLimits.children;
+        for (const entry of this.sorted(entries, (one) => one).slice(0, most)) {
+            yield this.entryRow(entry, depth);
+            if (this.opened.has(entry)) yield* this.treeRows(entry.children, depth + 1);
         }
-        if (isOpen && listed.length < found.length) {
-            const more = html("button", { class: "more" }, `Show ${grouped(found.length - listed.length)} more`);
-            more.onclick = () => {
-                this.listedInFull.add(file.name);
-                this.update();
-            };
-            rows.push(html("tr", {}, html("th", { colspan: columns.length }, more)));
+        if (entries.length > most)
+            yield this.moreRow(entries.length - most, () => {
+                this.listed.set(entries, most + rowLimits.all);
+                this.rowLimit += rowLimits.all;
+            });
+    }
+
+    /** The best come first, unless the user has chosen a column. @returns {Generator<HTMLElement>} */
+    *foundRows() {
+        const matches = matchesOf(this.query);
+        const entryOf = (/** @type {import("./search.js").Match} */ { found }) =>
+            /** @type {Entry} */ (entriesByPlace.get(found));
+        this.count.textContent = matches.length ? counted(matches.length, "result") : "Nothing matches.";
+        for (const match of this.isInUsualOrder ? matches : this.sorted(matches, entryOf)) {
+            const { found, href } = match;
+            const entry = entryOf(match);
+            const place = "file" in found && html("span", { class: "faint" }, ` ${found.file}:${found.line}`);
+            const name = html("a", { class: "name", href }, found.name);
+            yield html("tr", {}, html("th", { scope: "row" }, name, place, idleTag(entry)), figureCells(entry));
         }
-        return rows;
     }
 
     draw() {
-        const words = this.search.value.toLowerCase().split(/\s+/).filter(Boolean);
         this.head.replaceChildren(...columns.map((column) => this.heading(column)));
-        this.body.replaceChildren();
-        let shown = 0;
-        for (const file of this.sorted(this.files)) {
-            const found = file.functions.filter((profiled) =>
-                words.every((word) => profiled.link.toLowerCase().includes(word)),
-            );
-            if (words.length && !found.length) continue;
-            const rows = this.fileRows(
-                file,
-                found,
-                this.opened.get(file.name) ?? shown < (words.length ? 3 * rowsAtOnce : 20),
-            );
-            shown += rows.length;
-            for (const row of rows) this.body.append(row);
+        /** @type {HTMLElement[]} */
+        const rows = [];
+        const most = this.query ? this.rowLimit - rowLimits.all + rowLimits.children : this.rowLimit;
+        for (const row of this.query ? this.foundRows() : this.treeRows(topEntries, 0)) {
+            const isPast = rows.length === most;
+            rows.push(isPast ? this.moreRow(0, () => (this.rowLimit += rowLimits.all)) : row);
+            if (isPast) break;
         }
-        if (!shown) this.body.append(html("tr", {}, html("th", { colspan: columns.length }, "Nothing matches.")));
+        this.body.replaceChildren(...rows);
     }
 }
 

@@ -20,7 +20,7 @@ static bool print_file(const Console *console, const FileCounts *file)
             remark_print(console, &g_array_index(remarks, Remark, next));
         g_autofree char *lines = range_text(range), *text = g_strconcat(lines, " never ran", NULL);
         if (i < ranges->len)
-            remark_print(console, &(Remark){{file->path, range.first, 0}, text});
+            remark_print(console, &(Remark){.at = {file->path, range.first, 0}, .text = text});
     }
     return ranges->len || remarks->len;
 }
