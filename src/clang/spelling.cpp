@@ -41,7 +41,7 @@ unsigned Spelling::column(SourceLocation at) const
 
 std::string Spelling::text(CharSourceRange range) const
 {
-    return on_one_line(words_in_file(preprocessor, range));
+    return phrase_finish(words_in_file(preprocessor, range));
 }
 
 // All of one macro, inside another, is better known by its name.
@@ -85,7 +85,7 @@ Spelled Spelling::of(SourceRange range) const
     if (body.isInvalid())
         return {use.getBegin(), text(use)};
     const std::string name = text(CharSourceRange::getTokenRange(use.getBegin()));
-    return {use.getBegin(), name + ": " + on_one_line(words_with_arguments(preprocessor, body))};
+    return {use.getBegin(), name + ": " + phrase_finish(words_with_arguments(preprocessor, body))};
 }
 
 Spelled Spelling::of_condition(const Expr *condition) const

@@ -12,16 +12,20 @@ static struct {
     GPtrArray *functions; /* Those that are complete. */
 } received;
 
-uint32_t hook_outline_node(const char *file, const char *note)
+uint32_t outline_add_node(const Mark *mark)
 {
     if (!received.marks) {
         received.marks = g_array_new(false, false, sizeof(Mark));
         received.edges = g_array_new(false, false, sizeof(Edge));
         received.functions = g_ptr_array_new();
     }
-    Mark mark = {0};
-    mark_parse(&mark, note, file);
-    return g_array_append_val(received.marks, mark)->len - 1;
+    return g_array_append_vals(received.marks, mark ? mark : &(Mark){0}, 1)->len - 1;
+}
+
+uint32_t hook_outline_node(const char *file, const char *note)
+{
+    Mark mark;
+    return outline_add_node(mark_parse(&mark, note, file) ? &mark : NULL);
 }
 
 void hook_outline_edge(uint32_t from, uint32_t to)

@@ -23,6 +23,13 @@ typedef struct {
     Assembly increment; /* (address) Neither this nor the next can be split by a signal. */
     Assembly add;       /* (address, amount) */
 
+    /* For GCC, which would take an operand in memory to be the program's. They have a base and a constant offset. */
+    Assembly increment_at;      /* (base, offset) */
+    Assembly increment_indexed; /* (base, offset, index in words) */
+    Assembly add_indexed;       /* (base, offset, index in words, amount) */
+    Assembly load_at;           /* (base, offset) The word there. */
+    Assembly store_at;          /* (base, offset, word) */
+
     /*
      * In the next five, THREAD stands for a register that holds footpath2_thread. BEGIN_CALL and END_CALL stand for
      * what keeps a call clear of data below the stack pointer.

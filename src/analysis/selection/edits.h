@@ -1,7 +1,7 @@
 /* What a diff does to a file's tokens. Comments and spacing are not among them. */
 #pragma once
 
-#include "analysis/selection/lexer.h"
+#include "base/lexer.h"
 #include "model/project/changes.h"
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "llvm/emit/runtime.h"
 
+#include "mapping/library_calls.h"
 #include "llvm/emit/placeholders.h"
 
 LLVMValueRef ask_runtime(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
@@ -45,16 +46,13 @@ void announce_ending(const Ir *ir, LLVMValueRef call)
 {
     if (calls_libc_to_fork(call))
         redirect(ir, call, g_str_equal(callee_name(call), "clone") ? "footpath2_clone" : "footpath2_fork");
-    if (IS_ONE_OF(callee_name(call), "setuid", "seteuid", "setreuid", "setresuid", "setfsuid", "chroot", "unshare",
-                  "setns", "capset", "cap_set_proc")) {
+    if (call_confines(callee_name(call))) {
         ir_before(ir, call);
         ir_call(ir, "footpath2_confine", ir->nothing, NULL, 0);
     }
-    const bool is_exec = IS_ONE_OF(callee_name(call), "execl", "execle", "execlp", "execv", "execve", "execvp",
-                                   "execvpe", "fexecve", "execveat");
-    if (is_exec || IS_ONE_OF(callee_name(call), "_exit", "_Exit", "quick_exit", "daemon"))
+    if (call_ends(callee_name(call)))
         bracket(ir, call, "footpath2_set_ending");
-    if (is_exec || IS_ONE_OF(callee_name(call), "posix_spawn", "posix_spawnp", "system", "popen"))
+    if (call_spawns(callee_name(call)))
         bracket(ir, call, "footpath2_set_spawning");
 }
 

@@ -1,8 +1,8 @@
 #include "llvm/source/read_function.h"
 
+#include "mapping/read_decisions.h"
 #include "llvm/source/patterns.h"
 #include "llvm/source/read_constraints.h"
-#include "llvm/source/read_decisions.h"
 #include "llvm/source/read_flow.h"
 #include "llvm/source/read_marks.h"
 #include "llvm/source/steps.h"
@@ -40,11 +40,11 @@ SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimiz
     shim_lower_expect(function);
     g_autoptr(Flow) flow = flow_read(function, marks);
     g_auto(Variables) variables = variables_of(marks, flow);
-    SourceGraph *source =
-        source_graph_new(name_of(function), marks, step_graph_read(function, marks, flow, &variables));
+    const CodeReader code = code_reader_of(function, marks, &variables);
+    SourceGraph *source = source_graph_new(name_of(function), marks, step_graph_read(&code, flow));
     source->function->variable_count = variables.names->len;
     source->function->variables = (const char **)g_ptr_array_steal(variables.names, NULL);
-    decisions_describe(source->function, source->vertices, marks);
+    decisions_describe(source->function, source->vertices, &code);
     constraints_describe(source->function, source->vertices, &variables);
     source->function->is_local = LLVMGetLinkage(function) == LLVMInternalLinkage;
     source->function->has_guard = reads_guard(function);

@@ -1,7 +1,7 @@
-/* Finds a function's steps in its IR. */
+/* Shows a function's instructions to the mapping. */
 #pragma once
 
-#include "mapping/step_graph.h"
+#include "mapping/read_steps.h"
 #include "llvm/ir/ir.h"
 #include "llvm/source/variables.h"
 
@@ -11,4 +11,4 @@ static inline bool vertex_calls_pointer(const Vertex *vertex)
            !LLVMIsAConstant(LLVMGetCalledValue(vertex->anchor));
 }
 
-StepGraph *step_graph_read(LLVMValueRef function, const Marks *marks, const Flow *flow, const Variables *variables);
+CodeReader code_reader_of(LLVMValueRef function, const Marks *marks, const Variables *variables);

@@ -86,6 +86,11 @@ const Target x86_64_target = {
 
     .increment = {"incq $0", "=*m,~{flags}"},
     .add = {"addq $1, $0", "=*m,er,~{flags}"},
+    .increment_at = {"incq ${1:c}($0)", "r,i,~{flags}"},
+    .increment_indexed = {"incq ${1:c}($0,$2,8)", "r,i,r,~{flags}"},
+    .add_indexed = {"addq $3, ${1:c}($0,$2,8)", "r,i,r,r,~{flags}"},
+    .load_at = {"movq ${2:c}($1), $0", "=r,r,i"},
+    .store_at = {"movq $2, ${1:c}($0)", "r,i,er"},
     .find_counters = {FIND_COUNTERS, "=&r,*m,~{flags}"},
     .push_frame = {PUSH_FRAME, PUSHES},
     .push_large = {PUSH_SLOWLY STORE_STACK, PUSHES},

@@ -1,4 +1,4 @@
-#include "analysis/selection/lexer.h"
+#include "base/lexer.h"
 
 typedef struct {
     const char *at, *end, *line_start;
