@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 
+include(cmake/find_gcc.cmake)
 include(cmake/find_llvm.cmake)
 # The runtime needs clang's calling conventions.
 set(CMAKE_C_COMPILER ${clang_${first_llvm}} CACHE FILEPATH "")

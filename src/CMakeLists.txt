@@ -105,6 +105,22 @@ foreach(version ${llvm_versions})
     add_subdirectory(llvm llvm-${version})
 endforeach()
 
+foreach(gcc ${gcc_indices})
+    add_subdirectory(gcc gcc-${gcc})
+endforeach()
+
+file(GLOB gcc_wrapper_sources CONFIGURE_DEPENDS cli/wrapper/gcc/*.c)
+foreach(driver gcc g++)
+    add_executable(footpath-${driver} ${gcc_wrapper_sources} cli/wrapper/compiler_cache.c cli/wrapper/file_search.c
+                                      cli/wrapper/options.c cli/wrapper/request.c)
+    target_link_libraries(footpath-${driver} PRIVATE mapping target)
+    target_link_options(footpath-${driver} PRIVATE ${static_cxx_library})
+    target_compile_definitions(footpath-${driver} PRIVATE
+        WRAPPER_NAME="footpath-${driver}" DRIVER="${driver}" LIBRARY_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}"
+        RUNTIME_FILE="$<TARGET_SONAME_FILE_NAME:runtime>" ARCHIVE_FILE="libfootpath.a" TIME_HEADER_FILE="footpath-time.h")
+    install(TARGETS footpath-${driver})
+endforeach()
+
 file(GLOB describe_sources CONFIGURE_DEPENDS cli/describe/*.c)
 add_executable(footpath-describe ${describe_sources} cli/wrapper/options.c)
 set_target_properties(footpath-describe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

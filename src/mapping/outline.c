@@ -12,13 +12,18 @@ static struct {
     GPtrArray *functions; /* Those that are complete. */
 } received;
 
+static void prepare(void)
+{
+    if (received.marks)
+        return;
+    received.marks = g_array_new(false, false, sizeof(Mark));
+    received.edges = g_array_new(false, false, sizeof(Edge));
+    received.functions = g_ptr_array_new();
+}
+
 uint32_t outline_add_node(const Mark *mark)
 {
-    if (!received.marks) {
-        received.marks = g_array_new(false, false, sizeof(Mark));
-        received.edges = g_array_new(false, false, sizeof(Edge));
-        received.functions = g_ptr_array_new();
-    }
+    prepare();
     return g_array_append_vals(received.marks, mark ? mark : &(Mark){0}, 1)->len - 1;
 }
 
@@ -30,6 +35,7 @@ uint32_t hook_outline_node(const char *file, const char *note)
 
 void hook_outline_edge(uint32_t from, uint32_t to)
 {
+    prepare();
     g_array_append_vals(received.edges, &(Edge){from, to}, 1);
 }
 

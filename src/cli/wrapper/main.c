@@ -1,10 +1,9 @@
 /* footpath-cc and footpath-c++: clang, with the plugin when it compiles and the runtime when it links. */
 #include "base/file_names.h"
+#include "cli/wrapper/clang_request.h"
 #include "cli/wrapper/clang_version.h"
 #include "cli/wrapper/compiler_cache.h"
 #include "cli/wrapper/freestanding.h"
-#include "cli/wrapper/options.h"
-#include "cli/wrapper/request.h"
 #include "cli/wrapper/response_files.h"
 #include "cli/wrapper/whole_program.h"
 
@@ -13,15 +12,6 @@
 #include <unistd.h>
 
 enum { EXIT_BAD_USAGE = 2, EXIT_CANNOT_RUN = 127 };
-
-static void print_help(void)
-{
-    printf("Usage: " WRAPPER_NAME " [OPTION...] [CLANG'S ARGUMENT...]\n\n%s.\n\n", wrapper_summary);
-    for (const GOptionEntry *option = wrapper_options; option->long_name; option++)
-        printf("  --%s%s%s\n        %s.\n", option->long_name, option->arg_description ? "=" : "",
-               option->arg_description ? option->arg_description : "", option->description);
-    printf("\n%s", wrapper_details);
-}
 
 #define ADD(arguments, ...) g_ptr_array_add(arguments, g_strconcat(__VA_ARGS__, NULL))
 
@@ -149,14 +139,10 @@ int main(int argc, char **argv)
         fprintf(stderr, WRAPPER_NAME ": error: %s\n", error->message);
         return EXIT_BAD_USAGE;
     }
-    if (request.wants_version) {
-        puts("footpath " FOOTPATH_VERSION);
+    if (request_answer(&request, WRAPPER_NAME))
         return 0;
-    }
-    if (request.wants_help || (argc == 2 && g_str_equal(argv[1], "--help"))) {
-        print_help();
-        if (request.wants_help)
-            return 0;
+    if (argc == 2 && g_str_equal(argv[1], "--help")) {
+        request_answer(&(Request){.wants_help = true}, WRAPPER_NAME);
         puts("\nclang's own options follow.\n");
         fflush(stdout);
     }

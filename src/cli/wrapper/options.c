@@ -33,12 +33,12 @@ const GOptionEntry wrapper_options[] = {
     OPTION("obvious-share", "PERCENT", "A routine or loop is obvious if its usual path has this share (90)"),
     OPTION("loop-turns", "N", "The fewest turns of an obvious loop (8)"),
     OPTION("no-bitcode", NULL, "Leave out the copy of the code that footpath solve needs"),
-    OPTION("version", NULL, "Show footpath's version; --version shows clang's"),
+    OPTION("version", NULL, "Show footpath's version; --version shows the compiler's"),
     OPTION("help", NULL, "Show these options"),
     {0},
 };
 
-const char wrapper_summary[] = "Take every argument that clang takes, and build programs that count their paths";
+const char wrapper_summary[] = "Take every argument that the compiler takes, and build programs that count their paths";
 
 const char wrapper_details[] =
     "A GLOB matches a whole path, its tail after a slash, or one of the project's folders above the file.\n"

@@ -1,7 +1,6 @@
 /* What a compiler's command line asks for. */
 #pragma once
 
-#include "cli/wrapper/clang_options.h"
 #include "mapping/settings.h"
 
 typedef struct {
@@ -32,7 +31,19 @@ typedef struct {
     bool is_feature_test; /* It comes from configure, CMake or Meson, and is not the user's code. */
 } Request;
 
-/* `arguments` must outlive the request, which must be cleared whatever this returns. */
-bool request_read(Request *request, const Argument *arguments, size_t count, GError **error);
 void request_clear(Request *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+#define OWN_PREFIX "--footpath-"
+
+/* It asks for nothing yet. */
+Request request_new(void);
+
+bool request_read_own_flag(Request *request, const char *flag, GError **error);
+bool request_check_settings(const Request *request, GError **error);
+
+/* Whether the file comes from configure, CMake or Meson, and is not the user's code. */
+bool names_feature_test(const char *path);
+
+/* Answers --footpath-version and --footpath-help. Returns whether it has. */
+bool request_answer(const Request *request, const char *wrapper);

@@ -1,0 +1,28 @@
+# The plugins for the `gcc` at hand, one for C and one for C++. A wrapper finds them by the folder of GCC's own programs.
+set(own_folder ${FOOTPATH_LIBRARY_DIR}/gcc-${gcc_${gcc}_name})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${own_folder})
+if(NOT gcc EQUAL 0)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
+endif()
+
+file(GLOB_RECURSE logic CONFIGURE_DEPENDS *.c)
+file(GLOB shims CONFIGURE_DEPENDS shim/*.cpp)
+set(for_c ${CMAKE_CURRENT_SOURCE_DIR}/shim/c_language.cpp)
+set(for_cxx ${CMAKE_CURRENT_SOURCE_DIR}/shim/cxx_language.cpp ${CMAKE_CURRENT_SOURCE_DIR}/shim/listeners.cpp)
+list(REMOVE_ITEM shims ${for_c} ${for_cxx})
+
+# GCC's macros convert freely, and test what cannot be null.
+include_directories(SYSTEM ${gcc_${gcc}_headers})
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-Wno-shadow>")
+add_library(gcc-${gcc} OBJECT ${logic} ${shims})
+target_link_libraries(gcc-${gcc} PUBLIC mapping target)
+target_compile_definitions(gcc-${gcc} PRIVATE GCC_TRIPLE="${gcc_${gcc}_triple}")
+foreach(language c cxx)
+    add_library(gcc-${gcc}-${language} MODULE ${for_${language}})
+    set_target_properties(gcc-${gcc}-${language} PROPERTIES PREFIX footpath_ OUTPUT_NAME ${language})
+    string(TOUPPER WITH_${language}_TREES trees)
+    target_compile_definitions(gcc-${gcc}-${language} PRIVATE ${trees})
+    target_link_libraries(gcc-${gcc}-${language} PRIVATE gcc-${gcc})
+    target_link_options(gcc-${gcc}-${language} PRIVATE ${static_cxx_library} LINKER:--exclude-libs,ALL)
+    install(TARGETS gcc-${gcc}-${language} LIBRARY DESTINATION ${own_folder})
+endforeach()

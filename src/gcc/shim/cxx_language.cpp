@@ -1,0 +1,353 @@
+// C++: conditions are found in the trees, which GCC has not folded yet.
+#include "gcc/shim/language.hpp"
+#include "gcc/shim/listeners.hpp"
+#include "gcc/shim/marker.hpp"
+#include "mapping/front_end.h"
+
+namespace footpath
+{
+
+namespace
+{
+
+bool is_pair(tree node)
+{
+    return TREE_CODE(node) == TRUTH_ANDIF_EXPR || TREE_CODE(node) == TRUTH_ORIF_EXPR;
+}
+
+bool is_wrapper(tree node)
+{
+    const tree_code code = TREE_CODE(node);
+#if !GCC_AT_LEAST(14)
+    if (code == NON_DEPENDENT_EXPR)
+        return true;
+#endif
+    return code == CLEANUP_POINT_EXPR || code == PAREN_EXPR || code == ANNOTATE_EXPR || code == IMPLICIT_CONV_EXPR ||
+           code == SAVE_EXPR || (code == NON_LVALUE_EXPR && !location_wrapper_p(node));
+}
+
+// That of what the user wrote, without a conversion to bool.
+GccRange range_of(tree node)
+{
+    while (EXPR_P(node) && TREE_OPERAND_LENGTH(node)) {
+        const bool is_conversion = TREE_CODE(node) == NE_EXPR && CONSTANT_CLASS_P(TREE_OPERAND(node, 1)) &&
+                                   initializer_zerop(TREE_OPERAND(node, 1)) &&
+                                   notes_operator_after(range_of(TREE_OPERAND(node, 0))) != WRITTEN_OTHER;
+        if (EXPR_HAS_LOCATION(node) && !is_conversion && TREE_CODE(node) != CLEANUP_POINT_EXPR &&
+            TREE_CODE(node) != SAVE_EXPR)
+            return {pure(get_start(EXPR_LOCATION(node))), pure(get_finish(EXPR_LOCATION(node))), nullptr};
+        node = TREE_OPERAND(node, TREE_CODE(node) == TARGET_EXPR);
+        if (!node)
+            break;
+    }
+    return {};
+}
+
+tree find_variable(tree *node, int *descends, void * /*unused*/)
+{
+    const tree_code code = TREE_CODE(*node);
+    *descends =
+        !TYPE_P(*node) && code != SIZEOF_EXPR && code != ALIGNOF_EXPR && code != NOEXCEPT_EXPR && code != REQUIRES_EXPR;
+    const bool varies =
+        code == PARM_DECL || code == FIELD_DECL || code == COMPONENT_REF ||
+        (code == VAR_DECL && !DECL_DECLARED_CONSTEXPR_P(*node) && (!TREE_STATIC(*node) || !TREE_READONLY(*node)));
+    return varies ? *node : NULL_TREE;
+}
+
+bool is_constant_test(tree condition)
+{
+    while (is_wrapper(condition) || CONVERT_EXPR_P(condition) || TREE_CODE(condition) == NE_EXPR ||
+           TREE_CODE(condition) == EQ_EXPR || TREE_CODE(condition) == TRUTH_NOT_EXPR)
+        condition = TREE_OPERAND(condition, 0);
+    tree callee = TREE_CODE(condition) == CALL_EXPR ? cp_get_callee_fndecl_nofold(condition) : NULL_TREE;
+    return callee && fndecl_built_in_p(callee, BUILT_IN_CONSTANT_P);
+}
+
+tree add_to_hash(tree *node, int *descends, void *data)
+{
+    uint64_t &hash = *static_cast<uint64_t *>(data);
+    const tree_code code = TREE_CODE(*node);
+    *descends = !TYPE_P(*node) && !(EXPR_HAS_LOCATION(*node) && location_wrapper_p(*node) &&
+                                    notes_is_built_in(pure(EXPR_LOCATION(*node))));
+    // Only an optimising compiler adds these.
+    if (code == PREDICT_EXPR || code == DEBUG_BEGIN_STMT || code == STATEMENT_LIST)
+        return NULL_TREE;
+    hash = hash * 0x100000001b3 + code;
+    if (DECL_P(*node) && DECL_NAME(*node))
+        hash += htab_hash_string(IDENTIFIER_POINTER(DECL_NAME(*node)));
+    else if (code == INTEGER_CST)
+        hash += TREE_INT_CST_LOW(*node);
+    else if (code == REAL_CST)
+        hash += real_hash(TREE_REAL_CST_PTR(*node));
+    else if (code == STRING_CST && !strchr(TREE_STRING_POINTER(*node), '/'))
+        hash += iterative_hash(TREE_STRING_POINTER(*node), static_cast<size_t>(TREE_STRING_LENGTH(*node)), 0);
+    if (code == DECL_EXPR && VAR_P(DECL_EXPR_DECL(*node)))
+        cp_walk_tree_without_duplicates(&DECL_INITIAL(DECL_EXPR_DECL(*node)), add_to_hash, data);
+    return NULL_TREE;
+}
+
+// A member or a global that the statement gives its first value.
+tree find_initialised(tree *node, int *descends, void * /*unused*/)
+{
+    const bool is_global = VAR_P(*node) && TREE_STATIC(*node) && !DECL_ARTIFICIAL(*node) &&
+                           (DECL_NONTRIVIALLY_INITIALIZED_P(*node) || TYPE_NEEDS_CONSTRUCTING(TREE_TYPE(*node)));
+    *descends = !TYPE_P(*node);
+    return is_global || TREE_CODE(*node) == FIELD_DECL ? *node : NULL_TREE;
+}
+
+bool initialises_globals(tree function)
+{
+    const char *name = DECL_ARTIFICIAL(function) && DECL_NAME(function) ? IDENTIFIER_POINTER(DECL_NAME(function)) : "";
+    return startswith(name, "__static_initialization_and_destruction") || !strcmp(name, "__tls_init");
+}
+
+class CxxMarker : public Marker
+{
+public:
+    CxxMarker(tree function, bool is_template)
+        : Marker(function, !is_template, hook_wants_outlines() && (is_template || may_be_left_out(function))),
+          is_template(is_template)
+    {
+    }
+
+private:
+    static bool may_be_left_out(tree function)
+    {
+        return (!DECL_ARTIFICIAL(function) || LAMBDA_FUNCTION_P(function)) && !DECL_DEFAULTED_FN(function) &&
+               !is_instantiated(function) && (!TREE_PUBLIC(function) || DECL_DECLARED_INLINE_P(function));
+    }
+
+    static bool is_instantiated(tree function)
+    {
+        for (; function; function = decl_function_context(function))
+            if (DECL_LANG_SPECIFIC(function) && DECL_TEMPLATE_INFO(function) && !DECL_TEMPLATE_SPECIALIZATION(function))
+                return true;
+        return false;
+    }
+
+    bool is_logical(tree *&condition, bool &is_negated, Logical &logical) override
+    {
+        for (; is_wrapper(*condition) || TREE_CODE(*condition) == TRUTH_NOT_EXPR;
+             condition = &TREE_OPERAND(*condition, 0))
+            is_negated ^= TREE_CODE(*condition) == TRUTH_NOT_EXPR;
+        if (!is_pair(*condition))
+            return false;
+        tree last = TREE_OPERAND(*condition, 0);
+        const bool is_and = TREE_CODE(*condition) == TRUTH_ANDIF_EXPR;
+        const WrittenOperator written = notes_operator_after(range_of(last));
+        logical = {&TREE_OPERAND(*condition, 0), &TREE_OPERAND(*condition, 1), is_and,
+                   written == (is_and ? WRITTEN_OR : WRITTEN_AND)};
+        return written == WRITTEN_AND || written == WRITTEN_OR || written == WRITTEN_UNKNOWN;
+    }
+
+    NoteId mark_condition(tree *condition, Owner owner, bool &is_negated) override
+    {
+        while (TREE_CODE(*condition) == ANNOTATE_EXPR)
+            condition = &TREE_OPERAND(*condition, 0);
+        const bool is_fixed = is_template ? !cp_walk_tree_without_duplicates(condition, find_variable, nullptr)
+                                          : is_constant_test(*condition);
+        if (is_fixed || (!is_template && !INTEGRAL_TYPE_P(TREE_TYPE(*condition))))
+            return 0;
+        const GccRange range = range_of(*condition);
+        const NoteId note = owner.towards_operator ? note_operand(range, owner.towards_operator, owner.was_inverted)
+                                                   : note_condition_of(pure(owner.statement), range);
+        if (!note)
+            return 0;
+        descend(condition);
+        is_negated = owner.was_inverted;
+        const auto negation = [&](tree value) {
+            return is_negated ? build1(TRUTH_NOT_EXPR, boolean_type_node, value) : value;
+        };
+        if (marks) {
+            *condition =
+                negation(condition_mark(note, negation(*condition), EXPR_LOC_OR_LOC(*condition, owner.statement)));
+            added++;
+        }
+        return note;
+    }
+
+    // It calls no function, so that the answer is the same at every -O level.
+    bool is_constant(tree condition, bool &value) override
+    {
+        tree known = is_template || TREE_SIDE_EFFECTS(condition) || is_constant_test(condition)
+                         ? tree_strip_any_location_wrapper(condition)
+                         : maybe_constant_value(condition);
+        value = !integer_zerop(known);
+        return TREE_CODE(known) == INTEGER_CST;
+    }
+
+    bool is_users_choice(tree choice) override
+    {
+        const WrittenOperator written = notes_operator_after(range_of(COND_EXPR_COND(choice)));
+        return written == WRITTEN_QUESTION && choice_is_written(choice);
+    }
+
+    // GCC gives the test for a null pointer, when it converts one, the place of the pointer.
+    static bool choice_is_written(tree choice)
+    {
+        const GccRange whole = range_of(choice), condition = range_of(COND_EXPR_COND(choice));
+        return !EXPR_HAS_LOCATION(choice) || whole.last != condition.last;
+    }
+
+    void add_try(tree attempt)
+    {
+        const Node after = new_node();
+        add_block(&TRY_STMTS(attempt));
+        go_on_to(after);
+        const auto add_handler = [&](tree handler) {
+            here = new_node(outlines ? note_catch(pure(EXPR_LOCATION(handler))) : 0);
+            add_block(&HANDLER_BODY(handler));
+            go_on_to(after);
+        };
+        if (TREE_CODE(TRY_HANDLERS(attempt)) == HANDLER)
+            add_handler(TRY_HANDLERS(attempt));
+        else if (TREE_CODE(TRY_HANDLERS(attempt)) == STATEMENT_LIST)
+            for (tree handler : tsi_range(TRY_HANDLERS(attempt)))
+                if (TREE_CODE(handler) == HANDLER)
+                    add_handler(handler);
+    }
+
+    bool descend_own(tree *node) override
+    {
+        tree code = *node;
+        switch (TREE_CODE(code)) {
+        case IF_STMT:
+            if (!IF_COND(code) || !notes_start_with(pure(EXPR_LOCATION(code)), "if constexpr"))
+                return false;
+            add_if(&IF_COND(code), &THEN_CLAUSE(code), &ELSE_CLAUSE(code), {statement_start, 0, false});
+            return true;
+        case RANGE_FOR_STMT:
+            descend(&RANGE_FOR_EXPR(code));
+            add_loop(nullptr, nullptr, &RANGE_FOR_BODY(code), true);
+            return true;
+        case TRY_BLOCK:
+            add_try(code);
+            return true;
+        case CLEANUP_STMT:
+            descend(&CLEANUP_BODY(code));
+            return true;
+        case THROW_EXPR:
+            descend(&TREE_OPERAND(code, 0));
+            jump_to(new_node());
+            return true;
+        case EXPR_STMT:
+            if (const NoteId note =
+                    EXPR_HAS_LOCATION(code) && statement_start == UNKNOWN_LOCATION ? note_initialiser_in(code) : 0) {
+                go_on_to(new_node(note));
+                descend(&EXPR_STMT_EXPR(code));
+                *node = after_marks({note, 0}, code, EXPR_LOCATION(code));
+                return true;
+            }
+            return false;
+        case SIZEOF_EXPR:
+        case ALIGNOF_EXPR:
+        case NOEXCEPT_EXPR:
+        case REQUIRES_EXPR:
+        case STATIC_ASSERT:
+            return true;
+        default:
+            return false;
+        }
+    }
+
+    // Before the first statement of a constructor, or in what starts the program.
+    NoteId note_initialiser_in(tree statement)
+    {
+        tree target = cp_walk_tree_without_duplicates(&EXPR_STMT_EXPR(statement), find_initialised, nullptr);
+        if (!target || is_template)
+            return 0;
+        if (VAR_P(target))
+            return initialises_globals(function) && initialised.insert(target).second
+                       ? note_initialiser(pure(DECL_SOURCE_LOCATION(target)), false)
+                       : 0;
+        if (!DECL_CONSTRUCTOR_P(function) || DECL_VIRTUAL_P(target) || !initialised.insert(target).second)
+            return 0;
+        const location_t at = EXPR_LOCATION(statement);
+        if (notes_is_member_initialiser(pure(at)))
+            return note_initialiser(pure(at), true);
+        tree value = DECL_INITIAL(target);
+        return value && !TREE_CONSTANT(value) && TREE_CODE(value) != DEFERRED_PARSE
+                   ? note_initialiser(pure(DECL_SOURCE_LOCATION(target)), false)
+                   : 0;
+    }
+
+    void end_outline() override
+    {
+        const std::string name = lang_hooks.decl_printable_name(function, 1);
+        std::string whole = decl_as_string(function, TFF_NO_TEMPLATE_BINDINGS | TFF_NO_OMIT_DEFAULT_TEMPLATE_ARGUMENTS);
+        note_outline_end(whole.c_str(), name.c_str(), is_template);
+    }
+
+    const bool is_template;
+    std::set<tree> initialised;
+};
+
+tree find_users_global(tree *node, int *descends, void * /*unused*/)
+{
+    tree found = find_initialised(node, descends, nullptr);
+    return found && VAR_P(found) && notes_want(pure(DECL_SOURCE_LOCATION(found))) ? found : NULL_TREE;
+}
+
+bool has_users_initialisers(tree function)
+{
+    for (tree field =
+             DECL_CONSTRUCTOR_P(function) && !DECL_COPY_CONSTRUCTOR_P(function) && !DECL_MOVE_CONSTRUCTOR_P(function)
+                 ? TYPE_FIELDS(DECL_CONTEXT(function))
+                 : NULL_TREE;
+         field; field = DECL_CHAIN(field))
+        if (TREE_CODE(field) == FIELD_DECL && DECL_INITIAL(field) && !TREE_CONSTANT(DECL_INITIAL(field)))
+            return true;
+    return false;
+}
+
+void mark(tree function, location_t name, bool only_initialises)
+{
+    uint64_t hash = 0;
+    cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(function), add_to_hash, &hash);
+    CxxMarker(function, false).run(name, hash, only_initialises);
+}
+
+int inlining_was_off = -1;
+
+} // namespace
+
+void language_start_unit()
+{
+    include_listeners();
+}
+
+void language_start_function(tree /*function*/) {}
+
+void language_mark_function(tree function)
+{
+    note_listener_use(function);
+    if (seen_error() || !DECL_SAVED_TREE(function) || DECL_IMMEDIATE_FUNCTION_P(function) ||
+        DECL_CLONED_FUNCTION_P(function) || DECL_THUNK_P(function))
+        return;
+    const bool is_implicit = (DECL_ARTIFICIAL(function) && !LAMBDA_FUNCTION_P(function)) || DECL_DEFAULTED_FN(function);
+    tree global = initialises_globals(function)
+                      ? cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(function), find_users_global, nullptr)
+                      : NULL_TREE;
+    if (global)
+        mark(function, DECL_SOURCE_LOCATION(global), true);
+    else if (is_wanted(function) && (!is_implicit || has_users_initialisers(function)))
+        mark(function, DECL_SOURCE_LOCATION(function), is_implicit);
+    else
+        return;
+    if (tree actor = DECL_COROUTINE_P(function) ? DECL_ACTOR_FN(function) : NULL_TREE)
+        mark(actor, DECL_SOURCE_LOCATION(function), true);
+    // An optimising GCC would now work out calls of constexpr functions, which then would not be counted.
+    inlining_was_off = std::exchange(flag_no_inline, 1);
+}
+
+void language_finish_function(tree function)
+{
+    if (inlining_was_off >= 0)
+        flag_no_inline = std::exchange(inlining_was_off, -1);
+    if (processing_template_decl && hook_wants_outlines() && function && TREE_CODE(function) == FUNCTION_DECL &&
+        DECL_SAVED_TREE(function) && DECL_STRUCT_FUNCTION(function) && !DECL_IMMEDIATE_FUNCTION_P(function) &&
+        !current_instantiation() && is_wanted(function))
+        CxxMarker(function, true).run(DECL_SOURCE_LOCATION(function), 0, false);
+}
+
+} // namespace footpath

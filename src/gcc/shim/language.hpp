@@ -1,0 +1,19 @@
+// What differs between C and C++. Each has a plugin of its own, with one file that defines these.
+#pragma once
+
+#include "gcc/shim/gcc.hpp"
+#include "gcc/shim/notes.h"
+
+namespace footpath
+{
+
+void language_start_unit();
+void language_start_function(tree function);
+
+// Once GCC has parsed it, and before it is folded.
+void language_mark_function(tree function);
+
+// After that, and also for a template.
+void language_finish_function(tree function);
+
+} // namespace footpath

@@ -1,0 +1,84 @@
+/* Which notes a function's statements and conditions get. The rules are those of src/clang/notes.cpp. */
+#pragma once
+
+#include "gcc/shim/locations.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Numbers a Mark; 0 where there is to be none. Ask in the order of the source. */
+typedef uint32_t NoteId;
+
+typedef struct {
+    NoteId first, second;
+} NotePair;
+
+typedef struct {
+    GccLocation first, last;
+    const char *text; /* For where the source's own cannot be had; or null. */
+} GccRange;
+
+bool notes_want(GccLocation function);
+bool notes_are_users(GccLocation token);
+bool notes_have_text(GccLocation token);
+
+/* Whether the token is one of these words, which have spaces between them, or its text cannot be had. */
+bool notes_start_with(GccLocation token, const char *words);
+
+/* Whether __LINE__ or its like has made the token. */
+bool notes_is_built_in(GccLocation token);
+
+/* Starts a function, which has no `symbol` unless it is an outline. The second note is for its opening brace. */
+NotePair note_function(GccLocation name, GccLocation end, uint64_t hash, const char *symbol, bool only_initialises);
+NoteId note_return(void);
+NoteId note_catch(GccLocation at);
+
+/* Statements at one place count once within a block. */
+size_t notes_open_block(void);
+void notes_close_block(size_t block);
+
+/* GCC also tells of the start of what is in the head of a `for` or an `if`. */
+bool notes_is_in_head(GccLocation start);
+NotePair note_statement(GccLocation start, bool has_code);
+/* Whether it lies in the list of a constructor, between its name and its body. */
+bool notes_is_member_initialiser(GccLocation at);
+/* Of a member in that list; or of a global or a member where it is declared. */
+NoteId note_initialiser(GccLocation at, bool is_member);
+
+/* These two are for the loop whose keyword is at `start`. */
+NotePair note_loop_body(GccLocation start, bool is_tested, bool repeats);
+NoteId note_increment(GccLocation start);
+
+NoteId note_label(GccLocation at, const char *name);
+/* `value` is null for the default. */
+NoteId note_case(GccLocation at, const char *value);
+
+/* `token` is the keyword or the operator that it belongs to. */
+NoteId note_condition(GccRange condition, GccLocation token);
+NoteId note_switch(GccLocation keyword);
+
+/* That of the `if` or the loop whose keyword is at `start`, which gives it. */
+NoteId note_condition_of(GccLocation start, GccRange otherwise);
+
+typedef enum { WRITTEN_OTHER, WRITTEN_AND, WRITTEN_OR, WRITTEN_QUESTION, WRITTEN_UNKNOWN } WrittenOperator;
+
+/* What follows an operand in the source. WRITTEN_OTHER if the compiler has made it up, or a system macro has it. */
+WrittenOperator notes_operator_after(GccRange operand);
+
+/*
+ * As note_condition, for an operand that lies before its operator or after it. If `was_inverted`, GCC has dropped any
+ * `!` that it began with.
+ */
+NoteId note_operand(GccRange operand, int towards_operator, bool was_inverted);
+
+/* As in Operand. */
+void note_place_operand(NoteId note, uint32_t expression, uint32_t number, uint32_t if_true, uint32_t if_false);
+
+/* The same as hook_outline_node and hook_outline_end. */
+uint32_t note_outline_node(NoteId note);
+void note_outline_end(const char *name, const char *short_name, bool is_template);
+
+#ifdef __cplusplus
+}
+#endif
