@@ -1,10 +1,10 @@
 #include "modules.h"
+#include "objects.h"
 
 #include "abi/slots.h"
 #include "folder.h"
 #include "memory.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
@@ -86,10 +86,10 @@ static long save_maps(const ProbeUnit *units, uint32_t count)
 const LoadedModule *module_at(uintptr_t address)
 {
     struct dl_find_object object, other;
-    if (_dl_find_object((void *)address, &object))
+    if (!find_object((void *)address, &object))
         return NULL;
     for (const LoadedModule *module = loaded_modules; module; module = module->next)
-        if (!_dl_find_object((void *)module->units, &other) && other.dlfo_link_map == object.dlfo_link_map &&
+        if (find_object((void *)module->units, &other) && other.dlfo_link_map == object.dlfo_link_map &&
             can_be_read(module->units, sizeof *module->units) && module->units->id == known_units[module->first].id)
             return module;
     return NULL;
@@ -98,7 +98,7 @@ const LoadedModule *module_at(uintptr_t address)
 void module_path_at(Text *path, const void *address)
 {
     static struct dl_find_object object;
-    if (!_dl_find_object((void *)address, &object) && object.dlfo_link_map->l_name[0]) {
+    if (find_object((void *)address, &object) && object.dlfo_link_map->l_name[0]) {
         make_absolute(path, object.dlfo_link_map->l_name);
         return;
     }

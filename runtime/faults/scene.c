@@ -111,10 +111,11 @@ void scene_show(FaultScene *scene, const void *context)
     const ThreadRecorder *recorder = record.numbers ? pool_own_recorder() : NULL;
     if (!recorder)
         return;
-    const size_t size = fault_next_number(&record.numbers);
+    const size_t first = fault_next_number(&record.numbers), size = first % FAULT_MAY_HAVE_NO_FRAME;
     if (*record.numbers == FAULT_IN_FUNCTION && is_in_frame(stack))
         return;
     Cell *own = size ? find_frame(recorder, record.unit, size, stack) : NULL;
+    own = own && (first == size || own[STACK_CELL] == stack) ? own : NULL;
     if (own) {
         scene->own = own + FRAME_HEADER_CELLS;
         scene->own_count = size - FRAME_HEADER_CELLS;

@@ -4,12 +4,12 @@
 #include "faults/scene.h"
 #include "folder.h"
 #include "mappings.h"
+#include "objects.h"
 #include "process.h"
 #include "sampling/sampler.h"
 #include "slot/tenancy.h"
 #include "slot/windows.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <signal.h>
@@ -224,7 +224,7 @@ void signals_watch(void)
 static bool has_stand_ins(void)
 {
     struct dl_find_object own, libc;
-    if (_dl_find_object(actions, &own) || _dl_find_object(__extension__(void *) __sigaction, &libc))
+    if (!find_object(actions, &own) || !find_object(__extension__(void *) __sigaction, &libc))
         return true;
     for (const struct link_map *later = libc.dlfo_link_map->l_next; later; later = later->l_next)
         if (later == own.dlfo_link_map)

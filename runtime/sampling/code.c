@@ -1,9 +1,8 @@
 #include "sampling/code.h"
 
 #include "memory.h"
+#include "objects.h"
 #include "system.h"
-
-#include <dlfcn.h>
 
 typedef struct CodeIndex {
     uintptr_t bias;
@@ -77,7 +76,7 @@ CodePlace code_place_at(uintptr_t address)
     const LoadedModule *module = module_at(address);
     const CodeIndex *index = module ? module->code : NULL;
     struct dl_find_object object;
-    if (!index || _dl_find_object((void *)address, &object))
+    if (!index || !find_object((void *)address, &object))
         return (CodePlace){NULL, false, 0, 0, NULL};
     if (!index->count)
         return (CodePlace){module, false, (uintptr_t)object.dlfo_map_start, (uintptr_t)object.dlfo_map_end, NULL};

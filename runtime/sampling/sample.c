@@ -2,11 +2,11 @@
 
 #include "frames/walk.h"
 #include "memory.h"
+#include "objects.h"
 #include "overflow.h"
 #include "slot/blocks.h"
 #include "system.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 
@@ -135,7 +135,7 @@ static uint64_t module_key(const struct link_map *map, const void *address)
 void sample_add_address(Sample *sample, uintptr_t address)
 {
     struct dl_find_object object;
-    const bool is_known = !_dl_find_object((void *)address, &object);
+    const bool is_known = find_object((void *)address, &object);
     sample_add(sample, SAMPLE_MODULE, is_known ? module_key(object.dlfo_link_map, (void *)address) : 0);
     sample_add(sample, SAMPLE_ADDRESS, is_known ? address - object.dlfo_link_map->l_addr : 0);
 }

@@ -43,4 +43,7 @@ static inline int fault_step_arguments(FaultStep step)
     return step == FAULT_WIDE_SUM ? 3 : step == FAULT_SUM ? 2 : 1;
 }
 
+/* Added to the size where only some ways push the frame. Its stack pointer then tells it from the caller's. */
+enum { FAULT_MAY_HAVE_NO_FRAME = 64 };
+
 enum { MAX_FAULT_CELLS = 28 }; /* In what a record makes, and in the frame that it replaces. */

@@ -1,5 +1,7 @@
 #include "clang/listeners.hpp"
 
+#include "mapping/frameworks.h"
+
 #define COMPAT_AST
 #include "llvm/shim/compat.h"
 
@@ -16,23 +18,6 @@ namespace footpath
 namespace
 {
 
-struct Framework {
-    const char *header, *macro; // The macro shows that a file of this name is the framework's.
-    const char *name;           // Of include/footpath-NAME.h, and of its namespace footpath_NAME.
-    const char *scope, *test;   // The class that each test constructs.
-};
-
-const Framework frameworks[] = {
-    {"gtest.h", "GTEST_TEST", "googletest", "testing", "Test"},
-    {"catch.hpp", "CATCH_REGISTER_LISTENER", "catch2", "Catch", "AutoReg"},
-    {"catch_test_macros.hpp", "CATCH_TEST_MACROS_HPP_INCLUDED", "catch2", "Catch", "AutoReg"},
-    {"catch_template_test_macros.hpp", "CATCH_TEMPLATE_TEST_MACROS_HPP_INCLUDED", "catch2", "Catch", "AutoReg"},
-    {"catch_amalgamated.hpp", "CATCH_AMALGAMATED_HPP_INCLUDED", "catch2", "Catch", "AutoReg"},
-};
-
-// The file that has Catch2's own code goes first: only its listener is sure to have Catch2's layout.
-enum { PRIORITY_WITH_FRAMEWORK = 65533, PRIORITY_WITH_TESTS };
-
 class HeaderWatcher : public PPCallbacks
 {
 public:
@@ -42,15 +27,15 @@ public:
                           SourceLocation at) override
     {
         if (reason == LexedFileChangeReason::EnterFile && is_catch2_version_2(file))
-            define("CATCH_CONFIG_EXTERNAL_INTERFACES", at);
+            define(CATCH2_INTERFACES, at);
         if (reason != LexedFileChangeReason::ExitFile)
             return;
         // By the end of the predefined text, a precompiled header has been read.
         const bool is_start = left == preprocessor.getPredefinesFileID();
         const SourceManager &sources = preprocessor.getSourceManager();
-        for (const Framework &framework : frameworks)
-            if ((is_start || name_of(left) == framework.header) && preprocessor.isMacroDefined(framework.macro))
-                include(framework, is_start ? sources.getLocForStartOfFile(file) : sources.getIncludeLoc(left));
+        for (const TestFramework *framework = test_frameworks; framework->header; framework++)
+            if ((is_start || name_of(left) == framework->header) && preprocessor.isMacroDefined(framework->macro))
+                include(*framework, is_start ? sources.getLocForStartOfFile(file) : sources.getIncludeLoc(left));
     }
 
 private:
@@ -62,8 +47,8 @@ private:
 
     bool is_catch2_version_2(FileID file) const
     {
-        return name_of(file) == "catch.hpp" &&
-               preprocessor.getSourceManager().getBufferData(file).contains("#define CATCH_VERSION_MAJOR 2");
+        const OptionalFileEntryRef entry = preprocessor.getSourceManager().getFileEntryRefForID(file);
+        return entry && hook_is_catch2_version_2(entry->getName().str().c_str());
     }
 
     void define(const char *name, SourceLocation at)
@@ -73,7 +58,7 @@ private:
                                                  preprocessor.AllocateMacroInfo(at));
     }
 
-    void include(const Framework &framework, SourceLocation at)
+    void include(const TestFramework &framework, SourceLocation at)
     {
         const std::string text = std::string("extern \"C++\" {\n#include <footpath-") + framework.name + ".h>\n}\n";
         const FileID file = preprocessor.getSourceManager().createFileID(
@@ -109,11 +94,11 @@ void include_listeners(CompilerInstance &compiler)
 void start_listeners(CompilerInstance &compiler)
 {
     ASTContext &context = compiler.getASTContext();
-    const bool has_framework = compiler.getPreprocessor().isMacroDefined("CATCH_IMPL");
-    for (const Framework &framework : frameworks) {
-        auto *listen = find<FunctionDecl>(context, std::string("footpath_") + framework.name, "footpath_listen");
+    const bool has_framework = compiler.getPreprocessor().isMacroDefined(CATCH2_OWN_CODE);
+    for (const TestFramework *framework = test_frameworks; framework->header; framework++) {
+        auto *listen = find<FunctionDecl>(context, std::string("footpath_") + framework->name, "footpath_listen");
         if (!listen || listen->hasAttr<ConstructorAttr>() ||
-            !(has_framework || is_constructed(find<CXXRecordDecl>(context, framework.scope, framework.test))))
+            !(has_framework || is_constructed(find<CXXRecordDecl>(context, framework->scope, framework->test))))
             continue;
         listen->addAttr(
             compat::constructor_attribute(context, has_framework ? PRIORITY_WITH_FRAMEWORK : PRIORITY_WITH_TESTS));

@@ -6,8 +6,11 @@
 #include "gcc/probes/insert.h"
 #include "gcc/probes/lower.h"
 #include "gcc/shim/hooks.h"
+#include "gcc/tables/sites.h"
+#include "gcc/tables/writer.h"
 #include "gcc/unit.h"
 #include "mapping/edge_scheme.h"
+#include "mapping/front_end.h"
 #include "mapping/guidance.h"
 #include "mapping/options.h"
 #include "mapping/outline.h"
@@ -17,6 +20,11 @@
 #include <stdio.h>
 
 static LoweredUnit lowered;
+
+void hook_escaped_option(const char *option)
+{
+    hook_option(g_uri_unescape_string(option, NULL));
+}
 
 /* Those that call nothing but each other, and the harmless part of the C library. */
 static GHashTable *find_functions_that_stay(void)
@@ -85,6 +93,8 @@ static void probe_functions(GHashTable *graphs)
         if (!source) {
             insert_for_others();
         } else {
+            if (gcc_is_optimizing() && options_build(BUILDS_FRAMES))
+                sites_locate(source);
             (options_settings()->mode == MODE_EDGES ? insert_edge_probes : insert_path_probes)(source);
             if (gcc_function_facts().is_resolver)
                 bracket_resolver();
@@ -125,6 +135,7 @@ void hook_insert_placeholders(void)
         unit_read_files(unit, options_renames());
         lowered.symbol = gcc_emit_unit(unit, counter_bytes);
         lowered.id = unit->id;
+        tables_begin(unit, counter_bytes);
     }
     for (guint i = 0; i < outlines->len; i++)
         gcc_emit_outline(outlines->pdata[i]);

@@ -10,7 +10,7 @@
 
 #include <inttypes.h>
 
-static void append_bytes(GString *text, GBytes *bytes)
+void append_bytes(GString *text, GBytes *bytes)
 {
     enum { IN_LINE = 64 };
     size_t size = 0;

@@ -116,7 +116,7 @@ static void find_facts(FramePlanner *planner)
         own->is_waiting = false;
         for (guint i = own->first; i < own->end; i++) {
             event_at(planner, i)->before = facts;
-            facts = after(planner, event_at(planner, i));
+            facts = event_at(planner, i)->after = after(planner, event_at(planner, i));
         }
         for (unsigned i = 0; i < gcc_way_count(block); i++) {
             BlockPlan *next = plan_of(planner, gcc_way_out(block, i).to);
@@ -175,9 +175,12 @@ FramePlan frame_plan_of(GHashTable *stays)
 {
     g_autofree BlockPlan *blocks = g_new0(BlockPlan, gcc_block_limit());
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    FramePlanner planner = {{g_array_new(false, false, sizeof(FrameEvent)), 0}, blocks, taken, stays};
+    FramePlanner planner = {
+        {g_array_new(false, false, sizeof(FrameEvent)), 0, g_new(FrameFacts, gcc_block_limit())}, blocks, taken, stays};
     find_events(&planner);
     find_facts(&planner);
     place_lookups(&planner);
+    for (uint32_t i = 0; i < gcc_block_limit(); i++)
+        planner.plan.at_starts[i] = blocks[i].facts;
     return planner.plan;
 }

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     GccStatement statement;
     const Probe *probe; /* Null for a call. */
-    FrameFacts before;
+    FrameFacts before, after;
     unsigned cell;       /* The first of the probe's function. */
     bool needs_counters; /* They are to be looked up before it. */
 } FrameEvent;
@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     GArray *events; /* Of FrameEvent. */
     unsigned cell_count;
+    FrameFacts *at_starts; /* By the index of each block, for g_free. */
 } FramePlan;
 
 /* `stays` is the set of the unit's functions that surely come back on the same thread, in the same process. */

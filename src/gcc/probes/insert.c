@@ -220,7 +220,7 @@ static void insert_at_call(const GimpleInserter *inserter, GccStatement call)
 
 static bool shows_in_frames(const Function *function)
 {
-    bool shows = !gcc_is_optimizing();
+    bool shows = !gcc_is_optimizing() || !gcc_can_write_tables();
     for (NodeId node = 0; node < function->graph->node_count; node++)
         shows |= function->steps[node].kind == STEP_CALL || (node && step_is_start(function->steps[node].kind));
     return shows && options_build(BUILDS_FRAMES);
@@ -248,7 +248,8 @@ void insert_path_probes(const SourceGraph *source)
     start_path(&inserter, 0);
     if (inserter.cells)
         gcc_assign(inserter.cells, placeholder_put((Probe){.kind = PROBE_ENTER, .function = function}, NULL));
-    if (!gcc_is_optimizing())
+    /* Without a table of faults, only its frame can tell that a function was running. */
+    if (!gcc_is_optimizing() || !gcc_can_write_tables())
         put(&inserter, PROBE_SHOWN, 0);
 }
 

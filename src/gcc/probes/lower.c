@@ -6,6 +6,7 @@
 #include "gcc/code/walk.h"
 #include "gcc/probes/assembly.h"
 #include "gcc/probes/frame_plan.h"
+#include "gcc/tables/scopes.h"
 #include "mapping/options.h"
 
 enum { RARELY = 0, EVENLY = 50 };
@@ -198,7 +199,7 @@ static void lower_probe(const GimpleLowerer *lowerer, const FrameEvent *event)
  * A program may rely on GCC to make jumps of calls, which a count after them would prevent. So once the stack is deep,
  * the count comes first. Without frames nothing tells, and nothing is lost by doing it always.
  */
-static void keep_tail_calls(const LoweredUnit *unit G_GNUC_UNUSED, const GccFunctionFacts *facts)
+static void keep_tail_calls(const GccFunctionFacts *facts)
 {
     g_autoptr(GPtrArray) calls = statements_of_kind(STATEMENT_CALL);
     for (guint i = 0; i < calls->len; i++) {
@@ -221,9 +222,11 @@ void lower_function(const LoweredUnit *unit)
     if (!placeholders->len)
         return;
     const GccFunctionFacts facts = gcc_function_facts();
-    keep_tail_calls(unit, &facts);
+    keep_tail_calls(&facts);
     const FramePlan plan = frame_plan_of(unit->stays);
     g_autoptr(GArray) events = plan.events;
+    machine_plan_begin(&plan);
+    g_free(plan.at_starts);
     if (FRAME_HEADER_CELLS + plan.cell_count > MAX_FRAME_CELLS - LEAF_CELLS)
         gcc_fail("too many functions are inlined in each other");
     g_autofree GccValue *cells = g_new(GccValue, plan.cell_count);

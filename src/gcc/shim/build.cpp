@@ -3,6 +3,7 @@
 #include "gcc/shim/gcc.hpp"
 
 #include <gimplify.h>
+#include <toplev.h>
 #include <tree-ssa.h>
 
 using namespace footpath;
@@ -35,6 +36,9 @@ void add(gimple *statement)
 {
     if (!gimple_has_location(statement))
         gimple_set_location(statement, cursor.location);
+    // Inlining keeps track only of what has a scope.
+    if (!gimple_block(statement) && !gimple_in_ssa_p(cfun))
+        gimple_set_block(statement, DECL_INITIAL(current_function_decl));
     gimple_stmt_iterator place = cursor.before ? gsi_for_stmt(cursor.before) : gsi_last_bb(cursor.block);
     if (cursor.before)
         gsi_insert_before(&place, statement, GSI_SAME_STMT);
@@ -528,6 +532,14 @@ void gcc_admit_effects_elsewhere(void)
     FOR_EACH_FUNCTION(node)
     if (!fndecl_built_in_p(node->decl) && !DECL_IN_SYSTEM_HEADER(node->decl) && !DECL_ARTIFICIAL(node->decl))
         gcc_admit_effects(node->decl);
+}
+
+bool gcc_can_write_tables(void)
+{
+    for (unsigned i = 1; i < save_decoded_options_count; i++)
+        if (!strcmp(save_decoded_options[i].orig_option_with_args_text, "-mcmodel=large"))
+            return false;
+    return !flag_generate_lto;
 }
 
 void gcc_add_assembly(const char *text)

@@ -78,6 +78,9 @@ void gcc_finish_function(void);
 void gcc_admit_effects(GccFunction function);
 void gcc_admit_effects_elsewhere(void);
 
+/* Whether the plugin will see machine code, which it does not under LTO, and 32 bits can span the program. */
+bool gcc_can_write_tables(void);
+
 void gcc_add_assembly(const char *text);
 
 /* Has the program call each function with its argument, before its own constructors. */

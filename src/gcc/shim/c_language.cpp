@@ -339,7 +339,7 @@ void language_mark_function(tree function)
     if (!is_wanted(function))
         return;
     CMarker marker(function);
-    marker.run(DECL_SOURCE_LOCATION(function), body_hash, false);
+    marker.run(function, DECL_SOURCE_LOCATION(function), body_hash, false);
     for (tree inner : marker.nested)
         language_mark_function(inner);
 }

@@ -258,16 +258,16 @@ private:
             return 0;
         if (VAR_P(target))
             return initialises_globals(function) && initialised.insert(target).second
-                       ? note_initialiser(pure(DECL_SOURCE_LOCATION(target)), false)
+                       ? note_initialiser(pure(DECL_SOURCE_LOCATION(target)))
                        : 0;
         if (!DECL_CONSTRUCTOR_P(function) || DECL_VIRTUAL_P(target) || !initialised.insert(target).second)
             return 0;
-        const location_t at = EXPR_LOCATION(statement);
-        if (notes_is_member_initialiser(pure(at)))
-            return note_initialiser(pure(at), true);
+        tree name = DECL_FIELD_IS_BASE(target) ? TYPE_IDENTIFIER(TREE_TYPE(target)) : DECL_NAME(target);
+        if (name && notes_initialises_member(IDENTIFIER_POINTER(name)))
+            return note_member_initialiser(IDENTIFIER_POINTER(name));
         tree value = DECL_INITIAL(target);
         return value && !TREE_CONSTANT(value) && TREE_CODE(value) != DEFERRED_PARSE
-                   ? note_initialiser(pure(DECL_SOURCE_LOCATION(target)), false)
+                   ? note_initialiser(pure(DECL_SOURCE_LOCATION(target)))
                    : 0;
     }
 
@@ -300,11 +300,52 @@ bool has_users_initialisers(tree function)
     return false;
 }
 
-void mark(tree function, location_t name, bool only_initialises)
+// Instantiating a template drops the starts of its statements, but copies a hint for the branch predictor.
+tree keep_starts(tree *node, int * /*descends*/, void * /*unused*/)
 {
+    if (TREE_CODE(*node) == DEBUG_BEGIN_STMT) {
+        const location_t start = EXPR_LOCATION(*node);
+        *node = build_predict_expr(PRED_NO_PREDICTION, TAKEN);
+        SET_EXPR_LOCATION(*node, start);
+    }
+    return NULL_TREE;
+}
+
+// In C++11 a constexpr function may hold nothing but a return, so its template's one start is kept aside.
+std::map<location_t, location_t> only_starts;
+
+tree find_start(tree *node, int * /*descends*/, void * /*unused*/)
+{
+    return TREE_CODE(*node) == DEBUG_BEGIN_STMT ? *node : NULL_TREE;
+}
+
+void keep_starts_of(tree pattern)
+{
+    if (cxx_dialect >= cxx14 || !DECL_DECLARED_CONSTEXPR_P(pattern))
+        cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(pattern), keep_starts, nullptr);
+    else if (tree start = cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(pattern), find_start, nullptr))
+        only_starts[DECL_SOURCE_LOCATION(pattern)] = EXPR_LOCATION(start);
+}
+
+void restore_only_start(tree function)
+{
+    const auto found = only_starts.find(DECL_SOURCE_LOCATION(function));
+    if (found == only_starts.end())
+        return;
+    tree *body = &DECL_SAVED_TREE(function), list = alloc_stmt_list(), start = build0(DEBUG_BEGIN_STMT, void_type_node);
+    body = TREE_CODE(*body) == BIND_EXPR ? &BIND_EXPR_BODY(*body) : body;
+    SET_EXPR_LOCATION(start, found->second);
+    append_to_statement_list_force(start, &list);
+    append_to_statement_list_force(*body, &list);
+    *body = list;
+}
+
+void mark(tree function, tree source, location_t name, bool only_initialises)
+{
+    restore_only_start(function);
     uint64_t hash = 0;
     cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(function), add_to_hash, &hash);
-    CxxMarker(function, false).run(name, hash, only_initialises);
+    CxxMarker(function, false).run(source, name, hash, only_initialises);
 }
 
 int inlining_was_off = -1;
@@ -328,14 +369,19 @@ void language_mark_function(tree function)
     tree global = initialises_globals(function)
                       ? cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(function), find_users_global, nullptr)
                       : NULL_TREE;
+    tree ramp = DECL_COROUTINE_P(function) ? DECL_RAMP_FN(function) : NULL_TREE;
     if (global)
-        mark(function, DECL_SOURCE_LOCATION(global), true);
+        mark(function, function, DECL_SOURCE_LOCATION(global), true);
+    else if (ramp && DECL_ACTOR_FN(ramp) == function && is_wanted(ramp))
+        mark(function, function, DECL_SOURCE_LOCATION(ramp), true);
     else if (is_wanted(function) && (!is_implicit || has_users_initialisers(function)))
-        mark(function, DECL_SOURCE_LOCATION(function), is_implicit);
+        mark(function, function, DECL_SOURCE_LOCATION(function), is_implicit);
     else
         return;
-    if (tree actor = DECL_COROUTINE_P(function) ? DECL_ACTOR_FN(function) : NULL_TREE)
-        mark(actor, DECL_SOURCE_LOCATION(function), true);
+    // Older versions finish it without telling plugins.
+    tree actor = DECL_COROUTINE_P(function) && !ramp ? DECL_ACTOR_FN(function) : NULL_TREE;
+    if (actor && DECL_SAVED_TREE(actor) && !DECL_STRUCT_FUNCTION(actor))
+        mark(actor, function, DECL_SOURCE_LOCATION(function), true);
     // An optimising GCC would now work out calls of constexpr functions, which then would not be counted.
     inlining_was_off = std::exchange(flag_no_inline, 1);
 }
@@ -344,10 +390,12 @@ void language_finish_function(tree function)
 {
     if (inlining_was_off >= 0)
         flag_no_inline = std::exchange(inlining_was_off, -1);
-    if (processing_template_decl && hook_wants_outlines() && function && TREE_CODE(function) == FUNCTION_DECL &&
-        DECL_SAVED_TREE(function) && DECL_STRUCT_FUNCTION(function) && !DECL_IMMEDIATE_FUNCTION_P(function) &&
-        !current_instantiation() && is_wanted(function))
-        CxxMarker(function, true).run(DECL_SOURCE_LOCATION(function), 0, false);
+    if (!processing_template_decl || !function || TREE_CODE(function) != FUNCTION_DECL || !DECL_SAVED_TREE(function) ||
+        !DECL_STRUCT_FUNCTION(function) || DECL_IMMEDIATE_FUNCTION_P(function) || !is_wanted(function))
+        return;
+    if (hook_wants_outlines() && !current_instantiation())
+        CxxMarker(function, true).run(function, DECL_SOURCE_LOCATION(function), 0, false);
+    keep_starts_of(function);
 }
 
 } // namespace footpath

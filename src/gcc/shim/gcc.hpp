@@ -41,9 +41,13 @@
 #include <cfgloop.h>
 // clang-format on
 
-#include "gcc/shim/locations.h"
+#include "gcc/shim/gimple.h"
 
 #define GCC_AT_LEAST(major) (BUILDING_GCC_MAJOR >= (major))
+
+#if GCC_AT_LEAST(15)
+#define cpp_get_dir _cpp_get_file_dir
+#endif
 
 namespace footpath
 {
@@ -52,6 +56,18 @@ namespace footpath
 inline GccLocation pure(location_t location)
 {
     return location <= BUILTINS_LOCATION ? 0 : get_pure_location(location);
+}
+
+inline GccScope scope_of(tree block)
+{
+    while (block && TREE_CODE(block) == BLOCK && !inlined_function_outer_scope_p(block))
+        block = BLOCK_SUPERCONTEXT(block);
+    return block && TREE_CODE(block) == BLOCK ? block : nullptr;
+}
+
+inline GccPlace place_of(location_t location)
+{
+    return {scope_of(LOCATION_BLOCK(location)), pure(location)};
 }
 
 inline const char *symbol_of(tree declaration)

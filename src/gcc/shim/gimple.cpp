@@ -211,6 +211,74 @@ GccLocation gcc_location_of(GccStatement statement)
     return pure(gimple_location(as_statement(statement)));
 }
 
+GccPlace gcc_place_of(GccStatement statement)
+{
+    return place_of(gimple_location(as_statement(statement)));
+}
+
+GccPlace gcc_place_of_call(GccScope scope)
+{
+    tree block = static_cast<tree>(scope);
+    return {scope_of(BLOCK_SUPERCONTEXT(block)), pure(BLOCK_SOURCE_LOCATION(block))};
+}
+
+static bool is_unchecked_access(tree operand)
+{
+    for (; operand && handled_component_p(operand); operand = TREE_OPERAND(operand, 0))
+        if (TREE_CODE(operand) == ARRAY_REF && !CONSTANT_CLASS_P(TREE_OPERAND(operand, 1)))
+            return true;
+    return operand && (TREE_CODE(operand) == MEM_REF || TREE_CODE(operand) == TARGET_MEM_REF) &&
+           TREE_CODE(TREE_OPERAND(operand, 0)) != ADDR_EXPR;
+}
+
+bool gcc_may_fault(GccStatement statement)
+{
+    gimple *own = as_statement(statement);
+    if (is_gimple_call(own))
+        return gcc_kind_of(own) == STATEMENT_OTHER && !(gimple_call_flags(own) & ECF_CONST);
+    if (!is_gimple_assign(own) || gimple_clobber_p(own))
+        return false;
+    const tree_code code = gimple_assign_rhs_code(own);
+    return code == TRUNC_DIV_EXPR || code == TRUNC_MOD_EXPR
+               ? !CONSTANT_CLASS_P(gimple_assign_rhs2(own))
+               : is_unchecked_access(gimple_assign_lhs(own)) || is_unchecked_access(gimple_assign_rhs1(own));
+}
+
+void gcc_number_statements(void)
+{
+    for (GccBlock block = gcc_next_block(nullptr); block; block = gcc_next_block(block)) {
+        unsigned number = 0;
+        for (gimple *at = gsi_stmt(gsi_start_bb(as_block(block))); at; at = at->next)
+            gimple_set_uid(at, number++);
+    }
+}
+
+static gimple *definition_in(GccBlock block, GccValue value)
+{
+    tree name = static_cast<tree>(value);
+    return name && TREE_CODE(name) == SSA_NAME && gimple_bb(SSA_NAME_DEF_STMT(name)) == block ? SSA_NAME_DEF_STMT(name)
+                                                                                              : nullptr;
+}
+
+GccSum gcc_sum_before(GccSum sum, GccBlock block, GccStatement statement)
+{
+    for (const gimple *source; (source = definition_in(block, sum.base)) && gimple_code(source) != GIMPLE_PHI &&
+                               (!statement || gimple_uid(source) >= gimple_uid(as_statement(statement)));) {
+        const tree_code code = is_gimple_assign(source) ? gimple_assign_rhs_code(source) : ERROR_MARK;
+        const bool adds = code == PLUS_EXPR && TREE_CODE(gimple_assign_rhs2(source)) == INTEGER_CST;
+        sum.base = adds || code == SSA_NAME || code == INTEGER_CST ? gimple_assign_rhs1(source) : nullptr;
+        sum.addend += adds ? TREE_INT_CST_LOW(gimple_assign_rhs2(source)) : 0;
+    }
+    return sum;
+}
+
+GccSum gcc_sum_across(GccSum sum, GccBlock from, GccBlock to)
+{
+    if (gimple *phi = definition_in(to, sum.base))
+        sum.base = PHI_ARG_DEF_FROM_EDGE(phi, find_edge(as_block(from), as_block(to)));
+    return sum;
+}
+
 GccCallee gcc_callee_of(GccStatement statement)
 {
     const gcall *call = dyn_cast<gcall *>(as_statement(statement));

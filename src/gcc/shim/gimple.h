@@ -73,6 +73,36 @@ typedef enum {
 StatementKind gcc_kind_of(GccStatement statement);
 GccLocation gcc_location_of(GccStatement statement);
 
+/* One inlined copy of a function; null for the current function itself. */
+typedef void *GccScope;
+
+typedef struct {
+    GccScope scope;
+    GccLocation location;
+} GccPlace;
+
+GccPlace gcc_place_of(GccStatement statement);
+
+/* That of the call which the copy has replaced. */
+GccPlace gcc_place_of_call(GccScope scope);
+
+bool gcc_may_fault(GccStatement statement);
+
+/* Call it before the next two, and again after any change. */
+void gcc_number_statements(void);
+
+/* A value plus a constant. */
+typedef struct {
+    GccValue base; /* Null if it cannot be told. */
+    uint64_t addend;
+} GccSum;
+
+/* Puts a sum in terms of what there is before a statement of the block, or with null at the block's start. */
+GccSum gcc_sum_before(GccSum sum, GccBlock block, GccStatement statement);
+
+/* From the start of a block back to the end of one that leads to it. */
+GccSum gcc_sum_across(GccSum sum, GccBlock from, GccBlock to);
+
 typedef struct {
     const char *symbol;   /* Empty for a call through a pointer. */
     GccFunction function; /* Null unless it is this unit's for good. */

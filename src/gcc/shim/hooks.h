@@ -5,6 +5,8 @@
 extern "C" {
 #endif
 
+void hook_escaped_option(const char *option);
+
 /* Once every function has its blocks, and before any is optimised. */
 void hook_insert_placeholders(void);
 

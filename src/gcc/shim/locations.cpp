@@ -1,5 +1,40 @@
 #include "gcc/shim/gcc.hpp"
 
+#include <c-family/c-pragma.h>
+#include <cpplib.h>
+
+static std::set<std::string> users_headers;
+static decltype(cpp_callbacks::file_change) on_file_change;
+
+// CMake precompiles the user's headers through a file that it forces in with -include, and calls a system header.
+static void watch_headers(cpp_reader *reader, const line_map_ordinary *map)
+{
+    static std::set<std::string> forced;
+    cpp_buffer *buffer = map && map->reason == LC_ENTER && !MAIN_FILE_P(map) ? cpp_get_buffer(reader) : nullptr;
+    if (buffer && cpp_get_file(buffer) && !cpp_get_options(reader)->preprocessed) {
+        const cpp_dir *folder = cpp_get_dir(cpp_get_file(buffer));
+        const expanded_location from = expand_location(linemap_included_from(map));
+        const std::string includer = from.file ? from.file : "";
+        const bool is_beside = folder && includer.substr(0, includer.rfind('/') + 1) == folder->name;
+        if (!from.line && !map->sysp)
+            forced.insert(map->to_file);
+        else if (map->sysp && folder &&
+                 (users_headers.count(includer) ? is_beside || !folder->sysp : forced.count(includer) && !folder->sysp))
+            users_headers.insert(map->to_file);
+    }
+    on_file_change(reader, map);
+}
+
+void gcc_watch_headers(void)
+{
+    on_file_change = std::exchange(cpp_get_callbacks(parse_in)->file_change, watch_headers);
+}
+
+bool gcc_is_system_file(const char *file, bool says_gcc)
+{
+    return says_gcc && (users_headers.empty() || !file || !users_headers.count(file));
+}
+
 static const line_map_macro *map_of(GccLocation location)
 {
     const auto own = static_cast<location_t>(location);
@@ -21,7 +56,7 @@ FilePlace gcc_file_place(GccLocation location)
     const expanded_location place = expand_location(static_cast<location_t>(location));
     const bool is_built_in = location <= BUILTINS_LOCATION || !place.file || !place.line;
     return {is_built_in ? nullptr : place.file, static_cast<uint32_t>(place.line), static_cast<uint32_t>(place.column),
-            place.sysp};
+            gcc_is_system_file(place.file, place.sysp)};
 }
 
 MacroUse gcc_macro_use(GccLocation location)

@@ -18,6 +18,10 @@ typedef struct {
     bool is_system;
 } FilePlace;
 
+/* Before parsing. GCC takes all that a system header includes for the system's too, which is not always so. */
+void gcc_watch_headers(void);
+bool gcc_is_system_file(const char *file, bool says_gcc);
+
 /* For a token of a macro, that of the outermost use. */
 FilePlace gcc_file_place(GccLocation location);
 

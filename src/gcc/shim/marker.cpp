@@ -73,9 +73,10 @@ tree Marker::after_marks(NotePair notes, tree code, location_t at)
     return list;
 }
 
-void Marker::run(location_t name, uint64_t hash, bool only_initialises)
+void Marker::run(tree source, location_t name, uint64_t hash, bool only_initialises)
 {
-    const location_t end = DECL_STRUCT_FUNCTION(function)->function_end_locus;
+    // For C++, GCC has not stored it yet.
+    const location_t stored = DECL_STRUCT_FUNCTION(source)->function_end_locus, end = stored ? stored : input_location;
     const NotePair opening = note_function(pure(name), pure(end), hash, nullptr, only_initialises);
     here = new_node(opening.first);
     on_return = new_node(outlines ? note_return() : 0);
@@ -111,11 +112,17 @@ void Marker::insert(tree_stmt_iterator *place, NoteId note, location_t at)
     added += note && marks;
 }
 
+static bool is_start(tree statement)
+{
+    return TREE_CODE(statement) == DEBUG_BEGIN_STMT ||
+           (TREE_CODE(statement) == PREDICT_EXPR && PREDICT_EXPR_PREDICTOR(statement) == PRED_NO_PREDICTION);
+}
+
 static tree statement_after(tree_stmt_iterator place, bool skips_starts)
 {
     do
         tsi_next(&place);
-    while (!tsi_end_p(place) && skips_starts && TREE_CODE(tsi_stmt(place)) == DEBUG_BEGIN_STMT);
+    while (!tsi_end_p(place) && skips_starts && is_start(tsi_stmt(place)));
     return tsi_end_p(place) ? NULL_TREE : tsi_stmt(place);
 }
 
@@ -186,10 +193,12 @@ void Marker::add_statements(tree list)
         tree statement = tsi_stmt(place);
         if (TREE_CODE(statement) == LABEL_EXPR || TREE_CODE(statement) == CASE_LABEL_EXPR) {
             add_label(&place);
-        } else if (TREE_CODE(statement) == DEBUG_BEGIN_STMT) {
+        } else if (is_start(statement)) {
             const location_t start = EXPR_LOCATION(statement);
             tree next = statement_after(place, false);
-            const tree_code code = next ? TREE_CODE(next) : DEBUG_BEGIN_STMT;
+            const tree_code code = next && !is_start(next) ? TREE_CODE(next) : DEBUG_BEGIN_STMT;
+            if (marks && TREE_CODE(statement) == PREDICT_EXPR)
+                *tsi_stmt_ptr(place) = build_empty_stmt(start);
             const bool has_code = code != LABEL_EXPR && code != CASE_LABEL_EXPR && code != DEBUG_BEGIN_STMT &&
                                   !is_fallthrough(next) && (code != DECL_EXPR || VAR_P(DECL_EXPR_DECL(next)));
             const GccLocation first = pure(get_start(start));
@@ -304,7 +313,9 @@ void Marker::add_switch(tree choice)
 {
     tree *condition = &SWITCH_STMT_COND(choice);
     bool value = false;
-    const NoteId note = is_constant(*condition, value) ? 0 : note_switch(pure(statement_start));
+    // A coroutine has switches that GCC has made.
+    const bool is_written = notes_start_with(pure(statement_start), "switch");
+    const NoteId note = !is_written || is_constant(*condition, value) ? 0 : note_switch(pure(statement_start));
     descend(condition);
     if (note && marks) {
         tree saved = build1(SAVE_EXPR, TREE_TYPE(*condition), *condition);
@@ -314,7 +325,7 @@ void Marker::add_switch(tree choice)
         added++;
     }
     const Node test = std::exchange(here, new_node()), after = new_node(), outer_break = std::exchange(on_break, after);
-    Cases own = {{}, after, notes_are_users(pure(statement_start))};
+    Cases own = {{}, after, is_written && notes_are_users(pure(statement_start))};
     Cases *const outer_cases = std::exchange(cases, &own);
     add_block(&SWITCH_STMT_BODY(choice));
     jump_to(after);

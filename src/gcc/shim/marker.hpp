@@ -12,7 +12,8 @@ public:
     Marker(tree function, bool marks, bool outlines) : function(function), marks(marks), outlines(outlines) {}
     virtual ~Marker() = default;
 
-    void run(location_t name, uint64_t hash, bool only_initialises);
+    // `source` is the function that the user wrote: this one, or the coroutine whose body GCC has moved into it.
+    void run(tree source, location_t name, uint64_t hash, bool only_initialises);
 
 protected:
     using Node = uint32_t;

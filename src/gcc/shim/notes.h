@@ -41,10 +41,11 @@ void notes_close_block(size_t block);
 /* GCC also tells of the start of what is in the head of a `for` or an `if`. */
 bool notes_is_in_head(GccLocation start);
 NotePair note_statement(GccLocation start, bool has_code);
-/* Whether it lies in the list of a constructor, between its name and its body. */
-bool notes_is_member_initialiser(GccLocation at);
-/* Of a member in that list; or of a global or a member where it is declared. */
-NoteId note_initialiser(GccLocation at, bool is_member);
+/* These two are for the list of a constructor, between its name and its body. */
+bool notes_initialises_member(const char *name);
+NoteId note_member_initialiser(const char *name);
+/* Of a global or a member, where it is declared. */
+NoteId note_initialiser(GccLocation at);
 
 /* These two are for the loop whose keyword is at `start`. */
 NotePair note_loop_body(GccLocation start, bool is_tested, bool repeats);

@@ -2,6 +2,7 @@
 #include "gcc/shim/build.h"
 #include "gcc/shim/hooks.h"
 #include "gcc/shim/language.hpp"
+#include "gcc/shim/machine.h"
 #include "gcc/shim/marks.hpp"
 #include "mapping/front_end.h"
 
@@ -28,7 +29,7 @@ void describe_inputs()
     hook_main_source(is_file ? main_input_filename : nullptr);
     for (unsigned i = 0; i < LINEMAPS_ORDINARY_USED(line_table) && !cpp_get_options(parse_in)->preprocessed; i++) {
         const line_map_ordinary *map = &line_table->info_ordinary.maps[i];
-        if (map->reason == LC_ENTER && !map->sysp && !MAIN_FILE_P(map))
+        if (map->reason == LC_ENTER && !gcc_is_system_file(map->to_file, map->sysp) && !MAIN_FILE_P(map))
             hook_source_file(map->to_file);
     }
     hook_configuration(gcc_version.basever, strlen(gcc_version.basever));
@@ -100,6 +101,12 @@ unsigned end_parsing()
     return 0;
 }
 
+template <void (*job)()> unsigned as_pass()
+{
+    job();
+    return 0;
+}
+
 void add_passes()
 {
     using FunctionPass = Pass<gimple_opt_pass>;
@@ -113,6 +120,10 @@ void add_passes()
     // Only -O1 and above have the first of these.
     add_pass(new FunctionPass(GIMPLE_PASS, "footpath_lower", lower_placeholders), PASS_POS_INSERT_AFTER, "stdarg");
     add_pass(new FunctionPass(GIMPLE_PASS, "footpath_last", lower_placeholders), PASS_POS_INSERT_BEFORE, "optimized");
+    using MachinePass = Pass<rtl_opt_pass>;
+    add_pass(new MachinePass(RTL_PASS, "*footpath_read", as_pass<read_machine_code>), PASS_POS_INSERT_BEFORE,
+             "shorten");
+    add_pass(new MachinePass(RTL_PASS, "*footpath_print", as_pass<print_tables>), PASS_POS_INSERT_AFTER, "final");
 }
 
 void start_unit(void * /*event*/, void * /*unused*/)
@@ -122,6 +133,7 @@ void start_unit(void * /*event*/, void * /*unused*/)
     wants_statement_starts = std::exchange(debug_nonbind_markers_p, 1);
     // A precompiled header has no marks, and no places of tokens.
     cpp_get_callbacks(parse_in)->valid_pch = nullptr;
+    gcc_watch_headers();
     declare_marks(plugin_name);
     language_start_unit();
 }
@@ -149,7 +161,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *argumen
     }
     plugin_name = arguments->base_name;
     for (int i = 0; i < arguments->argc; i++)
-        hook_option(arguments->argv[i].value);
+        hook_escaped_option(arguments->argv[i].value);
     if (optimize)
         hook_option("optimize");
     hook_input_file(in_fnames[0]);

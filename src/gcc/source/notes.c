@@ -1,6 +1,7 @@
 #include "gcc/shim/notes.h"
 
 #include "base/intern.h"
+#include "format/source.h"
 #include "gcc/source/note_table.h"
 #include "gcc/source/spelling.h"
 #include "mapping/source_files.h"
@@ -74,6 +75,17 @@ static Token without_scopes(Token name)
     return token_is(at, "( operator") ? name : (Token){0};
 }
 
+/* Trees do not show all that an edit can change, such as a template's arguments. */
+static uint64_t hash_of_text(Token name, Token end)
+{
+    uint64_t hash = 0;
+    const Lexeme *last = token_outermost(end).lexeme;
+    const bool is_in_one_file = !g_strcmp0(token_outermost(name).place.file, token_outermost(end).place.file);
+    for (const Lexeme *at = token_outermost(name).lexeme; is_in_one_file && at && last && at < last && at->text; at++)
+        hash = at->in_directive ? hash : hash * 31 + source_hash(at->text, at->length);
+    return hash;
+}
+
 NotePair note_function(GccLocation name, GccLocation end, uint64_t hash, const char *symbol, bool only_initialises)
 {
     if (!current.open) {
@@ -90,7 +102,7 @@ NotePair note_function(GccLocation name, GccLocation end, uint64_t hash, const c
     current.brace = token_written(brace);
     current.end_line = MAX(token_outermost(last).place.line, current.name.place.line);
     current.initialisers_line = only_initialises ? 0 : current.name.place.line;
-    current.hash = intern_taken(g_strdup_printf(":%" PRIu64, hash));
+    current.hash = intern_taken(g_strdup_printf(":%" PRIu64, hash + hash_of_text(named, last)));
     g_autofree char *fields = g_strdup_printf("%u:%u%s", current.end_line, token_expansion(named), current.hash);
     const NoteId function = add(only_initialises ? NOTE_INITIALISERS : NOTE_FUNCTION, current.name, current.name,
                                 fields, symbol ? symbol : "");
@@ -196,32 +208,35 @@ NotePair note_statement(GccLocation location, bool has_code)
     return notes;
 }
 
-static bool is_before(FilePlace first, FilePlace second)
+static Token member_initialiser(const char *name)
 {
-    return first.line == second.line ? first.column < second.column : first.line < second.line;
+    bool is_in_list = false;
+    for (Token at = current.name; token_exists(at) && !tokens_are_one(at, current.brace) && !token_is(at, ";");
+         at = token_beside(token_is(at, "( [ {") ? token_partner(at) : at, 1)) {
+        if (is_in_list && token_is(at, name) && token_is(token_beside(at, 1), "( { <"))
+            return at;
+        is_in_list |= token_is(at, ":");
+    }
+    return (Token){0};
 }
 
-bool notes_is_member_initialiser(GccLocation location)
+bool notes_initialises_member(const char *name)
 {
-    const FilePlace at = gcc_file_place(location);
-    return !g_strcmp0(at.file, current.name.place.file) && is_before(current.name.place, at) &&
-           is_before(at, current.brace.place);
+    return token_exists(current.brace) && token_exists(member_initialiser(name));
 }
 
-NoteId note_initialiser(GccLocation location, bool is_member)
+NoteId note_member_initialiser(const char *name)
 {
-    Token start = token_at(location);
-    /* GCC may point at the value. */
-    for (int i = 0; is_member && i < LONGEST_HEAD && token_exists(token_beside(start, -1)) &&
-                    !token_is(token_beside(start, -1), ": , ; }") && !token_is(token_beside(start, 1), "= {");
-         i++)
-        start = token_beside(start, -1);
-    const Token at = token_written(start);
+    const Token at = member_initialiser(name);
     const uint32_t earlier = current.initialisers_line;
     current.initialisers_line = at.place.line;
-    if (!token_is_in_wanted_file(at) || (is_member ? earlier == at.place.line : !open_place(at)))
-        return 0;
-    return add_statement(NOTE_STATEMENT, at, at);
+    return earlier == at.place.line ? 0 : add_statement(NOTE_STATEMENT, at, at);
+}
+
+NoteId note_initialiser(GccLocation location)
+{
+    const Token at = token_written(token_at(location));
+    return token_is_in_wanted_file(at) && open_place(at) ? add_statement(NOTE_STATEMENT, at, at) : 0;
 }
 
 NotePair note_loop_body(GccLocation location, bool is_tested, bool repeats)

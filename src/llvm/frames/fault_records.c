@@ -1,7 +1,7 @@
 #include "llvm/frames/fault_records.h"
 
 #include "abi/cells.h"
-#include "abi/faults.h"
+#include "mapping/fault_record.h"
 #include "mapping/options.h"
 #include "llvm/emit/unit.h"
 #include "llvm/shim/hooks.h"
@@ -119,37 +119,14 @@ void fault_records_finish(const Ir *ir)
     shim_carry_plans(ir->module, plan_kind);
 }
 
-static void put_number(GByteArray *record, uint64_t number)
-{
-    for (bool goes_on = true; goes_on; number >>= 7) {
-        goes_on = number >> 7;
-        g_byte_array_append(record, &(guint8){(guint8)((number & 0x7f) | (goes_on ? 0x80 : 0))}, 1);
-    }
-}
-
-static void put_step(GByteArray *record, FaultStep step, unsigned index, uint64_t argument)
-{
-    put_number(record, step + index * FAULT_STEP_KINDS);
-    put_number(record, argument);
-}
-
-static GByteArray *begin_record(uint32_t tag, unsigned frame_cells)
-{
-    GByteArray *record =
-        g_byte_array_append(g_byte_array_new(), (const guint8 *)&(uint32_t){GUINT32_TO_LE(tag)}, sizeof tag);
-    put_number(record, frame_cells);
-    return record;
-}
-
 /* As "pcsections" metadata, with which LLVM lists an instruction's address and then the record. */
 static LLVMMetadataRef end_record(LLVMContextRef context, GByteArray *record)
 {
-    put_number(record, FAULT_END);
-    LLVMMetadataRef data =
-        LLVMValueAsMetadata(LLVMConstStringInContext2(context, (const char *)record->data, record->len, true));
+    g_autoptr(GBytes) bytes = fault_record_end(record);
+    LLVMMetadataRef data = LLVMValueAsMetadata(
+        LLVMConstStringInContext2(context, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), true));
     LLVMMetadataRef parts[] = {LLVMMDStringInContext2(context, PROBE_FAULT_SECTION, sizeof PROBE_FAULT_SECTION - 1),
                                LLVMMDNodeInContext2(context, &data, 1)};
-    g_byte_array_unref(record);
     return LLVMMDNodeInContext2(context, parts, G_N_ELEMENTS(parts));
 }
 
@@ -160,23 +137,22 @@ static void put_frame(GByteArray *record, const PlannedFrame *frame, const Marke
     for (size_t i = 0; frame->marker && i < count; i++)
         sum = values[i].marker == frame->marker ? &values[i] : sum;
     if (step->kind == FAULT_WIDE_SUM && !frame->marker) {
-        put_step(record, FAULT_CELL, 0, step->argument + (step->addend >> CELL_PAYLOAD_BITS << CELL_KIND_BITS));
-        put_step(record, FAULT_CELL, 0, step->addend << CELL_KIND_BITS | CELL_SUM);
+        fault_record_wide_path(record, step->argument, step->addend);
     } else if (!frame->marker || !sum) {
         step = frame->marker ? &frame->otherwise : step;
-        put_step(record, step->kind, step->index, step->argument);
+        fault_record_step(record, step->kind, step->index, step->argument);
     } else {
-        put_step(record, step->kind, sum->dwarf_register, step->argument);
-        put_number(record, sum->is_in_memory ? (uint64_t)sum->offset + 1 : 0);
+        fault_record_step(record, step->kind, sum->dwarf_register, step->argument);
+        fault_record_number(record, sum->is_in_memory ? (uint64_t)sum->offset + 1 : 0);
         if (step->kind == FAULT_WIDE_SUM)
-            put_number(record, step->addend);
+            fault_record_number(record, step->addend);
     }
 }
 
 LLVMMetadataRef hook_fault_record(LLVMContextRef context, uint64_t number, const MarkedValue *values, size_t count)
 {
     const FaultPlan *plan = table.plans->pdata[number];
-    GByteArray *record = begin_record(table.tag, plan->frame_cells);
+    GByteArray *record = fault_record_begin(table.tag, plan->frame_cells);
     for (unsigned i = 0; i < plan->count; i++)
         put_frame(record, &plan->frames[i], values, count);
     return end_record(context, record);
@@ -184,8 +160,8 @@ LLVMMetadataRef hook_fault_record(LLVMContextRef context, uint64_t number, const
 
 void fault_record_attach_to_function(const Ir *ir, LLVMValueRef function, const Function *source)
 {
-    GByteArray *record = begin_record(fault_tag(LLVMConstIntGetZExtValue(unit_id(ir->module))), 0);
-    put_step(record, FAULT_IN_FUNCTION, 0, frame_state_at(source, 0).cell);
+    GByteArray *record = fault_record_begin(fault_tag(LLVMConstIntGetZExtValue(unit_id(ir->module))), 0);
+    fault_record_step(record, FAULT_IN_FUNCTION, 0, frame_state_at(source, 0).cell);
     LLVMGlobalSetMetadata(function, metadata_kind(ir, "pcsections"), end_record(ir->context, record));
 }
 

@@ -99,15 +99,21 @@ static const char *value_after(const char *word, const char *prefix)
     return g_str_has_prefix(word, prefix) ? word + strlen(prefix) : NULL;
 }
 
+/* GCC drops a character from a value for each = in it. */
+static char *escaped(const char *value)
+{
+    return g_uri_escape_string(value, "/", true);
+}
+
 static void add_options(GPtrArray *arguments, const Request *request, char **command, const char *plugin)
 {
     for (guint i = 0; i < request->for_plugin->len; i++)
-        ADD(arguments, "-fplugin-arg-", plugin, "-option=", request->for_plugin->pdata[i]);
+        ADD(arguments, "-fplugin-arg-", plugin, "-option=", escaped(request->for_plugin->pdata[i]));
     for (; *command; command++) {
         const char *map = value_after(*command, "-ffile-prefix-map=");
         map = map ? map : value_after(*command, "-fprofile-prefix-map=");
         if (map)
-            ADD(arguments, "-fplugin-arg-", plugin, "-option=prefix-map=", map);
+            ADD(arguments, "-fplugin-arg-", plugin, "-option=", escaped("prefix-map="), escaped(map));
     }
 }
 
