@@ -14,11 +14,14 @@ RECORDINGS = ROOT.parent / "shared/recordings"
 # A sanitized build has no compilers of its own.
 BIN = FOOTPATH.parent if (FOOTPATH.parent / "footpath-cc").exists() else ROOT / "build/bin"
 IS_SANITIZED = BIN != FOOTPATH.parent
-# The clang behind footpath-cc.
-VERSION = subprocess.check_output([BIN / "footpath-cc", "-dumpversion"], text=True).split(".")[0]
-CLANG, CLANGXX = f"clang-{VERSION}", f"clang++-{VERSION}"
+# With this set, footpath-cc is a link to footpath-gcc.
+GCC = os.environ.get("FOOTPATH_GCC")
+# The compiler behind footpath-cc, and the LLVM whose tools to use.
+VERSION = "19" if GCC else subprocess.check_output([BIN / "footpath-cc", "-dumpversion"], text=True).split(".")[0]
+CLANG, CLANGXX = (GCC, "g++".join(GCC.rsplit("gcc", 1))) if GCC else (f"clang-{VERSION}", f"clang++-{VERSION}")
 # Debian installs the OpenMP library of one LLVM at a time. It serves them all.
-OPENMP = "-fopenmp", "-L/usr/lib/llvm-19/lib"
+OPENMP = ("-fopenmp",) if GCC else ("-fopenmp", "-L/usr/lib/llvm-19/lib")
+needs_clang = pytest.mark.skipif(bool(GCC), reason="it is about clang, or needs LLVM")
 needs_solver = pytest.mark.skipif(IS_SANITIZED, reason="a sanitized build has no solver")
 
 
@@ -29,6 +32,7 @@ class Workspace:
         self.path = path
         self.data = path / "footpath.data"
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("FOOTPATH_")}
+        self.env |= {"FOOTPATH_GCC": GCC} if GCC else {}
         self.env["PATH"] = f"{FOOTPATH.parent}:{BIN}:{self.env['PATH']}"
 
     def write(self, name, text):

@@ -323,6 +323,8 @@ void language_start_unit()
     targetm.resolve_overloaded_builtin = resolve;
 }
 
+void language_adopt(tree /*function*/) {}
+
 void language_start_function(tree function)
 {
     if (current_function_decl || !function || TREE_CODE(function) != FUNCTION_DECL ||

@@ -357,6 +357,11 @@ void language_start_unit()
     include_listeners();
 }
 
+void language_adopt(tree function)
+{
+    retrofit_lang_decl(function);
+}
+
 void language_start_function(tree /*function*/) {}
 
 void language_mark_function(tree function)

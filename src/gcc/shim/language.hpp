@@ -8,6 +8,10 @@ namespace footpath
 {
 
 void language_start_unit();
+
+// Gives a function that the plugin has declared what the front end expects of its own.
+void language_adopt(tree function);
+
 void language_start_function(tree function);
 
 // Once GCC has parsed it, and before it is folded.

@@ -130,8 +130,9 @@ bool may_fault(rtx code)
 uint32_t gcc_label_here(void)
 {
     static int count = 1 << 30; // Clear of GCC's own.
-    rtx_note *note = current ? emit_note_before(NOTE_INSN_DELETED_DEBUG_LABEL, current)
-                             : emit_note_after(NOTE_INSN_DELETED_DEBUG_LABEL, get_last_insn());
+    rtx_note *note =
+        current ? emit_note_before(NOTE_INSN_DELETED, current) : emit_note_after(NOTE_INSN_DELETED, get_last_insn());
+    NOTE_KIND(note) = NOTE_INSN_DELETED_DEBUG_LABEL;
     CODE_LABEL_NUMBER(note) = ++count;
     return static_cast<uint32_t>(count);
 }

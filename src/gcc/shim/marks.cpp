@@ -1,5 +1,7 @@
 #include "gcc/shim/marks.hpp"
 
+#include "gcc/shim/language.hpp"
+
 #include <ggc.h>
 
 namespace footpath
@@ -16,6 +18,7 @@ static tree declare(const char *name, tree type)
     DECL_ATTRIBUTES(function) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
     DECL_IS_NOVOPS(function) = true;
     DECL_SOURCE_LOCATION(function) = BUILTINS_LOCATION;
+    language_adopt(function);
     return function;
 }
 
