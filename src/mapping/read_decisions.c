@@ -10,8 +10,12 @@ static Decision describe(const CodeReader *code, CompilerBlock block)
     g_autoptr(GArray) ways = code->ways_out(block);
     const Decision decision = decision_new(mark, ways->len);
     for (guint i = 0; i < ways->len; i++) {
-        /* A case or a label opens its block. */
+        /* A case or a label opens its block, or follows an empty one. */
         CompilerBlock target = g_array_index(ways, BlockEdge, i).to;
+        if (!code->first(target)) {
+            g_autoptr(GArray) onward = code->ways_out(target);
+            target = onward->len == 1 ? g_array_index(onward, BlockEdge, 0).to : target;
+        }
         const Mark *label = NULL;
         for (CompilerValue at = code->first(target); at && !label; at = code->next(at))
             label = g_hash_table_lookup(marks->by_instruction, at);

@@ -1,13 +1,12 @@
 #include "gcc/code/read_function.h"
 
-#include "base/intern.h"
 #include "gcc/code/knowledge.h"
+#include "gcc/code/variables.h"
 #include "gcc/code/walk.h"
 #include "gcc/shim/build.h"
 #include "gcc/source/note_table.h"
 #include "mapping/read_decisions.h"
 #include "mapping/read_steps.h"
-#include "mapping/source_files.h"
 
 enum { TURNS_GUESSED_BITS = 3, DEEPEST_LOOP = 16 };
 
@@ -24,6 +23,7 @@ static bool calls(GccStatement statement, const char *symbol)
 static NoteId first_note(GccBlock block)
 {
     GccStatement first = gcc_first_statement(block);
+    first = first || gcc_way_count(block) != 1 ? first : gcc_first_statement(gcc_way_out(block, 0).to);
     return is_kind(first, STATEMENT_MARK) ? gcc_note_of(first) : G_MAXUINT32 - 1;
 }
 
@@ -55,8 +55,13 @@ static GccBlock block_of_switch(GccStatement mark)
     return is_kind(at, STATEMENT_BRANCH) ? gcc_block_of(at) : NULL;
 }
 
-static void add_mark(Marks *marks, GccStatement call, Mark *mark)
+static void add_mark(Marks *marks, GccStatement call)
 {
+    Mark *mark = gcc_note_of(call) ? note_table_mark(gcc_note_of(call)) : NULL;
+    if (!mark) {
+        gcc_drop_mark(call);
+        return;
+    }
     if (mark->kind == NOTE_CONDITION) {
         GccBlock block = gcc_branch_on_condition(call);
         if (block)
@@ -106,10 +111,14 @@ static Marks *read_marks(void)
     for (guint i = 0; i < all->len; i++)
         if (calls(all->pdata[i], "__cxa_begin_catch"))
             gcc_split_before(all->pdata[i]);
+    g_autoptr(GPtrArray) jumps = statements_of_kind(STATEMENT_COMPUTED_GOTO);
+    for (guint i = 0; i < jumps->len; i++)
+        for (unsigned j = 0; j < gcc_way_count(gcc_block_of(jumps->pdata[i])); j++)
+            gcc_isolate_label(gcc_way_out(gcc_block_of(jumps->pdata[i]), j).to);
     Marks *marks = g_new(Marks, 1);
     *marks = (Marks){.by_instruction = g_hash_table_new(NULL, NULL), .decisions = g_hash_table_new(NULL, NULL)};
     for (guint i = 0; i < found->len; i++)
-        add_mark(marks, found->pdata[i], note_table_mark(gcc_note_of(found->pdata[i])));
+        add_mark(marks, found->pdata[i]);
     add_choices(marks);
     if (!marks->function)
         g_clear_pointer(&marks, free_marks);
@@ -148,42 +157,11 @@ static Flow *read_flow(const Marks *marks)
                                   settled_way, known_across_way});
 }
 
-typedef struct {
-    GHashTable *numbers; /* Plus 1, by variable. */
-    GPtrArray *names;
-    GArray *accesses; /* Of the last statement that was asked about. */
-    Position near;
-} GimpleVariables;
-
-static Position position_of(GccLocation location, Position near)
-{
-    const FilePlace place = gcc_file_place(location);
-    return place.file && (!place.is_system || source_path(place.file) == near.file)
-               ? (Position){source_path(place.file), place.line, place.column}
-               : near;
-}
-
-static void add_access(GccValue variable, const char *name, bool is_set, GccLocation at, void *context)
-{
-    const GimpleVariables *variables = context;
-    if (!g_hash_table_contains(variables->numbers, variable)) {
-        g_ptr_array_add(variables->names, (void *)intern(name));
-        g_hash_table_insert(variables->numbers, variable, GUINT_TO_POINTER(variables->names->len));
-    }
-    const Access access = {GPOINTER_TO_UINT(g_hash_table_lookup(variables->numbers, variable)) - 1,
-                           is_set ? ACCESS_DEFINITION : ACCESS_USE, position_of(at, variables->near)};
-    g_array_append_val(variables->accesses, access);
-}
-
 static InstructionFacts facts_of(const CodeReader *code, CompilerValue statement)
 {
     GimpleVariables *variables = (GimpleVariables *)code->context;
     const StatementKind kind = gcc_kind_of(statement);
-    g_array_set_size(variables->accesses, 0);
-    if (kind == STATEMENT_MARK && g_hash_table_lookup(code->marks->by_instruction, statement) == code->marks->function)
-        gcc_visit_parameters(add_access, variables);
-    else if (kind != STATEMENT_HINT && kind != STATEMENT_MARK)
-        gcc_visit_variables(statement, add_access, variables);
+    variables_look_at(variables, statement);
     return (InstructionFacts){.callee = kind == STATEMENT_CALL ? gcc_callee_of(statement).symbol : NULL,
                               .accesses = (const Access *)variables->accesses->data,
                               .access_count = variables->accesses->len,
@@ -225,9 +203,7 @@ SourceGraph *gimple_graph_read(void)
     if (!marks)
         return NULL;
     g_autoptr(Flow) flow = read_flow(marks);
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) accesses = g_array_new(false, false, sizeof(Access));
-    GimpleVariables variables = {numbers, g_ptr_array_new(), accesses, marks->function->at};
+    GimpleVariables variables = variables_read(marks);
     const CodeReader code = {
         marks,        &variables, NULL,     gcc_first_statement, gcc_last_statement, gcc_next_statement,
         gcc_block_of, plain_ways, facts_of, place_of_call,       name_of_block,      NULL};
@@ -237,6 +213,7 @@ SourceGraph *gimple_graph_read(void)
     function->variable_count = variables.names->len;
     function->variables = (const char **)g_ptr_array_free(variables.names, false);
     decisions_describe(function, source->vertices, &code);
+    variables_clear(&variables);
     function->is_local = facts.is_local;
     for (NodeId node = 0; node < function->graph->node_count; node++)
         function->has_guard |= g_str_equal(function->steps[node].callee, "__cxa_guard_acquire");

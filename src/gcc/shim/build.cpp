@@ -52,19 +52,6 @@ tree temporary(tree type = uint64_type_node)
     return gimple_in_ssa_p(cfun) ? make_ssa_name(type) : create_tmp_reg(type);
 }
 
-// Gives the block's other ways in a block of their own, which it returns.
-basic_block isolate_abnormal_ways(basic_block block)
-{
-    basic_block rest = split_block_after_labels(block)->dest;
-    std::vector<edge> plain;
-    for (edge way : block->preds)
-        if (!(way->flags & EDGE_ABNORMAL))
-            plain.push_back(way);
-    for (edge way : plain)
-        redirect_edge_and_branch(way, rest);
-    return rest;
-}
-
 // One block, through which all its plain ways in now lead.
 basic_block forwarder_of(basic_block block)
 {
@@ -171,10 +158,19 @@ void gcc_at_entry(void)
 GccBlock gcc_split_way(GccBlock from, GccBlock to)
 {
     edge way = find_edge(static_cast<basic_block>(from), static_cast<basic_block>(to));
-    if (!(way->flags & EDGE_ABNORMAL))
-        return split_edge(way);
-    isolate_abnormal_ways(way->dest);
-    return to;
+    return way->flags & EDGE_ABNORMAL ? to : split_edge(way);
+}
+
+void gcc_isolate_label(GccBlock block)
+{
+    auto *own = static_cast<basic_block>(block);
+    basic_block rest = split_block_after_labels(own)->dest;
+    std::vector<edge> plain;
+    for (edge way : own->preds)
+        if (!(way->flags & EDGE_ABNORMAL))
+            plain.push_back(way);
+    for (edge way : plain)
+        redirect_edge_and_branch(way, rest);
 }
 
 void gcc_split_before(GccStatement statement)
@@ -346,6 +342,17 @@ void gcc_remove(GccStatement statement)
         gsi_replace(&place, gimple_build_assign(output, build_zero_cst(TREE_TYPE(output))), false);
     else
         gsi_remove(&place, true);
+}
+
+void gcc_drop_mark(GccStatement mark)
+{
+    auto *call = static_cast<gimple *>(mark);
+    gimple_stmt_iterator place = gsi_for_stmt(call);
+    tree result = gimple_call_lhs(call);
+    gsi_replace(&place,
+                result ? static_cast<gimple *>(gimple_build_assign(result, gimple_call_arg(call, 1)))
+                       : gimple_build_nop(),
+                false);
 }
 
 GccBlock gcc_branch_on_condition(GccStatement mark)
@@ -522,8 +529,8 @@ void gcc_finish_function(void)
 
 void gcc_admit_effects(GccFunction function)
 {
-    cgraph_node *node = cgraph_node::get(as_tree(function));
-    TREE_READONLY(node->decl) = DECL_PURE_P(node->decl) = DECL_LOOPING_CONST_OR_PURE_P(node->decl) = false;
+    tree own = as_tree(function);
+    TREE_READONLY(own) = DECL_PURE_P(own) = DECL_LOOPING_CONST_OR_PURE_P(own) = false;
 }
 
 void gcc_admit_effects_elsewhere(void)

@@ -23,6 +23,10 @@ void gcc_at_entry(void);
 
 /* Returns a block that only this way leads through. */
 GccBlock gcc_split_way(GccBlock from, GccBlock to);
+
+/* A computed goto's way cannot be split. So this leaves its target empty, and leads other ways past that. */
+void gcc_isolate_label(GccBlock block);
+
 void gcc_split_before(GccStatement statement);
 
 GccValue gcc_word(uint64_t value);
@@ -58,6 +62,9 @@ void gcc_end_if(void);
 
 /* Any use of its output gets zero. */
 void gcc_remove(GccStatement statement);
+
+/* Of one that has no note. */
+void gcc_drop_mark(GccStatement mark);
 
 /*
  * Takes the condition out of a mark, and returns the block that now ends in a branch on it. Null if it is constant. The

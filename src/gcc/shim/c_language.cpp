@@ -2,6 +2,7 @@
 #include "gcc/shim/c_tokens.h"
 #include "gcc/shim/language.hpp"
 #include "gcc/shim/marker.hpp"
+#include "gcc/shim/meaning.hpp"
 #include "mapping/front_end.h"
 
 #include <c-family/c-pragma.h>
@@ -20,6 +21,7 @@ const char wrapper_name[] = "__builtin_footpath_condition";
 struct Wrapped {
     GccRange condition;
     GccLocation owner;
+    bool is_value;
 };
 
 std::vector<Wrapped> wrapped;
@@ -49,6 +51,15 @@ bool is_settled_by_compiler(tree truth)
     return callee && fndecl_built_in_p(callee, BUILT_IN_CONSTANT_P);
 }
 
+// GCC has yet to make the test of `a ?: b`, which will then take this mark.
+tree with_empty_mark(location_t at, NoteId note, tree value)
+{
+    tree simple = folded(value);
+    return TREE_CONSTANT(simple)
+               ? value
+               : build2(COMPOUND_EXPR, TREE_TYPE(simple), condition_mark(note, boolean_false_node, at), simple);
+}
+
 template <typename... More> tree resolve(location_t at, tree function, void *list, More... more)
 {
     if (!id_equal(DECL_NAME(function), wrapper_name))
@@ -57,13 +68,16 @@ template <typename... More> tree resolve(location_t at, tree function, void *lis
     tree value = arguments[1];
     if (value == error_mark_node || CONSTANT_CLASS_P(value))
         return value;
+    const bool is_in_function = current_function_decl && is_wanted(current_function_decl);
+    if (wrapped[note_of(arguments[0])].is_value)
+        return is_in_function ? with_empty_mark(at, note_of(arguments[0]), value) : value;
     tree truth = truth_of(at, value);
     if (truth == error_mark_node)
         return truth;
     tree simple = folded(truth);
     if (TREE_CODE(simple) == INTEGER_CST)
         return build_int_cst(integer_type_node, !integer_zerop(simple));
-    if (is_settled_by_compiler(simple) || !current_function_decl || !is_wanted(current_function_decl))
+    if (is_settled_by_compiler(simple) || TREE_CODE(last_value(simple)) == INTEGER_CST || !is_in_function)
         return truth;
     return build1(NOP_EXPR, integer_type_node, condition_mark(note_of(arguments[0]), simple, at));
 }
@@ -152,12 +166,24 @@ uint64_t hash_of(const std::vector<cpp_token> &tokens)
     for (const cpp_token &token : tokens) {
         const bool is_literal = token.type > CPP_NAME && token.type < CPP_PRAGMA;
         hash = hash * 0x100000001b3 + token.type;
-        if (token.type == CPP_NAME)
-            hash += htab_hash_string(NODE_NAME(token.val.node.node));
-        else if (is_literal && !notes_is_built_in(pure(token.src_loc)))
+        if (token.type == CPP_NAME) {
+            tree name = HT_IDENT_TO_GCC_IDENT(HT_NODE(token.val.node.node)), declaration = lookup_name(name);
+            hash += hash_without_digits(IDENTIFIER_POINTER(name), IDENTIFIER_LENGTH(name));
+            hash += declaration && DECL_P(declaration) ? hash_of_declaration(declaration) : 0;
+        } else if (token.type == CPP_STRING && !notes_is_built_in(pure(token.src_loc))) {
+            hash += hash_without_digits(reinterpret_cast<const char *>(token.val.str.text), token.val.str.len);
+        } else if (is_literal && !notes_is_built_in(pure(token.src_loc))) {
             hash += iterative_hash(token.val.str.text, token.val.str.len, 0);
+        }
     }
     return hash;
+}
+
+// Each once and in any order, since the trees differ between -O levels.
+tree add_member_to_hash(tree *node, int * /*descends*/, void *hash)
+{
+    *static_cast<uint64_t *>(hash) += TREE_CODE(*node) == FIELD_DECL ? hash_of_declaration(*node) : 0;
+    return NULL_TREE;
 }
 
 void replay(cpp_ttype type, location_t at, const char *text = nullptr)
@@ -192,7 +218,8 @@ void begin_wrapper(const std::vector<cpp_token> &tokens, const CCondition &condi
     for (uint32_t i = condition.first; i <= condition.last && !notes_have_text(pure(at)); i++)
         text += (i > condition.first && tokens[i].flags & PREV_WHITE ? " " : "") + std::string(text_of(tokens[i]));
     wrapped.push_back({{pure(at), pure(tokens[condition.last].src_loc), text.empty() ? nullptr : xstrdup(text.c_str())},
-                       pure(tokens[condition.owner].src_loc)});
+                       pure(tokens[condition.owner].src_loc),
+                       condition.is_value});
     replay(CPP_NAME, at, wrapper_name);
     replay(CPP_OPEN_PAREN, at);
     replay(CPP_NUMBER, at, std::to_string(wrapped.size() - 1).c_str());
@@ -258,6 +285,18 @@ private:
                        : is_condition_mark(operand);
     }
 
+    static bool take_empty_mark(tree *condition, tree saved)
+    {
+        bool is_negated = false;
+        tree *pair = TREE_CODE(saved) == SAVE_EXPR ? inside_conversions(&TREE_OPERAND(saved, 0), is_negated) : nullptr;
+        tree mark = pair && TREE_CODE(*pair) == COMPOUND_EXPR ? TREE_OPERAND(*pair, 0) : NULL_TREE;
+        if (!mark || !is_condition_mark(mark) || !wrapped[note_of(CALL_EXPR_ARG(mark, 0))].is_value)
+            return false;
+        *pair = TREE_OPERAND(*pair, 1);
+        *condition = condition_mark(note_of(CALL_EXPR_ARG(mark, 0)), *condition, EXPR_LOCATION(mark));
+        return true;
+    }
+
     bool is_logical(tree *&condition, bool &is_negated, Logical &logical) override
     {
         condition = inside_conversions(condition, is_negated);
@@ -270,7 +309,12 @@ private:
 
     NoteId mark_condition(tree *condition, Owner /*owner*/, bool &is_negated) override
     {
-        tree mark = *inside_conversions(condition, is_negated);
+        tree *inner = inside_conversions(condition, is_negated);
+        if (take_empty_mark(condition, *inner)) {
+            inner = condition;
+            is_negated = false;
+        }
+        tree mark = *inner;
         if (!is_condition_mark(mark) || !numbered.insert(mark).second)
             return 0;
         const Wrapped &own = wrapped[note_of(CALL_EXPR_ARG(mark, 0))];
@@ -340,8 +384,12 @@ void language_mark_function(tree function)
 {
     if (!is_wanted(function))
         return;
+    uint64_t hash = body_hash;
+    for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
+        hash = hash * 0x100000001b3 + hash_of_declaration(parameter);
+    walk_tree_without_duplicates(&DECL_SAVED_TREE(function), add_member_to_hash, &hash);
     CMarker marker(function);
-    marker.run(function, DECL_SOURCE_LOCATION(function), body_hash, false);
+    marker.run(function, DECL_SOURCE_LOCATION(function), hash, false);
     for (tree inner : marker.nested)
         language_mark_function(inner);
 }

@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     uint32_t first, last;
     uint32_t owner; /* Its keyword or its operator. */
+    bool is_value;  /* As in `a ?: b`. */
 } CCondition;
 
 /* `tokens` are a function's body, after macros are expanded. The result is for free(). Outer conditions come first. */

@@ -2,6 +2,7 @@
 #include "gcc/shim/language.hpp"
 #include "gcc/shim/listeners.hpp"
 #include "gcc/shim/marker.hpp"
+#include "gcc/shim/meaning.hpp"
 #include "mapping/front_end.h"
 
 namespace footpath
@@ -72,15 +73,16 @@ tree add_to_hash(tree *node, int *descends, void *data)
     // Only an optimising compiler adds these.
     if (code == PREDICT_EXPR || code == DEBUG_BEGIN_STMT || code == STATEMENT_LIST)
         return NULL_TREE;
-    hash = hash * 0x100000001b3 + code;
-    if (DECL_P(*node) && DECL_NAME(*node))
-        hash += htab_hash_string(IDENTIFIER_POINTER(DECL_NAME(*node)));
+    hash = hash * 0x100000001b3 + code + (EXPR_P(*node) ? hash_of_type(TREE_TYPE(*node)) : 0);
+    tree name = DECL_P(*node) ? DECL_NAME(*node) : NULL_TREE;
+    if (name)
+        hash += hash_without_digits(IDENTIFIER_POINTER(name), IDENTIFIER_LENGTH(name)) + hash_of_declaration(*node);
     else if (code == INTEGER_CST)
         hash += TREE_INT_CST_LOW(*node);
     else if (code == REAL_CST)
         hash += real_hash(TREE_REAL_CST_PTR(*node));
     else if (code == STRING_CST && !strchr(TREE_STRING_POINTER(*node), '/'))
-        hash += iterative_hash(TREE_STRING_POINTER(*node), static_cast<size_t>(TREE_STRING_LENGTH(*node)), 0);
+        hash += hash_without_digits(TREE_STRING_POINTER(*node), static_cast<size_t>(TREE_STRING_LENGTH(*node)));
     if (code == DECL_EXPR && VAR_P(DECL_EXPR_DECL(*node)))
         cp_walk_tree_without_duplicates(&DECL_INITIAL(DECL_EXPR_DECL(*node)), add_to_hash, data);
     return NULL_TREE;
@@ -178,15 +180,9 @@ private:
 
     bool is_users_choice(tree choice) override
     {
-        const WrittenOperator written = notes_operator_after(range_of(COND_EXPR_COND(choice)));
-        return written == WRITTEN_QUESTION && choice_is_written(choice);
-    }
-
-    // GCC gives the test for a null pointer, when it converts one, the place of the pointer.
-    static bool choice_is_written(tree choice)
-    {
-        const GccRange whole = range_of(choice), condition = range_of(COND_EXPR_COND(choice));
-        return !EXPR_HAS_LOCATION(choice) || whole.last != condition.last;
+        // The condition may itself be a test that GCC has made, such as for a null pointer when it converts one.
+        const GccRange condition = range_of(COND_EXPR_COND(choice));
+        return notes_operator_after(condition) == WRITTEN_QUESTION && questions.insert(condition.last).second;
     }
 
     void add_try(tree attempt)
@@ -212,7 +208,8 @@ private:
         tree code = *node;
         switch (TREE_CODE(code)) {
         case IF_STMT:
-            if (!IF_COND(code) || !notes_start_with(pure(EXPR_LOCATION(code)), "if constexpr"))
+            if (!IF_COND(code) || !notes_start_with(pure(EXPR_LOCATION(code)), "if constexpr") ||
+                !notes_start_with(pure(statement_start), "if"))
                 return false;
             add_if(&IF_COND(code), &THEN_CLAUSE(code), &ELSE_CLAUSE(code), {statement_start, 0, false});
             return true;
@@ -280,6 +277,7 @@ private:
 
     const bool is_template;
     std::set<tree> initialised;
+    std::set<GccLocation> questions; // The end of the condition of each `?` that has been found.
 };
 
 tree find_users_global(tree *node, int *descends, void * /*unused*/)
@@ -298,6 +296,23 @@ bool has_users_initialisers(tree function)
         if (TREE_CODE(field) == FIELD_DECL && DECL_INITIAL(field) && !TREE_CONSTANT(DECL_INITIAL(field)))
             return true;
     return false;
+}
+
+// A call of a constexpr function with constants decides nothing. Working it out may instantiate, and so mark, others.
+tree settle_calls(tree *node, int *descends, void * /*unused*/)
+{
+    *descends = !TYPE_P(*node);
+    const bool has_condition = TREE_CODE(*node) == IF_STMT || TREE_CODE(*node) == COND_EXPR;
+    for (int i = 0; i < (is_pair(*node) ? 2 : has_condition); i++) {
+        tree &condition = TREE_OPERAND(*node, i);
+        if (!condition || !TREE_SIDE_EFFECTS(condition) || is_constant_test(condition) ||
+            cp_walk_tree_without_duplicates(&condition, find_variable, nullptr))
+            continue;
+        tree value = maybe_constant_value(condition);
+        if (TREE_CODE(value) == INTEGER_CST)
+            condition = maybe_wrap_with_location(value, EXPR_LOCATION(condition));
+    }
+    return NULL_TREE;
 }
 
 // Instantiating a template drops the starts of its statements, but copies a hint for the branch predictor.
@@ -343,9 +358,14 @@ void restore_only_start(tree function)
 void mark(tree function, tree source, location_t name, bool only_initialises)
 {
     restore_only_start(function);
+    cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(function), settle_calls, nullptr);
     uint64_t hash = 0;
+    for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
+        hash = hash * 0x100000001b3 + hash_of_declaration(parameter);
     cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(function), add_to_hash, &hash);
     CxxMarker(function, false).run(source, name, hash, only_initialises);
+    // GCC remembers what it made of a condition when it looked for something to warn of.
+    clear_fold_cache();
 }
 
 int inlining_was_off = -1;
@@ -378,7 +398,7 @@ void language_mark_function(tree function)
     if (global)
         mark(function, function, DECL_SOURCE_LOCATION(global), true);
     else if (ramp && DECL_ACTOR_FN(ramp) == function && is_wanted(ramp))
-        mark(function, function, DECL_SOURCE_LOCATION(ramp), true);
+        mark(function, ramp, DECL_SOURCE_LOCATION(ramp), true);
     else if (is_wanted(function) && (!is_implicit || has_users_initialisers(function)))
         mark(function, function, DECL_SOURCE_LOCATION(function), is_implicit);
     else

@@ -401,6 +401,14 @@ void gcc_visit_variables(GccStatement statement, VariableVisitor *visit, void *c
         visit(result, IDENTIFIER_POINTER(DECL_NAME(result)), true, gcc_location_of(own), context);
 }
 
+void gcc_visit_locals(VariableVisitor *visit, void *context)
+{
+    for (tree variable : cfun->local_decls)
+        if (is_in_plain_sight(variable))
+            visit(variable, IDENTIFIER_POINTER(DECL_NAME(variable)), false, pure(DECL_SOURCE_LOCATION(variable)),
+                  context);
+}
+
 void gcc_visit_parameters(VariableVisitor *visit, void *context)
 {
     for (tree parameter = DECL_ARGUMENTS(current_function_decl); parameter; parameter = DECL_CHAIN(parameter))

@@ -141,6 +141,7 @@ GccBlock gcc_way_taken(GccBlock block, uint64_t value);
 /* A local variable or a parameter of the user's, whose every use is in plain sight. */
 typedef void VariableVisitor(GccValue variable, const char *name, bool is_set, GccLocation at, void *context);
 void gcc_visit_variables(GccStatement statement, VariableVisitor *visit, void *context);
+void gcc_visit_locals(VariableVisitor *visit, void *context);
 void gcc_visit_parameters(VariableVisitor *visit, void *context);
 
 #ifdef __cplusplus

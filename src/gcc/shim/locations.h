@@ -11,6 +11,7 @@ extern "C" {
 
 /* Of one token; 0 for none. A token that a macro made has a location of its own. */
 typedef uint64_t GccLocation;
+enum { BUILT_IN_LOCATION = 1 };
 
 typedef struct {
     const char *file; /* As #line has it. Null for what the compiler has built in. */

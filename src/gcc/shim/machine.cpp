@@ -152,14 +152,17 @@ void footpath::read_machine_code()
         const char *text = assembly ? ASM_OPERANDS_TEMPLATE(assembly) : "";
         if (NOTE_P(current) && NOTE_KIND(current) == NOTE_INSN_SWITCH_TEXT_SECTIONS)
             hook_end_part();
-        if (!strcmp(text, MARKER_TEXT)) {
+        const bool is_probe = strstr(text, OWN_ASSEMBLY), is_marker = !strcmp(text, MARKER_TEXT);
+        // GCC would print the name of its file for the assembler, with no escapes.
+        if (is_probe || is_marker)
+            ASM_OPERANDS_SOURCE_LOCATION(assembly) = UNKNOWN_LOCATION;
+        if (is_marker) {
             marker = values.add(assembly);
             ASM_OPERANDS_TEMPLATE(assembly) = "";
             continue;
         }
         const bool is_code =
             NONDEBUG_INSN_P(current) && GET_CODE(PATTERN(current)) != USE && GET_CODE(PATTERN(current)) != CLOBBER;
-        const bool is_probe = strstr(text, OWN_ASSEMBLY);
         if (is_code) {
             const bool faults = !is_probe && !CALL_P(current) && may_fault(PATTERN(current));
             const std::vector<HeldValue> held = faults ? values.describe() : std::vector<HeldValue>();

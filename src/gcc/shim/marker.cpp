@@ -7,6 +7,21 @@
 namespace footpath
 {
 
+tree last_value(tree expression)
+{
+    for (tree at = expression; EXPR_P(at);) {
+        const tree_code code = TREE_CODE(at);
+        const bool is_test = code == NE_EXPR && integer_zerop(TREE_OPERAND(at, 1));
+        if (code == COMPOUND_EXPR || (code == MODIFY_EXPR && TREE_CODE(TREE_OPERAND(at, 1)) == INTEGER_CST))
+            expression = at = TREE_OPERAND(at, 1);
+        else if (is_test || code == CLEANUP_POINT_EXPR || code == NON_LVALUE_EXPR)
+            at = TREE_OPERAND(at, 0);
+        else
+            break;
+    }
+    return expression;
+}
+
 bool is_wanted(tree function)
 {
     return !seen_error() && !has_attribute(function, "naked") &&
@@ -75,18 +90,20 @@ tree Marker::after_marks(NotePair notes, tree code, location_t at)
 
 void Marker::run(tree source, location_t name, uint64_t hash, bool only_initialises)
 {
+    const std::string resumes = source == function ? "" : symbol_of(source) + std::string(".resume");
     // For C++, GCC has not stored it yet.
-    const location_t stored = DECL_STRUCT_FUNCTION(source)->function_end_locus, end = stored ? stored : input_location;
-    const NotePair opening = note_function(pure(name), pure(end), hash, nullptr, only_initialises);
-    here = new_node(opening.first);
+    const location_t stored = DECL_STRUCT_FUNCTION(source) ? DECL_STRUCT_FUNCTION(source)->function_end_locus : 0,
+                     end = stored ? stored : input_location;
+    const NoteId opening =
+        note_function(pure(name), pure(end), hash, resumes.empty() ? nullptr : resumes.c_str(), only_initialises);
+    here = new_node(opening);
     on_return = new_node(outlines ? note_return() : 0);
     any_label = new_node();
-    pass(opening.second);
     // GCC expects a function's variables in its outermost statement.
     tree *body = &DECL_SAVED_TREE(function);
     body = TREE_CODE(*body) == BIND_EXPR ? &BIND_EXPR_BODY(*body) : body;
     descend(body);
-    *body = after_marks(opening, *body, name);
+    *body = after_marks({opening, 0}, *body, name);
     TREE_SIDE_EFFECTS(DECL_SAVED_TREE(function)) |= marks;
     jump_to(on_return);
     if (outlines)
@@ -238,7 +255,9 @@ void Marker::add_operands(tree *condition, Owner owner, Node yes, Node no, std::
         return;
     }
     const Node start = here;
-    if (is_constant(*condition, value)) {
+    if (is_constant(last_value(*condition), value)) {
+        if (TREE_SIDE_EFFECTS(*condition))
+            descend(condition);
         leaves.push_back({0, start, {value ? yes : no, value ? yes : no}});
         jump_to(value ? yes : no);
         return;
@@ -301,6 +320,14 @@ void Marker::add_loop(tree *condition, tree *step, tree *body, bool tests_first)
     add_block(body,
               note_loop_body(pure(start), tests_first && (is_tested || !condition), tests_first || is_tested || value));
     go_on_to(next);
+    // So that the loop turns at one place, and not in each arm of a test that the compiler has made.
+    if (marks && *body && (tests_first || is_tested || value)) {
+        tree list = alloc_stmt_list();
+        append_to_statement_list_force(*body, &list);
+        append_to_statement_list_force(statement_mark(0, start), &list);
+        *body = list;
+        added++;
+    }
     if (step && *step)
         add_block(step, {note_increment(pure(start)), 0});
     jump_to(test);

@@ -91,6 +91,9 @@ private:
     mutable Node node_count = 0;
 };
 
+// What gives a condition such as `(f(), 1)` its value; or else the condition.
+tree last_value(tree expression);
+
 // Whether the user wrote it, and wants it counted.
 bool is_wanted(tree function);
 

@@ -9,6 +9,7 @@ namespace footpath
 
 void declare_marks(const char *plugin);
 
+// With no note, it only keeps its block from being merged away.
 tree statement_mark(NoteId note, location_t at);
 
 // Its value is that of the condition, which must be a truth value.

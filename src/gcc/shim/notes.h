@@ -29,8 +29,8 @@ bool notes_start_with(GccLocation token, const char *words);
 /* Whether __LINE__ or its like has made the token. */
 bool notes_is_built_in(GccLocation token);
 
-/* Starts a function, which has no `symbol` unless it is an outline. The second note is for its opening brace. */
-NotePair note_function(GccLocation name, GccLocation end, uint64_t hash, const char *symbol, bool only_initialises);
+/* Starts a function, whose `symbol` is null if it is its own. */
+NoteId note_function(GccLocation name, GccLocation end, uint64_t hash, const char *symbol, bool only_initialises);
 NoteId note_return(void);
 NoteId note_catch(GccLocation at);
 

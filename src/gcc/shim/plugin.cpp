@@ -145,6 +145,14 @@ void override_gate(void *gate, void * /*unused*/)
         *static_cast<bool *>(gate) = false;
 }
 
+// Or GCC would fold two calls into one while it parses them.
+void admit_effects(tree declaration)
+{
+    if (declaration && TREE_CODE(declaration) == FUNCTION_DECL && !fndecl_built_in_p(declaration) &&
+        !DECL_ARTIFICIAL(declaration) && notes_want(pure(DECL_SOURCE_LOCATION(declaration))))
+        gcc_admit_effects(declaration);
+}
+
 template <void (*job)(tree)> void with_function(void *function, void * /*unused*/)
 {
     job(static_cast<tree>(function));
@@ -169,6 +177,8 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *argumen
     register_callback(plugin_name, PLUGIN_START_PARSE_FUNCTION, with_function<language_start_function>, nullptr);
     register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, with_function<language_mark_function>, nullptr);
     register_callback(plugin_name, PLUGIN_FINISH_PARSE_FUNCTION, with_function<language_finish_function>, nullptr);
+    register_callback(plugin_name, PLUGIN_FINISH_DECL, with_function<admit_effects>, nullptr);
+    register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, with_function<admit_effects>, nullptr);
     register_callback(plugin_name, PLUGIN_OVERRIDE_GATE, override_gate, nullptr);
     add_passes();
     return 0;

@@ -112,6 +112,7 @@ static void add_condition(const ConditionFinder *finder, uint32_t first, uint32_
 {
     if (first > last || !is_users(finder, owner))
         return;
+    const bool is_value = kind_at(finder, owner) == C_QUESTION && kind_at(finder, owner + 1) == C_COLON;
     for (uint32_t start = first, end = last; start < end;) {
         const uint32_t loosest = loosest_operator(finder, start, end);
         if (loosest != start && is_logical(finder, loosest) && is_users(finder, loosest))
@@ -123,15 +124,15 @@ static void add_condition(const ConditionFinder *finder, uint32_t first, uint32_
         else
             break;
     }
-    g_array_append_vals(finder->found, &(CCondition){first, last, owner}, 1);
+    g_array_append_vals(finder->found, &(CCondition){first, last, owner, is_value}, 1);
 }
 
 static void add_operands(const ConditionFinder *finder, uint32_t index)
 {
     const uint32_t first = end_of_operand(finder, index, -1);
     const bool is_choice = kind_at(finder, index) == C_QUESTION;
-    /* In a chain, what lies between two operators belongs to the first. `a ?: b` needs its value. */
-    if (is_choice ? kind_at(finder, index + 1) != C_COLON : kind_at(finder, first - 1) != kind_at(finder, index))
+    /* In a chain, what lies between two operators belongs to the first. */
+    if (is_choice || kind_at(finder, first - 1) != kind_at(finder, index))
         add_condition(finder, first, index - 1, index);
     if (!is_choice)
         add_condition(finder, index + 1, end_of_operand(finder, index, 1), index);

@@ -60,7 +60,7 @@ bool notes_is_built_in(GccLocation token)
 {
     while (gcc_macro_use(token).first)
         token = gcc_token_origin(token);
-    return !gcc_file_place(token).file;
+    return token <= BUILT_IN_LOCATION;
 }
 
 /* GCC points at the start of `Outer<T>::name`. */
@@ -86,7 +86,7 @@ static uint64_t hash_of_text(Token name, Token end)
     return hash;
 }
 
-NotePair note_function(GccLocation name, GccLocation end, uint64_t hash, const char *symbol, bool only_initialises)
+NoteId note_function(GccLocation name, GccLocation end, uint64_t hash, const char *symbol, bool only_initialises)
 {
     if (!current.open) {
         current.open_places = g_array_new(false, false, sizeof(void *));
@@ -104,9 +104,8 @@ NotePair note_function(GccLocation name, GccLocation end, uint64_t hash, const c
     current.initialisers_line = only_initialises ? 0 : current.name.place.line;
     current.hash = intern_taken(g_strdup_printf(":%" PRIu64, hash + hash_of_text(named, last)));
     g_autofree char *fields = g_strdup_printf("%u:%u%s", current.end_line, token_expansion(named), current.hash);
-    const NoteId function = add(only_initialises ? NOTE_INITIALISERS : NOTE_FUNCTION, current.name, current.name,
-                                fields, symbol ? symbol : "");
-    return (NotePair){function, only_initialises || brace.in_macro ? 0 : add_statement(NOTE_STATEMENT, brace, brace)};
+    return add(only_initialises ? NOTE_INITIALISERS : NOTE_FUNCTION, current.name, current.name, fields,
+               symbol ? symbol : "");
 }
 
 NoteId note_return(void)
@@ -188,11 +187,11 @@ NotePair note_statement(GccLocation location, bool has_code)
     }
     const Token end = end_of_own_text(start), written = token_written(start);
     TokenSpan in_file;
-    Token at = start.in_macro && span_in_file((TokenSpan){start, end}, &in_file) ? in_file.first : use;
     const bool has_own_line = start.in_macro && token_is_written_out(start) && written.place.line != use.place.line;
-    const bool is_each_copy_counted = has_own_line && tokens_are_one(at, written);
+    Token at = start.in_macro && !has_own_line && span_in_file((TokenSpan){start, end}, &in_file) ? in_file.first : use;
+    const NoteKind kind = token_is(start, "while for do") ? NOTE_LOOP : NOTE_STATEMENT;
     NotePair notes = {0};
-    if (open_place(is_each_copy_counted ? start : at)) {
+    if (open_place(at)) {
         const bool is_macros = start.in_macro && tokens_are_one(at, use);
         const Token last = is_macros ? end_of_own_text(use) : token_written(end);
         /* Counts at one place add up, so each gets a column of its own. */
@@ -201,10 +200,10 @@ NotePair note_statement(GccLocation location, bool has_code)
             g_hash_table_insert(current.macro_starts, key_of(use), GUINT_TO_POINTER(earlier + 1));
             at.place.column += earlier;
         }
-        notes.first = add_statement(token_is(start, "while for do") ? NOTE_LOOP : NOTE_STATEMENT, at, last);
+        notes.first = add_statement(kind, at, last);
     }
     if (has_own_line && open_place(start))
-        notes.second = add_statement(NOTE_STATEMENT, written, token_written(end));
+        notes.second = add_statement(kind, written, token_written(end));
     return notes;
 }
 

@@ -88,12 +88,48 @@ bool token_is(Token token, const char *words)
     return lexeme && lexeme_is(lexeme, words);
 }
 
-/* Padding has no location, or repeats that of a neighbour. */
-static bool is_padding(GccLocation location, GccLocation from)
+/* The last token that had been read from a file when the macro was expanded. */
+static const Lexeme *end_of_outermost_use(Token token)
+{
+    static const Lexeme *name, *end;
+    const Lexeme *own = token_outermost(token).lexeme, *next = own && own != name ? lexeme_step(own, 1) : NULL;
+    end = own == name ? end : next && lexeme_is(next, "(") ? lexeme_partner(next) : own;
+    name = own;
+    return end;
+}
+
+static bool is_expanded_next(GccLocation location)
+{
+    enum { MOST_PADDING = 4 };
+    const MacroUse use = gcc_macro_use(location);
+    const GccLocation name = gcc_token_origin(location);
+    for (GccLocation next = location + 1; next - use.first < use.count && next <= location + MOST_PADDING; next++)
+        for (GccLocation at = gcc_token_origin(next); gcc_macro_use(at).first; at = gcc_macro_use(at).name)
+            if (gcc_macro_use(at).name == name)
+                return true;
+    return false;
+}
+
+/*
+ * An argument has padding around the macros in it. That has no location; or the location of such a macro's name; or
+ * that of the last token read, which cannot be part of the expansion.
+ */
+static bool is_padding(GccLocation location)
 {
     const GccLocation origin = gcc_token_origin(location);
-    return !origin || !gcc_token_in_definition(location) ||
-           (origin == gcc_token_origin(from) && gcc_token_in_definition(location) == gcc_token_in_definition(from));
+    const Token token = {.in_macro = location};
+    if (!origin || !gcc_token_in_definition(location))
+        return true;
+    if (!token_is_argument(token))
+        return false;
+    if (location > gcc_macro_use(location).first && origin == gcc_token_origin(location - 1) &&
+        gcc_token_in_definition(location) == gcc_token_in_definition(location - 1))
+        return true;
+    if (gcc_macro_use(origin).first)
+        return is_expanded_next(location) || is_padding(origin);
+    const Lexeme *spelled = token_at(origin).lexeme;
+    return (spelled && (spelled == end_of_outermost_use(token) || spelled == token_outermost(token).lexeme)) ||
+           is_expanded_next(location);
 }
 
 Token token_beside(Token token, int direction)
@@ -105,7 +141,7 @@ Token token_beside(Token token, int direction)
     }
     const MacroUse use = gcc_macro_use(token.in_macro);
     GccLocation next = token.in_macro + (GccLocation)direction;
-    while (next - use.first < use.count && is_padding(next, token.in_macro))
+    while (next - use.first < use.count && is_padding(next))
         next += (GccLocation)direction;
     return (Token){.in_macro = next - use.first < use.count ? next : 0};
 }
