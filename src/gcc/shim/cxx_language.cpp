@@ -55,6 +55,17 @@ tree find_variable(tree *node, int *descends, void * /*unused*/)
     return varies ? *node : NULL_TREE;
 }
 
+// GCC loses its place when it takes the address of `name ? a : b`.
+bool is_bare_name(tree condition)
+{
+    return DECL_P(condition) && DECL_NAME(condition);
+}
+
+tree find_plain_call(tree *node, int * /*descends*/, void * /*unused*/)
+{
+    return TREE_CODE(*node) == FUNCTION_DECL && !DECL_DECLARED_CONSTEXPR_P(*node) ? *node : NULL_TREE;
+}
+
 bool is_constant_test(tree condition)
 {
     while (is_wrapper(condition) || CONVERT_EXPR_P(condition) || TREE_CODE(condition) == NE_EXPR ||
@@ -146,13 +157,16 @@ private:
     {
         while (TREE_CODE(*condition) == ANNOTATE_EXPR)
             condition = &TREE_OPERAND(*condition, 0);
-        const bool is_fixed = is_template ? !cp_walk_tree_without_duplicates(condition, find_variable, nullptr)
+        const bool is_fixed = is_template ? !cp_walk_tree_without_duplicates(condition, find_variable, nullptr) &&
+                                                !cp_walk_tree_without_duplicates(condition, find_plain_call, nullptr)
                                           : is_constant_test(*condition);
         if (is_fixed || (!is_template && !INTEGRAL_TYPE_P(TREE_TYPE(*condition))))
             return 0;
         const GccRange range = range_of(*condition);
-        const NoteId note = owner.towards_operator ? note_operand(range, owner.towards_operator, owner.was_inverted)
-                                                   : note_condition_of(pure(owner.statement), range);
+        const NoteId note = owner.towards_operator && is_bare_name(*condition)
+                                ? note_choice_on(pure(owner.statement), IDENTIFIER_POINTER(DECL_NAME(*condition)))
+                            : owner.towards_operator ? note_operand(range, owner.towards_operator, owner.was_inverted)
+                                                     : note_condition_of(pure(owner.statement), range);
         if (!note)
             return 0;
         descend(condition);
@@ -181,7 +195,10 @@ private:
     bool is_users_choice(tree choice) override
     {
         // The condition may itself be a test that GCC has made, such as for a null pointer when it converts one.
-        const GccRange condition = range_of(COND_EXPR_COND(choice));
+        tree test = COND_EXPR_COND(choice);
+        if (is_bare_name(test))
+            return notes_has_choice_on(pure(statement_start), IDENTIFIER_POINTER(DECL_NAME(test)));
+        const GccRange condition = range_of(test);
         return notes_operator_after(condition) == WRITTEN_QUESTION && questions.insert(condition.last).second;
     }
 
@@ -208,6 +225,12 @@ private:
         tree code = *node;
         switch (TREE_CODE(code)) {
         case IF_STMT:
+            // Older versions turn a loop whose condition declares a variable into one that starts with this.
+            if (IF_COND(code) && THEN_CLAUSE(code) && TREE_CODE(THEN_CLAUSE(code)) == BREAK_STMT &&
+                notes_have_text(pure(statement_start)) && notes_start_with(pure(statement_start), "while for")) {
+                add_if(&IF_COND(code), &THEN_CLAUSE(code), &ELSE_CLAUSE(code), {statement_start, 0, true});
+                return true;
+            }
             if (!IF_COND(code) || !notes_start_with(pure(EXPR_LOCATION(code)), "if constexpr") ||
                 !notes_start_with(pure(statement_start), "if"))
                 return false;
@@ -227,9 +250,11 @@ private:
             descend(&TREE_OPERAND(code, 0));
             jump_to(new_node());
             return true;
+        case CTOR_INITIALIZER:
+            add_initialisers(TREE_OPERAND(code, 0));
+            return true;
         case EXPR_STMT:
-            if (const NoteId note =
-                    EXPR_HAS_LOCATION(code) && statement_start == UNKNOWN_LOCATION ? note_initialiser_in(code) : 0) {
+            if (const NoteId note = statement_start == UNKNOWN_LOCATION ? note_initialiser_in(code) : 0) {
                 go_on_to(new_node(note));
                 descend(&EXPR_STMT_EXPR(code));
                 *node = after_marks({note, 0}, code, EXPR_LOCATION(code));
@@ -244,6 +269,18 @@ private:
             return true;
         default:
             return false;
+        }
+    }
+
+    // Only a template still has them as a list.
+    void add_initialisers(tree list)
+    {
+        for (; list && TREE_CODE(list) == TREE_LIST; list = TREE_CHAIN(list)) {
+            tree member = TREE_PURPOSE(list);
+            tree name = TYPE_P(member) ? TYPE_IDENTIFIER(member) : DECL_P(member) ? DECL_NAME(member) : NULL_TREE;
+            if (name && notes_initialises_member(IDENTIFIER_POINTER(name)))
+                go_on_to(new_node(note_member_initialiser(IDENTIFIER_POINTER(name))));
+            descend(&TREE_VALUE(list));
         }
     }
 

@@ -32,7 +32,7 @@ void watch_headers(cpp_reader *reader, const line_map_ordinary *map)
     if (map && map->reason == LC_ENTER) {
         open_files.emplace_back(lbasename(map->to_file));
         if (hook_is_catch2_version_2(map->to_file) && !is_defined(CATCH2_INTERFACES))
-            cpp_define(reader, CATCH2_INTERFACES "=");
+            cpp_push_default_include(reader, "footpath-catch2-interfaces.h");
     }
     if (!map || map->reason != LC_LEAVE || open_files.empty())
         return;

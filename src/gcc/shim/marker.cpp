@@ -135,11 +135,11 @@ static bool is_start(tree statement)
            (TREE_CODE(statement) == PREDICT_EXPR && PREDICT_EXPR_PREDICTOR(statement) == PRED_NO_PREDICTION);
 }
 
-static tree statement_after(tree_stmt_iterator place, bool skips_starts)
+static tree statement_after(tree_stmt_iterator place)
 {
     do
         tsi_next(&place);
-    while (!tsi_end_p(place) && skips_starts && is_start(tsi_stmt(place)));
+    while (!tsi_end_p(place) && is_start(tsi_stmt(place)));
     return tsi_end_p(place) ? NULL_TREE : tsi_stmt(place);
 }
 
@@ -158,7 +158,7 @@ static std::string value_of(tree label)
 
 void Marker::add_label(tree_stmt_iterator *place)
 {
-    tree label = tsi_stmt(*place), next = statement_after(*place, true);
+    tree label = tsi_stmt(*place), next = statement_after(*place);
     const location_t at = EXPR_LOCATION(label);
     NoteId note = 0;
     if (TREE_CODE(label) == LABEL_EXPR) {
@@ -203,6 +203,17 @@ static bool is_fallthrough(tree statement)
            CALL_EXPR_IFN(statement) == IFN_FALLTHROUGH;
 }
 
+static bool has_code_after(tree_stmt_iterator start)
+{
+    for (tsi_next(&start); !tsi_end_p(start); tsi_next(&start)) {
+        tree next = tsi_stmt(start);
+        if (TREE_CODE(next) != DECL_EXPR || VAR_P(DECL_EXPR_DECL(next)))
+            return TREE_CODE(next) != LABEL_EXPR && TREE_CODE(next) != CASE_LABEL_EXPR && !is_start(next) &&
+                   !is_fallthrough(next);
+    }
+    return false;
+}
+
 // GCC tells where each statement starts, for debuggers. Some of them have no code.
 void Marker::add_statements(tree list)
 {
@@ -212,17 +223,13 @@ void Marker::add_statements(tree list)
             add_label(&place);
         } else if (is_start(statement)) {
             const location_t start = EXPR_LOCATION(statement);
-            tree next = statement_after(place, false);
-            const tree_code code = next && !is_start(next) ? TREE_CODE(next) : DEBUG_BEGIN_STMT;
             if (marks && TREE_CODE(statement) == PREDICT_EXPR)
                 *tsi_stmt_ptr(place) = build_empty_stmt(start);
-            const bool has_code = code != LABEL_EXPR && code != CASE_LABEL_EXPR && code != DEBUG_BEGIN_STMT &&
-                                  !is_fallthrough(next) && (code != DECL_EXPR || VAR_P(DECL_EXPR_DECL(next)));
             const GccLocation first = pure(get_start(start));
             if (notes_is_in_head(first))
                 continue;
             statement_start = get_start(start);
-            const NotePair notes = note_statement(first, has_code);
+            const NotePair notes = note_statement(first, has_code_after(place));
             for (const NoteId note : {notes.first, notes.second}) {
                 pass(note);
                 insert(&place, note, start);
@@ -377,6 +384,9 @@ bool Marker::add_control(tree *node)
         add_if(&COND_EXPR_COND(code), &COND_EXPR_THEN(code), &COND_EXPR_ELSE(code), {statement_start, 1, false});
         return true;
     case WHILE_STMT:
+#ifdef WHILE_COND_PREP
+        add_block(&WHILE_COND_PREP(code));
+#endif
         add_loop(&WHILE_COND(code), nullptr, &WHILE_BODY(code), true);
         return true;
     case DO_STMT:
@@ -386,6 +396,9 @@ bool Marker::add_control(tree *node)
         const location_t start = statement_start;
         descend(&FOR_INIT_STMT(code));
         statement_start = start;
+#ifdef FOR_COND_PREP
+        add_block(&FOR_COND_PREP(code));
+#endif
         add_loop(&FOR_COND(code), &FOR_EXPR(code), &FOR_BODY(code), true);
         return true;
     }

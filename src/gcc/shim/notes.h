@@ -62,6 +62,10 @@ NoteId note_switch(GccLocation keyword);
 /* That of the `if` or the loop whose keyword is at `start`, which gives it. */
 NoteId note_condition_of(GccLocation start, GccRange otherwise);
 
+/* For the next `name ?` in the statement that starts at `start`. */
+bool notes_has_choice_on(GccLocation start, const char *name);
+NoteId note_choice_on(GccLocation start, const char *name);
+
 typedef enum { WRITTEN_OTHER, WRITTEN_AND, WRITTEN_OR, WRITTEN_QUESTION, WRITTEN_UNKNOWN } WrittenOperator;
 
 /* What follows an operand in the source. WRITTEN_OTHER if the compiler has made it up, or a system macro has it. */

@@ -119,7 +119,7 @@ void add_passes()
              "release_ssa");
     // Only -O1 and above have the first of these.
     add_pass(new FunctionPass(GIMPLE_PASS, "footpath_lower", lower_placeholders), PASS_POS_INSERT_AFTER, "stdarg");
-    add_pass(new FunctionPass(GIMPLE_PASS, "footpath_last", lower_placeholders), PASS_POS_INSERT_BEFORE, "sanopt");
+    add_pass(new FunctionPass(GIMPLE_PASS, "footpath_last", lower_placeholders), PASS_POS_INSERT_BEFORE, "cplxlower0");
     using MachinePass = Pass<rtl_opt_pass>;
     add_pass(new MachinePass(RTL_PASS, "*footpath_read", as_pass<read_machine_code>), PASS_POS_INSERT_BEFORE,
              "shorten");

@@ -345,6 +345,27 @@ NoteId note_condition_of(GccLocation location, GccRange otherwise)
     return add_decision(NOTE_CONDITION, count ? parts[MIN(count - 1, 1)] : span_of(otherwise), keyword, otherwise.text);
 }
 
+static Token next_choice_on(GccLocation start, const char *name)
+{
+    for (Token at = token_at(start); token_exists(at) && !token_is(at, ";"); at = token_beside(at, 1))
+        if (token_is(at, name) && token_is(token_beside(at, 1), "?") &&
+            !g_hash_table_contains(current.open, key_of(token_beside(at, 1))))
+            return at;
+    return (Token){0};
+}
+
+bool notes_has_choice_on(GccLocation start, const char *name)
+{
+    return token_exists(next_choice_on(start, name));
+}
+
+NoteId note_choice_on(GccLocation start, const char *name)
+{
+    const Token at = next_choice_on(start, name), question = token_beside(at, 1);
+    return token_exists(at) && open_place(question) ? add_decision(NOTE_CONDITION, (TokenSpan){at, at}, question, name)
+                                                    : 0;
+}
+
 static Token operator_beside(TokenSpan operand, int direction)
 {
     Token at = token_step(direction > 0 ? operand.last : operand.first, direction);
