@@ -2,9 +2,11 @@ cmake_minimum_required(VERSION 3.25)
 
 include(cmake/find_gcc.cmake)
 include(cmake/find_llvm.cmake)
-# The runtime needs clang's calling conventions.
-set(CMAKE_C_COMPILER ${clang_${first_llvm}} CACHE FILEPATH "")
-set(CMAKE_CXX_COMPILER ${clangxx_${first_llvm}} CACHE FILEPATH "")
+# The runtime's slow paths are smaller with clang's calling conventions.
+if(llvm_versions)
+    set(CMAKE_C_COMPILER ${clang_${first_llvm}} CACHE FILEPATH "")
+    set(CMAKE_CXX_COMPILER ${clangxx_${first_llvm}} CACHE FILEPATH "")
+endif()
 set(CMAKE_BUILD_TYPE Release CACHE STRING "")
 set(CMAKE_C_FLAGS_RELEASE -O2 CACHE STRING "")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "")
@@ -26,8 +28,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${FOOTPATH_LIBRARY_DIR})
 
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/= -fmacro-prefix-map=${PROJECT_BINARY_DIR}/=)
-add_compile_options(-Wall -Wextra -Wconversion -Werror -Wshadow
-                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+if(CMAKE_C_COMPILER_ID STREQUAL Clang)
+    add_compile_options(-Wall -Wextra -Wconversion -Werror -Wshadow
+                        "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+endif()
 if(NOT EXISTS ${PROJECT_SOURCE_DIR}/runtime/arch/${CMAKE_SYSTEM_PROCESSOR})
     message(FATAL_ERROR "footpath does not support the processor ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
@@ -63,7 +67,9 @@ install(FILES ${headers} DESTINATION ${FOOTPATH_LIBRARY_DIR}/include)
 install(FILES include/footpath.h DESTINATION include)
 
 enable_testing()
-add_subdirectory(tests)
+if(llvm_versions) # The tests compare with clang.
+    add_subdirectory(tests)
+endif()
 
 install(DIRECTORY docs/ DESTINATION share/doc/footpath/docs)
 install(DIRECTORY examples DESTINATION share/doc/footpath)
@@ -78,8 +84,11 @@ set(CPACK_PACKAGE_DESCRIPTION "Shows which paths a program takes, and uses them 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-${first_llvm})
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, qemu-user")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS gcc)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, qemu-user, g++")
+if(llvm_versions)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-${first_llvm})
+endif()
 foreach(version ${llvm_versions})
     if(NOT version EQUAL first_llvm)
         string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", clang-${version}")

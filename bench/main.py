@@ -27,6 +27,7 @@ from solving import audit, solve_projects
 from speculation import measure_speculation
 from suites import compare_suites
 from traces import measure_traces
+from with_gcc import compare_with_clang, measure_gcc
 
 MEASURES = "\n| measure | result |\n|---|---|"
 
@@ -41,6 +42,14 @@ class Job:
 
 def overhead(job: Job) -> None:
     compare_tools(job.chosen, job.rounds, job.with_peers)
+
+
+def gcc(job: Job) -> None:
+    measure_gcc([program for program in job.chosen if program.name != "loops"], job.rounds, job.with_peers)
+
+
+def compilers(job: Job) -> None:
+    compare_with_clang([program for program in job.chosen if program.name != "loops"])
 
 
 def libraries(job: Job) -> None:
@@ -149,8 +158,8 @@ def agreement(job: Job) -> None:
 
 PARTS: dict[str, Callable[[Job], None]] = {
     part.__name__: part
-    for part in (overhead, libraries, traces, optimize, kernels, speculation, emulation, samples, crashes, time, use, page,
-                 resources, suites, growth, solve, audits, selection, advice, spectra, agreement)
+    for part in (overhead, gcc, compilers, libraries, traces, optimize, kernels, speculation, emulation, samples, crashes,
+                 time, use, page, resources, suites, growth, solve, audits, selection, advice, spectra, agreement)
 }
 
 

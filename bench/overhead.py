@@ -2,7 +2,6 @@
 
 import math
 import os
-import shutil
 import statistics
 import subprocess
 from collections.abc import Callable, Sequence
@@ -42,28 +41,7 @@ PEERS = [
     Tool("edges", "clang `-fprofile-generate`", CLANG, ["-fprofile-generate"]),
     Tool("atomic", "the same, atomic", CLANG, ["-fprofile-generate", "-fprofile-update=atomic"]),
     SOURCE_COVERAGE,
-    Tool("gcc", "gcc", ("gcc", "g++"), baseline="gcc"),
-    Tool("gcov", "gcov, over plain gcc", ("gcc", "g++"), ["--coverage"], "gcc"),
 ]
-
-
-def _path_coverage_tools() -> list[Tool]:
-    """Debian 12's GCC is too old for -fpath-coverage, so conda-forge's is used if micromamba is there to fetch it."""
-    prefix = WORK / "new-gcc"
-    if not prefix.exists() and shutil.which("micromamba"):
-        subprocess.run(["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "gcc", "gxx"], check=True)
-    if not prefix.exists():
-        progress("leaving out GCC's -fpath-coverage: there is no micromamba to install a GCC that has it")
-        return []
-    compilers = prefix / "bin" / "gcc", prefix / "bin" / "g++"
-    version = subprocess.check_output([compilers[0], "-dumpversion"], text=True).split(".")[0].strip()
-    title = f"GCC {version} `-fpath-coverage`, over plain GCC {version}"
-    # It skips functions with more paths than this. With its own limit, SQLite does not compile in a quarter of an hour.
-    limit = "-fpath-coverage-limit=2000"
-    return [
-        Tool("gcc-new", "", compilers, ["-static-libstdc++"], "gcc-new"),
-        Tool("gcc-paths", title, compilers, ["-static-libstdc++", "-fpath-coverage", limit], "gcc-new"),
-    ]
 
 
 def train(program: Program, tool: Tool = TRAINER) -> None:
@@ -99,15 +77,15 @@ def run_together(program: Program, tools: Sequence[Tool]) -> dict[str, Usage]:
     usages = {}
     for tool, (usage, output) in zip(tools, results):
         is_right = output == results[0][1]
-        if not is_right and tool.compilers == WRAPPERS:
+        if not is_right and "footpath" in Path(tool.compilers[0]).name:
             raise SystemExit(f"bench: {tool.folder(program)} does not print the same as {tools[0].folder(program)}")
         usages[tool.name] = usage if is_right else replace(usage, processor_seconds=math.nan)
     return usages
 
 
 def _build_all(program: Program, tools: Sequence[Tool]) -> dict[str, Usage]:
-    """Builds whose times are compared share a core. To save time, GCC's and those that are not timed have another."""
-    apart = [tool for tool in tools if tool.baseline != PLAIN.name or tool in ABLATIONS]
+    """Builds whose times are compared share a core. To save time, those that are not timed have another."""
+    apart = [tool for tool in tools if tool in ABLATIONS]
     together = [tool for tool in tools if tool not in apart]
 
     def build_group(group: Sequence[Tool], pick: Callable[[set[int]], int]) -> list[Usage]:
@@ -133,7 +111,7 @@ def _print_accuracy(chosen: Sequence[Program]) -> None:
 
 
 def compare_tools(chosen: Sequence[Program], rounds: int, with_peers: bool) -> None:
-    peers = [*PEERS, *_path_coverage_tools()] if with_peers else []
+    peers = PEERS if with_peers else []
     tools = [PLAIN, FOOTPATH, TARGETED, EDGES, *peers, *(ABLATIONS if with_peers else [])]
     tables: dict[str, Figures] = {"run time": {}, "compile time": {}, "code size": {}, "peak memory": {}}
     for program in chosen:

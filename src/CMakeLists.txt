@@ -19,10 +19,15 @@ function(embed source input)
 endfunction()
 
 # Every plugin has its own hidden copy of the first LLVM's demangler, so that all compilers give the same names.
-add_library(demangler STATIC base/demangle.cpp)
-target_include_directories(demangler SYSTEM PRIVATE ${llvm_${first_llvm}_includedir})
-target_link_libraries(demangler PRIVATE ${llvm_${first_llvm}_libdir}/libLLVMDemangle.a)
-target_link_options(demangler INTERFACE LINKER:--exclude-libs,libLLVMDemangle.a)
+if(llvm_versions)
+    add_library(demangler STATIC base/demangle.cpp)
+    target_include_directories(demangler SYSTEM PRIVATE ${llvm_${first_llvm}_includedir})
+    target_link_libraries(demangler PRIVATE ${llvm_${first_llvm}_libdir}/libLLVMDemangle.a)
+    target_link_options(demangler INTERFACE LINKER:--exclude-libs,libLLVMDemangle.a)
+    add_library(other_demangler OBJECT EXCLUDE_FROM_ALL base/demangle_without_llvm.cpp) # For the linters.
+else()
+    add_library(demangler STATIC base/demangle_without_llvm.cpp)
+endif()
 
 add_layer(base PkgConfig::glib demangler)
 add_layer(target PkgConfig::glib)
@@ -67,6 +72,9 @@ set_source_files_properties(cli/process/capture.c PROPERTIES
 set_source_files_properties(cli/runners/meson.c PROPERTIES
     COMPILE_DEFINITIONS LIBRARY_FROM_BINARY="../${FOOTPATH_LIBRARY_DIR}")
 list(JOIN llvm_versions "," version_list)
+if(NOT llvm_versions)
+    set(version_list 0)
+endif()
 set_source_files_properties(cli/process/solvers.c PROPERTIES COMPILE_DEFINITIONS LLVM_VERSIONS=${version_list})
 add_library(hand_over OBJECT cli/solver/hand_over.c)
 target_link_libraries(hand_over PRIVATE commands)

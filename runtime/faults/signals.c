@@ -115,7 +115,7 @@ static void die(siginfo_t *details)
         SYSTEM(tgkill, process, thread, details->si_signo);
     /* A namespace's first process ignores that. A fault happens again by itself, but a breakpoint does not. */
     if (process == 1 && details->si_signo == SIGTRAP && details->si_code > 0)
-        __builtin_debugtrap();
+        arch_breakpoint();
 }
 
 typedef void Handler(int, siginfo_t *, void *);

@@ -19,7 +19,7 @@ uint64_t fault_next_number(const uint8_t **numbers)
 static uint32_t word_at(const uint8_t *bytes)
 {
     uint32_t word = 0;
-    __builtin_memcpy_inline(&word, bytes, sizeof word);
+    __builtin_memcpy(&word, bytes, sizeof word);
     return word;
 }
 

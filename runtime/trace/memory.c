@@ -208,8 +208,8 @@ static bool is_in_handler_over(uintptr_t writer, uintptr_t stack)
            (!SYSTEM(sigaltstack, NULL, &alternate) && alternate.ss_flags & SS_ONSTACK);
 }
 
-__attribute__((noinline, preserve_most)) static void log_slowly(TracePage *page, uint64_t index, uint64_t operand,
-                                                                uint64_t cost, const uint64_t *size)
+__attribute__((noinline)) KEEPS_REGISTERS static void log_slowly(TracePage *page, uint64_t index, uint64_t operand,
+                                                                 uint64_t cost, const uint64_t *size)
 {
     const uintptr_t stack = (uintptr_t)__builtin_frame_address(0), other = own.writer;
     if ((other && is_in_handler_over(other, stack)) || spare_is_resolving())
@@ -233,8 +233,8 @@ __attribute__((noinline, preserve_most)) static void log_slowly(TracePage *page,
     end_writing();
 }
 
-__attribute__((noinline, preserve_most)) static void log_unsized_slowly(TracePage *page, uint64_t index,
-                                                                        uint64_t operand, uint64_t cost)
+__attribute__((noinline)) KEEPS_REGISTERS static void log_unsized_slowly(TracePage *page, uint64_t index,
+                                                                         uint64_t operand, uint64_t cost)
 {
     log_slowly(page, index, operand, cost, NULL);
 }

@@ -60,7 +60,12 @@ _Static_assert(sizeof(Bucket) == 16, "buckets are stored on disk");
  * marked PROBE_COLD keep the caller's registers, so that probes stay small.
  */
 #define PROBE_EXPORT __attribute__((visibility("default")))
-#define PROBE_COLD PROBE_EXPORT __attribute__((preserve_most))
+#if __has_attribute(preserve_most)
+#define KEEPS_REGISTERS __attribute__((preserve_most))
+#else
+#define KEEPS_REGISTERS __attribute__((no_caller_saved_registers))
+#endif
+#define PROBE_COLD PROBE_EXPORT KEEPS_REGISTERS
 
 extern PROBE_EXPORT _Thread_local ProbeThread *footpath2_thread __attribute__((tls_model("initial-exec")));
 

@@ -1,4 +1,4 @@
-/* The one demangler. It is LLVM's, since no other reads all that clang writes. */
+/* The one demangler. It is LLVM's if there is one, since no other reads all that clang writes. */
 #pragma once
 
 #include <stdbool.h>

@@ -111,6 +111,7 @@ void hook_insert_placeholders(void)
     gcc_target = target_named(GCC_TRIPLE);
     gcc_stack_register = gcc_target->stack_register;
     Unit *unit = unit_new();
+    unit->is_from_gcc = true;
     g_autoptr(GHashTable) graphs = g_hash_table_new(NULL, NULL);
     for (EACH_GCC_FUNCTION(function)) {
         gcc_enter_function(function);

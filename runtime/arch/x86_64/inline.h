@@ -24,3 +24,8 @@ static inline void arch_store_stack_pointer(uintptr_t *place)
     __asm__ volatile("mov %%rsp, %0" : "=m"(*place) : : "memory");
 }
 /* NOLINTEND(readability-non-const-parameter) */
+
+static inline void arch_breakpoint(void)
+{
+    __asm__ volatile("int3");
+}

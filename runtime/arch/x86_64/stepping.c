@@ -41,7 +41,7 @@ static uintptr_t operand_address(const void *context, const uint8_t *code, unsig
         return 0;
     int32_t displacement = mode == 1 ? (int8_t)*code : 0;
     if (mode == 2)
-        __builtin_memcpy_inline(&displacement, code, sizeof displacement);
+        __builtin_memcpy(&displacement, code, sizeof displacement);
     return address + register_of(context, base, rex & REX_B) + (uintptr_t)(intptr_t)displacement;
 }
 

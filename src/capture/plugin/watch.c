@@ -47,7 +47,7 @@ void watch_trigger(unsigned processor G_GNUC_UNUSED, void *data)
     page->at = page->last_hit.at = (uintptr_t)data;
     page->last_hit.count = page->count;
     page->last_hit.is_saved = false;
-    page->last_hit.time = __builtin_readcyclecounter();
+    page->last_hit.time = processor_ticks();
     page->last_hit.untold++;
     if (self.countdown-- > 0)
         return;

@@ -13,9 +13,9 @@ static void write_file(const char *root, const char *folder, const char *name, c
     }
 }
 
-static void describe_wrappers(const char *root, const char *suffix)
+static void describe_wrappers(const char *root, bool is_gcc, const char *suffix)
 {
-    static const char *const wrappers[] = {"footpath-cc", "footpath-c++"};
+    const char *const wrappers[] = {is_gcc ? "footpath-gcc" : "footpath-cc", is_gcc ? "footpath-g++" : "footpath-c++"};
     for (size_t i = 0; i < G_N_ELEMENTS(wrappers); i++) {
         g_autofree char *name = g_strconcat(wrappers[i], suffix, NULL), *page = g_strconcat(name, ".1", NULL);
         write_file(root, "man/man1", page, manual_of_wrappers());
@@ -29,10 +29,12 @@ int main(int argc, char **argv)
         return EXIT_BAD_INPUT;
     write_file(argv[1], "man/man1", "footpath.1", manual_of_command(NULL));
     write_file(argv[1], "bash-completion/completions", "footpath", bash_completion("footpath"));
-    describe_wrappers(argv[1], "");
+    describe_wrappers(argv[1], true, "");
+    if (argc > 2)
+        describe_wrappers(argv[1], false, "");
     for (int i = 2; i < argc; i++) {
         g_autofree char *suffix = g_strconcat("-", argv[i], NULL);
-        describe_wrappers(argv[1], suffix);
+        describe_wrappers(argv[1], false, suffix);
     }
     for (const Command *const *command = commands; *command; command++) {
         g_autofree char *name = g_strconcat("footpath-", (*command)->name, ".1", NULL);

@@ -14,6 +14,9 @@ static char *solver_of(const char *library, unsigned version)
 bool solvers_exec(const Invocation *invocation, const char *library, unsigned version, GError **error)
 {
     static const unsigned built[] = {LLVM_VERSIONS};
+    if (!built[0])
+        return fail(error, "solve needs LLVM, and this footpath was built without it\n"
+                           "Install clang 19, run scripts/build 19, and build the program with footpath-cc.");
     unsigned chosen = UINT_MAX, latest = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(built); i++) {
         /* A distribution may package each version apart. */

@@ -10,7 +10,9 @@
 
 #include <xxhash.h>
 
-#define HOW_TO_REBUILD "Rebuild it in the default mode, without --footpath-no-bitcode, and do not strip it."
+#define HOW_TO_REBUILD                                                                                                 \
+    "solve needs LLVM's copy of the code, which GCC does not make. Build it with footpath-cc in the default mode, "    \
+    "without --footpath-no-bitcode, and do not strip it."
 
 static bool read_bitcode(SolverJob *job, const Invocation *invocation, GError **error)
 {

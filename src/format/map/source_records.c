@@ -110,6 +110,8 @@ void source_records_encode(const Unit *unit, GVariantDict *parts)
     if (unit->main_file)
         g_variant_dict_insert(parts, "main-file", "^ay", unit->main_file);
 
+    if (unit->is_from_gcc)
+        g_variant_dict_insert(parts, "gcc", "b", TRUE);
     if (unit->configuration)
         g_variant_dict_insert(parts, "configuration", "t", unit->configuration);
     GVariantBuilder aliases = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayay)"));
@@ -133,6 +135,7 @@ bool source_records_decode(GVariant *parts, Unit *unit)
     const char *path = NULL, *alias = NULL;
     if (g_variant_lookup(parts, "main-file", "^&ay", &path))
         unit->main_file = intern(path);
+    unit->is_from_gcc = g_variant_lookup(parts, "gcc", "b", NULL);
     g_variant_lookup(parts, "configuration", "t", &unit->configuration);
 
     g_autoptr(GVariant) aliases = g_variant_lookup_value(parts, "aliases", G_VARIANT_TYPE("a(ayay)"));

@@ -184,13 +184,14 @@ typedef struct {
     GArray *files;          /* Of SourceFile: the user's files that it was compiled from. */
     const char *main_file;  /* The one of them that the compiler was given; null if that is not known. */
     uint64_t configuration; /* A hash of the macros that the compiler and its flags defined; 0 if that is not known. */
-    GArray *aliases;        /* Of FileAlias. */
-    GArray *exclusions;     /* Of Exclusion: the markers in those files, in order. */
-    GPtrArray *functions;   /* Of Function, in the order of their layouts. */
-    GArray *fusions;        /* Of Fusion. */
-    TracePlan *trace;       /* Null unless its functions log tokens. */
-    GArray *sites;          /* Of MemorySite; null unless it was built in the memory mode. */
-    GBytes *encoded;        /* Its map file, once it has been read or written. */
+    bool is_from_gcc;
+    GArray *aliases;      /* Of FileAlias. */
+    GArray *exclusions;   /* Of Exclusion: the markers in those files, in order. */
+    GPtrArray *functions; /* Of Function, in the order of their layouts. */
+    GArray *fusions;      /* Of Fusion. */
+    TracePlan *trace;     /* Null unless its functions log tokens. */
+    GArray *sites;        /* Of MemorySite; null unless it was built in the memory mode. */
+    GBytes *encoded;      /* Its map file, once it has been read or written. */
 } Unit;
 
 Unit *unit_new(void);

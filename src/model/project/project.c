@@ -1,7 +1,7 @@
 #include "model/project/project.h"
 
 #include "abi/files.h"
-#include "model/project/newest.h"
+#include "model/project/counterparts.h"
 
 static GArray *counted_paths_new(void)
 {
@@ -210,6 +210,7 @@ Project *project_of_counts(const Profile *profile, const Counts *counts, bool ke
     g_autoptr(GArray) versions = newest_versions(profile);
     if (keeps_old_versions)
         prefer_what_ran(versions, counts);
+    g_autoptr(GArray) joined = counterparts_join(versions, counts, profile);
     for (guint i = 0; i < versions->len; i++) {
         const Version *version = &g_array_index(versions, Version, i);
         void *key = (void *)&version->function->key;
@@ -227,7 +228,7 @@ Project *project_of_counts(const Profile *profile, const Counts *counts, bool ke
         }
     }
     find_path_builds(functions, versions);
-    add_counts(project, functions, outdated, counts);
+    add_counts(project, functions, outdated, joined ? joined : counts);
     project_sort(project);
     g_ptr_array_sort(project->set_aside, compare_functions);
     return project;

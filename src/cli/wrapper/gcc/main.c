@@ -5,6 +5,7 @@
 #include "cli/wrapper/gcc/steps.h"
 #include "cli/wrapper/request.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 
 /* What GCC starts the wrapper with, and how the wrapper's own flags reach it then. */
@@ -113,10 +114,9 @@ int main(int argc, char **argv)
         save_temps(command, request.save_temps);
     g_setenv(FLAGS_VARIABLE, g_string_append(own, request.is_feature_test ? FEATURE_TEST_FLAG : "")->str, true);
     const char *self = file_resolve("/proc/self/exe");
-    if (strchr(self, ',')) {
-        fail(&error, "GCC cannot start a program with a comma in its path, as %s has", self);
-        return refuse(error);
-    }
+    /* GCC splits the wrapper's command at commas. */
+    if (strchr(self, ','))
+        self = g_strdup_printf("/proc/self/fd/%d", open(self, O_PATH));
     /* CMake reads the linker's command from what -v prints. */
     if (!request.is_feature_test || !g_strv_contains((const char *const *)argv, "-v")) {
         g_ptr_array_insert(command, 1, "-wrapper");
