@@ -1,6 +1,7 @@
 /* Keeps the last branches of kept code, and gives them at each trigger. */
 #include "capture/plugin/signals.h"
 #include "capture/plugin/tasks.h"
+#include "capture/plugin/ticks.h"
 
 /* A hot line's later hits are told ever more seldom, at random, and each stands for those before it. */
 enum { HITS_OF_A_SPACING = 4096 };

@@ -1,12 +1,12 @@
 #include "gcc/probes/frame_plan.h"
 
 #include "gcc/code/walk.h"
+#include "graph/lookups.h"
 
 typedef struct {
     guint first, end; /* Its events. */
     FrameFacts facts; /* On entry. */
     bool is_reached, is_waiting;
-    bool has_counters; /* On entry. */
 } BlockPlan;
 
 typedef struct {
@@ -26,6 +26,12 @@ static FrameEvent *event_at(const FramePlanner *planner, guint index)
     return &g_array_index(planner->plan.events, FrameEvent, index);
 }
 
+static const Probe *probe_of(GccStatement statement)
+{
+    const Probe *probe = gcc_kind_of(statement) == STATEMENT_PLACEHOLDER ? placeholder_probe(statement) : NULL;
+    return probe && probe->kind != PROBE_PUSH ? probe : NULL;
+}
+
 static void find_events(const FramePlanner *planner)
 {
     GArray *events = planner->plan.events;
@@ -35,11 +41,7 @@ static void find_events(const FramePlanner *planner)
             const StatementKind kind = gcc_kind_of(statement);
             if (kind == STATEMENT_PLACEHOLDER ||
                 (kind == STATEMENT_CALL && !g_str_has_prefix(gcc_callee_of(statement).symbol, "footpath2_resolver")))
-                g_array_append_vals(
-                    events,
-                    &(FrameEvent){.statement = statement,
-                                  .probe = kind == STATEMENT_CALL ? NULL : placeholder_probe(statement)},
-                    1);
+                g_array_append_vals(events, &(FrameEvent){.statement = statement, .probe = probe_of(statement)}, 1);
         }
         plan_of(planner, block)->end = events->len;
     }
@@ -128,47 +130,95 @@ static void find_facts(FramePlanner *planner)
     }
 }
 
+/* What a push that was not needed costs, with its pop. */
+enum { PUSH_OVER_LOOKUP = 16 };
+
+/* Frequencies are guesses, and a lookup after a call adds less to it than one does to a way without calls. */
+enum { CALLS_GUESSED_TOO_OFTEN = 4 };
+
+enum { USES = 1, SPOILS = 2 }; /* One that does both uses it first. */
+
+typedef unsigned EventRole(const FramePlanner *planner, const FrameEvent *event);
+
 /* Counters belong to a thread. A fibre that kept them would race with the thread that it had left. */
-static bool loses_counters(const FramePlanner *planner, const FrameEvent *event)
+static unsigned role_for_counters(const FramePlanner *planner, const FrameEvent *event)
 {
     if (event->probe)
-        return event->probe->kind == PROBE_REGAIN;
+        return event->probe->kind == PROBE_REGAIN ? SPOILS : event->probe->kind >= PROBE_COUNT ? USES : 0;
     const GccCallee callee = gcc_callee_of(event->statement);
-    return !gcc_is_optimizing() || !(callee.keeps_to_itself || g_hash_table_contains(planner->stays, callee.function));
+    const bool stays = callee.keeps_to_itself || g_hash_table_contains(planner->stays, callee.function);
+    return gcc_kind_of(event->statement) == STATEMENT_PLACEHOLDER || (gcc_is_optimizing() && stays) ? 0 : SPOILS;
 }
 
-static bool uses_counters(const FrameEvent *event)
+static unsigned role_for_frame(const FramePlanner *planner G_GNUC_UNUSED, const FrameEvent *event)
 {
-    return event->probe && event->probe->kind >= PROBE_COUNT;
+    return frame_event_shows(event) ? USES : event->before.depth && !event->after.depth ? SPOILS : 0;
 }
 
-/* Returns whether it has them at its end. */
-static bool place_lookups_in(const FramePlanner *planner, const BlockPlan *block)
+/* By the index of each block. The entry's is 0, and has no code. */
+static uint8_t *choose_places(const FramePlanner *planner, EventRole *role)
 {
-    bool has_counters = block->has_counters;
-    for (guint i = block->first; i < block->end; i++) {
-        FrameEvent *event = event_at(planner, i);
-        event->needs_counters = uses_counters(event) && !has_counters;
-        has_counters = (has_counters || uses_counters(event)) && !loses_counters(planner, event);
+    g_autofree LookupBlock *uses = g_new0(LookupBlock, gcc_block_limit());
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
+    uses[0].has_no_room = true;
+    g_array_append_vals(edges, &(Edge){0, gcc_block_index(gcc_first_block())}, 1);
+    for (EACH_GCC_BLOCK(block)) {
+        const BlockPlan *own = plan_of(planner, block);
+        LookupBlock *use = &uses[gcc_block_index(block)];
+        const FrameFacts end = own->end > own->first ? event_at(planner, own->end - 1)->after : own->facts;
+        use->share = gcc_block_share(block) * (role == role_for_frame ? PUSH_OVER_LOOKUP : 1);
+        use->has_no_room = !gcc_has_room_at_end(block) || (role == role_for_frame && !end.depth);
+        for (guint i = own->first; i < own->end; i++) {
+            const unsigned flags = role(planner, event_at(planner, i));
+            use->starts_using |= flags & USES && !use->is_touched;
+            use->is_touched |= flags != 0;
+            use->ends_spoilt = flags ? flags & SPOILS : use->ends_spoilt;
+        }
+        if (role == role_for_counters && use->ends_spoilt && !use->starts_using)
+            use->share /= (double)CALLS_GUESSED_TOO_OFTEN;
+        for (unsigned i = 0; i < gcc_way_count(block); i++)
+            g_array_append_vals(edges, &(Edge){gcc_block_index(block), gcc_block_index(gcc_way_out(block, i).to)}, 1);
     }
-    return has_counters;
+    return lookups_choose(uses, gcc_block_limit(), edges);
 }
 
 static void place_lookups(const FramePlanner *planner)
 {
-    for (EACH_GCC_BLOCK(block))
-        plan_of(planner, block)->has_counters = gcc_is_optimizing() && block != gcc_first_block();
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        for (EACH_GCC_BLOCK(block)) {
-            const bool has_counters = place_lookups_in(planner, plan_of(planner, block));
-            for (unsigned i = 0; !has_counters && i < gcc_way_count(block); i++) {
-                BlockPlan *next = plan_of(planner, gcc_way_out(block, i).to);
-                has_changed |= next->has_counters;
-                next->has_counters = false;
-            }
+    g_autofree uint8_t *places = gcc_is_optimizing() ? choose_places(planner, role_for_counters) : NULL;
+    for (EACH_GCC_BLOCK(block)) {
+        const unsigned chosen = places ? places[gcc_block_index(block)] : LOOKUP_AT_FIRST_USE;
+        bool is_spoilt = chosen & LOOKUP_AT_FIRST_USE;
+        for (guint i = plan_of(planner, block)->first; i < plan_of(planner, block)->end; i++) {
+            const unsigned flags = role_for_counters(planner, event_at(planner, i));
+            event_at(planner, i)->needs_counters = flags & USES && is_spoilt;
+            is_spoilt = flags ? flags & SPOILS : is_spoilt;
+        }
+        if (chosen & LOOKUP_AT_END)
+            g_ptr_array_add(planner->plan.early_lookups, block);
+    }
+}
+
+/* Each call could push the frame if it is not there yet. Where many would ask, it is pushed before them all. */
+static bool place_pushes(const FramePlanner *planner)
+{
+    g_autofree uint8_t *places = choose_places(planner, role_for_frame);
+    bool has_placed = false;
+    for (EACH_GCC_BLOCK(block)) {
+        if (places[gcc_block_index(block)] & LOOKUP_AT_END) {
+            gcc_at_end(block);
+            placeholder_put((Probe){.kind = PROBE_PUSH}, NULL);
+            has_placed = true;
         }
     }
+    return has_placed;
+}
+
+static void read_events(FramePlanner *planner)
+{
+    memset(planner->blocks, 0, gcc_block_limit() * sizeof *planner->blocks);
+    g_array_set_size(planner->plan.events, 0);
+    find_events(planner);
+    find_facts(planner);
 }
 
 FramePlan frame_plan_of(GHashTable *stays)
@@ -176,9 +226,13 @@ FramePlan frame_plan_of(GHashTable *stays)
     g_autofree BlockPlan *blocks = g_new0(BlockPlan, gcc_block_limit());
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     FramePlanner planner = {
-        {g_array_new(false, false, sizeof(FrameEvent)), 0, g_new(FrameFacts, gcc_block_limit())}, blocks, taken, stays};
-    find_events(&planner);
-    find_facts(&planner);
+        {g_array_new(false, false, sizeof(FrameEvent)), 0, g_new(FrameFacts, gcc_block_limit()), g_ptr_array_new()},
+        blocks,
+        taken,
+        stays};
+    read_events(&planner);
+    if (gcc_is_optimizing() && planner.plan.cell_count && place_pushes(&planner))
+        read_events(&planner);
     place_lookups(&planner);
     for (uint32_t i = 0; i < gcc_block_limit(); i++)
         planner.plan.at_starts[i] = blocks[i].facts;

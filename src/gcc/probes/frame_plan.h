@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     GccStatement statement;
-    const Probe *probe; /* Null for a call. */
+    const Probe *probe; /* Null for a call, and for a PROBE_PUSH, which has the same effect. */
     FrameFacts before, after;
     unsigned cell;       /* The first of the probe's function. */
     bool needs_counters; /* They are to be looked up before it. */
@@ -29,7 +29,8 @@ typedef struct {
 typedef struct {
     GArray *events; /* Of FrameEvent. */
     unsigned cell_count;
-    FrameFacts *at_starts; /* By the index of each block, for g_free. */
+    FrameFacts *at_starts;    /* By the index of each block, for g_free. */
+    GPtrArray *early_lookups; /* The blocks at whose end the counters are to be looked up. */
 } FramePlan;
 
 /* `stays` is the set of the unit's functions that surely come back on the same thread, in the same process. */

@@ -173,11 +173,16 @@ static void regain(const GimpleLowerer *lowerer, const FrameEvent *event)
         gcc_assign(lowerer->top, gcc_word(0));
 }
 
+static void look_up_counters(const GimpleLowerer *lowerer)
+{
+    gcc_assign(lowerer->counters, ASSEMBLE(find_counters, gcc_symbol(lowerer->unit->symbol)));
+}
+
 static void lower_probe(const GimpleLowerer *lowerer, const FrameEvent *event)
 {
     const ProbeKind kind = event->probe->kind;
     if (event->needs_counters)
-        gcc_assign(lowerer->counters, ASSEMBLE(find_counters, gcc_symbol(lowerer->unit->symbol)));
+        look_up_counters(lowerer);
     if (kind == PROBE_ENTER || kind == PROBE_PLACE || kind == PROBE_TURN)
         set_place(lowerer, event, event->probe->node);
     else if (kind == PROBE_SITE || kind == PROBE_SHOWN)
@@ -225,6 +230,7 @@ void lower_function(const LoweredUnit *unit)
     keep_tail_calls(&facts);
     const FramePlan plan = frame_plan_of(unit->stays);
     g_autoptr(GArray) events = plan.events;
+    g_autoptr(GPtrArray) early_lookups = plan.early_lookups;
     machine_plan_begin(&plan);
     g_free(plan.at_starts);
     if (FRAME_HEADER_CELLS + plan.cell_count > MAX_FRAME_CELLS - LEAF_CELLS)
@@ -244,6 +250,10 @@ void lower_function(const LoweredUnit *unit)
     gcc_assign(lowerer.top, gcc_word(0));
     for (unsigned cell = 0; cell < plan.cell_count; cell++)
         gcc_assign(cells[cell] = gcc_variable("cell"), gcc_word(0));
+    for (guint i = 0; i < early_lookups->len; i++) {
+        gcc_at_end(early_lookups->pdata[i]);
+        look_up_counters(&lowerer);
+    }
     const FrameEvent *first = (const FrameEvent *)events->data, *end = first + events->len;
     for (const FrameEvent *event = first; event < end; event++)
         may_be_wide[MIN(event->cell, plan.cell_count)] |=
@@ -258,7 +268,7 @@ void lower_function(const LoweredUnit *unit)
             show(&lowerer, event->before, event->before.depth);
     }
     for (const FrameEvent *event = first; event < end; event++)
-        if (event->probe)
+        if (gcc_kind_of(event->statement) == STATEMENT_PLACEHOLDER)
             gcc_remove(event->statement);
     gcc_finish_function();
 }

@@ -12,6 +12,7 @@ typedef enum {
     PROBE_SITE,   /* Control is at `node`, on the path `value` plus `offset`. The frame shows that by the next call. */
     PROBE_SHOWN,  /* The same, and the frame shows it now. */
     PROBE_PLACE,  /* The same, on no known path. */
+    PROBE_PUSH,   /* The frame is there from now on. */
     PROBE_REGAIN, /* After longjmp or an exception. `value` is the output of its PROBE_ENTER. */
     PROBE_COUNT,  /* Adds to the counter number `value` plus `offset`. */
     PROBE_TURN,   /* The same, once the frame shows that the next path starts at `node`. */

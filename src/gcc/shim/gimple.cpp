@@ -5,6 +5,7 @@
 
 #include <builtins.h>
 #include <calls.h>
+#include <sreal.h>
 
 using namespace footpath;
 
@@ -106,6 +107,17 @@ uint32_t gcc_block_limit(void)
 unsigned gcc_loop_depth(GccBlock block)
 {
     return as_block(block)->loop_father ? loop_depth(as_block(block)->loop_father) : 0;
+}
+
+double gcc_block_share(GccBlock block)
+{
+    return as_block(block)->count.to_sreal_scale(ENTRY_BLOCK_PTR_FOR_FN(cfun)->count).to_double();
+}
+
+bool gcc_has_room_at_end(GccBlock block)
+{
+    gimple *last = gsi_stmt(gsi_last_bb(as_block(block)));
+    return !last || !stmt_ends_bb_p(last) || gimple_code(last) == GIMPLE_COND || gimple_code(last) == GIMPLE_SWITCH;
 }
 
 static bool is_passed_over(const gimple *statement)

@@ -36,6 +36,12 @@ uint32_t gcc_block_index(GccBlock block);
 uint32_t gcc_block_limit(void);
 unsigned gcc_loop_depth(GccBlock block);
 
+/* How often GCC expects it to run, for each call of the function. */
+double gcc_block_share(GccBlock block);
+
+/* Whether code can go after all else in it but a branch. */
+bool gcc_has_room_at_end(GccBlock block);
+
 /* These pass over labels, and what is only for debuggers. */
 GccStatement gcc_first_statement(GccBlock block);
 GccStatement gcc_last_statement(GccBlock block);

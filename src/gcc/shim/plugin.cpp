@@ -126,6 +126,18 @@ void add_passes()
     add_pass(new MachinePass(RTL_PASS, "*footpath_print", as_pass<print_tables>), PASS_POS_INSERT_AFTER, "final");
 }
 
+// GCC counts each placeholder and each addition to a path sum as an instruction, and a call costs more with a frame.
+void allow_for_probes()
+{
+    enum { GROWTH = 6 };
+    SET_OPTION_IF_UNSET(&global_options, &global_options_set, param_early_inlining_insns,
+                        param_early_inlining_insns * GROWTH);
+    SET_OPTION_IF_UNSET(&global_options, &global_options_set, param_max_inline_insns_auto,
+                        param_max_inline_insns_auto * GROWTH);
+    SET_OPTION_IF_UNSET(&global_options, &global_options_set, param_max_inline_insns_single,
+                        param_max_inline_insns_single * GROWTH / 2);
+}
+
 void start_unit(void * /*event*/, void * /*unused*/)
 {
     if (POINTER_SIZE != 64)
@@ -173,6 +185,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *argumen
     if (optimize)
         hook_option("optimize");
     hook_input_file(in_fnames[0]);
+    allow_for_probes();
     register_callback(plugin_name, PLUGIN_START_UNIT, start_unit, nullptr);
     register_callback(plugin_name, PLUGIN_START_PARSE_FUNCTION, with_function<language_start_function>, nullptr);
     register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, with_function<language_mark_function>, nullptr);

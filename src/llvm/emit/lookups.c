@@ -1,10 +1,6 @@
 #include "llvm/emit/lookups.h"
 
-#include "graph/min_cut.h"
-
-/* A lookup also takes room, which is worth this share of a run of the function. */
-enum { RUNS_PER_LOOKUP = 8, ENTRY_WEIGHT = 1 << 10 };
-static const double heaviest = 1e12;
+#include "graph/lookups.h"
 
 typedef struct {
     LLVMBasicBlockRef block;
@@ -30,38 +26,26 @@ static BlockRoles read_block(LLVMBasicBlockRef block, LookupRole *role, const vo
     return roles;
 }
 
-/* Block i has the nodes START + 2i and END + 2i. Flow is the value's being spoilt, and a cut is a lookup. */
-enum { SOURCE, SINK, START, END };
-
-static Conduit conduit_of(const BlockRoles *roles, guint index, uint64_t weight)
-{
-    if (roles->ends_spoilt)
-        return (Conduit){SOURCE, END + 2 * index, roles->is_spoilt_by_terminator ? UNCUTTABLE : weight};
-    return (Conduit){START + 2 * index, END + 2 * index, roles->is_touched ? 0 : weight};
-}
-
-static bool *cut(LLVMValueRef function, const GArray *blocks)
+static uint8_t *choose(LLVMValueRef function, const GArray *blocks)
 {
     g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < blocks->len; i++)
         g_hash_table_insert(indexes, g_array_index(blocks, BlockRoles, i).block, GUINT_TO_POINTER(i));
-    g_autoptr(GArray) conduits = g_array_new(false, false, sizeof(Conduit));
-    g_array_append_vals(conduits, &(Conduit){SOURCE, START, UNCUTTABLE}, 1);
+    g_autofree LookupBlock *uses = g_new(LookupBlock, blocks->len);
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
     Frequencies *frequencies = shim_frequencies_new(function);
     const double runs = (double)shim_block_frequency(frequencies, LLVMGetEntryBasicBlock(function));
     for (guint i = 0; i < blocks->len; i++) {
         const BlockRoles *roles = &g_array_index(blocks, BlockRoles, i);
-        const double share = (double)shim_block_frequency(frequencies, roles->block) / MAX(runs, 1);
-        const uint64_t weight = (uint64_t)MIN(share * (double)ENTRY_WEIGHT, heaviest) + ENTRY_WEIGHT / RUNS_PER_LOOKUP;
-        const Conduit inner[] = {conduit_of(roles, i, weight), {START + 2 * i, SINK, weight}};
-        g_array_append_vals(conduits, inner, roles->first_use ? 2 : 1);
-        for (EACH_SUCCESSOR(j, roles->block)) {
-            const guint next = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, successor_of(roles->block, j)));
-            g_array_append_vals(conduits, &(Conduit){END + 2 * i, START + 2 * next, UNCUTTABLE}, 1);
-        }
+        uses[i] = (LookupBlock){(double)shim_block_frequency(frequencies, roles->block) / MAX(runs, 1),
+                                roles->first_use != NULL, roles->is_touched, roles->ends_spoilt,
+                                roles->is_spoilt_by_terminator};
+        for (EACH_SUCCESSOR(j, roles->block))
+            g_array_append_vals(
+                edges, &(Edge){i, GPOINTER_TO_UINT(g_hash_table_lookup(indexes, successor_of(roles->block, j)))}, 1);
     }
     shim_frequencies_free(frequencies);
-    return min_cut(START + 2 * blocks->len, conduits, SOURCE, SINK);
+    return lookups_choose(uses, blocks->len, edges);
 }
 
 GPtrArray *place_lookups(LLVMValueRef function, LookupRole *role, const void *context, bool optimizing)
@@ -74,13 +58,12 @@ GPtrArray *place_lookups(LLVMValueRef function, LookupRole *role, const void *co
         has_choice |= roles.first_use && blocks->len;
         g_array_append_val(blocks, roles);
     }
-    g_autofree bool *is_with_sink = optimizing && has_choice ? cut(function, blocks) : NULL;
+    g_autofree uint8_t *chosen = optimizing && has_choice ? choose(function, blocks) : NULL;
     for (guint i = 0; i < blocks->len; i++) {
         const BlockRoles *roles = &g_array_index(blocks, BlockRoles, i);
-        const bool starts_spoilt = !is_with_sink || !is_with_sink[START + 2 * i];
-        if (roles->first_use && starts_spoilt)
+        if (roles->first_use && (!chosen || chosen[i] & LOOKUP_AT_FIRST_USE))
             g_ptr_array_add(places, roles->first_use);
-        if (is_with_sink && is_with_sink[END + 2 * i] && (roles->ends_spoilt || (!roles->is_touched && starts_spoilt)))
+        if (chosen && chosen[i] & LOOKUP_AT_END)
             g_ptr_array_add(places, LLVMGetBasicBlockTerminator(roles->block));
     }
     return places;
