@@ -1,9 +1,9 @@
-# Chooses the GCCs that footpath is built for. For the Nth, from 0, this sets gcc_N_ with name, triple and headers.
+# Chooses the GCCs that footpath is built for. For the Nth, from 0, this sets gcc_N_ with name, version and the like.
 set(FOOTPATH_GCC "" CACHE STRING "The GCCs to build for, besides gcc if it has its plugin headers, such as gcc-13;/opt/gcc-16/bin/gcc")
 
 set(gcc_indices)
 foreach(program gcc ${FOOTPATH_GCC})
-    foreach(question print-file-name=plugin print-prog-name=cc1 dumpmachine)
+    foreach(question print-file-name=plugin print-prog-name=cc1 dumpmachine dumpversion)
         string(REGEX MATCH "[a-z0-9]+$" answer ${question})
         execute_process(COMMAND ${program} -${question} OUTPUT_VARIABLE ${answer} OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
     endforeach()
@@ -21,6 +21,7 @@ foreach(program gcc ${FOOTPATH_GCC})
     list(APPEND gcc_names ${name})
     list(APPEND gcc_indices ${index})
     set(gcc_${index}_name ${name})
+    string(REGEX MATCH "^[0-9]+" gcc_${index}_version ${dumpversion})
     set(gcc_${index}_triple ${dumpmachine})
     set(gcc_${index}_headers ${plugin}/include)
     set(gcc_${index}_program ${program})

@@ -7,7 +7,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from conftest import CLANG, ROOT
+from conftest import CLANG, ROOT, needs_clang
 
 LIBRARY = """#include <signal.h>
 int one(int x) {
@@ -169,6 +169,7 @@ def test_googletest_needs_no_edit_and_prints_the_same(here):
     assert here.json("locate")["suspects"][0]["function"] == "two"
 
 
+@needs_clang
 def test_a_file_that_only_includes_googletest_links_without_it_and_a_precompiled_one_is_heard(here):
     here.write("all.h", "#include <gtest/gtest.h>\n")
     here.run("footpath-c++", "-x", "c++-header", "all.h", "-o", "all.pch")

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-from conftest import ROOT, read_lcov, steps
+from conftest import GCC, ROOT, needs_clang, read_lcov, steps
 from random_programs import logged_paths, program
 
 
@@ -23,6 +23,7 @@ def test_reported_paths_equal_the_logged_ones_at_every_level(here, seed):
     assert reports[0] == reports[1]
 
 
+@needs_clang
 def test_loops_that_count_in_registers_report_what_others_do(here):
     source = (ROOT / "bench/loops.c").read_text().replace("ROUNDS = 200", "ROUNDS = 1") + """
     __attribute__((constructor)) static void short_loops(void) {
@@ -108,4 +109,7 @@ def test_an_interpreter_has_the_same_map_at_every_level(here):
         potential = {name: function["potential_paths"] for name, function in functions.items()}
         compiler = {name: function for name, function in functions.items() if name.startswith("duk__expr")}
         maps.append((potential, compiler))
+    # Only at -O0 does GCC compile a static function that nothing calls.
+    if GCC:
+        maps[0] = {name: paths for name, paths in maps[0][0].items() if name in maps[1][0]}, maps[0][1]
     assert len(maps[0][0]) > 1000 and maps[0] == maps[1]

@@ -6,6 +6,7 @@ import signal
 from collections import Counter
 
 import pytest
+from conftest import needs_clang
 
 from faulty_programs import generate
 from test_sandboxes import BY_PRCTL, HEADERS
@@ -161,7 +162,7 @@ def test_a_fault_in_a_library_of_a_program_without_probes_has_its_line(here, fla
     assert here.lcov()[str(here.path / "main.c")]["lines"][3] == 1
 
 
-@pytest.mark.parametrize("mode", ["paths", "trace"])
+@pytest.mark.parametrize("mode", ["paths", pytest.param("trace", marks=needs_clang)])
 @pytest.mark.parametrize("damage", ["truncate -s 0", "truncate -s 5000", "shred -n 1"])
 def test_nothing_that_is_done_to_its_files_stops_a_program(here, damage, mode):
     here.build("""#include <signal.h>

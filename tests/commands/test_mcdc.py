@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import CLANG, ROOT, VERSION
+from conftest import ROOT, VERSION, needs_clang
 
 # GCC 16.2 counts some outcomes that are masked, and so differs from these.
 NEW_GCCS = [shutil.which("gcc-14"), shutil.which("gcc-15"), ROOT / "build/gcc-14/bin/gcc"]
@@ -92,7 +92,7 @@ def test_random_expressions_count_as_llvm_cov_counts_them(here, level):
     # clang 19 leaves out an expression with a negated one inside it, and llvm-cov 22 overlooks that negation.
     _, functions = seeded(1, USES, negates=False)
     here.profile(program(functions), level)
-    here.run(CLANG, "-w", level, "-fprofile-instr-generate", "-fcoverage-mapping", "-fcoverage-mcdc", "main.c")
+    here.run(f"clang-{VERSION}", "-w", level, "-fprofile-instr-generate", "-fcoverage-mapping", "-fcoverage-mcdc", "main.c")
     here.run("./a.out")
     here.run(f"llvm-profdata-{VERSION}", "merge", "-o", "merged", "default.profraw")
     peer = json.loads(here.run(f"llvm-cov-{VERSION}", "export", "-instr-profile=merged", "a.out").stdout)["data"][0]
@@ -117,7 +117,7 @@ def test_the_masking_form_counts_as_gcc_does(here, level):
     assert figures(here, "--mcdc", "masking") == peer
 
 
-@pytest.mark.parametrize("flags", [["-O0"], ["-O2"], ["-O2", "-xc++"], ["--footpath-mode=trace"]], ids=" ".join)
+@pytest.mark.parametrize("flags", [["-O0"], ["-O2"], ["-O2", "-xc++"], pytest.param(["--footpath-mode=trace"], marks=needs_clang)], ids=" ".join)
 def test_both_forms_follow_their_definitions(here, flags):
     nodes, functions = seeded(3, PLAIN_USES, negates=True)
     here.write("main.c", program(functions))
@@ -180,6 +180,7 @@ def test_a_cut_inside_an_expression_gives_what_is_sure_and_says_if_more_may_be(
     assert ("at least" not in here.footpath("cover").stdout.splitlines()[3]) == is_sure
 
 
+@needs_clang
 def test_an_expression_goes_on_across_a_suspension(here, level):
     here.profile("""#include <coroutine>
         struct Task { struct promise_type {
@@ -196,6 +197,7 @@ def test_an_expression_goes_on_across_a_suspension(here, level):
     assert here.json("cover")["totals"]["mcdc"] == {"covered": 2, "total": 3, "percent": pytest.approx(200 / 3)}
 
 
+@needs_clang
 def test_constants_macros_and_nesting_make_the_expressions_that_were_written(here, level):
     expected = {
         "v[0] && 1 && v[1]": (2, 2), "v[0] || 1 || v[1]": (0, 1), "0 && v[0] && v[1]": (0, 0),

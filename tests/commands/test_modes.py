@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from conftest import BIN, FOOTPATH, ROOT
+from conftest import BIN, FOOTPATH, ROOT, needs_clang
 from random_programs import program
 
 EDGES = "--footpath-mode=edges"
@@ -67,6 +67,7 @@ def test_other_modes_agree_with_exact_paths_on_random_programs(here, seed):
     assert estimated(here, "targeted")
 
 
+@needs_clang
 def test_an_edge_profile_is_exact_through_exits_forks_and_jumps(here):
     for wrapper in "footpath-cc", "footpath-c++":
         here.write(wrapper, f'#!/bin/sh\nexec "{BIN / wrapper}" {EDGES} "$@"\n').chmod(0o755)
@@ -127,6 +128,7 @@ def test_a_targeted_build_keeps_the_path_ids_and_marks_what_it_infers(here, leve
 
 
 @pytest.mark.parametrize("technique", ["registers", "shared-counts", "late-frames", "fault-table"])
+@needs_clang
 def test_a_technique_of_the_default_mode_changes_the_code_and_no_count(here, technique):
     source = """#include <stdio.h>
 static int half(int n) { return n / 2; }
@@ -145,6 +147,7 @@ int main(int argc, char **argv) { int a[9] = {argc}; return say(sum(a, 8 + argc)
     assert reports[0] == reports[1]
 
 
+@needs_clang
 def test_each_technique_can_be_switched_off(trained):
     def code(*flags):
         text = trained.run("footpath-cc", "-w", "-O2", *TARGETED, *flags, "-S", "-o", "-", "main.c").stdout

@@ -3,7 +3,7 @@
 import os
 import re
 
-from conftest import OPENMP
+from conftest import OPENMP, needs_clang
 
 SOURCE = """\
 #include <assert.h>
@@ -134,6 +134,8 @@ def test_no_kind_of_edit_keeps_its_old_counts_and_a_move_does(here):
         here.build(source, "-std=c++20", *OPENMP, name="main.cpp")
         here.run("./prog", *arguments)
     calls = {name.partition("(")[0]: function["calls"] for name, function in here.functions().items()}
+    # GCC has one function for all of a file's globals.
+    calls = {"global" if name.startswith("__static_init") else name: count for name, count in calls.items()}
     assert {name for name in calls if "operator" not in name and "$_" not in name and name != "capture"} == {
         "main", "moved", "scaled", "global", "release", "a::f"}
     assert calls["global"] == calls["moved"] == 1
@@ -171,6 +173,7 @@ def test_a_generated_source_that_make_has_removed_stays_in_the_total(here):
     assert here.lcov()[str(here.path / "parse.c")]["lines"] == {1: 0}
 
 
+@needs_clang
 def test_two_sources_with_one_name_in_one_program_are_refused(here):
     for name in "ab":
         here.write(f"{name}/util.c", f"int {name}(void) {{ return 0; }}\n")

@@ -3,7 +3,7 @@
 import signal
 import subprocess
 
-from conftest import steps, wait_until
+from conftest import GCC, steps, wait_until
 
 CRASH = """\
 #include <stdio.h>
@@ -57,7 +57,7 @@ def test_recursion_and_coroutines_keep_their_callers(here, level):
         int main() { Task task = work();
           task.handle.resume(); }""", level, "-std=c++20", name="main.cpp", status=-signal.SIGABRT)
     assert [frame[:2] for frame in frames(here.json("where")["threads"][0])] == [
-        *[("walk(int)", 8)] * 3, ("work()", 9), ("main", 11),
+        *[("walk(int)", 8)] * 3, ("work() (.resume)" if GCC else "work()", 9), ("main", 11),
     ]
 
 

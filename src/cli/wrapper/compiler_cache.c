@@ -56,18 +56,20 @@ static Sources read_sources(const char *output, size_t size, bool with_paths)
 }
 
 /*
- * ccache's direct mode would not ask again in another checkout, nor for another profile. It keeps out of that mode
- * if one of the files that were read tells the time.
+ * ccache's direct mode would not ask again in another checkout, nor for another profile or compiler. It keeps out of
+ * that mode if one of the files that were read tells the time.
  */
 static void append_dependencies(FILE *stream, const Request *request, const char *output, size_t size,
                                 const char *library_folder)
 {
-    const Sources sources = read_sources(output, size, !request->moves_paths);
+    Sources sources = read_sources(output, size, !request->moves_paths);
     const char *profile = request->settings.profile;
-    if (profile || (sources.has_relative_name && !request->moves_paths)) {
+    if (profile || request->compiler || (sources.has_relative_name && !request->moves_paths)) {
         g_autofree char *folder = g_strescape(library_folder, NULL);
         fprintf(stream, "# 1 \"%s/" TIME_HEADER_FILE "\" 1\n", folder);
     }
+    if (request->compiler)
+        add_hash(&sources, request->compiler, strlen(request->compiler));
     fprintf(stream, "/* footpath %" PRIx64 " %" PRId64 " */\n", sources.hash, profile ? g_get_real_time() : 0);
 }
 
@@ -75,7 +77,8 @@ int compiler_cache_preprocess(const Request *request, char **command, const char
 {
     g_autofree char *output = NULL;
     int status = 0;
-    if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CHILD_INHERITS_STDIN, NULL, NULL,
+    if (!g_spawn_sync(NULL, command, NULL,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CHILD_INHERITS_STDIN, NULL, NULL,
                       request->output ? NULL : &output, NULL, &status, NULL) ||
         status)
         return EXIT_FAILURE;

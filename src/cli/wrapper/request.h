@@ -29,6 +29,7 @@ typedef struct {
     bool links_partly;
     bool may_link_bitcode;
     bool is_feature_test; /* It comes from configure, CMake or Meson, and is not the user's code. */
+    const char *compiler; /* Null unless the environment has chosen it. */
 } Request;
 
 void request_clear(Request *request);

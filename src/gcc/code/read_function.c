@@ -115,6 +115,10 @@ static Marks *read_marks(void)
     for (guint i = 0; i < jumps->len; i++)
         for (unsigned j = 0; j < gcc_way_count(gcc_block_of(jumps->pdata[i])); j++)
             gcc_isolate_label(gcc_way_out(gcc_block_of(jumps->pdata[i]), j).to);
+    /* A path that starts in a block needs a statement there. */
+    for (EACH_GCC_BLOCK(block))
+        if (gcc_is_long_jump_target(block) && !gcc_first_statement(block))
+            gcc_fill(block);
     Marks *marks = g_new(Marks, 1);
     *marks = (Marks){.by_instruction = g_hash_table_new(NULL, NULL), .decisions = g_hash_table_new(NULL, NULL)};
     for (guint i = 0; i < found->len; i++)

@@ -49,6 +49,17 @@ static void count_path(const GimpleInserter *inserter, ProbeKind kind, NodeId en
                     inserter->sum);
 }
 
+/* A targeted build does not count the path that it infers. GCC knows the sum on each way here, and drops the test. */
+static void count_at_return(const GimpleInserter *inserter, NodeId end)
+{
+    const Scheme *scheme = &inserter->function->scheme;
+    if (scheme->infers)
+        gcc_begin_if(gcc_compute(inserter->sum, '^', gcc_word(scheme->inferred - inserter->plan->offset[end])), 50);
+    count_path(inserter, PROBE_LEAVE, end);
+    if (scheme->infers)
+        gcc_end_if();
+}
+
 static void start_path(const GimpleInserter *inserter, NodeId start)
 {
     gcc_assign(inserter->sum, gcc_word(plan_start(inserter->plan, start)));
@@ -122,7 +133,7 @@ static void insert_at_node(const GimpleInserter *inserter, NodeId node)
         break;
     case STEP_RETURN:
         gcc_before(anchor);
-        count_path(inserter, PROBE_LEAVE, node);
+        count_at_return(inserter, node);
         break;
     default:
         break;

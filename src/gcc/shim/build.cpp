@@ -173,6 +173,12 @@ void gcc_isolate_label(GccBlock block)
         redirect_edge_and_branch(way, rest);
 }
 
+void gcc_fill(GccBlock block)
+{
+    gcc_at_end(block);
+    add(gimple_build_nop());
+}
+
 void gcc_split_before(GccStatement statement)
 {
     gimple_stmt_iterator place = gsi_for_stmt(static_cast<gimple *>(statement));

@@ -27,6 +27,9 @@ GccBlock gcc_split_way(GccBlock from, GccBlock to);
 /* A computed goto's way cannot be split. So this leaves its target empty, and leads other ways past that. */
 void gcc_isolate_label(GccBlock block);
 
+/* With a statement that does nothing. */
+void gcc_fill(GccBlock block);
+
 void gcc_split_before(GccStatement statement);
 
 GccValue gcc_word(uint64_t value);

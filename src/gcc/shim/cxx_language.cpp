@@ -352,6 +352,21 @@ tree settle_calls(tree *node, int *descends, void * /*unused*/)
     return NULL_TREE;
 }
 
+// Newer versions would take this copy of its body after it has marks.
+void save_for_constant_expressions([[maybe_unused]] tree function)
+{
+#if GCC_AT_LEAST(15)
+    if (!(DECL_DECLARED_CONSTEXPR_P(function) || LAMBDA_FUNCTION_P(function) || flag_implicit_constexpr) ||
+        retrieve_constexpr_fundef(function))
+        return;
+#if GCC_AT_LEAST(16)
+    cp_fold_function_non_odr_use(function);
+#endif
+    maybe_save_constexpr_fundef(function);
+    cp_function_chain->invalid_constexpr = true;
+#endif
+}
+
 // Instantiating a template drops the starts of its statements, but copies a hint for the branch predictor.
 tree keep_starts(tree *node, int * /*descends*/, void * /*unused*/)
 {
@@ -394,6 +409,8 @@ void restore_only_start(tree function)
 
 void mark(tree function, tree source, location_t name, bool only_initialises)
 {
+    if (function == current_function_decl)
+        save_for_constant_expressions(function);
     restore_only_start(function);
     cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(function), settle_calls, nullptr);
     uint64_t hash = 0;

@@ -5,6 +5,7 @@
 
 #include <emit-rtl.h>
 #include <output.h>
+#include <rtl-iter.h>
 #include <tm_p.h>
 
 #ifndef DEBUGGER_REGNO
@@ -111,7 +112,7 @@ bool may_fault(rtx code)
     rtx base = nullptr;
     const rtx_code kind = GET_CODE(code);
     if (kind == MEM)
-        return !is_on_stack(code, offset, base) && !CONSTANT_P(XEXP(code, 0)) &&
+        return !is_on_stack(code, offset, base) && (CONST_INT_P(XEXP(code, 0)) || !CONSTANT_P(XEXP(code, 0))) &&
                GET_RTX_CLASS(GET_CODE(XEXP(code, 0))) != RTX_AUTOINC;
     if (kind == TRAP_IF || kind == UDIV || (kind == DIV && INTEGRAL_MODE_P(GET_MODE(code))))
         return true;
@@ -123,6 +124,16 @@ bool may_fault(rtx code)
                 return true;
     }
     return false;
+}
+
+// A load may have become part of a later statement's instruction.
+GccLocation location_of_access(rtx_insn *instruction)
+{
+    subrtx_iterator::array_type parts;
+    FOR_EACH_SUBRTX(part, parts, PATTERN(instruction), NONCONST)
+    if (MEM_P(*part) && MEM_EXPR(*part) && EXPR_HAS_LOCATION(MEM_EXPR(*part)))
+        return footpath::pure(EXPR_LOCATION(MEM_EXPR(*part)));
+    return 0;
 }
 
 } // namespace
@@ -166,8 +177,13 @@ void footpath::read_machine_code()
         if (is_code) {
             const bool faults = !is_probe && !CALL_P(current) && may_fault(PATTERN(current));
             const std::vector<HeldValue> held = faults ? values.describe() : std::vector<HeldValue>();
-            const MachineInstruction instruction = {
-                place_of(INSN_LOCATION(current)), faults, only_loads(current), marker, held.data(), held.size()};
+            const MachineInstruction instruction = {place_of(INSN_LOCATION(current)),
+                                                    faults ? location_of_access(current) : 0,
+                                                    faults,
+                                                    only_loads(current),
+                                                    marker,
+                                                    held.data(),
+                                                    held.size()};
             hook_instruction(&instruction);
             values.step_over(current);
         }

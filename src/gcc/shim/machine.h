@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct {
     GccPlace place;
+    GccLocation access; /* Of the expression whose memory it uses; or 0. */
     bool may_fault, only_loads;
     uint32_t marker;         /* The last since a label, a call or a probe; or 0. */
     const HeldValue *values; /* Of the markers since then, the latest last. */

@@ -371,9 +371,18 @@ void Marker::add_switch(tree choice)
     cases = outer_cases;
 }
 
+// GCC makes loops of its own, such as to construct an array.
+bool Marker::is_users_loop()
+{
+    return notes_start_with(pure(statement_start), "while for do") && loop_starts.insert(statement_start).second;
+}
+
 bool Marker::add_control(tree *node)
 {
     tree code = *node;
+    if ((TREE_CODE(code) == WHILE_STMT || TREE_CODE(code) == DO_STMT || TREE_CODE(code) == FOR_STMT) &&
+        !is_users_loop())
+        return false;
     switch (TREE_CODE(code)) {
     case STATEMENT_LIST:
         add_statements(code);

@@ -79,6 +79,7 @@ private:
     void add_label(tree_stmt_iterator *place);
     void add_operands(tree *condition, Owner owner, Node yes, Node no, std::vector<Leaf> &leaves);
     void add_switch(tree choice);
+    bool is_users_loop();
     bool add_control(tree *node);
     void add_jump(tree node);
     Node node_of(tree label);
@@ -87,6 +88,7 @@ private:
     Cases *cases = nullptr;
     std::map<tree, Node> labels;
     std::set<tree> shared;
+    std::set<location_t> loop_starts;
     uint32_t expression_count = 0;
     mutable Node node_count = 0;
 };

@@ -70,6 +70,8 @@ GBytes *fault_record_of_instruction(uint64_t unit, const MachineInstruction *ins
     }
     if (!count || scope || machine_plan.cell_count > MAX_FAULT_CELLS)
         return NULL;
+    if (site_at(scopes[0]->function, instruction->access) != NO_NODE)
+        locations[0] = instruction->access;
     GByteArray *record = fault_record_begin(fault_tag(unit), frame_size_at(instruction));
     while (count--)
         put_frame(record, instruction, scopes[count], site_at(scopes[count]->function, locations[count]));

@@ -122,6 +122,7 @@ int main(int argc, char **argv)
         g_ptr_array_insert(command, 1, "-wrapper");
         g_ptr_array_insert(command, 2, g_strconcat(self, "," STEP_FLAG, NULL));
     }
+    request.compiler = g_getenv("FOOTPATH_GCC");
     if (compiler_cache_is_asking(&request))
         return compiler_cache_preprocess(&request, (char **)command->pdata, file_beside_program(LIBRARY_FROM_BINARY));
     become((char **)command->pdata);

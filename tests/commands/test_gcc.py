@@ -1,0 +1,195 @@
+"""What is particular to footpath-gcc. Much of the other files runs with it too."""
+
+import os
+import re
+import shutil
+
+import pytest
+from conftest import ROOT, steps
+
+GCC = os.environ.get("FOOTPATH_GCC", "gcc")
+GXX = "g++".join(GCC.rsplit("gcc", 1))
+
+
+def build(here, source, *flags, name="main.c"):
+    here.write(name, source)
+    return here.run("footpath-gcc" if name.endswith(".c") else "footpath-g++", "-o", "prog", name, *flags)
+
+
+def test_gccs_own_extensions_are_counted(here, level):
+    build(here, """
+    #include <stdlib.h>
+    #define LARGER(a, b) ({ __auto_type x = (a); __auto_type y = (b); x > y ? x : y; })
+    static int released;
+    static void release(int *held) {
+      released += *held; //=4
+    }
+    static int apply(int (*function)(int), int n) { return function(n); }
+    static int outer(int limit) {
+      __label__ out;
+      int total = 0;
+      int inner(int n) {
+        if (n > limit)
+          goto out; //=1
+        return total += n; //=3
+      }
+      for (int i = 0; i < 9; i++)
+        apply(inner, i); //=4
+      abort(); //=0
+    out:
+      return total; //=1
+    }
+    int main(void) {
+      int sum = ({
+        int own = outer(2); //=1
+        own + 1; //=1
+      });
+      for (int i = 0; i < 4; i++) {
+        int held __attribute__((cleanup(release))) = LARGER(i, 1); //=4
+        if (i & 1)
+          continue; //=2
+        sum += i ?: 10; //=2
+      }
+      return sum != 16 || released != 7; //=1
+    }""", level, "-w", "-Wl,-z,execstack")
+    here.run("./prog")
+    here.assert_marked_counts()
+    decisions = {text for path in here.functions()["main"]["paths"] for text, _ in steps(path)}
+    assert decisions == {"i < 4", "LARGER: x > y", "i & 1", "i", "sum != 16", "released != 7"}
+
+
+LIBRARY = """
+inline int sign(int n) {
+    if (n < 0)
+        return -1; //=2
+    for (int i = 0; i < n; i++)
+        n--; //=3
+    return n > 0; //=3
+}
+"""
+
+
+def test_objects_of_both_compilers_link_and_a_shared_function_is_reported_once(here, level):
+    here.write("sign.h", LIBRARY.replace("inline", "static inline"))
+    here.write("a.cpp", '#include "sign.h"\nint a() { return sign(-1) + sign(3); }')
+    here.write("b.cpp", '#include "sign.h"\nint a(); int main() { a(), sign(-2), sign(0), sign(1); }')
+    here.run("footpath-c++", level, "-c", "a.cpp")
+    here.run("footpath-g++", level, "-fPIE", "-c", "b.cpp")
+    for linker in "footpath-c++", "footpath-g++":
+        here.footpath("reset")
+        here.run(linker, "a.o", "b.o", "-o", "prog")
+        here.run("./prog")
+        here.assert_marked_counts("sign.h")
+        sign = here.functions()["sign(int)"]
+        assert sign["calls"] == 5 and "variant" not in sign
+        assert sum(path["count"] for path in sign["paths"] if steps(path) == [("n < 0", "true")]) == 2
+
+
+@pytest.mark.parametrize("flags", ["-O2 -flto", "-O2 -flto -ffat-lto-objects", "-O2 -g -ffunction-sections -Wl,--gc-sections",
+                                   "-Os -fPIC", "-Og -g", "-O3 -pipe", "-O2 -save-temps", "-O2 --coverage", "-O2 -MD"])
+def test_other_ways_to_build_count_the_same(here, flags):
+    here.write("sign.h", LIBRARY)
+    here.write("a.cpp", '#include "sign.h"\nint a() { return sign(-1) + sign(3); }')
+    build(here, '#include "sign.h"\nint a(); int main() { a(), sign(-2), sign(0), sign(1); }', "a.cpp", *flags.split(),
+          name="b.cpp")
+    here.run("./prog")
+    here.assert_marked_counts("sign.h")
+
+
+def test_a_precompiled_header_is_counted(here):
+    here.write("sign.h", LIBRARY)
+    here.run("footpath-g++", "-x", "c++-header", "sign.h")
+    source = '#include "sign.h"\nint main() { sign(-1), sign(3), sign(-2), sign(0), sign(1); }'
+    assert build(here, source, "-Winvalid-pch", "-Werror", name="main.cpp").stderr == ""
+    here.run("./prog")
+    here.assert_marked_counts("sign.h")
+
+
+def test_ccache_reuses_objects_and_sees_the_wrappers_flags(here):
+    here.write("main.c", "int main(int n, char **words) { return n > 1 ? 1 : 0; }")
+    cache = {"CCACHE_DIR": str(here.path / "cache")}
+    objects = []
+    for flags in [], [], ["--footpath-mode=edges"]:
+        here.run("ccache", "footpath-gcc", "-c", "main.c", *flags, env=cache)
+        objects.append((here.path / "main.o").read_bytes())
+    assert objects[0] == objects[1] != objects[2] and b"footpath2_register" in objects[0]
+    assert re.search(r"_cache_hit\t1", here.run("ccache", "--print-stats", env=cache).stdout)
+
+
+WARNED = """
+int f(int a, unsigned b, int *p) {
+  int unset, unused;
+  if (a = 1) a++;
+  if (a < b || a && b) a++;
+  if (!a == 3) a++;
+  if (a)
+    a++;
+    b++;
+  switch (a) { case 1: a++; case 2: case 3: a--; }
+  if (b) unset = a;
+  if (&a) a = 1 / 0;
+  return a ? unset : p == 0;
+}
+int g(int a) { if (a) return 1; }
+"""
+
+
+@pytest.mark.parametrize("language", ["c", "c++"])
+def test_warnings_and_errors_are_those_of_the_plain_build(here, level, language):
+    here.write("main.c", WARNED)
+    flags = level, "-Wall", "-Wextra", "-c", "-x", language, "main.c"
+    for more, status in ([], 0), (["-Werror"], 1), (["-Dreturn=retrun"], 1):
+        wanted = here.run(GCC, *flags, *more, status=status).stderr
+        assert here.run("footpath-gcc", *flags, *more, status=status).stderr == wanted and wanted.count("main.c:") > 8
+
+
+def test_what_needs_llvm_says_so(here):
+    build(here, "int main(int n, char **words) { return n > 1; }")
+    for flag in "--footpath-mode=trace", "--footpath-mode=memory", "--footpath-callees":
+        said = here.run("footpath-gcc", flag, "main.c", status=2).stderr
+        assert f"{flag} needs LLVM" in said and "footpath-cc" in said
+    here.run("./prog")
+    said = here.footpath("solve", "prog", status=2).stderr
+    assert "LLVM" in said and "footpath-cc" in said
+
+
+def test_a_gcc_that_it_was_not_built_for_is_named(here):
+    own = here.path / "lib/some-target/99"
+    own.mkdir(parents=True)
+    (own / "cc1").symlink_to(shutil.which("true"))
+    here.write("main.c", "int main(void) {}")
+    said = here.run("footpath-gcc", f"-B{own}", "-c", "main.c", status=1).stderr
+    assert "not built for GCC 99 for some-target" in said and "scripts/build gcc=" in said
+
+
+def test_an_installation_can_be_moved(here):
+    here.run("cmake", "--install", ROOT / "build", "--prefix", here.path / "some, where")
+    here.write("main.c", "int main(void) {\n  return 0; //=1\n}")
+    here.run(here.path / "some, where/bin/footpath-gcc", "main.c", "-o", "prog")
+    assert "some, where" in here.run("ldd", "prog").stdout
+    here.run("./prog")
+    here.assert_marked_counts()
+
+
+def test_templates_and_the_loops_that_gcc_makes_or_rewrites(here, level):
+    build(here, """
+    #include <vector>
+    struct Item { Item() {} ~Item() {} };
+    template <class T> constexpr T twice(T n) {
+      return n + n; //=1
+    }
+    template <class T> T first(T n, bool is_left) {
+      Item row[3]; //=1
+      T left[1] = {n}, right[1] = {};
+      const T *chosen = is_left ? left : right;
+      while (T rest = n--)
+        right[0] += rest; //=2
+      for (T each : std::vector<T>{1, 2, 3})
+        right[0] += each; //=3
+      return *chosen;
+    }
+    int main(int n, char **) { return first(twice(n), true) - 2; }""", level, "-std=c++11", name="main.cpp")
+    here.run("./prog")
+    here.assert_marked_counts("main.cpp")
+    paths = here.functions()["first<int>(int, bool)"]["paths"]
+    assert {text for path in paths for text, _ in steps(path)} >= {"is_left", "T rest = n--"}
