@@ -75,6 +75,13 @@ bool is_constant_test(tree condition)
     return callee && fndecl_built_in_p(callee, BUILT_IN_CONSTANT_P);
 }
 
+// A variable's first value has no location to tell that __LINE__ has made it.
+bool starts_as_its_line(tree variable)
+{
+    tree value = DECL_INITIAL(variable);
+    return value && tree_fits_shwi_p(value) && tree_to_shwi(value) == DECL_SOURCE_LINE(variable);
+}
+
 tree add_to_hash(tree *node, int *descends, void *data)
 {
     uint64_t &hash = *static_cast<uint64_t *>(data);
@@ -94,7 +101,7 @@ tree add_to_hash(tree *node, int *descends, void *data)
         hash += real_hash(TREE_REAL_CST_PTR(*node));
     else if (code == STRING_CST && !strchr(TREE_STRING_POINTER(*node), '/'))
         hash += hash_without_digits(TREE_STRING_POINTER(*node), static_cast<size_t>(TREE_STRING_LENGTH(*node)));
-    if (code == DECL_EXPR && VAR_P(DECL_EXPR_DECL(*node)))
+    if (code == DECL_EXPR && VAR_P(DECL_EXPR_DECL(*node)) && !starts_as_its_line(DECL_EXPR_DECL(*node)))
         cp_walk_tree_without_duplicates(&DECL_INITIAL(DECL_EXPR_DECL(*node)), add_to_hash, data);
     return NULL_TREE;
 }

@@ -111,8 +111,8 @@ static bool is_expanded_next(GccLocation location)
 }
 
 /*
- * An argument has padding around the macros in it. That has no location; or the location of such a macro's name; or
- * that of the last token read, which cannot be part of the expansion.
+ * An argument has padding around the macros in it. That has no location, or a stale one: of such a macro's name, of the
+ * token before, or of the last token read, which cannot be part of the expansion.
  */
 static bool is_padding(GccLocation location)
 {
