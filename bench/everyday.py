@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from overhead import PEERS
-from programs import BIN, FOOTPATH, HERE, PLAIN, WORK, Command, Program, build, measure, record, run
+from programs import BIN, FOOTPATH, HERE, PLAIN, WORK, Program, build, measure, record, run
 
 
 def measure_reading(program: Program) -> None:

@@ -158,8 +158,9 @@ def agreement(job: Job) -> None:
 
 PARTS: dict[str, Callable[[Job], None]] = {
     part.__name__: part
-    for part in (overhead, gcc, compilers, libraries, traces, optimize, kernels, speculation, emulation, samples, crashes,
-                 time, use, page, resources, suites, growth, solve, audits, selection, advice, spectra, agreement)
+    for part in (overhead, gcc, compilers, libraries, traces, optimize, kernels, speculation, emulation, samples,
+                 crashes, time, use, page, resources, suites, growth, solve, audits, selection, advice, spectra,
+                 agreement)
 }
 
 

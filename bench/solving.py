@@ -89,8 +89,8 @@ def _solve(checkout: Checkout) -> str:
 
 def solve_projects() -> None:
     print(
-        "\n| project | time, two jobs | paths tried | unknown | wrongly proved | tests written | branches before | after "
-        "| mutants killed |\n|---|" + "---:|" * 8
+        "\n| project | time, two jobs | paths tried | unknown | wrongly proved | tests written | branches before "
+        "| after | mutants killed |\n|---|" + "---:|" * 8
     )
     for checkout in CJSON, LIBYAML, TINYXML2:
         print(f"| {checkout.package} | {_solve(checkout)} |", flush=True)

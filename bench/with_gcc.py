@@ -22,8 +22,12 @@ TRAINER = replace(EDGES, name="trainer-gcc")
 DEBIAN_TOOLS = [
     Tool("gcc", "gcc", GCC, baseline="gcc"),
     OURS,
-    replace(OURS, name="targeted-gcc", title="footpath, targeted",
-            flags=["--footpath-mode=targeted", f"--footpath-profile={WORK / TRAINER.name}/{{program}}/footpath.data"]),
+    replace(
+        OURS,
+        name="targeted-gcc",
+        title="footpath, targeted",
+        flags=["--footpath-mode=targeted", f"--footpath-profile={WORK / TRAINER.name}/{{program}}/footpath.data"],
+    ),
     EDGES,
     Tool("gcov", "`--coverage`", GCC, ["--coverage"], "gcc"),
 ]
@@ -31,7 +35,9 @@ DEBIAN_TOOLS = [
 
 def _with_newest(wrapper: Path) -> Path:
     script = WORK / f"{wrapper.name}-newest"
-    script.write_text(f'#!/bin/sh\nFOOTPATH_GCC={shlex.quote(str(NEWEST / "gcc"))} exec {shlex.quote(str(wrapper))} "$@"\n')
+    script.write_text(
+        f'#!/bin/sh\nFOOTPATH_GCC={shlex.quote(str(NEWEST / "gcc"))} exec {shlex.quote(str(wrapper))} "$@"\n'
+    )
     script.chmod(0o755)
     return script
 
@@ -46,8 +52,12 @@ def _newest_tools() -> list[Tool]:
     paths = "-fpath-coverage", "-fpath-coverage-limit=2000"
     return [
         plain,
-        replace(plain, name="footpath-new", title=f"**footpath**, GCC {version}",
-                compilers=(_with_newest(WRAPPERS[0]), _with_newest(WRAPPERS[1]))),
+        replace(
+            plain,
+            name="footpath-new",
+            title=f"**footpath**, GCC {version}",
+            compilers=(_with_newest(WRAPPERS[0]), _with_newest(WRAPPERS[1])),
+        ),
         replace(plain, name="gcov-new", title=f"`--coverage`, GCC {version}", flags=[*plain.flags, "--coverage"]),
         replace(plain, name="gcc-paths", title=f"`-fpath-coverage`, GCC {version}", flags=[*plain.flags, *paths]),
     ]
@@ -85,7 +95,9 @@ def _findings(folder: Path) -> list[dict[Any, Any]]:
     lines: dict[tuple[str, str], str] = {}
     branches: dict[tuple[str, str], list[str]] = {}
     file = ""
-    for entry in subprocess.check_output([BIN / "footpath", "export", "lcov", "-o", "-"], cwd=folder, text=True).split("\n"):
+    for entry in subprocess.check_output([BIN / "footpath", "export", "lcov", "-o", "-"], cwd=folder, text=True).split(
+        "\n"
+    ):
         kind, _, value = entry.partition(":")
         fields = value.split(",")
         file = value if kind == "SF" else file

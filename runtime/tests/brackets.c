@@ -124,9 +124,10 @@ static void begin(void *start)
     /* The harness has jumped out of the last one. */
     if (tester && tester->ticket)
         end(&(int){false});
-    if (!tester && (tester = MEMORY_NEW(Tester))) {
-        *tester = (Tester){testers, footpath2_thread, 0};
-        testers = tester;
+    Tester *added = tester ? NULL : MEMORY_NEW(Tester);
+    if (added) {
+        *added = (Tester){testers, footpath2_thread, 0};
+        testers = tester = added;
     }
     const uint64_t ticket = (uint64_t)TICKET_TAG << TICKET_TAG_SHIFT | random_id() >> (64 - TICKET_TAG_SHIFT);
     if (!tester)

@@ -9,9 +9,11 @@
 static size_t start_of_parameters(const std::string &name)
 {
     size_t at = name.rfind(')');
-    for (int depth = 0; at != std::string::npos; at--)
-        if (!(depth += (name[at] == ')') - (name[at] == '(')))
+    for (int depth = 0; at != std::string::npos; at--) {
+        depth += (name[at] == ')') - (name[at] == '(');
+        if (!depth)
             break;
+    }
     return at;
 }
 

@@ -119,8 +119,10 @@ bool lexeme_is_word(const Lexeme *lexeme)
 
 bool lexeme_is(const Lexeme *lexeme, const char *words)
 {
-    for (size_t length = 0; *words; words += length + (words[length] == ' '))
-        if ((length = strcspn(words, " ")) == lexeme->length && !memcmp(words, lexeme->text, length))
+    for (size_t length = 0; *words; words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        if (length == lexeme->length && !memcmp(words, lexeme->text, length))
             return true;
+    }
     return false;
 }

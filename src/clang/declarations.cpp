@@ -154,8 +154,7 @@ private:
             const std::string name =
                 context.getLangOpts().CPlusPlus ? name_of(enumerator) : enumerator->getNameAsString();
             if (!name.empty())
-                hook_field(name.c_str(), static_cast<uint64_t>(enumerator->getInitVal().extOrTrunc(64).getZExtValue()),
-                           index_of(type));
+                hook_field(name.c_str(), enumerator->getInitVal().extOrTrunc(64).getZExtValue(), index_of(type));
         }
     }
 

@@ -65,7 +65,11 @@ SourceRange Spelling::in_macro(SourceRange range) const
          begin = sources.getImmediateExpansionRange(begin).getBegin()) {
         for (SourceLocation end = range.getEnd(); end.isMacroID();
              end = sources.getImmediateExpansionRange(end).getEnd()) {
-            if (sources.getFileID(begin) != sources.getFileID(end))
+            // An argument with macros in it comes in several pieces.
+            const bool are_in_one_argument = sources.isMacroArgExpansion(begin) && sources.isMacroArgExpansion(end) &&
+                                             sources.getImmediateExpansionRange(begin).getBegin() ==
+                                                 sources.getImmediateExpansionRange(end).getBegin();
+            if (sources.getFileID(begin) != sources.getFileID(end) && !are_in_one_argument)
                 continue;
             if (sources.isMacroArgExpansion(begin))
                 return in_macro({sources.getImmediateSpellingLoc(begin), sources.getImmediateSpellingLoc(end)});

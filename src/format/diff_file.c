@@ -134,7 +134,7 @@ static bool read_hunk_line(DiffReader *reader, const char *text, GError **error)
         return fail(error, "the hunk does not have the lines that its header counts");
     if (!in_old)
         g_array_append_vals(reader->file->lines, &(ChangedLine){reader->next_line, g_strdup(text + 1)}, 1);
-    const DiffLine line = {*text ? *text : ' ', reader->next_old_line, reader->next_line,
+    const DiffLine line = {(char)(*text ? *text : ' '), reader->next_old_line, reader->next_line,
                            g_strdup(text + (*text != 0))};
     g_array_append_val(reader->file->hunks, line);
     reader->next_old_line += in_old;

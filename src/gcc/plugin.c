@@ -67,6 +67,11 @@ static Guide *read_guide(const Unit *unit)
     return guide;
 }
 
+static bool counts_chords(void)
+{
+    return mode_info(options_settings()->mode)->counters == COUNTERS_BY_CHORD;
+}
+
 static void choose_schemes(const Unit *unit, GHashTable *graphs)
 {
     g_autoptr(Guide) guide = read_guide(unit);
@@ -78,9 +83,9 @@ static void choose_schemes(const Unit *unit, GHashTable *graphs)
         gcc_enter_function(function);
         const GccFunctionFacts facts = gcc_function_facts();
         source->function->scheme.mode = mode;
-        if (mode == MODE_EDGES)
+        if (counts_chords())
             edges_choose_scheme(source);
-        else if (mode == MODE_TARGETED)
+        else if (mode_holds(mode, HOLDS_ESTIMATES))
             target_function(source, guide, facts.is_final && !facts.has_address_taken);
     }
 }
@@ -95,7 +100,7 @@ static void probe_functions(GHashTable *graphs)
         } else {
             if (gcc_is_optimizing() && options_build(BUILDS_FRAMES))
                 sites_locate(source);
-            (options_settings()->mode == MODE_EDGES ? insert_edge_probes : insert_path_probes)(source);
+            (counts_chords() ? insert_edge_probes : insert_path_probes)(source);
             if (gcc_function_facts().is_resolver)
                 bracket_resolver();
             gimple_graph_discard(source);

@@ -10,7 +10,7 @@ typedef struct {
 
     Flow *flow;
     GHashTable *states;
-} Explorer;
+} FlowSearch;
 
 static guint state_hash(const void *key)
 {
@@ -31,12 +31,12 @@ static void state_free(FlowState *state)
     g_free(state);
 }
 
-static FlowState *state_at(const Explorer *explorer, NodeId id)
+static FlowState *state_at(const FlowSearch *explorer, NodeId id)
 {
     return explorer->flow->states->pdata[id];
 }
 
-static NodeId find_state(Explorer *explorer, CompilerBlock block, Knowledge known)
+static NodeId find_state(FlowSearch *explorer, CompilerBlock block, Knowledge known)
 {
     const FlowState key = {.block = block,
                            .known = g_hash_table_contains(explorer->forgetful, block) ? (Knowledge){0} : known};
@@ -51,7 +51,7 @@ static NodeId find_state(Explorer *explorer, CompilerBlock block, Knowledge know
     return state->id;
 }
 
-static void add_exits(Explorer *explorer, FlowState *state)
+static void add_exits(FlowSearch *explorer, FlowState *state)
 {
     const BlockGraph *blocks = explorer->blocks;
     if (blocks->returns(blocks->context, state->block)) {
@@ -78,14 +78,14 @@ static void add_exits(Explorer *explorer, FlowState *state)
         state->kind = state->exits->len > 1 ? FLOW_HIDDEN : FLOW_ON;
 }
 
-static bool is_visible(const Explorer *explorer, const FlowState *state)
+static bool is_visible(const FlowSearch *explorer, const FlowState *state)
 {
     return state->kind == FLOW_RETURN || g_hash_table_contains(explorer->blocks->visible, state->block) ||
            g_hash_table_contains(explorer->unskipped, state->block);
 }
 
 /* With `cut_short`, visible states lead only to one more node, which stands for all that lies beyond them. */
-static Graph *graph_of_states(const Explorer *explorer, bool cut_short)
+static Graph *graph_of_states(const FlowSearch *explorer, bool cut_short)
 {
     const NodeId beyond = explorer->flow->states->len;
     g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
@@ -100,7 +100,7 @@ static Graph *graph_of_states(const Explorer *explorer, bool cut_short)
     return graph_new(beyond + 1, (const Edge *)edges->data, edges->len);
 }
 
-static GArray *states_between(const Explorer *explorer, FlowState *branch, NodeId meeting)
+static GArray *states_between(const FlowSearch *explorer, FlowState *branch, NodeId meeting)
 {
     GArray *between = g_array_new(false, false, sizeof(NodeId));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -118,7 +118,7 @@ static GArray *states_between(const Explorer *explorer, FlowState *branch, NodeI
 }
 
 /* Arms that lead nowhere, such as a sanitizer's, have no postdominator and so do not keep the others from meeting. */
-static void skip_hidden_branches(Explorer *explorer)
+static void skip_hidden_branches(FlowSearch *explorer)
 {
     const NodeId beyond = explorer->flow->states->len;
     g_autoptr(Dominators) postdominators = NULL;
@@ -152,7 +152,7 @@ static void skip_hidden_branches(Explorer *explorer)
     }
 }
 
-static bool leaves_by(const Explorer *explorer, const FlowState *state, GHashTable *edges)
+static bool leaves_by(const FlowSearch *explorer, const FlowState *state, GHashTable *edges)
 {
     g_autoptr(GArray) ways = explorer->blocks->ways_out(state->block);
     for (guint i = 0; i < ways->len; i++)
@@ -162,7 +162,7 @@ static bool leaves_by(const Explorer *explorer, const FlowState *state, GHashTab
 }
 
 /* A back edge gets a probe, so every use of it ends a path, and none may be skipped. Returns whether that holds. */
-static bool mark_back_edges(Explorer *explorer, const Graph *graph, GHashTable *loop_heads)
+static bool mark_back_edges(FlowSearch *explorer, const Graph *graph, GHashTable *loop_heads)
 {
     g_autoptr(GHashTable) back_edges = g_hash_table_new(block_edge_hash, block_edge_equal);
     for (EdgeId edge = 0; edge < graph->edge_count; edge++) {
@@ -194,7 +194,7 @@ static bool mark_back_edges(Explorer *explorer, const Graph *graph, GHashTable *
 }
 
 /* Returns whether each block that starts paths or chooses between them has only one state. */
-static bool check_single_states(Explorer *explorer, GHashTable *loop_heads)
+static bool check_single_states(FlowSearch *explorer, GHashTable *loop_heads)
 {
     g_autoptr(GHashTable) first_states = g_hash_table_new(NULL, NULL);
     bool sound = true;
@@ -217,7 +217,7 @@ static bool check_single_states(Explorer *explorer, GHashTable *loop_heads)
 }
 
 /* Returns null if it has learnt something that calls for another try. */
-static Flow *explore(Explorer *explorer)
+static Flow *explore(FlowSearch *explorer)
 {
     g_autoptr(Flow) flow = explorer->flow = g_new0(Flow, 1);
     flow->states = g_ptr_array_new_with_free_func((GDestroyNotify)state_free);
@@ -242,7 +242,7 @@ Flow *flow_new(const BlockGraph *blocks)
 {
     g_autoptr(GHashTable) forgetful = g_hash_table_new(NULL, NULL), unskipped = g_hash_table_new(NULL, NULL),
                           states = g_hash_table_new(state_hash, state_equal);
-    Explorer explorer = {.blocks = blocks, .forgetful = forgetful, .unskipped = unskipped, .states = states};
+    FlowSearch explorer = {.blocks = blocks, .forgetful = forgetful, .unskipped = unskipped, .states = states};
     Flow *flow = NULL;
     while (!flow)
         flow = explore(&explorer);

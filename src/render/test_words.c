@@ -136,7 +136,11 @@ static char *ctest_filter(const Names *names)
 static char *meson_filter(const Names *names)
 {
     GString *filter = g_string_new("--");
-    for (guint i = 0; !names->is_open && i < names->wanted->len; i++) {
+    /* Only some versions take a name for a glob, so no spelling of one with these suits all. */
+    bool runs_all = names->is_open;
+    for (guint i = 0; i < names->wanted->len; i++)
+        runs_all |= strpbrk(label_at(names->wanted, i), "[*?") != NULL;
+    for (guint i = 0; !runs_all && i < names->wanted->len; i++) {
         /* Before a colon comes a project's name. */
         g_autofree char *name = g_strconcat(strchr(label_at(names->wanted, i), ':') ? ":" : "",
                                             label_at(names->wanted, i), NULL),

@@ -234,3 +234,14 @@ def test_files_as_people_save_them_give_the_same_report(here):
     assert report(b"\xef\xbb\xbf" + clean.replace(b"\n", b"\r\n"), "mon café/a b.c") == wanted
     assert report(clean.replace(b"= 0;", b"= 0;\t// d\xe9j\xe0 \x1b[2J"), "latin.c") == wanted
     assert "\x1b" not in here.footpath("show", "add_even_numbers").stdout
+
+
+def test_a_condition_in_a_macro_that_is_another_macros_argument_has_its_own_text(here):
+    function = here.profile("""
+    #define SAME(x) (x)
+    #define SIZE(n) (SAME(n) == 0 ? 1 : 2)
+    #define TOTAL(n) (SIZE(n) + 1)
+    #define KEEP(x) sink = (x)
+    int sink;
+    int main(int n, char **argv) { KEEP(TOTAL(n)); }""")["main"]
+    assert steps(function["paths"][0]) == [("KEEP: SAME(n) == 0", "false")]

@@ -82,7 +82,8 @@ def test_the_header_gives_each_test_its_own_exact_counts(here, level, start):
     assert at(here, 11, "main.c") == {"first"} and at(here, 9, "main.c") == set()
     assert not any(path["end"] == "unfinished" for path in here.functions()["main"]["paths"])
     here.footpath("merge", "-o", "merged")
-    assert here.json("tests", "merged", "--at", f"lib.c:{TWO}")["total"] == 2 and here.lcov("merged") == here.lcov("before")
+    assert here.json("tests", "merged", "--at", f"lib.c:{TWO}")["total"] == 2
+    assert here.lcov("merged") == here.lcov("before")
 
 
 @pytest.mark.parametrize("compiler", [CLANG, "gcc", "footpath-cc"])
@@ -111,7 +112,7 @@ def test_threads_and_children_count_for_the_test_that_started_them(here, mode):
 
 def test_tests_on_several_threads_at_once_are_kept_apart(here):
     build_with_library(here, HARNESS + """static pthread_barrier_t both;
-        #define TOGETHER(call) pthread_barrier_wait(&both); for (int i = 0; i < 9999; i++) call; pthread_barrier_wait(&both)
+        #define TOGETHER(f) pthread_barrier_wait(&both); for (int i=0; i < 9999; i++) f; pthread_barrier_wait(&both)
         static void *work(void *unused) { TEST("a", TOGETHER(one(0))); return unused; }
         int main(void) { pthread_t thread; pthread_barrier_init(&both, 0, 2); pthread_create(&thread, 0, work, 0);
             TEST("b", TOGETHER(two(0))); pthread_join(thread, 0); }""", "-O2")
@@ -221,7 +222,8 @@ def test_ctest_gives_its_own_names_and_verdicts_in_parallel(here):
         add_test(NAME killed COMMAND prog 39)
         add_test(NAME off COMMAND prog 1)
         set_tests_properties(off PROPERTIES DISABLED ON)""")
-    here.write("sub/CMakeLists.txt", "add_test(NAME meant COMMAND prog 2)\nset_tests_properties(meant PROPERTIES WILL_FAIL ON)")
+    here.write("sub/CMakeLists.txt",
+               "add_test(NAME meant COMMAND prog 2)\nset_tests_properties(meant PROPERTIES WILL_FAIL ON)")
     here.run("cmake", "-B", "b d", "-GNinja", "-DCMAKE_C_COMPILER=footpath-cc")
     here.run("ninja", "-C", "b d")
     ctest = "ctest", "--test-dir", "b d"
@@ -267,7 +269,8 @@ def test_automake_gives_its_own_names_and_verdicts(here):
                                "AC_CONFIG_FILES(Makefile tests/Makefile)\nAC_OUTPUT\n")
     here.write("Makefile.am", "SUBDIRS = tests\n")
     here.write("tests/main.c", DRIVER)
-    here.write("tests/Makefile.am", "check_PROGRAMS = prog\nprog_SOURCES = main.c ../lib.c\nTESTS_ENVIRONMENT = WHAT=1\n"
+    here.write("tests/Makefile.am", "check_PROGRAMS = prog\nprog_SOURCES = main.c ../lib.c\n"
+                                    "TESTS_ENVIRONMENT = WHAT=1\n"
                                     "TESTS = prog two.test meant.sh\nXFAIL_TESTS = meant.sh\n")
     for name, argument in ("two.test", "2"), ("meant.sh", "39"):
         here.write(f"tests/{name}", f"#!/bin/sh\n./prog {argument}\n").chmod(0o755)

@@ -85,8 +85,9 @@ def test_objects_of_both_compilers_link_and_a_shared_function_is_reported_once(h
         assert sum(path["count"] for path in sign["paths"] if steps(path) == [("n < 0", "true")]) == 2
 
 
-@pytest.mark.parametrize("flags", ["-O2 -flto", "-O2 -flto -ffat-lto-objects", "-O2 -g -ffunction-sections -Wl,--gc-sections",
-                                   "-Os -fPIC", "-Og -g", "-O3 -pipe", "-O2 -save-temps", "-O2 --coverage", "-O2 -MD"])
+@pytest.mark.parametrize("flags", ["-O2 -flto", "-O2 -flto -ffat-lto-objects", "-Os -fPIC",
+                                   "-O2 -g -ffunction-sections -Wl,--gc-sections",
+                                   "-Og -g", "-O3 -pipe", "-O2 -save-temps", "-O2 --coverage", "-O2 -MD"])
 def test_other_ways_to_build_count_the_same(here, flags):
     here.write("sign.h", LIBRARY)
     here.write("a.cpp", '#include "sign.h"\nint a() { return sign(-1) + sign(3); }')

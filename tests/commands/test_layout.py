@@ -66,12 +66,13 @@ def test_only_a_processors_folders_hold_assembly():
 
 
 def test_only_one_header_and_one_shim_test_llvms_version():
-    found = files_with(r"(LLVM|CLANG)_VERSION_|__clang_major__|LLVMGetVersion|__has_include")
+    found = files_with(r"(LLVM|CLANG)_VERSION_|__clang_major__|LLVMGetVersion|__has_include\([<\"](llvm|clang)")
     assert found == {"src/llvm/shim/compat.h", "src/llvm/shim/version.cpp"}
 
 
-def test_only_the_writer_the_runtime_and_the_decoder_know_how_frames_are_kept():
-    places = "src/abi/", "src/llvm/frames/", "runtime/", "src/format/map/frames."
+def test_only_the_writers_the_runtime_and_the_decoder_know_how_frames_are_kept():
+    writers = "src/llvm/frames/", "src/gcc/probes/lower.c", "src/gcc/tables/faults.c", "src/mapping/fault_record.c"
+    places = "src/abi/", "runtime/", "src/format/map/frames.", *writers
     found = files_with(r"\bCell\b|\bCELL_[A-Z]")
     assert found and {name for name in found if not name.startswith(places)} == set()
 

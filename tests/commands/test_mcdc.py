@@ -92,7 +92,8 @@ def test_random_expressions_count_as_llvm_cov_counts_them(here, level):
     # clang 19 leaves out an expression with a negated one inside it, and llvm-cov 22 overlooks that negation.
     _, functions = seeded(1, USES, negates=False)
     here.profile(program(functions), level)
-    here.run(f"clang-{VERSION}", "-w", level, "-fprofile-instr-generate", "-fcoverage-mapping", "-fcoverage-mcdc", "main.c")
+    here.run(f"clang-{VERSION}", "-w", level, "-fprofile-instr-generate", "-fcoverage-mapping", "-fcoverage-mcdc",
+             "main.c")
     here.run("./a.out")
     here.run(f"llvm-profdata-{VERSION}", "merge", "-o", "merged", "default.profraw")
     peer = json.loads(here.run(f"llvm-cov-{VERSION}", "export", "-instr-profile=merged", "a.out").stdout)["data"][0]
@@ -117,7 +118,8 @@ def test_the_masking_form_counts_as_gcc_does(here, level):
     assert figures(here, "--mcdc", "masking") == peer
 
 
-@pytest.mark.parametrize("flags", [["-O0"], ["-O2"], ["-O2", "-xc++"], pytest.param(["--footpath-mode=trace"], marks=needs_clang)], ids=" ".join)
+@pytest.mark.parametrize("flags", [["-O0"], ["-O2"], ["-O2", "-xc++"],
+                                   pytest.param(["--footpath-mode=trace"], marks=needs_clang)], ids=" ".join)
 def test_both_forms_follow_their_definitions(here, flags):
     nodes, functions = seeded(3, PLAIN_USES, negates=True)
     here.write("main.c", program(functions))

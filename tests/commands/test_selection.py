@@ -243,7 +243,8 @@ def test_cxx_edits_and_a_filter_that_lets_new_tests_run(here):
         ("2 * x", "3 * x", everything), ("TEST(A, First)", "TEST(A, New) {}\nTEST(A, First)", everything),
     ]:
         assert chosen(here, diff_of("main.cpp", CXX, CXX.replace(old, new))) == expected, new
-    assert shlex.split(here.footpath("tests", "--diff", "change.diff", "--filter", "gtest").stdout) == ["--gtest_filter=*"]
+    printed = here.footpath("tests", "--diff", "change.diff", "--filter", "gtest").stdout
+    assert shlex.split(printed) == ["--gtest_filter=*"]
 
 
 def test_a_minimal_set_keeps_the_coverage_and_needs_each_of_its_tests(here):
@@ -282,3 +283,89 @@ def test_locate_groups_ties_and_puts_changed_code_first(here):
     assert (first["function"], first["changed"], second["group"]) == ("step6", "lines", 2)
     here.write("change.diff", diff_of("main.c", bad, good))
     assert "must end at" in here.footpath("locate", "--diff", "change.diff", status=2).stderr
+
+
+HIDDEN = """#include <footpath.h>
+#include <cstdio>
+#define KEPT(name, value) static const int name = value
+struct Cache { bool full; int value; int get() { if (!full) { value = 6; full = true; } return value; } } cache;
+int late(int n) {
+    static int table;
+    if (n < 0)
+        return 0;
+    if (!table)
+        table = 7;
+    return table;
+}
+auto half(int n) {
+    if (n < 0)
+        return 0;
+    return n / 2;
+}
+int kept(int n) {
+    if (n)
+        goto later;
+    KEPT(base, 3);
+    return 0;
+later:
+    return base;
+}
+struct Copied { Copied() {} Copied(const Copied &) { copies++; } static inline int copies; };
+int made(bool calls) {
+    Copied copied;
+    auto job = [=] {
+        return 1;
+    };
+    return calls ? job() : Copied::copies;
+}
+int worked_out(int n) {
+    auto twice = [](int k) {
+        return 2 * k;
+    };
+    constexpr int four = twice(2);
+    return n ? twice(n) : four;
+}
+#define TEST(name, ok) do { footpath_test_begin(name); if (!(ok)) puts(name); footpath_test_end(true); } while (0)
+int main() {
+    TEST("early", late(-1) == 0); TEST("fills", late(1) > 0); TEST("reads", late(1) == 7);
+    TEST("member1", cache.get() > 0); TEST("member2", cache.get() == 6);
+    TEST("size", sizeof half(1) == 4); TEST("half", half(-1) == 0);
+    TEST("zero", kept(0) == 0); TEST("base", kept(1) == 3);
+    TEST("made", made(false) == 0); TEST("called", made(true) == 1);
+    TEST("four", worked_out(0) == 4); TEST("twice", worked_out(1) > 0);
+}
+"""
+
+
+def test_a_change_that_acts_without_being_run_chooses_the_tests_that_it_breaks(here):
+    here.build(HIDDEN, "-std=c++17", name="main.cpp")
+    here.footpath("run", "--each-test", "--", "./prog")
+    for old, new, broken in [
+        ("table = 7", "table = 8", "reads"),
+        ("value = 6", "value = 5", "member2"),
+        ("return 0;\n    return n / 2;", "return 0L;\n    return n / 2L;", "size"),
+        ("base, 3", "base, 4", "base"),
+        ("        return 1;", "        return (void)copied, 1;", "made"),
+        ("2 * k", "3 * k", "four"),
+    ]:
+        edited = HIDDEN.replace(old, new)
+        found = chosen(here, diff_of("main.cpp", HIDDEN, edited))
+        here.write("edited.cpp", edited)
+        here.run("footpath-c++", "-w", "-std=c++17", "edited.cpp", "-o", "edited")
+        assert here.run("./edited", env={"FOOTPATH_DATA": "other"}).stdout.split() == [broken]
+        assert broken in found and ("early" not in found or broken == "size"), new
+
+
+def test_ctest_has_fixtures_and_tests_that_it_does_not_come_to(here):
+    main = """int value(int n) {\n  if (n == 1)\n    return 0;\n  return n == 2;\n}
+        int main(int n, char **words) { return value(n); }\n"""
+    here.write("main.c", main)
+    here.write("CMakeLists.txt", """cmake_minimum_required(VERSION 3.25)\nproject(p C)\nenable_testing()
+        add_executable(p main.c)\nadd_test(NAME make COMMAND p)\nadd_test(NAME use COMMAND p a b)
+        set_tests_properties(make PROPERTIES FIXTURES_SETUP made)
+        set_tests_properties(use PROPERTIES FIXTURES_REQUIRED made)
+        add_test(NAME fails COMMAND p a)\nadd_test(NAME last COMMAND p a b)""")
+    here.run("sh", "-ec", "CC=footpath-cc cmake -S . -B build; cmake --build build")
+    here.footpath("run", "--each-test", "--", "ctest", "--test-dir", "build", "--stop-on-failure", status=8)
+    assert "use" in chosen(here, diff_of("main.c", main, main.replace("return 0", "return 1")))
+    assert "last" in chosen(here, diff_of("main.c", main, main.replace("n == 2", "n == 3")))

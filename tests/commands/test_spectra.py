@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import ROOT, steps, wait_until
+from conftest import steps, wait_until
 
 YEAR_2000 = """#include <stdlib.h>
 int sink;

@@ -2,19 +2,27 @@
 
 #include "model/map/call_table.h"
 
-/* A function that uses static storage, and the steps of it that only the first test to call it ran. */
+/* What the tests of one process did in one function. */
 typedef struct {
     const Function *function;
-    const Run *first;
-    bool *is_once;    /* By node. */
-    GPtrArray *later; /* The Tests that called it after that. */
+    bool may_keep_state;
+    GPtrArray *callers; /* The Tests, in the order in which they ran. */
+    guint *first;       /* By node: the place in `callers`, plus 1, of the first to run it. */
+    bool *is_shared;    /* By node: a later one ran it too. */
+    bool *repeats;      /* By node: the first ran it more than once. */
+} FunctionUse;
+
+/* A test that was the first to get somewhere in it. */
+typedef struct {
+    const FunctionUse *use;
+    guint caller; /* Plus 1. */
 } FirstUse;
 
 struct FirstUses {
     const TestSet *set;
     CallTable *calls;
-    GPtrArray *all;       /* Of FirstUse. */
-    GHashTable *by_first; /* A GPtrArray of those, by Run. */
+    GPtrArray *all;       /* Of FunctionUse. */
+    GHashTable *by_first; /* A GArray of FirstUse, by Run. */
 };
 
 typedef struct {
@@ -22,10 +30,12 @@ typedef struct {
     const Test *test;
 } TestRun;
 
-static void first_use_free(FirstUse *use)
+static void function_use_free(FunctionUse *use)
 {
-    g_free(use->is_once);
-    g_ptr_array_unref(use->later);
+    g_free(use->first);
+    g_free(use->is_shared);
+    g_free(use->repeats);
+    g_ptr_array_unref(use->callers);
     g_free(use);
 }
 
@@ -56,40 +66,49 @@ static bool may_keep_state(const Function *function)
     return may;
 }
 
-/* `in_process` has a FirstUse by function, or null for one that keeps no state. */
+static bool may_hide_state(const Function *function)
+{
+    return !(function->patterns & 1U << PATTERN_LEAF) ||
+           function->patterns & (1U << PATTERN_FIELD_WRITER | 1U << PATTERN_ARRAY_WRITER);
+}
+
+/* `in_process` has a FunctionUse by function. */
 static void add_call(FirstUses *uses, GHashTable *in_process, const TestRun *caller, const Function *function)
 {
-    FirstUse *use = NULL;
-    const bool is_first = !g_hash_table_lookup_extended(in_process, function, NULL, (void **)&use);
-    const bool is_watched = is_first ? may_keep_state(function) : use != NULL;
-    g_auto(EdgeCounts) edge_counts = is_watched ? edge_counts_in(caller->run->counts, function) : (EdgeCounts){0};
+    g_auto(EdgeCounts) edge_counts = edge_counts_in(caller->run->counts, function);
     /* The harness is in the middle of its functions, and has not called them. */
-    if (is_watched && !edge_counts.steps[0])
+    if (!edge_counts.steps || !edge_counts.steps[0])
         return;
-    if (is_first && is_watched) {
-        use =
-            g_memdup2(&(FirstUse){function, caller->run, g_new0(bool, function->graph->node_count), g_ptr_array_new()},
-                      sizeof *use);
+    const NodeId count = function->graph->node_count;
+    FunctionUse *use = g_hash_table_lookup(in_process, function);
+    if (!use) {
+        use = g_new(FunctionUse, 1);
+        *use = (FunctionUse){
+            function,           may_keep_state(function), g_ptr_array_new(), g_new0(guint, count), g_new0(bool, count),
+            g_new0(bool, count)};
         g_ptr_array_add(uses->all, use);
-        if (!g_hash_table_contains(uses->by_first, caller->run))
-            g_hash_table_insert(uses->by_first, (void *)caller->run, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(uses->by_first, caller->run), use);
-    }
-    if (is_first)
         g_hash_table_insert(in_process, (void *)function, use);
-    if (!use)
-        return;
-    if (!is_first)
-        g_ptr_array_add(use->later, (void *)caller->test);
-    for (NodeId node = 0; node < function->graph->node_count; node++)
-        if (edge_counts.steps[node])
-            use->is_once[node] = is_first || (use->is_once[node] && calls_once(&function->steps[node]));
+    }
+    g_ptr_array_add(use->callers, (void *)caller->test);
+    bool is_first = false;
+    for (NodeId node = 0; node < count; node++) {
+        use->is_shared[node] |= edge_counts.steps[node] && use->first[node];
+        if (edge_counts.steps[node] && !use->first[node]) {
+            use->first[node] = use->callers->len;
+            use->repeats[node] = edge_counts.steps[node] > 1;
+            is_first = true;
+        }
+    }
+    if (is_first && !g_hash_table_contains(uses->by_first, caller->run))
+        g_hash_table_insert(uses->by_first, (void *)caller->run, g_array_new(false, false, sizeof(FirstUse)));
+    if (is_first)
+        g_array_append_vals(g_hash_table_lookup(uses->by_first, caller->run), &(FirstUse){use, use->callers->len}, 1);
 }
 
 FirstUses *first_uses_new(const TestSet *set)
 {
-    FirstUses uses = {set, call_table_new(), g_ptr_array_new_with_free_func((GDestroyNotify)first_use_free),
-                      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
+    FirstUses uses = {set, call_table_new(), g_ptr_array_new_with_free_func((GDestroyNotify)function_use_free),
+                      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
     for (guint i = set->units->len; i--;)
         if (!unit_is_outline(set->units->pdata[i]))
             call_table_add(uses.calls, set->units->pdata[i]);
@@ -165,19 +184,50 @@ static bool leads_to_steps(const CalleeSearch *search, const Function *function,
     return false;
 }
 
-void first_uses_add_dependents(FirstUses *uses, const Test *test, const GArray *step_sets, GPtrArray *dependents)
+static bool is_once(const FirstUse *first, NodeId node)
+{
+    const FunctionUse *use = first->use;
+    return use->first[node] == first->caller && (!use->is_shared[node] || calls_once(&use->function->steps[node]));
+}
+
+/*
+ * The first test to come to a decision went one way, and all later ones another. Its state may be a member, or behind a
+ * call, and so out of sight; then only a way that was taken once is believed.
+ */
+static bool may_set_up(const FirstUse *first)
+{
+    const FunctionUse *use = first->use;
+    const Graph *graph = use->function->graph;
+    for (EdgeId id = 0; id < graph->edge_count; id++) {
+        const Edge edge = graph->edges[id];
+        const bool is_fork = use->first[edge.from] == first->caller && use->is_shared[edge.from];
+        if (is_fork && is_once(first, edge.to) && use->function->steps[edge.to].kind != STEP_DEAD_END &&
+            (use->may_keep_state || (may_hide_state(use->function) && !use->repeats[edge.to])))
+            return true;
+    }
+    return false;
+}
+
+void first_uses_add_dependents(FirstUses *uses, const Test *test, const GArray *step_sets, GHashTable *dependents)
 {
     for (guint i = 0; i < test->runs->len; i++) {
-        const GPtrArray *own = g_hash_table_lookup(uses->by_first, test->runs->pdata[i]);
+        const GArray *own = g_hash_table_lookup(uses->by_first, test->runs->pdata[i]);
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
         for (guint j = 0; own && j < own->len; j++) {
-            const FirstUse *use = own->pdata[j];
-            g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+            const FirstUse *first = &g_array_index(own, FirstUse, j);
+            const FunctionUse *use = first->use;
+            if (first->caller == use->callers->len || !(use->function->has_guard || may_set_up(first)))
+                continue;
             bool leads = use->function->has_guard;
-            for (NodeId node = 0; use->later->len && node < use->function->graph->node_count && !leads; node++)
-                leads = use->is_once[node] &&
-                        leads_to_steps(&(CalleeSearch){uses, use->first, step_sets, seen}, use->function, node);
+            for (NodeId node = 0; node < use->function->graph->node_count && !leads; node++)
+                leads =
+                    is_once(first, node) &&
+                    leads_to_steps(&(CalleeSearch){uses, test->runs->pdata[i], step_sets, seen}, use->function, node);
+            for (guint later = first->caller; leads && later < use->callers->len; later++)
+                g_hash_table_add(dependents, use->callers->pdata[later]);
+            /* Only a search that has found nothing can spare the next. */
             if (leads)
-                g_ptr_array_extend(dependents, use->later, NULL, NULL);
+                g_hash_table_remove_all(seen);
         }
     }
 }

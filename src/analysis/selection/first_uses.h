@@ -13,5 +13,5 @@ FirstUses *first_uses_new(const TestSet *set);
 void first_uses_free(FirstUses *uses);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FirstUses, first_uses_free)
 
-/* `test` reaches these steps. Appends the later Tests that may depend on what it did there. */
-void first_uses_add_dependents(FirstUses *uses, const Test *test, const GArray *step_sets, GPtrArray *dependents);
+/* `test` reaches these steps. Adds to a set the later Tests that may depend on what it did there. */
+void first_uses_add_dependents(FirstUses *uses, const Test *test, const GArray *step_sets, GHashTable *dependents);

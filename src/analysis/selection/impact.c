@@ -43,12 +43,13 @@ static void add_placed(Impact *impact, const char *file, const Placement *placem
     const TestSet *set = impact->choice->set;
     impact->first_uses = impact->first_uses ? impact->first_uses : first_uses_new(set);
     g_autoptr(GPtrArray) reaching = g_ptr_array_new(), hosts = g_ptr_array_new(), dependents = g_ptr_array_new();
+    g_autoptr(GHashTable) later = g_hash_table_new(NULL, NULL);
     const bool is_reached_outside = counts_reach(set->profile->counts, placement->step_sets);
     for (guint i = 0; i < set->tests->len; i++) {
         Test *test = set->tests->pdata[i];
         if (test_reaches(test, placement->step_sets)) {
             g_ptr_array_add(test->children->len ? hosts : reaching, test);
-            first_uses_add_dependents(impact->first_uses, test, placement->step_sets, dependents);
+            first_uses_add_dependents(impact->first_uses, test, placement->step_sets, later);
         } else if (is_reached_outside && has_no_host(test)) {
             g_ptr_array_add(hosts, test);
         }
@@ -56,9 +57,9 @@ static void add_placed(Impact *impact, const char *file, const Placement *placem
     Reason reason = {placement->cause, file, placement->line, placement->function, 0};
     if (reaching->len || !hosts->len)
         add_reason(impact, reason, reaching);
-    for (guint i = dependents->len; i--;)
-        if (impact->choice->is_chosen[((const Test *)dependents->pdata[i])->index])
-            g_ptr_array_remove_index_fast(dependents, i);
+    for (guint i = 0; i < set->tests->len; i++)
+        if (!impact->choice->is_chosen[i] && g_hash_table_contains(later, set->tests->pdata[i]))
+            g_ptr_array_add(dependents, set->tests->pdata[i]);
     reason.cause = CAUSE_FIRST_USE;
     add_reason(impact, reason, dependents);
     reason.cause = CAUSE_OUTSIDE_TESTS;

@@ -136,6 +136,31 @@ static void choose_leaves(TestChoice *choice, const GPtrArray *met, guint goal_c
         choice->is_chosen[g_array_index(chosen, NodeId, i)] = true;
 }
 
+/* A host's counts may have made one of its tests needless. The last test that runs a host is kept. */
+static void drop_needless(TestChoice *choice, const GPtrArray *met, guint goal_count)
+{
+    g_autofree guint *times = g_new0(guint, goal_count), *chosen_within = g_new0(guint, met->len);
+    for (guint i = 0; i < met->len; i++)
+        for (const Test *at = choice->set->tests->pdata[i]; at && choice->is_chosen[i]; at = at->parent)
+            chosen_within[at->index]++;
+    for (guint i = 0; i < met->len; i++)
+        for (guint j = 0; chosen_within[i] && j < ((const GArray *)met->pdata[i])->len; j++)
+            times[g_array_index((const GArray *)met->pdata[i], uint32_t, j)]++;
+    for (guint i = met->len; i--;) {
+        const Test *test = choice->set->tests->pdata[i];
+        const GArray *own = met->pdata[i];
+        g_assert(test);
+        bool is_needed = !choice->is_chosen[i] || (test->parent && chosen_within[test->parent->index] == 1);
+        for (guint j = 0; j < own->len && !is_needed; j++)
+            is_needed = times[g_array_index(own, uint32_t, j)] == 1;
+        for (guint j = 0; j < own->len && !is_needed; j++)
+            times[g_array_index(own, uint32_t, j)]--;
+        for (const Test *at = test; at && !is_needed; at = at->parent)
+            chosen_within[at->index]--;
+        choice->is_chosen[i] &= is_needed;
+    }
+}
+
 void choose_minimal_tests(TestChoice *choice, FileFilter files, GHashTable *names)
 {
     g_autoptr(GHashTable)
@@ -147,4 +172,5 @@ void choose_minimal_tests(TestChoice *choice, FileFilter files, GHashTable *name
         g_ptr_array_add(met, met_by(&goals, choice->set->tests->pdata[i]));
     choose_leaves(choice, met, g_hash_table_size(numbers));
     complete_with_hosts(choice, met, g_hash_table_size(numbers));
+    drop_needless(choice, met, g_hash_table_size(numbers));
 }

@@ -31,8 +31,8 @@ static guint name_before(const EditPlacer *placer, const Function *function, gui
     if (syntax_has(syntax, open - 1, "= , ( {") || brace->line < function->at.line ||
         (brace->line == function->at.line && brace->column < function->at.column))
         return NO_LEXEME;
-    for (guint at = open; at-- && !syntax_has(syntax, at, "; { (");) {
-        at = MIN(syntax->partner[at], at);
+    for (guint at = open; at && !syntax_has(syntax, at - 1, "; { (");) {
+        at = MIN(syntax->partner[at - 1], at - 1);
         const Lexeme *lexeme = &syntax->lexemes[at];
         if (lexeme->line < function->at.line ||
             (lexeme->line == function->at.line && lexeme->column <= function->at.column))
@@ -69,8 +69,8 @@ static FunctionBody body_around(const EditPlacer *placer, guint gap)
 /* Projects spell it through macros, such as FMT_CONSTEXPR. */
 static bool may_run_while_compiling(const Syntax *syntax, const FunctionBody *body)
 {
-    for (guint at = body->open; at-- && (at >= body->name || !syntax_has(syntax, at, "; { }"));) {
-        g_autofree char *word = g_ascii_strdown(syntax->lexemes[at].text, syntax->lexemes[at].length);
+    for (guint at = body->open; at && (at > body->name || !syntax_has(syntax, at - 1, "; { }")); at--) {
+        g_autofree char *word = g_ascii_strdown(syntax->lexemes[at - 1].text, syntax->lexemes[at - 1].length);
         if (strstr(word, "constexpr") || strstr(word, "consteval"))
             return true;
     }
@@ -160,6 +160,20 @@ static bool is_balanced(const Syntax *syntax, LexemeSpan span)
     return !depths.lowest && !depths.last;
 }
 
+/* A macro that stands as a statement may hide a label, or a static variable. */
+static bool starts_with_macro(const Syntax *syntax, LexemeSpan span)
+{
+    for (guint i = span.first; i < span.end; i++) {
+        const Lexeme *word = &syntax->lexemes[i];
+        bool is_macro = word->length > 1 && g_ascii_isupper(*word->text) && syntax_has(syntax, i - 1, "; { } :");
+        for (guint j = 0; is_macro && j < word->length; j++)
+            is_macro = !g_ascii_islower(word->text[j]);
+        if (is_macro)
+            return true;
+    }
+    return false;
+}
+
 static bool has_words(const EditPlacer *placer, const Edit *edit, const char *words)
 {
     return syntax_span_has(&placer->before, edit->before, words) || syntax_span_has(&placer->after, edit->after, words);
@@ -190,7 +204,8 @@ static SelectionCause place_in_body(const EditPlacer *placer, const FunctionBody
                           is_balanced(&placer->after, edit->after) && !has_words(placer, edit, NON_LOCAL_WORDS) &&
                           !has_label(syntax, edit->before) && !has_label(&placer->after, edit->after) &&
                           (is_before_label || (!is_entered && !syntax_span_has(syntax, statement, NON_LOCAL_WORDS))) &&
-                          !may_be_passed_by(placer, body, edit, statement);
+                          !may_be_passed_by(placer, body, edit, statement) && !starts_with_macro(syntax, statement) &&
+                          !starts_with_macro(syntax, edit->before) && !starts_with_macro(&placer->after, edit->after);
     /* Under #if, the statement that comes next in the text may not be the one that comes next in the program. */
     const bool is_plain = is_local && !has_directive(syntax, (LexemeSpan){statement.first - 1, statement.end});
     if (is_plain && !is_entered && (!is_structural || keeps_neighbours(placer, edit, statement)) &&
@@ -201,6 +216,40 @@ static SelectionCause place_in_body(const EditPlacer *placer, const FunctionBody
         return CAUSE_BLOCK;
     add_whole(body, step_sets);
     return CAUSE_FUNCTION;
+}
+
+static bool is_lambda(const Syntax *syntax, const FunctionBody *body)
+{
+    return syntax_has(syntax, body->name, "[");
+}
+
+/* Its callers' types then depend on what it returns. */
+static bool deduces_its_type(const Syntax *syntax, const FunctionBody *body)
+{
+    bool deduces = is_lambda(syntax, body);
+    for (guint at = body->name; at && !deduces && !syntax_has(syntax, at - 1, "; { }"); at--)
+        deduces = syntax_has(syntax, at - 1, "auto");
+    for (guint at = body->name; at < body->open; at++)
+        deduces &= !(syntax_has(syntax, at, ")") && syntax_has(syntax, at + 1, "- ->"));
+    return deduces;
+}
+
+/* The compiler may evaluate a lambda. And its body says what `[=]` copies, even if it is never called. */
+static SelectionCause place_around_lambda(const EditPlacer *placer, const FunctionBody *lambda, SelectionCause cause,
+                                          GArray *step_sets)
+{
+    const Syntax *syntax = &placer->before;
+    const FunctionBody outer = body_around(placer, lambda->name);
+    g_autoptr(GPtrArray) functions = outer.functions;
+    if (!functions->len || may_run_while_compiling(syntax, &outer))
+        return CAUSE_CONSTEXPR;
+    const bool may_be_evaluated =
+        syntax_span_has(syntax, (LexemeSpan){outer.open, outer.close}, "constexpr static_assert constinit");
+    if (may_be_evaluated || syntax_has(syntax, lambda->name + 1, "=")) {
+        add_whole(&outer, step_sets);
+        cause = CAUSE_FUNCTION;
+    }
+    return is_lambda(syntax, &outer) ? place_around_lambda(placer, &outer, cause, step_sets) : cause;
 }
 
 static int braces_around(const Syntax *syntax, guint gap, const FunctionBody *body)
@@ -232,10 +281,18 @@ static Placement place(const EditPlacer *placer, const Edit *edit, int surplus)
         return placement;
     placement.function = functions->pdata[0];
     placement.cause = may_run_while_compiling(syntax, &body) ? CAUSE_CONSTEXPR : CAUSE_FUNCTION;
-    if (placement.cause == CAUSE_FUNCTION && surplus)
+    const bool may_change_type =
+        deduces_its_type(syntax, &body) &&
+        (has_words(placer, edit, "return") ||
+         syntax_has(syntax, syntax_statement_around(syntax, edit->before.first).first, "return"));
+    if (placement.cause == CAUSE_FUNCTION && may_change_type && !is_lambda(syntax, &body))
+        placement.cause = CAUSE_DECLARATION;
+    else if (placement.cause == CAUSE_FUNCTION && (surplus || may_change_type))
         add_whole(&body, placement.step_sets);
     else if (placement.cause == CAUSE_FUNCTION)
         placement.cause = place_in_body(placer, &body, edit, placement.step_sets);
+    if (is_lambda(syntax, &body) && cause_is_placed(placement.cause))
+        placement.cause = place_around_lambda(placer, &body, placement.cause, placement.step_sets);
     return placement;
 }
 

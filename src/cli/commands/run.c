@@ -18,7 +18,9 @@ static gboolean fresh, each_test;
 static void print_death(const char *folder, const Run *run)
 {
     g_autoptr(Profile) profile = data_read(folder, NULL);
-    g_autoptr(GPtrArray) processes = profile ? processes_by_interest(profile) : g_ptr_array_new();
+    if (!profile)
+        return;
+    g_autoptr(GPtrArray) processes = processes_by_interest(profile);
     const Process *chosen = NULL;
     for (guint i = 0; i < processes->len; i++) {
         const Process *process = processes->pdata[i];

@@ -63,9 +63,9 @@ static bool is_prose(const char *name)
 {
     const FileFilter given = {NULL, settings_gave("exclude") ? NULL : selection_files().excludes};
     return !file_filter_passes(given, name) ||
-           g_regex_match_simple("(^|/"
-                                ")((README|CHANGELOG|CHANGES|NEWS|LICEN[CS]E|COPYING|AUTHORS|CONTRIBUTING)(\\.(md|rst|"
-                                "txt|adoc))?|\\.gitignore)$",
+           g_regex_match_simple("^(?!(.*/)?(test|spec|golden|fixture|sample|data)[^/]*/)(.*/)?"
+                                "((README|CHANGELOG|CHANGES|NEWS|LICEN[CS]E|COPYING|AUTHORS|CONTRIBUTING)"
+                                "(\\.(md|rst|txt|adoc))?|\\.gitignore)$",
                                 name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/process/child.h"
 
+#include <json.h>
 #include <unistd.h>
 
 #define OWN_FOLDER "CMakeFiles/footpath-tests"
@@ -59,13 +60,34 @@ static char *list_tests(const Suite *suite, GPtrArray *names)
     return names->len ? g_steal_pointer(&folder) : NULL;
 }
 
+/* What such a test leaves behind matters to others, so its counts are those of the suite. */
+static GHashTable *find_setup_tests(const Suite *suite, const char *build)
+{
+    GHashTable *found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *text = NULL;
+    g_spawn_sync(build, (char *[]){suite->given[0], "--show-only=json-v1", NULL}, NULL,
+                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &text, NULL, NULL, NULL);
+    json_object *all = text ? json_tokener_parse(text) : NULL, *tests = json_object_object_get(all, "tests");
+    for (size_t i = 0; json_object_is_type(tests, json_type_array) && i < json_object_array_length(tests); i++) {
+        const json_object *test = json_object_array_get_idx(tests, i);
+        const char *name = json_object_get_string(json_object_object_get(test, "name"));
+        if (name &&
+            strstr(json_object_to_json_string(json_object_object_get(test, "properties")), "\"FIXTURES_SETUP\""))
+            g_hash_table_add(found, g_strdup(name));
+    }
+    json_object_put(all);
+    return found;
+}
+
 /* What CTest reads and writes beside its list of tests stays the build's. */
-static bool write_folder(const char *own, const char *build, const GPtrArray *names, GError **error)
+static bool write_folder(const char *own, const char *build, const GPtrArray *names, GHashTable *setups, GError **error)
 {
     g_autoptr(GString) text = g_string_new("subdirs(");
     append_quoted(text, build, "\\\"$");
     g_string_append(text, ")\n");
     for (guint i = 0; i < names->len; i++) {
+        if (g_hash_table_contains(setups, names->pdata[i]))
+            continue;
         g_autofree char *key = key_of(names->pdata[i]);
         append_quoted(g_string_append(text, "set_tests_properties("), names->pdata[i], "\\\"$");
         g_string_append_printf(text, " PROPERTIES ENVIRONMENT " TEST_VARIABLE "=%s)\n", key);
@@ -95,6 +117,7 @@ static char *own_folder(const char *build, GPtrArray *names)
 typedef struct {
     Suite *suite;
     const char *build;
+    GHashTable *settled; /* The names of the tests that ran, or are disabled. */
 } Report;
 
 static void read_element(GMarkupParseContext *parser G_GNUC_UNUSED, const char *element, const char **attributes,
@@ -106,26 +129,31 @@ static void read_element(GMarkupParseContext *parser G_GNUC_UNUSED, const char *
         name = g_str_equal(attributes[i], "name") ? values[i] : name;
         status = g_str_equal(attributes[i], "status") ? values[i] : status;
     }
-    g_autofree char *key = name && !g_str_equal(status, "disabled") ? key_of(name) : NULL;
+    if (!name || g_str_equal(status, "notrun"))
+        return;
+    g_hash_table_add(report->settled, g_strdup(name));
+    g_autofree char *key = !g_str_equal(status, "disabled") ? key_of(name) : NULL;
     if (key)
         test_set_ending(suite_add_test(report->suite, RUNNER_CTEST, key, name, report->build), ENDED_BY_EXIT,
                         g_str_equal(status, "fail"));
 }
 
-/* CTest writes no report if it is interrupted. Its tests then have their names, and no ending. */
+/* A test that CTest did not come to, or did not report since it was interrupted, has its name and no ending. */
 static void add_tests(Suite *suite, const char *build, const GPtrArray *names, const char *path)
 {
     g_autofree char *text = NULL;
     gsize size = 0;
-    g_autoptr(GMarkupParseContext) parser =
-        g_markup_parse_context_new(&(GMarkupParser){.start_element = read_element}, 0, &(Report){suite, build}, NULL);
+    g_autoptr(GHashTable) settled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GMarkupParseContext) parser = g_markup_parse_context_new(&(GMarkupParser){.start_element = read_element},
+                                                                       0, &(Report){suite, build, settled}, NULL);
     g_autofree char *valid =
         g_file_get_contents(path, &text, &size, NULL) ? g_utf8_make_valid(text, (gssize)size) : NULL;
-    if (valid && g_markup_parse_context_parse(parser, valid, -1, NULL))
-        return;
+    if (valid)
+        g_markup_parse_context_parse(parser, valid, -1, NULL);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *key = key_of(names->pdata[i]);
-        suite_add_test(suite, RUNNER_CTEST, key, names->pdata[i], build);
+        if (!g_hash_table_contains(settled, names->pdata[i]))
+            suite_add_test(suite, RUNNER_CTEST, key, names->pdata[i], build);
     }
 }
 
@@ -143,7 +171,8 @@ bool ctest_run(Suite *suite, bool output_to_stderr)
     g_autofree char *build = IS_ONE_OF(program, "ctest", "ctest3") ? list_tests(suite, names) : NULL;
     g_autofree char *own = build ? own_folder(build, names) : NULL;
     g_autoptr(GError) error = NULL;
-    if (own && !write_folder(own, build, names, &error))
+    g_autoptr(GHashTable) setups = own ? find_setup_tests(suite, build) : NULL;
+    if (own && !write_folder(own, build, names, setups, &error))
         say("CTest's tests cannot be told apart: %s", error->message);
     if (!own || error)
         return false;

@@ -10,5 +10,5 @@
 GHashTable *tracked_variables(void);
 
 /* As in BlockGraph, whose context is that set. */
-Knowledge known_across_way(const void *tracked, Knowledge known, BlockEdge edge);
-CompilerBlock settled_way(const void *tracked, Knowledge known, CompilerBlock block);
+Knowledge known_across_way(const void *tracked, Knowledge at_start, BlockEdge edge);
+CompilerBlock settled_way(const void *tracked, Knowledge at_start, CompilerBlock block);

@@ -201,6 +201,20 @@ static void guess_frequencies(SourceGraph *source)
     }
 }
 
+/* Only the patterns that choosing tests needs. The rest serve the memory mode. */
+static void read_state(Function *function)
+{
+    const GccMemoryUse use = gcc_memory_use();
+    bool is_leaf = true;
+    for (NodeId node = 0; node < function->graph->node_count; node++) {
+        function->has_guard |= g_str_equal(function->steps[node].callee, "__cxa_guard_acquire");
+        is_leaf &= function->steps[node].kind != STEP_CALL;
+    }
+    function->patterns = (Patterns)is_leaf << PATTERN_LEAF | (Patterns)use.reads_static << PATTERN_STATIC_READER |
+                         (Patterns)use.writes_static << PATTERN_STATIC_WRITER |
+                         (Patterns)use.writes_through_pointer << PATTERN_FIELD_WRITER;
+}
+
 SourceGraph *gimple_graph_read(void)
 {
     Marks *marks = read_marks();
@@ -219,8 +233,7 @@ SourceGraph *gimple_graph_read(void)
     decisions_describe(function, source->vertices, &code);
     variables_clear(&variables);
     function->is_local = facts.is_local;
-    for (NodeId node = 0; node < function->graph->node_count; node++)
-        function->has_guard |= g_str_equal(function->steps[node].callee, "__cxa_guard_acquire");
+    read_state(function);
     guess_frequencies(source);
     return source;
 }

@@ -8,24 +8,22 @@
 
 using namespace footpath;
 
-const char *gcc_stack_register;
-
 namespace
 {
 
-struct Cursor {
+struct InsertionPoint {
     basic_block block;
     gimple *before; // Null at the end of a block that has no jump.
     location_t location;
 };
 
-struct Branch {
+struct OpenBranch {
     basic_block otherwise;
-    Cursor after;
+    InsertionPoint after;
 };
 
-Cursor cursor;
-std::vector<Branch> branches;
+InsertionPoint cursor;
+std::vector<OpenBranch> branches;
 
 tree as_tree(GccValue value)
 {
@@ -126,8 +124,8 @@ void gcc_after(GccStatement statement)
 {
     auto *own = static_cast<gimple *>(statement);
     edge onward = stmt_ends_bb_p(own) ? find_fallthru_edge(gimple_bb(own)->succs) : nullptr;
-    cursor = onward ? Cursor{split_edge(onward), nullptr, gimple_location(own)}
-                    : Cursor{gimple_bb(own), own->next, gimple_location(own)};
+    cursor = onward ? InsertionPoint{split_edge(onward), nullptr, gimple_location(own)}
+                    : InsertionPoint{gimple_bb(own), own->next, gimple_location(own)};
 }
 
 void gcc_at_start(GccBlock block)
@@ -392,10 +390,10 @@ namespace
 {
 
 // The statements between a call and the return, with what the PHIs on the way stand for.
-class CallTail
+class AfterCall
 {
 public:
-    explicit CallTail(gcall *call) : call(call) {}
+    explicit AfterCall(gcall *call) : call(call) {}
 
     bool read()
     {
@@ -512,12 +510,12 @@ private:
 bool gcc_is_tail_call(GccStatement call)
 {
     gcall *own = dyn_cast<gcall *>(static_cast<gimple *>(call));
-    return own && (flag_optimize_sibling_calls || gimple_call_must_tail_p(own)) && CallTail(own).read();
+    return own && (flag_optimize_sibling_calls || gimple_call_must_tail_p(own)) && AfterCall(own).read();
 }
 
 void gcc_build_tail_call(GccStatement call)
 {
-    CallTail tail(static_cast<gcall *>(call));
+    AfterCall tail(static_cast<gcall *>(call));
     tail.read();
     tail.build();
 }

@@ -7,13 +7,6 @@
 extern "C" {
 #endif
 
-/* The whole text of a placeholder's assembly, and a comment in that of each probe. */
-#define PLACEHOLDER_TEXT "footpath"
-#define OWN_ASSEMBLY "/* probe */"
-
-/* As assembly that switches stacks would name it. */
-extern const char *gcc_stack_register;
-
 /* These say where code goes. A call that returns twice has nothing before it in its block, so that goes in another. */
 void gcc_before(GccStatement statement);
 void gcc_after(GccStatement statement);

@@ -229,6 +229,7 @@ void begin_wrapper(const std::vector<cpp_token> &tokens, const CCondition &condi
 void wrap_conditions(const std::vector<cpp_token> &tokens)
 {
     std::vector<CToken> kinds;
+    kinds.reserve(tokens.size());
     for (const cpp_token &token : tokens)
         kinds.push_back({kind_of(token), pure(token.src_loc)});
     size_t count = 0, next = 0;
@@ -263,13 +264,13 @@ tree *inside_conversions(tree *value, bool &is_negated)
     }
 }
 
-class CMarker : public Marker
+class CMarker : public TreeMarker
 {
 public:
     explicit CMarker(tree function)
-        : Marker(function, true,
-                 hook_wants_outlines() && (!TREE_PUBLIC(function) || DECL_DECLARED_INLINE_P(function)) &&
-                     !decl_function_context(function))
+        : TreeMarker(function, true,
+                     hook_wants_outlines() && (!TREE_PUBLIC(function) || DECL_DECLARED_INLINE_P(function)) &&
+                         !decl_function_context(function))
     {
     }
 

@@ -121,11 +121,11 @@ bool initialises_globals(tree function)
     return startswith(name, "__static_initialization_and_destruction") || !strcmp(name, "__tls_init");
 }
 
-class CxxMarker : public Marker
+class CxxMarker : public TreeMarker
 {
 public:
     CxxMarker(tree function, bool is_template)
-        : Marker(function, !is_template, hook_wants_outlines() && (is_template || may_be_left_out(function))),
+        : TreeMarker(function, !is_template, hook_wants_outlines() && (is_template || may_be_left_out(function))),
           is_template(is_template)
     {
     }
@@ -315,7 +315,8 @@ private:
     void end_outline() override
     {
         const std::string name = lang_hooks.decl_printable_name(function, 1);
-        std::string whole = decl_as_string(function, TFF_NO_TEMPLATE_BINDINGS | TFF_NO_OMIT_DEFAULT_TEMPLATE_ARGUMENTS);
+        const std::string whole =
+            decl_as_string(function, TFF_NO_TEMPLATE_BINDINGS | TFF_NO_OMIT_DEFAULT_TEMPLATE_ARGUMENTS);
         note_outline_end(whole.c_str(), name.c_str(), is_template);
     }
 

@@ -1,13 +1,15 @@
 #include "gcc/shim/gimple.h"
 
-#include "gcc/shim/build.h"
 #include "gcc/shim/marks.hpp"
 
 #include <builtins.h>
 #include <calls.h>
+#include <gimple-walk.h>
 #include <sreal.h>
 
 using namespace footpath;
+
+const char *gcc_stack_register;
 
 static basic_block as_block(GccBlock block)
 {
@@ -71,6 +73,28 @@ GccFunctionFacts gcc_function_facts(void)
     FOR_EACH_LOCAL_DECL(cfun, index, variable)
     facts.has_stack_variables |= VAR_P(variable) && TREE_ADDRESSABLE(variable) && !is_global_var(variable);
     return facts;
+}
+
+static bool note_load(gimple * /*statement*/, tree base, tree /*whole*/, void *use)
+{
+    static_cast<GccMemoryUse *>(use)->reads_static |= VAR_P(base) && is_global_var(base) && !TREE_READONLY(base);
+    return false;
+}
+
+static bool note_store(gimple * /*statement*/, tree base, tree /*whole*/, void *use)
+{
+    static_cast<GccMemoryUse *>(use)->writes_static |= VAR_P(base) && is_global_var(base);
+    static_cast<GccMemoryUse *>(use)->writes_through_pointer |= !DECL_P(base);
+    return false;
+}
+
+GccMemoryUse gcc_memory_use(void)
+{
+    GccMemoryUse use = {};
+    for (GccBlock block = gcc_first_block(); block; block = gcc_next_block(block))
+        for (gimple_stmt_iterator at = gsi_start_bb(as_block(block)); !gsi_end_p(at); gsi_next(&at))
+            walk_stmt_load_store_ops(gsi_stmt(at), &use, note_load, note_store);
+    return use;
 }
 
 GccFunction gcc_current_function(void)

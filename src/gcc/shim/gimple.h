@@ -10,6 +10,13 @@ extern "C" {
 /* A function, a block, a statement or a value. */
 typedef void *GccFunction, *GccBlock, *GccStatement, *GccValue;
 
+/* The whole text of a placeholder's assembly, and a comment in that of each probe. */
+#define PLACEHOLDER_TEXT "footpath"
+#define OWN_ASSEMBLY "/* probe */"
+
+/* As assembly that switches stacks would name it. */
+extern const char *gcc_stack_register;
+
 /* Of those that have code; null starts and ends the list. */
 GccFunction gcc_next_function(GccFunction function);
 
@@ -26,6 +33,13 @@ typedef struct {
 } GccFunctionFacts;
 
 GccFunctionFacts gcc_function_facts(void);
+
+/* What its own code does to memory that outlives it. */
+typedef struct {
+    bool reads_static, writes_static, writes_through_pointer;
+} GccMemoryUse;
+
+GccMemoryUse gcc_memory_use(void);
 GccFunction gcc_current_function(void);
 bool gcc_is_optimizing(void);
 
@@ -118,7 +132,7 @@ typedef struct {
     unsigned argument_count;
 } GccCallee;
 
-GccCallee gcc_callee_of(GccStatement call);
+GccCallee gcc_callee_of(GccStatement statement);
 
 /* Where an exception, a longjmp of GCC's own or a nested function's goto comes in. */
 bool gcc_is_landing_pad(GccBlock block);

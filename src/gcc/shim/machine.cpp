@@ -26,7 +26,7 @@ bool is_on_stack(rtx place, HOST_WIDE_INT &offset, rtx &base)
 }
 
 // Follows the markers' values forwards, through copies and additions of constants.
-class MarkedValues
+class MarkedOperands
 {
 public:
     void clear() { copies.clear(); }
@@ -156,7 +156,7 @@ const char *gcc_function_group(void)
 
 void footpath::read_machine_code()
 {
-    MarkedValues values;
+    MarkedOperands values;
     uint32_t marker = 0;
     for (current = get_insns(); current; current = NEXT_INSN(current)) {
         rtx assembly = NONDEBUG_INSN_P(current) ? extract_asm_operands(PATTERN(current)) : nullptr;

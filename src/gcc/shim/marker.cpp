@@ -29,32 +29,32 @@ bool is_wanted(tree function)
            notes_want(pure(DECL_SOURCE_LOCATION(function)));
 }
 
-Marker::Node Marker::new_node(NoteId note) const
+TreeMarker::Node TreeMarker::new_node(NoteId note) const
 {
     return outlines ? note_outline_node(note) : node_count++;
 }
 
-void Marker::go_on_to(Node next)
+void TreeMarker::go_on_to(Node next)
 {
     if (outlines)
         hook_outline_edge(here, next);
     here = next;
 }
 
-void Marker::pass(NoteId note)
+void TreeMarker::pass(NoteId note)
 {
     if (note)
         go_on_to(new_node(note));
 }
 
 // Nothing leads to what follows, unless it has a label.
-void Marker::jump_to(Node target)
+void TreeMarker::jump_to(Node target)
 {
     go_on_to(target);
     here = new_node();
 }
 
-void Marker::fork(NoteId note, const std::vector<Node> &targets)
+void TreeMarker::fork(NoteId note, const std::vector<Node> &targets)
 {
     go_on_to(new_node(note));
     for (const Node target : targets)
@@ -63,7 +63,7 @@ void Marker::fork(NoteId note, const std::vector<Node> &targets)
     here = new_node();
 }
 
-Marker::Node Marker::node_of(tree label)
+TreeMarker::Node TreeMarker::node_of(tree label)
 {
     if (!labels.count(label)) {
         labels[label] = new_node();
@@ -73,7 +73,7 @@ Marker::Node Marker::node_of(tree label)
     return labels[label];
 }
 
-tree Marker::after_marks(NotePair notes, tree code, location_t at)
+tree TreeMarker::after_marks(NotePair notes, tree code, location_t at)
 {
     if (!marks || (!notes.first && !notes.second))
         return code;
@@ -88,7 +88,7 @@ tree Marker::after_marks(NotePair notes, tree code, location_t at)
     return list;
 }
 
-void Marker::run(tree source, location_t name, uint64_t hash, bool only_initialises)
+void TreeMarker::run(tree source, location_t name, uint64_t hash, bool only_initialises)
 {
     const std::string resumes = source == function ? "" : symbol_of(source) + std::string(".resume");
     // For C++, GCC has not stored it yet.
@@ -110,7 +110,7 @@ void Marker::run(tree source, location_t name, uint64_t hash, bool only_initiali
         end_outline();
 }
 
-void Marker::add_block(tree *block, NotePair opening)
+void TreeMarker::add_block(tree *block, NotePair opening)
 {
     const location_t owner = statement_start;
     const size_t outer = notes_open_block();
@@ -122,7 +122,7 @@ void Marker::add_block(tree *block, NotePair opening)
     statement_start = owner;
 }
 
-void Marker::insert(tree_stmt_iterator *place, NoteId note, location_t at)
+void TreeMarker::insert(tree_stmt_iterator *place, NoteId note, location_t at)
 {
     if (note && marks)
         tsi_link_after(place, statement_mark(note, at), TSI_NEW_STMT);
@@ -156,7 +156,7 @@ static std::string value_of(tree label)
     return value;
 }
 
-void Marker::add_label(tree_stmt_iterator *place)
+void TreeMarker::add_label(tree_stmt_iterator *place)
 {
     tree label = tsi_stmt(*place), next = statement_after(*place);
     const location_t at = EXPR_LOCATION(label);
@@ -215,7 +215,7 @@ static bool has_code_after(tree_stmt_iterator start)
 }
 
 // GCC tells where each statement starts, for debuggers. Some of them have no code.
-void Marker::add_statements(tree list)
+void TreeMarker::add_statements(tree list)
 {
     for (tree_stmt_iterator place = tsi_start(list); !tsi_end_p(place); tsi_next(&place)) {
         tree statement = tsi_stmt(place);
@@ -240,7 +240,7 @@ void Marker::add_statements(tree list)
     }
 }
 
-void Marker::add_operands(tree *condition, Owner owner, Node yes, Node no, std::vector<Leaf> &leaves)
+void TreeMarker::add_operands(tree *condition, Owner owner, Node yes, Node no, std::vector<Leaf> &leaves)
 {
     Logical logical = {};
     bool is_negated = false, value = false;
@@ -278,7 +278,7 @@ void Marker::add_operands(tree *condition, Owner owner, Node yes, Node no, std::
     fork(note, {leaf.next[0], leaf.next[1]});
 }
 
-void Marker::add_test(tree *condition, Owner owner, Node yes, Node no)
+void TreeMarker::add_test(tree *condition, Owner owner, Node yes, Node no)
 {
     std::vector<Leaf> leaves;
     add_operands(condition, owner, yes, no, leaves);
@@ -296,7 +296,7 @@ void Marker::add_test(tree *condition, Owner owner, Node yes, Node no)
     }
 }
 
-void Marker::add_if(tree *condition, tree *yes, tree *no, Owner owner)
+void TreeMarker::add_if(tree *condition, tree *yes, tree *no, Owner owner)
 {
     const Node starts[] = {new_node(), new_node()}, after = new_node();
     tree *const arms[] = {yes, no};
@@ -308,7 +308,7 @@ void Marker::add_if(tree *condition, tree *yes, tree *no, Owner owner)
     }
 }
 
-void Marker::add_loop(tree *condition, tree *step, tree *body, bool tests_first)
+void TreeMarker::add_loop(tree *condition, tree *step, tree *body, bool tests_first)
 {
     const location_t start = statement_start;
     const Node test = new_node(), turn = new_node(), next = new_node(), after = new_node();
@@ -343,7 +343,7 @@ void Marker::add_loop(tree *condition, tree *step, tree *body, bool tests_first)
     here = after;
 }
 
-void Marker::add_switch(tree choice)
+void TreeMarker::add_switch(tree choice)
 {
     tree *condition = &SWITCH_STMT_COND(choice);
     bool value = false;
@@ -372,12 +372,12 @@ void Marker::add_switch(tree choice)
 }
 
 // GCC makes loops of its own, such as to construct an array.
-bool Marker::is_users_loop()
+bool TreeMarker::is_users_loop()
 {
     return notes_start_with(pure(statement_start), "while for do") && loop_starts.insert(statement_start).second;
 }
 
-bool Marker::add_control(tree *node)
+bool TreeMarker::add_control(tree *node)
 {
     tree code = *node;
     if ((TREE_CODE(code) == WHILE_STMT || TREE_CODE(code) == DO_STMT || TREE_CODE(code) == FOR_STMT) &&
@@ -441,7 +441,7 @@ bool Marker::add_control(tree *node)
 }
 
 // Its operands have been passed.
-void Marker::add_jump(tree node)
+void TreeMarker::add_jump(tree node)
 {
     tree callee = TREE_CODE(node) == CALL_EXPR && TREE_TYPE(node) ? CALL_EXPR_FN(node) : NULL_TREE;
     callee = callee && TREE_CODE(callee) == ADDR_EXPR ? TREE_OPERAND(callee, 0) : callee;
@@ -455,7 +455,7 @@ void Marker::add_jump(tree node)
         jump_to(new_node());
 }
 
-void Marker::descend_into_operands(tree node)
+void TreeMarker::descend_into_operands(tree node)
 {
     if (TREE_CODE(node) == CONSTRUCTOR) {
         for (unsigned i = 0; !TREE_CONSTANT(node) && i < CONSTRUCTOR_NELTS(node); i++)
@@ -480,7 +480,7 @@ void Marker::descend_into_operands(tree node)
     }
 }
 
-void Marker::descend(tree *node)
+void TreeMarker::descend(tree *node)
 {
     const unsigned before = added;
     tree code = *node;

@@ -6,11 +6,11 @@
 namespace footpath
 {
 
-class Marker
+class TreeMarker
 {
 public:
-    Marker(tree function, bool marks, bool outlines) : function(function), marks(marks), outlines(outlines) {}
-    virtual ~Marker() = default;
+    TreeMarker(tree function, bool marks, bool outlines) : function(function), marks(marks), outlines(outlines) {}
+    virtual ~TreeMarker() = default;
 
     // `source` is the function that the user wrote: this one, or the coroutine whose body GCC has moved into it.
     void run(tree source, location_t name, uint64_t hash, bool only_initialises);

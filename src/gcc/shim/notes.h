@@ -40,27 +40,27 @@ void notes_close_block(size_t block);
 
 /* GCC also tells of the start of what is in the head of a `for` or an `if`. */
 bool notes_is_in_head(GccLocation start);
-NotePair note_statement(GccLocation start, bool has_code);
+NotePair note_statement(GccLocation location, bool has_code);
 /* These two are for the list of a constructor, between its name and its body. */
 bool notes_initialises_member(const char *name);
 NoteId note_member_initialiser(const char *name);
 /* Of a global or a member, where it is declared. */
-NoteId note_initialiser(GccLocation at);
+NoteId note_initialiser(GccLocation location);
 
-/* These two are for the loop whose keyword is at `start`. */
-NotePair note_loop_body(GccLocation start, bool is_tested, bool repeats);
-NoteId note_increment(GccLocation start);
+/* These two are for the loop whose keyword is at `location`. */
+NotePair note_loop_body(GccLocation location, bool is_tested, bool repeats);
+NoteId note_increment(GccLocation location);
 
-NoteId note_label(GccLocation at, const char *name);
+NoteId note_label(GccLocation location, const char *name);
 /* `value` is null for the default. */
-NoteId note_case(GccLocation at, const char *value);
+NoteId note_case(GccLocation location, const char *value);
 
 /* `token` is the keyword or the operator that it belongs to. */
 NoteId note_condition(GccRange condition, GccLocation token);
-NoteId note_switch(GccLocation keyword);
+NoteId note_switch(GccLocation location);
 
-/* That of the `if` or the loop whose keyword is at `start`, which gives it. */
-NoteId note_condition_of(GccLocation start, GccRange otherwise);
+/* That of the `if` or the loop whose keyword is at `location`, which gives it. */
+NoteId note_condition_of(GccLocation location, GccRange otherwise);
 
 /* For the next `name ?` in the statement that starts at `start`. */
 bool notes_has_choice_on(GccLocation start, const char *name);

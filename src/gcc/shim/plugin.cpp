@@ -25,7 +25,7 @@ int wants_statement_starts, level_outside_lowering = -1;
 
 void describe_inputs()
 {
-    const bool is_file = strcmp(gcc_input_file(), "-") && *gcc_input_file();
+    const bool is_file = strcmp(gcc_input_file(), "-") != 0 && *gcc_input_file();
     hook_main_source(is_file ? main_input_filename : nullptr);
     for (unsigned i = 0; i < LINEMAPS_ORDINARY_USED(line_table) && !cpp_get_options(parse_in)->preprocessed; i++) {
         const line_map_ordinary *map = &line_table->info_ordinary.maps[i];
@@ -172,16 +172,16 @@ template <void (*job)(tree)> void with_function(void *function, void * /*unused*
 
 } // namespace
 
-__attribute__((visibility("default"))) int plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
+__attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version)
 {
     if (strcmp(version->basever, gcc_version.basever) != 0) {
         fprintf(stderr, "footpath: its plugin was built for GCC %s, and this is GCC %s\n  Build footpath again.\n",
                 gcc_version.basever, version->basever);
         return 1;
     }
-    plugin_name = arguments->base_name;
-    for (int i = 0; i < arguments->argc; i++)
-        hook_escaped_option(arguments->argv[i].value);
+    plugin_name = plugin_info->base_name;
+    for (int i = 0; i < plugin_info->argc; i++)
+        hook_escaped_option(plugin_info->argv[i].value);
     if (optimize)
         hook_option("optimize");
     hook_input_file(in_fnames[0]);

@@ -180,7 +180,7 @@ NotePair note_statement(GccLocation location, bool has_code)
     if (!(has_code || is_control) || token_is(start, "; { } case default using typedef static_assert"))
         return (NotePair){0};
     if (token_is(start, "goto") && token_is(token_beside(start, 1), "*") && token_is_users(start)) {
-        const Spelled target =
+        const SpelledText target =
             condition_spelled((TokenSpan){token_beside(token_beside(start, 1), 1), end_of_own_text(start)});
         return (NotePair){
             add(NOTE_GOTO, target.at, target.at, start.in_macro ? "1" : "", target.text ? target.text : ""), 0};
@@ -314,7 +314,7 @@ static NoteId add_decision(NoteKind kind, TokenSpan span, Token token, const cha
 {
     if (!token_is_users(token))
         return 0;
-    const Spelled spelled = condition_spelled(span);
+    const SpelledText spelled = condition_spelled(span);
     const Token at = token_exists(spelled.at) ? spelled.at : token_written(token);
     return add(kind, at, spelled.end, macro_flag(token), spelled.text ? spelled.text : otherwise ? otherwise : "…");
 }

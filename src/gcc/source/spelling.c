@@ -112,17 +112,17 @@ static const char *text_of(TokenSpan span)
     return *text ? text : NULL;
 }
 
-Spelled span_spelled(TokenSpan span)
+SpelledText span_spelled(TokenSpan span)
 {
     TokenSpan written;
     if (span_in_file(span, &written))
-        return (Spelled){written.first, written.last, text_of(written)};
+        return (SpelledText){written.first, written.last, text_of(written)};
     for (written = span; written.last.in_macro;)
         written.last = token_end_of_use(written.last);
     written.first = token_outermost(span.first);
     const char *name = text_of((TokenSpan){written.first, written.first}), *body = text_of(span_in_macro(span));
-    return (Spelled){written.first, written.last,
-                     name && body ? intern_taken(g_strconcat(name, ": ", body, NULL)) : text_of(written)};
+    return (SpelledText){written.first, written.last,
+                         name && body ? intern_taken(g_strconcat(name, ": ", body, NULL)) : text_of(written)};
 }
 
 /* C++'s assert has `static_cast<bool>(condition)`. */
@@ -135,7 +135,7 @@ static Token past_system_cast(Token first)
     return first;
 }
 
-Spelled condition_spelled(TokenSpan span)
+SpelledText condition_spelled(TokenSpan span)
 {
     TokenSpan written;
     for (TokenSpan inner = span;;) {

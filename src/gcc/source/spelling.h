@@ -13,13 +13,13 @@ bool span_in_file(TokenSpan span, TokenSpan *written);
 typedef struct {
     Token at, end;    /* In a file. */
     const char *text; /* Interned; null if the source's text cannot be had. */
-} Spelled;
+} SpelledText;
 
 /* On one line and without comments. Inside a macro, it is the macro's name, a colon, and its words for that use. */
-Spelled span_spelled(TokenSpan span);
+SpelledText span_spelled(TokenSpan span);
 
 /* The same without the parentheses around it. */
-Spelled condition_spelled(TokenSpan span);
+SpelledText condition_spelled(TokenSpan span);
 
 /* The use of a macro that is just this token, such as C's `and`; or else the token. */
 Token token_as_written(Token token);

@@ -4,4 +4,4 @@
 #include "model/map/map.h"
 
 /* Its layout and id must be set. */
-void tables_begin(const Unit *unit, uint64_t counter_bytes);
+void tables_begin(const Unit *own, uint64_t counter_bytes);

@@ -16,7 +16,7 @@ typedef struct {
         WAITS,   /* For a call that has no site. Some cell must not be empty. */
         FAULTS,  /* It may fault. Its states are FaultFrames. */
     } need;
-} FrameEvent;
+} CellEvent;
 
 static LLVMValueRef path_of(const Ir *ir, FrameState state)
 {
@@ -62,7 +62,7 @@ bool leaves_frame(LLVMValueRef instruction)
 
 static void event_clear(void *event)
 {
-    g_array_unref(((FrameEvent *)event)->states);
+    g_array_unref(((CellEvent *)event)->states);
 }
 
 /* Whether the next site is reached before anything can fault. */
@@ -83,16 +83,16 @@ static GArray *no_states(void)
 }
 
 /* Entering an inlined function is not worth a store; its first call or loop shows it. */
-static bool read_event(LLVMValueRef instruction, bool *entered, FrameEvent *event)
+static bool read_event(LLVMValueRef instruction, bool *entered, CellEvent *event)
 {
     if (leaves_frame(instruction)) {
-        *event = (FrameEvent){instruction, no_states(), RETIRES};
+        *event = (CellEvent){instruction, no_states(), RETIRES};
         return true;
     }
     g_autoptr(GArray) states = frame_states_of(instruction);
     const bool calls = is_real_call(instruction) || may_switch_stacks(instruction);
     if (calls && !states) {
-        *event = (FrameEvent){instruction, no_states(), WAITS};
+        *event = (CellEvent){instruction, no_states(), WAITS};
         return true;
     }
     const Placeholder kind = states ? placeholder_of(instruction) : PLACEHOLDER_NONE;
@@ -110,10 +110,10 @@ static bool read_event(LLVMValueRef instruction, bool *entered, FrameEvent *even
     if (calls && !states->len)
         g_array_append_val(states, idle);
     const bool counts = kind == PLACEHOLDER_COUNT || kind == PLACEHOLDER_HASH;
-    *event = (FrameEvent){instruction, g_steal_pointer(&states),
-                          kind == PLACEHOLDER_REGAIN ? REGAINS
-                          : counts && returns        ? RETIRES
-                                                     : SHOWS};
+    *event = (CellEvent){instruction, g_steal_pointer(&states),
+                         kind == PLACEHOLDER_REGAIN ? REGAINS
+                         : counts && returns        ? RETIRES
+                                                    : SHOWS};
     return true;
 }
 
@@ -138,15 +138,14 @@ static GHashTable *gather_events(LLVMValueRef function, GHashTable *region, cons
     bool entered = !function_is_probed(function);
     for (EACH_BLOCK(block, function)) {
         BlockFacts *facts = g_new(BlockFacts, 1);
-        *facts = (BlockFacts){block, g_hash_table_contains(region, block),
-                              g_array_new(false, false, sizeof(FrameEvent)), NULL, false};
+        *facts = (BlockFacts){block, g_hash_table_contains(region, block), g_array_new(false, false, sizeof(CellEvent)),
+                              NULL, false};
         g_array_set_clear_func(facts->events, event_clear);
         for (EACH_INSTRUCTION(instruction, block)) {
             const GArray *frames = faults ? fault_sites_frames(faults, instruction) : NULL;
             if (frames)
-                g_array_append_vals(facts->events, &(FrameEvent){instruction, g_array_ref((GArray *)frames), FAULTS},
-                                    1);
-            FrameEvent event;
+                g_array_append_vals(facts->events, &(CellEvent){instruction, g_array_ref((GArray *)frames), FAULTS}, 1);
+            CellEvent event;
             plan->is_leaf &=
                 !is_real_call(instruction) && !LLVMIsALandingPadInst(instruction) && !may_switch_stacks(instruction);
             if (!read_event(instruction, &entered, &event))
@@ -177,7 +176,7 @@ static void store(FrameState *cells, unsigned cell, FrameState state, GArray *st
 }
 
 /* Inner cells are emptied first and filled last, so that a frame never shows without its callers. */
-static void update_cells(const FrameEvent *event, FrameState *cells, unsigned cell_count, GArray *stores)
+static void update_cells(const CellEvent *event, FrameState *cells, unsigned cell_count, GArray *stores)
 {
     if (event->need == WAITS) {
         if (!cells[0].cell || callee_of(event->instruction) == parent_function(event->instruction))
@@ -195,7 +194,7 @@ static void update_cells(const FrameEvent *event, FrameState *cells, unsigned ce
     }
 }
 
-static void apply(const BlockFacts *facts, const FrameEvent *event, FrameState *cells, unsigned count, CellWork *work)
+static void apply(const BlockFacts *facts, const CellEvent *event, FrameState *cells, unsigned count, CellWork *work)
 {
     if (event->need == FAULTS && work)
         work->fault = fault_plan_new(event->states, cells, count);
@@ -228,7 +227,7 @@ static void solve(GHashTable *blocks, LLVMValueRef function, unsigned count)
         facts->waiting = false;
         memcpy(cells, facts->on_entry, count * sizeof *cells);
         for (guint i = 0; i < facts->events->len; i++)
-            apply(facts, &g_array_index(facts->events, FrameEvent, i), cells, count, NULL);
+            apply(facts, &g_array_index(facts->events, CellEvent, i), cells, count, NULL);
         for (EACH_SUCCESSOR(i, facts->block)) {
             BlockFacts *next = g_hash_table_lookup(blocks, successor_of(facts->block, i));
             if (merge_into(next, cells, count) && !next->waiting) {
@@ -265,7 +264,7 @@ CellPlan cell_plan_of(LLVMValueRef function, GHashTable *region, const FaultSite
     for (EACH_BLOCK(block, function)) {
         const BlockFacts *facts = g_hash_table_lookup(blocks, block);
         for (guint i = 0; facts->on_entry && i < facts->events->len; i++) {
-            const FrameEvent *event = &g_array_index(facts->events, FrameEvent, i);
+            const CellEvent *event = &g_array_index(facts->events, CellEvent, i);
             apply(facts, event, facts->on_entry, plan.cell_count, work_before(&plan, event->instruction));
         }
     }

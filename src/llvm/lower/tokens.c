@@ -11,29 +11,29 @@ typedef struct {
     const Ir *ir;
     LLVMValueRef call, cursor;
     const FrameWriter *frames;
-} Probe;
+} TokenProbe;
 
-static LLVMValueRef cursor_of(const Probe *probe)
+static LLVMValueRef cursor_of(const TokenProbe *probe)
 {
     return add_flag_metadata(LLVMBuildLoad2(probe->ir->builder, probe->ir->word, probe->cursor, ""), "nosanitize");
 }
 
-static void move_cursor(const Probe *probe, LLVMValueRef value)
+static void move_cursor(const TokenProbe *probe, LLVMValueRef value)
 {
     add_flag_metadata(LLVMBuildStore(probe->ir->builder, value, probe->cursor), "nosanitize");
 }
 
-static void log_with(const Probe *probe, Assembly code, LLVMValueRef token)
+static void log_with(const TokenProbe *probe, Assembly code, LLVMValueRef token)
 {
     move_cursor(probe, ir_assemble(probe->ir, code, probe->ir->word, (LLVMValueRef[]){cursor_of(probe), token}, 2));
 }
 
-static void save_with(const Probe *probe, Assembly code)
+static void save_with(const TokenProbe *probe, Assembly code)
 {
     ir_assemble(probe->ir, code, probe->ir->word, (LLVMValueRef[]){cursor_of(probe)}, 1);
 }
 
-static void reload(const Probe *probe, bool takes_hold)
+static void reload(const TokenProbe *probe, bool takes_hold)
 {
     Assembly code = takes_hold ? probe->ir->target->acquire_cursor : probe->ir->target->reload_cursor;
     move_cursor(probe, ir_assemble(probe->ir, code, probe->ir->word, NULL, 0));
@@ -49,7 +49,7 @@ LLVMValueRef trace_is_deep(const Ir *ir)
     return LLVMBuildICmp(ir->builder, LLVMIntUGT, load_state(ir), ir_word(ir, DEEP_ENTRIES << HOLDER_BITS), "");
 }
 
-static void call_note(const Probe *probe, LLVMValueRef kind, LLVMValueRef small, LLVMValueRef large)
+static void call_note(const TokenProbe *probe, LLVMValueRef kind, LLVMValueRef small, LLVMValueRef large)
 {
     save_with(probe, probe->ir->target->save_cursor);
     call_runtime(probe->ir, "footpath2_trace_note", (LLVMValueRef[]){kind, small, large}, 3);
@@ -69,7 +69,7 @@ static LLVMValueRef page_of(const Ir *ir, uint64_t index)
     return ir_global(ir, name, LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false));
 }
 
-static void lower_enter(const Probe *probe)
+static void lower_enter(const TokenProbe *probe)
 {
     const Ir *ir = probe->ir;
     LLVMValueRef call = probe->call;
@@ -80,7 +80,7 @@ static void lower_enter(const Probe *probe)
                                              0, ""));
 }
 
-static void lower_repeat(const Probe *probe)
+static void lower_repeat(const TokenProbe *probe)
 {
     const Ir *ir = probe->ir;
     LLVMValueRef call = probe->call;
@@ -103,7 +103,7 @@ static LLVMValueRef spread(const Ir *ir, LLVMValueRef bits, uint64_t mask, unsig
     return LLVMBuildAdd(ir->builder, bits, LLVMBuildMul(ir->builder, moved, ir_word(ir, (1U << distance) - 1), ""), "");
 }
 
-static void lower_turns(const Probe *probe)
+static void lower_turns(const TokenProbe *probe)
 {
     const Ir *ir = probe->ir;
     LLVMValueRef call = probe->call;
@@ -126,7 +126,7 @@ static void lower_turns(const Probe *probe)
         LLVMBuildOr(ir->builder, LLVMBuildShl(ir->builder, digits, ir_word(ir, 24), ""), ir_word(ir, constant), ""));
 }
 
-static void lower_abandoned(const Probe *probe)
+static void lower_abandoned(const TokenProbe *probe)
 {
     const Ir *ir = probe->ir;
     LLVMValueRef call = probe->call;
@@ -136,7 +136,7 @@ static void lower_abandoned(const Probe *probe)
 }
 
 /* A token has FrameStates only in a flight recorder. */
-static void lower_byte(const Probe *probe)
+static void lower_byte(const TokenProbe *probe)
 {
     const Ir *ir = probe->ir;
     LLVMValueRef call = probe->call, token = LLVMGetOperand(call, 0);
@@ -161,7 +161,7 @@ static void lower_byte(const Probe *probe)
     move_cursor(probe, LLVMBuildAdd(ir->builder, place, ir_word(ir, 1), ""));
 }
 
-static void pass_cursor(const Probe *probe, Placeholder kind)
+static void pass_cursor(const TokenProbe *probe, Placeholder kind)
 {
     if (kind == PLACEHOLDER_LEAVE) {
         log_with(probe, probe->ir->target->log_byte, ir_word(probe->ir, TOKEN_LEAVE));
@@ -175,7 +175,7 @@ static void pass_cursor(const Probe *probe, Placeholder kind)
 
 void lower_token(const Ir *ir, LLVMValueRef call, Placeholder kind, LLVMValueRef cursor, const FrameWriter *frames)
 {
-    const Probe probe = {ir, call, cursor, frames};
+    const TokenProbe probe = {ir, call, cursor, frames};
     LLVMValueRef operands[3] = {0};
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
         operands[i] = LLVMGetOperand(call, i);

@@ -41,7 +41,7 @@ typedef struct {
     unsigned holds, builds; /* DataFlags and BuildFlags. */
     CounterKind counters;
     MapOrigin origin;
-    bool takes_cost, takes_profile;
+    bool takes_cost, takes_profile, works_with_gcc;
     const char *profile_from; /* If it cannot do without a profile: the mode in which to record one. */
 } ModeInfo;
 

@@ -42,6 +42,18 @@ static uint32_t outcome_like(const Function *function, NodeId node, Choice choic
     return index;
 }
 
+/* The edge by which a path with these choices leaves the node, or NO_EDGE. Moves on in them. */
+static EdgeId edge_like(const Function *to, NodeId node, const GArray *choices, guint *made)
+{
+    const StepKind kind = to->steps[node].kind;
+    const bool decides = kind == STEP_DECISION || kind == STEP_IMPLIED;
+    if (kind == STEP_HIDDEN || (decides && *made == choices->len))
+        return NO_EDGE;
+    const uint32_t way = kind == STEP_DECISION ? outcome_like(to, node, g_array_index(choices, Choice, *made)) : 0;
+    *made += decides;
+    return way < graph_out_degree(to->graph, node) ? to->graph->first_edge[node] + way : NO_EDGE;
+}
+
 static bool translate(Counterparts pair, Count *count)
 {
     g_auto(Path) path = {0};
@@ -63,16 +75,11 @@ static bool translate(Counterparts pair, Count *count)
             count->site = count_is_prefix(count) ? to->steps[has_ended ? 0 : node].site : count->site;
             return made == choices->len && step->kind == last->kind && has_ended != count_is_prefix(count);
         }
-        const bool decides = step->kind == STEP_DECISION || step->kind == STEP_IMPLIED;
-        if (step->kind == STEP_HIDDEN || (decides && made == choices->len))
+        const EdgeId edge = edge_like(to, node, choices, &made);
+        if (edge == NO_EDGE)
             return false;
-        const uint32_t way =
-            step->kind == STEP_DECISION ? outcome_like(to, node, g_array_index(choices, Choice, made)) : 0;
-        if (way >= graph_out_degree(to->graph, node))
-            return false;
-        made += decides;
-        count->path += to->numbering->edge_value[to->graph->first_edge[node] + way];
-        node = to->graph->edges[to->graph->first_edge[node] + way].to;
+        count->path += to->numbering->edge_value[edge];
+        node = to->graph->edges[edge].to;
     }
 }
 

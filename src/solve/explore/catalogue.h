@@ -13,7 +13,7 @@ typedef enum {
     ROLE_NUMBERS, /* A pointer or a reference to one number or pointer, or to a few if a length follows. */
     ROLE_OBJECT,
     ROLE_NULL, /* A pointer to what cannot be made. */
-} Role;
+} CallRole;
 
 typedef struct Callable Callable;
 
@@ -29,7 +29,7 @@ typedef struct ObjectClass {
 } ObjectClass;
 
 typedef struct {
-    Role role;
+    CallRole role;
     const char *name;
     const Type *type, *element;
     ObjectClass *class; /* Of ROLE_OBJECT. */

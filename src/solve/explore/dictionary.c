@@ -57,7 +57,7 @@ static GArray *numbers_of(Dictionary *dictionary, LLVMValueRef function)
     return own;
 }
 
-void dictionary_add(Dictionary *dictionary, const Code *code, bool has_logic)
+static void add_strings(Dictionary *dictionary, const Code *code, bool has_logic)
 {
     for (LLVMValueRef global = LLVMGetFirstGlobal(code->module); global; global = LLVMGetNextGlobal(global)) {
         LLVMValueRef value = LLVMIsDeclaration(global) ? NULL : LLVMIsAConstantDataArray(LLVMGetInitializer(global));
@@ -68,6 +68,11 @@ void dictionary_add(Dictionary *dictionary, const Code *code, bool has_logic)
         if (text && !is_prose && length < LONGEST_STRING && *text)
             g_ptr_array_add(dictionary->strings, g_strndup(text, length));
     }
+}
+
+void dictionary_add(Dictionary *dictionary, const Code *code, bool has_logic)
+{
+    add_strings(dictionary, code, has_logic);
     g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
     for (EACH_FUNCTION(function, code->module))
         if (has_logic && !LLVMIsDeclaration(function))

@@ -8,7 +8,7 @@
 enum { FEWEST_IDLE_RUNS = 3000, IDLE_RUNS_PER_GOAL = 100, MOST_CRASHES = 8, MOST_MENTIONS = 8 };
 
 typedef struct {
-    Sequence *sequence;
+    CallSequence *sequence;
     GArray *hits; /* The wanted goals that it meets. */
 } Find;
 
@@ -19,12 +19,12 @@ typedef struct {
     GArray *finds;
     bool *is_met;
     guint wanted_left;
-    GHashTable *crashes; /* A Sequence by the last goal before its crash. */
+    GHashTable *crashes; /* A CallSequence by the last goal before its crash. */
 } Explorer;
 
-static Sequence *sequence_dup(const Sequence *sequence)
+static CallSequence *sequence_dup(const CallSequence *sequence)
 {
-    Sequence *copy = g_new(Sequence, 1);
+    CallSequence *copy = g_new(CallSequence, 1);
     sequence_copy(copy, sequence);
     return copy;
 }
@@ -43,7 +43,7 @@ static GArray *wanted_hits(const Explorer *explorer)
     return hits;
 }
 
-static void note_crash(Explorer *explorer, const Sequence *sequence)
+static void note_crash(Explorer *explorer, const CallSequence *sequence)
 {
     const SharedPlan *plan = explorer->session.plan;
     const Function *function = plan->hit_count ? goal_at(explorer, plan->last_goal)->function : NULL;
@@ -54,7 +54,7 @@ static void note_crash(Explorer *explorer, const Sequence *sequence)
 }
 
 /* Returns whether it has met a goal that no run had. A short one is a better start for others, so it is reduced. */
-static bool try_sequence(Explorer *explorer, Sequence *sequence)
+static bool try_sequence(Explorer *explorer, CallSequence *sequence)
 {
     const PlanEnding ending = session_run(&explorer->session, sequence);
     if (ending == PLAN_CRASHED)
@@ -82,7 +82,7 @@ static void search(Explorer *explorer, const Catalogue *catalogue)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     const Mutator mutator = {catalogue, explorer->exploration->dictionary, random, explorer->corpus};
     const gint64 end = g_get_monotonic_time() + (gint64)(explorer->exploration->seconds * G_USEC_PER_SEC);
-    g_autofree Sequence *sequence = g_new(Sequence, 1);
+    g_autofree CallSequence *sequence = g_new(CallSequence, 1);
     const guint callables = catalogue->callables->len,
                 patience = FEWEST_IDLE_RUNS + IDLE_RUNS_PER_GOAL * explorer->wanted_left;
     for (guint run = 0, idle = 0;
@@ -104,7 +104,7 @@ static void search(Explorer *explorer, const Catalogue *catalogue)
     }
 }
 
-static FoundTest test_of(Explorer *explorer, Sequence *sequence, const Function *function, bool crashes)
+static FoundTest test_of(Explorer *explorer, CallSequence *sequence, const Function *function, bool crashes)
 {
     const ProgramUnit *home = g_hash_table_lookup(explorer->exploration->homes, &function->fingerprint);
     const guint body_count = sequence->count;
@@ -119,7 +119,7 @@ static FoundTest test_of(Explorer *explorer, Sequence *sequence, const Function 
 }
 
 /* It is named after the last of the goals that it is the first to meet. */
-static FoundTest test_for_goals(Explorer *explorer, Sequence *sequence, const GArray *own)
+static FoundTest test_for_goals(Explorer *explorer, CallSequence *sequence, const GArray *own)
 {
     const Function *function = goal_at(explorer, g_array_index(own, uint32_t, own->len - 1))->function;
     const FoundTest found = test_of(explorer, sequence, function, false);
@@ -166,7 +166,7 @@ static void add_crashes(Explorer *explorer, GArray *tests)
 {
     g_autoptr(GList) functions = g_list_sort(g_hash_table_get_keys(explorer->crashes), (GCompareFunc)function_compare);
     for (const GList *link = functions; link; link = link->next) {
-        Sequence *sequence = g_hash_table_lookup(explorer->crashes, link->data);
+        CallSequence *sequence = g_hash_table_lookup(explorer->crashes, link->data);
         g_autoptr(GArray) needed = g_array_new(false, false, sizeof(uint32_t));
         g_array_append_vals(needed, &(uint32_t){explorer_goals_of(explorer->exploration->goals, link->data)}, 1);
         sequence_reduce(&explorer->session, sequence, needed);

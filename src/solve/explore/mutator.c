@@ -39,7 +39,7 @@ static uint64_t number_for(const Mutator *mutator, const Callable *callable, con
     return number;
 }
 
-static void insert_bytes(Argument *argument, guint at, const uint8_t *bytes, size_t count)
+static void insert_bytes(CallArgument *argument, guint at, const uint8_t *bytes, size_t count)
 {
     uint8_t copy[LONGEST_TEXT];
     count = MIN(count, LONGEST_TEXT - argument->length);
@@ -49,22 +49,22 @@ static void insert_bytes(Argument *argument, guint at, const uint8_t *bytes, siz
     argument->length += (uint32_t)count;
 }
 
-static void insert_string(const Mutator *mutator, Argument *argument, guint at)
+static void insert_string(const Mutator *mutator, CallArgument *argument, guint at)
 {
     const char *string = any_of(mutator, mutator->dictionary->strings);
     string += strlen(string) > LONGEST_TEXT && one_in(mutator, 2) ? below(mutator, (guint)strlen(string)) : 0;
     insert_bytes(argument, at, (const uint8_t *)string, strlen(string));
 }
 
-static bool is_text(Role role)
+static bool is_text(CallRole role)
 {
     return role == ROLE_TEXT || role == ROLE_BUFFER || role == ROLE_STRING;
 }
 
 /* The longest text of one of its calls, chosen at random. */
-static const Argument *text_in(const Mutator *mutator, const Sequence *sequence, const Argument *otherwise)
+static const CallArgument *text_in(const Mutator *mutator, const CallSequence *sequence, const CallArgument *otherwise)
 {
-    const Argument *found = otherwise;
+    const CallArgument *found = otherwise;
     for (guint i = 0, seen = 0; sequence && i < sequence->count; i++)
         for (guint j = 0; j < sequence->calls[i].callable->parameter_count; j++)
             if (is_text(sequence->calls[i].callable->parameters[j].role) && sequence->calls[i].arguments[j].length &&
@@ -73,7 +73,7 @@ static const Argument *text_in(const Mutator *mutator, const Sequence *sequence,
     return found;
 }
 
-static void change_text(const Mutator *mutator, Argument *argument)
+static void change_text(const Mutator *mutator, CallArgument *argument)
 {
     const guint at = one_in(mutator, 4) ? argument->length : below(mutator, argument->length + 1),
                 left = argument->length - at;
@@ -92,7 +92,7 @@ static void change_text(const Mutator *mutator, Argument *argument)
     } else if (choice < 9) {
         insert_string(mutator, argument, at);
     } else {
-        const Argument *other =
+        const CallArgument *other =
             one_in(mutator, 3) ? argument : text_in(mutator, any_of(mutator, mutator->corpus), argument);
         const guint start = one_in(mutator, 2) ? 0 : below(mutator, other->length);
         insert_bytes(argument, at, other->text + start,
@@ -101,13 +101,13 @@ static void change_text(const Mutator *mutator, Argument *argument)
 }
 
 /* For any role but an object's. A name is often used twice in one test, so a text may be another of the sequence's. */
-static void choose_value(const Mutator *mutator, const Sequence *sequence, const Callable *callable, guint index,
-                         Argument *argument)
+static void choose_value(const Mutator *mutator, const CallSequence *sequence, const Callable *callable, guint index,
+                         CallArgument *argument)
 {
     const Parameter *parameter = &callable->parameters[index];
-    const Argument earlier = *text_in(mutator, sequence, &(Argument){0});
-    *argument = (Argument){.is_null = parameter->role == ROLE_NULL ||
-                                      (parameter->type->kind == TYPE_POINTER && one_in(mutator, 16))};
+    const CallArgument earlier = *text_in(mutator, sequence, &(CallArgument){0});
+    *argument = (CallArgument){.is_null = parameter->role == ROLE_NULL ||
+                                          (parameter->type->kind == TYPE_POINTER && one_in(mutator, 16))};
     if (parameter->role == ROLE_NUMBER || (parameter->role == ROLE_NUMBERS && one_in(mutator, 2)))
         argument->number =
             number_for(mutator, callable, parameter->role == ROLE_NUMBER ? parameter->type : parameter->element);
@@ -122,30 +122,30 @@ static void choose_value(const Mutator *mutator, const Sequence *sequence, const
 }
 
 /* The newest is the likeliest. */
-static bool choose_object(const Mutator *mutator, const Sequence *sequence, guint index, const Parameter *parameter,
-                          bool takes_newest, Argument *argument)
+static bool choose_object(const Mutator *mutator, const CallSequence *sequence, guint index, const Parameter *parameter,
+                          bool takes_newest, CallArgument *argument)
 {
     LiveObject objects[MOST_OBJECTS];
     bool has_one = false;
     for (guint i = 0, count = sequence_objects(sequence, index, objects); i < count; i++) {
         if (object_suits(&objects[i], parameter) && (!has_one || takes_newest || one_in(mutator, 2))) {
-            *argument = (Argument){.object = objects[i].id};
+            *argument = (CallArgument){.object = objects[i].id};
             has_one = true;
         }
     }
     return has_one;
 }
 
-static bool insert(const Mutator *mutator, Sequence *sequence, guint *index, const Callable *callable, guint depth);
+static bool insert(const Mutator *mutator, CallSequence *sequence, guint *index, const Callable *callable, guint depth);
 
-static bool supply_object(const Mutator *mutator, Sequence *sequence, guint *index, const Callable *callable,
-                          guint which, Argument *argument, guint depth)
+static bool supply_object(const Mutator *mutator, CallSequence *sequence, guint *index, const Callable *callable,
+                          guint which, CallArgument *argument, guint depth)
 {
     const Parameter *parameter = &callable->parameters[which];
     const ObjectClass *class = parameter->class;
     const bool is_initialised_here = !which && g_ptr_array_find(class->initialisers, callable, NULL);
-    *argument = (Argument){.is_null = parameter->type->kind == TYPE_POINTER && !depth && one_in(mutator, 20),
-                           .is_blank = is_initialised_here};
+    *argument = (CallArgument){.is_null = parameter->type->kind == TYPE_POINTER && !depth && one_in(mutator, 20),
+                               .is_blank = is_initialised_here};
     if (argument->is_null || argument->is_blank)
         return true;
     if (!one_in(mutator, which && class_can_be_blank(class) ? 2 : 6) &&
@@ -161,7 +161,7 @@ static bool supply_object(const Mutator *mutator, Sequence *sequence, guint *ind
     return argument->is_blank || choose_object(mutator, sequence, *index, parameter, false, argument);
 }
 
-static bool insert(const Mutator *mutator, Sequence *sequence, guint *index, const Callable *callable, guint depth)
+static bool insert(const Mutator *mutator, CallSequence *sequence, guint *index, const Callable *callable, guint depth)
 {
     SequenceCall call = {.callable = callable};
     for (guint i = 0; i < callable->parameter_count; i++) {
@@ -178,12 +178,12 @@ static bool insert(const Mutator *mutator, Sequence *sequence, guint *index, con
     return true;
 }
 
-bool mutator_insert(const Mutator *mutator, Sequence *sequence, guint index, const Callable *callable)
+bool mutator_insert(const Mutator *mutator, CallSequence *sequence, guint index, const Callable *callable)
 {
     return insert(mutator, sequence, &index, callable, 0);
 }
 
-static void insert_user(const Mutator *mutator, Sequence *sequence)
+static void insert_user(const Mutator *mutator, CallSequence *sequence)
 {
     const guint index = one_in(mutator, 2) ? sequence->count : below(mutator, sequence->count + 1);
     LiveObject objects[MOST_OBJECTS];
@@ -196,7 +196,7 @@ static void insert_user(const Mutator *mutator, Sequence *sequence)
     mutator_insert(mutator, sequence, index, callable);
 }
 
-static void change_argument(const Mutator *mutator, Sequence *sequence)
+static void change_argument(const Mutator *mutator, CallSequence *sequence)
 {
     const guint index = below(mutator, sequence->count);
     SequenceCall *call = &sequence->calls[index];
@@ -210,7 +210,7 @@ static void change_argument(const Mutator *mutator, Sequence *sequence)
 }
 
 /* Some state is reached only by doing one thing many times. */
-static void repeat_call(const Mutator *mutator, Sequence *sequence)
+static void repeat_call(const Mutator *mutator, CallSequence *sequence)
 {
     const guint index = below(mutator, sequence->count);
     for (guint times = one_in(mutator, 3) ? 1 + below(mutator, MOST_CALLS) : 1;
@@ -221,9 +221,9 @@ static void repeat_call(const Mutator *mutator, Sequence *sequence)
     }
 }
 
-void mutator_change(const Mutator *mutator, Sequence *sequence)
+void mutator_change(const Mutator *mutator, CallSequence *sequence)
 {
-    Argument *text = one_in(mutator, 2) ? (Argument *)text_in(mutator, sequence, NULL) : NULL;
+    CallArgument *text = one_in(mutator, 2) ? (CallArgument *)text_in(mutator, sequence, NULL) : NULL;
     const guint choice = below(mutator, 16);
     if (text) {
         for (guint times = 1U << below(mutator, 3); times--;)

@@ -8,10 +8,10 @@ typedef struct {
     const Catalogue *catalogue;
     const Dictionary *dictionary;
     GRand *random;
-    const GPtrArray *corpus; /* Of Sequence: texts are borrowed from these. */
+    const GPtrArray *corpus; /* Of CallSequence: texts are borrowed from these. */
 } Mutator;
 
 /* Puts a call at `index` or soon after, behind those that make what it needs. Returns false if nothing can. */
-bool mutator_insert(const Mutator *mutator, Sequence *sequence, guint index, const Callable *callable);
+bool mutator_insert(const Mutator *mutator, CallSequence *sequence, guint index, const Callable *callable);
 
-void mutator_change(const Mutator *mutator, Sequence *sequence);
+void mutator_change(const Mutator *mutator, CallSequence *sequence);

@@ -2,10 +2,10 @@
 
 typedef struct {
     Session *session;
-    Sequence *sequence;
+    CallSequence *sequence;
     const GArray *needed;
     PlanEnding ending;
-    Sequence *trial; /* A copy to change. */
+    CallSequence *trial; /* A copy to change. */
 } Reducer;
 
 static bool has_hit(const SharedPlan *plan, uint32_t goal)
@@ -26,7 +26,7 @@ static bool settle(const Reducer *reducer)
     return is_as_good;
 }
 
-static void reduce_text(const Reducer *reducer, Argument *text)
+static void reduce_text(const Reducer *reducer, CallArgument *text)
 {
     for (uint32_t count = text->length; count; count /= 2) {
         for (uint32_t at = 0; at + count <= text->length;) {
@@ -44,7 +44,7 @@ static void reduce_text(const Reducer *reducer, Argument *text)
 }
 
 /* An empty text or a zero would show less of what the code does with it than "a" or 1. */
-static void reduce_argument(const Reducer *reducer, const Parameter *parameter, Argument *argument)
+static void reduce_argument(const Reducer *reducer, const Parameter *parameter, CallArgument *argument)
 {
     if (argument->is_null && parameter->role != ROLE_NULL && parameter->role != ROLE_OBJECT) {
         argument->is_null = false;
@@ -65,9 +65,9 @@ static void reduce_argument(const Reducer *reducer, const Parameter *parameter, 
     }
 }
 
-void sequence_reduce(Session *session, Sequence *sequence, const GArray *needed)
+void sequence_reduce(Session *session, CallSequence *sequence, const GArray *needed)
 {
-    g_autofree Sequence *trial = g_new(Sequence, 1);
+    g_autofree CallSequence *trial = g_new(CallSequence, 1);
     sequence_copy(trial, sequence);
     const Reducer reducer = {session, sequence, needed, session_run(session, sequence), trial};
     for (guint count = 0; count != sequence->count;) {
@@ -82,7 +82,7 @@ void sequence_reduce(Session *session, Sequence *sequence, const GArray *needed)
             reduce_argument(&reducer, &sequence->calls[i].callable->parameters[j], &trial->calls[i].arguments[j]);
 }
 
-static bool try_releaser(Session *session, Sequence *sequence, const LiveObject *object, const Callable *releaser,
+static bool try_releaser(Session *session, CallSequence *sequence, const LiveObject *object, const Callable *releaser,
                          uint64_t *leaked)
 {
     if (sequence->count == MOST_CALLS)
@@ -95,7 +95,7 @@ static bool try_releaser(Session *session, Sequence *sequence, const LiveObject 
 }
 
 /* The oldest goes first, since it may own the others. */
-void sequence_add_releases(Session *session, Sequence *sequence)
+void sequence_add_releases(Session *session, CallSequence *sequence)
 {
     uint64_t leaked = session_run(session, sequence) == PLAN_DONE ? session->plan->leaked_bytes : 0;
     LiveObject objects[MOST_OBJECTS];

@@ -15,7 +15,7 @@ typedef struct {
 } Holder;
 
 typedef struct {
-    const Sequence *sequence;
+    const CallSequence *sequence;
     Draft draft;
     Holder holders[MOST_CALLS][MOST_PARAMETERS + 1];
 } Script;
@@ -37,12 +37,13 @@ static const char *noun_for(const Type *type)
     return g_regex_match(pattern, type->spelling, 0, &match) ? g_match_info_fetch(match, 1) : "object";
 }
 
-static const char *text_code(const Argument *argument)
+static const char *text_code(const CallArgument *argument)
 {
     return g_strdup_printf("\"%s\"", escaped(argument->text, argument->length));
 }
 
-static const char *declare_buffer(Script *script, const Parameter *parameter, const Argument *argument, Holder *holder)
+static const char *declare_buffer(Script *script, const Parameter *parameter, const CallArgument *argument,
+                                  Holder *holder)
 {
     static const Type array = {.kind = TYPE_ARRAY};
     const bool is_void = g_str_equal(parameter->element->spelling, "void");
@@ -56,7 +57,8 @@ static const char *declare_buffer(Script *script, const Parameter *parameter, co
     return holder->name;
 }
 
-static const char *declare_numbers(Script *script, const Parameter *parameter, const Argument *argument, Holder *holder)
+static const char *declare_numbers(Script *script, const Parameter *parameter, const CallArgument *argument,
+                                   Holder *holder)
 {
     const Code *code = script->draft.code;
     const char *value = parameter->element->kind == TYPE_POINTER
@@ -74,7 +76,7 @@ static const char *declare_numbers(Script *script, const Parameter *parameter, c
                                                                             : g_strconcat("&", holder->name, NULL);
 }
 
-static const char *object_code(Script *script, const Parameter *parameter, const Argument *argument, Holder *own)
+static const char *object_code(Script *script, const Parameter *parameter, const CallArgument *argument, Holder *own)
 {
     if (argument->is_blank) {
         const ObjectClass *class = parameter->class;
@@ -92,7 +94,7 @@ static const char *argument_code(Script *script, guint index, guint which)
 {
     const SequenceCall *call = &script->sequence->calls[index];
     const Parameter *parameter = &call->callable->parameters[which];
-    const Argument *argument = &call->arguments[which];
+    const CallArgument *argument = &call->arguments[which];
     const Code *code = script->draft.code;
     const bool is_exact = call->callable->signature->traits & TRAIT_OVERLOADED;
     Holder *holder = &script->holders[index][which];
@@ -133,7 +135,7 @@ static const char *call_text(Script *script, guint index)
     if (callable->signature->traits & TRAIT_CONSTRUCTOR)
         return arguments->str;
     /* A method may have a namesake that is not constant, or that hides it in a derived class. */
-    const Argument *self = &script->sequence->calls[index].arguments[0];
+    const CallArgument *self = &script->sequence->calls[index].arguments[0];
     const bool is_upcast =
         object && !self->is_blank && holder_of(script, self->object)->class != callable->parameters[0].class;
     if (object && callable->signature->traits & TRAIT_OVERLOADED &&
@@ -208,7 +210,7 @@ static void add_call(Script *script, guint index, const char *text, bool is_last
         observe_getters(script, DRAFT_ASSERTION, holder);
 }
 
-char *sequence_draft(const Sequence *sequence, guint body_count, bool throws, const Code *code)
+char *sequence_draft(const CallSequence *sequence, guint body_count, bool throws, const Code *code)
 {
     g_autofree Script *script = g_memdup2(&(Script){.sequence = sequence, .draft = draft_new(code)}, sizeof *script);
     for (guint i = 0; i < sequence->count; i++) {
@@ -235,14 +237,14 @@ char *sequence_draft(const Sequence *sequence, guint body_count, bool throws, co
     return draft_text(&script->draft);
 }
 
-bool sequence_is_fair(const Sequence *sequence)
+bool sequence_is_fair(const CallSequence *sequence)
 {
     bool is_fair = true;
     for (guint i = 0; i < sequence->count; i++) {
         const Callable *callable = sequence->calls[i].callable;
         for (guint j = 0, objects = 0; j < callable->parameter_count; j++) {
             const Parameter *parameter = &callable->parameters[j];
-            const Argument *argument = &sequence->calls[i].arguments[j];
+            const CallArgument *argument = &sequence->calls[i].arguments[j];
             const bool is_set_up_here =
                 parameter->class && (j || g_ptr_array_find(parameter->class->initialisers, callable, NULL));
             const bool is_unsized = !parameter->has_length &&

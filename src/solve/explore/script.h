@@ -4,8 +4,8 @@
 #include "solve/explore/sequence.h"
 
 /* `code` is the unit whose file it goes in. Calls from `body_count` on only free. The last of the rest may throw. */
-char *sequence_draft(const Sequence *sequence, guint body_count, bool throws, const Code *code);
+char *sequence_draft(const CallSequence *sequence, guint body_count, bool throws, const Code *code);
 
 /* Whether nothing in its calls looks like a broken precondition: a null, an object that was never set up, or two that
  * may have to be related. */
-bool sequence_is_fair(const Sequence *sequence);
+bool sequence_is_fair(const CallSequence *sequence);

@@ -1,8 +1,8 @@
 #include "solve/explore/sequence.h"
 
-void sequence_copy(Sequence *to, const Sequence *from)
+void sequence_copy(CallSequence *to, const CallSequence *from)
 {
-    memmove(to, from, offsetof(Sequence, calls) + from->count * sizeof(SequenceCall));
+    memmove(to, from, offsetof(CallSequence, calls) + from->count * sizeof(SequenceCall));
 }
 
 static guint drop_object(LiveObject *objects, guint count, ObjectId id)
@@ -24,7 +24,7 @@ static guint pass_call(const SequenceCall *call, LiveObject *objects, guint coun
 {
     const Callable *callable = call->callable;
     for (guint i = 0; i < callable->parameter_count; i++) {
-        const Argument *argument = &call->arguments[i];
+        const CallArgument *argument = &call->arguments[i];
         if (callable->parameters[i].role != ROLE_OBJECT || argument->is_null)
             continue;
         if (callable->releases && i + 1 == callable->parameter_count)
@@ -37,7 +37,7 @@ static guint pass_call(const SequenceCall *call, LiveObject *objects, guint coun
     return count;
 }
 
-guint sequence_objects(const Sequence *sequence, guint index, LiveObject *objects)
+guint sequence_objects(const CallSequence *sequence, guint index, LiveObject *objects)
 {
     guint count = 0;
     for (guint i = 0; i < index; i++)
@@ -56,7 +56,7 @@ static bool uses_object(const SequenceCall *call, guint index)
            !call->arguments[index].is_blank;
 }
 
-void sequence_remove(Sequence *sequence, guint index)
+void sequence_remove(CallSequence *sequence, guint index)
 {
     const uint32_t id = sequence->calls[index].id;
     memmove(&sequence->calls[index], &sequence->calls[index + 1], (--sequence->count - index) * sizeof(SequenceCall));
@@ -70,7 +70,7 @@ void sequence_remove(Sequence *sequence, guint index)
     }
 }
 
-uint32_t buffer_size(const Parameter *parameter, const Argument *argument)
+uint32_t buffer_size(const Parameter *parameter, const CallArgument *argument)
 {
     return parameter->has_length && !argument->length ? BUFFER_SIZE : argument->length + 1;
 }
@@ -78,7 +78,7 @@ uint32_t buffer_size(const Parameter *parameter, const Argument *argument)
 uint64_t call_length(const SequenceCall *call, guint index)
 {
     const Parameter *array = &call->callable->parameters[index - 1];
-    const Argument *argument = &call->arguments[index - 1];
+    const CallArgument *argument = &call->arguments[index - 1];
     const uint64_t whole = argument->is_null                                 ? 0
                            : array->role == ROLE_NUMBERS                     ? ARRAY_LENGTH
                            : array->role == ROLE_BUFFER && !argument->length ? BUFFER_SIZE - 1
@@ -90,10 +90,10 @@ typedef struct {
     SharedPlan *plan;
     LiveObject objects[MOST_OBJECTS];
     guint object_count;
-    const Sequence *sequence;
+    const CallSequence *sequence;
 } Planner;
 
-static uint32_t register_of(const Sequence *sequence, ObjectId id)
+static uint32_t register_of(const CallSequence *sequence, ObjectId id)
 {
     guint index = 0;
     while (sequence->calls[index].id != id.call)
@@ -111,7 +111,7 @@ static PlannedBlock *add_block(SharedPlan *plan, uint32_t target, uint64_t size)
     return block;
 }
 
-static void add_block_for(SharedPlan *plan, uint32_t target, const Parameter *parameter, const Argument *argument)
+static void add_block_for(SharedPlan *plan, uint32_t target, const Parameter *parameter, const CallArgument *argument)
 {
     if (parameter->role == ROLE_OBJECT) {
         add_block(plan, target, parameter->class->type->size);
@@ -158,7 +158,7 @@ static bool plan_call(Planner *planner, const SequenceCall *call)
     }
     for (guint i = 0; i < callable->parameter_count; i++) {
         const Parameter *parameter = &callable->parameters[i];
-        const Argument *argument = &call->arguments[i];
+        const CallArgument *argument = &call->arguments[i];
         if (parameter->role <= ROLE_LENGTH || argument->is_null) {
             add_argument(planned,
                          parameter->role == ROLE_LENGTH ? call_length(call, i)
@@ -178,7 +178,7 @@ static bool plan_call(Planner *planner, const SequenceCall *call)
     return true;
 }
 
-bool sequence_plan(const Sequence *sequence, SharedPlan *plan)
+bool sequence_plan(const CallSequence *sequence, SharedPlan *plan)
 {
     static Planner planner;
     planner.plan = plan;

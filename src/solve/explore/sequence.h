@@ -19,19 +19,19 @@ typedef struct {
     uint64_t number; /* For a length: how much shorter it is than the whole. */
     uint32_t length;
     uint8_t text[LONGEST_TEXT];
-} Argument;
+} CallArgument;
 
 typedef struct {
     const Callable *callable;
     uint32_t id;
-    Argument arguments[MOST_PARAMETERS];
+    CallArgument arguments[MOST_PARAMETERS];
 } SequenceCall;
 
 typedef struct {
     guint count;
     uint32_t next_id;
     SequenceCall calls[MOST_CALLS];
-} Sequence;
+} CallSequence;
 
 typedef struct {
     ObjectId id;
@@ -46,21 +46,21 @@ static inline bool is_same_object(ObjectId left, ObjectId right)
     return left.call == right.call && left.parameter == right.parameter;
 }
 
-void sequence_copy(Sequence *to, const Sequence *from);
+void sequence_copy(CallSequence *to, const CallSequence *from);
 
 /* Writes the objects that are there before the call at `index`, the oldest first. Returns how many they are. */
-guint sequence_objects(const Sequence *sequence, guint index, LiveObject *objects);
+guint sequence_objects(const CallSequence *sequence, guint index, LiveObject *objects);
 
 bool object_suits(const LiveObject *object, const Parameter *parameter);
 
 /* Takes a call out, and those that need what it made. */
-void sequence_remove(Sequence *sequence, guint index);
+void sequence_remove(CallSequence *sequence, guint index);
 
 /* What a parameter of ROLE_LENGTH gets. */
 uint64_t call_length(const SequenceCall *call, guint index);
 
 /* Of the array for a parameter of ROLE_BUFFER. */
-uint32_t buffer_size(const Parameter *parameter, const Argument *argument);
+uint32_t buffer_size(const Parameter *parameter, const CallArgument *argument);
 
 /* Returns false if the sequence uses an object that is not there, or makes one that it cannot destroy. */
-bool sequence_plan(const Sequence *sequence, SharedPlan *plan);
+bool sequence_plan(const CallSequence *sequence, SharedPlan *plan);

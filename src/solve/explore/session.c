@@ -77,7 +77,7 @@ void session_close(const Session *session)
     waitpid(session->process, NULL, 0);
 }
 
-PlanEnding session_run(Session *session, const Sequence *sequence)
+PlanEnding session_run(Session *session, const CallSequence *sequence)
 {
     SharedPlan *plan = session->plan;
     plan->hit_count = 0;

@@ -18,4 +18,4 @@ bool session_open(Session *session, const Workshop *workshop, const GPtrArray *u
 void session_close(const Session *session);
 
 /* What else came of it is in the plan. */
-PlanEnding session_run(Session *session, const Sequence *sequence);
+PlanEnding session_run(Session *session, const CallSequence *sequence);

@@ -4,7 +4,7 @@
 
 enum { MOST_ASSERTIONS = 12, MOST_UNCHANGED = 2 };
 
-typedef enum { COMPARE_EQUAL, COMPARE_TEXT, COMPARE_TRUE, COMPARE_FALSE, COMPARE_NULL, COMPARE_NOT_NULL } Comparison;
+typedef enum { COMPARE_EQUAL, COMPARE_TEXT, COMPARE_TRUE, COMPARE_FALSE, COMPARE_NULL, COMPARE_NOT_NULL } Check;
 
 static bool is_observed(const DraftLine *line)
 {
@@ -65,10 +65,10 @@ void body_append_observing(GString *file, const GeneratedTest *test, Dialect dia
     g_string_append(file, rest->str);
 }
 
-static char *assertion_code(Dialect dialect, Comparison comparison, const char *actual, const char *expected)
+static char *assertion_code(Dialect dialect, Check comparison, const char *actual, const char *expected)
 {
     static const char *const forms[FRAMEWORK_COUNT][COMPARE_NOT_NULL + 1] = {
-        {"TEST_CHECK(%s == %s);", "TEST_CHECK(same_text(%s, %s));", "TEST_CHECK(%s);", "TEST_CHECK(!%s);",
+        {"TEST_CHECK(%s == %s);", "TEST_CHECK(test_same_text(%s, %s));", "TEST_CHECK(%s);", "TEST_CHECK(!%s);",
          "TEST_CHECK(%s == %s);", "TEST_CHECK(%s != %s);"},
         {"EXPECT_EQ(%s, %s);", "EXPECT_STREQ(%s, %s);", "EXPECT_TRUE(%s);", "EXPECT_FALSE(%s);", "EXPECT_EQ(%s, %s);",
          "ASSERT_NE(%s, %s);"},

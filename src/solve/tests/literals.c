@@ -92,10 +92,20 @@ static const char *real_code(double value, bool is_float)
                               isnan(value) ? "(\"\")" : "()", NULL);
 }
 
+static const char *digits_of(const Type *type, uint64_t bits)
+{
+    const int64_t value = as_signed(bits, type->size);
+    if (type->kind != TYPE_SIGNED)
+        return g_strdup_printf(bits > INT32_MAX ? "%" PRIu64 "u" : "%" PRIu64, bits);
+    return value == INT64_MIN   ? "(-9223372036854775807 - 1)"
+           : value == INT32_MIN ? "(-2147483647 - 1)"
+                                : g_strdup_printf("%" PRId64, value);
+}
+
 const char *number_code(const Code *code, const Type *type, uint64_t bits, bool is_exact)
 {
     const int64_t value = as_signed(bits, type->size);
-    bits &= UINT64_MAX >> (64 - 8 * MIN(type->size, 8));
+    bits &= type->size < 8 ? (UINT64_C(1) << 8 * type->size) - 1 : UINT64_MAX;
     if (type->kind == TYPE_REAL)
         return real_code(real_of(bits, type->size), type->size == 4);
     if (type->kind == TYPE_BOOL)
@@ -104,10 +114,7 @@ const char *number_code(const Code *code, const Type *type, uint64_t bits, bool 
         return enumerator_of(type, bits);
     if (g_str_equal(type->spelling, "char") && g_ascii_isprint((char)value) && !strchr("'\\", (char)value))
         return g_strdup_printf("'%c'", (char)value);
-    const char *text = type->kind != TYPE_SIGNED ? g_strdup_printf(bits > INT32_MAX ? "%" PRIu64 "u" : "%" PRIu64, bits)
-                       : value == INT64_MIN      ? "(-9223372036854775807 - 1)"
-                       : value == INT32_MIN      ? "(-2147483647 - 1)"
-                                                 : g_strdup_printf("%" PRId64, value);
+    const char *text = digits_of(type, bits);
     const bool is_enum = type->fields && type->fields->len;
     static const char *const suffixes[][2] = {{"unsigned int", "u"},
                                               {"long", "l"},

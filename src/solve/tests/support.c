@@ -31,8 +31,8 @@ static const struct {
      "    for (i = 0; i < 6; i++)\n        if (answers[answers_read].sizes[i])\n"
      "            memcpy(arguments[i], answers[answers_read].bytes[i], answers[answers_read].sizes[i]);\n"
      "    return answers[answers_read++].result;\n}\n"},
-    {"same_text(", HELPER "int same_text(const char *actual, const char *expected)\n{\n    return actual && "
-                          "!strcmp(actual, expected);\n}\n"},
+    {"test_same_text(", HELPER "int test_same_text(const char *actual, const char *expected)\n{\n    return actual && "
+                               "!strcmp(actual, expected);\n}\n"},
     {"TEST_THROWS(", "#define TEST_THROWS(call) \\\n    do { bool threw = false; try { call; } catch (...) { threw = "
                      "true; } TEST_CHECK(threw); } while (0)\n"},
 };

@@ -143,11 +143,11 @@ static const char test_check[] =
     "            printf(\"# %s:%d: %s\\n\", __FILE__, __LINE__, #condition); \\\n"
     "            checks_failed++; \\\n            return; \\\n        } \\\n    } while (0)\n";
 static const char test_runner[] =
-    "\nstatic int checks_failed;\n\n__attribute__((no_profile_instrument_function)) static void run_test(void "
+    "\nstatic int checks_failed;\n\n__attribute__((no_profile_instrument_function)) static void test_run_one(void "
     "(*test)(void), const char *name)\n{\n"
     "    const int before = checks_failed;\n\n    test();\n"
     "    printf(\"%s - %s\\n\", checks_failed == before ? \"ok\" : \"not ok\", name);\n    fflush(stdout);\n}\n"
-    "#define RUN_TEST(name) run_test(name, #name)\n";
+    "#define RUN_TEST(name) test_run_one(name, #name)\n";
 
 static void append_test(GString *text, const TestFile *file, const GeneratedTest *test, TestText kind, Dialect dialect)
 {
@@ -159,7 +159,7 @@ static void append_test(GString *text, const TestFile *file, const GeneratedTest
     suite[strcspn(suite, ".")] = '\0';
     g_strcanon(suite, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, 'X');
     if (dialect.framework == FRAMEWORK_GOOGLETEST)
-        g_string_append_printf(text, " */\nTEST(Paths%c%s, %s)\n{\n", g_ascii_toupper(*suite ? *suite : 'x'),
+        g_string_append_printf(text, " */\nTEST(Paths%c%s, %s)\n{\n", *suite ? g_ascii_toupper(*suite) : 'X',
                                suite + (*suite != 0), test->name);
     else if (dialect.framework == FRAMEWORK_CATCH2)
         g_string_append_printf(text, " */\nTEST_CASE(\"%s\")\n{\n", g_strdelimit(g_strdup(test->name), "_", ' '));

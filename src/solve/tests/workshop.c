@@ -1,7 +1,5 @@
 #include "solve/tests/workshop.h"
 
-#include "abi/files.h"
-
 #include <ftw.h>
 #include <stdio.h>
 

@@ -19,8 +19,8 @@ int main(int argc, char **argv)
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     TestStart start = {.time_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec};
-    for (char **word = argv + 2; *word; word++)
-        start.command = hash_with_word(start.command, *word);
+    for (int i = 2; i < argc; i++)
+        start.command = hash_with_word(start.command, argv[i]);
     for (char **entry = environ; *entry; entry++)
         start.environment = hash_with_entry(start.environment, *entry);
     snprintf(start.key, sizeof start.key, "%" PRIx64 "%x", start.time_ns, (unsigned)getpid());

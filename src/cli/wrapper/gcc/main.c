@@ -22,7 +22,7 @@ static int refuse(const GError *error)
 static bool check_for_gcc(const Request *request, GError **error)
 {
     const Mode mode = request->settings.mode;
-    if (mode != MODE_PATHS && mode != MODE_EDGES && mode != MODE_TARGETED)
+    if (!mode_info(mode)->works_with_gcc)
         return fail(error, "--footpath-mode=%s needs LLVM\n  Build with footpath-cc or footpath-c++ for that mode.",
                     mode_info(mode)->name);
     return !request->settings.counts_callees ||

@@ -16,7 +16,7 @@ function rankOf(name, query) {
 
 /** Each word must be in the name or the file. `parser.c:120` leads to that line. @param {string} text @returns {Match[]} */
 export function matchesOf(text) {
-    const [, query, line] = /^\s*(.*?)(?::(\d+))?\s*$/s.exec(text) ?? [];
+    const [, query, line] = /^\s*(?:\.\/)?(.*?)(?::(\d+)(?::\d+)?:?)?\s*$/s.exec(text) ?? [];
     const words = query.toLowerCase().split(/\s+/);
     const hasWords = (/** @type {string} */ name) => words.every((word) => name.toLowerCase().includes(word));
     const fileMatches = files

@@ -28,9 +28,9 @@ int footpath_observe(void (*const *tests)(void), unsigned count, const char *mod
 typedef struct {
     unsigned test, looking_at, next_release;
     bool leaks;
-} Progress;
+} HarnessProgress;
 
-static volatile Progress *progress;
+static volatile HarnessProgress *progress;
 static unsigned char (*is_skipped)[MOST_LINES / 8]; /* By test and line: reading it has crashed. */
 static unsigned release;
 static int report = -1;
@@ -94,7 +94,7 @@ static size_t bytes_in_use(void)
 /* Returns the status of a child that runs these tests in turn. */
 static int run(void (*const *tests)(void), unsigned first, unsigned end, const bool *is_bad)
 {
-    *progress = (Progress){first, NO_LINE, 0, false};
+    *progress = (HarnessProgress){first, NO_LINE, 0, false};
     const pid_t child = fork();
     for (unsigned i = first; !child && i < end; i++) {
         progress->test = i;
@@ -144,7 +144,9 @@ int footpath_observe(void (*const *tests)(void), unsigned count, const char *mod
 {
     const int out = dup(STDOUT_FILENO);
     static char output[BUFSIZ];
-    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+    const int nowhere = open("/dev/null", O_WRONLY);
+    if (nowhere >= 0)
+        dup2(nowhere, STDOUT_FILENO);
     setvbuf(stdout, output, _IOFBF, sizeof output);
     progress = mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     is_skipped = calloc(count + 1, sizeof *is_skipped);
