@@ -1,7 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 
-include(cmake/find_gcc.cmake)
-include(cmake/find_llvm.cmake)
+set(FOOTPATH_ARM64_PACKAGES "" CACHE PATH "Also build the runtime for AArch64, with the libzstd-dev that is unpacked here")
+set(FOOTPATH_ONLY_RUNTIME "" CACHE PATH "Build only the runtime, into this folder")
+
+# A plugin must be built where its compiler runs.
+if(NOT CMAKE_TOOLCHAIN_FILE)
+    include(cmake/find_gcc.cmake)
+    include(cmake/find_llvm.cmake)
+endif()
 # The runtime's slow paths are smaller with clang's calling conventions.
 if(llvm_versions)
     set(CMAKE_C_COMPILER ${clang_${first_llvm}} CACHE FILEPATH "")
@@ -41,7 +47,15 @@ add_compile_definitions(_GNU_SOURCE FOOTPATH_VERSION="${PROJECT_VERSION}")
 add_link_options(-Wl,--as-needed)
 include_directories(src)
 
+if(FOOTPATH_ONLY_RUNTIME)
+    set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${FOOTPATH_ONLY_RUNTIME})
+    add_subdirectory(runtime)
+    return()
+endif()
 add_subdirectory(runtime)
+if(FOOTPATH_ARM64_PACKAGES)
+    include(cmake/cross_runtime.cmake)
+endif()
 
 if(FOOTPATH_SANITIZE)
     add_compile_options(-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fno-sanitize=function)
@@ -50,10 +64,16 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
-foreach(package gmp json-c libdw libelf libprotobuf-c libxxhash libzstd smartcols z3 zlib)
+foreach(package gmp json-c libdw libelf libprotobuf-c libxxhash libzstd smartcols zlib)
     pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
-find_package(zydis REQUIRED)
+if(llvm_versions)
+    pkg_check_modules(z3 REQUIRED IMPORTED_TARGET z3)
+endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    find_package(zydis REQUIRED)
+    set(decoder Zydis::Zydis)
+endif()
 
 add_subdirectory(src)
 

@@ -18,6 +18,7 @@ from differences import compare_runs_of_lua
 from faults import locate_faults, measure_many_runs
 from growth import measure_growth
 from libraries import compare_linking
+from on_aarch64 import measure_aarch64
 from overhead import compare_tools
 from pages import measure_pages
 from programs import WORK, Program, programs, progress, record
@@ -50,6 +51,10 @@ def gcc(job: Job) -> None:
 
 def compilers(job: Job) -> None:
     compare_with_clang([program for program in job.chosen if program.name != "loops"])
+
+
+def aarch64(job: Job) -> None:
+    measure_aarch64([program for program in job.chosen if program.name != "loops"])
 
 
 def libraries(job: Job) -> None:
@@ -160,7 +165,7 @@ PARTS: dict[str, Callable[[Job], None]] = {
     part.__name__: part
     for part in (overhead, gcc, compilers, libraries, traces, optimize, kernels, speculation, emulation, samples,
                  crashes, time, use, page, resources, suites, growth, solve, audits, selection, advice, spectra,
-                 agreement)
+                 agreement, aarch64)
 }
 
 

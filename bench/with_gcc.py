@@ -113,6 +113,15 @@ def _findings(folder: Path) -> list[dict[Any, Any]]:
     return [lines, branches, paths]
 
 
+def differences(first: Path, second: Path) -> str:
+    """Cells of a table: for each kind of finding, how many places there are, and at how many the two folders differ."""
+    cells = []
+    for left, right in zip(_findings(first), _findings(second)):
+        places = left.keys() | right.keys()
+        cells += [len(places), sum(left.get(place) != right.get(place) for place in places)]
+    return " | ".join(f"{cell:,}" for cell in cells)
+
+
 def compare_with_clang(chosen: Sequence[Program]) -> None:
     print("\n| GCC against clang | lines | differ | lines with branches | differ | functions that ran | paths differ |")
     print("|---" + "|---:" * 6 + "|")
@@ -120,8 +129,4 @@ def compare_with_clang(chosen: Sequence[Program]) -> None:
         record(program)
         build(program, OURS)
         run(program, OURS)
-        cells = []
-        for left, right in zip(_findings(FOOTPATH.folder(program)), _findings(OURS.folder(program))):
-            places = left.keys() | right.keys()
-            cells += [len(places), sum(left.get(place) != right.get(place) for place in places)]
-        print(f"| {program.name} | {' | '.join(f'{cell:,}' for cell in cells)} |")
+        print(f"| {program.name} | {differences(FOOTPATH.folder(program), OURS.folder(program))} |")

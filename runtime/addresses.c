@@ -23,8 +23,8 @@ AddressRange range_new(size_t bytes)
 {
     static uintptr_t last;
     if (!last) {
-        void *usual = reserve_addresses(PAGE_BYTES);
-        SYSTEM(munmap, usual, usual ? PAGE_BYTES : 0);
+        void *usual = reserve_addresses(page_bytes());
+        SYSTEM(munmap, usual, usual ? page_bytes() : 0);
         last = (uintptr_t)usual > 2 * distance ? ((uintptr_t)usual - distance) / RANGE_BYTES * RANGE_BYTES : 1;
     }
     for (int tries = 0; tries < MOST_TRIES && last > distance; tries++) {

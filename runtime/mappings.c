@@ -6,7 +6,7 @@
 
 typedef struct FileMapping {
     struct FileMapping *next;
-    uintptr_t start;
+    _Atomic uintptr_t start;
     _Atomic uintptr_t end; /* Its start, if it is free. */
     uint8_t filler;
 } FileMapping;
@@ -43,13 +43,13 @@ void mappings_forget(const void *address, size_t bytes)
 void mappings_unmap(void *address, size_t bytes)
 {
     mappings_forget(address, bytes);
-    SYSTEM(munmap, address, bytes);
+    SYSTEM(munmap, address, whole_pages(bytes));
 }
 
 /* A file that is cut loses its end, so all from the page on is replaced. Another thread may be doing the same. */
 bool mappings_mend(const void *address)
 {
-    const uintptr_t page = (uintptr_t)address / PAGE_BYTES * PAGE_BYTES;
+    const uintptr_t page = page_of((uintptr_t)address);
     for (const FileMapping *mapping = mappings; mapping; mapping = mapping->next) {
         const uintptr_t end = mapping->end;
         if (page < mapping->start || page >= end)

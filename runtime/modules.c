@@ -44,7 +44,7 @@ static bool make_room(uint32_t count)
     if (!larger)
         return false;
     copy_bytes(larger, known_units, capacity * sizeof *larger);
-    known_units = larger;
+    __atomic_store_n(&known_units, larger, __ATOMIC_RELEASE);
     capacity = wanted;
     return true;
 }

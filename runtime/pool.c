@@ -32,7 +32,7 @@ static size_t bytes_with_units(uint32_t count)
 {
     const size_t bytes =
         offsetof(ThreadRecorder, probes.counters) + (count < MAX_UNITS ? count : MAX_UNITS) * sizeof(uint8_t *);
-    return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    return whole_pages(bytes);
 }
 
 bool pool_fit_units(uint32_t count)

@@ -4,6 +4,7 @@
 
 #include "abi/files.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -21,6 +22,16 @@ long system_call_if_allowed(long number, long a, long b, long c, long d, long e,
     return filters_allow(number, (const long[]){a, b, c, d, e, f}) ? system_call(number, a, b, c, d, e, f) : -EPERM;
 }
 
+extern unsigned long __getauxval(unsigned long type);
+
+size_t page_bytes(void)
+{
+    static _Atomic size_t bytes;
+    if (!bytes)
+        bytes = __getauxval(AT_PAGESZ);
+    return bytes ? bytes : PAGE_BYTES;
+}
+
 static long last_map_error = -ENOMEM;
 
 long map_error(void)
@@ -30,7 +41,8 @@ long map_error(void)
 
 static void *map(void *address, size_t bytes, int protection, int flags, long file, uint64_t offset)
 {
-    const long result = SYSTEM(mmap, address, bytes, protection, flags | (address ? MAP_FIXED : 0), file, offset);
+    const long result =
+        SYSTEM(mmap, address, whole_pages(bytes), protection, flags | (address ? MAP_FIXED : 0), file, offset);
     if (result < 0)
         last_map_error = result;
     return result < 0 ? NULL : (void *)result;
@@ -224,8 +236,10 @@ void runtime_call_locked(void (*function)(void *), void *argument)
     static Vectors vectors;
     static bool is_declared;
     runtime_lock();
+    /* Valgrind would otherwise take a switch to a nearby stack for a large frame. */
     if (!is_declared)
-        arch_declare_stack(stack, stack + sizeof stack);
+        arch_ask_valgrind(
+            (const uintptr_t[]){VALGRIND_STACK_REGISTER, (uintptr_t)stack, (uintptr_t)stack + sizeof stack, 0, 0, 0});
     is_declared = true;
     vectors_save(&vectors);
     call_on_stack(argument, function, stack + sizeof stack);

@@ -20,6 +20,19 @@ long system_call_if_allowed(long number, long a, long b, long c, long d, long e,
     system_call_if_allowed(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 #define SYSTEM(name, ...) SYSTEM_CALL_6(SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
 
+/* The machine's, which mappings come in. PAGE_BYTES is the least that it can be. */
+size_t page_bytes(void);
+
+static inline size_t whole_pages(size_t bytes)
+{
+    return (bytes + page_bytes() - 1) & -page_bytes();
+}
+
+static inline uintptr_t page_of(uintptr_t address)
+{
+    return address & -page_bytes();
+}
+
 /* These take the address to replace, or null for any. They return null on failure. */
 void *map_private(void *address, size_t bytes);
 void *map_shared(void *address, size_t bytes, long file, uint64_t offset);

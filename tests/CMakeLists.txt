@@ -55,7 +55,7 @@ if(FOOTPATH_SANITIZE)
 else()
     file(GLOB names RELATIVE ${tests}/commands CONFIGURE_DEPENDS commands/test_*.py)
     list(TRANSFORM names REPLACE "^test_(.*)\\.py$" "\\1")
-    list(REMOVE_ITEM names gcc)
+    list(REMOVE_ITEM names gcc aarch64)
     add_command_tests(${names})
     add_compiler_tests()
     add_product_test(behaviour-advice ${tests}/check-behaviour --bin ${bin} ${tests}/behaviour/advice)
@@ -87,6 +87,10 @@ else()
 
     # And for each GCC, without the cases and files that are about clang or need LLVM.
     foreach(index ${gcc_indices})
+        if(NOT gcc_${index}_triple MATCHES "^${CMAKE_SYSTEM_PROCESSOR}-")
+            set(cross_gcc FOOTPATH_GCC=aarch64-linux-gnu-gcc)
+            continue()
+        endif()
         set(suffix -gcc-${gcc_${index}_version})
         set(gcc FOOTPATH_GCC=${gcc_${index}_program})
         set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
@@ -110,10 +114,14 @@ else()
             add_command_tests(each_test faults mcdc modes rebuilds stacks)
         endif()
     endforeach()
+
+    if(FOOTPATH_ARM64_PACKAGES)
+        include(aarch64.cmake)
+    endif()
 endif()
 
 # Not built by default: it is here so that the linters know how to compile these.
-add_library(programs OBJECT EXCLUDE_FROM_ALL ../bench/phases.c ../bench/loops.c ../bench/physics.cpp ../bench/spectrum.c ../bench/threads.c
+add_library(programs OBJECT EXCLUDE_FROM_ALL ../bench/instructions.c ../bench/phases.c ../bench/loops.c ../bench/physics.cpp ../bench/spectrum.c ../bench/threads.c
                                              ../bench/documents.cpp ../bench/idlers.c ../bench/markup.c
                                              ../bench/correlated.c ../bench/pictures.c ../bench/json_case.c ../bench/lz4_case.c ../examples/words.c ../examples/fractal.c ../examples/brackets.c ../examples/chart.c)
 target_include_directories(programs SYSTEM PRIVATE /usr/include/kissfft /usr/include/cjson /usr/include/stb)

@@ -31,10 +31,9 @@ typedef struct {
 void vectors_save(Vectors *vectors);
 void vectors_restore(const Vectors *vectors);
 
-/* Valgrind would otherwise take a switch to a nearby stack for a large frame. Without Valgrind this does nothing. */
-void arch_declare_stack(const void *start, const void *end);
-
-bool arch_is_under_valgrind(void);
+/* A client request and its arguments. Without Valgrind this does nothing, and returns 0. */
+uintptr_t arch_ask_valgrind(const uintptr_t request[6]);
+enum { VALGRIND_IS_RUNNING = 0x1001, VALGRIND_STACK_REGISTER = 0x1501 };
 
 /* The function must keep to the C convention. */
 void call_on_stack(void *argument, void (*function)(void *), void *stack_end);
@@ -49,6 +48,12 @@ uintptr_t arch_instruction_of(const void *context);
 uintptr_t arch_stack_of(const void *context);
 uintptr_t arch_register_of(const void *context, size_t dwarf_number);
 
+/* Whether the function that is running, whose code is [start, end), may still have its caller's stack pointer. */
+bool arch_may_share_stack_pointer(const void *context, uintptr_t start, uintptr_t end);
+
+/* It may be wrong in saying yes. */
+bool arch_follows_system_call(const void *context);
+
 typedef enum {
     SYSTEM_CALL_NONE,
     SYSTEM_CALL_FAILED,    /* The context returns from one, with EINTR. */
@@ -61,7 +66,7 @@ SystemCallState arch_system_call_of(const void *context, long *number, uintptr_t
 /* Has a restarted call fail with EINTR instead. */
 void arch_fail_system_call(void *context);
 
-/* A thread that is stepping gets SIGTRAP after each instruction. */
+/* A thread that is stepping gets SIGTRAP after each instruction. That needs ARCH_CAN_STEP. */
 bool arch_is_stepping(const void *context);
 void arch_set_stepping(void *context, bool is_on);
 

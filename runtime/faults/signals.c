@@ -99,17 +99,28 @@ static void record(const siginfo_t *details, const void *context)
     tenant->stack = arch_stack_of(context);
     tenant->has_address = is_fault && details->si_code != SI_KERNEL;
     tenant->address = tenant->has_address ? (uintptr_t)details->si_addr : 0;
-    tenant->signal = (uint32_t)details->si_signo;
+    __atomic_store_n(&tenant->signal, (uint32_t)details->si_signo, __ATOMIC_RELEASE);
 }
 
 static const uint64_t default_action[4];
 
+/* That happens again by itself, unless the program has only sent itself the same details. */
+static bool is_bad_access(const siginfo_t *details)
+{
+    const int code = details->si_code;
+    return details->si_signo == SIGSEGV ? code == SEGV_MAPERR || code == SEGV_ACCERR
+                                        : details->si_signo == SIGBUS && (code == BUS_ADRALN || code == BUS_ADRERR);
+}
+
 /* The signal is sent again, and arrives as the handler returns: a core dump then shows the program's own state. */
-static void die(siginfo_t *details)
+static void die(siginfo_t *details, const void *context)
 {
     const SignalSet own = SIGNAL_BIT(details->si_signo);
     SYSTEM(rt_sigprocmask, SIG_BLOCK, &own, NULL, sizeof own);
     SYSTEM(rt_sigaction, details->si_signo, default_action, NULL, sizeof own);
+    /* QEMU would take one that is sent for a fault of its own. */
+    if (is_bad_access(details) && !arch_follows_system_call(context))
+        return;
     const long process = SYSTEM(getpid, 0), thread = SYSTEM(gettid, 0);
     if (SYSTEM(rt_tgsigqueueinfo, process, thread, details->si_signo, details))
         SYSTEM(tgkill, process, thread, details->si_signo);
@@ -181,7 +192,7 @@ static void on_signal(int number, siginfo_t *details, void *context)
     FaultScene scene;
     scene_show(&scene, is_own_process ? context : NULL);
     if (!handler) {
-        die(details);
+        die(details, context);
         return;
     }
     if (is_used_to_sample(number))

@@ -65,7 +65,7 @@ static void copy_frames(Cell *cells, const Cell *copy, ThreadRecorder *heir)
 static void move_chunk(Chunk *chunk, ThreadRecorder *heir)
 {
     const Block block = blocks_take(BLOCK_FRAMES, 0, CHUNK_OF_FRAMES_BYTES - sizeof(BlockHeader));
-    const long result = block.offset ? windows_alias(block.offset, CHUNK_OF_FRAMES_BYTES, chunk->header) : -ENOSPC;
+    const long result = block.offset ? windows_alias(block.offset, chunk_span(), chunk->header) : -ENOSPC;
     if (result) {
         blocks_note_loss(result);
         if (!map_private(chunk->header, CHUNK_OF_FRAMES_BYTES)) {

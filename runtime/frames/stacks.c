@@ -35,11 +35,11 @@ static void find_low_end(OwnStack *own)
     }
     if (own->is_whole)
         return;
-    uintptr_t low = own->high / PAGE_BYTES * PAGE_BYTES;
+    uintptr_t low = page_of(own->high);
     const bool can_ask = !can_be_read((const void *)-(uintptr_t)PAGE_BYTES, 1);
-    while (can_ask && own->high - low < largest_stack && can_be_read((const void *)(low - PAGE_BYTES), 1))
-        low -= PAGE_BYTES;
-    own->low = is_guard(low - PAGE_BYTES) ? low : own->high;
+    while (can_ask && own->high - low < largest_stack && can_be_read((const void *)(low - page_bytes()), 1))
+        low -= page_bytes();
+    own->low = is_guard(low - page_bytes()) ? low : own->high;
     own->is_whole = true;
 }
 

@@ -31,12 +31,15 @@ static bool is_traced(void)
 
 static void want(void *argument)
 {
+    static const uintptr_t is_running[6] = {VALGRIND_IS_RUNNING};
     static const char *obstacle;
     uint64_t more = *(const uint64_t *)argument & ~sampling_wanted;
     if (!more || obstacle)
         return;
     if (!sampling_signal) {
-        obstacle = is_traced() ? "a debugger is attached" : arch_is_under_valgrind() ? "it runs under Valgrind" : NULL;
+        obstacle = is_traced()                     ? "a debugger is attached"
+                   : arch_ask_valgrind(is_running) ? "it runs under Valgrind"
+                                                   : NULL;
         sampling_signal = obstacle ? 0 : signals_serve_sampling();
         obstacle = obstacle || sampling_signal ? obstacle : "no signal is free for that; link it with footpath-cc";
     }

@@ -53,7 +53,7 @@ static void add_frame(Sample *sample, MachineFrame frame)
 }
 
 /* Frames that longjmp has abandoned, and those of other fibres, are told by their stack pointers. */
-void sample_add_callers(Sample *sample, const ThreadRecorder *recorder, uintptr_t stack)
+void sample_add_callers(Sample *sample, const ThreadRecorder *recorder, uintptr_t stack, bool may_share)
 {
     MachineFrame frames[INNER_FRAMES + OUTER_FRAMES];
     size_t count = 0, walked = 0;
@@ -61,7 +61,9 @@ void sample_add_callers(Sample *sample, const ThreadRecorder *recorder, uintptr_
     for (FrameWalk walk = walk_from(top ? top - LEAF_CELLS : NULL, NULL);
          walked < LONGEST_WALK && (walked ? walk_down : walk_from_leaf)(&walk, &end); walked++) {
         const uintptr_t own = walk.at[STACK_CELL];
-        if (own <= stack || (recorder->has_switched && own - stack > (count ? LARGEST_FRAME : LARGEST_LIBRARY_FRAMES)))
+        const bool shares = own == stack && may_share && !count && walk.at != top - LEAF_CELLS;
+        if ((own <= stack && !shares) ||
+            (recorder->has_switched && own - stack > (count ? LARGEST_FRAME : LARGEST_LIBRARY_FRAMES)))
             continue;
         stack = own;
         frames[count < INNER_FRAMES ? count : INNER_FRAMES + (count - INNER_FRAMES) % OUTER_FRAMES] =

@@ -14,8 +14,11 @@ typedef struct {
 void sample_add(Sample *sample, SampleWord kind, uint64_t value);
 void sample_add_unit(Sample *sample, uint64_t unit);
 
-/* The frames of a thread that stands still with this stack pointer, but for that of the function that has it. */
-void sample_add_callers(Sample *sample, const ThreadRecorder *recorder, uintptr_t stack);
+/*
+ * The frames of a thread that stands still with this stack pointer, but for that of the function that is running. If
+ * that `may_share` the pointer, a frame that has it is its caller's.
+ */
+void sample_add_callers(Sample *sample, const ThreadRecorder *recorder, uintptr_t stack, bool may_share);
 
 /* The scope and those that it is inlined in. Returns how many those are. */
 unsigned sample_add_scopes(Sample *sample, const CodeRecord *record, const CodeScope *scope);

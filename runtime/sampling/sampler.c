@@ -60,7 +60,7 @@ static bool has_credit(Sampler *sampler, uint64_t now)
 /* Code that does not go through the stand-ins may have replaced the handler. */
 static bool can_step(const void *context)
 {
-    return !arch_is_stepping(context) && action_of(SIGTRAP).handler == sampler_trap_handler;
+    return ARCH_CAN_STEP && !arch_is_stepping(context) && action_of(SIGTRAP).handler == sampler_trap_handler;
 }
 
 static void begin_sample(Sampler *sampler, Metric metric, void *context)

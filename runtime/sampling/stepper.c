@@ -54,7 +54,8 @@ bool stepper_begin(Stepper *stepper, const ThreadRecorder *recorder, GrowingTabl
 
     /* In a short loop, a count that costs nothing still waits for the slow instructions before it. */
     stepper->is_in_probe = place->start && !(stepper->run && stepper->run->line) && has_run_probe(stepper, context);
-    sample_add_callers(&stepper->sample, recorder, arch_stack_of(context));
+    sample_add_callers(&stepper->sample, recorder, arch_stack_of(context),
+                       arch_may_share_stack_pointer(context, place->start, place->end));
     if (!stepper->path.scope) {
         sample_add_address(&stepper->sample, stepper->start);
         return place->module && !place->has_table;

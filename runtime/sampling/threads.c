@@ -14,8 +14,8 @@ int sampling_signal;
 static Sampler *new_sampler(ThreadRecorder *recorder)
 {
     Sampler *sampler = MEMORY_NEW(Sampler);
-    char *guard = sampler ? reserve_addresses(PAGE_BYTES + SIGNAL_STACK_BYTES) : NULL;
-    char *stack = guard ? map_private(guard + PAGE_BYTES, SIGNAL_STACK_BYTES) : NULL;
+    char *guard = sampler ? reserve_addresses(page_bytes() + SIGNAL_STACK_BYTES) : NULL;
+    char *stack = guard ? map_private(guard + page_bytes(), SIGNAL_STACK_BYTES) : NULL;
     if (!stack)
         return NULL;
     sampler->signal_stack = stack;

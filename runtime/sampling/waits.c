@@ -56,7 +56,7 @@ static void observe(Sampler *sampler, uint64_t elapsed)
         if (!find_blocked(thread, &stack, &instruction))
             return;
         sampler->wait = (Sample){&table, 0, 0};
-        sample_add_callers(&sampler->wait, sampler->recorder, stack);
+        sample_add_callers(&sampler->wait, sampler->recorder, stack, true);
         sample_add_address(&sampler->wait, instruction);
         sample_add(&sampler->wait, SAMPLE_WAITING, 0);
         /* If it has run meanwhile, its frames may not belong together. */

@@ -109,17 +109,18 @@ static long reserve(uint64_t bytes, uint64_t alignment, uint64_t *offset)
 
 static Block take(BlockKind kind, uint64_t key, uint64_t bytes)
 {
-    const uint64_t alignment = kind == BLOCK_FRAMES ? CHUNK_OF_FRAMES_BYTES : BLOCK_ALIGNMENT;
+    const uint64_t alignment = kind == BLOCK_FRAMES ? chunk_span() : BLOCK_ALIGNMENT,
+                   room = bytes < alignment ? alignment : bytes;
     Block block = take_free(kind, key, bytes);
     /* It may have been trimmed, or copied with holes. */
     long result = block.header ? windows_allocate(block.offset, bytes) : 0;
     if (block.header && !result)
         return block;
-    result = !slot.id ? -ENOENT : result ? result : reserve(bytes, alignment, &block.offset);
+    result = !slot.id ? -ENOENT : result ? result : reserve(room, alignment, &block.offset);
     if (result)
         blocks_note_loss(result);
     block =
-        result ? (Block){memory_take(bytes, alignment), 0} : (Block){windows_find(block.offset, bytes), block.offset};
+        result ? (Block){memory_take(room, alignment), 0} : (Block){windows_find(block.offset, bytes), block.offset};
     if (block.header) {
         *block.header = (BlockHeader){0, block_check(kind, key, bytes), key, bytes, blocks_tenant};
         __atomic_store_n(&block.header->kind, kind, __ATOMIC_RELEASE);

@@ -106,7 +106,8 @@ static bool can_take(long file)
         SYSTEM(pread64, file, &header, sizeof header, 0) != sizeof header || header.file.magic != FILE_MAGIC ||
         header.file.version != FORMAT_VERSION || header.file.kind != FILE_SLOT ||
         header.origin != process_description()->origin || header.end > (uint64_t)status.st_size ||
-        header.end % BLOCK_ALIGNMENT || header.has_tests || !has_room_for_tenant(file, &header))
+        header.end % BLOCK_ALIGNMENT || header.has_tests || header.page_bytes != page_bytes() ||
+        !has_room_for_tenant(file, &header))
         return false;
     if (modules_are_new)
         trim_other_builds(file, header.end);
@@ -181,7 +182,7 @@ static long test_lock(SlotHeader *header)
         SYSTEM(close, other);
     }
     if (mapping)
-        SYSTEM(munmap, mapping, PAGE_BYTES);
+        SYSTEM(munmap, mapping, page_bytes());
     return other < 0 ? other : 0;
 }
 
@@ -194,7 +195,8 @@ static long lock_new_file(uint64_t *id)
     *id = random_id();
     header.origin = process_description()->origin;
     header.run = process_description()->run;
-    long result = allocate_blocks(file, 0, PAGE_BYTES);
+    header.page_bytes = page_bytes();
+    long result = allocate_blocks(file, 0, page_bytes());
     result = result ? result : test_lock(&header);
     result = result ? result : SYSTEM(flock, file, LOCK_EX | LOCK_NB);
     result = result ? result : write_all(file, &header, sizeof header, 0);
@@ -224,7 +226,7 @@ long claim_slot(void)
     mappings_note(header, PAGE_BYTES, 0);
     header->program = program_identity();
     header->is_shared = false;
-    set_file_size(file, (header->end + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES);
+    set_file_size(file, whole_pages(header->end));
     const long result = windows_open(id, header, header->end);
     if (!result)
         return file;

@@ -64,7 +64,7 @@ static void move_in(uint64_t leaver)
     tenant = block.header ? (Tenant *)(block.header + 1) : &no_tenant;
     zero_bytes(tenant, sizeof *tenant);
     copy_bytes(&tenant->owner, process_description(), sizeof tenant->owner);
-    tenant->state = TENANT_ACTIVE;
+    __atomic_store_n(&tenant->state, TENANT_ACTIVE, __ATOMIC_RELEASE);
     for (Block other = {NULL, 0}; leaver && blocks_next(&other);)
         if (is_left_by(other, leaver) && !frames_in(other))
             blocks_adopt(other);

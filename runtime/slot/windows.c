@@ -10,7 +10,9 @@
 #include <unistd.h>
 
 /* An address in a window has the alignment of its offset, up to a chunk's. */
-enum { WINDOW_ALIGNMENT = CHUNK_OF_FRAMES_BYTES, LEAST_ROOM = 256 << 10, MOST_POPULATED = 32 << 10 };
+#define WINDOW_ALIGNMENT chunk_span()
+
+enum { LEAST_ROOM = 256 << 10, MOST_POPULATED = 32 << 10 };
 
 typedef struct SlotWindow {
     struct SlotWindow *earlier;
@@ -28,6 +30,11 @@ static uint64_t file_end, end_at_fork;
 static uint64_t round_up(uint64_t offset, uint64_t unit)
 {
     return (offset + unit - 1) / unit * unit;
+}
+
+size_t chunk_span(void)
+{
+    return whole_pages(CHUNK_OF_FRAMES_BYTES);
 }
 
 static long open_file(void)
@@ -62,7 +69,7 @@ long windows_lengthen_file(uint64_t end)
 /* mremap copies a shared mapping, to any length and with no descriptor, if it is told that the old size is 0. */
 static long map_without_file(uint64_t offset, uint64_t bytes, uint8_t *address)
 {
-    const uint64_t known = !newest || !newest->end ? 0 : offset < newest->end ? offset : newest->end - PAGE_BYTES;
+    const uint64_t known = !newest || !newest->end ? 0 : offset < newest->end ? offset : newest->end - page_bytes();
     const void *source = windows_find(known, PAGE_BYTES);
     const uint64_t before = offset - known;
     const long copy = source ? SYSTEM(mremap, source, 0, before + bytes, MREMAP_MAYMOVE) : -ENOENT;
@@ -160,7 +167,7 @@ long windows_open(uint64_t id, SlotHeader *header, uint64_t end)
 static long populate(uint64_t offset, uint64_t bytes)
 {
     const uintptr_t address = (uintptr_t)windows_find(offset, bytes);
-    return SYSTEM(madvise, address / PAGE_BYTES * PAGE_BYTES, address % PAGE_BYTES + bytes, MADV_POPULATE_WRITE);
+    return SYSTEM(madvise, page_of(address), address - page_of(address) + bytes, MADV_POPULATE_WRITE);
 }
 
 /* Populating needs no descriptor, but would fill the page cache with the zeros of a large block. */

@@ -17,6 +17,9 @@ extern Slot slot;
 /* The process opens no slot's file any more, as if the folder were out of its reach. */
 extern bool slot_is_final;
 
+/* A chunk of frames has its pages to itself, since a forked child maps its own copy over them. */
+size_t chunk_span(void);
+
 /* Starts on another file, and maps all of its blocks. The blocks of the last stay, since probes may point into them. */
 long windows_open(uint64_t id, SlotHeader *header, uint64_t end);
 

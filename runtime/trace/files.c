@@ -13,7 +13,7 @@ enum { MOST_COMPRESSION = 16 };
 
 /* A chunk that has been left stays mapped until this many more have been, which takes as many more signals. */
 enum { SPAN_COUNT = 8 };
-#define SPAN_BYTES ((size_t)CHUNK_FILE_BYTES)
+#define SPAN_BYTES whole_pages(CHUNK_FILE_BYTES)
 
 _Static_assert(sizeof(TraceHeader) + sizeof(TraceBlock) <= COMPRESSOR_HEADROOM, "a block is written at once");
 
@@ -51,7 +51,7 @@ static long map_chunk(TraceFiles *files, uint8_t *chunk)
     const long file = folder_begin_file(TRACES_FOLDER);
     if (file < 0)
         return file;
-    long result = allocate_blocks(file, 0, CHUNK_FILE_BYTES);
+    long result = allocate_blocks(file, 0, SPAN_BYTES);
     if (!result && !map_shared(header_of(chunk), CHUNK_FILE_BYTES, file, 0))
         result = map_error();
     if (!result) {
@@ -182,9 +182,12 @@ static void empty_chunk(TraceFiles *files)
 {
     volatile TraceHeader *header = header_of(files->chunk);
     header->sequence = SEQUENCE_BUSY;
+    __atomic_thread_fence(__ATOMIC_RELEASE);
     zero_bytes(files->chunk, 2 * (size_t)CHECKPOINT_DISTANCE);
     end_with_pads(files->chunk);
-    header->sequence = files->header.sequence;
+    __atomic_store_n(&header->sequence, files->header.sequence, __ATOMIC_RELEASE);
+    /* The first token must not be seen before it. */
+    __atomic_thread_fence(__ATOMIC_RELEASE);
 }
 
 void trace_files_turn(TraceFiles *files, bool is_pointed_at)

@@ -99,8 +99,7 @@ static void append_events(const uint8_t *bytes, size_t count)
         return;
     }
     copy_bytes(place + 1, bytes + 1, count - 1);
-    atomic_signal_fence(memory_order_seq_cst);
-    *place = *bytes;
+    __atomic_store_n(place, *bytes, __ATOMIC_RELEASE);
     footpath2_trace.cursor = place + count;
 }
 

@@ -22,7 +22,7 @@ static const void **places;
 
 void watch_prepare(void)
 {
-    static bool is_prepared;
+    static _Atomic bool is_prepared;
     if (is_prepared)
         return;
     runtime_lock();

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t is_shared;     /* Children that could not open the folder have stayed in it. */
     uint32_t lock_is_short; /* A mapping does not keep a flock here, as on overlayfs, so tenants must be asked. */
     uint32_t has_tests;     /* It has a BLOCK_TESTS, so no later process may add to it. */
+    uint64_t page_bytes;    /* Of the processes that may add to it. */
 } SlotHeader;
 
 typedef enum {
@@ -75,5 +76,5 @@ typedef struct {
     uint32_t index;        /* For the runtime. */
 } ChunkHeader;
 
-_Static_assert(sizeof(SlotHeader) == 80 && sizeof(BlockHeader) == 32 && sizeof(Tenant) == 288, "stored on disk");
+_Static_assert(sizeof(SlotHeader) == 88 && sizeof(BlockHeader) == 32 && sizeof(Tenant) == 288, "stored on disk");
 _Static_assert(sizeof(ChunkHeader) == 56 && sizeof(ChunkHeader) <= FIRST_CELL_OFFSET, "stored on disk");

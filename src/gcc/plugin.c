@@ -111,10 +111,14 @@ static void probe_functions(GHashTable *graphs)
     gcc_admit_effects_elsewhere();
 }
 
+bool hook_may_switch_stacks(const char *assembly)
+{
+    return target_may_switch_stacks(gcc_target, assembly);
+}
+
 void hook_insert_placeholders(void)
 {
     gcc_target = target_named(GCC_TRIPLE);
-    gcc_stack_register = gcc_target->stack_register;
     Unit *unit = unit_new();
     unit->is_from_gcc = true;
     g_autoptr(GHashTable) graphs = g_hash_table_new(NULL, NULL);

@@ -8,15 +8,22 @@ typedef struct {
     const char *code, *constraints;
 } Assembly;
 
+/* In a function that is compiled with this feature, one text is replaced by another. */
+typedef struct {
+    const char *feature, *plain, *better;
+} Improvement;
+
 /*
  * Each piece says (its operands) and then its results. Where one calls the runtime, that is out of line and keeps every
  * register, so that the function is compiled as if it were not there.
  */
 typedef struct {
     const char *architecture;     /* As a target triple begins. */
+    unsigned machine;             /* As ELF numbers it. */
     const char *intrinsic_prefix; /* Of its own intrinsics in LLVM. */
 
-    const char *stack_register; /* As assembly that switches stacks would name it. */
+    const char *stack_pattern;       /* A regular expression for assembly that may switch stacks. */
+    const Improvement *improvements; /* Null, or a list that ends in zeros. */
 
     bool adds_to_memory; /* LLVM makes one instruction of a volatile load, an addition and a store. */
 
@@ -39,6 +46,9 @@ typedef struct {
     Assembly find_frame;    /* (bytes) The top of the thread's last frame, which is small; and a scratch result. */
     Assembly pop_frame;     /* (bytes pushed, top, sizes as footpath2_pop takes them) A scratch result. */
     const char *begin_call, *end_call;
+
+    /* () footpath2_thread. Only where a compiler may keep the thread pointer across a call, which a fibre cannot. */
+    Assembly find_thread;
 
     /* The same as THREAD, where a piece loads it for itself: the code that does, the register, and its clobber. */
     const char *load_thread, *thread_register, *thread_clobber;
@@ -65,3 +75,11 @@ typedef struct {
 
 /* Null unless footpath builds for that triple. */
 const Target *target_named(const char *triple);
+
+/* Whether programs for it run where footpath does. */
+bool target_is_native(const Target *target);
+
+bool target_may_switch_stacks(const Target *target, const char *assembly);
+
+/* For g_free. `features` is as LLVM lists them: "+lse,+neon". */
+char *target_improve(const Target *target, const char *code, const char *features);

@@ -18,6 +18,7 @@ QUESTIONS = {
     "export lcov": "export lcov -o out %", "export cobertura": "export cobertura -o out %",
     "export sonar": "export sonar -o out %", "export markdown": "export markdown -o out %",
     "export pprof": "export pprof -o out %", "export llvm": "export llvm -o out %", "calls": "calls %",
+    "tests": "tests --minimal %",
 }
 
 
@@ -38,9 +39,10 @@ def test_each_command_reads_the_data_that_the_manual_says_or_names_what_it_needs
         for kind, cell in zip(KINDS, cells):
             done = ask(here, QUESTIONS[command], MODES / KINDS[kind], status=None)
             if not cell:
-                assert done.returncode == 2 and re.search("--footpath-mode=|footpath-cc", done.stderr), (command, kind)
-            elif command == "locate":
-                assert "no labelled run" in done.stderr
+                assert done.returncode == 2, (command, kind)
+                assert re.search("--footpath-mode=|footpath-cc|edges mode", done.stderr), (command, kind)
+            elif command in ("locate", "tests"):
+                assert re.search("no labelled run|--each-test", done.stderr), (command, kind)
             else:
                 assert done.returncode == 0, (command, kind, done.stderr)
                 text = ask(here, QUESTIONS[command], MODES / KINDS[kind], "--json").stdout

@@ -60,9 +60,10 @@ def test_no_folder_is_too_large_to_take_in():
 def test_only_a_processors_folders_hold_assembly():
     """An `__asm__("name")` after a declarator only names a symbol."""
     statement = r"([;{}]|\A|#include .*)\s*(__asm__|asm)\b|\b(__asm__|asm)\s+(volatile|goto)"
-    registers = r'%%?[re](ax|bx|cx|dx|si|di|sp|bp|ip)\b|%%?fs:|\b[xyz]mm\d|\bREG_R\w+|"(mov|add|inc|lea)[bwlq] '
+    registers = r'%%?[re](ax|bx|cx|dx|si|di|sp|bp|ip)\b|%%?fs:|\b[xyz]mm\d|\bREG_R\w+'
+    registers += r'|"(mov|add|inc|lea)[bwlq] |\bx(16|30)\b'
     found = files_with(rf"{statement}|{registers}|__builtin_ia32|intrin\.h")
-    assert found and {name for name in found if "/x86_64/" not in name} == set()
+    assert found and {name for name in found if not re.search("/(x86_64|aarch64)/", name)} == set()
 
 
 def test_only_one_header_and_one_shim_test_llvms_version():

@@ -98,7 +98,8 @@ def test_gcc_flags_go_with_one_note_and_gcc_objects_link_uncounted(project):
     assert set(project.functions()) == {"main"}
 
 
-@pytest.mark.parametrize("flag, named", [("-m32", "-m32"), ("--target=aarch64-linux-gnu", "aarch64-linux-gnu"),
+@pytest.mark.parametrize("flag, named", [("-m32", "-m32"), ("--target=riscv64-linux-gnu", "riscv64-linux-gnu"),
+                                         ("--target=aarch64-linux-musl", "aarch64-linux-musl"),
                                          ("-fsanitize=dataflow", "dataflow"),
                                          ("--footpath-mode=x", "mode=x"), ("--footpath-exclude", "exclude")])
 def test_what_is_not_supported_is_refused_by_name(project, flag, named):

@@ -4,7 +4,7 @@
 #include <linux/audit.h>
 #include <sys/syscall.h>
 
-enum { ARCH_VECTOR_BYTES = 2688, ARCH_FORK_CALL = SYS_fork, ARCH_VFORK_CALL = SYS_vfork };
+enum { ARCH_VECTOR_BYTES = 2688, ARCH_FORK_CALL = SYS_fork, ARCH_VFORK_CALL = SYS_vfork, ARCH_CAN_STEP = true };
 
 #define ARCH_AUDIT_NUMBER AUDIT_ARCH_X86_64
 

@@ -22,11 +22,8 @@ void fill_bytes(void *to, int value, size_t bytes)
     __asm__ volatile("rep stosb" : "+D"(to), "+c"(bytes) : "a"(value) : "memory");
 }
 
-enum { VALGRIND_IS_RUNNING = 0x1001, VALGRIND_STACK_REGISTER = 0x1501 };
-
-static uintptr_t ask_valgrind(uintptr_t question, const void *first, const void *second)
+uintptr_t arch_ask_valgrind(const uintptr_t request[6])
 {
-    const uintptr_t request[6] = {question, (uintptr_t)first, (uintptr_t)second, 0, 0, 0};
     uintptr_t answer = 0;
     /* The rotations add up to two whole turns. */
     __asm__ volatile("rolq $3, %%rdi\n\trolq $13, %%rdi\n\trolq $61, %%rdi\n\trolq $51, %%rdi\n\txchgq %%rbx, %%rbx"
@@ -34,16 +31,6 @@ static uintptr_t ask_valgrind(uintptr_t question, const void *first, const void 
                      : "a"(request)
                      : "cc", "memory");
     return answer;
-}
-
-void arch_declare_stack(const void *start, const void *end)
-{
-    ask_valgrind(VALGRIND_STACK_REGISTER, start, end);
-}
-
-bool arch_is_under_valgrind(void)
-{
-    return ask_valgrind(VALGRIND_IS_RUNNING, NULL, NULL);
 }
 
 __attribute__((naked)) void call_on_stack(void *argument, void (*function)(void *), void *stack_end)

@@ -57,6 +57,21 @@ uintptr_t arch_register_of(const void *context, size_t dwarf_number)
     return (uintptr_t)((const ucontext_t *)context)->uc_mcontext.gregs[registers[dwarf_number % sizeof registers]];
 }
 
+/* A call pushes its return address. */
+bool arch_may_share_stack_pointer(const void *context, uintptr_t start, uintptr_t end)
+{
+    (void)context;
+    (void)start;
+    (void)end;
+    return false;
+}
+
+bool arch_follows_system_call(const void *context)
+{
+    const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
+    return registers[REG_RCX] == registers[REG_RIP];
+}
+
 enum { SYSTEM_CALL_BYTES = 2 };
 
 /* The instruction leaves its own end in rcx, and the flags in r11. */

@@ -1,6 +1,7 @@
 #include "capture/perf/live.h"
 
 #include "base/error.h"
+#include "binary/instruction_set.h"
 #include "capture/perf/ring.h"
 
 #include <errno.h>
@@ -121,9 +122,10 @@ Recorder *live_open(RecordSource source, const RecordRequest *request, GError **
 {
     PerfEvent event = live_event(source, request->period);
     errno = EOPNOTSUPP;
-    Recorder *recorder = source == SOURCE_LBR || __builtin_cpu_is("intel") ? open_with_room(&event, request) : NULL;
+    Recorder *recorder =
+        source == SOURCE_LBR || processor_is_made_by(VENDOR_INTEL) ? open_with_room(&event, request) : NULL;
     const int cause = errno;
-    if (!recorder && source == SOURCE_LBR && __builtin_cpu_is("amd")) {
+    if (!recorder && source == SOURCE_LBR && processor_is_made_by(VENDOR_AMD)) {
         event.type = PERF_TYPE_RAW;
         event.config = AMD_TAKEN_BRANCHES;
         recorder = open_with_room(&event, request);

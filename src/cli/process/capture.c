@@ -3,6 +3,7 @@
 #include "base/file_names.h"
 #include "base/intern.h"
 #include "binary/binary.h"
+#include "binary/instruction_set.h"
 #include "capture/perf/file.h"
 #include "capture/perf/live.h"
 #include "capture/sources.h"
@@ -84,6 +85,11 @@ bool capture_prepare(Capture *capture, const Invocation *invocation, GError **er
 {
     *capture = (Capture){.modules = code_modules_new(read_code), .depth = USUAL_DEPTH};
     capture->modules->patterns = patterns;
+    if (!instruction_set.is_decoded)
+        return fail(error,
+                    "footpath decodes machine code only on x86-64, so this build for %s leaves that out\n"
+                    "Build the program with footpath-cc or footpath-gcc.",
+                    instruction_set.title);
     if (!file_name == !invocation->operand_count)
         return fail(error, "give a command to run, after --, or else a recording, with --from");
     if (file_name && (source_name || period_text))

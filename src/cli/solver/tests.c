@@ -175,10 +175,21 @@ static bool write_in(const Workshop *workshop, const SolverJob *job, const GArra
     return !attempts->len || write_files(attempts, job->options->jobs, overview, error);
 }
 
+/* Tests are run before they are offered. */
+static bool can_run_here(const SolverJob *job, GError **error)
+{
+    const FunctionProfile *first = job->functions->len ? job->functions->pdata[0] : NULL;
+    g_autoptr(Bitcode) bitcode = first ? job_bitcode(job, first->unit, NULL) : NULL;
+    g_autoptr(Code) code = bitcode ? code_new(bitcode, NULL) : NULL;
+    return !code || target_is_native(code->target) ||
+           fail(error, "%s is for %s, so its tests cannot be tried here\nBuild it for this machine, and solve that.",
+                job->program, code->target->architecture);
+}
+
 bool write_tests(const SolverJob *job, const GArray *all, Json *overview, GError **error)
 {
     Workshop workshop;
-    if (!may_replace(job->options->tests, error) ||
+    if (!can_run_here(job, error) || !may_replace(job->options->tests, error) ||
         !workshop_open(&workshop, CLANG_PATH, file_beside_program(".."), error))
         return false;
     if (!workshop.has_sanitizers)

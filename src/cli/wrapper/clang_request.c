@@ -111,6 +111,9 @@ static void read_option(Request *request, LateOptions *late, const Argument *arg
     if (argument->sets_debug_level || g_str_equal(option, "-gmodules"))
         request->has_debug_info = !IS_ONE_OF(option, "-g0", "-ggdb0");
     late->needs_lines |= tracks_lines(option);
+    request->names_system |=
+        IS_ONE_OF(option, "--sysroot=", "--gcc-toolchain=", "--gcc-install-dir=", "--config=", "-B", "-nostdlib",
+                  "-nostdinc", "-ffreestanding");
     if (g_str_equal(option, "-o")) {
         request->output = has_value(argument, "-") ? NULL : value_of(argument);
         request->is_feature_test |= names_feature_test(value_of(argument));
@@ -130,9 +133,10 @@ static bool check_target(const Request *request, LateOptions late, GError **erro
     if (!request->has_inputs || !request->makes_code)
         return true;
     if (late.width && !g_str_equal(late.width, "-m64"))
-        return fail(error, "%s is not supported: footpath builds only for x86-64 Linux", late.width);
+        return fail(error, "%s is not supported: footpath builds only for x86-64 and AArch64 Linux", late.width);
     if (late.triple && !target_named(late.triple))
-        return fail(error, "the target %s is not supported: footpath builds only for x86-64 Linux with glibc",
+        return fail(error,
+                    "the target %s is not supported: footpath builds only for x86-64 and AArch64 Linux with glibc",
                     late.triple);
     return !late.tracks_data_flow ||
            fail(error, "-fsanitize=dataflow is not supported: it changes how probes would call their runtime");
@@ -200,5 +204,6 @@ bool request_read(Request *request, const Argument *arguments, size_t count, GEr
             read_option(request, &late, argument);
     }
     request->has_debug_info |= late.needs_lines;
+    request->target = late.triple ? target_named(late.triple) : NULL;
     return check_target(request, late, error) && request_check_settings(request, error);
 }

@@ -5,6 +5,7 @@
 #include "cli/wrapper/compiler_cache.h"
 #include "cli/wrapper/freestanding.h"
 #include "cli/wrapper/response_files.h"
+#include "cli/wrapper/runtime_folder.h"
 #include "cli/wrapper/whole_program.h"
 
 #include <errno.h>
@@ -62,12 +63,34 @@ static GPtrArray *users_arguments(const Request *request)
     return arguments;
 }
 
+static bool needs_runtime(const Request *request)
+{
+    return request->has_inputs && request->links && settings_build_flags(&request->settings) & BUILDS_PROBES;
+}
+
+/* clang would go on with this machine's headers and linker, and its message would not say what to install. */
+static bool check_cross_tools(const Request *request, GError **error)
+{
+    if (!request->target || target_is_native(request->target) || !request->has_inputs)
+        return true;
+    const char *architecture = request->target->architecture;
+    g_autofree char *cross = g_strdup_printf("/usr/%s-linux-gnu/lib/crt1.o", architecture),
+                    *multiarch = g_strdup_printf("/usr/lib/%s-linux-gnu/crt1.o", architecture),
+                    *package = g_strdelimit(g_strdup_printf("g++-%s-linux-gnu", architecture), "_", '-');
+    if (!request->names_system && access(cross, F_OK) && access(multiarch, F_OK))
+        return fail(error, "the C library for %s is missing\n  Install the package %s, or give --sysroot.",
+                    architecture, package);
+    g_autofree char *folder = needs_runtime(request) ? runtime_folder(request->target, error) : NULL;
+    return folder || !needs_runtime(request);
+}
+
 static void add_for_code(GPtrArray *arguments, const Request *request, const char *folder)
 {
     if (!request->is_feature_test)
         add_plugin(arguments, request, folder);
-    if (request->links && settings_build_flags(&request->settings) & BUILDS_PROBES)
-        add_runtime(arguments, request, folder);
+    g_autofree char *runtime = needs_runtime(request) ? runtime_folder(request->target, NULL) : NULL;
+    if (runtime)
+        add_runtime(arguments, request, runtime);
     if ((request->links || request->links_partly) && whole_program_is_being_linked(request)) {
         g_autofree char *load = g_strconcat("--load-pass-plugin=", folder, "/" LINKER_PLUGIN_FILE, NULL);
         ADD(arguments, "-fuse-ld=lld");
@@ -135,11 +158,12 @@ int main(int argc, char **argv)
     const Argument *given = clang_read_arguments(argv + 1, (size_t)argc - 1, &count, &from_files);
     g_auto(Request) request;
     g_autoptr(GError) error = NULL;
-    if (!request_read(&request, given, count, &error) || !freestanding_check(&request, &error)) {
+    if (!request_read(&request, given, count, &error) || !freestanding_check(&request, &error) ||
+        !check_cross_tools(&request, &error) || (request.wants_runtime && !request_print_runtime(&request, &error))) {
         fprintf(stderr, WRAPPER_NAME ": error: %s\n", error->message);
         return EXIT_BAD_USAGE;
     }
-    if (request_answer(&request, WRAPPER_NAME))
+    if (request.wants_runtime || request_answer(&request, WRAPPER_NAME))
         return 0;
     if (argc == 2 && g_str_equal(argv[1], "--help")) {
         request_answer(&(Request){.wants_help = true}, WRAPPER_NAME);

@@ -33,6 +33,7 @@ const GOptionEntry wrapper_options[] = {
     OPTION("obvious-share", "PERCENT", "A routine or loop is obvious if its usual path has this share (90)"),
     OPTION("loop-turns", "N", "The fewest turns of an obvious loop (8)"),
     OPTION("no-bitcode", NULL, "Leave out the copy of the code that footpath solve needs"),
+    OPTION("print-runtime", NULL, "Show the library that a program needs with it on another machine"),
     OPTION("version", NULL, "Show footpath's version; --version shows the compiler's"),
     OPTION("help", NULL, "Show these options"),
     {0},

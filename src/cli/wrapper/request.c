@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/wrapper/options.h"
+#include "cli/wrapper/runtime_folder.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -41,6 +42,8 @@ bool request_read_own_flag(Request *request, const char *flag, GError **error)
         request->wants_help = true;
     } else if (g_str_equal(option, "version")) {
         request->wants_version = true;
+    } else if (g_str_equal(option, "print-runtime")) {
+        request->wants_runtime = true;
     } else if (is_filter || g_str_equal(option, "no-bitcode") || settings_read(&request->settings, option, error)) {
         g_ptr_array_add(request->for_plugin, (void *)option);
     } else {
@@ -60,6 +63,12 @@ bool request_check_settings(const Request *request, GError **error)
     g_autofree char *absolute = g_canonicalize_filename(profile, NULL);
     return fail(error, "--footpath-profile: %s does not exist%s", absolute,
                 g_path_is_absolute(profile) ? "" : "\nA build that changes directory needs an absolute path.");
+}
+
+bool request_print_runtime(const Request *request, GError **error)
+{
+    g_autofree char *folder = runtime_folder(request->target, error);
+    return folder && printf("%s/" RUNTIME_FILE "\n", folder) > 0;
 }
 
 bool request_answer(const Request *request, const char *wrapper)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mapping/settings.h"
+#include "target/target.h"
 
 typedef struct {
     GPtrArray *for_clang;  /* The arguments that are passed on. Neither this nor the next three owns its strings. */
@@ -11,7 +12,9 @@ typedef struct {
     Settings settings;
     const char *save_temps; /* The last -save-temps as it was spelled, or null. It is not in `for_clang`. */
     const char *output;     /* Null if none is named, or it is standard output. */
-    bool wants_help, wants_version;
+    const Target *target;   /* Null unless one is named. */
+    bool names_system;      /* It says where the target's headers and libraries are. */
+    bool wants_help, wants_version, wants_runtime;
     bool has_inputs; /* Other than headers to precompile. */
     bool precompiles;
     bool is_unfinished; /* Its last option lacks a value, so nothing may be put after it. */
@@ -45,6 +48,9 @@ bool request_check_settings(const Request *request, GError **error);
 
 /* Whether the file comes from configure, CMake or Meson, and is not the user's code. */
 bool names_feature_test(const char *path);
+
+/* Prints the shared runtime's path, for --footpath-print-runtime. */
+bool request_print_runtime(const Request *request, GError **error);
 
 /* Answers --footpath-version and --footpath-help. Returns whether it has. */
 bool request_answer(const Request *request, const char *wrapper);

@@ -89,6 +89,23 @@ static void add_chords(SlotReader *reader, const Unit *unit, const uint64_t *wor
         g_array_index(sums, uint64_t, i) += words[i];
 }
 
+/*
+ * A live process writes an entry's tag last, but on a weakly ordered processor one copy may see the tag and miss the
+ * key. A second copy has the key of every entry whose tag the first has seen.
+ */
+static bool read_keys_again(const BlockCursor *cursor, OverflowEntry *entries, uint64_t bytes, GError **error)
+{
+    g_autofree OverflowEntry *later = g_malloc(bytes);
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    if (!read_at(cursor->descriptor, later, bytes, cursor->offset + sizeof(BlockHeader), error))
+        return false;
+    for (size_t i = 0; i < bytes / sizeof *later; i++) {
+        entries[i].first = entries[i].tag > OVERFLOW_BUSY ? later[i].first : entries[i].first;
+        entries[i].second = entries[i].tag > OVERFLOW_BUSY ? later[i].second : entries[i].second;
+    }
+    return true;
+}
+
 static bool read_table(SlotReader *reader, const BlockCursor *cursor, GError **error)
 {
     const FrameSource *source = &reader->recording->source;
@@ -99,6 +116,9 @@ static bool read_table(SlotReader *reader, const BlockCursor *cursor, GError **e
     const uint64_t bytes = cursor->block.bytes - sizeof(BlockHeader);
     g_autofree uint64_t *words = g_malloc(bytes);
     if (!read_at(cursor->descriptor, words, bytes, cursor->offset + sizeof(BlockHeader), error))
+        return false;
+    if ((cursor->block.kind == BLOCK_OVERFLOW || cursor->block.kind == BLOCK_SAMPLES) &&
+        !read_keys_again(cursor, (OverflowEntry *)words, bytes, error))
         return false;
     if (cursor->block.kind == BLOCK_SAMPLES || cursor->block.kind == BLOCK_MODULE) {
         sample_reader_add(reader->samples, &cursor->block, words, bytes);

@@ -14,7 +14,8 @@ static char *replaced(char *text, const char *pattern, const char *replacement)
 /* GCC keeps data below the stack pointer in a function that seems to make no calls. */
 static Assembly translate(Assembly piece)
 {
-    GString *code = g_string_new(piece.code);
+    g_autofree char *improved = target_improve(gcc_target, piece.code, gcc_target_features());
+    GString *code = g_string_new(improved);
     const bool has_thread = strstr(piece.code, "THREAD");
     g_string_replace(g_string_prepend(code, has_thread ? gcc_target->load_thread : ""), "THREAD",
                      gcc_target->thread_register, 0);
@@ -31,8 +32,11 @@ static Assembly translate(Assembly piece)
 
 static const Assembly *translation_of(Assembly piece)
 {
-    static GHashTable *known;
-    known = known ? known : g_hash_table_new(NULL, NULL);
+    static GHashTable *by_features;
+    by_features = by_features ? by_features : g_hash_table_new(NULL, NULL);
+    GHashTable *known = g_hash_table_lookup(by_features, gcc_target_features());
+    if (!known)
+        g_hash_table_insert(by_features, (void *)gcc_target_features(), known = g_hash_table_new(NULL, NULL));
     if (!g_hash_table_contains(known, piece.code)) {
         const Assembly translated = translate(piece);
         g_hash_table_insert(known, (void *)piece.code, g_memdup2(&translated, sizeof translated));

@@ -175,7 +175,9 @@ static void regain(const GimpleLowerer *lowerer, const FrameEvent *event)
 
 static void look_up_counters(const GimpleLowerer *lowerer)
 {
-    gcc_assign(lowerer->counters, ASSEMBLE(find_counters, gcc_symbol(lowerer->unit->symbol)));
+    GccValue unit = gcc_symbol(lowerer->unit->symbol);
+    const bool is_in_memory = strchr(gcc_target->find_counters.constraints, '*');
+    gcc_assign(lowerer->counters, ASSEMBLE(find_counters, is_in_memory ? unit : gcc_constant_address(unit)));
 }
 
 static void lower_probe(const GimpleLowerer *lowerer, const FrameEvent *event)

@@ -234,6 +234,11 @@ GccValue gcc_symbol(const char *name)
     return varpool_node::get_create(symbol)->decl;
 }
 
+GccValue gcc_constant_address(GccValue symbol)
+{
+    return build_fold_addr_expr(as_tree(symbol));
+}
+
 GccValue gcc_address_of(GccValue symbol)
 {
     tree address = build_fold_addr_expr(as_tree(symbol));

@@ -37,6 +37,9 @@ GccValue gcc_compute(GccValue left, char operation, GccValue right);
 GccValue gcc_symbol(const char *name);
 GccValue gcc_address_of(GccValue symbol);
 
+/* The same as a constant, for assembly. */
+GccValue gcc_constant_address(GccValue symbol);
+
 /* It is never dropped or reordered. `constraints` has commas between them, and outputs first. Returns its first output.
  */
 GccValue gcc_assemble(const char *code, const char *constraints, const GccValue *inputs, unsigned count);

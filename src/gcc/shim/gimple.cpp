@@ -9,7 +9,14 @@
 
 using namespace footpath;
 
-const char *gcc_stack_register;
+const char *gcc_target_features(void)
+{
+#ifdef TARGET_LSE
+    return TARGET_SVE ? (TARGET_LSE ? "+lse,+sve" : "+sve") : TARGET_LSE ? "+lse" : "";
+#else
+    return "";
+#endif
+}
 
 static basic_block as_block(GccBlock block)
 {
@@ -230,7 +237,7 @@ StatementKind gcc_kind_of(GccStatement statement)
         const char *text = gimple_asm_string(assembly);
         if (!strcmp(text, PLACEHOLDER_TEXT))
             return STATEMENT_PLACEHOLDER;
-        return strstr(text, gcc_stack_register) && !strstr(text, OWN_ASSEMBLY) && !gimple_asm_nlabels(assembly)
+        return !strstr(text, OWN_ASSEMBLY) && hook_may_switch_stacks(text) && !gimple_asm_nlabels(assembly)
                    ? STATEMENT_CALL
                    : STATEMENT_OTHER;
     }

@@ -14,8 +14,11 @@ typedef void *GccFunction, *GccBlock, *GccStatement, *GccValue;
 #define PLACEHOLDER_TEXT "footpath"
 #define OWN_ASSEMBLY "/* probe */"
 
-/* As assembly that switches stacks would name it. */
-extern const char *gcc_stack_register;
+/* The plugin's, for the text of the program's own assembly. */
+bool hook_may_switch_stacks(const char *assembly);
+
+/* Those of the current function that probes care about, as LLVM lists them. */
+const char *gcc_target_features(void);
 
 /* Of those that have code; null starts and ends the list. */
 GccFunction gcc_next_function(GccFunction function);
@@ -92,14 +95,6 @@ typedef enum {
 
 StatementKind gcc_kind_of(GccStatement statement);
 GccLocation gcc_location_of(GccStatement statement);
-
-/* One inlined copy of a function; null for the current function itself. */
-typedef void *GccScope;
-
-typedef struct {
-    GccScope scope;
-    GccLocation location;
-} GccPlace;
 
 GccPlace gcc_place_of(GccStatement statement);
 

@@ -11,6 +11,14 @@ extern "C" {
 
 /* Of one token; 0 for none. A token that a macro made has a location of its own. */
 typedef uint64_t GccLocation;
+
+/* One inlined copy of a function; null for the current function itself. */
+typedef void *GccScope;
+
+typedef struct {
+    GccScope scope;
+    GccLocation location;
+} GccPlace;
 enum { BUILT_IN_LOCATION = 1 };
 
 typedef struct {

@@ -49,10 +49,12 @@ static LLVMValueRef load_thread(const Ir *ir, LLVMValueRef before)
     static const char name[] = "footpath2_thread";
     LLVMValueRef word = LLVMGetNamedGlobal(ir->module, name), at = before ? LLVMGetPreviousInstruction(before) : NULL;
     for (unsigned distance = 0; at && distance < FARTHEST && !is_real_call(at) && !may_switch_stacks(at); distance++) {
-        if (LLVMIsALoadInst(at) && LLVMGetOperand(at, 0) == word)
+        if (LLVMIsALoadInst(at) ? LLVMGetOperand(at, 0) == word : has_metadata(at, name))
             return at;
         at = LLVMGetPreviousInstruction(at);
     }
+    if (ir->target->find_thread.code)
+        return add_flag_metadata(ir_assemble(ir, ir->target->find_thread, ir->pointer, NULL, 0), name);
     word = word ? word : LLVMAddGlobal(ir->module, ir->pointer, name);
     LLVMSetThreadLocalMode(word, LLVMInitialExecTLSModel);
     LLVMValueRef thread = probe_load(ir, ir->pointer, word);

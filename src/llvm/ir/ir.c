@@ -356,9 +356,20 @@ bool is_constant_variable(LLVMValueRef global)
            (LLVMIsGlobalConstant(global) || (LLVMGetLinkage(global) == LLVMInternalLinkage && is_only_read(global)));
 }
 
+static const char *features_here(const Ir *ir)
+{
+    static const char name[] = "target-features";
+    LLVMAttributeRef features =
+        LLVMGetStringAttributeAtIndex(LLVMGetBasicBlockParent(LLVMGetInsertBlock(ir->builder)),
+                                      (LLVMAttributeIndex)LLVMAttributeFunctionIndex, name, sizeof name - 1);
+    return features ? LLVMGetStringAttributeValue(features, &(unsigned){0}) : "";
+}
+
 LLVMValueRef ir_assemble(const Ir *ir, Assembly piece, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
 {
     LLVMTypeRef type = type_of_call(result, arguments, count);
+    g_autofree char *code = ir->target->improvements ? target_improve(ir->target, piece.code, features_here(ir)) : NULL;
+    piece.code = code ? code : piece.code;
     LLVMValueRef assembly = LLVMGetInlineAsm(type, piece.code, strlen(piece.code), piece.constraints,
                                              strlen(piece.constraints), true, false, LLVMInlineAsmDialectATT, false);
     LLVMValueRef call = LLVMBuildCall2(ir->builder, type, assembly, arguments, count, "");
@@ -410,7 +421,7 @@ bool may_switch_stacks(LLVMValueRef instruction)
         return false;
     size_t length = 0;
     const Target *target = target_named(LLVMGetTarget(LLVMGetGlobalParent(parent_function(instruction))));
-    return strstr(LLVMGetInlineAsmAsmString(LLVMGetCalledValue(instruction), &length), target->stack_register);
+    return target_may_switch_stacks(target, LLVMGetInlineAsmAsmString(LLVMGetCalledValue(instruction), &length));
 }
 
 LLVMBasicBlockRef successor_of(LLVMBasicBlockRef block, unsigned index)

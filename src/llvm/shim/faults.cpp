@@ -65,12 +65,34 @@ uint64_t plan_of(const MachineInstr &instruction, const ByAddress &loads)
 constexpr char marker_variable[] = "footpath.marker";
 DenseMap<const MDNode *, uint32_t> markers;
 
+bool names_marker(const MachineInstr &instruction)
+{
+    return any_of(instruction.operands(), [](const MachineOperand &operand) {
+        return operand.isGlobal() && operand.getGlobal()->getName() == marker_variable;
+    });
+}
+
 bool is_marker(const MachineInstr &instruction)
 {
-    return instruction.mayStore() && !instruction.mayLoad() &&
-           any_of(instruction.operands(), [](const MachineOperand &operand) {
-               return operand.isGlobal() && operand.getGlobal()->getName() == marker_variable;
-           });
+    return instruction.mayStore() && !instruction.mayLoad() && names_marker(instruction);
+}
+
+// Some processors take an address in two halves. The first is needless if only markers have the second.
+SmallVector<MachineInstr *> first_halves_of_markers(MachineFunction &function)
+{
+    SmallVector<MachineInstr *> halves;
+    for (MachineBasicBlock &block : function) {
+        for (MachineInstr &instruction : block) {
+            if (!names_marker(instruction) || is_marker(instruction))
+                continue;
+            // The outliner may have taken the second half to another function.
+            if (function.getSubtarget().getInstrInfo()->getName(instruction.getOpcode()) != "ADRP" ||
+                function.getFunction().hasMinSize())
+                return {};
+            halves.push_back(&instruction);
+        }
+    }
+    return halves;
 }
 
 // Follows the markers' values backwards through a block.
@@ -86,8 +108,10 @@ public:
     // Returns the reload that served only the marker, if there is one.
     MachineInstr *add(MachineInstr &marker)
     {
-        const MachineOperand &value = marker.getOperand(marker.getNumExplicitOperands() - 1);
-        if (!value.isReg())
+        // The value comes after the address, or else first.
+        const MachineOperand &last = marker.getOperand(marker.getNumExplicitOperands() - 1);
+        const MachineOperand &value = last.isGlobal() ? marker.getOperand(0) : last;
+        if (!value.isReg() || registers.isConstantPhysReg(value.getReg()))
             return nullptr;
         for (const MachineMemOperand *access : marker.memoperands())
             places.push_back({markers.lookup(access->getAAInfo().NoAlias), value.getReg(), 0});
@@ -144,7 +168,8 @@ private:
         const std::optional<DestSourcePair> copy = instructions.isCopyInstr(instruction);
         if (copy && copy->Destination->getReg() == place.holder) {
             place.holder = copy->Source->getReg();
-            return registers.getMinimalPhysRegClass(place.holder)->MC->getSizeInBits() == 64;
+            return registers.getMinimalPhysRegClass(place.holder)->MC->getSizeInBits() == 64 &&
+                   !registers.isConstantPhysReg(place.holder) && registers.getDwarfRegNum(place.holder, false) < 32;
         }
         const bool is_reload = instructions.isLoadFromStackSlotPostFE(instruction, slot) == place.holder;
         place = {place.marker, Register(), slot};
@@ -195,8 +220,11 @@ struct RecordSetter : AsmPrinterHandler {
     void beginFunction(const MachineFunction *function) override
     {
         const ByAddress loads = loads_in(function->getFunction());
+        const SmallVector<MachineInstr *> halves = first_halves_of_markers(*const_cast<MachineFunction *>(function));
         for (MachineBasicBlock &block : *const_cast<MachineFunction *>(function))
             finish_block(block, loads);
+        for (MachineInstr *half : halves)
+            make_empty(*half);
     }
     void endFunction(const MachineFunction * /*function*/) override {}
     void endModule() override {}

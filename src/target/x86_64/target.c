@@ -3,6 +3,8 @@
 #include "abi/cells.h"
 #include "abi/trace.h"
 
+#include <elf.h>
+
 #define IN_CHUNK "$$0x1f00"
 #define BIAS "64"
 _Static_assert(TOP_IN_CHUNK == 0x1f00 && TOP_BIAS == 64 && offsetof(ProbeThread, top) == 0, "as spelled here");
@@ -78,9 +80,10 @@ _Static_assert(CHECKPOINT_DISTANCE == 0x21000 && HOLDER_BITS == 8 && offsetof(Tr
 
 const Target x86_64_target = {
     .architecture = "x86_64",
+    .machine = EM_X86_64,
     .intrinsic_prefix = "llvm.x86.",
 
-    .stack_register = "rsp",
+    .stack_pattern = "rsp",
 
     .adds_to_memory = true,
 

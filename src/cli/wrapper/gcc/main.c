@@ -108,6 +108,13 @@ int main(int argc, char **argv)
     g_ptr_array_add(command, find_driver());
     if (!read_arguments(&request, argv + 1, command, own, &error))
         return refuse(error);
+    if (request.wants_runtime) {
+        char *triple = NULL;
+        g_spawn_sync(NULL, (char *[]){command->pdata[0], "-dumpmachine", NULL}, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
+                     &triple, NULL, NULL, NULL);
+        request.target = triple ? target_named(g_strstrip(triple)) : NULL;
+        return request_print_runtime(&request, &error) ? 0 : refuse(error);
+    }
     if (request_answer(&request, WRAPPER_NAME))
         return 0;
     if (request.save_temps)

@@ -3,6 +3,7 @@
 #include "base/file_names.h"
 #include "base/keywords.h"
 #include "cli/wrapper/file_search.h"
+#include "cli/wrapper/runtime_folder.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -149,10 +150,12 @@ static int run_compiler(const Request *request, char **command, const char *plug
                 version, target);
         return EXIT_CANNOT_RUN;
     }
-    const char *refused = has(command, "-masm=intel") ? "-masm=intel"
-                          : has(command, "-m32")      ? "-m32"
-                          : has(command, "-mx32")     ? "-mx32"
-                                                      : NULL;
+    const char *refused = has(command, "-masm=intel")    ? "-masm=intel"
+                          : has(command, "-mabi=ilp32")  ? "-mabi=ilp32"
+                          : has(command, "-mbig-endian") ? "-mbig-endian"
+                          : has(command, "-m32")         ? "-m32"
+                          : has(command, "-mx32")        ? "-mx32"
+                                                         : NULL;
     if (refused) {
         fprintf(stderr, WRAPPER_NAME ": error: %s is not supported\n", refused);
         return EXIT_BAD_USAGE;
@@ -175,7 +178,7 @@ static const char *input_with_probes(char **command)
 }
 
 /* The runtime goes before the C library, some of whose functions it stands in for. */
-static int run_linker(char **command, const char *folder)
+static int run_linker(char **command)
 {
     g_autoptr(GPtrArray) arguments = copy_of(command);
     if (has(command, "-r") || has(command, "-i") || has(command, "-Ur") || has(command, "--relocatable") ||
@@ -191,6 +194,14 @@ static int run_linker(char **command, const char *folder)
                 ": error: -nostdlib is not supported in a static link: the probes in %s need the C library\n"
                 "  Build this program with plain GCC, or leave its files out with --footpath-exclude.\n",
                 input_with_probes(command));
+        return EXIT_BAD_USAGE;
+    }
+    /* GCC's own programs are in TARGET/VERSION. */
+    g_autoptr(GError) error = NULL;
+    const char *folder =
+        runtime_folder(target_named(g_path_get_basename(g_path_get_dirname(g_path_get_dirname(*command)))), &error);
+    if (!folder) {
+        fprintf(stderr, WRAPPER_NAME ": error: %s\n", error->message);
         return EXIT_BAD_USAGE;
     }
     at = at ? at - 1 : (gint)arguments->len;
@@ -209,6 +220,6 @@ int step_run(const Request *request, char **command)
     if (IS_ONE_OF(program, "cc1", "cc1plus"))
         return run_compiler(request, command, g_str_equal(program, "cc1") ? "footpath_c" : "footpath_cxx", folder);
     if (IS_ONE_OF(program, "collect2", "ld"))
-        return run_linker(command, folder);
+        return run_linker(command);
     become(command);
 }

@@ -1,0 +1,21 @@
+# A toolchain for building footpath's own parts for AArch64, with Debian's cross compiler and cross C library.
+# FOOTPATH_PACKAGES is a folder from scripts/unpack-arm64, with the other libraries.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER_TARGET aarch64-linux-gnu)
+set(CMAKE_CXX_COMPILER_TARGET aarch64-linux-gnu)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc CACHE FILEPATH "")
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++ CACHE FILEPATH "")
+set(CMAKE_LINKER aarch64-linux-gnu-ld CACHE STRING "")
+set(CMAKE_OBJCOPY aarch64-linux-gnu-objcopy CACHE STRING "")
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES FOOTPATH_PACKAGES)
+
+set(libraries ${FOOTPATH_PACKAGES}/usr/lib/aarch64-linux-gnu)
+set(CMAKE_FIND_ROOT_PATH ${FOOTPATH_PACKAGES})
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
+set(CMAKE_LIBRARY_ARCHITECTURE aarch64-linux-gnu)
+set(CMAKE_C_FLAGS_INIT "-idirafter ${FOOTPATH_PACKAGES}/usr/include -idirafter ${FOOTPATH_PACKAGES}/usr/include/aarch64-linux-gnu")
+set(CMAKE_EXE_LINKER_FLAGS_INIT -Wl,-rpath-link,${libraries}:${FOOTPATH_PACKAGES}/lib/aarch64-linux-gnu)
+set(ENV{PKG_CONFIG_SYSROOT_DIR} ${FOOTPATH_PACKAGES})
+set(ENV{PKG_CONFIG_LIBDIR} ${libraries}/pkgconfig:${FOOTPATH_PACKAGES}/usr/share/pkgconfig)
