@@ -121,6 +121,7 @@ typedef enum {
     LOSS_TRACE_CUT = 8,     /* Counts come from a trace that is not whole. */
     LOSS_BRANCHES = 16,     /* Counts come from some of the branches that were taken, as samples do. */
     LOSS_OPTIMISED = 32,    /* Lines are those that a compiler gave to optimised machine code. */
+    LOSS_COUNTS = 64,       /* Machine code's counts only say whether it ran, as traps do. */
 } Loss;
 
 enum { PAGE_BYTES = 4096 };

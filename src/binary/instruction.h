@@ -14,3 +14,11 @@ typedef struct {
 } Operands;
 
 Operands instruction_operands(const uint8_t *bytes, const Instruction *instruction);
+
+/* What it takes to run an instruction at another address. */
+typedef struct {
+    bool can_move;
+    uint8_t relative_at; /* Where it has a 32-bit distance from its own end; or 0. */
+} Mobility;
+
+Mobility instruction_mobility(const uint8_t *bytes, const Instruction *instruction);

@@ -150,7 +150,8 @@ static void decode(const Image *image, const CodeRange *range)
     const uint8_t *bytes = image_bytes(image, range->start, &size);
     size = MIN(size, range->end - range->start);
     for (size_t at = 0; at < size;) {
-        Instruction instruction = {.address = range->start + at, .length = 1, .transfer = TRANSFER_TRAP};
+        Instruction instruction = {
+            .address = range->start + at, .length = 1, .transfer = TRANSFER_TRAP, .is_undecoded = true};
         instruction_decode(bytes + at, size - at, instruction.address, &instruction);
         g_array_append_val(range->routine->instructions, instruction);
         at += instruction.length;

@@ -17,11 +17,16 @@ typedef struct Recorder Recorder;
 struct Recorder {
     char **command, **environment; /* What to run in place of the request's. It owns both. */
     RecordTotals totals;
-    /* Gives the sink what has come. Call it every few milliseconds. */
+    /* Gives the sink what has come. Call it every few milliseconds, unless there is a `reap`. */
     void (*drain)(Recorder *recorder);
     /* Gives it the rest. `killed` is the command's process if a signal has ended that, and otherwise 0. */
     void (*finish)(Recorder *recorder, uint32_t killed);
     void (*clear)(Recorder *recorder);
+
+    /* Null, or for one that traces the command. It hears of the command's process before that calls exec. */
+    void (*start)(Recorder *recorder, pid_t command);
+    /* After each SIGCHLD, in place of waitpid. Returns true, with its status, once the command has ended. */
+    bool (*reap)(Recorder *recorder, int *status);
 };
 
 void recorder_free(Recorder *recorder);

@@ -203,3 +203,13 @@ char *outcome_text(const Outcome *outcome)
         *outcome->label ? g_strdup_printf("%s (%s)", outcome->value, outcome->label) : g_strdup(outcome->value);
     return printable(text);
 }
+
+char *count_or_ran(uint64_t count, bool lacks_counts)
+{
+    return count && lacks_counts ? g_strdup("ran") : grouped(count);
+}
+
+char *calls_text_of(const FunctionProfile *profiled)
+{
+    return profiled->calls && profiled->lacks_counts ? g_strdup("ran") : counted(profiled->calls, "call");
+}

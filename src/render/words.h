@@ -42,6 +42,12 @@ char *sampling_text(const Sampling *sampling, Metric metric);
 /* As `grouped`, or "about 1.2e21" if it is long. */
 char *grouped_big(const mpz_t number);
 
+/* As `grouped`; or "ran", if that is all that is known. */
+char *count_or_ran(uint64_t count, bool lacks_counts);
+
+/* "3 calls", or likewise "ran". */
+char *calls_text_of(const FunctionProfile *profiled);
+
 /* "1 path", "2,000 paths" */
 char *counted(uint64_t number, const char *noun);
 

@@ -33,7 +33,7 @@ class Workspace:
         self.data = path / "footpath.data"
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("FOOTPATH_")}
         self.env |= {"FOOTPATH_GCC": GCC} if GCC else {}
-        self.env["PATH"] = f"{FOOTPATH.parent}:{BIN}:{self.env['PATH']}"
+        self.env["PATH"] = f"{FOOTPATH.parent}:{BIN}:{self.env['PATH']}:{ROOT / 'build/bin'}"
 
     def write(self, name, text):
         path = self.path / name

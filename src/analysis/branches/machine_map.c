@@ -93,7 +93,7 @@ static void add_decision(Mapper *mapper, uint32_t index)
         mapper->tail = add_step(mapper, STEP_CUT_START, step_of(mapper, end)->at);
         step_of(mapper, end)->next = mapper->tail;
     }
-    const bool is_in_system_header = mapper->routine->at.line && (!jump->line || jump->is_from_system);
+    const bool is_in_system_header = !routine_shows_jump(mapper->routine, jump);
     Step *step = chain(mapper, is_in_system_header ? STEP_HIDDEN : STEP_DECISION, index);
     if (is_in_system_header)
         return;

@@ -60,20 +60,6 @@ void routine_counts_arrive(RoutineCounts *routine_counts, uint64_t address)
         raise_to_one(&routine_counts->ran[index]);
 }
 
-/* By node: the one edge by which it can be reached for the first time, or NO_EDGE. */
-static EdgeId *only_ways_in(const Graph *graph, const Dominators *dominators)
-{
-    EdgeId *ways = g_new(EdgeId, graph->node_count);
-    g_autofree uint32_t *counts = g_new0(uint32_t, graph->node_count);
-    memset(ways, UINT8_MAX, graph->node_count * sizeof *ways);
-    for (EdgeId id = 0; id < graph->edge_count; id++) {
-        const Edge edge = graph->edges[id];
-        if (dominators_meet(dominators, edge.from, edge.to) != edge.to)
-            ways[edge.to] = counts[edge.to]++ ? NO_EDGE : id;
-    }
-    return ways;
-}
-
 /* Returns whether any of the block ran. */
 static bool fill_block(RoutineCounts *routine_counts, NodeId block, bool was_left)
 {
@@ -93,7 +79,7 @@ uint64_t routine_counts_infer(RoutineCounts *routine_counts)
         return 0;
     g_autoptr(Dominators) dominators = dominators_new(blocks->graph, blocks->root);
     g_autoptr(Search) search = search_new(blocks->graph, &blocks->root, 1);
-    g_autofree EdgeId *ways = only_ways_in(blocks->graph, dominators);
+    g_autofree EdgeId *ways = blocks_only_ways_in(blocks, dominators);
     g_autofree bool *was_left = g_new0(bool, blocks->graph->node_count);
     uint64_t outcomes = 0;
     for (guint i = 0; i < search->postorder->len; i++) {

@@ -220,7 +220,8 @@ static FileCounts *file_for(GArray *files, const char *path)
                                  g_array_new(false, false, sizeof(BranchCount)),
                                  condition_counts_new(),
                                  0,
-                                 0};
+                                 0,
+                                 false};
         g_array_append_val(files, file);
     }
     return &g_array_index(files, FileCounts, files->len - 1);
@@ -291,6 +292,34 @@ static void add_what_needs_a_scope(const GArray *files, const GPtrArray *functio
         count_definition(files, definitions ? definitions->pdata[i] : functions, scope);
 }
 
+static void drop_counts(FileCounts *file)
+{
+    for (guint i = 0; !file->lacks_counts && i < file->functions->len; i++)
+        g_array_index(file->functions, FunctionCount, i).calls =
+            g_array_index(file->functions, FunctionCount, i).calls != 0;
+    for (guint i = 0; !file->lacks_counts && i < file->lines->len; i++)
+        g_array_index(file->lines, LineCount, i).count = g_array_index(file->lines, LineCount, i).count != 0;
+    for (guint i = 0; !file->lacks_counts && i < file->branches->len; i++)
+        g_array_index(file->branches, BranchCount, i).count = g_array_index(file->branches, BranchCount, i).count != 0;
+    file->lacks_counts = true;
+}
+
+/* A sum that has a part without a count is no count either. */
+static void drop_partial_counts(const GArray *files, const GPtrArray *functions)
+{
+    for (guint i = 0; i < functions->len; i++) {
+        const FunctionProfile *profiled = functions->pdata[i];
+        const Step *steps = profiled->function->steps;
+        for (NodeId node = 0; profiled->lacks_counts && node < profiled->function->graph->node_count; node++) {
+            FileCounts *file = node && steps[node].at.file == steps[node - 1].at.file
+                                   ? NULL
+                                   : file_counts_find(files, steps[node].at.file);
+            if (file)
+                drop_counts(file);
+        }
+    }
+}
+
 GArray *file_counts_of(const GPtrArray *functions, const Scope *scope)
 {
     g_autoptr(GArray) items = summed_items(functions, scope);
@@ -314,6 +343,7 @@ GArray *file_counts_of(const GPtrArray *functions, const Scope *scope)
     }
     for (guint i = 0; i < files->len; i++)
         add_lines_of_branches(&g_array_index(files, FileCounts, i));
+    drop_partial_counts(files, functions);
     if (scope)
         add_what_needs_a_scope(files, functions, scope);
     return files;

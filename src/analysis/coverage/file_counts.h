@@ -37,6 +37,7 @@ typedef struct {
     GArray *branches;
     GArray *conditions; /* Of ConditionCount. */
     uint32_t definitions, definitions_called;
+    bool lacks_counts; /* They are 1 for whatever ran. */
 } FileCounts;
 
 /* Returns an array of FileCounts, ordered by path. With a null `scope`, nothing is left out but MC/DC. */

@@ -87,3 +87,17 @@ Operands instruction_operands(const uint8_t *bytes, const Instruction *instructi
     }
     return operands;
 }
+
+Mobility instruction_mobility(const uint8_t *bytes, const Instruction *instruction)
+{
+    const ZydisDecoder decoder = decoder_new();
+    ZydisDecodedInstruction decoded;
+    if (instruction->transfer != TRANSFER_NONE || instruction->is_direct ||
+        !ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, instruction->length, &decoded)))
+        return (Mobility){0};
+    /* A thread may wait in these, or be sent back to them. */
+    const ZydisInstructionCategory kind = decoded.meta.category;
+    const bool stays = kind == ZYDIS_CATEGORY_SYSCALL || kind == ZYDIS_CATEGORY_INTERRUPT ||
+                       kind == ZYDIS_CATEGORY_CET || kind == ZYDIS_CATEGORY_SYSTEM || kind == ZYDIS_CATEGORY_RET;
+    return (Mobility){!stays, decoded.attributes & ZYDIS_ATTRIB_IS_RELATIVE ? decoded.raw.disp.offset : 0};
+}

@@ -49,6 +49,28 @@ static void describe(SharedMemory *memory, int descriptor, const char *emulator,
                plugin->str, getpid(), descriptor, memory->secret);
 }
 
+static char *answer_of(const char *emulator, const char *option)
+{
+    char *text = NULL;
+    g_spawn_sync(NULL, (char *[]){(char *)emulator, (char *)option, NULL}, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+                 &text, NULL, NULL, NULL);
+    return text ? text : g_strdup("");
+}
+
+/* QEMU 9 refuses this version of its plugin interface, and Debian 13 builds its qemu-user with none. */
+static bool can_load_plugin(const char *emulator, GError **error)
+{
+    enum { FIRST_MAJOR = 7, LAST_MAJOR = 8 };
+    g_autofree char *about = answer_of(emulator, "-version"), *help = answer_of(emulator, "-h");
+    const char *version = strstr(about, "version "), *digits = version ? version + strlen("version ") : "unknown";
+    const guint64 major = g_ascii_strtoull(digits, NULL, 10);
+    return (major >= FIRST_MAJOR && major <= LAST_MAJOR && strstr(help, "-plugin")) ||
+           fail(error,
+                "emulation needs QEMU 7.0 to 8.2, built with plugins, and %s is version %.*s%s\n"
+                "For coverage, use --source traps.",
+                emulator, (int)strcspn(digits, " \n"), digits, strstr(help, "-plugin") ? "" : ", without them");
+}
+
 Recorder *emulator_open(const RecordRequest *request, GError **error)
 {
     g_autofree char *path = g_find_program_in_path(instruction_set.emulator);
@@ -57,6 +79,8 @@ Recorder *emulator_open(const RecordRequest *request, GError **error)
              instruction_set.emulator);
         return NULL;
     }
+    if (!can_load_plugin(path, error))
+        return NULL;
     const int descriptor = memfd_create("footpath", MFD_CLOEXEC);
     SharedMemory *memory = ftruncate(descriptor, sizeof *memory) ? MAP_FAILED
                                                                  : mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE,
@@ -71,7 +95,7 @@ Recorder *emulator_open(const RecordRequest *request, GError **error)
     Emulator *emulator = g_new(Emulator, 1);
     g_autoptr(Recorder) recorder = &emulator->recorder;
     const RecordTotals totals = {.source = SOURCE_EMULATE, .period = request->period, .is_sampled = request->period};
-    *emulator = (Emulator){{NULL, NULL, totals, drain, finish, clear},
+    *emulator = (Emulator){{NULL, NULL, totals, drain, finish, clear, NULL, NULL},
                            descriptor,
                            {memory, request->modules, request->sink, &recorder->totals}};
     const char *name = request->command[0];

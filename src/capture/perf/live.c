@@ -47,6 +47,38 @@ PerfEvent live_event(RecordSource source, uint64_t period)
     };
 }
 
+/* The list is such as "0-7,16". */
+static bool lists(const char *list, int processor)
+{
+    for (char *at = (char *)list; at && g_ascii_isdigit(*at); at += *at == ',') {
+        const long first = strtol(at, &at, 10), last = *at == '-' ? strtol(at + 1, &at, 10) : first;
+        if (processor >= first && processor <= last)
+            return true;
+    }
+    return false;
+}
+
+static char *attribute_of(const char *devices, const char *pmu, const char *name)
+{
+    g_autofree char *path = g_build_filename(devices, pmu, name, NULL);
+    char *text = NULL;
+    g_file_get_contents(path, &text, NULL, NULL);
+    return text;
+}
+
+/* As Linux's tools/perf/Documentation/intel-hybrid.txt has it. */
+PerfEvent live_event_on(PerfEvent event, int processor, const char *devices)
+{
+    static const char *const pmus[] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
+    for (size_t i = 0; event.type == PERF_TYPE_HARDWARE && i < G_N_ELEMENTS(pmus); i++) {
+        g_autofree char *processors = attribute_of(devices, pmus[i], "cpus"),
+                        *type = attribute_of(devices, pmus[i], "type");
+        if (type && lists(processors, processor))
+            event.config |= strtoull(type, NULL, 10) << PERF_PMU_TYPE_SHIFT;
+    }
+    return event;
+}
+
 static void drain(Recorder *recorder)
 {
     Live *live = (Live *)recorder;
@@ -76,7 +108,8 @@ Recorder *live_open_event(const PerfEvent *event, const PerfEvent *meaning, size
     int cause = ENODEV;
     for (int processor = 0; processor < get_nprocs_conf() && cause == ENODEV; processor++) {
         PerfRing ring;
-        if (perf_ring_open(&ring, event, processor, ring_pages))
+        const PerfEvent own = live_event_on(*event, processor, "/sys/bus/event_source/devices");
+        if (perf_ring_open(&ring, &own, processor, ring_pages))
             g_array_append_val(rings, ring);
         else
             cause = errno;
@@ -87,7 +120,7 @@ Recorder *live_open_event(const PerfEvent *event, const PerfEvent *meaning, size
         return NULL;
     }
     Live *live = g_new(Live, 1);
-    *live = (Live){{g_strdupv(request->command), g_get_environ(), {0}, drain, finish, clear},
+    *live = (Live){{g_strdupv(request->command), g_get_environ(), {0}, drain, finish, clear, NULL, NULL},
                    rings,
                    perf_stream_new(request->modules, request->sink, &live->recorder.totals)};
     perf_events_add(&live->stream->events, meaning, sizeof *meaning, (Fields){0});

@@ -22,7 +22,7 @@ static bool check_before_running(const CodeModules *modules, SuspectLine suspect
 static bool inspect(Invocation *invocation, GError **error)
 {
     /* Samples miss a line that seldom runs. */
-    static const RecordSource best_first[] = {SOURCE_EMULATE, SOURCE_BTS, SOURCE_LBR};
+    static const RecordSource best_first[] = {SOURCE_EMULATE, SOURCE_BTS, SOURCE_LBR, SOURCE_FILE};
     g_auto(Capture) capture = {0};
     if (!capture_prepare(&capture, invocation, error))
         return false;
@@ -44,6 +44,8 @@ static bool inspect(Invocation *invocation, GError **error)
         if (((const CodeModule *)capture.modules->all->pdata[i])->records)
             inspection_search(inspection, capture.modules->all->pdata[i]);
     capture_tell_gaps(&capture);
+    if (capture_has_failed(&capture))
+        return fail(error, "nothing was recorded");
     if (place && !suspect_line_check(&suspect, error))
         return false;
 

@@ -5,6 +5,7 @@
 #include "binary/symbols.h"
 #include "cli/input/remap.h"
 #include "format/data.h"
+#include "format/live_recorders.h"
 #include "format/program/program.h"
 #include "format/source_status.h"
 #include "model/profile/merging.h"
@@ -42,6 +43,7 @@ const char *input_title(const Invocation *invocation, guint first)
 static Profile *read_one(const char *name, GError **error)
 {
     const char *elsewhere = g_getenv(DATA_VARIABLE);
+    live_recorders_ask(name);
     if (g_file_test(name, G_FILE_TEST_EXISTS))
         return data_read(name, error);
     if (elsewhere && g_strcmp0(elsewhere, name))

@@ -44,6 +44,8 @@ void warn_of_gaps(const Project *project)
     if (profile->losses & LOSS_BRANCHES)
         say("this coverage is a lower bound: it comes from sampled or incomplete branch records, so what was not seen "
             "may have run");
+    if (profile->losses & LOSS_COUNTS)
+        say("traps say what ran, and not how often; a count of 1 stands for \"ran\"");
     if (profile->losses & LOSS_OPTIMISED)
         say("the lines of optimised machine code are " OF_OPTIMISED_LINES);
     if (profile->losses & LOSS_SHARED_FRAMES || project->unreadable)

@@ -11,10 +11,12 @@
 #include "cli/input/warnings.h"
 #include "cli/process/child.h"
 #include "cli/values.h"
+#include "format/live_recorders.h"
 #include "render/words.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/socket.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -25,7 +27,7 @@ static char **patterns, **binaries;
 
 const GOptionEntry capture_options[] = {
     {"source", 0, 0, G_OPTION_ARG_FILENAME, &source_name, "Where records come from (the best that there is)",
-     "lbr|bts|emulate"},
+     "traps|lbr|bts|emulate"},
     {"period", 0, 0, G_OPTION_ARG_FILENAME, &period_text, "Sample once in this many branches", "N"},
     {"depth", 0, 0, G_OPTION_ARG_FILENAME, &depth_text, "Branches in an emulated sample or a concrete path (16)", "N"},
     {"from", 0, 0, G_OPTION_ARG_FILENAME, &file_name, "Read what perf record -b wrote; - is standard input", "FILE"},
@@ -122,6 +124,10 @@ static bool read_file(Capture *capture, RecordSink sink, GError **error)
 
 static bool suits_options(RecordSource source, const RecordRequest *request, GError **error)
 {
+    if (source == SOURCE_TRAPS && !request->sink.range)
+        return fail(error, "traps say what ran, and not in which order\nUse --source emulate.");
+    if (source == SOURCE_TRAPS && request->period)
+        return fail(error, "traps see every branch, and so take no --period");
     if (source == SOURCE_BTS && request->period)
         return fail(error, "bts records every branch, and so takes no --period");
     if (source == SOURCE_LBR && request->period && request->period < SHORTEST_LBR_PERIOD)
@@ -138,9 +144,11 @@ static Recorder *open_recorder(const RecordRequest *request, const RecordSource 
         return NULL;
     if (source_name)
         return suits_options(named, request, error) ? recorder_open(named, request, error) : NULL;
-    g_autoptr(GError) of_emulation = NULL;
-    for (unsigned i = 0; i < LIVE_SOURCES; i++) {
-        GError **problem = best_first[i] == SOURCE_EMULATE ? &of_emulation : NULL;
+    g_autoptr(GError) first_problem = NULL;
+    for (unsigned i = 0; best_first[i] != SOURCE_FILE; i++) {
+        const bool is_usual =
+            best_first[i] == SOURCE_EMULATE || (best_first[i] == SOURCE_TRAPS && !period_text && !depth_text);
+        GError **problem = is_usual && !first_problem ? &first_problem : NULL;
         Recorder *recorder =
             suits_options(best_first[i], request, problem) ? recorder_open(best_first[i], request, problem) : NULL;
         if (recorder) {
@@ -148,34 +156,68 @@ static Recorder *open_recorder(const RecordRequest *request, const RecordSource 
             return recorder;
         }
     }
-    g_propagate_error(error, g_steal_pointer(&of_emulation));
+    g_propagate_error(error, g_steal_pointer(&first_problem));
     return NULL;
 }
 
 typedef struct {
+    Capture *capture;
     Recorder *recorder;
-    int timer;
+    RecordSink sink;
+    int descriptor; /* A timer; or for a recorder that traces, where readers ask. */
 } Draining;
 
 static void drain(void *context)
 {
     const Draining *draining = context;
     uint64_t ticks = 0;
-    if (read(draining->timer, &ticks, sizeof ticks) > 0)
+    if (!draining->recorder->reap && read(draining->descriptor, &ticks, sizeof ticks) > 0)
         draining->recorder->drain(draining->recorder);
 }
 
-static void run_recorded(Recorder *recorder, bool output_to_stderr, Run *run)
+static void answer_reader(void *context)
 {
-    Draining draining = {recorder, timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)};
-    timerfd_settime(draining.timer, 0, &(struct itimerspec){{0, DRAIN_NS}, {0, DRAIN_NS}}, NULL);
+    const Draining *draining = context;
+    const int line = accept4(draining->descriptor, NULL, NULL, SOCK_CLOEXEC);
+    if (line < 0)
+        return;
+    draining->recorder->drain(draining->recorder);
+    draining->capture->totals = draining->recorder->totals;
+    draining->capture->save(draining->capture, draining->sink.context);
+    close(line);
+}
+
+static void start_tracing(void *context, pid_t child)
+{
+    ((const Draining *)context)->recorder->start(((const Draining *)context)->recorder, child);
+}
+
+static bool reap(void *context, int *status)
+{
+    return ((const Draining *)context)->recorder->reap(((const Draining *)context)->recorder, status);
+}
+
+static void run_recorded(Capture *capture, Recorder *recorder, RecordSink sink, bool output_to_stderr)
+{
+    const bool traces = recorder->reap;
+    Draining draining = {capture, recorder, sink,
+                         traces ? live_recorder_open(capture->folder)
+                                : timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)};
+    if (!traces)
+        timerfd_settime(draining.descriptor, 0, &(struct itimerspec){{0, DRAIN_NS}, {0, DRAIN_NS}}, NULL);
     sigset_t signals;
     sigprocmask(SIG_BLOCK, NULL, &signals);
-    child_run_in(recorder->environment, recorder->command, output_to_stderr,
-                 &(ChildMonitor){draining.timer, &draining, drain, drain}, run);
-    sigprocmask(SIG_SETMASK, &signals, NULL);
-    close(draining.timer);
+    Run *run = capture->run;
+    const ChildMonitor monitor = {
+        draining.descriptor,           &draining,           traces ? answer_reader : drain, drain,
+        traces ? start_tracing : NULL, traces ? reap : NULL};
+    child_run_in(recorder->environment, recorder->command, output_to_stderr, &monitor, run);
+    if (traces)
+        live_recorder_close(capture->folder, draining.descriptor);
+    else
+        close(draining.descriptor);
     recorder->finish(recorder, run->ending == ENDED_BY_SIGNAL ? run->process : 0);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
 }
 
 bool capture_take(Capture *capture, const Invocation *invocation, RecordSink sink, const RecordSource *best_first,
@@ -194,7 +236,7 @@ bool capture_take(Capture *capture, const Invocation *invocation, RecordSink sin
     if (!recorder)
         return false;
     capture->run = child_describe(invocation->operands, "");
-    run_recorded(recorder, invocation->json, capture->run);
+    run_recorded(capture, recorder, sink, invocation->json);
     capture->totals = recorder->totals;
     code_modules_drop_launcher(capture->modules);
     return true;
@@ -248,6 +290,16 @@ static void tell_of_modules(const CodeModules *modules)
         say("--module matches no binary that was loaded");
 }
 
+bool capture_has_failed(const Capture *capture)
+{
+    bool has_records = false;
+    for (guint i = 0; i < capture->modules->all->len; i++) {
+        const CodeModule *module = capture->modules->all->pdata[i];
+        has_records |= module->is_kept && module->records;
+    }
+    return capture->totals.unfollowed && !has_records;
+}
+
 void capture_tell_gaps(const Capture *capture)
 {
     const RecordTotals *totals = &capture->totals;
@@ -258,7 +310,10 @@ void capture_tell_gaps(const Capture *capture)
     say_count(totals->throttles, "the kernel throttled the sampling ", "time", "\nUse a longer period.");
     say_count(totals->malformed, "left out ", "malformed record", "");
     say_count(totals->unmapped, "no mapping is known for ", "record", "");
-    say_count(totals->unfollowed, "the emulator could not follow ", "program", ", which ran unrecorded");
+    for (guint i = 0; i < capture->modules->unfollowed->len; i++)
+        say("%s", (const char *)capture->modules->unfollowed->pdata[i]);
+    say_count(totals->source == SOURCE_EMULATE ? totals->unfollowed : 0, "the emulator could not follow ", "program",
+              ", which ran unrecorded");
     say_count(totals->still_running, "the command left ", "thread",
               " running, and the rest of what that does is not recorded");
     if (totals->is_filtered)

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -127,22 +128,21 @@ static void become(char **environment, char **command, bool output_to_stderr)
 }
 
 /* Returns when one of the signals is pending. */
-static void attend(const ChildMonitor *monitor, const sigset_t *signals)
+static void attend(const ChildMonitor *monitor, int signals)
 {
-    struct pollfd sources[] = {{signalfd(-1, signals, SFD_CLOEXEC), POLLIN, 0}, {monitor->descriptor, POLLIN, 0}};
-    while (sources[0].fd >= 0 && !sources[0].revents)
+    struct pollfd sources[] = {{signals, POLLIN, 0}, {monitor->descriptor, POLLIN, 0}};
+    while (!sources[0].revents)
         if (poll(sources, G_N_ELEMENTS(sources), -1) > 0 && sources[1].revents)
             monitor->on_ready(monitor->context);
-    if (sources[0].fd >= 0)
-        close(sources[0].fd);
 }
 
 static int wait_and_forward(pid_t child, const sigset_t *signals, const ChildMonitor *monitor)
 {
     int status = 0;
-    while (!waitpid(child, &status, WNOHANG)) {
-        if (monitor)
-            attend(monitor, signals);
+    const int pending = monitor ? signalfd(-1, signals, SFD_CLOEXEC) : -1;
+    while (monitor && monitor->reap ? !monitor->reap(monitor->context, &status) : !waitpid(child, &status, WNOHANG)) {
+        if (pending >= 0)
+            attend(monitor, pending);
         siginfo_t signal;
         if (sigwaitinfo(signals, &signal) <= 0 || signal.si_signo == SIGCHLD)
             continue;
@@ -152,6 +152,8 @@ static int wait_and_forward(pid_t child, const sigset_t *signals, const ChildMon
         if (monitor)
             monitor->on_signal(monitor->context);
     }
+    if (pending >= 0)
+        close(pending);
     return status;
 }
 
@@ -170,7 +172,16 @@ void child_run_in(char **environment, char **command, bool output_to_stderr, con
     sigprocmask(SIG_BLOCK, &signals, &before);
     void (*const on_child)(int) = signal(SIGCHLD, SIG_DFL);
 
+    const int gate = monitor && monitor->on_start ? eventfd(0, EFD_CLOEXEC) : -1;
     const pid_t child = fork();
+    if (child > 0 && gate >= 0) {
+        monitor->on_start(monitor->context, child);
+        eventfd_write(gate, 1);
+    }
+    if (!child && gate >= 0)
+        eventfd_read(gate, &(eventfd_t){0});
+    if (gate >= 0)
+        close(gate);
     if (!child) {
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, &before, NULL);

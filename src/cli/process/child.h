@@ -25,6 +25,9 @@ typedef struct {
     void *context;
     void (*on_ready)(void *context);  /* The descriptor can be read. */
     void (*on_signal)(void *context); /* A signal that would end us has gone to the child. */
+    /* Null, or as a Recorder has them. */
+    void (*on_start)(void *context, pid_t child);
+    bool (*reap)(void *context, int *status);
 } ChildMonitor;
 
 /* Waits for it, passing on the signals that would end us, and sets the run's process and ending. */

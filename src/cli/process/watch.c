@@ -184,7 +184,7 @@ bool watch_command(const Watch *watch, char **command, bool output_to_stderr, Ru
     g_setenv(WATCHER_VARIABLE, watcher.address.sun_path, true);
     sigset_t signals;
     sigprocmask(SIG_BLOCK, NULL, &signals);
-    child_run(command, output_to_stderr, &(ChildMonitor){watcher.ready, &watcher, serve, wake}, run);
+    child_run(command, output_to_stderr, &(ChildMonitor){watcher.ready, &watcher, serve, wake, NULL, NULL}, run);
     sigprocmask(SIG_SETMASK, &signals, NULL);
 
     /* Fates first: a process that is found to have ended has all its files in the folder. */

@@ -138,3 +138,17 @@ EdgeId blocks_edge_to(const Blocks *blocks, NodeId block, uint64_t address)
             return edge;
     return NO_EDGE;
 }
+
+EdgeId *blocks_only_ways_in(const Blocks *blocks, const Dominators *dominators)
+{
+    const Graph *graph = blocks->graph;
+    EdgeId *ways = g_new(EdgeId, graph->node_count);
+    g_autofree uint32_t *counts = g_new0(uint32_t, graph->node_count);
+    memset(ways, UINT8_MAX, graph->node_count * sizeof *ways);
+    for (EdgeId id = 0; id < graph->edge_count; id++) {
+        const Edge edge = graph->edges[id];
+        if (dominators_meet(dominators, edge.from, edge.to) != edge.to)
+            ways[edge.to] = counts[edge.to]++ ? NO_EDGE : id;
+    }
+    return ways;
+}

@@ -1,6 +1,7 @@
 /* A routine's control-flow graph. A call ends a block too. */
 #pragma once
 
+#include "graph/dominators.h"
 #include "model/machine/code.h"
 
 typedef struct {
@@ -25,6 +26,9 @@ static inline uint32_t blocks_last(const Blocks *blocks, NodeId block)
 {
     return blocks->first[block + 1] - 1;
 }
+
+/* By node, for g_free: the one edge by which it can be reached for the first time, or NO_EDGE. */
+EdgeId *blocks_only_ways_in(const Blocks *blocks, const Dominators *dominators);
 
 /* The edge by which a block goes on at an address, or NO_EDGE. */
 EdgeId blocks_edge_to(const Blocks *blocks, NodeId block, uint64_t address);

@@ -21,6 +21,7 @@ typedef struct {
     uint8_t transfer;
     bool is_direct;
     bool is_padding;
+    bool is_undecoded;
     bool is_from_system; /* It is from a system header. Its line, if any, is that of the call that was inlined. */
 } Instruction;
 
@@ -72,6 +73,12 @@ uint32_t routine_find(const Routine *routine, uint64_t address);
 
 /* Whether the next instruction in the array is the next in memory. */
 bool routine_continues(const Routine *routine, uint32_t index);
+
+/* Whether a jump is one of the user's decisions, and not from a system header. */
+static inline bool routine_shows_jump(const Routine *routine, const Instruction *jump)
+{
+    return !routine->at.line || (jump->line && !jump->is_from_system);
+}
 
 /* The targets of the jump at `index`, or null if it has no table. */
 const GArray *routine_table(const Routine *routine, uint32_t index);

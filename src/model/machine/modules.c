@@ -10,6 +10,7 @@ static void module_free(void *data)
     CodeModule *module = data;
     g_clear_pointer(&module->code, machine_code_free);
     g_free(module->problem);
+    g_hash_table_unref(module->gaps);
     g_free(module);
 }
 
@@ -18,7 +19,8 @@ CodeModules *code_modules_new(CodeReader *read)
     CodeModules *modules = g_new(CodeModules, 1);
     *modules = (CodeModules){.all = g_ptr_array_new_with_free_func(module_free),
                              .by_version = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                             .read = read};
+                             .read = read,
+                             .unfollowed = g_ptr_array_new()};
     return modules;
 }
 
@@ -26,6 +28,7 @@ void code_modules_free(CodeModules *modules)
 {
     g_ptr_array_unref(modules->all);
     g_hash_table_unref(modules->by_version);
+    g_ptr_array_unref(modules->unfollowed);
     g_free(modules);
 }
 
@@ -37,7 +40,12 @@ static bool is_file(const char *path)
 
 static bool is_the_systems(const char *path)
 {
-    return g_regex_match_simple("^(/usr)?/(s?bin|lib|lib64|libexec)/", path, G_REGEX_RAW, 0);
+    static const char *const folders[] = {"/bin/", "/sbin/", "/lib/", "/lib64/", "/libexec/"};
+    path += g_str_has_prefix(path, "/usr/") ? strlen("/usr") : 0;
+    bool is = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+        is |= g_str_has_prefix(path, folders[i]);
+    return is;
 }
 
 static bool is_wanted(const CodeModules *modules, const char *path)
@@ -46,6 +54,37 @@ static bool is_wanted(const CodeModules *modules, const char *path)
         if (file_matches(*pattern, path))
             return true;
     return !modules->patterns && (!is_the_systems(path) || !g_strcmp0(path, modules->program));
+}
+
+bool code_modules_keep(const CodeModules *modules, const char *path)
+{
+    return is_file(path) && is_wanted(modules, path);
+}
+
+void code_modules_note_unfollowed(CodeModules *modules, const char *path, const char *why)
+{
+    const char *note = intern_taken(g_strdup_printf("%s ran unrecorded: %s", path, why));
+    if (!g_ptr_array_find(modules->unfollowed, note, NULL))
+        g_ptr_array_add(modules->unfollowed, (void *)note);
+}
+
+bool code_modules_have_gaps(const CodeModules *modules)
+{
+    bool have = false;
+    for (guint i = 0; i < modules->all->len; i++) {
+        const CodeModule *module = modules->all->pdata[i];
+        have |= module->is_kept && g_hash_table_size(module->gaps);
+    }
+    return have;
+}
+
+GPtrArray *code_module_gaps(const CodeModule *module)
+{
+    GPtrArray *routines = g_ptr_array_new();
+    for (guint i = 0; module->code && i < module->code->routines->len; i++)
+        if (g_hash_table_contains(module->gaps, module->code->routines->pdata[i]))
+            g_ptr_array_add(routines, module->code->routines->pdata[i]);
+    return routines;
 }
 
 CodeModule *code_modules_find(CodeModules *modules, const char *path, const char *build_id, uint64_t stamp)
@@ -58,7 +97,8 @@ CodeModule *code_modules_find(CodeModules *modules, const char *path, const char
     *module = (CodeModule){.number = modules->all->len + 1,
                            .path = intern(path),
                            .build_id = intern(build_id),
-                           .is_kept = is_file(path) && is_wanted(modules, path)};
+                           .is_kept = code_modules_keep(modules, path),
+                           .gaps = g_hash_table_new(NULL, NULL)};
     g_ptr_array_add(modules->all, module);
     g_hash_table_insert(modules->by_version, g_steal_pointer(&version), module);
     return module;

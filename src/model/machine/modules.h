@@ -11,6 +11,7 @@ typedef struct {
     uint64_t records;  /* Of the branches that start in it. */
     MachineCode *code; /* Null until it is asked for, and if it cannot be had. */
     char *problem;     /* Why it cannot. */
+    GHashTable *gaps;  /* By Routine, why it may have run unseen, as in "cannot be decoded". */
 } CodeModule;
 
 /* Gives the code that was mapped from `path` under that build id, or fails. */
@@ -22,11 +23,24 @@ typedef struct {
     char *const *patterns;  /* Globs for those to keep. If null, all but the system's are, and `program` too. */
     const char *program;    /* Or null. */
     CodeReader *read;
+    GPtrArray *unfollowed; /* For each file that ran unrecorded, its path and why. */
 } CodeModules;
 
 CodeModules *code_modules_new(CodeReader *read);
 void code_modules_free(CodeModules *modules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CodeModules, code_modules_free)
+
+/* Whether a module with this path would be kept. */
+bool code_modules_keep(const CodeModules *modules, const char *path);
+
+/* Once for each path and cause. */
+void code_modules_note_unfollowed(CodeModules *modules, const char *path, const char *why);
+
+/* Whether a module that is kept, and has run, has gaps. */
+bool code_modules_have_gaps(const CodeModules *modules);
+
+/* Its Routines that have gaps, in order. */
+GPtrArray *code_module_gaps(const CodeModule *module);
 
 /* Adds it if it is new. `stamp` tells apart the files that have had one path, where build ids do not. */
 CodeModule *code_modules_find(CodeModules *modules, const char *path, const char *build_id, uint64_t stamp);

@@ -1,6 +1,6 @@
 #include "model/machine/records.h"
 
-const char *const record_source_names[SOURCE_FILE + 1] = {"lbr", "bts", "emulate", "perf.data"};
+const char *const record_source_names[SOURCE_FILE + 1] = {"lbr", "bts", "emulate", "traps", "perf.data"};
 
 bool record_totals_are_partial(const RecordTotals *totals)
 {

@@ -40,7 +40,7 @@ typedef struct {
     uint32_t history; /* How many records it would like before each branch. */
 } RecordSink;
 
-typedef enum { SOURCE_LBR, SOURCE_BTS, SOURCE_EMULATE, SOURCE_FILE } RecordSource;
+typedef enum { SOURCE_LBR, SOURCE_BTS, SOURCE_EMULATE, SOURCE_TRAPS, SOURCE_FILE } RecordSource;
 
 /* As --source has them, and then "perf.data". */
 extern const char *const record_source_names[SOURCE_FILE + 1];
@@ -57,7 +57,7 @@ typedef struct {
     uint64_t lost_samples;
     uint64_t malformed;
     uint64_t unmapped;      /* Records at an address where no mapping is known. */
-    uint64_t unfollowed;    /* Programs that ran outside the emulator. */
+    uint64_t unfollowed;    /* Programs and libraries that ran unrecorded. */
     uint64_t still_running; /* Threads that outlived the command. */
     uint64_t cut_short;     /* Straight runs of code that a signal ended, at an instruction that is not known. */
 } RecordTotals;

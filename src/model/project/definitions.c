@@ -151,6 +151,7 @@ static void add_member(FunctionProfile *sum, const FunctionProfile *member)
     sum->is_variant |= member->is_variant;
     sum->cold += member->cold;
     sum->counts_paths |= member->counts_paths;
+    sum->lacks_counts |= member->lacks_counts;
     sum->lacks_records |= member->lacks_records;
     if (member->function == sum->function)
         sum->edge_counts = g_memdup2(member->edge_counts, sum->function->graph->edge_count * sizeof(uint64_t));

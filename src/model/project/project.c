@@ -132,10 +132,14 @@ static void add_counts(Project *project, GHashTable *functions, GHashTable *outd
     for (guint i = 0; i < project->functions->len; i++) {
         FunctionProfile *profiled = project->functions->pdata[i];
         counted_paths_gather(profiled->paths);
+        const bool is_machine_code = function_mode(profiled->function)->origin == MAPPED_FROM_BINARY;
+        profiled->lacks_counts = is_machine_code && project->profile->losses & LOSS_COUNTS;
+        for (EdgeId id = 0;
+             profiled->lacks_counts && profiled->edge_counts && id < profiled->function->graph->edge_count; id++)
+            profiled->edge_counts[id] = profiled->edge_counts[id] != 0;
         const uint64_t entries = count_entries(profiled->paths), inherited = count_entries(profiled->inherited);
         profiled->calls = entries - MIN(entries, inherited) + (profiled->edge_counts ? profiled->edge_counts[0] : 0);
-        profiled->lacks_records =
-            function_mode(profiled->function)->origin == MAPPED_FROM_BINARY && project->profile->losses & LOSS_BRANCHES;
+        profiled->lacks_records = is_machine_code && project->profile->losses & LOSS_BRANCHES;
         project->has_mode[profiled->function->scheme.mode] = true;
     }
 }

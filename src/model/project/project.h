@@ -38,6 +38,7 @@ typedef struct {
     uint64_t cold;         /* Paths that runs in the targeted mode did not tell apart. */
     bool counts_paths;     /* Some build of it does, and not only edges. */
     GArray *uncompiled;    /* Of UncompiledStep: what its template has and no instantiation does; or null. */
+    bool lacks_counts;     /* They are 1 for whatever ran, however often. */
     bool lacks_records;    /* Its counts come from only some of the branches that were taken. */
 } FunctionProfile;
 

@@ -14,6 +14,15 @@ static Json *json_module(const CodeModule *module, const GArray *counts)
     json_set_number(object, "records", module->records);
     json_set(object, "kept", json_object_new_boolean(module->is_kept));
     json_set(object, "problem", module->problem ? json_text(module->problem) : NULL);
+    g_autoptr(GPtrArray) routines = code_module_gaps(module);
+    Json *gaps = json_object_new_array();
+    for (guint i = 0; i < routines->len; i++) {
+        Json *gap = json_object_new_object();
+        json_set(gap, "function", json_text(((const Routine *)routines->pdata[i])->name));
+        json_set(gap, "why", json_text(g_hash_table_lookup(module->gaps, routines->pdata[i])));
+        json_object_array_add(gaps, gap);
+    }
+    json_set(object, "unwatched", gaps);
     for (guint i = 0; i < counts->len; i++) {
         const ModuleCounts *one = &g_array_index(counts, ModuleCounts, i);
         if (one->module != module)

@@ -141,33 +141,35 @@ static void add_graph(Json *detail, const DetailWriter *writer)
         json_set_number(object, "from", arrow->from);
         json_set_number(object, "to", arrow->to);
         json_set(object, "outcome", json_text(arrow->outcome ? arrow->outcome : ""));
-        json_set(object, "times", json_take_text(grouped(edge_counts.edges[arrow->edge])));
+        json_set(object, "times",
+                 json_take_text(count_or_ran(edge_counts.edges[arrow->edge], writer->profiled->lacks_counts)));
         json_object_array_add(arrows, object);
     }
     json_set(detail, "boxes", boxes);
     json_set(detail, "arrows", arrows);
 }
 
-static Json *json_row(const SourceRow *row, bool has_text)
+static Json *json_row(const SourceRow *row, bool has_text, bool lacks_counts)
 {
     Json *cells = json_object_new_array();
     json_object_array_add(cells, json_object_new_uint64(row->line));
     json_object_array_add(cells, has_text ? json_take_text(printable(row->text)) : NULL);
     if (row->is_counted)
-        json_object_array_add(cells, json_take_text(grouped(row->count)));
+        json_object_array_add(cells, json_take_text(count_or_ran(row->count, lacks_counts)));
     return cells;
 }
 
-static Json *json_parts(const FunctionSource *source, const Unit *unit, GHashTable *files)
+static Json *json_parts(const FunctionSource *source, const FunctionProfile *profiled, GHashTable *files)
 {
     Json *parts = json_object_new_array();
     for (guint i = 0; i < source->len; i++) {
         const SourcePart *part = &g_array_index(source, SourcePart, i);
         Json *object = json_object_new_object(), *rows = json_object_new_array();
         const uint64_t hash = page_file_hash(files, part->path);
-        const bool has_text = part->problem || !hash || hash != unit_source_hash(unit, part->path);
+        const bool has_text = part->problem || !hash || hash != unit_source_hash(profiled->unit, part->path);
         for (guint j = 0; j < part->rows->len; j++)
-            json_object_array_add(rows, json_row(&g_array_index(part->rows, SourceRow, j), has_text));
+            json_object_array_add(rows,
+                                  json_row(&g_array_index(part->rows, SourceRow, j), has_text, profiled->lacks_counts));
         json_set(object, "name", json_text(file_for_display(part->path)));
         if (i)
             json_set(object, "file", json_text(part->path));
@@ -208,8 +210,8 @@ static Json *json_detail(DetailWriter writer, const Profile *profile, GHashTable
     writer = (DetailWriter){content, profiled, source, &diagram, &feasibility, writer.linked};
     Json *detail = json_object_new_object();
     json_set(detail, "name", json_text(profiled->function->name));
-    json_set(detail, "calls_text", json_take_text(counted(profiled->calls, "call")));
-    json_set(detail, "parts", json_parts(source, profiled->unit, files));
+    json_set(detail, "calls_text", json_take_text(calls_text_of(profiled)));
+    json_set(detail, "parts", json_parts(source, profiled, files));
     json_set(detail, "holds_paths", json_object_new_boolean(!profiled_lacks_paths(profiled)));
     json_set_number(detail, "path_count", profiled->paths->len);
     json_set(detail, "is_estimate", json_object_new_boolean(profiled_is_estimate(profiled)));

@@ -90,7 +90,7 @@ static Json *json_branches(const FileCounts *file)
                               JSON_ARRAY(json_object_new_uint64(branch->line),
                                          is_first ? json_take_text(printable(branch->choice.decision->text)) : NULL,
                                          json_take_text(outcome_text(branch->choice.outcome)),
-                                         json_take_text(grouped(branch->count))));
+                                         json_take_text(count_or_ran(branch->count, file->lacks_counts))));
     }
     return array;
 }
@@ -146,6 +146,7 @@ Json *page_file(const PageContent *content, GHashTable *files, const FileCounts 
     json_set(object, "text", text.lines ? json_whole_text(text.lines) : NULL);
     json_set(object, "problem", text.lines ? NULL : json_text(text.problem));
     json_set(object, "functions", functions);
+    json_set(object, "lacks_counts", json_object_new_boolean(file->lacks_counts));
     json_set(object, "remarks", json_remarks(file, text.lines));
     json_set(object, "branches", json_branches(file));
     json_set(object, "changed", json_changed(content, file));

@@ -134,6 +134,7 @@ Json *page_index(const PageContent *content)
     json_object_deep_copy(content->views, &index, NULL);
     json_set(index, "title", json_text(content->title));
     json_set(index, "kinds", json_kinds());
+    json_set(index, "lacks_counts", json_object_new_boolean(content->project->profile->losses & LOSS_COUNTS ? 1 : 0));
     json_set(index, "has_changes", json_object_new_boolean(scope_has_diff(content->scope)));
     json_set_number(index, "details_in_pack", DETAILS_IN_PACK);
     json_set(index, "hot", json_hot(content->hot));

@@ -5,7 +5,7 @@
 #include "render/text/table.h"
 #include "render/words.h"
 
-enum { MOST_DROPPED_NAMED = 3 };
+enum { MOST_DROPPED_NAMED = 3, MOST_GAPS_NAMED = 10 };
 
 static char *share_text(Ratio ratio)
 {
@@ -49,6 +49,22 @@ static void print_caveats(const Console *console, const BranchReport *report)
         fprintf(console->stream, "A signal ended %s of code, of which only the start is counted.\n", cut);
 }
 
+static void print_gaps(const Console *console, const CodeModules *modules)
+{
+    guint count = 0;
+    for (guint i = 0; i < modules->all->len; i++) {
+        const CodeModule *module = modules->all->pdata[i];
+        g_autoptr(GPtrArray) routines = code_module_gaps(module);
+        for (guint j = 0; module->is_kept && j < routines->len; j++) {
+            g_autofree char *name = name_title(((const Routine *)routines->pdata[j])->short_name);
+            if (++count <= MOST_GAPS_NAMED)
+                fprintf(console->stream, "  %s %s\n", name,
+                        (const char *)g_hash_table_lookup(module->gaps, routines->pdata[j]));
+        }
+    }
+    print_rest(console, count, MOST_GAPS_NAMED, "--json");
+}
+
 static void print_modules(const Console *console, const GArray *modules)
 {
     Table *table = table_new((const char *const[]){">records", ">functions", ">lines", ">branches", "binary", NULL});
@@ -81,10 +97,12 @@ void branches_print(const Console *console, const BranchReport *report, LineText
     print_dropped(console, report->modules);
     if (!report->counted->len) {
         fputs("No record lies in a binary that is kept and can be read, so there is no coverage.\n", console->stream);
+        print_gaps(console, report->modules);
         return;
     }
     print_modules(console, report->counted);
     print_caveats(console, report);
+    print_gaps(console, report->modules);
     for (guint i = 0; i < report->hottest->len; i++)
         print_hot_run(console, &g_array_index(report->hottest, HotRun, i), text);
     g_autofree char *folder = printable(file_for_display(report->folder));

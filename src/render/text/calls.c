@@ -24,7 +24,7 @@ static char *corrected_text(const CallGraph *graph, const CallGraphNode *routine
 static char *calls_text(const CallGraphNode *routine)
 {
     const FunctionProfile *profiled = routine->frame.profiled;
-    g_autofree char *digits = grouped(routine->calls);
+    g_autofree char *digits = count_or_ran(routine->calls, profiled && profiled->lacks_counts);
     return !profiled && !routine->calls
                ? g_strdup("?")
                : g_strconcat(profiled && profiled_is_estimate(profiled) ? "~" : "", digits, NULL);

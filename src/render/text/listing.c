@@ -59,9 +59,10 @@ static void print_choices(const Console *console, const GArray *choices, int ind
     }
 }
 
-static void print_row(const Console *console, const SourceRow *row, const Marking *marking)
+static void print_row(const Console *console, const SourceRow *row, const Marking *marking, bool lacks_counts)
 {
-    g_autofree char *text = printable(row->text), *count = row->is_counted ? grouped(row->count) : g_strdup("");
+    g_autofree char *text = printable(row->text),
+                    *count = row->is_counted ? count_or_ran(row->count, lacks_counts) : g_strdup("");
     fprintf(console->stream, "%s%*s%s %s%6u%s %s%c %s%s\n", row->is_counted && !row->count ? console->bad : "",
             COUNT_WIDTH, count, console->plain, console->faint, row->line, console->plain,
             marking->on_path ? console->strong : "", marking->on_path ? '>' : ' ', g_strchomp(text), console->plain);
@@ -80,7 +81,7 @@ static void print_part(const Console *console, const Listing *listing, const Sou
     fprintf(console->stream, *file && part->problem ? ", which %s\n" : "\n", part->problem);
     for (guint i = 0; i < part->rows->len; i++) {
         if (!folds || !i || markings[i].near_path)
-            print_row(console, &g_array_index(part->rows, SourceRow, i), &markings[i]);
+            print_row(console, &g_array_index(part->rows, SourceRow, i), &markings[i], listing->profiled->lacks_counts);
         else if (i == 1 || markings[i - 1].near_path)
             fprintf(console->stream, "%*s%s      ⋮%s\n", COUNT_WIDTH, "", console->faint, console->plain);
         g_clear_pointer(&markings[i].choices, g_array_unref);
@@ -105,7 +106,7 @@ static void print_heading(const Console *console, const Listing *listing, const 
 {
     const Function *function = listing->profiled->function;
     g_autofree char *name = printable(function->name), *place = place_text(function->at);
-    g_autofree char *calls = counted(listing->profiled->calls, "call"), *ran = grouped(listing->hot->whole_paths);
+    g_autofree char *calls = calls_text_of(listing->profiled), *ran = grouped(listing->hot->whole_paths);
     mpz_t count;
     mpz_init_set(count, listing->hot->potential_paths);
     if (!listing->hot->functions_run)
@@ -115,7 +116,8 @@ static void print_heading(const Console *console, const Listing *listing, const 
     g_autofree char *potential = grouped_big(count), *impossible = grouped(feasibility->counts[VERDICT_INFEASIBLE]);
     mpz_clear(count);
     fprintf(console->stream, "%s%s%s   %s%s%s   %s%s; ", console->strong, name, console->plain, console->accent, place,
-            console->plain, profiled_is_estimate(listing->profiled) ? "~" : "", calls);
+            console->plain, profiled_is_estimate(listing->profiled) && !listing->profiled->lacks_counts ? "~" : "",
+            calls);
     if (profiled_lacks_paths(listing->profiled))
         fprintf(console->stream, "an edge profile does not say which of its %s potential paths ran\n", potential);
     else

@@ -6,6 +6,10 @@ char *record_source_text(const RecordTotals *totals)
 {
     static const char *const titles[] = {
         [SOURCE_LBR] = "LBR", [SOURCE_BTS] = "BTS", [SOURCE_EMULATE] = "Emulated", [SOURCE_FILE] = "Recorded by perf"};
+    if (totals->source == SOURCE_TRAPS) {
+        g_autofree char *hits = counted(totals->records, "hit");
+        return g_strconcat("Traps: ", hits, NULL);
+    }
     g_autofree char *records = counted(totals->records, "branch record"), *samples = counted(totals->samples, "sample"),
                     *period = grouped(totals->period);
     if (!totals->is_sampled)

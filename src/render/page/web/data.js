@@ -16,6 +16,7 @@
  * @property {string[]} notes
  * @property {{title: string, is_mean: boolean}[]} kinds
  * @property {boolean} has_changes
+ * @property {boolean} lacks_counts Some of the data only says what ran.
  * @property {number} details_in_pack
  * @property {Hot} hot
  * @property {[label: string, passed: boolean][]} tests
@@ -98,6 +99,7 @@
  * @typedef {object} SourceFile
  * @property {string[] | null} text
  * @property {string | null} problem
+ * @property {boolean} lacks_counts
  * @property {Map<number, {count: bigint, testSet: number}>} lines Those that have code.
  * @property {string[]} test_sets Each is base64, with a bit for each test.
  * @property {[number: number, first: number, last: number][]} functions

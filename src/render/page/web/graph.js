@@ -1,6 +1,7 @@
 // A function's graph, with one path lit. A large one is cut down to that path and the branches off it.
 import { classes, html, svg } from "./dom.js";
 import { layOut } from "./layout.js";
+import { timesText } from "./parts.js";
 
 const mostBoxes = 80;
 const mostBoxesNearPath = 1500;
@@ -105,11 +106,11 @@ function drawArrow(arrow, layout, link, isLit, times) {
         count > 2 && lane === null
             ? { x: route[1].x, y: route[1].y - 8, "text-anchor": "middle" }
             : { x: x + (isLeft ? -6 : 6), y: route[0].y + route[0].height + 13, "text-anchor": isLeft && "end" };
-    const label = arrow.outcome ? `${arrow.outcome} ${times}×` : "";
+    const label = arrow.outcome ? `${arrow.outcome} ${timesText(times)}` : "";
     return svg(
         "g",
         { class: classes("arrow", isLit && "lit", arrow.times === "0" && "unrun") },
-        svg("title", {}, label || `${times}×`),
+        svg("title", {}, label || timesText(times)),
         svg("path", {
             d: lane === null ? outlineDown(route, x) : outlineBack([route[0], end], x, lane),
             "marker-end": `url(#${isLit ? "lit-head" : "head"})`,

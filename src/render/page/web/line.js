@@ -3,7 +3,7 @@ import { detailOf, functions, index } from "./data.js";
 import { html } from "./dom.js";
 import { linkToFunction, markOf } from "./links.js";
 import { remarkText } from "./listing.js";
-import { counted, functionLink, grouped } from "./parts.js";
+import { counted, functionLink, grouped, timesText } from "./parts.js";
 
 const mostOfLine = { functions: 6, paths: 8, tests: 8 };
 
@@ -26,7 +26,7 @@ function outcomesAt(source, line) {
         .filter((branch) => branch[0] === line)
         .flatMap(([, condition, outcome, times]) => [
             condition !== null && html("dt", {}, html("code", {}, condition)),
-            html("dd", { class: times === "0" && "lacking" }, `${outcome}: `, times === "0" ? "✗ never" : `${times}×`),
+            html("dd", { class: times === "0" && "lacking" }, `${outcome}: `, times === "0" ? "✗ never" : timesText(times)),
         ]);
     return items.length ? [html("h3", {}, "Outcomes"), html("dl", { class: "outcomes" }, items)] : [];
 }
@@ -89,7 +89,7 @@ export async function drawLine(file, source, line) {
         .slice(mostOfLine.functions)
         .map((one) => html("li", {}, functionLink(one.link, one.name, { line })));
     return [
-        title(counts.count ? `ran ${counts.count.toLocaleString("en")}×` : "never ran"),
+        title(!counts.count ? "never ran" : source.lacks_counts ? "ran" : `ran ${counts.count.toLocaleString("en")}×`),
         ...source.remarks.flatMap(([own, , , text]) =>
             own === line ? html("p", { class: "unshown" }, remarkText(text)) : [],
         ),

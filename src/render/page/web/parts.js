@@ -110,3 +110,8 @@ export function placeOf(located, path, marked, side) {
 export function note(text) {
     return html("p", { class: "note" }, text[0].toUpperCase() + text.slice(1));
 }
+
+/** "3×". Where there is no count it is "ran". @param {string} times */
+export function timesText(times) {
+    return times === "ran" ? times : `${times}×`;
+}

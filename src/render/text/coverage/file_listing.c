@@ -18,9 +18,11 @@ void file_heading_print(const Console *console, const char *title, const FileCou
     fputc('\n', console->stream);
 }
 
-static void print_line(const Console *console, const LineCount *line, uint32_t number, const char *source)
+static void print_line(const Console *console, const FileCounts *file, uint32_t number, const char *source)
 {
-    g_autofree char *text = printable(source), *count = line ? grouped(line->count) : g_strdup("");
+    const LineCount *line = file_counts_line(file, number);
+    g_autofree char *text = printable(source),
+                    *count = line ? count_or_ran(line->count, file->lacks_counts) : g_strdup("");
     const bool is_missing = line && !line->count;
     fprintf(console->stream, "%s%*s%s %s%*u%s %s%c %s%s\n", is_missing ? console->bad : "", COUNT_WIDTH, count,
             console->plain, console->faint, LINE_WIDTH, number, console->plain, is_missing ? console->bad : "",
@@ -45,7 +47,7 @@ void file_listing_print(const Console *console, const FileCounts *file, const GP
     for (guint i = text ? MAX(range.first, 1) - 1 : 0, next = 0; i < rows; i++) {
         const uint32_t number = text ? i + 1 : g_array_index(file->lines, LineCount, i).line;
         const char *source = text ? text->pdata[i] : "";
-        print_line(console, file_counts_line(file, number), number, source);
+        print_line(console, file, number, source);
         for (; next < remarks->len && g_array_index(remarks, Remark, next).at.line <= number; next++)
             print_mark(console, &g_array_index(remarks, Remark, next), source);
     }

@@ -1,0 +1,289 @@
+/* Instructions are read in the order of their addresses. That is enough to see a loop over a function's bytes. */
+#include "binary/code_reads.h"
+
+#include <Zydis/Zydis.h>
+
+enum { REGISTER_COUNT = 16, MOST_VARIABLES = 16, DEEPEST_CALL = 3, LEAST_READ = 256 };
+enum { RAX = 0, RCX = 1, RDX = 2, RSP = 4, RBP = 5, RSI = 6, RDI = 7, R8 = 8, R9 = 9, R11 = 11, NO_REGISTER = 16 };
+
+/* For each place, the address of code that its value was made from; or 0. */
+typedef struct {
+    uint64_t registers[REGISTER_COUNT + 1];
+    struct {
+        uint64_t place, origin;
+    } variables[MOST_VARIABLES];
+    unsigned variable_count;
+} Origins;
+
+typedef struct {
+    const MachineCode *code;
+    Image *image;
+    ZydisDecoder decoder;
+    GHashTable *readers; /* The addresses of the pointers to library functions that read memory. */
+    PairTable followed;  /* By routine and set of arguments: the argument that it reads plus 2, or 1 for none. */
+    GArray *spans;
+    uint64_t start, end; /* Of all the code. */
+} ReadFinder;
+
+typedef struct {
+    ZydisDecodedInstruction head;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    uint64_t end;
+} FullInstruction;
+
+static const uint8_t arguments[] = {RDI, RSI, RDX, RCX, R8, R9};
+
+static unsigned number_of(ZydisRegister name)
+{
+    const ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
+    return whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15 ? whole - ZYDIS_REGISTER_RAX : NO_REGISTER;
+}
+
+static uint64_t if_code(const ReadFinder *finder, uint64_t address)
+{
+    return address >= finder->start && address <= finder->end ? address : 0;
+}
+
+/* The address of a global, or else 0. */
+static uint64_t fixed_address(const FullInstruction *instruction, const ZydisDecodedOperandMem *memory)
+{
+    const bool is_relative = memory->base == ZYDIS_REGISTER_RIP;
+    return is_relative || (!memory->base && memory->segment != ZYDIS_REGISTER_FS)
+               ? (is_relative ? instruction->end : 0) + (uint64_t)memory->disp.value
+               : 0;
+}
+
+/* Names a global or a slot of the stack; 0 for other memory. */
+static uint64_t variable_at(const FullInstruction *instruction, const ZydisDecodedOperandMem *memory)
+{
+    const unsigned base = number_of(memory->base);
+    return memory->index                ? 0
+           : base == RSP || base == RBP ? (uint64_t)base << 60 ^ (uint32_t)memory->disp.value
+                                        : fixed_address(instruction, memory);
+}
+
+static uint64_t origin_of_address(const ReadFinder *finder, const Origins *origins, const FullInstruction *instruction,
+                                  const ZydisDecodedOperandMem *memory)
+{
+    const uint64_t base = origins->registers[number_of(memory->base)];
+    const uint64_t index = memory->scale == 1 ? origins->registers[number_of(memory->index)] : 0;
+    /* Without position independence, an address may stand beside a register. */
+    const uint64_t fixed = fixed_address(instruction, memory);
+    return base    ? base
+           : index ? index
+                   : if_code(finder, fixed                 ? fixed
+                                     : finder->start >> 22 ? (uint64_t)memory->disp.value
+                                                           : 0);
+}
+
+static uint64_t origin_of(const ReadFinder *finder, const Origins *origins, const FullInstruction *instruction,
+                          const ZydisDecodedOperand *operand)
+{
+    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
+        return origins->registers[number_of(operand->reg.value)];
+    if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        return finder->start >> 22 && code_routine_at(finder->code, operand->imm.value.u) &&
+                       code_routine_at(finder->code, operand->imm.value.u)->address == operand->imm.value.u
+                   ? operand->imm.value.u
+                   : 0;
+    if (operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN)
+        return origin_of_address(finder, origins, instruction, &operand->mem);
+    const uint64_t place = variable_at(instruction, &operand->mem);
+    for (unsigned i = 0; place && i < origins->variable_count; i++)
+        if (origins->variables[i].place == place)
+            return origins->variables[i].origin;
+    return operand->size == 64 && !operand->mem.index
+               ? if_code(finder, image_pointer(finder->image, fixed_address(instruction, &operand->mem)))
+               : 0;
+}
+
+static void set_origin(Origins *origins, const FullInstruction *instruction, const ZydisDecodedOperand *operand,
+                       uint64_t origin)
+{
+    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && number_of(operand->reg.value) != NO_REGISTER)
+        origins->registers[number_of(operand->reg.value)] = origin;
+    const uint64_t place = operand->type == ZYDIS_OPERAND_TYPE_MEMORY ? variable_at(instruction, &operand->mem) : 0;
+    unsigned at = 0;
+    while (at < origins->variable_count && origins->variables[at].place != place)
+        at++;
+    if (place && at < MOST_VARIABLES && (origin || at < origins->variable_count)) {
+        origins->variables[at].place = place;
+        origins->variables[at].origin = origin;
+        origins->variable_count = MAX(origins->variable_count, at + 1);
+    }
+}
+
+/* Returns the origin of an address of code that it reads through, or 0. */
+static uint64_t step(const ReadFinder *finder, Origins *origins, const FullInstruction *instruction)
+{
+    const ZydisMnemonic name = instruction->head.mnemonic;
+    const ZydisDecodedOperand *operands = instruction->operands;
+    const bool adds = name == ZYDIS_MNEMONIC_ADD || name == ZYDIS_MNEMONIC_INC;
+    uint64_t made = name == ZYDIS_MNEMONIC_MOV || name == ZYDIS_MNEMONIC_LEA || name == ZYDIS_MNEMONIC_ADD
+                        ? origin_of(finder, origins, instruction, &operands[1])
+                        : 0,
+             read = 0;
+    made = !made && adds ? origin_of(finder, origins, instruction, &operands[0]) : made;
+    for (const ZydisDecodedOperand *one = operands; one < operands + instruction->head.operand_count; one++) {
+        if (one->type != ZYDIS_OPERAND_TYPE_MEMORY || one->mem.type != ZYDIS_MEMOP_TYPE_MEM ||
+            name == ZYDIS_MNEMONIC_NOP)
+            continue;
+        const uint64_t origin = origin_of_address(finder, origins, instruction, &one->mem);
+        if (origin && variable_at(instruction, &one->mem) == origin)
+            g_array_append_vals(finder->spans, &(Span){origin, one->size / 8U}, 1);
+        else if (origin)
+            read = origin;
+    }
+    for (const ZydisDecodedOperand *one = operands; one < operands + instruction->head.operand_count; one++)
+        if (one->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+            set_origin(origins, instruction, one, one == operands ? made : 0);
+    return read;
+}
+
+static bool decode_at(const ReadFinder *finder, uint64_t address, FullInstruction *instruction)
+{
+    size_t size = 0;
+    const uint8_t *bytes = image_bytes(finder->image, address, &size);
+    if (!bytes ||
+        !ZYAN_SUCCESS(ZydisDecoderDecodeFull(&finder->decoder, bytes, size, &instruction->head, instruction->operands)))
+        return false;
+    instruction->end = address + instruction->head.length;
+    return true;
+}
+
+/* Through the procedure linkage table, or straight through its pointer. */
+static bool calls_reader(const ReadFinder *finder, const Instruction *call)
+{
+    FullInstruction jump;
+    bool is_decoded = decode_at(finder, call->is_direct ? instruction_target(call) : call->address, &jump);
+    if (is_decoded && jump.head.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
+        is_decoded = decode_at(finder, jump.end, &jump);
+    return is_decoded && jump.head.operand_count && jump.operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+           g_hash_table_contains(finder->readers, GSIZE_TO_POINTER(fixed_address(&jump, &jump.operands[0].mem)));
+}
+
+static uint64_t follow(ReadFinder *finder, const Routine *routine, Origins origins, unsigned depth);
+
+static uint64_t follow_call(ReadFinder *finder, const Instruction *call, const Origins *origins, unsigned depth)
+{
+    const Routine *callee = call->is_direct ? code_routine_at(finder->code, instruction_target(call)) : NULL;
+    for (size_t i = 0; i < sizeof arguments; i++) {
+        const uint64_t origin = origins->registers[arguments[i]];
+        if (!origin)
+            continue;
+        if (!callee && i < 2 && calls_reader(finder, call))
+            return origin;
+        if (!callee || callee->address != instruction_target(call) || depth == DEEPEST_CALL)
+            continue;
+        if (!*pair_table_at(&finder->followed, callee->address, i)) {
+            Origins given = {0};
+            given.registers[arguments[i]] = UINT64_MAX;
+            *pair_table_at(&finder->followed, callee->address, i) = 1;
+            const bool reads = follow(finder, callee, given, depth + 1);
+            *pair_table_at(&finder->followed, callee->address, i) += reads;
+        }
+        if (*pair_table_at(&finder->followed, callee->address, i) > 1)
+            return origin;
+    }
+    return 0;
+}
+
+static bool is_blank(const Origins *origins)
+{
+    uint64_t any = origins->variable_count;
+    for (unsigned i = 0; i < REGISTER_COUNT; i++)
+        any |= origins->registers[i];
+    return !any;
+}
+
+/* Decoding operands is slow, and most instructions cannot spell an address. */
+static bool may_spell_address(const ReadFinder *finder, const Instruction *instruction)
+{
+    return instruction->length >= 5 && !instruction->is_direct && !instruction->is_padding &&
+           (instruction->length >= 6 || finder->start >> 22);
+}
+
+/* How far a read goes is not known. It is taken to reach any end that the routine has in hand. */
+static void add_read(const ReadFinder *finder, uint64_t origin, const Origins *origins)
+{
+    const Routine *routine = code_routine_at(finder->code, origin);
+    uint64_t end = origin + LEAST_READ;
+    if (routine)
+        end = MAX(end, instruction_end(routine_instruction(routine, routine->instructions->len - 1)));
+    for (unsigned i = 0; i < REGISTER_COUNT; i++)
+        end = MAX(end, origins->registers[i]);
+    for (unsigned i = 0; i < origins->variable_count; i++)
+        end = MAX(end, origins->variables[i].origin);
+    g_array_append_vals(finder->spans, &(Span){origin, end - origin}, 1);
+}
+
+/* In a callee, it returns whether its argument is read through. */
+static uint64_t follow(ReadFinder *finder, const Routine *routine, Origins origins, unsigned depth)
+{
+    for (uint32_t i = 0; i < routine->instructions->len; i++) {
+        const Instruction *instruction = routine_instruction(routine, i);
+        const bool calls = instruction->transfer == TRANSFER_CALL ||
+                           (instruction->transfer == TRANSFER_JUMP &&
+                            routine_find(routine, instruction_target(instruction)) == NO_INSTRUCTION);
+        FullInstruction full;
+        uint64_t read = 0;
+        if (calls)
+            read = follow_call(finder, instruction, &origins, depth);
+        else if (instruction->transfer == TRANSFER_NONE &&
+                 (may_spell_address(finder, instruction) || !is_blank(&origins)) &&
+                 decode_at(finder, instruction->address, &full))
+            read = step(finder, &origins, &full);
+        if (depth && read == UINT64_MAX)
+            return read;
+        if (!depth && read)
+            add_read(finder, read, &origins);
+        /* What follows a jump or a return is reached from elsewhere, where the registers may hold anything. */
+        const bool leaves = instruction->transfer == TRANSFER_RETURN ||
+                            (instruction->transfer == TRANSFER_JUMP && (calls || !instruction->is_direct));
+        for (unsigned number = 0; (calls || leaves) && number < REGISTER_COUNT; number++)
+            if (leaves || number <= RDX || (number >= RSI && number <= R11))
+                origins.registers[number] = 0;
+    }
+    return 0;
+}
+
+static void find_readers(const ReadFinder *finder, const char *section)
+{
+    GElf_Shdr header, table;
+    Elf_Data *data = elf_getdata(image_section(finder->image, section, &header), NULL);
+    Elf_Data *symbols = elf_getdata(image_section(finder->image, ".dynsym", &table), NULL);
+    g_autoptr(GRegex) reader =
+        g_regex_new("^(__)?(mem(cpy|cmp|move|chr|mem)|bcmp|f?write|crc32|adler32|mprotect)(_chk)?$", 0, 0, NULL);
+    GElf_Rela entry;
+    GElf_Sym symbol;
+    for (int i = 0; data && symbols && gelf_getrela(data, i, &entry); i++) {
+        const char *name = GELF_R_SYM(entry.r_info) && gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol)
+                               ? elf_strptr(finder->image->elf, table.sh_link, symbol.st_name)
+                               : NULL;
+        if (name && g_regex_match(reader, name, 0, NULL))
+            g_hash_table_add(finder->readers, GSIZE_TO_POINTER(entry.r_offset));
+    }
+}
+
+GArray *code_reads_of(const MachineCode *code, Image *image)
+{
+    g_autoptr(GHashTable) readers = g_hash_table_new(NULL, NULL);
+    ReadFinder finder = {code, image, .readers = readers, .spans = g_array_new(false, false, sizeof(Span)),
+                         .start = UINT64_MAX};
+    ZydisDecoderInit(&finder.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    /* An executable segment may hold constants too. */
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR) {
+            finder.start = MIN(finder.start, header.sh_addr);
+            finder.end = MAX(finder.end, header.sh_addr + header.sh_size);
+        }
+    }
+    find_readers(&finder, ".rela.plt");
+    find_readers(&finder, ".rela.dyn");
+    for (guint i = 0; i < code->routines->len; i++)
+        if (((const Routine *)code->routines->pdata[i])->is_users)
+            follow(&finder, code->routines->pdata[i], (Origins){0}, 0);
+    pair_table_clear(&finder.followed);
+    return finder.spans;
+}

@@ -1,0 +1,19 @@
+/*
+ * If a trap's signal is blocked or ignored, the kernel unblocks it and resets its action before a tracer hears of it.
+ * These put both back.
+ */
+#pragma once
+
+#include "capture/traps/task.h"
+
+/* Asks for the action, if there may be one that no site has seen being set. */
+void action_learn(TracedTask *task);
+
+/* It is about to call rt_sigaction for SIGILL. */
+void action_note_call(const TracedTask *task);
+
+/* It is about to get one that is its own. */
+void action_note_delivery(const TracedTask *task);
+
+/* After each trap. */
+void action_mend(TracedTask *task);

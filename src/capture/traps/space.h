@@ -1,0 +1,52 @@
+/* An address space of the command's, and the modules in it that have traps. */
+#pragma once
+
+#include "capture/traps/layout.h"
+#include "capture/traps/tracee.h"
+#include "model/machine/records.h"
+
+/* What all processes share. */
+typedef struct {
+    CodeModules *modules;
+    RecordTotals *totals;
+    GHashTable *plans; /* By file and version; null for one that gets no traps. */
+} TrapCatalogue;
+
+typedef struct {
+    TrapPlan *plan;
+    const TrapLayout *layout;
+    uint64_t bias;
+} PatchedModule;
+
+typedef struct TracedSpace {
+    int memory;                 /* Its file in /proc. */
+    GArray *modules;            /* Of PatchedModule. */
+    unsigned threads;           /* That use it now. */
+    struct TracedSpace *parent; /* That it was forked from, or null. */
+    uint64_t call_instruction;
+} TracedSpace;
+
+/* A thread's own, after exec; or with a parent, after fork. It is counted. */
+TracedSpace *space_new(Tracee *tracee, TracedSpace *parent);
+void space_release(TracedSpace *space);
+
+/* Puts traps in what has been mapped since the last time. Returns whether that is the first module whose coverage is
+ * wanted. */
+bool space_load(TracedSpace *space, Tracee *tracee, TrapCatalogue *catalogue);
+
+/* The one whose text or stubs are there, or null. */
+const PatchedModule *space_module_at(const TracedSpace *space, uint64_t address);
+
+/* Brings a site up to date. Other threads may be running. */
+void space_update(const TracedSpace *space, const PatchedModule *module, const Site *site);
+
+/* Lets a dispatch go to this target from now on. */
+void space_mark(const TracedSpace *space, const PatchedModule *module, const Site *site, uint64_t target);
+
+/* For a thread that is to make a call, in a space that is not loaded. Returns whether it can. */
+bool space_find_call(TracedSpace *space, Tracee *tracee);
+
+/* Updates every site, once the layouts are closed. */
+void space_close(const TracedSpace *space);
+
+bool space_read(const TracedSpace *space, uint64_t address, void *bytes, size_t count);
