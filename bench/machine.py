@@ -30,10 +30,10 @@ def _emulated(name: str, *options: str) -> Tool:
 EMULATED = _emulated("emulated")
 
 
-def _copy_build(program: Program, tool: Tool) -> None:
+def copy_build(program: Program, built: Tool, tool: Tool) -> None:
     shutil.rmtree(tool.folder(program), ignore_errors=True)
     tool.folder(program).mkdir(parents=True)
-    shutil.copy(NATIVE.folder(program) / program.name, tool.folder(program))
+    shutil.copy(built.folder(program) / program.name, tool.folder(program))
 
 
 def measure_emulation(chosen: Sequence[Program], rounds: int) -> None:
@@ -43,7 +43,7 @@ def measure_emulation(chosen: Sequence[Program], rounds: int) -> None:
         progress(f"emulating {program.name}")
         build(program, NATIVE)
         for tool in tools[1:]:
-            _copy_build(program, tool)
+            copy_build(program, NATIVE, tool)
         results = [[run(program, tool) for tool in tools] for _ in range(rounds)]
         if len({digest for result in results for _, digest in result}) > 1:
             raise SystemExit(f"bench: {program.name} prints something else under emulation")
@@ -53,7 +53,7 @@ def measure_emulation(chosen: Sequence[Program], rounds: int) -> None:
     print_table("run time", times, tools, [program.name for program in chosen])
 
 
-def _counts(folder: Path, key: str) -> dict[tuple[str, str], bool]:
+def covered_in(folder: Path, key: str) -> dict[tuple[str, str], bool]:
     """By file, and by line or outcome: whether it ran."""
     text = subprocess.run([BIN / "footpath", "export", "lcov", "-o", "-"], cwd=folder, capture_output=True).stdout
     files = re.findall(r"^SF:(.*?)\n(.*?)^end_of_record", text.decode(), re.M | re.S)
@@ -66,11 +66,11 @@ def _counts(folder: Path, key: str) -> dict[tuple[str, str], bool]:
 
 def _outcomes(program: Program, tool: Tool) -> tuple[set[tuple[str, str]], int]:
     """Those that ran, and the records that it took."""
-    _copy_build(program, tool)
+    copy_build(program, NATIVE, tool)
     run(replace(program, runs=program.training), tool)
     said = (tool.folder(program) / "errors.txt").read_text()
     records = sum(int(count.replace(",", "")) for count in re.findall(r"Emulated: ([\d,]+)", said))
-    return {outcome for outcome, has_run in _counts(tool.folder(program), "BRDA").items() if has_run}, records
+    return {outcome for outcome, has_run in covered_in(tool.folder(program), "BRDA").items() if has_run}, records
 
 
 def _plot(rows: Sequence[Sequence[float]]) -> None:
@@ -133,7 +133,7 @@ def compare_with_probes(chosen: Sequence[Program]) -> None:
         for tool in tools:
             build(program, tool, "-O0")
             run(replace(program, runs=program.training), tool)
-        probes, machine = (_counts(tool.folder(program), "DA") for tool in tools)
+        probes, machine = (covered_in(tool.folder(program), "DA") for tool in tools)
         both = probes.keys() & machine.keys()
         differing = sorted(f"{':'.join(line)} {machine[line]}\n" for line in both if probes[line] != machine[line])
         (EMULATED.folder(program) / "differences.txt").write_text("".join(differing))

@@ -28,6 +28,7 @@ from solving import audit, solve_projects
 from speculation import measure_speculation
 from suites import compare_suites
 from traces import measure_traces
+from traps import measure_suite, measure_traps
 from with_gcc import compare_with_clang, measure_gcc
 
 MEASURES = "\n| measure | result |\n|---|---|"
@@ -133,6 +134,11 @@ def emulation(job: Job) -> None:
     machine.compare_with_perf(job.rounds)
 
 
+def traps(job: Job) -> None:
+    measure_traps([program for program in job.chosen if program.name != "loops"], job.rounds)
+    measure_suite(job.rounds)
+
+
 def samples(job: Job) -> None:
     # Lua's branches depend on its addresses, so two of its runs cannot be compared.
     steady = [program for program in job.chosen if program.name in ("bzip2", "lz4", "sqlite")]
@@ -165,7 +171,7 @@ PARTS: dict[str, Callable[[Job], None]] = {
     part.__name__: part
     for part in (overhead, gcc, compilers, libraries, traces, optimize, kernels, speculation, emulation, samples,
                  crashes, time, use, page, resources, suites, growth, solve, audits, selection, advice, spectra,
-                 agreement, aarch64)
+                 agreement, aarch64, traps)
 }
 
 

@@ -72,7 +72,7 @@ else()
     list(REMOVE_ITEM llvm_versions ${first_llvm})
     list(REMOVE_ITEM names agreement branches compilers cover_in_ci data exports inspect install layout limits manual
                            manual_on_lua merging other_files perf_data recipes report samples selection sequences settings
-                           simulate spectra views)
+                           simulate spectra traps views)
     foreach(version ${llvm_versions})
         set(bin ${CMAKE_CURRENT_BINARY_DIR}/clang-${version})
         set(suffix -${version})

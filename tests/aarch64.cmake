@@ -21,7 +21,7 @@ list(FILTER cases EXCLUDE REGEX "/coroutines$")
 add_product_test(exact-traced env QEMU_PAGESIZE=16384 CHECK_EXACT_FLAGS=--footpath-mode=trace ${check_exact} --opt=-O2 ${cases})
 if(cross_gcc)
     set(gcc ${cross_gcc})
-    list(FILTER cases EXCLUDE REGEX "/musttail$")
+    list(FILTER cases EXCLUDE REGEX "/(musttail|gc-sections)$") # It has no such attribute, and no lld.
     add_product_test(exact-gcc ${check_exact} --opt=-O2 ${cases})
 endif()
 

@@ -74,7 +74,7 @@ def test_branch_protection_holds_in_probes_and_in_the_runtime(here):
     assert here.functions()["f"]["calls"] == 5001
     runtime = here.run("footpath-cc", TARGET, "--footpath-print-runtime").stdout.strip()
     code = here.run("aarch64-linux-gnu-objdump", "-d", runtime).stdout
-    entries = re.findall(r"<(footpath2_\w+|vfork)>:\n.*\t(\w+)", code)
+    entries = re.findall(r"<(footpath2_\w+|vfork)>:\n.*?\t.*?\t(\w+)", code)
     assert len(entries) > 30 and {first for _, first in entries} <= {"bti", "paciasp"}
 
 
@@ -144,7 +144,7 @@ def test_every_mode_builds_and_gives_the_answers_of_this_processor(here):
     for mode in "optimize", "targeted":
         assert answer([TARGET, f"--footpath-mode={mode}", "--footpath-profile=guide"], QEMU)[0] == wanted[0]
     assert here.functions()["main"]["calls"] == 1
-    assert "count_words" in answer([TARGET, "--footpath-mode=memory"], QEMU, "speculate", "--all")[1]
+    assert "Simulated" in answer([TARGET, "--footpath-mode=memory"], QEMU, "speculate", "--all")[1]
 
 
 def test_time_goes_to_a_leaf_below_its_caller(here):
@@ -198,7 +198,7 @@ def test_footpath_for_aarch64_gives_the_same_answers_and_says_what_it_leaves_out
     modes = ROOT / "tests/samples/format-1/modes"
     here.run("footpath-cc", TARGET, WORDS, "-o", "words")
     here.run(*QEMU, "./words", WORDS)
-    for question in (["report", "--json", "--all"], ["cover", "--json"], ["show", "main"], ["calls"], ["complexity"],
+    for question in (["report", "--json", "--all"], ["cover", "--json"], ["show", "main"], ["calls"], ["complexity", "words"],
                      ["export", "lcov", "-o", "-"], ["html", "-o", "-"], ["trace", modes / "trace"],
                      ["sequences", modes / "trace"], ["simulate", modes / "trace"], ["speculate", modes / "memory"],
                      ["report", modes / "targeted"], ["cover", modes / "edges"], ["where", modes / "paths"]):

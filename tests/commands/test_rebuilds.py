@@ -3,7 +3,7 @@
 import os
 import re
 
-from conftest import OPENMP, needs_clang
+from conftest import GCC, OPENMP, needs_clang
 
 SOURCE = """\
 #include <assert.h>
@@ -131,6 +131,8 @@ int main(int n, char **) {
 def test_no_kind_of_edit_keeps_its_old_counts_and_a_move_does(here):
     for version, arguments in (r"\1", []), (r"\2", ["call nothing"]):
         source = "// moved\n" * 100 * len(arguments) + re.sub(r"\[\[(.*?)\|(.*?)\]\]", version, EDITS)
+        # GCC does not say which parts of a string __LINE__ has made.
+        source = source.replace(" LINE_TEXT(__LINE__)", "") if GCC else source
         here.build(source, "-std=c++20", *OPENMP, name="main.cpp")
         here.run("./prog", *arguments)
     calls = {name.partition("(")[0]: function["calls"] for name, function in here.functions().items()}

@@ -6,6 +6,9 @@
 enum { REGISTER_COUNT = 16, MOST_VARIABLES = 16, DEEPEST_CALL = 3, LEAST_READ = 256 };
 enum { RAX = 0, RCX = 1, RDX = 2, RSP = 4, RBP = 5, RSI = 6, RDI = 7, R8 = 8, R9 = 9, R11 = 11, NO_REGISTER = 16 };
 
+/* Added to an origin: the value is the address of a variable that starts as that. */
+#define OF_VARIABLE (UINT64_C(1) << 62)
+
 /* For each place, the address of code that its value was made from; or 0. */
 typedef struct {
     uint64_t registers[REGISTER_COUNT + 1];
@@ -42,6 +45,18 @@ static unsigned number_of(ZydisRegister name)
 static uint64_t if_code(const ReadFinder *finder, uint64_t address)
 {
     return address >= finder->start && address <= finder->end ? address : 0;
+}
+
+static bool is_of_variable(uint64_t origin)
+{
+    return origin >> 62 == 1;
+}
+
+/* Position-independent code reaches a global through a pointer to it. */
+static uint64_t origin_of_constant(const ReadFinder *finder, uint64_t value)
+{
+    const uint64_t held = if_code(finder, value) ? 0 : if_code(finder, image_pointer(finder->image, value));
+    return held ? held + OF_VARIABLE : if_code(finder, value);
 }
 
 /* The address of a global, or else 0. */
@@ -92,9 +107,12 @@ static uint64_t origin_of(const ReadFinder *finder, const Origins *origins, cons
     for (unsigned i = 0; place && i < origins->variable_count; i++)
         if (origins->variables[i].place == place)
             return origins->variables[i].origin;
-    return operand->size == 64 && !operand->mem.index
-               ? if_code(finder, image_pointer(finder->image, fixed_address(instruction, &operand->mem)))
-               : 0;
+    const uint64_t base = origins->registers[number_of(operand->mem.base)];
+    if (operand->size != 64 || operand->mem.index)
+        return 0;
+    if (is_of_variable(base))
+        return operand->mem.disp.value ? 0 : base - OF_VARIABLE;
+    return origin_of_constant(finder, image_pointer(finder->image, fixed_address(instruction, &operand->mem)));
 }
 
 static void set_origin(Origins *origins, const FullInstruction *instruction, const ZydisDecodedOperand *operand,
@@ -131,7 +149,7 @@ static uint64_t step(const ReadFinder *finder, Origins *origins, const FullInstr
         const uint64_t origin = origin_of_address(finder, origins, instruction, &one->mem);
         if (origin && variable_at(instruction, &one->mem) == origin)
             g_array_append_vals(finder->spans, &(Span){origin, one->size / 8U}, 1);
-        else if (origin)
+        else if (origin && !is_of_variable(origin))
             read = origin;
     }
     for (const ZydisDecodedOperand *one = operands; one < operands + instruction->head.operand_count; one++)
@@ -169,7 +187,7 @@ static uint64_t follow_call(ReadFinder *finder, const Instruction *call, const O
     const Routine *callee = call->is_direct ? code_routine_at(finder->code, instruction_target(call)) : NULL;
     for (size_t i = 0; i < sizeof arguments; i++) {
         const uint64_t origin = origins->registers[arguments[i]];
-        if (!origin)
+        if (!origin || is_of_variable(origin))
             continue;
         if (!callee && i < 2 && calls_reader(finder, call))
             return origin;
@@ -211,9 +229,9 @@ static void add_read(const ReadFinder *finder, uint64_t origin, const Origins *o
     if (routine)
         end = MAX(end, instruction_end(routine_instruction(routine, routine->instructions->len - 1)));
     for (unsigned i = 0; i < REGISTER_COUNT; i++)
-        end = MAX(end, origins->registers[i]);
+        end = MAX(end, if_code(finder, origins->registers[i]));
     for (unsigned i = 0; i < origins->variable_count; i++)
-        end = MAX(end, origins->variables[i].origin);
+        end = MAX(end, if_code(finder, origins->variables[i].origin));
     g_array_append_vals(finder->spans, &(Span){origin, end - origin}, 1);
 }
 

@@ -332,6 +332,14 @@ static bool can_trace(GError **error)
     return can;
 }
 
+/* Analysing one of these would take longer than many a suite, only to drop it for the programs that it starts. */
+static bool is_launcher(const char *program)
+{
+    return g_regex_match_simple(
+        "/((a|ba|da|k|z)?sh|g?make|ninja|ctest|cmake|meson|env|timeout|xargs|perl|python)[0-9.]*$", program,
+        G_REGEX_RAW, 0);
+}
+
 Recorder *tracer_open(const RecordRequest *request, GError **error)
 {
     g_autoptr(GPtrArray) words = program_words(request->modules->program, request->command, error);
@@ -341,6 +349,8 @@ Recorder *tracer_open(const RecordRequest *request, GError **error)
     }
     if (!can_trace(error))
         return NULL;
+    if (is_launcher(request->modules->program))
+        request->modules->program = NULL;
     Tracer *tracer = g_new(Tracer, 1);
     *tracer = (Tracer){
         {g_strdupv(request->command), g_get_environ(), {.source = SOURCE_TRAPS}, drain, finish, clear, start, reap},

@@ -187,7 +187,8 @@ static int run_linker(char **command)
     gint at = (gint)arguments->len;
     while (at && !g_str_equal(command[at - 1], "-lc"))
         at--;
-    const bool is_static = has(command, "-static");
+    const bool is_static = has(command, "-static") ||
+                           (has(command, "-Bstatic") && !has(command, "-dynamic-linker") && !has(command, "-shared"));
     if (!at && is_static && input_with_probes(command)) {
         fprintf(stderr,
                 WRAPPER_NAME
