@@ -1,6 +1,7 @@
 #include "capture/program_file.h"
 
 #include "base/error.h"
+#include "base/pair_table.h"
 #include "binary/instruction_set.h"
 
 #include <elf.h>
@@ -96,7 +97,7 @@ static bool traces_by_itself(const char *path, const char *name)
                              *const marks[] = {"__asan_init", "__lsan_init", "liblsan.so"};
     g_autofree char *base = g_path_get_basename(name);
     g_autoptr(GMappedFile) file = g_str_has_prefix(name, "/usr/") ? NULL : g_mapped_file_new(path, false, NULL);
-    bool traces = g_strv_contains(tracers, base);
+    bool traces = !file && g_strv_contains(tracers, base);
     for (size_t i = 0; file && i < G_N_ELEMENTS(marks); i++)
         traces |= memmem(g_mapped_file_get_contents(file), MIN(g_mapped_file_get_length(file), NAMES_END), marks[i],
                          strlen(marks[i])) != NULL;
@@ -105,13 +106,19 @@ static bool traces_by_itself(const char *path, const char *name)
 
 bool program_can_be_traced(const char *path, const char *name, bool *changes_rights, GError **error)
 {
-    struct stat status;
+    /* A suite starts the same few programs again and again. */
+    static PairTable traceable;
+    struct stat status = {0};
+    const bool is_there = !stat(path, &status);
+    uint64_t *is_known = pair_table_at(&traceable, status.st_ino + 1, (uint64_t)(status.st_ctim.tv_sec << 32 ^ status.st_ctim.tv_nsec) ^ status.st_dev << 48);
+    if (*is_known)
+        return true;
     Head head = {.text = ""};
-    *changes_rights =
-        (!stat(path, &status) && sets_id(&status)) || (geteuid() && getxattr(path, "security.capability", NULL, 0) > 0);
+    *changes_rights = (is_there && sets_id(&status)) || (geteuid() && getxattr(path, "security.capability", NULL, 0) > 0);
     if (*changes_rights)
         return fail(error, "it would lose its set-user-ID, set-group-ID or other rights");
     if (!read_head(path, &head, NULL) || !is_decoded(&head))
         return fail(error, "it is no %s program that can be read", instruction_set.title);
-    return !traces_by_itself(path, name) || fail(error, "it uses ptrace itself, as debuggers and LeakSanitizer do");
+    *is_known = !traces_by_itself(path, name);
+    return *is_known || fail(error, "it uses ptrace itself, as debuggers and LeakSanitizer do");
 }

@@ -3,7 +3,7 @@
 
 #include <Zydis/Zydis.h>
 
-enum { REGISTER_COUNT = 16, MOST_VARIABLES = 16, DEEPEST_CALL = 3, LEAST_READ = 256 };
+enum { REGISTER_COUNT = 16, MOST_VARIABLES = 16, DEEPEST_CALL = 3, LEAST_READ = 256, SHORT_LOOP = 48 };
 enum { RAX = 0, RCX = 1, RDX = 2, RSP = 4, RBP = 5, RSI = 6, RDI = 7, R8 = 8, R9 = 9, R11 = 11, NO_REGISTER = 16 };
 
 /* Added to an origin: the value is the address of a variable that starts as that. */
@@ -102,7 +102,9 @@ static uint64_t origin_of(const ReadFinder *finder, const Origins *origins, cons
                    ? operand->imm.value.u
                    : 0;
     if (operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN)
-        return origin_of_address(finder, origins, instruction, &operand->mem);
+        return operand->mem.base == ZYDIS_REGISTER_RIP
+                   ? origin_of_constant(finder, fixed_address(instruction, &operand->mem))
+                   : origin_of_address(finder, origins, instruction, &operand->mem);
     const uint64_t place = variable_at(instruction, &operand->mem);
     for (unsigned i = 0; place && i < origins->variable_count; i++)
         if (origins->variables[i].place == place)
@@ -235,32 +237,49 @@ static void add_read(const ReadFinder *finder, uint64_t origin, const Origins *o
     g_array_append_vals(finder->spans, &(Span){origin, end - origin}, 1);
 }
 
+static uint64_t follow_instruction(ReadFinder *finder, const Instruction *instruction, bool calls, Origins *origins, unsigned depth)
+{
+    FullInstruction full;
+    if (calls)
+        return follow_call(finder, instruction, origins, depth);
+    const bool matters = instruction->transfer == TRANSFER_NONE && (may_spell_address(finder, instruction) || !is_blank(origins));
+    return matters && decode_at(finder, instruction->address, &full) ? step(finder, origins, &full) : 0;
+}
+
+/* What follows a jump or a return has the registers of the jump to it. If that has yet to come, a loop starts here. */
+static void pass_transfer(const Routine *routine, uint32_t index, bool calls, Origins *origins, GHashTable *at_targets)
+{
+    static const Origins blank;
+    const Instruction *instruction = routine_instruction(routine, index);
+    if (instruction->is_direct && !calls && instruction->displacement > 0)
+        g_hash_table_insert(at_targets, GSIZE_TO_POINTER(instruction_target(instruction)),
+                            is_blank(origins) ? NULL : g_memdup2(origins, sizeof *origins));
+    for (unsigned number = 0; calls && number <= R11; number++)
+        origins->registers[number] = number <= RDX || number >= RSI ? 0 : origins->registers[number];
+    const Origins *known = NULL;
+    if (instruction_goes_on(instruction) && !calls)
+        return;
+    const bool has_way_in = g_hash_table_lookup_extended(at_targets, GSIZE_TO_POINTER(instruction_end(instruction)), NULL, (void **)&known);
+    const bool starts_loop = !has_way_in && !calls && instruction->is_direct && instruction->displacement > 0 && instruction->displacement < SHORT_LOOP;
+    if (instruction->transfer != TRANSFER_CALL && !starts_loop)
+        memcpy(origins->registers, (known ? known : &blank)->registers, sizeof origins->registers);
+}
+
 /* In a callee, it returns whether its argument is read through. */
 static uint64_t follow(ReadFinder *finder, const Routine *routine, Origins origins, unsigned depth)
 {
+    g_autoptr(GHashTable) at_targets = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (uint32_t i = 0; i < routine->instructions->len; i++) {
         const Instruction *instruction = routine_instruction(routine, i);
         const bool calls = instruction->transfer == TRANSFER_CALL ||
-                           (instruction->transfer == TRANSFER_JUMP &&
-                            routine_find(routine, instruction_target(instruction)) == NO_INSTRUCTION);
-        FullInstruction full;
-        uint64_t read = 0;
-        if (calls)
-            read = follow_call(finder, instruction, &origins, depth);
-        else if (instruction->transfer == TRANSFER_NONE &&
-                 (may_spell_address(finder, instruction) || !is_blank(&origins)) &&
-                 decode_at(finder, instruction->address, &full))
-            read = step(finder, &origins, &full);
+                           (instruction->transfer == TRANSFER_JUMP && code_routine_at(finder->code, instruction_target(instruction)) != routine);
+        const uint64_t read = follow_instruction(finder, instruction, calls, &origins, depth);
         if (depth && read == UINT64_MAX)
             return read;
         if (!depth && read)
             add_read(finder, read, &origins);
-        /* What follows a jump or a return is reached from elsewhere, where the registers may hold anything. */
-        const bool leaves = instruction->transfer == TRANSFER_RETURN ||
-                            (instruction->transfer == TRANSFER_JUMP && (calls || !instruction->is_direct));
-        for (unsigned number = 0; (calls || leaves) && number < REGISTER_COUNT; number++)
-            if (leaves || number <= RDX || (number >= RSI && number <= R11))
-                origins.registers[number] = 0;
+        if (instruction->transfer != TRANSFER_NONE)
+            pass_transfer(routine, i, calls, &origins, at_targets);
     }
     return 0;
 }
@@ -278,6 +297,9 @@ static void find_readers(const ReadFinder *finder, const char *section)
         const char *name = GELF_R_SYM(entry.r_info) && gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol)
                                ? elf_strptr(finder->image->elf, table.sh_link, symbol.st_name)
                                : NULL;
+        /* A library's own symbols are most likely what the loader will find. */
+        if (name && symbol.st_shndx != SHN_UNDEF && entry.r_offset)
+            *pair_table_at(&finder->image->relocations, entry.r_offset, 0) = symbol.st_value + (uint64_t)entry.r_addend;
         if (name && g_regex_match(reader, name, 0, NULL))
             g_hash_table_add(finder->readers, GSIZE_TO_POINTER(entry.r_offset));
     }

@@ -3,18 +3,18 @@
 #include "capture/traps/action.h"
 #include "capture/traps/patches.h"
 
-#include <unistd.h>
+#include <link.h>
 
 /* That many take about a second. */
 enum { MOST_HITS_OF_ONE_JUMP = 100000 };
 
-static void update(const TracedTask *task, const PatchedModule *module, const Site *site)
+static void update(const TracedTask *task, const PatchedModule *module, const TrapSite *site)
 {
     trap_layouts_refresh(module->plan, site);
     space_update(task->space, module, site);
 }
 
-static void give_up(const TracedTask *task, const PatchedModule *module, Site *site, const char *why)
+static void give_up(const TracedTask *task, const PatchedModule *module, TrapSite *site, const char *why)
 {
     for (uint32_t i = 0; i < site->outcome_count; i++)
         site->outcomes[i].is_wanted = false;
@@ -22,7 +22,7 @@ static void give_up(const TracedTask *task, const PatchedModule *module, Site *s
     update(task, module, site);
 }
 
-static void take_outcome(TracedTask *task, const PatchedModule *module, Site *site, uint64_t target)
+static void take_outcome(TracedTask *task, const PatchedModule *module, TrapSite *site, uint64_t target)
 {
     WatchedOutcome *outcome = site->outcomes, *end = outcome + site->outcome_count;
     while (outcome < end && outcome->target != target)
@@ -41,7 +41,7 @@ static void take_outcome(TracedTask *task, const PatchedModule *module, Site *si
         space_mark(task->space, module, site, target);
 }
 
-static void emulate_jump(TracedTask *task, const PatchedModule *module, Site *site)
+static void emulate_jump(TracedTask *task, const PatchedModule *module, TrapSite *site)
 {
     const uint8_t *bytes = trap_plan_bytes(module->plan, site->address);
     uint64_t target = 0;
@@ -58,7 +58,7 @@ static void emulate_jump(TracedTask *task, const PatchedModule *module, Site *si
 /* After a fault the thread runs the original instruction, so that whatever it does then happens at its true address. */
 static void take_in_stub(TracedTask *task, const PatchedModule *module, uint32_t offset, bool is_trap)
 {
-    Site *site = trap_plan_stub_over(module->plan, offset);
+    TrapSite *site = trap_plan_stub_over(module->plan, offset);
     const StubPlace place = patch_place_in_stub(module->plan, site, offset);
     if (place.stack_bytes)
         tracee_leave_stub(&task->tracee, place.stack_bytes, place.has_saved);
@@ -79,7 +79,7 @@ static void take_in_stub(TracedTask *task, const PatchedModule *module, uint32_t
 }
 
 /* Another thread may have removed the trap since. If it was the program's own instruction, that fails again. */
-static bool take_old_trap(TracedTask *task, const PatchedModule *module, Site *site, uint64_t address)
+static bool take_old_trap(TracedTask *task, const PatchedModule *module, TrapSite *site, uint64_t address)
 {
     uint8_t found = 0;
     space_read(task->space, address, &found, 1);
@@ -93,11 +93,19 @@ static bool take_old_trap(TracedTask *task, const PatchedModule *module, Site *s
     return true;
 }
 
+/* The loader calls once before it maps anything, and once after. */
+static bool is_about_to_load(const TracedTask *task, const PatchedModule *loader)
+{
+    struct r_debug state;
+    return loader->plan->loader_state && space_read(task->space, loader->bias + loader->plan->loader_state, &state, sizeof state) &&
+           state.r_state == RT_ADD;
+}
+
 static bool take_in_text(TracedTask *task, const PatchedModule *module, uint64_t at, TrapCatalogue *catalogue)
 {
     const TrapPlan *plan = module->plan;
-    Site *block = trap_plan_block_at(plan, at), *jump = trap_plan_jump_over(plan, at),
-         *lander = g_hash_table_lookup(plan->landings, GSIZE_TO_POINTER(at));
+    TrapSite *block = trap_plan_block_at(plan, at), *jump = trap_plan_jump_over(plan, at),
+             *lander = g_hash_table_lookup(plan->landings, GSIZE_TO_POINTER(at));
     block = block && block->address == at ? block : NULL;
     if (lander) {
         take_outcome(task, module, lander, lander->outcomes[TAKEN].target);
@@ -108,16 +116,16 @@ static bool take_in_text(TracedTask *task, const PatchedModule *module, uint64_t
     } else if (jump && jump->kind == SITE_LOADER) {
         tracee_return(&task->tracee);
         action_mend(task);
-        if (!plan->is_closed && space_load(task->space, &task->tracee, catalogue))
+        if (!plan->is_closed && !is_about_to_load(task, module) && space_load(task->space, &task->tracee, catalogue))
             action_learn(task);
     } else if (jump && jump->address == at && jump->kind != SITE_ACTION && patch_form(plan, jump) == WATCH_ALWAYS) {
         emulate_jump(task, module, jump);
     } else {
-        const Site *evictor = block || jump ? NULL : trap_plan_evictor_at(plan, at);
+        const TrapSite *evictor = block || jump ? NULL : trap_plan_evictor_at(plan, at);
         return (block || jump || evictor) && take_old_trap(task, module,
                                                            block  ? block
                                                            : jump ? jump
-                                                                  : (Site *)evictor,
+                                                                  : (TrapSite *)evictor,
                                                            module->bias + at);
     }
     return true;
@@ -126,7 +134,7 @@ static bool take_in_text(TracedTask *task, const PatchedModule *module, uint64_t
 /* The rest of a block that faults on its first run has not run. So it waits for another. */
 static void note_fault(TracedTask *task, const PatchedModule *module, uint64_t at, RecordTotals *totals)
 {
-    Site *block = module ? trap_plan_block_at(module->plan, at) : NULL;
+    TrapSite *block = module ? trap_plan_block_at(module->plan, at) : NULL;
     const uint32_t index = block ? routine_find(block->routine, at) : NO_INSTRUCTION;
     if (!block || block != task->new_block || index >= block->last)
         return;
@@ -171,8 +179,8 @@ void hits_settle(TracedTask *task)
     const uint64_t address = tracee_instruction(&task->tracee);
     const PatchedModule *module = space_module_at(task->space, address);
     const uint64_t at = module ? address - module->bias : 0;
-    Site *lander = module ? g_hash_table_lookup(module->plan->landings, GSIZE_TO_POINTER(at)) : NULL;
-    const Site *evictor = module && !lander ? trap_plan_evictor_at(module->plan, at - JUMP_BYTES) : NULL;
+    TrapSite *lander = module ? g_hash_table_lookup(module->plan->landings, GSIZE_TO_POINTER(at)) : NULL;
+    const TrapSite *evictor = module && !lander ? trap_plan_evictor_at(module->plan, at - JUMP_BYTES) : NULL;
     uint8_t found = 0;
     if (lander)
         take_outcome(task, module, lander, lander->outcomes[TAKEN].target);
@@ -188,7 +196,7 @@ static CodeAddress address_in(const TrapPlan *plan, uint64_t address)
 
 static void report_edge(const TrapPlan *plan, RecordSink sink, uint64_t jump, uint64_t target)
 {
-    const Site *block = trap_plan_block_at(plan, jump);
+    const TrapSite *block = trap_plan_block_at(plan, jump);
     sink.range(sink.context,
                (RangeRecord){address_in(plan, block ? block->address : jump), address_in(plan, jump),
                              address_in(plan, target)},
@@ -198,7 +206,7 @@ static void report_edge(const TrapPlan *plan, RecordSink sink, uint64_t jump, ui
 void hits_report(TrapPlan *plan, RecordSink sink)
 {
     for (guint i = 0; plan->module && i < plan->blocks->len; i++) {
-        Site *block = &g_array_index(plan->blocks, Site, i);
+        TrapSite *block = &g_array_index(plan->blocks, TrapSite, i);
         if (block->is_reported || (!block->is_seen && !block->cut))
             continue;
         const uint64_t last =
@@ -209,7 +217,7 @@ void hits_report(TrapPlan *plan, RecordSink sink)
         block->is_reported = block->is_seen;
     }
     for (guint i = 0; plan->module && i < plan->jumps->len; i++) {
-        Site *jump = &g_array_index(plan->jumps, Site, i);
+        TrapSite *jump = &g_array_index(plan->jumps, TrapSite, i);
         for (uint32_t j = 0; !jump->is_reported && j < jump->outcome_count; j++)
             if (jump->outcomes[j].is_seen)
                 report_edge(plan, sink, jump->address, jump->outcomes[j].target);

@@ -3,10 +3,10 @@
 #include "capture/traps/patches.h"
 
 /* A block's trap lies over the first byte of whatever else is there. */
-static void draw(const TrapPlan *plan, const TrapLayout *layout, const Site *site)
+static void draw(const TrapPlan *plan, const TrapLayout *layout, const TrapSite *site)
 {
-    const Site *jump = site->kind == SITE_BLOCK ? trap_plan_jump_over(plan, site->address) : site;
-    const Site *block = site->kind == SITE_BLOCK ? site : trap_plan_block_at(plan, site_span(site).start);
+    const TrapSite *jump = site->kind == SITE_BLOCK ? trap_plan_jump_over(plan, site->address) : site;
+    const TrapSite *block = site->kind == SITE_BLOCK ? site : trap_plan_block_at(plan, site_span(site).start);
     if (jump)
         patch_text(plan, jump, layout->area, layout->text);
     if (jump == site)
@@ -21,12 +21,12 @@ static void draw_all(const TrapPlan *plan, const TrapLayout *layout)
 {
     memcpy(layout->text, plan->original, plan->size);
     for (guint i = 0; i < plan->jumps->len; i++) {
-        patch_text(plan, &g_array_index(plan->jumps, Site, i), layout->area, layout->text);
-        patch_stub(plan, &g_array_index(plan->jumps, Site, i), layout->area, layout->stubs);
+        patch_text(plan, &g_array_index(plan->jumps, TrapSite, i), layout->area, layout->text);
+        patch_stub(plan, &g_array_index(plan->jumps, TrapSite, i), layout->area, layout->stubs);
     }
     for (guint i = 0; i < plan->blocks->len && !plan->is_closed; i++)
-        if (!g_array_index(plan->blocks, Site, i).is_seen)
-            layout->text[g_array_index(plan->blocks, Site, i).address - plan->start] = TRAP_BYTE;
+        if (!g_array_index(plan->blocks, TrapSite, i).is_seen)
+            layout->text[g_array_index(plan->blocks, TrapSite, i).address - plan->start] = TRAP_BYTE;
 }
 
 const TrapLayout *trap_layout_at(TrapPlan *plan, uint64_t area)
@@ -41,7 +41,7 @@ const TrapLayout *trap_layout_at(TrapPlan *plan, uint64_t area)
     return layout;
 }
 
-void trap_layouts_refresh(const TrapPlan *plan, const Site *site)
+void trap_layouts_refresh(const TrapPlan *plan, const TrapSite *site)
 {
     for (guint i = 0; i < plan->layouts->len; i++)
         draw(plan, plan->layouts->pdata[i], site);

@@ -13,7 +13,7 @@ typedef struct {
 const TrapLayout *trap_layout_at(TrapPlan *plan, uint64_t area);
 
 /* Call it when what a site wants has changed. */
-void trap_layouts_refresh(const TrapPlan *plan, const Site *site);
+void trap_layouts_refresh(const TrapPlan *plan, const TrapSite *site);
 
 /* Takes every trap out. */
 void trap_layouts_close(TrapPlan *plan);

@@ -6,7 +6,7 @@
 /* The trap is an invalid instruction, and raises SIGILL. So a program's own breakpoints pass untouched. */
 enum { TRAP_BYTE = 0xd6, JUMP_BYTES = 5, SHORT_JUMP_BYTES = 2, LONGEST_INSTRUCTION = 15, LONGEST_STUB = 160 };
 
-bool patch_can_watch(const Site *site, const uint8_t *bytes);
+bool patch_can_watch(const TrapSite *site, const uint8_t *bytes);
 bool patch_only_returns(const uint8_t *bytes);
 
 /* How many of them it takes to raise SIGILL; 0 if they may be an instruction. */
@@ -16,13 +16,13 @@ unsigned patch_invalid_bytes(const uint8_t *bytes);
 uint64_t patch_find_action_call(const TrapPlan *plan, uint64_t from);
 
 /* What it takes to see the outcomes that are still wanted. */
-WatchForm patch_form(const TrapPlan *plan, const Site *site);
+WatchForm patch_form(const TrapPlan *plan, const TrapSite *site);
 
-uint32_t patch_stub_bytes(const TrapPlan *plan, const Site *site);
+uint32_t patch_stub_bytes(const TrapPlan *plan, const TrapSite *site);
 
 /* These write a site as it should be now. `text` is a copy of the plan's, and `stubs` one of the area at `area`. */
-void patch_text(const TrapPlan *plan, const Site *site, uint64_t area, uint8_t *text);
-void patch_stub(const TrapPlan *plan, const Site *site, uint64_t area, uint8_t *stubs);
+void patch_text(const TrapPlan *plan, const TrapSite *site, uint64_t area, uint8_t *text);
+void patch_stub(const TrapPlan *plan, const TrapSite *site, uint64_t area, uint8_t *stubs);
 
 /* What a thread that has stopped in a stub was doing. */
 typedef struct {
@@ -32,4 +32,4 @@ typedef struct {
     bool has_saved;       /* It has pushed the register that it uses. */
 } StubPlace;
 
-StubPlace patch_place_in_stub(const TrapPlan *plan, const Site *site, uint32_t offset);
+StubPlace patch_place_in_stub(const TrapPlan *plan, const TrapSite *site, uint32_t offset);

@@ -70,7 +70,7 @@ static void add_jump(TrapPlan *plan, const Blocks *blocks, NodeId block, const E
     const uint32_t index = blocks_last(blocks, block);
     const Instruction *jump = routine_instruction(routine, index);
     const GArray *table = routine_table(routine, index);
-    Site site = {
+    TrapSite site = {
         table ? SITE_DISPATCH : SITE_BRANCH,    routine, blocks->first[block], index, jump->address, jump->length,
         .outcome_count = table ? table->len : 2};
     site.outcomes = g_new0(WatchedOutcome, site.outcome_count);
@@ -112,8 +112,9 @@ static void add_routine(TrapPlan *plan, const Routine *routine, uint8_t *uses)
         if (!is_code[block])
             continue;
         const Instruction *first = routine_instruction(routine, blocks->first[block]);
-        Site site = {SITE_BLOCK, routine, blocks->first[block], blocks_last(blocks, block), .address = first->address,
-                     .length = 1};
+        TrapSite site = {
+            SITE_BLOCK, routine, blocks->first[block], blocks_last(blocks, block), .address = first->address,
+            .length = 1};
         const NodeId from = ways[block] == NO_EDGE || is_open ? blocks->root : graph->edges[ways[block]].from;
         if (from != blocks->root && graph_out_degree(graph, from) > 1)
             site.implied = routine_instruction(routine, blocks_last(blocks, from))->address;
@@ -153,13 +154,13 @@ static void add_routines(TrapPlan *plan, Image *image, uint64_t loader_hook, uin
     }
 }
 
-static uint64_t find_loader_hook(const Image *image)
+static uint64_t find_symbol(const Image *image, const char *wanted)
 {
     for (int i = 1, count = dwfl_module_getsymtab(image->module); i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr address = 0;
         const char *name = dwfl_module_getsym_info(image->module, i, &symbol, &address, NULL, NULL, NULL);
-        if (name && symbol.st_shndx != SHN_UNDEF && g_str_equal(name, "_dl_debug_state"))
+        if (name && symbol.st_shndx != SHN_UNDEF && g_str_equal(name, wanted))
             return address;
     }
     return 0;
@@ -172,7 +173,7 @@ static void add_action_sites(TrapPlan *plan, const uint8_t *uses)
         const Routine *routine = plan->module ? code_routine_at(plan->module->code, at) : NULL;
         if (routine && (routine_find(routine, at) == NO_INSTRUCTION || (routine->is_users && !uses[at - plan->start])))
             continue;
-        const Site site = {SITE_ACTION, .address = at, .length = JUMP_BYTES, .moved = {at, at + JUMP_BYTES}};
+        const TrapSite site = {SITE_ACTION, .address = at, .length = JUMP_BYTES, .moved = {at, at + JUMP_BYTES}};
         g_array_append_val(plan->jumps, site);
     }
 }
@@ -215,7 +216,7 @@ static bool has_text_relocations(const Image *image)
 
 static int compare_sites(const void *left, const void *right)
 {
-    return COMPARE(((const Site *)left)->address, ((const Site *)right)->address);
+    return COMPARE(((const TrapSite *)left)->address, ((const TrapSite *)right)->address);
 }
 
 TrapPlan *trap_plan_new(const char *path, CodeModule *module, GError **error)
@@ -224,8 +225,8 @@ TrapPlan *trap_plan_new(const char *path, CodeModule *module, GError **error)
     TrapPlan *plan = g_new(TrapPlan, 1);
     *plan = (TrapPlan){module,
                        g_array_new(false, false, sizeof(Segment)),
-                       .blocks = g_array_new(false, false, sizeof(Site)),
-                       .jumps = g_array_new(false, false, sizeof(Site)),
+                       .blocks = g_array_new(false, false, sizeof(TrapSite)),
+                       .jumps = g_array_new(false, false, sizeof(TrapSite)),
                        .landings = g_hash_table_new(NULL, NULL),
                        .evictors = g_hash_table_new(NULL, NULL),
                        .layouts = g_ptr_array_new_with_free_func(g_free)};
@@ -237,13 +238,14 @@ TrapPlan *trap_plan_new(const char *path, CodeModule *module, GError **error)
     g_autofree uint8_t *uses = g_malloc0(plan->size + LONGEST_INSTRUCTION);
     g_autofree char *name = g_path_get_basename(path);
     const bool is_libc = !module && g_str_has_prefix(name, "libc");
-    const uint64_t loader_hook = is_libc ? 0 : find_loader_hook(image);
+    const uint64_t loader_hook = is_libc ? 0 : find_symbol(image, "_dl_debug_state");
+    plan->loader_state = loader_hook ? find_symbol(image, "_r_debug") : 0;
     if (module)
         add_routines(plan, image, loader_hook, uses);
     if (module || is_libc)
         add_action_sites(plan, uses);
     if (loader_hook - plan->start < plan->size && patch_only_returns(trap_plan_bytes(plan, loader_hook)))
-        g_array_append_vals(plan->jumps, &(Site){SITE_LOADER, .address = loader_hook, .length = 1}, 1);
+        g_array_append_vals(plan->jumps, &(TrapSite){SITE_LOADER, .address = loader_hook, .length = 1}, 1);
     g_array_sort(plan->blocks, compare_sites);
     g_array_sort(plan->jumps, compare_sites);
     room_find(plan, uses);
@@ -253,7 +255,7 @@ TrapPlan *trap_plan_new(const char *path, CodeModule *module, GError **error)
 void trap_plan_free(TrapPlan *plan)
 {
     for (guint i = 0; i < plan->jumps->len; i++)
-        g_free(g_array_index(plan->jumps, Site, i).outcomes);
+        g_free(g_array_index(plan->jumps, TrapSite, i).outcomes);
     g_array_unref(plan->segments);
     g_array_unref(plan->blocks);
     g_array_unref(plan->jumps);

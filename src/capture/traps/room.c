@@ -29,7 +29,7 @@ static bool can_move(const TrapPlan *plan, const uint8_t *uses, const Instructio
 }
 
 /* Nothing jumps into the middle of a block. */
-static void move_before(const TrapPlan *plan, uint8_t *uses, Site *site)
+static void move_before(const TrapPlan *plan, uint8_t *uses, TrapSite *site)
 {
     AddressSpan span = site_span(site);
     for (uint32_t i = site->last; span.end - span.start < JUMP_BYTES; i--) {
@@ -42,12 +42,12 @@ static void move_before(const TrapPlan *plan, uint8_t *uses, Site *site)
 }
 
 /* The first instruction of a block keeps its place, for the block's own trap. */
-static void evict_nearby(const TrapPlan *plan, uint8_t *uses, Site *site)
+static void evict_nearby(const TrapPlan *plan, uint8_t *uses, TrapSite *site)
 {
     const uint64_t from = site->address + SHORT_JUMP_BYTES;
     for (uint64_t at = MAX(from, plan->start + SHORT_REACH + JUMP_BYTES) - SHORT_REACH - JUMP_BYTES;
          at + JUMP_BYTES < from + SHORT_REACH && at < plan->start + plan->size; at++) {
-        const Site *block = uses[at - plan->start] == STARTS_INSTRUCTION ? trap_plan_block_at(plan, at) : NULL;
+        const TrapSite *block = uses[at - plan->start] == STARTS_INSTRUCTION ? trap_plan_block_at(plan, at) : NULL;
         if (!block || block->address == at)
             continue;
         AddressSpan span = {at, at};
@@ -66,7 +66,7 @@ static void evict_nearby(const TrapPlan *plan, uint8_t *uses, Site *site)
 }
 
 /* Many bytes inside instructions would be invalid at the start of one. Each such byte can serve one jump. */
-static void find_landing(const TrapPlan *plan, uint8_t *uses, Site *site)
+static void find_landing(const TrapPlan *plan, uint8_t *uses, TrapSite *site)
 {
     const uint64_t end = site->address + site->length;
     for (uint64_t at = MAX(end, plan->start + SHORT_REACH) - SHORT_REACH;
@@ -82,18 +82,18 @@ static void find_landing(const TrapPlan *plan, uint8_t *uses, Site *site)
     }
 }
 
-static bool needs_detour(const Site *site)
+static bool needs_detour(const TrapSite *site)
 {
     return site->kind == SITE_DISPATCH || (site->kind == SITE_BRANCH && site->outcomes[NOT_TAKEN].is_wanted);
 }
 
-static bool needs_landing(const Site *site)
+static bool needs_landing(const TrapSite *site)
 {
     return site->kind == SITE_BRANCH && site->outcomes[TAKEN].is_wanted && site->length < JUMP_BYTES;
 }
 
 /* Each dispatch has a byte for each of its targets, at the target's own distance from `marks`. They interleave. */
-static uint32_t place_marks(const TrapPlan *plan, Site *site, GHashTable *taken, uint32_t least)
+static uint32_t place_marks(const TrapPlan *plan, TrapSite *site, GHashTable *taken, uint32_t least)
 {
     uint32_t end = 0;
     site->marks = least;
@@ -113,7 +113,7 @@ static uint32_t place_marks(const TrapPlan *plan, Site *site, GHashTable *taken,
 
 static void lay_out_area(TrapPlan *plan)
 {
-    Site *sites = (Site *)plan->jumps->data;
+    TrapSite *sites = (TrapSite *)plan->jumps->data;
     for (guint i = 0; i < plan->jumps->len; i++) {
         sites[i].stub = plan->stub_bytes;
         sites[i].stub_bytes = patch_stub_bytes(plan, &sites[i]);
@@ -121,7 +121,7 @@ static void lay_out_area(TrapPlan *plan)
     }
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     plan->area_bytes = plan->stub_bytes;
-    const Site *last = NULL;
+    const TrapSite *last = NULL;
     for (guint i = 0; i < plan->jumps->len; i++) {
         if (sites[i].kind != SITE_DISPATCH || !site_has_detour(&sites[i]))
             continue;
@@ -137,19 +137,19 @@ static void lay_out_area(TrapPlan *plan)
 
 void room_find(TrapPlan *plan, uint8_t *uses)
 {
-    Site *sites = (Site *)plan->jumps->data, *end = sites + plan->jumps->len;
-    for (Site *site = sites; site < end; site++)
+    TrapSite *sites = (TrapSite *)plan->jumps->data, *end = sites + plan->jumps->len;
+    for (TrapSite *site = sites; site < end; site++)
         claim(plan, uses, site_span(site));
-    for (Site *site = sites; site < end; site++)
+    for (TrapSite *site = sites; site < end; site++)
         if (needs_detour(site))
             move_before(plan, uses, site);
-    for (Site *site = sites; site < end; site++)
+    for (TrapSite *site = sites; site < end; site++)
         if (needs_landing(site))
             find_landing(plan, uses, site);
-    for (Site *site = sites; site < end; site++)
+    for (TrapSite *site = sites; site < end; site++)
         if (needs_landing(site) && !site->landing && !needs_detour(site))
             move_before(plan, uses, site);
-    for (Site *site = sites; site < end; site++)
+    for (TrapSite *site = sites; site < end; site++)
         if ((needs_detour(site) || (needs_landing(site) && !site->landing)) && !site->moved.end)
             evict_nearby(plan, uses, site);
     lay_out_area(plan);

@@ -4,7 +4,7 @@
 
 static uint64_t address_of(const void *site)
 {
-    return ((const Site *)site)->address;
+    return ((const TrapSite *)site)->address;
 }
 
 static uint64_t last_byte_of(const void *site)
@@ -14,30 +14,30 @@ static uint64_t last_byte_of(const void *site)
 
 static uint64_t stub_end_of(const void *site)
 {
-    return (uint64_t)((const Site *)site)->stub + ((const Site *)site)->stub_bytes;
+    return (uint64_t)((const TrapSite *)site)->stub + ((const TrapSite *)site)->stub_bytes;
 }
 
-Site *trap_plan_block_at(const TrapPlan *plan, uint64_t address)
+TrapSite *trap_plan_block_at(const TrapPlan *plan, uint64_t address)
 {
     const guint after = first_at_least(plan->blocks, address_of, address + 1);
-    Site *block = after ? &g_array_index(plan->blocks, Site, after - 1) : NULL;
+    TrapSite *block = after ? &g_array_index(plan->blocks, TrapSite, after - 1) : NULL;
     return block && address < instruction_end(routine_instruction(block->routine, block->last)) ? block : NULL;
 }
 
-Site *trap_plan_jump_over(const TrapPlan *plan, uint64_t address)
+TrapSite *trap_plan_jump_over(const TrapPlan *plan, uint64_t address)
 {
     const guint index = first_at_least(plan->jumps, last_byte_of, address);
-    Site *site = index < plan->jumps->len ? &g_array_index(plan->jumps, Site, index) : NULL;
+    TrapSite *site = index < plan->jumps->len ? &g_array_index(plan->jumps, TrapSite, index) : NULL;
     return site && site_span(site).start <= address ? site : NULL;
 }
 
-Site *trap_plan_stub_over(const TrapPlan *plan, uint64_t offset)
+TrapSite *trap_plan_stub_over(const TrapPlan *plan, uint64_t offset)
 {
     const guint index = offset < plan->stub_bytes ? first_at_least(plan->jumps, stub_end_of, offset + 1) : G_MAXUINT;
-    return index < plan->jumps->len ? &g_array_index(plan->jumps, Site, index) : NULL;
+    return index < plan->jumps->len ? &g_array_index(plan->jumps, TrapSite, index) : NULL;
 }
 
-Site *trap_plan_evictor_at(const TrapPlan *plan, uint64_t address)
+TrapSite *trap_plan_evictor_at(const TrapPlan *plan, uint64_t address)
 {
     return g_hash_table_lookup(plan->evictors, GSIZE_TO_POINTER(address));
 }

@@ -9,7 +9,7 @@ typedef enum {
     SITE_DISPATCH, /* The same for a jump through a table. */
     SITE_ACTION,   /* Where the number of rt_sigaction is loaded, just before that call. */
     SITE_LOADER,   /* The empty function that the loader calls for debuggers. */
-} SiteKind;
+} TrapSiteKind;
 
 typedef struct {
     uint64_t target;
@@ -31,7 +31,7 @@ typedef struct {
 } AddressSpan;
 
 typedef struct {
-    SiteKind kind;
+    TrapSiteKind kind;
     const Routine *routine; /* Null for the last two kinds. */
     uint32_t first, last;   /* Its block's instructions. */
     uint64_t address;       /* Of the block's start, or of the instruction. */
@@ -50,15 +50,15 @@ typedef struct {
     AddressSpan evicted;       /* Otherwise other instructions that run in the stub, to make room for that jump. */
     uint32_t stub, stub_bytes; /* In the module's area. */
     uint32_t marks;            /* Of a dispatch: where in the area the byte for the text's first address would be. */
-} Site;
+} TrapSite;
 
-static inline bool site_has_detour(const Site *site)
+static inline bool site_has_detour(const TrapSite *site)
 {
     return site->moved.end || site->evicted.end;
 }
 
 /* Any byte of the text that it may change, but for those that it evicts. */
-static inline AddressSpan site_span(const Site *site)
+static inline AddressSpan site_span(const TrapSite *site)
 {
     return site->moved.end ? site->moved : (AddressSpan){site->address, site->address + site->length};
 }
@@ -68,11 +68,12 @@ typedef struct {
     GArray *segments;   /* Of Segment: the executable ones. */
     uint64_t start, size;
     uint8_t *original;    /* The text, from `start` on. */
+    uint64_t loader_state; /* Of the loader: the address of its r_debug. */
     uint64_t image_start; /* Of its lowest segment. */
 
-    GArray *blocks;       /* Of Site, by address. */
+    GArray *blocks;       /* Of TrapSite, by address. */
     GArray *jumps;        /* The same for the other kinds. Their stubs are in that order too. */
-    GHashTable *landings; /* A Site, by its landing. */
+    GHashTable *landings; /* A TrapSite, by its landing. */
     GHashTable *evictors; /* The same, by the start of what it has evicted. */
     uint32_t stub_bytes, area_bytes;
     bool is_closed; /* Nothing is watched any more. */
@@ -85,10 +86,10 @@ static inline const uint8_t *trap_plan_bytes(const TrapPlan *plan, uint64_t addr
 }
 
 /* Each returns null if there is none. */
-Site *trap_plan_block_at(const TrapPlan *plan, uint64_t address);
-Site *trap_plan_jump_over(const TrapPlan *plan, uint64_t address);
-Site *trap_plan_evictor_at(const TrapPlan *plan, uint64_t address);
-Site *trap_plan_stub_over(const TrapPlan *plan, uint64_t offset);
+TrapSite *trap_plan_block_at(const TrapPlan *plan, uint64_t address);
+TrapSite *trap_plan_jump_over(const TrapPlan *plan, uint64_t address);
+TrapSite *trap_plan_evictor_at(const TrapPlan *plan, uint64_t address);
+TrapSite *trap_plan_stub_over(const TrapPlan *plan, uint64_t offset);
 
 /* Lists the routine as one that may have run unseen. */
 void trap_plan_note_gap(const TrapPlan *plan, const Routine *routine, const char *why);

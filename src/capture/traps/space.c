@@ -94,10 +94,10 @@ static void write_text(const TracedSpace *space, const PatchedModule *module, Ad
     write_bytes(space, address, bytes, is_alone ? count : 1);
 }
 
-static void update(const TracedSpace *space, const PatchedModule *module, const Site *site, bool is_alone)
+static void update(const TracedSpace *space, const PatchedModule *module, const TrapSite *site, bool is_alone)
 {
     const TrapPlan *plan = module->plan;
-    const Site *jump = site->kind == SITE_BLOCK ? trap_plan_jump_over(plan, site->address) : site;
+    const TrapSite *jump = site->kind == SITE_BLOCK ? trap_plan_jump_over(plan, site->address) : site;
     const uint64_t area = module->bias + module->layout->area;
     write_text(space, module, site_span(jump ? jump : site), is_alone);
     if (jump != site)
@@ -108,7 +108,7 @@ static void update(const TracedSpace *space, const PatchedModule *module, const 
     write_bytes(space, area + site->stub, module->layout->stubs + site->stub, site->stub_bytes);
 }
 
-void space_update(const TracedSpace *space, const PatchedModule *module, const Site *site)
+void space_update(const TracedSpace *space, const PatchedModule *module, const TrapSite *site)
 {
     update(space, module, site, space->threads == 1);
     /* A server that forks for each request would otherwise give each child the same traps again. */
@@ -119,7 +119,7 @@ void space_update(const TracedSpace *space, const PatchedModule *module, const S
     }
 }
 
-void space_mark(const TracedSpace *space, const PatchedModule *module, const Site *site, uint64_t target)
+void space_mark(const TracedSpace *space, const PatchedModule *module, const TrapSite *site, uint64_t target)
 {
     write_bytes(space, module->bias + module->layout->area + site->marks + target - module->plan->start, &(uint8_t){1},
                 1);
@@ -136,10 +136,10 @@ void space_close(const TracedSpace *space)
             space_read(space, module->bias + segment->address, found + (segment->address - plan->start), segment->size);
         }
         for (guint j = 0; j < plan->jumps->len; j++)
-            update(space, module, &g_array_index(plan->jumps, Site, j), false);
+            update(space, module, &g_array_index(plan->jumps, TrapSite, j), false);
         for (guint j = 0; j < plan->blocks->len; j++)
-            if (found[g_array_index(plan->blocks, Site, j).address - plan->start] == TRAP_BYTE)
-                update(space, module, &g_array_index(plan->blocks, Site, j), false);
+            if (found[g_array_index(plan->blocks, TrapSite, j).address - plan->start] == TRAP_BYTE)
+                update(space, module, &g_array_index(plan->blocks, TrapSite, j), false);
     }
 }
 
@@ -174,7 +174,10 @@ static bool patch(TracedSpace *space, Tracee *tracee, PatchedModule *module, boo
     if (!module->layout)
         return false;
     write_changed(space, module->bias + module->layout->area, module->layout->stubs, NULL, plan->area_bytes);
-    write_changed(space, module->bias + plan->start, module->layout->text, plan->original, plan->size);
+    if (plan->module)
+        write_changed(space, module->bias + plan->start, module->layout->text, plan->original, plan->size);
+    for (guint i = 0; !plan->module && i < plan->jumps->len; i++)
+        write_text(space, module, site_span(&g_array_index(plan->jumps, TrapSite, i)), space->threads == 1);
     g_array_append_vals(space->modules, module, 1);
     return true;
 }

@@ -38,10 +38,10 @@ bool space_load(TracedSpace *space, Tracee *tracee, TrapCatalogue *catalogue);
 const PatchedModule *space_module_at(const TracedSpace *space, uint64_t address);
 
 /* Brings a site up to date. Other threads may be running. */
-void space_update(const TracedSpace *space, const PatchedModule *module, const Site *site);
+void space_update(const TracedSpace *space, const PatchedModule *module, const TrapSite *site);
 
 /* Lets a dispatch go to this target from now on. */
-void space_mark(const TracedSpace *space, const PatchedModule *module, const Site *site, uint64_t target);
+void space_mark(const TracedSpace *space, const PatchedModule *module, const TrapSite *site, uint64_t target);
 
 /* For a thread that is to make a call, in a space that is not loaded. Returns whether it can. */
 bool space_find_call(TracedSpace *space, Tracee *tracee);

@@ -16,6 +16,6 @@ typedef struct {
     bool is_announced, has_stopped;
     int status_file; /* In /proc, or -1. */
 
-    uint64_t retried; /* The address of the last SIGILL that may have come from a trap that had just gone. */
-    Site *new_block;  /* If its last trap was the first of a block. */
+    uint64_t retried;    /* The address of the last SIGILL that may have come from a trap that had just gone. */
+    TrapSite *new_block; /* If its last trap was the first of a block. */
 } TracedTask;

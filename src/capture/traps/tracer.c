@@ -20,6 +20,7 @@ enum {
                     PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL,
     MOST_EVENTS_IN_A_ROW = 4096,
     MOST_PENDING = 32,
+    BURST_US = 200,
     PATIENCE_US = 2000000,
 };
 
@@ -226,12 +227,22 @@ static void start(Recorder *recorder, pid_t command)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
+/* Traps come in bursts, and waking takes longer than the next one does to come. */
+static pid_t next_event(int *status, bool expects_one)
+{
+    const gint64 end = expects_one ? g_get_monotonic_time() + BURST_US : 0;
+    pid_t id = 0;
+    while (!(id = waitpid(-1, status, __WALL | WNOHANG)) && g_get_monotonic_time() < end)
+        sched_yield();
+    return id;
+}
+
 static bool reap(Recorder *recorder, int *status)
 {
     Tracer *tracer = (Tracer *)recorder;
     pid_t id = 0;
     unsigned events = 0;
-    for (; events < MOST_EVENTS_IN_A_ROW && !tracer->has_ended && (id = waitpid(-1, status, __WALL | WNOHANG)) > 0;
+    for (; events < MOST_EVENTS_IN_A_ROW && !tracer->has_ended && (id = next_event(status, events)) > 0;
          events++)
         take_event(tracer, id, *status);
     /* The rest must not wait for another signal. */

@@ -41,7 +41,7 @@
 #include <cfgloop.h>
 // clang-format on
 
-#include "gcc/shim/locations.h"
+#include "gcc/shim/places.h"
 
 #define GCC_AT_LEAST(major) (BUILDING_GCC_MAJOR >= (major))
 

@@ -1,6 +1,8 @@
 /* GCC's table of where each token came from. */
 #pragma once
 
+#include "gcc/shim/places.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -9,17 +11,7 @@
 extern "C" {
 #endif
 
-/* Of one token; 0 for none. A token that a macro made has a location of its own. */
-typedef uint64_t GccLocation;
-
-/* One inlined copy of a function; null for the current function itself. */
-typedef void *GccScope;
-
-typedef struct {
-    GccScope scope;
-    GccLocation location;
-} GccPlace;
-enum { BUILT_IN_LOCATION = 1 };
+num{BUILT_IN_LOCATION = 1};
 
 typedef struct {
     const char *file; /* As #line has it. Null for what the compiler has built in. */

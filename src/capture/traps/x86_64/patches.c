@@ -37,7 +37,7 @@ static bool has_plain_operand(const uint8_t *bytes)
     return *bytes == INDIRECT && (bytes[1] >> 3 & 7) == 4 && !uses_stack && (mode || base != 5);
 }
 
-bool patch_can_watch(const Site *site, const uint8_t *bytes)
+bool patch_can_watch(const TrapSite *site, const uint8_t *bytes)
 {
     return site->kind == SITE_DISPATCH ? has_plain_operand(bytes) : condition_of(bytes) >= 0;
 }
@@ -63,7 +63,7 @@ uint64_t patch_find_action_call(const TrapPlan *plan, uint64_t from)
     return found ? plan->start + (uint64_t)(found - plan->original) : 0;
 }
 
-WatchForm patch_form(const TrapPlan *plan, const Site *site)
+WatchForm patch_form(const TrapPlan *plan, const TrapSite *site)
 {
     bool is_wanted = site->kind == SITE_ACTION || site->kind == SITE_LOADER;
     for (uint32_t i = 0; i < site->outcome_count && !is_wanted; i++)
@@ -138,7 +138,7 @@ static void put_outcome(Emitter *out, const WatchedOutcome *outcome)
 }
 
 /* The taken outcome comes last, where a landing finds it. */
-static void put_branch(Emitter *out, const Site *site)
+static void put_branch(Emitter *out, const TrapSite *site)
 {
     if (site_has_detour(site)) {
         PUT(out, (uint8_t)(SHORT_JCC | condition_of(trap_plan_bytes(out->plan, site->address))), 1 + JUMP_BYTES);
@@ -149,7 +149,7 @@ static void put_branch(Emitter *out, const Site *site)
 }
 
 /* jrcxz tests without changing the flags. */
-static void put_dispatch(Emitter *out, const Site *site, uint64_t area)
+static void put_dispatch(Emitter *out, const TrapSite *site, uint64_t area)
 {
     const uint8_t *jump = trap_plan_bytes(out->plan, site->address), *bytes = skip_prefixes(jump);
     const uint8_t rex = (*bytes & 0xf0) == REX ? *bytes++ : 0;
@@ -175,7 +175,7 @@ static void put_dispatch(Emitter *out, const Site *site, uint64_t area)
 }
 
 /* Only the action for SIGILL matters. A system call's number is loaded where the flags are dead. */
-static void put_action(Emitter *out, const Site *site)
+static void put_action(Emitter *out, const TrapSite *site)
 {
     PUT(out, 0x83, 0xff, SIGILL, SHORT_JCC | 5, 1); /* cmp $SIGILL, %edi; jne */
     begin(out, (StubPlace){.kind = AT_TRAP, .address = site->address});
@@ -185,12 +185,12 @@ static void put_action(Emitter *out, const Site *site)
 }
 
 /* What it has evicted comes first. */
-static uint32_t evicted_bytes(const Site *site)
+static uint32_t evicted_bytes(const TrapSite *site)
 {
     return site->evicted.end ? (uint32_t)(site->evicted.end - site->evicted.start) + JUMP_BYTES : 0;
 }
 
-static void put_stub(Emitter *out, const Site *site, uint64_t area)
+static void put_stub(Emitter *out, const TrapSite *site, uint64_t area)
 {
     if (site->evicted.end) {
         put_moved(out, site->evicted);
@@ -206,7 +206,7 @@ static void put_stub(Emitter *out, const Site *site, uint64_t area)
         put_action(out, site);
 }
 
-static Emitter rehearse(const TrapPlan *plan, const Site *site, uint32_t sought)
+static Emitter rehearse(const TrapPlan *plan, const TrapSite *site, uint32_t sought)
 {
     static uint8_t scratch[LONGEST_STUB];
     Emitter out = {plan, scratch, scratch, .sought = sought};
@@ -214,18 +214,18 @@ static Emitter rehearse(const TrapPlan *plan, const Site *site, uint32_t sought)
     return out;
 }
 
-uint32_t patch_stub_bytes(const TrapPlan *plan, const Site *site)
+uint32_t patch_stub_bytes(const TrapPlan *plan, const TrapSite *site)
 {
     const Emitter out = rehearse(plan, site, 0);
     return offset_of(&out);
 }
 
-StubPlace patch_place_in_stub(const TrapPlan *plan, const Site *site, uint32_t offset)
+StubPlace patch_place_in_stub(const TrapPlan *plan, const TrapSite *site, uint32_t offset)
 {
     return rehearse(plan, site, offset - site->stub).found;
 }
 
-void patch_stub(const TrapPlan *plan, const Site *site, uint64_t area, uint8_t *stubs)
+void patch_stub(const TrapPlan *plan, const TrapSite *site, uint64_t area, uint8_t *stubs)
 {
     put_stub(&(Emitter){plan, stubs + site->stub, stubs + site->stub, .address = area + site->stub}, site, area);
     for (uint32_t i = 0; site->kind == SITE_DISPATCH && site_has_detour(site) && i < site->outcome_count; i++)
@@ -240,7 +240,7 @@ static Emitter restored(const TrapPlan *plan, uint8_t *text, AddressSpan span)
     return (Emitter){plan, start, start, .address = span.start};
 }
 
-void patch_text(const TrapPlan *plan, const Site *site, uint64_t area, uint8_t *text)
+void patch_text(const TrapPlan *plan, const TrapSite *site, uint64_t area, uint8_t *text)
 {
     const WatchForm form = patch_form(plan, site);
     const uint64_t stub = area + site->stub, end = site->address + site->length;
