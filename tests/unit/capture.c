@@ -107,11 +107,36 @@ static void test_rings(void)
     g_assert_cmpstr(first->build_id, !=, "");
 }
 
+static void test_a_hybrid_processors_event_names_its_pmu(void)
+{
+    static const char *const files[][3] = {{"cpu_core", "type", "4\n"},
+                                           {"cpu_core", "cpus", "0-3,12\n"},
+                                           {"cpu_atom", "type", "10\n"},
+                                           {"cpu_atom", "cpus", "4-11\n"}};
+    g_autofree char *devices = g_dir_make_tmp(NULL, NULL);
+    const PerfEvent event = live_event(SOURCE_BTS, 0);
+    g_assert_cmpuint(live_event_on(event, 0, devices).config, ==, event.config);
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *folder = g_build_filename(devices, files[i][0], NULL),
+                        *path = g_build_filename(folder, files[i][1], NULL);
+        g_mkdir_with_parents(folder, 0700);
+        g_assert_true(g_file_set_contents(path, files[i][2], -1, NULL));
+    }
+    for (int processor = 0; processor <= 12; processor++) {
+        const PerfEvent own = live_event_on(event, processor, devices);
+        g_assert_cmphex(own.config, ==, (uint64_t)(processor < 4 || processor == 12 ? 4 : 10) << 32 | event.config);
+        g_assert_true(perf_event_is_bts(&own));
+    }
+    g_spawn_sync(NULL, (char *[]){"rm", "-r", devices, NULL}, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL,
+                 NULL);
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 2 && g_str_equal(argv[1], "touch"))
         return touch_pages();
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/capture/hybrid", test_a_hybrid_processors_event_names_its_pmu);
     g_test_add_func("/live/attributes", test_attributes);
     g_test_add_func("/live/bts", test_only_bts_is_taken_for_it);
     g_test_add_func("/live/rings", test_rings);

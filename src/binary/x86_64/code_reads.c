@@ -117,11 +117,21 @@ static uint64_t origin_of(const ReadFinder *finder, const Origins *origins, cons
     return origin_of_constant(finder, image_pointer(finder->image, fixed_address(instruction, &operand->mem)));
 }
 
+/* Optimised code uses its slots again, and moves the pointer to them. So they are believed only for a short way. */
+static void forget_stack(Origins *origins)
+{
+    for (unsigned i = origins->variable_count; i--;)
+        if (origins->variables[i].place >> 60 == RSP || !origins->variables[i].origin)
+            origins->variables[i] = origins->variables[--origins->variable_count];
+}
+
 static void set_origin(Origins *origins, const FullInstruction *instruction, const ZydisDecodedOperand *operand,
                        uint64_t origin)
 {
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && number_of(operand->reg.value) != NO_REGISTER)
         origins->registers[number_of(operand->reg.value)] = origin;
+    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? number_of(operand->reg.value) == RSP : operand->size > 64)
+        forget_stack(origins);
     const uint64_t place = operand->type == ZYDIS_OPERAND_TYPE_MEMORY ? variable_at(instruction, &operand->mem) : 0;
     unsigned at = 0;
     while (at < origins->variable_count && origins->variables[at].place != place)
@@ -237,12 +247,14 @@ static void add_read(const ReadFinder *finder, uint64_t origin, const Origins *o
     g_array_append_vals(finder->spans, &(Span){origin, end - origin}, 1);
 }
 
-static uint64_t follow_instruction(ReadFinder *finder, const Instruction *instruction, bool calls, Origins *origins, unsigned depth)
+static uint64_t follow_instruction(ReadFinder *finder, const Instruction *instruction, bool calls, Origins *origins,
+                                   unsigned depth)
 {
     FullInstruction full;
     if (calls)
         return follow_call(finder, instruction, origins, depth);
-    const bool matters = instruction->transfer == TRANSFER_NONE && (may_spell_address(finder, instruction) || !is_blank(origins));
+    const bool matters =
+        instruction->transfer == TRANSFER_NONE && (may_spell_address(finder, instruction) || !is_blank(origins));
     return matters && decode_at(finder, instruction->address, &full) ? step(finder, origins, &full) : 0;
 }
 
@@ -259,9 +271,13 @@ static void pass_transfer(const Routine *routine, uint32_t index, bool calls, Or
     const Origins *known = NULL;
     if (instruction_goes_on(instruction) && !calls)
         return;
-    const bool has_way_in = g_hash_table_lookup_extended(at_targets, GSIZE_TO_POINTER(instruction_end(instruction)), NULL, (void **)&known);
-    const bool starts_loop = !has_way_in && !calls && instruction->is_direct && instruction->displacement > 0 && instruction->displacement < SHORT_LOOP;
-    if (instruction->transfer != TRANSFER_CALL && !starts_loop)
+    forget_stack(origins);
+    const bool has_way_in =
+        g_hash_table_lookup_extended(at_targets, GSIZE_TO_POINTER(instruction_end(instruction)), NULL, (void **)&known);
+    const bool starts_loop = !has_way_in && !calls && instruction->is_direct && instruction->displacement > 0 &&
+                             instruction->displacement < SHORT_LOOP;
+    /* A call may not return. */
+    if (instruction->transfer == TRANSFER_CALL ? has_way_in : !starts_loop)
         memcpy(origins->registers, (known ? known : &blank)->registers, sizeof origins->registers);
 }
 
@@ -272,7 +288,8 @@ static uint64_t follow(ReadFinder *finder, const Routine *routine, Origins origi
     for (uint32_t i = 0; i < routine->instructions->len; i++) {
         const Instruction *instruction = routine_instruction(routine, i);
         const bool calls = instruction->transfer == TRANSFER_CALL ||
-                           (instruction->transfer == TRANSFER_JUMP && code_routine_at(finder->code, instruction_target(instruction)) != routine);
+                           (instruction->transfer == TRANSFER_JUMP &&
+                            code_routine_at(finder->code, instruction_target(instruction)) != routine);
         const uint64_t read = follow_instruction(finder, instruction, calls, &origins, depth);
         if (depth && read == UINT64_MAX)
             return read;
