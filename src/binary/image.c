@@ -119,3 +119,15 @@ Elf_Scn *image_section(const Image *image, const char *name, GElf_Shdr *header)
             return section;
     return NULL;
 }
+
+uint64_t image_symbol(const Image *image, const char *wanted, uint64_t otherwise)
+{
+    for (int i = 1, count = dwfl_module_getsymtab(image->module); i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr address = 0;
+        const char *name = dwfl_module_getsym_info(image->module, i, &symbol, &address, NULL, NULL, NULL);
+        if (name && symbol.st_shndx != SHN_UNDEF && g_str_equal(name, wanted))
+            return address;
+    }
+    return otherwise;
+}

@@ -33,3 +33,6 @@ Elf_Scn *image_section(const Image *image, const char *name, GElf_Shdr *header);
 
 /* The hexadecimal of some bytes, for g_free. */
 char *hexadecimal_of(const uint8_t *bytes, size_t count);
+
+/* The address of a symbol that it defines. */
+uint64_t image_symbol(const Image *image, const char *wanted, uint64_t otherwise);

@@ -194,3 +194,16 @@ def test_templates_and_the_loops_that_gcc_makes_or_rewrites(here, level):
     here.assert_marked_counts("main.cpp")
     paths = here.functions()["first<int>(int, bool)"]["paths"]
     assert {text for path in paths for text, _ in steps(path)} >= {"is_left", "T rest = n--"}
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_builtin_return_is_a_return(here, level):
+    here.write("main.c", """int add(int a, double b) { return a + b; } //=2
+        int forward(int a, double b) {
+          __builtin_return(__builtin_apply((void (*)())add, __builtin_apply_args(), 64)); //=2
+        }
+        int main(void) { return forward(3, 4.0) - forward(4, 3.0); } //=1
+        """)
+    here.run("footpath-gcc", level, "main.c")
+    here.run("./a.out")
+    here.assert_marked_counts("main.c")

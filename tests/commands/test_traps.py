@@ -215,12 +215,16 @@ def test_a_fault_in_code_that_was_moved_has_its_own_address(here):
     "sum = hash((void *)checked, 40);",
     "char copy[40]; memcpy(copy, (void *)checked, count + 39); sum = hash(copy, 40);",
     "extern const char etext[]; sum = hash((void *)checked, etext - (char *)checked);",
+    "extern const char etext[], __executable_start[]; sum = hash(__executable_start, etext - __executable_start);",
+    "for (int i = 0; i <= count; i++) sum += hash(table[i].code, 40);",
     "sum = hash(where, 40);"])
 def test_code_that_is_read_as_data_is_not_patched(here, flags, reading):
     build(here, """#include <stdio.h>
         #include <string.h>
         int checked(int n) { return n > 3 ? printf("many") : n < 0 ? puts("none") : 0; }
         void *volatile where = checked;
+        int other(int n) { return n + 1; }
+        struct { const char *name; void *code; } table[] = {{"other", other}, {"checked", checked}};
         __attribute__((noinline)) unsigned hash(const char *bytes, int count) {
           unsigned sum = 0;
           while (count--) sum = sum * 31 + *bytes++;

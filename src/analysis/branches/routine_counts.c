@@ -96,8 +96,9 @@ uint64_t routine_counts_infer(RoutineCounts *routine_counts)
 /* What comes into a block by no other edge has come from a call, or from outside. */
 static bool takes_the_rest(const Blocks *blocks, NodeId from)
 {
-    return from == blocks->root ||
-           routine_instruction(blocks->routine, blocks_last(blocks, from))->transfer == TRANSFER_CALL;
+    const Instruction *last =
+        from == blocks->root ? NULL : routine_instruction(blocks->routine, blocks_last(blocks, from));
+    return !last || last->transfer == TRANSFER_CALL || last->is_system_call;
 }
 
 void routine_counts_settle(RoutineCounts *routine_counts)

@@ -3,10 +3,17 @@
 
 #include <Zydis/Zydis.h>
 
-enum { REGISTER_COUNT = 16, MOST_VARIABLES = 16, DEEPEST_CALL = 3, LEAST_READ = 256, SHORT_LOOP = 48 };
+enum {
+    REGISTER_COUNT = 16,
+    MOST_VARIABLES = 16,
+    DEEPEST_CALL = 3,
+    LEAST_READ = 256,
+    SHORT_LOOP = 48,
+    WORDS_OF_ENTRY = 4
+};
 enum { RAX = 0, RCX = 1, RDX = 2, RSP = 4, RBP = 5, RSI = 6, RDI = 7, R8 = 8, R9 = 9, R11 = 11, NO_REGISTER = 16 };
 
-/* Added to an origin: the value is the address of a variable that starts as that. */
+/* Added to an origin: the value is the address of a global that starts with a pointer to code, or has one soon. */
 #define OF_VARIABLE (UINT64_C(1) << 62)
 
 /* For each place, the address of code that its value was made from; or 0. */
@@ -24,8 +31,10 @@ typedef struct {
     ZydisDecoder decoder;
     GHashTable *readers; /* The addresses of the pointers to library functions that read memory. */
     PairTable followed;  /* By routine and set of arguments: the argument that it reads plus 2, or 1 for none. */
+    GHashTable *holders; /* By an address of code: that of the global that it was last loaded from. */
     GArray *spans;
-    uint64_t start, end; /* Of all the code. */
+    uint64_t start, end;  /* Of all the code. */
+    uint64_t image_start; /* If the program asks the linker for it. A read from there goes on into the code. */
 } ReadFinder;
 
 typedef struct {
@@ -55,8 +64,18 @@ static bool is_of_variable(uint64_t origin)
 /* Position-independent code reaches a global through a pointer to it. */
 static uint64_t origin_of_constant(const ReadFinder *finder, uint64_t value)
 {
-    const uint64_t held = if_code(finder, value) ? 0 : if_code(finder, image_pointer(finder->image, value));
-    return held ? held + OF_VARIABLE : if_code(finder, value);
+    for (uint64_t i = 0; value && !if_code(finder, value) && i < WORDS_OF_ENTRY; i++)
+        if (if_code(finder, image_pointer(finder->image, value + i * sizeof value)))
+            return value + OF_VARIABLE;
+    return if_code(finder, value);
+}
+
+/* An index is taken to be 0. */
+static uint64_t origin_in_global(const ReadFinder *finder, uint64_t address)
+{
+    const uint64_t held = if_code(finder, image_pointer(finder->image, address));
+    g_hash_table_insert(finder->holders, GSIZE_TO_POINTER(held), GSIZE_TO_POINTER(address));
+    return held;
 }
 
 /* The address of a global, or else 0. */
@@ -84,11 +103,17 @@ static uint64_t origin_of_address(const ReadFinder *finder, const Origins *origi
     const uint64_t index = memory->scale == 1 ? origins->registers[number_of(memory->index)] : 0;
     /* Without position independence, an address may stand beside a register. */
     const uint64_t fixed = fixed_address(instruction, memory);
-    return base    ? base
-           : index ? index
-                   : if_code(finder, fixed                 ? fixed
-                                     : finder->start >> 22 ? (uint64_t)memory->disp.value
-                                                           : 0);
+    const uint64_t beside = finder->start >> 22 ? (uint64_t)memory->disp.value : 0;
+    return base ? base : index ? index : if_code(finder, fixed ? fixed : beside);
+}
+
+/* Many a number lies among the addresses of code. */
+static uint64_t origin_of_immediate(const ReadFinder *finder, uint64_t value)
+{
+    const Routine *routine = code_routine_at(finder->code, value);
+    if (value == finder->image_start)
+        return finder->start;
+    return value >= finder->end || (routine && routine->address == value) ? origin_of_constant(finder, value) : 0;
 }
 
 static uint64_t origin_of(const ReadFinder *finder, const Origins *origins, const FullInstruction *instruction,
@@ -97,24 +122,25 @@ static uint64_t origin_of(const ReadFinder *finder, const Origins *origins, cons
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
         return origins->registers[number_of(operand->reg.value)];
     if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-        return finder->start >> 22 && code_routine_at(finder->code, operand->imm.value.u) &&
-                       code_routine_at(finder->code, operand->imm.value.u)->address == operand->imm.value.u
-                   ? operand->imm.value.u
-                   : 0;
+        return finder->start >> 22 ? origin_of_immediate(finder, operand->imm.value.u) : 0;
+    const uint64_t fixed = fixed_address(instruction, &operand->mem);
+    if (operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN && operand->mem.base == ZYDIS_REGISTER_RIP)
+        return fixed == finder->image_start ? finder->start : origin_of_constant(finder, fixed);
     if (operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN)
-        return operand->mem.base == ZYDIS_REGISTER_RIP
-                   ? origin_of_constant(finder, fixed_address(instruction, &operand->mem))
-                   : origin_of_address(finder, origins, instruction, &operand->mem);
+        return origin_of_address(finder, origins, instruction, &operand->mem);
     const uint64_t place = variable_at(instruction, &operand->mem);
     for (unsigned i = 0; place && i < origins->variable_count; i++)
         if (origins->variables[i].place == place)
             return origins->variables[i].origin;
-    const uint64_t base = origins->registers[number_of(operand->mem.base)];
-    if (operand->size != 64 || operand->mem.index)
+    const uint64_t base = origin_of_address(finder, origins, instruction, &operand->mem),
+                   offset = (uint64_t)operand->mem.disp.value;
+    if (operand->size != 64)
         return 0;
     if (is_of_variable(base))
-        return operand->mem.disp.value ? 0 : base - OF_VARIABLE;
-    return origin_of_constant(finder, image_pointer(finder->image, fixed_address(instruction, &operand->mem)));
+        return origin_in_global(finder, base - OF_VARIABLE + offset);
+    if (place)
+        return place == fixed ? origin_of_constant(finder, image_pointer(finder->image, fixed)) : 0;
+    return finder->start >> 22 && offset > finder->end ? origin_in_global(finder, offset) : 0;
 }
 
 /* Optimised code uses its slots again, and moves the pointer to them. So they are believed only for a short way. */
@@ -154,6 +180,9 @@ static uint64_t step(const ReadFinder *finder, Origins *origins, const FullInstr
                         : 0,
              read = 0;
     made = !made && adds ? origin_of(finder, origins, instruction, &operands[0]) : made;
+    if (name == ZYDIS_MNEMONIC_ADD && is_of_variable(made) && operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+        operands[1].imm.value.u < LEAST_READ)
+        made += operands[1].imm.value.u;
     for (const ZydisDecodedOperand *one = operands; one < operands + instruction->head.operand_count; one++) {
         if (one->type != ZYDIS_OPERAND_TYPE_MEMORY || one->mem.type != ZYDIS_MEMOP_TYPE_MEM ||
             name == ZYDIS_MNEMONIC_NOP)
@@ -237,7 +266,7 @@ static bool may_spell_address(const ReadFinder *finder, const Instruction *instr
 static void add_read(const ReadFinder *finder, uint64_t origin, const Origins *origins)
 {
     const Routine *routine = code_routine_at(finder->code, origin);
-    uint64_t end = origin + LEAST_READ;
+    uint64_t end = origin == finder->start && finder->image_start != UINT64_MAX ? finder->end : origin + LEAST_READ;
     if (routine)
         end = MAX(end, instruction_end(routine_instruction(routine, routine->instructions->len - 1)));
     for (unsigned i = 0; i < REGISTER_COUNT; i++)
@@ -245,6 +274,20 @@ static void add_read(const ReadFinder *finder, uint64_t origin, const Origins *o
     for (unsigned i = 0; i < origins->variable_count; i++)
         end = MAX(end, if_code(finder, origins->variables[i].origin));
     g_array_append_vals(finder->spans, &(Span){origin, end - origin}, 1);
+}
+
+/* A pointer from a table may be any of the table's. */
+static void add_reads(const ReadFinder *finder, uint64_t origin, const Origins *origins)
+{
+    const uint64_t holder = GPOINTER_TO_SIZE(g_hash_table_lookup(finder->holders, GSIZE_TO_POINTER(origin)));
+    GElf_Sym symbol = {0};
+    GElf_Off offset = 0;
+    add_read(finder, origin, origins);
+    if (!holder || !dwfl_module_addrinfo(finder->image->module, holder, &offset, &symbol, NULL, NULL, NULL))
+        return;
+    for (uint64_t at = holder - offset; at < holder - offset + symbol.st_size; at += sizeof at)
+        if (if_code(finder, image_pointer(finder->image, at)))
+            add_read(finder, image_pointer(finder->image, at), origins);
 }
 
 static uint64_t follow_instruction(ReadFinder *finder, const Instruction *instruction, bool calls, Origins *origins,
@@ -294,7 +337,7 @@ static uint64_t follow(ReadFinder *finder, const Routine *routine, Origins origi
         if (depth && read == UINT64_MAX)
             return read;
         if (!depth && read)
-            add_read(finder, read, &origins);
+            add_reads(finder, read, &origins);
         if (instruction->transfer != TRANSFER_NONE)
             pass_transfer(routine, i, calls, &origins, at_targets);
     }
@@ -324,8 +367,13 @@ static void find_readers(const ReadFinder *finder, const char *section)
 
 GArray *code_reads_of(const MachineCode *code, Image *image)
 {
-    g_autoptr(GHashTable) readers = g_hash_table_new(NULL, NULL);
-    ReadFinder finder = {code, image, .readers = readers, .spans = g_array_new(false, false, sizeof(Span)),
+    g_autoptr(GHashTable) readers = g_hash_table_new(NULL, NULL), holders = g_hash_table_new(NULL, NULL);
+    ReadFinder finder = {code,
+                         image,
+                         .readers = readers,
+                         .holders = holders,
+                         .image_start = image_symbol(image, "__executable_start", UINT64_MAX),
+                         .spans = g_array_new(false, false, sizeof(Span)),
                          .start = UINT64_MAX};
     ZydisDecoderInit(&finder.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     /* An executable segment may hold constants too. */

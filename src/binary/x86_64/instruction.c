@@ -43,6 +43,7 @@ bool instruction_decode(const uint8_t *bytes, size_t size, uint64_t address, Ins
         .length = decoded.length,
         .transfer = (uint8_t)transfer_of(&decoded),
         .is_direct = is_direct,
+        .is_system_call = decoded.mnemonic == ZYDIS_MNEMONIC_SYSCALL,
         .is_padding = decoded.mnemonic == ZYDIS_MNEMONIC_NOP || decoded.mnemonic == ZYDIS_MNEMONIC_INT3,
     };
     return true;

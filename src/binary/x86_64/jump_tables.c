@@ -6,7 +6,7 @@
 
 #include "binary/instruction.h"
 
-enum { LONGEST_SLICE = 12 };
+enum { LONGEST_SLICE = 12, LONGEST_DISTANCE_TABLE = 4096 };
 
 typedef struct {
     const MachineCode *code;
@@ -42,7 +42,7 @@ static bool is_end(const TableSearch *finder, uint64_t address)
     return code_routine_at(finder->code, address - 1) == finder->routine && !is_label(finder, address);
 }
 
-static uint64_t entry_at(const TableSearch *finder, uint64_t table, uint64_t address, size_t width)
+static uint64_t entry_at(const TableSearch *finder, uint64_t base, uint64_t address, size_t width)
 {
     int32_t distance = 0;
     size_t size = 0;
@@ -50,17 +50,17 @@ static uint64_t entry_at(const TableSearch *finder, uint64_t table, uint64_t add
     if (width != sizeof distance || size < sizeof distance)
         return image_pointer(finder->image, address);
     memcpy(&distance, bytes, sizeof distance);
-    return table + (uint64_t)(int64_t)distance;
+    return base + (uint64_t)(int64_t)distance;
 }
 
 /* Null unless there is a table of entries that wide in [table, limit). */
-static GArray *read_table(const TableSearch *finder, uint64_t table, uint64_t limit, size_t width)
+static GArray *read_table(const TableSearch *finder, uint64_t table, uint64_t limit, size_t width, uint64_t base)
 {
     g_autoptr(GArray) targets = g_array_new(false, false, sizeof(uint64_t));
     g_auto(PairTable) seen = {0};
     bool has_label = false;
     for (uint64_t at = table; at + width <= limit; at += width) {
-        const uint64_t target = entry_at(finder, table, at, width);
+        const uint64_t target = entry_at(finder, base, at, width);
         if (is_end(finder, target))
             continue;
         if (!may_be_case(finder, target))
@@ -93,8 +93,8 @@ static void find_tables(TableSearch *finder)
     uint64_t *references = (uint64_t *)finder->references->data;
     for (guint i = 0; i < finder->references->len; i++) {
         const uint64_t limit = i + 1 < finder->references->len ? references[i + 1] : UINT64_MAX;
-        GArray *targets = read_table(finder, references[i], limit, sizeof(uint64_t));
-        targets = targets ? targets : read_table(finder, references[i], limit, sizeof(int32_t));
+        GArray *targets = read_table(finder, references[i], limit, sizeof(uint64_t), 0);
+        targets = targets ? targets : read_table(finder, references[i], limit, sizeof(int32_t), references[i]);
         if (targets)
             g_hash_table_insert(finder->tables, &references[i], targets);
         finder->takes_labels |= is_label(finder, references[i]);
@@ -137,6 +137,37 @@ static const GArray *table_for(const TableSearch *finder, uint32_t jump)
     return table || !is_indexed ? table : hoisted_table(finder, jump, wanted);
 }
 
+static bool has_jump(const Routine *routine, const GArray *targets)
+{
+    for (guint i = 0; i < routine->tables->len; i++)
+        if (g_array_index(routine->tables, JumpTable, i).targets == targets)
+            return true;
+    return false;
+}
+
+/* Which jump uses them is not known, but labels are code. A table may also hold their distances from one of them. */
+static void add_entrances(const TableSearch *finder, Routine *routine)
+{
+    const uint64_t *references = (const uint64_t *)finder->references->data;
+    const guint count = finder->references->len;
+    uint64_t label = 0;
+    for (guint i = count; i--;)
+        label = is_label(finder, references[i]) ? references[i] : label;
+    for (guint i = 0; i < count; i++) {
+        const GArray *table = g_hash_table_lookup(finder->tables, &references[i]);
+        const uint64_t limit = i + 1 < count ? references[i + 1] : UINT64_MAX;
+        g_autoptr(GArray) distant =
+            label && !table && !code_routine_at(finder->code, references[i])
+                ? read_table(finder, references[i], MIN(limit, references[i] + LONGEST_DISTANCE_TABLE), sizeof(int32_t),
+                             label)
+                : NULL;
+        table = distant ? distant : table && !has_jump(routine, table) ? table : NULL;
+        for (guint j = 0; table && j < table->len; j++)
+            g_array_append_vals(routine->entrances, &g_array_index(table, uint64_t, j),
+                                is_label(finder, g_array_index(table, uint64_t, j)));
+    }
+}
+
 void jump_tables_read(const MachineCode *code, Routine *routine, Image *image)
 {
     g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(uint32_t));
@@ -161,4 +192,6 @@ void jump_tables_read(const MachineCode *code, Routine *routine, Image *image)
         else
             routine->is_open |= operands[jump].reads || users->len || finder.takes_labels;
     }
+    if (routine->is_open)
+        add_entrances(&finder, routine);
 }

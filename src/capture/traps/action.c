@@ -6,7 +6,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define BIT_OF(signal) (UINT64_C(1) << ((signal) - 1))
+uint64_t action_ignored_signals(const TracedTask *task)
+{
+    const uint64_t by_default = SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGWINCH) | SIGNAL_BIT(SIGCONT);
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", task->tracee.id), *text = NULL;
+    char *at = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, "\nSigIgn:") : NULL;
+    const uint64_t ignored = at ? strtoull(at + strlen("\nSigIgn:"), &at, 16) : 0;
+    return at ? ignored | (by_default & ~strtoull(at + strlen("\nSigCgt:"), NULL, 16)) : 0;
+}
 
 /* The signals that are ignored and caught are the 31st and 32nd fields after the name. */
 static bool has_action(TracedTask *task)
@@ -19,7 +26,7 @@ static bool has_action(TracedTask *task)
     for (int field = 0; at && field < 31; field++)
         at = strchr(at + 1, ' ');
     const uint64_t ignored = at ? strtoull(at, &at, 10) : 0;
-    return at && (ignored | strtoull(at, NULL, 10)) & BIT_OF(SIGILL);
+    return at && (ignored | strtoull(at, NULL, 10)) & SIGNAL_BIT(SIGILL);
 }
 
 void action_learn(TracedTask *task)
@@ -43,17 +50,23 @@ void action_note_delivery(const TracedTask *task)
         task->action->handler = (uintptr_t)SIG_DFL;
 }
 
-/* Without a handler nothing is lost that would tell. A thread that blocks the other faults has blocked this one too. */
+bool action_is_lost(TracedTask *task)
+{
+    return task->action->handler != (uintptr_t)SIG_DFL && !has_action(task);
+}
+
+/* Only a lost handler tells that it was blocked, and not by which thread. Otherwise, a thread that blocks the other
+ * faults has blocked this one too. */
 void action_mend(TracedTask *task)
 {
-    const uint64_t others = BIT_OF(SIGFPE) | BIT_OF(SIGBUS) | BIT_OF(SIGSEGV);
-    const bool is_lost = task->action->handler != (uintptr_t)SIG_DFL && !has_action(task);
+    const uint64_t others = SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGSEGV);
+    const bool is_lost = action_is_lost(task);
     SignalAction copy = *task->action;
     if (is_lost)
         tracee_call(&task->tracee, SYS_rt_sigaction, (const uint64_t[6]){SIGILL, TRACEE_DATA, 0, sizeof(uint64_t)},
                     &copy, sizeof copy);
     uint64_t mask = 0;
     ptrace(PTRACE_GETSIGMASK, task->tracee.id, sizeof mask, &mask);
-    if (task->action->handler > (uintptr_t)SIG_IGN ? is_lost : (mask & others) == others)
-        ptrace(PTRACE_SETSIGMASK, task->tracee.id, sizeof mask, &(uint64_t){mask | BIT_OF(SIGILL)});
+    if (task->action->handler > (uintptr_t)SIG_IGN && task->space->threads == 1 ? is_lost : (mask & others) == others)
+        ptrace(PTRACE_SETSIGMASK, task->tracee.id, sizeof mask, &(uint64_t){mask | SIGNAL_BIT(SIGILL)});
 }

@@ -6,6 +6,14 @@
 
 #include "capture/traps/task.h"
 
+#define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal) - 1))
+
+/* By its wish, or by default. */
+uint64_t action_ignored_signals(const TracedTask *task);
+
+/* Whether a trap has reset it, and it has not been put back. */
+bool action_is_lost(TracedTask *task);
+
 /* Asks for the action, if there may be one that no site has seen being set. */
 void action_learn(TracedTask *task);
 

@@ -55,8 +55,11 @@ static void emulate_jump(TracedTask *task, const PatchedModule *module, TrapSite
         give_up(task, module, site, "has a jump that was too slow to watch");
 }
 
-/* After a fault the thread runs the original instruction, so that whatever it does then happens at its true address. */
-static void take_in_stub(TracedTask *task, const PatchedModule *module, uint32_t offset, bool is_trap)
+/*
+ * After a fault the thread runs the original instruction, so that whatever it does then happens at its true address.
+ * Returns whether the thread is about to set the action for SIGILL.
+ */
+static bool take_in_stub(TracedTask *task, const PatchedModule *module, uint32_t offset, bool is_trap)
 {
     TrapSite *site = trap_plan_stub_over(module->plan, offset);
     const StubPlace place = patch_place_in_stub(module->plan, site, offset);
@@ -73,9 +76,9 @@ static void take_in_stub(TracedTask *task, const PatchedModule *module, uint32_t
         emulate_jump(task, module, site);
     } else {
         tracee_set_instruction(&task->tracee, module->bias + module->layout->area + offset + 1);
-        action_mend(task);
-        action_note_call(task);
+        return true;
     }
+    return false;
 }
 
 /* Another thread may have removed the trap since. If it was the program's own instruction, that fails again. */
@@ -84,12 +87,13 @@ static bool take_old_trap(TracedTask *task, const PatchedModule *module, TrapSit
     uint8_t found = 0;
     space_read(task->space, address, &found, 1);
     if ((found != TRAP_BYTE || *trap_plan_bytes(module->plan, address - module->bias) == TRAP_BYTE) &&
-        task->retried == address) {
+        task->retried == address && task->retried_at == space_text_changes()) {
         task->retried = 0;
         return false;
     }
     task->retried = address;
     space_update(task->space, module, site);
+    task->retried_at = space_text_changes();
     return true;
 }
 
@@ -97,7 +101,8 @@ static bool take_old_trap(TracedTask *task, const PatchedModule *module, TrapSit
 static bool is_about_to_load(const TracedTask *task, const PatchedModule *loader)
 {
     struct r_debug state;
-    return loader->plan->loader_state && space_read(task->space, loader->bias + loader->plan->loader_state, &state, sizeof state) &&
+    return loader->plan->loader_state &&
+           space_read(task->space, loader->bias + loader->plan->loader_state, &state, sizeof state) &&
            state.r_state == RT_ADD;
 }
 
@@ -159,8 +164,9 @@ bool hits_take_signal(TracedTask *task, const siginfo_t *signal, TrapCatalogue *
     /* Loading a library moves the space's own records. */
     const PatchedModule *found = space_module_at(task->space, address), module = found ? *found : (PatchedModule){0};
     const uint64_t at = address - module.bias;
+    bool sets_action = false;
     if (found && at - module.layout->area < module.plan->stub_bytes) {
-        take_in_stub(task, &module, (uint32_t)(at - module.layout->area), is_illegal);
+        sets_action = take_in_stub(task, &module, (uint32_t)(at - module.layout->area), is_illegal);
     } else if (!found || !is_illegal || !take_in_text(task, &module, at, catalogue)) {
         note_fault(task, found, at, catalogue->totals);
         return false;
@@ -171,6 +177,8 @@ bool hits_take_signal(TracedTask *task, const siginfo_t *signal, TrapCatalogue *
     }
     if (is_illegal)
         action_mend(task);
+    if (sets_action)
+        action_note_call(task);
     return true;
 }
 

@@ -154,18 +154,6 @@ static void add_routines(TrapPlan *plan, Image *image, uint64_t loader_hook, uin
     }
 }
 
-static uint64_t find_symbol(const Image *image, const char *wanted)
-{
-    for (int i = 1, count = dwfl_module_getsymtab(image->module); i < count; i++) {
-        GElf_Sym symbol;
-        GElf_Addr address = 0;
-        const char *name = dwfl_module_getsym_info(image->module, i, &symbol, &address, NULL, NULL, NULL);
-        if (name && symbol.st_shndx != SHN_UNDEF && g_str_equal(name, wanted))
-            return address;
-    }
-    return 0;
-}
-
 /* In code that is watched, only where an instruction is known to start. */
 static void add_action_sites(TrapPlan *plan, const uint8_t *uses)
 {
@@ -238,8 +226,8 @@ TrapPlan *trap_plan_new(const char *path, CodeModule *module, GError **error)
     g_autofree uint8_t *uses = g_malloc0(plan->size + LONGEST_INSTRUCTION);
     g_autofree char *name = g_path_get_basename(path);
     const bool is_libc = !module && g_str_has_prefix(name, "libc");
-    const uint64_t loader_hook = is_libc ? 0 : find_symbol(image, "_dl_debug_state");
-    plan->loader_state = loader_hook ? find_symbol(image, "_r_debug") : 0;
+    const uint64_t loader_hook = is_libc ? 0 : image_symbol(image, "_dl_debug_state", 0);
+    plan->loader_state = loader_hook ? image_symbol(image, "_r_debug", 0) : 0;
     if (module)
         add_routines(plan, image, loader_hook, uses);
     if (module || is_libc)

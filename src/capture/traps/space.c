@@ -31,14 +31,20 @@ static int open_guarded(Tracee *tracee, const char *name, int flags)
     return descriptor;
 }
 
-TracedSpace *space_new(Tracee *tracee, TracedSpace *parent)
+TracedSpace *space_new(TracedSpace *parent)
 {
     TracedSpace *space = g_rc_box_new(TracedSpace);
-    tracee->call_instruction = parent ? parent->call_instruction : 0;
-    *space = (TracedSpace){open_guarded(tracee, "mem", O_RDWR),
-                           parent ? g_array_copy(parent->modules) : g_array_new(false, false, sizeof(PatchedModule)), 0,
-                           parent && parent->threads ? g_rc_box_acquire(parent) : NULL, tracee->call_instruction};
+    *space =
+        (TracedSpace){-1, parent ? g_array_copy(parent->modules) : g_array_new(false, false, sizeof(PatchedModule)), 0,
+                      parent ? g_rc_box_acquire(parent) : NULL, parent ? parent->call_instruction : 0};
     return space;
+}
+
+void space_open(TracedSpace *space, Tracee *tracee)
+{
+    if (space->memory < 0)
+        space->memory = open_guarded(tracee, "mem", O_RDWR);
+    tracee->memory = space->memory;
 }
 
 static void space_clear(void *data)
@@ -80,14 +86,22 @@ static void write_changed(const TracedSpace *space, uint64_t address, const uint
     }
 }
 
+static uint64_t text_changes;
+
+uint64_t space_text_changes(void)
+{
+    return text_changes;
+}
+
 /* A thread must never run half of each version. While the rest changes, the first byte is a trap. */
 static void write_text(const TracedSpace *space, const PatchedModule *module, AddressSpan span, bool is_alone)
 {
     const uint8_t *bytes = module->layout->text + (span.start - module->plan->start);
     const uint64_t address = module->bias + span.start, count = span.end - span.start;
     uint8_t found[LONGEST_STUB];
-    if (!is_alone && count > 1 && space_read(space, address, found, count) &&
-        memcmp(found + 1, bytes + 1, count - 1) != 0) {
+    const bool is_shared = !is_alone && space_read(space, address, found, count);
+    text_changes += is_shared && memcmp(found, bytes, count) != 0;
+    if (is_shared && memcmp(found + 1, bytes + 1, count - 1) != 0) {
         write_bytes(space, address, &(uint8_t){TRAP_BYTE}, 1);
         write_bytes(space, address + 1, bytes + 1, count - 1);
     }

@@ -26,8 +26,12 @@ typedef struct TracedSpace {
     uint64_t call_instruction;
 } TracedSpace;
 
-/* A thread's own, after exec; or with a parent, after fork. It is counted. */
-TracedSpace *space_new(Tracee *tracee, TracedSpace *parent);
+/* For an exec; or with a parent, as that is at a fork. It is counted. */
+TracedSpace *space_new(TracedSpace *parent);
+
+/* Once its first thread has stopped. */
+void space_open(TracedSpace *space, Tracee *tracee);
+
 void space_release(TracedSpace *space);
 
 /* Puts traps in what has been mapped since the last time. Returns whether that is the first module whose coverage is
@@ -39,6 +43,9 @@ const PatchedModule *space_module_at(const TracedSpace *space, uint64_t address)
 
 /* Brings a site up to date. Other threads may be running. */
 void space_update(const TracedSpace *space, const PatchedModule *module, const TrapSite *site);
+
+/* Goes up whenever text changes that another thread may be running. */
+uint64_t space_text_changes(void);
 
 /* Lets a dispatch go to this target from now on. */
 void space_mark(const TracedSpace *space, const PatchedModule *module, const TrapSite *site, uint64_t target);

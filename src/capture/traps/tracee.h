@@ -9,6 +9,7 @@
 
 typedef struct {
     pid_t id;
+    int memory;                /* Its space's file in /proc, which stays open when ptrace may no longer read. */
     uint64_t call_instruction; /* Of any system call in its address space; 0 if none is known. */
     bool is_in_call;           /* It has stopped inside execve. */
     bool has_status;           /* It has ended, or become another program, while it was made to call. */
@@ -41,8 +42,25 @@ void tracee_leave_stub(const Tracee *tracee, uint32_t stack_bytes, bool has_save
 long tracee_call(Tracee *tracee, long number, const uint64_t arguments[6], void *data, size_t bytes);
 #define TRACEE_DATA UINT64_C(0x8000000000000000)
 
-/* A signal that is ignored ends a traced thread's wait, as it would not otherwise. This has it wait again. */
+/* The system call that it is leaving. Its number is negative if there is none. */
+typedef struct {
+    long number, result;
+    uint64_t arguments[6];
+} SystemCall;
+
+SystemCall tracee_last_call(const Tracee *tracee);
+
+/* Has it go back to the instruction of its last call, to make this one. */
+void tracee_call_again(const Tracee *tracee, const SystemCall *call);
+
+/* Has it seem to have made this one. `is_made` is false if it has not yet run the instruction again. */
+void tracee_end_call(const Tracee *tracee, const SystemCall *call, bool is_made);
+
+/* Has the kernel repeat a call that has failed with EINTR, unless a handler runs first. */
 void tracee_mend_interruption(const Tracee *tracee);
+
+/* Copies data to where the stack is free, and returns its address. */
+uint64_t tracee_put_on_stack(const Tracee *tracee, const void *data, size_t bytes);
 
 /* It has just become a new program. This has it do so again, as soon as it is let go. */
 bool tracee_repeat_exec(Tracee *tracee);

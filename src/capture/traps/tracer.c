@@ -4,13 +4,16 @@
 #include "capture/program_file.h"
 #include "capture/traps/action.h"
 #include "capture/traps/hits.h"
+#include "capture/traps/interruptions.h"
 #include "capture/traps/plan.h"
+#include "capture/traps/statuses.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -51,7 +54,6 @@ static void task_free(void *data)
 {
     TracedTask *task = data;
     set_space(task, NULL);
-    g_clear_pointer(&task->forked_from, space_release);
     g_clear_pointer(&task->action, g_rc_box_release);
     if (task->status_file >= 0)
         close(task->status_file);
@@ -62,7 +64,7 @@ static TracedTask *task_of(const Tracer *tracer, pid_t id)
 {
     TracedTask *task = g_hash_table_lookup(tracer->tasks, GINT_TO_POINTER(id));
     if (!task) {
-        task = g_memdup2(&(TracedTask){.tracee.id = id, .status_file = -1}, sizeof *task);
+        task = g_memdup2(&(TracedTask){.tracee = {.id = id, .memory = -1}, .status_file = -1}, sizeof *task);
         g_hash_table_insert(tracer->tasks, GINT_TO_POINTER(id), task);
     }
     return task;
@@ -93,6 +95,8 @@ static void resume(Tracer *tracer, TracedTask *task, int signal)
     if (task->tracee.has_status) {
         task->tracee.has_status = false;
         take_event(tracer, task->tracee.id, task->tracee.status);
+    } else if (task->call.stage != CALL_NOT_RESUMED) {
+        ptrace(PTRACE_SYSCALL, task->tracee.id, NULL, signal);
     } else if (tracer->is_closing && !has_pending_trap(task)) {
         if (task->space)
             hits_settle(task);
@@ -108,12 +112,11 @@ static void start_child(Tracer *tracer, TracedTask *child)
 {
     if (!child->is_announced || !child->has_stopped)
         return;
-    if (child->forked_from) {
-        set_space(child, space_new(&child->tracee, child->forked_from));
-        g_clear_pointer(&child->forked_from, space_release);
-        if (tracer->is_closing)
-            space_close(child->space);
-    }
+    const bool is_forked = child->space && child->space->memory < 0;
+    if (child->space)
+        space_open(child->space, &child->tracee);
+    if (is_forked && tracer->is_closing)
+        space_close(child->space);
     resume(tracer, child, 0);
 }
 
@@ -127,10 +130,8 @@ static void take_clone(Tracer *tracer, const TracedTask *parent)
     child->is_announced = true;
     child->action =
         flags & CLONE_SIGHAND ? g_rc_box_acquire(parent->action) : g_rc_box_dup(sizeof *child->action, parent->action);
-    if (parent->space && flags & CLONE_VM)
-        set_space(child, g_rc_box_acquire(parent->space));
-    else if (parent->space)
-        child->forked_from = g_rc_box_acquire(parent->space);
+    if (parent->space)
+        set_space(child, flags & CLONE_VM ? g_rc_box_acquire(parent->space) : space_new(parent->space));
     start_child(tracer, child);
 }
 
@@ -160,7 +161,9 @@ static void take_exec(Tracer *tracer, TracedTask *task)
     task->action = g_rc_box_dup(sizeof *task->action, &(SignalAction){.handler = ignores});
     task->new_block = NULL;
     task->tracee.is_in_call = true;
-    set_space(task, space_new(&task->tracee, NULL));
+    task->call.stage = CALL_NOT_RESUMED;
+    set_space(task, space_new(NULL));
+    space_open(task->space, &task->tracee);
     if (tracer->is_closing || leaves_program_alone(tracer, task)) {
         let_go(tracer, task, 0);
         return;
@@ -174,14 +177,32 @@ static void take_signal(Tracer *tracer, TracedTask *task, int number)
 {
     siginfo_t signal = {0};
     ptrace(PTRACE_GETSIGINFO, task->tracee.id, NULL, &signal);
-    const bool is_trap = task->space && hits_take_signal(task, &signal, &tracer->catalogue);
-    if (!is_trap && task->space) {
+    /* A trap has unblocked one that was waiting, and has merged with it. That one is made to wait again. */
+    const bool is_merged = number == SIGILL && signal.si_code <= 0 && task->space && action_is_lost(task);
+    if (is_merged) {
+        signal.si_code = ILL_ILLOPN;
+        signal.si_addr = (void *)tracee_instruction(&task->tracee);
+    }
+    bool is_dropped = task->space && hits_take_signal(task, &signal, &tracer->catalogue);
+    if (is_dropped && is_merged)
+        syscall(SYS_tkill, task->tracee.id, SIGILL);
+    if (!is_dropped && task->space) {
         hits_settle(task);
+        is_dropped = !tracer->is_closing && interruption_resume(task, number);
         tracee_mend_interruption(&task->tracee);
     }
-    if (!is_trap && number == SIGILL)
+    if (!is_dropped && number == SIGILL)
         action_note_delivery(task);
-    resume(tracer, task, is_trap ? 0 : number);
+    resume(tracer, task, is_dropped ? 0 : number);
+}
+
+/* This stop has used up any request for one, and a thread can be let go only from that. */
+static void take_call_stop(Tracer *tracer, TracedTask *task)
+{
+    interruption_take_call_stop(task);
+    if (tracer->is_closing)
+        ptrace(PTRACE_INTERRUPT, task->tracee.id, NULL, 0);
+    ptrace(task->call.stage == CALL_NOT_RESUMED ? PTRACE_CONT : PTRACE_SYSCALL, task->tracee.id, NULL, 0);
 }
 
 static void take_event(Tracer *tracer, pid_t id, int status)
@@ -194,6 +215,11 @@ static void take_event(Tracer *tracer, pid_t id, int status)
     }
     TracedTask *task = task_of(tracer, id);
     const int event = status >> 16, signal = WSTOPSIG(status);
+    if (signal == (SIGTRAP | 0x80)) {
+        take_call_stop(tracer, task);
+        return;
+    }
+    interruption_cancel(task);
     if (!task->has_stopped) {
         task->has_stopped = true;
         start_child(tracer, task);
@@ -232,7 +258,7 @@ static pid_t next_event(int *status, bool expects_one)
 {
     const gint64 end = expects_one ? g_get_monotonic_time() + BURST_US : 0;
     pid_t id = 0;
-    while (!(id = waitpid(-1, status, __WALL | WNOHANG)) && g_get_monotonic_time() < end)
+    while (!(id = statuses_poll(status)) && g_get_monotonic_time() < end)
         sched_yield();
     return id;
 }
@@ -242,8 +268,7 @@ static bool reap(Recorder *recorder, int *status)
     Tracer *tracer = (Tracer *)recorder;
     pid_t id = 0;
     unsigned events = 0;
-    for (; events < MOST_EVENTS_IN_A_ROW && !tracer->has_ended && (id = next_event(status, events)) > 0;
-         events++)
+    for (; events < MOST_EVENTS_IN_A_ROW && !tracer->has_ended && (id = next_event(status, events)) > 0; events++)
         take_event(tracer, id, *status);
     /* The rest must not wait for another signal. */
     if (events == MOST_EVENTS_IN_A_ROW)
@@ -286,7 +311,7 @@ static void let_all_go(Tracer *tracer)
     int status = 0;
     for (const gint64 end = g_get_monotonic_time() + PATIENCE_US;
          g_hash_table_size(tracer->tasks) && g_get_monotonic_time() < end;) {
-        const pid_t id = waitpid(-1, &status, __WALL | WNOHANG);
+        const pid_t id = statuses_poll(&status);
         if (id > 0)
             take_event(tracer, id, status);
         else
@@ -298,8 +323,7 @@ static void finish(Recorder *recorder, uint32_t killed G_GNUC_UNUSED)
 {
     Tracer *tracer = (Tracer *)recorder;
     int status = 0;
-    for (pid_t id = 0, events = 0; events < MOST_EVENTS_IN_A_ROW && (id = waitpid(-1, &status, __WALL | WNOHANG)) > 0;
-         events++)
+    for (pid_t id = 0, events = 0; events < MOST_EVENTS_IN_A_ROW && (id = statuses_poll(&status)) > 0; events++)
         take_event(tracer, id, status);
     recorder->totals.still_running = g_hash_table_size(tracer->tasks);
     if (recorder->totals.still_running)

@@ -214,7 +214,7 @@ static bool is_done_in_place(const gcall *call, tree callee)
     if (!fndecl_built_in_p(callee, BUILT_IN_NORMAL))
         return true;
     const built_in_function code = DECL_FUNCTION_CODE(callee);
-    if (code == BUILT_IN_TRAP || code == BUILT_IN_LONGJMP || code == BUILT_IN_NONLOCAL_GOTO)
+    if (code == BUILT_IN_TRAP || code == BUILT_IN_LONGJMP || code == BUILT_IN_NONLOCAL_GOTO || code == BUILT_IN_APPLY)
         return false;
     const char *symbol = symbol_of(callee);
     return flags & ECF_CONST || is_inexpensive_builtin(callee) || startswith(symbol, "__builtin") ||
@@ -229,6 +229,8 @@ StatementKind gcc_kind_of(GccStatement statement)
         tree callee = gimple_call_fndecl(call);
         if (is_mark(callee))
             return STATEMENT_MARK;
+        if (gimple_call_builtin_p(call, BUILT_IN_RETURN))
+            return STATEMENT_RETURN;
         return gimple_call_internal_p(call)               ? STATEMENT_HINT
                : callee && is_done_in_place(call, callee) ? STATEMENT_OTHER
                                                           : STATEMENT_CALL;

@@ -1,3 +1,4 @@
+#include "gcc/shim/locations.h"
 #include "gcc/shim/gcc.hpp"
 
 #include <c-family/c-pragma.h>

@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-num{BUILT_IN_LOCATION = 1};
+enum { BUILT_IN_LOCATION = 1 };
 
 typedef struct {
     const char *file; /* As #line has it. Null for what the compiler has built in. */

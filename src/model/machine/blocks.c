@@ -41,7 +41,8 @@ static bool *split(Blocks *blocks)
         const Instruction *before = i && routine_continues(routine, i - 1) ? routine_instruction(routine, i - 1) : NULL;
         const bool fills = routine_instruction(routine, i)->is_padding && !is_target[i] &&
                            (filling || !before || !instruction_goes_on(before));
-        if (!before || is_target[i] || before->transfer != TRANSFER_NONE || fills != filling) {
+        if (!before || is_target[i] || before->transfer != TRANSFER_NONE || before->is_system_call ||
+            fills != filling) {
             is_filler[blocks->count] = fills;
             blocks->first[blocks->count++] = i;
         }

@@ -1,4 +1,4 @@
-/* A routine's control-flow graph. A call ends a block too. */
+/* A routine's control-flow graph. A call ends a block too, and so does a system call. */
 #pragma once
 
 #include "graph/dominators.h"

@@ -21,6 +21,7 @@ typedef struct {
     uint8_t transfer;
     bool is_direct;
     bool is_padding;
+    bool is_system_call;
     bool is_undecoded;
     bool is_from_system; /* It is from a system header. Its line, if any, is that of the call that was inlined. */
 } Instruction;

@@ -1,5 +1,7 @@
 #include "capture/traps/tracee.h"
 
+#include "capture/traps/statuses.h"
+
 #include <elf.h>
 #include <errno.h>
 #include <sched.h>
@@ -14,7 +16,7 @@
 
 typedef struct user_regs_struct Registers;
 
-enum { RED_ZONE = 128, CALL_STOP = SIGTRAP | 0x80, RESTART_WITHOUT_HANDLER = 514 };
+enum { RED_ZONE = 128, CALL_BYTES = 2, CALL_STOP = SIGTRAP | 0x80, RESTART_WITHOUT_HANDLER = 514 };
 
 static Registers registers_of(const Tracee *tracee)
 {
@@ -31,8 +33,9 @@ static void set_registers(const Tracee *tracee, Registers registers)
 /* Sets errno to 0 if it could be read. */
 static uint64_t word_at(const Tracee *tracee, uint64_t address)
 {
-    errno = 0;
-    return (uint64_t)ptrace(PTRACE_PEEKDATA, tracee->id, address, NULL);
+    uint64_t word = 0;
+    errno = pread(tracee->memory, &word, sizeof word, (off_t)address) == sizeof word ? 0 : EFAULT;
+    return word;
 }
 
 uint64_t tracee_instruction(const Tracee *tracee)
@@ -54,11 +57,8 @@ uint64_t tracee_argument(const Tracee *tracee, unsigned index)
 uint64_t tracee_clone_flags(const Tracee *tracee)
 {
     const Registers now = registers_of(tracee);
-    if (now.orig_rax == SYS_clone3) {
-        const uint64_t flags = word_at(tracee, now.rdi);
-        /* A process that is not dumpable cannot be read. Of the C library's calls, those for threads have a stack. */
-        return errno ? CLONE_VM | CLONE_SIGHAND : flags;
-    }
+    if (now.orig_rax == SYS_clone3)
+        return word_at(tracee, now.rdi);
     return now.orig_rax == SYS_clone ? now.rdi : now.orig_rax == SYS_vfork ? CLONE_VM : 0;
 }
 
@@ -121,7 +121,7 @@ static bool run_to_call(Tracee *tracee, bool *is_stop_due)
 {
     int status = 0;
     while (!tracee->has_status && !ptrace(PTRACE_SYSCALL, tracee->id, NULL, 0) &&
-           waitpid(tracee->id, &status, __WALL) > 0) {
+           statuses_wait_for(tracee->id, &status) > 0) {
         if (WIFSTOPPED(status) && WSTOPSIG(status) == CALL_STOP)
             return true;
         *is_stop_due |= WIFSTOPPED(status) && WSTOPSIG(status) != SIGTRAP;
@@ -139,14 +139,22 @@ static bool finish_call(Tracee *tracee, bool *is_stop_due)
     return !was_in_call || run_to_call(tracee, is_stop_due);
 }
 
-static void prepare_call(const Tracee *tracee, Registers now, long number, const uint64_t *given)
+/* The kernel then takes it to be in no call, and so restarts none. */
+static void set_call(const Tracee *tracee, uint64_t instruction, long number, const uint64_t *given)
 {
+    Registers now = registers_of(tracee);
     now.orig_rax = UINT64_MAX;
     now.rax = (uint64_t)number;
-    now.rip = tracee->call_instruction;
+    now.rip = instruction;
     now.rdi = given[0], now.rsi = given[1], now.rdx = given[2], now.r10 = given[3], now.r8 = given[4],
     now.r9 = given[5];
     set_registers(tracee, now);
+}
+
+uint64_t tracee_put_on_stack(const Tracee *tracee, const void *data, size_t bytes)
+{
+    const uint64_t place = (registers_of(tracee).rsp - RED_ZONE - bytes) & -sizeof(uint64_t);
+    return pwrite(tracee->memory, data, bytes, (off_t)place) == (ssize_t)bytes ? place : 0;
 }
 
 long tracee_call(Tracee *tracee, long number, const uint64_t arguments[6], void *data, size_t bytes)
@@ -155,15 +163,13 @@ long tracee_call(Tracee *tracee, long number, const uint64_t arguments[6], void 
     if (!tracee->call_instruction || !finish_call(tracee, &is_stop_due))
         return -ESRCH;
     const Registers before = registers_of(tracee);
-    const uint64_t place = (before.rsp - RED_ZONE - bytes) & -sizeof(uint64_t);
+    const uint64_t place = data ? tracee_put_on_stack(tracee, data, bytes) : 0;
     uint64_t given[6], mask = 0, *words = data;
     for (size_t i = 0; i < 6; i++)
         given[i] = arguments[i] == TRACEE_DATA ? place : arguments[i];
-    for (size_t i = 0; i < bytes / sizeof *words; i++)
-        ptrace(PTRACE_POKEDATA, tracee->id, place + i * sizeof *words, words[i]);
     ptrace(PTRACE_GETSIGMASK, tracee->id, sizeof mask, &mask);
     ptrace(PTRACE_SETSIGMASK, tracee->id, sizeof mask, &(uint64_t){UINT64_MAX});
-    prepare_call(tracee, before, number, given);
+    set_call(tracee, tracee->call_instruction, number, given);
     for (int stops = 0; stops < 2; stops++)
         if (!run_to_call(tracee, &is_stop_due))
             return -ESRCH;
@@ -175,6 +181,23 @@ long tracee_call(Tracee *tracee, long number, const uint64_t arguments[6], void 
     if (is_stop_due)
         syscall(SYS_tkill, tracee->id, SIGSTOP);
     return result;
+}
+
+SystemCall tracee_last_call(const Tracee *tracee)
+{
+    const Registers now = registers_of(tracee);
+    return (SystemCall){(long)now.orig_rax, (long)now.rax, {now.rdi, now.rsi, now.rdx, now.r10, now.r8, now.r9}};
+}
+
+void tracee_call_again(const Tracee *tracee, const SystemCall *call)
+{
+    set_call(tracee, tracee_instruction(tracee) - CALL_BYTES, call->number, call->arguments);
+}
+
+void tracee_end_call(const Tracee *tracee, const SystemCall *call, bool is_made)
+{
+    set_call(tracee, tracee_instruction(tracee) + (is_made ? 0 : CALL_BYTES), call->result, call->arguments);
+    ptrace(PTRACE_POKEUSER, tracee->id, offsetof(Registers, orig_rax), call->number);
 }
 
 void tracee_mend_interruption(const Tracee *tracee)
@@ -200,7 +223,8 @@ bool tracee_repeat_exec(Tracee *tracee)
     for (at += sizeof at; word_at(tracee, at) != AT_EXECFN; at += sizeof(Elf64_auxv_t))
         if (errno || !word_at(tracee, at))
             return false;
-    prepare_call(tracee, now, SYS_execve, (const uint64_t[6]){word_at(tracee, at + sizeof at), arguments, environment});
+    set_call(tracee, tracee->call_instruction, SYS_execve,
+             (const uint64_t[6]){word_at(tracee, at + sizeof at), arguments, environment});
     return true;
 }
 
