@@ -54,7 +54,5 @@ def measure_aarch64(chosen: Sequence[Program]) -> None:
         figures |= {(tool.name, program.name): count for tool, (count, _) in zip(TOOLS, results)}
         rows.append(f"| {program.name} | {differences(NATIVE.folder(program), OURS.folder(program))} |")
     print_table("instructions over plain", figures, TOOLS, [program.name for program in chosen])
-    print(
-        "\n| AArch64 against x86-64 | lines | differ | lines with branches | differ | functions that ran | paths differ |"
-    )
+    print("\n| against x86-64 | lines | differ | lines with branches | differ | functions that ran | paths differ |")
     print("|---" + "|---:" * 6 + "|", *rows, sep="\n")

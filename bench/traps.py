@@ -98,8 +98,9 @@ def measure_suite(rounds: int) -> None:
     folder = WORK / "traps-suite"
     shutil.rmtree(folder, ignore_errors=True)
     options = "-GNinja", "-DCMAKE_BUILD_TYPE=RelWithDebInfo", "-DJANSSON_BUILD_DOCS=OFF"
-    for command in ["-S", source_of("jansson", WORK / "sources"), "-B", folder, *options], ["--build", folder]:
-        subprocess.run(["cmake", *command], check=True, capture_output=True)
+    source = source_of("jansson", WORK / "sources")
+    subprocess.run(["cmake", "-S", source, "-B", folder, *options], check=True, capture_output=True)
+    subprocess.run(["cmake", "--build", folder], check=True, capture_output=True)
     suite = "ctest", "--repeat", "until-fail:5"
     plain, ours = (
         statistics.median(measure([*launcher, *suite], folder, Path("/dev/null")).seconds for _ in range(rounds))

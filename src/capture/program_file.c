@@ -110,11 +110,14 @@ bool program_can_be_traced(const char *path, const char *name, bool *changes_rig
     static PairTable traceable;
     struct stat status = {0};
     const bool is_there = !stat(path, &status);
-    uint64_t *is_known = pair_table_at(&traceable, status.st_ino + 1, (uint64_t)(status.st_ctim.tv_sec << 32 ^ status.st_ctim.tv_nsec) ^ status.st_dev << 48);
+    uint64_t *is_known =
+        pair_table_at(&traceable, status.st_ino + 1,
+                      (uint64_t)(status.st_ctim.tv_sec << 32 ^ status.st_ctim.tv_nsec) ^ status.st_dev << 48);
     if (*is_known)
         return true;
     Head head = {.text = ""};
-    *changes_rights = (is_there && sets_id(&status)) || (geteuid() && getxattr(path, "security.capability", NULL, 0) > 0);
+    *changes_rights =
+        (is_there && sets_id(&status)) || (geteuid() && getxattr(path, "security.capability", NULL, 0) > 0);
     if (*changes_rights)
         return fail(error, "it would lose its set-user-ID, set-group-ID or other rights");
     if (!read_head(path, &head, NULL) || !is_decoded(&head))

@@ -37,10 +37,22 @@ def skip_without_plugin(compiler):
         pytest.skip("footpath was not built for the cross GCC")
 
 
-@pytest.mark.parametrize("compiler, flags", [
-    *((compiler, [level, architecture]) for compiler in COMPILERS
-      for level, architecture in [("-O0", "-march=armv8-a"), ("-O2", "-march=armv8-a"), ("-O2", "-march=armv8.1-a")]),
-    (COMPILERS[0], ["-O2", "--footpath-mode=trace"]), (COMPILERS[0], ["-O2", "--footpath-mode=edges"])])
+@pytest.mark.parametrize(
+    "compiler, flags",
+    [
+        *(
+            (compiler, [level, architecture])
+            for compiler in COMPILERS
+            for level, architecture in [
+                ("-O0", "-march=armv8-a"),
+                ("-O2", "-march=armv8-a"),
+                ("-O2", "-march=armv8.1-a"),
+            ]
+        ),
+        (COMPILERS[0], ["-O2", "--footpath-mode=trace"]),
+        (COMPILERS[0], ["-O2", "--footpath-mode=edges"]),
+    ],
+)
 def test_no_signal_splits_a_count_though_it_splits_the_programs_own(here, compiler, flags):
     skip_without_plugin(compiler)
     here.write("main.c", SIGNALS)
@@ -53,21 +65,32 @@ def test_no_signal_splits_a_count_though_it_splits_the_programs_own(here, compil
 
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_a_slow_path_keeps_scalable_vectors(here, compiler):
-    """The unit has no constructor yet, so its first probe registers it. QEMU clears the registers as the kernel does."""
+    """The unit has no constructor yet, so its first probe registers it. QEMU clears registers as the kernel does."""
     skip_without_plugin(compiler)
-    here.write("sum.c", """#include <arm_sve.h>
-        long sum(svbool_t which, svint64_t values) { return svaddv(which, values); }""")
-    here.write("main.c", """#include <arm_sve.h>
+    here.write(
+        "sum.c",
+        """#include <arm_sve.h>
+        long sum(svbool_t which, svint64_t values) { return svaddv(which, values); }""",
+    )
+    here.write(
+        "main.c",
+        """#include <arm_sve.h>
         long sum(svbool_t, svint64_t);
-        int main(void) { return sum(svptrue_b64(), svdup_s64(3)) != 3 * svcntd(); }""")
+        int main(void) { return sum(svptrue_b64(), svdup_s64(3)) != 3 * svcntd(); }""",
+    )
     here.run(*compiler, "-O2", "-march=armv8.2-a+sve", "main.c", "sum.c", "-o", "prog", env=CROSS_GCC)
     here.run(*QEMU, "./prog")
     assert here.functions()["sum"]["calls"] == 1
 
 
 def test_branch_protection_holds_in_probes_and_in_the_runtime(here):
-    here.build("int f(int n) { return n ? 1 + f(n - 1) : 0; }\nint main(void) { return f(5000) != 5000; }",
-               TARGET, "-mbranch-protection=standard", "-c", output="main.o")
+    here.build(
+        "int f(int n) { return n ? 1 + f(n - 1) : 0; }\nint main(void) { return f(5000) != 5000; }",
+        TARGET,
+        "-mbranch-protection=standard",
+        "-c",
+        output="main.o",
+    )
     assert "BTI, PAC" in here.run("readelf", "-n", "main.o").stdout
     here.run("footpath-cc", TARGET, "main.o", "-o", "prog")
     here.run(*QEMU, "-cpu", "max,pauth-impdef=on", "./prog")
@@ -97,8 +120,11 @@ def test_a_stripped_program_records_on_a_bare_board_and_its_data_adds_to_a_works
     here.footpath("merge", "-o", "both", "copied", "footpath.data")
 
     def counts(data, times=1):
-        return {(name, path["id"]): times * path["count"]
-                for name, function in here.functions("--all", data).items() for path in function["paths"]}
+        return {
+            (name, path["id"]): times * path["count"]
+            for name, function in here.functions("--all", data).items()
+            for path in function["paths"]
+        }
 
     assert len(counts("copied")) > 10 and counts("copied") == counts("footpath.data")
     assert counts("both") == counts("copied", 2)
@@ -114,14 +140,17 @@ def test_machines_with_other_pages_share_a_folder(here):
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_a_fault_in_optimised_code_has_its_line_and_its_path(here, compiler):
     skip_without_plugin(compiler)
-    here.write("main.c", """int *volatile nowhere; volatile int sink;
+    here.write(
+        "main.c",
+        """int *volatile nowhere; volatile int sink;
         __attribute__((noinline)) int leaf(int n) {
           if (n > 1)
             sink = 2; //=1
           sink = *nowhere; //=1
           return sink; //=0
         }
-        int main(int count, char **words) { return leaf(count + 1) + 1; }""")
+        int main(int count, char **words) { return leaf(count + 1) + 1; }""",
+    )
     here.run(*compiler, "-O2", "main.c", "-o", "prog", env=CROSS_GCC)
     here.run(*QEMU, "./prog", status=-signal.SIGSEGV)
     assert re.search(r"died of SIGSEGV.*#0 +leaf +main.c:5.*n > 1 +true.*#1 +main", here.footpath("where").stdout, re.S)
@@ -148,11 +177,15 @@ def test_every_mode_builds_and_gives_the_answers_of_this_processor(here):
 
 
 def test_time_goes_to_a_leaf_below_its_caller(here):
-    here.build("""volatile long sink;
+    here.build(
+        """volatile long sink;
         __attribute__((noinline)) void spin(void) { for (long i = 0; i < 3000000; i++) sink += i; }
         __attribute__((noinline)) void outer(void) { spin(); sink++; }
         #include <time.h>
-        int main(void) { while (clock() < CLOCKS_PER_SEC / 2) outer(); }""", TARGET, "-O2")
+        int main(void) { while (clock() < CLOCKS_PER_SEC / 2) outer(); }""",
+        TARGET,
+        "-O2",
+    )
     here.footpath("run", "--time", "--", *QEMU, "./prog")
     stacks = [line.rsplit(" ", 1) for line in here.footpath("export", "folded", "-o", "-").stdout.splitlines()]
     whole = sum(int(amount) for stack, amount in stacks if stack.startswith("main;outer;spin"))
@@ -162,10 +195,15 @@ def test_time_goes_to_a_leaf_below_its_caller(here):
 def test_cmake_and_configure_build_for_it(here):
     here.write("main.c", "int part(void);\nint main(void) {\n return part(); //=2\n}")
     here.write("part.c", "int part(void) { return 0; }")
-    here.write("toolchain.cmake", re.search(r"```cmake\n(.*?)```", (ROOT / "docs/guides/aarch64.md").read_text(), re.S)[1])
-    here.write("CMakeLists.txt", """cmake_minimum_required(VERSION 3.25)\nproject(p C)\nenable_testing()
+    here.write(
+        "toolchain.cmake", re.search(r"```cmake\n(.*?)```", (ROOT / "docs/guides/aarch64.md").read_text(), re.S)[1]
+    )
+    here.write(
+        "CMakeLists.txt",
+        """cmake_minimum_required(VERSION 3.25)\nproject(p C)\nenable_testing()
         add_library(part SHARED part.c)\nadd_executable(p main.c)\ntarget_link_libraries(p part)
-        add_test(NAME p COMMAND p)""")
+        add_test(NAME p COMMAND p)""",
+    )
     here.run("sh", "-ec", "cmake -B build --toolchain $PWD/toolchain.cmake; cmake --build build")
     here.footpath("run", "--", "ctest", "--test-dir", "build")
     here.write("configure.ac", "AC_INIT([p],[1])\nAC_PROG_CC\nAC_CHECK_SIZEOF([long double])\nAC_OUTPUT")
@@ -198,9 +236,21 @@ def test_footpath_for_aarch64_gives_the_same_answers_and_says_what_it_leaves_out
     modes = ROOT / "tests/samples/format-1/modes"
     here.run("footpath-cc", TARGET, WORDS, "-o", "words")
     here.run(*QEMU, "./words", WORDS)
-    for question in (["report", "--json", "--all"], ["cover", "--json"], ["show", "main"], ["calls"], ["complexity", "words"],
-                     ["export", "lcov", "-o", "-"], ["html", "-o", "-"], ["trace", modes / "trace"],
-                     ["sequences", modes / "trace"], ["simulate", modes / "trace"], ["speculate", modes / "memory"],
-                     ["report", modes / "targeted"], ["cover", modes / "edges"], ["where", modes / "paths"]):
+    for question in (
+        ["report", "--json", "--all"],
+        ["cover", "--json"],
+        ["show", "main"],
+        ["calls"],
+        ["complexity", "words"],
+        ["export", "lcov", "-o", "-"],
+        ["html", "-o", "-"],
+        ["trace", modes / "trace"],
+        ["sequences", modes / "trace"],
+        ["simulate", modes / "trace"],
+        ["speculate", modes / "memory"],
+        ["report", modes / "targeted"],
+        ["cover", modes / "edges"],
+        ["where", modes / "paths"],
+    ):
         assert here.run(*emulated, *question).stdout == here.footpath(*question).stdout != "", question
     assert "only on x86-64" in here.run(*emulated, "branches", "--", "true", status=2).stderr

@@ -58,9 +58,13 @@ def test_random_programs_equal_emulation(here, seed):
     assert_equals_emulation(here, "./prog")
 
 
-@pytest.mark.parametrize("compiler, flags", [("gcc", ["-O2"]), ("clang-19", ["-O2"]), ("gcc", ["-O2", "-no-pie", "-fno-pie"])])
+@pytest.mark.parametrize(
+    "compiler, flags", [("gcc", ["-O2"]), ("clang-19", ["-O2"]), ("gcc", ["-O2", "-no-pie", "-fno-pie"])]
+)
 def test_jumps_that_share_a_table_have_outcomes_of_their_own(here, compiler, flags):
-    build(here, r"""#include <stdio.h>
+    build(
+        here,
+        r"""#include <stdio.h>
         volatile long total;
         __attribute__((noinline)) long run(const unsigned char *code) {
             static void *const labels[] = {&&add, &&twice, &&less, &&never, &&stop};
@@ -72,18 +76,31 @@ def test_jumps_that_share_a_table_have_outcomes_of_their_own(here, compiler, fla
             never: total = 0; NEXT;
             stop: return total;
         }
-        int main(void) { for (int i = 0; i < 9; i++) printf("%ld\n", run((unsigned char *)"\0\1\0\2\2\1\4" + i % 2)); }""",
-          *flags, compiler=compiler)
+        int main(void) { for (int i = 0; i < 9; i++)
+          printf("%ld\n", run((unsigned char *)"\0\1\0\2\2\1\4" + i % 2)); }""",
+        *flags,
+        compiler=compiler,
+    )
     assert_equals_emulation(here, "./prog")
 
 
 def test_threads_forks_exec_dlopen_and_exceptions(here):
-    build(here, """extern "C" int plug(int n) {
+    build(
+        here,
+        """extern "C" int plug(int n) {
           if (n > 5)
             return 1; //=0
           return 2; //=1
-        }""", "-shared", "-fPIC", compiler="g++", name="plug.cpp", output="plug.so")
-    build(here, r"""#include <cstdio>
+        }""",
+        "-shared",
+        "-fPIC",
+        compiler="g++",
+        name="plug.cpp",
+        output="plug.so",
+    )
+    build(
+        here,
+        r"""#include <cstdio>
         #include <cstdlib>
         #include <dlfcn.h>
         #include <sys/wait.h>
@@ -117,7 +134,10 @@ def test_threads_forks_exec_dlopen_and_exceptions(here):
           wait(nullptr);
           if (system("true"))
             puts("failed"); //=0
-        }""", compiler="g++", name="main.cpp")
+        }""",
+        compiler="g++",
+        name="main.cpp",
+    )
     before = (here.path / "prog").read_bytes()
     assert not record(here, "./prog")["lower_bound"]
     assert_marks(here, "main.cpp")
@@ -127,7 +147,9 @@ def test_threads_forks_exec_dlopen_and_exceptions(here):
 
 @pytest.mark.parametrize("flags", [[], ["-static"], ["-O2"]])
 def test_the_programs_own_handlers_and_masks_are_kept(here, flags):
-    build(here, r"""#define _GNU_SOURCE
+    build(
+        here,
+        r"""#define _GNU_SOURCE
         #include <setjmp.h>
         #include <signal.h>
         #include <stdio.h>
@@ -168,25 +190,32 @@ def test_the_programs_own_handlers_and_masks_are_kept(here, flags):
           if (!fork())
             _exit(usleep(20000));
           printf("%d\n", epoll_wait(epoll_create(1), &(struct epoll_event){0}, 1, 200)); //=1
-        }""", *flags)
+        }""",
+        *flags,
+    )
     record(here, "./prog")
     assert_marks(here)
 
 
 def test_a_crash_leaves_the_rest_of_its_block_uncovered(here):
-    build(here, """int *volatile nowhere; volatile int sink;
+    build(
+        here,
+        """int *volatile nowhere; volatile int sink;
         int main(void) {
           sink = 1; //=1
           sink = *nowhere; //=1
           sink = 2; //=0
           return 0; //=0
-        }""")
+        }""",
+    )
     record(here, "./prog", status=-signal.SIGSEGV)
     assert_marks(here)
 
 
 def test_a_fault_in_code_that_was_moved_has_its_own_address(here):
-    build(here, r"""#define _GNU_SOURCE
+    build(
+        here,
+        r"""#define _GNU_SOURCE
         #include <signal.h>
         #include <stdio.h>
         #include <ucontext.h>
@@ -205,21 +234,29 @@ def test_a_fault_in_code_that_was_moved_has_its_own_address(here):
           sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, NULL);
           test(9, NULL);
           test(0, (long *)(long)sink);
-        }""", "-Os")
+        }""",
+        "-Os",
+    )
     record(here, "./prog")
 
 
 @pytest.mark.parametrize("flags", ["-O0", "-O2", "-O2 -no-pie -fno-pie", "-O2 -fPIC"])
-@pytest.mark.parametrize("reading", [
-    "for (int i = 0; i < 40; i++) sum = sum * 31 + ((const unsigned char *)checked)[i];",
-    "sum = hash((void *)checked, 40);",
-    "char copy[40]; memcpy(copy, (void *)checked, count + 39); sum = hash(copy, 40);",
-    "extern const char etext[]; sum = hash((void *)checked, etext - (char *)checked);",
-    "extern const char etext[], __executable_start[]; sum = hash(__executable_start, etext - __executable_start);",
-    "for (int i = 0; i <= count; i++) sum += hash(table[i].code, 40);",
-    "sum = hash(where, 40);"])
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "for (int i = 0; i < 40; i++) sum = sum * 31 + ((const unsigned char *)checked)[i];",
+        "sum = hash((void *)checked, 40);",
+        "char copy[40]; memcpy(copy, (void *)checked, count + 39); sum = hash(copy, 40);",
+        "extern const char etext[]; sum = hash((void *)checked, etext - (char *)checked);",
+        "extern const char etext[], __executable_start[]; sum = hash(__executable_start, etext - __executable_start);",
+        "for (int i = 0; i <= count; i++) sum += hash(table[i].code, 40);",
+        "sum = hash(where, 40);",
+    ],
+)
 def test_code_that_is_read_as_data_is_not_patched(here, flags, reading):
-    build(here, """#include <stdio.h>
+    build(
+        here,
+        """#include <stdio.h>
         #include <string.h>
         int checked(int n) { return n > 3 ? printf("many") : n < 0 ? puts("none") : 0; }
         void *volatile where = checked;
@@ -230,14 +267,18 @@ def test_code_that_is_read_as_data_is_not_patched(here, flags, reading):
           while (count--) sum = sum * 31 + *bytes++;
           return sum;
         }
-        int main(int count, char **words) { unsigned sum = 0; %s printf("%%x\\n", sum); return checked(count); }""" % reading,
-          *flags.split())
+        int main(int count, char **words) { unsigned sum = 0; %s
+          printf("%%x\\n", sum); return checked(count); }""" % reading,
+        *flags.split(),
+    )
     result = record(here, "./prog")
     assert result["lower_bound"] and "checked" in str(result["modules"]) or result["records"] == 0
 
 
 def test_data_in_the_text_is_not_patched_and_its_function_is_listed(here):
-    build(here, r"""#include <stdio.h>
+    build(
+        here,
+        r"""#include <stdio.h>
         const char *text(void) {
           const char *place;
           __asm__("call 1f\n.asciz \"tu\\x75\\x01ttt\"\n1: pop %0" : "=r"(place));
@@ -245,7 +286,9 @@ def test_data_in_the_text_is_not_patched_and_its_function_is_listed(here):
         }
         int main(void) {
           puts(text()); //=1
-        }""", "-mno-red-zone")
+        }""",
+        "-mno-red-zone",
+    )
     result = record(here, "./prog")
     assert result["lower_bound"] and [gap["function"] for gap in result["modules"][0]["unwatched"]] == ["text"]
     assert "text cannot be decoded" in here.footpath("branches", "./prog").stderr
@@ -298,7 +341,9 @@ def test_a_server_can_be_asked_while_it_runs_and_can_be_stopped(here):
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_what_outlives_the_command_goes_on_without_traps(here, level):
     build(here, SERVER, level)
-    with here.start("footpath", "branches", "./prog", "daemon", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+    with here.start(
+        "footpath", "branches", "./prog", "daemon", stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as server:
         assert server.wait() == 0
         assert server.communicate(b"bdgzh")[0] == b"second\nthird\ndmore\nmore\nlast\n"
 
@@ -315,7 +360,9 @@ def test_commands_say_ran_where_they_have_no_count(here):
 @pytest.mark.skipif(os.geteuid() != 0, reason="it must change its user")
 def test_it_needs_no_privileges_and_a_set_user_id_program_keeps_its_rights(here, tmp_path_factory):
     build(here, '#include <stdio.h>\n#include <unistd.h>\nint main(void) { printf("%d\\n", geteuid()); }', output="who")
-    build(here, """#include <stdlib.h>
+    build(
+        here,
+        """#include <stdlib.h>
         #include <sys/prctl.h>
         #include <sys/wait.h>
         #include <unistd.h>
@@ -326,13 +373,24 @@ def test_it_needs_no_privileges_and_a_set_user_id_program_keeps_its_rights(here,
           int status = 1;
           wait(&status);
           return status; //=1
-        }""")
+        }""",
+    )
     (here.path / "who").chmod(0o4755)
     shutil.copy(ROOT / "build/bin/footpath", here.path)
     here.path.chmod(0o777)
     for folder in here.path.parents[:-2]:
         folder.chmod(folder.stat().st_mode | 0o011)
-    as_nobody = "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "./footpath", "branches", "-o", "traps", "--"
+    as_nobody = (
+        "setpriv",
+        "--reuid=65534",
+        "--regid=65534",
+        "--clear-groups",
+        "./footpath",
+        "branches",
+        "-o",
+        "traps",
+        "--",
+    )
     done = here.run(*as_nobody, "sh", "-c", "./who; ./prog")
     assert done.stdout == "0\n" and "who ran unrecorded" in done.stderr and "status 0" in done.stderr
     assert_marks(here)
@@ -342,7 +400,9 @@ def test_it_needs_no_privileges_and_a_set_user_id_program_keeps_its_rights(here,
 def test_what_cannot_be_recorded_is_named_and_fails_if_it_is_all(here):
     build(here, "int main(void) { return 0; }", "-fsanitize=address")
     assert "LeakSanitizer" in here.footpath("branches", "--source=traps", "./prog", status=2).stderr
-    said = here.footpath("branches", "--source=traps", "--module=prog", "--", "sh", "-c", "./prog && echo fine", status=2)
+    said = here.footpath(
+        "branches", "--source=traps", "--module=prog", "--", "sh", "-c", "./prog && echo fine", status=2
+    )
     assert said.stdout == "fine\n" and "prog ran unrecorded" in said.stderr
     foreign = bytearray((here.path / "prog").read_bytes())
     foreign[18] = 183
@@ -354,5 +414,7 @@ def test_what_cannot_be_recorded_is_named_and_fails_if_it_is_all(here):
 def test_an_emulator_that_cannot_load_the_plugin_is_refused(here, version, options):
     build(here, "int main(void) { return 0; }")
     here.write("bin/qemu-x86_64", f"#!/bin/sh\necho qemu-x86_64 version {version}\necho {options}").chmod(0o755)
-    done = here.footpath("branches", "--source=emulate", "./prog", env={"PATH": f"{here.path}/bin:{here.env['PATH']}"}, status=2)
+    done = here.footpath(
+        "branches", "--source=emulate", "./prog", env={"PATH": f"{here.path}/bin:{here.env['PATH']}"}, status=2
+    )
     assert "7.0 to 8.2" in done.stderr and version in done.stderr

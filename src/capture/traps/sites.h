@@ -67,9 +67,9 @@ typedef struct {
     CodeModule *module; /* Null unless its coverage is wanted. */
     GArray *segments;   /* Of Segment: the executable ones. */
     uint64_t start, size;
-    uint8_t *original;    /* The text, from `start` on. */
+    uint8_t *original;     /* The text, from `start` on. */
     uint64_t loader_state; /* Of the loader: the address of its r_debug. */
-    uint64_t image_start; /* Of its lowest segment. */
+    uint64_t image_start;  /* Of its lowest segment. */
 
     GArray *blocks;       /* Of TrapSite, by address. */
     GArray *jumps;        /* The same for the other kinds. Their stubs are in that order too. */

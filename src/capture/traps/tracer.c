@@ -349,8 +349,9 @@ static bool can_trace(GError **error)
 {
     static const char unchanged = 1;
     const pid_t child = fork();
-    while (!child)
-        pause();
+    if (!child)
+        for (;;)
+            pause();
     g_autofree char *path = g_strdup_printf("/proc/%d/mem", child);
     const int memory =
         child < 0 || ptrace(PTRACE_SEIZE, child, NULL, TRACE_OPTIONS) ? -1 : open(path, O_RDWR | O_CLOEXEC);

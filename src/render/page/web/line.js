@@ -26,7 +26,12 @@ function outcomesAt(source, line) {
         .filter((branch) => branch[0] === line)
         .flatMap(([, condition, outcome, times]) => [
             condition !== null && html("dt", {}, html("code", {}, condition)),
-            html("dd", { class: times === "0" && "lacking" }, `${outcome}: `, times === "0" ? "✗ never" : timesText(times)),
+            html(
+                "dd",
+                { class: times === "0" && "lacking" },
+                `${outcome}: `,
+                times === "0" ? "✗ never" : timesText(times),
+            ),
         ]);
     return items.length ? [html("h3", {}, "Outcomes"), html("dl", { class: "outcomes" }, items)] : [];
 }

@@ -142,7 +142,11 @@ export class Listing {
             html(
                 "span",
                 { class: "gutter" },
-                html("span", { class: "times" }, count === 0n ? "✗ 0" : count && this.source.lacks_counts ? "ran" : count?.toLocaleString("en")),
+                html(
+                    "span",
+                    { class: "times" },
+                    count === 0n ? "✗ 0" : count && this.source.lacks_counts ? "ran" : count?.toLocaleString("en"),
+                ),
                 html("a", { class: "number", href: linkToFile(this.name, line), tabindex: -1 }, line),
                 html(
                     "span",
