@@ -207,3 +207,12 @@ def test_builtin_return_is_a_return(here, level):
     here.run("footpath-gcc", level, "main.c")
     here.run("./a.out")
     here.assert_marked_counts("main.c")
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_constant_variable_is_no_decision(here, level):
+    here.write("main.c", """static const int on = 5, least = -9;
+        int main(int n, char **words) { return n > 1 && on && (n != 7) >= least; }""")
+    here.run("footpath-gcc", level, "main.c")
+    here.run("./a.out")
+    assert here.footpath("export", "lcov", "-o", "-").stdout.count("BRDA") == 2

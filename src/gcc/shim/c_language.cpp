@@ -40,6 +40,8 @@ tree folded(tree truth)
     const int level = std::exchange(optimize, 1);
     tree result = c_fully_fold(truth, false, nullptr);
     optimize = level;
+    if (TREE_CODE(result) == COMPOUND_EXPR)
+        return build2(COMPOUND_EXPR, TREE_TYPE(result), TREE_OPERAND(result, 0), folded(TREE_OPERAND(result, 1)));
     return result;
 }
 
@@ -71,13 +73,16 @@ template <typename... More> tree resolve(location_t at, tree function, void *lis
     const bool is_in_function = current_function_decl && is_wanted(current_function_decl);
     if (wrapped[note_of(arguments[0])].is_value)
         return is_in_function ? with_empty_mark(at, note_of(arguments[0]), value) : value;
-    tree truth = truth_of(at, value);
+    // The conversion would keep a constant variable from being folded later.
+    tree truth = truth_of(at, folded(value));
     if (truth == error_mark_node)
         return truth;
     tree simple = folded(truth);
     if (TREE_CODE(simple) == INTEGER_CST)
         return build_int_cst(integer_type_node, !integer_zerop(simple));
-    if (is_settled_by_compiler(simple) || TREE_CODE(last_value(simple)) == INTEGER_CST || !is_in_function)
+    if (TREE_CODE(last_value(simple)) == INTEGER_CST)
+        return simple;
+    if (is_settled_by_compiler(simple) || !is_in_function)
         return truth;
     return build1(NOP_EXPR, integer_type_node, condition_mark(note_of(arguments[0]), simple, at));
 }

@@ -75,19 +75,25 @@ bool is_constant_test(tree condition)
     return callee && fndecl_built_in_p(callee, BUILT_IN_CONSTANT_P);
 }
 
-// A variable's first value has no location to tell that __LINE__ has made it.
-bool starts_as_its_line(tree variable)
+// A first value, or one that is returned, has no location to tell that __LINE__ has made it.
+bool is_its_line(tree value, location_t at)
 {
-    tree value = DECL_INITIAL(variable);
-    return value && tree_fits_shwi_p(value) && tree_to_shwi(value) == DECL_SOURCE_LINE(variable);
+    return value && tree_fits_shwi_p(value) && tree_to_shwi(value) == LOCATION_LINE(at);
+}
+
+bool gives_its_line(tree node)
+{
+    tree given = TREE_CODE(node) == RETURN_EXPR ? TREE_OPERAND(node, 0) : node;
+    return given && TREE_CODE(given) == INIT_EXPR && is_its_line(TREE_OPERAND(given, 1), EXPR_LOCATION(node));
 }
 
 tree add_to_hash(tree *node, int *descends, void *data)
 {
     uint64_t &hash = *static_cast<uint64_t *>(data);
     const tree_code code = TREE_CODE(*node);
-    *descends = !TYPE_P(*node) && !(EXPR_HAS_LOCATION(*node) && location_wrapper_p(*node) &&
-                                    notes_is_built_in(pure(EXPR_LOCATION(*node))));
+    *descends =
+        !TYPE_P(*node) && !gives_its_line(*node) &&
+        !(EXPR_HAS_LOCATION(*node) && location_wrapper_p(*node) && notes_is_built_in(pure(EXPR_LOCATION(*node))));
     // Only an optimising compiler adds these.
     if (code == PREDICT_EXPR || code == DEBUG_BEGIN_STMT || code == STATEMENT_LIST)
         return NULL_TREE;
@@ -101,7 +107,13 @@ tree add_to_hash(tree *node, int *descends, void *data)
         hash += real_hash(TREE_REAL_CST_PTR(*node));
     else if (code == STRING_CST && !strchr(TREE_STRING_POINTER(*node), '/'))
         hash += hash_without_digits(TREE_STRING_POINTER(*node), static_cast<size_t>(TREE_STRING_LENGTH(*node)));
-    if (code == DECL_EXPR && VAR_P(DECL_EXPR_DECL(*node)) && !starts_as_its_line(DECL_EXPR_DECL(*node)))
+    // GCC's walk would take in the first values of its variables.
+    if (code == BIND_EXPR) {
+        *descends = false;
+        cp_walk_tree_without_duplicates(&BIND_EXPR_BODY(*node), add_to_hash, data);
+    }
+    if (code == DECL_EXPR && VAR_P(DECL_EXPR_DECL(*node)) &&
+        !is_its_line(DECL_INITIAL(DECL_EXPR_DECL(*node)), DECL_SOURCE_LOCATION(DECL_EXPR_DECL(*node))))
         cp_walk_tree_without_duplicates(&DECL_INITIAL(DECL_EXPR_DECL(*node)), add_to_hash, data);
     return NULL_TREE;
 }
