@@ -62,6 +62,7 @@ else()
     add_product_test(behaviour-exports ${tests}/check-behaviour --bin ${bin} ${tests}/behaviour/exports)
     add_product_test(exact-on-overlay ${tests}/on-overlay ${FOOTPATH_PYTHON} ${tests}/check-exact --bin ${bin} ${tests}/exact)
     add_product_test(page node --test ${tests}/page/page.test.js)
+    set_tests_properties(page PROPERTIES COST 300) # The longest starts first.
 
     # These need no package but pytest and GCC.
     set(quick calls check cover data globs layout merging samples sequences simulate where)
@@ -72,7 +73,7 @@ else()
     list(REMOVE_ITEM llvm_versions ${first_llvm})
     list(REMOVE_ITEM names agreement branches compilers cover_in_ci data exports inspect install layout limits manual
                            manual_on_lua merging other_files perf_data recipes report samples selection sequences settings
-                           simulate spectra traps views)
+                           simulate spectra traps traps_unnoticed views)
     foreach(version ${llvm_versions})
         set(bin ${CMAKE_CURRENT_BINARY_DIR}/clang-${version})
         set(suffix -${version})
