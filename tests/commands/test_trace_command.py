@@ -310,6 +310,15 @@ def test_perfetto_slices_balance_after_a_fork_a_jump_and_a_death(here):
     assert [(event["name"], event["ts"]) for event in records if event["ph"] == "i"] == [("!setjmp(back): false", 3)]
 
 
+@pytest.mark.parametrize("ending", ["0", "(exit(0), 0)"])
+def test_calls_too_deep_for_perfetto_are_instants(here, ending):
+    source = "#include <stdlib.h>\nint down(int n) { return n ? down(n - 1) : %s; }\nint main(void) { down(299); }"
+    record(here, source % ending)
+    done, records = slices(here)
+    assert [name for name, _, _ in done[1]] == ["down"] * 253 + ["main"]
+    assert [event["name"] for event in records if event["ph"] == "i"] == ["down"] * 47
+
+
 def test_a_flight_recorder_begins_with_a_gap(here):
     source = CRASH.replace("outer(i);", "outer(i), rand() % 2 ? 0 : rand();")
     limit = {"FOOTPATH_TRACE_LIMIT": "64K"}

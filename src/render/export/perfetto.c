@@ -9,6 +9,9 @@
 
 #define TIME_AXIS "1 us = 1 step"
 
+/* Perfetto drops a slice below the 255th level, and lets its end close another. An instant event takes a level too. */
+enum { MOST_OPEN_SLICES = 254 };
+
 typedef struct {
     FILE *stream;
     bool with_decisions;
@@ -21,7 +24,7 @@ typedef struct {
 typedef struct {
     PerfettoTrace *output;
     uint32_t process, thread;
-    uint64_t clock, open_slices;
+    uint64_t clock, depth;
 } PerfettoTrack;
 
 static Json *record_of(const char *phase, const char *category, const char *name)
@@ -100,10 +103,16 @@ static bool take(void *state, const Event *const *events, size_t count)
     for (size_t i = 0; i < count; i++, track->clock++) {
         if (events[i]->kind == EVENT_DECISION && !output->with_decisions)
             continue;
-        track->open_slices += event_is_in(events[i], EVENTS_PUSHING);
-        track->open_slices -= track->open_slices && event_is_in(events[i], EVENTS_POPPING);
-        open_record(track);
-        event_texts_write(&output->members, events[i], output->stream);
+        const bool pushes = event_is_in(events[i], EVENTS_PUSHING), pops = event_is_in(events[i], EVENTS_POPPING);
+        track->depth += pushes;
+        if (track->depth <= MOST_OPEN_SLICES || (!pushes && !pops)) {
+            open_record(track);
+            event_texts_write(&output->members, events[i], output->stream);
+        } else if (pushes) {
+            write_record(track,
+                         with_place(record_of("i", "call", events[i]->function->name), event_shown_at(events[i])));
+        }
+        track->depth -= track->depth && pops;
     }
     return !ferror_unlocked(output->stream);
 }
@@ -129,7 +138,8 @@ static void end(void *state, TraceEnd how)
     PerfettoTrack *track = state;
     if (how != TRACE_WHOLE)
         write_record(track, record_of("i", "trace", trace_end_text(how)));
-    for (track->clock++; track->open_slices; track->open_slices--) {
+    track->clock++;
+    for (uint64_t open = MIN(track->depth, MOST_OPEN_SLICES); open; open--) {
         open_record(track);
         fputs(END_OF_SLICE, track->output->stream);
     }
