@@ -216,3 +216,39 @@ def test_a_constant_variable_is_no_decision(here, level):
     here.run("footpath-gcc", level, "main.c")
     here.run("./a.out")
     assert here.footpath("export", "lcov", "-o", "-").stdout.count("BRDA") == 2
+
+
+CONVERSIONS = """#include <cassert>
+struct Flag { int on; explicit operator bool() const { return on; } };
+struct Handle { int *to; operator int *() const { return to; } };
+struct Left { int a; }; struct Right { int b; }; struct Both : Left, Right {};
+#define BOTH(a, b) (a && b)
+Flag made(int on) { return {on}; }
+int main(int n, char **) {
+    Flag yes{1}, no{0}, flags[] = {{1}, {0}};
+    Handle some{&n}, none{nullptr};
+    Both both, *whole = &both;
+    Right *part = whole;
+    assert(part == whole);
+    int sum = yes && no;
+    sum += no || yes;
+    sum += yes && made(n) && no;
+    sum += made(0) || n > 1 || flags[n];
+    sum += (no || yes) && flags[n - 1];
+    sum += !(none || some);
+    sum += some && some != none;
+    sum += BOTH(yes, no);
+    return sum - 3;
+}
+"""
+
+
+def test_operands_that_a_conversion_operator_tests_are_as_with_clang(here):
+    here.write("main.cpp", CONVERSIONS)
+    missing = []
+    for wrapper in "footpath-c++", "footpath-g++":
+        here.run(wrapper, "-O2", "main.cpp")
+        here.run("./a.out")
+        missing.append(here.footpath("cover", "--missing").stdout)
+        here.footpath("reset")
+    assert missing[0] == missing[1] and "`made(n)` was never false" in missing[0]

@@ -222,7 +222,8 @@ void begin_wrapper(const std::vector<cpp_token> &tokens, const CCondition &condi
     std::string text;
     for (uint32_t i = condition.first; i <= condition.last && !notes_have_text(pure(at)); i++)
         text += (i > condition.first && tokens[i].flags & PREV_WHITE ? " " : "") + std::string(text_of(tokens[i]));
-    wrapped.push_back({{pure(at), pure(tokens[condition.last].src_loc), text.empty() ? nullptr : xstrdup(text.c_str())},
+    wrapped.push_back({{pure(at), pure(tokens[condition.last].src_loc), text.empty() ? nullptr : xstrdup(text.c_str()),
+                        GccRange::RANGE_EXACT},
                        pure(tokens[condition.owner].src_loc),
                        condition.is_value});
     replay(CPP_NAME, at, wrapper_name);

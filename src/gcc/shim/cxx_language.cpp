@@ -36,12 +36,22 @@ GccRange range_of(tree node)
                                    notes_operator_after(range_of(TREE_OPERAND(node, 0))) != WRITTEN_OTHER;
         if (EXPR_HAS_LOCATION(node) && !is_conversion && TREE_CODE(node) != CLEANUP_POINT_EXPR &&
             TREE_CODE(node) != SAVE_EXPR)
-            return {pure(get_start(EXPR_LOCATION(node))), pure(get_finish(EXPR_LOCATION(node))), nullptr};
+            return {pure(get_start(EXPR_LOCATION(node))), pure(get_finish(EXPR_LOCATION(node))), nullptr,
+                    GccRange::RANGE_EXACT};
         node = TREE_OPERAND(node, TREE_CODE(node) == TARGET_EXPR);
         if (!node)
             break;
     }
     return {};
+}
+
+bool calls_conversion_operator(tree node)
+{
+    while (is_wrapper(node) || CONVERT_EXPR_P(node) || TREE_CODE(node) == TRUTH_NOT_EXPR ||
+           ((TREE_CODE(node) == NE_EXPR || TREE_CODE(node) == EQ_EXPR) && initializer_zerop(TREE_OPERAND(node, 1))))
+        node = TREE_OPERAND(node, 0);
+    tree callee = TREE_CODE(node) == CALL_EXPR ? cp_get_callee_fndecl_nofold(node) : NULL_TREE;
+    return callee && DECL_CONV_FN_P(callee);
 }
 
 tree find_variable(tree *node, int *descends, void * /*unused*/)
@@ -157,6 +167,22 @@ private:
         return false;
     }
 
+    GccRange range_of_operand(tree operand) const
+    {
+        return converted.count(operand) ? converted.at(operand) : range_of(operand);
+    }
+
+    void place_conversions(tree left, tree right)
+    {
+        GccRange range = range_of(right);
+        range.meaning = GccRange::RANGE_ENDS_THERE;
+        if (calls_conversion_operator(right))
+            converted[right] = range;
+        range.meaning = GccRange::RANGE_OF_NEXT_OPERAND;
+        if (calls_conversion_operator(left))
+            converted[left] = range;
+    }
+
     bool is_logical(tree *&condition, bool &is_negated, Logical &logical) override
     {
         for (; is_wrapper(*condition) || TREE_CODE(*condition) == TRUTH_NOT_EXPR;
@@ -166,7 +192,9 @@ private:
             return false;
         tree last = TREE_OPERAND(*condition, 0);
         const bool is_and = TREE_CODE(*condition) == TRUTH_ANDIF_EXPR;
-        const WrittenOperator written = notes_operator_after(range_of(last));
+        if (!is_template)
+            place_conversions(last, TREE_OPERAND(*condition, 1));
+        const WrittenOperator written = notes_operator_after(range_of_operand(last));
         logical = {&TREE_OPERAND(*condition, 0), &TREE_OPERAND(*condition, 1), is_and,
                    written == (is_and ? WRITTEN_OR : WRITTEN_AND)};
         return written == WRITTEN_AND || written == WRITTEN_OR || written == WRITTEN_UNKNOWN;
@@ -181,7 +209,7 @@ private:
                                           : is_constant_test(*condition);
         if (is_fixed || (!is_template && !INTEGRAL_TYPE_P(TREE_TYPE(*condition))))
             return 0;
-        const GccRange range = range_of(*condition);
+        const GccRange range = range_of_operand(*condition);
         const NoteId note = owner.towards_operator && is_bare_name(*condition)
                                 ? note_choice_on(pure(owner.statement), IDENTIFIER_POINTER(DECL_NAME(*condition)))
                             : owner.towards_operator ? note_operand(range, owner.towards_operator, owner.was_inverted)
@@ -218,7 +246,8 @@ private:
         if (is_bare_name(test))
             return notes_has_choice_on(pure(statement_start), IDENTIFIER_POINTER(DECL_NAME(test)));
         const GccRange condition = range_of(test);
-        return notes_operator_after(condition) == WRITTEN_QUESTION && questions.insert(condition.last).second;
+        return notes_operator_after(condition) == WRITTEN_QUESTION &&
+               questions.insert(notes_key_of_operator_after(condition)).second;
     }
 
     void add_try(tree attempt)
@@ -334,7 +363,8 @@ private:
 
     const bool is_template;
     std::set<tree> initialised;
-    std::set<GccLocation> questions; // The end of the condition of each `?` that has been found.
+    std::set<const void *> questions;
+    std::map<tree, GccRange> converted; // Each `?` that has been found.
 };
 
 tree find_users_global(tree *node, int *descends, void * /*unused*/)

@@ -17,6 +17,8 @@ typedef struct {
 typedef struct {
     GccLocation first, last;
     const char *text; /* For where the source's own cannot be had; or null. */
+    /* GCC puts both operands' calls of conversion operators at the end of an && or ||. */
+    enum { RANGE_EXACT, RANGE_ENDS_THERE, RANGE_OF_NEXT_OPERAND } meaning;
 } GccRange;
 
 bool notes_want(GccLocation function);
@@ -70,6 +72,9 @@ typedef enum { WRITTEN_OTHER, WRITTEN_AND, WRITTEN_OR, WRITTEN_QUESTION, WRITTEN
 
 /* What follows an operand in the source. WRITTEN_OTHER if the compiler has made it up, or a system macro has it. */
 WrittenOperator notes_operator_after(GccRange operand);
+
+/* The same for the same token. */
+const void *notes_key_of_operator_after(GccRange operand);
 
 /*
  * As note_condition, for an operand that lies before its operator or after it. If `was_inverted`, GCC has dropped any

@@ -319,9 +319,24 @@ static NoteId add_decision(NoteKind kind, TokenSpan span, Token token, const cha
     return add(kind, at, spelled.end, macro_flag(token), spelled.text ? spelled.text : otherwise ? otherwise : "…");
 }
 
+/* Goes back over brackets to the nearest of these words. */
+static Token back_to(Token at, const char *words)
+{
+    while (token_exists(at) && !token_is(at, words))
+        at = token_step(token_is(at, ") ] }") ? token_partner(at) : at, -1);
+    return at;
+}
+
 static TokenSpan span_of(GccRange range)
 {
-    return (TokenSpan){token_at(range.first), token_ending_at(range.last)};
+    Token last = token_ending_at(range.last);
+    if (range.meaning == RANGE_EXACT)
+        return (TokenSpan){token_at(range.first), last};
+    if (range.meaning == RANGE_OF_NEXT_OPERAND)
+        last = token_step(back_to(token_at(range.first), "&& || and or ;"), -1);
+    const Token before =
+        token_exists(last) ? back_to(last, "( [ { ; , && || and or ? : = += -= *= |= &= ^= return ! not") : last;
+    return (TokenSpan){token_exists(before) ? token_step(before, 1) : last, last};
 }
 
 NoteId note_condition(GccRange condition, GccLocation token)
@@ -388,6 +403,11 @@ WrittenOperator notes_operator_after(GccRange operand)
            : token_is(next, "|| or") ? WRITTEN_OR
            : token_is(next, "?")     ? WRITTEN_QUESTION
                                      : WRITTEN_OTHER;
+}
+
+const void *notes_key_of_operator_after(GccRange operand)
+{
+    return key_of(operator_beside(span_of(operand), 1));
 }
 
 /* With the parentheses around it, and each `!` before them. */
