@@ -212,7 +212,7 @@ def test_builtin_return_is_a_return(here, level):
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_a_constant_variable_is_no_decision(here, level):
     here.write("main.c", """static const int on = 5, least = -9;
-        int main(int n, char **words) { return n > 1 && on && (n != 7) >= least; }""")
+        int main(int n, char **words) { return n > 1 && on && (n != 7) >= least && (n = on); }""")
     here.run("footpath-gcc", level, "main.c")
     here.run("./a.out")
     assert here.footpath("export", "lcov", "-o", "-").stdout.count("BRDA") == 2

@@ -40,8 +40,9 @@ tree folded(tree truth)
     const int level = std::exchange(optimize, 1);
     tree result = c_fully_fold(truth, false, nullptr);
     optimize = level;
-    if (TREE_CODE(result) == COMPOUND_EXPR)
-        return build2(COMPOUND_EXPR, TREE_TYPE(result), TREE_OPERAND(result, 0), folded(TREE_OPERAND(result, 1)));
+    // It does not go back to the second operands of these.
+    if (TREE_CODE(result) == COMPOUND_EXPR || TREE_CODE(result) == MODIFY_EXPR)
+        TREE_OPERAND(result, 1) = folded(TREE_OPERAND(result, 1));
     return result;
 }
 
