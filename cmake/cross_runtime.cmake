@@ -14,3 +14,8 @@ ExternalProject_Add(runtime-aarch64
     BUILD_ALWAYS ON
     INSTALL_COMMAND "")
 install(DIRECTORY ${PROJECT_BINARY_DIR}/${cross_folder} DESTINATION ${FOOTPATH_LIBRARY_DIR})
+
+# dpkg-shlibdeps must find what the shared runtime needs. It adds no dependency for copies that no package owns.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/aarch64/libc)
+file(GLOB cross_libc /usr/aarch64-linux-gnu/lib/libc.so.6 /usr/aarch64-linux-gnu/lib/ld-linux-aarch64.so.1)
+file(COPY ${cross_libc} DESTINATION ${CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS} FOLLOW_SYMLINK_CHAIN)

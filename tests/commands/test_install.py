@@ -89,6 +89,7 @@ def test_the_package_declares_its_needs_and_does_not_use_the_build(here):
     (package,) = here.path.glob("footpath_*_amd64.deb")
     needs = set(re.findall(r"(?:^|, )([^ ,]+)", here.run("dpkg-deb", "-f", package, "Depends").stdout.strip()))
     assert {"clang-19", "libllvm19", "libz3-4", "libglib2.0-0", "libjson-c5", "libprotobuf-c1"} <= needs
+    assert not any("arm64" in name for name in needs)
     here.run("dpkg-deb", "-x", package, "root")
     assert here.run("grep", "-rlF", ROOT / "build", "root", status=1).stdout == ""
     here.write("one.c", "int f(int n) { return n ? 1 : 2; }")

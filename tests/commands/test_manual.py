@@ -19,7 +19,7 @@ RECIPES = [
 ]
 
 # What a recipe may say without being wrong. The last is of the run with which the test starts.
-NOTES = r"using --source|wrote \d+ tests|.*no label|the run was too short"
+NOTES = r"using --source|traps say what ran|wrote \d+ tests|.*no label|the run was too short"
 
 PARSER = "\n" * 85 + """int parse(const char *text) {
     if (*text == 'b')
