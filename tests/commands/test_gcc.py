@@ -252,3 +252,27 @@ def test_operands_that_a_conversion_operator_tests_are_as_with_clang(here):
         missing.append(here.footpath("cover", "--missing").stdout)
         here.footpath("reset")
     assert missing[0] == missing[1] and "`made(n)` was never false" in missing[0]
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O2", "-O2 -g", "-O0 -xc++", "-O2 -g -xc++"])
+@pytest.mark.parametrize("before", [
+    "#pragma GCC push_options\n#pragma GCC pop_options",
+    '#pragma GCC optimize ("no-ipa-pure-const")',
+    '__attribute__((optimize("O1")))'])
+def test_options_that_the_source_sets_lose_no_statement(here, flags, before):
+    here.write("main.c", before + """
+        static int first(int n) {
+          for (int i = 0; i < n; i++)
+            if (i == 2) //=3
+              break; //=1
+          n++; //=1
+          return n; //=1
+        }
+        int main(void) {
+          int n = first(5); //=1
+          return n - 6; //=1
+        }
+        """)
+    here.run("footpath-gcc", *flags.split(), "main.c")
+    here.run("./a.out")
+    here.assert_marked_counts("main.c")

@@ -95,6 +95,16 @@ unsigned end_lowering()
     return 0;
 }
 
+void (*set_function_for_target)(tree);
+
+// A pragma or an attribute makes GCC set its options again, as <immintrin.h> does.
+void set_function(tree function)
+{
+    set_function_for_target(function);
+    if (symtab->state == PARSING)
+        debug_nonbind_markers_p = 1;
+}
+
 unsigned end_parsing()
 {
     debug_nonbind_markers_p = wants_statement_starts;
@@ -143,6 +153,7 @@ void start_unit(void * /*event*/, void * /*unused*/)
     if (POINTER_SIZE != 64)
         gcc_fail("only 64-bit programs are supported");
     wants_statement_starts = std::exchange(debug_nonbind_markers_p, 1);
+    set_function_for_target = std::exchange(targetm.set_current_function, set_function);
     // A precompiled header has no marks, and no places of tokens.
     cpp_get_callbacks(parse_in)->valid_pch = nullptr;
     gcc_watch_headers();
