@@ -224,6 +224,7 @@ struct Handle { int *to; operator int *() const { return to; } };
 struct Left { int a; }; struct Right { int b; }; struct Both : Left, Right {};
 #define BOTH(a, b) (a && b)
 Flag made(int on) { return {on}; }
+template <class T> bool holds(T &to, int n) { return to && n > 1; }
 int main(int n, char **) {
     Flag yes{1}, no{0}, flags[] = {{1}, {0}};
     Handle some{&n}, none{nullptr};
@@ -237,7 +238,7 @@ int main(int n, char **) {
     sum += (no || yes) && flags[n - 1];
     sum += !(none || some);
     sum += some && some != none;
-    sum += BOTH(yes, no);
+    sum += BOTH(yes, no) + holds(whole, n);
     return sum - 3;
 }
 """

@@ -45,11 +45,17 @@ GccRange range_of(tree node)
     return {};
 }
 
-bool calls_conversion_operator(tree node)
+tree tested_value(tree node)
 {
     while (is_wrapper(node) || CONVERT_EXPR_P(node) || TREE_CODE(node) == TRUTH_NOT_EXPR ||
            ((TREE_CODE(node) == NE_EXPR || TREE_CODE(node) == EQ_EXPR) && initializer_zerop(TREE_OPERAND(node, 1))))
         node = TREE_OPERAND(node, 0);
+    return node;
+}
+
+bool calls_conversion_operator(tree operand)
+{
+    tree node = tested_value(operand);
     tree callee = TREE_CODE(node) == CALL_EXPR ? cp_get_callee_fndecl_nofold(node) : NULL_TREE;
     return callee && DECL_CONV_FN_P(callee);
 }
@@ -179,7 +185,8 @@ private:
         if (calls_conversion_operator(right))
             converted[right] = range;
         range.meaning = GccRange::RANGE_OF_NEXT_OPERAND;
-        if (calls_conversion_operator(left))
+        // Nor has a reference its place, in an instantiation.
+        if (calls_conversion_operator(left) || REFERENCE_REF_P(tested_value(left)))
             converted[left] = range;
     }
 
