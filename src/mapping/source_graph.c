@@ -80,3 +80,17 @@ void source_graph_free(SourceGraph *source)
     g_ptr_array_unref(source->draft);
     g_free(source);
 }
+
+GArray *source_graph_dead_ends(const SourceGraph *source)
+{
+    const Function *function = source->function;
+    GArray *ends = g_array_new(false, false, sizeof(Edge));
+    g_autofree bool *is_tied = source_graph_tied_nodes(source);
+    for (EdgeId id = 0; id < function->graph->edge_count; id++) {
+        const Edge edge = function->graph->edges[id];
+        if (function->steps[edge.to].kind == STEP_DEAD_END && source->vertices[edge.from]->step.kind == STEP_CALL &&
+            !is_tied[edge.from])
+            g_array_append_val(ends, edge);
+    }
+    return ends;
+}

@@ -24,3 +24,6 @@ NodeId source_graph_site(const SourceGraph *source, CompilerValue instruction);
 /* Takes the steps, and not the marks. The function has no decisions, variables or frequencies yet. */
 SourceGraph *source_graph_new(const char *symbol, Marks *marks, StepGraph *draft);
 void source_graph_free(SourceGraph *source);
+
+/* An array of Edge: from each call that ends its path, as exit does, to that end. */
+GArray *source_graph_dead_ends(const SourceGraph *source);

@@ -143,14 +143,10 @@ static void insert_at_node(const GimpleInserter *inserter, NodeId node)
 /* A path that ends in the likes of exit is counted before it does, since it has no frame to show it. */
 static void insert_dead_ends(const GimpleInserter *inserter)
 {
-    const Graph *graph = inserter->function->graph;
-    g_autofree bool *is_tied = source_graph_tied_nodes(inserter->source);
-    for (EdgeId id = 0; id < graph->edge_count; id++) {
-        const Edge edge = graph->edges[id];
+    g_autoptr(GArray) ends = source_graph_dead_ends(inserter->source);
+    for (guint i = 0; i < ends->len; i++) {
+        const Edge edge = g_array_index(ends, Edge, i);
         const Vertex *last = inserter->source->vertices[edge.from];
-        if (inserter->function->steps[edge.to].kind != STEP_DEAD_END || last->step.kind != STEP_CALL ||
-            is_tied[edge.from])
-            continue;
         gcc_before(last->anchor);
         count_path(inserter, PROBE_COUNT, edge.to);
     }

@@ -217,14 +217,10 @@ static void insert_return(Inserter *inserter, NodeId end)
 /* A path that ends in the likes of exit is counted before it does, since it has no frame to show it. */
 static void insert_dead_ends(const Inserter *inserter)
 {
-    const Graph *graph = inserter->function->graph;
-    g_autofree bool *is_tied = source_graph_tied_nodes(inserter->source);
-    for (EdgeId id = 0; id < graph->edge_count; id++) {
-        const Edge edge = graph->edges[id];
+    g_autoptr(GArray) ends = source_graph_dead_ends(inserter->source);
+    for (guint i = 0; i < ends->len; i++) {
+        const Edge edge = g_array_index(ends, Edge, i);
         const Vertex *last = inserter->source->vertices[edge.from];
-        if (inserter->function->steps[edge.to].kind != STEP_DEAD_END || last->step.kind != STEP_CALL ||
-            is_tied[edge.from])
-            continue;
         count_path(inserter, edge.to, no_frame, last->anchor);
     }
 }

@@ -5,19 +5,12 @@
 #include "capture/traps/patches.h"
 
 #include "binary/instruction.h"
+#include "capture/traps/x86_64/encoding.h"
 
 enum { NOP = 0x90, JMP = 0xe9, SHORT_JMP = 0xeb, ESCAPE = 0x0f, SHORT_JCC = 0x70, JCC = 0x80, INDIRECT = 0xff };
-enum { REX = 0x40, REX_W = 8, RED_ZONE = 128 };
+enum { REX = 0x40, REX_W = 8 };
 
 #define ACTION_CALL "\xb8\x0d\0\0\0\x0f\x05" /* mov $13, %eax; syscall */
-
-/* Hints and the like. */
-static const uint8_t *skip_prefixes(const uint8_t *bytes)
-{
-    while (*bytes == 0x2e || *bytes == 0x3e || *bytes == 0xf2)
-        bytes++;
-    return bytes;
-}
 
 /* Its condition code, or -1 for the likes of `loop`. */
 static int condition_of(const uint8_t *bytes)

@@ -1,6 +1,7 @@
 #include "capture/traps/tracee.h"
 
 #include "capture/traps/statuses.h"
+#include "capture/traps/x86_64/encoding.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -16,7 +17,7 @@
 
 typedef struct user_regs_struct Registers;
 
-enum { RED_ZONE = 128, CALL_BYTES = 2, CALL_STOP = SIGTRAP | 0x80, RESTART_WITHOUT_HANDLER = 514 };
+enum { CALL_BYTES = 2, CALL_STOP = SIGTRAP | 0x80, RESTART_WITHOUT_HANDLER = 514 };
 
 static Registers registers_of(const Tracee *tracee)
 {
@@ -60,11 +61,6 @@ uint64_t tracee_clone_flags(const Tracee *tracee)
     if (now.orig_rax == SYS_clone3)
         return word_at(tracee, now.rdi);
     return now.orig_rax == SYS_clone ? now.rdi : now.orig_rax == SYS_vfork ? CLONE_VM : 0;
-}
-
-static const uint8_t *skip_prefixes(const uint8_t *bytes)
-{
-    return bytes + strspn((const char *)bytes, "\x2e\x3e\xf2");
 }
 
 bool tracee_takes(const Tracee *tracee, const uint8_t *jump)
