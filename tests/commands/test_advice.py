@@ -4,6 +4,7 @@ import random
 import re
 
 import pytest
+from conftest import needs_clang
 
 
 def suggested(here, name, *options):
@@ -38,6 +39,25 @@ MAIN = "int main(int argc, char **argv) { return argc > 5 ? f(0, 0, 0) : 0; }\n"
         ("if (p->a) y++; p++; if (p->a) y++;", "tt tf ft ff"),
         ("volatile int v = x; if (v) y++; if (v) y++;", "tt tf ft ff"),
         ("switch (x) { case 1: y++; break; case 2: y--; } if (x == 2) y++;", "1f 2t df"),
+        ("if (p->a < p->b) y++; if (p->b <= p->a) y++;", "tf ft"),
+        ("int c = p->c; if (c < 0) y++; if (c > 200) y++;", "ft ff"),
+        ("if (p->c > 200) y++; if (p->c < 100) y++;", "tf ft ff"),
+        ("if ((signed char)x > 5) y++; if ((signed char)x >= 0) y++;", "tt ft ff"),
+        ("double d = x; if (d > 1.5) y++; if (d < -0.0) y++;", "tf ft ff"),
+        ("float d = 1.0f / x * y; if (d >= 2) y++; if (d < 2) y++;", "tf ft ff"),
+        ("double d = 1.0 / x * y; if (d != d) y++; if (d > 0) y++;", "tf ft ff"),
+        ("double d = x, e = y; if (d < e) y++; if (e < d) y++;", "tf ft ff"),
+        ("int big = x > 10; if (big) y++; if (x < 5) y++;", "tf ft ff"),
+        ("_Bool big = x > 10; if (x > 20) y++; if (!big) y++;", "tf ft ff"),
+        ("int big = x > 10; x = y; if (big) y++; if (x < 5) y++;", "tt tf ft ff"),
+        ("int old = x; if (old) y++; if (x) y++;", "tt ff"),
+        ("int old = p->a; touch(p); if (old) y++; if (p->a) y++;", "tt tf ft ff"),
+        ("int ok = x && y; if (ok) y++;", "ttt tff ff"),
+        ("int n = x ? 1 : 2; if (n == 1) y++;", "tt ff"),
+        ('const char *e = 0; if (x) e = "bad"; if (e) y++;', "tt ff"),
+        ("int n = 0; if (x) n++; if (y) n += 1; if (n == 2) y++;", "ttt tff ftf fff"),
+        ('int n = 0; __asm__("" : "+r"(n)); if (n) y++;', "t f"),
+        pytest.param("unsigned u = x; if (u >= 0) y++;", "t", marks=needs_clang),
     ],
 )
 def test_paths_that_contradict_themselves_are_left_out(here, body, possible):
@@ -50,19 +70,23 @@ def test_no_path_that_can_run_is_left_out(here, seed, level):
     chance = random.Random(seed)
 
     def value():
-        return chance.choice(["a", "b", "c", "*p", "g", "(a & 1)", "(unsigned)b", "(signed char)c"])
+        return chance.choice(["a", "b", "c", "*p", "g", "(a & 1)", "(unsigned)b", "(signed char)c", "(a + 1)", "(b * 0.5)"])
 
     def statement():
         target = chance.choice(["a", "b", "c", "*p", "g"])
-        return chance.choice([f"{target} = {chance.randint(-1, 2)};", f"({target})++;", f"{target} = {value()};", ";"])
+        new = chance.choice([chance.randint(-1, 2), f"(int){value()}", condition(), f"{condition()} && {condition()}"])
+        return chance.choice([f"{target} = {new};", f"{target} = {new};", f"({target})++;", ";"])
+
+    def condition():
+        other = chance.choice([value(), str(chance.randint(-1, 2)), "200", "0"])
+        return f"{value()} {chance.choice(['<', '<=', '==', '!=', '>', '>='])} {other}"
 
     def test():
-        other = chance.choice([value(), str(chance.randint(-1, 2)), "200", "0"])
-        return f"if ({value()} {chance.choice(['<', '<=', '==', '!=', '>', '>='])} {other}) {{ {statement()} }}"
+        return f"if ({condition()}) {{ {statement()} }}"
 
     names = [f"f{number}" for number in range(40)]
     source = "int g;\n" + "".join(
-        f"void {name}(int a, int b, unsigned char c, int *p) {{\n" + "\n".join(test() for _ in range(5)) + "\n}\n"
+        f"void {name}(int a, int b, unsigned char c, int *p) {{\n" + "\n".join(test() for _ in range(4)) + "\n}\n"
         for name in names
     )
     calls = " ".join(
@@ -76,9 +100,12 @@ def test_no_path_that_can_run_is_left_out(here, seed, level):
     }
     here.run("./prog", "all")
     ran = here.functions()
-    for name in names:
+    small = [name for name in names if int(ran[name]["potential_paths"]) <= 64]  # Only these have all theirs listed.
+    for name in small:
         assert {path["id"] for path in ran[name]["paths"]} <= offered[name], name
-    assert sum(len(offered[name]) for name in names) < 0.9 * 32 * len(names)
+    assert len(small) > 20 and sum(len(offered[name]) for name in small) < 0.9 * sum(
+        int(ran[name]["potential_paths"]) for name in small
+    )
 
 
 def test_the_paths_that_complete_coverage_agree_with_themselves(here):

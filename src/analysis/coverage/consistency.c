@@ -26,15 +26,45 @@ static bool ranges_overlap(const ValueRange *ranges, guint count)
     return false;
 }
 
-static bool can_hold(const Assumptions *assumptions, const Constraint *wanted, bool trusts_all)
+static bool can_hold(const Assumptions *assumptions, const Assumption *wanted, bool trusts_all)
 {
     ValueRange ranges[MOST_ASSUMPTIONS + 1] = {wanted->range};
     guint count = 1;
-    for (guint i = 0; i < assumptions->count; i++)
-        if (assumptions->known[i].constraint->subject == wanted->subject &&
-            (trusts_all || !assumptions->known[i].may_have_changed))
-            ranges[count++] = assumptions->known[i].constraint->range;
+    for (const Assumption *known = assumptions->known; known < assumptions->known + assumptions->count; known++)
+        if (known->subject == wanted->subject && !known->source && (trusts_all || !known->may_have_changed))
+            ranges[count++] = known->range;
     return ranges_overlap(ranges, count);
+}
+
+/* Fills `all` with what a range says of its subject, and of those that this was set from. Returns how many those are.
+ */
+static guint implications_of(const Assumptions *assumptions, const Constraint *range,
+                             Assumption all[MOST_ASSUMPTIONS + 1])
+{
+    guint count = 1;
+    all[0] = (Assumption){.subject = range->subject, .inputs = range->inputs, .range = range->range};
+    for (guint i = assumptions->count; i--;) {
+        const Constraint *source = assumptions->known[i].source;
+        if (!source || assumptions->known[i].subject != all[count - 1].subject)
+            continue;
+        ValueRange values = all[count - 1].range;
+        if (source->kind == CONSTRAINT_FLAG && value_range_has(values, 0) == value_range_has(values, 1))
+            break;
+        if (source->kind == CONSTRAINT_FLAG)
+            values = value_range_has(values, 1) ? source->range : value_range_complement(source->range);
+        all[count++] = (Assumption){.subject = source->subject, .inputs = source->inputs, .range = values};
+    }
+    return count;
+}
+
+static Consistency range_consistency(const Assumptions *assumptions, const Constraint *range)
+{
+    Assumption implied[MOST_ASSUMPTIONS + 1];
+    Consistency worst = CONSISTENT;
+    for (guint i = implications_of(assumptions, range, implied); i-- && worst != CONTRADICTORY;)
+        if (!can_hold(assumptions, &implied[i], true))
+            worst = can_hold(assumptions, &implied[i], false) ? DOUBTFUL : CONTRADICTORY;
+    return worst;
 }
 
 Consistency assumptions_allow(const Assumptions *assumptions, EdgeId edge)
@@ -43,42 +73,73 @@ Consistency assumptions_allow(const Assumptions *assumptions, EdgeId edge)
     Consistency worst = CONSISTENT;
     for (uint32_t i = first_constraint(function, edge); i < function->constraint_count; i++) {
         const Constraint *constraint = &function->constraints[i];
+        if (constraint->edge == edge && constraint->kind == CONSTRAINT_NEVER)
+            return CONTRADICTORY;
         if (constraint->edge != edge || constraint->kind != CONSTRAINT_RANGE)
             break;
-        if (!can_hold(assumptions, constraint, false))
-            return CONTRADICTORY;
-        worst = can_hold(assumptions, constraint, true) ? worst : DOUBTFUL;
+        const Consistency own = range_consistency(assumptions, constraint);
+        worst = MAX(worst, own);
     }
     return worst;
 }
 
-static void forget(Assumptions *assumptions, const Constraint *kill)
-{
-    guint kept = 0;
-    for (guint i = 0; i < assumptions->count; i++) {
-        const Constraint *known = assumptions->known[i].constraint;
-        const uint32_t changed = known->inputs & kill->inputs;
-        assumptions->known[i].may_have_changed |= changed != 0;
-        if (known->subject != kill->subject && !(changed & ~(uint32_t)INPUT_MEMORY))
-            assumptions->known[kept++] = assumptions->known[i];
-    }
-    assumptions->count = kept;
-}
-
-static void assume(Assumptions *assumptions, const Constraint *constraint)
+static void assume(Assumptions *assumptions, Assumption assumption)
 {
     if (assumptions->count == MOST_ASSUMPTIONS)
         memmove(assumptions->known, assumptions->known + 1, --assumptions->count * sizeof *assumptions->known);
-    assumptions->known[assumptions->count].constraint = constraint;
-    assumptions->known[assumptions->count++].may_have_changed = false;
+    assumptions->known[assumptions->count++] = assumption;
+}
+
+/* So small a sum fits in any type. */
+static bool is_small(uint64_t value)
+{
+    enum { MOST = 63 };
+    return value + MOST <= 2 * (uint64_t)MOST;
+}
+
+static void follow_write(Assumptions *assumptions, const Constraint *write)
+{
+    Assumption stepped = {0};
+    guint kept = 0;
+    for (guint i = 0; i < assumptions->count; i++) {
+        Assumption known = assumptions->known[i];
+        const uint32_t changed = known.inputs & write->inputs;
+        if (known.subject == write->subject && !known.source && known.range.low == known.range.high &&
+            is_small(known.range.low))
+            stepped = known;
+        known.may_have_changed |= changed != 0;
+        if (known.subject != write->subject && !(changed & ~(uint32_t)(known.source ? 0 : INPUT_MEMORY)))
+            assumptions->known[kept++] = known;
+    }
+    assumptions->count = kept;
+    stepped.range.low = stepped.range.high += write->range.low;
+    if (write->kind == CONSTRAINT_STEP && stepped.subject && is_small(write->range.low))
+        assume(assumptions, stepped);
+}
+
+static void follow_range(Assumptions *assumptions, const Constraint *range)
+{
+    Assumption implied[MOST_ASSUMPTIONS + 1];
+    for (guint i = implications_of(assumptions, range, implied); i--;)
+        assume(assumptions, implied[i]);
 }
 
 void assumptions_follow(Assumptions *assumptions, EdgeId edge)
 {
     const Function *function = assumptions->function;
+    const Constraint *write = NULL;
     for (uint32_t i = first_constraint(function, edge);
-         i < function->constraint_count && function->constraints[i].edge == edge; i++)
-        (function->constraints[i].kind == CONSTRAINT_KILL ? forget : assume)(assumptions, &function->constraints[i]);
+         i < function->constraint_count && function->constraints[i].edge == edge; i++) {
+        const Constraint *constraint = &function->constraints[i];
+        if (constraint->kind == CONSTRAINT_RANGE)
+            follow_range(assumptions, constraint);
+        else if (constraint->kind == CONSTRAINT_KILL || constraint->kind == CONSTRAINT_STEP)
+            follow_write(assumptions, write = constraint);
+        else if (constraint->kind != CONSTRAINT_NEVER && write)
+            assume(assumptions, (Assumption){.source = constraint,
+                                             .subject = write->subject,
+                                             .inputs = write->inputs | constraint->inputs});
+    }
 }
 
 Consistency path_consistency(const Path *path)

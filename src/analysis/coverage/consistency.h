@@ -11,14 +11,18 @@ typedef enum {
 
 enum { MOST_ASSUMPTIONS = 48 };
 
+typedef struct {
+    const Constraint *source; /* What the subject was set from; or else null, and it is in its range. */
+    uint32_t subject, inputs;
+    ValueRange range;
+    bool may_have_changed;
+} Assumption;
+
 /* What is known part of the way along a path. Start with only its function. The oldest give way to new ones. */
 typedef struct {
     const Function *function;
     guint count;
-    struct {
-        const Constraint *constraint;
-        bool may_have_changed;
-    } known[MOST_ASSUMPTIONS];
+    Assumption known[MOST_ASSUMPTIONS];
 } Assumptions;
 
 /* Of the outcome that an edge stands for. */

@@ -1,6 +1,7 @@
 #include "gcc/code/read_function.h"
 
 #include "gcc/code/knowledge.h"
+#include "gcc/code/read_constraints.h"
 #include "gcc/code/variables.h"
 #include "gcc/code/walk.h"
 #include "gcc/shim/build.h"
@@ -170,6 +171,7 @@ static InstructionFacts facts_of(const CodeReader *code, CompilerValue statement
                               .accesses = (const Access *)variables->accesses->data,
                               .access_count = variables->accesses->len,
                               .has_cost = kind == STATEMENT_OTHER || kind == STATEMENT_CALL || kind == STATEMENT_RETURN,
+                              .may_write = statement_may_write(statement),
                               .is_cut = is_cut(statement)};
 }
 
@@ -231,6 +233,8 @@ SourceGraph *gimple_graph_read(void)
     function->variable_count = variables.names->len;
     function->variables = (const char **)g_ptr_array_free(variables.names, false);
     decisions_describe(function, source->vertices, &code);
+    const ValueReader values = value_reader_of(&code);
+    constraints_describe(function, source->vertices, &values);
     variables_clear(&variables);
     function->is_local = facts.is_local;
     read_state(function);

@@ -435,15 +435,29 @@ static void visit_uses(tree operand, GccLocation at, VariableVisitor *visit, voi
         visit_uses(TREE_OPERAND(operand, i), at, visit, context);
 }
 
+static void visit_result(tree result, GccLocation at, VariableVisitor *visit, void *context)
+{
+    if (result && is_in_plain_sight(result))
+        visit(result, IDENTIFIER_POINTER(DECL_NAME(result)), true, at, context);
+    else
+        visit_uses(result, at, visit, context);
+}
+
 void gcc_visit_variables(GccStatement statement, VariableVisitor *visit, void *context)
 {
     gimple *own = as_statement(statement);
+    const GccLocation at = gcc_location_of(own);
+    if (const gasm *assembly = dyn_cast<gasm *>(own)) {
+        for (unsigned i = 0; i < gimple_asm_ninputs(assembly); i++)
+            visit_uses(TREE_VALUE(gimple_asm_input_op(assembly, i)), at, visit, context);
+        for (unsigned i = 0; i < gimple_asm_noutputs(assembly); i++)
+            visit_result(TREE_VALUE(gimple_asm_output_op(assembly, i)), at, visit, context);
+        return;
+    }
     tree result = gimple_get_lhs(own);
-    const bool is_set = result && is_in_plain_sight(result);
-    for (unsigned i = is_set; i < gimple_num_ops(own); i++)
-        visit_uses(gimple_op(own, i), gcc_location_of(own), visit, context);
-    if (is_set)
-        visit(result, IDENTIFIER_POINTER(DECL_NAME(result)), true, gcc_location_of(own), context);
+    for (unsigned i = result != NULL_TREE; i < gimple_num_ops(own); i++)
+        visit_uses(gimple_op(own, i), at, visit, context);
+    visit_result(result, at, visit, context);
 }
 
 void gcc_visit_locals(VariableVisitor *visit, void *context)

@@ -20,12 +20,12 @@ typedef enum {
     EFFECT_DUPLICATE_TEXT,
     EFFECT_ALLOCATE,
     EFFECT_REALLOCATE,
-} Effect;
+} LibraryEffect;
 
 /* Parameters are p for a pointer, n for a factor of the size, and - for any other. More may follow. */
 static const struct Entry {
     const char *name, *parameters;
-    Effect effect;
+    LibraryEffect effect;
 } entries[] = {
     {"memcpy", "ppn", EFFECT_COPY},
     {"memmove", "ppn", EFFECT_COPY},

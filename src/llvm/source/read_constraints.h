@@ -1,7 +1,7 @@
-/* Reads what a function's decisions and stores say about its values. */
+/* What the IR's instructions compute, for a function's constraints. */
 #pragma once
 
-#include "mapping/step_graph.h"
-#include "llvm/source/variables.h"
+#include "mapping/constraints/reader.h"
 
-void constraints_describe(Function *function, Vertex *const *vertices, const Variables *variables);
+/* The context of `code` is the function's Variables. */
+ValueReader value_reader_of(const CodeReader *code);

@@ -45,7 +45,8 @@ SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimiz
     source->function->variable_count = variables.names->len;
     source->function->variables = (const char **)g_ptr_array_steal(variables.names, NULL);
     decisions_describe(source->function, source->vertices, &code);
-    constraints_describe(source->function, source->vertices, &variables);
+    const ValueReader values = value_reader_of(&code);
+    constraints_describe(source->function, source->vertices, &values);
     source->function->is_local = LLVMGetLinkage(function) == LLVMInternalLinkage;
     source->function->has_guard = reads_guard(function);
     source->function->patterns = patterns_of(function, source);

@@ -1,4 +1,4 @@
-/* What taking an edge says about values that a function tests more than once, or sets to a constant and then tests. */
+/* What taking an edge says about values that a function tests more than once, or sets and then tests. */
 #pragma once
 
 #include "graph/graph.h"
@@ -15,10 +15,16 @@ static inline uint32_t input_of_variable(uint32_t variable)
 typedef enum {
     CONSTRAINT_RANGE, /* The subject is in its range. It is computed from the inputs. */
     CONSTRAINT_KILL,  /* The inputs may change. The subject, unless that is 0, is assigned. */
+    CONSTRAINT_NEVER, /* No value of the subject's type takes this edge. */
+    CONSTRAINT_STEP,  /* As a kill, but the subject only has the start of the range added to it. */
+    /* Each of these follows a kill, and says what was assigned. It holds until the inputs of either side change. */
+    CONSTRAINT_COPY, /* This subject. */
+    CONSTRAINT_FLAG, /* 1 if this subject is in its range, and otherwise 0. */
     CONSTRAINT_KIND_COUNT,
 } ConstraintKind;
 
-/* From `low` up to `high`, wrapping around. Narrower values are sign-extended. */
+/* From `low` up to `high`, wrapping around. Narrower values are sign-extended, and reals are numbered in their order.
+ */
 typedef struct {
     uint64_t low, high;
 } ValueRange;
