@@ -57,6 +57,8 @@ MAIN = "int main(int argc, char **argv) { return argc > 5 ? f(0, 0, 0) : 0; }\n"
         ('const char *e = 0; if (x) e = "bad"; if (e) y++;', "tt ff"),
         ("int n = 0; if (x) n++; if (y) n += 1; if (n == 2) y++;", "ttt tff ftf fff"),
         ('int n = 0; __asm__("" : "+r"(n)); if (n) y++;', "t f"),
+        ("if (!p) return 0; while (g--) y++; if (p) y++;", "t ft fft t ft"),
+        ("if (!p) return 0; while (g--) p = *(struct s **)p; if (p) y++;", "t ft fft t ft ff"),
         pytest.param("unsigned u = x; if (u >= 0) y++;", "t", marks=needs_clang),
     ],
 )
@@ -82,7 +84,8 @@ def test_no_path_that_can_run_is_left_out(here, seed, level):
         return f"{value()} {chance.choice(['<', '<=', '==', '!=', '>', '>='])} {other}"
 
     def test():
-        return f"if ({condition()}) {{ {statement()} }}"
+        loop = "for (int i = 0; i < 2; i++)" * (chance.random() < 0.15)
+        return f"{loop} if ({condition()}) {{ {statement()} }}"
 
     names = [f"f{number}" for number in range(40)]
     source = "int g;\n" + "".join(
@@ -103,7 +106,7 @@ def test_no_path_that_can_run_is_left_out(here, seed, level):
     small = [name for name in names if int(ran[name]["potential_paths"]) <= 64]  # Only these have all theirs listed.
     for name in small:
         assert {path["id"] for path in ran[name]["paths"]} <= offered[name], name
-    assert len(small) > 20 and sum(len(offered[name]) for name in small) < 0.9 * sum(
+    assert len(small) > 15 and sum(len(offered[name]) for name in small) < 0.9 * sum(
         int(ran[name]["potential_paths"]) for name in small
     )
 

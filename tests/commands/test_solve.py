@@ -356,6 +356,18 @@ def test_a_proof_rests_on_the_callees_and_tables_of_every_copy(here):
     assert here.json("cover")["totals"]["paths"]["infeasible"] == 0
 
 
+@pytest.mark.parametrize("solved", ["one", "two"])
+def test_the_verdicts_on_any_copy_of_a_function_are_used(here, solved):
+    here.write("h.h", "static int f(int x) { if (x > limit()) return 1; return 0; }")
+    for name, limit in ("one", 3), ("two", 4):
+        user = f'static int limit(void) {{ return {limit}; }}\n#include "h.h"\nint main(int n) {{ return f(n); }}'
+        here.build(user, "-w", name=f"{name}.c", output=name)
+        here.run(f"./{name}")
+    here.footpath("solve", solved)
+    cover = here.footpath("cover")
+    assert "solve has an input" in cover.stdout and not cover.stderr
+
+
 def test_verdicts_outlive_an_edit_elsewhere_and_another_level(here):
     source = "int f(unsigned n) { return n > 5 && n < 3; }\nint main(void) { return 0; }"
     here.profile(source)

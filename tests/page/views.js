@@ -113,6 +113,25 @@ test("a large function is folded, and drawn, around the chosen path", async () =
     assert.equal(await page.textContent('[data-line="200"] .text'), "        return 98;");
 });
 
+test("no label of a graph is printed over another", async () => {
+    const source = `enum { A_LONG_NAME_OF_ONE_CASE, A_LONG_NAME_OF_ANOTHER, A_THIRD_NAME_OF_A_CASE };
+int main(int n, char **argv) {
+    for (int i = 0; i < 3000000; i++)
+        switch (i % 4) {
+        case A_LONG_NAME_OF_ONE_CASE: if (n) break; return 1;
+        case A_LONG_NAME_OF_ANOTHER: if (i) break; return 2;
+        case A_THIRD_NAME_OF_A_CASE: if (n) break;
+        }
+}\n`;
+    const { page } = await open(source, RUN + WRITE, { hash: "#view=function&name=main.c:main" });
+    const labels = await page.$$eval(".arrow text", (all) =>
+        all.filter((label) => label.textContent).map((label) => label.getBoundingClientRect().toJSON()),
+    );
+    assert.equal(labels.length, 12);
+    const overlap = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    assert.ok(!labels.some((a) => labels.some((b) => overlap(a, b))));
+});
+
 test("an edge profile gives lines, and says that it holds no paths", async () => {
     const { page } = await open(SIGNS, RUN.replace("-w", "--footpath-mode=edges") + WRITE);
     assert.match(await page.textContent(".note"), /holds no paths/);

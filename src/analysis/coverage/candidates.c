@@ -11,6 +11,7 @@ typedef struct {
     GHashTable *known; /* The ids of paths that ran, and of candidates. */
     GArray *found;
     EdgeId *usual; /* By node: the edge to take where nothing else decides. */
+    const Invariants *invariants;
 } CandidateSearch;
 
 static void offer(CandidateSearch *finder, PathId id, const Path *neighbour)
@@ -21,7 +22,7 @@ static void offer(CandidateSearch *finder, PathId id, const Path *neighbour)
     path_init(&path, finder->facts->profiled->function, id, NO_NODE);
     if (!demand_has(finder->facts->demand, &path) || feasibility_rules_out(finder->facts->feasibility, id))
         return;
-    const Consistency consistency = path_consistency(&path);
+    const Consistency consistency = path_consistency(finder->invariants, &path);
     if (consistency != CONTRADICTORY)
         g_array_append_vals(finder->found, &(Candidate){id, neighbour, G_MAXDOUBLE, consistency == DOUBTFUL}, 1);
 }
@@ -99,6 +100,12 @@ static PathId walk_on(const CandidateSearch *finder, NodeId node, const GArray *
     return id;
 }
 
+static PathId walk_from(const CandidateSearch *finder, NodeId start, const GArray *guide)
+{
+    Assumptions known = assumptions_at(finder->invariants, start);
+    return finder->numbering->source_value[start] + walk_on(finder, start, guide, &known);
+}
+
 /* What is left of the search for neighbours. Each edge is tried until it gives one. */
 typedef struct {
     bool *tried;
@@ -138,7 +145,7 @@ static void offer_all_neighbours(CandidateSearch *finder)
         const Path *path = &g_array_index(paths, CountedPath, i).path;
         const guint length = demand_allows(finder->facts->demand, path) ? path->edges->len : 0;
         PathId id = finder->numbering->source_value[path->first];
-        Assumptions known = {.function = path->function};
+        Assumptions known = assumptions_at(finder->invariants, path->first);
         for (guint j = 0; j < length; j++) {
             const EdgeId taken = g_array_index(path->edges, EdgeId, j);
             const bool was_tried = tried[taken];
@@ -170,8 +177,10 @@ GArray *candidates_of(const FunctionFacts *facts)
     const Function *function = facts->profiled->function;
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     g_autofree EdgeId *usual = g_new0(EdgeId, function->graph->node_count);
+    g_autoptr(Invariants) invariants = invariants_new(function);
     CandidateSearch finder = {
-        facts, function->graph, function->numbering, known, g_array_new(false, false, sizeof(Candidate)), usual};
+        facts, function->graph, function->numbering, known, g_array_new(false, false, sizeof(Candidate)),
+        usual, invariants};
     for (guint i = 0; i < facts->profiled->paths->len; i++) {
         const Path *path = &g_array_index(facts->profiled->paths, CountedPath, i).path;
         if (path->site == NO_NODE)
@@ -189,7 +198,7 @@ GArray *candidates_of(const FunctionFacts *facts)
         if (is_demanded_start(facts, source) && facts->is_small)
             offer_all_from(&finder, source, first);
         else if (is_demanded_start(facts, source) && finder.found->len < most)
-            offer(&finder, first + walk_on(&finder, source, NULL, &(Assumptions){.function = function}), NULL);
+            offer(&finder, walk_from(&finder, source, NULL), NULL);
     }
     return finder.found;
 }
@@ -199,11 +208,11 @@ PathId consistent_path_near(const FunctionFacts *facts, PathId id)
     const Function *function = facts->profiled->function;
     g_auto(Path) path;
     path_init(&path, function, id, NO_NODE);
-    if (path_consistency(&path) == CONSISTENT)
+    g_autoptr(Invariants) invariants = invariants_new(function);
+    if (path_consistency(invariants, &path) == CONSISTENT)
         return id;
     g_autofree EdgeId *usual = g_memdup2(function->graph->first_edge, function->graph->node_count * sizeof(EdgeId));
-    CandidateSearch finder = {facts, function->graph, function->numbering, .usual = usual};
+    CandidateSearch finder = {facts, function->graph, function->numbering, .usual = usual, .invariants = invariants};
     find_usual_edges(&finder);
-    return function->numbering->source_value[path.first] +
-           walk_on(&finder, path.first, path.edges, &(Assumptions){.function = function});
+    return walk_from(&finder, path.first, path.edges);
 }

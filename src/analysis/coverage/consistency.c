@@ -142,9 +142,88 @@ void assumptions_follow(Assumptions *assumptions, EdgeId edge)
     }
 }
 
-Consistency path_consistency(const Path *path)
+/* A set of the first ranges that a function has on local variables. */
+typedef uint64_t RangeSet;
+
+struct Invariants {
+    const Function *function;
+    const Constraint *ranges[sizeof(RangeSet) * CHAR_BIT];
+    guint count;
+    RangeSet *holding; /* By node; null if there is no loop, or no range. */
+};
+
+static RangeSet after_constraint(const Invariants *invariants, RangeSet holding, const Constraint *constraint)
 {
-    Assumptions assumptions = {.function = path->function};
+    const bool writes = constraint->kind == CONSTRAINT_KILL || constraint->kind == CONSTRAINT_STEP;
+    for (guint i = 0; i < invariants->count; i++) {
+        if (writes && invariants->ranges[i]->inputs & constraint->inputs)
+            holding &= ~(UINT64_C(1) << i);
+        holding |= (RangeSet)(invariants->ranges[i] == constraint) << i;
+    }
+    return holding;
+}
+
+/* Edges are in topological order. Returns whether less now holds at the start of some loop. */
+static bool propagate(const Invariants *invariants)
+{
+    const Function *function = invariants->function;
+    RangeSet *holding = invariants->holding;
+    uint32_t next = 0;
+    for (EdgeId edge = 0; edge < function->graph->edge_count; edge++) {
+        RangeSet after = holding[function->graph->edges[edge].from];
+        for (; next < function->constraint_count && function->constraints[next].edge == edge; next++)
+            after = after_constraint(invariants, after, &function->constraints[next]);
+        holding[function->graph->edges[edge].to] &= after;
+    }
+    bool has_changed = false;
+    for (NodeId node = 0; node < function->graph->node_count; node++) {
+        if (function->steps[node].kind != STEP_LOOP_END)
+            continue;
+        has_changed |= (holding[function->steps[node].next] & ~holding[node]) != 0;
+        holding[function->steps[node].next] &= holding[node];
+    }
+    return has_changed;
+}
+
+Invariants *invariants_new(const Function *function)
+{
+    Invariants *invariants = g_new0(Invariants, 1);
+    invariants->function = function;
+    for (uint32_t i = 0; i < function->constraint_count && invariants->count < G_N_ELEMENTS(invariants->ranges); i++) {
+        const Constraint *constraint = &function->constraints[i];
+        if (constraint->kind == CONSTRAINT_RANGE && constraint->inputs && !(constraint->inputs & INPUT_MEMORY))
+            invariants->ranges[invariants->count++] = constraint;
+    }
+    if (!invariants->count || function->numbering->sources->len == 1)
+        return invariants;
+    invariants->holding = g_new(RangeSet, function->graph->node_count);
+    for (NodeId node = 0; node < function->graph->node_count; node++) {
+        const StepKind kind = function->steps[node].kind;
+        invariants->holding[node] = step_is_start(kind) && kind != STEP_LOOP_START ? 0 : ~(RangeSet)0;
+    }
+    while (propagate(invariants))
+        continue;
+    return invariants;
+}
+
+void invariants_free(Invariants *invariants)
+{
+    g_free(invariants->holding);
+    g_free(invariants);
+}
+
+Assumptions assumptions_at(const Invariants *invariants, NodeId start)
+{
+    Assumptions assumptions = {.function = invariants->function};
+    for (guint i = 0; invariants->holding && i < invariants->count; i++)
+        if (invariants->holding[start] >> i & 1)
+            follow_range(&assumptions, invariants->ranges[i]);
+    return assumptions;
+}
+
+Consistency path_consistency(const Invariants *invariants, const Path *path)
+{
+    Assumptions assumptions = assumptions_at(invariants, path->first);
     Consistency worst = CONSISTENT;
     for (guint i = 0; path->function->constraint_count && i < path->edges->len && worst != CONTRADICTORY; i++) {
         const Consistency next = assumptions_allow(&assumptions, g_array_index(path->edges, EdgeId, i));

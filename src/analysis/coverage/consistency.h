@@ -18,7 +18,7 @@ typedef struct {
     bool may_have_changed;
 } Assumption;
 
-/* What is known part of the way along a path. Start with only its function. The oldest give way to new ones. */
+/* What is known part of the way along a path. The oldest give way to new ones. */
 typedef struct {
     const Function *function;
     guint count;
@@ -29,4 +29,14 @@ typedef struct {
 Consistency assumptions_allow(const Assumptions *assumptions, EdgeId edge);
 void assumptions_follow(Assumptions *assumptions, EdgeId edge);
 
-Consistency path_consistency(const Path *path);
+/* What holds of local variables on every way to a node, however many turns its loops have made. */
+typedef struct Invariants Invariants;
+
+Invariants *invariants_new(const Function *function);
+void invariants_free(Invariants *invariants);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invariants, invariants_free)
+
+/* For a path that starts there. */
+Assumptions assumptions_at(const Invariants *invariants, NodeId start);
+
+Consistency path_consistency(const Invariants *invariants, const Path *path);

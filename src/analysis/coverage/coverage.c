@@ -99,6 +99,15 @@ static void function_coverage_clear(void *data)
     }
 }
 
+GArray *coverage_missing_paths(const Coverage *coverage, const FunctionProfile *profiled, guint most)
+{
+    FunctionCoverage function =
+        measure_function(profiled, NULL, coverage->scope, (CoverageDetail){.most_missing = most});
+    GArray *missing = g_array_ref(function.missing);
+    function_coverage_clear(&function);
+    return missing;
+}
+
 static void file_coverage_clear(void *file)
 {
     mpz_clear(((FileCoverage *)file)->totals.paths);

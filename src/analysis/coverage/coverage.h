@@ -70,6 +70,9 @@ Coverage *coverage_new(const GPtrArray *functions, const Scope *scope, CoverageD
 void coverage_free(Coverage *coverage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)
 
+/* The `missing` of one function, for a caller that does not need those of all at once. */
+GArray *coverage_missing_paths(const Coverage *coverage, const FunctionProfile *profiled, guint most);
+
 /* Or null. */
 FileCoverage *coverage_of_file(const Coverage *coverage, const char *path);
 

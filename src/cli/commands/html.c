@@ -112,8 +112,9 @@ static bool html(Invocation *invocation, GError **error)
     json_set(views, "notes", json_notes());
 
     progress_begin("writing %s", output);
-    g_autoptr(Coverage) coverage = coverage_new(input.loaded.functions, input.scope,
-                                                (CoverageDetail){PAGE_PATHS_MISSING, 0, use_verdicts, false, true});
+    g_autoptr(Coverage) coverage =
+        coverage_new(input.loaded.functions, input.scope,
+                     (CoverageDetail){.scores_by_verdicts = use_verdicts, .lists_functions = true});
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
     for (guint i = 0; i < coverage->functions->len; i++)
         g_ptr_array_add(shown, (void *)g_array_index(coverage->functions, FunctionCoverage, i).profiled);

@@ -220,16 +220,16 @@ Project *project_of_counts(const Profile *profile, const Counts *counts, bool ke
         void *key = (void *)&version->function->key;
         if (!version->current) {
             g_hash_table_insert(outdated, key, (void *)version->function);
-        } else if (!g_hash_table_contains(functions, key)) {
-            FunctionProfile *profiled = function_profile_new(version->function, version->unit);
-            const uint64_t id = verdicts_id(version->function->context, version->function->key);
-            profiled->verdicts = g_hash_table_lookup(profile->verdicts, &id);
-            g_hash_table_insert(functions, key, profiled);
-            g_ptr_array_add(project->functions, profiled);
-        } else {
-            FunctionProfile *profiled = g_hash_table_lookup(functions, key);
-            profiled->copies_differ |= profiled->function->context != version->function->context;
+            continue;
         }
+        FunctionProfile *profiled = g_hash_table_lookup(functions, key);
+        if (!profiled) {
+            g_ptr_array_add(project->functions, profiled = function_profile_new(version->function, version->unit));
+            g_hash_table_insert(functions, key, profiled);
+        }
+        profiled->copies_differ |= profiled->function->context != version->function->context;
+        const uint64_t id = verdicts_id(version->function->context, version->function->key);
+        profiled->verdicts = profiled->verdicts ? profiled->verdicts : g_hash_table_lookup(profile->verdicts, &id);
     }
     find_path_builds(functions, versions);
     add_counts(project, functions, outdated, joined ? joined : counts);

@@ -19,7 +19,7 @@ typedef struct {
     const char *title;
     const Project *project;
     const Scope *scope;
-    const Coverage *coverage; /* With PAGE_PATHS_MISSING. */
+    const Coverage *coverage;
     const HotPaths *hot;
     const CallGraph *calls;
     const TestIndex *tests;

@@ -221,7 +221,8 @@ static Json *json_detail(DetailWriter writer, const Profile *profile, GHashTable
     if (!function)
         return detail;
     json_set_number(detail, "impossible", feasibility.counts[VERDICT_INFEASIBLE]);
-    json_set(detail, "missing", json_paths_not_run(&writer, function->missing));
+    g_autoptr(GArray) missing = coverage_missing_paths(content->coverage, profiled, PAGE_PATHS_MISSING);
+    json_set(detail, "missing", json_paths_not_run(&writer, missing));
     json_set(detail, "dead", json_dead_outcomes(profiled->function, function->dead));
     json_set(detail, "unshown", json_unshown(content, profiled));
     json_set(detail, "calls", page_calls_of(content->calls, g_hash_table_lookup(content->calls->by_subject, profiled)));

@@ -39,7 +39,7 @@ export function reveal(pane, element) {
     const inner = element.getBoundingClientRect();
     if (inner.top < outer.top || inner.bottom > outer.bottom)
         pane.scrollTop += inner.top - outer.top - outer.height / 4;
-    if (element instanceof SVGElement && (inner.left < outer.left || inner.right > outer.right)) {
-        pane.scrollLeft += (inner.left + inner.right - outer.left - outer.right) / 2;
-    }
+    // A graph spreads to both sides of a box.
+    const offCentre = (inner.left + inner.right - outer.left - outer.right) / 2;
+    if (element instanceof SVGElement && Math.abs(offCentre) > outer.width / 4) pane.scrollLeft += offCentre;
 }

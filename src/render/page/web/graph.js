@@ -26,12 +26,14 @@ function linesOfBox({ label }) {
     });
 }
 
-/** @param {import("./data.js").Box} box */
-function sizeOf(box) {
+/** @param {import("./data.js").Box} box @param {string[]} labels Those that stand at its foot. */
+function sizeOf(box, labels) {
     const lines = linesOfBox(box);
+    const width = Math.max(letter.narrowestBox, ...lines.map(widthOf)) + 2 * letter.padding;
     return {
-        width: Math.max(letter.narrowestBox, ...lines.map(widthOf)) + 2 * letter.padding,
+        width,
         height: lines.length * letter.height + letter.padding + 2,
+        room: width / 3 + 2 * Math.max(0, ...labels.map(widthOf)),
     };
 }
 
@@ -54,11 +56,12 @@ function outlineDown(route, start) {
     let [x, y] = [start, route[0].y + route[0].height];
     let outline = `M${x},${y}`;
     for (const node of route.slice(1)) {
-        const next = node.x + Math.max(-node.width / 3, Math.min(node.width / 3, (x - node.x) / 3));
+        const leeway = node.isBox ? node.width / 3 : 0;
+        const next = node.x + Math.max(-leeway, Math.min(leeway, (x - node.x) / 3));
         const middle = (y + node.top) / 2;
         outline += `C${x},${middle} ${next},${middle} ${next},${node.top - 8}V${node.y}`;
         [x, y] = [next, node.y + node.height];
-        if (!node.width) outline += `V${y}`;
+        if (!node.isBox) outline += `V${y}`;
     }
     return outline;
 }
@@ -95,6 +98,11 @@ function departureOf(layout, link) {
     return { x: from.x + ((place + 1) / (siblings.length + 1) - 0.5) * from.width, place, count: siblings.length };
 }
 
+/** @param {import("./data.js").Arrow} arrow @param {string} times */
+function labelOf(arrow, times) {
+    return arrow.outcome ? `${arrow.outcome} ${timesText(times)}` : "";
+}
+
 /** @param {import("./data.js").Arrow} arrow @param {ReturnType<typeof layOut>} layout @param {number} link @param {boolean} isLit @param {string} times */
 function drawArrow(arrow, layout, link, isLit, times) {
     const route = layout.routes[link];
@@ -104,9 +112,9 @@ function drawArrow(arrow, layout, link, isLit, times) {
     const isLeft = count === 2 && place === 0;
     const at =
         count > 2 && lane === null
-            ? { x: route[1].x, y: route[1].y - 8, "text-anchor": "middle" }
+            ? { x: route[1].x, y: route[1].y, "text-anchor": "middle" }
             : { x: x + (isLeft ? -6 : 6), y: route[0].y + route[0].height + 13, "text-anchor": isLeft && "end" };
-    const label = arrow.outcome ? `${arrow.outcome} ${timesText(times)}` : "";
+    const label = labelOf(arrow, times);
     return svg(
         "g",
         { class: classes("arrow", isLit && "lit", arrow.times === "0" && "unrun") },
@@ -152,9 +160,18 @@ export function drawGraph({ detail, both }, path) {
         }))
         .filter(({ from, to }) => from >= 0 && to >= 0)
         .sort((left, right) => left.from - right.from);
+    /** @type {string[][]} */
+    const labels = drawn.map(() => []);
+    for (const { from, arrow, times } of links) labels[from].push(labelOf(arrow, times));
+    // A switch has too many for its foot, so they stand further down its arrows.
+    const isSwitch = (/** @type {number} */ place) => labels[place].length > 2;
     const layout = layOut(
-        drawn.map((box) => sizeOf(detail.boxes[box])),
-        links,
+        drawn.map((box, place) => sizeOf(detail.boxes[box], isSwitch(place) ? [] : labels[place])),
+        links.map(({ from, to, arrow, times }) => ({
+            from,
+            to,
+            labelWidth: isSwitch(from) ? widthOf(labelOf(arrow, times)) : 0,
+        })),
     );
     const arrows = links.map(({ arrow, isLit, times }, link) => drawArrow(arrow, layout, link, isLit, times));
     const [width, height] = [layout.width + 120, layout.height + 36];

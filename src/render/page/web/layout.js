@@ -1,16 +1,16 @@
 // Lays a graph out in layers. Boxes come in an order in which only a loop's arrows lead back.
 
-/** @typedef {{width: number, height: number}} Size */
-/** @typedef {Size & {x: number, y: number, top: number, layer: number, above: LayoutNode[], below: LayoutNode[]}} LayoutNode x is its centre, y its top, and `top` that of its layer. */
+/** @typedef {{width: number, height: number, room?: number}} Size `room` is its width with the labels below it. */
+/** @typedef {Size & {x: number, y: number, top: number, layer: number, isBox: boolean, above: LayoutNode[], below: LayoutNode[]}} LayoutNode x is its centre, y its top, and `top` that of its layer. */
 
 const gap = { beside: 14, between: 46, lane: 7 };
 
 // Boxes are drawn towards the middle, or a chain of branches would drift out of sight.
 const pull = 0.5;
 
-/** @param {Size} size @param {number} layer @returns {LayoutNode} */
-function newLayoutNode(size, layer) {
-    return { ...size, x: 0, y: 0, top: 0, layer, above: [], below: [] };
+/** @param {Size} size @param {number} layer @param {boolean} isBox @returns {LayoutNode} */
+function newLayoutNode(size, layer, isBox) {
+    return { ...size, x: 0, y: 0, top: 0, layer, isBox, above: [], below: [] };
 }
 
 /** @param {LayoutNode[]} nodes @param {number} otherwise */
@@ -29,8 +29,9 @@ function settle(layer, wish) {
     let edge = 0;
     wishes.forEach(({ node, x }, at) => {
         layer[at] = node;
-        node.x = edge + node.width / 2;
-        edge += node.width + gap.beside;
+        const room = Math.max(node.width, node.room ?? 0);
+        node.x = edge + room / 2;
+        edge += room + gap.beside;
         const run = { sum: x - node.x, count: 1 };
         for (let last = runs.at(-1); last && last.sum / last.count > run.sum / run.count; last = runs.at(-1)) {
             run.sum += last.sum;
@@ -45,11 +46,14 @@ function settle(layer, wish) {
     }
 }
 
-/** Returns the nodes that a link passes, with one for each layer that it crosses. @param {LayoutNode} from @param {LayoutNode} to @param {LayoutNode[][]} layers */
-function thread(from, to, layers) {
+/**
+ * Returns the nodes that a link passes, with one for each layer that it crosses. The first of those has room for its label.
+ * @param {LayoutNode} from @param {LayoutNode} to @param {number} labelWidth @param {LayoutNode[][]} layers
+ */
+function thread(from, to, labelWidth, layers) {
     const route = [from];
     for (let layer = from.layer + 1; layer < to.layer; layer++) {
-        route.push(newLayoutNode({ width: 0, height: 0 }, layer));
+        route.push(newLayoutNode({ width: route.length > 1 ? 0 : labelWidth, height: 0 }, layer, false));
         layers[layer].push(route[route.length - 1]);
     }
     route.push(to);
@@ -69,7 +73,7 @@ function belowParents(node) {
 /** @param {LayoutNode[][]} layers */
 function arrange(layers) {
     for (let sweep = 0; sweep < 4; sweep++) {
-        for (const layer of layers) settle(layer, (node) => (node.width ? pull : 1) * belowParents(node));
+        for (const layer of layers) settle(layer, (node) => (node.isBox ? pull : 1) * belowParents(node));
         for (const layer of [...layers].reverse())
             settle(layer, (node) => meanX([...node.below, ...node.above], node.x));
     }
@@ -80,7 +84,7 @@ function arrange(layers) {
             node.height ||= height;
             Object.assign(node, { top, y: top + height - node.height });
         }
-        top += height + gap.between;
+        top += height + (height ? gap.between : gap.between / 2);
     }
     return top - gap.between / 2;
 }
@@ -88,18 +92,18 @@ function arrange(layers) {
 /**
  * Returns a node for each box, and for each link the nodes that it passes. A link that leads back has a lane instead,
  * to the right of all that its loop spans.
- * @param {Size[]} sizes @param {{from: number, to: number}[]} links In the order of `from`.
+ * @param {Size[]} sizes @param {{from: number, to: number, labelWidth: number}[]} links In the order of `from`.
  */
 export function layOut(sizes, links) {
-    const nodes = sizes.map((size) => newLayoutNode(size, 0));
-    for (const { from, to } of links) {
-        if (to > from) nodes[to].layer = Math.max(nodes[to].layer, nodes[from].layer + 1);
+    const nodes = sizes.map((size) => newLayoutNode(size, 0, true));
+    for (const { from, to, labelWidth } of links) {
+        if (to > from) nodes[to].layer = Math.max(nodes[to].layer, nodes[from].layer + (labelWidth ? 2 : 1));
     }
     /** @type {LayoutNode[][]} */
     const layers = Array.from({ length: Math.max(...nodes.map((node) => node.layer)) + 1 }, () => []);
     for (const node of nodes) layers[node.layer].push(node);
-    const routes = links.map(({ from, to }) =>
-        to > from ? thread(nodes[from], nodes[to], layers) : [nodes[from], nodes[to]],
+    const routes = links.map(({ from, to, labelWidth }) =>
+        to > from ? thread(nodes[from], nodes[to], labelWidth, layers) : [nodes[from], nodes[to]],
     );
     const height = arrange(layers);
 
