@@ -33,6 +33,7 @@ typedef struct {
     /* For GCC, which would take an operand in memory to be the program's. They have a base and a constant offset. */
     Assembly increment_at;      /* (base, offset) */
     Assembly increment_indexed; /* (base, offset, index in words) */
+    Assembly add_at;            /* (base, offset, amount) */
     Assembly load_at;           /* (base, offset) The word there. */
     Assembly store_at;          /* (base, offset, word) */
 

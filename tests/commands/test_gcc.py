@@ -244,6 +244,47 @@ int main(int n, char **) {
 """
 
 
+FIRST_VALUES = """
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+struct Point { int x, y; };
+template <class T> T clamped(T a) {
+    bool fits = a > 0 && a < 4;
+    T most = a > 3 ? 3 : a;
+    return fits + most;
+}
+int f(int a, int b, Point *p) {
+    int size = a > 0 ? a : -a;
+    long more = 1 + (0 >= a ? -a : a);
+    bool both = a > 0 && b > 0;
+    bool either = a == 1 || a == 2;
+    unsigned long least = 2UL + (b < a ? b : a);
+    int few = MIN(a, 3);
+    long nearer = 1L + MIN(p->y, p->x);
+    int two = 2 <= a ? 2 : a;
+    int neither = !(a > 0 && b > 0) ? 3 : 4;
+    Point q = {a < 2 ? a : 2, a && b};
+    return size + more + both + either + least + few + nearer + two + neither + q.x + clamped(a);
+}
+int main() {
+    for (int i = 0; i < 24; i++) {
+        Point p = {i % 8 - 1, i / 8};
+        f(p.x, p.y, &p);
+    }
+}
+"""
+
+
+def test_decisions_in_first_values_are_as_with_clang(here, level):
+    here.write("main.cpp", FIRST_VALUES)
+    branches = []
+    for wrapper in "footpath-c++", "footpath-g++":
+        here.run(wrapper, level, "main.cpp")
+        here.run("./a.out")
+        branches.append(re.findall("BRDA:.*", here.footpath("export", "lcov", "-o", "-").stdout))
+        here.footpath("reset")
+    assert branches[0] == branches[1] and len(branches[0]) == 38
+
+
 def test_operands_that_a_conversion_operator_tests_are_as_with_clang(here):
     here.write("main.cpp", CONVERSIONS)
     missing = []

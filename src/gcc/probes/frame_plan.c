@@ -134,7 +134,7 @@ static void find_facts(FramePlanner *planner)
 enum { PUSH_OVER_LOOKUP = 16 };
 
 /* Frequencies are guesses, and a lookup after a call adds less to it than one does to a way without calls. */
-enum { CALLS_GUESSED_TOO_OFTEN = 4 };
+enum { CALLS_GUESSED_TOO_OFTEN = 32 };
 
 enum { USES = 1, SPOILS = 2 }; /* One that does both uses it first. */
 

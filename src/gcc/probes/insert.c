@@ -38,14 +38,14 @@ static void on_way(GHashTable *places, const BlockEdge *edge)
 static void put(const GimpleInserter *inserter, ProbeKind kind, NodeId node)
 {
     if (inserter->cells)
-        placeholder_put((Probe){kind, inserter->function, node, inserter->plan->offset[node]},
+        placeholder_put((Probe){kind, inserter->function, node, inserter->plan->offset[node], 0},
                         kind == PROBE_PLACE ? NULL : inserter->sum);
 }
 
 static void count_path(const GimpleInserter *inserter, ProbeKind kind, NodeId end)
 {
     placeholder_put((Probe){inserter->cells ? kind : PROBE_COUNT, inserter->function,
-                            inserter->function->steps[end].next, inserter->plan->offset[end]},
+                            inserter->function->steps[end].next, inserter->plan->offset[end], 0},
                     inserter->sum);
 }
 
@@ -296,7 +296,7 @@ void insert_edge_probes(const SourceGraph *source)
     for (guint i = 0; i < chords->len; i++) {
         const uint32_t index = g_array_index(chords, uint32_t, i);
         on_arc(places, source, g_array_index(arcs, Edge, index), index);
-        placeholder_put((Probe){PROBE_COUNT, source->function, 0, i}, NULL);
+        placeholder_put((Probe){PROBE_COUNT, source->function, 0, i, 0}, NULL);
     }
 }
 

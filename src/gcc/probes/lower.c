@@ -6,6 +6,7 @@
 #include "gcc/code/walk.h"
 #include "gcc/probes/assembly.h"
 #include "gcc/probes/frame_plan.h"
+#include "gcc/probes/repeats.h"
 #include "gcc/tables/scopes.h"
 #include "mapping/options.h"
 
@@ -124,6 +125,8 @@ static void count(const GimpleLowerer *lowerer, const FrameEvent *event)
     GccValue offset = gcc_word(probe->function->layout.counter_offset + (probe->offset + known) * sizeof(uint64_t));
     if (probe->function->layout.bucket_bits)
         count_in_bucket(lowerer, probe->function, gcc_compute(sum, '+', gcc_word(probe->offset)));
+    else if (probe->repeats)
+        ASSEMBLE(add_at, lowerer->counters, offset, gcc_word(probe->repeats + 1));
     else if (is_known)
         ASSEMBLE(increment_at, lowerer->counters, offset);
     else
@@ -229,6 +232,8 @@ void lower_function(const LoweredUnit *unit)
     if (!placeholders->len)
         return;
     const GccFunctionFacts facts = gcc_function_facts();
+    if (gcc_is_optimizing() && options_use(TECHNIQUE_SHARED_COUNTS))
+        merge_repeated_counts();
     keep_tail_calls(&facts);
     const FramePlan plan = frame_plan_of(unit->stays);
     g_autoptr(GArray) events = plan.events;

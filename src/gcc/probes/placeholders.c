@@ -13,6 +13,12 @@ GccValue placeholder_put(Probe probe, GccValue value)
                         G_N_ELEMENTS(operands));
 }
 
+void placeholder_replace(GccStatement placeholder, Probe probe)
+{
+    gcc_set_operand(placeholder, 0, gcc_word(probes->len));
+    g_ptr_array_add(probes, g_memdup2(&probe, sizeof probe));
+}
+
 const Probe *placeholder_probe(GccStatement placeholder)
 {
     uint64_t index = 0;

@@ -24,10 +24,13 @@ typedef struct {
     const Function *function; /* Null in one without probes, which has no cells. */
     NodeId node;
     uint64_t offset;
+    uint32_t repeats; /* Of PROBE_COUNT: how many more of the same it stands for. */
 } Probe;
 
 /* `value` may be null. */
 GccValue placeholder_put(Probe probe, GccValue value);
+
+void placeholder_replace(GccStatement placeholder, Probe probe);
 
 const Probe *placeholder_probe(GccStatement placeholder);
 GccValue placeholder_value(GccStatement placeholder);

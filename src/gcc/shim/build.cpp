@@ -277,6 +277,13 @@ GccValue gcc_operand(GccStatement assembly, unsigned index)
     return TREE_VALUE(gimple_asm_input_op(static_cast<gasm *>(assembly), index));
 }
 
+void gcc_set_operand(GccStatement assembly, unsigned index, GccValue constant)
+{
+    auto *own = static_cast<gasm *>(assembly);
+    gimple_asm_set_input_op(own, index,
+                            build_tree_list(TREE_PURPOSE(gimple_asm_input_op(own, index)), as_tree(constant)));
+}
+
 GccValue gcc_output(GccStatement assembly)
 {
     const gasm *own = static_cast<gasm *>(assembly);

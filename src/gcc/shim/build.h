@@ -44,6 +44,7 @@ GccValue gcc_constant_address(GccValue symbol);
  */
 GccValue gcc_assemble(const char *code, const char *constraints, const GccValue *inputs, unsigned count);
 GccValue gcc_operand(GccStatement assembly, unsigned index);
+void gcc_set_operand(GccStatement assembly, unsigned index, GccValue constant);
 GccValue gcc_output(GccStatement assembly);
 
 /* The statement that a value comes from, through copies and PHIs; or null. */

@@ -388,6 +388,11 @@ void language_start_function(tree function)
     wrap_conditions(tokens);
 }
 
+bool language_folds_early(tree /*function*/)
+{
+    return false;
+}
+
 void language_mark_function(tree function)
 {
     if (!is_wanted(function))

@@ -1,9 +1,11 @@
-// C++: conditions are found in the trees, which GCC has not folded yet.
+// C++: conditions are found in the trees. Of those, GCC has folded only variables' first values so far.
 #include "gcc/shim/language.hpp"
 #include "gcc/shim/listeners.hpp"
 #include "gcc/shim/marker.hpp"
 #include "gcc/shim/meaning.hpp"
 #include "mapping/front_end.h"
+
+#include <gimplify.h>
 
 namespace footpath
 {
@@ -75,6 +77,19 @@ tree find_variable(tree *node, int *descends, void * /*unused*/)
 bool is_bare_name(tree condition)
 {
     return DECL_P(condition) && DECL_NAME(condition);
+}
+
+tree find_name(tree *node, int *descends, void * /*unused*/)
+{
+    *descends = !TYPE_P(*node);
+    tree named = TREE_CODE(*node) == COMPONENT_REF ? TREE_OPERAND(*node, 1) : *node;
+    return DECL_P(named) ? DECL_NAME(named) : NULL_TREE;
+}
+
+const char *name_in(tree operand)
+{
+    tree name = cp_walk_tree_without_duplicates(&operand, find_name, nullptr);
+    return name ? IDENTIFIER_POINTER(name) : nullptr;
 }
 
 tree find_plain_call(tree *node, int * /*descends*/, void * /*unused*/)
@@ -257,6 +272,30 @@ private:
                questions.insert(notes_key_of_operator_after(condition)).second;
     }
 
+    // The operands have no side effects, so the test can be made once more.
+    void add_folded_choice(tree *node)
+    {
+        tree code = *node, first = TREE_OPERAND(code, 0);
+        const bool is_absolute = TREE_CODE(code) == ABS_EXPR;
+        tree second = is_absolute ? build_zero_cst(TREE_TYPE(first)) : TREE_OPERAND(code, 1);
+        const std::array<const char *, 2> names = {name_in(first), name_in(second)};
+        const location_t at = EXPR_LOCATION(code);
+        const FoldedNote found = note_folded_choice(pure(at), pure(get_finish(at)), names.data(), is_absolute);
+        const tree_code relation =
+            found.if_less ? (found.if_equal ? LE_EXPR : LT_EXPR) : (found.if_equal ? GE_EXPR : GT_EXPR);
+        tree test = build2(relation, boolean_type_node, unshare_expr(first), unshare_expr(second));
+        descend_into_operands(code);
+        if (!found.note)
+            return;
+        const Node yes = new_node(), no = new_node();
+        fork(found.note, {yes, no});
+        here = yes;
+        go_on_to(no);
+        *node = build2(COMPOUND_EXPR, TREE_TYPE(code), condition_mark(found.note, test, at), code);
+        TREE_SIDE_EFFECTS(*node) = true;
+        added++;
+    }
+
     void add_try(tree attempt)
     {
         const Node after = new_node();
@@ -294,6 +333,13 @@ private:
         case RANGE_FOR_STMT:
             descend(&RANGE_FOR_EXPR(code));
             add_loop(nullptr, nullptr, &RANGE_FOR_BODY(code), true);
+            return true;
+        case MIN_EXPR:
+        case MAX_EXPR:
+        case ABS_EXPR:
+            if (is_template || TREE_SIDE_EFFECTS(code) || !EXPR_HAS_LOCATION(code))
+                return false;
+            add_folded_choice(node);
             return true;
         case TRY_BLOCK:
             add_try(code);
@@ -495,6 +541,12 @@ void language_adopt(tree function)
 
 void language_start_function(tree /*function*/) {}
 
+// GCC folds a variable's first value at once. If it optimises, it makes one test of `a > 0 && a < 9` then.
+bool language_folds_early(tree function)
+{
+    return is_wanted(function);
+}
+
 void language_mark_function(tree function)
 {
     note_listener_use(function);
@@ -518,6 +570,8 @@ void language_mark_function(tree function)
     tree actor = DECL_COROUTINE_P(function) && !ramp ? DECL_ACTOR_FN(function) : NULL_TREE;
     if (actor && DECL_SAVED_TREE(actor) && !DECL_STRUCT_FUNCTION(actor))
         mark(actor, function, DECL_SOURCE_LOCATION(function), true);
+    optimize = opt_for_fn(function, optimize);
+
     // An optimising GCC would now work out calls of constexpr functions, which then would not be counted.
     inlining_was_off = std::exchange(flag_no_inline, 1);
 }

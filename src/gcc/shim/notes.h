@@ -68,6 +68,14 @@ NoteId note_condition_of(GccLocation location, GccRange otherwise);
 bool notes_has_choice_on(GccLocation start, const char *name);
 NoteId note_choice_on(GccLocation start, const char *name);
 
+/* These two are as in source/folded.h. */
+typedef struct {
+    NoteId note;
+    bool if_less, if_equal;
+} FoldedNote;
+
+FoldedNote note_folded_choice(GccLocation question, GccLocation last, const char *const names[2], bool is_absolute);
+
 typedef enum { WRITTEN_OTHER, WRITTEN_AND, WRITTEN_OR, WRITTEN_QUESTION, WRITTEN_UNKNOWN } WrittenOperator;
 
 /* What follows an operand in the source. WRITTEN_OTHER if the compiler has made it up, or a system macro has it. */

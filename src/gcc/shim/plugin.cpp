@@ -100,9 +100,14 @@ void (*set_function_for_target)(tree);
 // A pragma or an attribute makes GCC set its options again, as <immintrin.h> does.
 void set_function(tree function)
 {
-    set_function_for_target(function);
     if (symtab->state == PARSING)
-        debug_nonbind_markers_p = 1;
+        optimize = TREE_OPTIMIZATION(optimization_current_node)->x_optimize;
+    set_function_for_target(function);
+    if (symtab->state != PARSING)
+        return;
+    debug_nonbind_markers_p = 1;
+    if (function && language_folds_early(function))
+        optimize = 0;
 }
 
 unsigned end_parsing()
@@ -143,7 +148,9 @@ void allow_for_probes()
     SET_OPTION_IF_UNSET(&global_options, &global_options_set, param_early_inlining_insns,
                         param_early_inlining_insns * GROWTH);
     SET_OPTION_IF_UNSET(&global_options, &global_options_set, param_max_inline_insns_auto,
-                        param_max_inline_insns_auto * GROWTH);
+                        param_max_inline_insns_auto * GROWTH * 2 / 3);
+    SET_OPTION_IF_UNSET(&global_options, &global_options_set, param_inline_unit_growth,
+                        param_inline_unit_growth * 7 / 4);
     SET_OPTION_IF_UNSET(&global_options, &global_options_set, param_max_inline_insns_single,
                         param_max_inline_insns_single * GROWTH / 2);
 }

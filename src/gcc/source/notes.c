@@ -2,6 +2,7 @@
 
 #include "base/intern.h"
 #include "format/source.h"
+#include "gcc/source/folded.h"
 #include "gcc/source/note_table.h"
 #include "gcc/source/spelling.h"
 #include "mapping/source_files.h"
@@ -379,6 +380,15 @@ NoteId note_choice_on(GccLocation start, const char *name)
     const Token at = next_choice_on(start, name), question = token_beside(at, 1);
     return token_exists(at) && open_place(question) ? add_decision(NOTE_CONDITION, (TokenSpan){at, at}, question, name)
                                                     : 0;
+}
+
+FoldedNote note_folded_choice(GccLocation question, GccLocation last, const char *const names[2], bool is_absolute)
+{
+    FoldedChoice choice;
+    const Token at = token_at(question);
+    return folded_choice_read(at, token_ending_at(last), names, is_absolute, &choice) && open_place(at)
+               ? (FoldedNote){add_decision(NOTE_CONDITION, choice.condition, at, NULL), choice.if_less, choice.if_equal}
+               : (FoldedNote){0};
 }
 
 static Token operator_beside(TokenSpan operand, int direction)

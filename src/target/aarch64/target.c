@@ -58,7 +58,10 @@ _Static_assert(MAX_FRAME_CELLS * sizeof(uint64_t) + TOP_BIAS < 4096, "an additio
     "ldr x16, [THREAD]\n\tcmp x16, $0\n\t" SLOWLY_UNLESS("b.eq") "sub x16, x16, #${1:c}\n\tstr x16, [THREAD]\n" DONE   \
     SLOWLY(POP_SLOWLY)
 
-#define QUARTER(instruction, shift) instruction " $0, #((${1:c} >> " shift ") & 0xffff), lsl #" shift "\n\t"
+/* The linker keeps one copy of each. As an immediate it would take four instructions. */
+#define LOAD_CONSTANT                                                                                                  \
+    ".pushsection .rodata.cst8,\"aM\",%progbits,8\n\t.balign 8\n.Lword${:uid}:.quad ${1:c}\n\t.popsection\n\t"         \
+    "adrp $0, .Lword${:uid}\n\tldr $0, [$0, :lo12:.Lword${:uid}]"
 
 _Static_assert(CHECKPOINT_DISTANCE == 0x21000 && HOLDER_BITS == 8 && offsetof(TraceCursor, state) == 8,
                "as spelled here");
@@ -98,6 +101,7 @@ static const Improvement improvements[] = {
     {"+lse", EXCLUSIVELY("#1", "$0"), "mov x16, #1\n\tstadd x16, $0"},
     {"+lse", EXCLUSIVELY("$1", "$0"), "stadd $1, $0"},
     {"+lse", EXCLUSIVELY("#1", "[x15]"), "mov x16, #1\n\tstadd x16, [x15]"},
+    {"+lse", EXCLUSIVELY("$2", "[x15]"), "stadd $2, [x15]"},
     {"+sve", "_from_probe", "_from_sve_probe"},
     {0},
 };
@@ -115,6 +119,7 @@ const Target aarch64_target = {
     .increment_at = {"add x15, $0, $1\n" EXCLUSIVELY("#1", "[x15]"), "r,rI,~{x15},~{x16},~{x17}"},
     .increment_indexed = {"add x15, $0, $2, lsl #3\n\tadd x15, x15, $1\n" EXCLUSIVELY("#1", "[x15]"),
                           "r,rI,r,~{x15},~{x16},~{x17}"},
+    .add_at = {"add x15, $0, $1\n" EXCLUSIVELY("$2", "[x15]"), "r,rI,r,~{x15},~{x16},~{x17}"},
     .load_at = {"ldr $0, [$1, $2]", "=r,r,r"},
     .store_at = {STORE_BELOW("${2:x}", "$0", "${1:c}"), "r,i,rZ,~{x17}"},
     .find_counters = {FIND_COUNTERS, "=&r,S," SCRATCH},
@@ -132,7 +137,7 @@ const Target aarch64_target = {
 
     .place_leaf = {"ldr $0, [THREAD]\n\tmov x16, sp\n\tstur x16, [$0, #-64]", "=r,~{x16}"},
     .load_field = {"ldr $0, [THREAD, #${1:c}]", "=r,i,~{x16}"},
-    .load_constant = {QUARTER("movz", "0") QUARTER("movk", "16") QUARTER("movk", "32") QUARTER("movk", "48"), "=r,i"},
+    .load_constant = {LOAD_CONSTANT, "=r,i"},
 
     .log_byte = {LOG("strb ${2:w}", "1"), LOGS},
     .log_word = {LOG("str ${2:w}", "4"), LOGS},

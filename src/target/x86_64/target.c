@@ -91,6 +91,7 @@ const Target x86_64_target = {
     .add = {"addq $1, $0", "=*m,er,~{flags}"},
     .increment_at = {"incq ${1:c}($0)", "r,i,~{flags}"},
     .increment_indexed = {"incq ${1:c}($0,$2,8)", "r,i,r,~{flags}"},
+    .add_at = {"addq $2, ${1:c}($0)", "r,i,er,~{flags}"},
     .load_at = {"movq ${2:c}($1), $0", "=r,r,i"},
     .store_at = {"movq $2, ${1:c}($0)", "r,i,er"},
     .find_counters = {FIND_COUNTERS, "=&r,*m,~{flags}"},

@@ -108,7 +108,7 @@ export function layOut(sizes, links) {
     const height = arrange(layers);
 
     const rights = layers.map((layer) =>
-        layer.reduce((most, node) => Math.max(most, node.x + node.width / 2), -Infinity),
+        layer.reduce((most, node) => Math.max(most, node.x + Math.max(node.width, node.room ?? 0) / 2), -Infinity),
     );
     const lanes = links.map(({ from, to }) => {
         if (to > from) return null;
