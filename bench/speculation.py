@@ -13,32 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from overhead import Figures, print_table, run_together
+from short_runs import held_out_programs, training_programs
 from programs import BIN, HERE, PLAIN, WORK, WRAPPERS, Program, Tool, ask, build, measure, progress, run
 
 MEMORY = Tool("memory", "**footpath, memory**", WRAPPERS, ["--footpath-mode=memory"])
 MODEL = WORK / "default.model"
-FONT = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf"
 STRATEGIES = "squash-always", "commit-always", "random", "intelligent", "oracle"
-
-
-def _short_runs(known: dict[str, Program]) -> list[Program]:
-    """A run of a tenth of a second has some hundred million events."""
-    text = WORK / "excerpt"
-    text.write_bytes((WORK / "corpus").read_bytes()[: 1 << 20])
-    shutil.copytree("/usr/include/stb", WORK / "stb", dirs_exist_ok=True)
-    inputs: dict[str, Sequence[Sequence[str | Path]]] = {
-        "lua": [[HERE / "speculated.lua"]],
-        "bzip2": [["-c1", text]],
-        "lz4": [["-qc9", "-B4", text]],
-        "sqlite": [["--memdb", "--size", "1"]],
-        "box2d": [["pyramid", "12"]],
-        "kissfft": [["40", "4096", "3600", "1001"]],
-    }
-    jobs = {"jpeg": ["jpeg"], "resize": ["resize"], "truetype": ["text", FONT]}
-    return [
-        *(replace(known[name], runs=runs) for name, runs in inputs.items()),
-        *(Program(name, [HERE / "pictures.c"], [f"-I{WORK / 'stb'}", "-lm"], [job]) for name, job in jobs.items()),
-    ]
 
 
 def _record(chosen: Sequence[Program], rounds: int) -> None:

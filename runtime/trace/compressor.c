@@ -8,21 +8,23 @@
 
 enum { STACK_BYTES = 64 << 10, WORKSPACE_BYTES = 1 << 20 };
 
-/* Tokens repeat in short runs, and the time goes by the match. So these look for fewer, longer matches. */
+/* Tokens repeat in short runs, and the time goes by the match. So these look for fewer, longer matches. What the
+ * memory mode logs is what it could not foresee, and little of that is worth looking for. */
 static const struct {
     ZSTD_cParameter name;
-    int value;
+    int for_tokens, for_memory;
 } parameters[] = {
-    {ZSTD_c_compressionLevel, 1},
-    {ZSTD_c_hashLog, 13},
-    {ZSTD_c_minMatch, 7},
-    {ZSTD_c_targetLength, 4},
-    {ZSTD_c_literalCompressionMode, ZSTD_ps_enable},
+    {ZSTD_c_compressionLevel, 1, 1},
+    {ZSTD_c_hashLog, 13, 12},
+    {ZSTD_c_minMatch, 7, 7},
+    {ZSTD_c_targetLength, 4, 100},
+    {ZSTD_c_literalCompressionMode, ZSTD_ps_enable, ZSTD_ps_disable},
 };
 
 struct Compressor {
     _Alignas(16) uint8_t stack[STACK_BYTES];
     ZSTD_CCtx *context;
+    bool is_for_memory;
     const uint8_t *bytes;
     size_t count, result;
     uint8_t packed[COMPRESSOR_HEADROOM + ZSTD_COMPRESSBOUND(CHECKPOINT_DISTANCE)];
@@ -69,9 +71,12 @@ void footpath_trap(void)
     __builtin_trap();
 }
 
-Compressor *compressor_new(void)
+Compressor *compressor_new(bool is_for_memory)
 {
-    return map_private(NULL, sizeof(Compressor));
+    Compressor *compressor = map_private(NULL, sizeof(Compressor));
+    if (compressor)
+        compressor->is_for_memory = is_for_memory;
+    return compressor;
 }
 
 void compressor_free(Compressor *compressor)
@@ -87,7 +92,8 @@ static void pack(void *argument)
     if (!compressor->context) {
         compressor->context = ZSTD_initStaticCCtx(compressor->workspace, sizeof compressor->workspace);
         for (size_t i = 0; i < sizeof parameters / sizeof *parameters; i++)
-            ZSTD_CCtx_setParameter(compressor->context, parameters[i].name, parameters[i].value);
+            ZSTD_CCtx_setParameter(compressor->context, parameters[i].name,
+                                   compressor->is_for_memory ? parameters[i].for_memory : parameters[i].for_tokens);
     }
     compressor->result =
         ZSTD_compress2(compressor->context, compressor->packed + COMPRESSOR_HEADROOM,

@@ -1,13 +1,14 @@
 /* Compresses a thread's chunks with zstd, on a stack of its own: the thread's may be small. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct Compressor Compressor;
 
 /* Null if out of memory. */
-Compressor *compressor_new(void);
+Compressor *compressor_new(bool is_for_memory);
 void compressor_free(Compressor *compressor);
 
 enum { COMPRESSOR_HEADROOM = 256 };

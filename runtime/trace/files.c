@@ -130,7 +130,7 @@ static bool keep_block(TraceFiles *files, const uint8_t *tokens, size_t bytes, b
     const bool starts_file =
         !files->blocks_id ||
         (share && (files->file_bytes >= share || files->file_blocks * CHUNK_BYTES / MOST_COMPRESSION >= share));
-    files->compressor = files->compressor ? files->compressor : compressor_new();
+    files->compressor = files->compressor ? files->compressor : compressor_new(files->scratch);
     size_t packed_bytes = 0;
     uint8_t *packed = files->compressor ? compressor_pack(files->compressor, tokens, bytes, &packed_bytes) : NULL;
     TraceBlock *block = packed ? (TraceBlock *)packed - 1 : NULL;

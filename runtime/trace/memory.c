@@ -59,14 +59,22 @@ static uint8_t *encode_run(uint8_t *at, ptrdiff_t count)
     return at + (count != 0);
 }
 
-static uint8_t *encode_event(uint8_t *at, uint64_t head, bool has_head, uint64_t stride)
+static uint8_t *encode_event(uint8_t *at, MemoryHint *hints, uint64_t head, bool has_head, uint64_t stride)
 {
+    const size_t number = memory_hint_of(head);
+    const bool is_new = has_head & (hints[number].head != head), has_hint = has_head & !is_new;
     const int64_t change = (int64_t)(stride << (64 - MEMORY_OPERAND_BITS));
     const uint64_t folded = (uint64_t)(change >> (63 - MEMORY_OPERAND_BITS) ^ change >> 63);
     const uint8_t digits = digits_for_bits[63 ^ __builtin_clzll(folded << 1 | 1)];
-    *at = (uint8_t)(1 + has_head * MEMORY_HAS_HEAD + digits);
-    put_word(at + 1, (head + (head & UINT64_C(0x3f80) << COST_SHIFT)) | DIGIT_FLAGS);
-    at += has_head ? 1 + MEMORY_HEAD_BYTES : 1;
+    *at = (uint8_t)(1 + has_hint * (MEMORY_HAS_HINT - 1) + digits);
+    put_word(at + 1, (number + (number & 0x3f80)) | DIGIT_FLAGS);
+    if (__builtin_expect(is_new, false)) {
+        hints[number].head = head;
+        *at += MEMORY_HAS_HEAD;
+        put_word(at + 1, (head + (head & UINT64_C(0x3f80) << COST_SHIFT)) | DIGIT_FLAGS);
+        at += MEMORY_HEAD_BYTES;
+    }
+    at += 1 + has_hint * MEMORY_HINT_DIGITS;
     put_word(at, digits_of(folded));
     return at + digits;
 }
@@ -103,37 +111,60 @@ static void append_events(const uint8_t *bytes, size_t count)
     footpath2_trace.cursor = place + count;
 }
 
+/* A bit for each event of a group, the first one lowest. */
+typedef struct {
+    uint64_t any, of_heads;
+} Surprises;
+
+enum { GROUP = 64 };
+
+/* Brings the hints up to date, and puts strides in place of operands. No branch, and no address, waits for a
+ * comparison. */
+static Surprises find_surprises(Scratch *scratch, PendingEvent *events, size_t count)
+{
+    MemoryHint *last = scratch->last;
+    Surprises found = {0};
+    for (uint64_t bit = 1; count--; events++, bit += bit) {
+        const PendingEvent now = *events;
+        if (__builtin_expect(!(now.head & DIGIT_FLAG), false)) {
+            found.any |= bit;
+            continue;
+        }
+        MemoryHint *hint = &scratch->hints[memory_hint_of(now.head)];
+        const uint64_t stride = now.operand - hint->operand;
+        found.of_heads |= bit & -(uint64_t)(last->next != now.head);
+        found.any |= bit & -(uint64_t)(hint->stride != stride);
+        last->next = now.head;
+        hint->operand = now.operand;
+        hint->stride = events->operand = stride;
+        last = hint;
+    }
+    scratch->last = last;
+    found.any |= found.of_heads;
+    return found;
+}
+
 /* A whole batch at once keeps the encoder's state in registers, and the probes short. */
 static void encode_waiting(void)
 {
     Scratch *scratch = own.scratch;
     if (!scratch)
         return;
-    const PendingEvent *end = own.next;
-    MemoryHint *last = scratch->last;
+    const PendingEvent *end = own.next, *untold = scratch->waiting;
     uint8_t *at = scratch->encoded;
     own.next = scratch->waiting;
-    const PendingEvent *untold = scratch->waiting;
-    for (const PendingEvent *event = scratch->waiting; event < end; event++) {
-        const PendingEvent now = *event;
-        MemoryHint *hint = &scratch->hints[memory_hint_of(now.head)];
-        const uint64_t stride = now.operand - hint->operand;
-        if (last->next != now.head || hint->stride != stride) {
+    for (PendingEvent *group = scratch->waiting; group < end; group += GROUP) {
+        const Surprises found = find_surprises(scratch, group, (size_t)(end - group < GROUP ? end - group : GROUP));
+        for (uint64_t rest = found.any; rest; rest &= rest - 1) {
+            const PendingEvent *event = group + __builtin_ctzll(rest);
             at = encode_run(at, event - untold);
             untold = event + 1;
-            if (__builtin_expect(!(now.head & DIGIT_FLAG), false)) {
-                at = encode_note(at, now);
-                continue;
-            }
-            at = encode_event(at, now.head, last->next != now.head, stride);
-            last->next = now.head;
-            hint->stride = stride;
+            at = __builtin_expect(!(event->head & DIGIT_FLAG), false)
+                     ? encode_note(at, *event)
+                     : encode_event(at, scratch->hints, event->head, found.of_heads & rest & -rest, event->operand);
         }
-        hint->operand = now.operand;
-        last = hint;
     }
     at = encode_run(at, end - untold);
-    scratch->last = last;
     append_events(scratch->encoded, (size_t)(at - scratch->encoded));
 }
 

@@ -28,6 +28,10 @@ enum {
 /* A byte above the first of these stands for that many events that were foreseen. */
 enum { MEMORY_LAST_EVENT = 16, MEMORY_LAST_RUN = MEMORY_LAST_EVENT + MEMORY_BATCH };
 
+/* Or an event's first byte is this plus its operand's digits. Its head is the last that was given in full for a hint,
+ * and has only the hint's number. */
+enum { MEMORY_HAS_HINT = MEMORY_LAST_RUN + 1, MEMORY_HINT_DIGITS = 2 };
+
 /* These have the size of a trace's notes, and only their large number. */
 enum {
     MEMORY_BEGIN = TOKEN_LONG_PATH,    /* Nothing has been seen before this. */
@@ -41,6 +45,8 @@ static inline unsigned memory_event_bytes(uint8_t first)
     const unsigned shape = first - 1U;
     if (shape < MEMORY_LAST_EVENT)
         return 1 + (shape & MEMORY_HAS_HEAD ? MEMORY_HEAD_BYTES : 0) + (shape & MEMORY_OPERAND_DIGITS);
+    if (first - (unsigned)MEMORY_HAS_HINT <= MEMORY_OPERAND_DIGITS)
+        return 1 + MEMORY_HINT_DIGITS + first - (unsigned)MEMORY_HAS_HINT;
     const bool is_note = first == MEMORY_BEGIN || first == MEMORY_TICKS || first == MEMORY_SIZE || first == TOKEN_FORK;
     return is_note ? NOTE_BYTES : shape < MEMORY_LAST_RUN || first == TOKEN_PAD;
 }
@@ -48,9 +54,9 @@ static inline unsigned memory_event_bytes(uint8_t first)
 /* What a site's last event foretells. Sites share these. */
 typedef struct {
     uint64_t operand;
-    uint64_t stride;  /* By which that had changed. */
-    uint64_t next;    /* The head of the event after it. */
-    const void *site; /* For the reader: that of `next`. With it, no hint lies across two lines of the cache. */
+    uint64_t stride; /* By which that had changed. */
+    uint64_t next;   /* The head of the event after it. */
+    uint64_t head;   /* The last of its own to have been logged in full. */
 } MemoryHint;
 
 enum { MEMORY_HINT_BITS = 14, MEMORY_HINTS = 1 << MEMORY_HINT_BITS };
@@ -82,5 +88,6 @@ typedef enum { EXTENT_OF_BYTES, EXTENT_OF_TEXT, EXTENT_OF_FOLDED_TEXT } ExtentRu
 /* The bytes of `first` that a comparison reads, up to `most`. With no `second`, those of a string and its end. */
 PROBE_COLD uint64_t footpath2_memory_extent(const char *first, const char *second, uint64_t most, uint64_t rule);
 
-_Static_assert(TOKEN_ENTER - MEMORY_LAST_RUN > 0, "a run is no note");
+_Static_assert(TOKEN_ENTER - MEMORY_HAS_HINT > MEMORY_OPERAND_DIGITS, "an event is no note");
+_Static_assert(MEMORY_HINT_BITS == MEMORY_HINT_DIGITS * DIGIT_BITS, "a hint's number fills its digits");
 _Static_assert(1 + MEMORY_HEAD_BYTES + MEMORY_OPERAND_DIGITS <= NOTE_BYTES, "a chunk has room for that");

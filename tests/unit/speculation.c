@@ -4,10 +4,10 @@
 
 enum { TRIALS = 300, EVENTS = 300, BYTES = 24, DEEPEST = 6, NONE = -1 };
 
-static const Function function = {.key = 2};
-static const MemorySite sites[] = {{SITE_READ, 0, &function, 1, ""},  {SITE_WRITE, 0, &function, 2, ""},
-                                   {SITE_FRESH, 0, &function, 3, ""}, {SITE_CALL, 0, &function, 4, ""},
-                                   {SITE_ENTER, 0, &function, 5, ""}, {SITE_RETURN, 0, &function, 6, ""}};
+static const Function function = {.key = 2, .graph = &(Graph){0}};
+static const MemorySite sites[] = {{SITE_READ, 0, &function, 1, "", {0}},  {SITE_WRITE, 0, &function, 2, "", {0}},
+                                   {SITE_FRESH, 0, &function, 3, "", {0}}, {SITE_CALL, 0, &function, 4, "", {0}},
+                                   {SITE_ENTER, 0, &function, 5, "", {0}}, {SITE_RETURN, 0, &function, 6, "", {0}}};
 enum { READ, WRITE, FRESH, CALL, ENTER, RETURN };
 
 static GArray *random_trace(GRand *random)
@@ -133,7 +133,7 @@ static StrategyTotals reference_totals(const GArray *trace, SpeculativeMachine m
 
 static Speculation *simulate(const GArray *trace, SpeculativeMachine machine, const Rules *rules)
 {
-    Speculation *speculation = speculation_new(machine, rules);
+    Speculation *speculation = speculation_new(machine, rules, call_table_new());
     Simulator *simulator = simulator_new(speculation);
     simulator_take(simulator, (const MemoryEvent *)trace->data, trace->len);
     simulator_finish(simulator);

@@ -1,6 +1,6 @@
 #include "analysis/speculation/forecast.h"
 
-#include "model/map/call_table.h"
+#include "analysis/speculation/site_facts.h"
 
 typedef enum { LENGTH_UNSEEN, LENGTH_LONG, LENGTH_SHORT } Length;
 
@@ -37,6 +37,7 @@ GArray *forecasts_of(const Project *project, const GPtrArray *callers, const Rul
     for (guint i = 0; i < project->functions->len; i++)
         if (g_hash_table_add(units, (void *)((const FunctionProfile *)project->functions->pdata[i])->unit))
             call_table_add(calls, ((const FunctionProfile *)project->functions->pdata[i])->unit);
+    g_autoptr(SiteReader) reader = site_reader_new(calls);
     GArray *forecasts = g_array_new(false, false, sizeof(Forecast));
     for (guint i = 0; i < callers->len; i++) {
         const Function *caller = ((const FunctionProfile *)callers->pdata[i])->function;
@@ -45,7 +46,7 @@ GArray *forecasts_of(const Project *project, const GPtrArray *callers, const Rul
             if (!callee || !may_run_long(calls, lengths, callee, 0))
                 continue;
             const Forecast forecast = {caller, callee, caller->steps[node].at,
-                                       rules_predict(rules, features_of(caller->patterns, callee->patterns))};
+                                       rules_predict(rules, site_features(reader, caller, node, callee))};
             g_array_append_val(forecasts, forecast);
         }
     }

@@ -13,16 +13,23 @@ const char *conflict_variable(const MemoryConflict *conflict)
     return *read || conflict->write->kind == SITE_CALL_OUT ? read : conflict->write->name;
 }
 
-Speculation *speculation_new(SpeculativeMachine machine, const Rules *rules)
+Speculation *speculation_new(SpeculativeMachine machine, const Rules *rules, CallTable *calls)
 {
     Speculation *speculation = g_new(Speculation, 1);
-    *speculation = (Speculation){machine, rules, g_rand_new_with_seed(1),
-                                 .sites = g_ptr_array_new_with_free_func(g_free), .numbered = g_ptr_array_new()};
+    *speculation = (Speculation){machine,
+                                 rules,
+                                 calls,
+                                 site_reader_new(calls),
+                                 g_rand_new_with_seed(1),
+                                 .sites = g_ptr_array_new_with_free_func(g_free),
+                                 .numbered = g_ptr_array_new()};
     return speculation;
 }
 
 void speculation_free(Speculation *speculation)
 {
+    site_reader_free(speculation->reader);
+    call_table_free(speculation->calls);
     g_rand_free(speculation->coin);
     g_ptr_array_unref(speculation->sites);
     g_ptr_array_unref(speculation->numbered);
@@ -38,7 +45,9 @@ SpawnSite *speculation_site(Speculation *speculation, const MemorySite *call, co
     uint64_t *number = pair_table_at(&speculation->by_place, call->function->key | 1, callee->key + call->line);
     if (!*number) {
         SpawnSite *site = g_memdup2(&(SpawnSite){.call = call, callee}, sizeof *site);
-        site->prediction = rules_predict(speculation->rules, spawn_site_features(site));
+        site->features = site_features(speculation->reader, call->function,
+                                       call_on_line(call->function, call->line, callee), callee);
+        site->prediction = rules_predict(speculation->rules, site->features);
         g_ptr_array_add(speculation->sites, site);
         *number = speculation->sites->len;
     }
@@ -70,22 +79,31 @@ static int most_gain_first(const void *left, const void *right)
     return first->gain == second->gain ? COMPARE(second->cycles, first->cycles) : COMPARE(second->gain, first->gain);
 }
 
-static double accuracy_of_rules(const Speculation *speculation)
+/* A fate that no spawn has is left out of the mean. */
+static void judge_rules(Speculation *speculation)
 {
-    uint64_t right = 0, spawns = 0;
+    double right[SPAWN_FATES] = {0}, all[SPAWN_FATES] = {0}, shares = 0;
     for (guint i = 0; i < speculation->sites->len; i++) {
         const SpawnSite *site = speculation->sites->pdata[i];
-        right += site->prediction.fate == FATE_SQUASH ? site->squashes : site->spawns - site->squashes;
-        spawns += site->spawns;
+        for (SpawnFate fate = 0; fate < SPAWN_FATES; fate++)
+            all[fate] += (double)spawn_site_count(site, fate);
+        right[site->prediction.fate] += (double)spawn_site_count(site, site->prediction.fate);
     }
-    return spawns ? (double)right / (double)spawns : 1;
+    unsigned fates = 0;
+    for (SpawnFate fate = 0; fate < SPAWN_FATES; fate++) {
+        shares += all[fate] > 0 ? right[fate] / all[fate] : 0;
+        fates += all[fate] > 0;
+    }
+    speculation->accuracy =
+        fates ? (right[FATE_COMMIT] + right[FATE_SQUASH]) / (all[FATE_COMMIT] + all[FATE_SQUASH]) : 1;
+    speculation->balanced_accuracy = fates ? shares / fates : 1;
 }
 
 void speculation_rank(Speculation *speculation)
 {
     g_ptr_array_sort(speculation->sites, most_gain_first);
     pair_table_clear(&speculation->by_place);
-    speculation->accuracy = accuracy_of_rules(speculation);
+    judge_rules(speculation);
 }
 
 void speculation_keep(Speculation *speculation, const FunctionSet *chosen)

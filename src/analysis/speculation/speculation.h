@@ -1,6 +1,7 @@
 /* What would be gained if calls ran beside the code that follows them, after Singer and others' simulator. */
 #pragma once
 
+#include "analysis/speculation/site_facts.h"
 #include "base/pair_table.h"
 #include "model/map/function_set.h"
 #include "model/map/memory_events.h"
@@ -35,6 +36,7 @@ typedef struct {
 typedef struct {
     const MemorySite *call;
     const Function *callee;
+    Features features;
     Prediction prediction;
     uint64_t spawns, cycles;
     uint64_t squashes;       /* Under commit-always. */
@@ -44,9 +46,10 @@ typedef struct {
     const char *unknown; /* A function without probes that runs in it or beside it; empty if it has no name; or null. */
 } SpawnSite;
 
-static inline Features spawn_site_features(const SpawnSite *site)
+/* Under commit-always. */
+static inline uint64_t spawn_site_count(const SpawnSite *site, SpawnFate fate)
 {
-    return features_of(site->call->function->patterns, site->callee->patterns);
+    return fate == FATE_SQUASH ? site->squashes : site->spawns - site->squashes;
 }
 
 /* The variable in a conflict, by the name that its read has, or else its write. */
@@ -59,12 +62,15 @@ typedef struct {
 typedef struct {
     SpeculativeMachine machine;
     const Rules *rules;
+    CallTable *calls;
+    SiteReader *reader;
     GRand *coin;
     StrategyTotals totals[STRATEGY_COUNT];
     uint64_t events;
     guint threads;
     bool lacks_memory; /* Some thread was simulated only until it had written as much as the machine allows. */
     double accuracy;   /* Once it is ranked: the share of the spawns under commit-always whose fate the rules give. */
+    double balanced_accuracy; /* The mean of that for squashes and that for commits. */
     GPtrArray *sites;
     PairTable by_place;  /* The number of a SpawnSite, from 1. */
     PairTable conflicts; /* How often, by the SpawnSite, and by the numbers of the write and the read. */
@@ -72,8 +78,8 @@ typedef struct {
     PairTable numbers;
 } Speculation;
 
-/* The rules must outlive it. */
-Speculation *speculation_new(SpeculativeMachine machine, const Rules *rules);
+/* The rules must outlive it. It takes the table, which has the program's functions. */
+Speculation *speculation_new(SpeculativeMachine machine, const Rules *rules, CallTable *calls);
 void speculation_free(Speculation *speculation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Speculation, speculation_free)
 

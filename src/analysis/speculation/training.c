@@ -36,7 +36,7 @@ void training_clear(Training *training)
 static Example example_of(const SpawnSite *site, const SpeculativeMachine *machine)
 {
     const double lost = (double)site->refusals * MAX(machine->squash + machine->spawn + machine->commit, 1);
-    return (Example){spawn_site_features(site), {[FATE_COMMIT] = (double)MAX(site->gain, 0), [FATE_SQUASH] = lost}};
+    return (Example){site->features, {[FATE_COMMIT] = (double)MAX(site->gain, 0), [FATE_SQUASH] = lost}};
 }
 
 void training_add(Training *training, const char *name, const Speculation *speculation)

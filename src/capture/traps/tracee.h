@@ -2,10 +2,14 @@
  */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
+
+/* The signal of a stop at the start or the end of a system call. */
+enum { CALL_STOP = SIGTRAP | 0x80 };
 
 typedef struct {
     pid_t id;

@@ -215,7 +215,7 @@ static void take_event(Tracer *tracer, pid_t id, int status)
     }
     TracedTask *task = task_of(tracer, id);
     const int event = status >> 16, signal = WSTOPSIG(status);
-    if (signal == (SIGTRAP | 0x80)) {
+    if (signal == CALL_STOP) {
         take_call_stop(tracer, task);
         return;
     }

@@ -5,7 +5,12 @@
 
 Speculation *speculation_of(const Traces *traces, SpeculativeMachine machine, const Rules *rules)
 {
-    Speculation *speculation = speculation_new(machine, rules);
+    CallTable *calls = call_table_new();
+    g_autoptr(GPtrArray) units = values_by_id(traces->profile->units);
+    for (guint i = 0; i < units->len; i++)
+        if (((const Unit *)units->pdata[i])->sites)
+            call_table_add(calls, units->pdata[i]);
+    Speculation *speculation = speculation_new(machine, rules, calls);
     guint died = 0;
     progress_begin("simulating %s", traces->folder->folder);
     for (guint i = 0; i < traces->folder->threads->len; i++) {

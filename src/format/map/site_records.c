@@ -2,10 +2,14 @@
 
 #include "base/intern.h"
 #include "format/container.h"
+#include "format/map/planes.h"
 #include "model/map/memory_events.h"
 
 #define SITE_TYPE "(uuuuu)"
 #define SITES_TYPE "(a" SITE_TYPE "aay)"
+
+#define IMPLICATION_TYPE "(yyquiu)"
+#define EFFECT_TYPE "(uuuqyy)"
 
 typedef struct {
     uint32_t kind, size, function /* From 1. */, line, name;
@@ -33,6 +37,56 @@ static GVariant *put_sites(const Unit *unit)
                          g_variant_new_bytestring_array((const char *const *)names->pdata, names->len));
 }
 
+static GVariant *put_implications(const Unit *unit)
+{
+    g_autofree Implication *all = g_new(Implication, unit->sites->len);
+    for (guint i = 0; i < unit->sites->len; i++)
+        all[i] = g_array_index(unit->sites, MemorySite, i).implication;
+    return variant_of_records(IMPLICATION_TYPE, all, unit->sites->len, sizeof *all);
+}
+
+/* Nodes are numbered through the whole unit. */
+static void put_effects(const Unit *unit, GVariantDict *parts)
+{
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(MemoryEffect));
+    for (guint i = 0, first_node = 0; i < unit->functions->len; i++) {
+        const Function *function = unit->functions->pdata[i];
+        for (uint32_t j = 0; j < function->effect_count; j++) {
+            MemoryEffect effect = function->effects[j];
+            effect.last -= effect.first;
+            effect.first += first_node;
+            g_array_append_val(all, effect);
+        }
+        first_node += function->graph->node_count;
+    }
+    g_autofree void *planes = planes_of_records(all->data, all->len, sizeof(MemoryEffect), 1);
+    if (all->len)
+        g_variant_dict_insert_value(parts, "effects",
+                                    variant_of_records(EFFECT_TYPE, planes, all->len, sizeof(MemoryEffect)));
+}
+
+static bool get_effects(GVariant *parts, const Unit *unit)
+{
+    g_autoptr(GVariant) stored = g_variant_lookup_value(parts, "effects", G_VARIANT_TYPE("a" EFFECT_TYPE));
+    gsize count = 0, used = 0;
+    const void *planes = stored ? g_variant_get_fixed_array(stored, &count, sizeof(MemoryEffect)) : NULL;
+    g_autofree MemoryEffect *all = count ? records_of_planes(planes, count, sizeof(MemoryEffect), 1) : NULL;
+    for (guint i = 0, first_node = 0; i < unit->functions->len && used < count; i++) {
+        Function *function = unit->functions->pdata[i];
+        const gsize first = used;
+        for (; used < count && all[used].first - first_node < function->graph->node_count; used++) {
+            all[used].first -= first_node;
+            all[used].last += all[used].first;
+            if (all[used].kind >= EFFECT_KIND_COUNT || all[used].last >= function->graph->node_count)
+                return false;
+        }
+        function->effect_count = (uint32_t)(used - first);
+        function->effects = g_memdup2(all + first, (used - first) * sizeof *all);
+        first_node += function->graph->node_count;
+    }
+    return used == count;
+}
+
 void site_records_encode(const Unit *unit, GVariantDict *parts)
 {
     g_autofree Patterns *patterns = g_new(Patterns, unit->functions->len);
@@ -41,8 +95,11 @@ void site_records_encode(const Unit *unit, GVariantDict *parts)
     if (mode_info(unit_mode(unit))->origin == MAPPED_WITH_PROBES)
         g_variant_dict_insert_value(parts, "patterns",
                                     variant_of_records("u", patterns, unit->functions->len, sizeof *patterns));
-    if (unit->sites)
-        g_variant_dict_insert_value(parts, "sites", put_sites(unit));
+    put_effects(unit, parts);
+    if (!unit->sites)
+        return;
+    g_variant_dict_insert_value(parts, "sites", put_sites(unit));
+    g_variant_dict_insert_value(parts, "implications", put_implications(unit));
 }
 
 static bool get_sites(GVariant *value, Unit *unit)
@@ -58,10 +115,28 @@ static bool get_sites(GVariant *value, Unit *unit)
         if (record->kind >= SITE_KIND_COUNT || record->function > unit->functions->len || record->name >= name_count ||
             (record->kind == SITE_ENTER && !record->function))
             return false;
-        const MemorySite site = {(SiteKind)record->kind, record->size,
-                                 record->function ? unit->functions->pdata[record->function - 1] : NULL, record->line,
-                                 intern(names[record->name])};
+        const MemorySite site = {(SiteKind)record->kind,
+                                 record->size,
+                                 record->function ? unit->functions->pdata[record->function - 1] : NULL,
+                                 record->line,
+                                 intern(names[record->name]),
+                                 {0}};
         g_array_append_val(unit->sites, site);
+    }
+    return true;
+}
+
+static bool get_implications(GVariant *parts, const Unit *unit)
+{
+    g_autoptr(GVariant) stored = g_variant_lookup_value(parts, "implications", G_VARIANT_TYPE("a" IMPLICATION_TYPE));
+    gsize count = 0;
+    const Implication *all = stored ? g_variant_get_fixed_array(stored, &count, sizeof *all) : NULL;
+    if (stored && count != unit->sites->len)
+        return false;
+    for (guint i = 0; i < count; i++) {
+        if ((all[i].has_predecessor && !i) || (all[i].has_follower && i + 1 == count) || all[i].base > i)
+            return false;
+        g_array_index(unit->sites, MemorySite, i).implication = all[i];
     }
     return true;
 }
@@ -76,5 +151,5 @@ bool site_records_decode(GVariant *parts, Unit *unit)
         return false;
     for (guint i = 0; i < count; i++)
         ((Function *)unit->functions->pdata[i])->patterns = all[i] % (1 << PATTERN_COUNT);
-    return !sites || get_sites(sites, unit);
+    return get_effects(parts, unit) && (!sites || (get_sites(sites, unit) && get_implications(parts, unit)));
 }

@@ -1,4 +1,4 @@
-/* The parts of a map that speculation reads: each function's nano-patterns, and the memory mode's sites. */
+/* The parts of a map that speculation reads: each function's nano-patterns and effects, and the memory mode's sites. */
 #pragma once
 
 #include "model/map/map.h"

@@ -16,7 +16,9 @@
 typedef struct {
     Logger logger;
     LLVMValueRef depth; /* Null unless the function's calls are logged. */
-    GHashTable *repeats;
+    bool is_leaf;       /* It is a short one, whose entry and return are implied. */
+    GHashTable *relations;
+    GHashTable *sites; /* By an instruction that touches memory: the index of its site, plus 1. */
 } Prober;
 
 static LLVMValueRef size_of_type(const Ir *ir, LLVMTypeRef type)
@@ -28,7 +30,8 @@ static void log_unwinding(Prober *prober, SiteKind kind)
 {
     const Ir *ir = prober->logger.ir;
     if (!prober->depth) {
-        log_plain(&prober->logger, SITE_TICK, "");
+        log_plain(&prober->logger, prober->is_leaf ? SITE_RETURN : SITE_TICK, "");
+        logger_last_site(&prober->logger)->implication.is_of_leaf = prober->is_leaf;
         return;
     }
     LLVMValueRef arguments[] = {NULL, NULL, prober->depth, logger_take_clock(&prober->logger),
@@ -83,18 +86,30 @@ static void probe_call(Prober *prober, LLVMValueRef call)
     }
 }
 
+static void probe_access(Prober *prober, LLVMValueRef access, SiteKind kind, LLVMValueRef address, LLVMTypeRef type)
+{
+    const Relation *relation = g_hash_table_lookup(prober->relations, access);
+    const guint base = relation ? GPOINTER_TO_UINT(g_hash_table_lookup(prober->sites, relation->base)) : 0;
+    LLVMValueRef size = size_of_type(prober->logger.ir, type);
+    if (relation && relation->is_repeat)
+        return;
+    if (!base || !log_implied_access(&prober->logger, kind, address, (uint32_t)LLVMConstIntGetZExtValue(size), base - 1,
+                                     relation->offset))
+        log_access(&prober->logger, kind, address, size);
+}
+
 static void probe_instruction(Prober *prober, LLVMValueRef instruction)
 {
     Logger *logger = &prober->logger;
     const Ir *ir = logger->ir;
     const LLVMOpcode opcode = opcode_of(instruction);
     const bool is_atomic = opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
-    if ((opcode == LLVMLoad && !g_hash_table_contains(prober->repeats, instruction)) || is_atomic)
-        log_access(logger, SITE_READ, LLVMGetOperand(instruction, 0),
-                   size_of_type(ir, LLVMTypeOf(is_atomic ? LLVMGetOperand(instruction, 1) : instruction)));
+    if (opcode == LLVMLoad || is_atomic)
+        probe_access(prober, instruction, SITE_READ, LLVMGetOperand(instruction, 0),
+                     LLVMTypeOf(is_atomic ? LLVMGetOperand(instruction, 1) : instruction));
     if (opcode == LLVMStore || is_atomic)
-        log_access(logger, SITE_WRITE, LLVMGetOperand(instruction, !is_atomic),
-                   size_of_type(ir, LLVMTypeOf(LLVMGetOperand(instruction, is_atomic))));
+        probe_access(prober, instruction, SITE_WRITE, LLVMGetOperand(instruction, !is_atomic),
+                     LLVMTypeOf(LLVMGetOperand(instruction, is_atomic)));
     if (opcode == LLVMRet && !is_musttail(LLVMGetPreviousInstruction(instruction)))
         log_unwinding(prober, SITE_RETURN);
     if (opcode == LLVMLandingPad || opcode == LLVMAlloca) {
@@ -110,6 +125,22 @@ static void probe_instruction(Prober *prober, LLVMValueRef instruction)
         probe_call(prober, instruction);
 }
 
+static bool may_leave(LLVMValueRef instruction)
+{
+    return is_real_call(instruction) || is_inline_assembly(instruction) ||
+           g_str_has_prefix(callee_name(instruction), "llvm.coro.") ||
+           g_str_has_prefix(callee_name(instruction), "llvm.eh.sjlj.");
+}
+
+/* A signal handler that interrupts it is taken to have left it, which costs no spawn that is worth making. */
+static bool is_short_leaf(const Function *function, const GPtrArray *instructions)
+{
+    bool is_leaf = function && !(function->patterns >> PATTERN_LOOPING & 1);
+    for (guint i = 0; is_leaf && i < instructions->len; i++)
+        is_leaf = !may_leave(instructions->pdata[i]);
+    return is_leaf;
+}
+
 /* What a block has run since its last event goes to the variable, for the next block's first. */
 static void probe_instructions(Prober *prober, const GPtrArray *instructions)
 {
@@ -121,7 +152,13 @@ static void probe_instructions(Prober *prober, const GPtrArray *instructions)
         logger->cost += has_cost(instruction) || (is_last && LLVMGetNumSuccessors(instruction) > 1);
         logger->line = LLVMGetDebugLocLine(instruction) ? LLVMGetDebugLocLine(instruction) : logger->line;
         ir_before(ir, instruction);
+        const guint sites_before = logger->unit->sites->len;
         probe_instruction(prober, instruction);
+        if (logger->unit->sites->len > sites_before)
+            g_hash_table_insert(prober->sites, instruction, GUINT_TO_POINTER(logger->unit->sites->len));
+        if (LLVMIsATerminatorInst(instruction) && logger->is_entering)
+            log_plain(logger, SITE_TICK, "");
+        logger->can_follow &= !LLVMIsATerminatorInst(instruction) && !may_leave(instruction);
         if (LLVMIsATerminatorInst(instruction) && logger->cost && LLVMGetNumSuccessors(instruction)) {
             ir_before(ir, instruction);
             LLVMBuildStore(ir->builder, logger_take_clock(logger), logger->clock);
@@ -148,7 +185,10 @@ static void probe_entry(Prober *prober, LLVMValueRef function, LLVMValueRef firs
     if (logger->function && !is_coroutine(function)) {
         LLVMValueRef arguments[2];
         logger_add_site(logger, SITE_ENTER, 0, "", arguments);
-        prober->depth = log_through(ir, "footpath2_memory_enter", ir->word, arguments, G_N_ELEMENTS(arguments));
+        logger_last_site(logger)->implication.is_of_leaf = logger->is_entering = prober->is_leaf;
+        logger->can_follow = !prober->is_leaf;
+        if (!prober->is_leaf)
+            prober->depth = log_through(ir, "footpath2_memory_enter", ir->word, arguments, G_N_ELEMENTS(arguments));
     }
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         if (type_passed(function, i, "byval"))
@@ -163,14 +203,15 @@ static void probe_entry(Prober *prober, LLVMValueRef function, LLVMValueRef firs
 static void probe_function(Logger logger, LLVMValueRef function)
 {
     g_autoptr(GHashTable) escaping = escaping_locals(function);
-    g_autoptr(GHashTable) repeats = repeated_reads(function, escaping);
+    g_autoptr(GHashTable) relations = access_relations(logger.ir, function, escaping),
+                          sites = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) instructions = g_ptr_array_new();
     LLVMValueRef first = shim_after_allocas(function);
     for (EACH_BLOCK(block, function))
         for (EACH_INSTRUCTION(instruction, block))
             if (instructions->len || instruction == first)
                 g_ptr_array_add(instructions, instruction);
-    Prober prober = {logger, NULL, repeats};
+    Prober prober = {logger, NULL, is_short_leaf(logger.function, instructions), relations, sites};
     prober.logger.escaping = escaping;
     prober.logger.line = logger.function ? logger.function->at.line : 0;
     function_set_probed(function);

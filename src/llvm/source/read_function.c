@@ -1,6 +1,7 @@
 #include "llvm/source/read_function.h"
 
 #include "mapping/read_decisions.h"
+#include "llvm/source/effects.h"
 #include "llvm/source/patterns.h"
 #include "llvm/source/read_constraints.h"
 #include "llvm/source/read_flow.h"
@@ -50,6 +51,7 @@ SourceGraph *source_graph_read(const Ir *ir, LLVMValueRef function, bool optimiz
     source->function->is_local = LLVMGetLinkage(function) == LLVMInternalLinkage;
     source->function->has_guard = reads_guard(function);
     source->function->patterns = patterns_of(function, source);
+    effects_describe(function, source);
     if (optimizing)
         set_frequencies(source, function);
     return source;

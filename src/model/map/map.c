@@ -19,6 +19,7 @@ void function_free(Function *function)
     g_free(function->decisions);
     g_free(function->variables);
     g_free(function->constraints);
+    g_free(function->effects);
     g_free(function->steps);
     scheme_clear(&function->scheme);
     numbering_free(function->numbering);

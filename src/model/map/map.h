@@ -4,6 +4,7 @@
 #include "base/keywords.h"
 #include "base/order.h"
 #include "model/map/constraints.h"
+#include "model/map/effects.h"
 #include "model/map/exclusions.h"
 #include "model/map/operands.h"
 #include "model/map/patterns.h"
@@ -131,6 +132,8 @@ typedef struct {
     uint32_t constraint_count;
     Constraint *constraints; /* By edge, and then in the order in which they come to hold. */
     Patterns patterns;
+    uint32_t effect_count;
+    MemoryEffect *effects; /* By their first nodes. */
     Scheme scheme;
     Layout layout;
 } Function;

@@ -19,6 +19,18 @@ typedef enum {
     SITE_KIND_COUNT,
 } SiteKind;
 
+/* No site takes its address from one that is further back. */
+enum { FARTHEST_BASE = 4096 };
+
+/* Events that are not in the log, since that of a site beside theirs implies them. */
+typedef struct {
+    uint8_t has_predecessor, has_follower;
+    uint16_t is_of_leaf; /* It enters or leaves a frame that is one deeper than the last, and says no depth. */
+    uint32_t base;       /* Of one that follows: its address is `offset` from the last of the site this far back. */
+    int32_t offset;
+    uint32_t cost;
+} Implication;
+
 typedef struct {
     SiteKind kind;
     uint32_t size;            /* 0 if it varies. */
@@ -26,6 +38,7 @@ typedef struct {
     uint32_t line;
     const char
         *name; /* Of the variable, or of a call's first pointer; for SITE_CALL_OUT the callee's symbol. Or empty. */
+    Implication implication;
 } MemorySite;
 
 typedef struct {

@@ -5,7 +5,18 @@
 const char *const pattern_names[PATTERN_COUNT] = {"N",  "V",  "R",  "S", "L",  "OC", "IFR", "IFW", "SFR", "SFW",
                                                   "TM", "SL", "LO", "E", "LR", "LW", "AC",  "AR",  "AW"};
 
+static const char *const fact_names[SITE_FACT_COUNT] = {"in-loop",         "last",
+                                                        "calls-after",     "unknown-after",
+                                                        "writes-nothing",  "shares",
+                                                        "shares-scalar",   "shares-global",
+                                                        "shares-argument", "shares-local",
+                                                        "shares-result",   "shares-directly",
+                                                        "shares-nearby",   "shares-with-itself",
+                                                        "shares-many",     "shares-ahead"};
+
 char *feature_name(unsigned feature)
 {
+    if (feature >= FIRST_SITE_FACT)
+        return g_strdup(fact_names[feature - FIRST_SITE_FACT]);
     return g_strconcat(pattern_names[feature % PATTERN_COUNT], feature < PATTERN_COUNT ? "" : "'", NULL);
 }

@@ -32,15 +32,36 @@ typedef uint32_t Patterns;
 /* As the paper has them: "N", "V" and so on. */
 extern const char *const pattern_names[PATTERN_COUNT];
 
-/* The caller's patterns, and above them the callee's. */
+/* Facts about one call: what it may write, and what its continuation in the caller may read. */
+typedef enum {
+    SITE_IN_LOOP,
+    SITE_IS_LAST,
+    SITE_HAS_CALLS_AFTER,
+    SITE_HAS_UNKNOWN_AFTER,
+    SITE_WRITES_NOTHING,
+    SITE_SHARES_LOCATION,
+    SITE_SHARES_SCALAR,
+    SITE_SHARES_GLOBAL,
+    SITE_SHARES_ARGUMENT,
+    SITE_SHARES_LOCAL,
+    SITE_SHARES_RESULT,
+    SITE_SHARES_DIRECTLY,
+    SITE_SHARES_NEARBY,
+    SITE_SHARES_WITH_ITSELF,
+    SITE_SHARES_MANY,
+    SITE_SHARES_AHEAD,
+    SITE_FACT_COUNT,
+} SiteFact;
+
+/* The caller's patterns, above them the callee's, and above those the facts of the site. */
 typedef uint64_t Features;
 
-enum { FEATURE_COUNT = 2 * PATTERN_COUNT };
+enum { FIRST_SITE_FACT = 2 * PATTERN_COUNT, FEATURE_COUNT = FIRST_SITE_FACT + SITE_FACT_COUNT };
 
 static inline Features features_of(Patterns caller, Patterns callee)
 {
     return (Features)callee << PATTERN_COUNT | caller;
 }
 
-/* A callee's has a prime. For g_free. */
+/* A callee's pattern has a prime. For g_free. */
 char *feature_name(unsigned feature);

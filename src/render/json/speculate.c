@@ -46,6 +46,11 @@ static Json *json_call(const Function *caller, const Function *callee, Position 
 static Json *json_site(const SpawnSite *site)
 {
     Json *object = json_call(site->call->function, site->callee, site_position(site->call), site->prediction);
+    Json *features = json_object_new_array();
+    for (unsigned feature = 0; feature < FEATURE_COUNT; feature++)
+        if (site->features >> feature & 1)
+            json_object_array_add(features, json_take_text(feature_name(feature)));
+    json_set(object, "features", features);
     json_set_number(object, "spawns", site->spawns);
     json_set_number(object, "squashes", site->squashes);
     json_set_number(object, "cycles", site->cycles);
@@ -62,6 +67,7 @@ Json *json_speculation(const Speculation *speculation, guint most)
     json_set_number(object, "events", speculation->events);
     json_set_number(object, "threads", speculation->threads);
     json_set(object, "accuracy", json_object_new_double(speculation->accuracy));
+    json_set(object, "balanced_accuracy", json_object_new_double(speculation->balanced_accuracy));
     for (Strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++) {
         Json *one = json_object_new_object();
         json_set(one, "name", json_text(strategy_names[strategy]));

@@ -17,7 +17,7 @@
 
 typedef struct user_regs_struct Registers;
 
-enum { CALL_BYTES = 2, CALL_STOP = SIGTRAP | 0x80, RESTART_WITHOUT_HANDLER = 514 };
+enum { CALL_BYTES = 2, RESTART_WITHOUT_HANDLER = 514 };
 
 static Registers registers_of(const Tracee *tracee)
 {

@@ -1,0 +1,98 @@
+"""Programs for the memory mode. A run of a tenth of a second has some hundred million events."""
+
+import json
+import random
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from debian import source_of
+from programs import HERE, WORK, Command, Program
+
+FONT = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf"
+
+
+def _excerpt() -> Path:
+    text = WORK / "excerpt"
+    text.write_bytes((WORK / "corpus").read_bytes()[: 1 << 20])
+    return text
+
+
+def training_programs(known: dict[str, Program]) -> list[Program]:
+    shutil.copytree("/usr/include/stb", WORK / "stb", dirs_exist_ok=True)
+    inputs: dict[str, Sequence[Command]] = {
+        "lua": [[HERE / "speculated.lua"]],
+        "bzip2": [["-c1", _excerpt()]],
+        "lz4": [["-qc9", "-B4", _excerpt()]],
+        "sqlite": [["--memdb", "--size", "1"]],
+        "box2d": [["pyramid", "12"]],
+        "kissfft": [["40", "4096", "3600", "1001"]],
+        "expat": [["3000", "4"]],
+        "mujs": [[HERE / "mixed.js", "1"]],
+        "json": [["500", "2"]],
+    }
+    jobs = {"jpeg": ["jpeg"], "resize": ["resize"], "truetype": ["text", FONT]}
+    return [
+        *(replace(known[name], runs=runs) for name, runs in inputs.items()),
+        *(Program(name, [HERE / "pictures.c"], [f"-I{WORK / 'stb'}", "-lm"], [job]) for name, job in jobs.items()),
+    ]
+
+
+def _records() -> Path:
+    """It is both JSON and YAML."""
+    chance, words = random.Random(1), re.findall(r"[a-z]+", _excerpt().read_text(errors="ignore"))
+    records = [
+        {"id": number, "name": " ".join(chance.sample(words, 3)), "sizes": [n + 0.5 for n in range(number % 5)]}
+        for number in range(4000)
+    ]
+    path = WORK / "records.json"
+    path.write_text(json.dumps(records, indent=1))
+    return path
+
+
+def held_out_programs() -> list[Program]:
+    """No rule is learnt from these, and no feature was chosen on them. Each runs a program that comes with its source."""
+    names = "zlib", "brotli", "libyaml", "jansson", "tinyxml2", "cjson"
+    zlib, brotli, yaml, jansson, xml, cjson = (source_of(name, WORK / "sources") for name in names)
+    records, marked = _records(), WORK / "marked.json"
+    marked.write_bytes(b"bf" + records.read_bytes())
+    case = WORK / "jansson-case"
+    case.mkdir(exist_ok=True)
+    shutil.copy(records, case / "input")
+    (case / "output").write_text(json.dumps(json.loads(records.read_text())))
+    headers = WORK / "include"
+    (headers / "config.h").write_text(
+        "".join(f"#define YAML_VERSION_{part} 0\n" for part in ("MAJOR", "MINOR", "PATCH"))
+        + '#define YAML_VERSION_STRING ""\n'
+    )
+    shutil.copy(jansson / "android/jansson_config.h", headers)
+    return [
+        Program(
+            "zlib",
+            [*sorted(zlib.glob("*.c")), zlib / "test/minigzip.c"],
+            [f"-I{zlib}", "-DHAVE_UNISTD_H"],
+            [["-c", _excerpt()]],
+        ),
+        Program(
+            "brotli",
+            sorted(path for part in ("common", "dec", "enc", "tools") for path in (brotli / "c" / part).glob("*.c")),
+            [f"-I{brotli / 'c/include'}", "-lm"],
+            [["-c", "-q", "5", _excerpt()], ["-dc", "out0"]],
+        ),
+        Program(
+            "libyaml",
+            [*sorted((yaml / "src").glob("*.c")), yaml / "tests/run-loader.c"],
+            [f"-I{yaml / 'include'}", f"-I{headers}", "-DHAVE_CONFIG_H"],
+            [[records]],
+        ),
+        Program(
+            "jansson",
+            [*sorted((jansson / "src").glob("*.c")), jansson / "test/bin/json_process.c"],
+            [f"-I{jansson / 'src'}", f"-I{headers}", "-DHAVE_STDINT_H", "-DHAVE_UNISTD_H", "-include", "unistd.h"],
+            [[case]],
+        ),
+        Program("tinyxml2", [xml / "tinyxml2.cpp", xml / "xmltest.cpp"], [], [[xml / "resources/dream.xml"]]),
+        Program("cjson", [cjson / "cJSON.c", cjson / "fuzzing/afl.c"], ["-lm"], [[marked, "yes"]]),
+    ]
