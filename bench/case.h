@@ -21,6 +21,8 @@ static inline int below(int limit)
     return (int)((state >> 33) % (unsigned)limit);
 }
 
+#define ONE_OF(choices) (choices)[below(sizeof(choices) / sizeof *(choices))]
+
 static inline void observe(long value)
 {
     digest = (digest ^ (uint64_t)value) * 1099511628211U + 1;

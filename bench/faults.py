@@ -1,6 +1,7 @@
-"""How often `locate` finds faults that mutation has put in cJSON and lz4, and what it costs on many runs."""
+"""How often `locate` finds faults that mutation has put in four libraries, and what it costs on many runs."""
 
 import json
+import math
 import os
 import re
 import shutil
@@ -11,12 +12,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from debian import source_of
 from mutants import Mutant, mutants_of
 from programs import BIN, HERE, WORK, Command, ask, measure, progress
 
 TESTS, FAULTS_EACH, SEED = 200, 60, 1
+STB = Path("/usr/include/stb")
 RANKS = "paths", "branches", "lines"
 
 
@@ -25,12 +28,13 @@ class Library:
     name: str
     source: Path
     driver: Path
+    flags: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Trial:
     needs_combination: bool
-    places: dict[str, int | None]  # By rank: how many suspects come before the first that names the fault's line.
+    places: dict[str, float]  # By rank: that of the first suspect to name the fault's line, in the middle of its ties.
     lines_named: dict[str, int]  # By the first five.
 
 
@@ -42,11 +46,23 @@ def libraries() -> list[Library]:
     ]
 
 
+def held_out_libraries() -> list[Library]:
+    """`locate` is not tuned on these."""
+    mujs = source_of("mujs", WORK / "sources")
+    implementation = "-DSTB_SPRINTF_IMPLEMENTATION", "-xc"
+    (WORK / "include/stb_sprintf.h").write_text("int stbsp_snprintf(char *, int, const char *, ...);\n")
+    return [
+        Library("regexp", mujs / "regexp.c", HERE / "regexp_case.c", [str(mujs / "utf.c")]),
+        Library("sprintf", STB / "stb_sprintf.h", HERE / "sprintf_case.c", [f"-I{WORK / 'include'}", *implementation]),
+    ]
+
+
 def _build(library: Library, text: str, folder: Path) -> bool:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     (folder / library.source.name).write_text(text)
-    flags = "-w", f"-I{library.source.parent}", f"--footpath-exclude={HERE}/*", "-o", "case"
+    others = f"--footpath-exclude={HERE}/*", f"--footpath-exclude={library.source.parent}/*"
+    flags = "-w", *library.flags, f"-I{library.source.parent}", *others, "-o", "case"
     command: Command = [BIN / "footpath-cc", *flags, library.source.name, library.driver, "-lm"]
     return not subprocess.run(command, cwd=folder, capture_output=True).returncode
 
@@ -84,12 +100,18 @@ def _needs_combination(folder: Path, line: int) -> bool:
     return min(lengths, default=0) > 1
 
 
+def _place(suspects: Sequence[Any], line: int) -> float:
+    group = next((one["group"] for one in suspects if line in one["lines"]), None)
+    places = [place for place, one in enumerate(suspects, 1) if one["group"] == group]
+    return statistics.mean(places) if places else math.inf
+
+
 def _judge(folder: Path, line: int) -> Trial:
-    named = {rank: [one["lines"] for one in ask(folder, "locate", "--rank", rank)["suspects"]] for rank in RANKS}
+    suspects = {rank: ask(folder, "locate", "--rank", rank)["suspects"] for rank in RANKS}
     return Trial(
         _needs_combination(folder, line),
-        {rank: next((place for place, lines in enumerate(named[rank]) if line in lines), None) for rank in RANKS},
-        {rank: len({line for lines in named[rank][:5] for line in lines}) for rank in RANKS},
+        {rank: _place(suspects[rank], line) for rank in RANKS},
+        {rank: len({line for one in suspects[rank][:5] for line in one["lines"]}) for rank in RANKS},
     )
 
 
@@ -113,7 +135,7 @@ def _trials(library: Library) -> list[Trial]:
 
 
 def _share(trials: Sequence[Trial], rank: str, top: int) -> str:
-    return f"{statistics.mean(trial.places[rank] in range(top) for trial in trials):.0%}" if trials else "-"
+    return f"{statistics.mean(trial.places[rank] <= top for trial in trials):.0%}" if trials else "-"
 
 
 def print_trials(groups: dict[str, list[Trial]]) -> None:
@@ -128,9 +150,9 @@ def print_trials(groups: dict[str, list[Trial]]) -> None:
 
 
 def locate_faults() -> None:
-    chosen = libraries()
     with ThreadPoolExecutor() as pool:
-        print_trials(dict(zip((library.name for library in chosen), pool.map(_trials, chosen))))
+        for chosen in libraries(), held_out_libraries():
+            print_trials(dict(zip((library.name for library in chosen), pool.map(_trials, chosen))))
 
 
 def measure_many_runs(count: int = 1000) -> None:

@@ -4,8 +4,6 @@
 #include <cJSON.h>
 #include <string.h>
 
-#define ONE_OF(choices) (choices)[below(sizeof(choices) / sizeof *(choices))]
-
 static const char *const keys[] = {"a", "A", "b", "key", "Key", ""};
 static char text[1 << 16];
 static size_t length;

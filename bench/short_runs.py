@@ -36,6 +36,7 @@ def training_programs(known: dict[str, Program]) -> list[Program]:
     jobs = {"jpeg": ["jpeg"], "resize": ["resize"], "truetype": ["text", FONT]}
     return [
         *(replace(known[name], runs=runs) for name, runs in inputs.items()),
+        *_libraries(),
         *(Program(name, [HERE / "pictures.c"], [f"-I{WORK / 'stb'}", "-lm"], [job]) for name, job in jobs.items()),
     ]
 
@@ -52,8 +53,8 @@ def _records() -> Path:
     return path
 
 
-def held_out_programs() -> list[Program]:
-    """No rule is learnt from these, and no feature was chosen on them. Each runs a program that comes with its source."""
+def _libraries() -> list[Program]:
+    """Each runs a program that comes with its source."""
     names = "zlib", "brotli", "libyaml", "jansson", "tinyxml2", "cjson"
     zlib, brotli, yaml, jansson, xml, cjson = (source_of(name, WORK / "sources") for name in names)
     records, marked = _records(), WORK / "marked.json"
@@ -68,6 +69,7 @@ def held_out_programs() -> list[Program]:
         + '#define YAML_VERSION_STRING ""\n'
     )
     shutil.copy(jansson / "android/jansson_config.h", headers)
+    (headers / "jansson_private_config.h").touch()
     return [
         Program(
             "zlib",
@@ -95,4 +97,42 @@ def held_out_programs() -> list[Program]:
         ),
         Program("tinyxml2", [xml / "tinyxml2.cpp", xml / "xmltest.cpp"], [], [[xml / "resources/dream.xml"]]),
         Program("cjson", [cjson / "cJSON.c", cjson / "fuzzing/afl.c"], ["-lm"], [[marked, "yes"]]),
+    ]
+
+
+def held_out_programs() -> list[Program]:
+    """No rule is learnt from these, and no feature or weight was chosen on them."""
+    names = "sqlite3", "zopfli", "md4c", "libgsm", "yajl", "libjsoncpp"
+    sqlite, zopfli, md4c, gsm, yajl, jsoncpp = (source_of(name, WORK / "sources") for name in names)
+    headers, start = WORK / "include", WORK / "start"
+    start.write_bytes(_excerpt().read_bytes()[: 1 << 15])
+    shutil.copytree(yajl / "src/api", headers / "yajl", dirs_exist_ok=True)
+    versions = [f"-DMD_VERSION_{part}=0" for part in ("MAJOR", "MINOR", "RELEASE")]
+    return [
+        Program("lemon", [sqlite / "tool/lemon.c"], [], [["-d.", f"-T{sqlite}/tool/lempar.c", sqlite / "src/parse.y"]]),
+        Program("zopfli", sorted((zopfli / "src/zopfli").glob("*.c")), ["-lm"], [["--i2", "-c", start]]),
+        Program(
+            "md4c",
+            sorted([*(md4c / "src").glob("*.c"), *(md4c / "md2html").glob("*.c")]),
+            [f"-I{md4c / 'src'}", *versions],
+            [["--github", md4c / "test/spec.txt"]],
+        ),
+        Program(
+            "gsm",
+            sorted((gsm / "src").glob("*.c")),
+            [f"-I{gsm / 'inc'}", "-DSASR", "-DNeedFunctionPrototypes=1", "-std=gnu89"],
+            [["-lc", start]],
+        ),
+        Program(
+            "yajl",
+            [*(path for path in sorted((yajl / "src").glob("*.c")) if "version" not in path.name), yajl / "test/parsing/yajl_test.c"],
+            [f"-I{headers}"],
+            [[_records()]],
+        ),
+        Program(
+            "jsoncpp",
+            [*sorted((jsoncpp / "src/lib_json").glob("*.cpp")), jsoncpp / "src/jsontestrunner/main.cpp"],
+            [f"-I{jsoncpp / 'include'}"],
+            [["--json-writer", "BuiltStyledStreamWriter", _records()]],
+        ),
     ]

@@ -49,17 +49,29 @@ def _time_simulation(chosen: Sequence[Program]) -> None:
               f"{run(program, PLAIN)[0].kilobytes / 1024:.0f} MB |")
 
 
-def _print_validation(chosen: Sequence[Program], results: Sequence[Any]) -> None:
-    print(f"\n| program | spawns | squashed | accuracy | {' | '.join(STRATEGIES)} |\n|---{'|---:' * 8}|")
-    rows = [[each["speedup"] for each in result["strategies"]] for result in results]
-    for program, result, row in zip(chosen, results, rows):
+def _print_validation(title: str, chosen: Sequence[Program], results: Sequence[Any]) -> None:
+    """By length alone is what is left of `intelligent` without its rules: it spawns at four times a squash's cost."""
+    print(f"\n| {title} | spawns | squashed | balanced accuracy | {' | '.join(STRATEGIES[1:])} | by length alone |")
+    print(f"|---{'|---:' * 8}|")
+    rows = []
+    for program, result in zip(chosen, results):
+        by_length = ask(MEMORY.folder(program), "speculate", "--threshold=2000")["strategies"][1]
+        rows.append([each["speedup"] for each in (*result["strategies"][1:], by_length)])
         spawns, squashes = (result["strategies"][1][key] for key in ("spawns", "squashes"))
-        print(f"| {program.name} | {spawns:,} | {squashes / spawns:.0%} | {result['accuracy']:.0%} |",
-              " | ".join(f"{speedup:.2f}" for speedup in row), "|")
-    means = [statistics.geometric_mean(column) for column in zip(*rows)]
-    print(f"| geometric mean | | | | {' | '.join(f'{mean:.3f}' for mean in means)} |")
-    print(f"\nintelligent has {means[3] / means[4]:.1%} of the oracle's speed-up,",
-          f"and {(means[3] - 1) / (means[4] - 1):.1%} of its gain over 1.")
+        print(f"| {program.name} | {spawns:,} | {squashes / spawns:.0%} | {result['balanced_accuracy']:.0%} |",
+              " | ".join(f"{speedup:.2f}" for speedup in rows[-1]), "|")
+    means = " | ".join(f"{statistics.geometric_mean(column):.3f}" for column in zip(*rows))
+    print(f"| mean | | | {statistics.mean(result['balanced_accuracy'] for result in results):.0%} | {means} |")
+
+
+def _validate(held_out: Sequence[Program]) -> None:
+    def simulate(program: Program) -> Any:
+        build(program, MEMORY)
+        run(program, MEMORY)
+        return ask(MEMORY.folder(program), "speculate", "--model", MODEL)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        _print_validation("left out of training", held_out, list(pool.map(simulate, held_out)))
 
 
 def _train(chosen: Sequence[Program]) -> None:
@@ -67,17 +79,10 @@ def _train(chosen: Sequence[Program]) -> None:
     training = ask(WORK, "speculate", "train", "-o", MODEL, *(MEMORY.folder(each) / "footpath.data" for each in chosen))
     print(f"\nLearning {len(training['rules'])} rules, and those that leave each program out, took",
           f"{training['seconds']:.2f} s; with simulation, {time.perf_counter() - start:.0f} s. They are in {MODEL}.")
-    _print_validation(chosen, training["programs"])
+    _print_validation("with rules from the others", chosen, training["programs"])
     chosen_features = Counter(each["name"] for part in (training, *training["programs"]) for each in part["features"])
     print("\nData sets in which mRMR chooses a feature:",
           ", ".join(f"{name} {count}" for name, count in chosen_features.most_common() if count > 1))
-
-
-def _compare_parts(chosen: Sequence[Program]) -> None:
-    """What is left of `intelligent` without its rules: it spawns only at calls of four times a squash's cost."""
-    results = [ask(MEMORY.folder(each), "speculate", "--threshold=2000") for each in chosen]
-    mean = statistics.geometric_mean(result["strategies"][1]["speedup"] for result in results)
-    print(f"\nSpawning at every call of 2,000 cycles or more, and no other, gives {mean:.3f}.")
 
 
 def _follow_advice(rounds: int) -> None:
@@ -96,9 +101,9 @@ def _follow_advice(rounds: int) -> None:
 
 
 def measure_speculation(known: dict[str, Program], rounds: int) -> None:
-    chosen = _short_runs(known)
+    chosen = training_programs(known)
     _record(chosen, rounds)
     _time_simulation(chosen)
     _train(chosen)
-    _compare_parts(chosen)
+    _validate(held_out_programs())
     _follow_advice(5 * rounds)

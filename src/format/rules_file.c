@@ -33,7 +33,7 @@ static bool read_literal(Rule *rule, const char *literal, GError **error)
             return true;
         }
     }
-    return fail(error, "its condition has something that is no nano-pattern");
+    return fail(error, "its condition has something that is no nano-pattern, and no fact of a call");
 }
 
 static bool read_share(const char *text, double *share)

@@ -139,10 +139,11 @@ static void enter(Simulator *simulator, const MemoryEvent *event)
     g_array_append_val(simulator->open, call);
 }
 
-/* A rule for a squash may be wrong one time in five, so a call of four times a squash's cost is worth the risk. */
-static bool is_worth_risk(const SpeculativeMachine *machine, uint64_t cycles)
+/* A commit gains up to the call's length. The rule's confidence is taken as the chance of a squash instead. */
+static bool is_worth_risk(const SpeculativeMachine *machine, const Rule *rule, uint64_t cycles)
 {
-    return cycles >= 4 * ((uint64_t)machine->squash + machine->spawn + machine->commit);
+    return (1 - rule->confidence) * (double)cycles >=
+           rule->confidence * ((double)machine->squash + machine->spawn + machine->commit);
 }
 
 static void spawn(Simulator *simulator, const OpenCall *call, const MemorySite *from)
@@ -155,8 +156,9 @@ static void spawn(Simulator *simulator, const OpenCall *call, const MemorySite *
     const bool spawns[STRATEGY_COUNT] = {
         [STRATEGY_COMMIT_ALWAYS] = true,
         [STRATEGY_RANDOM] = g_rand_boolean(simulator->speculation->coin),
-        [STRATEGY_INTELLIGENT] = site->prediction.fate == FATE_COMMIT ||
-                                 is_worth_risk(&simulator->speculation->machine, simulator->clock - call->clock),
+        [STRATEGY_INTELLIGENT] =
+            site->prediction.fate == FATE_COMMIT ||
+            is_worth_risk(&simulator->speculation->machine, site->prediction.rule, simulator->clock - call->clock),
         [STRATEGY_ORACLE] = true,
     };
     for (Strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++)

@@ -1,8 +1,13 @@
 #include "analysis/speculation/site_facts.h"
 
+#include "analysis/speculation/chances.h"
 #include "analysis/speculation/summaries.h"
 
-enum { MANY_SHARED = 4, NEARBY_DEPTH = 2, MOST_STEPS_FOLLOWED = 2000, MOST_CALLS_FOLLOWED = 64 };
+/* The chances from which a conflict is plausible, likely and sure. */
+static const float plausible = 0.1F, likely = 0.35F, sure = 0.8F;
+
+/* That two accesses whose address varies meet: in one turn of a loop, and in different turns. */
+static const float meeting[] = {0.6F, 0.15F};
 
 struct SiteReader {
     Summaries *summaries;
@@ -33,168 +38,100 @@ NodeId call_on_line(const Function *caller, uint32_t line, const Function *calle
     return found;
 }
 
-/* The steps that can come after a call, nearest first. Those from `ahead` on need another turn of a loop. */
-typedef struct {
-    GArray *nodes;
-    guint ahead;
-    GHashTable *places; /* By node: its index, plus 1. */
-} Continuation;
-
-static void reach(const Continuation *continuation, NodeId node)
-{
-    if (continuation->nodes->len < MOST_STEPS_FOLLOWED &&
-        !g_hash_table_contains(continuation->places, GUINT_TO_POINTER(node)))
-        g_hash_table_insert(continuation->places, GUINT_TO_POINTER(node),
-                            GUINT_TO_POINTER(g_array_append_vals(continuation->nodes, &node, 1)->len));
-}
-
-static void follow(const Function *caller, const Continuation *continuation, NodeId node, bool turns)
-{
-    const StepKind kind = caller->steps[node].kind;
-    for (EdgeId edge = caller->graph->first_edge[node]; edge < caller->graph->first_edge[node + 1]; edge++)
-        reach(continuation, caller->graph->edges[edge].to);
-    if (kind == STEP_CUT_END || (kind == STEP_LOOP_END && turns))
-        reach(continuation, caller->steps[node].next);
-}
-
-static void find_continuation(const Function *caller, NodeId call, Continuation *continuation)
-{
-    follow(caller, continuation, call, false);
-    for (int turns = false; turns <= true; turns++) {
-        continuation->ahead = continuation->nodes->len;
-        for (guint i = 0; i < continuation->nodes->len; i++)
-            follow(caller, continuation, g_array_index(continuation->nodes, NodeId, i), turns);
-    }
-}
-
-static guint place_in(const Continuation *continuation, NodeId node)
-{
-    return GPOINTER_TO_UINT(g_hash_table_lookup(continuation->places, GUINT_TO_POINTER(node)));
-}
-
+/* What a call writes, against what its continuation reads. */
 typedef struct {
     const GArray *writes; /* Of Footprint, by location. */
-    bool *is_shared;      /* By each of those. */
+    float *read;          /* By each of those: how often it is likely to be read. */
     uint16_t result;      /* The root of what the call returns, or 0. */
+    bool has_reads;
     unsigned facts;
-} Comparison;
+} Overlap;
 
 static int by_location(const void *left, const void *right)
 {
     return COMPARE(((const Footprint *)left)->location, ((const Footprint *)right)->location);
 }
 
-/* Two parameters, or two locals, are taken to be different objects. */
+static bool is_anywhere(uint16_t root)
+{
+    return root == ROOT_UNKNOWN || root & ROOT_IS_RESULT;
+}
+
+/* Parameters and locals are taken to be different objects, and a local to be reached only by its address. */
 static bool may_be_one(const Footprint *write, const Footprint *read)
 {
-    const bool is_local =
-        MAX(write->root, read->root) >= ROOT_FIRST_OWN && !((write->root | read->root) & ROOT_IS_RESULT);
-    return write->root == read->root ? write->root || write->location
-                                     : write->location && !is_local &&
-                                           (!write->root || !read->root || (write->root | read->root) & ROOT_IS_RESULT);
+    if (write->root == read->root)
+        return write->root || write->location;
+    const uint16_t other = is_anywhere(write->root) ? read->root : write->root;
+    return write->location && (is_anywhere(write->root) || is_anywhere(read->root)) &&
+           (other < ROOT_FIRST_OWN || is_anywhere(other));
 }
 
-static unsigned facts_of_sharing(const Footprint *write, const Footprint *read)
+static void add_read(Overlap *overlap, const Footprint *read, const Visit *visit, bool is_own)
 {
-    const bool is_same = write->root == read->root, is_scalar = !write->is_indexed && !read->is_indexed;
-    return 1U << SITE_SHARES_LOCATION | (unsigned)is_scalar << SITE_SHARES_SCALAR |
-           (unsigned)(write->root == ROOT_GLOBAL) << SITE_SHARES_GLOBAL |
-           (unsigned)(is_same && write->root >= ROOT_FIRST_PARAMETER) << SITE_SHARES_ARGUMENT |
-           (unsigned)(is_same && write->root >= ROOT_FIRST_OWN) << SITE_SHARES_LOCAL |
-           (unsigned)(!read->depth && write->depth <= NEARBY_DEPTH) << SITE_SHARES_DIRECTLY |
-           (unsigned)(is_scalar && MAX(read->depth, write->depth) <= NEARBY_DEPTH) << SITE_SHARES_NEARBY;
-}
-
-/* `more` are facts that hold if it may read a scalar that is written. */
-static void compare(Comparison *comparison, const Footprint *read, unsigned more)
-{
-    const Footprint *writes = (const Footprint *)comparison->writes->data;
+    const Footprint *writes = (const Footprint *)overlap->writes->data;
     guint index = 0;
-    comparison->facts |= (unsigned)(read->root && read->root == comparison->result && comparison->writes->len)
-                         << SITE_SHARES_RESULT;
-    if (!g_array_binary_search((GArray *)comparison->writes, read, by_location, &index))
+    overlap->has_reads = true;
+    if (!g_array_binary_search((GArray *)overlap->writes, read, by_location, &index))
         return;
     while (index && writes[index - 1].location == read->location)
         index--;
-    for (; index < comparison->writes->len && writes[index].location == read->location; index++) {
-        const unsigned facts = may_be_one(&writes[index], read) ? facts_of_sharing(&writes[index], read) : 0;
-        comparison->facts |= facts | (facts >> SITE_SHARES_SCALAR & 1 ? more : 0);
-        comparison->is_shared[index] |= facts != 0;
-    }
-}
-
-/* Returns whether there are any. */
-static bool compare_own_reads(Comparison *comparison, const Function *caller, NodeId call,
-                              const Continuation *continuation)
-{
-    bool has_reads = false;
-    for (const MemoryEffect *effect = caller->effects; effect < caller->effects + caller->effect_count; effect++) {
-        const guint first = effect->first == call ? 1 : place_in(continuation, effect->first),
-                    last = effect->last == call ? 1 : place_in(continuation, effect->last);
-        const bool is_ahead = (first && first <= continuation->ahead) || (last && last <= continuation->ahead);
-        if (effect->kind != EFFECT_READS || (!first && !last))
+    for (const Footprint *write = &writes[index]; index < overlap->writes->len && write->location == read->location;
+         write++, index++) {
+        const float times =
+            may_be_one(write, read)
+                ? read->chance * visit->times * (write->varies || read->varies ? meeting[visit->is_in_later_turn] : 1)
+                : 0;
+        overlap->read[index] += times;
+        if (times * write->chance < plausible)
             continue;
-        compare(comparison, &(Footprint){effect->location, effect->root, effect->is_indexed, 0},
-                (unsigned)is_ahead << SITE_SHARES_AHEAD);
-        has_reads = true;
+        overlap->facts |=
+            (unsigned)(write->root == ROOT_GLOBAL) << SITE_SHARES_GLOBAL | (unsigned)is_own << SITE_SHARES_WITH_ITSELF |
+            (unsigned)(write->root == read->root && write->root >= ROOT_FIRST_PARAMETER) << SITE_SHARES_ARGUMENT |
+            (unsigned)(read->root && read->root == overlap->result) << SITE_SHARES_RESULT;
     }
-    return has_reads;
 }
 
-static void compare_calls(const SiteReader *reader, Comparison *comparison, const Function *caller, NodeId call,
-                          const Function *callee, const Continuation *continuation)
+static void add_reads(const SiteReader *reader, Overlap *overlap, const Function *caller, const Visit *visit,
+                      const Function *callee, bool is_own)
 {
     g_autoptr(GArray) reads = g_array_new(false, false, sizeof(Footprint));
-    for (guint i = 0, calls = 0; i < continuation->nodes->len; i++) {
-        const NodeId node = g_array_index(continuation->nodes, NodeId, i);
-        const Function *later = node == call                  ? callee
-                                : calls < MOST_CALLS_FOLLOWED ? summaries_callee(reader->summaries, caller, node)
-                                                              : NULL;
-        comparison->facts |= (unsigned)(caller->steps[node].kind == STEP_CALL && !*caller->steps[node].callee)
-                             << SITE_HAS_UNKNOWN_AFTER;
-        if (!later)
-            continue;
-        calls++;
-        comparison->facts |= 1U << SITE_HAS_CALLS_AFTER;
-        summaries_of_call(reader->summaries, caller, node, later, EFFECT_READS, g_array_set_size(reads, 0));
-        for (guint j = 0; j < reads->len; j++)
-            compare(comparison, &g_array_index(reads, Footprint, j),
-                    (unsigned)(node == call) << SITE_SHARES_WITH_ITSELF | (unsigned)(i < continuation->ahead)
-                                                                              << SITE_SHARES_AHEAD);
+    if (callee)
+        summaries_of_call(reader->summaries, caller, visit->node, callee, EFFECT_READS, reads);
+    for (guint i = 0; i < reads->len; i++)
+        add_read(overlap, &g_array_index(reads, Footprint, i), visit, is_own);
+    for (const MemoryEffect *effect = effects_from(caller, visit->node), *end = effects_from(caller, visit->node + 1);
+         effect < end; effect++) {
+        overlap->result = is_own && effect->kind == EFFECT_RECEIVES ? effect->root : overlap->result;
+        if (effect->kind == EFFECT_READS)
+            add_read(overlap, &(Footprint){effect->location, effect->root, effect->varies, 1}, visit, false);
     }
-}
-
-static uint16_t result_of(const Function *caller, NodeId call)
-{
-    for (const MemoryEffect *effect = effects_from(caller, call), *end = effects_from(caller, call + 1); effect < end;
-         effect++)
-        if (effect->kind == EFFECT_RECEIVES)
-            return effect->root;
-    return 0;
 }
 
 static unsigned facts_of(const SiteReader *reader, const Function *caller, NodeId call, const Function *callee)
 {
-    g_autoptr(GArray) nodes = g_array_new(false, false, sizeof(NodeId)),
-                      writes = g_array_new(false, false, sizeof(Footprint));
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    Continuation continuation = {nodes, 0, places};
-    find_continuation(caller, call, &continuation);
+    g_autoptr(GArray) visits = visits_from(caller, call, NULL), writes = g_array_new(false, false, sizeof(Footprint));
     summaries_of_call(reader->summaries, caller, call, callee, EFFECT_WRITES, writes);
     g_array_sort(writes, by_location);
-    g_autofree bool *is_shared = g_new0(bool, writes->len);
-    Comparison comparison = {writes, is_shared, result_of(caller, call), 0};
-    const bool has_reads = compare_own_reads(&comparison, caller, call, &continuation);
-    compare_calls(reader, &comparison, caller, call, callee, &continuation);
-
-    guint shared = 0;
+    g_autofree float *read = g_new0(float, writes->len);
+    Overlap overlap = {writes, read, .facts = (unsigned)!writes->len << SITE_WRITES_NOTHING};
+    for (guint i = 0; i < visits->len; i++) {
+        const Visit *visit = &g_array_index(visits, Visit, i);
+        const bool is_own = visit->node == call;
+        add_reads(reader, &overlap, caller, visit,
+                  !i       ? NULL
+                  : is_own ? callee
+                           : summaries_callee(reader->summaries, caller, visit->node),
+                  is_own);
+        overlap.facts |= (unsigned)(i && is_own) << SITE_IN_LOOP;
+        overlap.has_reads |= i && caller->steps[visit->node].kind == STEP_CALL && !*caller->steps[visit->node].callee;
+    }
+    float chance = 0;
     for (guint i = 0; i < writes->len; i++)
-        shared += is_shared[i];
-    const bool is_last =
-        !has_reads && !(comparison.facts & (1U << SITE_HAS_CALLS_AFTER | 1U << SITE_HAS_UNKNOWN_AFTER));
-    return comparison.facts | (unsigned)(place_in(&continuation, call) != 0) << SITE_IN_LOOP |
-           (unsigned)is_last << SITE_IS_LAST | (unsigned)!writes->len << SITE_WRITES_NOTHING |
-           (unsigned)(shared >= MANY_SHARED) << SITE_SHARES_MANY;
+        chance = MAX(chance, g_array_index(writes, Footprint, i).chance * MIN(read[i], 1));
+    return overlap.facts | (unsigned)!overlap.has_reads << SITE_IS_LAST | (unsigned)(chance > 0) << SITE_MAY_CONFLICT |
+           (unsigned)(chance >= plausible) << SITE_CAN_WELL_CONFLICT |
+           (unsigned)(chance >= likely) << SITE_LIKELY_CONFLICTS | (unsigned)(chance >= sure) << SITE_SURELY_CONFLICTS;
 }
 
 Features site_features(SiteReader *reader, const Function *caller, NodeId node, const Function *callee)

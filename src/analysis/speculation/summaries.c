@@ -1,6 +1,8 @@
 #include "analysis/speculation/summaries.h"
 
-enum { MOST_FOOTPRINTS = 256 };
+#include "analysis/speculation/chances.h"
+
+enum { MOST_FOOTPRINTS = 128 };
 
 struct Summaries {
     const CallTable *calls;
@@ -30,7 +32,7 @@ const MemoryEffect *effects_from(const Function *function, NodeId node)
     uint32_t low = 0;
     for (uint32_t high = function->effect_count; low < high;) {
         const uint32_t middle = low + (high - low) / 2;
-        if (function->effects[middle].first < node)
+        if (function->effects[middle].node < node)
             low = middle + 1;
         else
             high = middle;
@@ -53,9 +55,9 @@ static int by_place(const void *left, const void *right)
                                                : COMPARE(first->root, second->root);
 }
 
-static int by_depth(const void *left, const void *right)
+static int likeliest_first(const void *left, const void *right)
 {
-    return COMPARE(((const Footprint *)left)->depth, ((const Footprint *)right)->depth);
+    return COMPARE(((const Footprint *)right)->chance, ((const Footprint *)left)->chance);
 }
 
 /* The function's locals end with it, and what its calls return may be anywhere. */
@@ -68,17 +70,17 @@ static void tidy(GArray *footprints)
     guint kept = 0;
     for (guint i = 0; i < footprints->len; i++) {
         if (kept && !by_place(&all[kept - 1], &all[i])) {
-            all[kept - 1].is_indexed &= all[i].is_indexed;
-            all[kept - 1].depth = MIN(all[kept - 1].depth, all[i].depth);
+            all[kept - 1].varies &= all[i].varies;
+            all[kept - 1].chance = MIN(all[kept - 1].chance + all[i].chance, 1);
         } else if (all[i].root < ROOT_FIRST_OWN && (all[i].root || all[i].location)) {
             all[kept++] = all[i];
         }
     }
-    g_array_sort(g_array_set_size(footprints, kept), by_depth);
+    g_array_sort(g_array_set_size(footprints, kept), likeliest_first);
     g_array_set_size(footprints, MIN(kept, MOST_FOOTPRINTS));
 }
 
-static void bind(const Function *caller, NodeId node, const GArray *summary, GArray *footprints)
+static void bind(const Function *caller, NodeId node, float times, const GArray *summary, GArray *footprints)
 {
     Footprint arguments[ROOT_FIRST_OWN];
     for (unsigned root = 0; root < ROOT_FIRST_OWN; root++)
@@ -88,14 +90,30 @@ static void bind(const Function *caller, NodeId node, const GArray *summary, GAr
          effect++)
         if (effect->kind == EFFECT_PASSES && effect->argument < ROOT_FIRST_OWN - ROOT_FIRST_PARAMETER)
             arguments[ROOT_FIRST_PARAMETER + effect->argument] =
-                (Footprint){.location = effect->location, effect->root};
+                (Footprint){effect->location, effect->root, effect->varies, 1};
     for (guint i = 0; i < summary->len; i++) {
         const Footprint inner = g_array_index(summary, Footprint, i), *outer = &arguments[inner.root];
         g_array_append_vals(footprints,
                             &(Footprint){inner.location ? inner.location : outer->location, outer->root,
-                                         inner.is_indexed, (uint8_t)(inner.depth + 1)},
+                                         inner.varies || outer->varies, inner.chance * times},
                             1);
     }
+}
+
+/* By node, for g_free: whether a loop or a call lies ahead. A call that is spawned has run long, and so has taken such
+ * a way. */
+static bool *find_long_ways(const Summaries *summaries, const Function *function)
+{
+    const Graph *graph = function->graph;
+    bool *is_long = g_new(bool, graph->node_count);
+    for (NodeId node = graph->node_count; node--;) {
+        const Step *step = &function->steps[node];
+        is_long[node] = step->kind == STEP_LOOP_END || step->kind == STEP_CUT_END ||
+                        (step->kind == STEP_CALL && !*step->callee) || summaries_callee(summaries, function, node);
+        for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+            is_long[node] |= is_long[graph->edges[edge].to];
+    }
+    return is_long;
 }
 
 static const GArray *summary_of(Summaries *summaries, const Function *function, EffectKind kind, unsigned depth)
@@ -104,13 +122,18 @@ static const GArray *summary_of(Summaries *summaries, const Function *function, 
     if (footprints)
         return footprints;
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(Footprint));
-    for (const MemoryEffect *effect = function->effects; effect < function->effects + function->effect_count; effect++)
-        g_array_append_vals(all, &(Footprint){effect->location, effect->root, effect->is_indexed, 0},
-                            effect->kind == kind);
-    for (NodeId node = 0; depth && node < function->graph->node_count; node++) {
-        const Function *callee = summaries_callee(summaries, function, node);
+    g_autofree bool *is_long =
+        kind == EFFECT_WRITES && depth == DEEPEST_SUMMARY ? find_long_ways(summaries, function) : NULL;
+    g_autoptr(GArray) visits = visits_from(function, 0, is_long);
+    for (const Visit *visit = (const Visit *)visits->data; visit < (const Visit *)visits->data + visits->len; visit++) {
+        for (const MemoryEffect *effect = effects_from(function, visit->node),
+                                *end = effects_from(function, visit->node + 1);
+             effect < end; effect++)
+            g_array_append_vals(all, &(Footprint){effect->location, effect->root, effect->varies, visit->times},
+                                effect->kind == kind);
+        const Function *callee = depth ? summaries_callee(summaries, function, visit->node) : NULL;
         if (callee)
-            bind(function, node, summary_of(summaries, callee, kind, depth - 1), all);
+            bind(function, visit->node, visit->times, summary_of(summaries, callee, kind, depth - 1), all);
     }
     tidy(all);
     g_hash_table_insert(summaries->known[depth][kind], (void *)function, footprints = g_array_copy(all));
@@ -120,5 +143,5 @@ static const GArray *summary_of(Summaries *summaries, const Function *function, 
 void summaries_of_call(Summaries *summaries, const Function *caller, NodeId node, const Function *callee,
                        EffectKind kind, GArray *footprints)
 {
-    bind(caller, node, summary_of(summaries, callee, kind, DEEPEST_SUMMARY), footprints);
+    bind(caller, node, 1, summary_of(summaries, callee, kind, DEEPEST_SUMMARY), footprints);
 }

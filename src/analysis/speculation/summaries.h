@@ -4,13 +4,13 @@
 #include "model/map/call_table.h"
 
 /* Deeper calls say more of what a program could do than of what it does. */
-enum { DEEPEST_SUMMARY = 3 };
+enum { DEEPEST_SUMMARY = 5 };
 
 typedef struct {
     uint32_t location; /* These three are as in MemoryEffect. */
     uint16_t root;
-    bool is_indexed;
-    uint8_t depth; /* How many calls down it happens, at least. */
+    bool varies;
+    float chance;
 } Footprint;
 
 typedef struct Summaries Summaries;
@@ -26,5 +26,5 @@ void summaries_of_call(Summaries *summaries, const Function *caller, NodeId node
 /* The function that a node calls by name; null if there is none, or it never returns. */
 const Function *summaries_callee(const Summaries *summaries, const Function *caller, NodeId node);
 
-/* The first of a function's effects whose first node is at least this. */
+/* The first of a function's effects at this node or a later one. */
 const MemoryEffect *effects_from(const Function *function, NodeId node);

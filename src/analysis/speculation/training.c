@@ -2,8 +2,11 @@
 
 #include "base/error.h"
 
-/* Every program counts as this many examples, however many spawns it has. */
-#define WEIGHT_OF_A_PROGRAM 1000.0
+#include <math.h>
+
+/* Each fate of each program counts as this many examples. A program has few busy sites, and more would learn them by
+ * heart. */
+#define WEIGHT_OF_A_FATE 10.0
 
 static void program_clear(void *data)
 {
@@ -29,28 +32,29 @@ void training_clear(Training *training)
     g_clear_pointer(&training->rules, g_array_unref);
 }
 
-/*
- * A site weighs what a wrong guess at it costs: the gain that is missed, or the squashes that are paid for. That also
- * settles how the two fates weigh against each other.
- */
-static Example example_of(const SpawnSite *site, const SpeculativeMachine *machine)
+/* A site weighs the square root of its spawns, since they are far from independent. */
+static Example example_of(const SpawnSite *site)
 {
-    const double lost = (double)site->refusals * MAX(machine->squash + machine->spawn + machine->commit, 1);
-    return (Example){site->features, {[FATE_COMMIT] = (double)MAX(site->gain, 0), [FATE_SQUASH] = lost}};
+    Example example = {.features = site->features};
+    for (SpawnFate fate = 0; fate < SPAWN_FATES; fate++)
+        example.weights[fate] = (double)spawn_site_count(site, fate) / sqrt((double)site->spawns);
+    return example;
 }
 
 void training_add(Training *training, const char *name, const Speculation *speculation)
 {
     GArray *examples = g_array_new(false, false, sizeof(Example));
-    double total = 0;
     for (guint i = 0; i < speculation->sites->len; i++) {
-        const Example example = example_of(speculation->sites->pdata[i], &speculation->machine);
-        total += example.weights[FATE_COMMIT] + example.weights[FATE_SQUASH];
+        const Example example = example_of(speculation->sites->pdata[i]);
         g_array_append_val(examples, example);
     }
-    for (guint i = 0; total > 0 && i < examples->len; i++)
-        for (SpawnFate fate = 0; fate < SPAWN_FATES; fate++)
-            g_array_index(examples, Example, i).weights[fate] *= WEIGHT_OF_A_PROGRAM / total;
+    for (SpawnFate fate = 0; fate < SPAWN_FATES; fate++) {
+        double total = 0;
+        for (guint i = 0; i < examples->len; i++)
+            total += g_array_index(examples, Example, i).weights[fate];
+        for (guint i = 0; total > 0 && i < examples->len; i++)
+            g_array_index(examples, Example, i).weights[fate] *= WEIGHT_OF_A_FATE / total;
+    }
     g_array_append_vals(training->programs, &(TrainingProgram){.name = g_strdup(name), examples}, 1);
 }
 
@@ -77,7 +81,7 @@ bool training_learn(Training *training, GError **error)
             return fail(error,
                         "no spawn in this data %s, so there is nothing to tell apart\nAdd other programs, or lower "
                         "--threshold.",
-                        fate == FATE_SQUASH ? "squashes" : "commits with a gain");
+                        fate == FATE_SQUASH ? "squashes" : "commits");
     }
     training->ranking = mrmr_rank(all);
     training->rules = cpar_learn(all);

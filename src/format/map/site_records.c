@@ -9,7 +9,7 @@
 #define SITES_TYPE "(a" SITE_TYPE "aay)"
 
 #define IMPLICATION_TYPE "(yyquiu)"
-#define EFFECT_TYPE "(uuuqyy)"
+#define EFFECT_TYPE "(uuqyy)"
 
 typedef struct {
     uint32_t kind, size, function /* From 1. */, line, name;
@@ -53,8 +53,7 @@ static void put_effects(const Unit *unit, GVariantDict *parts)
         const Function *function = unit->functions->pdata[i];
         for (uint32_t j = 0; j < function->effect_count; j++) {
             MemoryEffect effect = function->effects[j];
-            effect.last -= effect.first;
-            effect.first += first_node;
+            effect.node += first_node;
             g_array_append_val(all, effect);
         }
         first_node += function->graph->node_count;
@@ -74,10 +73,9 @@ static bool get_effects(GVariant *parts, const Unit *unit)
     for (guint i = 0, first_node = 0; i < unit->functions->len && used < count; i++) {
         Function *function = unit->functions->pdata[i];
         const gsize first = used;
-        for (; used < count && all[used].first - first_node < function->graph->node_count; used++) {
-            all[used].first -= first_node;
-            all[used].last += all[used].first;
-            if (all[used].kind >= EFFECT_KIND_COUNT || all[used].last >= function->graph->node_count)
+        for (; used < count && all[used].node - first_node < function->graph->node_count; used++) {
+            all[used].node -= first_node;
+            if (all[used].kind >= EFFECT_KIND_COUNT)
                 return false;
         }
         function->effect_count = (uint32_t)(used - first);

@@ -8,13 +8,12 @@ enum { LONGEST_CHAIN = 12, LOCATION_BITS = 24 };
 typedef struct {
     uint32_t location;
     uint16_t root;
-    bool is_indexed, is_private;
+    bool varies, is_private;
 } Pointee;
 
 typedef struct {
     const SourceGraph *source;
     GArray *effects;
-    GHashTable *indices;   /* Of the reads and writes in those, plus 1, by what they are of. */
     GHashTable *roots;     /* By a local, a call or a parameter. */
     GHashTable *variables; /* By a local that holds a pointer: its Pointee. */
     NodeId node;
@@ -29,11 +28,11 @@ static uint32_t location_named(const char *name, uint64_t part)
     return (uint32_t)((source_hash(name, part ? length : strlen(name)) + part) % ((1 << LOCATION_BITS) - 1)) + 1;
 }
 
-static void add_effect(const EffectReader *reader, EffectKind kind, Pointee pointee, NodeId node, unsigned detail)
+static void add_effect(const EffectReader *reader, EffectKind kind, Pointee pointee, NodeId node, unsigned argument)
 {
-    g_array_append_vals(reader->effects,
-                        &(MemoryEffect){node, node, pointee.location, pointee.root, (uint8_t)kind, {(uint8_t)detail}},
-                        1);
+    g_array_append_vals(
+        reader->effects,
+        &(MemoryEffect){node, pointee.location, pointee.root, (uint8_t)kind, argument & 127, pointee.varies}, 1);
 }
 
 static bool is_only_touched(LLVMValueRef address)
@@ -71,7 +70,7 @@ static Pointee element_of(const EffectReader *reader, LLVMValueRef address, unsi
 {
     Pointee pointee = pointee_of(reader, LLVMGetOperand(address, 0), depth + 1);
     LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
-    pointee.is_indexed |= !is_fixed_offset(address);
+    pointee.varies |= !is_fixed_offset(address);
     if (LLVMGetTypeKind(type) == LLVMStructTypeKind && LLVMGetStructName(type) && LLVMGetNumOperands(address) > 2)
         pointee.location = location_named(LLVMGetStructName(type), constant_operand(address, 2) + 1);
     return pointee;
@@ -89,36 +88,37 @@ static Pointee pointee_of(const EffectReader *reader, LLVMValueRef pointer, unsi
         return (Pointee){location_named(name_of(pointer), 0), ROOT_GLOBAL, .is_private = LLVMIsGlobalConstant(pointer)};
     if (!LLVMIsALoadInst(pointer)) {
         const uint16_t root = root_of(reader, pointer);
-        return (Pointee){.root = root, .is_private = LLVMIsAConstant(pointer) || (LLVMIsAAllocaInst(pointer) && !root)};
+        const bool is_accessor = callee_of(pointer) && !is_defined_elsewhere(callee_of(pointer));
+        return (Pointee){is_accessor ? location_named(callee_name(pointer), 0) : 0, root,
+                         .is_private = LLVMIsAConstant(pointer) || (LLVMIsAAllocaInst(pointer) && !root)};
     }
     const Pointee *held = g_hash_table_lookup(reader->variables, LLVMGetOperand(pointer, 0));
     if (held)
         return *held;
     const Pointee holder = pointee_of(reader, LLVMGetOperand(pointer, 0), depth + 1);
-    return (Pointee){holder.location ? location_named("*", holder.location) : 0, .is_indexed = holder.is_indexed};
+    return (Pointee){holder.location ? location_named("*", holder.location) : 0, .varies = holder.varies};
 }
 
 static void add_access(const EffectReader *reader, EffectKind kind, LLVMValueRef address, bool is_range)
 {
-    const Pointee pointee = pointee_of(reader, address, 0);
-    if (pointee.is_private || (!pointee.location && !pointee.root))
-        return;
-    void *key =
-        GSIZE_TO_POINTER((uint64_t)kind << 48 | (uint64_t)pointee.root << 32 | (pointee.location ^ pointee.root));
-    if (!g_hash_table_contains(reader->indices, key)) {
-        add_effect(reader, kind, pointee, reader->node, true);
-        g_hash_table_insert(reader->indices, key, GUINT_TO_POINTER(reader->effects->len));
-    }
-    MemoryEffect *effect =
-        &g_array_index(reader->effects, MemoryEffect, GPOINTER_TO_UINT(g_hash_table_lookup(reader->indices, key)) - 1);
-    effect->first = MIN(effect->first, reader->node);
-    effect->last = MAX(effect->last, reader->node);
-    effect->is_indexed &= pointee.is_indexed || is_range;
+    Pointee pointee = pointee_of(reader, address, 0);
+    pointee.varies |= is_range;
+    if (!pointee.is_private && (pointee.location || pointee.root))
+        add_effect(reader, kind, pointee, reader->node, 0);
 }
 
 static bool is_pointer(LLVMValueRef value)
 {
     return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
+}
+
+static bool is_set_twice(LLVMValueRef variable)
+{
+    unsigned stores = 0;
+    for (LLVMUseRef use = LLVMGetFirstUse(variable); use && stores < 2; use = LLVMGetNextUse(use))
+        stores +=
+            LLVMIsAStoreInst(LLVMGetUser(use)) && !LLVMIsAConstantPointerNull(LLVMGetOperand(LLVMGetUser(use), 0));
+    return stores > 1;
 }
 
 /* A variable is taken to point where it last did in the order of the source. */
@@ -128,7 +128,7 @@ static void take_store(const EffectReader *reader, LLVMValueRef value, LLVMValue
     if (!LLVMIsAAllocaInst(address) || !is_pointer(value) || LLVMIsAConstantPointerNull(value))
         return;
     Pointee pointee = pointee_of(reader, value, 0);
-    pointee.is_indexed |= LLVMIsAGetElementPtrInst(value) && LLVMGetNumOperands(value) == 2;
+    pointee.varies |= is_set_twice(address);
     g_hash_table_insert(reader->variables, address, g_memdup2(&pointee, sizeof pointee));
 }
 
@@ -147,7 +147,7 @@ static void take_call(const EffectReader *reader, LLVMValueRef call, NodeId site
     for (unsigned i = 0; i < MIN(LLVMGetNumArgOperands(call), ROOT_FIRST_OWN - ROOT_FIRST_PARAMETER); i++) {
         LLVMValueRef argument = LLVMGetOperand(call, i);
         const Pointee pointee = is_pointer(argument) ? pointee_of(reader, argument, 0) : (Pointee){.is_private = true};
-        if (!pointee.is_private && (pointee.location || pointee.root != ROOT_FIRST_PARAMETER + i))
+        if (!pointee.is_private && (pointee.location || pointee.varies || pointee.root != ROOT_FIRST_PARAMETER + i))
             add_effect(reader, EFFECT_PASSES, pointee, site, i);
     }
 }
@@ -169,22 +169,28 @@ static void take_instruction(EffectReader *reader, LLVMValueRef instruction)
     reader->node = site == NO_NODE ? reader->node : site;
 }
 
-static int by_first_node(const void *left, const void *right)
+static int by_node(const void *left, const void *right)
 {
-    return COMPARE(((const MemoryEffect *)left)->first, ((const MemoryEffect *)right)->first);
+    const MemoryEffect *first = left, *second = right;
+    return first->node == second->node ? memcmp(first, second, sizeof *first) : COMPARE(first->node, second->node);
 }
 
 void effects_describe(LLVMValueRef function, const SourceGraph *source)
 {
-    g_autoptr(GHashTable) indices = g_hash_table_new(NULL, NULL), roots = g_hash_table_new(NULL, NULL),
+    g_autoptr(GHashTable) roots = g_hash_table_new(NULL, NULL),
                           variables = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    EffectReader reader = {source, g_array_new(false, false, sizeof(MemoryEffect)), indices, roots, variables, 0};
+    EffectReader reader = {source, g_array_new(false, false, sizeof(MemoryEffect)), roots, variables, 0};
     for (unsigned i = 0; i < MIN(LLVMCountParams(function), ROOT_FIRST_OWN - ROOT_FIRST_PARAMETER); i++)
         g_hash_table_insert(roots, LLVMGetParam(function, i), GUINT_TO_POINTER(ROOT_FIRST_PARAMETER + i));
     for (EACH_BLOCK(block, function))
         for (EACH_INSTRUCTION(instruction, block))
             take_instruction(&reader, instruction);
-    g_array_sort(reader.effects, by_first_node);
-    source->function->effect_count = reader.effects->len;
+    g_array_sort(reader.effects, by_node);
+    MemoryEffect *all = (MemoryEffect *)reader.effects->data;
+    uint32_t count = 0;
+    for (guint i = 0; i < reader.effects->len; i++)
+        if (!count || by_node(&all[count - 1], &all[i]))
+            all[count++] = all[i];
+    source->function->effect_count = count;
     source->function->effects = (MemoryEffect *)g_array_free(reader.effects, false);
 }

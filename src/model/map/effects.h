@@ -10,20 +10,18 @@ enum { ROOT_UNKNOWN, ROOT_GLOBAL, ROOT_FIRST_PARAMETER, ROOT_FIRST_OWN = 16, ROO
 typedef enum {
     EFFECT_READS,
     EFFECT_WRITES,
-    EFFECT_PASSES,   /* The call at `first` gets its address. Otherwise, it gets the caller's parameter of the same
+    EFFECT_PASSES,   /* The call at the node gets its address. Otherwise, it gets the caller's parameter of the same
                         number. */
     EFFECT_RECEIVES, /* That call returns its address. */
     EFFECT_KIND_COUNT,
 } EffectKind;
 
 typedef struct {
-    NodeId first, last; /* The statements or calls after which it first and last happens, in the graph's order. */
+    NodeId node; /* The statement or the call after which it happens. */
     uint32_t
         location; /* A hash of a global, of a field, or of what one points to; 0 for whatever the root points to. */
     uint16_t root;
     uint8_t kind;
-    union {
-        uint8_t is_indexed; /* Of a read or a write: it may be of another element each time. */
-        uint8_t argument;
-    };
+    uint8_t argument : 7;
+    uint8_t varies : 1; /* It may be of another element, or another object, each time. */
 } MemoryEffect;

@@ -133,7 +133,7 @@ typedef struct {
     Constraint *constraints; /* By edge, and then in the order in which they come to hold. */
     Patterns patterns;
     uint32_t effect_count;
-    MemoryEffect *effects; /* By their first nodes. */
+    MemoryEffect *effects; /* By node. */
     Scheme scheme;
     Layout layout;
 } Function;

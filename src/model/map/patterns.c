@@ -5,14 +5,9 @@
 const char *const pattern_names[PATTERN_COUNT] = {"N",  "V",  "R",  "S", "L",  "OC", "IFR", "IFW", "SFR", "SFW",
                                                   "TM", "SL", "LO", "E", "LR", "LW", "AC",  "AR",  "AW"};
 
-static const char *const fact_names[SITE_FACT_COUNT] = {"in-loop",         "last",
-                                                        "calls-after",     "unknown-after",
-                                                        "writes-nothing",  "shares",
-                                                        "shares-scalar",   "shares-global",
-                                                        "shares-argument", "shares-local",
-                                                        "shares-result",   "shares-directly",
-                                                        "shares-nearby",   "shares-with-itself",
-                                                        "shares-many",     "shares-ahead"};
+static const char *const fact_names[SITE_FACT_COUNT] = {
+    "in-loop",       "last",      "writes-nothing", "conflict-possible", "conflict-plausible", "conflict-likely",
+    "conflict-sure", "by-global", "by-argument",    "by-result",         "with-itself"};
 
 char *feature_name(unsigned feature)
 {

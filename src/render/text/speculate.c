@@ -127,16 +127,17 @@ void speculation_print(const Console *console, const Speculation *speculation, g
 
 static void print_validation(const Console *console, const Training *training)
 {
-    Table *table = table_new((const char *const[]){"program", ">spawns", ">squashed", ">accuracy", ">squash-always",
-                                                   ">commit-always", ">random", ">intelligent", ">oracle", NULL});
+    Table *table =
+        table_new((const char *const[]){"program", ">spawns", ">squashed", ">accuracy", ">balanced", ">squash-always",
+                                        ">commit-always", ">random", ">intelligent", ">oracle", NULL});
     for (guint i = 0; i < training->programs->len; i++) {
         const TrainingProgram *program = &g_array_index(training->programs, TrainingProgram, i);
         const StrategyTotals *all = &program->speculation->totals[STRATEGY_COMMIT_ALWAYS];
-        char *cells[4 + STRATEGY_COUNT] = {printable(program->name), grouped(all->spawns),
-                                           percent_text((double)all->squashes, (double)all->spawns),
-                                           percent_text(program->speculation->accuracy, 1)};
+        char *cells[5 + STRATEGY_COUNT] = {
+            printable(program->name), grouped(all->spawns), percent_text((double)all->squashes, (double)all->spawns),
+            percent_text(program->speculation->accuracy, 1), percent_text(program->speculation->balanced_accuracy, 1)};
         for (Strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++)
-            cells[4 + strategy] = g_strdup_printf("%.2f×", speculation_speedup(program->speculation, strategy));
+            cells[5 + strategy] = g_strdup_printf("%.2f×", speculation_speedup(program->speculation, strategy));
         table_add(table, cells);
     }
     table_finish(console, table, "Each program, with rules learnt from the others alone");
@@ -189,7 +190,7 @@ void forecasts_print(const Console *console, const GArray *forecasts, guint most
             commits, console->plain);
     table_finish(console, table, NULL);
     print_rest(console, forecasts->len, most, "--all");
-    fputs("\nThese are weak guesses, from the look of the code.\nA run with --footpath-mode=memory finds the "
+    fputs("\nThese are guesses, from the code alone.\nA run with --footpath-mode=memory finds the "
           "conflicts.\n",
           console->stream);
 }
