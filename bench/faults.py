@@ -107,6 +107,9 @@ def _place(suspects: Sequence[Any], line: int) -> float:
 
 
 def _judge(folder: Path, line: int) -> Trial:
+    """A mutant that writes over its own counters has its data refused, and counts as not found."""
+    if subprocess.run([BIN / "footpath", "report"], cwd=folder, capture_output=True).returncode:
+        return Trial(False, dict.fromkeys(RANKS, math.inf), dict.fromkeys(RANKS, 0))
     suspects = {rank: ask(folder, "locate", "--rank", rank)["suspects"] for rank in RANKS}
     return Trial(
         _needs_combination(folder, line),

@@ -90,7 +90,7 @@ def run(program: Program, tool: Tool) -> tuple[Usage, str]:
     for number, arguments in enumerate(program.runs):
         output = folder / f"out{number}"
         usages.append(measure([*tool.launcher, f"./{program.name}", *arguments], folder, output))
-        digest.update(_without_timings(output.read_bytes()) if program.name == "sqlite" else output.read_bytes())
+        digest.update(_without_timings(program, output.read_bytes()))
     total = Usage(
         sum(usage.seconds for usage in usages),
         sum(usage.processor_seconds for usage in usages),
@@ -118,8 +118,9 @@ def progress(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def _without_timings(report: bytes) -> bytes:
-    return b"\n".join(line.split(b"...")[0] for line in report.splitlines())
+def _without_timings(program: Program, report: bytes) -> bytes:
+    before_time = {"sqlite": b"...", "tinyxml2": b"time="}.get(program.name)
+    return b"\n".join(line.split(before_time)[0] for line in report.splitlines()) if before_time else report
 
 
 def _amalgamation(sqlite: Path) -> Path:

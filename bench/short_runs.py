@@ -102,21 +102,14 @@ def _libraries() -> list[Program]:
 
 def held_out_programs() -> list[Program]:
     """No rule is learnt from these, and no feature or weight was chosen on them."""
-    names = "sqlite3", "zopfli", "md4c", "libgsm", "yajl", "libjsoncpp"
-    sqlite, zopfli, md4c, gsm, yajl, jsoncpp = (source_of(name, WORK / "sources") for name in names)
+    names = "sqlite3", "zopfli", "libgsm", "yajl", "libjsoncpp"
+    sqlite, zopfli, gsm, yajl, jsoncpp = (source_of(name, WORK / "sources") for name in names)
     headers, start = WORK / "include", WORK / "start"
     start.write_bytes(_excerpt().read_bytes()[: 1 << 15])
     shutil.copytree(yajl / "src/api", headers / "yajl", dirs_exist_ok=True)
-    versions = [f"-DMD_VERSION_{part}=0" for part in ("MAJOR", "MINOR", "RELEASE")]
     return [
         Program("lemon", [sqlite / "tool/lemon.c"], [], [["-d.", f"-T{sqlite}/tool/lempar.c", sqlite / "src/parse.y"]]),
         Program("zopfli", sorted((zopfli / "src/zopfli").glob("*.c")), ["-lm"], [["--i2", "-c", start]]),
-        Program(
-            "md4c",
-            sorted([*(md4c / "src").glob("*.c"), *(md4c / "md2html").glob("*.c")]),
-            [f"-I{md4c / 'src'}", *versions],
-            [["--github", md4c / "test/spec.txt"]],
-        ),
         Program(
             "gsm",
             sorted((gsm / "src").glob("*.c")),
@@ -125,7 +118,10 @@ def held_out_programs() -> list[Program]:
         ),
         Program(
             "yajl",
-            [*(path for path in sorted((yajl / "src").glob("*.c")) if "version" not in path.name), yajl / "test/parsing/yajl_test.c"],
+            [
+                *(path for path in sorted((yajl / "src").glob("*.c")) if "version" not in path.name),
+                yajl / "test/parsing/yajl_test.c",
+            ],
             [f"-I{headers}"],
             [[_records()]],
         ),

@@ -167,6 +167,11 @@ def test_what_is_a_dependence_and_what_is_not(here, level):
     "n = *p; again: n += *p; if (p++ == cells) goto again;",
     "n = *(char *)cells, n += (long)*(__int128 *)cells;",
     "n = cells[argc - 1], n += cells[argc * 1];",
+    "n = p[0], n += p[1];",
+    "p += 2, n = p[-2], n += p[-1];",
+    "struct pair { long a, b; } *q = (struct pair *)p; n = q->a; if (argc) n += sink + q->a + q->b;",
+    "n = *p; for (int i = 0; i < 2; i++) { n += *shared; n += *p; p = cells + 1; }",
+    "n = *p; if (argc) goto inside; for (;;) { n += *p; break; inside: p++; }",
     'n = *p; asm goto("addq $8, %0" : "+m"(p) ::: out); out: n += *p;',
     "_Alignas(16) int all[4] = {0}, *same = __builtin_align_down(all + 1, 16); n = cells[*all], *same = 1, "
     "n += cells[*all];",
@@ -182,6 +187,65 @@ def test_a_read_that_only_looks_like_an_earlier_one_is_logged(here, reads):
             sink = n;
         }""".replace("READS", reads))
     assert_marked_fates(here)
+
+
+@pytest.mark.parametrize("accesses", [
+    "n = p[0], n += p[2];",
+    "p += 2, n = p[0], n += p[-2];",
+    "n = p[0], p[1] = 2, n += p[1];",
+    "n = p[0]; for (int i = 0; i < 3; i++) n += spare[i] + p[2];",
+])
+def test_an_access_beside_a_written_word_does_not_conflict(here, accesses):
+    record(here, PRELUDE + """long cells[3], spare[3];
+        void set(void) { SPIN(900); cells[1] = 1; }
+        int main(void) {
+            long n, *p = cells;
+            set();  //c
+            ACCESSES
+            return n > 9;
+        }""".replace("ACCESSES", accesses))
+    assert_marked_fates(here)
+
+
+SHARING = PRELUDE + r"""struct Lexer { int position, errors; long *out; } lexer, other;
+long total, unread, cells[900];
+void advance(struct Lexer *l) { SPIN(900); l->position++; }
+void through(struct Lexer *l) { advance(l); }
+void count(void) { SPIN(900); total++; }
+void note(void) { SPIN(900); unread = 1; }
+void put(long *to) { SPIN(900); *to = 1; }
+struct Lexer *made(void) { struct Lexer *l = malloc(sizeof *l); SPIN(900); l->errors = 0; return l; }
+int look(struct Lexer *l) { return l->position; }
+int pure(int n) { for (int i = 0; i < 900; i++) n += i; return n; }
+long by_field(struct Lexer *l) { through(l); return look(l); }                //s by-argument
+long by_other_field(struct Lexer *l) { advance(l); return l->errors; }        //c
+long by_other_object(struct Lexer *l, struct Lexer *m) { advance(l); return m->position; }  //c
+long by_global(void) { count(); return total; }                               //s by-global
+long by_other_global(void) { note(); return total; }                          //c
+long by_local(void) { long n; put(&n); return n; }                            //s by-argument
+long by_result(void) { struct Lexer *l = made(); return l->errors; }          //s by-result
+void by_last(void) { count(); }                                               //c last
+long by_nothing(void) { return pure(1) + total; }                             //c writes-nothing
+void by_turns(void) { for (int i = 0; i < 1; i++) put(&cells[i]); }           //c in-loop
+int main(void) {
+    by_field(&lexer), by_other_field(&lexer), by_other_object(&lexer, &other), by_global(), by_other_global();
+    by_local(), by_result(), by_last(), by_nothing(), by_turns();
+}
+"""
+
+
+def test_the_built_in_rules_foresee_conflicts_from_what_code_writes_and_reads(here, level):
+    record(here, SHARING, level)
+    marks = {number: mark for number, line in enumerate(SHARING.splitlines(), 1)
+             if (mark := re.search(r"//([cs]) ?(\S*)$", line))}
+    simulated = {site["line"]: site for site in here.json("speculate")["sites"]}
+    here.build(SHARING, level)
+    foreseen = {site["line"]: site for site in here.json("speculate", "predict", "prog")["sites"]}
+    for line, mark in marks.items():
+        site, squashes = simulated[line], mark[1] == "s"
+        assert bool(site["squashes"]) == ("conflict-likely" in site["features"]) == squashes, line
+        assert not mark[2] or mark[2] in site["features"], line
+        assert foreseen[line]["prediction"] == site["prediction"] == ("squash" if squashes else "commit"), line
 
 
 def test_a_read_is_logged_once_between_calls(here):
