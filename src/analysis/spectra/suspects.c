@@ -136,14 +136,18 @@ static int compare_groups(const Suspect *first, const Suspect *second)
     return order ? order : COMPARE(second->failed, first->failed);
 }
 
-/* Of equals, main is likely to be what checks the result; and fewer events are more likely to be a cause. */
+/*
+ * Of equals, main is likely to be what checks the result; fewer events are more likely to be a cause; and more lines
+ * are more likely to hold a fault.
+ */
 static int most_suspect_first(const void *left, const void *right)
 {
     const Suspect *first = left, *second = right;
     int order = compare_groups(first, second);
     order = order ? order : COMPARE(is_in_main(first), is_in_main(second));
     order = order ? order : COMPARE(names_a_decision(second), names_a_decision(first));
-    return order ? order : COMPARE(first->events->len, second->events->len);
+    order = order ? order : COMPARE(first->events->len, second->events->len);
+    return order ? order : COMPARE(second->lines->len, first->lines->len);
 }
 
 static void suspect_clear(void *suspect)
@@ -166,6 +170,34 @@ static Nearness nearness_of(const Suspect *suspect, const Changes *changes)
                 return CHANGE_ON_ITS_LINES;
     }
     return nearness;
+}
+
+/* Returns whether any was new. `named` has the group that last named each line. */
+static bool name_lines(const Suspect *suspect, GHashTable *named)
+{
+    bool has_new = !suspect->lines->len;
+    for (guint i = 0; i < suspect->lines->len; i++) {
+        const Position line = {event_place(suspect_event(suspect)).file, g_array_index(suspect->lines, uint32_t, i), 0};
+        has_new |= GPOINTER_TO_UINT(g_hash_table_lookup(named, &line)) != suspect->group;
+        g_hash_table_insert(named, g_memdup2(&line, sizeof line), GUINT_TO_POINTER(suspect->group));
+    }
+    return has_new;
+}
+
+/* One that names only lines which its group has named already gives nowhere new to look. */
+static void drop_repeats(GArray *suspects)
+{
+    g_autoptr(GHashTable) named = g_hash_table_new_full(position_hash, positions_are_equal, g_free, NULL);
+    Suspect *all = (Suspect *)suspects->data;
+    guint kept = 0;
+    for (guint i = 0; i < suspects->len; i++) {
+        const Suspect suspect = all[i];
+        if (name_lines(&suspect, named)) {
+            all[i] = all[kept];
+            all[kept++] = suspect;
+        }
+    }
+    g_array_set_size(suspects, kept);
 }
 
 static void rank(GArray *suspects, const Profile *profile, const Spectra *spectra, const Changes *changes)
@@ -203,6 +235,7 @@ SuspectRanking suspect_ranking_of(const Profile *profile, const GPtrArray *funct
             add_blocks(&ranking, profiled, path_spectra, &scorer, level == SUSPECT_LEVEL_PATHS);
     }
     rank(ranking.suspects, profile, spectra, changes);
+    drop_repeats(ranking.suspects);
     return ranking;
 }
 
