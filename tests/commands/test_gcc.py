@@ -1,5 +1,6 @@
 """What is particular to footpath-gcc. Much of the other files runs with it too."""
 
+import json
 import os
 import re
 import shutil
@@ -283,6 +284,61 @@ def test_decisions_in_first_values_are_as_with_clang(here, level):
         branches.append(re.findall("BRDA:.*", here.footpath("export", "lcov", "-o", "-").stdout))
         here.footpath("reset")
     assert branches[0] == branches[1] and len(branches[0]) == 38
+
+
+SWAPPED_ARMS = [
+    "n > 1 ? 7 : x", "n > 100 ? 100 : (int)wide", "n == 3 ? 0 : n + 1", "!n ? 4 : x", "node ? 4 : x", "!(n > 1) ? 3 : x",
+    "n > 1 ? ZERO : FIELD", "PICK(n > 1, 3, here.value)", "n > 1 ? x : x + 1", "n > 1 ? x + 1 : x", "n > 1 ? x : one()",
+    "n > 1 ? (int)sizeof(x) : x", "n & 4 ? 8 : x", "!one() ? x : one()", "here.flag ? 4 : x", "!here.flag ? one() : -x",
+    "*(n > 1 ? \"a\" : text)", "1 + (n == 1 ? 2 : x)", "n > 5 ? 1 : n > 1 ? 9 : x", "n > 1 ? x : 7"]
+
+
+def test_a_choice_in_a_first_value_is_counted_the_right_way_round(here, level):
+    here.write("main.cpp", """
+#define ZERO 0
+#define FIELD (here.value)
+#define PICK(c, a, b) ((c) ? (a) : (b))
+struct Node { bool flag; int value; };
+int one() { return 1; }
+void f(int n, int x, long wide, Node here, Node *node, const char *text) {
+""" + "".join(f"    int v{i} = {value};\n" for i, value in enumerate(SWAPPED_ARMS)) + """}
+int main() { for (int i = 0; i < 7; i++) f(i, i, i, {i == 2, i}, nullptr, "b"); }
+""")
+    branches = []
+    for wrapper in "footpath-c++", "footpath-g++":
+        here.run(wrapper, level, "main.cpp")
+        here.run("./a.out")
+        branches.append(re.findall("BRDA:.*", here.footpath("export", "lcov", "-o", "-").stdout))
+        here.footpath("reset")
+    assert branches[0] == branches[1] and len(branches[0]) == 2 * (len(SWAPPED_ARMS) + 2)
+
+
+def test_an_argument_is_as_constant_in_a_first_value_as_without_footpath(here):
+    here.write("main.cpp", """
+#define IS_KNOWN(x) __builtin_constant_p(x)
+#ifdef __builtin_constant_p
+#error it is no macro
+#endif
+static inline int direct(int n) { int known = __builtin_constant_p(n); return known; }
+template <class T> static inline int by_macro(T n)
+{
+    int known = IS_KNOWN(n);
+    return known;
+}
+struct Member { int value; Member(int n) : value{n} {
+    int known = IS_KNOWN(n); value = known; } };
+int main() { return direct(3) + by_macro(3) + Member(3).value != 3; }
+""")
+    here.run("footpath-g++", "-O2", "main.cpp")
+    assert here.run("./a.out").returncode == 0
+
+
+def test_an_unused_member_that_both_compilers_saw_is_listed_once(here):
+    here.write("main.cpp", "struct S { int v; int unused() const { return v; } };\nint main() {}\n")
+    for wrapper in "footpath-c++", "footpath-g++":
+        here.run(wrapper, "main.cpp")
+        here.run("./a.out")
+    assert json.loads(here.footpath("cover", "--json").stdout)["totals"]["paths"]["total"] == "2"
 
 
 def test_operands_that_a_conversion_operator_tests_are_as_with_clang(here):

@@ -304,6 +304,15 @@ def test_code_that_several_decisions_lead_to_is_a_suspect(here):
     assert (first["line"], first["score"]) == (7, 1)
 
 
+def test_suspects_that_tie_on_one_line_are_one(here):
+    here.build("""int main(int argc, char **argv) {
+        if (argc > 1 && argv[1][0] && argv[1][0] != '-')
+            return 1;
+    }""")
+    record(here, "none"), record(here, "one", "x")
+    assert [one["lines"] for one in here.json("locate")["suspects"] if one["score"] == 1] == [[2, 3]]
+
+
 def test_the_unfinished_path_of_a_crash_takes_part(here, level):
     here.build(
         """#include <stdlib.h>

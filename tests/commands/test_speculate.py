@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from conftest import ROOT
 
 PRELUDE = r"""#include <pthread.h>
 #include <setjmp.h>
@@ -246,6 +247,20 @@ def test_the_built_in_rules_foresee_conflicts_from_what_code_writes_and_reads(he
         assert bool(site["squashes"]) == ("conflict-likely" in site["features"]) == squashes, line
         assert not mark[2] or mark[2] in site["features"], line
         assert foreseen[line]["prediction"] == site["prediction"] == ("squash" if squashes else "commit"), line
+
+
+def test_a_write_in_each_case_of_a_wide_switch_is_foreseen(here):
+    cases = " ".join(f"case {k}: total += {k}; break;" for k in range(600))
+    here.build(PRELUDE + f"""long total;
+        void step(int k) {{ SPIN(900); switch (k) {{ {cases} }} }}
+        int main(int argc, char **argv) {{ step(argc); return !total; }}""")
+    assert [site["prediction"] for site in here.json("speculate", "predict", "prog")["sites"]] == ["squash"]
+
+
+def test_no_fact_is_claimed_of_code_whose_effects_were_not_stored(here):
+    sites = here.json("speculate", ROOT / "tests/samples/format-1/memory")["sites"]
+    assert sites and not any({"last", "writes-nothing"} & set(site["features"]) for site in sites)
+    assert not any("conflict" in str(site["rule"]) for site in sites)
 
 
 def test_a_read_is_logged_once_between_calls(here):

@@ -172,10 +172,10 @@ static Nearness nearness_of(const Suspect *suspect, const Changes *changes)
     return nearness;
 }
 
-/* Returns whether any was new. `named` has the group that last named each line. */
+/* Returns whether any was new, as the place of a crash always is. `named` has the group that last named each line. */
 static bool name_lines(const Suspect *suspect, GHashTable *named)
 {
-    bool has_new = !suspect->lines->len;
+    bool has_new = !suspect->lines->len || suspect_event(suspect).stops;
     for (guint i = 0; i < suspect->lines->len; i++) {
         const Position line = {event_place(suspect_event(suspect)).file, g_array_index(suspect->lines, uint32_t, i), 0};
         has_new |= GPOINTER_TO_UINT(g_hash_table_lookup(named, &line)) != suspect->group;

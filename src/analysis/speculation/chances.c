@@ -1,6 +1,6 @@
 #include "analysis/speculation/chances.h"
 
-enum { TURNS = 3, MOST_VISITS = 4000, STEPS_LOOKED_AHEAD = 4 };
+enum { TURNS = 3, MOST_VISITS = 4000, STEPS_LOOKED_AHEAD = 4, MANY_CASES = 32 };
 
 static const float least_times = 0.004F, early_exit_weight = 0.25F, short_way_weight = 0.02F;
 
@@ -51,12 +51,16 @@ GArray *visits_from(const Function *function, NodeId start, const bool *may_run_
     GArray *visits = g_array_new(false, false, sizeof(Visit));
     g_autoptr(GTree) waiting = g_tree_new_full(compare_keys, NULL, NULL, g_free);
     arrive(waiting, 0, start, 1);
+    float least = least_times;
     for (GTreeNode *next = NULL; visits->len < MOST_VISITS && (next = g_tree_node_first(waiting));) {
         const gsize key = GPOINTER_TO_SIZE(g_tree_node_key(next)), turn = key >> 32;
         const Visit visit = {(NodeId)key, turn > 0, *(const float *)g_tree_node_value(next)};
         g_tree_remove(waiting, GSIZE_TO_POINTER(key));
-        if (visit.times < least_times)
+        if (visit.times < least)
             continue;
+        /* Each case of a wide switch is unlikely, and yet one of them runs. */
+        const uint32_t ways = graph_out_degree(function->graph, visit.node);
+        least = ways > MANY_CASES ? MIN(least, least_times * (float)MANY_CASES / (float)ways) : least;
         g_array_append_val(visits, visit);
         go_on(function, waiting, turn, visit, turn ? NULL : may_run_long);
     }

@@ -139,14 +139,11 @@ static void enter(Simulator *simulator, const MemoryEvent *event)
     g_array_append_val(simulator->open, call);
 }
 
-/*
- * A commit gains up to the call's length, and the rule's confidence is taken as the chance of a squash instead. It was
- * learnt on other programs, so it is never taken as certain.
- */
+/* A commit gains up to the call's length. The rule's confidence is taken as the chance of a squash instead. */
 static bool is_worth_risk(const SpeculativeMachine *machine, const Rule *rule, uint64_t cycles)
 {
-    const double chance = MIN(rule->confidence, 0.9);
-    return (1 - chance) * (double)cycles >= chance * ((double)machine->squash + machine->spawn + machine->commit);
+    return (1 - rule->confidence) * (double)cycles >=
+           rule->confidence * ((double)machine->squash + machine->spawn + machine->commit);
 }
 
 static void spawn(Simulator *simulator, const OpenCall *call, const MemorySite *from)

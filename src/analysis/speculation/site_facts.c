@@ -136,6 +136,9 @@ static unsigned facts_of(const SiteReader *reader, const Function *caller, NodeI
 
 Features site_features(SiteReader *reader, const Function *caller, NodeId node, const Function *callee)
 {
+    const bool is_known = caller->has_effects && callee->has_effects;
     return features_of(caller->patterns, callee->patterns) |
-           (node == NO_NODE ? 0 : (Features)facts_of(reader, caller, node, callee) << FIRST_SITE_FACT);
+           (!is_known         ? FACTS_UNKNOWN
+            : node == NO_NODE ? 0
+                              : (Features)facts_of(reader, caller, node, callee) << FIRST_SITE_FACT);
 }

@@ -49,8 +49,10 @@ static GVariant *put_implications(const Unit *unit)
 static void put_effects(const Unit *unit, GVariantDict *parts)
 {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(MemoryEffect));
+    bool are_known = false;
     for (guint i = 0, first_node = 0; i < unit->functions->len; i++) {
         const Function *function = unit->functions->pdata[i];
+        are_known |= function->has_effects;
         for (uint32_t j = 0; j < function->effect_count; j++) {
             MemoryEffect effect = function->effects[j];
             effect.node += first_node;
@@ -59,7 +61,7 @@ static void put_effects(const Unit *unit, GVariantDict *parts)
         first_node += function->graph->node_count;
     }
     g_autofree void *planes = planes_of_records(all->data, all->len, sizeof(MemoryEffect), 1);
-    if (all->len)
+    if (are_known)
         g_variant_dict_insert_value(parts, "effects",
                                     variant_of_records(EFFECT_TYPE, planes, all->len, sizeof(MemoryEffect)));
 }
@@ -70,6 +72,8 @@ static bool get_effects(GVariant *parts, const Unit *unit)
     gsize count = 0, used = 0;
     const void *planes = stored ? g_variant_get_fixed_array(stored, &count, sizeof(MemoryEffect)) : NULL;
     g_autofree MemoryEffect *all = count ? records_of_planes(planes, count, sizeof(MemoryEffect), 1) : NULL;
+    for (guint i = 0; i < unit->functions->len; i++)
+        ((Function *)unit->functions->pdata[i])->has_effects = stored;
     for (guint i = 0, first_node = 0; i < unit->functions->len && used < count; i++) {
         Function *function = unit->functions->pdata[i];
         const gsize first = used;

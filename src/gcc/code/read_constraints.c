@@ -88,6 +88,25 @@ static uint32_t inputs_set_by(const CodeReader *code, GccStatement statement)
     return inputs;
 }
 
+/* As that of `a[a[0]]` does. A store there may then change its own address. */
+static bool address_reads_memory(const ExpressionReader *reader, GccValue place)
+{
+    const GccExpression expression = gcc_expression_of(place);
+    switch (expression.kind) {
+    case EXPRESSION_TEMPORARY:
+        return value_of(reader, place).subject.inputs & INPUT_MEMORY;
+    case EXPRESSION_UNKNOWN:
+    case EXPRESSION_INTEGER:
+    case EXPRESSION_REAL:
+    case EXPRESSION_ADDRESS:
+    case EXPRESSION_VARIABLE:
+        return false;
+    default:
+        return address_reads_memory(reader, expression.operands[0]) ||
+               (expression.operands[1] && address_reads_memory(reader, expression.operands[1]));
+    }
+}
+
 static Effect effect_of(const CodeReader *code, BlockValues *values, CompilerValue statement)
 {
     const ExpressionReader reader = {code->context, values};
@@ -105,7 +124,7 @@ static Effect effect_of(const CodeReader *code, BlockValues *values, CompilerVal
             carrier.kind == EXPRESSION_TEMPORARY ? abstract_leaf(result, carrier.width, 0) : (AbstractValue){0};
     } else {
         effect.written |= input_of(&reader, result);
-        effect.target = value_of(&reader, result);
+        effect.target = address_reads_memory(&reader, result) ? (AbstractValue){0} : value_of(&reader, result);
     }
     return effect;
 }

@@ -5,6 +5,7 @@
 #include "gcc/shim/meaning.hpp"
 #include "mapping/front_end.h"
 
+#include <c-family/c-pragma.h>
 #include <gimplify.h>
 
 namespace footpath
@@ -90,6 +91,20 @@ const char *name_in(tree operand)
 {
     tree name = cp_walk_tree_without_duplicates(&operand, find_name, nullptr);
     return name ? IDENTIFIER_POINTER(name) : nullptr;
+}
+
+// What GCC has made of the whole `?:` is at the `?`.
+tree find_located(tree *node, int *descends, void *whole)
+{
+    *descends = !TYPE_P(*node);
+    return EXPR_HAS_LOCATION(*node) && pure(EXPR_LOCATION(*node)) != *static_cast<GccLocation *>(whole) ? *node
+                                                                                                        : NULL_TREE;
+}
+
+FoldedArm folded_arm(tree arm, GccLocation whole)
+{
+    tree located = cp_walk_tree_without_duplicates(&arm, find_located, &whole);
+    return {located ? pure(EXPR_LOCATION(located)) : 0, name_in(arm), CONSTANT_CLASS_P(arm)};
 }
 
 tree find_plain_call(tree *node, int * /*descends*/, void * /*unused*/)
@@ -270,6 +285,17 @@ private:
         const GccRange condition = range_of(test);
         return notes_operator_after(condition) == WRITTEN_QUESTION &&
                questions.insert(notes_key_of_operator_after(condition)).second;
+    }
+
+    bool has_swapped_arms(tree choice) override
+    {
+        tree test = COND_EXPR_COND(choice);
+        if (is_template || is_bare_name(test) || !COND_EXPR_THEN(choice) || !COND_EXPR_ELSE(choice))
+            return false;
+        const GccLocation whole = pure(EXPR_LOCATION(choice));
+        const std::array<FoldedArm, 2> arms = {folded_arm(COND_EXPR_THEN(choice), whole),
+                                               folded_arm(COND_EXPR_ELSE(choice), whole)};
+        return notes_arms_are_swapped(range_of(test), arms.data());
     }
 
     // The operands have no side effects, so the test can be made once more.
@@ -527,11 +553,40 @@ void mark(tree function, tree source, location_t name, bool only_initialises)
 
 int inlining_was_off = -1;
 
+// Where `__builtin_constant_p` is used, in order. GCC reads all tokens before it parses any.
+std::vector<location_t> constant_tests;
+
+cpp_hashnode *note_constant_test(cpp_reader * /*reader*/, const cpp_token * /*name*/)
+{
+    constant_tests.push_back(line_table->highest_line);
+    return nullptr;
+}
+
+// A conditional macro is not defined as far as #ifdef can tell, and GCC asks before it expands one.
+void watch_constant_tests()
+{
+    cpp_define(parse_in, "__builtin_constant_p=__builtin_constant_p");
+    C_CPP_HASHNODE(get_identifier("__builtin_constant_p"))->flags |= NODE_CONDITIONAL;
+    cpp_get_callbacks(parse_in)->macro_to_expand = note_constant_test;
+}
+
+bool may_test_for_constant(tree function)
+{
+    if (cpp_get_options(parse_in)->preprocessed)
+        return true;
+    const location_t name =
+        linemap_resolve_location(line_table, DECL_SOURCE_LOCATION(function), LRK_MACRO_EXPANSION_POINT, nullptr);
+    const auto next = std::lower_bound(constant_tests.begin(), constant_tests.end(), name);
+    return (next != constant_tests.end() && notes_function_has_line(name, *next)) ||
+           (next != constant_tests.begin() && notes_function_has_line(name, next[-1]));
+}
+
 } // namespace
 
 void language_start_unit()
 {
     include_listeners();
+    watch_constant_tests();
 }
 
 void language_adopt(tree function)
@@ -541,10 +596,11 @@ void language_adopt(tree function)
 
 void language_start_function(tree /*function*/) {}
 
-// GCC folds a variable's first value at once. If it optimises, it makes one test of `a > 0 && a < 9` then.
+// GCC folds a variable's first value at once. If it optimises, it makes one test of `a > 0 && a < 9` then. If it does
+// not, it makes 0 of `__builtin_constant_p(a)`.
 bool language_folds_early(tree function)
 {
-    return is_wanted(function);
+    return is_wanted(function) && !may_test_for_constant(function);
 }
 
 void language_mark_function(tree function)

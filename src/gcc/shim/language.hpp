@@ -14,9 +14,10 @@ void language_adopt(tree function);
 
 void language_start_function(tree function);
 
-// Once GCC has parsed it, and before it is folded.
 // Whether to parse its body as at -O0.
 bool language_folds_early(tree function);
+
+// Once GCC has parsed it, and before it is folded.
 void language_mark_function(tree function);
 
 // After that, and also for a template.

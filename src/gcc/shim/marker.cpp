@@ -390,7 +390,8 @@ bool TreeMarker::add_control(tree *node)
     case COND_EXPR:
         if (!is_users_choice(code))
             return false;
-        add_if(&COND_EXPR_COND(code), &COND_EXPR_THEN(code), &COND_EXPR_ELSE(code), {statement_start, 1, false});
+        add_if(&COND_EXPR_COND(code), &COND_EXPR_THEN(code), &COND_EXPR_ELSE(code),
+               {statement_start, 1, has_swapped_arms(code)});
         return true;
     case WHILE_STMT:
 #ifdef WHILE_COND_PREP

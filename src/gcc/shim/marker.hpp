@@ -37,6 +37,8 @@ protected:
     virtual NoteId mark_condition(tree *condition, Owner owner, bool &is_negated) = 0;
     virtual bool is_constant(tree condition, bool &value) = 0;
     virtual bool is_users_choice(tree choice) = 0;
+    // GCC has then inverted the condition too.
+    virtual bool has_swapped_arms(tree /*choice*/) { return false; }
     // Returns whether it has walked the node.
     virtual bool descend_own(tree *node) = 0;
     virtual void end_outline() = 0;

@@ -25,6 +25,9 @@ bool notes_want(GccLocation function);
 bool notes_are_users(GccLocation token);
 bool notes_have_text(GccLocation token);
 
+/* Whether `place` is on a line of the function with this name. It errs towards yes. */
+bool notes_function_has_line(GccLocation name, GccLocation place);
+
 /* Whether the token is one of these words, which have spaces between them, or its text cannot be had. */
 bool notes_start_with(GccLocation token, const char *words);
 
@@ -68,7 +71,15 @@ NoteId note_condition_of(GccLocation location, GccRange otherwise);
 bool notes_has_choice_on(GccLocation start, const char *name);
 NoteId note_choice_on(GccLocation start, const char *name);
 
-/* These two are as in source/folded.h. */
+/* These are as in source/folded.h. */
+typedef struct {
+    GccLocation token; /* Any that is in it; or 0. */
+    const char *name;  /* Likewise. */
+    bool is_constant;
+} FoldedArm;
+
+bool notes_arms_are_swapped(GccRange condition, const FoldedArm arms[2]);
+
 typedef struct {
     NoteId note;
     bool if_less, if_equal;

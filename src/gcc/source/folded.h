@@ -1,10 +1,16 @@
-/* In a variable's first value, g++ has made a minimum, a maximum or an absolute value of a `?:` before a plugin can see
- * it. */
+/* In a variable's first value, g++ has changed a `?:` before a plugin can see it. The text tells what it was. */
 #pragma once
 
+#include "gcc/shim/notes.h"
 #include "gcc/source/spelling.h"
 
-/* Its condition, as a comparison of the first operand with the second. That of an absolute value is with 0. */
+/* It puts a constant or a plain variable last, and inverts the condition if that takes a swap. */
+bool folded_arms_are_swapped(Token question, const FoldedArm arms[2]);
+
+/*
+ * It has made a minimum, a maximum or an absolute value. This is the condition, as a comparison of the first operand
+ * with the second, or with 0.
+ */
 typedef struct {
     TokenSpan condition;
     bool if_less, if_equal;

@@ -42,6 +42,23 @@ bool notes_want(GccLocation function)
     return token_is_in_wanted_file((Token){.place = gcc_file_place(function)});
 }
 
+bool notes_function_has_line(GccLocation name, GccLocation place)
+{
+    const FilePlace sought = gcc_file_place(place);
+    Token at = token_at(name);
+    if (g_strcmp0(at.place.file, sought.file) || at.place.line > sought.line)
+        return false;
+    while (token_exists(at) && at.place.line < sought.line) {
+        const bool is_block = token_is(at, "{");
+        at = token_is(at, "( [ {") ? token_partner(at) : at;
+        /* A member's first value may be in braces too. */
+        if (is_block && token_exists(at) && !token_is(token_beside(at, 1), ", { catch"))
+            return at.place.line >= sought.line;
+        at = token_beside(at, 1);
+    }
+    return true;
+}
+
 bool notes_are_users(GccLocation token)
 {
     return token_is_users(token_at(token));
@@ -413,6 +430,11 @@ WrittenOperator notes_operator_after(GccRange operand)
            : token_is(next, "|| or") ? WRITTEN_OR
            : token_is(next, "?")     ? WRITTEN_QUESTION
                                      : WRITTEN_OTHER;
+}
+
+bool notes_arms_are_swapped(GccRange condition, const FoldedArm arms[2])
+{
+    return folded_arms_are_swapped(operator_beside(span_of(condition), 1), arms);
 }
 
 const void *notes_key_of_operator_after(GccRange operand)

@@ -128,7 +128,7 @@ static void take_store(const EffectReader *reader, LLVMValueRef value, LLVMValue
     if (!LLVMIsAAllocaInst(address) || !is_pointer(value) || LLVMIsAConstantPointerNull(value))
         return;
     Pointee pointee = pointee_of(reader, value, 0);
-    pointee.varies |= is_set_twice(address);
+    pointee.varies |= g_hash_table_contains(reader->variables, address) || is_set_twice(address);
     g_hash_table_insert(reader->variables, address, g_memdup2(&pointee, sizeof pointee));
 }
 
@@ -191,6 +191,7 @@ void effects_describe(LLVMValueRef function, const SourceGraph *source)
     for (guint i = 0; i < reader.effects->len; i++)
         if (!count || by_node(&all[count - 1], &all[i]))
             all[count++] = all[i];
+    source->function->has_effects = true;
     source->function->effect_count = count;
     source->function->effects = (MemoryEffect *)g_array_free(reader.effects, false);
 }

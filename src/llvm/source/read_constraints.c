@@ -111,6 +111,12 @@ static AbstractValue result_of(const BlockValues *values, LLVMValueRef instructi
         return abstract_negation(&left);
     if (opcode == LLVMFPExt)
         return left;
+    /* A value and its sign extension are one subject, and are not the same to a conversion that takes them as unsigned.
+     */
+    if (opcode == LLVMUIToFP || opcode == LLVMIntToPtr) {
+        const AbstractValue type = abstract_leaf(LLVMTypeOf(first), 0, 0);
+        return abstract_operation((uintptr_t)LLVMTypeOf(instruction) * 256 + opcode, width, &left, &type);
+    }
     return opcode == LLVMAdd
                ? abstract_sum(width, &left, &right)
                : abstract_operation((uintptr_t)LLVMTypeOf(instruction) * 256 + opcode, width, &left, &right);
@@ -125,7 +131,9 @@ static Effect effect_of(const CodeReader *code, BlockValues *values, CompilerVal
         effect.value = value_of(values, branch_condition(instruction));
     } else if (LLVMIsAStoreInst(instruction) && effect.written) {
         LLVMValueRef stored = LLVMGetOperand(instruction, 0);
-        effect.target = value_at(variables, values, instruction);
+        /* As `a[a[0]] = 1` does, a store may change its own address. */
+        if (!(value_of(values, LLVMGetOperand(instruction, 1)).subject.inputs & effect.written))
+            effect.target = value_at(variables, values, instruction);
         effect.value = value_of(values, stored);
         /* As in `(next = find()) == NULL`. */
         effect.alias =

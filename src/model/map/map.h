@@ -132,6 +132,7 @@ typedef struct {
     uint32_t constraint_count;
     Constraint *constraints; /* By edge, and then in the order in which they come to hold. */
     Patterns patterns;
+    bool has_effects; /* They are known, even if there are none. GCC's maps and format 1's do not have them. */
     uint32_t effect_count;
     MemoryEffect *effects; /* By node. */
     Scheme scheme;

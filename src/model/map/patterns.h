@@ -53,6 +53,9 @@ typedef uint64_t Features;
 
 enum { FIRST_SITE_FACT = 2 * PATTERN_COUNT, FEATURE_COUNT = FIRST_SITE_FACT + SITE_FACT_COUNT };
 
+/* This stands in place of a site's facts where they are not known. */
+#define FACTS_UNKNOWN ((Features)1 << FEATURE_COUNT)
+
 static inline Features features_of(Patterns caller, Patterns callee)
 {
     return (Features)callee << PATTERN_COUNT | caller;

@@ -24,7 +24,8 @@ void rules_sort(Rules *rules);
 
 static inline bool rule_covers(const Rule *rule, Features features)
 {
-    return (features & rule->present) == rule->present && !(features & rule->absent);
+    const Features unknown = features & FACTS_UNKNOWN ? ~(Features)0 << FIRST_SITE_FACT : 0;
+    return (features & rule->present) == rule->present && !((features | unknown) & rule->absent);
 }
 
 typedef struct {

@@ -59,11 +59,12 @@ static void share_uncompiled(const Function *outline, const GPtrArray *compiled,
         ((FunctionProfile *)compiled->pdata[i])->uncompiled = g_array_ref(steps);
 }
 
-/* Each compiler spells a template's name in its own way, so keys do not tell. */
+/* Each compiler has its own key for an outline, and its own spelling of a template's name. */
 static gboolean are_one_outline(const void *left, const void *right)
 {
     const Function *first = left, *second = right;
-    bool same = functions_share_definition(first, second) && first->graph->node_count == second->graph->node_count;
+    bool same = functions_share_definition(first, second) && (first->is_template || first->name == second->name) &&
+                first->graph->node_count == second->graph->node_count;
     for (NodeId node = 0; same && node < first->graph->node_count; node++)
         same = first->steps[node].kind == second->steps[node].kind &&
                positions_are_equal(&first->steps[node].at, &second->steps[node].at);
@@ -85,7 +86,7 @@ void project_add_outlines(Project *project)
         for (guint j = 0; j < unit->functions->len; j++) {
             Function *outline = unit->functions->pdata[j];
             const GPtrArray *compiled = g_hash_table_lookup(groups, outline);
-            if (!g_hash_table_add(keys, &outline->key) || (outline->is_template && !g_hash_table_add(seen, outline)) ||
+            if (!g_hash_table_add(keys, &outline->key) || !g_hash_table_add(seen, outline) ||
                 (outline->is_implicit && g_hash_table_contains(statements, &outline->at)))
                 continue;
             if (compiled && outline->is_template) {

@@ -106,7 +106,8 @@ static void print_differences(const Console *console, const MissingPath *missing
                 text, console->strong, outcome, console->plain, console->faint, line, console->plain);
     }
     if (choices->len > shown)
-        fprintf(console->stream, "        %sand %u more%s\n", console->faint, choices->len - shown, console->plain);
+        fprintf(console->stream, "        %sand %u more (--all)%s\n", console->faint, choices->len - shown,
+                console->plain);
 }
 
 static void print_missing(const Console *console, Suggestion suggestion, guint most_differences)
