@@ -1,5 +1,6 @@
 """What --footpath-mode=optimize gains, beside clang's own profile-guided build. Training uses other inputs."""
 
+import shutil
 import statistics
 import subprocess
 from collections.abc import Sequence
@@ -47,6 +48,15 @@ def _kernel(name: str) -> Program:
     return Program(name, [HERE / "correlated.c"], [], [[name, "2", "8000"]], [[name, "1", "100"]])
 
 
+def _codecs() -> list[Program]:
+    shutil.copytree("/usr/include/stb", WORK / "stb", dirs_exist_ok=True)
+    flags = f"-I{WORK / 'stb'}", "-lm"
+    return [
+        Program(name, [HERE / "codec.c"], flags, [[name, "900", "1", rounds]], [[name, "300", "2", "1"]])
+        for name, rounds in (("png", "2"), ("jpeg", "12"))
+    ]
+
+
 def _train_clang(program: Program) -> None:
     train(program, CLANG_TRAINER)
     folder = CLANG_TRAINER.folder(program)
@@ -84,6 +94,7 @@ def _compare(chosen: Sequence[Program], tools: Sequence[Tool], rounds: int) -> t
 
 
 def measure_programs(chosen: Sequence[Program], rounds: int, with_peers: bool) -> None:
+    chosen = [*chosen, *_codecs()]
     tools = [*TOOLS, *(OTHER_GUIDES if with_peers else [])]
     for title, figures in zip(("run time", "code size"), _compare(chosen, tools, rounds)):
         print_table(f"{title}, over `-fprofile-use`", figures, tools, [program.name for program in chosen])

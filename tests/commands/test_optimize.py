@@ -124,6 +124,10 @@ def test_figure_3_gives_the_hot_path_one_entry(here):
     assert len(result.with_text(r"@print\(i32 noundef 3")) == 2
 
 
+def test_no_superblock_makes_a_function_too_large_to_inline(here):
+    assert not Optimized(here, FIGURE_3.replace("APART void subject", "void subject")).made
+
+
 def test_mueller_and_whalleys_loop_becomes_two_without_the_test(here):
     result = Optimized(here, MUELLER_WHALLEY)
     assert "separation" in result.made and "decides 'x != 0'" in result.remarks
