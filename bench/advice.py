@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from checkouts import CJSON, LIBYAML, TINYXML2, Checkout
-from programs import BIN, WRAPPERS, ask, progress
+from programs import BIN, WRAPPERS, Command, ask, progress
 
 SUGGESTION = re.compile(r"^  (\S.*) #(\d+)   \S+:\d+   ", re.M)
 WITNESSES = Path(__file__).parent / "witnesses"
@@ -20,7 +20,7 @@ def _run_witness(checkout: Checkout, folder: Path) -> None:
         library = folder / "as_tested.o"
         as_tested = ["-std=c89", "-include", "tests/unity/src/unity.h", "-c", "cJSON.c", "-o", str(library)]
         subprocess.run([WRAPPERS[0], *as_tested], cwd=folder, check=True)
-    command = [WRAPPERS[source.suffix == ".cpp"], str(source), "-I.", "-Iinclude", str(library), "-o", "witness"]
+    command: Command = [WRAPPERS[source.suffix == ".cpp"], source, "-I.", "-Iinclude", library, "-o", "witness"]
     subprocess.run([*command, f"-Wl,-rpath,{library.parent}"], cwd=folder, check=True)
     subprocess.run([BIN / "footpath", "run", "--", "./witness"], cwd=folder, check=True, capture_output=True)
 

@@ -75,7 +75,8 @@ def test_no_path_that_can_run_is_left_out(here, seed, level):
     chance = random.Random(seed)
 
     def value():
-        return chance.choice(["a", "b", "c", "*p", "g", "(a & 1)", "(unsigned)b", "(signed char)c", "(a + 1)", "(b * 0.5)"])
+        return chance.choice(["a", "b", "c", "*p", "g", "(a & 1)", "(unsigned)b", "(signed char)c", "(a + 1)",
+                              "(b * 0.5)"])
 
     def statement():
         target = chance.choice(["a", "b", "c", "*p", "g"])

@@ -287,7 +287,8 @@ def test_decisions_in_first_values_are_as_with_clang(here, level):
 
 
 SWAPPED_ARMS = [
-    "n > 1 ? 7 : x", "n > 100 ? 100 : (int)wide", "n == 3 ? 0 : n + 1", "!n ? 4 : x", "node ? 4 : x", "!(n > 1) ? 3 : x",
+    "n > 1 ? 7 : x", "n > 100 ? 100 : (int)wide", "n == 3 ? 0 : n + 1", "!n ? 4 : x", "node ? 4 : x",
+    "!(n > 1) ? 3 : x",
     "n > 1 ? ZERO : FIELD", "PICK(n > 1, 3, here.value)", "n > 1 ? x : x + 1", "n > 1 ? x + 1 : x", "n > 1 ? x : one()",
     "n > 1 ? (int)sizeof(x) : x", "n & 4 ? 8 : x", "!one() ? x : one()", "here.flag ? 4 : x", "!here.flag ? one() : -x",
     "*(n > 1 ? \"a\" : text)", "1 + (n == 1 ? 2 : x)", "n > 5 ? 1 : n > 1 ? 9 : x", "n > 1 ? x : 7"]
