@@ -31,7 +31,11 @@ function figureCells(entry) {
         ),
     );
     return [
-        html("td", { "data-label": index.hot.by }, index.hot.paths ? [shareText(entry.share), bar(entry.share, "hot")] : "–"),
+        html(
+            "td",
+            { "data-label": index.hot.by },
+            index.hot.paths ? [shareText(entry.share), bar(entry.share, "hot")] : "–",
+        ),
         html("td", { "data-label": "calls" }, entry.calls && index.lacks_counts ? "ran" : grouped(entry.calls)),
         ...coverage,
     ];
