@@ -125,5 +125,5 @@ endif()
 add_library(programs OBJECT EXCLUDE_FROM_ALL ../bench/instructions.c ../bench/phases.c ../bench/loops.c ../bench/physics.cpp ../bench/spectrum.c ../bench/threads.c
                                              ../bench/documents.cpp ../bench/idlers.c ../bench/markup.c
                                              ../bench/witnesses/cjson.c ../bench/witnesses/libyaml.c ../bench/witnesses/tinyxml2.cpp
-                                             ../bench/correlated.c ../bench/pictures.c ../bench/regexp_case.c ../bench/sprintf_case.c ../bench/json_case.c ../bench/lz4_case.c ../examples/words.c ../examples/fractal.c ../examples/brackets.c ../examples/chart.c)
+                                             ../bench/codec.c ../bench/correlated.c ../bench/pictures.c ../bench/regexp_case.c ../bench/sprintf_case.c ../bench/json_case.c ../bench/lz4_case.c ../examples/words.c ../examples/fractal.c ../examples/brackets.c ../examples/chart.c)
 target_include_directories(programs SYSTEM PRIVATE /usr/include/kissfft /usr/include/cjson /usr/include/stb)

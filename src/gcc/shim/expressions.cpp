@@ -17,7 +17,7 @@ static bool find_width(tree type, unsigned &width)
 static uint64_t integer_of(tree constant)
 {
     unsigned width = 0;
-    return find_width(TREE_TYPE(constant), width)
+    return find_width(TREE_TYPE(constant), width) && width
                ? static_cast<uint64_t>(sext_hwi(TREE_INT_CST_ELT(constant, 0), width))
                : 0;
 }
