@@ -275,14 +275,19 @@ int main() {
 """
 
 
-def test_decisions_in_first_values_are_as_with_clang(here, level):
-    here.write("main.cpp", FIRST_VALUES)
+def branches_by_compiler(here, level):
     branches = []
     for wrapper in "footpath-c++", "footpath-g++":
         here.run(wrapper, level, "main.cpp")
         here.run("./a.out")
         branches.append(re.findall("BRDA:.*", here.footpath("export", "lcov", "-o", "-").stdout))
         here.footpath("reset")
+    return branches
+
+
+def test_decisions_in_first_values_are_as_with_clang(here, level):
+    here.write("main.cpp", FIRST_VALUES)
+    branches = branches_by_compiler(here, level)
     assert branches[0] == branches[1] and len(branches[0]) == 38
 
 
@@ -305,12 +310,7 @@ void f(int n, int x, long wide, Node here, Node *node, const char *text) {
 """ + "".join(f"    int v{i} = {value};\n" for i, value in enumerate(SWAPPED_ARMS)) + """}
 int main() { for (int i = 0; i < 7; i++) f(i, i, i, {i == 2, i}, nullptr, "b"); }
 """)
-    branches = []
-    for wrapper in "footpath-c++", "footpath-g++":
-        here.run(wrapper, level, "main.cpp")
-        here.run("./a.out")
-        branches.append(re.findall("BRDA:.*", here.footpath("export", "lcov", "-o", "-").stdout))
-        here.footpath("reset")
+    branches = branches_by_compiler(here, level)
     assert branches[0] == branches[1] and len(branches[0]) == 2 * (len(SWAPPED_ARMS) + 2)
 
 
