@@ -133,7 +133,7 @@ void assumptions_follow(Assumptions *assumptions, EdgeId edge)
         const Constraint *constraint = &function->constraints[i];
         if (constraint->kind == CONSTRAINT_RANGE)
             follow_range(assumptions, constraint);
-        else if (constraint->kind == CONSTRAINT_KILL || constraint->kind == CONSTRAINT_STEP)
+        else if (constraint_kills(constraint))
             follow_write(assumptions, write = constraint);
         else if (constraint->kind != CONSTRAINT_NEVER && write)
             assume(assumptions, (Assumption){.source = constraint,
@@ -154,9 +154,8 @@ struct Invariants {
 
 static RangeSet after_constraint(const Invariants *invariants, RangeSet holding, const Constraint *constraint)
 {
-    const bool writes = constraint->kind == CONSTRAINT_KILL || constraint->kind == CONSTRAINT_STEP;
     for (guint i = 0; i < invariants->count; i++) {
-        if (writes && invariants->ranges[i]->inputs & constraint->inputs)
+        if (constraint_kills(constraint) && invariants->ranges[i]->inputs & constraint->inputs)
             holding &= ~(UINT64_C(1) << i);
         holding |= (RangeSet)(invariants->ranges[i] == constraint) << i;
     }

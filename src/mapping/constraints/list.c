@@ -78,7 +78,7 @@ void function_take_constraints(Function *function, const ConstraintList *list)
         if (!numbers[constraint.subject] && can_conflict(list, constraint.subject))
             numbers[constraint.subject] = ++subject_count;
         constraint.subject = numbers[constraint.subject];
-        const bool kills = constraint.kind == CONSTRAINT_KILL || constraint.kind == CONSTRAINT_STEP;
+        const bool kills = constraint_kills(&constraint);
         const bool matters =
             constraint.subject || constraint.kind == CONSTRAINT_NEVER || (kills && constraint.inputs & read);
         const bool repeats_last =

@@ -47,3 +47,8 @@ typedef struct {
     uint32_t inputs;
     ValueRange range;
 } Constraint;
+
+static inline bool constraint_kills(const Constraint *constraint)
+{
+    return constraint->kind == CONSTRAINT_KILL || constraint->kind == CONSTRAINT_STEP;
+}
