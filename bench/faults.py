@@ -1,4 +1,4 @@
-"""How often `locate` finds faults that mutation has put in four libraries, and what it costs on many runs."""
+"""How often `locate` finds faults that mutation has put in six libraries, and what it costs on many runs."""
 
 import json
 import math
@@ -17,6 +17,7 @@ from typing import Any
 from debian import source_of
 from mutants import Mutant, mutants_of
 from programs import BIN, HERE, WORK, Command, ask, measure, progress
+from short_runs import yaml_flags
 
 TESTS, FAULTS_EACH, SEED = 200, 60, 1
 STB = Path("/usr/include/stb")
@@ -39,21 +40,27 @@ class Trial:
 
 
 def libraries() -> list[Library]:
-    cjson, lz4 = (source_of(name, WORK / "sources") for name in ("cjson", "lz4"))
+    cjson, lz4, mujs = (source_of(name, WORK / "sources") for name in ("cjson", "lz4", "mujs"))
+    implementation = "-DSTB_SPRINTF_IMPLEMENTATION", "-xc"
+    headers = WORK / "include"
+    headers.mkdir(exist_ok=True)
+    (headers / "stb_sprintf.h").write_text("int stbsp_snprintf(char *, int, const char *, ...);\n")
     return [
         Library("cJSON", cjson / "cJSON.c", HERE / "json_case.c"),
         Library("lz4", lz4 / "lib" / "lz4.c", HERE / "lz4_case.c"),
+        Library("regexp", mujs / "regexp.c", HERE / "regexp_case.c", [str(mujs / "utf.c")]),
+        Library("sprintf", STB / "stb_sprintf.h", HERE / "sprintf_case.c", [f"-I{headers}", *implementation]),
     ]
 
 
 def held_out_libraries() -> list[Library]:
     """`locate` is not tuned on these."""
-    mujs = source_of("mujs", WORK / "sources")
-    implementation = "-DSTB_SPRINTF_IMPLEMENTATION", "-xc"
-    (WORK / "include/stb_sprintf.h").write_text("int stbsp_snprintf(char *, int, const char *, ...);\n")
+    zlib, yaml = (source_of(name, WORK / "sources") for name in ("zlib", "libyaml"))
+    zlib_parts = [str(zlib / f"{part}.c") for part in "adler32 crc32 deflate inffast inftrees trees zutil".split()]
+    yaml_parts = [str(yaml / "src" / f"{part}.c") for part in ("api", "reader")]
     return [
-        Library("regexp", mujs / "regexp.c", HERE / "regexp_case.c", [str(mujs / "utf.c")]),
-        Library("sprintf", STB / "stb_sprintf.h", HERE / "sprintf_case.c", [f"-I{WORK / 'include'}", *implementation]),
+        Library("inflate", zlib / "inflate.c", HERE / "inflate_case.c", zlib_parts),
+        Library("yaml", yaml / "src/scanner.c", HERE / "yaml_case.c", [*yaml_parts, *yaml_flags(yaml)]),
     ]
 
 

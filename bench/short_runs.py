@@ -53,6 +53,12 @@ def _records() -> Path:
     return path
 
 
+def yaml_flags(yaml: Path) -> list[str]:
+    """What libyaml's configure script would set."""
+    versions = (f"-DYAML_VERSION_{part}=0" for part in ("MAJOR", "MINOR", "PATCH"))
+    return [f"-I{yaml / 'include'}", '-DYAML_VERSION_STRING=""', *versions]
+
+
 def _libraries() -> list[Program]:
     """Each runs a program that comes with its source."""
     names = "zlib", "brotli", "libyaml", "jansson", "tinyxml2", "cjson"
@@ -64,10 +70,6 @@ def _libraries() -> list[Program]:
     shutil.copy(records, case / "input")
     (case / "output").write_text(json.dumps(json.loads(records.read_text())))
     headers = WORK / "include"
-    (headers / "config.h").write_text(
-        "".join(f"#define YAML_VERSION_{part} 0\n" for part in ("MAJOR", "MINOR", "PATCH"))
-        + '#define YAML_VERSION_STRING ""\n'
-    )
     shutil.copy(jansson / "android/jansson_config.h", headers)
     (headers / "jansson_private_config.h").touch()
     return [
@@ -86,7 +88,7 @@ def _libraries() -> list[Program]:
         Program(
             "libyaml",
             [*sorted((yaml / "src").glob("*.c")), yaml / "tests/run-loader.c"],
-            [f"-I{yaml / 'include'}", f"-I{headers}", "-DHAVE_CONFIG_H"],
+            yaml_flags(yaml),
             [[records]],
         ),
         Program(

@@ -1,9 +1,15 @@
 # It may run before libc is ready, and the program may have replaced memcpy: the compiler must call nothing by itself.
-add_compile_options(-O2 -fno-builtin -fno-stack-protector -fno-plt -fno-sanitize=all ${runtime_flags})
+add_compile_options(-O2 -fno-builtin -fno-stack-protector -fno-plt -fno-sanitize=all)
 include_directories(. arch/${CMAKE_SYSTEM_PROCESSOR})
+
+# Only this may use vector registers, which its caller saves.
+add_library(phrases_object OBJECT trace/phrases.c)
+target_include_directories(phrases_object INTERFACE .)
+add_compile_options(${runtime_flags})
+
 file(GLOB sources CONFIGURE_DEPENDS *.c faults/*.c frames/*.c sampling/*.c slot/*.c tests/*.c trace/*.c
      arch/${CMAKE_SYSTEM_PROCESSOR}/*.c)
-list(FILTER sources EXCLUDE REGEX "/(compressor|sampling/creation)\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(compressor|phrases|sampling/creation)\\.c$")
 add_library(runtime_objects OBJECT ${sources})
 
 # A private zstd: it neither meets the program's own, nor calls a memcpy that the program or a sanitizer has replaced.
@@ -20,9 +26,9 @@ set(compressor ${CMAKE_CURRENT_BINARY_DIR}/compressor.o)
 add_custom_command(
     OUTPUT ${compressor}
     COMMAND ${CMAKE_LINKER} -r -o ${compressor} ${stand_ins}
-            $<TARGET_OBJECTS:compressor_object> ${FOOTPATH_ZSTD_ARCHIVE}
+            $<TARGET_OBJECTS:compressor_object> $<TARGET_OBJECTS:phrases_object> ${FOOTPATH_ZSTD_ARCHIVE}
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=compressor_* ${compressor}
-    DEPENDS compressor_object $<TARGET_OBJECTS:compressor_object>
+    DEPENDS compressor_object phrases_object $<TARGET_OBJECTS:compressor_object> $<TARGET_OBJECTS:phrases_object>
     VERBATIM)
 
 add_library(runtime SHARED sampling/creation.c $<TARGET_OBJECTS:runtime_objects> ${compressor})

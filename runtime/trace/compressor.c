@@ -2,11 +2,17 @@
 
 #include "abi/trace.h"
 #include "system.h"
+#include "trace/phrases.h"
 
 #define ZSTD_STATIC_LINKING_ONLY
 #include <zstd.h>
 
 enum { STACK_BYTES = 64 << 10, WORKSPACE_BYTES = 1 << 20 };
+
+/* A chunk that does not suit phrases is seldom followed by one that does. */
+enum { CHUNKS_BETWEEN_TRIES = 15 };
+
+_Static_assert(CHUNK_BYTES + NOTE_BYTES + PHRASES_OVERREAD <= CHECKPOINT_DISTANCE, "a chunk has room after it");
 
 /* Tokens repeat in short runs, and the time goes by the match. So these look for fewer, longer matches. What the
  * memory mode logs is what it could not foresee, and little of that is worth looking for. */
@@ -25,6 +31,8 @@ struct Compressor {
     _Alignas(16) uint8_t stack[STACK_BYTES];
     ZSTD_CCtx *context;
     bool is_for_memory;
+    unsigned until_next_try;
+    PhraseTables tables;
     const uint8_t *bytes;
     size_t count, result;
     uint8_t packed[COMPRESSOR_HEADROOM + ZSTD_COMPRESSBOUND(CHECKPOINT_DISTANCE)];
@@ -84,20 +92,40 @@ void compressor_free(Compressor *compressor)
     SYSTEM(munmap, compressor, sizeof *compressor);
 }
 
-static void pack(void *argument)
+static size_t pack_as_phrases(Compressor *compressor)
 {
-    Compressor *compressor = argument;
-    Vectors vectors;
-    vectors_save(&vectors);
+    if (compressor->until_next_try) {
+        compressor->until_next_try--;
+        return 0;
+    }
+    zero_bytes(&compressor->tables, offsetof(PhraseTables, phrases));
+    const size_t bytes = phrases_pack(&compressor->tables, compressor->bytes, compressor->count,
+                                      compressor->packed + COMPRESSOR_HEADROOM);
+    compressor->until_next_try = bytes ? 0 : CHUNKS_BETWEEN_TRIES;
+    return bytes;
+}
+
+static size_t pack_with_zstd(Compressor *compressor)
+{
     if (!compressor->context) {
         compressor->context = ZSTD_initStaticCCtx(compressor->workspace, sizeof compressor->workspace);
         for (size_t i = 0; i < sizeof parameters / sizeof *parameters; i++)
             ZSTD_CCtx_setParameter(compressor->context, parameters[i].name,
                                    compressor->is_for_memory ? parameters[i].for_memory : parameters[i].for_tokens);
     }
-    compressor->result =
+    const size_t bytes =
         ZSTD_compress2(compressor->context, compressor->packed + COMPRESSOR_HEADROOM,
                        sizeof compressor->packed - COMPRESSOR_HEADROOM, compressor->bytes, compressor->count);
+    return ZSTD_isError(bytes) ? 0 : bytes;
+}
+
+static void pack(void *argument)
+{
+    Compressor *compressor = argument;
+    Vectors vectors;
+    vectors_save(&vectors);
+    const size_t bytes = compressor->is_for_memory ? 0 : pack_as_phrases(compressor);
+    compressor->result = bytes ? bytes : pack_with_zstd(compressor);
     vectors_restore(&vectors);
 }
 
@@ -106,6 +134,6 @@ uint8_t *compressor_pack(Compressor *compressor, const uint8_t *bytes, size_t co
     compressor->bytes = bytes;
     compressor->count = count;
     call_on_stack(compressor, pack, compressor->stack + sizeof compressor->stack);
-    *packed_count = ZSTD_isError(compressor->result) ? 0 : compressor->result;
+    *packed_count = compressor->result;
     return *packed_count ? compressor->packed + COMPRESSOR_HEADROOM : NULL;
 }

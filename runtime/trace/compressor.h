@@ -1,4 +1,4 @@
-/* Compresses a thread's chunks with zstd, on a stack of its own: the thread's may be small. */
+/* Compresses a thread's chunks, as phrases or with zstd, on a stack of its own: the thread's may be small. */
 #pragma once
 
 #include <stdbool.h>

@@ -98,7 +98,7 @@ static inline uint32_t trace_header_check(const TraceHeader *header)
 /* A FILE_CHUNK is a page of header, then the chunk, and then its checkpoints. */
 enum { CHUNK_FILE_BYTES = PAGE_BYTES + 2 * CHECKPOINT_DISTANCE };
 
-/* A FILE_BLOCKS is a header and then these, each followed by a zstd frame. */
+/* A FILE_BLOCKS is a header and then these, each followed by a zstd frame or by the phrases of phrases.h. */
 typedef struct {
     uint64_t sequence;
     uint32_t packed_bytes;

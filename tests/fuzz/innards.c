@@ -3,6 +3,7 @@
 #include "abi/slots.h"
 #include "abi/trace.h"
 #include "format/container.h"
+#include "format/trace/packed_tokens.h"
 
 #include <zstd.h>
 
@@ -36,7 +37,11 @@ static GBytes *tokens_of(GBytes *file)
     const TraceBlock *block = (const TraceBlock *)(header + 1);
     uint8_t *bytes = g_malloc(sizeof *header + CHECKPOINT_DISTANCE);
     memcpy(bytes, header, sizeof *header);
-    const size_t count = ZSTD_decompress(bytes + sizeof *header, CHECKPOINT_DISTANCE, block + 1, block->packed_bytes);
+    ZSTD_DCtx *unpacker = ZSTD_createDCtx();
+    size_t count = CHECKPOINT_DISTANCE;
+    if (!tokens_unpack(unpacker, (const uint8_t *)(block + 1), block->packed_bytes, bytes + sizeof *header, &count))
+        count = 0;
+    ZSTD_freeDCtx(unpacker);
     return g_bytes_new_take(bytes, sizeof *header + MIN(count, MOST_TOKEN_BYTES));
 }
 

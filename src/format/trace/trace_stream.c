@@ -1,11 +1,11 @@
 #include "format/trace/trace_stream.h"
 
 #include "format/container.h"
+#include "format/trace/packed_tokens.h"
 #include "model/map/map.h"
 
 #include <fcntl.h>
 #include <unistd.h>
-#include <zstd.h>
 
 enum { MOST_TOKEN_BYTES = CHUNK_BYTES + NOTE_BYTES, MOST_PACKED_BYTES = ZSTD_COMPRESSBOUND(CHECKPOINT_DISTANCE) };
 
@@ -129,9 +129,8 @@ static void give(TraceStream *stream, size_t count, bool is_all, TokenRun *run)
 static bool unpack_block(TraceStream *stream, const TraceBlock *block, TokenRun *run)
 {
     Buffers *buffers = stream->at.buffers;
-    const size_t count =
-        ZSTD_decompressDCtx(buffers->unpacker, buffers->tokens, MOST_TOKEN_BYTES, buffers->packed, block->packed_bytes);
-    if (ZSTD_isError(count))
+    size_t count = sizeof buffers->tokens;
+    if (!tokens_unpack(buffers->unpacker, buffers->packed, block->packed_bytes, buffers->tokens, &count))
         return false;
     stream->at.path = blocks_path(stream);
     stream->at.offset = MAX(stream->at.offset, sizeof(TraceHeader)) + sizeof *block + block->packed_bytes;

@@ -92,6 +92,7 @@ inline void set_loop_label([[maybe_unused]] clang::Stmt &jump, [[maybe_unused]] 
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/LoopPeel.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 #if LLVM_VERSION_MAJOR >= 20
 #include <llvm/Transforms/Utils/Instrumentation.h>
 #else
@@ -125,6 +126,15 @@ inline llvm::TypeBasedAAResult type_based_aliases()
     return llvm::TypeBasedAAResult(/*UsingTypeSanitizer=*/false);
 #else
     return llvm::TypeBasedAAResult();
+#endif
+}
+
+inline llvm::SCEVExpander expander(llvm::ScalarEvolution &evolution)
+{
+#if LLVM_VERSION_MAJOR >= 22
+    return llvm::SCEVExpander(evolution, "", false);
+#else
+    return llvm::SCEVExpander(evolution, evolution.getDataLayout(), "", false);
 #endif
 }
 

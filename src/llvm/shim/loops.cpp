@@ -4,6 +4,7 @@
 #include "llvm/shim/compat.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -68,6 +69,46 @@ bool shim_runs_every_turn(const CountedLoop *loop, void *analyses, LLVMValueRef 
 {
     const Analyses known(*unwrap(loop->header)->getParent(), analyses);
     return known.dominators.dominates(unwrap<Instruction>(instruction)->getParent(), unwrap(loop->latch));
+}
+
+static bool steps_in_order(Instruction &access, const Loop &loop, const Analyses &known)
+{
+    const SCEV *address = known.evolution.getSCEV(getLoadStorePointerOperand(&access));
+    const auto *steps = dyn_cast<SCEVAddRecExpr>(address);
+    return known.dominators.dominates(access.getParent(), loop.getLoopLatch()) &&
+           ((isa<LoadInst>(access) && known.evolution.isLoopInvariant(address, &loop)) ||
+            (steps && steps->getLoop() == &loop && isa<SCEVConstant>(steps->getStepRecurrence(known.evolution))));
+}
+
+bool shim_suits_vectors(const CountedLoop *loop, void *analyses)
+{
+    const Analyses known(*unwrap(loop->header)->getParent(), analyses);
+    auto *own = static_cast<Loop *>(loop->loop);
+    for (PHINode &phi : own->getHeader()->phis()) {
+        InductionDescriptor counter;
+        RecurrenceDescriptor sum;
+        if (!InductionDescriptor::isInductionPHI(&phi, own, &known.evolution, counter) &&
+            (!RecurrenceDescriptor::isReductionPHI(&phi, own, sum) || sum.hasExactFPMath()))
+            return false;
+    }
+    for (BasicBlock *block : own->blocks())
+        for (Instruction &one : *block)
+            if (isa<SwitchInst>(one) || (isa<LoadInst, StoreInst>(one) && !steps_in_order(one, *own, known)))
+                return false;
+    return true;
+}
+
+LLVMValueRef shim_last_turn(const CountedLoop *loop, void *analyses)
+{
+    const Analyses known(*unwrap(loop->header)->getParent(), analyses);
+    Instruction *before = unwrap(loop->preheader)->getTerminator();
+    const SCEV *last = known.evolution.getBackedgeTakenCount(static_cast<Loop *>(loop->loop));
+    IntegerType *word = Type::getInt64Ty(before->getContext());
+    SCEVExpander expander = compat::expander(known.evolution);
+    if (known.evolution.getTypeSizeInBits(last->getType()) > word->getBitWidth() ||
+        !expander.isSafeToExpandAt(last, before))
+        return nullptr;
+    return wrap(expander.expandCodeFor(known.evolution.getNoopOrZeroExtend(last, word), word, before->getIterator()));
 }
 
 bool shim_peel_first_turn(const CountedLoop *loop, void *analyses)

@@ -134,6 +134,12 @@ typedef void CountedLoopVisitor(const CountedLoop *loop, void *context);
 void shim_visit_counted_loops(LLVMValueRef function, void *analyses, CountedLoopVisitor *visit, void *context);
 bool shim_runs_every_turn(const CountedLoop *loop, void *analyses, LLVMValueRef instruction);
 
+/* Whether it steps through memory in order, and carries only counters and sums from turn to turn, as vectors need. */
+bool shim_suits_vectors(const CountedLoop *loop, void *analyses);
+
+/* Computes the number of its last turn, from 0, as a word in its preheader. Null if that is not safe. */
+LLVMValueRef shim_last_turn(const CountedLoop *loop, void *analyses);
+
 /* Copies a loop's first turn out in front of it. This one may be called from a visitor, which must then return. */
 bool shim_peel_first_turn(const CountedLoop *loop, void *analyses);
 

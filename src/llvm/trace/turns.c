@@ -3,11 +3,23 @@
 #include "abi/tokens.h"
 #include "llvm/emit/placeholders.h"
 #include "llvm/probes/promote.h"
+#include "llvm/trace/strips.h"
+
+/* A strip's bits fill one lane of a vector. LLVM leaves a loop of under 16 turns scalar. */
+enum { STRIP_BITS = 32, SHORTEST_STRIP = 16 };
+
+/* A loop that is to log bits in place of its tokens. */
+typedef struct {
+    WholeLoop whole; /* It has a `last_turn` only if it is to run in strips. */
+    GPtrArray *tokens;
+    uint32_t pattern;
+} PackedLoop;
 
 typedef struct {
     const Ir *ir;
     void *analyses;
     TracePlan *plan;
+    GArray *packed;
     bool changed;
 } TurnGatherer;
 
@@ -50,7 +62,7 @@ static void count_turns(const Ir *ir, const CountedLoop *loop, LLVMValueRef toke
 
 static LLVMValueRef load(const Ir *ir, LLVMValueRef variable)
 {
-    return LLVMBuildLoad2(ir->builder, ir->word, variable, "");
+    return LLVMBuildLoad2(ir->builder, LLVMGetAllocatedType(variable), variable, "");
 }
 
 /* Returns what the variable is to hold afterwards. */
@@ -63,27 +75,70 @@ static LLVMValueRef log_turns_from(const Ir *ir, LLVMValueRef turns, uint64_t le
     return call;
 }
 
-static void pack_turns(const Ir *ir, const CountedLoop *loop, const GPtrArray *tokens, uint8_t optional,
-                       uint32_t pattern)
+/* Returns what a turn logs, times `unit`, and leaves the builder at the end of the turn. */
+static LLVMValueRef bits_of_turn(const Ir *ir, const PackedLoop *loop, const TurnPattern *pattern, LLVMValueRef unit)
 {
-    LLVMValueRef function = LLVMGetBasicBlockParent(loop->header);
-    LLVMValueRef turns = ir_variable(ir, function, ir->word), bits = ir_variable(ir, function, ir->word);
-    ir_before(ir, LLVMGetBasicBlockTerminator(loop->preheader));
-    LLVMBuildStore(ir->builder, ir_word(ir, 1), turns);
-    ir_before(ir, shim_first_insertion_point(loop->header));
-    LLVMBuildStore(ir->builder, ir_word(ir, 0), bits);
-    unsigned width = 0;
-    for (guint i = 0; i < tokens->len; i++) {
-        ir_before(ir, tokens->pdata[i]);
-        if (optional >> i & 1)
-            LLVMBuildStore(ir->builder, LLVMBuildOr(ir->builder, load(ir, bits), ir_word(ir, 1U << width++), ""), bits);
+    LLVMTypeRef type = LLVMTypeOf(unit);
+    LLVMValueRef bits = ir_variable(ir, parent_function(loop->whole.entry), type);
+    ir_before(ir, shim_first_insertion_point(LLVMGetSuccessor(loop->whole.entry, 0)));
+    LLVMBuildStore(ir->builder, LLVMConstNull(type), bits);
+    for (guint i = 0, width = 0; i < loop->tokens->len; i++) {
+        const unsigned code = !pattern->optional ? i : pattern->optional >> i & 1 ? 1U << width++ : 0;
+        ir_before(ir, loop->tokens->pdata[i]);
+        LLVMValueRef own = LLVMBuildMul(ir->builder, unit, LLVMConstInt(type, code, false), "");
+        LLVMBuildStore(ir->builder, LLVMBuildOr(ir->builder, load(ir, bits), own, ""), bits);
     }
-    ir_before(ir, LLVMGetBasicBlockTerminator(loop->latch));
-    LLVMValueRef all = LLVMBuildOr(ir->builder, LLVMBuildShl(ir->builder, load(ir, turns), ir_word(ir, width), ""),
-                                   load(ir, bits), "");
-    LLVMBuildStore(ir->builder, log_turns_from(ir, all, UINT64_C(1) << (TURN_BITS - width), pattern), turns);
-    ir_before(ir, shim_first_insertion_point(loop->exit));
-    log_turns_from(ir, load(ir, turns), 2, pattern);
+    ir_before(ir, loop->whole.repeat);
+    return load(ir, bits);
+}
+
+static void pack_each_turn(const Ir *ir, const PackedLoop *loop, const TurnPattern *pattern)
+{
+    const unsigned width = turn_pattern_width(pattern);
+    LLVMValueRef repeat = loop->whole.repeat, turns = ir_variable(ir, parent_function(repeat), ir->word);
+    ir_before(ir, loop->whole.entry);
+    LLVMBuildStore(ir->builder, ir_word(ir, 1), turns);
+    LLVMValueRef bits = bits_of_turn(ir, loop, pattern, ir_word(ir, 1));
+    LLVMValueRef all =
+        LLVMBuildOr(ir->builder, LLVMBuildShl(ir->builder, load(ir, turns), ir_word(ir, width), ""), bits, "");
+    LLVMBuildStore(ir->builder, log_turns_from(ir, all, UINT64_C(1) << (TURN_BITS - width), loop->pattern), turns);
+    const bool repeats_if_true = LLVMGetSuccessor(repeat, 0) == LLVMGetSuccessor(loop->whole.entry, 0);
+    ir_before(ir, shim_first_insertion_point(LLVMGetSuccessor(repeat, repeats_if_true)));
+    log_turns_from(ir, load(ir, turns), 2, loop->pattern);
+}
+
+/* The lowest bit of a turn's place in its strip's bits. It comes from a table, since SSE cannot shift lanes apart. */
+static LLVMValueRef load_unit(const Ir *ir, LLVMTypeRef type, LLVMValueRef turn, unsigned width)
+{
+    LLVMValueRef units[STRIP_BITS];
+    for (unsigned i = 0; i < STRIP_BITS / width; i++)
+        units[i] = LLVMConstInt(type, 1U << (STRIP_BITS - (i + 1) * width), false);
+    LLVMValueRef table = ir_global(ir, "footpath.units", LLVMConstArray2(type, units, STRIP_BITS / width));
+    LLVMSetGlobalConstant(table, true);
+    LLVMSetUnnamedAddress(table, LLVMGlobalUnnamedAddr);
+    return LLVMBuildLoad2(ir->builder, type, LLVMBuildInBoundsGEP2(ir->builder, type, table, &turn, 1, ""), "");
+}
+
+/* Within a strip the log is a reduction, which can be vectorised. */
+static void pack_strips(const Ir *ir, const PackedLoop *loop, const TurnPattern *pattern)
+{
+    LLVMBuilderRef builder = ir->builder;
+    const unsigned width = turn_pattern_width(pattern);
+    const Strip strip = strip_mine(ir, loop->whole, STRIP_BITS / width);
+    LLVMTypeRef type = LLVMIntTypeInContext(ir->context, STRIP_BITS);
+    LLVMValueRef turns = ir_variable(ir, parent_function(strip.start), type);
+    ir_before(ir, strip.start);
+    LLVMBuildStore(builder, LLVMConstNull(type), turns);
+    ir_before(ir, shim_first_insertion_point(LLVMGetInstructionParent(strip.turn)));
+    LLVMValueRef bits = bits_of_turn(ir, loop, pattern, load_unit(ir, type, strip.turn, width));
+    LLVMBuildStore(builder, LLVMBuildOr(builder, load(ir, turns), bits, ""), turns);
+
+    ir_before(ir, strip.end);
+    LLVMValueRef all = LLVMBuildOr(builder, LLVMBuildZExt(builder, load(ir, turns), ir->word, ""),
+                                   ir_word(ir, UINT64_C(1) << STRIP_BITS), "");
+    LLVMValueRef unused = LLVMBuildSub(builder, ir_word(ir, STRIP_BITS - width),
+                                       LLVMBuildMul(builder, strip.last_turn, ir_word(ir, width), ""), "");
+    log_turns_from(ir, LLVMBuildLShr(builder, all, unused, ""), 0, loop->pattern);
 }
 
 /* With no tokens between them, they would be taken for those of the first turn. */
@@ -98,6 +153,34 @@ static void remove_marks(const CountedLoop *loop)
     }
 }
 
+/* A bit for each number of tokens that the rest of a turn can log, from the start of this block. */
+static unsigned token_counts_from(const CountedLoop *loop, LLVMBasicBlockRef block, GHashTable *known)
+{
+    unsigned counts = GPOINTER_TO_UINT(g_hash_table_lookup(known, block));
+    if (counts)
+        return counts;
+    for (EACH_SUCCESSOR(i, block))
+        counts |= block == loop->latch ? 1 : token_counts_from(loop, successor_of(block, i), known);
+    for (EACH_INSTRUCTION(instruction, block))
+        counts <<= placeholder_of(instruction) == PLACEHOLDER_BYTE;
+    g_hash_table_insert(known, block, GUINT_TO_POINTER(counts));
+    return counts;
+}
+
+static TurnPattern pattern_of(const CountedLoop *loop, void *analyses, const GPtrArray *tokens)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    TurnPattern pattern = {{0}, 0};
+    for (guint i = 0; i < tokens->len; i++) {
+        pattern.tokens[i] = (uint8_t)constant_operand(tokens->pdata[i], 0);
+        pattern.optional |= (uint8_t)(!shim_runs_every_turn(loop, analyses, tokens->pdata[i]) << i);
+    }
+    const bool has_just_one = token_counts_from(loop, loop->header, known) == 1 << 1;
+    /* A turn needs at least one bit, to be counted by. */
+    pattern.optional = has_just_one ? 0 : MAX(pattern.optional, 1);
+    return pattern;
+}
+
 static void visit_loop(const CountedLoop *loop, void *context)
 {
     TurnGatherer *gatherer = context;
@@ -105,32 +188,38 @@ static void visit_loop(const CountedLoop *loop, void *context)
     g_autoptr(GHashTable) visits = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < loop->block_count; i++)
         g_hash_table_insert(visits, loop->blocks[i], GINT_TO_POINTER(UNSEEN));
-    const bool leaves_at_latch = LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(loop->latch)) > 1;
-    if (!leaves_at_latch || !find_tokens(loop, loop->header, visits, tokens) || !tokens->len ||
+    WholeLoop whole = {LLVMGetBasicBlockTerminator(loop->preheader), LLVMGetBasicBlockTerminator(loop->latch), NULL};
+    if (!LLVMIsABranchInst(whole.repeat) || !LLVMIsConditional(whole.repeat) ||
+        !find_tokens(loop, loop->header, visits, tokens) || !tokens->len ||
         gatherer->plan->patterns->len == MOST_PATTERNS)
         return;
-    TurnPattern pattern = {{0}, 0};
-    for (guint i = 0; i < tokens->len; i++) {
-        pattern.tokens[i] = (uint8_t)constant_operand(tokens->pdata[i], 0);
-        pattern.optional |= (uint8_t)(!shim_runs_every_turn(loop, gatherer->analyses, tokens->pdata[i]) << i);
-    }
-    if (tokens->len == 1 && !pattern.optional) {
-        count_turns(gatherer->ir, loop, tokens->pdata[0]);
-    } else {
-        /* A turn needs at least one bit, to be counted by. */
-        pattern.optional = pattern.optional ? pattern.optional : 1;
-        pack_turns(gatherer->ir, loop, tokens, pattern.optional, gatherer->plan->patterns->len);
-        g_array_append_val(gatherer->plan->patterns, pattern);
-    }
-    for (guint i = 0; i < tokens->len; i++)
-        LLVMInstructionEraseFromParent(tokens->pdata[i]);
+    const TurnPattern pattern = pattern_of(loop, gatherer->analyses, tokens);
     remove_marks(loop);
     gatherer->changed = true;
+    if (tokens->len == 1 && !pattern.optional) {
+        count_turns(gatherer->ir, loop, tokens->pdata[0]);
+        LLVMInstructionEraseFromParent(tokens->pdata[0]);
+        return;
+    }
+    if (STRIP_BITS / turn_pattern_width(&pattern) >= SHORTEST_STRIP && shim_suits_vectors(loop, gatherer->analyses))
+        whole.last_turn = shim_last_turn(loop, gatherer->analyses);
+    const PackedLoop packed = {whole, g_steal_pointer(&tokens), gatherer->plan->patterns->len};
+    g_array_append_val(gatherer->packed, packed);
+    g_array_append_val(gatherer->plan->patterns, pattern);
 }
 
 bool gather_turns(const Ir *ir, LLVMValueRef function, void *analyses, TracePlan *plan)
 {
-    TurnGatherer gatherer = {ir, analyses, plan, false};
+    g_autoptr(GArray) packed = g_array_new(false, false, sizeof(PackedLoop));
+    TurnGatherer gatherer = {ir, analyses, plan, packed, false};
     shim_visit_counted_loops(function, analyses, visit_loop, &gatherer);
+    for (guint i = 0; i < packed->len; i++) {
+        const PackedLoop *loop = &g_array_index(packed, PackedLoop, i);
+        g_autoptr(GPtrArray) tokens = loop->tokens;
+        (loop->whole.last_turn ? pack_strips
+                               : pack_each_turn)(ir, loop, &g_array_index(plan->patterns, TurnPattern, loop->pattern));
+        for (guint j = 0; j < tokens->len; j++)
+            LLVMInstructionEraseFromParent(tokens->pdata[j]);
+    }
     return gatherer.changed;
 }

@@ -22,3 +22,9 @@ void trace_plan_free(TracePlan *plan)
     g_ptr_array_unref(plan->cleanup_names);
     g_free(plan);
 }
+
+unsigned turn_pattern_width(const TurnPattern *pattern)
+{
+    const size_t count = strnlen((const char *)pattern->tokens, MOST_TOKENS_IN_TURN);
+    return pattern->optional ? (unsigned)__builtin_popcount(pattern->optional) : count ? g_bit_storage(count - 1) : 0;
+}

@@ -32,11 +32,17 @@ typedef struct {
 
 enum { MOST_TOKENS_IN_TURN = 8 };
 
-/* The tokens that a turn of some loop can log, in order. It logs a bit for each optional one, lowest first. */
+/*
+ * The tokens that a turn of some loop can log, in order. It logs a bit for each optional one, lowest first. If none is
+ * optional, each turn has exactly one of them, and logs its index.
+ */
 typedef struct {
     uint8_t tokens[MOST_TOKENS_IN_TURN]; /* Then zeros. */
     uint8_t optional;                    /* A bit for each. */
 } TurnPattern;
+
+/* How many bits each turn logs. */
+unsigned turn_pattern_width(const TurnPattern *pattern);
 
 typedef struct {
     Logging logging;

@@ -149,6 +149,8 @@ static void interrupt(CallStack *stack, uint8_t checkpoint)
 
 static bool follow_turn(CallStack *stack, const TurnPattern *pattern, uint64_t bits)
 {
+    if (!pattern->optional)
+        return pattern->tokens[bits] && call_stack_follow(stack, CUE_BYTE, pattern->tokens[bits]);
     for (unsigned i = 0; i < MOST_TOKENS_IN_TURN && pattern->tokens[i]; i++) {
         const bool is_optional = pattern->optional >> i & 1;
         if ((!is_optional || bits & 1) && !call_stack_follow(stack, CUE_BYTE, pattern->tokens[i]))
@@ -166,9 +168,9 @@ static bool follow_turns(CallStack *stack, const uint8_t *token)
     if (!route || index >= route->unit->trace->patterns->len)
         return false;
     const TurnPattern *pattern = &g_array_index(route->unit->trace->patterns, TurnPattern, index);
-    const int width = __builtin_popcount(pattern->optional);
+    const int width = (int)turn_pattern_width(pattern);
     for (int shift = (int)g_bit_storage(turns) - 1 - width; width && shift >= 0; shift -= width)
-        if (!follow_turn(stack, pattern, turns >> shift))
+        if (!follow_turn(stack, pattern, (turns >> shift) % (1U << width)))
             return false;
     return width;
 }
