@@ -36,6 +36,7 @@ class Library:
 class Trial:
     needs_combination: bool
     places: dict[str, float]  # By rank: that of the first suspect to name the fault's line, in the middle of its ties.
+    place_by_score: float  # That for paths, if all suspects with one score are taken to tie.
     lines_named: dict[str, int]  # By the first five.
 
 
@@ -107,20 +108,21 @@ def _needs_combination(folder: Path, line: int) -> bool:
     return min(lengths, default=0) > 1
 
 
-def _place(suspects: Sequence[Any], line: int) -> float:
-    group = next((one["group"] for one in suspects if line in one["lines"]), None)
-    places = [place for place, one in enumerate(suspects, 1) if one["group"] == group]
+def _place(suspects: Sequence[Any], line: int, tie: str) -> float:
+    level = next((one[tie] for one in suspects if line in one["lines"]), None)
+    places = [place for place, one in enumerate(suspects, 1) if one[tie] == level]
     return statistics.mean(places) if places else math.inf
 
 
 def _judge(folder: Path, line: int) -> Trial:
     """A mutant that writes over its own counters has its data refused, and counts as not found."""
     if subprocess.run([BIN / "footpath", "report"], cwd=folder, capture_output=True).returncode:
-        return Trial(False, dict.fromkeys(RANKS, math.inf), dict.fromkeys(RANKS, 0))
+        return Trial(False, dict.fromkeys(RANKS, math.inf), math.inf, dict.fromkeys(RANKS, 0))
     suspects = {rank: ask(folder, "locate", "--rank", rank)["suspects"] for rank in RANKS}
     return Trial(
         _needs_combination(folder, line),
-        {rank: _place(suspects[rank], line) for rank in RANKS},
+        {rank: _place(suspects[rank], line, "rank") for rank in RANKS},
+        _place(suspects["paths"], line, "group"),
         {rank: len({line for one in suspects[rank][:5] for line in one["lines"]}) for rank in RANKS},
     )
 
@@ -144,19 +146,20 @@ def _trials(library: Library) -> list[Trial]:
     return [_judge(folder, mutant.line) for folder, mutant in islice(_recorded_faults(library, TESTS), FAULTS_EACH)]
 
 
-def _share(trials: Sequence[Trial], rank: str, top: int) -> str:
-    return f"{statistics.mean(trial.places[rank] <= top for trial in trials):.0%}" if trials else "-"
+def _shares(places: Sequence[float]) -> str:
+    return ", ".join(f"{statistics.mean(place <= top for place in places):.0%}" for top in (1, 5)) if places else "-"
 
 
 def print_trials(groups: dict[str, list[Trial]]) -> None:
     every = [trial for trials in groups.values() for trial in trials]
     rows = {**groups, "all": every, "those that need a combination": [one for one in every if one.needs_combination]}
-    print(f"\n| in the top 1, and the top 5 | faults | {' | '.join(RANKS)} |\n|---{'|---:' * (len(RANKS) + 1)}|")
+    columns = *RANKS, "paths, by score alone"
+    print(f"\n| in the top 1, and the top 5 | faults | {' | '.join(columns)} |\n|---{'|---:' * (len(columns) + 1)}|")
     for title, trials in rows.items():
-        cells = (f"{_share(trials, rank, 1)}, {_share(trials, rank, 5)}" for rank in RANKS)
-        print(f"| {title} | {len(trials)} | {' | '.join(cells)} |")
+        cells = [_shares([trial.places[rank] for trial in trials]) for rank in RANKS]
+        print(f"| {title} | {len(trials)} | {' | '.join(cells)} | {_shares([one.place_by_score for one in trials])} |")
     named = (f"{statistics.mean(trial.lines_named[rank] for trial in every):.0f}" for rank in RANKS)
-    print(f"| mean lines that the top 5 name | | {' | '.join(named)} |")
+    print(f"| mean lines that the top 5 name | | {' | '.join(named)} | |")
 
 
 def locate_faults() -> None:

@@ -7,11 +7,15 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from overhead import TARGETED, TRAINER, Figures, loaded_bytes, print_table, run_together, train
-from programs import CLANG, HERE, PLAIN, WORK, WRAPPERS, Program, Tool, ask, build, progress
+from programs import CLANG, HERE, PLAIN, WORK, WRAPPERS, Program, Tool, ask, build, progress, run
+from short_runs import held_out_programs, library_programs, records
 
-TRANSFORMS = "superblocks,hyperblocks,separation,constants,dead-code"
+BOLT = "/usr/lib/llvm-19/bin/llvm-bolt"
+SHUFFLE = "-ffunction-sections", "-fuse-ld=lld", "-Wl,-z,keep-text-section-prefix,--shuffle-sections=.text*=1"
+TRANSFORMS = "contexts,superblocks,hyperblocks,separation,constants,dead-code"
 KERNELS = "latch", "settings", "fields", "units", "brackets", "leftovers"
 
 CLANG_TRAINER = Tool("clang-trainer", "", CLANG, ["-fprofile-generate"])
@@ -33,7 +37,13 @@ TOOLS = [
     GUIDED,
     replace(PLAIN, title="clang, with no profile", baseline=GUIDED.name),
     _optimized("optimized", "**footpath**", PATH_TRAINER),
-    _optimized("weights", "without the path transforms", PATH_TRAINER, f"--footpath-without={TRANSFORMS}"),
+    _optimized("untransformed", "without the path transforms", PATH_TRAINER, f"--footpath-without={TRANSFORMS}"),
+]
+BOLTED = replace(GUIDED, name="bolted", title="clang's, then BOLT", flags=[*GUIDED.flags, "-Wl,--emit-relocs"])
+BESIDE_PROGRAMS = [
+    _optimized("weights", "nor the layout", PATH_TRAINER, f"--footpath-without={TRANSFORMS},layout"),
+    BOLTED,
+    replace(GUIDED, name="shuffled", title="noise: clang's, in another order", flags=[*GUIDED.flags, *SHUFFLE]),
 ]
 OTHER_GUIDES = [
     _optimized("no-callees", "trained without `--footpath-callees`", PLAIN_TRAINER),
@@ -57,6 +67,37 @@ def _codecs() -> list[Program]:
     ]
 
 
+def _held_out() -> list[Program]:
+    """Nothing in the optimiser was tuned on these."""
+    known = {program.name: program for program in (*library_programs(), *held_out_programs())}
+    corpus, lesson, large, small = WORK / "corpus", WORK / "lesson", records(60000, seed=2), records(3000, seed=3)
+    part, sample = WORK / "corpus-part", WORK / "lesson-part"
+    part.write_bytes(corpus.read_bytes()[: 1 << 19])
+    sample.write_bytes(lesson.read_bytes()[-(1 << 17):])
+    inputs: dict[str, tuple[list[list[str | Path]], list[list[str | Path]]]] = {
+        "zlib": ([["-c", corpus, corpus], ["-c", "-d", "out0"]], [["-c", lesson], ["-c", "-d", "out0"]]),
+        "brotli": ([["-cq9", corpus], ["-dc", "out0"]], [["-cq9", lesson], ["-dc", "out0"]]),
+        "zopfli": ([["--i3", "-c", part]], [["--i3", "-c", sample]]),
+        "gsm": ([["-lc", corpus]] * 2, [["-lc", lesson]]),
+        "libyaml": ([[large]] * 2, [[small]]),
+        "jsoncpp": ([["--json-writer", "StyledWriter", large]], [["--json-writer", "StyledWriter", small]]),
+    }
+    return [replace(known[name], runs=runs, training=training) for name, (runs, training) in inputs.items()]
+
+
+def _apply_bolt(program: Program) -> None:
+    """BOLT counts branches by its own probes, since few virtual machines can record them."""
+    binary = BOLTED.folder(program) / program.name
+    linked, counts = binary.rename(binary.with_name("linked")), binary.with_name("counts")
+    probes = "-instrument", f"-instrumentation-file={counts}", "-instrumentation-file-append-pid"
+    subprocess.run([BOLT, linked, *probes, "-o", binary], check=True, capture_output=True)
+    run(replace(program, runs=program.training), BOLTED)
+    merge = Path(BOLT).with_name("merge-fdata")
+    counts.write_bytes(subprocess.check_output([merge, *counts.parent.glob("counts.*")], stderr=subprocess.DEVNULL))
+    layout = "-reorder-blocks=ext-tsp", "-reorder-functions=cdsort", "-split-functions", "-split-all-cold", "-icf=1"
+    subprocess.run([BOLT, linked, f"-data={counts}", *layout, "-o", binary], check=True, capture_output=True)
+
+
 def _train_clang(program: Program) -> None:
     train(program, CLANG_TRAINER)
     folder = CLANG_TRAINER.folder(program)
@@ -78,11 +119,13 @@ def _compare(chosen: Sequence[Program], tools: Sequence[Tool], rounds: int) -> t
     sizes: Figures = {}
     for program in chosen:
         progress(f"optimizing {program.name}")
-        trainings = [_train_clang, _train_paths, *([_train_in_stages] if len(tools) > len(TOOLS) else [])]
+        trainings = [_train_clang, _train_paths, *([_train_in_stages] if OTHER_GUIDES[0] in tools else [])]
         with ThreadPoolExecutor(2) as pool:
             for job in [pool.submit(training, program) for training in trainings]:
                 job.result()
             list(pool.map(partial(build, program), tools))
+        if BOLTED in tools:
+            _apply_bolt(program)
         results = [run_together(program, tools) for _ in range(rounds)]
         for tool in tools:
             sizes[tool.name, program.name] = loaded_bytes(tool.folder(program) / program.name)
@@ -94,10 +137,10 @@ def _compare(chosen: Sequence[Program], tools: Sequence[Tool], rounds: int) -> t
 
 
 def measure_programs(chosen: Sequence[Program], rounds: int, with_peers: bool) -> None:
-    chosen = [*chosen, *_codecs()]
-    tools = [*TOOLS, *(OTHER_GUIDES if with_peers else [])]
-    for title, figures in zip(("run time", "code size"), _compare(chosen, tools, rounds)):
-        print_table(f"{title}, over `-fprofile-use`", figures, tools, [program.name for program in chosen])
+    tools = [*TOOLS, *BESIDE_PROGRAMS, *(OTHER_GUIDES if with_peers else [])]
+    for group in [*chosen, *_codecs()], _held_out():
+        for title, figures in zip(("run time", "code size"), _compare(group, tools, rounds)):
+            print_table(f"{title}, over `-fprofile-use`", figures, tools, [program.name for program in group])
 
 
 def measure_kernels(rounds: int) -> None:

@@ -36,20 +36,20 @@ def training_programs(known: dict[str, Program]) -> list[Program]:
     jobs = {"jpeg": ["jpeg"], "resize": ["resize"], "truetype": ["text", FONT]}
     return [
         *(replace(known[name], runs=runs) for name, runs in inputs.items()),
-        *_libraries(),
+        *library_programs(),
         *(Program(name, [HERE / "pictures.c"], [f"-I{WORK / 'stb'}", "-lm"], [job]) for name, job in jobs.items()),
     ]
 
 
-def _records() -> Path:
+def records(count: int = 4000, seed: int = 1) -> Path:
     """It is both JSON and YAML."""
-    chance, words = random.Random(1), re.findall(r"[a-z]+", _excerpt().read_text(errors="ignore"))
-    records = [
+    chance, words = random.Random(seed), re.findall(r"[a-z]+", _excerpt().read_text(errors="ignore"))
+    items = [
         {"id": number, "name": " ".join(chance.sample(words, 3)), "sizes": [n + 0.5 for n in range(number % 5)]}
-        for number in range(4000)
+        for number in range(count)
     ]
-    path = WORK / "records.json"
-    path.write_text(json.dumps(records, indent=1))
+    path = WORK / f"records-{seed}.json"
+    path.write_text(json.dumps(items, indent=1))
     return path
 
 
@@ -59,16 +59,16 @@ def yaml_flags(yaml: Path) -> list[str]:
     return [f"-I{yaml / 'include'}", '-DYAML_VERSION_STRING=""', *versions]
 
 
-def _libraries() -> list[Program]:
+def library_programs() -> list[Program]:
     """Each runs a program that comes with its source."""
     names = "zlib", "brotli", "libyaml", "jansson", "tinyxml2", "cjson"
     zlib, brotli, yaml, jansson, xml, cjson = (source_of(name, WORK / "sources") for name in names)
-    records, marked = _records(), WORK / "marked.json"
-    marked.write_bytes(b"bf" + records.read_bytes())
+    document, marked = records(), WORK / "marked.json"
+    marked.write_bytes(b"bf" + document.read_bytes())
     case = WORK / "jansson-case"
     case.mkdir(exist_ok=True)
-    shutil.copy(records, case / "input")
-    (case / "output").write_text(json.dumps(json.loads(records.read_text())))
+    shutil.copy(document, case / "input")
+    (case / "output").write_text(json.dumps(json.loads(document.read_text())))
     headers = WORK / "include"
     shutil.copy(jansson / "android/jansson_config.h", headers)
     (headers / "jansson_private_config.h").touch()
@@ -89,7 +89,7 @@ def _libraries() -> list[Program]:
             "libyaml",
             [*sorted((yaml / "src").glob("*.c")), yaml / "tests/run-loader.c"],
             yaml_flags(yaml),
-            [[records]],
+            [[document]],
         ),
         Program(
             "jansson",
@@ -125,12 +125,12 @@ def held_out_programs() -> list[Program]:
                 yajl / "test/parsing/yajl_test.c",
             ],
             [f"-I{headers}"],
-            [[_records()]],
+            [[records()]],
         ),
         Program(
             "jsoncpp",
             [*sorted((jsoncpp / "src/lib_json").glob("*.cpp")), jsoncpp / "src/jsontestrunner/main.cpp"],
             [f"-I{jsoncpp / 'include'}"],
-            [["--json-writer", "BuiltStyledStreamWriter", _records()]],
+            [["--json-writer", "BuiltStyledStreamWriter", records()]],
         ),
     ]

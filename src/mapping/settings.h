@@ -18,6 +18,8 @@ typedef enum {
     TECHNIQUE_CONSTANTS,
     TECHNIQUE_DEAD_CODE,
     TECHNIQUE_CALLEES,
+    TECHNIQUE_CONTEXTS,
+    TECHNIQUE_LAYOUT,
     /* Of every mode that counts. */
     TECHNIQUE_REGISTERS,
     TECHNIQUE_SHARED_COUNTS,
@@ -25,6 +27,9 @@ typedef enum {
     TECHNIQUE_FAULT_TABLE,
     TECHNIQUE_COUNT,
 } Technique;
+
+/* In bytes: a line of the cache. Hot functions and loops start on one, so that each turn fetches as few as it can. */
+#define HOT_CODE_ALIGNMENT 64
 
 extern const char *const technique_names[TECHNIQUE_COUNT];
 

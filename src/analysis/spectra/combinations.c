@@ -28,6 +28,7 @@ typedef struct {
 static void combination_clear(void *combination)
 {
     g_array_unref(((Combination *)combination)->events);
+    g_free(((Combination *)combination)->runs);
 }
 
 static void single_clear(void *single)
@@ -53,12 +54,12 @@ static void add_singles(const CombinationSearch *finder, guint path)
     }
 }
 
-static void score_single(const CombinationSearch *finder, Single *single)
+static RunSet *runs_of_single(const CombinationSearch *finder, const Single *single)
 {
-    g_autofree RunSet *runs = g_new0(RunSet, finder->scorer->words);
+    RunSet *runs = g_new0(RunSet, finder->scorer->words);
     for (guint i = 0; i < single->paths->len; i++)
         run_set_join(runs, finder->path_spectra[g_array_index(single->paths, guint, i)].runs, finder->scorer->words);
-    single->score = score_of(finder->scorer, runs);
+    return runs;
 }
 
 /* A set of a seed path's events, which is made smaller and so holds on more paths. */
@@ -70,6 +71,16 @@ typedef struct {
     Score score;
 } Conjunction;
 
+/* Those with a path that has this many members. */
+static RunSet *runs_holding(const Conjunction *set, guint count)
+{
+    RunSet *runs = g_new0(RunSet, set->finder->scorer->words);
+    for (guint path = 0; path < set->finder->path_count; path++)
+        if (set->held[path] == count)
+            run_set_join(runs, set->finder->path_spectra[path].runs, set->finder->scorer->words);
+    return runs;
+}
+
 /* Drops a member, unless the score would fall. */
 static void try_without(Conjunction *set, guint member)
 {
@@ -77,10 +88,7 @@ static void try_without(Conjunction *set, guint member)
     const GArray *having = set->members[member]->paths;
     for (guint i = 0; i < having->len; i++)
         set->held[g_array_index(having, guint, i)]--;
-    g_autofree RunSet *runs = g_new0(RunSet, finder->scorer->words);
-    for (guint path = 0; path < finder->path_count; path++)
-        if (set->held[path] == set->size - 1)
-            run_set_join(runs, finder->path_spectra[path].runs, finder->scorer->words);
+    g_autofree RunSet *runs = runs_holding(set, set->size - 1);
     const Score score = score_of(finder->scorer, runs);
     if (set->size > 1 && score.value >= set->score.value) {
         set->members[member] = NULL;
@@ -120,7 +128,7 @@ static bool generalise(const CombinationSearch *finder, guint seed, Combination 
         try_without(&set, g_array_index(order, guint, i));
 
     *result = (Combination){g_array_new(false, false, sizeof(PathEvent)), &finder->path_spectra[seed].counted->path,
-                            set.score};
+                            set.score, runs_holding(&set, set.size)};
     bool is_better = true;
     for (guint i = 0; i < tokens->len; i++) {
         if (members[i]) {
@@ -180,12 +188,13 @@ GArray *combinations_of(const FunctionProfile *profiled, const PathSpectrum *pat
     }
     for (guint i = 0; i < singles->len; i++) {
         Single *single = &g_array_index(singles, Single, i);
-        score_single(&finder, single);
+        g_autofree RunSet *runs = runs_of_single(&finder, single);
+        single->score = score_of(scorer, runs);
         if (single->example)
             g_array_append_vals(
                 all,
                 &(Combination){g_array_append_val(g_array_new(false, false, sizeof(PathEvent)), single->event),
-                               single->example, single->score},
+                               single->example, single->score, g_steal_pointer(&runs)},
                 1);
     }
     if (combines)

@@ -8,6 +8,7 @@ typedef struct {
     GArray *events;
     const Path *example;
     Score score;
+    RunSet *runs; /* That had them. */
 } Combination;
 
 /*

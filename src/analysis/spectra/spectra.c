@@ -4,11 +4,14 @@
 
 #include <math.h>
 
-enum { WORD_BITS = 64 };
+bool run_set_has(const RunSet *set, size_t run)
+{
+    return set[run / RUNS_IN_WORD] >> run % RUNS_IN_WORD & 1;
+}
 
 void run_set_add(RunSet *set, size_t run)
 {
-    set[run / WORD_BITS] |= UINT64_C(1) << run % WORD_BITS;
+    set[run / RUNS_IN_WORD] |= UINT64_C(1) << run % RUNS_IN_WORD;
 }
 
 void run_set_join(RunSet *set, const RunSet *other, size_t words)
@@ -182,7 +185,7 @@ static guint end_of_repeats(const Spectra *spectra, guint first)
 Spectra *spectra_new(const Project *project, const GPtrArray *functions, const GPtrArray *runs, Metric by)
 {
     Spectra *spectra = g_new(Spectra, 1);
-    *spectra = (Spectra){g_ptr_array_new(), runs->len / WORD_BITS + 1, false, 0,
+    *spectra = (Spectra){g_ptr_array_new(), runs->len / RUNS_IN_WORD + 1, false, 0,
                          g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     g_ptr_array_extend(spectra->runs, (GPtrArray *)runs, NULL, NULL);
     g_ptr_array_sort(spectra->runs, repeats_together);
@@ -208,7 +211,7 @@ bool spectra_is_steady(const Spectra *spectra, const RunSet *runs)
 {
     for (guint run = 0, end = 0; run < spectra->runs->len; run = end) {
         end = end_of_repeats(spectra, run);
-        while (run < end && runs[run / WORD_BITS] >> run % WORD_BITS & 1)
+        while (run < end && run_set_has(runs, run))
             run++;
         if (run == end)
             return true;

@@ -5,6 +5,8 @@
 
 typedef uint64_t RunSet; /* An array of these has a bit for each run. */
 
+enum { RUNS_IN_WORD = 64 };
+
 /* A path, and what the runs did on it. */
 typedef struct {
     const FunctionProfile *profiled;
@@ -38,5 +40,6 @@ static inline PathSpectrum *spectra_paths(const Spectra *spectra, const Function
 /* Whether the set has every repeat of some command. */
 bool spectra_is_steady(const Spectra *spectra, const RunSet *runs);
 
+bool run_set_has(const RunSet *set, size_t run);
 void run_set_add(RunSet *set, size_t run);
 void run_set_join(RunSet *set, const RunSet *other, size_t words);

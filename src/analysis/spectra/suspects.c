@@ -1,8 +1,13 @@
 #include "analysis/spectra/suspects.h"
 
 #include "analysis/spectra/combinations.h"
+#include "analysis/spectra/nearest_runs.h"
 #include "model/map/call_table.h"
+#include "model/project/edge_counts.h"
 #include "model/project/test_code.h"
+
+/* A faulty condition often goes one way in every run. The weight is from seeded faults. */
+#define WEIGHT_OF_CUT 5
 
 const char *const level_names[SUSPECT_LEVEL_COUNT] = {"paths", "branches", "lines"};
 
@@ -61,15 +66,36 @@ static bool is_worth_naming(PathEvent event, const CallTable *calls)
     return event.edge != NO_EDGE || step->kind == STEP_ENTRY || step->kind == STEP_CATCH;
 }
 
-static void add_combinations(SuspectRanking *ranking, const FunctionProfile *profiled, const GArray *found,
-                             const CallTable *calls)
+/* By node: the share of its function's steps that come after it and never ran, if it has a way out that none took. */
+static double *shares_cut_off(const FunctionProfile *profiled)
 {
+    const Graph *graph = profiled->function->graph;
+    g_auto(EdgeCounts) counts = edge_counts_of(profiled);
+    double *shares = g_new0(double, graph->node_count), unrun = 0;
+    for (NodeId node = graph->node_count; node--; unrun += !counts.steps[node])
+        for (EdgeId edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+            shares[node] = counts.edges[edge] ? shares[node] : unrun / graph->node_count;
+    return shares;
+}
+
+static void add_combinations(SuspectRanking *ranking, const FunctionProfile *profiled, const GArray *found,
+                             const CallTable *calls, const GArray *pairs)
+{
+    g_autofree double *cut_off = shares_cut_off(profiled);
     for (guint i = 0; i < found->len; i++) {
         const Combination *one = &g_array_index(found, Combination, i);
         if (one->events->len == 1 && !is_worth_naming(g_array_index(one->events, PathEvent, 0), calls))
             continue;
-        const Suspect suspect = {profiled,          g_array_copy(one->events), lines_of(one->events),    one->example,
-                                 one->score.failed, one->score.passed,         .score = one->score.value};
+        Suspect suspect = {profiled,
+                           g_array_copy(one->events),
+                           lines_of(one->events),
+                           one->example,
+                           one->score.failed,
+                           one->score.passed,
+                           .score = one->score.value,
+                           .parted = pairs_parted_by(pairs, one->runs)};
+        const PathEvent chief = chief_event(one->events);
+        suspect.extent = suspect.lines->len * (1 + (chief.edge == NO_EDGE ? 0 : WEIGHT_OF_CUT * cut_off[chief.node]));
         g_array_append_val(ranking->suspects, suspect);
     }
 }
@@ -81,7 +107,7 @@ static bool starts_block(const Graph *graph, EdgeId way_in)
 
 /* Code where ways join goes with no single decision, so with `only_joins` this adds what decisions leave out. */
 static void add_blocks(SuspectRanking *ranking, const FunctionProfile *profiled, const PathSpectrum *path_spectra,
-                       const Scorer *scorer, bool only_joins)
+                       const Scorer *scorer, const GArray *pairs, bool only_joins)
 {
     const Function *function = profiled->function;
     const Graph *graph = function->graph;
@@ -104,15 +130,17 @@ static void add_blocks(SuspectRanking *ranking, const FunctionProfile *profiled,
         if (!examples[node] || !step_is_code(kind) || (only_joins && !is_join))
             continue;
         const Score score = score_of(scorer, runs + node * scorer->words);
-        const Suspect suspect = {profiled,
-                                 g_array_new(false, false, sizeof(PathEvent)),
-                                 g_array_new(false, false, sizeof(uint32_t)),
-                                 examples[node],
-                                 score.failed,
-                                 score.passed,
-                                 .score = score.value};
+        Suspect suspect = {profiled,
+                           g_array_new(false, false, sizeof(PathEvent)),
+                           g_array_new(false, false, sizeof(uint32_t)),
+                           examples[node],
+                           score.failed,
+                           score.passed,
+                           .score = score.value,
+                           .parted = pairs_parted_by(pairs, runs + node * scorer->words)};
         g_array_append_vals(suspect.events, &(PathEvent){function, node, NO_EDGE, false, 0}, 1);
         add_block(suspect.lines, function->steps[node].at.file, function, node, true);
+        suspect.extent = suspect.lines->len;
         g_array_append_val(ranking->suspects, suspect);
     }
 }
@@ -136,18 +164,22 @@ static int compare_groups(const Suspect *first, const Suspect *second)
     return order ? order : COMPARE(second->failed, first->failed);
 }
 
-/*
- * Of equals, main is likely to be what checks the result; fewer events are more likely to be a cause; and more lines
- * are more likely to hold a fault.
- */
+/* Of equals, main is likely to be what checks the result, and more code is more likely to hold a fault. */
+static int compare_ranks(const Suspect *first, const Suspect *second)
+{
+    int order = compare_groups(first, second);
+    order = order ? order : COMPARE(is_in_main(first), is_in_main(second));
+    order = order ? order : COMPARE(second->parted, first->parted);
+    return order ? order : COMPARE(second->extent, first->extent);
+}
+
+/* Fewer events are more likely to be a cause. */
 static int most_suspect_first(const void *left, const void *right)
 {
     const Suspect *first = left, *second = right;
-    int order = compare_groups(first, second);
-    order = order ? order : COMPARE(is_in_main(first), is_in_main(second));
+    int order = compare_ranks(first, second);
     order = order ? order : COMPARE(names_a_decision(second), names_a_decision(first));
-    order = order ? order : COMPARE(first->events->len, second->events->len);
-    return order ? order : COMPARE(second->lines->len, first->lines->len);
+    return order ? order : COMPARE(first->events->len, second->events->len);
 }
 
 static void suspect_clear(void *suspect)
@@ -220,6 +252,7 @@ SuspectRanking suspect_ranking_of(const Profile *profile, const GPtrArray *funct
     g_auto(Scorer) scorer = scorer_of(spectra, formula);
     SuspectRanking ranking = {g_array_new(false, false, sizeof(Suspect)), scorer.failed, scorer.passed, formula};
     g_array_set_clear_func(ranking.suspects, suspect_clear);
+    g_autoptr(GArray) pairs = nearest_runs_of(functions, spectra, &scorer);
     g_autoptr(CallTable) calls = call_table_new();
     for (guint i = 0; i < functions->len; i++)
         call_table_add(calls, ((const FunctionProfile *)functions->pdata[i])->unit);
@@ -230,12 +263,15 @@ SuspectRanking suspect_ranking_of(const Profile *profile, const GPtrArray *funct
                                       ? combinations_of(profiled, path_spectra, &scorer, level == SUSPECT_LEVEL_PATHS)
                                       : NULL;
         if (found)
-            add_combinations(&ranking, profiled, found, calls);
+            add_combinations(&ranking, profiled, found, calls, pairs);
         if (path_spectra && level != SUSPECT_LEVEL_BRANCHES)
-            add_blocks(&ranking, profiled, path_spectra, &scorer, level == SUSPECT_LEVEL_PATHS);
+            add_blocks(&ranking, profiled, path_spectra, &scorer, pairs, level == SUSPECT_LEVEL_PATHS);
     }
     rank(ranking.suspects, profile, spectra, changes);
     drop_repeats(ranking.suspects);
+    Suspect *all = (Suspect *)ranking.suspects->data;
+    for (guint i = 0; i < ranking.suspects->len; i++)
+        all[i].rank = i && !compare_ranks(&all[i - 1], &all[i]) ? all[i - 1].rank : i + 1;
     return ranking;
 }
 

@@ -16,6 +16,14 @@ enum { EXIT_BAD_USAGE = 2, EXIT_CANNOT_RUN = 127 };
 
 #define ADD(arguments, ...) g_ptr_array_add(arguments, g_strconcat(__VA_ARGS__, NULL))
 
+/* It goes first, so that the user's own choice wins. LLVM aligns only the loops that the weights make hot. */
+static void align_hot_loops(GPtrArray *arguments)
+{
+    g_ptr_array_insert(arguments, 0, g_strdup("--start-no-unused-arguments"));
+    g_ptr_array_insert(arguments, 1, g_strdup_printf("-falign-loops=%d", HOT_CODE_ALIGNMENT));
+    g_ptr_array_insert(arguments, 2, g_strdup("--end-no-unused-arguments"));
+}
+
 static void add_plugin(GPtrArray *arguments, const Request *request, const char *folder)
 {
     ADD(arguments, "-fplugin=", folder, "/" PLUGIN_FILE);
@@ -23,6 +31,8 @@ static void add_plugin(GPtrArray *arguments, const Request *request, const char 
     ADD(arguments, "-fno-discard-value-names");
     for (guint i = 0; i < request->for_plugin->len; i++)
         ADD(arguments, "-fplugin-arg-footpath-", request->for_plugin->pdata[i]);
+    if (request->settings.mode == MODE_OPTIMIZE && !request->settings.is_off[TECHNIQUE_LAYOUT])
+        align_hot_loops(arguments);
     if (whole_program_is_wanted(request))
         ADD(arguments, "-fplugin-arg-footpath-whole-program");
     if (!request->has_debug_info) {

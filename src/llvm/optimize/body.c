@@ -2,7 +2,7 @@
 
 #include "base/intern.h"
 #include "graph/unfolding.h"
-#include "llvm/shim/transforms.h"
+#include "llvm/optimize/prices.h"
 
 enum { MOST_VISITS = 256, MOST_ROUTES = 512 };
 
@@ -88,16 +88,28 @@ static void forget_blocks(Body *body)
     g_free(body->flows);
 }
 
+void body_set_origin(Body *body, LLVMBasicBlockRef block, BlockOrigin origin)
+{
+    BlockOrigin *own = g_memdup2(&origin, sizeof origin);
+    g_ptr_array_add(body->all_origins, own);
+    g_hash_table_insert(body->origins, block, own);
+}
+
+unsigned body_size(const Body *body)
+{
+    unsigned size = 0;
+    for (NodeId node = 0; node < body->graph->node_count; node++)
+        size += size_of_block(body->blocks[node]);
+    return size;
+}
+
 Body *body_new(const Ir *ir, LLVMValueRef function)
 {
     Body *body = g_new(Body, 1);
     *body = (Body){ir, function, g_ptr_array_new_with_free_func(g_free), g_hash_table_new(NULL, NULL),
                    .nodes = g_hash_table_new(NULL, NULL)};
-    for (EACH_BLOCK(block, function)) {
-        BlockOrigin *origin = g_new0(BlockOrigin, 1);
-        g_ptr_array_add(body->all_origins, origin);
-        g_hash_table_insert(body->origins, block, origin);
-    }
+    for (EACH_BLOCK(block, function))
+        body_set_origin(body, block, (BlockOrigin){0});
     read_blocks(body);
     return body;
 }
@@ -142,6 +154,15 @@ void body_refresh(Body *body, const GArray *routes, const LLVMBasicBlockRef *blo
         add_route(body, &g_array_index(routes, ProfileRoute, i), blocks);
     routes_thin(body->routes, body->graph, MOST_ROUTES);
     forget_blocks(&old);
+}
+
+void body_scale(Body *body, double part)
+{
+    body->share *= part;
+    body->inlined_calls += (1 - part) * body->runs[0];
+    for (guint i = 0; i < body->routes->len; i++)
+        g_array_index(body->routes, ProfileRoute, i).count *= part;
+    body_refresh(body, body->routes, body->blocks);
 }
 
 /* Flags all that leads to `last` without passing `limit`. */

@@ -6,6 +6,18 @@
 #include "mapping/settings.h"
 #include "model/map/map.h"
 #include "llvm/ir/ir.h"
+#include "llvm/shim/transforms.h"
+
+/* Of the program's work. A function that does less gets only weights. */
+#define LEAST_TRANSFORMED_SHARE 0.001
+
+/* In instructions. LLVM allows a hot call a cost of 3,000, at 5 for each. */
+enum { LARGEST_INLINED = 600 };
+
+typedef struct {
+    Thresholds thresholds;
+    int64_t budget; /* The instructions that it may still grow by. */
+} UnitLimits;
 
 /* What a block shares with its copies. */
 typedef struct {
@@ -17,9 +29,11 @@ typedef struct {
     const Ir *ir;
     LLVMValueRef function;
     GPtrArray *all_origins;
-    GHashTable *origins; /* By block. */
-    double worth;        /* The share of the whole program's work that one unit of price is. */
-    int64_t *budget;     /* The instructions that its unit may still grow by. */
+    GHashTable *origins;  /* By block. */
+    double share;         /* Of the whole program's work. */
+    double worth;         /* The share that one unit of price is. */
+    double inlined_calls; /* Those that now go to copies of it. */
+    UnitLimits *unit;
 
     /* Nodes are the blocks that can be reached, in reverse postorder. No two edges join the same two. */
     Graph *graph, *reversed;
@@ -38,6 +52,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Body, body_free)
 
 /* Reads the blocks again. The nodes of `routes`, which may be its own, are indexes into `blocks`, which may be too. */
 void body_refresh(Body *body, const GArray *routes, const LLVMBasicBlockRef *blocks);
+
+/* Leaves it this part of its runs, once the others go to an inlined copy. */
+void body_scale(Body *body, double part);
+
+void body_set_origin(Body *body, LLVMBasicBlockRef block, BlockOrigin origin);
+unsigned body_size(const Body *body);
 
 /* NO_NODE for a block that cannot be reached. */
 NodeId body_node(const Body *body, LLVMBasicBlockRef block);

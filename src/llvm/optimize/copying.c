@@ -110,7 +110,7 @@ static const char *objection_to(const Body *body, const Unfolding *unfolding, Co
         return "a conditional move would become a branch";
     if (extent.is_irreducible && saving < LEAST_SAVING_IF_IRREDUCIBLE)
         return "a loop would get a second entry";
-    return extent.growth > *body->budget ? "that is over the budget of --footpath-growth" : NULL;
+    return extent.growth > body->unit->budget ? "that is over the budget of --footpath-growth" : NULL;
 }
 
 bool unfolding_is_accepted(const Body *body, Unfolding *unfolding, Proposal proposal)
@@ -124,7 +124,7 @@ bool unfolding_is_accepted(const Body *body, Unfolding *unfolding, Proposal prop
            "%s; a copy, which adds %d instruction%s, %s about %.2g%% of the program's work%s%s", proposal.solved,
            (int)MAX(extent.growth, 0), extent.growth == 1 ? "" : "s", objection ? "would save" : "saves",
            100 * MIN(saving, 0.99), objection ? ", but " : "", objection ? objection : "");
-    *body->budget -= objection ? 0 : MAX(extent.growth, 0);
+    body->unit->budget -= objection ? 0 : MAX(extent.growth, 0);
     return !objection;
 }
 

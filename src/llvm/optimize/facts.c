@@ -73,17 +73,15 @@ bool is_plain_constant(LLVMValueRef value)
            LLVMIsAFunction(value);
 }
 
-static LLVMValueRef compare(const Facts *facts, LLVMValueRef comparison, LLVMValueRef other)
+LLVMValueRef fact_compare(const Fact *fact, LLVMValueRef comparison, const LLVMValueRef operands[2])
 {
-    const LLVMIntPredicate asked = LLVMGetICmpPredicate(comparison);
-    for (const Fact *fact = facts->all; fact < facts->all + facts->count; fact++) {
-        if (fact->value != LLVMGetOperand(comparison, 0))
-            continue;
-        const bool holds = shim_implies((LLVMIntPredicate)fact->relation, fact->other, asked, other);
-        if (holds || shim_implies((LLVMIntPredicate)fact->relation, fact->other, shim_opposite(asked), other))
-            return LLVMConstInt(LLVMTypeOf(comparison), holds, false);
-    }
-    return NULL;
+    if (fact->value != operands[0])
+        return NULL;
+    const LLVMIntPredicate known = (LLVMIntPredicate)fact->relation, asked = LLVMGetICmpPredicate(comparison);
+    const bool holds = shim_implies(known, fact->other, asked, operands[1]);
+    return holds || shim_implies(known, fact->other, shim_opposite(asked), operands[1])
+               ? LLVMConstInt(LLVMTypeOf(comparison), holds, false)
+               : NULL;
 }
 
 static LLVMValueRef evaluate(const Facts *facts, LLVMValueRef value, unsigned depth);
@@ -100,7 +98,10 @@ static LLVMValueRef simplify(const Facts *facts, LLVMValueRef instruction, unsig
         knows_more |= operands[i] != operand;
     }
     LLVMValueRef result = knows_more ? shim_simplify(instruction, operands) : NULL;
-    return !result && LLVMIsAICmpInst(instruction) ? compare(facts, instruction, operands[1]) : result;
+    for (size_t i = 0; !result && LLVMIsAICmpInst(instruction) && i < facts->count; i++)
+        result =
+            fact_compare(&facts->all[i], instruction, (LLVMValueRef[]){LLVMGetOperand(instruction, 0), operands[1]});
+    return result;
 }
 
 static LLVMValueRef evaluate(const Facts *facts, LLVMValueRef value, unsigned depth)

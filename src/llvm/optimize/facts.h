@@ -36,6 +36,9 @@ void watch_through_loop(const TrackedValues *watch, NodeId node);
 /* A number, a null pointer or a function. */
 bool is_plain_constant(LLVMValueRef value);
 
+/* What an integer comparison comes to with these operands, given the fact; or null. */
+LLVMValueRef fact_compare(const Fact *fact, LLVMValueRef comparison, const LLVMValueRef operands[2]);
+
 /* The plain constant that a value is, or null. */
 LLVMValueRef facts_evaluate(const Facts *facts, LLVMValueRef value);
 

@@ -3,6 +3,7 @@
 #include "base/cxx_names.h"
 #include "mapping/options.h"
 #include "llvm/optimize/callees.h"
+#include "llvm/optimize/inlining.h"
 #include "llvm/optimize/prices.h"
 #include "llvm/optimize/routes.h"
 #include "llvm/optimize/transforms.h"
@@ -12,8 +13,6 @@
 /* The budget of a smaller unit is that of one with so many instructions. */
 enum { SMALLEST_UNIT = 5000 };
 
-#define LEAST_SHARE 0.001
-
 typedef struct {
     Body *body;
     const GuideRecord *record;
@@ -21,7 +20,7 @@ typedef struct {
 
 static int hottest_first(const void *left, const void *right)
 {
-    return COMPARE(((const Job *)right)->record->work, ((const Job *)left)->record->work);
+    return COMPARE(((const Job *)right)->body->share, ((const Job *)left)->body->share);
 }
 
 static int64_t budget_of(LLVMModuleRef module)
@@ -51,7 +50,7 @@ static const char *reason_to_leave(LLVMValueRef function)
     return NULL;
 }
 
-static void transform(Body *body, double share, void *analyses)
+static void transform(Body *body, void *analyses)
 {
     static const struct {
         Technique technique;
@@ -72,7 +71,7 @@ static void transform(Body *body, double share, void *analyses)
     double price = 1;
     for (NodeId node = 0; node < body->graph->node_count; node++)
         price += body->runs[node] * price_of_block(body->blocks[node]);
-    body->worth = share / price;
+    body->worth = body->share / price;
     for (size_t i = 0; i < G_N_ELEMENTS(transforms); i++) {
         if (!options_use(transforms[i].technique))
             continue;
@@ -81,7 +80,7 @@ static void transform(Body *body, double share, void *analyses)
     }
 }
 
-static GArray *read_jobs(const Ir *ir, GHashTable *graphs, const Guide *guide)
+static GArray *read_jobs(const Ir *ir, GHashTable *graphs, const Guide *guide, UnitLimits *unit)
 {
     GArray *jobs = g_array_new(false, false, sizeof(Job));
     for (EACH_FUNCTION(function, ir->module)) {
@@ -90,6 +89,8 @@ static GArray *read_jobs(const Ir *ir, GHashTable *graphs, const Guide *guide)
         if (!record)
             continue;
         const Job job = {body_new(ir, function), record};
+        job.body->share = record->work / MAX(guide_work(guide), 1);
+        job.body->unit = unit;
         body_take_profile(job.body, source, record->profiled);
         callees_tag_calls(source);
         g_array_append_val(jobs, job);
@@ -98,26 +99,42 @@ static GArray *read_jobs(const Ir *ir, GHashTable *graphs, const Guide *guide)
     return jobs;
 }
 
+static void inline_hot_calls(const GArray *jobs, void *analyses)
+{
+    g_autoptr(GHashTable) hot = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < jobs->len; i++) {
+        Body *body = g_array_index(jobs, Job, i).body;
+        if (body->share >= LEAST_TRANSFORMED_SHARE && !reason_to_leave(body->function)) {
+            shim_make_ssa(body->function, analyses);
+            g_hash_table_insert(hot, body->function, body);
+        }
+    }
+    for (guint i = 0; i < jobs->len; i++)
+        if (!reason_to_leave(g_array_index(jobs, Job, i).body->function))
+            inline_in_context(g_array_index(jobs, Job, i).body, hot, analyses);
+}
+
 void optimize_module(const Ir *ir, GHashTable *graphs, const Guide *guide, void *analyses)
 {
-    g_autoptr(GArray) jobs = guide && analyses ? read_jobs(ir, graphs, guide) : NULL;
+    UnitLimits unit = {.budget = budget_of(ir->module)};
+    g_autoptr(GArray) jobs = guide && analyses ? read_jobs(ir, graphs, guide, &unit) : NULL;
     g_hash_table_remove_all(graphs);
     if (!jobs)
         return;
-    const Thresholds thresholds = weights_summarise(ir->module, guide);
+    unit.thresholds = weights_summarise(ir->module, guide);
+    if (options_use(TECHNIQUE_CONTEXTS))
+        inline_hot_calls(jobs, analyses);
+    g_array_sort(jobs, hottest_first);
     g_autoptr(GHashTable) callees = callees_of(ir->module);
-    int64_t budget = budget_of(ir->module);
     for (guint i = 0; i < jobs->len; i++) {
         const GuideRecord *record = g_array_index(jobs, Job, i).record;
         g_autoptr(Body) body = g_array_index(jobs, Job, i).body;
-        const double share = record->work / MAX(guide_work(guide), 1);
-        body->budget = &budget;
-        if (share >= LEAST_SHARE)
-            transform(body, share, analyses);
-        weights_set_entry(body->function, record, thresholds);
+        if (body->share >= LEAST_TRANSFORMED_SHARE)
+            transform(body, analyses);
+        weights_set_entry(body, record);
         weights_set_branches(body);
         sink_dead_code(body);
-        callees_promote(body->function, record, callees, thresholds);
+        callees_promote(body->function, record, callees, unit.thresholds);
         body_verify(body, TECHNIQUE_CALLEES);
     }
 }

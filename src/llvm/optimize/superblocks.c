@@ -5,9 +5,6 @@
 /* Of the paths that start where it does. */
 #define LEAST_SHARE 0.6
 
-/* In instructions. LLVM allows a hot call a cost of 3,000, at 5 for each. */
-enum { LARGEST_INLINED = 600 };
-
 static const ProfileRoute *dominant_route(const Body *body, NodeId node)
 {
     const ProfileRoute *best = NULL;
@@ -37,10 +34,7 @@ static bool is_entered_from_side(const Body *body, EdgeId edge)
 /* Copies could put it over the inliner's threshold, which would lose more than they gain. */
 static bool may_be_inlined(const Body *body)
 {
-    unsigned size = 0;
-    for (NodeId node = 0; node < body->graph->node_count && size <= LARGEST_INLINED; node++)
-        size += size_of_block(body->blocks[node]);
-    if (size > LARGEST_INLINED || has_attribute(body->function, "noinline"))
+    if (body_size(body) > LARGEST_INLINED || has_attribute(body->function, "noinline"))
         return false;
     for (LLVMUseRef use = LLVMGetFirstUse(body->function); use; use = LLVMGetNextUse(use))
         if (callee_of(LLVMGetUser(use)) == body->function)

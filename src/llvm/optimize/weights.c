@@ -1,5 +1,7 @@
 #include "llvm/optimize/weights.h"
 
+#include "mapping/options.h"
+
 #include <math.h>
 
 /* It may have been entered before counting began, as after fork. */
@@ -33,14 +35,19 @@ Thresholds weights_summarise(LLVMModuleRef module, const Guide *guide)
     return shim_set_profile_summary(module, functions, records->len);
 }
 
-void weights_set_entry(LLVMValueRef function, const GuideRecord *record, Thresholds thresholds)
+void weights_set_entry(const Body *body, const GuideRecord *record)
 {
+    LLVMValueRef function = body->function;
+    const Thresholds thresholds = body->unit->thresholds;
     g_autoptr(GArray) counts = counts_of(record);
     uint64_t most = record->profiled->cold;
     for (guint i = 0; i < counts->len; i++)
         most = MAX(most, g_array_index(counts, uint64_t, i));
-    shim_set_entry_count(function, entries_of(record));
-    if (entries_of(record) >= MAX(thresholds.hot, 1))
+    const uint64_t entries = entries_of(record);
+    shim_set_entry_count(function, entries - MIN(entries, (uint64_t)MIN(round(body->inlined_calls), 0x1p63)));
+    if (most >= MAX(thresholds.hot, 1) && options_use(TECHNIQUE_LAYOUT) && !has_attribute(function, "optsize"))
+        LLVMSetAlignment(function, MAX(LLVMGetAlignment(function), HOT_CODE_ALIGNMENT));
+    if (entries >= MAX(thresholds.hot, 1))
         add_attribute(function, "inlinehint");
     else if (most <= thresholds.cold && !has_attribute(function, "hot"))
         add_attribute(function, "cold");

@@ -8,5 +8,5 @@
 /* It is of the whole program, so that it is the same in every unit, as linking their bitcode demands. */
 Thresholds weights_summarise(LLVMModuleRef module, const Guide *guide);
 
-void weights_set_entry(LLVMValueRef function, const GuideRecord *record, Thresholds thresholds);
+void weights_set_entry(const Body *body, const GuideRecord *record);
 void weights_set_branches(const Body *body);

@@ -3,8 +3,10 @@
 #define COMPAT_IR
 #include "llvm/shim/compat.h"
 
+#include <llvm/Analysis/InlineCost.h>
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/ConstantRange.h>
@@ -65,6 +67,25 @@ void shim_make_ssa(LLVMValueRef function, void *analyses)
     manager.invalidate(*unwrap<Function>(function), PreservedAnalyses::none());
 }
 
+bool shim_may_inline(LLVMValueRef call, void *analyses)
+{
+    auto &manager = *static_cast<FunctionAnalysisManager *>(analyses);
+    CallBase &site = *unwrap<CallBase>(call);
+    Function *callee = site.getCalledFunction();
+    if (!callee || site.isMustTailCall() || !isInlineViable(*callee).isSuccess())
+        return false;
+    const std::optional<InlineResult> decision = getAttributeBasedInliningDecision(
+        site, callee, manager.getResult<TargetIRAnalysis>(*callee),
+        [&](Function &one) -> const TargetLibraryInfo & { return manager.getResult<TargetLibraryAnalysis>(one); });
+    return !decision || decision->isSuccess();
+}
+
+void shim_inline(LLVMValueRef call)
+{
+    InlineFunctionInfo information;
+    InlineFunction(*unwrap<CallBase>(call), information, true);
+}
+
 LLVMValueRef shim_simplify(LLVMValueRef instruction, LLVMValueRef *operands)
 {
     auto *own = unwrap<Instruction>(instruction);
@@ -95,6 +116,11 @@ bool shim_may_change(LLVMBasicBlockRef block, LLVMValueRef load)
     aliases.addAAResult(types);
     const MemoryLocation read = MemoryLocation::get(unwrap<LoadInst>(load));
     return any_of(*unwrap(block), [&](const Instruction &one) { return isModSet(aliases.getModRefInfo(&one, read)); });
+}
+
+bool shim_may_write(LLVMValueRef instruction)
+{
+    return unwrap<Instruction>(instruction)->mayWriteToMemory();
 }
 
 bool shim_is_speculable(LLVMValueRef instruction)

@@ -32,6 +32,10 @@ bool shim_promote_call(LLVMValueRef call, LLVMValueRef callee, uint64_t count, u
 /* Moves variables to registers, and merges equal values. Blocks stay as they are. `analyses` is the hook's. */
 void shim_make_ssa(LLVMValueRef function, void *analyses);
 
+/* Whether attributes and instructions allow a direct call to be inlined. */
+bool shim_may_inline(LLVMValueRef call, void *analyses);
+void shim_inline(LLVMValueRef call);
+
 /* What an instruction would come to with these operands: a constant, some other value, or null. */
 LLVMValueRef shim_simplify(LLVMValueRef instruction, LLVMValueRef *operands);
 
@@ -42,6 +46,7 @@ LLVMIntPredicate shim_opposite(LLVMIntPredicate predicate);
 /* Whether a block may write what a load reads, going by types and attributes. */
 bool shim_may_change(LLVMBasicBlockRef block, LLVMValueRef load);
 
+bool shim_may_write(LLVMValueRef instruction);
 bool shim_is_speculable(LLVMValueRef instruction);
 
 /* Moves it to where it may run though it used not to. A guarded access still knows what type it accesses. */

@@ -15,6 +15,7 @@ Json *json_suspect_ranking(const SuspectRanking *ranking, guint most, bool for_p
         json_set_number(object, "failed", suspect->failed);
         json_set_number(object, "passed", suspect->passed);
         json_set_number(object, "group", suspect->group);
+        json_set_number(object, "rank", suspect->rank);
         if (suspect->change)
             json_set(object, "changed", json_text(suspect->change == CHANGE_ON_ITS_LINES ? "lines" : "function"));
         json_set(object, "path", json_take_text(path_id(suspect->example)));
