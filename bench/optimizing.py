@@ -75,8 +75,8 @@ def _held_out() -> list[Program]:
     part.write_bytes(corpus.read_bytes()[: 1 << 19])
     sample.write_bytes(lesson.read_bytes()[-(1 << 17):])
     inputs: dict[str, tuple[list[list[str | Path]], list[list[str | Path]]]] = {
-        "zlib": ([["-c", corpus, corpus], ["-c", "-d", "out0"]], [["-c", lesson], ["-c", "-d", "out0"]]),
-        "brotli": ([["-cq9", corpus], ["-dc", "out0"]], [["-cq9", lesson], ["-dc", "out0"]]),
+        "zlib": ([["-c", corpus], ["-c", "-d", "out0"]] * 2, [["-c", lesson], ["-c", "-d", "out0"]]),
+        "brotli": ([["-c", "-q", "9", corpus], ["-dc", "out0"]], [["-c", "-q", "9", lesson], ["-dc", "out0"]]),
         "zopfli": ([["--i3", "-c", part]], [["--i3", "-c", sample]]),
         "gsm": ([["-lc", corpus]] * 2, [["-lc", lesson]]),
         "libyaml": ([[large]] * 2, [[small]]),

@@ -4,8 +4,8 @@
 #include "llvm/optimize/regions.h"
 #include "llvm/shim/transforms.h"
 
-/* As in LLVM's jump threading, and its folding of branches to selects. */
-enum { LARGEST_THREADED = 6, DEAREST_SELECTED = 4 };
+/* As in LLVM's jump threading. */
+enum { LARGEST_THREADED = 6 };
 
 #define LEAST_WARMTH 0.01
 
@@ -67,8 +67,7 @@ static double price_of_lost_selects(const Body *body, const Unfolding *unfolding
     for (NodeId id = 0; id < unfolding->versions->len; id++) {
         const BlockVersion *version = unfolding_version(unfolding, id);
         BranchRegion region;
-        if (version->runs <= 0 || !region_find(body, version->node, &region) || region.obstacle || region.guarded ||
-            region.price > DEAREST_SELECTED)
+        if (version->runs <= 0 || !region_find_selects(body, version->node, &region))
             continue;
         const RouteStep *ways = unfolding_way(unfolding, id, body->graph->first_edge[version->node]);
         if (ways[0].to != NO_NODE && ways[1].to != NO_NODE &&

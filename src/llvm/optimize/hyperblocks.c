@@ -164,16 +164,15 @@ static bool updates_memory(const Body *body, const BranchRegion *region)
     return false;
 }
 
-/* An interpreter's data is its program, which repeats. And a test for null mostly tells one caller from another. */
+/* An interpreter's data is its program, which repeats. And outside loops a test mostly tells one caller from another.
+ */
 static bool is_likely_patterned(const Body *body, const BranchRegion *region)
 {
     g_autofree bool *loop = body_loop_around(body, region->head);
     unsigned size = 0;
     for (NodeId node = 0; loop && node < body->graph->node_count; node++)
         size += loop[node];
-    LLVMValueRef condition = LLVMGetCondition(body_terminator(body, region->head));
-    return loop ? size > MOST_LOOP_BLOCKS
-                : LLVMIsAICmpInst(condition) && LLVMIsAConstantPointerNull(LLVMGetOperand(condition, 1));
+    return !loop || size > MOST_LOOP_BLOCKS;
 }
 
 static bool merges_reals(const Body *body, const BranchRegion *region)
@@ -185,6 +184,19 @@ static bool merges_reals(const Body *body, const BranchRegion *region)
     return false;
 }
 
+/* As for a `break` out of a scope, or a flag that the arms set. */
+static bool join_branches_again(const Body *body, const BranchRegion *region)
+{
+    LLVMValueRef tested = branch_condition(body_terminator(body, region->join));
+    tested = LLVMIsAICmpInst(tested) ? LLVMGetOperand(tested, 0) : tested;
+    if (!LLVMIsAPHINode(tested) || body_node_of(body, tested) != region->join)
+        return false;
+    for (unsigned i = 0; i < LLVMCountIncoming(tested); i++)
+        if (!LLVMIsAConstant(LLVMGetIncomingValue(tested, i)))
+            return false;
+    return true;
+}
+
 static const char *objection_to(const Body *body, const BranchRegion *region)
 {
     const char *features = tag_of(body->function, "target-features");
@@ -194,8 +206,10 @@ static const char *objection_to(const Body *body, const BranchRegion *region)
         return "the decisions before it predict it";
     if (region->obstacle)
         return region->obstacle;
+    if (join_branches_again(body, region))
+        return "the branch after it would be as hard to predict";
     if (is_likely_patterned(body, region))
-        return "in so large a loop, or as a test for null, it is likely to follow a pattern";
+        return "in so large a loop, or in none, it is likely to follow a pattern";
     if (updates_memory(body, region))
         return "an arm updates memory in place";
     if (merges_reals(body, region) && !LLVMIsAFCmpInst(LLVMGetCondition(body_terminator(body, region->head))))

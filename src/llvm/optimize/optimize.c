@@ -3,6 +3,7 @@
 #include "base/cxx_names.h"
 #include "mapping/options.h"
 #include "llvm/optimize/callees.h"
+#include "llvm/optimize/estimates.h"
 #include "llvm/optimize/inlining.h"
 #include "llvm/optimize/prices.h"
 #include "llvm/optimize/routes.h"
@@ -118,6 +119,7 @@ void optimize_module(const Ir *ir, GHashTable *graphs, const Guide *guide, void 
 {
     UnitLimits unit = {.budget = budget_of(ir->module)};
     g_autoptr(GArray) jobs = guide && analyses ? read_jobs(ir, graphs, guide, &unit) : NULL;
+    g_autoptr(GPtrArray) unprofiled = functions_without_paths(ir->module, graphs);
     g_hash_table_remove_all(graphs);
     if (!jobs)
         return;
@@ -137,4 +139,5 @@ void optimize_module(const Ir *ir, GHashTable *graphs, const Guide *guide, void 
         callees_promote(body->function, record, callees, unit.thresholds);
         body_verify(body, TECHNIQUE_CALLEES);
     }
+    estimate_entries(ir->module, unprofiled, unit.thresholds);
 }

@@ -6,6 +6,9 @@
 
 enum { LONGEST_HISTORY = 16, MOST_SOURCES = 64 };
 
+/* As in LLVM's folding of branches to selects. */
+enum { DEAREST_SELECTED = 4 };
+
 static bool can_be_guarded(LLVMValueRef instruction)
 {
     const bool is_store = LLVMIsAStoreInst(instruction);
@@ -152,4 +155,10 @@ double branch_surprises(const Body *body, NodeId node)
     for (size_t i = 0; i < counts->len; i++)
         surprises += MIN(((double *)counts->data)[2 * i], ((double *)counts->data)[2 * i + 1]);
     return surprises;
+}
+
+bool region_find_selects(const Body *body, NodeId head, BranchRegion *region)
+{
+    return region_find(body, head, region) && !region->obstacle && !region->guarded &&
+           region->price <= DEAREST_SELECTED;
 }

@@ -20,6 +20,9 @@ bool needs_guard(LLVMValueRef instruction);
 /* Returns false unless the block has a two-way branch whose arms soon meet, and have no other way in. */
 bool region_find(const Body *body, NodeId head, BranchRegion *region);
 
+/* The same, for one so small that LLVM makes selects of it unaided, as long as its arms still meet. */
+bool region_find_selects(const Body *body, NodeId head, BranchRegion *region);
+
 /* Whether a branch's condition comes from data that changes each time, and not from counters, flags or settings. */
 bool branch_follows_data(const Body *body, NodeId node);
 

@@ -1,5 +1,6 @@
 #include "llvm/optimize/copying.h"
 #include "llvm/optimize/prices.h"
+#include "llvm/optimize/regions.h"
 #include "llvm/optimize/transforms.h"
 
 /* Of the paths that start where it does. */
@@ -54,6 +55,10 @@ void form_superblock(Body *body, NodeId node)
         const EdgeId edge = g_array_index(route->edges, EdgeId, i);
         const NodeId to = body->graph->edges[edge].to;
         if (shapes_loop(body, to) || !may_lead_to_copy(body, edge, route->count))
+            break;
+        /* A select costs the same on any input, but a branch in its place may be mispredicted on the next. */
+        BranchRegion region;
+        if (at && region_find_selects(body, to, &region))
             break;
         if (at || is_entered_from_side(body, edge))
             unfolding_lead(&unfolding, version, edge, &node, sizeof node);

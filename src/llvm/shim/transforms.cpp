@@ -42,6 +42,12 @@ void shim_set_entry_count(LLVMValueRef function, uint64_t count)
     unwrap<Function>(function)->setEntryCount(count);
 }
 
+uint64_t shim_entry_count(LLVMValueRef function)
+{
+    const std::optional<Function::ProfileCount> count = unwrap<Function>(function)->getEntryCount();
+    return count ? count->getCount() : 0;
+}
+
 void shim_set_header_weight(LLVMBasicBlockRef block, uint64_t count)
 {
     unwrap(block)->getTerminator()->setMetadata(

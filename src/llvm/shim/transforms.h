@@ -22,6 +22,7 @@ typedef struct {
 
 Thresholds shim_set_profile_summary(LLVMModuleRef module, const FunctionCounts *functions, size_t count);
 void shim_set_entry_count(LLVMValueRef function, uint64_t count);
+uint64_t shim_entry_count(LLVMValueRef function); /* 0 if it has none. */
 
 /* LLVM reads this only where the block turns out to be one of a loop's several entries. */
 void shim_set_header_weight(LLVMBasicBlockRef block, uint64_t count);
