@@ -1,5 +1,6 @@
 """What --footpath-mode=optimize gains, beside clang's own profile-guided build. Training uses other inputs."""
 
+import json
 import shutil
 import statistics
 import subprocess
@@ -8,10 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from xml.etree import ElementTree
 
+from debian import source_of
 from overhead import TARGETED, TRAINER, Figures, loaded_bytes, print_table, run_together, train
-from programs import CLANG, HERE, PLAIN, WORK, WRAPPERS, Program, Tool, ask, build, progress, run
-from short_runs import held_out_programs, library_programs, records
+from programs import CLANG, HERE, PLAIN, WORK, WRAPPERS, Command, Program, Tool, ask, build, progress, run
+from short_runs import for_cjson, held_out_programs, library_programs, records
 
 BOLT = "/usr/lib/llvm-19/bin/llvm-bolt"
 SHUFFLE = "-ffunction-sections", "-fuse-ld=lld", "-Wl,-z,keep-text-section-prefix,--shuffle-sections=.text*=1"
@@ -67,22 +70,56 @@ def _codecs() -> list[Program]:
     ]
 
 
-def _held_out() -> list[Program]:
-    """Nothing in the optimiser was tuned on these."""
+def _with_inputs(inputs: dict[str, tuple[Sequence[Command], Sequence[Command]]]) -> list[Program]:
+    """Each name has its runs, and then its training."""
     known = {program.name: program for program in (*library_programs(), *held_out_programs())}
+    return [replace(known[name], runs=runs, training=training) for name, (runs, training) in inputs.items()]
+
+
+def _libraries() -> list[Program]:
     corpus, lesson, large, small = WORK / "corpus", WORK / "lesson", records(60000, seed=2), records(3000, seed=3)
     part, sample = WORK / "corpus-part", WORK / "lesson-part"
     part.write_bytes(corpus.read_bytes()[: 1 << 19])
-    sample.write_bytes(lesson.read_bytes()[-(1 << 17):])
-    inputs: dict[str, tuple[list[list[str | Path]], list[list[str | Path]]]] = {
-        "zlib": ([["-c", corpus], ["-c", "-d", "out0"]] * 2, [["-c", lesson], ["-c", "-d", "out0"]]),
-        "brotli": ([["-c", "-q", "9", corpus], ["-dc", "out0"]], [["-c", "-q", "9", lesson], ["-dc", "out0"]]),
-        "zopfli": ([["--i3", "-c", part]], [["--i3", "-c", sample]]),
-        "gsm": ([["-lc", corpus]] * 2, [["-lc", lesson]]),
-        "libyaml": ([[large]] * 2, [[small]]),
-        "jsoncpp": ([["--json-writer", "StyledWriter", large]], [["--json-writer", "StyledWriter", small]]),
-    }
-    return [replace(known[name], runs=runs, training=training) for name, (runs, training) in inputs.items()]
+    sample.write_bytes(lesson.read_bytes()[-131072:])
+    return _with_inputs(
+        {
+            "zlib": ([["-c", corpus], ["-c", "-d", "out0"]] * 2, [["-c", lesson], ["-c", "-d", "out0"]]),
+            "brotli": ([["-c", "-q", "9", corpus], ["-dc", "out0"]], [["-c", "-q", "9", lesson], ["-dc", "out0"]]),
+            "zopfli": ([["--i3", "-c", part]], [["--i3", "-c", sample]]),
+            "gsm": ([["-lc", corpus]] * 2, [["-lc", lesson]]),
+            "libyaml": ([[large]] * 2, [[small]]),
+            "jsoncpp": ([["--json-writer", "StyledWriter", large]], [["--json-writer", "StyledWriter", small]]),
+        }
+    )
+
+
+def _as_xml(document: Path) -> Path:
+    root = ElementTree.Element("records")
+    for item in json.loads(document.read_text()):
+        element = ElementTree.SubElement(root, "record", id=str(item["id"]), name=item["name"])
+        for size in item["sizes"]:
+            ElementTree.SubElement(element, "size").text = str(size)
+    ElementTree.ElementTree(root).write(document.with_suffix(".xml"))
+    return document.with_suffix(".xml")
+
+
+def _held_out() -> list[Program]:
+    """Nothing in the optimiser was tuned on these."""
+    sqlite, yaml = (source_of(name, WORK / "sources") for name in ("sqlite3", "yaml-cpp"))
+    large, small = records(40000, seed=4), records(3000, seed=5)
+    lemon = "-q", "-d.", f"-T{sqlite}/tool/lempar.c"
+    parser = [*sorted((yaml / "src").glob("*.cpp")), yaml / "util/parse.cpp"]
+    return [
+        *_with_inputs(
+            {
+                "lemon": ([[*lemon, sqlite / "src/parse.y"]] * 12, [[*lemon, sqlite / "ext/fts5/fts5parse.y"]]),
+                "yajl": ([[large]] * 6, [[small]]),
+                "cjson": ([[for_cjson(large), "yes"]] * 4, [[for_cjson(small), "yes"]]),
+                "tinyxml2": ([[_as_xml(large)]] * 20, [[_as_xml(small)]]),
+            }
+        ),
+        Program("yaml-cpp", parser, [f"-I{yaml / 'include'}"], [[records(12000, seed=6)]], [[records(1000, seed=7)]]),
+    ]
 
 
 def _apply_bolt(program: Program) -> None:
@@ -138,7 +175,7 @@ def _compare(chosen: Sequence[Program], tools: Sequence[Tool], rounds: int) -> t
 
 def measure_programs(chosen: Sequence[Program], rounds: int, with_peers: bool) -> None:
     tools = [*TOOLS, *BESIDE_PROGRAMS, *(OTHER_GUIDES if with_peers else [])]
-    for group in [*chosen, *_codecs()], _held_out():
+    for group in [*chosen, *_codecs()], _libraries(), _held_out():
         for title, figures in zip(("run time", "code size"), _compare(group, tools, rounds)):
             print_table(f"{title}, over `-fprofile-use`", figures, tools, [program.name for program in group])
 

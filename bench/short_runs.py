@@ -53,6 +53,13 @@ def records(count: int = 4000, seed: int = 1) -> Path:
     return path
 
 
+def for_cjson(document: Path) -> Path:
+    """cJSON's driver takes its options from the first two bytes."""
+    marked = document.with_suffix(".marked")
+    marked.write_bytes(b"bf" + document.read_bytes())
+    return marked
+
+
 def yaml_flags(yaml: Path) -> list[str]:
     """What libyaml's configure script would set."""
     versions = (f"-DYAML_VERSION_{part}=0" for part in ("MAJOR", "MINOR", "PATCH"))
@@ -63,8 +70,7 @@ def library_programs() -> list[Program]:
     """Each runs a program that comes with its source."""
     names = "zlib", "brotli", "libyaml", "jansson", "tinyxml2", "cjson"
     zlib, brotli, yaml, jansson, xml, cjson = (source_of(name, WORK / "sources") for name in names)
-    document, marked = records(), WORK / "marked.json"
-    marked.write_bytes(b"bf" + document.read_bytes())
+    document = records()
     case = WORK / "jansson-case"
     case.mkdir(exist_ok=True)
     shutil.copy(document, case / "input")
@@ -98,7 +104,7 @@ def library_programs() -> list[Program]:
             [[case]],
         ),
         Program("tinyxml2", [xml / "tinyxml2.cpp", xml / "xmltest.cpp"], [], [[xml / "resources/dream.xml"]]),
-        Program("cjson", [cjson / "cJSON.c", cjson / "fuzzing/afl.c"], ["-lm"], [[marked, "yes"]]),
+        Program("cjson", [cjson / "cJSON.c", cjson / "fuzzing/afl.c"], ["-lm"], [[for_cjson(document), "yes"]]),
     ]
 
 

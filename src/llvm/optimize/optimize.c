@@ -138,6 +138,12 @@ void optimize_module(const Ir *ir, GHashTable *graphs, const Guide *guide, void 
         sink_dead_code(body);
         callees_promote(body->function, record, callees, unit.thresholds);
         body_verify(body, TECHNIQUE_CALLEES);
+        /*
+         * clang joins the ways out of a loop's `a && b` only to branch on the result again. The pass that comes next
+         * would undo that without mending the weights, or make selects of `b`.
+         */
+        if (body->runs[0] > 0)
+            shim_thread_jumps(body->function, analyses);
     }
     estimate_entries(ir->module, unprofiled, unit.thresholds);
 }

@@ -17,6 +17,7 @@
 #include <llvm/ProfileData/InstrProf.h>
 #include <llvm/ProfileData/ProfileCommon.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/JumpThreading.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
@@ -62,15 +63,24 @@ bool shim_promote_call(LLVMValueRef call, LLVMValueRef callee, uint64_t count, u
     return true;
 }
 
-void shim_make_ssa(LLVMValueRef function, void *analyses)
+template <typename... Pass> static void run_passes(LLVMValueRef function, void *analyses, Pass... pass)
 {
     auto &manager = *static_cast<FunctionAnalysisManager *>(analyses);
     FunctionPassManager passes;
-    passes.addPass(SROAPass(SROAOptions::PreserveCFG));
-    passes.addPass(EarlyCSEPass(true));
+    (passes.addPass(std::move(pass)), ...);
     manager.invalidate(*unwrap<Function>(function), PreservedAnalyses::none());
     passes.run(*unwrap<Function>(function), manager);
     manager.invalidate(*unwrap<Function>(function), PreservedAnalyses::none());
+}
+
+void shim_make_ssa(LLVMValueRef function, void *analyses)
+{
+    run_passes(function, analyses, SROAPass(SROAOptions::PreserveCFG), EarlyCSEPass(true));
+}
+
+void shim_thread_jumps(LLVMValueRef function, void *analyses)
+{
+    run_passes(function, analyses, JumpThreadingPass());
 }
 
 bool shim_may_inline(LLVMValueRef call, void *analyses)

@@ -33,6 +33,9 @@ bool shim_promote_call(LLVMValueRef call, LLVMValueRef callee, uint64_t count, u
 /* Moves variables to registers, and merges equal values. Blocks stay as they are. `analyses` is the hook's. */
 void shim_make_ssa(LLVMValueRef function, void *analyses);
 
+/* Runs LLVM's jump threading, which keeps the weights right. */
+void shim_thread_jumps(LLVMValueRef function, void *analyses);
+
 /* Whether attributes and instructions allow a direct call to be inlined. */
 bool shim_may_inline(LLVMValueRef call, void *analyses);
 void shim_inline(LLVMValueRef call);
