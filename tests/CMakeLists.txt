@@ -1,4 +1,4 @@
-foreach(name graphs grammars unfoldings speculation formats capture)
+foreach(name graphs grammars unfoldings speculation formats phrases capture)
     add_executable(test-${name} unit/${name}.c)
     set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(test-${name} PRIVATE format capture analysis)
@@ -7,6 +7,8 @@ foreach(name graphs grammars unfoldings speculation formats capture)
     add_test(NAME unit-${name} COMMAND test-${name})
     set_tests_properties(unit-${name} PROPERTIES LABELS quick)
 endforeach()
+
+target_link_libraries(test-phrases PRIVATE phrases_object)
 
 add_executable(single-step oracles/single_step.c)
 add_executable(scramble oracles/scramble.c)
@@ -125,5 +127,5 @@ endif()
 add_library(programs OBJECT EXCLUDE_FROM_ALL ../bench/instructions.c ../bench/phases.c ../bench/loops.c ../bench/physics.cpp ../bench/spectrum.c ../bench/threads.c
                                              ../bench/documents.cpp ../bench/idlers.c ../bench/markup.c
                                              ../bench/witnesses/cjson.c ../bench/witnesses/libyaml.c ../bench/witnesses/tinyxml2.cpp
-                                             ../bench/codec.c ../bench/correlated.c ../bench/pictures.c ../bench/regexp_case.c ../bench/sprintf_case.c ../bench/json_case.c ../bench/lz4_case.c ../examples/words.c ../examples/fractal.c ../examples/brackets.c ../examples/chart.c)
+                                             ../bench/codec.c ../bench/correlated.c ../bench/pictures.c ../bench/inflate_case.c ../bench/yaml_case.c ../bench/regexp_case.c ../bench/sprintf_case.c ../bench/json_case.c ../bench/lz4_case.c ../examples/words.c ../examples/fractal.c ../examples/brackets.c ../examples/chart.c)
 target_include_directories(programs SYSTEM PRIVATE /usr/include/kissfft /usr/include/cjson /usr/include/stb)

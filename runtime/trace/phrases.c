@@ -30,14 +30,13 @@ static size_t long_hash(const uint8_t *start)
            (64 - PHRASE_HASH_BITS);
 }
 
-/* A bit for each byte that differs, or lies past so many vectors. */
+/* A bit for each byte that differs, or lies past two, three or four vectors. */
 static inline uint64_t differences(const uint8_t *left, const uint8_t *right, size_t vectors)
 {
-    uint64_t equal = 0;
-#pragma GCC unroll 4
-    for (size_t at = 0; at < vectors * VECTOR_BYTES; at += VECTOR_BYTES)
-        equal |= vector_equal_bytes(left + at, right + at) << at;
-    return ~equal;
+    const size_t step = VECTOR_BYTES;
+    return ~(vector_equal_bytes(left, right) | vector_equal_bytes(left + step, right + step) << step |
+             (vectors > 2 ? vector_equal_bytes(left + 2 * step, right + 2 * step) << 2 * step : 0) |
+             (vectors > 3 ? vector_equal_bytes(left + 3 * step, right + 3 * step) << 3 * step : 0));
 }
 
 /* It may come to more than `most`. The first `length` bytes are known to be equal. */
@@ -80,19 +79,29 @@ static size_t find_phrases(PhraseTables *tables, const uint8_t *tokens, size_t c
     return number;
 }
 
+/* From a float's exponent. x86-64's own instruction is slow on AMD's processors. */
+static unsigned highest_bit(unsigned number)
+{
+    const float real = (float)(int)number;
+    uint32_t bits = 0;
+    __builtin_memcpy(&bits, &real, sizeof bits);
+    return (bits >> 23) - 127;
+}
+
 static size_t write_phrases(const uint32_t *phrases, size_t count, uint64_t heading, uint8_t *packed)
 {
     uint8_t *next = packed + (8 + COUNT_BITS) / 8;
     __builtin_memcpy(packed, &heading, sizeof heading);
     uint64_t bits = 0;
     unsigned bit_count = 0;
-    for (unsigned number = 0; number < count; number++) {
+    for (unsigned number = 0, number_width = 1; number < count; number++) {
+        number_width += number >> number_width;
         const unsigned length = phrases[number] >> PHRASE_NUMBER_BITS, is_copy = length != 0;
         const unsigned size = length - is_copy * (SHORTEST_COPY - 1) + (1U << SIZE_BITS);
-        const unsigned top = 31U - (unsigned)__builtin_clz(size), size_width = 2 * top - SIZE_BITS + 1;
+        const unsigned top = highest_bit(size), size_width = 2 * top - SIZE_BITS + 1;
         const uint64_t size_code = (uint64_t)((size ^ 1U << top) << 1 | 1) << (top - SIZE_BITS);
         bits |= (size_code | (uint64_t)(phrases[number] % MOST_PHRASES) << size_width) << bit_count;
-        bit_count += size_width + 8 + is_copy * (phrase_number_bits(number) - 8);
+        bit_count += size_width + 8 + is_copy * (number_width - 8);
         __builtin_memcpy(next, &bits, sizeof bits);
         next += bit_count / 8;
         bits >>= bit_count / 8 * 8;

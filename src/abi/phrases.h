@@ -18,8 +18,3 @@ enum {
     PHRASE_NUMBER_BITS = 14,
     MOST_PHRASES = 1 << PHRASE_NUMBER_BITS,
 };
-
-static inline unsigned phrase_number_bits(unsigned own_number)
-{
-    return 32U - (unsigned)__builtin_clz(own_number | 1);
-}

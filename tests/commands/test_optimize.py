@@ -371,3 +371,113 @@ def test_stock_clang_reads_the_exported_profile(here):
     found = re.search(rf'{weights} = !{{!"branch_weights", i32 (\d+), i32 (\d+)', done.stdout)
     rare, usual = sorted(map(int, found.groups()))
     assert done.stderr == "" and usual / rare == pytest.approx(9, rel=0.01)
+
+
+def weights_in(result, function):
+    """The share of its first way, for each branch that has weights."""
+    shares = []
+    for name in re.findall(r"br i1[^\n]*!prof (!\d+)", "".join(result.blocks(function).values())):
+        found = re.search(rf'^{name} = !{{!"branch_weights", i32 (-?\d+), i32 (-?\d+)', result.module, re.M)
+        first, second = (int(weight) % 2**32 for weight in found.groups())
+        shares.append(round(first / (first + second), 2))
+    return shares
+
+
+TWO_CALLERS = PRELUDE + r"""
+static void work(int is_text, int n) {
+    if (is_text) a(n); else bb(n);
+    if (n) ccc(n); else dddd(n);
+}
+APART void text(int n) { work(1, n); }
+APART void binary(int n) { work(0, n); }
+int main(void) { for (int i = 0; i < 9000; i++) text(i % 10), binary(i % 10 == 0); printf("%u", sum); }
+"""
+
+
+def test_each_inlined_copy_has_the_weights_of_its_own_calls(here):
+    result = Optimized(here, TWO_CALLERS, only(None))
+    assert "rules out 50% of the usual paths of work" in result.remarks
+    assert {*weights_in(result, "text"), *weights_in(result, "binary")} == {0.1, 0.9}
+    shared = Optimized(here, TWO_CALLERS, only(None) + ",contexts")
+    assert weights_in(shared, "text") == weights_in(shared, "binary") == [0.5]
+
+
+def test_a_loop_in_an_inlined_copy_keeps_its_turns(here):
+    source = TWO_CALLERS.replace("    if (is_text)", "for (int i = 0; i < n + 9; i++) { if (is_text)")
+    result = Optimized(here, source.replace("dddd(n);\n}", "dddd(n); }\n}"), only(None), "-fno-unswitch-loops")
+    assert "contexts" in result.made
+    for function in "text", "binary":
+        assert 0.09 in [min(share, round(1 - share, 2)) for share in weights_in(result, function)]
+
+
+def test_a_test_that_a_callee_repeats_is_separated(here):
+    source = PRELUDE + r"""
+    static void finish(int fast) { if (fast) ccc(4); else dddd(5); }
+    APART void subject(int fast) {
+        if (fast) a(1); else bb(2);
+        print(1); print(2); print(3); print(4); print(5); print(6); print(7);
+        finish(fast);
+    }
+    int main(void) { for (int i = 0; i < 9000; i++) subject(draw(2)); printf("%u", sum); }"""
+    result = Optimized(here, source)
+    assert {"contexts", "separation"} <= result.made and len(result.with_text("br i1")) == 1
+    assert len(Optimized(here, source, "--footpath-without=contexts").with_text("br i1")) == 2
+
+
+@pytest.mark.parametrize("attribute", ["noinline", "weak", 'target("avx2")'])
+def test_what_llvm_would_not_inline_is_left(here, attribute):
+    if "avx2" in attribute and " avx2" not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("needs AVX2")
+    result = Optimized(here, TWO_CALLERS.replace("static void work", f"__attribute__(({attribute})) void work"))
+    assert "contexts" not in result.made and "@work(" in str(result.blocks("text"))
+
+
+def test_each_operand_of_a_loops_condition_has_its_own_weights(here):
+    source = PRELUDE + r"""
+    APART void subject(int n) { do a(n); while (n++ % 4 && draw(9) < 20); }
+    int main(void) { for (int i = 0; i < 9000; i++) subject(1); printf("%u", sum); }"""
+    shares = weights_in(Optimized(here, source, only(None)), "subject")
+    assert [min(share, 1 - share) for share in shares] == [0.25, 0]
+
+
+def test_hot_functions_and_loops_start_a_cache_line(here):
+    Optimized(here, MUELLER_WHALLEY + 'void idle(void) { puts(""); }')
+
+    def alignments(*flags):
+        code = here.run("footpath-cc", "-O2", "main.c", *GUIDED, *flags, "-S", "-o", "-").stdout
+        return {name: re.findall(r"p2align\s+(\d)", text) for name, text in
+                re.findall(r"Begin function (\w+)(.*?)End function", code, re.S)}
+
+    assert alignments()["subject"][:2] == ["6", "6"] and "6" not in alignments()["idle"]
+    assert "6" not in alignments("--footpath-without=layout")["subject"]
+    assert alignments("-falign-loops=32")["subject"][:2] == ["6", "5"]
+
+
+def test_hot_code_from_a_system_header_gets_an_estimate(here):
+    here.write("system/library.h", """
+        __attribute__((noinline)) static int inner(int n) { return n * 3; }
+        __attribute__((noinline)) static int outer(int n) { return inner(n) + inner(n + 1); }
+        __attribute__((noinline)) static int rare(int n) { return n * 5; }""")
+    source = PRELUDE + """#include <library.h>
+        int main(void) { for (int i = 0; i < 9000; i++) a(outer(i)); printf("%u", rare(sum)); }"""
+    module = Optimized(here, source, defines=["-isystem", "system"]).module
+    name = re.search(r"define [^\n]*@inner\([^\n]*!prof (!\d+)", module)[1]
+    assert int(re.search(rf'{name} = !{{!"function_entry_count", i64 (\d+)', module)[1]) == pytest.approx(18000, abs=9)
+    assert not re.search(r"define [^\n]*@rare\([^\n]*!prof", module)
+
+
+def test_a_break_does_not_become_a_conditional_move(here):
+    source = PRELUDE + r"""
+    APART int subject(const int *in) {
+        int total = 0;
+        for (int i = 0; i < 9; i++) { int value = in[i]; if (value) break; total += i + 3; }
+        return total;
+    }
+    int main(void) {
+        static int in[999];
+        for (int i = 0; i < 999; i++) in[i] = draw(2);
+        for (int i = 0; i < 90000; i++) sum += subject(in + i % 990);
+        printf("%u", sum);
+    }"""
+    result = Optimized(here, source)
+    assert "hyperblocks" not in result.made and "would be as hard to predict" in result.remarks

@@ -416,3 +416,36 @@ def test_the_tests_of_ctest_locate_a_bug(here):
     assert "1.000       1       0  price" in here.footpath("locate").stdout
     failed = {run["label"]: run["status"] != 0 for run in here.json("runs")["runs"] if run["label"]}
     assert failed == {f"case {bits} (*)": bits == 5 for bits in range(12)}
+
+
+def ranked_lines(here):
+    suspects = here.json("locate")["suspects"]
+    return [(one["line"], one["rank"]) for one in suspects if one["group"] == 1]
+
+
+def test_of_equal_suspects_the_one_that_the_nearest_passing_run_lacks_comes_first(here):
+    here.build("""volatile int sink;
+    void far(void) { sink++; }
+    void near(void) { sink++; }
+    void other(void) { sink--; }
+    void another(void) { sink--; }
+    int main(int argc, char **argv) {
+        void (*steps[])(void) = {far, near, other, another};
+        for (char *at = argv[1]; *at; at++) steps[*at - 'a']();
+        return argc > 2;
+    }""")
+    record(here, "bad", "ab", "fail"), record(here, "like it", "a"), record(here, "unlike it", "bcd")
+    assert ranked_lines(here)[:2] == [(3, 1), (2, 2)]
+
+
+def test_of_equal_suspects_a_decision_that_cuts_off_code_comes_first(here):
+    here.build("""volatile int sink;
+    void plain(void) { sink++;
+        sink++; }
+    void stuck(int n) {
+        if (n > 0) return;
+        sink++; sink++; sink++; sink++;
+    }
+    int main(int argc, char **argv) { argc > 1 ? plain(), stuck(argc) : 0; return argc > 1; }""")
+    record(here, "bad", "x"), record(here, "good")
+    assert [line for line, _ in ranked_lines(here)][:2] == [5, 2]

@@ -3,6 +3,7 @@
 import json
 import random
 import resource
+import shutil
 import signal
 import time
 
@@ -234,3 +235,42 @@ def test_unusual_links_are_traced(here, flags):
     here.run(*(["footpath-cc", "first", "-o", "prog"] if "-r" in flags.split() else ["cp", "first", "prog"]))
     here.run("./prog", status=3)
     assert here.functions()["three"]["calls"] == 1
+
+
+DECIDING_LOOPS = """#include <stdio.h>
+static int in[200], out[200];
+__attribute__((noinline)) int above(int n, int limit) {
+  int count = 0;
+  for (int i = 0; i < n; i++) if (in[i] > limit) count++;
+  return count;
+}
+__attribute__((noinline)) void clamp(int *to, const int *from, unsigned char n) {
+  for (unsigned char i = 0; i != n; i++) to[i] = from[i] < 20 ? 20 : from[i] > 70 ? 70 : from[i];
+}
+__attribute__((noinline)) long twice(long n) {
+  long sum = 0, i = n;
+  for (; i > 0; i--) sum += in[i] & 1 ? 3 : in[i];
+  for (; i < sum % 50; i++) out[i] = in[i] & 2 ? out[i] : i;
+  return sum + i;
+}
+int main(void) {
+  for (unsigned i = 0, state = 1; i < 200; i++) in[i] = ((state = state * 69069 + 1) >> 16) % 100;
+  for (int n = 0; n < 100; n++) {
+    clamp(out, in, n), clamp(out + 1, out, n);
+    printf("%d %ld %d\\n", above(n, n), twice(n), out[n / 2]);
+  }
+}
+"""
+
+
+def test_loops_that_decide_on_their_data_are_vectorised_and_lose_no_step(here):
+    results = []
+    for level in "-O0", "-O2":
+        shutil.rmtree(here.data, ignore_errors=True)
+        here.build(DECIDING_LOOPS, TRACE, level)
+        printed = here.run("./prog").stdout
+        results.append((printed, here.footpath("trace").stdout.splitlines()[1:]))
+    assert results[0] == results[1]
+    module = here.run("footpath-cc", TRACE, "-O2", "main.c", "-S", "-emit-llvm", "-o", "-").stdout
+    for name in "above", "clamp":
+        assert " x i32>" in module.split(f"@{name}(")[1].split("\n}")[0]

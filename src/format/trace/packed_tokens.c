@@ -53,7 +53,7 @@ static bool unpack_phrases(BitReader *reader, uint8_t *tokens, size_t count)
             tokens[at++] = (uint8_t)read_bits(reader, 8);
             continue;
         }
-        const size_t source = read_bits(reader, phrase_number_bits(number));
+        const size_t source = read_bits(reader, g_bit_storage(number));
         if (source >= number || length > count - at)
             return false;
         copy_phrase(tokens + at, tokens + starts[source], length);

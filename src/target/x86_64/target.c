@@ -68,7 +68,8 @@ _Static_assert(CHECKPOINT_DISTANCE == 0x21000 && HOLDER_BITS == 8 && offsetof(Tr
 /* $2 is the page, and $3 the function's place in it times 256. */
 #define LOG_ENTER                                                                                                      \
     FIND_THREAD("$0")                                                                                                  \
-    "addl " ONE_ENTRY ", %fs:8($0)\n\tcmpb $$1, %fs:8($0)\n\tjne .Lslow${:uid}\n\tmovq %fs:($0), $0\n\t"               \
+    "movl %fs:8($0), ${1:k}\n\taddl " ONE_ENTRY ", ${1:k}\n\tmovl ${1:k}, %fs:8($0)\n\t"                               \
+    "cmpb $$1, ${1:b}\n\tjne .Lslow${:uid}\n\tmovq %fs:($0), $0\n\t"                                                   \
     "movl $2, ${1:k}\n\ttestl ${1:k}, ${1:k}\n\tjz .Lslow${:uid}\n\taddl $3, ${1:k}\n\t" STORE("movl ${1:k}", "4")     \
         STUB("leaq $2, $0\n\tshlq $$8, $0\n\taddq $$(${3:c} >> 8), $0\n\tpushq $0", "footpath2_trace_entry")
 
