@@ -127,12 +127,13 @@ def _apply_bolt(program: Program) -> None:
     binary = BOLTED.folder(program) / program.name
     linked, counts = binary.rename(binary.with_name("linked")), binary.with_name("counts")
     probes = "-instrument", f"-instrumentation-file={counts}", "-instrumentation-file-append-pid"
-    subprocess.run([BOLT, linked, *probes, "-o", binary], check=True, capture_output=True)
+    bolt: Command = BOLT, linked, "-skip-funcs=luaV_execute.*"  # It cannot move a computed goto in a PIE.
+    subprocess.run([*bolt, *probes, "-o", binary], check=True, capture_output=True)
     run(replace(program, runs=program.training), BOLTED)
     merge = Path(BOLT).with_name("merge-fdata")
     counts.write_bytes(subprocess.check_output([merge, *counts.parent.glob("counts.*")], stderr=subprocess.DEVNULL))
     layout = "-reorder-blocks=ext-tsp", "-reorder-functions=cdsort", "-split-functions", "-split-all-cold", "-icf=1"
-    subprocess.run([BOLT, linked, f"-data={counts}", *layout, "-o", binary], check=True, capture_output=True)
+    subprocess.run([*bolt, f"-data={counts}", *layout, "-o", binary], check=True, capture_output=True)
 
 
 def _train_clang(program: Program) -> None:

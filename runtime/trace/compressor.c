@@ -13,6 +13,8 @@ enum { STACK_BYTES = 64 << 10, WORKSPACE_BYTES = 1 << 20 };
 enum { CHUNKS_BETWEEN_TRIES = 15 };
 
 _Static_assert(CHUNK_BYTES + NOTE_BYTES + PHRASES_OVERREAD <= CHECKPOINT_DISTANCE, "a chunk has room after it");
+_Static_assert(CHECKPOINT_DISTANCE >> (32 - PHRASE_NUMBER_BITS) == 0, "a place fits beside a phrase's number");
+_Static_assert(MOST_PHRASE_BYTES <= ZSTD_COMPRESSBOUND(CHECKPOINT_DISTANCE), "phrases fit where a frame does");
 
 /* Tokens repeat in short runs, and the time goes by the match. So these look for fewer, longer matches. What the
  * memory mode logs is what it could not foresee, and little of that is worth looking for. */

@@ -72,7 +72,7 @@ static size_t find_phrases(PhraseTables *tables, const uint8_t *tokens, size_t c
         if (length == 3 * (size_t)VECTOR_BYTES)
             length = extend(start, tokens + (source >> PHRASE_NUMBER_BITS), length, count - at);
         length = length < count - at ? length : count - at;
-        const bool is_copy = length >= SHORTEST_COPY;
+        const bool is_copy = length >= PHRASE_LEAST_COPY;
         tables->phrases[number] = is_copy ? (uint32_t)length << PHRASE_NUMBER_BITS | source % MOST_PHRASES : *start;
         at += is_copy ? length : 1;
     }
@@ -90,16 +90,16 @@ static unsigned highest_bit(unsigned number)
 
 static size_t write_phrases(const uint32_t *phrases, size_t count, uint64_t heading, uint8_t *packed)
 {
-    uint8_t *next = packed + (8 + COUNT_BITS) / 8;
+    uint8_t *next = packed + (8 + PHRASE_COUNT_BITS) / 8;
     __builtin_memcpy(packed, &heading, sizeof heading);
     uint64_t bits = 0;
     unsigned bit_count = 0;
     for (unsigned number = 0, number_width = 1; number < count; number++) {
         number_width += number >> number_width;
         const unsigned length = phrases[number] >> PHRASE_NUMBER_BITS, is_copy = length != 0;
-        const unsigned size = length - is_copy * (SHORTEST_COPY - 1) + (1U << SIZE_BITS);
-        const unsigned top = highest_bit(size), size_width = 2 * top - SIZE_BITS + 1;
-        const uint64_t size_code = (uint64_t)((size ^ 1U << top) << 1 | 1) << (top - SIZE_BITS);
+        const unsigned size = length - is_copy * (PHRASE_LEAST_COPY - 1) + (1U << PHRASE_SIZE_BITS);
+        const unsigned top = highest_bit(size), size_width = 2 * top - PHRASE_SIZE_BITS + 1;
+        const uint64_t size_code = (uint64_t)((size ^ 1U << top) << 1 | 1) << (top - PHRASE_SIZE_BITS);
         bits |= (size_code | (uint64_t)(phrases[number] % MOST_PHRASES) << size_width) << bit_count;
         bit_count += size_width + 8 + is_copy * (number_width - 8);
         __builtin_memcpy(next, &bits, sizeof bits);

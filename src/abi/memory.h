@@ -39,13 +39,18 @@ enum {
     MEMORY_SIZE = TOKEN_LONG_REPEAT,   /* The bytes of the next event. */
 };
 
+static inline bool memory_has_hint(uint8_t first)
+{
+    return first - (unsigned)MEMORY_HAS_HINT <= MEMORY_OPERAND_DIGITS;
+}
+
 /* 0 for a byte that starts nothing. */
 static inline unsigned memory_event_bytes(uint8_t first)
 {
     const unsigned shape = first - 1U;
     if (shape < MEMORY_LAST_EVENT)
         return 1 + (shape & MEMORY_HAS_HEAD ? MEMORY_HEAD_BYTES : 0) + (shape & MEMORY_OPERAND_DIGITS);
-    if (first - (unsigned)MEMORY_HAS_HINT <= MEMORY_OPERAND_DIGITS)
+    if (memory_has_hint(first))
         return 1 + MEMORY_HINT_DIGITS + first - (unsigned)MEMORY_HAS_HINT;
     const bool is_note = first == MEMORY_BEGIN || first == MEMORY_TICKS || first == MEMORY_SIZE || first == TOKEN_FORK;
     return is_note ? NOTE_BYTES : shape < MEMORY_LAST_RUN || first == TOKEN_PAD;

@@ -146,3 +146,16 @@ void append_records(GArray *array, GVariant *parent, gsize index)
     const void *records = g_variant_get_fixed_array(child, &count, g_array_get_element_size(array));
     g_array_append_vals(array, records, (guint)count);
 }
+
+NamedRecords named_records(GVariant *dictionary, const char *name, const char *element, size_t size)
+{
+    g_autofree char *type = g_strconcat("a", element, NULL);
+    NamedRecords records = {g_variant_lookup_value(dictionary, name, G_VARIANT_TYPE(type)), NULL, 0};
+    records.all = records.value ? g_variant_get_fixed_array(records.value, &records.count, size) : NULL;
+    return records;
+}
+
+void named_records_clear(NamedRecords *records)
+{
+    g_clear_pointer(&records->value, g_variant_unref);
+}

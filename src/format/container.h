@@ -31,5 +31,16 @@ GVariant *variant_of_records(const char *element, const void *records, size_t co
 /* The inverse, for the array that is child `index` of `parent`. */
 void append_records(GArray *array, GVariant *parent, gsize index);
 
+/* The same for an array that a dictionary may have. */
+typedef struct {
+    GVariant *value; /* Null if it has none, and then there are no records. */
+    const void *all;
+    gsize count;
+} NamedRecords;
+
+NamedRecords named_records(GVariant *dictionary, const char *name, const char *element, size_t size);
+void named_records_clear(NamedRecords *records);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NamedRecords, named_records_clear)
+
 /* "folder/subfolder/id". */
 char *id_path(const char *folder, const char *subfolder, uint64_t id);

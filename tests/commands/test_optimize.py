@@ -481,3 +481,37 @@ def test_a_break_does_not_become_a_conditional_move(here):
     }"""
     result = Optimized(here, source)
     assert "hyperblocks" not in result.made and "would be as hard to predict" in result.remarks
+
+
+def test_inlined_copies_keep_to_the_budget(here):
+    result = Optimized(here, TWO_CALLERS, "--footpath-growth=0")
+    assert "contexts" not in result.made and "a copy is over the budget" in result.remarks
+
+
+def test_a_path_that_never_returns_keeps_its_weight_in_a_copy(here):
+    source = PRELUDE + r"""#include <setjmp.h>
+    static jmp_buf back;
+    static void work(int is_text, int n) { if (is_text) a(n); else bb(n); if (n) longjmp(back, 1); }
+    APART void text(int n) { work(1, n); print(1); }
+    APART void binary(int n) { work(0, n); print(2); }
+    int main(void) {
+        for (volatile int i = 0; i < 18000; i++) if (!setjmp(back)) (i % 2 ? text : binary)(i % 8 < 2);
+        printf("%u", sum);
+    }"""
+    result = Optimized(here, source, only(None))
+    assert "rules out 50%" in result.remarks and weights_in(result, "text") in ([0.25], [0.75])
+    assert "contexts" not in Optimized(here, source.replace("if (is_text) a(n); else bb(n);", ""), only(None)).made
+
+
+def test_a_loop_that_inlining_makes_one_block_keeps_its_turns(here):
+    source = TWO_CALLERS.replace("    if (is_text)", "do { if (is_text)").replace(
+        "if (n) ccc(n); else dddd(n);", "} while (--n);").replace("text(i % 10), binary(i % 10 == 0)", "text(4), binary(4)")
+    result = Optimized(here, source.replace("APART void", "__attribute__((noinline, used)) void"), only(None),
+                       "-fno-unroll-loops")
+    assert "contexts" in result.made and weights_in(result, "text") in ([0.25], [0.75])
+
+
+def test_hooks_for_entry_and_exit_are_all_called(here):
+    hooks = "".join(f"__attribute__((no_instrument_function)) void __cyg_profile_func_{name}(void *f, void *c) {{ sum++; }}"
+                    for name in ("enter", "exit"))
+    assert "contexts" not in Optimized(here, TWO_CALLERS + hooks, defines=["-finstrument-functions"]).made

@@ -7,7 +7,7 @@
 #include "model/project/test_code.h"
 
 /* A faulty condition often goes one way in every run. The weight is from seeded faults. */
-#define WEIGHT_OF_CUT 5
+#define WEIGHT_OF_UNRUN_CODE 5
 
 const char *const level_names[SUSPECT_LEVEL_COUNT] = {"paths", "branches", "lines"};
 
@@ -66,8 +66,8 @@ static bool is_worth_naming(PathEvent event, const CallTable *calls)
     return event.edge != NO_EDGE || step->kind == STEP_ENTRY || step->kind == STEP_CATCH;
 }
 
-/* By node: the share of its function's steps that come after it and never ran, if it has a way out that none took. */
-static double *shares_cut_off(const FunctionProfile *profiled)
+/* By node, if it has a way out that no run took: the share of its function's steps that are later and never ran. */
+static double *unrun_shares(const FunctionProfile *profiled)
 {
     const Graph *graph = profiled->function->graph;
     g_auto(EdgeCounts) counts = edge_counts_of(profiled);
@@ -81,7 +81,7 @@ static double *shares_cut_off(const FunctionProfile *profiled)
 static void add_combinations(SuspectRanking *ranking, const FunctionProfile *profiled, const GArray *found,
                              const CallTable *calls, const GArray *pairs)
 {
-    g_autofree double *cut_off = shares_cut_off(profiled);
+    g_autofree double *unrun = unrun_shares(profiled);
     for (guint i = 0; i < found->len; i++) {
         const Combination *one = &g_array_index(found, Combination, i);
         if (one->events->len == 1 && !is_worth_naming(g_array_index(one->events, PathEvent, 0), calls))
@@ -93,9 +93,10 @@ static void add_combinations(SuspectRanking *ranking, const FunctionProfile *pro
                            one->score.failed,
                            one->score.passed,
                            .score = one->score.value,
-                           .parted = pairs_parted_by(pairs, one->runs)};
+                           .parted_pairs = pairs_parted_by(pairs, one->runs)};
         const PathEvent chief = chief_event(one->events);
-        suspect.extent = suspect.lines->len * (1 + (chief.edge == NO_EDGE ? 0 : WEIGHT_OF_CUT * cut_off[chief.node]));
+        suspect.code_weight =
+            suspect.lines->len * (1 + (chief.edge == NO_EDGE ? 0 : WEIGHT_OF_UNRUN_CODE * unrun[chief.node]));
         g_array_append_val(ranking->suspects, suspect);
     }
 }
@@ -137,10 +138,10 @@ static void add_blocks(SuspectRanking *ranking, const FunctionProfile *profiled,
                            score.failed,
                            score.passed,
                            .score = score.value,
-                           .parted = pairs_parted_by(pairs, runs + node * scorer->words)};
+                           .parted_pairs = pairs_parted_by(pairs, runs + node * scorer->words)};
         g_array_append_vals(suspect.events, &(PathEvent){function, node, NO_EDGE, false, 0}, 1);
         add_block(suspect.lines, function->steps[node].at.file, function, node, true);
-        suspect.extent = suspect.lines->len;
+        suspect.code_weight = suspect.lines->len;
         g_array_append_val(ranking->suspects, suspect);
     }
 }
@@ -169,8 +170,8 @@ static int compare_ranks(const Suspect *first, const Suspect *second)
 {
     int order = compare_groups(first, second);
     order = order ? order : COMPARE(is_in_main(first), is_in_main(second));
-    order = order ? order : COMPARE(second->parted, first->parted);
-    return order ? order : COMPARE(second->extent, first->extent);
+    order = order ? order : COMPARE(second->parted_pairs, first->parted_pairs);
+    return order ? order : COMPARE(second->code_weight, first->code_weight);
 }
 
 /* Fewer events are more likely to be a cause. */

@@ -20,8 +20,8 @@ typedef struct {
     const Path *example; /* One that has them, and ran in a failing run. */
     guint failed, passed;
     double score;
-    guint parted;  /* The failing runs that reached it, while the nearest passing run to each did not. */
-    double extent; /* Its lines, counted up to six times if code after it never ran since it always goes one way. */
+    guint parted_pairs; /* The failing runs that reached it, while the nearest passing run to each did not. */
+    double code_weight; /* Its lines. They count for more if it has an outcome, and code further on, that never ran. */
     Nearness change;
     bool is_in_test; /* Only if the runs are a runner's tests, each of which has code that no other runs. */
     guint group;     /* From 1. Those of one group have the same score. */

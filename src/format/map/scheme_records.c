@@ -143,10 +143,8 @@ bool schemes_decode(GVariant *parts, Unit *unit)
     if (trace && !get_trace(trace, unit))
         return false;
 
-    g_autoptr(GVariant) fusions = g_variant_lookup_value(parts, "fusions", G_VARIANT_TYPE("a" FUSION_TYPE));
-    gsize count = 0;
-    const void *records = fusions ? g_variant_get_fixed_array(fusions, &count, sizeof(Fusion)) : NULL;
-    g_array_append_vals(unit->fusions, records, (guint)count);
+    g_auto(NamedRecords) fusions = named_records(parts, "fusions", FUSION_TYPE, sizeof(Fusion));
+    g_array_append_vals(unit->fusions, fusions.all, (guint)fusions.count);
 
     g_autoptr(GVariant) schemes = g_variant_lookup_value(parts, "schemes", G_VARIANT_TYPE("a" SCHEME_TYPE));
     if (schemes && g_variant_n_children(schemes) != unit->functions->len)

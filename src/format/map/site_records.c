@@ -68,12 +68,11 @@ static void put_effects(const Unit *unit, GVariantDict *parts)
 
 static bool get_effects(GVariant *parts, const Unit *unit)
 {
-    g_autoptr(GVariant) stored = g_variant_lookup_value(parts, "effects", G_VARIANT_TYPE("a" EFFECT_TYPE));
-    gsize count = 0, used = 0;
-    const void *planes = stored ? g_variant_get_fixed_array(stored, &count, sizeof(MemoryEffect)) : NULL;
-    g_autofree MemoryEffect *all = count ? records_of_planes(planes, count, sizeof(MemoryEffect), 1) : NULL;
+    g_auto(NamedRecords) stored = named_records(parts, "effects", EFFECT_TYPE, sizeof(MemoryEffect));
+    gsize count = stored.count, used = 0;
+    g_autofree MemoryEffect *all = count ? records_of_planes(stored.all, count, sizeof(MemoryEffect), 1) : NULL;
     for (guint i = 0; i < unit->functions->len; i++)
-        ((Function *)unit->functions->pdata[i])->has_effects = stored;
+        ((Function *)unit->functions->pdata[i])->has_effects = stored.value;
     for (guint i = 0, first_node = 0; i < unit->functions->len && used < count; i++) {
         Function *function = unit->functions->pdata[i];
         const gsize first = used;
@@ -130,10 +129,10 @@ static bool get_sites(GVariant *value, Unit *unit)
 
 static bool get_implications(GVariant *parts, const Unit *unit)
 {
-    g_autoptr(GVariant) stored = g_variant_lookup_value(parts, "implications", G_VARIANT_TYPE("a" IMPLICATION_TYPE));
-    gsize count = 0;
-    const Implication *all = stored ? g_variant_get_fixed_array(stored, &count, sizeof *all) : NULL;
-    if (stored && count != unit->sites->len)
+    g_auto(NamedRecords) stored = named_records(parts, "implications", IMPLICATION_TYPE, sizeof(Implication));
+    const gsize count = stored.count;
+    const Implication *all = stored.all;
+    if (stored.value && count != unit->sites->len)
         return false;
     for (guint i = 0; i < count; i++) {
         if ((all[i].has_predecessor && !i) || (all[i].has_follower && i + 1 == count) || all[i].base > i)
@@ -145,13 +144,11 @@ static bool get_implications(GVariant *parts, const Unit *unit)
 
 bool site_records_decode(GVariant *parts, Unit *unit)
 {
-    g_autoptr(GVariant) patterns = g_variant_lookup_value(parts, "patterns", G_VARIANT_TYPE("au"));
+    g_auto(NamedRecords) patterns = named_records(parts, "patterns", "u", sizeof(Patterns));
     g_autoptr(GVariant) sites = g_variant_lookup_value(parts, "sites", G_VARIANT_TYPE(SITES_TYPE));
-    gsize count = 0;
-    const Patterns *all = patterns ? g_variant_get_fixed_array(patterns, &count, sizeof *all) : NULL;
-    if (patterns && count != unit->functions->len)
+    if (patterns.value && patterns.count != unit->functions->len)
         return false;
-    for (guint i = 0; i < count; i++)
-        ((Function *)unit->functions->pdata[i])->patterns = all[i] % (1 << PATTERN_COUNT);
+    for (guint i = 0; i < patterns.count; i++)
+        ((Function *)unit->functions->pdata[i])->patterns = ((const Patterns *)patterns.all)[i] % (1 << PATTERN_COUNT);
     return get_effects(parts, unit) && (!sites || (get_sites(sites, unit) && get_implications(parts, unit)));
 }

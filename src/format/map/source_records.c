@@ -43,12 +43,11 @@ static bool is_sound_operand(const Function *function, const Decision *decision)
 
 static bool get_operands(GVariant *parts, const Unit *unit)
 {
-    g_autoptr(GVariant) stored = g_variant_lookup_value(parts, "operands", G_VARIANT_TYPE("a" OPERAND_TYPE));
-    if (!stored)
+    g_auto(NamedRecords) stored = named_records(parts, "operands", OPERAND_TYPE, sizeof(Operand));
+    if (!stored.value)
         return true;
-    gsize count = 0, used = 0;
-    const void *planes = g_variant_get_fixed_array(stored, &count, sizeof(Operand));
-    g_autofree Operand *operands = records_of_planes(planes, count, sizeof(Operand), 0);
+    gsize count = stored.count, used = 0;
+    g_autofree Operand *operands = records_of_planes(stored.all, count, sizeof(Operand), 0);
     for (guint i = 0; i < unit->functions->len; i++) {
         Function *function = unit->functions->pdata[i];
         function->has_operands = true;
@@ -82,12 +81,11 @@ static void put_constraints(const Unit *unit, GVariantDict *parts)
 
 static bool get_constraints(GVariant *parts, const Unit *unit)
 {
-    g_autoptr(GVariant) stored = g_variant_lookup_value(parts, "constraints", G_VARIANT_TYPE("a" CONSTRAINT_TYPE));
-    if (!stored)
+    g_auto(NamedRecords) stored = named_records(parts, "constraints", CONSTRAINT_TYPE, sizeof(Constraint));
+    if (!stored.value)
         return true;
-    gsize count = 0, used = 0;
-    const void *planes = g_variant_get_fixed_array(stored, &count, sizeof(Constraint));
-    g_autofree Constraint *all = records_of_planes(planes, count, sizeof(Constraint), 1);
+    gsize count = stored.count, used = 0;
+    g_autofree Constraint *all = records_of_planes(stored.all, count, sizeof(Constraint), 1);
     for (gsize i = 0; i < count; i++)
         if (all[i].kind >= CONSTRAINT_KIND_COUNT || (i && all[i].edge < all[i - 1].edge))
             return false;
@@ -144,12 +142,11 @@ bool source_records_decode(GVariant *parts, Unit *unit)
         g_array_append_vals(unit->aliases, &(FileAlias){intern(path), intern(alias)}, 1);
     }
 
-    g_autoptr(GVariant) stored = g_variant_lookup_value(parts, "traits", G_VARIANT_TYPE("a" TRAITS_TYPE));
-    gsize count = 0;
-    const Traits *traits = stored ? g_variant_get_fixed_array(stored, &count, sizeof *traits) : NULL;
-    if (stored && count != unit->functions->len)
+    g_auto(NamedRecords) stored = named_records(parts, "traits", TRAITS_TYPE, sizeof(Traits));
+    const Traits *traits = stored.all;
+    if (stored.value && stored.count != unit->functions->len)
         return false;
-    for (gsize i = 0; i < count; i++) {
+    for (gsize i = 0; i < stored.count; i++) {
         Function *function = unit->functions->pdata[i];
         function->expansion = traits[i].expansion;
         function->is_implicit = traits[i].is_implicit;

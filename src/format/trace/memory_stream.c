@@ -83,7 +83,7 @@ static bool take_event(Decoder *decoder)
 static void correct_hints(Decoder *decoder, const uint8_t *event)
 {
     MemoryHint *last = decoder->last;
-    const bool has_hint = *event >= MEMORY_HAS_HINT;
+    const bool has_hint = memory_has_hint(*event);
     const unsigned shape = *event++ - (has_hint ? MEMORY_HAS_HINT : 1U);
     if (has_hint) {
         last->next = decoder->hints[digits_read(event, MEMORY_HINT_DIGITS)].head;
@@ -108,7 +108,7 @@ static bool read_run(Decoder *decoder, TokenRun run)
         if (length > end - at)
             break;
         is_sound = length > 0;
-        const bool is_event = *at <= MEMORY_LAST_EVENT || *at - (unsigned)MEMORY_HAS_HINT <= MEMORY_OPERAND_DIGITS;
+        const bool is_event = *at <= MEMORY_LAST_EVENT || memory_has_hint(*at);
         if (is_event)
             correct_hints(decoder, at);
         else if (length == NOTE_BYTES)

@@ -30,9 +30,9 @@ static size_t read_bits(BitReader *reader, unsigned width)
 
 static size_t read_size(BitReader *reader)
 {
-    const unsigned zeros = (unsigned)__builtin_ctzll(peek_bits(reader) | 1U << COUNT_BITS);
+    const unsigned zeros = (unsigned)__builtin_ctzll(peek_bits(reader) | 1U << PHRASE_COUNT_BITS);
     reader->at += zeros + 1;
-    return read_bits(reader, zeros + SIZE_BITS) + (1U << (zeros + SIZE_BITS)) - (1U << SIZE_BITS);
+    return read_bits(reader, zeros + PHRASE_SIZE_BITS) + (1U << (zeros + PHRASE_SIZE_BITS)) - (1U << PHRASE_SIZE_BITS);
 }
 
 /* A copy may run on into its own bytes, which then repeat. */
@@ -48,7 +48,7 @@ static bool unpack_phrases(BitReader *reader, uint8_t *tokens, size_t count)
     size_t at = 0;
     for (unsigned number = 0; at < count && number < MOST_PHRASES; number++) {
         starts[number] = (uint32_t)at;
-        const size_t size = read_size(reader), length = size + SHORTEST_COPY - 1;
+        const size_t size = read_size(reader), length = size + PHRASE_LEAST_COPY - 1;
         if (!size) {
             tokens[at++] = (uint8_t)read_bits(reader, 8);
             continue;
@@ -67,7 +67,7 @@ bool tokens_unpack(ZSTD_DCtx *unpacker, const uint8_t *packed, size_t bytes, uin
     BitReader reader = {packed, bytes, 0};
     const size_t room = *count;
     if (read_bits(&reader, 8) == PHRASES_MARK) {
-        *count = read_bits(&reader, COUNT_BITS);
+        *count = read_bits(&reader, PHRASE_COUNT_BITS);
         return *count <= room && unpack_phrases(&reader, tokens, *count);
     }
     *count = ZSTD_decompressDCtx(unpacker, tokens, room, packed, bytes);

@@ -123,7 +123,8 @@ void body_free(Body *body)
     g_free(body);
 }
 
-/* Blocks that have become one are passed once. A route stops at an edge that is gone. */
+/* Blocks that have become one are passed once, unless the route goes back among them. A route stops at an edge that is
+ * gone. */
 static void add_route(const Body *body, const ProfileRoute *old, const LLVMBasicBlockRef *blocks)
 {
     NodeId at = body_node(body, blocks[g_array_index(old->nodes, NodeId, 0)]);
@@ -137,7 +138,8 @@ static void add_route(const Body *body, const ProfileRoute *old, const LLVMBasic
         const EdgeId edge = body_edge(body, at, to);
         if (edge == NO_EDGE && to != at)
             break;
-        if (edge == NO_EDGE)
+        if (edge == NO_EDGE ||
+            (to == at && g_array_index(old->nodes, NodeId, i) > g_array_index(old->nodes, NodeId, i - 1)))
             continue;
         g_array_append_val(route->nodes, to);
         g_array_append_val(route->edges, edge);

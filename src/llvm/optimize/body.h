@@ -11,7 +11,7 @@
 /* Of the program's work. A function that does less gets only weights. */
 #define LEAST_TRANSFORMED_SHARE 0.001
 
-/* In instructions. LLVM allows a hot call a cost of 3,000, at 5 for each. */
+/* In instructions. LLVM seldom allows a hot call a cost over 3,000, at 5 for each. */
 enum { LARGEST_INLINED = 600 };
 
 typedef struct {

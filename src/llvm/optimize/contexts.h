@@ -7,8 +7,7 @@
 #include "llvm/optimize/body.h"
 
 typedef struct {
-    /* The caller's, with the callee's spliced in. Its nodes follow the caller's, and the code after the call is last.
-     */
+    /* Its nodes are the caller's, then the callee's, then the code after the call. */
     GArray *routes;
     double ruled_out; /* The share of the callee's usual paths, in the mean over the calls. */
 } CallContext;

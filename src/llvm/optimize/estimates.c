@@ -47,8 +47,7 @@ static Graph *call_graph_of(const Estimator *estimator, const GPtrArray *functio
     return graph_new(functions->len, (const Edge *)edges->data, edges->len);
 }
 
-/* One that is left without a count is compiled as usual. Another unit's hot code may be given this unit's copy of it.
- */
+/* None is made cold, since the linker may give this unit's copy to another's hot code. */
 void estimate_entries(LLVMModuleRef module, const GPtrArray *functions, Thresholds thresholds)
 {
     g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);

@@ -164,8 +164,7 @@ static bool updates_memory(const Body *body, const BranchRegion *region)
     return false;
 }
 
-/* An interpreter's data is its program, which repeats. And outside loops a test mostly tells one caller from another.
- */
+/* An interpreter's data is its program, which repeats. Outside loops a test mostly tells callers apart. */
 static bool is_likely_patterned(const Body *body, const BranchRegion *region)
 {
     g_autofree bool *loop = body_loop_around(body, region->head);

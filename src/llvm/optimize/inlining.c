@@ -11,9 +11,11 @@ enum { MOST_SPLICED_ROUTES = 1 << 15, MOST_TRIES = 64 };
 
 #define LEAST_RULED_OUT 0.1
 
-/* Only what LLVM would inline at a hot call anyway. Calls through pointers are known by their own function's sites. */
+/* Calls through pointers are known by their own function's sites. And hooks for entry and exit are yet to be added. */
 static bool is_suitable(const Body *callee)
 {
+    if (tag_of(callee->function, "instrument-function-entry") || tag_of(callee->function, "instrument-function-exit"))
+        return false;
     bool grows_frame = false;
     for (EACH_BLOCK(block, callee->function)) {
         for (EACH_INSTRUCTION(instruction, block)) {
@@ -24,6 +26,14 @@ static bool is_suitable(const Body *callee)
     }
     return has_attribute(callee->function, "alwaysinline") ||
            (!grows_frame && body_size(callee) <= LARGEST_INLINED / 2);
+}
+
+/* Nothing if the callee is inlined in any case, or goes with its last call. */
+static int64_t growth_of(const Body *callee)
+{
+    LLVMValueRef function = callee->function;
+    const bool is_last = LLVMGetLinkage(function) == LLVMInternalLinkage && !LLVMGetNextUse(LLVMGetFirstUse(function));
+    return is_last || has_attribute(function, "alwaysinline") ? 0 : body_size(callee);
 }
 
 static double part_of_calls(const Body *caller, LLVMValueRef call, const Body *callee)
@@ -78,7 +88,7 @@ static void read_marks(Body *caller, LLVMBasicBlockRef *blocks, const BlockOrigi
 }
 
 /* LLVM drops and merges blocks as it copies them, so each has a mark to be found by. */
-static void inline_call(Body *caller, LLVMValueRef call, const Body *callee, const GArray *routes)
+static bool inline_call(Body *caller, LLVMValueRef call, const Body *callee, const GArray *routes)
 {
     const NodeId offset = caller->graph->node_count, after = offset + callee->graph->node_count;
     g_autofree LLVMBasicBlockRef *blocks = g_new0(LLVMBasicBlockRef, after + 1);
@@ -91,35 +101,48 @@ static void inline_call(Body *caller, LLVMValueRef call, const Body *callee, con
     }
     origins[after] = *body_origin(caller, body_node_of(caller, call));
     mark_block(caller->ir, LLVMGetNextInstruction(call), after);
-    shim_inline(call);
+    const bool is_inlined = shim_inline(call);
     read_marks(caller, blocks, origins);
-    body_refresh(caller, routes, blocks);
+    if (is_inlined)
+        body_refresh(caller, routes, blocks);
     body_verify(caller, TECHNIQUE_CONTEXTS);
+    return is_inlined;
+}
+
+/* Returns whether the call is gone. */
+static bool try_call(Body *caller, LLVMValueRef call, Body *callee, void *analyses)
+{
+    if ((size_t)caller->routes->len * callee->routes->len > MOST_SPLICED_ROUTES || !is_suitable(callee) ||
+        !shim_may_inline(call, analyses))
+        return false;
+    const CallContext context = call_context_of(caller, call, callee);
+    g_autoptr(GArray) routes = context.routes;
+    if (context.ruled_out < LEAST_RULED_OUT)
+        return false;
+    const int64_t growth = growth_of(callee);
+    const bool fits = growth <= caller->unit->budget;
+    remark(call, TECHNIQUE_CONTEXTS, fits, "this call rules out %.0f%% of the usual paths of %s, %s",
+           100 * MIN(context.ruled_out, 0.99), symbol_name(name_of(callee->function), false),
+           fits ? "which is inlined here with weights of its own"
+                : "but a copy is over the budget of --footpath-growth");
+    const double part = part_of_calls(caller, call, callee);
+    if (!fits || !inline_call(caller, call, callee, routes))
+        return false;
+    caller->unit->budget -= growth;
+    caller->share += part * callee->share;
+    body_scale(callee, 1 - part);
+    return true;
 }
 
 void inline_in_context(Body *caller, GHashTable *bodies, void *analyses)
 {
     g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
-    LLVMValueRef call = dearest_call(caller, bodies, tried);
-    if (call)
+    LLVMValueRef call = NULL;
+    /* A caller that does little work itself still has its variables on the stack. */
+    if (!g_hash_table_contains(bodies, caller->function) && dearest_call(caller, bodies, tried))
         shim_make_ssa(caller->function, analyses);
     for (unsigned tries = 0; tries < MOST_TRIES && (call = dearest_call(caller, bodies, tried)); tries++) {
-        Body *callee = g_hash_table_lookup(bodies, callee_of(call));
-        g_hash_table_add(tried, call);
-        if ((size_t)caller->routes->len * callee->routes->len > MOST_SPLICED_ROUTES || !is_suitable(callee) ||
-            !shim_may_inline(call, analyses))
-            continue;
-        const CallContext context = call_context_of(caller, call, callee);
-        g_autoptr(GArray) routes = context.routes;
-        if (context.ruled_out < LEAST_RULED_OUT)
-            continue;
-        remark(call, TECHNIQUE_CONTEXTS, true,
-               "this call rules out %.0f%% of the usual paths of %s, which is inlined here with weights of its own",
-               100 * MIN(context.ruled_out, 0.99), symbol_name(name_of(callee->function), false));
-        const double part = part_of_calls(caller, call, callee);
-        g_hash_table_remove(tried, call);
-        inline_call(caller, call, callee, routes);
-        caller->share += part * callee->share;
-        body_scale(callee, 1 - part);
+        if (!try_call(caller, call, g_hash_table_lookup(bodies, callee_of(call)), analyses))
+            g_hash_table_add(tried, call);
     }
 }

@@ -100,8 +100,11 @@ static GArray *read_jobs(const Ir *ir, GHashTable *graphs, const Guide *guide, U
     return jobs;
 }
 
-static void inline_hot_calls(const GArray *jobs, void *analyses)
+/* It may take half the budget, so that some is left to use the copies with. */
+static void inline_hot_calls(const GArray *jobs, UnitLimits *unit, void *analyses)
 {
+    const int64_t kept = unit->budget / 2;
+    unit->budget -= kept;
     g_autoptr(GHashTable) hot = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < jobs->len; i++) {
         Body *body = g_array_index(jobs, Job, i).body;
@@ -113,6 +116,7 @@ static void inline_hot_calls(const GArray *jobs, void *analyses)
     for (guint i = 0; i < jobs->len; i++)
         if (!reason_to_leave(g_array_index(jobs, Job, i).body->function))
             inline_in_context(g_array_index(jobs, Job, i).body, hot, analyses);
+    unit->budget += kept;
 }
 
 void optimize_module(const Ir *ir, GHashTable *graphs, const Guide *guide, void *analyses)
@@ -124,8 +128,9 @@ void optimize_module(const Ir *ir, GHashTable *graphs, const Guide *guide, void 
     if (!jobs)
         return;
     unit.thresholds = weights_summarise(ir->module, guide);
-    if (options_use(TECHNIQUE_CONTEXTS))
-        inline_hot_calls(jobs, analyses);
+    /* gcov's counters come later, and would miss an inlined copy. */
+    if (options_use(TECHNIQUE_CONTEXTS) && !LLVMGetNamedMetadataNumOperands(ir->module, "llvm.gcov"))
+        inline_hot_calls(jobs, &unit, analyses);
     g_array_sort(jobs, hottest_first);
     g_autoptr(GHashTable) callees = callees_of(ir->module);
     for (guint i = 0; i < jobs->len; i++) {
@@ -142,7 +147,7 @@ void optimize_module(const Ir *ir, GHashTable *graphs, const Guide *guide, void 
          * clang joins the ways out of a loop's `a && b` only to branch on the result again. The pass that comes next
          * would undo that without mending the weights, or make selects of `b`.
          */
-        if (body->runs[0] > 0)
+        if (body->runs[0] > 0 && !reason_to_leave(body->function))
             shim_thread_jumps(body->function, analyses);
     }
     estimate_entries(ir->module, unprofiled, unit.thresholds);

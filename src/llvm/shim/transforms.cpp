@@ -96,10 +96,10 @@ bool shim_may_inline(LLVMValueRef call, void *analyses)
     return !decision || decision->isSuccess();
 }
 
-void shim_inline(LLVMValueRef call)
+bool shim_inline(LLVMValueRef call)
 {
     InlineFunctionInfo information;
-    InlineFunction(*unwrap<CallBase>(call), information, true);
+    return InlineFunction(*unwrap<CallBase>(call), information, true).isSuccess();
 }
 
 LLVMValueRef shim_simplify(LLVMValueRef instruction, LLVMValueRef *operands)

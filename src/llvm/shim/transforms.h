@@ -38,7 +38,7 @@ void shim_thread_jumps(LLVMValueRef function, void *analyses);
 
 /* Whether attributes and instructions allow a direct call to be inlined. */
 bool shim_may_inline(LLVMValueRef call, void *analyses);
-void shim_inline(LLVMValueRef call);
+bool shim_inline(LLVMValueRef call);
 
 /* What an instruction would come to with these operands: a constant, some other value, or null. */
 LLVMValueRef shim_simplify(LLVMValueRef instruction, LLVMValueRef *operands);

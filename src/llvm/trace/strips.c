@@ -26,11 +26,20 @@ static LLVMValueRef add_counter(const Ir *ir, LLVMValueRef first, LLVMValueRef w
     return counter;
 }
 
+static bool repeats_if_true(WholeLoop loop)
+{
+    return LLVMGetSuccessor(loop.repeat, 0) == LLVMGetSuccessor(loop.entry, 0);
+}
+
+LLVMBasicBlockRef whole_loop_exit(WholeLoop loop)
+{
+    return LLVMGetSuccessor(loop.repeat, repeats_if_true(loop));
+}
+
 Strip strip_mine(const Ir *ir, WholeLoop loop, unsigned length)
 {
     LLVMBasicBlockRef preheader = LLVMGetInstructionParent(loop.entry), header = LLVMGetSuccessor(loop.entry, 0);
-    const bool repeats_if_true = LLVMGetSuccessor(loop.repeat, 0) == header;
-    LLVMBasicBlockRef exit = LLVMGetSuccessor(loop.repeat, repeats_if_true);
+    LLVMBasicBlockRef exit = whole_loop_exit(loop);
     LLVMBasicBlockRef outer_header = shim_split_block(loop.entry);
     LLVMBasicBlockRef outer_latch = shim_split_edge(LLVMGetInstructionParent(loop.repeat), exit);
     LLVMValueRef before = LLVMGetBasicBlockTerminator(preheader), jump = LLVMGetBasicBlockTerminator(outer_latch);
@@ -48,7 +57,7 @@ Strip strip_mine(const Ir *ir, WholeLoop loop, unsigned length)
     LLVMSetCondition(strip.end, goes_on);
 
     strip.turn = add_counter(ir, ir_word(ir, 0), strip.start, loop.repeat, 1);
-    LLVMSetCondition(loop.repeat, LLVMBuildICmp(ir->builder, repeats_if_true ? LLVMIntNE : LLVMIntEQ, strip.turn,
+    LLVMSetCondition(loop.repeat, LLVMBuildICmp(ir->builder, repeats_if_true(loop) ? LLVMIntNE : LLVMIntEQ, strip.turn,
                                                 strip.last_turn, ""));
     return strip;
 }

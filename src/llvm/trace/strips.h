@@ -10,6 +10,8 @@ typedef struct {
     LLVMValueRef last_turn;     /* A word, counted from 0, that is known before `entry`. */
 } WholeLoop;
 
+LLVMBasicBlockRef whole_loop_exit(WholeLoop loop);
+
 typedef struct {
     LLVMValueRef turn, last_turn; /* Words, counted from the start of the strip. */
     LLVMValueRef start, end;      /* Instructions before and after each strip. */

@@ -102,8 +102,7 @@ static void pack_each_turn(const Ir *ir, const PackedLoop *loop, const TurnPatte
     LLVMValueRef all =
         LLVMBuildOr(ir->builder, LLVMBuildShl(ir->builder, load(ir, turns), ir_word(ir, width), ""), bits, "");
     LLVMBuildStore(ir->builder, log_turns_from(ir, all, UINT64_C(1) << (TURN_BITS - width), loop->pattern), turns);
-    const bool repeats_if_true = LLVMGetSuccessor(repeat, 0) == LLVMGetSuccessor(loop->whole.entry, 0);
-    ir_before(ir, shim_first_insertion_point(LLVMGetSuccessor(repeat, repeats_if_true)));
+    ir_before(ir, shim_first_insertion_point(whole_loop_exit(loop->whole)));
     log_turns_from(ir, load(ir, turns), 2, loop->pattern);
 }
 
