@@ -451,6 +451,7 @@ def test_hot_functions_and_loops_start_a_cache_line(here):
     assert alignments()["subject"][:2] == ["6", "6"] and "6" not in alignments()["idle"]
     assert "6" not in alignments("--footpath-without=layout")["subject"]
     assert alignments("-falign-loops=32")["subject"][:2] == ["6", "5"]
+    assert alignments("-falign-functions=32")["subject"][:2] == ["5", "6"]
 
 
 def test_hot_code_from_a_system_header_gets_an_estimate(here):
@@ -515,3 +516,14 @@ def test_hooks_for_entry_and_exit_are_all_called(here):
     hooks = "".join(f"__attribute__((no_instrument_function)) void __cyg_profile_func_{name}(void *f, void *c) {{ sum++; }}"
                     for name in ("enter", "exit"))
     assert "contexts" not in Optimized(here, TWO_CALLERS + hooks, defines=["-finstrument-functions"]).made
+
+
+@pytest.mark.parametrize("old, new", [
+    ("dddd(n);", "take(large);"),
+    ("dddd(n);", "{ Large own = large; own.bytes[n] = 1; print(own.bytes[sum % 9]); }"),
+    ("work(", "work(LARGE, "),
+])
+def test_no_copy_grows_its_callers_frame(here, old, new):
+    large = "typedef struct { char bytes[16000]; } Large; Large large; APART void take(Large l) { a(l.bytes[sum % 9]); }"
+    source = TWO_CALLERS.replace(old, new).replace("LARGE, int", "Large own, int").replace("LARGE", "large")
+    assert "contexts" not in Optimized(here, source.replace("static void work", large + "static void work")).made

@@ -11,17 +11,27 @@ enum { MOST_SPLICED_ROUTES = 1 << 15, MOST_TRIES = 64 };
 
 #define LEAST_RULED_OUT 0.1
 
+/* Of a function or a call. */
+static bool passes_on_stack(LLVMValueRef owner, unsigned argument_count)
+{
+    for (unsigned i = 0; i < argument_count; i++)
+        if (type_passed(owner, i, "byval"))
+            return true;
+    return false;
+}
+
 /* Calls through pointers are known by their own function's sites. And hooks for entry and exit are yet to be added. */
 static bool is_suitable(const Body *callee)
 {
     if (tag_of(callee->function, "instrument-function-entry") || tag_of(callee->function, "instrument-function-exit"))
         return false;
-    bool grows_frame = false;
+    bool grows_frame = passes_on_stack(callee->function, LLVMCountParams(callee->function));
     for (EACH_BLOCK(block, callee->function)) {
         for (EACH_INSTRUCTION(instruction, block)) {
             if (is_call(instruction) && !callee_of(instruction))
                 return false;
-            grows_frame |= LLVMIsAAllocaInst(instruction) != NULL;
+            grows_frame |= LLVMIsAAllocaInst(instruction) ||
+                           (is_call(instruction) && passes_on_stack(instruction, LLVMGetNumArgOperands(instruction)));
         }
     }
     return has_attribute(callee->function, "alwaysinline") ||

@@ -45,8 +45,10 @@ void weights_set_entry(const Body *body, const GuideRecord *record)
         most = MAX(most, g_array_index(counts, uint64_t, i));
     const uint64_t entries = entries_of(record);
     shim_set_entry_count(function, entries - MIN(entries, (uint64_t)MIN(round(body->inlined_calls), 0x1p63)));
-    if (most >= MAX(thresholds.hot, 1) && options_use(TECHNIQUE_LAYOUT) && !has_attribute(function, "optsize"))
-        LLVMSetAlignment(function, MAX(LLVMGetAlignment(function), HOT_CODE_ALIGNMENT));
+    /* clang gives member functions an alignment of 2. Any more is the user's choice. */
+    if (most >= MAX(thresholds.hot, 1) && options_use(TECHNIQUE_LAYOUT) && !has_attribute(function, "optsize") &&
+        LLVMGetAlignment(function) <= 2)
+        LLVMSetAlignment(function, HOT_CODE_ALIGNMENT);
     if (entries >= MAX(thresholds.hot, 1))
         add_attribute(function, "inlinehint");
     else if (most <= thresholds.cold && !has_attribute(function, "hot"))
