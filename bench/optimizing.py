@@ -13,11 +13,10 @@ from xml.etree import ElementTree
 
 from debian import source_of
 from overhead import TARGETED, TRAINER, Figures, loaded_bytes, print_table, run_together, train
-from programs import CLANG, HERE, PLAIN, WORK, WRAPPERS, Command, Program, Tool, ask, build, progress, run
+from programs import CLANG, HERE, PLAIN, WORK, WRAPPERS, Command, Program, Tool, ask, progress, run
 from short_runs import for_cjson, held_out_programs, library_programs, records
 
 BOLT = "/usr/lib/llvm-19/bin/llvm-bolt"
-SHUFFLE = "-ffunction-sections", "-fuse-ld=lld", "-Wl,-z,keep-text-section-prefix,--shuffle-sections=.text*=1"
 TRANSFORMS = "contexts,superblocks,hyperblocks,separation,constants,dead-code"
 KERNELS = "latch", "settings", "fields", "units", "brackets", "leftovers"
 
@@ -42,13 +41,11 @@ TOOLS = [
     _optimized("optimized", "**footpath**", PATH_TRAINER),
     _optimized("untransformed", "without the path transforms", PATH_TRAINER, f"--footpath-without={TRANSFORMS}"),
 ]
-BOLTED = replace(GUIDED, name="bolted", title="clang's, then BOLT", flags=[*GUIDED.flags, "-Wl,--emit-relocs"])
-BESIDE_PROGRAMS = [
-    _optimized("weights", "nor the layout", PATH_TRAINER, f"--footpath-without={TRANSFORMS},layout"),
-    BOLTED,
-    replace(GUIDED, name="shuffled", title="noise: clang's, in another order", flags=[*GUIDED.flags, *SHUFFLE]),
-]
+BOLTED = replace(GUIDED, name="bolted", title="clang's, then BOLT")
+NOISE = replace(GUIDED, name="again", title="noise: clang's, in other orders")
+BESIDE_PROGRAMS = [BOLTED, NOISE]
 OTHER_GUIDES = [
+    _optimized("weights", "nor the layout", PATH_TRAINER, f"--footpath-without={TRANSFORMS},layout"),
     _optimized("no-callees", "trained without `--footpath-callees`", PLAIN_TRAINER),
     _optimized("from-edges", "from an edge profile", TRAINER),
     _optimized("staged", "from edges, then targeted", TARGETED),
@@ -122,10 +119,32 @@ def _held_out() -> list[Program]:
     ]
 
 
+def _compile(program: Program, tool: Tool) -> None:
+    folder = tool.folder(program)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for number, source in enumerate(program.sources):
+        flags = "-O2", "-w", "-ffunction-sections", "-c", "-o", f"{number}.o"
+        subprocess.run([*tool.command(program), *flags, source, *program.flags], cwd=folder, check=True)
+
+
+def _link(program: Program, tool: Tool, seed: int) -> None:
+    """Where functions lie can move a program's time by a sixth, so each round has them in another order."""
+    objects = sorted((GUIDED if tool in BESIDE_PROGRAMS else tool).folder(program).glob("*.o"))
+    order = f"-Wl,-z,keep-text-section-prefix,--shuffle-sections=.text*={2 * seed + (tool == NOISE)}"
+    tool.folder(program).mkdir(parents=True, exist_ok=True)
+    flags = "-w", "-fuse-ld=lld", "-Wl,--emit-relocs", order, "-o", tool.folder(program) / program.name
+    subprocess.run([*PLAIN.command(program), *flags, *objects, "-lm"], check=True)
+    if tool == BOLTED:
+        _apply_bolt(program)
+
+
 def _apply_bolt(program: Program) -> None:
     """BOLT counts branches by its own probes, since few virtual machines can record them."""
     binary = BOLTED.folder(program) / program.name
     linked, counts = binary.rename(binary.with_name("linked")), binary.with_name("counts")
+    for old in binary.parent.glob("counts.*"):
+        old.unlink()
     probes = "-instrument", f"-instrumentation-file={counts}", "-instrumentation-file-append-pid"
     bolt: Command = BOLT, linked, "-skip-funcs=luaV_execute.*"  # It cannot move a computed goto in a PIE.
     subprocess.run([*bolt, *probes, "-o", binary], check=True, capture_output=True)
@@ -161,13 +180,14 @@ def _compare(chosen: Sequence[Program], tools: Sequence[Tool], rounds: int) -> t
         with ThreadPoolExecutor(2) as pool:
             for job in [pool.submit(training, program) for training in trainings]:
                 job.result()
-            list(pool.map(partial(build, program), tools))
-        if BOLTED in tools:
-            _apply_bolt(program)
-        results = [run_together(program, tools) for _ in range(rounds)]
+            list(pool.map(partial(_compile, program), [tool for tool in tools if tool not in BESIDE_PROGRAMS]))
+            results = []
+            for seed in range(1, rounds + 1):
+                list(pool.map(partial(_link, program, seed=seed), tools))
+                results.append(run_together(program, tools))
         for tool in tools:
             sizes[tool.name, program.name] = loaded_bytes(tool.folder(program) / program.name)
-            times[tool.name, program.name] = statistics.median(
+            times[tool.name, program.name] = statistics.geometric_mean(
                 usages[tool.name].processor_seconds / usages[GUIDED.name].processor_seconds for usages in results
             )
         progress(", ".join(f"{tool.name} {times[tool.name, program.name]:.3f}" for tool in tools))
