@@ -49,8 +49,13 @@ OTHER_GUIDES = [
     _optimized("no-callees", "trained without `--footpath-callees`", PLAIN_TRAINER),
     _optimized("from-edges", "from an edge profile", TRAINER),
     _optimized("staged", "from edges, then targeted", TARGETED),
-    Tool("exported", "clang, from `export llvm`", CLANG,
-         [f"-fprofile-sample-use={_file_of(PATH_TRAINER, 'samples.txt')}"], GUIDED.name),
+    Tool(
+        "exported",
+        "clang, from `export llvm`",
+        CLANG,
+        [f"-fprofile-sample-use={_file_of(PATH_TRAINER, 'samples.txt')}"],
+        GUIDED.name,
+    ),
 ]
 
 

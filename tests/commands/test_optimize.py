@@ -506,15 +506,14 @@ def test_a_path_that_never_returns_keeps_its_weight_in_a_copy(here):
 
 def test_a_loop_that_inlining_makes_one_block_keeps_its_turns(here):
     source = TWO_CALLERS.replace("    if (is_text)", "do { if (is_text)").replace(
-        "if (n) ccc(n); else dddd(n);", "} while (--n);").replace("text(i % 10), binary(i % 10 == 0)", "text(4), binary(4)")
-    result = Optimized(here, source.replace("APART void", "__attribute__((noinline, used)) void"), only(None),
-                       "-fno-unroll-loops")
+        "if (n) ccc(n); else dddd(n);", "} while (--n);").replace("(i % 10)", "(4)").replace("(i % 10 == 0)", "(4)")
+    result = Optimized(here, source, only(None), "-fno-unroll-loops")
     assert "contexts" in result.made and weights_in(result, "text") in ([0.25], [0.75])
 
 
 def test_hooks_for_entry_and_exit_are_all_called(here):
-    hooks = "".join(f"__attribute__((no_instrument_function)) void __cyg_profile_func_{name}(void *f, void *c) {{ sum++; }}"
-                    for name in ("enter", "exit"))
+    hook = "__attribute__((no_instrument_function)) void __cyg_profile_func_NAME(void *f, void *c) { sum++; }"
+    hooks = hook.replace("NAME", "enter") + hook.replace("NAME", "exit")
     assert "contexts" not in Optimized(here, TWO_CALLERS + hooks, defines=["-finstrument-functions"]).made
 
 
@@ -524,6 +523,7 @@ def test_hooks_for_entry_and_exit_are_all_called(here):
     ("work(", "work(LARGE, "),
 ])
 def test_no_copy_grows_its_callers_frame(here, old, new):
-    large = "typedef struct { char bytes[16000]; } Large; Large large; APART void take(Large l) { a(l.bytes[sum % 9]); }"
+    large = "typedef struct { char bytes[16000]; } Large; Large large;"
+    large += "APART void take(Large l) { a(l.bytes[sum % 9]); }"
     source = TWO_CALLERS.replace(old, new).replace("LARGE, int", "Large own, int").replace("LARGE", "large")
     assert "contexts" not in Optimized(here, source.replace("static void work", large + "static void work")).made
