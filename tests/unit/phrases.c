@@ -74,6 +74,15 @@ static void damage_stays_within_bounds(void)
     }
 }
 
+static void a_block_of_format_2_still_reads_the_same(void)
+{
+    static const uint8_t stored[] = {0x50, 0x17, 0x0, 0x0, 0x11, 0x16, 0x62, 0x31, 0x66, 0x11, 0x58, 0x15};
+    static const char text[] = "abcabcabcabcabcabcXbcab";
+    memcpy(packed, stored, sizeof stored);
+    g_autoptr(GBytes) result = unpack(sizeof stored, sizeof text);
+    g_assert_cmpmem(g_bytes_get_data(result, NULL), g_bytes_get_size(result), text, strlen(text));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -81,5 +90,6 @@ int main(int argc, char **argv)
     g_test_add_func("/phrases/one-token-repeated-takes-a-few-bytes-and-noise-is-refused",
                     one_token_repeated_takes_a_few_bytes_and_noise_is_refused);
     g_test_add_func("/phrases/damage-stays-within-bounds", damage_stays_within_bounds);
+    g_test_add_func("/phrases/a-block-of-format-2-still-reads-the-same", a_block_of_format_2_still_reads_the_same);
     return g_test_run();
 }
