@@ -127,3 +127,8 @@ bool settings_check(const Settings *settings, GError **error)
         return fail(error, "--footpath-cost needs --footpath-mode=paths");
     return true;
 }
+
+bool settings_align_loops(const Settings *settings)
+{
+    return settings->mode == MODE_OPTIMIZE && !settings->is_off[TECHNIQUE_LAYOUT];
+}

@@ -61,6 +61,8 @@ bool settings_read(Settings *settings, const char *option, GError **error);
 /* Whether they make sense together. */
 bool settings_check(const Settings *settings, GError **error);
 
+bool settings_align_loops(const Settings *settings);
+
 /* A flight recorder drops most of its trace, so it keeps frames and counts paths as well. */
 static inline unsigned settings_build_flags(const Settings *settings)
 {

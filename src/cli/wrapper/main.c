@@ -31,7 +31,7 @@ static void add_plugin(GPtrArray *arguments, const Request *request, const char 
     ADD(arguments, "-fno-discard-value-names");
     for (guint i = 0; i < request->for_plugin->len; i++)
         ADD(arguments, "-fplugin-arg-footpath-", request->for_plugin->pdata[i]);
-    if (request->settings.mode == MODE_OPTIMIZE && !request->settings.is_off[TECHNIQUE_LAYOUT])
+    if (settings_align_loops(&request->settings))
         align_hot_loops(arguments);
     if (whole_program_is_wanted(request))
         ADD(arguments, "-fplugin-arg-footpath-whole-program");

@@ -7,7 +7,7 @@
 enum { BLOCKS_BEFORE = 8, BLOCKS_AFTER = 4, MOST_WINDOWS = 16 };
 
 /* What a route of the callee's is to a call. One that has loops is run as a first, some inner and a last route. */
-typedef enum { ROLE_WHOLE, ROLE_NO_RETURN, ROLE_FIRST, ROLE_INNER, ROLE_LAST, ROLE_NONE, ROLE_COUNT } Role;
+typedef enum { ROLE_WHOLE, ROLE_NO_RETURN, ROLE_FIRST, ROLE_INNER, ROLE_LAST, ROLE_NONE, ROLE_COUNT } RouteRole;
 
 /* How often the callee's routes run. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     const Body *caller, *callee;
     LLVMValueRef call;
     NodeId site;
-    GHashTable *possible;     /* By the GBytes of a Window: the RouteCounts that it leaves. */
+    GHashTable *possible;     /* By the GBytes of a CallWindow: the RouteCounts that it leaves. */
     const RouteCounts *usual; /* Over all callers. */
     double own_firsts;        /* How many of this call's runs have begun with a ROLE_FIRST. */
     CallContext *context;
@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     NodeId nodes[BLOCKS_BEFORE + 1 + BLOCKS_AFTER];
     guint site, count;
-} Window;
+} CallWindow;
 
 static const ProfileRoute *route_at(const Body *body, guint index)
 {
@@ -62,7 +62,7 @@ static bool returns(const Body *body, const ProfileRoute *route)
     return LLVMIsAReturnInst(body_terminator(body, last_node(route)));
 }
 
-static Role role_of(const Body *body, const ProfileRoute *route)
+static RouteRole role_of(const Body *body, const ProfileRoute *route)
 {
     if (returns(body, route))
         return enters(body, route) ? ROLE_WHOLE : ROLE_LAST;
@@ -82,7 +82,7 @@ static bool follow(BlockWalk *walk, const Body *body, const NodeId *nodes, guint
     return true;
 }
 
-static bool is_possible(const Splicer *splicer, const Window *window, const ProfileRoute *route)
+static bool is_possible(const Splicer *splicer, const CallWindow *window, const ProfileRoute *route)
 {
     const Body *caller = splicer->caller, *callee = splicer->callee;
     g_auto(BlockWalk) walk = block_walk_new();
@@ -104,7 +104,7 @@ static bool is_possible(const Splicer *splicer, const Window *window, const Prof
 }
 
 /* With no window, all are possible. */
-static RouteCounts *count_routes(const Splicer *splicer, const Window *window)
+static RouteCounts *count_routes(const Splicer *splicer, const CallWindow *window)
 {
     const Body *callee = splicer->callee;
     RouteCounts *counts = g_malloc0(sizeof *counts + callee->routes->len * sizeof *counts->by_route);
@@ -133,12 +133,12 @@ static double calls_in_all(const RouteCounts *counts)
     return counts->by_role[ROLE_WHOLE] + counts->by_role[ROLE_NO_RETURN] + counts->by_role[ROLE_FIRST];
 }
 
-static const RouteCounts *possible_counts(const Splicer *splicer, const Window *window)
+static const RouteCounts *possible_counts(const Splicer *splicer, const CallWindow *window)
 {
     g_autoptr(GBytes) key = g_bytes_new(window, sizeof *window);
     RouteCounts *counts = g_hash_table_lookup(splicer->possible, key);
     if (!counts && g_hash_table_size(splicer->possible) >= MOST_WINDOWS && window->count > 1)
-        return possible_counts(splicer, &(Window){{splicer->site}, 0, 1});
+        return possible_counts(splicer, &(CallWindow){{splicer->site}, 0, 1});
     if (!counts) {
         counts = count_routes(splicer, window);
         g_hash_table_insert(splicer->possible, g_steal_pointer(&key), counts);
@@ -155,7 +155,7 @@ static void add_spliced(const Splicer *splicer, const ProfileRoute *outer, guint
         return;
     const Body *callee = splicer->callee;
     const NodeId offset = splicer->caller->graph->node_count, after = offset + callee->graph->node_count;
-    const Role role = role_of(callee, inner);
+    const RouteRole role = role_of(callee, inner);
     const bool is_led = role == ROLE_WHOLE || (role == ROLE_FIRST && splicer->usual->by_role[ROLE_LAST] > 0);
     GArray *nodes = routes_add(splicer->context->routes, count, is_led && outer->is_first)->nodes;
     /* The way to a call that never returned is a route of its own already. */
@@ -171,7 +171,7 @@ static void splice(Splicer *splicer, const ProfileRoute *outer, guint site)
 {
     const Body *callee = splicer->callee;
     const guint start = site - MIN(site, BLOCKS_BEFORE);
-    Window window = {{0}, site - start, MIN(outer->nodes->len, site + 1 + BLOCKS_AFTER) - start};
+    CallWindow window = {{0}, site - start, MIN(outer->nodes->len, site + 1 + BLOCKS_AFTER) - start};
     memcpy(window.nodes, nodes_of(outer) + start, window.count * sizeof *window.nodes);
     const RouteCounts *counts = possible_counts(splicer, &window);
 
@@ -195,7 +195,7 @@ static void splice(Splicer *splicer, const ProfileRoute *outer, guint site)
 static void add_turns(const Splicer *splicer)
 {
     const Body *callee = splicer->callee;
-    const RouteCounts *counts = possible_counts(splicer, &(Window){{splicer->site}, 0, 1}), *usual = splicer->usual;
+    const RouteCounts *counts = possible_counts(splicer, &(CallWindow){{splicer->site}, 0, 1}), *usual = splicer->usual;
     g_autofree double *usual_from = g_new0(double, callee->graph->node_count),
                       *possible_from = g_new0(double, callee->graph->node_count);
     for (guint i = 0; i < callee->routes->len; i++) {

@@ -12,7 +12,7 @@ typedef struct {
     unsigned detail; /* A comparison's predicate, or the writes before a load. */
     LLVMTypeRef type;
     LLVMValueRef operands[MOST_OPERANDS];
-} Expression;
+} ValueKey;
 
 BlockWalk block_walk_new(void)
 {
@@ -43,7 +43,7 @@ void block_walk_equate(BlockWalk *walk, LLVMValueRef value, LLVMValueRef earlier
 }
 
 /* The first value to have had this expression. */
-static LLVMValueRef number(const BlockWalk *walk, const Expression *expression, LLVMValueRef value)
+static LLVMValueRef number(const BlockWalk *walk, const ValueKey *expression, LLVMValueRef value)
 {
     g_autoptr(GBytes) key = g_bytes_new(expression, sizeof *expression);
     if (!g_hash_table_contains(walk->expressions, key))
@@ -53,19 +53,19 @@ static LLVMValueRef number(const BlockWalk *walk, const Expression *expression, 
 
 static LLVMValueRef number_in_memory(const BlockWalk *walk, LLVMValueRef address, LLVMValueRef value)
 {
-    return number(walk, &(Expression){LLVMLoad, walk->writes, LLVMTypeOf(value), {value_of(walk, address)}}, value);
+    return number(walk, &(ValueKey){LLVMLoad, walk->writes, LLVMTypeOf(value), {value_of(walk, address)}}, value);
 }
 
 static LLVMValueRef compute(const BlockWalk *walk, LLVMValueRef instruction)
 {
     const bool compares = LLVMIsAICmpInst(instruction);
-    Expression expression = {opcode_of(instruction),
-                             compares                       ? LLVMGetICmpPredicate(instruction)
-                             : LLVMIsAFCmpInst(instruction) ? LLVMGetFCmpPredicate(instruction)
-                                                            : 0,
-                             LLVMIsAGetElementPtrInst(instruction) ? LLVMGetGEPSourceElementType(instruction)
-                                                                   : LLVMTypeOf(instruction),
-                             {0}};
+    ValueKey expression = {opcode_of(instruction),
+                           compares                       ? LLVMGetICmpPredicate(instruction)
+                           : LLVMIsAFCmpInst(instruction) ? LLVMGetFCmpPredicate(instruction)
+                                                          : 0,
+                           LLVMIsAGetElementPtrInst(instruction) ? LLVMGetGEPSourceElementType(instruction)
+                                                                 : LLVMTypeOf(instruction),
+                           {0}};
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++)
         expression.operands[i] = value_of(walk, LLVMGetOperand(instruction, i));
     LLVMValueRef result = shim_simplify(instruction, expression.operands);
