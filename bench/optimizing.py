@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 from debian import source_of
 from overhead import TARGETED, TRAINER, Figures, loaded_bytes, print_table, run_together, train
 from programs import CLANG, HERE, PLAIN, WORK, WRAPPERS, Command, Program, Tool, ask, progress, run
-from short_runs import for_cjson, held_out_programs, library_programs, records
+from short_runs import for_cjson, for_jansson, held_out_programs, library_programs, records
 
 BOLT = "/usr/lib/llvm-19/bin/llvm-bolt"
 TRANSFORMS = "contexts,superblocks,hyperblocks,separation,constants,dead-code"
@@ -91,6 +91,7 @@ def _libraries() -> list[Program]:
             "gsm": ([["-lc", corpus]] * 2, [["-lc", lesson]]),
             "libyaml": ([[large]] * 2, [[small]]),
             "jsoncpp": ([["--json-writer", "StyledWriter", large]], [["--json-writer", "StyledWriter", small]]),
+            "yajl": ([[large]] * 4, [[small]]),
         }
     )
 
@@ -115,7 +116,7 @@ def _held_out() -> list[Program]:
         *_with_inputs(
             {
                 "lemon": ([[*lemon, sqlite / "src/parse.y"]] * 12, [[*lemon, sqlite / "ext/fts5/fts5parse.y"]]),
-                "yajl": ([[large]] * 6, [[small]]),
+                "jansson": ([[for_jansson(large)]] * 2, [[for_jansson(small)]]),
                 "cjson": ([[for_cjson(large), "yes"]] * 4, [[for_cjson(small), "yes"]]),
                 "tinyxml2": ([[_as_xml(large)]] * 20, [[_as_xml(small)]]),
             }

@@ -53,6 +53,14 @@ def records(count: int = 4000, seed: int = 1) -> Path:
     return path
 
 
+def for_jansson(document: Path) -> Path:
+    case = document.with_suffix(".case")
+    case.mkdir(exist_ok=True)
+    shutil.copy(document, case / "input")
+    (case / "output").write_text(json.dumps(json.loads(document.read_text())))
+    return case
+
+
 def for_cjson(document: Path) -> Path:
     """cJSON's driver takes its options from the first two bytes."""
     marked = document.with_suffix(".marked")
@@ -71,10 +79,6 @@ def library_programs() -> list[Program]:
     names = "zlib", "brotli", "libyaml", "jansson", "tinyxml2", "cjson"
     zlib, brotli, yaml, jansson, xml, cjson = (source_of(name, WORK / "sources") for name in names)
     document = records()
-    case = WORK / "jansson-case"
-    case.mkdir(exist_ok=True)
-    shutil.copy(document, case / "input")
-    (case / "output").write_text(json.dumps(json.loads(document.read_text())))
     headers = WORK / "include"
     shutil.copy(jansson / "android/jansson_config.h", headers)
     (headers / "jansson_private_config.h").touch()
@@ -101,7 +105,7 @@ def library_programs() -> list[Program]:
             "jansson",
             [*sorted((jansson / "src").glob("*.c")), jansson / "test/bin/json_process.c"],
             [f"-I{jansson / 'src'}", f"-I{headers}", "-DHAVE_STDINT_H", "-DHAVE_UNISTD_H", "-include", "unistd.h"],
-            [[case]],
+            [[for_jansson(document)]],
         ),
         Program("tinyxml2", [xml / "tinyxml2.cpp", xml / "xmltest.cpp"], [], [[xml / "resources/dream.xml"]]),
         Program("cjson", [cjson / "cJSON.c", cjson / "fuzzing/afl.c"], ["-lm"], [[for_cjson(document), "yes"]]),

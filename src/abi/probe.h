@@ -119,6 +119,12 @@ static inline uint64_t callee_key(uint64_t counter_offset, uint64_t site)
 PROBE_COLD void footpath2_count_callee(const ProbeUnit *unit, uint64_t key, const void *address,
                                        const ProbeCallee *known);
 
+/* The sizes of memcpy and memset are counted as targets of the function's entry, where no call is made. */
+enum { SIZES_SITE = 0, SIZE_BITS = 8, ANY_OTHER_SIZE = (1 << SIZE_BITS) - 1 };
+
+/* The function's memcpy or memset with this index is about to write `size` bytes. */
+PROBE_COLD void footpath2_count_size(const ProbeUnit *unit, uint64_t key, uint64_t index, uint64_t size);
+
 /* Precedes the likes of setuid and chroot, after which the data folder may be out of reach. */
 PROBE_EXPORT void footpath2_confine(void);
 

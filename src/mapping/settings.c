@@ -11,8 +11,9 @@ const Settings default_settings = {.metric = METRIC_NONE,
                                    .growth = 0.05};
 
 const char *const technique_names[TECHNIQUE_COUNT] = {
-    "cold",      "routines", "loops",    "placement", "superblocks", "hyperblocks",   "separation",  "constants",
-    "dead-code", "callees",  "contexts", "layout",    "registers",   "shared-counts", "late-frames", "fault-table"};
+    "cold",       "routines",  "loops",         "placement",   "superblocks", "hyperblocks",
+    "separation", "constants", "dead-code",     "callees",     "sizes",       "contexts",
+    "layout",     "registers", "shared-counts", "late-frames", "fault-table"};
 
 static bool read_techniques(Settings *settings, const char *list, GError **error)
 {

@@ -18,6 +18,7 @@ typedef enum {
     TECHNIQUE_CONSTANTS,
     TECHNIQUE_DEAD_CODE,
     TECHNIQUE_CALLEES,
+    TECHNIQUE_SIZES,
     TECHNIQUE_CONTEXTS,
     TECHNIQUE_LAYOUT,
     /* Of every mode that counts. */

@@ -296,6 +296,30 @@ def test_recorded_callees_are_called_directly(here, mode):
     assert "train with --footpath-callees" in Optimized(here, SHAPES, name="main.cpp").remarks
 
 
+SIZES = PRELUDE + r"""#include <string.h>
+char from[999] = "some text", to[999];
+APART void subject(int cleared, int copied, int spread) {
+    memset(to, 1, cleared); print(to[8]); memcpy(to, from, copied); print(to[5]); memcpy(to + 1, from, spread);
+}
+int main(void) {
+    for (int i = 0; i < 9000; i++) subject(i % 10 ? 64 : i % 999, i % 10 ? 3 : 7 + i % 99, draw(900));
+    printf("%u", sum);
+}"""
+
+
+@pytest.mark.parametrize("training", [["-O0"], ["-O2"], ["-O2", "--footpath-mode=edges"]])
+def test_memcpy_and_memset_get_a_version_for_their_usual_size(here, training):
+    def constant_sizes(*flags):
+        result = Optimized(here, SIZES, *flags, training=["--footpath-callees", *training])
+        return re.findall(r"llvm\.(mem...).*, i64 (\d+), i1", result.module)
+
+    assert constant_sizes() == [("memset", "64"), ("memcpy", "3")]
+    assert constant_sizes("--footpath-without=sizes") == []
+    counted = here.lcov(), here.footpath("calls").stdout
+    Optimized(here, SIZES, training=training)
+    assert counted == (here.lcov(), here.footpath("calls").stdout)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_random_programs_do_the_same_under_any_profile(here, seed):
     here.build(random_programs.program(seed))

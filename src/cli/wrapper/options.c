@@ -18,17 +18,17 @@ const GOptionEntry wrapper_options[] = {
     OPTION("exclude", "GLOB", "Leave source files that match without probes. May repeat"),
     OPTION("mode", &mode_names[1], mode_help),
     OPTION("profile", "DATA", "The profile that guides a targeted or optimized build, or a trace's probes"),
-    OPTION("callees", NULL, "Also count where calls through pointers go, for an optimized build"),
+    OPTION("callees", NULL,
+           "Also count where calls through pointers go, and what sizes memcpy gets, for an optimized build"),
     OPTION("growth", "PERCENT", "The most that an optimized build's copies of paths may add to a file's code (5)"),
     OPTION("flight-recorder", NULL, "Keep only the last part of a trace, beside counts of the whole run"),
     OPTION("log", "edges|paths", "What a trace logs: as few edges as it can (the default), or every path's id"),
     OPTION("cost", "time|cache-misses|mispredictions|page-faults", "Have the program sample this whenever it runs"),
-    OPTION(
-        "without",
-        "cold|routines|loops|placement|superblocks|hyperblocks|separation|constants|dead-code|callees|contexts|layout|"
-        "registers|shared-counts|late-frames|fault-table",
-        "Switch off these techniques: the first four are a targeted build's, the next eight an optimized one's, and "
-        "the last four make counting cheaper. May be a list"),
+    OPTION("without",
+           "cold|routines|loops|placement|superblocks|hyperblocks|separation|constants|dead-code|callees|sizes|"
+           "contexts|layout|registers|shared-counts|late-frames|fault-table",
+           "Switch off these techniques: the first four are a targeted build's, the next nine an optimized one's, and "
+           "the last four make counting cheaper. May be a list"),
     OPTION("cold-share", "PERCENT", "An edge may be cold below this share of its branch (5)"),
     OPTION("cold-limit", "PERCENT", "An edge may be cold up to this share of all paths (0.01)"),
     OPTION("obvious-share", "PERCENT", "A routine or loop is obvious if its usual path has this share (90)"),

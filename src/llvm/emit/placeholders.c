@@ -3,11 +3,11 @@
 /* The prefix makes LLVM cost them as intrinsics. Loops with calls in them are otherwise never unrolled. */
 #define PREFIX "llvm.footpath."
 static const char *const names[PLACEHOLDER_NONE] = {
-    PREFIX "entry",   PREFIX "site",    PREFIX "count",     PREFIX "hash",    PREFIX "regain",
-    PREFIX "is_deep", PREFIX "callee",  PREFIX "candidate", PREFIX "resumed", PREFIX "byte",
-    PREFIX "word",    PREFIX "repeat",  PREFIX "turns",     PREFIX "note",    PREFIX "enter",
-    PREFIX "leave",   PREFIX "depth",   PREFIX "abandoned", PREFIX "goes_on", PREFIX "checkpoint",
-    PREFIX "release", PREFIX "acquire", PREFIX "save",      PREFIX "reload",  PREFIX "aside",
+    PREFIX "entry",     PREFIX "site",    PREFIX "count",      PREFIX "hash",    PREFIX "regain",  PREFIX "is_deep",
+    PREFIX "callee",    PREFIX "size",    PREFIX "candidate",  PREFIX "resumed", PREFIX "byte",    PREFIX "word",
+    PREFIX "repeat",    PREFIX "turns",   PREFIX "note",       PREFIX "enter",   PREFIX "leave",   PREFIX "depth",
+    PREFIX "abandoned", PREFIX "goes_on", PREFIX "checkpoint", PREFIX "release", PREFIX "acquire", PREFIX "save",
+    PREFIX "reload",    PREFIX "aside",
 };
 
 static const char probed[] = "footpath-probed";

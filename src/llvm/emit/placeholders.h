@@ -16,6 +16,7 @@ typedef enum {
     PLACEHOLDER_REGAIN,  /* After longjmp or an exception: this path, and its callees', are unfinished. */
     PLACEHOLDER_IS_DEEP, /* Returns whether the stack of frames is deep. */
     PLACEHOLDER_CALLEE,  /* The same for footpath2_count_callee. */
+    PLACEHOLDER_SIZE,    /* And for footpath2_count_size. */
 
     /* The rest are a trace's. These two are gone once its probes have been placed. */
     PLACEHOLDER_CANDIDATE, /* (node, way, weight) That way out of the node is taken here, about so often. */

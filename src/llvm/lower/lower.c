@@ -105,12 +105,12 @@ static void lower_hash(const Lowerer *lowerer, LLVMValueRef call)
     add_in_memory(ir, probe_field(ir, bucket, offsetof(Bucket, count)), ir_word(ir, 1));
 }
 
-static void lower_callee(const Ir *ir, LLVMValueRef call)
+static void lower_callee(const Ir *ir, LLVMValueRef call, const char *counter)
 {
     LLVMValueRef arguments[4] = {unit_global(ir->module)};
     for (unsigned i = 1; i < G_N_ELEMENTS(arguments); i++)
         arguments[i] = LLVMGetOperand(call, i - 1);
-    call_runtime(ir, "footpath2_count_callee", arguments, G_N_ELEMENTS(arguments));
+    call_runtime(ir, counter, arguments, G_N_ELEMENTS(arguments));
 }
 
 static void lower_placeholder(const Lowerer *lowerer, LLVMValueRef call, Placeholder kind)
@@ -125,7 +125,9 @@ static void lower_placeholder(const Lowerer *lowerer, LLVMValueRef call, Placeho
         const bool by_trace = options_build(BUILDS_TOKENS) && !options_build(BUILDS_FRAMES);
         LLVMReplaceAllUsesWith(call, by_trace ? trace_is_deep(lowerer->ir) : frame_is_deep(lowerer->frames, call));
     } else if (kind == PLACEHOLDER_CALLEE) {
-        lower_callee(lowerer->ir, call);
+        lower_callee(lowerer->ir, call, "footpath2_count_callee");
+    } else if (kind == PLACEHOLDER_SIZE) {
+        lower_callee(lowerer->ir, call, "footpath2_count_size");
     } else if (kind == PLACEHOLDER_REGAIN) {
         frame_regain(lowerer->frames, call);
     }

@@ -1,5 +1,6 @@
 #include "llvm/optimize/callees.h"
 
+#include "abi/probe.h"
 #include "base/cxx_names.h"
 #include "mapping/options.h"
 #include "llvm/optimize/body.h"
@@ -44,6 +45,26 @@ static Counts *targets_at(const FunctionProfile *profiled, NodeId site)
             g_array_append_val(targets, g_array_index(profiled->callees, Count, i));
     g_array_sort(targets, commonest_first);
     return targets;
+}
+
+void callees_note_sizes(LLVMValueRef function, const GuideRecord *record)
+{
+    g_autoptr(GArray) sizes = targets_at(record->profiled, SIZES_SITE);
+    g_autoptr(GPtrArray) calls = sized_calls_in(function);
+    g_autoptr(GPtrArray) by_call = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    while (by_call->len < calls->len)
+        g_ptr_array_add(by_call, g_array_new(false, false, sizeof(SizeCount)));
+    for (guint i = 0; i < sizes->len; i++) {
+        const Count *size = &g_array_index(sizes, Count, i);
+        if (size->callee >> SIZE_BITS < calls->len)
+            g_array_append_vals(by_call->pdata[size->callee >> SIZE_BITS],
+                                &(SizeCount){size->callee & ANY_OTHER_SIZE, size->count}, 1);
+    }
+    for (guint i = 0; i < calls->len; i++) {
+        const GArray *own = by_call->pdata[i];
+        if (own->len)
+            shim_set_sizes(calls->pdata[i], (const SizeCount *)own->data, own->len);
+    }
 }
 
 /* It would be inlined even into a caller that lacks its instructions. */

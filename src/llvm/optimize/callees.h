@@ -1,4 +1,4 @@
-/* Calls through pointers, to the targets that --footpath-callees has recorded. */
+/* Specialises calls for the targets and sizes that --footpath-callees has recorded. */
 #pragma once
 
 #include "mapping/source_graph.h"
@@ -8,6 +8,9 @@
 
 /* Notes each one's site on the call itself, so that copies have it too. */
 void callees_tag_calls(const SourceGraph *source);
+
+/* The same for the sizes of memcpy and memset, for shim_specialise_sizes. */
+void callees_note_sizes(LLVMValueRef function, const GuideRecord *record);
 
 /* The functions that a module defines, by their callee_id. */
 GHashTable *callees_of(LLVMModuleRef module);

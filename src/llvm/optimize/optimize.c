@@ -94,6 +94,8 @@ static GArray *read_jobs(const Ir *ir, GHashTable *graphs, const Guide *guide, U
         job.body->unit = unit;
         body_take_profile(job.body, source, record->profiled);
         callees_tag_calls(source);
+        if (options_use(TECHNIQUE_SIZES))
+            callees_note_sizes(function, record);
         g_array_append_val(jobs, job);
     }
     g_array_sort(jobs, hottest_first);
@@ -143,12 +145,14 @@ void optimize_module(const Ir *ir, GHashTable *graphs, const Guide *guide, void 
         sink_dead_code(body);
         callees_promote(body->function, record, callees, unit.thresholds);
         body_verify(body, TECHNIQUE_CALLEES);
+        if (body->runs[0] <= 0 || reason_to_leave(body->function))
+            continue;
         /*
          * clang joins the ways out of a loop's `a && b` only to branch on the result again. The pass that comes next
          * would undo that without mending the weights, or make selects of `b`.
          */
-        if (body->runs[0] > 0 && !reason_to_leave(body->function))
-            shim_thread_jumps(body->function, analyses);
+        shim_thread_jumps(body->function, analyses);
+        shim_specialise_sizes(body->function, analyses);
     }
     estimate_entries(ir->module, unprofiled, unit.thresholds);
 }

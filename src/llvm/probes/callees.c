@@ -45,6 +45,18 @@ static void insert_probe(const Ir *ir, const SourceGraph *source, NodeId node, G
     placeholder_insert(ir, PLACEHOLDER_CALLEE, arguments, G_N_ELEMENTS(arguments));
 }
 
+static void insert_size_probes(const Ir *ir, LLVMValueRef function, const SourceGraph *source)
+{
+    g_autoptr(GPtrArray) calls = sized_calls_in(function);
+    for (guint i = 0; i < calls->len; i++) {
+        ir_before(ir, calls->pdata[i]);
+        LLVMValueRef arguments[] = {
+            ir_word(ir, callee_key(source->function->layout.counter_offset, SIZES_SITE)), ir_word(ir, i),
+            LLVMBuildZExtOrBitCast(ir->builder, LLVMGetOperand(calls->pdata[i], SIZE_OPERAND), ir->word, "")};
+        placeholder_insert(ir, PLACEHOLDER_SIZE, arguments, G_N_ELEMENTS(arguments));
+    }
+}
+
 void callees_insert(const Ir *ir, GHashTable *graphs)
 {
     g_autoptr(GHashTable) tables = g_hash_table_new(NULL, NULL);
@@ -53,5 +65,7 @@ void callees_insert(const Ir *ir, GHashTable *graphs)
         for (NodeId node = 0; source && node < source->function->graph->node_count; node++)
             if (vertex_calls_pointer(source->vertices[node]) && source->function->steps[node].site == node)
                 insert_probe(ir, source, node, tables);
+        if (source)
+            insert_size_probes(ir, function, source);
     }
 }

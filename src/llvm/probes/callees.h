@@ -1,4 +1,4 @@
-/* --footpath-callees: probes that count which of its unit's functions each call through a pointer goes to. */
+/* --footpath-callees: probes that count where calls through pointers go, and the sizes of memcpy and memset. */
 #pragma once
 
 #include "llvm/ir/ir.h"

@@ -16,6 +16,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/ProfileData/InstrProf.h>
 #include <llvm/ProfileData/ProfileCommon.h>
+#include <llvm/Transforms/Instrumentation/PGOInstrumentation.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/JumpThreading.h>
 #include <llvm/Transforms/Scalar/SROA.h>
@@ -71,6 +72,23 @@ template <typename... Pass> static void run_passes(LLVMValueRef function, void *
     manager.invalidate(*unwrap<Function>(function), PreservedAnalyses::none());
     passes.run(*unwrap<Function>(function), manager);
     manager.invalidate(*unwrap<Function>(function), PreservedAnalyses::none());
+}
+
+void shim_set_sizes(LLVMValueRef call, const SizeCount *sizes, size_t count)
+{
+    SmallVector<InstrProfValueData> values;
+    uint64_t total = 0;
+    for (const SizeCount &one : ArrayRef(sizes, count)) {
+        values.push_back({one.size, one.count});
+        total = SaturatingAdd(total, one.count);
+    }
+    auto &site = *unwrap<Instruction>(call);
+    annotateValueSite(*site.getModule(), site, values, total, IPVK_MemOPSize, static_cast<uint32_t>(count));
+}
+
+void shim_specialise_sizes(LLVMValueRef function, void *analyses)
+{
+    run_passes(function, analyses, PGOMemOPSizeOpt());
 }
 
 void shim_make_ssa(LLVMValueRef function, void *analyses)

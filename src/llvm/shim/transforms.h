@@ -30,6 +30,16 @@ void shim_set_header_weight(LLVMBasicBlockRef block, uint64_t count);
 /* Tests for `callee`, and calls it directly if so. Returns false if their types forbid that. */
 bool shim_promote_call(LLVMValueRef call, LLVMValueRef callee, uint64_t count, uint64_t total);
 
+typedef struct {
+    uint64_t size, count;
+} SizeCount;
+
+/* For a memcpy or a memset, with the commonest first. */
+void shim_set_sizes(LLVMValueRef call, const SizeCount *sizes, size_t count);
+
+/* Gives each such call a version for its usual sizes, if the weights make it hot. */
+void shim_specialise_sizes(LLVMValueRef function, void *analyses);
+
 /* Moves variables to registers, and merges equal values. Blocks stay as they are. `analyses` is the hook's. */
 void shim_make_ssa(LLVMValueRef function, void *analyses);
 

@@ -58,3 +58,14 @@ CodeReader code_reader_of(LLVMValueRef function, const Marks *marks, const Varia
                         block_of,      flow_ways_out, facts_of,
                         place_of_call, name_of_block, end_of_coroutine};
 }
+
+GPtrArray *sized_calls_in(LLVMValueRef function)
+{
+    GPtrArray *calls = g_ptr_array_new();
+    for (EACH_BLOCK(block, function))
+        for (EACH_INSTRUCTION(call, block))
+            if ((LLVMIsAMemCpyInst(call) || LLVMIsAMemSetInst(call)) &&
+                !LLVMIsAConstant(LLVMGetOperand(call, SIZE_OPERAND)))
+                g_ptr_array_add(calls, call);
+    return calls;
+}

@@ -12,7 +12,7 @@ typedef enum {
     COUNT_COLD,       /* Paths that crossed a cold edge, and are not told apart. */
     COUNT_EDGE,
     COUNT_COST,   /* Only in format 1: what a whole path cost in all, times COST_SCALE. */
-    COUNT_CALLEE, /* Of an indirect call. */
+    COUNT_CALLEE, /* Of an indirect call; or, at SIZES_SITE, of a size. */
     /* These two are only in snapshots. */
     COUNT_STARTS,
     COUNT_RUNS,
