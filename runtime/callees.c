@@ -4,8 +4,9 @@
 
 static void count_target(const ProbeUnit *unit, uint64_t key, uint64_t target)
 {
-    if (pool_own_recorder())
-        count_once(overflow_find(pool_own_recorder(), unit->id | OVERFLOW_PATH, key, target, false));
+    ThreadRecorder *recorder = pool_own_recorder();
+    if (recorder)
+        count_once(overflow_find(recorder, unit->id | OVERFLOW_PATH, key, target, false));
 }
 
 void footpath2_count_callee(const ProbeUnit *unit, uint64_t key, const void *address, const ProbeCallee *known)

@@ -299,6 +299,7 @@ def test_recorded_callees_are_called_directly(here, mode):
 SIZES = PRELUDE + r"""#include <string.h>
 char from[999] = "some text", to[999];
 APART void subject(int cleared, int copied, int spread) {
+    char *volatile room = __builtin_alloca(spread);
     memset(to, 1, cleared); print(to[8]); memcpy(to, from, copied); print(to[5]); memcpy(to + 1, from, spread);
 }
 int main(void) {
@@ -314,6 +315,7 @@ def test_memcpy_and_memset_get_a_version_for_their_usual_size(here, training):
         return re.findall(r"llvm\.(mem...).*, i64 (\d+), i1", result.module)
 
     assert constant_sizes() == [("memset", "64"), ("memcpy", "3")]
+    assert constant_sizes("-ftrivial-auto-var-init=zero") == constant_sizes()
     assert constant_sizes("--footpath-without=sizes") == []
     counted = here.lcov(), here.footpath("calls").stdout
     Optimized(here, SIZES, training=training)

@@ -71,7 +71,7 @@ bool may_fault(LLVMValueRef instruction)
             return may_be_bad(LLVMGetOperand(instruction, 0), true) ||
                    (LLVMTypeOf(LLVMGetOperand(instruction, 1)) == LLVMTypeOf(LLVMGetOperand(instruction, 0)) &&
                     may_be_bad(LLVMGetOperand(instruction, 1), false)) ||
-                   !LLVMIsAConstant(LLVMGetOperand(instruction, 2));
+                   has_variable_size(instruction);
         return g_str_has_prefix(callee_name(instruction), "llvm.masked.");
     default:
         return divides_by_variable(instruction);

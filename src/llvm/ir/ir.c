@@ -443,6 +443,6 @@ GHashTable *predecessors_in(LLVMValueRef function)
 bool becomes_call(LLVMValueRef instruction)
 {
     enum { LONGEST_IN_PLACE = 128 };
-    return LLVMIsAMemIntrinsic(instruction) &&
-           (!LLVMIsAConstantInt(LLVMGetOperand(instruction, 2)) || constant_operand(instruction, 2) > LONGEST_IN_PLACE);
+    return has_variable_size(instruction) ||
+           (LLVMIsAMemIntrinsic(instruction) && constant_operand(instruction, SIZE_OPERAND) > LONGEST_IN_PLACE);
 }

@@ -53,6 +53,14 @@ const char *callee_name(LLVMValueRef instruction);
 /* A call that is neither an intrinsic nor inline assembly, or an intrinsic that LLVM turns into one in place. */
 bool is_real_call(LLVMValueRef instruction);
 
+enum { SIZE_OPERAND = 2 };
+
+/* A memcpy, memmove or memset whose size is not a constant. */
+static inline bool has_variable_size(LLVMValueRef instruction)
+{
+    return LLVMIsAMemIntrinsic(instruction) && !LLVMIsAConstantInt(LLVMGetOperand(instruction, SIZE_OPERAND));
+}
+
 /* A memcpy, memmove or memset that is too long to be done in place. */
 bool becomes_call(LLVMValueRef instruction);
 

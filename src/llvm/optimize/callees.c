@@ -37,19 +37,19 @@ static int commonest_first(const void *left, const void *right)
     return COMPARE(((const Count *)right)->count, ((const Count *)left)->count);
 }
 
-static Counts *targets_at(const FunctionProfile *profiled, NodeId site)
+static Counts *targets_at(const Counts *all, NodeId site)
 {
     Counts *targets = counts_new();
-    for (guint i = 0; profiled->callees && i < profiled->callees->len; i++)
-        if (g_array_index(profiled->callees, Count, i).site == site)
-            g_array_append_val(targets, g_array_index(profiled->callees, Count, i));
+    for (guint i = 0; all && i < all->len; i++)
+        if (g_array_index(all, Count, i).site == site)
+            g_array_append_val(targets, g_array_index(all, Count, i));
     g_array_sort(targets, commonest_first);
     return targets;
 }
 
 void callees_note_sizes(LLVMValueRef function, const GuideRecord *record)
 {
-    g_autoptr(GArray) sizes = targets_at(record->profiled, SIZES_SITE);
+    g_autoptr(GArray) sizes = targets_at(record->profiled->sizes, SIZES_SITE);
     g_autoptr(GPtrArray) calls = sized_calls_in(function);
     g_autoptr(GPtrArray) by_call = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     while (by_call->len < calls->len)
@@ -106,7 +106,7 @@ void callees_promote(LLVMValueRef function, const GuideRecord *record, GHashTabl
         if (!tag)
             continue;
         const NodeId site = (NodeId)strtoul(tag, NULL, 10);
-        g_autoptr(GArray) targets = targets_at(record->profiled, site);
+        g_autoptr(GArray) targets = targets_at(record->profiled->callees, site);
         remove_tag(call, SITE_TAG);
         if (options_use(TECHNIQUE_CALLEES) && !callee_of(call) && !has_attribute(function, "optsize") &&
             record->edge_counts.steps[site] > thresholds.cold)

@@ -231,7 +231,7 @@ static bool starts_risky_intrinsic(const Inserter *inserter, LLVMValueRef statem
     for (LLVMValueRef at = LLVMGetNextInstruction(statement); at; at = LLVMGetNextInstruction(at)) {
         if (source_graph_site(inserter->source, at) != NO_NODE)
             return false;
-        if ((LLVMIsAMemIntrinsic(at) && !LLVMIsAConstant(LLVMGetOperand(at, 2))) || may_switch_stacks(at) ||
+        if (has_variable_size(at) || may_switch_stacks(at) ||
             IS_ONE_OF(callee_name(at), "llvm.trap", "llvm.debugtrap", "llvm.eh.sjlj.longjmp"))
             return true;
     }

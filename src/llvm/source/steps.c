@@ -64,8 +64,7 @@ GPtrArray *sized_calls_in(LLVMValueRef function)
     GPtrArray *calls = g_ptr_array_new();
     for (EACH_BLOCK(block, function))
         for (EACH_INSTRUCTION(call, block))
-            if ((LLVMIsAMemCpyInst(call) || LLVMIsAMemSetInst(call)) &&
-                !LLVMIsAConstant(LLVMGetOperand(call, SIZE_OPERAND)))
+            if (has_variable_size(call) && !LLVMIsAMemMoveInst(call) && !has_metadata(call, "annotation"))
                 g_ptr_array_add(calls, call);
     return calls;
 }

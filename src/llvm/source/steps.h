@@ -11,9 +11,7 @@ static inline bool vertex_calls_pointer(const Vertex *vertex)
            !LLVMIsAConstant(LLVMGetCalledValue(vertex->anchor));
 }
 
-enum { SIZE_OPERAND = 2 };
-
-/* Each memcpy and memset whose size is not a constant, in order. */
+/* Each memcpy and memset whose size is not a constant, in order. Those of -ftrivial-auto-var-init are left out. */
 GPtrArray *sized_calls_in(LLVMValueRef function);
 
 CodeReader code_reader_of(LLVMValueRef function, const Marks *marks, const Variables *variables);

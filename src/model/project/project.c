@@ -1,6 +1,7 @@
 #include "model/project/project.h"
 
 #include "abi/files.h"
+#include "abi/probe.h"
 #include "model/project/counterparts.h"
 
 static GArray *counted_paths_new(void)
@@ -24,6 +25,7 @@ void function_profile_free(FunctionProfile *profiled)
     g_array_unref(profiled->inherited);
     g_free(profiled->edge_counts);
     g_clear_pointer(&profiled->callees, g_array_unref);
+    g_clear_pointer(&profiled->sizes, g_array_unref);
     g_free(profiled);
 }
 
@@ -65,6 +67,8 @@ static void add_count(Project *project, FunctionProfile *profiled, const Count *
 {
     if (count->kind == COUNT_COLD)
         profiled->cold += count->count;
+    else if (count->kind == COUNT_CALLEE && count->site == SIZES_SITE)
+        profiled->sizes = g_array_append_vals(profiled->sizes ? profiled->sizes : counts_new(), count, 1);
     else if (count->kind == COUNT_CALLEE)
         profiled->callees = g_array_append_vals(profiled->callees ? profiled->callees : counts_new(), count, 1);
     else if (!(count->kind == COUNT_EDGE ? add_edge_count : add_path_count)(profiled, count))

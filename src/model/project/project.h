@@ -35,6 +35,7 @@ typedef struct {
     bool copies_differ; /* Its units give it different callees or constants, so a proof about one is not about all. */
     uint64_t *edge_counts; /* By edge: what runs in the edges mode add to `paths`. Null if there were none. */
     Counts *callees;       /* Those of the kind COUNT_CALLEE. Null if there were none. */
+    Counts *sizes;         /* The same for those at SIZES_SITE. */
     uint64_t cold;         /* Paths that runs in the targeted mode did not tell apart. */
     bool counts_paths;     /* Some build of it does, and not only edges. */
     GArray *uncompiled;    /* Of UncompiledStep: what its template has and no instantiation does; or null. */
